@@ -1,0 +1,91 @@
+// What Rust can call. Every answer is JSON text.
+
+import { pageScroller } from "./core/clip.js";
+import { elementOf, setPlace } from "./core/describe.js";
+import { beginPass, forgetScenes, scene } from "./core/scene.js";
+import { restoreScroll } from "./core/scroll.js";
+import { revealLazyContent, scrollToStart } from "./load/lazy.js";
+import { addAnimatedRoots, settle } from "./load/still.js";
+import { vitals } from "./load/vitals.js";
+import { axeViolations } from "./probes/axe.js";
+import { collisions } from "./probes/collisions.js";
+import { images, leaks, paint } from "./probes/content.js";
+import { covers } from "./probes/covers.js";
+import { cuts } from "./probes/cuts.js";
+import { currentFocus, endFocusWalk, rewindFocus, setStopFocused } from "./probes/focus.js";
+import { frames, scrollToFrame } from "./probes/frames.js";
+import { overflows } from "./probes/overflow.js";
+import { secrets } from "./probes/secrets.js";
+import { smallText } from "./probes/small-text.js";
+import { targets } from "./probes/targets.js";
+import { describeSwatches } from "./probes/text-colors.js";
+import {
+  endUnevenText,
+  paintStagedText,
+  scrollToUnevenText,
+  stageUnevenText,
+  surveyText,
+} from "./probes/text-pixels.js";
+
+/** @import { Place } from "./core/describe.js" */
+
+/**
+ * Starts a pass of measurements, which the probes called after it share.
+ * @param {Place} place
+ */
+function look(place) {
+  setPlace(place);
+  beginPass();
+  addAnimatedRoots(scene().roots);
+  const isErrorPage = /^(chrome-error:|about:(neterror|blocked))/.test(document.documentURI);
+  return { frames: frames(), truncated: scene().truncated, is_error_page: isErrorPage };
+}
+
+const pageSize = () => ({ width: pageScroller().scrollWidth, height: pageScroller().scrollHeight });
+
+/** In Arial, and in fonts made to match it, these letters are 3 em wide. */
+function hasArialMetrics() {
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+  if (canvas) canvas.font = "1000px Arial";
+  return Math.abs((canvas?.measureText("Mimoe").width ?? 0) - 3000) < 4;
+}
+
+/** @type {Record<string, (...args: never[]) => unknown>} */
+const FUNCTIONS = {
+  axeViolations,
+  collisions,
+  covers,
+  currentFocus,
+  cuts,
+  describeSwatches,
+  endFocusWalk,
+  endUnevenText,
+  forgetScenes,
+  hasArialMetrics,
+  images,
+  leaks,
+  look,
+  overflows,
+  pageSize,
+  paint,
+  paintStagedText,
+  restoreScroll,
+  revealLazyContent,
+  rewindFocus,
+  scrollToFrame,
+  scrollToStart,
+  scrollToUnevenText,
+  secrets,
+  setStopFocused,
+  settle,
+  smallText,
+  stageUnevenText,
+  surveyText,
+  targets,
+  vitals,
+};
+
+globalThis.pageglassApi = {
+  elementOf,
+  call: async (name, args) => JSON.stringify((await FUNCTIONS[name](.../** @type {never[]} */ (args))) ?? null),
+};

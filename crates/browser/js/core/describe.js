@@ -1,0 +1,249 @@
+// Names elements: for people (label), for tools (selector), and across runs (subject).
+
+import { shifted, toRect } from "./area.js";
+import { perPass } from "./scene.js";
+import { flatParent, leadingText, rootOf, tidy } from "./tree.js";
+
+/** @import { Area, Rect } from "./area.js" */
+
+/**
+ * @typedef {object} Described
+ * @property {{ frame: number, node: number }} handle
+ * @property {string} selector
+ * @property {string} label
+ * @property {string} subject
+ * @property {string} shape
+ * @property {Rect} bounds
+ */
+/**
+ * Where this document is in the top page.
+ * @typedef {{ frame: number, selector: string, subject: string, x: number, y: number }} Place
+ */
+
+/** @type {Place} */
+let documentPlace = { frame: 0, selector: "", subject: "", x: 0, y: 0 };
+
+/** @type {(place: Place) => void} */
+export function setPlace(place) {
+  documentPlace = place;
+}
+
+/** @type {WeakMap<Element, number>} */
+const handles = new WeakMap();
+/** @type {WeakRef<Element>[]} */
+const handled = [];
+
+/** @type {(element: Element) => number} */
+export function handleOf(element) {
+  const handle = handles.get(element) ?? handled.push(new WeakRef(element)) - 1;
+  handles.set(element, handle);
+  return handle;
+}
+
+/** @type {(handle: number) => Element} */
+export function elementOf(handle) {
+  const element = handled[handle]?.deref();
+  if (!element) throw new Error("the element has left the page");
+  return element;
+}
+
+/** Names that frameworks count up or bundlers hash, and that the next build will change. */
+const GENERATED =
+  /[:«»]|^_r_|\d{4,}|^(css|sc|jsx|svelte|astro|emotion|jss|makeStyles)-|^(ember|ext-gen|yui_|radix-|headlessui-|mui-|react-aria|react-select-|mat-.*-\d|cdk-.*-\d|v-\d)|^_|_[\w-]{5}_\d+$|(__|___)(?=[\w-]{5,8}$).*[\dA-Z]|(^|[-_])(?=[a-z]*\d[a-z\d]*[a-z]\d|[a-z]*\d+[a-z]{2,}\d)[a-z\d]{5,}$/;
+
+/** @type {(root: Document | ShadowRoot) => Map<string, number>} */
+const idCounts = perPass((root) => {
+  const counts = new Map();
+  for (const element of root.querySelectorAll("[id]")) {
+    const id = element.getAttribute("id");
+    counts.set(id, (counts.get(id) ?? 0) + 1);
+  }
+  return counts;
+});
+
+/** @type {(element: Element) => string | null} */
+export function stableId(element) {
+  const id = element.getAttribute("id");
+  return id && !GENERATED.test(id) && idCounts(rootOf(element)).get(id) === 1 ? `#${CSS.escape(id)}` : null;
+}
+
+/** @type {(element: Element) => string[]} */
+const plainClasses = (element) =>
+  [...element.classList].filter((name) => /^[a-z][\w-]*$/i.test(name) && !GENERATED.test(name));
+
+/** @type {(element: Element) => string} */
+const tagAndClasses = (element) => [CSS.escape(element.localName), ...plainClasses(element).slice(0, 2)].join(".");
+
+/**
+ * A step for each child that tells it from its siblings.
+ * @type {(parent: ParentNode) => Map<Element, string>}
+ */
+const childSteps = perPass((parent) => {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  /** @type {(key: string) => number} */
+  const count = (key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0;
+  /** @type {[Element, number][]} */
+  const children = [];
+  for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
+    children.push([child, count(child.localName)]);
+    for (const name of child.classList) count(`${child.localName}.${name}`);
+  }
+  return new Map(
+    children.map(([child, position]) => {
+      const tag = child.localName;
+      const isAlone = counts.get(tag) === 1;
+      const own = plainClasses(child).find((name) => counts.get(`${tag}.${name}`) === 1);
+      const detail = own ? `.${own}` : isAlone ? "" : `:nth-of-type(${position})`;
+      return [child, CSS.escape(tag) + detail];
+    }),
+  );
+});
+
+/** Past this many in one pass, proving that a shorter selector is unique costs more than it gives. */
+const MAX_SHORTENED = 150;
+const shortenings = perPass(() => ({ count: 0 }));
+
+/** @type {(element: Element) => string} */
+function localSelector(element) {
+  const root = rootOf(element);
+  const mayShorten = shortenings().count++ < MAX_SHORTENED;
+  const steps = [];
+  for (let node = /** @type {Element | null} */ (element); node; node = node.parentElement) {
+    const id = stableId(node);
+    steps.unshift(id ?? (node.parentNode && childSteps(node.parentNode).get(node)) ?? node.localName);
+    if (id || node === document.body) break;
+    const saysEnough = steps.length > 1 || !/^(div|span)\b(?!\.)|:nth/.test(steps[0]);
+    if (mayShorten && saysEnough && root.querySelectorAll(steps.join(" > ")).length === 1) break;
+  }
+  return steps.join(" > ");
+}
+
+/** @type {(element: Element) => string} */
+const pathTo = perPass((element) => {
+  const root = rootOf(element);
+  return (root instanceof ShadowRoot ? `${pathTo(root.host)} >>> ` : "") + localSelector(element);
+});
+
+/** @type {(element: Element) => string} */
+export const selectorOf = (element) => (documentPlace.selector + pathTo(element)).toWellFormed();
+
+/** @type {Record<string, string>} */
+const KINDS = {
+  a: "link",
+  img: "image",
+  p: "paragraph",
+  li: "list item",
+  ul: "list",
+  ol: "list",
+  td: "cell",
+  th: "cell",
+  iframe: "frame",
+  html: "the page",
+};
+
+/** @type {(element: Element) => string} */
+function wordsOf(element) {
+  const named = ["aria-label", "alt"].map((name) => element.getAttribute(name)).find(Boolean);
+  const label = element instanceof HTMLInputElement ? element.labels?.[0] : null;
+  const isButton = element instanceof HTMLInputElement && /^(submit|button|reset)$/.test(element.type);
+  const caption = element instanceof HTMLTableElement ? element.caption : null;
+  const words = named ?? (isButton ? element.value : leadingText(label ?? caption ?? element, 40));
+  const fallback = ["placeholder", "title", "name"].map((name) => element.getAttribute(name)).find(Boolean);
+  const source = element.getAttribute("src") ?? "";
+  const file = source.startsWith("data:") ? "" : (source.split(/[?#]/)[0].split("/").pop() ?? "");
+  return tidy(words || fallback || file, 40);
+}
+
+/** @type {(element: Element) => string} */
+function labelOf(element) {
+  const tag = element.localName;
+  const kind = /^h[1-6]$/.test(tag) ? "heading" : Object.hasOwn(KINDS, tag) ? KINDS[tag] : tag;
+  const words = tag === "html" || tag === "body" ? "" : wordsOf(element);
+  return words ? `${kind} "${words}"` : kind;
+}
+
+/**
+ * Counters, prices and file hashes change between runs without making it another element.
+ * @type {(element: Element) => string}
+ */
+const signatureOf = (element) =>
+  labelOf(element)
+    .replace(/[.-][\w-]{8}(\.\w+")$/, "$1")
+    .replace(/\d+/g, "0")
+    .slice(0, 36);
+
+/** @type {(element: Element) => Element | null} */
+const anchorAbove = perPass((element) => {
+  const parent = element.parentElement;
+  return parent && (stableId(parent) ? parent : anchorAbove(parent));
+});
+
+/**
+ * Which of its lookalikes each element of one tag is, among those under the same id.
+ * @type {(scope: ParentNode) => (tag: string) => Map<Element, string>}
+ */
+const twinsIn = perPass((scope) =>
+  perPass((/** @type {string} */ tag) => {
+    const [seen, subjects] = [new Map(), new Map()];
+    for (const element of scope.querySelectorAll(CSS.escape(tag))) {
+      if (stableId(element) || (anchorAbove(element) ?? rootOf(element)) !== scope) continue;
+      const signature = signatureOf(element);
+      seen.set(signature, (seen.get(signature) ?? 0) + 1);
+      subjects.set(element, `${signature} ${seen.get(signature)}`);
+    }
+    return subjects;
+  }),
+);
+
+/**
+ * Fixed at first sight, so that an element is the same subject at every width.
+ * @type {WeakMap<Element, string>}
+ */
+const knownSubjects = new WeakMap();
+
+/** @type {(element: Element) => string} */
+function subjectOf(element) {
+  const known = knownSubjects.get(element);
+  if (known) return known;
+  const root = rootOf(element);
+  const host = root instanceof ShadowRoot ? `${subjectOf(root.host)} >>> ` : "";
+  let subject = stableId(element);
+  if (!subject) {
+    const anchor = anchorAbove(element);
+    const twin = twinsIn(anchor ?? root)(element.localName).get(element);
+    subject = `${anchor ? stableId(anchor) : ""} ${twin ?? signatureOf(element)}`;
+  }
+  knownSubjects.set(element, host + subject);
+  return host + subject;
+}
+
+/** @type {(area: Area) => Rect} */
+export const inTopPage = (area) => toRect(shifted(area, scrollX + documentPlace.x, scrollY + documentPlace.y));
+
+/** @type {(element: Element, area?: Area) => Described} */
+export function describe(element, area = element.getBoundingClientRect()) {
+  const parent = flatParent(element);
+  return {
+    handle: { frame: documentPlace.frame, node: handleOf(element) },
+    selector: selectorOf(element),
+    label: labelOf(element),
+    subject: (documentPlace.subject + subjectOf(element)).toWellFormed(),
+    shape: `${parent ? tagAndClasses(parent) : ""} > ${tagAndClasses(element)}`.toWellFormed(),
+    bounds: inTopPage(area),
+  };
+}
+
+/**
+ * The element to name for some text: its own, or a wrapper with an id that holds nothing else.
+ * @type {(owner: Element) => Element}
+ */
+export function speakerFor(owner) {
+  let element = owner;
+  for (let depth = 0; depth < 3 && !stableId(element); depth++) {
+    const parent = element.parentElement;
+    if (parent?.childElementCount !== 1 || parent.textContent?.trim() !== element.textContent?.trim()) break;
+    element = parent;
+  }
+  return stableId(element) ? element : owner;
+}

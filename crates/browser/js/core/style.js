@@ -1,0 +1,78 @@
+import { alphaOf } from "./color.js";
+
+/**
+ * The computed values that decide how a box is placed and clipped. None changes with the width
+ * unless a media or container query does, so a scene keeps them from one width to the next.
+ * @typedef {object} Style
+ * @property {string} display
+ * @property {string} position
+ * @property {boolean} inline It flows in its parent's lines and has no box of its own.
+ * @property {boolean} visible
+ * @property {number} opacity
+ * @property {string} overflowX
+ * @property {string} overflowY
+ * @property {boolean} transformed
+ * @property {boolean} holdsFixed It is the containing block of fixed descendants too.
+ * @property {boolean} masked It has a `clip` or a `clip-path`.
+ * @property {string} background
+ * @property {boolean} hasImage
+ */
+
+export const REPLACED = new Set(
+  "img svg video canvas iframe frame object embed input select textarea progress meter audio".split(" "),
+);
+
+/** @type {(element: Element, computed: CSSStyleDeclaration, display: string) => Style} */
+export function readStyle(element, computed, display) {
+  const boxless = display === "contents";
+  const position = boxless ? "static" : computed.position;
+  const inline = boxless || ((display === "inline" || display === "ruby") && !REPLACED.has(element.localName));
+  /** @type {Style} */
+  const style = {
+    display,
+    position,
+    inline,
+    visible: computed.visibility === "visible",
+    opacity: boxless ? 1 : Number(computed.opacity),
+    overflowX: "visible",
+    overflowY: "visible",
+    transformed: false,
+    holdsFixed: false,
+    masked: false,
+    background: boxless ? "rgba(0, 0, 0, 0)" : computed.backgroundColor,
+    hasImage: !boxless && computed.backgroundImage !== "none",
+  };
+  if (inline) return style;
+  const contained = /paint|strict|content/.test(computed.contain);
+  const [x, y = x] = computed.overflow.split(" ");
+  if (!/^table-(row|header|footer|column)/.test(display)) {
+    style.overflowX = contained && x === "visible" ? "clip" : x;
+    style.overflowY = contained && y === "visible" ? "clip" : y;
+  }
+  style.transformed =
+    computed.transform !== "none" ||
+    computed.translate !== "none" ||
+    computed.scale !== "none" ||
+    computed.rotate !== "none";
+  style.holdsFixed = style.transformed || contained || computed.filter !== "none";
+  style.masked = computed.clipPath !== "none" || (isOutOfFlow(style) && computed.getPropertyValue("clip") !== "auto");
+  return style;
+}
+
+/** @type {(style: { position: string }) => boolean} */
+export const isOutOfFlow = ({ position }) => position === "absolute" || position === "fixed";
+
+/** @type {(overflow: string) => boolean} */
+export const scrolls = (overflow) => overflow === "auto" || overflow === "scroll";
+
+/** @type {(overflow: string) => boolean} */
+export const hides = (overflow) => overflow === "hidden" || overflow === "clip";
+
+/** @type {(style: Style) => boolean} */
+export const clips = (style) => style.overflowX !== "visible" || style.overflowY !== "visible";
+
+/** @type {(style: Style) => boolean} */
+export const hasBackground = (style) => style.hasImage || alphaOf(style.background) > 0;
+
+/** @type {(value: string) => number} */
+export const px = (value) => Number.parseFloat(value) || 0;

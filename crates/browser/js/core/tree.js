@@ -1,0 +1,95 @@
+// The flat tree: shadow roots and slots as the browser renders them.
+
+/**
+ * @param {Element} element
+ * @returns {Node[]}
+ */
+export function flatChildren(element) {
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length > 0) return assigned;
+  }
+  const nodes = [];
+  // A form's fields shadow `children` and `id` by their names, so neither is read anywhere.
+  for (let node = (element.shadowRoot ?? element).firstChild; node; node = node.nextSibling) nodes.push(node);
+  return nodes;
+}
+
+/** @type {(node: Element) => Element | null} */
+export function flatParent(node) {
+  const parent = node.assignedSlot ?? node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  return parent instanceof Element ? parent : null;
+}
+
+/** @type {(element: Element, selector: string) => Element | null} */
+export function flatClosest(element, selector) {
+  /** @type {Element | null} */
+  let node = element;
+  while (node && !node.matches(selector)) node = flatParent(node);
+  return node;
+}
+
+/** @type {(node: Node) => Document | ShadowRoot} */
+export function rootOf(node) {
+  const root = node.getRootNode();
+  return root instanceof ShadowRoot ? root : document;
+}
+
+/** @type {() => Element | null} */
+export function deepActiveElement() {
+  let active = document.activeElement;
+  while (active?.shadowRoot?.activeElement) active = active.shadowRoot.activeElement;
+  return active;
+}
+
+/**
+ * The elements at a point of the viewport, topmost first.
+ * @param {number} x
+ * @param {number} y
+ * @param {Document | ShadowRoot} root
+ * @returns {Element[]}
+ */
+export function stackAt(x, y, root = document) {
+  const own = root.elementsFromPoint(x, y);
+  /** @type {Set<Element>} */
+  const stack = new Set();
+  for (const element of own) {
+    if (rootOf(element) !== root) {
+      if (root === document) stack.add(element);
+      continue;
+    }
+    if (element.shadowRoot) for (const inner of stackAt(x, y, element.shadowRoot)) stack.add(inner);
+    stack.add(element);
+  }
+  return [...stack];
+}
+
+/** @type {(text: string, limit: number) => string} */
+export function tidy(text, limit) {
+  const line = text
+    .slice(0, limit * 20)
+    .replace(/\s+/g, " ")
+    .trim();
+  return (line.length > limit ? `${line.slice(0, limit - 1).trimEnd()}…` : line).toWellFormed();
+}
+
+/**
+ * The first words that an element holds.
+ * @type {(element: Element, limit: number) => string}
+ */
+export function leadingText(element, limit) {
+  let text = "";
+  /** @type {Node[]} */
+  const pending = [element];
+  for (let visits = 0; visits < 300 && text.length <= limit; visits++) {
+    const node = pending.pop();
+    if (!node) break;
+    if (node instanceof Text) text = (text + node.data.slice(0, limit * 20)).replace(/\s+/g, " ").trimStart();
+    if (!(node instanceof Element) || node.matches("script,style,noscript,template,textarea")) continue;
+    if (node.matches("p,div,li,td,th,dt,dd,br,option,h1,h2,h3,h4,h5,h6,button")) text += " ";
+    const children = flatChildren(node).slice(0, 100);
+    pending.push(...children.reverse());
+  }
+  return tidy(text, limit);
+}

@@ -1,0 +1,82 @@
+// Scrolls past everything that waits to be seen, and then back.
+
+import { encloses, hasRoom, viewportArea } from "../core/area.js";
+import { pageScroller } from "../core/clip.js";
+import { beginPass, boxOf, mutations, scene } from "../core/scene.js";
+import { bringIntoView, restoreScroll, scrollAside } from "../core/scroll.js";
+import { hides } from "../core/style.js";
+import { addAnimatedRoots, askPage, nextFrame } from "./still.js";
+
+const LAZY = "img[loading=lazy],iframe[loading=lazy],[data-src],[data-srcset],[data-lazy],[data-bg],[data-aos]";
+/** Scroll handlers do not say what they wait for. After this many screens without effect, skip to the end. */
+const IDLE_SCREENS = 2;
+
+/** @type {WeakSet<Element>} */
+const scrolledPast = new WeakSet();
+let scrolledToHeight = 0;
+
+/** @returns {Element[]} The elements that the page's IntersectionObservers watch. */
+function watchedElements() {
+  /** @type {Element[]} */
+  const watched = [];
+  const note = (/** @type {Event} */ event) => {
+    const [target] = event.composedPath();
+    if (target instanceof Element) watched.push(target);
+  };
+  window.addEventListener("pageglass:watched", note, true);
+  askPage("observers");
+  window.removeEventListener("pageglass:watched", note, true);
+  return watched;
+}
+
+/**
+ * @param {{ deadline_ms: number, whole_page: boolean }} options
+ * @returns {Promise<{ scrolled: boolean, finished: boolean }>}
+ */
+export async function revealLazyContent({ deadline_ms: deadline, whole_page: wholePage }) {
+  const end = performance.now() + deadline;
+  beginPass();
+  addAnimatedRoots(scene().roots);
+  const declared = scene().roots.flatMap((root) => [...root.querySelectorAll(LAZY)]);
+  const isLoaded = (/** @type {Element} */ element) =>
+    element instanceof HTMLImageElement && element.loading === "lazy" && element.complete;
+  const waiting = [...new Set([...declared.filter((element) => !isLoaded(element)), ...watchedElements()])]
+    .flatMap((element) => (scrolledPast.has(element) ? [] : (boxOf(element) ?? [])))
+    .sort((one, other) => one.index - other.index);
+  let scrolled = false;
+  for (const { element, plane } of waiting) {
+    if (performance.now() >= end) break;
+    scrolledPast.add(element);
+    const rect = element.getBoundingClientRect();
+    if (hasRoom(rect) && encloses(viewportArea(), rect) && typeof plane === "string") continue;
+    bringIntoView(plane, () => element.getBoundingClientRect(), 0.3);
+    scrolled = true;
+    await nextFrame();
+    // Observers hear of an intersection in a task after the frame.
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+  if (wholePage && !hides(scene().pageOverflow.y)) scrolled = (await scrollThroughPage(end)) || scrolled;
+  restoreScroll();
+  return { scrolled, finished: performance.now() < end };
+}
+
+/** @type {(end: number) => Promise<boolean>} */
+async function scrollThroughPage(end) {
+  const scroller = pageScroller();
+  const bottom = scroller.scrollHeight - innerHeight;
+  if (bottom <= scrolledToHeight) return false;
+  let idle = 0;
+  for (let top = scrolledToHeight; top < bottom && performance.now() < end; ) {
+    top = idle < IDLE_SCREENS ? Math.min(bottom, top + innerHeight) : bottom;
+    const before = mutations();
+    scrollAside(scroller, scrollX, top);
+    await nextFrame();
+    idle = mutations() === before ? idle + 1 : 0;
+  }
+  scrolledToHeight = bottom;
+  return true;
+}
+
+export function scrollToStart() {
+  window.scrollTo({ left: 0, top: 0, behavior: "instant" });
+}

@@ -1,0 +1,95 @@
+// Brings the page to rest, so that what is measured is what a person would end up seeing.
+
+import { pageScroller } from "../core/clip.js";
+import { forgetScenes, mutations } from "../core/scene.js";
+
+/** Frames that are off screen are not painted, and their callbacks would never come. */
+const FRAME_TIMEOUT_MS = 120;
+
+/** @type {() => Promise<void>} */
+export const nextFrame = () =>
+  new Promise((resolve) => {
+    const timeout = setTimeout(resolve, window === window.top ? FRAME_TIMEOUT_MS * 8 : FRAME_TIMEOUT_MS / 4);
+    requestAnimationFrame(() => {
+      clearTimeout(timeout);
+      // A task queued from here runs after the frame's observers have.
+      const channel = new MessageChannel();
+      channel.port1.onmessage = () => resolve();
+      channel.port2.postMessage(null);
+    });
+  });
+
+/** @type {Set<Document | ShadowRoot>} */
+const animatedRoots = new Set([document]);
+
+/** @type {(roots: (Document | ShadowRoot)[]) => void} */
+export function addAnimatedRoots(roots) {
+  for (const root of roots) animatedRoots.add(root);
+}
+
+/**
+ * Jumps transitions and animations to their end, and stops endless ones at their start.
+ * @returns {boolean} Whether there were any.
+ */
+export function finishAnimations() {
+  let any = false;
+  // An inherited property can start a transition in a child as its parent's ends.
+  for (let round = 0; round < 5; round++) {
+    const running = [...animatedRoots]
+      .flatMap((root) => root.getAnimations())
+      .filter(({ playState, timeline }) => playState === "running" && timeline instanceof DocumentTimeline);
+    if (running.length === 0) break;
+    any = true;
+    for (const animation of running) {
+      if (Number.isFinite(animation.effect?.getComputedTiming().endTime) && animation.playbackRate !== 0) {
+        animation.finish();
+      } else {
+        animation.pause();
+        animation.currentTime = 0;
+      }
+    }
+  }
+  return any;
+}
+
+/**
+ * Asks `timers.js`, in the page's own world. It answers by cancelling the event.
+ * @type {(question: string) => boolean}
+ */
+export const askPage = (question) => !window.dispatchEvent(new Event(`pageglass:${question}`, { cancelable: true }));
+
+/** Set once a page has kept changing to the deadline, so that it is not waited for again. */
+let neverRests = false;
+
+/** @returns {string[]} What is still under way. */
+function unfinished() {
+  const isLoading = (/** @type {HTMLImageElement} */ image) => !image.complete && image.loading !== "lazy";
+  return [
+    document.fonts.status === "loading" ? "fonts" : "",
+    [...document.images].some(isLoading) ? "images" : "",
+    askPage("timers") ? "timers" : "",
+  ].filter(Boolean);
+}
+
+/**
+ * Waits until a frame goes by with no change to the DOM or the page's size, and nothing is due.
+ * @param {{ deadline_ms: number, finish: boolean }} options
+ * @returns {Promise<string[]>} What had not come to rest by the deadline.
+ */
+export async function settle({ deadline_ms: deadline, finish }) {
+  const end = performance.now() + deadline;
+  const state = () => `${mutations()} ${pageScroller()?.scrollHeight} ${pageScroller()?.scrollWidth}`;
+  for (;;) {
+    const before = state();
+    await nextFrame();
+    const animated = finish && finishAnimations();
+    if (animated) forgetScenes();
+    const pending = unfinished();
+    if (!neverRests && (animated || state() !== before)) pending.push("layout");
+    if (pending.length === 0) return pending;
+    if (performance.now() >= end) {
+      neverRests ||= pending.includes("layout");
+      return pending;
+    }
+  }
+}

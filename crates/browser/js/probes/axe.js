@@ -1,0 +1,121 @@
+// Runs axe-core: in full at the first viewport, and after that only on what a new width changed.
+
+import { describe } from "../core/describe.js";
+import { boxOf, scene } from "../core/scene.js";
+import { scrolls } from "../core/style.js";
+import { flatClosest, tidy } from "../core/tree.js";
+
+/** @import { AxeResults, ElementContext, NodeResult, Result } from "axe-core" */
+/** @import { Box } from "../core/scene.js" */
+
+/** Our own rules decide these. */
+const REPLACED_AXE_RULES = ["color-contrast", "color-contrast-enhanced", "target-size", "image-alt"];
+/** These ask about a whole page, which neither a frame nor a changed part is. */
+const WHOLE_PAGE_AXE_RULES = [
+  "bypass",
+  "document-title",
+  "html-has-lang",
+  "landmark-one-main",
+  "page-has-heading-one",
+  "region",
+];
+/** With more changed parts than this, axe is faster on the whole document. */
+const MAX_AXE_SCOPES = 200;
+
+/** @type {{ rule: Result, node: NodeResult, element: Element, wasRendered: boolean }[]} */
+let axeFound = [];
+/** @type {Map<Element, string> | null} */
+let axeSaw = null;
+
+/** @type {(box: Box) => string} */
+function axeState({ element, style, ariaHidden }) {
+  const mayScroll = scrolls(style.overflowX) || scrolls(style.overflowY);
+  const doesScroll =
+    mayScroll && (element.scrollWidth > element.clientWidth + 13 || element.scrollHeight > element.clientHeight + 13);
+  return `${style.visible} ${ariaHidden} ${doesScroll}`;
+}
+
+/**
+ * The outermost elements whose verdicts may differ from last time.
+ * @type {(before: Map<Element, string>, now: Map<Element, string>) => Element[]}
+ */
+function changedScopes(before, now) {
+  const changed = [...now.keys()].filter((element) => before.get(element) !== now.get(element));
+  // Hiding a child can take a control's name with it.
+  const gone = [...before.keys()].filter((element) => !now.has(element));
+  const named = [...changed, ...gone].flatMap(
+    (element) => flatClosest(element, "a,button,summary,h1,h2,h3,h4,[role]") ?? [],
+  );
+  const labelled = [...changed, ...gone].flatMap(
+    (element) => (element instanceof HTMLLabelElement && element.control) || [],
+  );
+  const controls = named.flatMap((element) =>
+    boxOf(element)?.control || /^h\d$/.test(element.localName) ? [element] : [],
+  );
+  const boxes = [...new Set([...changed, ...controls, ...labelled])].flatMap((element) => boxOf(element) ?? []);
+  /** @type {Box[]} */
+  const scopes = [];
+  for (const box of boxes.sort((one, other) => one.index - other.index))
+    if (!scopes.at(-1)?.holds(box)) scopes.push(box);
+  return scopes.map(({ element }) => element);
+}
+
+/** @type {(context: ElementContext, isWholePage: boolean, aaa: boolean) => Promise<typeof axeFound>} */
+async function runAxe(context, isWholePage, aaa) {
+  const off = [...REPLACED_AXE_RULES, ...(isWholePage ? [] : WHOLE_PAGE_AXE_RULES)];
+  const on = aaa ? axe.getRules(["wcag2aaa"]).map(({ ruleId }) => ruleId) : [];
+  const rules = Object.fromEntries([...on, ...off].map((id) => [id, { enabled: !off.includes(id) }]));
+  /** @type {AxeResults} */
+  const results = await axe.run(context, {
+    rules,
+    iframes: false,
+    preload: false,
+    selectors: false,
+    elementRef: true,
+    resultTypes: ["violations"],
+  });
+  return results.violations.flatMap((rule) =>
+    rule.nodes.flatMap((node) =>
+      node.element ? [{ rule, node, element: node.element, wasRendered: boxOf(node.element) !== undefined }] : [],
+    ),
+  );
+}
+
+/** @param {{ aaa: boolean }} settings */
+export async function axeViolations({ aaa }) {
+  const now = new Map(scene().boxes.map((box) => [box.element, axeState(box)]));
+  const scopes = axeSaw && changedScopes(axeSaw, now);
+  if (!scopes || scopes.length > MAX_AXE_SCOPES || scopes.includes(document.documentElement)) {
+    axeFound = await runAxe(document, window === window.top, aaa);
+  } else {
+    const changed = scopes.flatMap((element) => boxOf(element) ?? []);
+    axeFound = axeFound.filter(({ element, wasRendered, rule }) => {
+      const box = boxOf(element);
+      if (!box) return !wasRendered && element.isConnected;
+      return WHOLE_PAGE_AXE_RULES.includes(rule.id) || !changed.some((scope) => scope.holds(box));
+    });
+    if (scopes.length > 0) axeFound.push(...(await runAxe({ include: scopes }, false, aaa)));
+  }
+  axeSaw = now;
+  const actIds = new Map(axe.getRules().map((rule) => [rule.ruleId, rule.actIds ?? []]));
+  return axeFound.map(({ rule, node, element }) => ({
+    axe_id: rule.id,
+    impact: node.impact ?? rule.impact ?? "minor",
+    help: rule.help,
+    help_url: rule.helpUrl.split("?")[0],
+    tags: rule.tags,
+    act: actIds.get(rule.id) ?? [],
+    element: describe(element),
+    tag: element.localName,
+    role: element.getAttribute("role"),
+    html: startTagOf(element),
+    advice: tidy([...node.all, ...node.none, ...node.any][0]?.message ?? "", 200),
+  }));
+}
+
+/** @type {(element: Element) => string} */
+function startTagOf(element) {
+  const names = element.getAttributeNames().filter((name) => name !== "value" && name !== "style");
+  const attributes = names.map((name) => ` ${name}="${tidy(element.getAttribute(name) ?? "", 60)}"`);
+  return tidy(`<${element.localName}${attributes.join("")}>`, 240);
+}

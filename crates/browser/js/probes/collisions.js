@@ -1,0 +1,241 @@
+// Text on other text, and text under an opaque box.
+
+import {
+  centreOf,
+  copyArea,
+  encloses,
+  hasRoom,
+  heightOf,
+  intersect,
+  overlaps,
+  rounded,
+  shifted,
+  sizeOf,
+  viewportArea,
+  widthOf,
+} from "../core/area.js";
+import { reachableInside } from "../core/clip.js";
+import { alphaOf } from "../core/color.js";
+import { describe, speakerFor } from "../core/describe.js";
+import { branchesOf, isBehindModal, layeringOf } from "../core/layering.js";
+import { fontSizeOf, hasWords, linesOf } from "../core/lines.js";
+import { boxOf, perPass, perScene } from "../core/scene.js";
+import { whileInView } from "../core/scroll.js";
+import { adoptSheet } from "../core/sheet.js";
+import { appendTo, seenIn, surfaces, texts, viewsOf } from "../core/space.js";
+import { px } from "../core/style.js";
+import { stackAt } from "../core/tree.js";
+
+/** @import { Area } from "../core/area.js" */
+/** @import { Line } from "../core/lines.js" */
+/** @import { Box } from "../core/scene.js" */
+/** @import { Placed, View } from "../core/space.js" */
+
+/**
+ * @typedef {object} Contact
+ * @property {Line} line
+ * @property {Box} partner
+ * @property {Line | null} partnerLine None when the partner is a box that may hide the line.
+ * @property {Area} shared Where they meet, in the line's own plane.
+ */
+
+/** Each costs a scroll and a hit test. */
+const MAX_CONTACTS_TESTED = 400;
+
+export function collisions() {
+  /** @type {Map<string, Contact[]>} */
+  const byBranches = new Map();
+  for (const contact of texts().all.flatMap(contactsOf)) {
+    const indexes = branchesOf(contact.line.run.owner, contact.partner).map(({ index }) => index);
+    appendTo(byBranches, indexes.sort((one, other) => one - other).join(), contact);
+  }
+  const reports = [];
+  let tested = 0;
+  for (const contacts of byBranches.values()) {
+    if (tested > MAX_CONTACTS_TESTED) break;
+    contacts.sort((one, other) => sizeOf(other.shared) - sizeOf(one.shared));
+    // Text that runs onto a neighbour touches its box and its words. Only one of the two is seen.
+    const sample = [true, false].flatMap((isText) =>
+      contacts.filter((one) => !!one.partnerLine === isText).slice(0, 4),
+    );
+    tested += sample.length;
+    const real = sample.filter(isVisibleContact).map((contact) => ({ ...contact, layering: layeringFor(contact) }));
+    const worst = real.find(({ layering }) => !layering) ?? real[0];
+    if (worst) reports.push(reportCollision(worst, real));
+  }
+  return reports;
+}
+
+/** @type {(worst: Contact & { layering: string | null }, all: Contact[]) => object} */
+function reportCollision({ line, partner, partnerLine, shared, layering }, all) {
+  const owner = line.run.owner;
+  // Of two texts, the one that has left its box is to blame.
+  const swap = partnerLine && encloses(owner.block.rect, line.ink) && !encloses(partner.block.rect, partnerLine.ink);
+  const [text, other] = swap ? [partner, owner] : [owner, partner];
+  const others = new Set(all.flatMap((contact) => [contact.line.run.owner, contact.partner]));
+  return {
+    text: describe(speakerFor(text.element)),
+    partner: describe(partnerLine ? speakerFor(other.element) : other.element),
+    branches: branchesOf(text, other).map((box) => describe(box.element)),
+    others: [...others].filter((box) => box !== text && box !== other).map((box) => describe(box.element)),
+    painted_over: !partnerLine,
+    width: rounded(widthOf(shared)),
+    height: rounded(heightOf(shared)),
+    glyph_height: rounded(Math.min(heightOf(line.ink), heightOf((partnerLine ?? line).ink))),
+    layering,
+  };
+}
+
+/** @type {(block: Box) => Line[]} */
+const readableLines = perPass((block) =>
+  linesOf(block)
+    .filter(({ run }) => hasWords(run.node.data))
+    .map(({ run, ink }) => ({ run, ink: reachableInside(block, ink) }))
+    .filter(({ ink }) => hasRoom(ink)),
+);
+
+/** @type {(box: Box) => boolean} */
+const isOpaque = perScene(({ element, style, opacity, shown }) => {
+  const isSolidPicture = element.matches("img:not([src*='.svg'],[src^='data:image/svg']),video,iframe");
+  return shown && (alphaOf(style.background) * opacity >= 0.85 || (opacity >= 0.85 && isSolidPicture));
+});
+
+/**
+ * A box hides text if it is opaque. A gradient or a picture behind content is taken to be.
+ * @type {(box: Box) => boolean}
+ */
+const mayHideText = perScene((box) => {
+  const isSolidFill =
+    box.style.hasImage && box.opacity >= 0.85 && !/rgba|\/ 0|\.svg|\.png|data:/.test(box.computed.backgroundImage);
+  return isOpaque(box) || (box.shown && isSolidFill && box.computed.backgroundClip !== "text");
+});
+
+/**
+ * Something fixed collides only with text that no scrolling moves clear of it.
+ * @type {(view: View, box: Box) => boolean}
+ */
+function staysOver({ stuck, window }, box) {
+  if (stuck === "both") return true;
+  const bar = (box.pin ?? box).rect;
+  if (heightOf(bar) >= heightOf(window) * 0.6) return true;
+  return stuck !== null && widthOf(bar) >= widthOf(window) * 0.6 && Math.abs(bar[stuck] - window[stuck]) <= 24;
+}
+
+/** @type {(placed: Placed) => Contact[]} */
+function contactsOf({ box: block, area }) {
+  const contacts = selfContacts(block);
+  for (const view of viewsOf(block.innerPlane(), area)) {
+    const here = seenIn(view, area);
+    if (!hasRoom(here)) break;
+    const isOwnPlane = view.plane === block.innerPlane();
+    /** @type {(partner: Box, partnerLine: Line | null, other: Area) => void} */
+    const meet = (partner, partnerLine, other) => {
+      for (const line of readableLines(block)) {
+        const ink = seenIn(view, line.ink);
+        if (!overlaps(ink, other)) continue;
+        contacts.push({ line, partner, partnerLine, shared: shifted(intersect(ink, other), 0, -view.dy) });
+      }
+    };
+    for (const { box, area: other } of surfaces()
+      .at(view.plane, here)
+      .filter(({ pseudo }) => !pseudo)) {
+      if (!box.holds(block) && mayHideText(box) && staysOver(view, box)) meet(box, null, other);
+    }
+    for (const { box } of texts().at(view.plane, here)) {
+      if ((isOwnPlane && box.index <= block.index) || !staysOver(view, box)) continue;
+      for (const other of readableLines(box)) if (overlaps(other.ink, here)) meet(other.run.owner, other, other.ink);
+    }
+  }
+  return contacts.length > 0 && (block.inert || isBehindModal(block)) ? [] : contacts;
+}
+
+/** @type {(block: Box) => boolean} */
+const hasTightLines = perScene(({ computed }) => {
+  const lineHeight = computed.lineHeight;
+  return lineHeight !== "normal" && px(lineHeight) < px(computed.fontSize) * 0.7;
+});
+
+/**
+ * Lines of one block run into each other when its line height is far below its font size.
+ * @type {(block: Box) => Contact[]}
+ */
+function selfContacts(block) {
+  const lines = hasTightLines(block) ? readableLines(block) : [];
+  return lines.slice(1).flatMap((line, index) => {
+    const above = lines[index];
+    const shared = intersect(above.ink, line.ink);
+    return overlaps(above.ink, line.ink) ? [{ line, partner: above.run.owner, partnerLine: above, shared }] : [];
+  });
+}
+
+/**
+ * Asks the renderer what lies in front at the place of the contact.
+ * @type {(contact: Contact) => boolean}
+ */
+function isVisibleContact({ line, partner, partnerLine, shared }) {
+  const owner = line.run.owner;
+  if (partner.inert || isBehindModal(partner)) return false;
+  const start = owner.block.rect;
+  const locate = () => {
+    const now = copyArea(owner.block.element.getBoundingClientRect());
+    const scroller = owner.block.element;
+    const [innerX, innerY] =
+      owner.block.innerPlane() === owner.block ? [scroller.scrollLeft, scroller.scrollTop] : [0, 0];
+    return shifted(shared, now.left - start.left - innerX, now.top - start.top - innerY);
+  };
+  const passesClicks = [owner, partner].some(({ computed }) => computed.pointerEvents === "none");
+  const restore = passesClicks ? adoptSheet("*{pointer-events:auto!important}") : null;
+  const stack = whileInView(owner.block.innerPlane(), locate, 0.5, () =>
+    overlaps(locate(), viewportArea()) ? stackAt(...centreOf(intersect(locate(), viewportArea()))) : [],
+  );
+  restore?.();
+  const boxes = stack.map(boxOf);
+  /** @type {(box: Box) => number} */
+  const depthOf = (box) => boxes.findIndex((hit) => hit === box || (hit === box.block && box.style.inline));
+  const [textAt, partnerAt] = [depthOf(owner), depthOf(partner)];
+  if (textAt < 0 || partnerAt < 0) return false;
+  /** @type {(from: number, to: number) => boolean} */
+  const isScreened = (from, to) => boxes.slice(from, to).some((box) => box && mayHideText(box));
+  if (partnerLine) return !isScreened(0, Math.max(textAt, partnerAt));
+  return partnerAt < textAt && !isPaintedFirst(partner, owner);
+}
+
+/**
+ * Chromium lists an ancestor of the text once, where its background is hit. Its text is still on top
+ * of any box in the flow, which paints before all text.
+ * @type {(partner: Box, owner: Box) => boolean}
+ */
+function isPaintedFirst(partner, owner) {
+  if (!owner.block.holds(partner)) return false;
+  return partner
+    .lineage(owner.block)
+    .every(({ style }) => style.position === "static" && !style.transformed && style.display === "block");
+}
+
+/** @type {(box: Box) => number} */
+const inkStrength = (box) => alphaOf(box.computed.getPropertyValue("-webkit-text-fill-color")) * box.opacity;
+
+/** @type {(contact: Contact) => string | null} */
+function layeringFor({ line, partner, partnerLine }) {
+  const owner = line.run.owner;
+  if (!partnerLine) return owner.ariaHidden ? "watermark" : layeringOf(owner, partner, true);
+  if (owner === partner) return null;
+  const [one, other] = [line.ink, partnerLine.ink];
+  const isInRegister = Math.abs(one.left - other.left) <= 6 && Math.abs(one.top - other.top) <= 6;
+  if (isInRegister && line.run.node.data.trim() === partnerLine.run.node.data.trim()) return "echo";
+  const [small, large] = [owner, partner].sort((a, b) => fontSizeOf(a) - fontSizeOf(b));
+  const isBackdrop =
+    fontSizeOf(large) >= fontSizeOf(small) * 3 &&
+    large.lineage(branchesOf(large, small)[0].parent).some(({ style }) => style.position === "absolute");
+  if (isBackdrop || [owner, partner].some((box) => inkStrength(box) <= 0.25 || box.ariaHidden)) return "watermark";
+  // The boxes of slanted text are far larger than its letters.
+  if ([owner, partner].some((box) => box.lineage().some(isSlanted))) return "watermark";
+  return layeringOf(owner, partner, false) ?? layeringOf(partner, owner, false);
+}
+
+/** @type {(box: Box) => boolean} */
+const isSlanted = perScene(({ style, computed, element }) => {
+  if (!style.transformed) return /rotate/.test(element.getAttribute("transform") ?? "");
+  const { a, b } = new DOMMatrix(computed.transform);
+  return Math.abs(a * b) > 0.05 || px(computed.rotate) % 90 !== 0;
+});

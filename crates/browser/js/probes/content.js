@@ -1,0 +1,132 @@
+// Images, words that programs print by mistake, and whether the page shows anything.
+
+import { hasRoom, overlaps, viewportArea } from "../core/area.js";
+import { isSeen, reachable } from "../core/clip.js";
+import { describe, speakerFor } from "../core/describe.js";
+import { isPicture } from "../core/layering.js";
+import { isRunSeen } from "../core/lines.js";
+import { pseudosOf } from "../core/pseudo.js";
+import { scene } from "../core/scene.js";
+import { flatClosest, leadingText, rootOf, tidy } from "../core/tree.js";
+
+/** @import { Box } from "../core/scene.js" */
+
+/** @type {(image: HTMLImageElement) => boolean} */
+function isOtherwiseDescribed(image) {
+  const hasText = (/** @type {string | null | undefined} */ text) => Boolean(text?.trim());
+  const labels = (image.getAttribute("aria-labelledby") ?? "").split(/\s+/);
+  const isDecorative = image.matches("[role=presentation],[role=none]") && !image.hasAttribute("tabindex");
+  return (
+    isDecorative ||
+    hasText(image.getAttribute("aria-label")) ||
+    hasText(image.title) ||
+    labels.some((id) => hasText(rootOf(image).getElementById(id)?.textContent))
+  );
+}
+
+/** @type {(image: HTMLImageElement) => Promise<boolean>} */
+async function hasFailed(image) {
+  const hasSource = image.currentSrc !== "" || Boolean(image.getAttribute("src"));
+  if (!hasSource || !image.complete || image.naturalWidth > 0) return false;
+  // An SVG without a size has no natural width either, but it decodes.
+  return image.decode().then(
+    () => false,
+    () => true,
+  );
+}
+
+export async function images() {
+  const found = [];
+  for (const box of scene().blocks) {
+    const image = box.element;
+    if (!(image instanceof HTMLImageElement) || !box.style.visible) continue;
+    // A broken image with an empty alt collapses, and is still missing from the page.
+    const isOnShow = box.shown && (isSeen(box) || (!hasRoom(box.rect) && image.width !== 1 && isPlaceSeen(box)));
+    const failed = isOnShow && (await hasFailed(image));
+    const alt = image.getAttribute("alt");
+    if (!failed && (alt?.trim() || alt === "")) continue;
+    const src = image.currentSrc || image.src;
+    found.push({
+      element: describe(image),
+      src: tidy(src, src.startsWith("data:") ? 40 : 2000),
+      alt: alt === null ? null : alt.slice(0, 200).toWellFormed(),
+      otherwise_described: isOtherwiseDescribed(image),
+      aria_hidden: box.ariaHidden,
+      failure: failed ? "its data is not an image" : null,
+    });
+  }
+  return found;
+}
+
+/** @type {(box: Box) => boolean} */
+function isPlaceSeen(box) {
+  const { left, top } = box.rect;
+  return hasRoom(reachable(box, { left, top, right: left + 4, bottom: top + 4 }));
+}
+
+/** Wider than the rule, which decides from the words around it. */
+const MAY_BE_LEAK = /undefined|null|NaN|\[object |Invalid Date|\{\{|\{%|<%|\$\{/;
+const QUOTED = "code,pre,kbd,samp,var,tt,q,blockquote,dfn,cite,[contenteditable],[class*=code],[class*=highlight]";
+
+export function leaks() {
+  const technical = document.querySelectorAll("code,pre,tt").length >= 3;
+  /** @type {(box: Box, text: string, context: string) => object} */
+  const leak = ({ element, computed }, text, context) => ({
+    element: describe(speakerFor(element)),
+    text: tidy(text, 2000),
+    context: tidy(context, 2000),
+    quoted: flatClosest(element, QUOTED) !== null || (technical && /mono|courier/i.test(computed.fontFamily)),
+    technical_page: technical,
+    titular: flatClosest(element, "h1,h2,h3,h4,h5,h6,a,th,dt,option") !== null,
+  });
+  const found = [];
+  for (const block of scene().textBlocks) {
+    const suspects = block.runs.filter((run) => MAY_BE_LEAK.test(run.node.data) && isRunSeen(run));
+    const context = suspects.length > 0 ? leadingText(block.element, 600) : "";
+    for (const { owner, node } of suspects) found.push(leak(owner, node.data, context));
+  }
+  for (const box of scene().controls) {
+    const field = box.element;
+    const isTyped = field instanceof HTMLInputElement && /^(text|email|tel|url|search|submit|button)$/.test(field.type);
+    const value = isTyped
+      ? field.value
+      : field instanceof HTMLSelectElement
+        ? (field.selectedOptions[0]?.text ?? "")
+        : "";
+    if (MAY_BE_LEAK.test(value) && isSeen(box)) found.push(leak(box, value, value));
+  }
+  return found;
+}
+
+const ERROR_OVERLAYS = [
+  { framework: "Vite", host: "vite-error-overlay", message: ".message" },
+  { framework: "Next.js", host: "nextjs-portal", message: "[data-nextjs-dialog]" },
+  { framework: "webpack", host: "#webpack-dev-server-client-overlay,#react-refresh-overlay", message: "body" },
+  { framework: "Parcel", host: "#__parcel__error__overlay__", message: "div" },
+];
+
+function errorOverlay() {
+  for (const { framework, host, message } of ERROR_OVERLAYS) {
+    const element = document.querySelector(host);
+    const inside = element instanceof HTMLIFrameElement ? element.contentDocument : (element?.shadowRoot ?? element);
+    const shown = inside?.querySelector(message);
+    if (shown?.checkVisibility()) return { framework, text: tidy(shown.textContent ?? "", 300) };
+  }
+  return null;
+}
+
+/** `in_view`: some of the content is on the first screen, where a picture can confirm it. */
+export function paint() {
+  const isContent = (/** @type {Box} */ box) =>
+    box.runs.some(isRunSeen) ||
+    ((isPicture(box) || box.control === box || hasDrawing(box)) && isSeen(box)) ||
+    (box.element.localName.includes("-") && box.children.length === 0 && isSeen(box));
+  const first = scene().blocks.find(isContent);
+  const inView = scene().blocks.some((box) => overlaps(box.rect, viewportArea()) && isContent(box));
+  return { has_content: first !== undefined, in_view: inView, overlay: errorOverlay() };
+}
+
+/** @type {(box: Box) => boolean} */
+const hasDrawing = (box) =>
+  (box.style.hasImage && box.computed.backgroundImage.includes("url(")) ||
+  pseudosOf(box).some(({ computed }) => computed.content.length > 4);

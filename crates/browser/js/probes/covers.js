@@ -1,0 +1,180 @@
+// Controls that a pointer can reach at no scroll position.
+
+import {
+  centreOf,
+  grown,
+  hasRoom,
+  heightOf,
+  intersect,
+  overlaps,
+  shifted,
+  viewportArea,
+  widthOf,
+} from "../core/area.js";
+import { isSeen, pageScroller, reachable } from "../core/clip.js";
+import { describe } from "../core/describe.js";
+import { branchesOf, isBehindModal, layeringOf, paintsAnything } from "../core/layering.js";
+import { pseudosOf } from "../core/pseudo.js";
+import { boxOf, perScene, scene } from "../core/scene.js";
+import { restoreScroll, scrollAside, whileInView } from "../core/scroll.js";
+import { appendTo, seenIn, surfaces, viewsOf } from "../core/space.js";
+import { hasBackground, isOutOfFlow } from "../core/style.js";
+import { flatClosest, stackAt } from "../core/tree.js";
+
+/** @import { Area } from "../core/area.js" */
+/** @import { Box, Scene } from "../core/scene.js" */
+/** @import { Placed } from "../core/space.js" */
+
+/** Enough to show that a cover is real. The controls under it past these are not tried. */
+const MAX_CONTROLS_PER_COVER = 12;
+/** Once a box has lain harmlessly at this many controls, it is taken to be behind them all. */
+const MAX_CLEARED_PER_SURFACE = 3;
+
+/** @type {(built: Scene) => Box[]} */
+export const usableControls = perScene((built) =>
+  built.controls.filter(
+    ({ element, computed, shown, inert }) =>
+      shown && !inert && !element.matches(":disabled,[aria-disabled=true]") && computed.pointerEvents !== "none",
+  ),
+);
+
+/** @type {(box: Box) => boolean} */
+const takesClicks = perScene((box) => !box.inert && box.computed.pointerEvents !== "none");
+
+export function covers() {
+  /** @type {Map<Box, Box[]>} */
+  const covered = new Map();
+  /** @type {Map<Box, number>} */
+  const cleared = new Map();
+  for (const control of usableControls(scene())) {
+    const suspects = surfacesAt(control).filter(({ box }) => {
+      // Only what is fixed can be above all of many controls or behind them all; anything else is tried each time.
+      const isSettled =
+        box.pin && !control.pin && (cleared.get(box) ?? 0) >= MAX_CLEARED_PER_SURFACE && isBackdrop(box);
+      return !isSettled && (covered.get(box)?.length ?? 0) < MAX_CONTROLS_PER_COVER;
+    });
+    if (suspects.length === 0 || control.ariaHidden || isBehindModal(control)) continue;
+    const cover = coverOf(control);
+    if (cover) appendTo(covered, cover, control);
+    else for (const { box } of suspects) cleared.set(box, (cleared.get(box) ?? 0) + 1);
+  }
+  return [...covered].map(([cover, controls]) => {
+    const invisible = !paintsAnything(cover) && !pseudosOf(cover).some(({ painted }) => painted);
+    return {
+      cover: describe(cover.element),
+      controls: controls.slice(0, MAX_CONTROLS_PER_COVER).map((control) => describe(control.element)),
+      invisible,
+      layering: cover.holds(controls[0]) ? null : layeringOf(controls[0], cover, false),
+    };
+  });
+}
+
+/** @type {(box: Box) => boolean} */
+const isBackdrop = (box) => heightOf(box.rect) >= innerHeight - 1;
+
+/**
+ * What else is at the control's middle. With nothing there, no hit test is needed.
+ * @type {(control: Box) => Placed[]}
+ */
+function surfacesAt(control) {
+  const area = reachable(control, control.rect);
+  if (!hasRoom(area)) return [];
+  const [x, y] = centreOf(area);
+  const middle = grown({ left: x, right: x, top: y, bottom: y }, 1.5, 1.5);
+  const found = viewsOf(control.plane, middle).flatMap((view) => surfaces().at(view.plane, seenIn(view, middle)));
+  if (control.pin) found.push(...surfaces().at("page", middle));
+  return found.filter(({ box, pseudo }) => {
+    if (control.holds(box)) return false;
+    if (pseudo) return isOutOfFlow(pseudo) && pseudo.computed.pointerEvents !== "none";
+    return !box.holds(control) && takesClicks(box);
+  });
+}
+
+/** @type {(control: Element) => Element[]} */
+export const labelsOf = (control) =>
+  "labels" in control && control.labels instanceof NodeList ? /** @type {Element[]} */ ([...control.labels]) : [];
+
+/**
+ * Whether a click on `hit` does what a click on the control would.
+ * @type {(control: Box, hit: Element) => boolean}
+ */
+function operates(control, hit) {
+  const box = boxOf(hit) ?? boxOf(hit.closest("svg"));
+  if (box && control.holds(box)) return true;
+  const { element } = control;
+  if (element.contains(hit) || labelsOf(element).some((label) => label.contains(hit))) return true;
+  const link = flatClosest(hit, "a[href]");
+  if (link && link.getAttribute("href") === element.getAttribute("href")) return true;
+  // An invisible native field on a styled stand-in is how file pickers and selects are dressed up.
+  return box !== undefined && !box.shown && hit.matches("input,select") && control.parent?.parent?.holds(box) === true;
+}
+
+/** @type {(area: Area) => [number, number][]} */
+function samplePoints(area) {
+  const fractions = [0.5, 0.1, 0.9];
+  return fractions.flatMap((y) =>
+    fractions.map(
+      (x) => /** @type {[number, number]} */ ([area.left + widthOf(area) * x, area.top + heightOf(area) * y]),
+    ),
+  );
+}
+
+/**
+ * What takes the clicks meant for this control, or nothing if some scroll position frees it.
+ * @type {(control: Box) => Box | undefined}
+ */
+function coverOf(control) {
+  const { element, rect } = control;
+  const parts = [...element.getClientRects()].slice(0, 4).map((part) => reachable(control, part));
+  const locate = () => element.getBoundingClientRect();
+  /** @type {Element | undefined} */
+  let blocker;
+  const isReached = () => {
+    const now = locate();
+    const inView = parts
+      .map((part) => intersect(shifted(part, now.left - rect.left, now.top - rect.top), viewportArea()))
+      .filter(hasRoom);
+    return inView.flatMap(samplePoints).some((point) => {
+      const hit = stackAt(...point)[0];
+      if (hit && operates(control, hit)) return true;
+      blocker ??= hit;
+      return false;
+    });
+  };
+  if ([0.5, 0.85, 0.15, 0.98, 0.02].some((height) => whileInView(control.plane, locate, height, isReached))) return;
+  if (control.pin && isReachedAtSomePageScroll(isReached)) return;
+  const hit = boxOf(blocker) ?? boxOf(blocker?.closest("svg"));
+  if (!hit || labelsOf(element).some((label) => isUncoveredLabel(boxOf(label), hit))) return;
+  // An ancestor is hit where its pseudo-element covers the control, or where the control sank behind it.
+  return hit.holds(control) ? hit : outermostCover(hit, control);
+}
+
+/** @type {(isReached: () => boolean) => boolean} */
+function isReachedAtSomePageScroll(isReached) {
+  const scroller = pageScroller();
+  const reached = [0.5, 1].some((share) => {
+    scrollAside(scroller, scrollX, scroller.scrollHeight * share);
+    return isReached();
+  });
+  restoreScroll();
+  return reached;
+}
+
+/**
+ * A checkbox dressed up by a sibling is still worked by its label.
+ * @type {(label: Box | undefined, cover: Box) => boolean}
+ */
+function isUncoveredLabel(label, cover) {
+  const isChoice =
+    label?.element instanceof HTMLLabelElement && label.element.control?.matches("[type=checkbox],[type=radio]");
+  return Boolean(label && isChoice && isSeen(label) && !overlaps(label.rect, cover.rect));
+}
+
+/**
+ * Names the bar, not the word in it that happened to be hit.
+ * @type {(hit: Box, control: Box) => Box}
+ */
+function outermostCover(hit, control) {
+  const lineage = hit.lineage(branchesOf(hit, control)[0].parent);
+  return lineage.findLast((box) => isOutOfFlow(box.style) || hasBackground(box.style)) ?? hit;
+}

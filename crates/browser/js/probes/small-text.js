@@ -1,0 +1,84 @@
+// Text that is painted small, after transforms and zoom.
+
+import { rounded } from "../core/area.js";
+import { alphaOf } from "../core/color.js";
+import { describe, speakerFor } from "../core/describe.js";
+import { isBehindModal } from "../core/layering.js";
+import { fontSizeOf, hasWords, isRunSeen } from "../core/lines.js";
+import { perScene, scene } from "../core/scene.js";
+import { appendTo } from "../core/space.js";
+import { px } from "../core/style.js";
+
+/** @import { Box, Run, Scene } from "../core/scene.js" */
+
+/** @type {(box: Box) => number} */
+const ownScale = perScene(({ style, computed }) => {
+  const zoom = style.inline ? 1 : px(computed.zoom) || 1;
+  if (!style.transformed) return zoom;
+  const { c, d } = new DOMMatrix(computed.transform);
+  const [x, y = x] = computed.scale === "none" ? [1] : computed.scale.split(" ").map(Number);
+  return zoom * Math.hypot(c, d) * Math.abs(y);
+});
+
+/** @type {(box: Box) => number} */
+const cssScale = perScene((box) => ownScale(box) * (box.parent ? cssScale(box.parent) : 1));
+
+/** @type {(box: Box) => number} */
+export function scaleOf(box) {
+  const matrix = box.element instanceof SVGGraphicsElement ? box.element.getScreenCTM() : null;
+  return matrix ? Math.hypot(matrix.c, matrix.d) : cssScale(box);
+}
+
+/**
+ * Runs whose size must change together, so that one of each is enough to measure at a new width.
+ * @type {(built: Scene) => Run[][]}
+ */
+const runsBySize = perScene((built) => {
+  /** @type {Map<string, Run[]>} */
+  const groups = new Map();
+  for (const run of built.textBlocks.flatMap((block) => block.runs)) {
+    const { owner } = run;
+    const { element } = owner;
+    const drawing = element instanceof SVGElement ? owner.index : "";
+    const key = `${fontSizeOf(owner)} ${cssScale(owner)} ${element.localName} ${element.getAttribute("class")} ${drawing}`;
+    if (hasWords(run.node.data)) appendTo(groups, key, run);
+  }
+  return [...groups.values()];
+});
+
+/**
+ * Footnote marks, ruby and maths are small by convention.
+ * @type {(box: Box) => boolean}
+ */
+const isSmallByConvention = perScene(
+  ({ element, computed }) =>
+    element.closest("sup,sub,rt,math") !== null ||
+    /super|sub/.test(computed.verticalAlign) ||
+    alphaOf(computed.color) === 0,
+);
+
+/** @param {{ min_text_px: number }} settings */
+export function smallText({ min_text_px: limit }) {
+  /** @type {Map<Box, number>} */
+  const sizes = new Map();
+  for (const runs of runsBySize(scene())) {
+    const size = fontSizeOf(runs[0].owner) * scaleOf(runs[0].owner);
+    if (size >= limit) continue;
+    for (const run of runs) {
+      const { owner } = run;
+      if (sizes.has(owner) || isSmallByConvention(owner) || isBehindModal(owner)) continue;
+      if (isRunSeen(run)) sizes.set(owner, size);
+    }
+  }
+  const inheritsIt = (/** @type {Box} */ box) =>
+    box.style.inline &&
+    box.lineage(box.block.parent).some((above) => above !== box && sizes.get(above) === sizes.get(box));
+  return [...sizes.keys()]
+    .filter((box) => !inheritsIt(box))
+    .sort((one, other) => one.index - other.index)
+    .map((box) => ({
+      element: describe(speakerFor(box.element)),
+      font_px: rounded(fontSizeOf(box)),
+      scale: Math.round(scaleOf(box) * 1e4) / 1e4,
+    }));
+}

@@ -1,0 +1,122 @@
+// Pointer targets below the required size, and the targets around them.
+
+import {
+  copyArea,
+  encloses,
+  grown,
+  hasRoom,
+  heightOf,
+  intersect,
+  sizeOf,
+  toRect,
+  unite,
+  widthOf,
+} from "../core/area.js";
+import { isSeen, reachable, reachableInside } from "../core/clip.js";
+import { describe, selectorOf } from "../core/describe.js";
+import { isBehindModal } from "../core/layering.js";
+import { hasWords } from "../core/lines.js";
+import { pseudoArea, pseudosOf } from "../core/pseudo.js";
+import { boxOf, perPass, scene } from "../core/scene.js";
+import { appendTo, Space } from "../core/space.js";
+import { isOutOfFlow, px } from "../core/style.js";
+import { labelsOf, usableControls } from "./covers.js";
+
+/** @import { Area } from "../core/area.js" */
+/** @import { Box } from "../core/scene.js" */
+
+/**
+ * All that takes the click: a link grows with the image in it, or with a stretched pseudo-element.
+ * @type {(box: Box) => Area}
+ */
+const targetArea = perPass((box) => {
+  const parts = [
+    ...pseudosOf(box).filter(isOutOfFlow).map(pseudoArea),
+    ...box.children.filter((child) => child.shown && !child.style.inline && isSeen(child)).map(({ rect }) => rect),
+  ].map((part) => reachableInside(box, part));
+  const own = reachable(box, box.rect);
+  const all = [own, ...parts].filter(hasRoom);
+  return all.length > 0 ? all.reduce(unite) : own;
+});
+
+/** @type {(box: Box) => Area[]} */
+function linesOfTarget(box) {
+  const lines = box.style.inline ? [...box.element.getClientRects()].map(copyArea).filter(hasRoom) : [];
+  return lines.length > 1 ? lines : [targetArea(box)];
+}
+
+/** @type {(block: Box) => boolean} */
+const hasProse = perPass((block) => block.runs.some(({ owner, node }) => !owner.control && hasWords(node.data)));
+
+/**
+ * By context, not by display value: a button among words is in a sentence too.
+ * @type {(box: Box) => boolean}
+ */
+function isInSentence(box) {
+  const outer = box.lineage().find((above) => !above.parent || above.parent.block === above.parent) ?? box;
+  const line = outer.parent;
+  const isInLine = outer.style.display.startsWith("inline") || outer.style.inline;
+  return line !== null && isInLine && !isOutOfFlow(box.style) && !box.element.matches("input,select") && hasProse(line);
+}
+
+/** @type {(box: Box) => boolean} */
+function hasNativeSize({ element, computed }) {
+  if (!element.matches("input[type=checkbox],input[type=radio],input[type=range]")) return false;
+  return computed.appearance !== "none" && px(computed.height) >= 12 && px(computed.height) <= 16;
+}
+
+/** @param {{ min_target_px: number }} settings */
+export function targets({ min_target_px: limit }) {
+  const isLarge = (/** @type {Area} */ area) => Math.min(widthOf(area), heightOf(area)) >= limit - 0.05;
+  const all = usableControls(scene()).filter((box) => hasRoom(targetArea(box)) && !isBehindModal(box));
+  const space = new Space();
+  /** @type {Map<string, Box[]>} */
+  const largeByHref = new Map();
+  for (const box of all) {
+    space.add(box.plane, { box, area: targetArea(box) });
+    const href = box.element.getAttribute("href");
+    if (href && !/^(#|javascript:.*)$/.test(href) && isLarge(targetArea(box))) appendTo(largeByHref, href, box);
+  }
+  /** @type {(box: Box) => boolean} */
+  const hasEquivalent = (box) =>
+    largeByHref.has(box.element.getAttribute("href") ?? "") ||
+    labelsOf(box.element).some((label) => {
+      const labelBox = boxOf(label);
+      return labelBox !== undefined && isSeen(labelBox) && isLarge(labelBox.rect);
+    });
+  /** @type {(box: Box) => Box[]} */
+  const targetsNear = (box) =>
+    space
+      .at(box.plane, grown(targetArea(box), limit, limit))
+      .map((placed) => placed.box)
+      .filter((other) => other !== box && other.pin === box.pin && !areOneTarget(box, other))
+      .slice(0, 12);
+  const small = all.filter((box) => !isLarge(targetArea(box)) && !isLarge(box.rect));
+  // The many links in prose are exempt whatever their neighbours, and not worth describing.
+  return small
+    .filter((box) => !(box.style.inline && isInSentence(box)))
+    .map((box) => ({
+      element: describe(box.element),
+      area: toRect(targetArea(box)),
+      in_sentence: isInSentence(box),
+      native_size: hasNativeSize(box),
+      has_equivalent: hasEquivalent(box),
+      neighbours: targetsNear(box).map((other) => ({
+        selector: selectorOf(other.element),
+        area: toRect(targetArea(other)),
+        lines: linesOfTarget(other).map(toRect),
+      })),
+    }));
+}
+
+/**
+ * Nested, stacked on each other, or two halves of one link.
+ * @type {(one: Box, other: Box) => boolean}
+ */
+function areOneTarget(one, other) {
+  const href = one.element.getAttribute("href");
+  if (one.holds(other) || other.holds(one)) return true;
+  if (href && href !== "#" && href === other.element.getAttribute("href")) return true;
+  const [a, b] = [targetArea(one), targetArea(other)];
+  return !other.style.inline && !encloses(b, grown(a, 2, 2)) && sizeOf(intersect(a, b)) > sizeOf(a) * 0.8;
+}

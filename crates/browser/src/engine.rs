@@ -1,0 +1,87 @@
+//! What a browser must be able to do. Primitives only: waiting, locating and measuring are written once, above.
+
+pub mod cdp;
+
+use std::net::SocketAddr;
+
+use async_trait::async_trait;
+use pageglass_model::{Rect, Viewport};
+
+use crate::Result;
+use crate::journal::Journal;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct FrameId(pub String);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum World {
+    /// The page's own globals.
+    Page,
+    /// Ours: the same DOM, out of reach of the page's scripts and its CSP.
+    Isolated,
+}
+
+pub struct TabOptions {
+    pub viewport: Viewport,
+    /// A SOCKS5 proxy for every connection, loopback included.
+    pub proxy: SocketAddr,
+    /// Run in every document before its own scripts.
+    pub preload: Vec<(World, &'static str)>,
+    pub journal: Journal,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Key {
+    /// As in `KeyboardEvent.key` and `KeyboardEvent.code`.
+    pub key: &'static str,
+    pub code: &'static str,
+    pub legacy_code: u8,
+}
+
+impl Key {
+    pub const TAB: Self = Self { key: "Tab", code: "Tab", legacy_code: 9 };
+}
+
+pub enum Navigation {
+    Committed,
+    Download,
+    Failed(String),
+}
+
+#[async_trait]
+pub trait Engine: Send + Sync {
+    /// The name that findings carry.
+    fn name(&self) -> &'static str;
+
+    fn version(&self) -> &str;
+
+    fn is_running(&self) -> bool;
+
+    /// A tab that shares no cookies, storage or cache with any other. Dropping it closes it.
+    async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>>;
+
+    async fn close(&self);
+}
+
+/// Every call has a deadline, and fails as soon as the tab dies. Dialogs are dismissed as they open.
+#[async_trait]
+pub trait Tab: Send + Sync {
+    fn top_frame(&self) -> FrameId;
+
+    /// Returns once the response has begun; the journal tells the rest.
+    async fn navigate(&self, url: &str) -> Result<Navigation>;
+
+    /// The width is all layout: scrollbars take no room.
+    async fn set_viewport(&self, viewport: Viewport) -> Result<()>;
+
+    /// Awaits the expression in the isolated world. Only a string is brought back.
+    async fn evaluate(&self, frame: &FrameId, expression: &str) -> Result<Option<String>>;
+
+    /// The frame inside the element that the expression gives.
+    async fn content_frame(&self, frame: &FrameId, expression: &str) -> Result<Option<FrameId>>;
+
+    /// A PNG of the viewport, or of an area of the page with the layout left as it is.
+    async fn screenshot(&self, area: Option<Rect>) -> Result<Vec<u8>>;
+
+    async fn key(&self, key: Key, down: bool) -> Result<()>;
+}

@@ -1,0 +1,150 @@
+//! Chromium's events, as the journal's.
+
+use pageglass_model::artifact::{ConsoleLevel, ConsoleMessage, Exception, Outcome, Request, ResourceKind};
+use pageglass_model::text::shorten;
+use serde_json::Value;
+
+use super::remote::{console_text, frame_at, is_ours, stack_in, stack_of, thrown_text};
+use super::text_of;
+use crate::engine::FrameId;
+use crate::journal::Event;
+
+const MAX_URL_LENGTH: usize = 4000;
+
+pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> Option<Event> {
+    let in_top_frame = params["frameId"] == *top.0;
+    let id = || text_of(&params["requestId"]);
+    let exception_id = |id: &Value| format!("{session} {id}");
+    Some(match method {
+        "Page.frameStartedLoading" if in_top_frame => Event::NavigationStarted,
+        "Page.frameStoppedLoading" if in_top_frame => Event::LoadingStopped,
+        "Page.frameNavigated" if params["frame"]["id"] == *top.0 => {
+            let frame = &params["frame"];
+            Event::Committed {
+                url: text_of(&frame["url"]) + frame["urlFragment"].as_str().unwrap_or_default(),
+            }
+        }
+        "Page.javascriptDialogOpening" => Event::Dialog,
+        "Network.requestWillBeSent" => {
+            let request = request(params)?;
+            Event::RequestStarted {
+                id: id(),
+                is_top_document: in_top_frame && request.kind == ResourceKind::Document,
+                request,
+            }
+        }
+        "Network.webSocketCreated" => {
+            let mut request = Request::new(text_of(&params["url"]), "GET".into(), ResourceKind::Stream);
+            request.initiator = stack_of(&params["initiator"]["stack"]);
+            Event::RequestStarted { id: id(), request, is_top_document: false }
+        }
+        "Network.responseReceived" | "Network.webSocketHandshakeResponseReceived" => {
+            let response = &params["response"];
+            Event::Responded {
+                id: id(),
+                status: response["status"].as_u64()?.try_into().ok()?,
+                status_text: shorten(response["statusText"].as_str().unwrap_or_default(), 60),
+                mime: text_of(&response["mimeType"]),
+            }
+        }
+        "Network.dataReceived" => Event::DataReceived { id: id() },
+        "Network.loadingFinished" | "Network.webSocketClosed" => {
+            Event::RequestEnded { id: id(), outcome: Outcome::Finished }
+        }
+        "Network.loadingFailed" => Event::RequestEnded { id: id(), outcome: failure(params) },
+        "Network.webSocketFrameError" => {
+            Event::RequestEnded { id: id(), outcome: Outcome::Failed(text_of(&params["errorMessage"])) }
+        }
+        "Runtime.consoleAPICalled" => Event::Console(console_call(params)?),
+        "Log.entryAdded" => Event::Console(log_entry(&params["entry"])?),
+        "Runtime.exceptionThrown" => {
+            let details = &params["exceptionDetails"];
+            Event::Exception { id: exception_id(&details["exceptionId"]), exception: exception(details)? }
+        }
+        "Runtime.exceptionRevoked" => Event::ExceptionHandled { id: exception_id(&params["exceptionId"]) },
+        _ => return None,
+    })
+}
+
+fn request(params: &Value) -> Option<Request> {
+    let url = params["request"]["url"].as_str().filter(|url| url.starts_with("http"))?;
+    let initiator = &params["initiator"];
+    let kind = match params["type"].as_str().unwrap_or_default() {
+        "Document" => ResourceKind::Document,
+        "Stylesheet" => ResourceKind::Stylesheet,
+        "Script" => ResourceKind::Script,
+        "Image" => ResourceKind::Image,
+        "Font" => ResourceKind::Font,
+        "Media" => ResourceKind::Media,
+        "Fetch" | "XHR" => ResourceKind::Fetch,
+        "EventSource" | "WebSocket" => ResourceKind::Stream,
+        "Ping" | "CSPViolationReport" | "Prefetch" => ResourceKind::Beacon,
+        // The request that it clears the way for tells the outcome.
+        "Preflight" => return None,
+        _ if initiator["type"] == "preflight" => return None,
+        _ => ResourceKind::Other,
+    };
+    let mut request = Request::new(shorten(url, MAX_URL_LENGTH), text_of(&params["request"]["method"]), kind);
+    request.initiator = stack_of(&initiator["stack"]);
+    if request.initiator.is_empty() {
+        request.initiator.extend(frame_at(initiator));
+    }
+    Some(request)
+}
+
+fn failure(params: &Value) -> Outcome {
+    if let Some(error) = params["corsErrorStatus"]["corsError"].as_str() {
+        Outcome::Failed(format!("blocked by CORS ({error})"))
+    } else if let Some(reason) = params["blockedReason"].as_str().filter(|reason| *reason != "other") {
+        Outcome::Failed(format!("blocked by the browser ({reason})"))
+    } else if params["canceled"] == true || params["errorText"] == "net::ERR_ABORTED" {
+        Outcome::Cancelled
+    } else {
+        Outcome::Failed(text_of(&params["errorText"]))
+    }
+}
+
+fn console_call(params: &Value) -> Option<ConsoleMessage> {
+    let level = match params["type"].as_str()? {
+        "error" | "assert" => ConsoleLevel::Error,
+        "warning" => ConsoleLevel::Warning,
+        _ => return None,
+    };
+    let (text, stack) = (console_text(params["args"].as_array()?), stack_of(&params["stackTrace"]));
+    (!is_ours(&params["stackTrace"])).then_some(ConsoleMessage { level, text, stack, about_request: false })
+}
+
+fn log_entry(entry: &Value) -> Option<ConsoleMessage> {
+    let level = match entry["level"].as_str()? {
+        "error" => ConsoleLevel::Error,
+        "warning" => ConsoleLevel::Warning,
+        _ => return None,
+    };
+    let text = shorten(entry["text"].as_str()?, 2000);
+    // Workers report through their own sessions, and a headless GPU's complaints are not the page's.
+    if entry["source"] == "worker" || is_ours(&entry["stackTrace"]) || text.contains("GL Driver Message") {
+        return None;
+    }
+    let mut stack = stack_of(&entry["stackTrace"]);
+    if stack.is_empty() {
+        stack.extend(frame_at(entry));
+    }
+    Some(ConsoleMessage { level, text, stack, about_request: entry["source"] == "network" })
+}
+
+fn exception(details: &Value) -> Option<Exception> {
+    let (prefix, thrown) = (details["text"].as_str()?, &details["exception"]);
+    let message = if thrown.is_object() {
+        thrown_text(thrown)
+    } else {
+        prefix.trim_start_matches("Uncaught ").to_owned()
+    };
+    // An error's own stack says where it was made, which a rejection's may not.
+    let stack = [stack_in(thrown), stack_of(&details["stackTrace"]), frame_at(details).into_iter().collect()];
+    let stack = stack.into_iter().find(|stack| !stack.is_empty()).unwrap_or_default();
+    (!is_ours(&details["stackTrace"])).then(|| Exception {
+        message,
+        stack,
+        in_promise: prefix.contains("(in promise)"),
+    })
+}

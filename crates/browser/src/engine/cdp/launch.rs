@@ -1,0 +1,122 @@
+//! Starts Chromium with a fresh profile, and connects to it.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use pageglass_model::Failure;
+use pageglass_model::text::{plain, shorten};
+use serde_json::json;
+use tokio::process::Command;
+
+use super::{BROWSER_DEADLINE, Chromium, ask_browser, text_of};
+use crate::process::ProcessTree;
+use crate::scratch::Scratch;
+use crate::transport::{Channel, Connection};
+
+/// `websocket` here opens a loopback port instead of the pipe, as on Windows.
+const TRANSPORT_SETTING: &str = "PAGEGLASS_TRANSPORT";
+
+const FLAGS: &[&str] = &[
+    "--headless",
+    "--hide-scrollbars",
+    "--mute-audio",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // The same pixels on every machine. Without a GPU, emulating one is far slower than not having one.
+    "--disable-gpu",
+    "--enable-unsafe-swiftshader",
+    "--force-color-profile=srgb",
+    "--force-device-scale-factor=1",
+    "--disable-lcd-text",
+    "--disable-dev-shm-usage",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-features=Translate,OptimizationHints,MediaRouter,BackForwardCache,HttpsUpgrades,PaintHolding",
+    // The browser's own traffic goes nowhere: pages have a proxy, and nothing else resolves.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-component-update",
+    "--disable-extensions",
+    "--disable-sync",
+    "--disable-quic",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+];
+
+pub async fn launch(program: &Path) -> Result<Chromium, Failure> {
+    let refuse = |cause: String| {
+        Failure::new(
+            format!("the browser {} did not start: {cause}", program.display()),
+            "Run `pageglass doctor`, or name another browser with --chromium PATH.",
+        )
+    };
+    let profile = Scratch::create(&std::env::temp_dir(), "pageglass-profile-").map_err(|error| {
+        Failure::new(
+            format!("cannot create a browser profile in {}: {error}", std::env::temp_dir().display()),
+            "Free some space there, or set TMPDIR to a writable folder.",
+        )
+    })?;
+    let (mut processes, channel) =
+        spawn(command(program, &profile)).await.map_err(|error| refuse(error.to_string()))?;
+    let greeted = match channel.map(Connection::over) {
+        Some(connection) => {
+            ask_browser(&connection, "Browser.getVersion", json!({})).await.ok().zip(Some(connection))
+        }
+        None => None,
+    };
+    let Some((about, connection)) = greeted else {
+        processes.kill().await;
+        let log = processes.log();
+        let last_words =
+            log.iter().rfind(|line| line.contains("FATAL")).or(log.iter().rfind(|line| !line.is_empty()));
+        return Err(refuse(
+            last_words.map_or("it did not answer as Chromium".into(), |line| shorten(&plain(line), 300)),
+        ));
+    };
+    Ok(Chromium { connection, version: text_of(&about["product"]), owned: Some((processes, profile)).into() })
+}
+
+fn command(program: &Path, profile: &Scratch) -> Command {
+    let mut command = Command::new(program);
+    let mut profile_flag = std::ffi::OsString::from("--user-data-dir=");
+    profile_flag.push(profile.path());
+    command.args(FLAGS).arg(profile_flag);
+    #[cfg(unix)]
+    {
+        if rustix::process::geteuid().is_root() {
+            command.arg("--no-sandbox");
+        }
+        // Its temporary files then go with the profile. One is a socket, whose path must stay short.
+        if profile.path().as_os_str().len() < 56 {
+            command.env("TMPDIR", profile.path());
+        }
+    }
+    command
+}
+
+async fn spawn(mut command: Command) -> io::Result<(ProcessTree, Option<Channel>)> {
+    #[cfg(unix)]
+    if std::env::var_os(TRANSPORT_SETTING).is_none_or(|transport| transport != "websocket") {
+        let channel = Channel::pipe(command.arg("--remote-debugging-pipe"))?;
+        return Ok((ProcessTree::spawn(command)?, Some(channel)));
+    }
+    command.arg("--remote-debugging-port=0");
+    let processes = ProcessTree::spawn(command)?;
+    let deadline = tokio::time::Instant::now() + BROWSER_DEADLINE;
+    while !processes.has_ended() && tokio::time::Instant::now() < deadline {
+        if let Some(url) = processes.log().iter().find_map(|line| line.strip_prefix("DevTools listening on "))
+        {
+            let channel = tokio::time::timeout_at(deadline, Channel::websocket(url)).await??;
+            return Ok((processes, Some(channel)));
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    Ok((processes, None))
+}

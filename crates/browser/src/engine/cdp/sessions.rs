@@ -1,0 +1,135 @@
+//! The sessions of one tab: its page, each frame in another process, and its workers.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::{events, text_of};
+use crate::engine::{FrameId, World};
+use crate::journal::{Event, Journal};
+use crate::transport::{Connection, Listener, parse};
+use crate::{Error, locked};
+
+pub const WORLD_NAME: &str = "pageglass";
+
+pub struct Sessions {
+    pub connection: Connection,
+    pub journal: Journal,
+    pub top_session: String,
+    pub top_frame: FrameId,
+    pub preload: Vec<(World, &'static str)>,
+    pub known: Mutex<Known>,
+}
+
+#[derive(Default)]
+pub struct Known {
+    children: Vec<String>,
+    frame_sessions: HashMap<FrameId, String>,
+    /// The id of each frame's isolated context, until the frame navigates.
+    pub contexts: HashMap<FrameId, i64>,
+}
+
+impl Sessions {
+    pub fn session_of(&self, frame: &FrameId) -> String {
+        locked(&self.known).frame_sessions.get(frame).unwrap_or(&self.top_session).clone()
+    }
+
+    /// A frame lives in its parent's session unless it has one of its own.
+    pub fn inherit_session(&self, frame: &FrameId, parent: &FrameId) {
+        let session = self.session_of(parent);
+        locked(&self.known).frame_sessions.entry(frame.clone()).or_insert(session);
+    }
+
+    /// Turns on the events that the journal records. A new target waits for this before it runs.
+    pub fn prepare(self: &Arc<Self>, session: &str, has_documents: bool) {
+        self.connection.listen(session, self.clone());
+        let send = |method, params| self.connection.send(Some(session), method, params);
+        send("Runtime.enable", json!({}));
+        // No body is ever asked for, so none need be kept.
+        send(
+            "Network.enable",
+            json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 0 }),
+        );
+        send(
+            "Target.setAutoAttach",
+            json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
+        );
+        if has_documents {
+            send("Page.enable", json!({}));
+            send("Log.enable", json!({}));
+            for (world, source) in &self.preload {
+                let mut script = json!({ "source": source });
+                if *world == World::Isolated {
+                    script["worldName"] = WORLD_NAME.into();
+                }
+                send("Page.addScriptToEvaluateOnNewDocument", script);
+            }
+        }
+        send("Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    pub fn stop(&self) {
+        let children = std::mem::take(&mut locked(&self.known).children);
+        children
+            .iter()
+            .chain([&self.top_session])
+            .for_each(|session| self.connection.stop_listening(session));
+    }
+
+    fn attach(self: &Arc<Self>, params: &Value) {
+        let (session, is_frame) = (text_of(&params["sessionId"]), params["targetInfo"]["type"] == "iframe");
+        let mut known = locked(&self.known);
+        known.children.push(session.clone());
+        if is_frame {
+            let frame = FrameId(text_of(&params["targetInfo"]["targetId"]));
+            known.contexts.remove(&frame);
+            known.frame_sessions.insert(frame, session.clone());
+        }
+        drop(known);
+        self.prepare(&session, is_frame);
+    }
+
+    fn detach(&self, session: &str) {
+        let mut known = locked(&self.known);
+        known.children.retain(|child| child != session);
+        known.frame_sessions.retain(|_, owner| owner != session);
+        self.connection.stop_listening(session);
+    }
+}
+
+impl Listener for Sessions {
+    fn event(self: Arc<Self>, session: &str, method: &str, params: &RawValue) {
+        if method.ends_with("ExtraInfo") {
+            return;
+        }
+        let Ok(params) = parse::<Value>(params.get()) else { return };
+        match method {
+            "Target.attachedToTarget" => self.attach(&params),
+            "Target.detachedFromTarget" => self.detach(&text_of(&params["sessionId"])),
+            "Page.frameNavigated" => {
+                locked(&self.known).contexts.remove(&FrameId(text_of(&params["frame"]["id"])));
+            }
+            "Page.javascriptDialogOpening" => {
+                let accept = params["type"] == "beforeunload";
+                self.connection.send(
+                    Some(session),
+                    "Page.handleJavaScriptDialog",
+                    json!({ "accept": accept }),
+                );
+            }
+            "Inspector.targetCrashed" if session == self.top_session => {
+                self.journal.record(Event::Died(Error::Crashed))
+            }
+            _ => {}
+        }
+        if let Some(event) = events::translate(session, method, &params, &self.top_frame) {
+            self.journal.record(event);
+        }
+    }
+
+    fn closed(&self) {
+        self.journal.record(Event::Died(Error::BrowserGone));
+    }
+}

@@ -1,0 +1,177 @@
+//! The engine's primitives for one tab.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use base64::Engine as _;
+use pageglass_model::{Rect, Viewport};
+use serde_json::{Value, json};
+
+use super::sessions::{Sessions, WORLD_NAME};
+use super::{ask_browser, text_of};
+use crate::engine::{FrameId, Key, Navigation, Tab, TabOptions};
+use crate::transport::{Connection, parse};
+use crate::{Error, Result, locked};
+
+/// The longest single step is axe-core on a very large page.
+const CALL_DEADLINE: Duration = Duration::from_secs(90);
+
+/// A browser context. Disposing of it ends even a page that hangs, and every popup that it opened.
+pub struct Context {
+    pub connection: Connection,
+    pub id: String,
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.connection.send(None, "Target.disposeBrowserContext", json!({ "browserContextId": self.id }));
+    }
+}
+
+pub struct CdpTab {
+    pub(super) sessions: Arc<Sessions>,
+    _context: Context,
+}
+
+impl Drop for CdpTab {
+    fn drop(&mut self) {
+        self.sessions.stop();
+    }
+}
+
+impl CdpTab {
+    pub async fn open(context: Context, options: TabOptions) -> Result<Self> {
+        let connection = context.connection.clone();
+        connection.send(
+            None,
+            "Browser.setDownloadBehavior",
+            json!({ "behavior": "deny", "browserContextId": context.id }),
+        );
+        let blank = json!({ "url": "about:blank", "browserContextId": context.id });
+        let target = text_of(&ask_browser(&connection, "Target.createTarget", blank).await?["targetId"]);
+        let attached =
+            ask_browser(&connection, "Target.attachToTarget", json!({ "targetId": target, "flatten": true }))
+                .await?;
+        let sessions = Arc::new(Sessions {
+            connection,
+            journal: options.journal,
+            top_session: text_of(&attached["sessionId"]),
+            top_frame: FrameId(target),
+            preload: options.preload,
+            known: Default::default(),
+        });
+        sessions.prepare(&sessions.top_session, true);
+        let tab = Self { sessions, _context: context };
+        let focused = tab.call_top("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+        tokio::try_join!(focused, tab.set_viewport(options.viewport))?;
+        Ok(tab)
+    }
+
+    pub(super) async fn call(&self, session: &str, method: &str, params: Value) -> Result<Value> {
+        tokio::select! {
+            reply = self.sessions.connection.call(Some(session), method, params) => parse(reply?.get()),
+            death = self.sessions.journal.death() => Err(death),
+            () = tokio::time::sleep(CALL_DEADLINE) => Err(Error::Unresponsive(CALL_DEADLINE.as_secs())),
+        }
+    }
+
+    async fn call_top(&self, method: &str, params: Value) -> Result<Value> {
+        self.call(&self.sessions.top_session, method, params).await
+    }
+
+    async fn context_of(&self, session: &str, frame: &FrameId) -> Result<i64> {
+        if let Some(&context) = locked(&self.sessions.known).contexts.get(frame) {
+            return Ok(context);
+        }
+        let world = json!({ "frameId": frame.0, "worldName": WORLD_NAME });
+        let created = self.call(session, "Page.createIsolatedWorld", world).await?;
+        let context = created["executionContextId"].as_i64().ok_or(Error::Navigated)?;
+        locked(&self.sessions.known).contexts.insert(frame.clone(), context);
+        Ok(context)
+    }
+
+    /// The protocol's description of the expression's value.
+    pub(super) async fn remote_value(&self, frame: &FrameId, expression: &str) -> Result<Value> {
+        let session = self.sessions.session_of(frame);
+        let evaluated = async {
+            let context = self.context_of(&session, frame).await?;
+            let params = json!({ "expression": expression, "contextId": context, "awaitPromise": true });
+            self.call(&session, "Runtime.evaluate", params).await
+        };
+        let mut reply = evaluated.await.map_err(|error| match error {
+            Error::Protocol(text)
+                if ["context", "navigated", "frame"].iter().any(|word| text.contains(word)) =>
+            {
+                locked(&self.sessions.known).contexts.remove(frame);
+                Error::Navigated
+            }
+            other => other,
+        })?;
+        match reply.get("exceptionDetails") {
+            Some(details) => {
+                let text = details["exception"]["description"].as_str().or(details["text"].as_str());
+                Err(Error::Script(
+                    text.unwrap_or_default().lines().take(2).map(str::trim).collect::<Vec<_>>().join(" "),
+                ))
+            }
+            None => Ok(reply["result"].take()),
+        }
+    }
+}
+
+#[async_trait]
+impl Tab for CdpTab {
+    fn top_frame(&self) -> FrameId {
+        self.sessions.top_frame.clone()
+    }
+
+    async fn navigate(&self, url: &str) -> Result<Navigation> {
+        let reply = self.call_top("Page.navigate", json!({ "url": url })).await?;
+        Ok(match reply["errorText"].as_str() {
+            _ if reply["isDownload"] == true => Navigation::Download,
+            Some(error) if !error.is_empty() => Navigation::Failed(error.to_owned()),
+            _ => Navigation::Committed,
+        })
+    }
+
+    async fn set_viewport(&self, Viewport { width, height }: Viewport) -> Result<()> {
+        // As a mobile device, an overflowing page would widen its own layout viewport.
+        let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        self.call_top("Emulation.setDeviceMetricsOverride", metrics).await.map(drop)
+    }
+
+    async fn evaluate(&self, frame: &FrameId, expression: &str) -> Result<Option<String>> {
+        Ok(match self.remote_value(frame, expression).await?["value"].take() {
+            Value::String(text) => Some(text),
+            _ => None,
+        })
+    }
+
+    async fn content_frame(&self, frame: &FrameId, expression: &str) -> Result<Option<FrameId>> {
+        let element = json!({ "objectId": self.remote_value(frame, expression).await?["objectId"] });
+        let described = self.call(&self.sessions.session_of(frame), "DOM.describeNode", element).await?;
+        let inner = described["node"]["frameId"].as_str().map(|id| FrameId(id.to_owned()));
+        Ok(inner.inspect(|inner| self.sessions.inherit_session(inner, frame)))
+    }
+
+    async fn screenshot(&self, area: Option<Rect>) -> Result<Vec<u8>> {
+        let mut params = json!({ "format": "png", "optimizeForSpeed": true });
+        if let Some(Rect { x, y, width, height }) = area {
+            params["clip"] = json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
+            params["captureBeyondViewport"] = true.into();
+        }
+        let reply = self.call_top("Page.captureScreenshot", params).await?;
+        let png =
+            base64::engine::general_purpose::STANDARD.decode(reply["data"].as_str().unwrap_or_default());
+        png.ok()
+            .filter(|png| !png.is_empty())
+            .ok_or_else(|| Error::Protocol("the screenshot came back empty".into()))
+    }
+
+    async fn key(&self, key: Key, down: bool) -> Result<()> {
+        let kind = if down { "rawKeyDown" } else { "keyUp" };
+        let event = json!({ "type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.legacy_code });
+        self.call_top("Input.dispatchKeyEvent", event).await.map(drop)
+    }
+}

@@ -1,0 +1,47 @@
+//! What can go wrong between us and a page.
+
+use pageglass_model::Failure;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Error {
+    #[error("the browser exited")]
+    BrowserGone,
+    #[error("the page crashed its renderer")]
+    Crashed,
+    #[error("the page did not answer within {0} s")]
+    Unresponsive(u64),
+    #[error("the page navigated away while it was being checked")]
+    Navigated,
+    #[error("the browser refused a call: {0}")]
+    Protocol(String),
+    #[error("a probe failed in the page: {0}")]
+    Script(String),
+    #[error("{0}")]
+    Explained(#[from] Failure),
+}
+
+impl Error {
+    /// Whether nothing more can be learnt from this page, as opposed to one probe having failed.
+    pub fn ends_page(&self) -> bool {
+        !matches!(self, Self::Protocol(_) | Self::Script(_))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let hint = match error {
+            Error::Explained(failure) => return failure,
+            Error::BrowserGone | Error::Crashed => {
+                "Run it again. If it repeats, check that the machine has memory to spare."
+            }
+            Error::Unresponsive(_) => "Look for a script that never yields, such as an endless loop.",
+            Error::Navigated => "Audit the address that it ends up at.",
+            Error::Protocol(_) | Error::Script(_) => {
+                "Run `pageglass doctor`, and report this if the browser is sound."
+            }
+        };
+        Self::new(error.to_string(), hint)
+    }
+}

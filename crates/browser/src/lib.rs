@@ -1,0 +1,22 @@
+//! Starts browsers, loads pages and measures them. It judges nothing.
+
+pub mod discover;
+pub mod engine;
+mod error;
+pub mod gather;
+pub mod journal;
+pub mod page;
+pub mod picture;
+mod process;
+pub mod proxy;
+pub mod scratch;
+pub mod scripts;
+mod transport;
+
+pub use error::{Error, Result};
+pub use page::Page;
+
+/// Locks a mutex whose data stays whole even if a holder panicked.
+fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,117 @@
+//! An open page, on any engine.
+
+mod documents;
+mod load;
+
+use std::sync::Mutex;
+
+pub use documents::{Document, Look};
+pub use load::Loaded;
+use pageglass_model::policy::Policy;
+use pageglass_model::{Failure, Rect, Viewport};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::engine::{Engine, FrameId, Tab, TabOptions, World};
+use crate::journal::Journal;
+use crate::picture::Picture;
+use crate::proxy::Proxy;
+use crate::transport::parse;
+use crate::{Error, Result, locked, scripts};
+
+pub struct Page {
+    pub(crate) tab: Box<dyn Tab>,
+    pub(crate) journal: Journal,
+    pub(crate) proxy: Proxy,
+    state: Mutex<PageState>,
+}
+
+struct PageState {
+    viewport: Viewport,
+    /// Every frame seen so far. A handle's frame number is an index into this.
+    frames: Vec<FrameId>,
+    /// Which of the top frame's documents was loaded. Any later one is not the page that was asked for.
+    loaded_document: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub struct PageSize {
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Page {
+    pub async fn open(engine: &dyn Engine, policy: Policy, viewport: Viewport) -> Result<Self> {
+        let proxy = Proxy::start(policy).await.map_err(|error| {
+            Failure::new(
+                format!("cannot listen on loopback: {error}"),
+                "Allow this process to open a port on 127.0.0.1.",
+            )
+        })?;
+        let journal = Journal::default();
+        let preload = vec![(World::Page, scripts::TIMERS), (World::Isolated, scripts::CHANGES)];
+        let tab = engine
+            .open(TabOptions { viewport, proxy: proxy.address(), preload, journal: journal.clone() })
+            .await?;
+        let state = PageState { viewport, frames: vec![tab.top_frame()], loaded_document: None };
+        Ok(Self { tab, journal, proxy, state: state.into() })
+    }
+
+    pub fn viewport(&self) -> Viewport {
+        locked(&self.state).viewport
+    }
+
+    /// Calls a function of `js/api.js` in a frame, putting the scripts there first if need be.
+    pub(crate) async fn call<T: DeserializeOwned>(
+        &self,
+        frame: &FrameId,
+        name: &str,
+        arguments: Value,
+    ) -> Result<T> {
+        let expression = format!("globalThis.pageglassApi?.call?.({}, {arguments})", json!(name));
+        let mut answer = self.tab.evaluate(frame, &expression).await?;
+        if answer.is_none() {
+            self.check_same_document()?;
+            self.tab.evaluate(frame, scripts::PAGE).await?;
+            answer = self.tab.evaluate(frame, &expression).await?;
+        }
+        parse(&answer.ok_or(Error::Navigated)?)
+    }
+
+    pub(crate) async fn call_top<T: DeserializeOwned>(&self, name: &str, arguments: Value) -> Result<T> {
+        self.call(&self.tab.top_frame(), name, arguments).await
+    }
+
+    fn check_same_document(&self) -> Result<()> {
+        let current = self.journal.read(|state| state.documents);
+        match locked(&self.state).loaded_document {
+            Some(loaded) if loaded != current => Err(Error::Navigated),
+            _ => Ok(()),
+        }
+    }
+
+    pub async fn size(&self) -> Result<PageSize> {
+        self.call_top("pageSize", json!([])).await
+    }
+
+    /// A PNG of an area of the page, which must be scrolled to its start.
+    pub async fn screenshot(&self, area: Rect) -> Result<Vec<u8>> {
+        // Capturing beyond the viewport fires a resize in the page, so it is avoided where it can be.
+        self.tab.screenshot(Some(area).filter(|area| *area != self.viewport().rect())).await
+    }
+
+    pub(crate) async fn picture(&self) -> Result<Picture> {
+        Picture::decode(self.tab.screenshot(None).await?).await
+    }
+
+    pub async fn has_arial_metrics(&self) -> Result<bool> {
+        self.call_top("hasArialMetrics", json!([])).await
+    }
+
+    /// What stands in password fields, card fields and cookies. Card fields show dots from here on.
+    pub async fn secrets(&self, look: &Look) -> Result<Vec<String>> {
+        let found = self.in_each_document(look, "secrets", json!([])).await?;
+        Ok(found.items().to_vec())
+    }
+}

@@ -1,0 +1,209 @@
+//! Loads a page and waits, on events, until it is ready to be measured.
+
+use std::time::Duration;
+
+use pageglass_model::artifact::{Outcome, Request};
+use pageglass_model::text::{counted, shorten};
+use pageglass_model::{Failure, Viewport};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::{Instant, timeout};
+
+use super::Page;
+use crate::engine::Navigation;
+use crate::proxy::Denial;
+use crate::{Error, Result, locked};
+
+const RESPONSE_DEADLINE: Duration = Duration::from_secs(30);
+const LOAD_DEADLINE: Duration = Duration::from_secs(15);
+const QUIET_DEADLINE: Duration = Duration::from_secs(8);
+/// For fonts, images, timers and layout, between one request and the next.
+const SETTLE_DEADLINE: Duration = Duration::from_millis(2500);
+const LAZY_DEADLINE: Duration = Duration::from_secs(4);
+/// How long past its own deadline a script may take before the page counts as hung.
+const HANG_ALLOWANCE: Duration = Duration::from_secs(15);
+const MAX_CLIENT_REDIRECTS: u32 = 8;
+/// An endless feed grows each time that its end is reached.
+const MAX_LAZY_ROUNDS: u32 = 3;
+
+pub struct Loaded {
+    pub final_url: String,
+    /// What was still under way when the waiting ended.
+    pub notes: Vec<String>,
+}
+
+impl Page {
+    pub async fn load(&self, url: &str) -> Result<Loaded> {
+        locked(&self.state).loaded_document = None;
+        let first_document = self.journal.read(|state| state.documents) + 1;
+        self.start_navigation(url).await?;
+        for _ in 0..MAX_CLIENT_REDIRECTS {
+            let loaded = (self.journal)
+                .wait(Instant::now() + LOAD_DEADLINE, |state| {
+                    state.documents >= first_document && !state.loading
+                })
+                .await?;
+            self.check_response(url)?;
+            let document = self.journal.read(|state| state.documents);
+            let quiet = self.wait_until_quiet(false).await;
+            let (now, loading, final_url) =
+                self.journal.read(|state| (state.documents, state.loading, state.url.clone()));
+            if matches!(quiet, Err(Error::Navigated)) || now != document || (loaded && loading) {
+                continue;
+            }
+            let mut notes = quiet?;
+            if !loaded {
+                notes.push(format!("the load event had not come after {} s", LOAD_DEADLINE.as_secs()));
+            }
+            match self.journal.read(|state| state.dialogs) {
+                0 => {}
+                dialogs => notes.push(format!("dismissed {}", counted(dialogs as usize, "dialog"))),
+            }
+            locked(&self.state).loaded_document = Some(document);
+            return Ok(Loaded { final_url, notes });
+        }
+        Err(Failure::new(
+            format!("{url} keeps reloading or redirecting"),
+            "Look for a redirect loop in its scripts.",
+        )
+        .into())
+    }
+
+    async fn start_navigation(&self, url: &str) -> Result<()> {
+        let failure = match timeout(RESPONSE_DEADLINE, self.tab.navigate(url)).await {
+            Ok(navigation) => match navigation? {
+                Navigation::Committed => return Ok(()),
+                Navigation::Download => not_a_page(url, "a download"),
+                Navigation::Failed(error) => {
+                    self.check_response(url)?;
+                    self.explain(&self.top_request().map_or(url.to_owned(), |request| request.url), &error)
+                }
+            },
+            Err(_) => Failure::new(
+                format!("{url} did not answer within {} s", RESPONSE_DEADLINE.as_secs()),
+                "Check that the server is up, then run it again.",
+            ),
+        };
+        Err(failure.into())
+    }
+
+    fn top_request(&self) -> Option<Request> {
+        self.journal.read(|state| state.requests.get(state.top_document?).cloned())
+    }
+
+    /// An error page, whether the server's or the browser's, is not the page that was asked for.
+    fn check_response(&self, url: &str) -> Result<(), Failure> {
+        let Some(request) = self.top_request() else { return Ok(()) };
+        let reached = &request.url;
+        match (request.status, &request.outcome) {
+            (Some(status @ 400..), _) => Err(Failure::new(
+                format!("{reached} answered {}", request.failure().unwrap_or_default()),
+                match status {
+                    401 | 403 => "Audit a page that needs no sign-in, or put the credentials in the URL.",
+                    500.. => "Look at the server's log, then run it again.",
+                    _ => "Check the path.",
+                },
+            )),
+            (None, Outcome::Failed(error)) => Err(self.explain(reached, error)),
+            _ if self.journal.read(|state| state.top_mime == "application/pdf") => {
+                Err(not_a_page(url, "a PDF"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn explain(&self, url: &str, error: &str) -> Failure {
+        let hint = match self.proxy.denial(url) {
+            Some((endpoint, Denial::Refused(refusal))) => return refusal.explain(&endpoint),
+            Some((endpoint, Denial::Unreachable(cause))) => {
+                let hint = if endpoint.is_loopback() {
+                    "Start the server, or check the port."
+                } else {
+                    "Check the address and the network."
+                };
+                return Failure::new(format!("cannot reach {endpoint}: {cause}"), hint);
+            }
+            None if error.contains("REDIRECTS") => "Look for a redirect loop on the server.",
+            None if error.contains("CERT") => "Use a certificate that this machine trusts, or plain http.",
+            None if error.contains("SSL") => {
+                "If the server speaks plain http, write http:// before the address."
+            }
+            None if error.contains("UNSAFE_PORT") => "Browsers refuse this port: serve the site on another.",
+            None => "Check that it opens in a browser.",
+        };
+        Failure::new(format!("{url} did not load: {error}"), hint)
+    }
+
+    /// Waits until no request is in flight and the page is at rest. Says what never got there.
+    async fn wait_until_quiet(&self, finish_animations: bool) -> Result<Vec<String>> {
+        let deadline = Instant::now() + QUIET_DEADLINE;
+        loop {
+            while let Some(until) =
+                self.journal.read(|state| state.busy_until()).filter(|_| Instant::now() < deadline)
+            {
+                self.journal.wait(until.min(deadline), |state| state.busy_until() != Some(until)).await?;
+            }
+            let requests = self.journal.read(|state| state.requests.len());
+            let mut pending = self.settle(SETTLE_DEADLINE, finish_animations).await?;
+            let is_quiet =
+                self.journal.read(|state| state.requests.len() == requests && state.busy_until().is_none());
+            if is_quiet || Instant::now() >= deadline {
+                pending.retain(|what| what != "timers");
+                self.journal.read(|state| {
+                    pending.extend(state.unanswered().take(3).map(|request| shorten(&request.url, 100)))
+                });
+                let note = format!("checked while still waiting for: {}", pending.join(", "));
+                return Ok(if pending.is_empty() { Vec::new() } else { vec![note] });
+            }
+        }
+    }
+
+    pub(crate) async fn settle(&self, deadline: Duration, finish_animations: bool) -> Result<Vec<String>> {
+        let options = json!([{ "deadline_ms": deadline.as_millis() as u64, "finish": finish_animations }]);
+        let limit = deadline + HANG_ALLOWANCE;
+        timeout(limit, self.call_top("settle", options))
+            .await
+            .map_err(|_| Error::Unresponsive(limit.as_secs()))?
+    }
+
+    /// Changes the viewport, and waits for the page's answer to that.
+    pub async fn resize(&self, viewport: Viewport) -> Result<()> {
+        if viewport != self.viewport() {
+            self.tab.set_viewport(viewport).await?;
+            locked(&self.state).viewport = viewport;
+        }
+        self.settle(SETTLE_DEADLINE, true).await.map(drop)
+    }
+
+    /// Scrolls lazy content into being, ends animations, and leaves the page at its start.
+    pub async fn reveal(&self) -> Result<Vec<String>> {
+        #[derive(Deserialize)]
+        struct Revealed {
+            scrolled: bool,
+            finished: bool,
+        }
+        self.call_top::<()>("scrollToStart", json!([])).await?;
+        let options = json!([{ "deadline_ms": LAZY_DEADLINE.as_millis() as u64, "whole_page": true }]);
+        let mut notes = Vec::new();
+        for _ in 0..MAX_LAZY_ROUNDS {
+            let Revealed { scrolled, finished } = self.call_top("revealLazyContent", options.clone()).await?;
+            notes = self.wait_until_quiet(true).await?;
+            if !finished {
+                notes.push(format!(
+                    "scrolled for {} s without reaching all lazy content",
+                    LAZY_DEADLINE.as_secs()
+                ));
+            }
+            if !scrolled || !finished {
+                break;
+            }
+        }
+        // Sheets and fonts that arrived meanwhile leave no trace in the DOM.
+        self.call_top::<()>("forgetScenes", json!([])).await?;
+        Ok(notes)
+    }
+}
+
+fn not_a_page(url: &str, what: &str) -> Failure {
+    Failure::new(format!("{url} is {what}, not a web page"), "Give the address of an HTML page.")
+}

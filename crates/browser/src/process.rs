@@ -1,0 +1,101 @@
+//! A browser's processes, which end when we do.
+
+use std::io;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+use tokio::task::JoinHandle;
+
+use crate::locked;
+
+const KEPT_LOG_LINES: usize = 20;
+
+/// A child and all that it starts. Dropping it kills them.
+pub struct ProcessTree {
+    child: Child,
+    log: Arc<Mutex<Vec<String>>>,
+    log_reader: JoinHandle<()>,
+    #[cfg(windows)]
+    _job: win32job::Job,
+}
+
+impl ProcessTree {
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
+        // Debian's browsers are shell wrappers, so signals must go to a whole group.
+        #[cfg(unix)]
+        command.process_group(0);
+        let mut child = command.spawn()?;
+        let log = Arc::<Mutex<Vec<String>>>::default();
+        let log_reader = tokio::spawn(keep_last_lines(child.stderr.take(), log.clone()));
+        Ok(Self {
+            #[cfg(windows)]
+            _job: job_holding(&child)?,
+            child,
+            log,
+            log_reader,
+        })
+    }
+
+    /// The last lines that it wrote to stderr.
+    pub fn log(&self) -> Vec<String> {
+        locked(&self.log).clone()
+    }
+
+    /// Whether every process has closed stderr, which they do by exiting.
+    pub fn has_ended(&self) -> bool {
+        self.log_reader.is_finished()
+    }
+
+    pub async fn kill(&mut self) {
+        self.signal();
+        let _ = self.child.start_kill();
+        let ended = async {
+            let _ = self.child.wait().await;
+            if !self.log_reader.is_finished() {
+                let _ = (&mut self.log_reader).await;
+            }
+        };
+        let _ = tokio::time::timeout(Duration::from_millis(500), ended).await;
+    }
+
+    fn signal(&self) {
+        // The id is gone once the child was waited for, so another process can never be hit.
+        #[cfg(unix)]
+        if let Some(group) = self.child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())) {
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
+    }
+}
+
+impl Drop for ProcessTree {
+    fn drop(&mut self) {
+        self.signal();
+    }
+}
+
+async fn keep_last_lines(stderr: Option<tokio::process::ChildStderr>, log: Arc<Mutex<Vec<String>>>) {
+    let Some(stderr) = stderr else { return };
+    let mut lines = BufReader::new(stderr).split(b'\n');
+    while let Ok(Some(line)) = lines.next_segment().await {
+        let mut log = locked(&log);
+        if log.len() == KEPT_LOG_LINES {
+            log.remove(0);
+        }
+        log.push(String::from_utf8_lossy(&line).trim().to_owned());
+    }
+}
+
+/// Windows ends a job's processes when its last handle closes, however its owner died.
+#[cfg(windows)]
+fn job_holding(child: &Child) -> io::Result<win32job::Job> {
+    let mut limits = win32job::ExtendedLimitInfo::new();
+    limits.limit_kill_on_job_close();
+    let job = win32job::Job::create_with_limit_info(&limits).map_err(io::Error::other)?;
+    let handle = child.raw_handle().ok_or_else(|| io::Error::other("it exited at once"))?;
+    job.assign_process(handle as isize).map_err(io::Error::other)?;
+    Ok(job)
+}

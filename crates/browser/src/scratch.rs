@@ -1,0 +1,60 @@
+//! A private folder that does not outlive its process for long, however that process ends.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const LOCK: &str = "pageglass.lock";
+
+pub struct Scratch {
+    path: PathBuf,
+    lock: Option<File>,
+}
+
+impl Scratch {
+    /// Also removes the folders with this prefix whose owners were killed.
+    pub fn create(parent: &Path, prefix: &str) -> io::Result<Self> {
+        remove_abandoned(parent, prefix);
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix(prefix).tempdir_in(parent)?;
+        // Locked before it gets its name, so that no other process can take it for abandoned.
+        let unnamed = folder.path().join("locking");
+        let lock = File::create(&unnamed)?;
+        lock.lock()?;
+        fs::rename(unnamed, folder.path().join(LOCK))?;
+        Ok(Self { path: folder.keep(), lock: Some(lock) })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        drop(self.lock.take());
+        // A dying browser can still write a file after its folder was listed.
+        for _ in 0..20 {
+            if fs::remove_dir_all(&self.path).is_ok() || !self.path.exists() {
+                return;
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        // An unlocked lock file has the next run finish the job.
+        let _ = File::create(self.path.join(LOCK));
+    }
+}
+
+/// A killed process removes nothing, but the system releases its lock.
+fn remove_abandoned(parent: &Path, prefix: &str) {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        let is_ours = entry.file_name().to_string_lossy().starts_with(prefix)
+            && entry.file_type().is_ok_and(|kind| kind.is_dir());
+        if is_ours && File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}

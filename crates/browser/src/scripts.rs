@@ -1,0 +1,24 @@
+//! The scripts that the binary carries into pages.
+
+macro_rules! built {
+    ($name:literal) => {
+        include_str!(concat!(env!("OUT_DIR"), "/", $name))
+    };
+}
+
+/// Names our scripts in stack traces, so that what they log is not blamed on the page.
+pub(crate) const OWN_URL: &str = "pageglass://";
+
+pub(crate) const PAGE: &str = concat!(built!("page.js"), "\n//# sourceURL=pageglass://page.js");
+pub(crate) const AXE: &str = concat!(built!("axe.min.js"), ";0\n//# sourceURL=pageglass://axe.js");
+pub(crate) const TIMERS: &str =
+    concat!(include_str!("../js/preload/timers.js"), "//# sourceURL=pageglass://timers.js");
+pub(crate) const CHANGES: &str = include_str!("../js/preload/changes.js");
+
+/// The notices that must travel with the embedded third-party code.
+pub const LICENSES: &str = concat!(
+    "axe-core, unmodified, from https://github.com/dequelabs/axe-core\n\n",
+    built!("LICENSE"),
+    "\n\n",
+    built!("LICENSE-3RD-PARTY.txt")
+);

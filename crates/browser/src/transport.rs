@@ -1,0 +1,137 @@
+//! Numbered calls and events over a pipe or a WebSocket.
+
+mod channel;
+mod json;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+pub use channel::Channel;
+pub use json::parse;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::{Error, Result, locked};
+
+/// Gets a session's events in order, each before any reply that followed it.
+pub trait Listener: Send + Sync {
+    fn event(self: Arc<Self>, session: &str, method: &str, params: &RawValue);
+    fn closed(&self);
+}
+
+type Reply = oneshot::Sender<Result<Box<RawValue>>>;
+
+#[derive(Default)]
+struct Routes {
+    last_id: u64,
+    waiting: HashMap<u64, Reply>,
+    listeners: HashMap<String, Arc<dyn Listener>>,
+    closed: bool,
+}
+
+#[derive(Clone)]
+pub struct Connection {
+    outgoing: mpsc::UnboundedSender<String>,
+    routes: Arc<Mutex<Routes>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Incoming {
+    id: Option<u64>,
+    result: Option<Box<RawValue>>,
+    error: Option<Value>,
+    method: Option<String>,
+    params: Option<Box<RawValue>>,
+    session_id: Option<String>,
+}
+
+impl Connection {
+    pub fn over(channel: Channel) -> Self {
+        let Channel { outgoing, mut incoming } = channel;
+        let routes = Arc::<Mutex<Routes>>::default();
+        let connection = Self { outgoing, routes: routes.clone() };
+        tokio::spawn(async move {
+            while let Some(message) = incoming.recv().await {
+                route(&routes, &message);
+            }
+            let ended =
+                std::mem::replace(&mut *locked(&routes), Routes { closed: true, ..Routes::default() });
+            ended.listeners.values().for_each(|listener| listener.closed());
+        });
+        connection
+    }
+
+    pub fn is_open(&self) -> bool {
+        !locked(&self.routes).closed
+    }
+
+    /// Sends a call without waiting for its reply. Calls arrive in the order in which they were made.
+    pub fn send(&self, session: Option<&str>, method: &str, params: Value) {
+        self.dispatch(session, method, params, None);
+    }
+
+    /// Sends at once, and waits when polled. The caller sets the deadline: a hung page never replies.
+    pub fn call(
+        &self,
+        session: Option<&str>,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<Box<RawValue>>> + use<> {
+        let (reply, replied) = oneshot::channel();
+        self.dispatch(session, method, params, Some(reply));
+        async { replied.await.unwrap_or(Err(Error::BrowserGone)) }
+    }
+
+    fn dispatch(&self, session: Option<&str>, method: &str, params: Value, reply: Option<Reply>) {
+        let mut routes = locked(&self.routes);
+        if routes.closed {
+            return;
+        }
+        routes.last_id += 1;
+        let id = routes.last_id;
+        // Calls that were given up on get no reply if their page is gone.
+        routes.waiting.retain(|_, reply| !reply.is_closed());
+        routes.waiting.extend(reply.map(|reply| (id, reply)));
+        let mut message = json!({ "id": id, "method": method, "params": params });
+        if let Some(session) = session {
+            message["sessionId"] = session.into();
+        }
+        let _ = self.outgoing.send(message.to_string());
+    }
+
+    pub fn listen(&self, session: &str, listener: Arc<dyn Listener>) {
+        locked(&self.routes).listeners.insert(session.to_owned(), listener);
+    }
+
+    pub fn stop_listening(&self, session: &str) {
+        locked(&self.routes).listeners.remove(session);
+    }
+}
+
+fn route(routes: &Mutex<Routes>, text: &str) {
+    let message: Incoming = match parse(text) {
+        Ok(message) => message,
+        Err(error) => {
+            // Some call would otherwise wait for its deadline, and none can tell which.
+            for (_, reply) in locked(routes).waiting.drain() {
+                let _ = reply.send(Err(error.clone()));
+            }
+            return;
+        }
+    };
+    if let Some(reply) = message.id.and_then(|id| locked(routes).waiting.remove(&id)) {
+        let refusal =
+            || message.error.as_ref().and_then(|error| error["message"].as_str()).unwrap_or("no result");
+        let _ = reply.send(message.result.ok_or_else(|| Error::Protocol(refusal().to_owned())));
+    } else if let (Some(session), Some(method), Some(params)) =
+        (message.session_id, message.method, message.params)
+    {
+        let listener = locked(routes).listeners.get(&session).cloned();
+        if let Some(listener) = listener {
+            listener.event(&session, &method, &params);
+        }
+    }
+}

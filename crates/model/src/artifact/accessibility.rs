@@ -1,0 +1,79 @@
+//! Colours, targets, focus and axe-core's results.
+
+use serde::{Deserialize, Serialize};
+
+use super::Element;
+use crate::Rect;
+use crate::color::Rgb;
+
+/// A glyph's colour and the colour behind it, as both reach the screen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ColorPair {
+    pub ink: Rgb,
+    pub paper: Rgb,
+}
+
+impl ColorPair {
+    pub fn contrast(self) -> f64 {
+        self.ink.contrast(self.paper)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TextColors {
+    pub element: Element,
+    /// Large as WCAG counts it: from 24 px, or 18.66 px in bold.
+    pub large: bool,
+    /// One pair on a flat backdrop; otherwise one for each stretch of about a letter.
+    pub pairs: Vec<ColorPair>,
+    pub from_pixels: bool,
+    /// The `color` that the page declares.
+    pub declared: String,
+    pub aria_hidden: bool,
+}
+
+/// A pointer target below the required size.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    pub element: Element,
+    pub area: Rect,
+    pub in_sentence: bool,
+    /// The browser chose its size, as for an unstyled checkbox.
+    pub native_size: bool,
+    /// A label or a link to the same place is large enough.
+    pub has_equivalent: bool,
+    pub neighbours: Vec<Neighbour>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Neighbour {
+    pub selector: String,
+    /// The whole target, and one box for each line that it takes.
+    pub area: Rect,
+    pub lines: Vec<Rect>,
+}
+
+/// One stop of a walk with the Tab key.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FocusStop {
+    pub element: Element,
+    /// Pixels that visibly differ between the focused and the blurred state.
+    pub changed_pixels: u32,
+    pub has_caret: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AxeViolation {
+    pub axe_id: String,
+    pub impact: String,
+    pub help: String,
+    pub help_url: String,
+    pub tags: Vec<String>,
+    pub act: Vec<String>,
+    pub element: Element,
+    pub tag: String,
+    pub role: Option<String>,
+    /// The start tag, without any field's value.
+    pub html: String,
+    pub advice: String,
+}

@@ -1,0 +1,45 @@
+//! Images, suspicious text, and whether anything is painted at all.
+
+use serde::{Deserialize, Serialize};
+
+use super::Element;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    pub element: Element,
+    pub src: String,
+    pub alt: Option<String>,
+    /// It has a title, an ARIA name or a role that makes it decorative.
+    pub otherwise_described: bool,
+    pub aria_hidden: bool,
+    /// Why it shows nothing although it has a source.
+    pub failure: Option<String>,
+}
+
+/// Visible text that holds a word which programs print by mistake.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Leak {
+    pub element: Element,
+    /// The text node or the field's value.
+    pub text: String,
+    /// The text of the line or cell around it.
+    pub context: String,
+    /// It is marked up or styled as code, a quotation or a term.
+    pub quoted: bool,
+    /// The page shows code samples or defines terms in code markup.
+    pub technical_page: bool,
+    /// It stands in a heading, a link or a table's header.
+    pub titular: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Paint {
+    pub has_content: bool,
+    pub overlay: Option<ErrorOverlay>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ErrorOverlay {
+    pub framework: String,
+    pub text: String,
+}

@@ -1,0 +1,79 @@
+//! Timings and layout shifts of the page's own load.
+
+use serde::{Deserialize, Serialize};
+
+use super::Element;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Vitals {
+    pub ttfb_ms: f64,
+    pub largest_paint: Option<LargestPaint>,
+    pub shifts: Vec<Shift>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LargestPaint {
+    pub at_ms: f64,
+    pub element: Option<Element>,
+    pub url: Option<String>,
+    /// When its image was asked for and when it had arrived.
+    pub fetch_ms: Option<[f64; 2]>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shift {
+    pub at_ms: f64,
+    pub score: f64,
+    pub moved: Option<Element>,
+    pub distance: f64,
+    /// The element that appeared or grew just before.
+    pub pusher: Option<Element>,
+}
+
+impl Vitals {
+    /// The burst of shifts that makes the CLS: gaps under 1 s, 5 s long at most.
+    pub fn worst_burst(&self) -> &[Shift] {
+        let (mut start, mut worst) = (0, &self.shifts[..0]);
+        for (index, shift) in self.shifts.iter().enumerate() {
+            let gap = shift.at_ms - self.shifts[index.saturating_sub(1)].at_ms;
+            if gap >= 1000.0 || shift.at_ms - self.shifts[start].at_ms >= 5000.0 {
+                start = index;
+            }
+            let burst = &self.shifts[start..=index];
+            if total_score(burst) > total_score(worst) {
+                worst = burst;
+            }
+        }
+        worst
+    }
+
+    pub fn cls(&self) -> f64 {
+        total_score(self.worst_burst())
+    }
+}
+
+fn total_score(shifts: &[Shift]) -> f64 {
+    shifts.iter().fold(0.0, |total, shift| total + shift.score)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cls(shifts: &[(f64, f64)]) -> f64 {
+        let shift = |&(at_ms, score)| Shift { at_ms, score, moved: None, distance: 0.0, pusher: None };
+        Vitals { ttfb_ms: 0.0, largest_paint: None, shifts: shifts.iter().map(shift).collect() }.cls()
+    }
+
+    #[test]
+    fn a_pause_of_a_second_starts_a_new_burst() {
+        assert_eq!(cls(&[(0.0, 0.25), (900.0, 0.25), (1900.0, 0.375)]), 0.5);
+        assert_eq!(cls(&[]), 0.0);
+    }
+
+    #[test]
+    fn a_burst_lasts_five_seconds_at_most() {
+        let steady: Vec<_> = (0..20).map(|step| (f64::from(step) * 500.0, 0.125)).collect();
+        assert_eq!(cls(&steady), 1.25);
+    }
+}

@@ -1,0 +1,147 @@
+//! Everything that was measured of one page in one condition.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Viewport;
+use crate::artifact::*;
+use crate::run::GapKind;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CaptureKey {
+    /// The target as it was requested.
+    pub url: String,
+    pub final_url: String,
+    pub state: String,
+    pub viewport: Viewport,
+    pub theme: String,
+    pub engine: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Artifact<T> {
+    /// No selected rule needs it in this capture.
+    #[default]
+    NotGathered,
+    Present(T),
+    /// Part of it, and why not the rest.
+    Truncated(T, String),
+    Unsupported(String),
+    Failed(String),
+}
+
+impl<T> Artifact<T> {
+    pub fn value(&self) -> Option<&T> {
+        match self {
+            Self::Present(value) | Self::Truncated(value, _) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Present, unless there is a reason why some of it is missing.
+    pub fn partial(value: T, missing: Option<String>) -> Self {
+        match missing {
+            Some(reason) => Self::Truncated(value, reason),
+            None => Self::Present(value),
+        }
+    }
+
+    fn gap(&self) -> Option<(GapKind, &str)> {
+        match self {
+            Self::NotGathered | Self::Present(_) => None,
+            Self::Truncated(_, reason) => Some((GapKind::Truncated, reason)),
+            Self::Unsupported(reason) => Some((GapKind::Unsupported, reason)),
+            Self::Failed(reason) => Some((GapKind::Failed, reason)),
+        }
+    }
+}
+
+impl<T> Artifact<Vec<T>> {
+    pub fn items(&self) -> &[T] {
+        self.value().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn items_mut(&mut self) -> &mut [T] {
+        match self {
+            Self::Present(items) | Self::Truncated(items, _) => items,
+            _ => &mut [],
+        }
+    }
+}
+
+/// How often an artifact is gathered.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    /// Once, before anything disturbs the loaded page.
+    Load,
+    /// Once, with lazy content in and animations ended.
+    Page,
+    /// At each viewport.
+    Viewport,
+    /// At each viewport and each width of the sweep.
+    Sweep,
+    /// At each viewport, after all the above: it works the page, which may leave it changed.
+    Interaction,
+    /// Once, when all else is done: records of what happened.
+    Record,
+}
+
+macro_rules! artifacts {
+    ($($field:ident: $type:ty, $need:ident, $scope:ident;)+) => {
+        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+        pub struct Capture {
+            pub key: CaptureKey,
+            $(#[serde(default)] pub $field: Artifact<$type>,)+
+        }
+
+        /// The name of an artifact. Needs sort in the order in which they are gathered.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Need { $($need),+ }
+
+        impl Need {
+            pub fn scope(self) -> Scope {
+                match self { $(Self::$need => Scope::$scope),+ }
+            }
+        }
+
+        impl Capture {
+            pub fn new(key: CaptureKey) -> Self {
+                Self { key, $($field: Artifact::NotGathered),+ }
+            }
+
+            pub fn has(&self, need: Need) -> bool {
+                match need { $(Need::$need => self.$field.value().is_some()),+ }
+            }
+
+            /// Why the artifact is missing or incomplete, if it is.
+            pub fn gap(&self, need: Need) -> Option<(GapKind, &str)> {
+                match need { $(Need::$need => self.$field.gap()),+ }
+            }
+
+            pub fn fail(&mut self, need: Need, reason: String) {
+                match need { $(Need::$need => self.$field = Artifact::Failed(reason)),+ }
+            }
+        }
+    };
+}
+
+// Those that disturb the page (scrolling it, painting on it, moving focus) come last.
+artifacts! {
+    vitals: Vitals, Vitals, Load;
+    paint: Paint, Paint, Page;
+    overflows: Vec<Overflow>, Overflows, Sweep;
+    cuts: Vec<Cut>, Cuts, Sweep;
+    collisions: Vec<Collision>, Collisions, Sweep;
+    covers: Vec<Cover>, Covers, Sweep;
+    small_text: Vec<SmallText>, SmallText, Sweep;
+    targets: Vec<Target>, Targets, Viewport;
+    images: Vec<Image>, Images, Viewport;
+    leaks: Vec<Leak>, Leaks, Viewport;
+    axe: Vec<AxeViolation>, Axe, Viewport;
+    text_colors: Vec<TextColors>, TextColors, Viewport;
+    focus_stops: Vec<FocusStop>, FocusStops, Interaction;
+    console: Vec<ConsoleMessage>, Console, Record;
+    exceptions: Vec<Exception>, Exceptions, Record;
+    requests: Vec<Request>, Requests, Record;
+    blocked: Vec<String>, Blocked, Record;
+}

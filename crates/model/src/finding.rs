@@ -1,0 +1,193 @@
+//! One thing that is wrong with a page, as the JSON contract shows it.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+
+use crate::{Rect, Widths};
+
+/// Declares an enum whose variants have one name in JSON, in flags and in text.
+macro_rules! named {
+    ($(#[$meta:meta])* $enum:ident { $($variant:ident = $name:literal),+ $(,)? }) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        pub enum $enum { $(#[serde(rename = $name)] $variant),+ }
+
+        impl $enum {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),+ }
+            }
+        }
+
+        impl std::fmt::Display for $enum {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.pad(self.name())
+            }
+        }
+    };
+}
+pub(crate) use named;
+
+named!(Severity { Info = "info", Warning = "warning", Critical = "critical" });
+
+named!(Confidence { Low = "low", Medium = "medium", High = "high" });
+
+named!(Origin { DeterministicRule = "deterministic_rule", AccessibilityEngine = "accessibility_engine" });
+
+named!(Category {
+    Runtime = "runtime",
+    Layout = "layout",
+    Network = "network",
+    Content = "content",
+    Accessibility = "accessibility",
+    Performance = "performance",
+    Seo = "seo",
+    Style = "style",
+    Security = "security",
+    Regression = "regression",
+    Flow = "flow",
+    Design = "design",
+});
+
+named!(
+    /// How a source position was found. `served` is a position in the file as the browser got it.
+    Via { SourceMap = "source_map", DevServer = "dev_server", Search = "search", Served = "served" }
+);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Metric {
+    pub value: f64,
+    pub limit: f64,
+    pub unit: String,
+}
+
+impl Metric {
+    /// How far the value is on the wrong side of its limit, whichever side that is.
+    pub fn excess(&self) -> f64 {
+        (self.value - self.limit).abs()
+    }
+}
+
+/// The source line responsible, and for CSS the declaration on it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Cause {
+    pub file: String,
+    /// Counted from 1. Absent for rules that a script made and no file holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub property: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// The selector of the CSS rule, as served.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selector: Option<String>,
+    /// The utility class that carries the declaration.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    pub via: Via,
+}
+
+impl Cause {
+    pub fn at(file: String, line: Option<u32>, column: Option<u32>, via: Via) -> Self {
+        Self { file, line, column, property: None, value: None, selector: None, class: None, via }
+    }
+
+    /// `property: value`, after the utility class if there is one.
+    pub fn declaration(&self) -> Option<String> {
+        let class = self.class.as_ref().map(|class| format!("class {class}, ")).unwrap_or_default();
+        Some(format!("{class}{}: {}", self.property.as_ref()?, self.value.as_ref()?))
+    }
+
+    /// `file:line`.
+    pub fn place(&self) -> String {
+        self.line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fix {
+    /// A rule that makes the change when added to the page.
+    pub css: String,
+    /// The new declarations alone.
+    pub change: String,
+    /// Applied in the live page, it cleared the finding over its range and brought no new one.
+    pub verified: bool,
+    /// A unified diff, where the source is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
+    /// Why it is not verified.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub id: String,
+    pub rule: String,
+    pub category: Category,
+    pub severity: Severity,
+    pub confidence: Confidence,
+    pub origin: Origin,
+    /// The target as it was requested.
+    pub url: String,
+    pub state: String,
+    pub engine: String,
+    pub message: String,
+    pub expected: String,
+    pub selector: Option<String>,
+    pub related: Vec<String>,
+    /// In page coordinates. It and the metric were taken at the width `measured_at`, where the finding is worst.
+    #[serde(rename = "box")]
+    pub bounds: Option<Rect>,
+    pub measured_at: Option<u32>,
+    /// The box at each pictured viewport width where the finding holds.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub boxes: BTreeMap<u32, Rect>,
+    /// Empty when the finding does not depend on the viewport.
+    pub widths: Widths,
+    pub metric: Option<Metric>,
+    pub wcag: Vec<String>,
+    pub act: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
+    /// Findings of one group are repeats of one fault.
+    pub group: String,
+    pub data: Map<String, Value>,
+}
+
+/// A short hash that is the same on every machine and in every release.
+pub fn stable_id(prefix: &str, parts: &[&str]) -> String {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update((part.len() as u64).to_le_bytes());
+        hash.update(part);
+    }
+    let digits: String = hash.finalize().iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+    format!("{prefix}_{digits}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_id_hash_never_changes() {
+        assert_eq!(stable_id("fnd", &["layout_overflow", "/", "default", "#plans"]), "fnd_73390105f148");
+    }
+
+    #[test]
+    fn moving_a_boundary_between_parts_changes_the_id() {
+        assert_ne!(stable_id("fnd", &["ab", "c"]), stable_id("fnd", &["a", "bc"]));
+    }
+}

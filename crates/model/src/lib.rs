@@ -1,0 +1,22 @@
+//! The data that pageglass passes around: what was captured, what was found, what is allowed.
+//! Nothing here touches a file, a socket or a browser.
+
+pub mod artifact;
+pub mod capture;
+pub mod color;
+pub mod failure;
+pub mod finding;
+pub mod geometry;
+pub mod policy;
+pub mod redact;
+pub mod run;
+pub mod settings;
+pub mod text;
+pub mod widths;
+
+pub use capture::{Artifact, Capture, CaptureKey, Need, Scope};
+pub use failure::Failure;
+pub use finding::{Category, Confidence, Finding, Metric, Origin, Severity};
+pub use geometry::{Rect, Viewport};
+pub use settings::{Settings, WcagLevel};
+pub use widths::Widths;

@@ -1,0 +1,132 @@
+//! Masks secrets before text is printed or stored.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub const MASK: &str = "[redacted]";
+
+/// Shorter values would mask ordinary words.
+const MIN_SECRET_LENGTH: usize = 6;
+
+const SECRET_NAME: &str = r"[\w.-]*(?:token|secret|passw(?:or)?d|pwd|api[_-]?key|access[_-]?key|session[_-]?id|signature|credentials?|jwt)";
+
+/// The first group of each is kept, and the rest of the match is masked.
+static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    [
+        format!(r#"(?i)([?&#;](?:{SECRET_NAME}|key|auth|authorization|code|sig|sid|session)=)[^&#\s"'<>)]+"#),
+        format!(r#"(?i)(\b{SECRET_NAME}["']?\s*[:=]\s*["'])[^"']+"#),
+        format!(r#"(?i)(\b{SECRET_NAME}(?:=|: ))[^\s"'&,;<>)}}]*\d[^\s"'&,;<>)}}]*"#),
+        r"(?i)(\bbearer\s+|\bauthorization\W{1,4}basic\s+)[\w.~+/=-]{8,}".to_owned(),
+        r"(?i)(\b(?:set-)?cookie:\s*)[\w.-]+=[^\n]+".to_owned(),
+        r"()\beyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*".to_owned(),
+    ]
+    .iter()
+    .map(|pattern| Regex::new(pattern).expect("the patterns are constants that the tests compile"))
+    .collect()
+});
+
+/// Nearly all text has none of these, and is spared the patterns.
+static SUSPECT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?i-u)[=@]|token|secret|passw|pwd|key|session|signature|credential|jwt|bearer|basic|cookie|eyJ",
+    )
+    .expect("a constant that the tests compile")
+});
+
+static URL_PASSWORD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(://[^/\s:@]*:)[^/\s@]+@").expect("a constant that the tests compile"));
+
+#[derive(Debug, Clone, Default)]
+pub struct Redactor {
+    known: Vec<String>,
+}
+
+impl Redactor {
+    /// Also masks these exact values: what stands in the page's password fields, card fields and cookies.
+    pub fn knowing(secrets: impl IntoIterator<Item = String>) -> Self {
+        let mut known: Vec<_> =
+            secrets.into_iter().filter(|secret| secret.len() >= MIN_SECRET_LENGTH).collect();
+        known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        Self { known }
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for secret in &self.known {
+            if text.contains(secret) {
+                text = text.replace(secret, MASK);
+            }
+        }
+        if !SUSPECT.is_match(&text) {
+            return text;
+        }
+        let mut mask = |pattern: &Regex, replacement: &str| {
+            if let Cow::Owned(masked) = pattern.replace_all(&text, replacement) {
+                text = masked;
+            }
+        };
+        PATTERNS.iter().for_each(|pattern| mask(pattern, "${1}[redacted]"));
+        mask(&URL_PASSWORD, "${1}[redacted]@");
+        text
+    }
+
+    pub fn json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.text(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.json(field)),
+            _ => {}
+        }
+    }
+
+    /// Masks every string in a value. Should one of its enum names be a secret, the patterns alone apply.
+    pub fn all<T: Serialize + DeserializeOwned>(&self, value: &mut T) {
+        for redactor in [self, &Self::default()] {
+            let Ok(mut json) = serde_json::to_value(&*value) else { return };
+            redactor.json(&mut json);
+            if let Ok(masked) = serde_json::from_value(json) {
+                *value = masked;
+                return;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_are_masked_and_their_surroundings_kept() {
+        for (text, masked) in [
+            ("GET /a?page=2&access_token=abc#top", "GET /a?page=2&access_token=[redacted]#top"),
+            ("http://ann:hunter2@host/", "http://ann:[redacted]@host/"),
+            (r#"{"password":"open sesame","user":"ann"}"#, r#"{"password":"[redacted]","user":"ann"}"#),
+            ("Authorization: Bearer abcdefgh12345", "Authorization: Bearer [redacted]"),
+            ("apiKey=sk9f8e7 sent", "apiKey=[redacted] sent"),
+            ("got eyJhbGciOiJI.eyJzdWIiOiIx.c2ln back", "got [redacted] back"),
+        ] {
+            assert_eq!(Redactor::default().text(text), masked);
+            assert_eq!(Redactor::default().text(masked), masked);
+        }
+    }
+
+    #[test]
+    fn talk_about_secrets_is_left_alone() {
+        for text in ["Unexpected token '<'", "Password: required", "input[type=password]", "/a?keyword=lamp"]
+        {
+            assert_eq!(Redactor::default().text(text), text);
+        }
+    }
+
+    #[test]
+    fn known_values_are_masked_anywhere() {
+        let redactor = Redactor::knowing(["correct horse".to_owned(), "en".to_owned()]);
+        assert_eq!(redactor.text("sent correct horse"), "sent [redacted]");
+    }
+}

@@ -1,0 +1,151 @@
+//! The result of one audit, as it is printed and stored.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::finding::named;
+use crate::{Finding, Rect, Severity, WcagLevel};
+
+/// The version of the JSON reply, and of a stored `run.json`.
+pub const SCHEMA: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Run {
+    /// At least one page was audited.
+    pub ok: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    pub schema: u32,
+    pub run: String,
+    /// The path of the HTML report.
+    pub report: String,
+    pub started: String,
+    pub browser: String,
+    pub options: RunOptions,
+    pub summary: Summary,
+    pub pages: Vec<PageResult>,
+    pub findings: Vec<Finding>,
+}
+
+/// What a later command needs to look at the same pages in the same way.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RunOptions {
+    pub rules: Vec<String>,
+    pub widths: Vec<u32>,
+    pub sweep: bool,
+    pub wcag: WcagLevel,
+    pub lockdown: bool,
+    pub allow_origin: Vec<String>,
+    pub source: String,
+    /// The folder that file targets are relative to.
+    pub directory: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Summary {
+    pub critical: usize,
+    pub warning: usize,
+    pub info: usize,
+}
+
+impl Summary {
+    pub fn of(findings: &[Finding]) -> Self {
+        let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+        Self {
+            critical: count(Severity::Critical),
+            warning: count(Severity::Warning),
+            info: count(Severity::Info),
+        }
+    }
+}
+
+impl std::fmt::Display for Summary {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} critical, {} warning, {} info", self.critical, self.warning, self.info)
+    }
+}
+
+named!(PageStatus { Checked = "checked", Failed = "failed" });
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PageResult {
+    /// The target as it was requested.
+    pub url: String,
+    pub final_url: Option<String>,
+    pub status: PageStatus,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    pub not_checked: Vec<NotChecked>,
+    /// What a reader should know about the state that was audited, such as a request still pending.
+    pub notes: Vec<String>,
+    pub metrics: BTreeMap<String, f64>,
+    pub screenshots: Vec<Screenshot>,
+}
+
+impl PageResult {
+    pub fn checked(url: String) -> Self {
+        Self {
+            url,
+            final_url: None,
+            status: PageStatus::Checked,
+            error: None,
+            hint: None,
+            not_checked: Vec::new(),
+            notes: Vec::new(),
+            metrics: BTreeMap::new(),
+            screenshots: Vec::new(),
+        }
+    }
+
+    pub fn failed(url: String, failure: crate::Failure) -> Self {
+        Self {
+            status: PageStatus::Failed,
+            error: Some(failure.error),
+            hint: Some(failure.hint),
+            ..Self::checked(url)
+        }
+    }
+
+    /// The page, or one of its checks, could not be done through a fault and not a known limit.
+    pub fn is_broken(&self) -> bool {
+        self.status == PageStatus::Failed || self.not_checked.iter().any(|gap| gap.kind == GapKind::Failed)
+    }
+}
+
+named!(GapKind { Truncated = "truncated", Unsupported = "unsupported", Failed = "failed" });
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NotChecked {
+    pub rule: String,
+    pub reason: String,
+    pub kind: GapKind,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Screenshot {
+    /// A name in the run's folder.
+    pub file: String,
+    /// The viewport's width.
+    pub width: u32,
+    /// The part of the page that it shows.
+    pub area: Rect,
+    pub page_height: f64,
+    /// The finding whose fix was applied when this was taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after_fix_of: Option<String>,
+}
+
+impl Screenshot {
+    /// The finding's box, if its element starts within this picture.
+    pub fn box_of(&self, finding: &Finding) -> Option<Rect> {
+        let worst = finding.bounds.filter(|_| finding.measured_at == Some(self.width));
+        let bounds = worst.or(finding.boxes.get(&self.width).copied())?;
+        (self.area.y..self.area.bottom()).contains(&bounds.y.max(0.0)).then_some(bounds)
+    }
+}

@@ -1,0 +1,103 @@
+//! Serves a file or a folder on loopback, so that it behaves as it will when deployed.
+
+use std::net::Ipv4Addr;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::middleware::{Next, from_fn};
+use axum::response::IntoResponse;
+use pageglass_model::Failure;
+use percent_encoding::percent_decode_str;
+use regex::bytes::Regex;
+use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
+use tower_http::services::ServeDir;
+use url::Url;
+
+use crate::context::Context;
+
+const MAX_LEVELS_UP: usize = 5;
+
+pub struct Site {
+    server: JoinHandle<()>,
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        self.server.abort();
+    }
+}
+
+impl Site {
+    /// Returns the site and the address of the page that was named.
+    pub async fn serve(named: &Path, context: &Context) -> Result<(Self, Url), Failure> {
+        let path = context.readable(named)?;
+        let page = if path.is_dir() { path.join("index.html") } else { path.clone() };
+        if !page.is_file() {
+            return Err(Failure::new(
+                format!("{} has no index.html", named.display()),
+                "Name an HTML file in it.",
+            ));
+        }
+        let fence = context.confined.then(|| context.workspace.clone());
+        let root = root_for(&page, fence.as_deref());
+        let unserved = |error: std::io::Error| {
+            Failure::new(
+                format!("cannot listen on loopback: {error}"),
+                "Serve the files yourself, and give the URL.",
+            )
+        };
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(unserved)?;
+        let mut url = Url::parse(&format!("http://{}/", listener.local_addr().map_err(unserved)?))
+            .map_err(|error| unserved(std::io::Error::other(error)))?;
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments
+                .clear()
+                .extend(path.strip_prefix(&root).into_iter().flatten().map(|part| part.to_string_lossy()));
+            if path.is_dir() {
+                segments.pop_if_empty().push("");
+            }
+        }
+        let guarded = root.clone();
+        let guard = move |request: Request, next: Next| {
+            let is_allowed = may_serve(request.uri().path(), &guarded, fence.as_deref());
+            async move { if is_allowed { next.run(request).await } else { StatusCode::NOT_FOUND.into_response() } }
+        };
+        let app = axum::Router::new().fallback_service(ServeDir::new(&root)).layer(from_fn(guard));
+        let server = tokio::spawn(async move { drop(axum::serve(listener, app).await) });
+        Ok((Self { server }, url))
+    }
+}
+
+/// The page's own folder, or as far above it as its styles, scripts and images reach with `../`.
+fn root_for(page: &Path, fence: Option<&Path>) -> PathBuf {
+    static UPWARD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)<(?:link|script|img|source|iframe)\b[^>]*\b(?:href|src)\s*=\s*["']?((?:\.\./)+)"#)
+            .expect("a constant that the tests compile")
+    });
+    let html = std::fs::read(page).unwrap_or_default();
+    let levels =
+        UPWARD.captures_iter(&html).map(|found| found[1].len() / 3).max().unwrap_or(0).min(MAX_LEVELS_UP);
+    let home = std::env::home_dir();
+    let may_be_root = |folder: &&Path| {
+        folder.parent().is_some()
+            && home.as_ref().is_none_or(|home| !home.starts_with(folder))
+            && fence.is_none_or(|fence| folder.starts_with(fence))
+    };
+    let own = page.parent().unwrap_or(page);
+    own.ancestors().skip(1).take(levels).take_while(may_be_root).last().unwrap_or(own).to_owned()
+}
+
+/// The page's scripts can fetch what is served, so `.env`, `.git` and links out of the workspace are not.
+fn may_serve(url_path: &str, root: &Path, fence: Option<&Path>) -> bool {
+    let path = percent_decode_str(url_path).decode_utf8_lossy();
+    let file = root.join(path.trim_start_matches('/'));
+    let stays_inside = |file: PathBuf| {
+        fence.is_none_or(|fence| file.canonicalize().ok().is_none_or(|real| real.starts_with(fence)))
+    };
+    !path.split(['/', '\\']).any(|part| part.starts_with('.') && part != ".well-known")
+        && stays_inside(file.join("index.html"))
+        && stays_inside(file)
+}

@@ -1,0 +1,159 @@
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use pageglass_model::run::RunOptions;
+use pageglass_model::{Failure, Severity, Viewport, WcagLevel};
+use pageglass_rules::{Selection, Tier};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::audit::{self, Plan};
+use crate::command::{Command, one_or_many, split_names};
+use crate::context::Context;
+use crate::output::digest::Digest;
+
+const WIDTHS: std::ops::RangeInclusive<u32> = 100..=7680;
+
+/// Load pages and report what is wrong with them: layout, contrast, accessibility, script and network errors
+#[derive(clap::Args, Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Audit {
+    /// URLs (localhost:3000 will do), HTML files or folders
+    #[arg(value_name = "TARGET")]
+    #[serde(deserialize_with = "one_or_many")]
+    targets: Vec<String>,
+
+    /// Check just these viewport widths, in place of 375, 768 and 1440
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    #[serde(deserialize_with = "one_or_many", alias = "widths")]
+    width: Vec<u32>,
+
+    /// One viewport, and only the runtime, network, content, SEO and security rules
+    #[arg(long)]
+    quick: bool,
+
+    /// Also run the rules that disturb the page, such as a walk with the Tab key
+    #[arg(long)]
+    full: bool,
+
+    /// Run only these rules or categories
+    #[arg(long, value_name = "NAMES")]
+    #[serde(deserialize_with = "one_or_many")]
+    only: Vec<String>,
+
+    /// Leave out these rules or categories
+    #[arg(long, value_name = "NAMES")]
+    #[serde(deserialize_with = "one_or_many")]
+    skip: Vec<String>,
+
+    /// The WCAG level; aaa asks for 7:1 contrast and 44 px targets
+    #[arg(long, value_enum, default_value_t)]
+    wcag: Level,
+
+    /// The browser engine
+    #[arg(long, value_enum)]
+    #[serde(deserialize_with = "one_or_many")]
+    engine: Vec<EngineName>,
+
+    /// The app's sources, for causes [default: the working directory]
+    #[arg(long, value_name = "DIR")]
+    source: Option<PathBuf>,
+
+    /// Exit with 2 on a finding of this severity or worse
+    #[arg(long, value_enum, default_value_t)]
+    #[schemars(skip)]
+    fail_on: FailOn,
+
+    /// Contact nothing but the targets' origins and allow_origin
+    #[arg(skip)]
+    lockdown: bool,
+
+    /// Other origins that lockdown lets through
+    #[arg(skip)]
+    #[serde(deserialize_with = "one_or_many")]
+    allow_origin: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Level {
+    #[default]
+    Aa,
+    Aaa,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum EngineName {
+    Chromium,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum FailOn {
+    #[default]
+    Critical,
+    Warning,
+    Info,
+    None,
+}
+
+impl Command for Audit {
+    const NAME: &'static str = "audit";
+    type Output = Digest;
+
+    async fn run(mut self, context: &Context) -> Result<Digest, Failure> {
+        let plan = Plan::new(self.options(context)?);
+        let mut seen = HashSet::new();
+        self.targets.retain(|target| seen.insert(target.clone()));
+        let fail_on = match self.fail_on {
+            FailOn::Critical => Some(Severity::Critical),
+            FailOn::Warning => Some(Severity::Warning),
+            FailOn::Info => Some(Severity::Info),
+            FailOn::None => None,
+        };
+        Ok(Digest {
+            run: audit::run(context, &self.targets, &plan).await?,
+            offset: 0,
+            flags: String::new(),
+            fail_on,
+        })
+    }
+}
+
+impl Audit {
+    fn options(&self, context: &Context) -> Result<RunOptions, Failure> {
+        let tier = if self.full { Tier::Full } else { Tier::Default };
+        let rules = Selection::choose(&split_names(&self.only), &split_names(&self.skip), tier, self.quick)?;
+        if self.targets.is_empty() {
+            return Err(Failure::new(
+                "there is nothing to audit",
+                "Name a URL, an HTML file or a folder: `pageglass audit localhost:3000`.",
+            ));
+        }
+        if let Some(width) = self.width.iter().find(|width| !WIDTHS.contains(width)) {
+            let hint = format!("Give a width from {} to {} px.", WIDTHS.start(), WIDTHS.end());
+            return Err(Failure::new(format!("{width} px is not a viewport width"), hint));
+        }
+        let widths = match (&self.width[..], self.quick) {
+            ([], true) => vec![Viewport::DESKTOP.width],
+            ([], false) => Viewport::STANDARD.map(|viewport| viewport.width).to_vec(),
+            (widths, _) => widths.to_vec(),
+        };
+        let source =
+            self.source.as_ref().map_or(Ok(context.workspace.clone()), |source| context.readable(source))?;
+        Ok(RunOptions {
+            rules: rules.rules().iter().map(|rule| rule.name.to_owned()).collect(),
+            widths,
+            sweep: self.width.is_empty() && !self.quick,
+            wcag: match self.wcag {
+                Level::Aa => WcagLevel::Aa,
+                Level::Aaa => WcagLevel::Aaa,
+            },
+            lockdown: self.lockdown || context.lockdown,
+            allow_origin: split_names(&[&self.allow_origin[..], &context.allow_origin].concat()),
+            source: source.display().to_string(),
+            directory: context.workspace.display().to_string(),
+        })
+    }
+}

@@ -1,0 +1,121 @@
+use pageglass_browser::{Page, discover};
+use pageglass_model::policy::Policy;
+use pageglass_model::{Failure, Viewport};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::command::{Command, Exit, Output};
+use crate::context::Context;
+use crate::output::text::{Text, Tone};
+
+/// Check the browser, the fonts and the store, and say how to install what is missing
+#[derive(clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Doctor {}
+
+pub struct Checkup(Vec<Check>);
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    ok: bool,
+    /// Nothing can be audited without it.
+    required: bool,
+    detail: String,
+    hint: Option<String>,
+}
+
+impl Check {
+    fn of(name: &'static str, required: bool, outcome: Result<String, Failure>) -> Self {
+        match outcome {
+            Ok(detail) => Self { name, ok: true, required, detail, hint: None },
+            Err(Failure { error, hint }) => {
+                Self { name, ok: false, required, detail: error, hint: Some(hint) }
+            }
+        }
+    }
+}
+
+impl Command for Doctor {
+    const NAME: &'static str = "doctor";
+    const IS_TOOL: bool = false;
+    type Output = Checkup;
+
+    async fn run(self, context: &Context) -> Result<Checkup, Failure> {
+        let browser = browser(context).await;
+        let fonts =
+            if browser.is_ok() { Some(Check::of("fonts", false, fonts(context).await)) } else { None };
+        let checks = [
+            Some(Check::of("chromium", true, browser)),
+            fonts,
+            Some(Check::of("store", true, store(context))),
+        ];
+        Ok(Checkup(checks.into_iter().flatten().collect()))
+    }
+}
+
+async fn browser(context: &Context) -> Result<String, Failure> {
+    let reinstall = |hint: &str| format!("{hint}To install one: `{}`.", discover::install_command());
+    let program = context.browser.program().map_err(|failure| {
+        match failure.hint.contains(discover::install_command()) {
+            true => failure,
+            false => Failure { hint: reinstall(&format!("{} ", failure.hint)), ..failure },
+        }
+    })?;
+    let engine =
+        context.browser.engine().await.map_err(|failure| Failure { hint: reinstall(""), ..failure })?;
+    Ok(format!("{} at {}", engine.version(), program.display()))
+}
+
+/// Most pages fall back to Arial or Helvetica. With a wider stand-in, text wraps where no visitor sees it wrap.
+async fn fonts(context: &Context) -> Result<String, Failure> {
+    let page =
+        Page::open(&*context.browser.engine().await?, Policy::lockdown(Vec::new()), Viewport::PHONE).await?;
+    match page.has_arial_metrics().await? {
+        true => Ok("Arial, or a font with its metrics".into()),
+        false => Err(Failure::new(
+            "no font has Arial's metrics, so text wraps differently than for most visitors",
+            "Install one with `sudo apt-get install fonts-liberation`.",
+        )),
+    }
+}
+
+fn store(context: &Context) -> Result<String, Failure> {
+    let store = &context.store;
+    let nearest = store.root().ancestors().find(|folder| folder.exists()).unwrap_or(store.root());
+    tempfile::tempfile_in(nearest).map_err(|error| store.unwritable(&error))?;
+    Ok(format!(
+        "{} ({})",
+        store.root().display(),
+        pageglass_model::text::counted(store.run_ids().len(), "run")
+    ))
+}
+
+impl Output for Checkup {
+    fn json(&self) -> Value {
+        let mut json = json!({ "ok": self.exit() == Exit::Done, "version": env!("CARGO_PKG_VERSION"), "checks": self.0 });
+        if let Some(check) = self.0.iter().find(|check| check.required && !check.ok) {
+            (json["error"], json["hint"]) = (json!(check.detail), json!(check.hint));
+        }
+        json
+    }
+
+    fn text(&self, _budget: usize) -> Text {
+        let mut text = Text::default();
+        for check in &self.0 {
+            let (tone, state) = if check.ok { (Tone::Good, "found  ") } else { (Tone::Bad, "missing") };
+            text.add(tone, state)
+                .add(Tone::Strong, format!(" {:<9}", check.name))
+                .line(Tone::Plain, &check.detail);
+            if let Some(hint) = &check.hint {
+                text.line(Tone::Plain, format!("{:17}{hint}", ""));
+            }
+        }
+        text
+    }
+
+    fn exit(&self) -> Exit {
+        if self.0.iter().all(|check| check.ok || !check.required) { Exit::Done } else { Exit::CouldNotCheck }
+    }
+}

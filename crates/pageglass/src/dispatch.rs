@@ -1,0 +1,106 @@
+//! The one path from any front to any command. It owns cancellation, the overall deadline and redaction.
+
+use std::panic::AssertUnwindSafe;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use pageglass_model::Failure;
+use pageglass_model::redact::Redactor;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use crate::command::{Attachment, Call, Exit, Output};
+use crate::context::Context;
+use crate::output::text::{Text, Tone};
+
+/// Every step has a far shorter deadline of its own. This one ends a command with very many steps.
+const COMMAND_DEADLINE: Duration = Duration::from_secs(6 * 3600);
+
+pub async fn dispatch(call: Box<dyn Call>, context: &Context, cancel: &CancellationToken) -> Reply {
+    // Dropping the command closes its pages and removes its unfinished files.
+    tokio::select! {
+        outcome = AssertUnwindSafe(call.start(context)).catch_unwind() => match outcome {
+            Ok(Ok(output)) => Reply(output),
+            Ok(Err(failure)) => failure.into(),
+            Err(_) => Failure::new("pageglass hit a bug of its own", "Please report it, with what it printed on stderr.").into(),
+        },
+        () = cancel.cancelled() => {
+            Reply(Box::new(Refusal(Failure::new("interrupted", "Nothing was stored."), Exit::Interrupted)))
+        }
+        () = tokio::time::sleep(COMMAND_DEADLINE) => Failure::new("the command ran for 6 hours", "Give it fewer targets.").into(),
+    }
+}
+
+/// A command's output or its failure. Whatever is read from it has its secrets masked.
+pub struct Reply(Box<dyn Output>);
+
+impl Reply {
+    pub fn exit(&self) -> Exit {
+        self.0.exit()
+    }
+
+    pub fn has_result(&self) -> bool {
+        self.0.has_result()
+    }
+
+    pub fn json(&self) -> Value {
+        redacted(self.0.json())
+    }
+
+    pub fn text(&self, budget: usize) -> Text {
+        self.0.text(budget).redacted()
+    }
+
+    pub fn brief(&self, budget: usize) -> (Text, Value) {
+        let (text, json) = self.0.brief(budget);
+        (text.redacted(), redacted(json))
+    }
+
+    /// It comes from the store, where nothing is unmasked.
+    pub fn html(&self) -> Option<String> {
+        self.0.html()
+    }
+
+    pub fn attachments(&self) -> Vec<Attachment> {
+        self.0.attachments()
+    }
+}
+
+fn redacted(mut json: Value) -> Value {
+    Redactor::default().json(&mut json);
+    json
+}
+
+impl From<Failure> for Reply {
+    fn from(failure: Failure) -> Self {
+        Self(Box::new(Refusal(failure, Exit::CouldNotCheck)))
+    }
+}
+
+struct Refusal(Failure, Exit);
+
+impl Output for Refusal {
+    fn json(&self) -> Value {
+        json!({ "ok": false, "error": self.0.error, "hint": self.0.hint })
+    }
+
+    fn text(&self, _budget: usize) -> Text {
+        let mut text = Text::default();
+        text.add(Tone::Bad, "error")
+            .add(Tone::Plain, format!(": {}. {}", self.0.error.trim_end_matches('.'), self.0.hint))
+            .end();
+        text
+    }
+
+    fn brief(&self, budget: usize) -> (Text, Value) {
+        (self.text(budget), self.json())
+    }
+
+    fn has_result(&self) -> bool {
+        false
+    }
+
+    fn exit(&self) -> Exit {
+        self.1
+    }
+}

@@ -1,0 +1,6 @@
+//! The ways in. Each turns its input into a call, and a reply into its own kind of output.
+
+pub mod cli;
+mod mcp;
+mod progress_bar;
+mod tool_schema;

@@ -1,0 +1,30 @@
+//! A command's arguments as the plain, flat JSON Schema that every MCP client accepts.
+
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value};
+
+use crate::command::Spec;
+
+/// The tool's description and its input schema.
+pub fn of(spec: &Spec) -> (String, Map<String, Value>) {
+    let generator =
+        SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut schema = (spec.schema)(generator).as_object().cloned().unwrap_or_default();
+    let description =
+        schema.remove("description").and_then(|text| text.as_str().map(str::to_owned)).unwrap_or_default();
+    schema.retain(|key, _| key != "$schema" && key != "title");
+    if let Value::Object(properties) = schema.entry("properties").or_insert_with(|| Map::new().into()) {
+        properties.values_mut().for_each(simplify);
+    }
+    (description, schema)
+}
+
+fn simplify(property: &mut Value) {
+    let Value::Object(fields) = property else { return };
+    fields.retain(|key, _| key != "format" && key != "default");
+    // An optional argument is simply left out.
+    if let Some(Value::Array(types)) = fields.get("type") {
+        fields.insert("type".into(), types[0].clone());
+    }
+    fields.get_mut("items").into_iter().for_each(simplify);
+}

@@ -1,0 +1,11 @@
+//! The pageglass program: fronts reach commands through one dispatch, and commands do the work.
+//! This library exists for the binary, its tests and the repository's tasks. It is not a public API.
+
+mod audit;
+pub mod command;
+pub mod commands;
+mod context;
+mod dispatch;
+pub mod front;
+mod output;
+mod store;

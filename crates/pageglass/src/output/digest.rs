@@ -1,0 +1,277 @@
+//! A run in a few kilobytes: repeats grouped, the gravest first, and a way to the rest.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use pageglass_model::run::{PageStatus, Run};
+use pageglass_model::text::{counted, shorten};
+use pageglass_model::{Finding, Severity};
+use serde_json::{Value, json};
+
+use super::text::{Text, Tone, brief_size, fit};
+use crate::command::{Attachment, Exit, Output};
+
+const MAX_PAGE_LINES: usize = 4;
+
+/// Repeats of one fault. The first stands for all.
+pub struct Group<'a>(pub Vec<&'a Finding>);
+
+impl<'a> Group<'a> {
+    pub fn lead(&self) -> &'a Finding {
+        self.0[0]
+    }
+
+    /// "12 like this, on 3 pages", or nothing for a single finding.
+    pub fn extent(&self) -> String {
+        let pages = self.0.iter().map(|finding| &finding.url).collect::<HashSet<_>>().len();
+        match (self.0.len(), pages) {
+            (1, _) => String::new(),
+            (count, 1) => format!("{count} like this"),
+            (count, pages) => format!("{count} like this, on {pages} pages"),
+        }
+    }
+}
+
+/// By severity. Within one, every rule has its turn before any has a second.
+pub fn grouped<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Group<'a>> {
+    let (mut groups, mut index_of) = (Vec::<Group>::new(), HashMap::new());
+    for finding in findings {
+        let index = *index_of.entry((&finding.group, finding.severity)).or_insert(groups.len());
+        match groups.get_mut(index) {
+            Some(group) => group.0.push(finding),
+            None => groups.push(Group(vec![finding])),
+        }
+    }
+    groups.sort_by_key(|group| Reverse(group.0.len()));
+    let mut turns = HashMap::new();
+    let mut ranked: Vec<_> = (groups.into_iter())
+        .map(|group| {
+            let lead = group.lead();
+            let turn = turns.entry((&lead.rule, lead.severity)).and_modify(|turn| *turn += 1).or_insert(0);
+            ((Reverse(lead.severity), *turn, lead.category), group)
+        })
+        .collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, group)| group).collect()
+}
+
+/// The line that says what is wrong, and where there is one, the line with its cause and fix.
+pub fn describe(finding: &Finding, trailer: &str, text: &mut Text) {
+    text.add(finding.severity.into(), finding.severity.name())
+        .add(Tone::Strong, format!(" {}  ", finding.rule));
+    text.add(Tone::Plain, shorten(&finding.message, 220));
+    if !finding.widths.is_empty() {
+        text.add(Tone::Plain, format!(" at {}", shorten(&finding.widths.to_string(), 60)));
+    }
+    text.end();
+    if let Some(cause) = &finding.cause {
+        text.add(Tone::Plain, format!("  {}", shorten(&cause.place(), 140)));
+        if let Some(declaration) = cause.declaration() {
+            text.add(Tone::Plain, format!("  {}", shorten(&declaration, 100)));
+        }
+    }
+    if let Some(fix) = &finding.fix {
+        let (tone, proof) = if fix.verified { (Tone::Good, "verified") } else { (Tone::Plain, "unverified") };
+        text.add(tone, format!("  fix ({proof}): {}", shorten(&fix.change, 100)));
+    }
+    if finding.cause.is_some() || finding.fix.is_some() {
+        text.end();
+    }
+    let selector = finding.selector.as_deref().map(|selector| shorten(selector, 100));
+    let parts =
+        [Some(finding.id.as_str()), selector.as_deref(), Some(trailer).filter(|trailer| !trailer.is_empty())];
+    text.line(Tone::Faint, format!("  {}", parts.into_iter().flatten().collect::<Vec<_>>().join("  ")));
+}
+
+/// The least that identifies a finding, for a reply whose text tells the rest.
+pub fn brief_finding(finding: &Finding) -> Value {
+    let mut brief = json!({ "id": finding.id, "rule": finding.rule, "severity": finding.severity, "message": shorten(&finding.message, 160) });
+    if let Some(selector) = finding.selector.as_ref().filter(|selector| selector.len() <= 120) {
+        brief["selector"] = selector.as_str().into();
+    }
+    if !finding.widths.is_empty() {
+        brief["widths"] = json!(finding.widths);
+    }
+    if let Some(cause) = &finding.cause {
+        brief["cause"] =
+            json!({ "file": shorten(&cause.file, 140), "line": cause.line, "property": cause.property });
+    }
+    if let Some(fix) = &finding.fix {
+        brief["fix"] = json!({ "change": shorten(&fix.change, 100), "verified": fix.verified });
+    }
+    brief
+}
+
+pub struct Digest {
+    pub run: Run,
+    /// How many groups an earlier reply has shown.
+    pub offset: usize,
+    /// What else `report` needs in order to go on from here.
+    pub flags: String,
+    pub fail_on: Option<Severity>,
+}
+
+impl Digest {
+    fn render(&self, groups: &[Group], shown: usize) -> Text {
+        let (run, mut text) = (&self.run, Text::default());
+        let checked: Vec<_> = run.pages.iter().filter(|page| page.status == PageStatus::Checked).collect();
+        if run.ok {
+            let what = if let [page] = &run.pages[..] {
+                shorten(&page.url, 120)
+            } else {
+                counted(checked.len(), "page")
+            };
+            text.line(Tone::Strong, format!("{what}: {}", run.summary));
+        }
+        self.add_gaps(&mut text);
+        for group in &groups[..shown] {
+            let page = (run.pages.len() > 1).then(|| shorten(&group.lead().url, 100));
+            let trailer: Vec<String> =
+                page.into_iter().chain(Some(group.extent()).filter(|extent| !extent.is_empty())).collect();
+            describe(group.lead(), &trailer.join("  "), &mut text);
+        }
+        if let Some(rest) = self.rest(groups, shown) {
+            text.line(Tone::Strong, rest);
+        }
+        if run.ok {
+            text.line(Tone::Plain, format!("report: {}", run.report));
+        }
+        text
+    }
+
+    fn rest(&self, groups: &[Group], shown: usize) -> Option<String> {
+        let left = &groups[shown..];
+        let findings: usize = left.iter().map(|group| group.0.len()).sum();
+        (!left.is_empty()).then(|| {
+            let (groups, findings, offset) = (counted(left.len(), "more group"), counted(findings, "finding"), self.offset + shown);
+            format!("left out: {groups} ({findings}). See them with `report{} --offset {offset}`, or all with --json.", self.flags)
+        })
+    }
+
+    /// What was not checked comes before any finding: it must never be the part that is cut.
+    fn add_gaps(&self, text: &mut Text) {
+        let pages = &self.run.pages;
+        let mut capped = |tone: Tone, label: &str, lines: Vec<String>| {
+            for line in lines.iter().take(MAX_PAGE_LINES) {
+                text.add(tone, label).line(Tone::Plain, format!(": {}", shorten(line, 400)));
+            }
+            if lines.len() > MAX_PAGE_LINES {
+                text.add(tone, label).line(
+                    Tone::Plain,
+                    format!(": {} more, which --json lists", lines.len() - MAX_PAGE_LINES),
+                );
+            }
+        };
+        let failures = pages.iter().filter_map(|page| {
+            let (error, hint) = (page.error.as_ref()?, page.hint.as_ref()?);
+            let place = if pages.len() > 1 && !error.contains(&page.url) {
+                format!("{}: ", shorten(&page.url, 100))
+            } else {
+                String::new()
+            };
+            Some(format!("{place}{}. {hint}", shorten(error, 200)))
+        });
+        capped(Tone::Bad, "error", failures.collect());
+        let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
+        for gap in pages.iter().flat_map(|page| &page.not_checked) {
+            let rules = by_reason.entry(&gap.reason).or_default();
+            rules.extend(Some(gap.rule.as_str()).filter(|rule| !rules.contains(rule)));
+        }
+        let gap_line = |(reason, rules): (&&str, &Vec<&str>)| {
+            format!("{} ({})", shorten(&rules.join(", "), 100), shorten(reason, 120))
+        };
+        capped(Tone::Caution, "not checked", by_reason.iter().map(gap_line).collect());
+        let mut seen = HashSet::new();
+        let notes = pages.iter().flat_map(|page| &page.notes).filter(|note| seen.insert(*note));
+        capped(Tone::Faint, "note", notes.map(|note| shorten(note, 120)).collect());
+    }
+
+    fn structured(&self, groups: &[Group], shown: usize) -> Value {
+        let run = &self.run;
+        let mut pages: Vec<_> = run.pages.iter().collect();
+        pages.sort_by_key(|page| !page.is_broken());
+        let page = |page: &&pageglass_model::run::PageResult| {
+            let gaps: Vec<_> = page
+                .not_checked
+                .iter()
+                .take(3)
+                .map(|gap| json!({ "rule": gap.rule, "reason": shorten(&gap.reason, 60) }))
+                .collect();
+            json!({ "url": shorten(&page.url, 120), "status": page.status, "not_checked": gaps })
+        };
+        let finding = |group: &Group| {
+            let mut brief = brief_finding(group.lead());
+            if group.0.len() > 1 {
+                brief["count"] = group.0.len().into();
+            }
+            brief
+        };
+        let mut brief = json!({
+            "ok": run.ok, "schema": run.schema, "run": run.run, "report": run.report, "summary": run.summary,
+            "pages": pages.iter().take(3).map(page).collect::<Vec<_>>(),
+            "findings": groups[..shown].iter().map(finding).collect::<Vec<_>>(),
+        });
+        if let (Some(error), Some(hint)) = (&run.error, &run.hint) {
+            (brief["error"], brief["hint"]) = (shorten(error, 300).into(), hint.as_str().into());
+        }
+        if shown < groups.len() || pages.len() > 3 {
+            let pages = pages.len().saturating_sub(3);
+            brief["left_out"] = json!({ "groups": groups.len() - shown, "pages": pages, "report_offset": self.offset + shown });
+        }
+        brief
+    }
+
+    fn groups(&self) -> Vec<Group<'_>> {
+        grouped(&self.run.findings).into_iter().skip(self.offset).collect()
+    }
+}
+
+impl Output for Digest {
+    fn json(&self) -> Value {
+        json!(self.run)
+    }
+
+    fn text(&self, budget: usize) -> Text {
+        let groups = self.groups();
+        fit(groups.len(), budget, |shown| self.render(&groups, shown), Text::bytes)
+    }
+
+    fn brief(&self, budget: usize) -> (Text, Value) {
+        let groups = self.groups();
+        fit(
+            groups.len(),
+            budget,
+            |shown| (self.render(&groups, shown), self.structured(&groups, shown)),
+            brief_size,
+        )
+    }
+
+    fn html(&self) -> Option<String> {
+        std::fs::read_to_string(&self.run.report).ok()
+    }
+
+    fn attachments(&self) -> Vec<Attachment> {
+        let tops = self.run.pages.iter().flat_map(|page| &page.screenshots).filter(|shot| shot.area.y == 0.0);
+        let offer = |shot: &pageglass_model::run::Screenshot| Attachment {
+            run: self.run.run.clone(),
+            file: shot.file.clone(),
+            inline: false,
+        };
+        tops.take(self.run.options.widths.len().min(3)).map(offer).collect()
+    }
+
+    fn has_result(&self) -> bool {
+        self.run.ok
+    }
+
+    fn exit(&self) -> Exit {
+        let fails = |finding: &Finding| self.fail_on.is_some_and(|limit| finding.severity >= limit);
+        if self.run.pages.iter().any(|page| page.is_broken()) {
+            Exit::CouldNotCheck
+        } else if self.run.findings.iter().any(fails) {
+            Exit::DidNotHold
+        } else {
+            Exit::Done
+        }
+    }
+}

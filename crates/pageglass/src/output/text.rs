@@ -1,0 +1,93 @@
+//! Lines of text with a few colours. Nothing that a page wrote can act on a terminal through it.
+
+use anstyle::{AnsiColor, Style};
+use pageglass_model::Severity;
+use pageglass_model::redact::Redactor;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Faint,
+    Good,
+    Caution,
+    Bad,
+}
+
+impl From<Severity> for Tone {
+    fn from(severity: Severity) -> Self {
+        match severity {
+            Severity::Critical => Self::Bad,
+            Severity::Warning => Self::Caution,
+            Severity::Info => Self::Faint,
+        }
+    }
+}
+
+impl Tone {
+    fn style(self) -> Style {
+        match self {
+            Self::Plain => Style::new(),
+            Self::Strong => Style::new().bold(),
+            Self::Faint => Style::new().dimmed(),
+            Self::Good => AnsiColor::Green.on_default(),
+            Self::Caution => AnsiColor::Yellow.on_default().bold(),
+            Self::Bad => AnsiColor::Red.on_default().bold(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Text(Vec<(Tone, String)>);
+
+impl Text {
+    pub fn add(&mut self, tone: Tone, words: impl AsRef<str>) -> &mut Self {
+        self.0.push((tone, pageglass_model::text::inert(words.as_ref())));
+        self
+    }
+
+    pub fn end(&mut self) -> &mut Self {
+        self.0.push((Tone::Plain, "\n".into()));
+        self
+    }
+
+    pub fn line(&mut self, tone: Tone, words: impl AsRef<str>) -> &mut Self {
+        self.add(tone, words).end()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(|(_, words)| words.len()).sum()
+    }
+
+    pub fn redacted(self) -> Self {
+        Self(self.0.into_iter().map(|(tone, words)| (tone, Redactor::default().text(&words))).collect())
+    }
+
+    pub fn plain(&self) -> String {
+        self.0.iter().map(|(_, words)| words.as_str()).collect()
+    }
+
+    pub fn colored(&self) -> String {
+        self.0.iter().map(|(tone, words)| format!("{0}{words}{0:#}", tone.style())).collect()
+    }
+}
+
+/// The rendering with the most items, out of `count`, whose size is within the budget. It has one at least.
+pub fn fit<T>(count: usize, budget: usize, render: impl Fn(usize) -> T, size: impl Fn(&T) -> usize) -> T {
+    let mut best = render(count.min(1));
+    for shown in 2..=count {
+        let candidate = render(shown);
+        // The last item may still fit, since it takes the note about the rest away.
+        if size(&candidate) <= budget {
+            best = candidate;
+        } else if shown + 1 != count {
+            break;
+        }
+    }
+    best
+}
+
+/// The bytes that text and JSON take together in a JSON message.
+pub fn brief_size((text, json): &(Text, serde_json::Value)) -> usize {
+    serde_json::json!([text.plain(), json]).to_string().len()
+}

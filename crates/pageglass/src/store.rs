@@ -1,0 +1,186 @@
+//! Runs on disk. A run is a folder that appears whole, by one rename, or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use pageglass_browser::scratch::Scratch;
+use pageglass_model::finding::stable_id;
+use pageglass_model::run::{Run, SCHEMA};
+use pageglass_model::{Failure, Finding};
+use serde::Deserialize;
+
+const RUN_FILE: &str = "run.json";
+pub const REPORT_FILE: &str = "report.html";
+
+#[derive(Clone)]
+pub struct Store {
+    root: PathBuf,
+}
+
+/// A run that is being written.
+pub struct Draft {
+    pub id: String,
+    store: Store,
+    scratch: Scratch,
+}
+
+impl Store {
+    pub fn at(root: PathBuf) -> Self {
+        Self { root }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn runs(&self) -> PathBuf {
+        self.root.join("runs")
+    }
+
+    /// Where a file of a run is. Both names may come from outside, so neither may lead elsewhere.
+    pub fn path(&self, run: &str, file: &str) -> Result<PathBuf, Failure> {
+        let is_plain = |name: &str| {
+            !name.is_empty()
+                && !name.starts_with('.')
+                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter))
+        };
+        match [run, file].into_iter().find(|name| !is_plain(name)) {
+            Some(name) => Err(Failure::new(
+                format!("{name:?} is not a name in the store"),
+                "Use a run id as an audit printed it.",
+            )),
+            None => Ok(self.runs().join(run).join(file)),
+        }
+    }
+
+    pub fn begin(&self) -> Result<Draft, Failure> {
+        let prepare = || {
+            fs::create_dir_all(self.runs())?;
+            // Inside `runs`, so that the rest of the store can be committed.
+            let ignore = self.runs().join(".gitignore");
+            if !ignore.exists() {
+                write_atomically(&ignore, b"*\n")?;
+            }
+            let scratch = Scratch::create(&self.runs(), ".draft-")?;
+            fs::create_dir(scratch.path().join("run"))?;
+            Ok(scratch)
+        };
+        let scratch = prepare().map_err(|error| self.unwritable(&error))?;
+        // Ids sort by time. The draft's folder name is unique, which keeps two runs of one instant apart.
+        let unique = stable_id("", &[&scratch.path().to_string_lossy()]);
+        let id = format!("run_{}{}", jiff::Timestamp::now().strftime("%y%m%d%H%M%S%3f"), &unique[..4]);
+        Ok(Draft { id, store: self.clone(), scratch })
+    }
+
+    pub fn unwritable(&self, error: &io::Error) -> Failure {
+        Failure::new(
+            format!("cannot write to the store {}: {error}", self.root.display()),
+            "Free some space there, or choose another folder with --store DIR.",
+        )
+    }
+
+    /// Newest first.
+    pub fn run_ids(&self) -> Vec<String> {
+        let names = fs::read_dir(self.runs())
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| entry.file_name().into_string().ok());
+        let mut ids: Vec<String> = names.filter(|name| name.starts_with("run_")).collect();
+        ids.sort_by(|one, two| two.cmp(one));
+        ids
+    }
+
+    /// A run by its id, or the newest for `latest`.
+    pub fn load(&self, id: &str) -> Result<Run, Failure> {
+        let newest = || self.run_ids().into_iter().next().ok_or_else(|| self.empty());
+        let id = if id == "latest" { newest()? } else { id.to_owned() };
+        let path = self.path(&id, RUN_FILE)?;
+        let damaged = |cause: String| {
+            Failure::new(
+                format!("cannot read {}: {cause}", path.display()),
+                "Audit again, or delete that run's folder.",
+            )
+        };
+        let bytes = fs::read(&path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Failure::new(
+                format!("there is no run {id} in {}", self.root.display()),
+                "Leave the id out for the latest run.",
+            ),
+            _ => damaged(error.to_string()),
+        })?;
+        #[derive(Deserialize)]
+        struct Versioned {
+            schema: u32,
+        }
+        let Versioned { schema } =
+            serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
+        if schema > SCHEMA {
+            return Err(Failure::new(
+                format!("{id} is in format {schema}, and this pageglass reads up to {SCHEMA}"),
+                "Upgrade pageglass. The run was left as it is.",
+            ));
+        }
+        let run: Run = serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
+        // The store may have been moved or copied since.
+        Ok(Run { report: self.path(&id, REPORT_FILE)?.display().to_string(), run: id, ..run })
+    }
+
+    fn empty(&self) -> Failure {
+        Failure::new(
+            format!("there is no run in {}", self.root.display()),
+            "Run `pageglass audit` first, or name the store with --store DIR.",
+        )
+    }
+
+    /// The newest run that has this finding, and the finding.
+    pub fn find(&self, id: &str) -> Result<(Run, Finding), Failure> {
+        let mut trouble = self.run_ids().is_empty().then(|| self.empty());
+        for run in self.run_ids() {
+            match self.load(&run) {
+                Ok(run) => {
+                    if let Some(finding) = run.findings.iter().find(|finding| finding.id == id).cloned() {
+                        return Ok((run, finding));
+                    }
+                }
+                Err(failure) => trouble = trouble.or(Some(failure)),
+            }
+        }
+        Err(trouble.unwrap_or_else(|| {
+            Failure::new(
+                format!("no stored run has a finding {id:?}"),
+                "`pageglass report` lists the ids of the latest run.",
+            )
+        }))
+    }
+}
+
+impl Draft {
+    pub fn folder(&self) -> PathBuf {
+        self.scratch.path().join("run")
+    }
+
+    pub fn write(&self, file: &str, bytes: &[u8]) -> Result<(), Failure> {
+        fs::write(self.folder().join(file), bytes).map_err(|error| self.store.unwritable(&error))
+    }
+
+    pub fn commit(self, run: &Run) -> Result<(), Failure> {
+        let publish = || {
+            let mut file = File::create(self.folder().join(RUN_FILE))?;
+            file.write_all(&serde_json::to_vec(run)?)?;
+            file.sync_all()?;
+            fs::rename(self.folder(), self.store.runs().join(&self.id))
+        };
+        publish().map_err(|error| self.store.unwritable(&error))
+    }
+}
+
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
+    file.write_all(bytes)?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

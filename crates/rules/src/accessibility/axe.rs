@@ -1,0 +1,124 @@
+//! axe-core's results, under three names.
+
+use pageglass_model::artifact::AxeViolation;
+use pageglass_model::{Category, Need, Origin, Severity};
+
+use crate::{Docs, Evidence, Hit, Rule, Tier};
+
+pub static MISSING_NAME: Rule = Rule {
+    name: "a11y_missing_name",
+    category: Category::Accessibility,
+    severity: Severity::Warning,
+    tier: Tier::Default,
+    wcag: &["4.1.2"],
+    act: &["97a4e1", "c487ae"],
+    needs: &[Need::Axe],
+    docs: Docs {
+        summary: "A button or a link has no accessible name.",
+        why: "A screen reader says only \"button\", and voice control has nothing to call it by.",
+        silent: "Controls named by their text, screen-reader text, an image's alt, a title or ARIA.",
+        bad: "<button><svg>…</svg></button>",
+        good: "<button aria-label=\"Close\"><svg aria-hidden=\"true\">…</svg></button>",
+    },
+    check: |evidence| renamed(evidence, NAME_IDS, "has no accessible name", "visible text, or an aria-label"),
+};
+
+pub static MISSING_FORM_LABEL: Rule = Rule {
+    name: "a11y_missing_form_label",
+    category: Category::Accessibility,
+    severity: Severity::Warning,
+    tier: Tier::Default,
+    wcag: &["4.1.2"],
+    act: &["e086e5"],
+    needs: &[Need::Axe],
+    docs: Docs {
+        summary: "A form field has no label.",
+        why: "A screen reader cannot say what to enter.",
+        silent: "Fields named by a label, ARIA, a title or a placeholder.",
+        bad: "Email <input type=\"email\">",
+        good: "<label>Email <input type=\"email\"></label>",
+    },
+    check: |evidence| renamed(evidence, LABEL_IDS, "has no label", "a <label>, or an aria-label"),
+};
+
+pub static VIOLATION: Rule = Rule {
+    name: "a11y_axe_violation",
+    category: Category::Accessibility,
+    severity: Severity::Warning,
+    tier: Tier::Default,
+    wcag: &[],
+    act: &[],
+    needs: &[Need::Axe],
+    docs: Docs {
+        summary: "Any other rule of axe-core fails. Its critical impact is critical, serious and moderate are warnings, minor is info.",
+        why: "axe-core knows the ARIA and HTML requirements that assistive technology depends on. `data.axe_id` names its rule.",
+        silent: "What axe-core only asks to have reviewed, and what contrast_low, tap_target_small and img_missing_alt decide.",
+        bad: "<div role=\"checkbox\">Agree</div>",
+        good: "<div role=\"checkbox\" aria-checked=\"false\" tabindex=\"0\">Agree</div>",
+    },
+    check: violations,
+};
+
+const NAME_IDS: &[&str] =
+    &["button-name", "link-name", "input-button-name", "aria-command-name", "summary-name"];
+const LABEL_IDS: &[&str] = &["label", "select-name", "aria-input-field-name", "aria-toggle-field-name"];
+
+fn renamed(Evidence { capture, .. }: &Evidence, ids: &[&str], predicate: &str, expected: &str) -> Vec<Hit> {
+    let hit = |violation: &AxeViolation| {
+        from_axe(Hit::on(&violation.element, predicate), violation)
+            .expected(expected)
+            .data("tag", violation.tag.as_str())
+            .data("role", violation.role.clone())
+            .data("snippet", violation.html.as_str())
+    };
+    capture.axe.items().iter().filter(|violation| ids.contains(&violation.axe_id.as_str())).map(hit).collect()
+}
+
+fn violations(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
+    let is_ours =
+        |violation: &AxeViolation| [NAME_IDS, LABEL_IDS].concat().contains(&violation.axe_id.as_str());
+    let (unmarked, rest): (Vec<_>, Vec<_>) = capture
+        .axe
+        .items()
+        .iter()
+        .filter(|violation| !is_ours(violation))
+        .partition(|violation| violation.axe_id == "region");
+    // Missing landmarks are one fault, however much content lies outside them.
+    let landmarks = unmarked.split_first().map(|(first, others)| {
+        violation(first).subject("region").related(others.iter().take(10).map(|other| &other.element))
+    });
+    rest.into_iter().map(violation).chain(landmarks).collect()
+}
+
+fn violation(violation: &AxeViolation) -> Hit {
+    let AxeViolation { axe_id, impact, help, element, advice, .. } = violation;
+    let severity = match impact.as_str() {
+        "critical" => Severity::Critical,
+        "serious" | "moderate" => Severity::Warning,
+        _ => Severity::Info,
+    };
+    from_axe(Hit::on(element, format!("fails {axe_id}: {help}")), violation)
+        .subject(format!("{axe_id} {}", element.subject))
+        .group(axe_id)
+        .severity(severity)
+        .expected(help)
+        .data("advice", advice.as_str())
+        .data("html", violation.html.as_str())
+}
+
+fn from_axe(hit: Hit, violation: &AxeViolation) -> Hit {
+    let wcag: Vec<String> = violation.tags.iter().filter_map(|tag| criterion(tag)).collect();
+    Hit { origin: Origin::AccessibilityEngine, ..hit }
+        .criteria(&wcag, &violation.act)
+        .data("axe_id", violation.axe_id.as_str())
+        .data("impact", violation.impact.as_str())
+        .data("help_url", violation.help_url.as_str())
+}
+
+/// "wcag1412" is 1.4.12. "wcag2aa" is a level.
+fn criterion(tag: &str) -> Option<String> {
+    let digits = tag
+        .strip_prefix("wcag")
+        .filter(|digits| digits.len() > 2 && digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+    Some(format!("{}.{}.{}", &digits[..1], &digits[1..2], &digits[2..]))
+}

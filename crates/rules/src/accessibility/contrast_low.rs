@@ -1,0 +1,94 @@
+use pageglass_model::artifact::{ColorPair, TextColors};
+use pageglass_model::{Category, Need, Settings, Severity, WcagLevel};
+
+use crate::{Docs, Evidence, Hit, Rule, Tier};
+
+pub static RULE: Rule = Rule {
+    name: "contrast_low",
+    category: Category::Accessibility,
+    severity: Severity::Warning,
+    tier: Tier::Default,
+    wcag: &["1.4.3"],
+    act: &["afw4f7", "09o5cg"],
+    needs: &[Need::TextColors],
+    docs: Docs {
+        summary: "Text has less than 4.5:1 contrast (3:1 from 24 px, or 18.66 px bold) with what is painted behind it.",
+        why: "People with low vision, and anyone in sunlight, cannot read it. Where the backdrop is not provably one colour, it is read from pixels, letter by letter, and the worst tenth decides. `--wcag aaa` asks for 7:1 and 4.5:1.",
+        silent: "Disabled controls and their labels, hidden text, symbols, and content behind a modal.",
+        bad: "<p style=\"color: #fff; background: linear-gradient(#fde, #def)\">Sale</p>",
+        good: "<p style=\"color: #222; background: linear-gradient(#fde, #def)\">Sale</p>",
+    },
+    check,
+};
+
+fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
+    capture.text_colors.items().iter().filter_map(|text| hit(text, settings)).collect()
+}
+
+/// One bright speck of a photograph does not fail a sentence, but a pale end of a gradient does.
+fn deciding_pair(pairs: &[ColorPair]) -> Option<ColorPair> {
+    let mut sorted = pairs.to_vec();
+    sorted.sort_by(|one, two| one.contrast().total_cmp(&two.contrast()));
+    sorted.get(sorted.len() / 10).copied()
+}
+
+fn hit(text: &TextColors, settings: &Settings) -> Option<Hit> {
+    let (pair, limit) = (deciding_pair(&text.pairs)?, settings.min_contrast(text.large));
+    let is_hidden_on_purpose = text.aria_hidden && pair.ink == pair.paper;
+    if pair.contrast() >= limit || is_hidden_on_purpose {
+        return None;
+    }
+    // Rounding 4.499 up would print a pass.
+    let ratio = (pair.contrast() * 100.0).floor() / 100.0;
+    let ColorPair { ink, paper } = pair;
+    let hit = Hit::on(&text.element, format!("has contrast {ratio}:1 ({ink} on {paper})"))
+        .expected(format!("at least {limit}:1"))
+        .group(if text.from_pixels {
+            format!("{} {}", text.declared, text.element.shape)
+        } else {
+            format!("{ink} {paper}")
+        })
+        .metric(ratio, limit, "ratio")
+        .data("foreground", ink.to_string())
+        .data("background", paper.to_string())
+        .data("large_text", text.large)
+        .data("measured", if text.from_pixels { "pixels" } else { "styles" });
+    let meets_aa = pair.contrast() >= Settings { wcag: WcagLevel::Aa }.min_contrast(text.large);
+    Some(if meets_aa { hit.criteria(&["1.4.6"], &["09o5cg"]) } else { hit })
+}
+
+#[cfg(test)]
+mod tests {
+    use pageglass_model::color::Rgb;
+
+    use super::*;
+    use crate::testing::element;
+
+    fn ratio_on(papers: &[u8], ink: u8, large: bool) -> Option<f64> {
+        let pairs =
+            papers.iter().map(|&paper| ColorPair { ink: Rgb([ink; 3]), paper: Rgb([paper; 3]) }).collect();
+        let text = TextColors {
+            element: element("t"),
+            large,
+            pairs,
+            from_pixels: true,
+            declared: String::new(),
+            aria_hidden: false,
+        };
+        Some(hit(&text, &Settings::default())?.metric?.value)
+    }
+
+    #[test]
+    fn the_limit_is_exact_and_lower_for_large_text() {
+        assert_eq!(ratio_on(&[255], 0x77, false), Some(4.47));
+        assert_eq!(ratio_on(&[255], 0x76, false), None);
+        assert_eq!(ratio_on(&[255], 0x77, true), None);
+    }
+
+    #[test]
+    fn a_speck_passes_and_a_stretch_fails() {
+        let backdrop = |pale: usize| [vec![255; pale], vec![0; 30 - pale]].concat();
+        assert_eq!(ratio_on(&backdrop(2), 255, false), None);
+        assert_eq!(ratio_on(&backdrop(5), 255, false), Some(1.0));
+    }
+}

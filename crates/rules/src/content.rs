@@ -1,0 +1,2 @@
+pub mod broken_image;
+pub mod null_rendered;

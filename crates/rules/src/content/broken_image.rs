@@ -1,0 +1,36 @@
+use pageglass_model::artifact::Image;
+use pageglass_model::{Category, Need, Severity};
+
+use crate::network::short_url;
+use crate::{Docs, Evidence, Hit, Rule, Tier};
+
+pub static RULE: Rule = Rule {
+    name: "content_broken_image",
+    category: Category::Content,
+    severity: Severity::Warning,
+    tier: Tier::Default,
+    wcag: &[],
+    act: &[],
+    needs: &[Need::Images],
+    docs: Docs {
+        summary: "An image on the page did not load, or could not be decoded.",
+        why: "Visitors see a gap or a broken icon. The failed request is part of this finding, and is not reported again.",
+        silent: "Images with no source yet, hidden ones, and those that --lockdown blocked.",
+        bad: "<img src=\"/lamp.pgn\" alt=\"Desk lamp\">",
+        good: "<img src=\"/lamp.png\" alt=\"Desk lamp\">",
+    },
+    check,
+};
+
+fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
+    let hit = |image: &Image| {
+        let reason = image.failure.as_deref()?;
+        let hit =
+            Hit::on(&image.element, format!("is broken: {} ({reason})", short_url(&image.src, capture)))
+                .expected("an image that loads and decodes")
+                .defect("request", &image.src)
+                .data("src", image.src.as_str());
+        Some(hit)
+    };
+    capture.images.items().iter().filter_map(hit).collect()
+}

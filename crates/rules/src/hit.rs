@@ -1,0 +1,117 @@
+//! What a rule says about one capture.
+
+use pageglass_model::artifact::{Element, StackFrame};
+use pageglass_model::{Confidence, Metric, Origin, Severity};
+use serde_json::{Map, Value};
+
+#[derive(Debug, Clone)]
+pub struct Hit {
+    /// The same for the same fault at every width and in every run.
+    pub subject: String,
+    pub message: String,
+    pub expected: String,
+    pub element: Option<Element>,
+    pub related: Vec<Element>,
+    pub severity: Option<Severity>,
+    pub confidence: Confidence,
+    pub origin: Origin,
+    pub metric: Option<Metric>,
+    /// Hits of a rule with the same group are repeats of one fault.
+    pub group: String,
+    /// Names for the underlying defect. Of two rules that name the same one, only the earlier reports it.
+    pub defects: Vec<String>,
+    pub criteria: Option<(Vec<String>, Vec<String>)>,
+    pub stack: Vec<StackFrame>,
+    pub data: Map<String, Value>,
+}
+
+impl Hit {
+    pub fn about(subject: impl Into<String>, message: impl Into<String>) -> Self {
+        let subject = subject.into();
+        Self {
+            group: subject.clone(),
+            subject,
+            message: message.into(),
+            expected: String::new(),
+            element: None,
+            related: Vec::new(),
+            severity: None,
+            confidence: Confidence::High,
+            origin: Origin::DeterministicRule,
+            metric: None,
+            defects: Vec::new(),
+            criteria: None,
+            stack: Vec::new(),
+            data: Map::new(),
+        }
+    }
+
+    /// The message is the element's label followed by `predicate`. Lookalike elements form a group.
+    pub fn on(element: &Element, predicate: impl AsRef<str>) -> Self {
+        let hit = Self::about(&element.subject, format!("{} {}", element.label, predicate.as_ref()));
+        hit.at(Some(element)).group(&element.shape)
+    }
+
+    pub fn at(self, element: Option<&Element>) -> Self {
+        Self { element: element.cloned(), ..self }
+    }
+
+    pub fn subject(self, subject: impl Into<String>) -> Self {
+        Self { subject: subject.into(), ..self }
+    }
+
+    pub fn expected(self, expected: impl Into<String>) -> Self {
+        Self { expected: expected.into(), ..self }
+    }
+
+    pub fn related<'a>(mut self, elements: impl IntoIterator<Item = &'a Element>) -> Self {
+        for element in elements {
+            if self.elements().all(|known| known.selector != element.selector) {
+                self.related.push(element.clone());
+            }
+        }
+        self
+    }
+
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity: Some(severity), ..self }
+    }
+
+    pub fn confidence(self, confidence: Confidence) -> Self {
+        Self { confidence, ..self }
+    }
+
+    pub fn metric(self, value: f64, limit: f64, unit: &str) -> Self {
+        Self { metric: Some(Metric { value, limit, unit: unit.to_owned() }), ..self }
+    }
+
+    pub fn group(self, group: impl Into<String>) -> Self {
+        Self { group: group.into(), ..self }
+    }
+
+    pub fn defect(mut self, kind: &str, name: &str) -> Self {
+        self.defects.push(format!("{kind} {name}"));
+        self
+    }
+
+    /// WCAG criteria and ACT ids, where they are not the rule's own.
+    pub fn criteria(self, wcag: &[impl ToString], act: &[impl ToString]) -> Self {
+        let criteria =
+            (wcag.iter().map(ToString::to_string).collect(), act.iter().map(ToString::to_string).collect());
+        Self { criteria: Some(criteria), ..self }
+    }
+
+    pub fn stack(self, stack: &[StackFrame]) -> Self {
+        Self { stack: stack.to_vec(), ..self }
+    }
+
+    pub fn data(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.data.insert(key.to_owned(), value.into());
+        self
+    }
+
+    /// The element and those related to it.
+    pub fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.element.iter().chain(&self.related)
+    }
+}

@@ -1,0 +1,12 @@
+pub mod clipped;
+pub mod obscured;
+pub mod overflow;
+pub mod overlap;
+pub mod text_tiny;
+
+/// Stands before a measurement in a message, and becomes "up to " when the finding spans several widths.
+pub(crate) const UP_TO: &str = "\u{f8fe}";
+
+fn whole_px(px: f64) -> f64 {
+    px.round().max(1.0)
+}

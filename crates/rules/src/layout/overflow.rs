@@ -1,0 +1,55 @@
+use pageglass_model::artifact::{Cut, Overflow};
+use pageglass_model::{Category, Need, Severity};
+
+use super::{UP_TO, whole_px};
+use crate::{Docs, Evidence, Hit, Rule, Tier};
+
+pub static RULE: Rule = Rule {
+    name: "layout_overflow",
+    category: Category::Layout,
+    severity: Severity::Critical,
+    tier: Tier::Default,
+    wcag: &["1.4.10"],
+    act: &[],
+    needs: &[Need::Overflows, Need::Cuts],
+    docs: Docs {
+        summary: "The page scrolls sideways (critical), or content is lost past an edge where it cannot scroll (warning).",
+        why: "People must pan to read each line, or never see the content at all. The finding names the box that is too wide, not what it drags along.",
+        silent: "Content in a scroller, closed drawers and offstage slides. A frame that scrolls sideways is info.",
+        bad: "<table style=\"width: 800px\">…</table>",
+        good: "<div style=\"overflow-x: auto\"><table style=\"width: 800px\">…</table></div>",
+    },
+    check,
+};
+
+fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
+    let lost = capture.cuts.items().iter().filter(|cut| cut.at_page_edge && cut.intent.is_none());
+    capture.overflows.items().iter().map(scrolling).chain(lost.map(lost_past_edge)).collect()
+}
+
+fn scrolling(Overflow { culprit, involved, side, px, pseudo, in_frame }: &Overflow) -> Hit {
+    let px = whole_px(*px);
+    let subject = if *pseudo { "has a pseudo-element that runs" } else { "runs" };
+    let edge = if *in_frame { "edge of its frame" } else { "edge" };
+    Hit::on(culprit, format!("{subject} {UP_TO}{px} px past the {side} {edge}"))
+        .expected("the page fits its viewport, and wide content scrolls in a box of its own")
+        .severity(if *in_frame { Severity::Info } else { Severity::Critical })
+        .related(involved)
+        .metric(px, 0.0, "px")
+        .defect("misplaced", &culprit.subject)
+        .data("side", side.name())
+}
+
+fn lost_past_edge(Cut { carrier, content, others, side, px, .. }: &Cut) -> Hit {
+    let px = whole_px(*px);
+    Hit::on(
+        carrier,
+        format!("loses {UP_TO}{px} px of content past the {side} edge, where the page cannot scroll"),
+    )
+    .expected("all content is inside the viewport, or can be scrolled to")
+    .severity(Severity::Warning)
+    .related([content].into_iter().chain(others))
+    .metric(px, 0.0, "px")
+    .defect("misplaced", &carrier.subject)
+    .data("side", side.name())
+}

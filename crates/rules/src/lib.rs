@@ -1,0 +1,19 @@
+//! The rules: pure functions from what was captured to what is wrong. No browser, no I/O, no async.
+
+mod accessibility;
+mod content;
+mod hit;
+mod judge;
+mod layout;
+mod network;
+mod performance;
+mod registry;
+mod rule;
+mod runtime;
+#[cfg(test)]
+mod testing;
+
+pub use hit::Hit;
+pub use judge::{Judged, Survey, Verdict, conclude, judge, not_checked};
+pub use registry::{RULES, Selection, find};
+pub use rule::{Docs, Evidence, Rule, Tier};

@@ -1,0 +1,140 @@
+//! The table of rules, and the choice among them.
+
+use pageglass_model::{Category, Failure, Need, Scope};
+
+use crate::{Rule, Tier, accessibility, content, layout, network, performance, runtime};
+
+/// Where two rules see one defect, the earlier reports it.
+pub static RULES: &[&Rule] = &[
+    &runtime::blank_page::RULE,
+    &runtime::uncaught::EXCEPTION,
+    &runtime::uncaught::REJECTION,
+    &layout::overflow::RULE,
+    &layout::obscured::RULE,
+    &layout::clipped::RULE,
+    &layout::overlap::RULE,
+    &layout::text_tiny::RULE,
+    &content::broken_image::RULE,
+    &content::null_rendered::RULE,
+    &network::failed::RULE,
+    &network::blocked::RULE,
+    &runtime::console::RULE,
+    &accessibility::contrast_low::RULE,
+    &accessibility::tap_target_small::RULE,
+    &accessibility::img_missing_alt::RULE,
+    &accessibility::focus_visible_missing::RULE,
+    &accessibility::axe::MISSING_NAME,
+    &accessibility::axe::MISSING_FORM_LABEL,
+    &accessibility::axe::VIOLATION,
+    &performance::lcp::RULE,
+    &performance::cls::RULE,
+];
+
+const QUICK: [Category; 5] =
+    [Category::Runtime, Category::Network, Category::Content, Category::Seo, Category::Security];
+
+pub fn find(name: &str) -> Result<&'static Rule, Failure> {
+    RULES.iter().copied().find(|rule| rule.name == name).ok_or_else(|| unknown(name))
+}
+
+fn unknown(name: &str) -> Failure {
+    let names = RULES.iter().flat_map(|rule| [rule.name, rule.category.name()]);
+    let likeness =
+        |known: &str| strsim::jaro_winkler(known, name) + if known.contains(name) { 1.0 } else { 0.0 };
+    let nearest = names
+        .max_by(|one, two| likeness(one).total_cmp(&likeness(two)))
+        .filter(|known| likeness(known) > 0.75);
+    let suggestion = nearest.map(|known| format!("Did you mean {known}? ")).unwrap_or_default();
+    Failure::new(
+        format!("there is no rule or category named {name:?}"),
+        format!("{suggestion}`pageglass rules` lists them."),
+    )
+}
+
+/// The rules of one audit, in the registry's order.
+#[derive(Clone)]
+pub struct Selection(Vec<&'static Rule>);
+
+impl Selection {
+    /// `only` and `skip` hold names of rules and categories.
+    pub fn choose(only: &[String], skip: &[String], tier: Tier, quick: bool) -> Result<Self, Failure> {
+        let is_known =
+            |name: &str| Category::ALL.iter().any(|category| category.name() == name) || find(name).is_ok();
+        if let Some(name) = only.iter().chain(skip).find(|name| !is_known(name)) {
+            return Err(unknown(name));
+        }
+        let lists = |names: &[String], name: &str| names.iter().any(|listed| listed == name);
+        let is_wanted = |rule: &Rule| match only {
+            [] => rule.tier <= tier && (!quick || QUICK.contains(&rule.category)),
+            _ => lists(only, rule.name) || (rule.tier <= tier && lists(only, rule.category.name())),
+        };
+        let is_skipped = |rule: &Rule| lists(skip, rule.name) || lists(skip, rule.category.name());
+        let chosen = Self::of(|rule| is_wanted(rule) && !is_skipped(rule));
+        if chosen.0.is_empty() {
+            return Err(Failure::new(
+                "these options leave no rule to run",
+                "`pageglass rules` lists the rules.",
+            ));
+        }
+        Ok(chosen)
+    }
+
+    pub fn of(is_chosen: impl Fn(&Rule) -> bool) -> Self {
+        Self(RULES.iter().copied().filter(|rule| is_chosen(rule)).collect())
+    }
+
+    pub fn rules(&self) -> &[&'static Rule] {
+        &self.0
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|rule| rule.name == name)
+    }
+
+    /// What must be gathered at these scopes, in the order of gathering.
+    pub fn needs(&self, scopes: &[Scope]) -> Vec<Need> {
+        let all = self.0.iter().flat_map(|rule| rule.needs.iter().copied());
+        let mut needs: Vec<_> = all.filter(|need| scopes.contains(&need.scope())).collect();
+        needs.sort();
+        needs.dedup();
+        needs
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn choose(only: &[&str], skip: &[&str], tier: Tier) -> Result<Selection, Failure> {
+        let owned = |names: &[&str]| names.iter().map(ToString::to_string).collect::<Vec<_>>();
+        Selection::choose(&owned(only), &owned(skip), tier, false)
+    }
+
+    #[test]
+    fn a_full_rule_runs_when_named_but_not_with_its_category() {
+        assert!(choose(&["focus_visible_missing"], &[], Tier::Default).unwrap().has("focus_visible_missing"));
+        assert!(!choose(&["accessibility"], &[], Tier::Default).unwrap().has("focus_visible_missing"));
+        assert!(choose(&["accessibility"], &[], Tier::Full).unwrap().has("focus_visible_missing"));
+    }
+
+    #[test]
+    fn skip_wins_and_may_not_leave_nothing() {
+        let chosen = choose(&["layout"], &["text_tiny"], Tier::Default).unwrap();
+        assert!(chosen.has("layout_overflow") && !chosen.has("text_tiny") && !chosen.has("console"));
+        assert!(choose(&["text_tiny"], &["layout"], Tier::Default).is_err());
+    }
+
+    #[test]
+    fn a_misspelt_name_gets_the_nearest() {
+        let failure = choose(&[], &["layout_overflw"], Tier::Default).err().unwrap();
+        assert!(failure.hint.starts_with("Did you mean layout_overflow?"), "{}", failure.hint);
+    }
+
+    #[test]
+    fn rules_have_distinct_names_and_needs_of_one_scope() {
+        for rule in RULES {
+            assert_eq!(RULES.iter().filter(|other| other.name == rule.name).count(), 1);
+            assert!(rule.needs.iter().all(|need| need.scope() == rule.scope()), "{}", rule.name);
+        }
+    }
+}

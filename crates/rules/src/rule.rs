@@ -1,0 +1,61 @@
+//! What a rule is.
+
+use pageglass_model::{Capture, Category, Need, Scope, Settings, Severity};
+
+use crate::Hit;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Default,
+    /// It disturbs the page or makes requests, so it runs only with `--full` or when named.
+    Full,
+}
+
+impl Tier {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::Full => "full",
+        }
+    }
+}
+
+pub struct Docs {
+    pub summary: &'static str,
+    pub why: &'static str,
+    /// What looks like the defect and is not reported.
+    pub silent: &'static str,
+    pub bad: &'static str,
+    pub good: &'static str,
+}
+
+pub struct Evidence<'a> {
+    pub capture: &'a Capture,
+    /// The same page at every width that was looked at.
+    pub others: &'a [Capture],
+    pub settings: &'a Settings,
+}
+
+pub struct Rule {
+    pub name: &'static str,
+    pub category: Category,
+    /// Unless a hit says otherwise.
+    pub severity: Severity,
+    pub tier: Tier,
+    pub wcag: &'static [&'static str],
+    pub act: &'static [&'static str],
+    pub needs: &'static [Need],
+    pub docs: Docs,
+    /// Called only on a capture that has all of `needs`.
+    pub check: fn(&Evidence) -> Vec<Hit>,
+}
+
+impl Rule {
+    pub fn scope(&self) -> Scope {
+        self.needs.iter().map(|need| need.scope()).max().unwrap_or(Scope::Record)
+    }
+
+    pub fn can_judge(&self, capture: &Capture) -> bool {
+        self.needs.iter().all(|&need| capture.has(need))
+    }
+}

@@ -1,0 +1,58 @@
+use pageglass_model::artifact::{ConsoleLevel, ConsoleMessage, Outcome};
+use pageglass_model::text::{plain, shorten};
+use pageglass_model::{Capture, Category, Need, Severity};
+
+use super::without_particulars;
+use crate::{Docs, Evidence, Hit, Rule, Tier};
+
+pub static RULE: Rule = Rule {
+    name: "console",
+    category: Category::Runtime,
+    severity: Severity::Warning,
+    tier: Tier::Default,
+    wcag: &[],
+    act: &[],
+    needs: &[Need::Console, Need::Requests, Need::Exceptions],
+    docs: Docs {
+        summary: "The page or the browser logged an error (warning) or a warning (info).",
+        why: "Libraries and the browser report there what they could not do.",
+        silent: "Other log levels, and the echo of a failed request or of an uncaught exception.",
+        bad: "<script>console.error(\"Each child in a list should have a unique key\")</script>",
+        good: "<script>console.log(\"ready\")</script>",
+    },
+    check,
+};
+
+/// Shorter messages turn up inside unrelated ones.
+const MIN_ECHO_LENGTH: usize = 12;
+
+fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
+    capture.console.items().iter().filter(|message| !is_echo(message, capture)).map(hit).collect()
+}
+
+fn is_echo(message: &ConsoleMessage, capture: &Capture) -> bool {
+    let mut failed = capture
+        .requests
+        .items()
+        .iter()
+        .filter(|request| request.failure().is_some() || request.outcome == Outcome::Blocked);
+    let mut thrown = capture.exceptions.items().iter().map(|exception| &exception.message);
+    message.about_request
+        || failed.any(|request| message.text.contains(&request.url))
+        || thrown.any(|thrown| thrown.len() >= MIN_ECHO_LENGTH && message.text.contains(thrown))
+}
+
+fn hit(ConsoleMessage { level, text, stack, .. }: &ConsoleMessage) -> Hit {
+    let text = plain(text);
+    Hit::about(
+        format!("{level} {}", without_particulars(&shorten(&text, 300))),
+        format!("console {level}: {}", shorten(&text, 200)),
+    )
+    .expected("nothing logged at this level")
+    .severity(if *level == ConsoleLevel::Error { Severity::Warning } else { Severity::Info })
+    .stack(stack)
+    .data("level", level.name())
+    .data("text", text)
+    .data("source", stack.first().map(|frame| frame.url.clone()))
+    .data("line", stack.first().map(|frame| frame.line))
+}

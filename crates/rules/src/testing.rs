@@ -1,0 +1,30 @@
+//! Small literal inputs for the rules' tests.
+
+use pageglass_model::artifact::Element;
+use pageglass_model::{Capture, CaptureKey, Settings, Viewport};
+
+use crate::{Evidence, Hit, Rule};
+
+pub fn capture_at(width: u32) -> Capture {
+    Capture::new(CaptureKey {
+        url: "http://shop.test/".into(),
+        final_url: "http://shop.test/".into(),
+        state: "default".into(),
+        viewport: Viewport::of_width(width),
+        theme: "light".into(),
+        engine: "chromium".into(),
+    })
+}
+
+pub fn element(id: &str) -> Element {
+    Element {
+        selector: format!("#{id}"),
+        subject: format!("#{id}"),
+        label: format!("div \"{id}\""),
+        ..Element::default()
+    }
+}
+
+pub fn hits(rule: &Rule, capture: &Capture) -> Vec<Hit> {
+    (rule.check)(&Evidence { capture, others: &[], settings: &Settings::default() })
+}
