@@ -1,0 +1,37 @@
+//! The pages under docs/ that are made from the command table and the rule registry.
+
+mod commands;
+mod rules;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const NOTICE: &str = "<!-- Made by `cargo xtask docs`. Edit the source, not this file. -->\n\n";
+
+fn pages() -> [(PathBuf, String); 2] {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("docs");
+    [("commands.md", commands::page()), ("rules.md", rules::page())]
+        .map(|(name, text)| (folder.join(name), format!("{NOTICE}{text}")))
+}
+
+pub fn write() -> Result<(), String> {
+    pages().iter().try_for_each(|(path, text)| {
+        fs::write(path, text).map_err(|error| format!("cannot write {}: {error}", path.display()))
+    })
+}
+
+pub fn check() -> Result<(), String> {
+    match pages().iter().find(|(path, text)| fs::read_to_string(path).ok().as_ref() != Some(text)) {
+        Some((path, _)) => Err(format!("{} is out of date. Run `cargo xtask docs`.", path.display())),
+        None => Ok(()),
+    }
+}
+
+/// Prose in which Markdown finds no tag and no table cell, outside the code spans that it already has.
+fn prose(text: &str) -> String {
+    let escape = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.replace('<', "&lt;"),
+        _ => part.to_owned(),
+    };
+    text.split('`').enumerate().map(escape).collect::<Vec<_>>().join("`").replace('|', "\\|")
+}

@@ -1,0 +1,56 @@
+use clap::{Arg, ArgAction, Command};
+
+use super::prose;
+
+pub fn page() -> String {
+    let program = pageglass::front::cli::definition();
+    let mut page = String::from("# Commands\n\n| Command | What it does | MCP tool |\n|---|---|---|\n");
+    for command in program.get_subcommands() {
+        let name = command.get_name();
+        let is_tool = pageglass::commands::find(name).is_some_and(|spec| spec.is_tool);
+        page += &format!("| `{name}` | {} | {} |\n", about(command), if is_tool { "yes" } else { "no" });
+    }
+    page +=
+        &format!("\n## Global options\n\nThese work on either side of the command.\n\n{}", table(&program));
+    for command in program.get_subcommands().filter(|command| command.get_arguments().next().is_some()) {
+        page += &format!("\n## {}\n\n{}.\n\n{}", command.get_name(), about(command), table(command));
+    }
+    page
+}
+
+fn about(command: &Command) -> String {
+    prose(&command.get_about().map(ToString::to_string).unwrap_or_default())
+}
+
+fn table(command: &Command) -> String {
+    let rows = command.get_arguments().filter(|argument| !argument.is_hide_set());
+    let rows = rows.map(|argument| format!("| `{}` | {} |\n", usage(argument), prose(&meaning(argument))));
+    format!("| Argument | Meaning |\n|---|---|\n{}", rows.collect::<String>())
+}
+
+fn usage(argument: &Arg) -> String {
+    let choices: Vec<_> =
+        argument.get_possible_values().iter().map(|choice| choice.get_name().to_owned()).collect();
+    let value = match argument.get_value_names() {
+        _ if !choices.is_empty() => choices.join("\\|"),
+        Some([name, ..]) => name.to_string(),
+        _ => argument.get_id().as_str().to_uppercase(),
+    };
+    let repeats = if matches!(argument.get_action(), ArgAction::Append) { "..." } else { "" };
+    match argument.get_long() {
+        Some(flag) if argument.get_action().takes_values() => format!("--{flag} {value}{repeats}"),
+        Some(flag) => format!("--{flag}"),
+        None => format!("{value}{repeats}"),
+    }
+}
+
+fn meaning(argument: &Arg) -> String {
+    let mut meaning = argument.get_help().map(ToString::to_string).unwrap_or_default();
+    if let [default] = argument.get_default_values() {
+        meaning += &format!(" [default: {}]", default.display());
+    }
+    if let Some(variable) = argument.get_env() {
+        meaning += &format!(" [or set `{}`]", variable.display());
+    }
+    meaning
+}
