@@ -15,6 +15,7 @@ import { cuts } from "./probes/cuts.js";
 import { currentFocus, endFocusWalk, rewindFocus, setStopFocused } from "./probes/focus.js";
 import { frames, scrollToFrame } from "./probes/frames.js";
 import { overflows } from "./probes/overflow.js";
+import { coverSecretText } from "./probes/secret-text.js";
 import { secrets } from "./probes/secrets.js";
 import { smallText } from "./probes/small-text.js";
 import { targets } from "./probes/targets.js";
@@ -54,6 +55,7 @@ function hasArialMetrics() {
 const FUNCTIONS = {
   axeViolations,
   collisions,
+  coverSecretText,
   covers,
   currentFocus,
   cuts,

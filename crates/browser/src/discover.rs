@@ -31,14 +31,16 @@ pub fn install_command() -> &'static str {
 /// The browser that `setting` names by path or by command, or else the best one installed.
 pub fn chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
     if let Some(named) = setting {
-        return Some(named.to_owned()).filter(|path| path.is_file()).or_else(|| on_path(named)).ok_or_else(
-            || {
+        return std::path::absolute(named)
+            .ok()
+            .filter(|path| path.is_file())
+            .or_else(|| on_path(named))
+            .ok_or_else(|| {
                 Failure::new(
                     format!("there is no browser at {}", named.display()),
                     format!("Correct --chromium or {SETTING}, or leave both out to use an installed one."),
                 )
-            },
-        );
+            });
     }
     let by_name = SHELLS.iter().chain(&BROWSERS).find_map(|name| on_path(Path::new(name)));
     by_name.or_else(|| usual_places().into_iter().find(|path| path.is_file())).ok_or_else(|| {

@@ -1,10 +1,11 @@
 //! What has happened in a tab. Engines write to it; waiting and gathering read from it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
 use pageglass_model::artifact::{ConsoleMessage, Exception, Outcome, Request, ResourceKind};
+use pageglass_model::redact::MIN_SECRET_LENGTH;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
@@ -12,6 +13,7 @@ use crate::Error;
 
 pub const MAX_MESSAGES: usize = 1000;
 pub const MAX_REQUESTS: usize = 10_000;
+const MAX_SECRETS: usize = 1000;
 
 /// A request that takes longer is taken for a long poll, and no longer waited for.
 const REQUEST_PATIENCE: Duration = Duration::from_secs(5);
@@ -23,6 +25,10 @@ pub enum Event {
     NavigationStarted,
     /// It has one, at this address.
     Committed {
+        url: String,
+    },
+    /// It changed its address and kept its document.
+    Rerouted {
         url: String,
     },
     /// It is no longer loading, whether or not the navigation went through.
@@ -55,6 +61,7 @@ pub enum Event {
         id: String,
     },
     Dialog,
+    Secrets(Vec<String>),
     Died(Error),
 }
 
@@ -71,6 +78,7 @@ pub struct State {
     pub console: Vec<ConsoleMessage>,
     pub exceptions: Vec<(String, Exception)>,
     pub dialogs: u32,
+    pub secrets: BTreeSet<String>,
     pub death: Option<Error>,
     index_of: HashMap<String, usize>,
     /// Requests in flight, and until when each is worth waiting for.
@@ -92,6 +100,7 @@ impl State {
     fn apply(&mut self, event: Event) {
         match event {
             Event::NavigationStarted => self.loading = true,
+            Event::Rerouted { url } => self.url = url,
             Event::LoadingStopped => self.loading = false,
             Event::Committed { url } => {
                 (self.documents, self.url) = (self.documents + 1, url);
@@ -123,6 +132,11 @@ impl State {
             Event::Console(_) | Event::Exception { .. } => {}
             Event::ExceptionHandled { id } => self.exceptions.retain(|(thrown, _)| *thrown != id),
             Event::Dialog => self.dialogs = self.dialogs.saturating_add(1),
+            Event::Secrets(found) => {
+                let room = MAX_SECRETS.saturating_sub(self.secrets.len());
+                self.secrets
+                    .extend(found.into_iter().filter(|secret| secret.len() >= MIN_SECRET_LENGTH).take(room));
+            }
             Event::Died(error) => self.death = self.death.take().or(Some(error)),
         }
     }
@@ -166,6 +180,14 @@ pub struct Journal(Arc<watch::Sender<State>>);
 impl Journal {
     pub fn record(&self, event: Event) {
         self.0.send_modify(|state| state.apply(event));
+    }
+
+    /// Forgets what earlier documents did, but not their secrets.
+    pub fn start_over(&self) {
+        self.0.send_modify(|state| {
+            let State { documents, secrets, death, .. } = std::mem::take(state);
+            *state = State { documents, secrets, death, ..State::default() };
+        });
     }
 
     pub fn read<T>(&self, reader: impl FnOnce(&State) -> T) -> T {

@@ -2,6 +2,7 @@
 
 mod documents;
 mod load;
+mod secrets;
 
 use std::sync::Mutex;
 
@@ -98,7 +99,8 @@ impl Page {
     /// A PNG of an area of the page, which must be scrolled to its start.
     pub async fn screenshot(&self, area: Rect) -> Result<Vec<u8>> {
         // Capturing beyond the viewport fires a resize in the page, so it is avoided where it can be.
-        self.tab.screenshot(Some(area).filter(|area| *area != self.viewport().rect())).await
+        let beyond = Some(area).filter(|area| *area != self.viewport().rect());
+        self.with_secrets_covered(self.tab.screenshot(beyond)).await
     }
 
     pub(crate) async fn picture(&self) -> Result<Picture> {
@@ -107,11 +109,5 @@ impl Page {
 
     pub async fn has_arial_metrics(&self) -> Result<bool> {
         self.call_top("hasArialMetrics", json!([])).await
-    }
-
-    /// What stands in password fields, card fields and cookies. Card fields show dots from here on.
-    pub async fn secrets(&self, look: &Look) -> Result<Vec<String>> {
-        let found = self.in_each_document(look, "secrets", json!([])).await?;
-        Ok(found.items().to_vec())
     }
 }

@@ -1,8 +1,11 @@
 //! Masks secrets before text is printed or stored.
 
+mod known;
+
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+pub use known::{MIN_SECRET_LENGTH, secrets_in_header, secrets_in_url};
 use regex::Regex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,15 +13,35 @@ use serde_json::Value;
 
 pub const MASK: &str = "[redacted]";
 
-/// Shorter values would mask ordinary words.
-const MIN_SECRET_LENGTH: usize = 6;
+/// Fields that hold our own words, never the page's. A password that is such a word must not garble them.
+const OWN_FIELDS: [&str; 13] = [
+    "id",
+    "rule",
+    "category",
+    "severity",
+    "confidence",
+    "origin",
+    "state",
+    "engine",
+    "group",
+    "status",
+    "kind",
+    "via",
+    "after_fix_of",
+];
 
 const SECRET_NAME: &str = r"[\w.-]*(?:token|secret|passw(?:or)?d|pwd|api[_-]?key|access[_-]?key|session[_-]?id|signature|credentials?|jwt)";
+
+static URL_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(&format!(
+        r#"(?i)([?&#;](?:{SECRET_NAME}|key|auth|authorization|code|sig|sid|session)=)[^&#\s"'<>)]+"#
+    ))
+    .expect("a constant that the tests compile")
+});
 
 /// The first group of each is kept, and the rest of the match is masked.
 static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     [
-        format!(r#"(?i)([?&#;](?:{SECRET_NAME}|key|auth|authorization|code|sig|sid|session)=)[^&#\s"'<>)]+"#),
         format!(r#"(?i)(\b{SECRET_NAME}["']?\s*[:=]\s*["'])[^"']+"#),
         format!(r#"(?i)(\b{SECRET_NAME}(?:=|: ))[^\s"'&,;<>)}}]*\d[^\s"'&,;<>)}}]*"#),
         r"(?i)(\bbearer\s+|\bauthorization\W{1,4}basic\s+)[\w.~+/=-]{8,}".to_owned(),
@@ -49,9 +72,14 @@ pub struct Redactor {
 impl Redactor {
     /// Also masks these exact values: what stands in the page's password fields, card fields and cookies.
     pub fn knowing(secrets: impl IntoIterator<Item = String>) -> Self {
-        let mut known: Vec<_> =
-            secrets.into_iter().filter(|secret| secret.len() >= MIN_SECRET_LENGTH).collect();
-        known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        let mut known: Vec<_> = secrets
+            .into_iter()
+            .filter(|secret| secret.len() >= MIN_SECRET_LENGTH)
+            .flat_map(|secret| known::spellings(&secret))
+            .collect();
+        known.retain(|spelling| spelling.len() >= MIN_SECRET_LENGTH);
+        known.sort_by(|one, two| two.len().cmp(&one.len()).then_with(|| one.cmp(two)));
+        known.dedup();
         Self { known }
     }
 
@@ -62,6 +90,9 @@ impl Redactor {
                 text = text.replace(secret, MASK);
             }
         }
+        if !self.known.is_empty() && text.contains('…') {
+            text = known::without_stumps(&text, &self.known);
+        }
         if !SUSPECT.is_match(&text) {
             return text;
         }
@@ -70,7 +101,7 @@ impl Redactor {
                 text = masked;
             }
         };
-        PATTERNS.iter().for_each(|pattern| mask(pattern, "${1}[redacted]"));
+        [&*URL_TOKEN].into_iter().chain(&*PATTERNS).for_each(|pattern| mask(pattern, "${1}[redacted]"));
         mask(&URL_PASSWORD, "${1}[redacted]@");
         text
     }
@@ -84,15 +115,31 @@ impl Redactor {
         }
     }
 
-    /// Masks every string in a value. Should one of its enum names be a secret, the patterns alone apply.
+    /// Masks every string in a value of the contract, such as a finding.
     pub fn all<T: Serialize + DeserializeOwned>(&self, value: &mut T) {
         for redactor in [self, &Self::default()] {
             let Ok(mut json) = serde_json::to_value(&*value) else { return };
-            redactor.json(&mut json);
+            redactor.contract(&mut json);
             if let Ok(masked) = serde_json::from_value(json) {
                 *value = masked;
                 return;
             }
+        }
+    }
+
+    fn contract(&self, value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.contract(item)),
+            Value::Object(fields) => {
+                for (name, field) in fields {
+                    match name.as_str() {
+                        "data" => self.json(field),
+                        name if OWN_FIELDS.contains(&name) => Self::default().json(field),
+                        _ => self.contract(field),
+                    }
+                }
+            }
+            other => self.json(other),
         }
     }
 }
@@ -127,6 +174,9 @@ mod tests {
     #[test]
     fn known_values_are_masked_anywhere() {
         let redactor = Redactor::knowing(["correct horse".to_owned(), "en".to_owned()]);
-        assert_eq!(redactor.text("sent correct horse"), "sent [redacted]");
+        for text in ["correct horse", "correct%20horse", "correct+horse"] {
+            assert_eq!(redactor.text(&format!("sent {text}")), "sent [redacted]");
+        }
+        assert_eq!(redactor.text("sent correct h… and a cor…"), "sent [redacted]… and a cor…");
     }
 }

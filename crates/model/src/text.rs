@@ -1,13 +1,13 @@
 //! Makes text from a page safe and short enough to show.
 
-/// The text with a space for anything that a terminal would obey or that reorders what follows.
+/// Whether a terminal would obey it, or reorder what follows it.
+pub fn acts_on_terminal(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with a space for each such character.
 pub fn inert(text: &str) -> String {
-    text.replace(
-        |letter: char| {
-            letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        },
-        " ",
-    )
+    text.replace(acts_on_terminal, " ")
 }
 
 /// Inert, and on one line with single spaces.
@@ -23,6 +23,16 @@ pub fn shorten(text: &str, limit: usize) -> String {
     text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
 }
 
+/// At most `limit` bytes, with an ellipsis for the middle: the end of an error is often its cause.
+pub fn abridge(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    let room = limit.saturating_sub('…'.len_utf8());
+    let (head, tail) = (text.floor_char_boundary(room / 2), text.ceil_char_boundary(text.len() - room / 2));
+    format!("{}…{}", &text[..head], &text[tail..])
+}
+
 /// "1 page", "2 pages".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -35,6 +45,12 @@ mod tests {
     #[test]
     fn escapes_and_line_breaks_are_removed() {
         assert_eq!(plain("a\u{1b}[2J\n\u{9b}b\u{202e}c"), "a [2J b c");
+    }
+
+    #[test]
+    fn abridging_counts_bytes_and_keeps_both_ends() {
+        assert_eq!(abridge("日本語のページ", 17), "日本…ージ");
+        assert_eq!(abridge("four", 4), "four");
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use pageglass_model::Failure;
 use pageglass_model::redact::Redactor;
+use pageglass_model::text::abridge;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
@@ -15,6 +16,7 @@ use crate::output::text::{Text, Tone};
 
 /// Every step has a far shorter deadline of its own. This one ends a command with very many steps.
 const COMMAND_DEADLINE: Duration = Duration::from_secs(6 * 3600);
+const MAX_ERROR_BYTES: usize = 600;
 
 pub async fn dispatch(call: Box<dyn Call>, context: &Context, cancel: &CancellationToken) -> Reply {
     // Dropping the command closes its pages and removes its unfinished files.
@@ -73,7 +75,9 @@ fn redacted(mut json: Value) -> Value {
 
 impl From<Failure> for Reply {
     fn from(failure: Failure) -> Self {
-        Self(Box::new(Refusal(failure, Exit::CouldNotCheck)))
+        // It may quote input of any length. Masking comes first, while a secret still has its name.
+        let error = abridge(&Redactor::default().text(&failure.error), MAX_ERROR_BYTES);
+        Self(Box::new(Refusal(Failure { error, ..failure }, Exit::CouldNotCheck)))
     }
 }
 

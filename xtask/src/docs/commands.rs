@@ -10,10 +10,14 @@ pub fn page() -> String {
         let is_tool = pageglass::commands::find(name).is_some_and(|spec| spec.is_tool);
         page += &format!("| `{name}` | {} | {} |\n", about(command), if is_tool { "yes" } else { "no" });
     }
+    let globals: Vec<&Arg> = program.get_arguments().collect();
     page +=
-        &format!("\n## Global options\n\nThese work on either side of the command.\n\n{}", table(&program));
-    for command in program.get_subcommands().filter(|command| command.get_arguments().next().is_some()) {
-        page += &format!("\n## {}\n\n{}.\n\n{}", command.get_name(), about(command), table(command));
+        &format!("\n## Global options\n\nThese work on either side of the command.\n\n{}", table(&globals));
+    for command in program.get_subcommands() {
+        let own: Vec<&Arg> = command.get_arguments().filter(|argument| !globals.contains(argument)).collect();
+        if !own.is_empty() {
+            page += &format!("\n## {}\n\n{}.\n\n{}", command.get_name(), about(command), table(&own));
+        }
     }
     page
 }
@@ -22,8 +26,8 @@ fn about(command: &Command) -> String {
     prose(&command.get_about().map(ToString::to_string).unwrap_or_default())
 }
 
-fn table(command: &Command) -> String {
-    let rows = command.get_arguments().filter(|argument| !argument.is_hide_set());
+fn table(arguments: &[&Arg]) -> String {
+    let rows = arguments.iter().filter(|argument| !argument.is_hide_set());
     let rows = rows.map(|argument| format!("| `{}` | {} |\n", usage(argument), prose(&meaning(argument))));
     format!("| Argument | Meaning |\n|---|---|\n{}", rows.collect::<String>())
 }

@@ -3,17 +3,21 @@
 use std::time::Duration;
 
 use pageglass_model::artifact::{Outcome, Request};
+use pageglass_model::redact::secrets_in_url;
 use pageglass_model::text::{counted, shorten};
 use pageglass_model::{Failure, Viewport};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, timeout};
+use url::Url;
 
 use super::Page;
 use crate::engine::Navigation;
+use crate::journal::{Event, State};
 use crate::proxy::Denial;
 use crate::{Error, Result, locked};
 
+const BLANK: &str = "about:blank";
 const RESPONSE_DEADLINE: Duration = Duration::from_secs(30);
 const LOAD_DEADLINE: Duration = Duration::from_secs(15);
 const QUIET_DEADLINE: Duration = Duration::from_secs(8);
@@ -35,14 +39,20 @@ pub struct Loaded {
 impl Page {
     pub async fn load(&self, url: &str) -> Result<Loaded> {
         locked(&self.state).loaded_document = None;
+        self.journal.record(Event::Secrets(secrets_in_url(url)));
+        let url = &self.sign_in(url).await?;
         let first_document = self.journal.read(|state| state.documents) + 1;
+        let is_looping = |state: &State| state.documents > first_document + MAX_CLIENT_REDIRECTS;
         self.start_navigation(url).await?;
-        for _ in 0..MAX_CLIENT_REDIRECTS {
+        for _ in 0..=MAX_CLIENT_REDIRECTS {
             let loaded = (self.journal)
                 .wait(Instant::now() + LOAD_DEADLINE, |state| {
-                    state.documents >= first_document && !state.loading
+                    (state.documents >= first_document && !state.loading) || is_looping(state)
                 })
                 .await?;
+            if self.journal.read(is_looping) {
+                break;
+            }
             self.check_response(url)?;
             let document = self.journal.read(|state| state.documents);
             let quiet = self.wait_until_quiet(false).await;
@@ -67,6 +77,26 @@ impl Page {
             "Look for a redirect loop in its scripts.",
         )
         .into())
+    }
+
+    /// A document whose address holds a password cannot `fetch` a relative URL. So that address is only
+    /// visited to have the browser remember the credentials, and the one without them is returned.
+    async fn sign_in(&self, url: &str) -> Result<String> {
+        let Some(mut bare) =
+            Url::parse(url).ok().filter(|url| !url.username().is_empty() || url.password().is_some())
+        else {
+            return Ok(url.to_owned());
+        };
+        for step in [url, BLANK] {
+            let before = self.journal.read(|state| state.documents);
+            self.start_navigation(step).await?;
+            let has_arrived =
+                |state: &State| state.documents > before && (state.url == BLANK) == (step == BLANK);
+            self.journal.wait(Instant::now() + LOAD_DEADLINE, has_arrived).await?;
+        }
+        self.journal.start_over();
+        let _ = (bare.set_username(""), bare.set_password(None));
+        Ok(bare.into())
     }
 
     async fn start_navigation(&self, url: &str) -> Result<()> {
@@ -94,7 +124,7 @@ impl Page {
     /// An error page, whether the server's or the browser's, is not the page that was asked for.
     fn check_response(&self, url: &str) -> Result<(), Failure> {
         let Some(request) = self.top_request() else { return Ok(()) };
-        let reached = &request.url;
+        let (reached, mime) = (&request.url, self.journal.read(|state| state.top_mime.clone()));
         match (request.status, &request.outcome) {
             (Some(status @ 400..), _) => Err(Failure::new(
                 format!("{reached} answered {}", request.failure().unwrap_or_default()),
@@ -105,8 +135,10 @@ impl Page {
                 },
             )),
             (None, Outcome::Failed(error)) => Err(self.explain(reached, error)),
-            _ if self.journal.read(|state| state.top_mime == "application/pdf") => {
-                Err(not_a_page(url, "a PDF"))
+            (Some(204 | 205), _) => Err(not_a_page(url, "an empty response")),
+            // The browser would wrap it in a page of its own, and that is what the rules would judge.
+            (Some(_), _) if !mime.ends_with("html") && !mime.ends_with("xml") => {
+                Err(not_a_page(url, &shorten(&mime, 60)))
             }
             _ => Ok(()),
         }

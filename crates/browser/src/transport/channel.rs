@@ -60,6 +60,15 @@ impl Channel {
         Ok(channel)
     }
 
+    /// Leaves a pipe unused but open, so that the browser still ends when we do.
+    #[cfg(unix)]
+    pub fn hold_open(mut self) {
+        tokio::spawn(async move {
+            while self.incoming.recv().await.is_some() {}
+            drop(self.outgoing);
+        });
+    }
+
     pub async fn websocket(url: &str) -> io::Result<Self> {
         // The default of 16 MiB is too little for a tall screenshot.
         let unlimited = WebSocketConfig::default().max_message_size(None).max_frame_size(None);

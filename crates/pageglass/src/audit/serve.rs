@@ -9,8 +9,8 @@ use axum::http::StatusCode;
 use axum::middleware::{Next, from_fn};
 use axum::response::IntoResponse;
 use pageglass_model::Failure;
-use percent_encoding::percent_decode_str;
-use regex::bytes::Regex;
+use percent_encoding::{percent_decode, percent_decode_str};
+use regex::bytes::{Captures, Regex};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tower_http::services::ServeDir;
@@ -71,15 +71,21 @@ impl Site {
     }
 }
 
-/// The page's own folder, or as far above it as its styles, scripts and images reach with `../`.
+/// The page's own folder, or as far above it as its styles, scripts and images reach with `../` or `/`.
 fn root_for(page: &Path, fence: Option<&Path>) -> PathBuf {
-    static UPWARD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i-u)<(?:link|script|img|source|iframe)\b[^>]*\b(?:href|src)\s*=\s*["']?((?:\.\./)+)"#)
+    static ASSET: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)<(?:link|script|img|source|iframe)\b[^>]*\b(?:href|src)\s*=\s*["']?(?:((?:\.\./)+)|/(\w[^\s"'?#>]*))"#)
             .expect("a constant that the tests compile")
     });
     let html = std::fs::read(page).unwrap_or_default();
-    let levels =
-        UPWARD.captures_iter(&html).map(|found| found[1].len() / 3).max().unwrap_or(0).min(MAX_LEVELS_UP);
+    let levels_up = |asset: Captures| match (asset.get(1), asset.get(2)) {
+        (Some(upward), _) => Some(upward.len() / "../".len()),
+        (_, rooted) => {
+            let file = percent_decode(rooted?.as_bytes()).decode_utf8_lossy();
+            page.ancestors().skip(1).position(|folder| folder.join(&*file).is_file())
+        }
+    };
+    let levels = ASSET.captures_iter(&html).filter_map(levels_up).max().unwrap_or(0).min(MAX_LEVELS_UP);
     let home = std::env::home_dir();
     let may_be_root = |folder: &&Path| {
         folder.parent().is_some()

@@ -24,14 +24,16 @@ struct Check {
     required: bool,
     detail: String,
     hint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
 }
 
 impl Check {
     fn of(name: &'static str, required: bool, outcome: Result<String, Failure>) -> Self {
         match outcome {
-            Ok(detail) => Self { name, ok: true, required, detail, hint: None },
+            Ok(detail) => Self { name, ok: true, required, detail, hint: None, path: None },
             Err(Failure { error, hint }) => {
-                Self { name, ok: false, required, detail: error, hint: Some(hint) }
+                Self { name, ok: false, required, detail: error, hint: Some(hint), path: None }
             }
         }
     }
@@ -46,8 +48,9 @@ impl Command for Doctor {
         let browser = browser(context).await;
         let fonts =
             if browser.is_ok() { Some(Check::of("fonts", false, fonts(context).await)) } else { None };
+        let path = context.browser.program().ok().map(|program| program.display().to_string());
         let checks = [
-            Some(Check::of("chromium", true, browser)),
+            Some(Check { path, ..Check::of("chromium", true, browser) }),
             fonts,
             Some(Check::of("store", true, store(context))),
         ];

@@ -1,4 +1,7 @@
-use pageglass_model::Failure;
+use std::collections::BTreeMap;
+
+use pageglass_model::text::counted;
+use pageglass_model::{Category, Failure};
 use pageglass_rules::{Docs, RULES, Rule, Selection, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -6,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::command::{Command, Output};
 use crate::context::Context;
-use crate::output::text::{Text, Tone};
+use crate::output::text::{Text, Tone, brief_size};
 
 /// List the rules, or explain one
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
@@ -55,26 +58,55 @@ impl Output for Shown {
         }
     }
 
-    fn text(&self, _budget: usize) -> Text {
+    fn text(&self, budget: usize) -> Text {
         match self {
-            Self::List(rules) => listing(rules),
+            Self::List(rules) => {
+                Some(listing(rules)).filter(|text| text.bytes() <= budget).unwrap_or_else(|| overview(rules))
+            }
             Self::One(rule) => page(rule),
         }
     }
+
+    /// A list's JSON shrinks to its names, and then to nothing, before the text does.
+    fn brief(&self, budget: usize) -> (Text, Value) {
+        let Self::List(rules) = self else { return (self.text(budget), self.json()) };
+        let names: Vec<_> = rules.iter().map(|rule| json!({ "name": rule.name })).collect();
+        let count = json!({ "ok": true, "left_out": rules.len() });
+        [self.json(), json!({ "ok": true, "rules": names }), count.clone()]
+            .into_iter()
+            .map(|json| (listing(rules), json))
+            .find(|reply| brief_size(reply) <= budget)
+            .unwrap_or_else(|| (overview(rules), count))
+    }
+}
+
+fn by_category<'a>(rules: &[&'a Rule]) -> BTreeMap<Category, Vec<&'a Rule>> {
+    let mut families = BTreeMap::<_, Vec<_>>::new();
+    rules.iter().for_each(|&rule| families.entry(rule.category).or_default().push(rule));
+    families
 }
 
 fn listing(rules: &[&Rule]) -> Text {
-    let (mut text, mut rules) = (Text::default(), rules.to_vec());
-    rules.sort_by_key(|rule| rule.category);
-    for family in rules.chunk_by(|one, two| one.category == two.category) {
-        text.line(Tone::Strong, family[0].category.name());
+    let mut text = Text::default();
+    for (category, family) in by_category(rules) {
+        text.line(Tone::Strong, category.name());
         for rule in family {
-            text.add(Tone::Plain, format!("  {:<25}", rule.name))
+            text.add(Tone::Plain, format!("  {:<24} ", rule.name))
                 .add(rule.severity.into(), rule.severity.name());
             text.line(Tone::Faint, if rule.tier == Tier::Full { " (with --full)" } else { "" });
         }
     }
     text.line(Tone::Faint, "`rules NAME` explains one.");
+    text
+}
+
+fn overview(rules: &[&Rule]) -> Text {
+    let mut text = Text::default();
+    for (category, family) in by_category(rules) {
+        text.add(Tone::Strong, category.name())
+            .line(Tone::Plain, format!(": {}", counted(family.len(), "rule")));
+    }
+    text.line(Tone::Faint, "`rules CATEGORY` lists one category, and --json all rules.");
     text
 }
 

@@ -7,9 +7,10 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
 use pageglass_browser::{discover, scripts};
 use pageglass_model::Failure;
+use pageglass_model::text::acts_on_terminal;
 use tokio_util::sync::CancellationToken;
 
 use super::mcp;
@@ -21,6 +22,7 @@ use crate::dispatch::{Reply, dispatch};
 use crate::store::Store;
 
 const DEFAULT_BUDGET: usize = 4000;
+const ORIGINS: &str = "allow_origin";
 
 /// Browser QA: what is wrong with a page, at which widths, and which source line does it
 #[derive(clap::Parser)]
@@ -43,7 +45,8 @@ struct Globals {
     lockdown: bool,
 
     /// Another origin that --lockdown lets through (repeats)
-    #[arg(long, global = true, value_name = "ORIGIN")]
+    // Not global: clap would let those after the verb replace those before it.
+    #[arg(long, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
 
     /// The Chromium, Chrome or Edge to run [default: the first one found]
@@ -68,13 +71,14 @@ enum Format {
 }
 
 pub fn definition() -> clap::Command {
-    Globals::command()
-        .subcommands(commands::TABLE.iter().map(|spec| (spec.flags)()))
-        .subcommand(clap::Command::new("mcp").about("Serve the commands as MCP tools, on stdin and stdout"))
-        .subcommand(
-            clap::Command::new("licenses")
-                .about("Print the notices of the third-party scripts in this binary"),
-        )
+    let program = Globals::command();
+    let origins: Vec<Arg> =
+        program.get_arguments().filter(|flag| flag.get_id() == ORIGINS).cloned().collect();
+    let mcp = clap::Command::new("mcp").about("Serve the commands as MCP tools, on stdin and stdout");
+    let verbs = commands::TABLE.iter().map(|spec| (spec.flags)()).chain([mcp]);
+    program.subcommands(verbs.map(|verb| verb.args(&origins))).subcommand(
+        clap::Command::new("licenses").about("Print the notices of the third-party scripts in this binary"),
+    )
 }
 
 pub fn main() -> ExitCode {
@@ -133,16 +137,16 @@ fn run(globals: &Globals, matches: &ArgMatches, format: Format) -> Result<Exit, 
         )
     })?;
     let mut context = context(globals)?;
+    context.allow_origin.extend(flags.get_many::<String>(ORIGINS).into_iter().flatten().cloned());
     let exit = runtime.block_on(async {
         let cancel = cancel_on_signal();
         let exit = match commands::find(verb) {
             Some(spec) => {
                 let call = (spec.from_flags)(flags).map_err(|error| usage_failure(&error))?;
-                let bar = Arc::new(Bar::new());
-                let shown = bar.clone();
-                context.on_progress = Arc::new(move |progress| shown.show(progress));
+                let bar = Bar::start();
+                context.on_progress = Arc::new(bar.listener());
                 let reply = dispatch(call, &context, &cancel).await;
-                bar.clear();
+                bar.clear().await;
                 Ok(print(&reply, format, globals.budget))
             }
             None => {
@@ -194,7 +198,7 @@ fn cancel_on_signal() -> CancellationToken {
 fn print(reply: &Reply, format: Format, budget: usize) -> Exit {
     let exit = reply.exit();
     match (format, reply.has_result()) {
-        (Format::Json, _) => emit(&format!("{}\n", reply.json()), exit),
+        (Format::Json, _) => emit(&json_line(&reply.json()), exit),
         (_, false) => {
             let _ = write!(anstream::stderr(), "{}", reply.text(budget).colored());
             exit
@@ -209,6 +213,18 @@ fn print(reply: &Reply, format: Format, budget: usize) -> Exit {
             ),
         },
     }
+}
+
+/// JSON escapes only the first 32 control characters, and a terminal obeys others too.
+fn json_line(value: &serde_json::Value) -> String {
+    let mut line = String::new();
+    for letter in value.to_string().chars() {
+        match acts_on_terminal(letter) {
+            true => line += &format!("\\u{:04x}", u32::from(letter)),
+            false => line.push(letter),
+        }
+    }
+    line + "\n"
 }
 
 /// A reader that stops early, such as `head`, changes nothing. A full disk does.

@@ -1,9 +1,10 @@
 //! A bar on stderr, for a person at a terminal and for work that takes a while.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use pageglass_model::text::plain;
+use tokio::task::JoinHandle;
 
 use crate::context::Progress;
 
@@ -12,28 +13,35 @@ const STEPS: f64 = 1000.0;
 
 pub struct Bar {
     bar: ProgressBar,
-    started: Instant,
+    reveal: JoinHandle<()>,
 }
 
 impl Bar {
-    pub fn new() -> Self {
+    pub fn start() -> Self {
         let style = ProgressStyle::with_template("{spinner} {bar:24} {elapsed} {wide_msg}");
-        Self {
-            bar: ProgressBar::new(STEPS as u64)
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())),
-            started: Instant::now(),
+        let bar = ProgressBar::with_draw_target(Some(STEPS as u64), ProgressDrawTarget::hidden())
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let hidden = bar.clone();
+        // By the clock and not by the next step: a slow page is one long step.
+        let reveal = tokio::spawn(async move {
+            tokio::time::sleep(SHOWN_AFTER).await;
+            hidden.set_draw_target(ProgressDrawTarget::stderr());
+            hidden.enable_steady_tick(Duration::from_millis(120));
+        });
+        Self { bar, reveal }
+    }
+
+    pub fn listener(&self) -> impl Fn(Progress) + use<> {
+        let bar = self.bar.clone();
+        move |Progress { done, total, message }| {
+            bar.set_position((done / total * STEPS) as u64);
+            bar.set_message(plain(&message));
         }
     }
 
-    pub fn show(&self, Progress { done, total, message }: Progress) {
-        if self.started.elapsed() >= SHOWN_AFTER || total > 1.0 {
-            self.bar.set_position((done / total * STEPS) as u64);
-            self.bar.set_message(plain(&message));
-            self.bar.enable_steady_tick(Duration::from_millis(120));
-        }
-    }
-
-    pub fn clear(&self) {
+    pub async fn clear(self) {
+        self.reveal.abort();
+        let _ = self.reveal.await;
         self.bar.finish_and_clear();
     }
 }

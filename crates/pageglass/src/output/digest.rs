@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use pageglass_model::run::{PageStatus, Run};
-use pageglass_model::text::{counted, shorten};
+use pageglass_model::text::{abridge, counted, shorten};
 use pageglass_model::{Finding, Severity};
 use serde_json::{Value, json};
 
 use super::text::{Text, Tone, brief_size, fit};
 use crate::command::{Attachment, Exit, Output};
 
-const MAX_PAGE_LINES: usize = 4;
+const MAX_GAP_LINES: usize = 4;
 
 /// Repeats of one fault. The first stands for all.
 pub struct Group<'a>(pub Vec<&'a Finding>);
@@ -112,18 +112,18 @@ pub struct Digest {
 }
 
 impl Digest {
-    fn render(&self, groups: &[Group], shown: usize) -> Text {
+    fn render(&self, groups: &[Group], shown: usize, gap_lines: usize) -> Text {
         let (run, mut text) = (&self.run, Text::default());
-        let checked: Vec<_> = run.pages.iter().filter(|page| page.status == PageStatus::Checked).collect();
+        let checked = run.pages.iter().filter(|page| page.status == PageStatus::Checked).count();
         if run.ok {
-            let what = if let [page] = &run.pages[..] {
-                shorten(&page.url, 120)
-            } else {
-                counted(checked.len(), "page")
+            let what = match &run.pages[..] {
+                [page] => abridge(&page.url, 120),
+                pages if pages.len() == checked => counted(checked, "page"),
+                pages => format!("{checked} of {} pages", pages.len()),
             };
             text.line(Tone::Strong, format!("{what}: {}", run.summary));
         }
-        self.add_gaps(&mut text);
+        self.add_gaps(gap_lines, &mut text);
         for group in &groups[..shown] {
             let page = (run.pages.len() > 1).then(|| shorten(&group.lead().url, 100));
             let trailer: Vec<String> =
@@ -148,28 +148,36 @@ impl Digest {
         })
     }
 
+    /// How many lines each kind of gap gets, so that findings still have room.
+    fn gap_lines(&self, room: usize) -> usize {
+        let fits = |&lines: &usize| {
+            let mut text = Text::default();
+            self.add_gaps(lines, &mut text);
+            text.bytes() <= room
+        };
+        (1..=MAX_GAP_LINES).rfind(fits).unwrap_or(1)
+    }
+
     /// What was not checked comes before any finding: it must never be the part that is cut.
-    fn add_gaps(&self, text: &mut Text) {
+    fn add_gaps(&self, most: usize, text: &mut Text) {
         let pages = &self.run.pages;
         let mut capped = |tone: Tone, label: &str, lines: Vec<String>| {
-            for line in lines.iter().take(MAX_PAGE_LINES) {
-                text.add(tone, label).line(Tone::Plain, format!(": {}", shorten(line, 400)));
+            for line in lines.iter().take(most) {
+                text.add(tone, label).line(Tone::Plain, format!(": {}", abridge(line, 500)));
             }
-            if lines.len() > MAX_PAGE_LINES {
-                text.add(tone, label).line(
-                    Tone::Plain,
-                    format!(": {} more, which --json lists", lines.len() - MAX_PAGE_LINES),
-                );
+            if lines.len() > most {
+                text.add(tone, label)
+                    .line(Tone::Plain, format!(": {} more, which --json lists", lines.len() - most));
             }
         };
         let failures = pages.iter().filter_map(|page| {
             let (error, hint) = (page.error.as_ref()?, page.hint.as_ref()?);
             let place = if pages.len() > 1 && !error.contains(&page.url) {
-                format!("{}: ", shorten(&page.url, 100))
+                format!("{}: ", abridge(&page.url, 100))
             } else {
                 String::new()
             };
-            Some(format!("{place}{}. {hint}", shorten(error, 200)))
+            Some(format!("{place}{}. {hint}", abridge(error, 300)))
         });
         capped(Tone::Bad, "error", failures.collect());
         let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
@@ -197,7 +205,7 @@ impl Digest {
                 .take(3)
                 .map(|gap| json!({ "rule": gap.rule, "reason": shorten(&gap.reason, 60) }))
                 .collect();
-            json!({ "url": shorten(&page.url, 120), "status": page.status, "not_checked": gaps })
+            json!({ "url": abridge(&page.url, 120), "status": page.status, "not_checked": gaps })
         };
         let finding = |group: &Group| {
             let mut brief = brief_finding(group.lead());
@@ -212,7 +220,7 @@ impl Digest {
             "findings": groups[..shown].iter().map(finding).collect::<Vec<_>>(),
         });
         if let (Some(error), Some(hint)) = (&run.error, &run.hint) {
-            (brief["error"], brief["hint"]) = (shorten(error, 300).into(), hint.as_str().into());
+            (brief["error"], brief["hint"]) = (abridge(error, 300).into(), hint.as_str().into());
         }
         if shown < groups.len() || pages.len() > 3 {
             let pages = pages.len().saturating_sub(3);
@@ -232,16 +240,16 @@ impl Output for Digest {
     }
 
     fn text(&self, budget: usize) -> Text {
-        let groups = self.groups();
-        fit(groups.len(), budget, |shown| self.render(&groups, shown), Text::bytes)
+        let (groups, gap_lines) = (self.groups(), self.gap_lines(budget / 2));
+        fit(groups.len(), budget, |shown| self.render(&groups, shown, gap_lines), Text::bytes)
     }
 
     fn brief(&self, budget: usize) -> (Text, Value) {
-        let groups = self.groups();
+        let (groups, gap_lines) = (self.groups(), self.gap_lines(budget / 4));
         fit(
             groups.len(),
             budget,
-            |shown| (self.render(&groups, shown), self.structured(&groups, shown)),
+            |shown| (self.render(&groups, shown, gap_lines), self.structured(&groups, shown)),
             brief_size,
         )
     }

@@ -4,4 +4,17 @@
 
 pub mod support;
 
+mod bad_input;
+mod commands;
 mod contract;
+mod files;
+mod ids;
+#[cfg(target_os = "linux")]
+mod lifetime;
+mod lockdown;
+mod reach;
+mod readiness;
+mod secrets;
+mod served_rules;
+mod store;
+mod text_output;

@@ -1,6 +1,7 @@
 //! Chromium's events, as the journal's.
 
 use pageglass_model::artifact::{ConsoleLevel, ConsoleMessage, Exception, Outcome, Request, ResourceKind};
+use pageglass_model::redact::secrets_in_header;
 use pageglass_model::text::shorten;
 use serde_json::Value;
 
@@ -23,6 +24,13 @@ pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> 
             Event::Committed {
                 url: text_of(&frame["url"]) + frame["urlFragment"].as_str().unwrap_or_default(),
             }
+        }
+        "Page.navigatedWithinDocument" if in_top_frame => Event::Rerouted { url: text_of(&params["url"]) },
+        "Network.requestWillBeSentExtraInfo" | "Network.responseReceivedExtraInfo" => {
+            let headers = params["headers"].as_object()?.iter();
+            Event::Secrets(
+                headers.flat_map(|(name, value)| secrets_in_header(name, &text_of(value))).collect(),
+            )
         }
         "Page.javascriptDialogOpening" => Event::Dialog,
         "Network.requestWillBeSent" => {

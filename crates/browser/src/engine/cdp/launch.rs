@@ -103,12 +103,15 @@ fn command(program: &Path, profile: &Scratch) -> Command {
 
 async fn spawn(mut command: Command) -> io::Result<(ProcessTree, Option<Channel>)> {
     #[cfg(unix)]
+    let pipe = Channel::pipe(command.arg("--remote-debugging-pipe"))?;
+    #[cfg(unix)]
     if std::env::var_os(TRANSPORT_SETTING).is_none_or(|transport| transport != "websocket") {
-        let channel = Channel::pipe(command.arg("--remote-debugging-pipe"))?;
-        return Ok((ProcessTree::spawn(command)?, Some(channel)));
+        return Ok((ProcessTree::spawn(command)?, Some(pipe)));
     }
     command.arg("--remote-debugging-port=0");
     let processes = ProcessTree::spawn(command)?;
+    #[cfg(unix)]
+    pipe.hold_open();
     let deadline = tokio::time::Instant::now() + BROWSER_DEADLINE;
     while !processes.has_ended() && tokio::time::Instant::now() < deadline {
         if let Some(url) = processes.log().iter().find_map(|line| line.strip_prefix("DevTools listening on "))

@@ -101,9 +101,6 @@ impl Sessions {
 
 impl Listener for Sessions {
     fn event(self: Arc<Self>, session: &str, method: &str, params: &RawValue) {
-        if method.ends_with("ExtraInfo") {
-            return;
-        }
         let Ok(params) = parse::<Value>(params.get()) else { return };
         match method {
             "Target.attachedToTarget" => self.attach(&params),

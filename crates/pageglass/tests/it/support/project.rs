@@ -59,6 +59,13 @@ impl Project {
         path
     }
 
+    /// What the default store's `runs` folder holds, unfinished runs included.
+    pub fn stored_runs(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.folder.join(".pageglass/runs")).into_iter().flatten();
+        let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        names.filter(|name| name != ".gitignore").collect()
+    }
+
     /// Starts any program here, with this project's environment.
     pub fn spawn(&self, program: &str, arguments: &[&str]) -> Running {
         let (stdout, stderr) = (tempfile::tempfile().unwrap(), tempfile::tempfile().unwrap());

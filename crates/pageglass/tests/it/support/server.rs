@@ -15,6 +15,8 @@ pub struct Response {
     body: Vec<u8>,
     delay: Duration,
     delivery: Delivery,
+    /// A header line without which the answer is 401.
+    needs: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +29,14 @@ enum Delivery {
 impl Response {
     pub fn new(mime: &str, body: impl Into<Vec<u8>>) -> Self {
         let headers = vec![("Content-Type".into(), mime.into())];
-        Self { status: 200, headers, body: body.into(), delay: Duration::ZERO, delivery: Delivery::Whole }
+        Self {
+            status: 200,
+            headers,
+            body: body.into(),
+            delay: Duration::ZERO,
+            delivery: Delivery::Whole,
+            needs: None,
+        }
     }
 
     pub fn html(document: impl Into<Vec<u8>>) -> Self {
@@ -59,6 +68,11 @@ impl Response {
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.into(), value.into()));
         self
+    }
+
+    /// `encoded` is `user:password` in base64.
+    pub fn behind_basic_auth(self, encoded: &str) -> Self {
+        Self { needs: Some(format!("Authorization: Basic {encoded}")), ..self }
     }
 
     pub fn after_ms(self, delay: u64) -> Self {
@@ -177,7 +191,14 @@ fn answer(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
         state.requested.push(path.into());
         state.routes.get(path).cloned().or_else(|| file(state.folder.as_ref()?, path))
     };
-    response.unwrap_or_else(|| Response::text("Not found").status(404)).send(&mut stream)
+    let response = match response {
+        Some(Response { needs: Some(line), .. }) if !head.contains(&line) => {
+            Response::text("").status(401).header("WWW-Authenticate", "Basic realm=shop")
+        }
+        Some(response) => response,
+        None => Response::text("Not found").status(404),
+    };
+    response.send(&mut stream)
 }
 
 fn file(folder: &Path, url_path: &str) -> Option<Response> {

@@ -1,0 +1,40 @@
+// Paints over secrets that the page shows as text. A highlight changes neither the DOM nor the layout.
+
+import { scene } from "../core/scene.js";
+import { adoptSheet } from "../core/sheet.js";
+
+const HIGHLIGHT = "pageglass-secret";
+const COVER = `::highlight(${HIGHLIGHT}){color:transparent;background-color:#444;text-shadow:none}`;
+
+/** @type {(() => void) | null} */
+let removeCover = null;
+
+/** @type {(node: Node, secret: string) => Range[]} */
+function rangesOfSecret(node, secret) {
+  const [text, ranges] = [node.nodeValue ?? "", []];
+  for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
+    const range = new Range();
+    range.setStart(node, start);
+    range.setEnd(node, start + secret.length);
+    ranges.push(range);
+  }
+  return ranges;
+}
+
+/** @param {string[]} secrets With none, the last cover is only taken away. */
+export function coverSecretText(secrets) {
+  removeCover?.();
+  removeCover = null;
+  CSS.highlights.delete(HIGHLIGHT);
+  if (secrets.length === 0) return;
+  const highlight = new Highlight();
+  for (const root of scene().roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      for (const range of secrets.flatMap((secret) => rangesOfSecret(walker.currentNode, secret))) highlight.add(range);
+    }
+  }
+  if (highlight.size === 0) return;
+  CSS.highlights.set(HIGHLIGHT, highlight);
+  removeCover = adoptSheet(COVER);
+}

@@ -1,0 +1,93 @@
+//! Faults are found wherever they are, whatever the page does to its own globals, over either transport.
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, Response, Server, field_of, page, the_finding};
+
+const PALE: &str = r#"<p id="pale" style="color: #bbb">Pale words</p>"#;
+
+fn audit(project: &Project, server: &Server, flags: &[&str]) -> Value {
+    let run =
+        project.audit(&[&[&server.url("/"), "--width", "768", "--skip", "performance"], flags].concat());
+    assert_eq!(run["pages"][0]["not_checked"], json!([]));
+    run
+}
+
+#[test]
+fn a_page_that_breaks_its_built_ins_is_measured_all_the_same() {
+    let server = Server::with_page(&format!(
+        r#"{PALE}<button id="bare" style="width: 40px; height: 40px"></button><script>
+          const broken = () => {{ throw new Error("broken") }};
+          Array.prototype.toJSON = Array.prototype.map = Array.prototype.push = broken;
+          Array.prototype[Symbol.iterator] = Element.prototype.getBoundingClientRect = broken;
+          Function.prototype.apply = Function.prototype.call = Function.prototype.toString = broken;
+          JSON = Promise = Reflect = Map = WeakRef = Event = getComputedStyle = requestAnimationFrame = null;
+          Object.prototype.get = 1;
+          setTimeout(() => {{}}, 100);
+          new IntersectionObserver(() => {{}}).observe(pale);
+        </script>"#
+    ));
+    let run = audit(&Project::new(), &server, &[]);
+    assert_eq!(the_finding(&run, "contrast_low")["selector"], "#pale");
+    assert_eq!(the_finding(&run, "a11y_missing_name")["selector"], "#bare");
+    assert_eq!(run["summary"]["critical"], 0, "{run:#}");
+}
+
+#[test]
+fn a_strict_content_security_policy_stops_nothing() {
+    let server = Server::start();
+    let policy =
+        "default-src 'none'; img-src data:; style-src 'unsafe-inline'; require-trusted-types-for 'script'";
+    server.route("/", Response::page(PALE).header("Content-Security-Policy", policy));
+    let run = audit(&Project::new(), &server, &[]);
+    assert_eq!(the_finding(&run, "contrast_low")["selector"], "#pale");
+    assert_eq!(run["summary"], json!({ "critical": 0, "warning": 1, "info": 0 }));
+}
+
+#[test]
+fn open_shadow_roots_are_entered() {
+    let server = Server::with_page(&format!(
+        r#"<div id="outer"><template shadowrootmode="open">
+          <div id="inner"><template shadowrootmode="open">{PALE}</template></div>
+        </template></div>"#
+    ));
+    let run = audit(&Project::new(), &server, &[]);
+    assert_eq!(the_finding(&run, "contrast_low")["selector"], "#outer >>> #inner >>> #pale");
+}
+
+/// A page with a frame of its own site and one of another, which in turn holds one of the first.
+fn assert_frames_are_read(project: &Project, flags: &[&str]) {
+    let server = Server::start();
+    let frame = |id: &str, url: &str, height: u32| {
+        format!(r#"<iframe id="{id}" title="{id}" src="{url}" width="90%" height="{height}"></iframe>"#)
+    };
+    let (own, other) = (frame("own", "/leaf", 200), frame("other", &server.cross_site_url("/widget"), 600));
+    let widget = format!(
+        r#"<p id="pale" style="color: #ccc; background: linear-gradient(#fff, #eee)">Pale on a gradient</p>{}
+        <script>fetch("/gone"); throw new Error("the widget broke")</script>"#,
+        frame("nested", &server.url("/leaf"), 200)
+    );
+    server.route("/", Response::page(&format!(r#"{own}<div style="height: 1500px"></div>{other}"#)));
+    server.route("/widget", Response::page(&widget)).route("/leaf", Response::html(page(PALE)));
+    let run = audit(project, &server, flags);
+    let expected = ["#other >>> #nested >>> #pale", "#other >>> #pale", "#own >>> #pale"];
+    assert_eq!(field_of(&run, "contrast_low", "selector"), expected);
+    assert_eq!(the_finding(&run, "uncaught_exception")["message"], "Error: the widget broke");
+    assert_eq!(the_finding(&run, "network")["data"]["request_url"], server.cross_site_url("/gone"));
+    assert_eq!(run["pages"][0]["notes"], json!([]));
+}
+
+#[test]
+fn frames_are_read_in_the_headless_shell() {
+    assert_frames_are_read(&Project::new(), &["--chromium", "chromium-headless-shell"]);
+}
+
+#[test]
+fn frames_in_other_processes_are_read_in_the_full_browser() {
+    assert_frames_are_read(&Project::new(), &["--chromium", "chromium"]);
+}
+
+#[test]
+fn frames_are_read_over_a_websocket() {
+    assert_frames_are_read(&Project::new().with_env("PAGEGLASS_TRANSPORT", "websocket"), &[]);
+}

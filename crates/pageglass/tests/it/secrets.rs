@@ -1,0 +1,100 @@
+//! Planted secrets reach no output and no stored file.
+
+use std::path::Path;
+
+use crate::support::{Project, Response, Server, findings};
+
+/// Every planted secret starts so, which also shows one that was cut short.
+const MARKER: &str = "Zq8x";
+
+fn files_in(folder: &Path) -> Vec<String> {
+    let read = |path: &Path| match path.is_dir() {
+        true => files_in(path),
+        false if path.extension().is_some_and(|ending| ending == "png") => Vec::new(),
+        false => vec![std::fs::read_to_string(path).unwrap()],
+    };
+    std::fs::read_dir(folder).unwrap().flat_map(|entry| read(&entry.unwrap().path())).collect()
+}
+
+#[track_caller]
+fn assert_clean(output: &str) {
+    // Any few letters turn up in a screenshot's base64.
+    for part in output.split('"').filter(|part| !part.starts_with("data:image/png")) {
+        assert!(!part.contains(MARKER), "a secret got out: {part}");
+    }
+}
+
+#[test]
+fn no_output_and_no_stored_file_holds_a_secret() {
+    let server = Server::start();
+    let body = r#"
+        <label>Password <input id="pass" type="password" value='Zq8x "horse" & battery'></label>
+        <label>Card <input id="card" autocomplete="cc-number" value="Zq8x 4111 1111 1111"></label>
+        <p id="echo" style="color: #bbb"></p><p style="color: #bbb">Zq8xHttpOnly77</p>
+        <img src="/avatar.png?signature=Zq8xSignature" alt="Avatar" width="20" height="20">
+        <script>
+          document.cookie = "sid=Zq8xCookie123456";
+          echo.textContent = "You have signed in with this: " + pass.value;
+          console.error("typed", pass.value, card.value);
+          console.error("form", JSON.stringify({ typed: pass.value }));
+          console.error("jar", document.cookie.split("=")[1]);
+          console.error("link", new URLSearchParams(location.search).get("token"));
+          console.error("sent", "Zq8xHeader99");
+          fetch("/me", { headers: { Authorization: "Bearer Zq8xHeader99" } });
+          fetch("/login?p=" + encodeURIComponent(pass.value));
+          fetch("/form?" + new URLSearchParams({ c: card.value }));
+          throw new Error("bad api_key=Zq8xKey1");
+        </script>"#;
+    server.route("/", Response::page(body).header("Set-Cookie", "session=Zq8xHttpOnly77; HttpOnly"));
+    let project = Project::new();
+    let target = server.url("/?token=Zq8xToken5").replace("//", "//ann:Zq8xBasic@");
+    let run = project.audit(&[&target, "--width", "375"]);
+    let counts =
+        ["console", "network", "contrast_low", "uncaught_exception"].map(|rule| findings(&run, rule).len());
+    assert!(counts.iter().all(|&count| count > 0), "{run:#}");
+    let ids = run["findings"].as_array().unwrap().iter().map(|finding| finding["id"].as_str().unwrap());
+    let evidence: Vec<&str> = ["evidence", "--budget", "99999"].into_iter().chain(ids).collect();
+    assert_clean(&run.to_string());
+    for arguments in [&["report", "--budget", "99999"][..], &["report", "--format", "html"], &evidence] {
+        let outcome = project.run(arguments);
+        assert!(outcome.stdout.contains("[redacted]"), "{outcome:#?}");
+        assert_clean(&outcome.stdout);
+    }
+    files_in(project.path()).iter().for_each(|file| assert_clean(file));
+}
+
+#[test]
+fn an_error_about_a_url_masks_its_secrets() {
+    let server = Server::start();
+    let gone = server.url("/gone?access_token=Zq8xToken").replace("//", "//ann:Zq8xBasic@");
+    for target in [gone.as_str(), "http://ann:Zq8xBasic@localhost:99999/?token=Zq8xToken"] {
+        for format in ["text", "json"] {
+            let outcome = Project::new().run(&["audit", target, "--format", format]);
+            let output = outcome.stdout + &outcome.stderr;
+            assert!(output.contains("[redacted]"), "{output}");
+            assert_clean(&output);
+        }
+    }
+}
+
+#[test]
+fn a_screenshot_does_not_depend_on_the_secrets_in_the_page() {
+    let screenshot = |digits: &str| {
+        let project = Project::with_page(&format!(
+            r#"<input aria-label="Card" autocomplete="cc-number" value="{digits}">
+            <p>We will charge <b>{digits}</b> today.</p>"#
+        ));
+        let run = project.audit(&[".", "--quick"]);
+        let file = run["pages"][0]["screenshots"][0]["file"].as_str().unwrap();
+        std::fs::read(Path::new(run["report"].as_str().unwrap()).with_file_name(file)).unwrap()
+    };
+    assert!(screenshot("4242424242424242") == screenshot("5555555555554444"));
+}
+
+#[test]
+fn an_ordinary_word_as_a_password_leaves_the_contracts_own_words_alone() {
+    let project = Project::with_page(
+        r#"<input aria-label="Password" type="password" value="contrast"><p style="color: #bbb">Pale</p>"#,
+    );
+    assert_eq!(findings(&project.audit(&[".", "--width", "375"]), "contrast_low").len(), 1);
+}

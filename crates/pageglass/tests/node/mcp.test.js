@@ -1,0 +1,237 @@
+// The MCP server, as the official TypeScript client sees it.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { cpSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { test } from "node:test";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { BINARY, PATIENCE, page, project, REPOSITORY, serve, waitUntil } from "./support.js";
+
+/** @import { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js" */
+/** @import { TestContext } from "node:test" */
+
+const OVERFLOW = page('<div id="plans" style="width: 900px">Plans</div>');
+const NARROW = { width: [375], only: ["layout_overflow"] };
+
+/** @type {(home: string) => string[]} */
+const profilesIn = (home) => readdirSync(home).filter((name) => name.startsWith("pageglass-profile-"));
+
+/** @type {(reply: any) => void} */
+function assertWithinBudget(reply) {
+  const bytes = Buffer.byteLength(JSON.stringify({ jsonrpc: "2.0", id: 1000, result: reply }));
+  assert.ok(bytes <= 4096, `${bytes} bytes: ${JSON.stringify(reply)}`);
+}
+
+/** @type {(base64: string) => number[]} */
+const pngSize = (base64) => [16, 20].map((offset) => Buffer.from(base64, "base64").readUInt32BE(offset));
+
+/**
+ * @param {TestContext} t
+ * @param {string[]} flags
+ */
+async function connect(t, ...flags) {
+  const folder = project(t);
+  const client = new Client({ name: "test", version: "1" });
+  folder.beforeRemoval(() => client.close());
+  const { cwd, env } = folder;
+  await client.connect(new StdioClientTransport({ command: BINARY, args: ["mcp", ...flags], cwd, env }));
+  /** @type {(name: string, args: Record<string, unknown>, options?: RequestOptions) => Promise<any>} */
+  const call = (name, args, options) =>
+    client.callTool({ name, arguments: args }, undefined, { ...PATIENCE, ...options });
+  return { ...folder, client, call };
+}
+
+/** A page that never loads, and word of when the browser asked for it and gave up. @param {TestContext} t */
+async function stalledPage(t) {
+  const seen = { asked: false, left: false };
+  const url = await serve(t, (_, response) => {
+    seen.asked = true;
+    response.on("close", () => Object.assign(seen, { left: true }));
+  });
+  return { url, seen };
+}
+
+test("tools are listed with plain, flat schemas", PATIENCE, async (t) => {
+  const { tools } = await (await connect(t)).client.listTools();
+  const names = tools.map(({ name }) => name);
+  for (const name of ["audit", "evidence", "rules", "report"]) assert.ok(names.includes(name), name);
+  for (const { name, description, inputSchema } of tools) {
+    assert.ok(description, name);
+    assert.doesNotMatch(JSON.stringify(inputSchema), /"(\$schema|\$ref|\$defs|anyOf|oneOf|allOf)"/);
+    for (const property of Object.values(/** @type {Record<string, any>} */ (inputSchema.properties))) {
+      assert.match((property.items ?? property).type, /^(string|integer|number|boolean)$/);
+      assert.ok(property.description, `${name}: ${JSON.stringify(property)}`);
+    }
+  }
+});
+
+test("an audit reports progress, and leads to its screenshot and its evidence", PATIENCE, async (t) => {
+  const { client, call, write } = await connect(t);
+  write("index.html", page('<div id="plans" style="width: 900px; height: 3000px">Plans</div>'));
+  /** @type {number[]} */
+  const steps = [];
+  const onprogress = (/** @type {{ progress: number }} */ { progress }) => steps.push(progress);
+  const audit = await call("audit", { targets: ["index.html"], ...NARROW }, { onprogress });
+  assert.equal(audit.isError, false);
+  assert.ok(steps.length > 1 && steps.every((step, index) => index === 0 || step > steps[index - 1]), `${steps}`);
+  const [finding] = audit.structuredContent.findings;
+  assert.deepEqual([finding.rule, finding.selector], ["layout_overflow", "#plans"]);
+  const [words, link] = audit.content;
+  assert.ok(words.text.includes(finding.id));
+
+  assert.equal(link.type, "resource_link");
+  assert.ok((await client.listResources()).resources.some(({ uri }) => uri === link.uri));
+  const [screenshot] = /** @type {any[]} */ ((await client.readResource({ uri: link.uri })).contents);
+  assert.deepEqual(pngSize(screenshot.blob), [775, 1560]);
+
+  const evidence = await call("evidence", { ids: [finding.id] });
+  assert.equal(evidence.structuredContent.evidence[0].metric.value, 541);
+  const crop = evidence.content[1];
+  assert.deepEqual([crop.type, crop.mimeType], ["image", "image/png"]);
+  assert.ok(pngSize(crop.data).every((side) => side > 100 && side <= 1560));
+});
+
+test("rules lists and explains within the budget", PATIENCE, async (t) => {
+  const { call } = await connect(t);
+  const list = await call("rules", {});
+  assertWithinBudget(list);
+  assert.match(list.content[0].text, /contrast_low/);
+  assert.deepEqual((await call("rules", { name: "contrast_low" })).structuredContent.category, "accessibility");
+});
+
+test("a long reply fits 4 KB, and report pages through the rest", PATIENCE, async (t) => {
+  const { call, write } = await connect(t);
+  const errors = Array.from({ length: 40 }, (_, index) => `${"注文".repeat(60)} ${"x".repeat(index + 1)}`);
+  write("index.html", page(`<script>for (const text of ${JSON.stringify(errors)}) console.error(text)</script>`));
+  let reply = await call("audit", { targets: "index.html", only: "console", width: [375, 768, 1440] });
+  const ids = new Set();
+  for (;;) {
+    assertWithinBudget(reply);
+    const { findings, left_out: rest } = reply.structuredContent;
+    for (const { id } of findings) ids.add(id);
+    if (!rest) break;
+    reply = await call("report", { offset: rest.report_offset });
+  }
+  assert.equal(ids.size, errors.length);
+});
+
+test("a reply about many failed pages and the demo site fits 4 KB", PATIENCE, async (t) => {
+  const { call, cwd } = await connect(t, "--lockdown");
+  cpSync(join(REPOSITORY, "demo"), join(cwd, "demo"), { recursive: true });
+  const missing = Array.from({ length: 30 }, (_, index) => `${"見本".repeat(30)}/${"頁".repeat(60)}${index}.html`);
+  const reply = await call("audit", { targets: ["demo", ...missing] });
+  assertWithinBudget(reply);
+  assert.equal(reply.structuredContent.pages[0].status, "failed");
+  assert.ok(reply.structuredContent.findings.length > 0);
+});
+
+test("the browser stays warm, and audits share no storage", PATIENCE, async (t) => {
+  const { call, home } = await connect(t);
+  const script = '<script>console.error("seen", localStorage.seen, document.cookie); localStorage.seen = 1; ';
+  const url = await serve(t, (_, response) => response.end(page(`${script}document.cookie = "a=1"</script>`)));
+  assert.deepEqual(profilesIn(home), []);
+  const audit = async () =>
+    (await call("audit", { targets: [url], quick: true })).structuredContent.findings[0].message;
+  const [first, profiles] = [await audit(), profilesIn(home)];
+  assert.equal(profiles.length, 1);
+  assert.deepEqual(await Promise.all([audit(), audit(), audit()]), [first, first, first]);
+  assert.deepEqual(profilesIn(home), profiles);
+});
+
+test("a cancelled audit closes its page, stores nothing, and leaves the server working", PATIENCE, async (t) => {
+  const { call, write, cwd } = await connect(t);
+  const { url, seen } = await stalledPage(t);
+  const controller = new AbortController();
+  const cancelled = assert.rejects(call("audit", { targets: [url] }, { signal: controller.signal }));
+  await waitUntil("the page is asked for", () => seen.asked);
+  controller.abort();
+  await cancelled;
+  await waitUntil("the browser lets go", () => seen.left);
+  write("index.html", OVERFLOW);
+  const { run } = (await call("audit", { targets: ["index.html"], ...NARROW })).structuredContent;
+  assert.deepEqual(readdirSync(join(cwd, ".pageglass/runs")).sort(), [".gitignore", run]);
+});
+
+test("bad arguments are tool errors that say what to do", PATIENCE, async (t) => {
+  const { call } = await connect(t);
+  for (const [args, error] of /** @type {[Record<string, unknown>, RegExp][]} */ ([
+    [{}, /nothing to audit/],
+    [{ url: "index.html" }, /unknown field `url`.*`targets`/],
+    [{ targets: ["index.html"], width: ["wide"] }, /width/],
+    [{ targets: ["index.html"], only: ["contrast"] }, /Did you mean contrast_low/],
+    [{ targets: ["index.html"] }, /no such file/],
+    [{ targets: ["index.html"], ["long".repeat(5000)]: 1 }, /unknown field|bad arguments/],
+  ])) {
+    const reply = await call("audit", args);
+    assert.deepEqual([reply.isError, reply.structuredContent.ok], [true, false]);
+    assert.match(reply.content[0].text, error);
+    assert.ok(reply.structuredContent.hint);
+    assertWithinBudget(reply);
+  }
+  await assert.rejects(call("doctor", {}), /no tool named/);
+});
+
+test("files outside the workspace are refused", PATIENCE, async (t) => {
+  const { client, call, write, home, cwd } = await connect(t);
+  const outside = join(home, "outside.html");
+  write("../outside.html", page("<p>Private</p>"));
+  symlinkSync(outside, join(cwd, "link.html"));
+  for (const target of ["../outside.html", "../absent.html", outside, `file://${outside}`, "link.html"]) {
+    assert.match((await call("audit", { targets: [target] })).structuredContent.error, /outside the workspace/, target);
+  }
+  write("index.html", page('<iframe title="Linked" src="link.html"></iframe>'));
+  assert.match((await call("audit", { targets: ["index.html"], source: home })).content[0].text, /outside the work/);
+  assert.match((await call("audit", { targets: ["index.html"], quick: true })).content[0].text, /link.html .* 404/);
+  await assert.rejects(
+    client.readResource({ uri: "pageglass://runs/../../../outside.html" }),
+    /not a name in the store/,
+  );
+});
+
+test("a call cannot widen the lockdown that the server was started with", PATIENCE, async (t) => {
+  const { call, write } = await connect(t, "--lockdown");
+  let reached = 0;
+  const other = await serve(t, (_, response) => response.end(`${reached++}`));
+  write("index.html", page(`<script src="${other}"></script>`));
+  const audit = { targets: ["index.html"], quick: true };
+  assert.match((await call("audit", { ...audit, lockdown: false })).content[0].text, /origin_blocked/);
+  const widened = await call("audit", { ...audit, allow_origin: [other] });
+  assert.deepEqual([widened.isError, reached], [true, 0]);
+});
+
+test("stdout holds only protocol, and closing stdin ends the server in the middle of a call", PATIENCE, async (t) => {
+  const { start, write, home } = project(t);
+  const { url, seen } = await stalledPage(t);
+  write("index.html", page("<script>console.log('noise'); console.error('more noise')</script>"));
+  const server = start("mcp");
+  /** @type {string[]} */
+  const lines = [];
+  createInterface(server.stdout).on("line", (line) => lines.push(line));
+  const send = (/** @type {object} */ message) =>
+    server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  /** @type {(id: number, target: string) => object} */
+  const audit = (id, target) => ({
+    id,
+    method: "tools/call",
+    params: { name: "audit", arguments: { targets: target } },
+  });
+  const clientInfo = { name: "test", version: "1" };
+  send({ id: 1, method: "initialize", params: { protocolVersion: "2024-11-05", capabilities: {}, clientInfo } });
+  send({ method: "notifications/initialized" });
+  server.stdin.write("this is not JSON\n");
+  send(audit(2, "index.html"));
+  await waitUntil("the audit is answered", () => lines.some((line) => line.includes("more noise")));
+  send(audit(3, url));
+  await waitUntil("the page is asked for", () => seen.asked);
+  server.stdin.end();
+  assert.deepEqual(await once(server, "close"), [0, null]);
+  const messages = lines.map((line) => JSON.parse(line));
+  for (const { jsonrpc } of messages) assert.equal(jsonrpc, "2.0");
+  // This revision of the protocol has no resource links.
+  assert.equal(messages.find(({ id }) => id === 2).result.content.length, 1);
+  assert.match(messages.find(({ id }) => id === 3).result.content[0].text, /interrupted/);
+  assert.deepEqual(profilesIn(home), []);
+});
