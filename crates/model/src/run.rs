@@ -53,8 +53,9 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(findings: &[Finding]) -> Self {
-        let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    pub fn of<'a>(findings: impl IntoIterator<Item = &'a Finding> + Clone) -> Self {
+        let count =
+            |severity| findings.clone().into_iter().filter(|finding| finding.severity == severity).count();
         Self {
             critical: count(Severity::Critical),
             warning: count(Severity::Warning),

@@ -11,7 +11,8 @@ let removeCover = null;
 
 /** @type {(node: Node, secret: string) => Range[]} */
 function rangesOfSecret(node, secret) {
-  const [text, ranges] = [node.nodeValue ?? "", []];
+  const text = node.nodeValue ?? "";
+  const ranges = [];
   for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
     const range = new Range();
     range.setStart(node, start);

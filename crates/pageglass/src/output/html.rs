@@ -6,7 +6,7 @@ use std::path::Path;
 use askama::Template;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use pageglass_model::run::{PageResult, Run, Screenshot};
+use pageglass_model::run::{PageResult, Run, Screenshot, Summary};
 use pageglass_model::{Failure, Finding, Rect};
 use sha2::{Digest, Sha256};
 
@@ -30,8 +30,15 @@ struct Report<'a> {
 
 struct Section<'a> {
     page: &'a PageResult,
+    summary: Summary,
     entries: Vec<Entry<'a>>,
     figures: Vec<Figure<'a>>,
+}
+
+impl Section<'_> {
+    fn widths(&self) -> BTreeSet<u32> {
+        self.figures.iter().map(|figure| figure.shot.width).collect()
+    }
 }
 
 struct Entry<'a> {
@@ -54,6 +61,7 @@ struct Mark {
     number: usize,
     severity: &'static str,
     position: String,
+    size: f64,
 }
 
 pub fn render(run: &Run, folder: &Path) -> Result<String, Failure> {
@@ -89,11 +97,11 @@ fn section<'a>(
     shots.sort_by_key(|shot| (shot.width, shot.area.y as u64));
     let figure = |shot: &'a Screenshot| {
         let png = STANDARD.encode(std::fs::read(folder.join(&shot.file)).ok()?);
-        Some(Figure {
-            shot,
-            png,
-            marks: groups.iter().flat_map(|(group, number)| marks(shot, group, *number)).collect(),
-        })
+        let mut marks: Vec<Mark> =
+            groups.iter().flat_map(|(group, number)| marks(shot, group, *number)).collect();
+        // The smallest on top, where a click can reach it.
+        marks.sort_by(|one, two| two.size.total_cmp(&one.size));
+        Some(Figure { shot, png, marks })
     };
     let figures: Vec<Figure> = shots.into_iter().filter_map(figure).collect();
     let entry = |(group, number): &(Group<'a>, usize)| {
@@ -109,7 +117,8 @@ fn section<'a>(
             is_pictured: figures.iter().flat_map(|figure| &figure.marks).any(|mark| mark.number == *number),
         }
     };
-    Section { page, entries: groups.iter().map(entry).collect(), figures }
+    let summary = Summary::of(groups.iter().flat_map(|(group, _)| group.0.iter().copied()));
+    Section { page, summary, entries: groups.iter().map(entry).collect(), figures }
 }
 
 fn marks(shot: &Screenshot, group: &Group, number: usize) -> Vec<Mark> {
@@ -121,7 +130,7 @@ fn marks(shot: &Screenshot, group: &Group, number: usize) -> Vec<Mark> {
             [x / area.width, y / area.height, width / area.width, height / area.height]
                 .map(|share| share * 100.0);
         let position = format!("left:{left:.3}%;top:{top:.3}%;width:{width:.3}%;height:{height:.3}%");
-        Some(Mark { number, severity: finding.severity.name(), position })
+        Some(Mark { number, severity: finding.severity.name(), position, size: width * height })
     };
     group.0.iter().filter_map(mark).take(MAX_LISTED_REPEATS).collect()
 }

@@ -76,6 +76,9 @@ test("a numbered box lies on its element, and leads to its finding and back", PA
   assert.ok(box.y > 0 && box.y < 800, `the box is at ${box.y}`);
   await figure.locator('.mark[data-number="1"]').click();
   assert.equal(await tab.locator(".finding.chosen").getAttribute("data-rule"), "layout_overflow");
+  await tab.getByRole("button", { name: "1440 px" }).click();
+  const wide = await tab.locator('figure[data-width="1440"]').boundingBox();
+  assert.ok(wide && wide.y > 0 && wide.y < 800, `the screenshot is at ${wide?.y}`);
 });
 
 test("the theme follows the system until one is chosen", PATIENCE, async (t) => {
