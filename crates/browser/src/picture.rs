@@ -5,6 +5,8 @@ use pageglass_model::color::Rgb;
 
 use crate::{Error, Result};
 
+const VISIBLE_STEP: u8 = 8;
+
 pub struct Picture(image::RgbImage);
 
 impl Picture {
@@ -32,9 +34,16 @@ impl Picture {
 
     /// How many pixels of the area differ from `other`'s by enough to be seen.
     pub fn changed_pixels(&self, other: &Self, area: Rect) -> u32 {
-        const VISIBLE_STEP: u8 = 8;
         let pairs = self.pixels(area).zip(other.pixels(area));
         pairs.filter(|(one, two)| one.difference(*two) > VISIBLE_STEP).count() as u32
+    }
+
+    /// The box around all such pixels.
+    pub fn changed_area(&self, other: &Self) -> Option<Rect> {
+        (self.0.enumerate_pixels().zip(other.0.pixels()))
+            .filter(|((.., one), two)| Rgb(one.0).difference(Rgb(two.0)) > VISIBLE_STEP)
+            .map(|((x, y, _), _)| Rect::new(x.into(), y.into(), 1.0, 1.0))
+            .reduce(|one, two| one.union(&two))
     }
 
     pub fn is_one_color(&self) -> bool {

@@ -16,14 +16,21 @@ export const paddingArea = perPass(({ rect, computed }) => ({
 }));
 
 /**
- * The edges of this box that cut for good. An axis that scrolls has none.
+ * The edges of this box that cut for good. An axis that scrolls has only the one where it starts.
  * @type {(box: Box) => Area}
  */
 export const hardEdges = perPass((box) => {
   const [x, y] = [box.style.overflowX, box.style.overflowY].map((mode) =>
     hides(mode) ? paddingArea(box) : EVERYWHERE,
   );
-  return { left: x.left, right: x.right, top: y.top, bottom: y.bottom };
+  const edges = { left: x.left, right: x.right, top: y.top, bottom: y.bottom };
+  if (box.innerPlane() !== box) return edges;
+  const { element, computed, style } = box;
+  const startsTopLeft = `${computed.direction} ${computed.writingMode}` === "ltr horizontal-tb";
+  if (!startsTopLeft || computed.flexFlow.includes("reverse")) return edges;
+  if (scrolls(style.overflowX)) edges.left = paddingArea(box).left - element.scrollLeft;
+  if (scrolls(style.overflowY)) edges.top = paddingArea(box).top - element.scrollTop;
+  return edges;
 });
 
 /** @type {() => Element} */
@@ -138,9 +145,16 @@ export const contentClipper = (box) => (box.innerPlane() === box || hardEdged(bo
 /** @type {(box: Box) => boolean} */
 const hardEdged = ({ style }) => hides(style.overflowX) || hides(style.overflowY);
 
+/**
+ * What overflow alone leaves of an area. That much makes the page scroll, whatever a mask hides of it.
+ * @type {(box: Box, clipper: Box | null, area: Area) => Area}
+ */
+export const unclipped = (box, clipper, area) =>
+  intersect(area, box.pin ? roomWhenPinned(clipper) : roomInPage(clipper));
+
 /** @type {(box: Box, clipper: Box | null, area: Area) => Area} */
 function within(box, clipper, area) {
-  const room = intersect(area, box.pin ? roomWhenPinned(clipper) : roomInPage(clipper));
+  const room = unclipped(box, clipper, area);
   if (!box.mask) return room;
   // A mask outside a scroller says nothing about content that can scroll into it.
   const scroller = clipper?.innerPlane();

@@ -1,26 +1,41 @@
 // Signs that one thing lies on another by design: dialogs, menus, banners that can be dismissed, slides.
 
-import { centreOf, encloses, grown, intersect, overlaps, sizeOf, viewportArea } from "./area.js";
+import { centreOf, encloses, grown, heightOf, intersect, overlaps, sizeOf, viewportArea } from "./area.js";
 import { isSeen } from "./clip.js";
 import { boxOf, perPass, perScene, scene } from "./scene.js";
-import { texts } from "./space.js";
-import { hasBackground, isOutOfFlow } from "./style.js";
+import { mayBeSolid } from "./solid.js";
+import { surfaces, texts } from "./space.js";
+import { hasBackground, isOutOfFlow, px } from "./style.js";
 import { leadingText, rootOf, stackAt } from "./tree.js";
 
 /** @import { Box } from "./scene.js" */
 
 const DIALOG = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]";
 const POPUP = `${DIALOG},:popover-open,[role=menu],[role=listbox],[role=tooltip]`;
-const POPUP_NAME = /modal|dialog|popup|popover|tooltip|toast|snackbar|dropdown|flyout|lightbox|cookie|consent/i;
-const DISMISSAL =
-  /^(×|✕|✖|x|ok|okay)$|\b(close|dismiss|accept|agree|allow|reject|decline|deny|got it|no thanks|not now|understand|schließen|akzeptieren|fermer|accepter|cerrar|aceptar)/i;
+const POPUP_NAME = /modal|dialog|popup|popover|tooltip|toast|snackbar|dropdown|flyout|lightbox|suggest|autocomplete/i;
+const CONSENT_NAME = /cookie|consent|gdpr/i;
+const DISMISSAL = new RegExp(
+  [
+    "^[×✕✖✗x]$",
+    "^(ok|okay|got it|no,? thanks|not now|maybe later|schließen|fermer|cerrar)\\b",
+    "^(close|dismiss|hide)\\W*$",
+    "^(close|dismiss|hide) .*(banner|bar|dialog|message|notice|notification|popup|modal|menu|window|panel|alert|chat)",
+    "^(i )?(accept|agree|allow|reject|decline|deny|understand)\\b",
+    "\\b(akzeptieren|accepter|aceptar)\\b",
+  ].join("|"),
+  "i",
+);
 
 /** @type {(element: Element) => string} */
 export const namesOf = (element) => `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`;
 
 /** @type {(box: Box) => string} */
 export const controlWords = ({ element }) =>
-  element.getAttribute("aria-label") || leadingText(element, 40) || element.getAttribute("title") || "";
+  element.getAttribute("aria-label") ||
+  leadingText(element, 40) ||
+  element.getAttribute("title") ||
+  (element.matches("[type=button],[type=submit]") && element.getAttribute("value")) ||
+  "";
 
 /** @type {(box: Box) => Box[]} */
 export const boxesIn = (box) => scene().boxes.slice(box.index, box.last + 1);
@@ -35,16 +50,66 @@ export function controllerOf(element) {
   return id ? rootOf(element).querySelector(naming) : null;
 }
 
+/** @type {(box: Box) => Box[]} */
+export function neighboursOf(box) {
+  const siblings = box.parent?.children ?? [];
+  const at = siblings.indexOf(box);
+  return siblings.slice(Math.max(0, at - 2), at + 3).filter((other) => other !== box);
+}
+
 /** @type {(box: Box) => boolean} */
-const isPopupItself = perScene((box) => {
+const showsContent = perScene((box) =>
+  boxesIn(box).some((inner) => inner.shown && (inner.runs.length > 0 || inner.control === inner || isPicture(inner))),
+);
+
+/** @type {(control: Box) => boolean} */
+const dismisses = (control) =>
+  DISMISSAL.test(controlWords(control)) || /(\b|_)(close|dismiss)(\b|_)/i.test(namesOf(control.element));
+
+/**
+ * Something that opened over the page and goes away again. An empty backdrop is none, whatever its name.
+ * @type {(box: Box) => boolean}
+ */
+const isPopup = perScene((box) => {
   const { element } = box;
-  if (!box.shown || !isOutOfFlow(box.style)) return false;
+  if (!box.shown || !isOutOfFlow(box.style) || !showsContent(box)) return false;
   if (element.matches(POPUP) || POPUP_NAME.test(namesOf(element))) return true;
   const opener = controllerOf(element) ?? element.previousElementSibling;
   if (opener?.getAttribute("aria-expanded") === "true" || element.parentElement?.matches("details[open]")) return true;
   const controls = controlsIn(box).filter((control) => control.shown);
-  return controls.length < 12 && controls.some((control) => DISMISSAL.test(controlWords(control)));
+  if (
+    CONSENT_NAME.test(namesOf(element)) &&
+    controls.some(({ element }) => element.matches("button,input,[role=button],[href='#']"))
+  )
+    return true;
+  return controls.length < 12 && controls.some(dismisses);
 });
+
+/**
+ * A popup that may rightly take every click around it, as a toast or a banner may not.
+ * @type {(box: Box) => boolean}
+ */
+const isDialogOrMenu = (box) =>
+  (box.element.matches(`${DIALOG},[role=menu],[role=listbox]`) ||
+    /modal|dialog|popup|lightbox/i.test(namesOf(box.element))) &&
+  showsContent(box) &&
+  isSeen(box);
+
+/**
+ * The layer that catches the clicks beside an open dialog or menu.
+ * @type {(box: Box) => boolean}
+ */
+export const isScrim = (box) =>
+  isOutOfFlow(box.style) &&
+  [box, ...neighboursOf(box)].some((near) => isOutOfFlow(near.style) && boxesIn(near).slice(0, 8).some(isDialogOrMenu));
+
+/**
+ * The fixed or sticky box that it floats over the page with.
+ * @type {(box: Box) => Box | null}
+ */
+export const floatingLayerOf = perScene((box) =>
+  /^(fixed|sticky)$/.test(box.style.position) ? box : box.parent && floatingLayerOf(box.parent),
+);
 
 /**
  * Whether anything in the box is painted. A leftover layer that only swallows clicks is not.
@@ -84,6 +149,18 @@ function isStack(under, over) {
 }
 
 /**
+ * A drawer or a row's actions, which wait under a sheet that slides aside.
+ * @type {(under: Box, over: Box) => boolean}
+ */
+function waitsBeneath(under, over) {
+  const { transitionDuration, transitionProperty } = over.computed;
+  const slides = px(transitionDuration) > 0 && /transform|translate|left|right|all/.test(transitionProperty);
+  const isAsTall = heightOf(under.rect) >= Math.min(heightOf(over.rect), innerHeight) * 0.9;
+  const isOpenable = slides || controllerOf(under.element)?.getAttribute("aria-expanded") === "false";
+  return isOutOfFlow(under.style) && isAsTall && isOpenable && encloses(over.rect, under.rect);
+}
+
+/**
  * @param {Box} under
  * @param {Box} over
  * @param {boolean} hidesIt Whether `over` is opaque, so that nothing of `under` shows through.
@@ -92,38 +169,43 @@ function isStack(under, over) {
 export function layeringOf(under, over, hidesIt) {
   const branches = branchesOf(under, over);
   const [below, above] = [under.lineage(branches[0].parent), over.lineage(branches[1].parent)];
-  if (above.some((box) => isPopupItself(box) && paintsAnything(box))) return "popup";
+  if (above.some(isPopup) || (!showsContent(over) && isScrim(over))) return "popup";
+  if (branches[0].parent?.element.getAttribute("aria-busy") === "true") return "popup";
   if ([...below, ...above].some(isAnimated)) return "moving";
-  const hidesAll = hidesIt || above.some((box) => box.shown && hasBackground(box.style));
-  const isTurnedAway = [...below, ...above].some((box) => box.computed.backfaceVisibility === "hidden");
-  return (hidesAll || isTurnedAway) && isStack(...branches) ? "stack" : null;
+  const hidesAll = hidesIt || above.some(mayBeSolid);
+  return hidesAll && (isStack(...branches) || waitsBeneath(...branches)) ? "stack" : null;
 }
 
 /** @type {(box: Box) => Box | undefined} */
 const topmostAt = (box) => boxOf(stackAt(...centreOf(intersect(box.rect, viewportArea())))[0]);
 
 /**
- * A painted, fixed layer over the whole viewport, with a dialog or something to click in front.
+ * A painted layer over the whole viewport, with a dialog or something to click in front.
  * @type {() => Box | undefined}
  */
 const modalVeil = perPass(() => {
-  const pinned = scene().blocks.filter((box) => box.pin && box.shown);
-  const veil = pinned.findLast(
-    (box) => encloses(grown(box.rect, 8, 8), viewportArea()) && hasBackground(box.style) && veils(box),
-  );
+  const veil = surfaces().all.findLast(({ box, area, pseudo }) => {
+    if (!encloses(grown(area, 8, 8), viewportArea()) || !box.shown) return false;
+    const isPainted = pseudo ? pseudo.painted : hasBackground(box.style) || box.computed.backdropFilter !== "none";
+    const floats = pseudo ? pseudo.position === "fixed" : box.pin !== null || isScrim(box);
+    return isPainted && floats && veils(box, pseudo !== undefined);
+  })?.box;
   if (!veil) return undefined;
   const inFront = (/** @type {Box} */ box) => isSeen(box) && box.holds(topmostAt(box) ?? veil);
-  const hasDialog = scene().blocks.some((box) => box.element.matches(DIALOG) && inFront(box));
+  const hasDialog = scene().blocks.some((box) => isDialogOrMenu(box) && isOutOfFlow(box.style) && inFront(box));
   return hasDialog || scene().controls.some((box) => box.pin && inFront(box)) ? veil : undefined;
 });
 
 /**
  * Tells a veil from a fixed backdrop, which lies behind the page's text.
- * @type {(veil: Box) => boolean}
+ * @type {(veil: Box, isPseudo: boolean) => boolean}
  */
-function veils(veil) {
-  const inView = texts().all.filter(({ box, area }) => !box.pin && overlaps(area, viewportArea()));
-  return inView.slice(0, 3).some(({ box }) => isUnder(box, veil));
+function veils(veil, isPseudo) {
+  const inView = texts().all.filter(
+    ({ box, area }) => (isPseudo || !veil.holds(box)) && overlaps(area, viewportArea()),
+  );
+  const inFlow = inView.filter(({ box }) => !box.pin);
+  return (inFlow.length > 0 ? inFlow : inView).slice(0, 3).some(({ box }) => isUnder(box, veil));
 }
 
 /** @type {(box: Box, veil: Box) => boolean} */
@@ -136,19 +218,27 @@ function isUnder(box, veil) {
 /** @type {() => Box | undefined} */
 const nativeModal = perPass(() => boxOf([...document.querySelectorAll(":modal")].pop()));
 
-/** @type {() => Box[]} */
-const declaredDialogs = perPass(() => scene().blocks.filter((box) => box.element.matches(DIALOG) && isSeen(box)));
-
-/** @type {(pin: Box) => boolean} */
-const isPinUnderVeil = perPass((pin) => {
+/** @type {(layer: Box) => boolean} */
+const isLayerUnderVeil = perPass((layer) => {
   const veil = modalVeil();
-  return veil !== undefined && !pin.holds(veil) && isUnder(pin, veil);
+  if (!veil || layer.holds(veil)) return false;
+  return isUnder(layer, veil) || (layer.pin === null && !overlaps(layer.rect, viewportArea()));
+});
+
+/**
+ * The box that would lift it above a veil.
+ * @type {(box: Box) => Box | null}
+ */
+const liftedLayerOf = perScene((box) => {
+  const isLifted = box.pin === box || isPopup(box) || box.element.matches(DIALOG);
+  return isLifted ? box : box.parent && liftedLayerOf(box.parent);
 });
 
 /** @type {(box: Box) => boolean} */
 export function isBehindModal(box) {
   const modal = nativeModal();
   if (modal) return !modal.holds(box);
-  if (!modalVeil() || declaredDialogs().some((dialog) => dialog.holds(box))) return false;
-  return box.pin ? isPinUnderVeil(box.pin) : true;
+  if (!modalVeil()) return false;
+  const layer = liftedLayerOf(box);
+  return layer ? isLayerUnderVeil(layer) : true;
 }

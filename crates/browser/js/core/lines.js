@@ -2,6 +2,7 @@
 
 import { copyArea, grown, hasRoom, heightOf, NOWHERE, unite, widthOf } from "./area.js";
 import { reachableInside } from "./clip.js";
+import { alphaOf } from "./color.js";
 import { perPass, perScene } from "./scene.js";
 import { px } from "./style.js";
 
@@ -77,3 +78,51 @@ export const textExtent = perPass((block) => {
 
 /** @type {(text: string) => boolean} */
 export const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
+
+/**
+ * An icon font draws a picture for a word, and clear text stands behind a picture of itself.
+ * @type {(box: Box) => boolean}
+ */
+export const showsLetters = perScene((box) => {
+  const { computed } = box;
+  if (/^[^,]*(\bicons?\b|icomoon|glyphicons|material symbols|awesome)/i.test(computed.fontFamily)) return false;
+  if (box.element instanceof SVGElement) return computed.fill !== "none";
+  const isStroked = px(computed.getPropertyValue("-webkit-text-stroke-width")) > 0;
+  return alphaOf(computed.getPropertyValue("-webkit-text-fill-color")) > 0 || isStroked || clippedFill(box) !== null;
+});
+
+/**
+ * The element whose background is painted in the letters of this one.
+ * @type {(box: Box) => Element | null}
+ */
+export const clippedFill = perScene((box) =>
+  box.computed.backgroundClip.includes("text") ? box.element : box.parent && clippedFill(box.parent),
+);
+
+/** @type {(run: Run) => boolean} */
+export const isReadable = ({ owner, node }) => hasWords(node.data) && showsLetters(owner);
+
+/**
+ * The words that a field shows, which are in no run: its value, or else its placeholder.
+ * @type {(box: Box) => { text: string, style: CSSStyleDeclaration } | null}
+ */
+export function fieldText({ element: field, computed }) {
+  if (field instanceof HTMLSelectElement) {
+    return field.size <= 1 ? { text: field.selectedOptions[0]?.text ?? "", style: computed } : null;
+  }
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return null;
+  if (/^(checkbox|radio|range|color|file|image)$/.test(field.type)) return null;
+  if (field.value) return { text: field.value, style: computed };
+  return field.placeholder ? { text: field.placeholder, style: getComputedStyle(field, "::placeholder") } : null;
+}
+
+/**
+ * The boxes of slanted text are far larger than its letters.
+ * @type {(box: Box) => boolean}
+ */
+export const isSlanted = perScene(({ style, computed, element, parent }) => {
+  if (parent && isSlanted(parent)) return true;
+  if (!style.transformed) return /rotate/.test(element.getAttribute("transform") ?? "");
+  const { a, b } = new DOMMatrix(computed.transform);
+  return Math.abs(a * b) > 0.05 || px(computed.rotate) % 90 !== 0;
+});

@@ -78,8 +78,11 @@ export class Box {
     this.pin = container ? container.pin : style.position === "fixed" ? this : null;
     /** @type {Plane} */
     this.plane = container ? container.innerPlane() : this.pin ? "fixed" : "page";
+    /** @type {boolean} */
+    this.flipped = style.flipped !== (above?.flipped ?? false);
+    const isTurnedAway = this.flipped && computed.backfaceVisibility === "hidden";
     /** @type {number} */
-    this.opacity = style.opacity * (above?.opacity ?? 1);
+    this.opacity = isTurnedAway ? 0 : style.opacity * (above?.opacity ?? 1);
     /** @type {boolean} */
     this.inert = element.hasAttribute("inert") || (above?.inert ?? false);
     this.ariaHidden = element.getAttribute("aria-hidden") === "true" || (parent?.ariaHidden ?? false);

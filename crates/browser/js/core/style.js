@@ -12,6 +12,7 @@ import { alphaOf } from "./color.js";
  * @property {string} overflowX
  * @property {string} overflowY
  * @property {boolean} transformed
+ * @property {boolean} flipped Its transform turns its back to the viewer.
  * @property {boolean} holdsFixed It is the containing block of fixed descendants too.
  * @property {boolean} masked It has a `clip` or a `clip-path`.
  * @property {string} background
@@ -37,6 +38,7 @@ export function readStyle(element, computed, display) {
     overflowX: "visible",
     overflowY: "visible",
     transformed: false,
+    flipped: false,
     holdsFixed: false,
     masked: false,
     background: boxless ? "rgba(0, 0, 0, 0)" : computed.backgroundColor,
@@ -54,6 +56,7 @@ export function readStyle(element, computed, display) {
     computed.translate !== "none" ||
     computed.scale !== "none" ||
     computed.rotate !== "none";
+  style.flipped = style.transformed && new DOMMatrix(computed.transform).m33 < 0;
   style.holdsFixed = style.transformed || contained || computed.filter !== "none";
   style.masked = computed.clipPath !== "none" || (isOutOfFlow(style) && computed.getPropertyValue("clip") !== "auto");
   return style;

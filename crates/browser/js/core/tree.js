@@ -65,6 +65,34 @@ export function stackAt(x, y, root = document) {
   return [...stack];
 }
 
+/**
+ * The same stack, down to where `isLast` says, by one hit test after another. It is slow, but it finds text that
+ * runs sideways out of its box, which Chromium leaves out of the list.
+ * @type {(x: number, y: number, isLast: (element: Element) => boolean) => Element[]}
+ */
+export function peeledStackAt(x, y, isLast) {
+  /** @type {Map<Element, Animation>} */
+  const peeled = new Map();
+  for (let hit = topmostElementAt(x, y); hit && !peeled.has(hit); hit = topmostElementAt(x, y)) {
+    // An animation overrides a style without a change to the DOM.
+    peeled.set(hit, hit.animate({ pointerEvents: ["none", "none"] }, { fill: "both" }));
+    if (isLast(hit)) break;
+  }
+  for (const override of peeled.values()) override.cancel();
+  return [...peeled.keys()];
+}
+
+/** @type {(x: number, y: number) => Element | null} */
+export function topmostElementAt(x, y) {
+  let hit = document.elementFromPoint(x, y);
+  while (hit?.shadowRoot) {
+    const inner = hit.shadowRoot.elementFromPoint(x, y);
+    if (!inner || inner.getRootNode() !== hit.shadowRoot) break;
+    hit = inner;
+  }
+  return hit;
+}
+
 /** @type {(text: string, limit: number) => string} */
 export function tidy(text, limit) {
   const line = text

@@ -5,7 +5,7 @@ import { boxOf, scene } from "../core/scene.js";
 import { scrolls } from "../core/style.js";
 import { flatClosest, tidy } from "../core/tree.js";
 
-/** @import { AxeResults, ElementContext, NodeResult, Result } from "axe-core" */
+/** @import { AxeResults, ElementContext, NodeResult, Result, RunOptions } from "axe-core" */
 /** @import { Box } from "../core/scene.js" */
 
 /** Our own rules decide these. */
@@ -19,6 +19,15 @@ const WHOLE_PAGE_AXE_RULES = [
   "page-has-heading-one",
   "region",
 ];
+/** These compare elements across a document, so a changed part cannot be judged alone. */
+const OUTLINE_AXE_RULES = [
+  "heading-order",
+  "landmark-no-duplicate-banner",
+  "landmark-no-duplicate-contentinfo",
+  "landmark-no-duplicate-main",
+  "landmark-unique",
+];
+const OUTLINE = "h1,h2,h3,h4,h5,h6,header,footer,main,nav,aside,search,form,section,[role]";
 /** With more changed parts than this, axe is faster on the whole document. */
 const MAX_AXE_SCOPES = 200;
 
@@ -35,24 +44,27 @@ function axeState({ element, style, ariaHidden }) {
   return `${style.visible} ${ariaHidden} ${doesScroll}`;
 }
 
+/** @type {(before: Map<Element, string>, now: Map<Element, string>) => Element[]} */
+const changedElements = (before, now) =>
+  [...new Set([...before.keys(), ...now.keys()])].filter((element) => before.get(element) !== now.get(element));
+
 /**
  * The outermost elements whose verdicts may differ from last time.
- * @type {(before: Map<Element, string>, now: Map<Element, string>) => Element[]}
+ * @type {(changed: Element[]) => Element[]}
  */
-function changedScopes(before, now) {
-  const changed = [...now.keys()].filter((element) => before.get(element) !== now.get(element));
-  // Hiding a child can take a control's name with it.
-  const gone = [...before.keys()].filter((element) => !now.has(element));
-  const named = [...changed, ...gone].flatMap(
-    (element) => flatClosest(element, "a,button,summary,h1,h2,h3,h4,[role]") ?? [],
+function changedScopes(changed) {
+  // Hiding a child can take a control's name with it, or change what a list holds.
+  const lists = changed.flatMap((element) =>
+    element.parentElement?.matches("ul,ol,dl") && element.localName !== "li" ? element.parentElement : [],
   );
-  const labelled = [...changed, ...gone].flatMap(
-    (element) => (element instanceof HTMLLabelElement && element.control) || [],
-  );
+  const named = changed.flatMap((element) => flatClosest(element, "a,button,summary,h1,h2,h3,h4,[role]") ?? []);
+  const labelled = changed.flatMap((element) => (element instanceof HTMLLabelElement && element.control) || []);
   const controls = named.flatMap((element) =>
     boxOf(element)?.control || /^h\d$/.test(element.localName) ? [element] : [],
   );
-  const boxes = [...new Set([...changed, ...controls, ...labelled])].flatMap((element) => boxOf(element) ?? []);
+  const boxes = [...new Set([...changed, ...controls, ...labelled, ...lists])].flatMap(
+    (element) => boxOf(element) ?? [],
+  );
   /** @type {Box[]} */
   const scopes = [];
   for (const box of boxes.sort((one, other) => one.index - other.index))
@@ -60,14 +72,18 @@ function changedScopes(before, now) {
   return scopes.map(({ element }) => element);
 }
 
-/** @type {(context: ElementContext, isWholePage: boolean, aaa: boolean) => Promise<typeof axeFound>} */
-async function runAxe(context, isWholePage, aaa) {
-  const off = [...REPLACED_AXE_RULES, ...(isWholePage ? [] : WHOLE_PAGE_AXE_RULES)];
+/** @type {(off: string[], aaa: boolean) => RunOptions} */
+function allAxeRulesBut(off, aaa) {
   const on = aaa ? axe.getRules(["wcag2aaa"]).map(({ ruleId }) => ruleId) : [];
-  const rules = Object.fromEntries([...on, ...off].map((id) => [id, { enabled: !off.includes(id) }]));
+  const unwanted = [...REPLACED_AXE_RULES, ...off];
+  return { rules: Object.fromEntries([...on, ...unwanted].map((id) => [id, { enabled: !unwanted.includes(id) }])) };
+}
+
+/** @type {(context: ElementContext, choice: RunOptions) => Promise<typeof axeFound>} */
+async function runAxe(context, choice) {
   /** @type {AxeResults} */
   const results = await axe.run(context, {
-    rules,
+    ...choice,
     iframes: false,
     preload: false,
     selectors: false,
@@ -84,17 +100,25 @@ async function runAxe(context, isWholePage, aaa) {
 /** @param {{ aaa: boolean }} settings */
 export async function axeViolations({ aaa }) {
   const now = new Map(scene().boxes.map((box) => [box.element, axeState(box)]));
-  const scopes = axeSaw && changedScopes(axeSaw, now);
+  const changed = axeSaw && changedElements(axeSaw, now);
+  const scopes = changed && changedScopes(changed);
+  const isTop = window === window.top;
   if (!scopes || scopes.length > MAX_AXE_SCOPES || scopes.includes(document.documentElement)) {
-    axeFound = await runAxe(document, window === window.top, aaa);
+    axeFound = await runAxe(document, allAxeRulesBut(isTop ? [] : WHOLE_PAGE_AXE_RULES, aaa));
   } else {
-    const changed = scopes.flatMap((element) => boxOf(element) ?? []);
+    const pageWide = [...OUTLINE_AXE_RULES, ...WHOLE_PAGE_AXE_RULES];
+    const stale = scopes.flatMap((element) => boxOf(element) ?? []);
     axeFound = axeFound.filter(({ element, wasRendered, rule }) => {
       const box = boxOf(element);
       if (!box) return !wasRendered && element.isConnected;
-      return WHOLE_PAGE_AXE_RULES.includes(rule.id) || !changed.some((scope) => scope.holds(box));
+      return pageWide.includes(rule.id) || !stale.some((scope) => scope.holds(box));
     });
-    if (scopes.length > 0) axeFound.push(...(await runAxe({ include: scopes }, false, aaa)));
+    if (scopes.length > 0) axeFound.push(...(await runAxe({ include: scopes }, allAxeRulesBut(pageWide, aaa))));
+    if (changed.some((element) => element.matches(OUTLINE))) {
+      const runOnly = [...OUTLINE_AXE_RULES, ...(isTop ? ["landmark-one-main", "page-has-heading-one"] : [])];
+      axeFound = axeFound.filter(({ rule }) => !runOnly.includes(rule.id));
+      axeFound.push(...(await runAxe(document, { runOnly })));
+    }
   }
   axeSaw = now;
   const actIds = new Map(axe.getRules().map((rule) => [rule.ruleId, rule.actIds ?? []]));

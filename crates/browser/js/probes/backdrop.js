@@ -21,17 +21,23 @@ import { hasBackground, px } from "../core/style.js";
  */
 
 /** @type {(box: Box) => boolean} */
-const isFiltered = perScene(({ style, computed, parent }) => {
-  const own =
-    !style.inline &&
-    (computed.filter !== "none" || computed.mixBlendMode !== "normal" || computed.maskImage !== "none");
+const isFiltered = perScene(({ computed, parent }) => {
+  const own = computed.filter !== "none" || computed.mixBlendMode !== "normal" || computed.maskImage !== "none";
   return own || (parent !== null && isFiltered(parent));
 });
 
+/**
+ * Ribbons and tabs are drawn with borders that are wide enough to write on.
+ * @type {(box: Box) => boolean}
+ */
+const hasThickBorder = ({ computed }) => computed.borderWidth.split(" ").some((width) => px(width) > 12);
+
 /** @type {(box: Box) => boolean} */
-function hasUnevenFill({ style, computed }) {
+function hasUnevenFill(box) {
+  const { style, computed } = box;
   if (style.hasImage) return true;
-  if (style.inline) return false;
+  if (style.inline && box.control !== box) return false;
+  if (hasThickBorder(box)) return true;
   const shadow = computed.boxShadow;
   const fillsWithShadow =
     shadow.includes("inset") && (shadow.match(/-?[\d.]+px/g) ?? []).some((size) => Math.abs(px(size)) > 8);
@@ -82,8 +88,10 @@ const ancestralBackdrop = perPass((box) => {
 });
 
 /** @type {(box: Box) => boolean} */
-const paintsSomething = perScene(
-  (box) => box.shown && (hasBackground(box.style) || isPicture(box) || box.computed.backdropFilter !== "none"),
+export const paintsSomething = perScene(
+  (box) =>
+    box.shown &&
+    (hasBackground(box.style) || isPicture(box) || hasThickBorder(box) || box.computed.backdropFilter !== "none"),
 );
 
 /**

@@ -18,13 +18,14 @@ import { reachableInside } from "../core/clip.js";
 import { alphaOf } from "../core/color.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { branchesOf, isBehindModal, layeringOf } from "../core/layering.js";
-import { fontSizeOf, hasWords, linesOf } from "../core/lines.js";
+import { clippedFill, fontSizeOf, isReadable, isSlanted, linesOf } from "../core/lines.js";
 import { boxOf, perPass, perScene } from "../core/scene.js";
 import { whileInView } from "../core/scroll.js";
 import { adoptSheet } from "../core/sheet.js";
+import { isSolidAt, mayBeSolid } from "../core/solid.js";
 import { appendTo, seenIn, surfaces, texts, viewsOf } from "../core/space.js";
 import { px } from "../core/style.js";
-import { stackAt } from "../core/tree.js";
+import { leadingText, peeledStackAt, stackAt } from "../core/tree.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Line } from "../core/lines.js" */
@@ -89,26 +90,10 @@ function reportCollision({ line, partner, partnerLine, shared, layering }, all) 
 /** @type {(block: Box) => Line[]} */
 const readableLines = perPass((block) =>
   linesOf(block)
-    .filter(({ run }) => hasWords(run.node.data))
+    .filter(({ run }) => isReadable(run))
     .map(({ run, ink }) => ({ run, ink: reachableInside(block, ink) }))
     .filter(({ ink }) => hasRoom(ink)),
 );
-
-/** @type {(box: Box) => boolean} */
-const isOpaque = perScene(({ element, style, opacity, shown }) => {
-  const isSolidPicture = element.matches("img:not([src*='.svg'],[src^='data:image/svg']),video,iframe");
-  return shown && (alphaOf(style.background) * opacity >= 0.85 || (opacity >= 0.85 && isSolidPicture));
-});
-
-/**
- * A box hides text if it is opaque. A gradient or a picture behind content is taken to be.
- * @type {(box: Box) => boolean}
- */
-const mayHideText = perScene((box) => {
-  const isSolidFill =
-    box.style.hasImage && box.opacity >= 0.85 && !/rgba|\/ 0|\.svg|\.png|data:/.test(box.computed.backgroundImage);
-  return isOpaque(box) || (box.shown && isSolidFill && box.computed.backgroundClip !== "text");
-});
 
 /**
  * Something fixed collides only with text that no scrolling moves clear of it.
@@ -139,7 +124,7 @@ function contactsOf({ box: block, area }) {
     for (const { box, area: other } of surfaces()
       .at(view.plane, here)
       .filter(({ pseudo }) => !pseudo)) {
-      if (!box.holds(block) && mayHideText(box) && staysOver(view, box)) meet(box, null, other);
+      if (!box.holds(block) && mayBeSolid(box) && staysOver(view, box)) meet(box, null, other);
     }
     for (const { box } of texts().at(view.plane, here)) {
       if ((isOwnPlane && box.index <= block.index) || !staysOver(view, box)) continue;
@@ -185,19 +170,27 @@ function isVisibleContact({ line, partner, partnerLine, shared }) {
   };
   const passesClicks = [owner, partner].some(({ computed }) => computed.pointerEvents === "none");
   const restore = passesClicks ? adoptSheet("*{pointer-events:auto!important}") : null;
-  const stack = whileInView(owner.block.innerPlane(), locate, 0.5, () =>
-    overlaps(locate(), viewportArea()) ? stackAt(...centreOf(intersect(locate(), viewportArea()))) : [],
-  );
+  const stack = whileInView(owner.block.innerPlane(), locate, 0.5, () => {
+    const place = intersect(locate(), viewportArea());
+    const boxes = sizeOf(place) > 0 ? boxesDownTo([owner, partner], ...centreOf(place)) : [];
+    return boxes.map((box) => ({ box, isSolid: isSolidAt(box, place) }));
+  });
   restore?.();
-  const boxes = stack.map(boxOf);
-  /** @type {(box: Box) => number} */
-  const depthOf = (box) => boxes.findIndex((hit) => hit === box || (hit === box.block && box.style.inline));
+  /** @type {(wanted: Box) => number} */
+  const depthOf = (wanted) => stack.findIndex(({ box }) => box === wanted || box === wanted.block);
   const [textAt, partnerAt] = [depthOf(owner), depthOf(partner)];
   if (textAt < 0 || partnerAt < 0) return false;
-  /** @type {(from: number, to: number) => boolean} */
-  const isScreened = (from, to) => boxes.slice(from, to).some((box) => box && mayHideText(box));
-  if (partnerLine) return !isScreened(0, Math.max(textAt, partnerAt));
-  return partnerAt < textAt && !isPaintedFirst(partner, owner);
+  if (partnerLine) return !stack.slice(0, Math.max(textAt, partnerAt)).some(({ isSolid }) => isSolid);
+  return partnerAt < textAt && stack[partnerAt].isSolid && !isPaintedFirst(partner, owner);
+}
+
+/** @type {(wanted: Box[], x: number, y: number) => Box[]} */
+function boxesDownTo(wanted, x, y) {
+  const toBoxes = (/** @type {Element[]} */ elements) => elements.flatMap((element) => boxOf(element) ?? []);
+  const listed = toBoxes(stackAt(x, y));
+  if (wanted.every((box) => listed.includes(box) || listed.includes(box.block))) return listed;
+  const isBehindBoth = (/** @type {Element} */ element) => wanted.every((box) => boxOf(element)?.holds(box));
+  return toBoxes(peeledStackAt(x, y, isBehindBoth));
 }
 
 /**
@@ -212,30 +205,45 @@ function isPaintedFirst(partner, owner) {
     .every(({ style }) => style.position === "static" && !style.transformed && style.display === "block");
 }
 
-/** @type {(box: Box) => number} */
-const inkStrength = (box) => alphaOf(box.computed.getPropertyValue("-webkit-text-fill-color")) * box.opacity;
+/**
+ * Too faint or too blurred to be meant for reading, or declared to be decoration.
+ * @type {(box: Box) => boolean}
+ */
+function isFaint(box) {
+  const alpha = clippedFill(box) ? 1 : alphaOf(box.computed.getPropertyValue("-webkit-text-fill-color"));
+  const isBlurred = box.lineage().some(({ computed }) => /blur\((?!0px)/.test(computed.filter));
+  return alpha * box.opacity <= 0.25 || box.ariaHidden || isBlurred;
+}
+
+/** @type {(box: Box) => string} */
+const wordsIn = ({ element }) => leadingText(element, 60);
+
+/**
+ * A count on the corner of a control, or a pile of round avatars.
+ * @type {(one: Box, other: Box) => boolean}
+ */
+function isBadge(one, other) {
+  const branches = branchesOf(one, other);
+  const isCount = (/** @type {Box} */ box) => box.style.position === "absolute" && /^\d{1,3}\+?$/.test(wordsIn(box));
+  const isAvatar = (/** @type {Box} */ box) =>
+    wordsIn(box).length <= 3 && px(box.computed.borderTopLeftRadius) >= Math.min(50, widthOf(box.rect) / 2);
+  return (one.control !== null && one.control === other.control && branches.some(isCount)) || branches.every(isAvatar);
+}
 
 /** @type {(contact: Contact) => string | null} */
 function layeringFor({ line, partner, partnerLine }) {
   const owner = line.run.owner;
-  if (!partnerLine) return owner.ariaHidden ? "watermark" : layeringOf(owner, partner, true);
   if (owner === partner) return null;
-  const [one, other] = [line.ink, partnerLine.ink];
+  if (isBadge(owner, partner)) return "badge";
+  const [one, other] = partnerLine ? [line.ink, partnerLine.ink] : [owner.block.rect, partner.rect];
   const isInRegister = Math.abs(one.left - other.left) <= 6 && Math.abs(one.top - other.top) <= 6;
-  if (isInRegister && line.run.node.data.trim() === partnerLine.run.node.data.trim()) return "echo";
+  if (isInRegister && wordsIn(owner) === wordsIn(partner)) return "echo";
+  if (isInRegister && line.run.node.data.trim() === partnerLine?.run.node.data.trim()) return "echo";
+  if (!partnerLine) return isFaint(owner) || isSlanted(owner) ? "watermark" : layeringOf(owner, partner, true);
   const [small, large] = [owner, partner].sort((a, b) => fontSizeOf(a) - fontSizeOf(b));
   const isBackdrop =
     fontSizeOf(large) >= fontSizeOf(small) * 3 &&
     large.lineage(branchesOf(large, small)[0].parent).some(({ style }) => style.position === "absolute");
-  if (isBackdrop || [owner, partner].some((box) => inkStrength(box) <= 0.25 || box.ariaHidden)) return "watermark";
-  // The boxes of slanted text are far larger than its letters.
-  if ([owner, partner].some((box) => box.lineage().some(isSlanted))) return "watermark";
+  if (isBackdrop || [owner, partner].some((box) => isFaint(box) || isSlanted(box))) return "watermark";
   return layeringOf(owner, partner, false) ?? layeringOf(partner, owner, false);
 }
-
-/** @type {(box: Box) => boolean} */
-const isSlanted = perScene(({ style, computed, element }) => {
-  if (!style.transformed) return /rotate/.test(element.getAttribute("transform") ?? "");
-  const { a, b } = new DOMMatrix(computed.transform);
-  return Math.abs(a * b) > 0.05 || px(computed.rotate) % 90 !== 0;
-});

@@ -4,7 +4,7 @@ import { hasRoom, overlaps, viewportArea } from "../core/area.js";
 import { isSeen, reachable } from "../core/clip.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { isPicture } from "../core/layering.js";
-import { isRunSeen } from "../core/lines.js";
+import { fieldText, isRunSeen } from "../core/lines.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { scene } from "../core/scene.js";
 import { flatClosest, leadingText, rootOf, tidy } from "../core/tree.js";
@@ -18,20 +18,24 @@ function isOtherwiseDescribed(image) {
   const isDecorative = image.matches("[role=presentation],[role=none]") && !image.hasAttribute("tabindex");
   return (
     isDecorative ||
+    Boolean(image.parentElement?.closest("[role=img]:is([aria-label],[aria-labelledby])")) ||
     hasText(image.getAttribute("aria-label")) ||
     hasText(image.title) ||
     labels.some((id) => hasText(rootOf(image).getElementById(id)?.textContent))
   );
 }
 
-/** @type {(image: HTMLImageElement) => Promise<boolean>} */
-async function hasFailed(image) {
-  const hasSource = image.currentSrc !== "" || Boolean(image.getAttribute("src"));
-  if (!hasSource || !image.complete || image.naturalWidth > 0) return false;
+/** @type {(image: HTMLImageElement) => Promise<string | null>} */
+async function failureOf(image) {
+  if (!image.complete || image.naturalWidth > 0) return null;
+  if (image.currentSrc === "" && !image.getAttribute("src")) {
+    const waitsForScript = image.getAttributeNames().some((name) => /^data-.*(src|lazy|original)/.test(name));
+    return image.hasAttribute("src") && image.alt && !waitsForScript ? "its src is empty" : null;
+  }
   // An SVG without a size has no natural width either, but it decodes.
   return image.decode().then(
-    () => false,
-    () => true,
+    () => null,
+    () => "its data is not an image",
   );
 }
 
@@ -42,9 +46,9 @@ export async function images() {
     if (!(image instanceof HTMLImageElement) || !box.style.visible) continue;
     // A broken image with an empty alt collapses, and is still missing from the page.
     const isOnShow = box.shown && (isSeen(box) || (!hasRoom(box.rect) && image.width !== 1 && isPlaceSeen(box)));
-    const failed = isOnShow && (await hasFailed(image));
+    const failure = isOnShow ? await failureOf(image) : null;
     const alt = image.getAttribute("alt");
-    if (!failed && (alt?.trim() || alt === "")) continue;
+    if (!failure && (alt?.trim() || alt === "")) continue;
     const src = image.currentSrc || image.src;
     found.push({
       element: describe(image),
@@ -52,7 +56,7 @@ export async function images() {
       alt: alt === null ? null : alt.slice(0, 200).toWellFormed(),
       otherwise_described: isOtherwiseDescribed(image),
       aria_hidden: box.ariaHidden,
-      failure: failed ? "its data is not an image" : null,
+      failure,
     });
   }
   return found;
@@ -66,7 +70,8 @@ function isPlaceSeen(box) {
 
 /** Wider than the rule, which decides from the words around it. */
 const MAY_BE_LEAK = /undefined|null|NaN|\[object |Invalid Date|\{\{|\{%|<%|\$\{/;
-const QUOTED = "code,pre,kbd,samp,var,tt,q,blockquote,dfn,cite,[contenteditable],[class*=code],[class*=highlight]";
+const QUOTED = "code,pre,kbd,samp,var,tt,q,blockquote,dfn,cite,[contenteditable]";
+const LISTING = "[class*=code i],[class*=highlight],[class*=editor]";
 
 export function leaks() {
   const technical = document.querySelectorAll("code,pre,tt").length >= 3;
@@ -75,7 +80,9 @@ export function leaks() {
     element: describe(speakerFor(element)),
     text: tidy(text, 2000),
     context: tidy(context, 2000),
-    quoted: flatClosest(element, QUOTED) !== null || (technical && /mono|courier/i.test(computed.fontFamily)),
+    quoted:
+      flatClosest(element, QUOTED) !== null ||
+      (/mono|courier/i.test(computed.fontFamily) && (technical || flatClosest(element, LISTING) !== null)),
     technical_page: technical,
     titular: flatClosest(element, "h1,h2,h3,h4,h5,h6,a,th,dt,option") !== null,
   });
@@ -86,13 +93,8 @@ export function leaks() {
     for (const { owner, node } of suspects) found.push(leak(owner, node.data, context));
   }
   for (const box of scene().controls) {
-    const field = box.element;
-    const isTyped = field instanceof HTMLInputElement && /^(text|email|tel|url|search|submit|button)$/.test(field.type);
-    const value = isTyped
-      ? field.value
-      : field instanceof HTMLSelectElement
-        ? (field.selectedOptions[0]?.text ?? "")
-        : "";
+    // People type anything in a text area, and a password is not shown.
+    const value = box.element.matches("textarea,[type=password]") ? "" : (fieldText(box)?.text ?? "");
     if (MAY_BE_LEAK.test(value) && isSeen(box)) found.push(leak(box, value, value));
   }
   return found;
@@ -120,11 +122,15 @@ export function paint() {
   const isContent = (/** @type {Box} */ box) =>
     box.runs.some(isRunSeen) ||
     ((isPicture(box) || box.control === box || hasDrawing(box)) && isSeen(box)) ||
-    (box.element.localName.includes("-") && box.children.length === 0 && isSeen(box));
+    (mayHaveClosedRoot(box) && isSeen(box));
   const first = scene().blocks.find(isContent);
   const inView = scene().blocks.some((box) => overlaps(box.rect, viewportArea()) && isContent(box));
   return { has_content: first !== undefined, in_view: inView, overlay: errorOverlay() };
 }
+
+/** @type {(box: Box) => boolean} */
+const mayHaveClosedRoot = ({ element, children }) =>
+  element.localName.includes("-") && children.length === 0 && !element.shadowRoot && element.matches(":defined");
 
 /** @type {(box: Box) => boolean} */
 const hasDrawing = (box) =>

@@ -13,13 +13,13 @@ import {
 } from "../core/area.js";
 import { isSeen, pageScroller, reachable } from "../core/clip.js";
 import { describe } from "../core/describe.js";
-import { branchesOf, isBehindModal, layeringOf, paintsAnything } from "../core/layering.js";
+import { branchesOf, isBehindModal, isPicture, isScrim, layeringOf, paintsAnything } from "../core/layering.js";
 import { pseudosOf } from "../core/pseudo.js";
-import { boxOf, perScene, scene } from "../core/scene.js";
+import { boxOf, perPass, perScene, scene } from "../core/scene.js";
 import { restoreScroll, scrollAside, whileInView } from "../core/scroll.js";
 import { appendTo, seenIn, surfaces, viewsOf } from "../core/space.js";
 import { hasBackground, isOutOfFlow } from "../core/style.js";
-import { flatClosest, stackAt } from "../core/tree.js";
+import { flatClosest, topmostElementAt } from "../core/tree.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Box, Scene } from "../core/scene.js" */
@@ -42,7 +42,7 @@ export const usableControls = perScene((built) =>
 const takesClicks = perScene((box) => !box.inert && box.computed.pointerEvents !== "none");
 
 export function covers() {
-  /** @type {Map<Box, Box[]>} */
+  /** @type {Map<Box, { control: Box, hit: Box }[]>} */
   const covered = new Map();
   /** @type {Map<Box, number>} */
   const cleared = new Map();
@@ -54,20 +54,46 @@ export function covers() {
       return !isSettled && (covered.get(box)?.length ?? 0) < MAX_CONTROLS_PER_COVER;
     });
     if (suspects.length === 0 || control.ariaHidden || isBehindModal(control)) continue;
-    const cover = coverOf(control);
-    if (cover) appendTo(covered, cover, control);
+    const hit = blockerOf(control);
+    if (hit) appendTo(covered, outermostCover(hit, control), { control, hit });
     else for (const { box } of suspects) cleared.set(box, (cleared.get(box) ?? 0) + 1);
   }
-  return [...covered].map(([cover, controls]) => {
-    const invisible = !paintsAnything(cover) && !pseudosOf(cover).some(({ painted }) => painted);
+  return [...covered].map(([cover, all]) => {
+    const judged = all
+      .slice(0, MAX_CONTROLS_PER_COVER)
+      .map(({ control, hit }) => ({ control, layering: coverLayering(control, hit) }));
+    const lost = judged.filter(({ layering }) => !layering);
     return {
       cover: describe(cover.element),
-      controls: controls.slice(0, MAX_CONTROLS_PER_COVER).map((control) => describe(control.element)),
-      invisible,
-      layering: cover.holds(controls[0]) ? null : layeringOf(controls[0], cover, false),
+      controls: (lost.length > 0 ? lost : judged).map(({ control }) => describe(control.element)),
+      invisible: !paintsAnything(cover) && !pseudosOf(cover).some(({ painted }) => painted),
+      layering: lost.length > 0 ? null : judged[0].layering,
     };
   });
 }
+
+/** @type {(control: Box) => boolean} */
+export const isCovered = perPass((control) => surfacesAt(control).length > 0 && blockerOf(control) !== undefined);
+
+/** @type {(control: Box, hit: Box) => string | null} */
+function coverLayering(control, hit) {
+  if (hit.holds(control)) return hit.element.getAttribute("aria-busy") === "true" ? "popup" : null;
+  const above = hit.lineage(branchesOf(hit, control)[0].parent);
+  const isClear = !above.some(
+    (box) => box.shown && (hasBackground(box.style) || isPicture(box) || box.runs.length > 0),
+  );
+  // The empty part of a tray of toasts is no popup: nobody can tell why the click is lost.
+  if (isClear) return above.some(isScrim) ? "popup" : null;
+  return layeringOf(control, hit, false);
+}
+
+/**
+ * A negative z-index can put it behind its own ancestors.
+ * @type {(box: Box) => Box | null}
+ */
+const sunkenLayerOf = perScene((box) =>
+  box.style.position !== "static" && Number(box.computed.zIndex) < 0 ? box : box.parent && sunkenLayerOf(box.parent),
+);
 
 /** @type {(box: Box) => boolean} */
 const isBackdrop = (box) => heightOf(box.rect) >= innerHeight - 1;
@@ -86,7 +112,7 @@ function surfacesAt(control) {
   return found.filter(({ box, pseudo }) => {
     if (control.holds(box)) return false;
     if (pseudo) return isOutOfFlow(pseudo) && pseudo.computed.pointerEvents !== "none";
-    return !box.holds(control) && takesClicks(box);
+    return (!box.holds(control) || sunkenLayerOf(control) !== null) && takesClicks(box);
   });
 }
 
@@ -123,7 +149,7 @@ function samplePoints(area) {
  * What takes the clicks meant for this control, or nothing if some scroll position frees it.
  * @type {(control: Box) => Box | undefined}
  */
-function coverOf(control) {
+function blockerOf(control) {
   const { element, rect } = control;
   const parts = [...element.getClientRects()].slice(0, 4).map((part) => reachable(control, part));
   const locate = () => element.getBoundingClientRect();
@@ -135,18 +161,16 @@ function coverOf(control) {
       .map((part) => intersect(shifted(part, now.left - rect.left, now.top - rect.top), viewportArea()))
       .filter(hasRoom);
     return inView.flatMap(samplePoints).some((point) => {
-      const hit = stackAt(...point)[0];
+      const hit = topmostElementAt(...point);
       if (hit && operates(control, hit)) return true;
-      blocker ??= hit;
+      blocker ??= hit ?? undefined;
       return false;
     });
   };
   if ([0.5, 0.85, 0.15, 0.98, 0.02].some((height) => whileInView(control.plane, locate, height, isReached))) return;
   if (control.pin && isReachedAtSomePageScroll(isReached)) return;
   const hit = boxOf(blocker) ?? boxOf(blocker?.closest("svg"));
-  if (!hit || labelsOf(element).some((label) => isUncoveredLabel(boxOf(label), hit))) return;
-  // An ancestor is hit where its pseudo-element covers the control, or where the control sank behind it.
-  return hit.holds(control) ? hit : outermostCover(hit, control);
+  return hit && !labelsOf(element).some((label) => isUncoveredLabel(boxOf(label), hit)) ? hit : undefined;
 }
 
 /** @type {(isReached: () => boolean) => boolean} */
@@ -175,6 +199,8 @@ function isUncoveredLabel(label, cover) {
  * @type {(hit: Box, control: Box) => Box}
  */
 function outermostCover(hit, control) {
+  // An ancestor is hit where its pseudo-element covers the control, or where the control sank behind it.
+  if (hit.holds(control)) return hit;
   const lineage = hit.lineage(branchesOf(hit, control)[0].parent);
   return lineage.findLast((box) => isOutOfFlow(box.style) || hasBackground(box.style)) ?? hit;
 }

@@ -1,6 +1,6 @@
 // Text and controls beyond an edge that does not scroll.
 
-import { beyond, encloses, hasRoom, heightOf, intersect, isHorizontal, rounded, SIDES } from "../core/area.js";
+import { beyond, encloses, hasRoom, heightOf, intersect, isHorizontal, rounded, SIDES, widthOf } from "../core/area.js";
 import {
   contentClipper,
   isSeen,
@@ -11,10 +11,11 @@ import {
   unmasked,
 } from "../core/clip.js";
 import { describe, speakerFor } from "../core/describe.js";
-import { boxesIn, isBehindModal } from "../core/layering.js";
-import { hasWords, linesOf, textExtent } from "../core/lines.js";
+import { boxesIn, isBehindModal, isPicture } from "../core/layering.js";
+import { isReadable, linesOf, textExtent } from "../core/lines.js";
 import { perScene, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
+import { isOutOfFlow } from "../core/style.js";
 import { intentOf } from "./intent.js";
 
 /** @import { Area } from "../core/area.js" */
@@ -27,9 +28,27 @@ const MAX_CUTS = 200;
 /** A field's own padding and border can go without any loss. */
 const CONTROL_SLACK_PX = 4;
 
-/** @type {(built: Scene) => Box[]} */
-const wordlessControls = perScene((built) =>
-  built.controls.filter((box) => box.shown && !box.style.inline && boxesIn(box).every(({ runs }) => runs.length === 0)),
+/** With this much of it left, a picture or an icon can still be made out and clicked. */
+const USABLE_PX = 24;
+
+/** @type {(box: Box) => boolean} */
+const isField = ({ element }) => /^(input|select|textarea)$/.test(element.localName);
+
+/**
+ * A chart or an embedded page. One that is out of the flow is a backdrop, and cropped on purpose.
+ * @type {(box: Box) => boolean}
+ */
+const isEmbed = (box) =>
+  /^(canvas|iframe)$/.test(box.element.localName) && !box.lineage(box.clipper).some(({ style }) => isOutOfFlow(style));
+
+/**
+ * What can be lost although it has no text to measure.
+ * @type {(built: Scene) => Box[]}
+ */
+const wordlessContent = perScene((built) =>
+  built.blocks
+    .filter((box) => box.shown && (box.control === box || isEmbed(box)))
+    .filter((box) => boxesIn(box).every(({ runs }) => !runs.some(isReadable))),
 );
 
 export function cuts() {
@@ -71,12 +90,19 @@ function allCrossings() {
     if (encloses(reachableInside(block, extent), extent) || isBehindModal(block)) continue;
     /** @type {Map<Box, Area[]>} */
     const inkByOwner = new Map();
-    for (const { run, ink } of linesOf(block)) if (hasWords(run.node.data)) appendTo(inkByOwner, run.owner, ink);
+    for (const { run, ink } of linesOf(block)) if (isReadable(run)) appendTo(inkByOwner, run.owner, ink);
     for (const [owner, areas] of inkByOwner) found.push(...crossingsOf(owner, contentClipper(block), areas, 1));
   }
-  for (const control of wordlessControls(scene())) {
-    if (encloses(reachable(control, control.rect), control.rect) || isBehindModal(control)) continue;
-    found.push(...crossingsOf(control, control.clipper, [control.rect], CONTROL_SLACK_PX));
+  for (const box of wordlessContent(scene())) {
+    if (encloses(reachable(box, box.rect), box.rect) || isBehindModal(box)) continue;
+    const face = boxesIn(box).find((inner) => isPicture(inner) && inner.shown && hasRoom(inner.rect))?.rect ?? box.rect;
+    const crossings = crossingsOf(box, box.clipper, [face], isEmbed(box) ? USABLE_PX : CONTROL_SLACK_PX);
+    const isSpoilt = (/** @type {Crossing} */ { side, px }) => {
+      const size = isHorizontal(side) ? widthOf(face) : heightOf(face);
+      if (isEmbed(box)) return isHorizontal(side);
+      return isField(box) || size - px < Math.min(USABLE_PX, size * 0.7);
+    };
+    found.push(...crossings.filter(isSpoilt));
   }
   return found;
 }
@@ -113,7 +139,7 @@ function isAtPageEdge({ clipper, edges, side }) {
   if (!isHorizontal(side)) return false;
   if (!clipper || clipper.element === document.body) return true;
   const spansViewport = edges.left <= 1 && edges.right >= innerWidth - 1;
-  const wrapsPage = clipper.last - clipper.index >= scene().boxes.length * 0.7;
+  const wrapsPage = clipper.last - clipper.index >= (scene().boxes.length - 3) * 0.7;
   return spansViewport && (wrapsPage || heightOf(clipper.rect) >= pageScroller().scrollHeight * 0.9);
 }
 
@@ -125,6 +151,8 @@ function carrierOf({ content, clipper, edges, side }) {
   const carrier = lineage.findLast((box) => beyond(box.rect, edges, side) > 1) ?? content;
   const row = carrier.parent?.block;
   const isItem = /flex|grid/.test(row?.style.display ?? "") || carrier.style.display.startsWith("inline");
-  const isOneOfRow = row && row !== clipper && isItem && row.children.length > 2 && row.element !== document.body;
+  const isBeside = (/** @type {Box} */ { rect }) => rect.top < carrier.rect.bottom && carrier.rect.top < rect.bottom;
+  const isOneOfRow =
+    row && row !== clipper && isItem && row.element !== document.body && row.children.filter(isBeside).length > 2;
   return isOneOfRow && carrier.style.position !== "fixed" ? row : carrier;
 }

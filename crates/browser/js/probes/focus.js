@@ -1,9 +1,9 @@
 // The page's side of a walk with the Tab key.
 
-import { toRect } from "../core/area.js";
+import { centreOf, toRect } from "../core/area.js";
 import { alphaOf } from "../core/color.js";
 import { describe } from "../core/describe.js";
-import { deepActiveElement, flatParent } from "../core/tree.js";
+import { deepActiveElement, flatParent, stackAt } from "../core/tree.js";
 import { finishAnimations } from "../load/still.js";
 
 /** @type {Element | null} */
@@ -23,6 +23,9 @@ export function currentFocus() {
   if (!element || element === document.body || element === document.documentElement) return null;
   focusedStop = element;
   element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  // The browser stops scrolling as soon as the element is in the viewport, even under a fixed bar.
+  const inFront = stackAt(...centreOf(element.getBoundingClientRect()))[0];
+  if (!element.contains(inFront ?? null)) element.scrollIntoView({ block: "center", behavior: "instant" });
   finishAnimations();
   const style = getComputedStyle(element);
   const isTyped = element.matches(

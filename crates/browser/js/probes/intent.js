@@ -1,9 +1,9 @@
 // Signs that content beyond a clipping edge is out of view by design.
 
-import { hasRoom, heightOf, intersect, isHorizontal, viewportArea, widthOf } from "../core/area.js";
+import { beyond, hasRoom, heightOf, intersect, isHorizontal, viewportArea, widthOf } from "../core/area.js";
 import { paddingArea } from "../core/clip.js";
-import { controllerOf, controlsIn, controlWords, isAnimated, namesOf } from "../core/layering.js";
-import { fontSizeOf } from "../core/lines.js";
+import { boxesIn, controllerOf, controlWords, isAnimated, namesOf, neighboursOf } from "../core/layering.js";
+import { fontSizeOf, isSlanted } from "../core/lines.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { perPass } from "../core/scene.js";
 import { isOutOfFlow, px } from "../core/style.js";
@@ -22,8 +22,21 @@ import { isOutOfFlow, px } from "../core/style.js";
  */
 
 const SLIDES_NAME = /carousel|slider|slideshow|swiper|slick|splide|glide|flickity|embla|marquee|ticker/i;
-const PAGER = /^[‹›«»<>←→❮❯]$|\b(next|prev|previous|scroll (left|right))\b/i;
-const REVEALER = /\b(more|expand|show|full|continue|all|details|mehr|plus|más)\b|^(…|\.\.\.|\+)$/i;
+const PAGER = /^[‹›«»<>←→❮❯]$|\b(next|prev|previous|scroll (left|right)|slide \d+)\b/i;
+const PAGER_NAME = /(\b|_)(next|prev|previous|dots?)(\b|_)/i;
+const REVEALER = new RegExp(
+  [
+    "\\b(read|show|see|view|load|learn) (the )?(\\d+ )?(more|all|full|rest|whole|details)\\b",
+    "^\\W*(\\d+ )?more\\W*$",
+    "^(expand|continue reading|keep reading|mehr|weiterlesen)\\b",
+    "^(voir|lire|afficher|ver|leer) (plus|la suite|más)",
+    "^(…|\\.\\.\\.|\\+\\d*)$",
+  ].join("|"),
+  "i",
+);
+const MENU_TOGGLE = /^(☰|((open|toggle|show|main) )*(menu|navigation))$/i;
+/** Nobody lays content out this far past an edge except to hide it. */
+const FAR_AWAY_PX = 2000;
 
 /** @type {(crossing: Crossing) => string | null} */
 export function intentOf(crossing) {
@@ -32,6 +45,7 @@ export function intentOf(crossing) {
   if (clipper && isHorizontal(side) && showsEllipsis(clipper, content)) return "ellipsis";
   if (clipper && !isHorizontal(side) && isClamped([...between, clipper])) return "line_clamp";
   if (content.inert || content.ariaHidden || content.opacity < 0.3 || fontSizeOf(content) >= 96) return "decorative";
+  if (isSlanted(content)) return "decorative";
   if (between.some(isAnimated) || clipper?.element.localName === "marquee") return "moving";
   if (isSlides(crossing, between)) return "slides";
   if (whole && isOffstage(crossing, between)) return "offstage";
@@ -53,7 +67,7 @@ function showsEllipsis(clipper, content) {
 const isClamped = (boxes) => boxes.some(({ computed }) => px(computed.getPropertyValue("-webkit-line-clamp")) > 0);
 
 /** @type {(box: Box) => boolean} */
-const hasFade = perPass((box) => {
+export const hasFade = perPass((box) => {
   const layers = [
     ...pseudosOf(box).filter(isOutOfFlow),
     ...[...box.children, ...neighboursOf(box)].filter((other) => isOutOfFlow(other.style) && other.runs.length === 0),
@@ -62,25 +76,19 @@ const hasFade = perPass((box) => {
   return box.computed.maskImage !== "none" || layers.some(({ computed }) => fadesOut.test(computed.backgroundImage));
 });
 
-/** @type {(box: Box) => Box[]} */
-function neighboursOf(box) {
-  const siblings = box.parent?.children ?? [];
-  const at = siblings.indexOf(box);
-  return siblings.slice(Math.max(0, at - 2), at + 3).filter((other) => other !== box);
-}
-
 /**
  * The controls in the box and right beside it, where its own buttons would be.
  * @type {(box: Box) => Box[]}
  */
 const controlsAround = perPass((box) => {
-  const wrapper = box.parent && box.parent.children.length <= 2 ? box.parent : null;
+  const wrapper = box.parent && box.parent.children.length === 1 ? box.parent : null;
   const beside = [...neighboursOf(box), ...(wrapper ? neighboursOf(wrapper) : [])];
-  const small = beside.filter(
-    (other) => other.last - other.index < 20 && namesOf(other.element) !== namesOf(box.element),
-  );
-  const bare = beside.filter((other) => other.control === other);
-  return [...bare, ...[box, ...small].flatMap(controlsIn)].filter((control) => control.shown);
+  const kindOf = (/** @type {Box} */ { element }) => element.getAttribute("class") ?? "";
+  const isTwin = (/** @type {Box} */ other) => kindOf(box) !== "" && kindOf(other) === kindOf(box);
+  const small = beside.filter((other) => other.last - other.index < 20 && !isTwin(other));
+  const isClickable = (/** @type {Box} */ inner) =>
+    inner.control === inner || inner.element.matches("label[for],[onclick]");
+  return [box, ...small].flatMap(boxesIn).filter((inner) => inner.shown && isClickable(inner));
 });
 
 /** @type {(panel: Box, side: Side, clips: boolean) => boolean} */
@@ -93,9 +101,14 @@ function hasToggle(panel, side, clips) {
   if (element.getAttribute("aria-expanded") === "false") return true;
   if (isHorizontal(side)) return false;
   return controlsAround(panel).some((control) => {
-    const isCutItself = panel.holds(control) && control.rect.bottom > panel.rect.bottom;
-    const isCollapsed = control.element.getAttribute("aria-expanded") === "false" && !panel.holds(control);
-    return !isCutItself && (isCollapsed || REVEALER.test(controlWords(control)));
+    const words = controlWords(control);
+    if (control.element.matches("[aria-controls]") && !panel.holds(control)) return false;
+    if (panel.holds(control)) {
+      return control.rect.bottom <= panel.rect.bottom + 1 && (REVEALER.test(words) || MENU_TOGGLE.test(words));
+    }
+    const gap = Math.max(control.rect.top - panel.rect.bottom, panel.rect.top - control.rect.bottom);
+    const isCollapsed = control.element.matches("[aria-expanded=false]:not([aria-haspopup])");
+    return gap <= 64 && (isCollapsed || (control.index > panel.index && REVEALER.test(words)));
   });
 }
 
@@ -116,17 +129,22 @@ function isSlides({ clipper, side, whole }, between) {
     );
   });
   if (clipper && (clipper.element.scrollLeft !== 0 || clipper.element.scrollTop !== 0)) return true;
-  if (isHorizontal(side) && clipper && controlsAround(clipper).some((box) => PAGER.test(controlWords(box)))) {
-    if (!between.some(({ style }) => style.display === "table")) return true;
-  }
+  if (between.some(({ style }) => style.display === "table") && !around.some(isDeclared)) return false;
+  const isPager = (/** @type {Box} */ box) => PAGER.test(controlWords(box)) || PAGER_NAME.test(namesOf(box.element));
+  // The arrows of a strip are not on the strip.
+  const pagers = isHorizontal(side) && clipper ? controlsAround(clipper).filter(isPager) : [];
+  if (pagers.some((box) => !between.at(-1)?.holds(box) || isOutOfFlow(box.style))) return true;
   if (!slide) return false;
   const across = isHorizontal(side) ? heightOf : widthOf;
-  const fillsStage = along(slide.rect) >= along(stage) * 0.8 && along(slide.rect) <= along(stage) + 2;
+  const fillsStage = along(slide.rect) >= along(stage) * 0.88 && along(slide.rect) <= along(stage) + 2;
+  // Cards in a plain row often have a transition too, for hovering. A track has it on their parent.
   const isOnTrack = slide
     .lineage(clipper)
-    .some((box) => box.style.transformed || /transform/.test(box.computed.transitionProperty));
-  const isFullSlide =
-    fillsStage && across(slide.rect) >= across(stage) * 0.8 && (isHorizontal(side) || isOnTrack || !clipper);
+    .some(
+      (box) => box.style.transformed || (box !== slide && /transform|translate/.test(box.computed.transitionProperty)),
+    );
+  const fillsAcross = across(slide.rect) >= across(stage) * 0.8;
+  const isFullSlide = fillsStage && (clipper && isHorizontal(side) ? true : fillsAcross && (isOnTrack || !clipper));
   return isFullSlide || ((whole || isHorizontal(side)) && (isOnTrack || around.some(isDeclared)));
 }
 
@@ -139,12 +157,39 @@ function isOffstage({ content, clipper, edges, side }, between) {
   if (isBeforeStart || Math.abs(px(content.block.computed.textIndent)) > 50) return true;
   if (clipper && isCollapsed(clipper)) return true;
   return between.some((box) => {
-    const { style, computed } = box;
+    const { style, computed, rect } = box;
+    const size = isHorizontal(side) ? widthOf(rect) : heightOf(rect);
+    if (isMovedTowards(box, side) || px(computed.getPropertyValue(`margin-${side}`)) <= 1 - Math.max(size, 9))
+      return true;
     const isPlaced =
       isOutOfFlow(style) || (style.position === "relative" && px(computed.left) + px(computed.top) !== 0);
-    if (style.transformed) return true;
-    return isPlaced && (!hasRoom(intersect(box.rect, edges)) || px(computed.transitionDuration) > 0);
+    if (!isPlaced) return false;
+    if (hasRoom(intersect(rect, edges))) return px(computed.transitionDuration) > 0;
+    return px(computed.transitionDuration) > 0 || !isStranded(box, side, beyond(rect, edges, side) - size);
   });
+}
+
+/**
+ * A transform that only centres a box, or gives it a layer, has not put it away.
+ * @type {(box: Box, side: Side) => boolean}
+ */
+function isMovedTowards({ style, computed }, side) {
+  if (!style.transformed) return false;
+  const { a, d, e, f } = new DOMMatrix(computed.transform);
+  const [x, y = "0"] = computed.translate.split(" ");
+  const shift = isHorizontal(side) ? e + px(x) : f + px(y);
+  const isTurned = a !== 1 || d !== 1 || computed.scale !== "none" || computed.rotate !== "none";
+  return isTurned || computed.translate.includes("calc") || (side === "left" || side === "top" ? shift < 0 : shift > 0);
+}
+
+/**
+ * Left behind at an offset in pixels that suits a wider page. A drawer waits right at the edge, or far off.
+ * @type {(box: Box, side: Side, gap: number) => boolean}
+ */
+function isStranded({ element, style }, side, gap) {
+  if (side !== "right" || style.position === "fixed" || gap < 24 || gap > FAR_AWAY_PX) return false;
+  const offset = element.computedStyleMap?.().get("left")?.toString() ?? "";
+  return offset.endsWith("px") && px(offset) % innerWidth !== 0 && !controllerOf(element);
 }
 
 /** @type {(clipper: Box) => boolean} */

@@ -1,7 +1,7 @@
 // What makes the page scroll sideways.
 
 import { beyond, rounded, sizeOf, unite, widthOf } from "../core/area.js";
-import { isRightToLeft, pageScroller, reachable, reachableInside } from "../core/clip.js";
+import { isRightToLeft, pageScroller, reachableInside, unclipped } from "../core/clip.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
 import { linesOf, textExtent } from "../core/lines.js";
@@ -52,7 +52,7 @@ function outermostPast(past) {
   const isDragged = (box, px) => culprits.some((found) => found.box.holds(box) && px <= found.px + OWN_FAULT_PX);
   for (const box of scene().blocks) {
     if (box.plane !== "page" || culprits.length > 1000) continue;
-    const own = past(reachable(box, box.rect));
+    const own = past(unclipped(box, box.clipper, box.rect));
     if (own >= 0.5 && !isDragged(box, own)) culprits.push({ box, px: own, involved: [] });
     if (box.runs.length === 0 || box.innerPlane() !== "page") continue;
     if (past(reachableInside(box, textExtent(box))) < 0.5) continue;

@@ -1,11 +1,11 @@
 // Text that is painted small, after transforms and zoom.
 
 import { rounded } from "../core/area.js";
-import { alphaOf } from "../core/color.js";
+import { isSeen } from "../core/clip.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { isBehindModal } from "../core/layering.js";
-import { fontSizeOf, hasWords, isRunSeen } from "../core/lines.js";
-import { perScene, scene } from "../core/scene.js";
+import { fieldText, fontSizeOf, hasWords, isReadable, isRunSeen, showsLetters } from "../core/lines.js";
+import { perPass, perScene, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { px } from "../core/style.js";
 
@@ -26,8 +26,22 @@ const cssScale = perScene((box) => ownScale(box) * (box.parent ? cssScale(box.pa
 /** @type {(box: Box) => number} */
 export function scaleOf(box) {
   const matrix = box.element instanceof SVGGraphicsElement ? box.element.getScreenCTM() : null;
-  return matrix ? Math.hypot(matrix.c, matrix.d) : cssScale(box);
+  return frameScale() * (matrix ? Math.hypot(matrix.c, matrix.d) : cssScale(box));
 }
+
+/**
+ * How the frames around this document are scaled, as far out as they share its origin.
+ * @type {() => number}
+ */
+const frameScale = perPass(() => {
+  let scale = 1;
+  for (let frame = window.frameElement; frame; frame = frame.ownerDocument.defaultView?.frameElement ?? null) {
+    const [painted, laidOut] = [frame.getBoundingClientRect().height, /** @type {HTMLElement} */ (frame).offsetHeight];
+    // The height before transforms is rounded.
+    if (laidOut > 0 && Math.abs(painted - laidOut) > 1) scale *= painted / laidOut;
+  }
+  return scale;
+});
 
 /**
  * Runs whose size must change together, so that one of each is enough to measure at a new width.
@@ -41,20 +55,22 @@ const runsBySize = perScene((built) => {
     const { element } = owner;
     const drawing = element instanceof SVGElement ? owner.index : "";
     const key = `${fontSizeOf(owner)} ${cssScale(owner)} ${element.localName} ${element.getAttribute("class")} ${drawing}`;
-    if (hasWords(run.node.data)) appendTo(groups, key, run);
+    if (isReadable(run)) appendTo(groups, key, run);
   }
   return [...groups.values()];
 });
+
+/** @type {(built: Scene) => Box[]} */
+const fieldsWithWords = perScene((built) =>
+  built.controls.filter((box) => hasWords(fieldText(box)?.text ?? "") && showsLetters(box)),
+);
 
 /**
  * Footnote marks, ruby and maths are small by convention.
  * @type {(box: Box) => boolean}
  */
 const isSmallByConvention = perScene(
-  ({ element, computed }) =>
-    element.closest("sup,sub,rt,math") !== null ||
-    /super|sub/.test(computed.verticalAlign) ||
-    alphaOf(computed.color) === 0,
+  ({ element, computed }) => element.closest("sup,sub,rt,math") !== null || /super|sub/.test(computed.verticalAlign),
 );
 
 /** @param {{ min_text_px: number }} settings */
@@ -69,6 +85,10 @@ export function smallText({ min_text_px: limit }) {
       if (sizes.has(owner) || isSmallByConvention(owner) || isBehindModal(owner)) continue;
       if (isRunSeen(run)) sizes.set(owner, size);
     }
+  }
+  for (const box of fieldsWithWords(scene())) {
+    const size = fontSizeOf(box) * scaleOf(box);
+    if (size > 0 && size < limit && isSeen(box) && !isBehindModal(box)) sizes.set(box, size);
   }
   const inheritsIt = (/** @type {Box} */ box) =>
     box.style.inline &&

@@ -14,13 +14,13 @@ import {
 } from "../core/area.js";
 import { isSeen, reachable, reachableInside } from "../core/clip.js";
 import { describe, selectorOf } from "../core/describe.js";
-import { isBehindModal } from "../core/layering.js";
+import { floatingLayerOf, isBehindModal } from "../core/layering.js";
 import { hasWords } from "../core/lines.js";
 import { pseudoArea, pseudosOf } from "../core/pseudo.js";
 import { boxOf, perPass, scene } from "../core/scene.js";
 import { appendTo, Space } from "../core/space.js";
-import { isOutOfFlow, px } from "../core/style.js";
-import { labelsOf, usableControls } from "./covers.js";
+import { isOutOfFlow } from "../core/style.js";
+import { isCovered, labelsOf, usableControls } from "./covers.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Box } from "../core/scene.js" */
@@ -56,13 +56,27 @@ function isInSentence(box) {
   const outer = box.lineage().find((above) => !above.parent || above.parent.block === above.parent) ?? box;
   const line = outer.parent;
   const isInLine = outer.style.display.startsWith("inline") || outer.style.inline;
-  return line !== null && isInLine && !isOutOfFlow(box.style) && !box.element.matches("input,select") && hasProse(line);
+  if (!line || !isInLine || isOutOfFlow(box.style) || box.element.matches("input,select")) return false;
+  const beside = [nodeBeside(box.element, "previousSibling"), nodeBeside(box.element, "nextSibling")];
+  const hasOwnLine = outer === box && beside.every((node) => !node || node instanceof HTMLBRElement);
+  const isIcon = (/** @type {Node | null} */ node) =>
+    node instanceof Element && boxOf(node)?.control?.element === node && !hasWords(node.textContent ?? "");
+  const isInToolbar = isIcon(box.element) && beside.some(isIcon);
+  return hasProse(line) && !hasOwnLine && !isInToolbar;
+}
+
+/** @type {(element: Element, way: "previousSibling" | "nextSibling") => Node | null} */
+function nodeBeside(element, way) {
+  let node = element[way];
+  while (node && !(node instanceof Element) && !(node instanceof Text && node.data.trim())) node = node[way];
+  return node;
 }
 
 /** @type {(box: Box) => boolean} */
 function hasNativeSize({ element, computed }) {
   if (!element.matches("input[type=checkbox],input[type=radio],input[type=range]")) return false;
-  return computed.appearance !== "none" && px(computed.height) >= 12 && px(computed.height) <= 16;
+  const declared = element.computedStyleMap?.().get("height")?.toString() ?? "auto";
+  return computed.appearance !== "none" && declared === "auto";
 }
 
 /** @param {{ min_target_px: number }} settings */
@@ -89,12 +103,13 @@ export function targets({ min_target_px: limit }) {
     space
       .at(box.plane, grown(targetArea(box), limit, limit))
       .map((placed) => placed.box)
-      .filter((other) => other !== box && other.pin === box.pin && !areOneTarget(box, other))
+      .filter((other) => other !== box && floatingLayerOf(other) === floatingLayerOf(box))
+      .filter((other) => !areOneTarget(box, other) && !isCovered(other))
       .slice(0, 12);
   const small = all.filter((box) => !isLarge(targetArea(box)) && !isLarge(box.rect));
   // The many links in prose are exempt whatever their neighbours, and not worth describing.
   return small
-    .filter((box) => !(box.style.inline && isInSentence(box)))
+    .filter((box) => !(box.style.inline && isInSentence(box)) && !isCovered(box))
     .map((box) => ({
       element: describe(box.element),
       area: toRect(targetArea(box)),

@@ -2,25 +2,42 @@
 
 import { grown, hasRoom } from "../core/area.js";
 import { isSeen, paddingArea } from "../core/clip.js";
-import { toRgba } from "../core/color.js";
+import { alphaOf, toRgba } from "../core/color.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { isBehindModal } from "../core/layering.js";
-import { fontSizeOf, hasWords, isRunSeen, linesOfRun } from "../core/lines.js";
+import {
+  clippedFill,
+  fieldText,
+  fontSizeOf,
+  hasWords,
+  isReadable,
+  isRunSeen,
+  linesOfRun,
+  showsLetters,
+} from "../core/lines.js";
+import { pseudosOf } from "../core/pseudo.js";
 import { perPass, perScene, scene } from "../core/scene.js";
 import { appendTo, texts } from "../core/space.js";
 import { px } from "../core/style.js";
-import { flatClosest } from "../core/tree.js";
+import { flatClosest, rootOf } from "../core/tree.js";
 import { flatBackdrop, strangersAt } from "./backdrop.js";
 import { scaleOf } from "./small-text.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Rgba } from "../core/color.js" */
 /** @import { Box, Run } from "../core/scene.js" */
-/** @import { Layer } from "./backdrop.js" */
+/** @import { Backdrop, Layer } from "./backdrop.js" */
 
 /**
  * The text of one element. A field has no runs: its words are its value or its placeholder.
- * @typedef {{ box: Box, runs: Run[], color: string, large: boolean, haloed: boolean }} Passage
+ * @typedef {object} Passage
+ * @property {Box} box
+ * @property {Run[]} runs
+ * @property {string} color
+ * @property {Rgba} ink
+ * @property {Rgba | null} outline The colour of a stroke around filled letters.
+ * @property {boolean} large
+ * @property {boolean} haloed
  */
 /** @typedef {{ ink: Rgba, layers: Layer[], large: boolean, passages: Passage[] }} Swatch */
 
@@ -46,49 +63,61 @@ const namersOfInactive = perPass(() => {
 /** @type {(box: Box) => boolean} */
 const isExempt = (box) => box.inert || isInactive(box) || namersOfInactive().has(box.element) || isBehindModal(box);
 
+/**
+ * A gradient is judged by its first stop.
+ * @type {(element: Element, fill: string) => string}
+ */
+function drawnColor(element, fill) {
+  const id = /^url\("#(.*?)"\)/.exec(fill)?.[1];
+  const stop = id && rootOf(element).getElementById(id)?.querySelector("stop");
+  return stop ? getComputedStyle(stop).stopColor : fill;
+}
+
 /** @type {(box: Box, runs: Run[], style?: CSSStyleDeclaration) => Passage} */
 function passageOf(box, runs, style = box.computed) {
-  const size = fontSizeOf(box) * scaleOf(box);
+  const isDrawn = box.element instanceof SVGElement;
+  const size = (style === box.computed ? fontSizeOf(box) : px(style.fontSize)) * scaleOf(box);
+  const fill = isDrawn ? drawnColor(box.element, style.fill) : style.getPropertyValue("-webkit-text-fill-color");
+  const isStroked = px(style.getPropertyValue("-webkit-text-stroke-width")) >= 0.5;
+  const stroke = isStroked ? style.getPropertyValue("-webkit-text-stroke-color") : null;
+  const color = stroke && alphaOf(fill) === 0 && !clippedFill(box) ? stroke : fill;
+  const [red, green, blue, alpha] = toRgba(color);
+  const fade = isDrawn ? Number(style.fillOpacity) : style === box.computed ? 1 : Number(style.opacity);
   return {
     box,
     runs,
-    color: box.element instanceof SVGElement ? style.fill : style.getPropertyValue("-webkit-text-fill-color"),
+    color,
+    ink: [red, green, blue, alpha * fade],
+    outline: stroke && stroke !== color ? toRgba(stroke) : null,
     large: size >= 23.99 || (size >= 18.66 && Number(style.fontWeight) >= 700),
-    haloed: style.textShadow !== "none" || px(style.getPropertyValue("-webkit-text-stroke-width")) > 0,
+    haloed: style.textShadow !== "none" || (isDrawn && style.stroke !== "none"),
   };
 }
 
-/** @type {(box: Box) => Passage | null} */
-function fieldPassage(box) {
-  const field = box.element;
-  if (field instanceof HTMLSelectElement) {
-    return field.size <= 1 && hasWords(field.selectedOptions[0]?.text ?? "") ? passageOf(box, []) : null;
-  }
-  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return null;
-  if (/^(checkbox|radio|range|color|file|image)$/.test(field.type)) return null;
-  if (hasWords(field.value)) return passageOf(box, []);
-  return hasWords(field.placeholder) ? passageOf(box, [], getComputedStyle(field, "::placeholder")) : null;
-}
-
 /**
- * A strip through the middle of a field, where its words start.
+ * A strip through the first line of a field, where its words start.
  * @type {(box: Box, frame: Area) => Area}
  */
-export function fieldInk({ computed }, frame) {
+export function fieldInk({ element, computed }, frame) {
   const [left, size] = [frame.left + px(computed.paddingLeft) + 2, px(computed.fontSize)];
-  const middle = (frame.top + px(computed.paddingTop) + frame.bottom - px(computed.paddingBottom)) / 2;
+  const top = frame.top + px(computed.paddingTop);
+  const middle =
+    element.localName === "textarea" ? top + size * 0.7 : (top + frame.bottom - px(computed.paddingBottom)) / 2;
   const right = Math.min(left + size * 4, frame.right - px(computed.paddingRight));
   return grown({ left, right, top: middle, bottom: middle }, 0, size * 0.3);
 }
 
-/** @type {(box: Box) => Element | null} */
-export const clippedFill = ({ element, block }) =>
-  element instanceof SVGElement
-    ? null
-    : (block
-        .lineage()
-        .concat(scene().byElement.get(element)?.lineage(block) ?? [])
-        .find(({ computed }) => computed.backgroundClip.includes("text"))?.element ?? null);
+/**
+ * Words that a style sheet writes into the lines of a box. Nothing says where, so only a flat backdrop can be judged.
+ * @type {(box: Box) => Passage[]}
+ */
+const generatedPassages = (box) =>
+  pseudosOf(box)
+    .filter(({ computed, painted, position }) => !painted && position === "static" && computed.visibility === "visible")
+    .filter(
+      ({ computed }) => /^"[^"]*\p{L}{2}/u.test(computed.content) && computed.fontFamily === box.computed.fontFamily,
+    )
+    .map(({ computed }) => passageOf(box, [], computed));
 
 /**
  * Returns the distinct flat colour combinations, and the passages that only pixels can judge.
@@ -99,36 +128,44 @@ export function sortText() {
   const flat = new Map();
   /** @type {Passage[]} */
   const uneven = [];
-  /** @type {(passage: Passage, extent: Area, strangers: Area[], ink: () => Area[]) => void} */
-  const sort = (passage, extent, strangers, ink) => {
-    const { box, color, large, haloed } = passage;
-    const isDrawn = box.element instanceof SVGElement;
-    if (isDrawn && !color.startsWith("rgb")) return;
-    if (toRgba(color)[3] === 0 && !clippedFill(box)) return;
-    const backdrop = haloed || isDrawn ? null : flatBackdrop(box, extent, strangers, ink);
-    if (!backdrop) {
-      if (isPassageSeen(passage)) uneven.push(passage);
-      return;
-    }
-    const key = `${color} ${large} ${backdrop.key}`;
-    const swatch = flat.get(key) ?? { ink: toRgba(color), layers: backdrop.layers, large, passages: [] };
+  /** @type {(passage: Passage, backdrop: Backdrop) => void} */
+  const addFlat = (passage, { key: paper, layers }) => {
+    const { ink, large } = passage;
+    const key = `${ink} ${large} ${paper}`;
+    const swatch = flat.get(key) ?? { ink, layers, large, passages: [] };
     flat.set(key, swatch);
     swatch.passages.push(passage);
+  };
+  /** @type {(passage: Passage, extent: Area, strangers: Area[], lines: () => Area[]) => void} */
+  const sort = (passage, extent, strangers, lines) => {
+    const { box, ink, outline, haloed } = passage;
+    if (ink[3] === 0 && (passage.runs.length === 0 || !clippedFill(box))) return;
+    const needsPixels = haloed || outline || box.element instanceof SVGElement;
+    const backdrop = needsPixels ? null : flatBackdrop(box, extent, strangers, lines);
+    if (backdrop) addFlat(passage, backdrop);
+    else if (isPassageSeen(passage)) uneven.push(passage);
   };
   for (const { box: block, area } of texts().all) {
     const strangers = strangersAt(block, area);
     /** @type {Map<Box, Run[]>} */
     const byOwner = new Map();
-    for (const run of block.runs) if (hasWords(run.node.data)) appendTo(byOwner, run.owner, run);
+    for (const run of block.runs) if (isReadable(run)) appendTo(byOwner, run.owner, run);
     for (const [owner, runs] of byOwner) {
       if (!isExempt(owner))
         sort(passageOf(owner, runs), area, strangers, () => runs.flatMap(linesOfRun).map(({ ink }) => ink));
     }
   }
   for (const box of scene().controls) {
-    const passage = box.shown && !isExempt(box) ? fieldPassage(box) : null;
-    const ink = passage && fieldInk(box, paddingArea(box));
-    if (passage && ink && hasRoom(ink)) sort(passage, ink, strangersAt(box, ink), () => [ink]);
+    const words = box.shown && !isExempt(box) ? fieldText(box) : null;
+    if (!words || !hasWords(words.text)) continue;
+    const ink = fieldInk(box, paddingArea(box));
+    if (hasRoom(ink)) sort(passageOf(box, [], words.style), ink, strangersAt(box, ink), () => [ink]);
+  }
+  for (const passage of scene().blocks.flatMap(generatedPassages)) {
+    const { box, ink, haloed } = passage;
+    if (ink[3] === 0 || haloed || isExempt(box) || !showsLetters(box)) continue;
+    const backdrop = flatBackdrop(box, box.rect, strangersAt(box, box.rect), () => [box.rect]);
+    if (backdrop) addFlat(passage, backdrop);
   }
   swatches = [...flat.values()];
   return { flat: swatches, uneven };

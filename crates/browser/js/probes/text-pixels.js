@@ -1,22 +1,32 @@
 // Stages text for two screenshots: one with a solid block of its colour in its place, one without it.
 // Every opacity, filter, blend and overlay then applies to both, and no pixel is anti-aliased.
 
-import { centreOf, encloses, fromRect, hasRoom, intersect, toRect, viewportArea } from "../core/area.js";
-import { toRgba } from "../core/color.js";
-import { liveInk, selectRun } from "../core/lines.js";
+import { centreOf, encloses, fromRect, grown, hasRoom, intersect, toRect, viewportArea } from "../core/area.js";
+import { selectorOf } from "../core/describe.js";
+import { floatingLayerOf } from "../core/layering.js";
+import { clippedFill, fontSizeOf, isSlanted, liveInk, selectRun } from "../core/lines.js";
 import { boxOf } from "../core/scene.js";
 import { bringIntoView, restoreScroll } from "../core/scroll.js";
 import { adoptSheet } from "../core/sheet.js";
+import { isSolidAt } from "../core/solid.js";
 import { appendTo } from "../core/space.js";
 import { clips } from "../core/style.js";
-import { stackAt } from "../core/tree.js";
-import { clippedFill, describePassage, fieldInk, sortText } from "./text-colors.js";
+import { rootOf, stackAt } from "../core/tree.js";
+import { paintsSomething } from "./backdrop.js";
+import { hasFade } from "./intent.js";
+import { describePassage, fieldInk, sortText } from "./text-colors.js";
 
 /** @import { Area, Rect } from "../core/area.js" */
+/** @import { Rgba } from "../core/color.js" */
 /** @import { Box } from "../core/scene.js" */
 /** @import { Passage } from "./text-colors.js" */
 
-/** @type {(Passage & { described: ReturnType<typeof describePassage>, fill: Element | null })[]} */
+/**
+ * `sampled` counts the lines already dealt with, of text that is taller than the screen.
+ * @typedef {Passage & { described: ReturnType<typeof describePassage>, fill: Element | null, sampled: number }} Pending
+ */
+
+/** @type {Pending[]} */
 let waiting = [];
 /** @type {typeof waiting} */
 let staged = [];
@@ -38,14 +48,15 @@ export function surveyText() {
     ...passage,
     described: describePassage(passage),
     fill: clippedFill(passage.box),
+    sampled: 0,
   }));
   inkColors = [...new Set(waiting.map(({ color }) => color))];
   return { flat: flat.map(({ ink, layers, large }) => ({ ink, layers, large })), uneven: waiting.length };
 }
 
-/** @type {(passage: Passage) => Area[]} */
-const inkNow = ({ box, runs }) =>
-  runs.length > 0 ? runs.flatMap(liveInk) : [fieldInk(box, box.element.getBoundingClientRect())];
+/** @type {(passage: Pending) => Area[]} */
+const inkNow = ({ box, runs, sampled }) =>
+  runs.length > 0 ? runs.flatMap(liveInk).slice(sampled) : [fieldInk(box, box.element.getBoundingClientRect())];
 
 /** @type {(passage: Passage) => boolean} */
 const isHighlightable = ({ box, runs }) => runs.length > 0 && !(box.element instanceof SVGElement);
@@ -65,13 +76,9 @@ export function scrollToUnevenText() {
   return toRect(locate());
 }
 
-/** @type {(box: Box) => Box | undefined} */
-const floatingLayerOf = (box) =>
-  box.lineage().find(({ style }) => style.position === "fixed" || style.position === "sticky");
-
 /**
  * The lines that show now, clear of any bar that merely floats over them at this scroll position.
- * @type {(passage: Passage, window: Area) => Area[]}
+ * @type {(passage: Pending, window: Area) => { ink: Area, index: number, isScreened: boolean }[]}
  */
 function linesInView(passage, window) {
   const { block } = passage.box;
@@ -81,15 +88,40 @@ function linesInView(passage, window) {
     const [x, y] = [box.style.overflowX !== "visible", box.style.overflowY !== "visible"];
     port = intersect(port, { ...port, ...(x && { left, right }), ...(y && { top, bottom }) });
   }
-  return inkNow(passage)
-    .filter((ink) => ink.top >= port.top - 1 && ink.bottom <= port.bottom + 1)
-    .map((ink) => intersect(ink, port))
-    .filter((ink) => {
-      const hit = hasRoom(ink) ? boxOf(stackAt(...centreOf(ink))[0]) : null;
-      const layer = hit && floatingLayerOf(hit);
-      return hit !== null && (!layer || layer.holds(passage.box));
-    });
+  return inkNow(passage).flatMap((line, index) => {
+    const ink = intersect(line, port);
+    if (line.top < port.top - 1 || line.bottom > port.bottom + 1 || !hasRoom(ink)) return [];
+    const stack = stackAt(...centreOf(ink)).flatMap((element) => boxOf(element) ?? []);
+    const depth = stack.findIndex((box) => box === passage.box || box === block);
+    // Text that lets clicks through is not in the stack, and only the topmost box may then be in its way.
+    const inFront = stack.slice(0, depth < 0 ? 1 : depth);
+    const floats = (/** @type {Box} */ box) => floatingLayerOf(box)?.holds(passage.box) === false;
+    if (inFront.some((box) => floats(box) && paintsSomething(box) && !spansScreen(box))) return [];
+    return [{ ink, index, isScreened: depth > 0 && inFront.some((box) => isSolidAt(box, ink)) }];
+  });
 }
+
+/**
+ * No scrolling gets text clear of such a layer, so it is judged as it shows through.
+ * @type {(box: Box) => boolean}
+ */
+const spansScreen = ({ element }) => encloses(element.getBoundingClientRect(), viewportArea());
+
+/**
+ * Only the middle of a slanted line's box is sure to be on the line.
+ * @type {(box: Box, ink: Area) => Area}
+ */
+function surelyInked(box, ink) {
+  const [[x, y], reach] = [centreOf(ink), fontSizeOf(box) / 4];
+  return isSlanted(box) ? grown({ left: x, right: x, top: y, bottom: y }, reach, reach) : ink;
+}
+
+/**
+ * A teaser or a scroller's edge fades on purpose, so its text is judged at its own strength.
+ * @type {(passage: Pending) => boolean}
+ */
+const fadesOut = ({ box, fill }) =>
+  !fill && [...box.block.lineage().slice(0, 2), box.clipper].some((near) => near && hasFade(near));
 
 /**
  * Takes all the waiting text that shows in `window`, and says where its lines are.
@@ -105,14 +137,22 @@ export function stageUnevenText(window) {
   staged = taken.map(({ passage }) => passage);
   const done = new Set(staged);
   waiting = waiting.filter((passage) => !done.has(passage));
+  const [lead] = taken;
+  const reached = (lead?.lines.at(-1)?.index ?? Infinity) + 1;
+  if (lead && reached < inkNow(lead.passage).length) {
+    waiting.unshift({ ...lead.passage, sampled: lead.passage.sampled + reached });
+  }
   return taken.map(({ passage, lines }) => {
-    const [red, green, blue, alpha] = toRgba(passage.color);
+    const { box, ink, outline, haloed } = passage;
+    const faded = (/** @type {Rgba} */ [red, green, blue, alpha]) => [red, green, blue, alpha * box.opacity];
     return {
       ...passage.described,
-      lines: lines.map(toRect),
-      haloed: passage.haloed,
-      ink: [red, green, blue, alpha * passage.box.opacity],
-      ink_is_painted: isHighlightable(passage),
+      lines: lines.filter(({ isScreened }) => !isScreened).map((line) => toRect(surelyInked(box, line.ink))),
+      haloed,
+      ink: faded(ink),
+      outline: outline && faded(outline),
+      ink_is_painted: isHighlightable(passage) && !fadesOut(passage),
+      blended: box.lineage().some(({ computed }) => computed.mixBlendMode !== "normal"),
     };
   });
 }
@@ -135,10 +175,12 @@ export function paintStagedText(what) {
   undoStaging.push(() => [...ranges.keys()].map((name) => CSS.highlights.delete(name)));
   // Text filled with its own background is made solid by unclipping that background.
   for (const fill of new Set(staged.flatMap((passage) => passage.fill ?? []))) {
-    const frame =
-      what === "ink" ? { backgroundClip: "border-box" } : { backgroundImage: "none", backgroundColor: "transparent" };
-    const override = fill.animate([frame, frame], { fill: "both" });
-    undoStaging.push(() => override.cancel());
+    const override = what === "ink" ? "background-clip:border-box" : "background:none";
+    const selector = selectorOf(fill).split(" >>> ").at(-1);
+    // An important declaration in a layer outranks the page's own, whatever their specificity.
+    undoStaging.push(
+      adoptSheet(`@layer{${selector}{${override}!important;transition:none!important}}`, [rootOf(fill)]),
+    );
   }
 }
 

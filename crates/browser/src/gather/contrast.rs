@@ -53,7 +53,10 @@ struct Staged {
     lines: Vec<Rect>,
     haloed: bool,
     ink: Rgba,
+    outline: Option<Rgba>,
     ink_is_painted: bool,
+    /// A blend mode may leave no trace of the text although nothing covers it.
+    blended: bool,
 }
 
 impl Swatch {
@@ -176,19 +179,31 @@ impl Staged {
     /// The middling pixel of a cell. A shadow or an outline shows only around the strokes, so then a better one.
     fn typical_pair(&self, cell: Rect, ink: &Picture, paper: &Picture) -> Option<ColorPair> {
         let stride = (cell.area() / 150.0).ceil().max(1.0) as usize;
-        let mut pairs: Vec<(f64, ColorPair)> = (ink.pixels(cell).zip(paper.pixels(cell)).step_by(stride))
-            .filter_map(|(painted, paper)| {
-                let declared = self.ink.on(paper);
-                // Painting changed nothing where it should have: something opaque lies in front.
-                let is_covered =
-                    painted == paper && (self.ink.alpha() == 0.0 || declared.difference(paper) > 8);
-                let ink = if self.ink_is_painted { (!is_covered).then_some(painted)? } else { declared };
-                Some((ink.contrast(paper), ColorPair { ink, paper }))
-            })
+        let pixels: Vec<_> = ink.pixels(cell).zip(paper.pixels(cell)).step_by(stride).collect();
+        let mut pairs: Vec<(f64, ColorPair)> = (pixels.iter())
+            .filter_map(|&(painted, paper)| self.pair_at(painted, paper))
+            .map(|pair| (pair.contrast(), pair))
             .collect();
+        // In a covered cell, the few pixels left are those where the cover happens to have the text's colour.
+        if pairs.len() * 2 < pixels.len() {
+            return None;
+        }
         pairs.sort_by(|one, two| one.0.total_cmp(&two.0));
         let rank = pairs.len() * if self.haloed { 90 } else { 50 } / 100;
         pairs.get(rank).map(|&(_, pair)| pair)
+    }
+
+    /// None where painting changed nothing although it should have: something opaque lies in front.
+    fn pair_at(&self, painted: Rgb, paper: Rgb) -> Option<ColorPair> {
+        let declared = self.ink.on(paper);
+        let should_show = !self.blended && (self.ink.alpha() == 0.0 || declared.difference(paper) > 8);
+        if self.ink_is_painted && should_show && painted == paper {
+            return None;
+        }
+        let fill = if self.ink_is_painted { painted } else { declared };
+        let stronger_outline = (self.outline.map(|outline| outline.on(paper)))
+            .filter(|outline| outline.contrast(paper) > fill.contrast(paper));
+        Some(ColorPair { ink: stronger_outline.unwrap_or(fill), paper })
     }
 }
 

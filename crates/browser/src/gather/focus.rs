@@ -19,7 +19,10 @@ const WALK_DEADLINE: Duration = Duration::from_secs(20);
 const ALWAYS_PHOTOGRAPHED: usize = 25;
 /// The parts of a date field, or a video's buttons, are several stops on one element.
 const MAX_STOPS_PER_ELEMENT: u32 = 8;
-const INDICATOR_REACH_PX: f64 = 24.0;
+/// A change this near the element is taken for its indicator at once.
+const RING_REACH_PX: f64 = 4.0;
+/// A counter or a video changes other pixels from one picture to the next, but near the same place.
+const RESTLESS_REACH_PX: f64 = 16.0;
 
 #[derive(Deserialize)]
 struct Focus {
@@ -96,13 +99,13 @@ async fn changed_by_focus(page: &Page, frame: &FrameId, area: Rect) -> Result<u3
         page.picture().await
     };
     let (with, without) = (shoot(true).await?, shoot(false).await?);
-    let mut changed = with.changed_pixels(&without, area.grown(INDICATOR_REACH_PX));
-    if changed == 0 {
-        // The indicator may be anywhere, but so may a video: count only what a second blurred shot does not explain.
-        let anywhere = with.changed_pixels(&without, with.area());
-        if anywhere > 0 {
-            changed = anywhere.saturating_sub(2 * without.changed_pixels(&shoot(false).await?, with.area()));
-        }
+    let mut changed = with.changed_pixels(&without, area.grown(RING_REACH_PX));
+    if changed == 0 && with.changed_pixels(&without, with.area()) > 0 {
+        // The indicator may be anywhere, but so may a clock: count only what focus does a second time.
+        let again = [with.changed_area(&shoot(true).await?), without.changed_area(&shoot(false).await?)];
+        let restless = again.into_iter().flatten().reduce(|one, two| one.union(&two));
+        let noise = restless.map_or(0, |noise| with.changed_pixels(&without, noise.grown(RESTLESS_REACH_PX)));
+        changed = with.changed_pixels(&without, with.area()) - noise;
     }
     // A menu that is open while it has focus must be open again for the next Tab.
     page.call::<()>(frame, "setStopFocused", json!([true])).await?;

@@ -58,7 +58,14 @@ pub struct Cut {
 
 named!(
     /// A sign that one thing lies on another by design.
-    Layering { Popup = "popup", Stack = "stack", Watermark = "watermark", Echo = "echo", Moving = "moving" }
+    Layering {
+        Popup = "popup",
+        Stack = "stack",
+        Watermark = "watermark",
+        Echo = "echo",
+        Badge = "badge",
+        Moving = "moving",
+    }
 );
 
 /// Text that shares its place with other text, or lies under an opaque box.

@@ -14,6 +14,7 @@ mod lifetime;
 mod lockdown;
 mod reach;
 mod readiness;
+mod rule_pages;
 mod secrets;
 mod served_rules;
 mod store;

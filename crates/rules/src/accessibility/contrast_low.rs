@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         summary: "Text has less than 4.5:1 contrast (3:1 from 24 px, or 18.66 px bold) with what is painted behind it.",
         why: "People with low vision, and anyone in sunlight, cannot read it. Where the backdrop is not provably one colour, it is read from pixels, letter by letter, and the worst tenth decides. `--wcag aaa` asks for 7:1 and 4.5:1.",
-        silent: "Disabled controls and their labels, hidden text, symbols, and content behind a modal.",
+        silent: "Disabled controls and their labels, hidden text, symbols, icon fonts, the end of a deliberate fade, and content behind a modal.",
         bad: "<p style=\"color: #fff; background: linear-gradient(#fde, #def)\">Sale</p>",
         good: "<p style=\"color: #222; background: linear-gradient(#fde, #def)\">Sale</p>",
     },

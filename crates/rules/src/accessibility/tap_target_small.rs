@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         summary: "A target is under 24 px and too close to another one. With `--wcag aaa`: any target under 44 px.",
         why: "A finger or an unsteady hand hits the wrong one.",
-        silent: "Targets in a sentence, well-spaced ones, unstyled native controls, and those with a large label or a large link to the same place.",
+        silent: "Targets in a sentence, well-spaced or covered ones, unstyled native controls, and those with a large label or a large link to the same place.",
         bad: "<button style=\"width: 16px\">‹</button><button style=\"width: 16px\">›</button>",
         good: "<button style=\"min-width: 24px; min-height: 24px\">‹</button><button style=\"min-width: 24px; min-height: 24px\">›</button>",
     },

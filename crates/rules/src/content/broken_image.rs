@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     act: &[],
     needs: &[Need::Images],
     docs: Docs {
-        summary: "An image on the page did not load, or could not be decoded.",
+        summary: "An image on the page did not load, could not be decoded, or has an empty src.",
         why: "Visitors see a gap or a broken icon. The failed request is part of this finding, and is not reported again.",
         silent: "Images with no source yet, hidden ones, and those that --lockdown blocked.",
         bad: "<img src=\"/lamp.pgn\" alt=\"Desk lamp\">",
@@ -25,11 +25,14 @@ pub static RULE: Rule = Rule {
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
     let hit = |image: &Image| {
         let reason = image.failure.as_deref()?;
-        let hit =
-            Hit::on(&image.element, format!("is broken: {} ({reason})", short_url(&image.src, capture)))
-                .expected("an image that loads and decodes")
-                .defect("request", &image.src)
-                .data("src", image.src.as_str());
+        let predicate = match image.src.as_str() {
+            "" => format!("is broken: {reason}"),
+            src => format!("is broken: {} ({reason})", short_url(src, capture)),
+        };
+        let hit = Hit::on(&image.element, predicate)
+            .expected("an image that loads and decodes")
+            .defect("request", &image.src)
+            .data("src", image.src.as_str());
         Some(hit)
     };
     capture.images.items().iter().filter_map(hit).collect()

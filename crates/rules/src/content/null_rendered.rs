@@ -38,40 +38,46 @@ static MARKER: LazyLock<Regex> = LazyLock::new(|| {
 /// Words that make a sentence about programming, statistics or law.
 static SUBJECT_MATTER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?ix)\b(?: return(?:s|ed)|function|method|variable|pointer|parameter|argument|operator|operand|boolean|integer
-        | float(?:s|ing)?|string|array|literal|keyword|expression|syntax|compiler?|javascript|typescript|python|json|sql
-        | api|behaviou?r|hypothes[ie]s|void|infinit[ey]|falsy|primitive|templat(?:e|ing)|placeholder|defaults?|nullable
-        | evaluates?|throws?|programm\w+|developers?|bugs?|means|words?|columns?|zero )s?\b",
+        r"(?ix)\b(?: pointer|parameter|operand|boolean|integer|floating.point|array|literal|syntax|compiler?|javascript
+        | typescript|python|json|sql|behaviou?r|hypothes[ie]s|void|infinit[ey]|falsy|primitive|nullable|evaluate|throw
+        | programming|by\ zero )s?\b",
     )
 });
 
-/// With one of these beside it, the word has a grammatical job.
-const WORDS_BEFORE: [&str; 20] = [
-    "a", "an", "the", "not", "non", "or", "nor", "be", "are", "than", "as", "about", "why", "remains",
-    "remain", "left", "between", "versus", "vs", "return",
-];
-const WORDS_AFTER: [&str; 18] = [
-    "value",
-    "values",
-    "is",
-    "if",
-    "when",
-    "or",
-    "vs",
-    "character",
-    "characters",
-    "byte",
-    "bytes",
-    "check",
-    "checks",
-    "safety",
-    "type",
-    "types",
-    "reference",
-    "references",
-];
+/// A shop has a payment method and returns too, so one of these is not enough on an ordinary page.
+static JARGON: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix)\b(?: return(?:ed)?|function|method|variable|argument|operator|float|string|keyword|expression|api|default
+        | programm\w+|developer|bug|mean|word|column|field|value|database|object|zero|error|code )s?\b",
+    )
+});
+
+static TEMPLATING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)\b(?:templat(?:e|ing)|placeholder|variable|merge (?:tag|field)|insert|replaced)s?\b")
+});
+
+/// After or before one of these, the word has a grammatical job.
+static JOB_BEFORE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix)\b(?: an?|the|not|non|or|nor|be|than|why|remain(?:s|ed)?|left|between|versus|vs\.?|return(?:s|ed)?
+        | largely|mostly|still|yet|often|deliberately|declared|considered|deemed )[\ -]$",
+    )
+});
+static JOB_AFTER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix)^\ (?: values?|if|when|or|vs|characters?|bytes?|checks?|safety|types?|references?|means|stands\ for
+        | and\ (?:null|undefined|NaN) | is\ (?:an?|the|not|one|what|used|also|short) )\b",
+    )
+});
+
+/// These follow a missing number as readily as an adjective, so they count only in a long sentence.
+static NOUN_AFTER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^ (?:result|finding|effect|term|set|model|role|period|boundarie)s?\b"));
+static COPULA_BEFORE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(?:is|are|was|were|been|as) $"));
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\byour?\b"));
 
 const MAX_WORDS_OF_A_LABEL: usize = 8;
+const MIN_WORDS_OF_PROSE: usize = 6;
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
     let hit = |leak: &Leak| {
@@ -114,26 +120,33 @@ fn confidence(leak: &Leak, before: &str, marker: &str, after: &str) -> Option<Co
     let is_sentence_end = |letter: char| ".!?".contains(letter);
     let (before, after) =
         (before.rsplit(". ").next().unwrap_or(before), after.split(is_sentence_end).next().unwrap_or(after));
-    let words = |text: &str| {
-        text.split(|letter: char| !letter.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .map(str::to_lowercase)
-            .collect::<Vec<_>>()
-    };
-    let (words_before, words_after) = (words(before), words(after));
-    let has_job = is_word
-        && (words_before.last().is_some_and(|word| WORDS_BEFORE.contains(&word.as_str()))
-            || (after.starts_with(' ')
-                && words_after.first().is_some_and(|word| WORDS_AFTER.contains(&word.as_str()))));
-    if has_job || SUBJECT_MATTER.is_match(before) || SUBJECT_MATTER.is_match(after) {
+    let count =
+        |text: &str| text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count();
+    let words = count(before) + count(after);
+    let mentions = |words: &Regex| words.find_iter(before).count() + words.find_iter(after).count();
+    let has_job = JOB_BEFORE.is_match(before)
+        || JOB_AFTER.is_match(after)
+        || (words >= MIN_WORDS_OF_PROSE && count(before) > 1 && NOUN_AFTER.is_match(after));
+    let is_labelled_value = !leak.technical_page && before.trim_end().ends_with(':') && count(after) == 0;
+    let is_about_it = mentions(&SUBJECT_MATTER) > 0
+        || mentions(&JARGON) >= if leak.technical_page { 1 } else { 2 }
+        || (!is_word && mentions(&TEMPLATING) > 0);
+    if (is_word && has_job) || (is_about_it && !is_labelled_value) {
         return None;
     }
-    match (leak.technical_page, words_before.len() + words_after.len()) {
+    // "The slope of a vertical line is undefined" is English, and "Your total is undefined" is not.
+    let is_predicate = marker == "undefined" && COPULA_BEFORE.is_match(before) && leak.text != marker;
+    if is_predicate && words >= MIN_WORDS_OF_PROSE && !ADDRESS.is_match(before) {
+        return Some(Confidence::Low);
+    }
+    match (leak.technical_page, words) {
         (false, _) => Some(Confidence::High),
         (true, _) if leak.titular => None,
         // A reference table may well have a cell that says just this.
         (true, 0) => Some(if is_word { Confidence::Low } else { Confidence::Medium }),
-        (true, 1..=MAX_WORDS_OF_A_LABEL) if !SUBJECT_MATTER.is_match(&leak.context) => {
+        (true, 1..=MAX_WORDS_OF_A_LABEL)
+            if !SUBJECT_MATTER.is_match(&leak.context) && !JARGON.is_match(&leak.context) =>
+        {
             Some(Confidence::Medium)
         }
         (true, _) => None,
@@ -171,6 +184,9 @@ mod tests {
             "Hello {{ user.name }}",
             "Hi ${name}",
             "undefinedundefined",
+            "Payment method: undefined",
+            "Returns are accepted until Invalid Date",
+            "Showing null results",
         ] {
             assert_eq!(verdict(text, false), Some(Confidence::High), "{text}");
         }

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         summary: "A control cannot be clicked at any scroll position, because something else takes the click.",
         why: "Whatever the control does cannot be done with a pointer. One cover is one finding, however many controls are under it.",
-        silent: "Controls behind an open modal, a menu or a banner that can be dismissed, under their own label, or disabled.",
+        silent: "Controls behind an open modal, a menu or a banner that can be dismissed, under their own label, in a region marked aria-busy, or disabled.",
         bad: "<button>Pay</button><footer style=\"position: fixed; bottom: 0; height: 90px\">…</footer>",
         good: "<button>Pay</button><footer style=\"position: sticky; bottom: 0; height: 90px\">…</footer>",
     },

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         summary: "Text collides with other text, or an opaque box is painted over it.",
         why: "The words cannot be read. Letters are compared, not boxes, and the browser is asked which is in front.",
-        silent: "Boxes that overlap while their text does not, open menus and dialogs, stacked slides, watermarks, and bars that scrolling moves the text clear of.",
+        silent: "Boxes that overlap while their text does not, open menus and dialogs, stacked slides, count badges, watermarks, and bars that scrolling moves the text clear of.",
         bad: "<h2 style=\"height: 30px\">A title that wraps onto a second line</h2><p>12 May</p>",
         good: "<h2 style=\"min-height: 30px\">A title that wraps onto a second line</h2><p>12 May</p>",
     },

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         summary: "Text is painted under 12 px, counting transforms, zoom and SVG scaling.",
         why: "Many people cannot read it without zooming.",
-        silent: "Superscripts, subscripts, ruby, symbols and hidden text.",
+        silent: "Superscripts, subscripts, ruby, symbols, icon fonts and hidden text.",
         bad: "<p style=\"font-size: 16px; transform: scale(.5)\">Terms apply.</p>",
         good: "<p style=\"font-size: 12px\">Terms apply.</p>",
     },

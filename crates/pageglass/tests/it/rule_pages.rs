@@ -1,0 +1,137 @@
+//! Audits the model-labelled pages in `tests/pages/<rule>/`. Each page states its own verdict:
+//!
+//! ```html
+//! <meta name="reports" content="#plans, #frame >>> #fee">
+//! <meta name="options" content="--width 375 --wcag aaa">
+//! ```
+//!
+//! `reports` lists every warning, by selector, or by message where there is no element. All else must stay silent.
+//! An axe id, or the name of a rule other than the folder's, goes first. With several widths, " at 375 1000" follows.
+//! `options` defaults to `--width 375`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::support::{Project, Server};
+
+/// One fault must not become another of these, so the pages of each are audited with all.
+const LAYOUT_RULES: [&str; 4] = ["layout_overflow", "layout_clipped", "layout_overlap", "layout_obscured"];
+
+/// These need a server that misbehaves, and are tested with one.
+const TESTED_ELSEWHERE: &[&str] = &["console", "network", "origin_blocked", "perf_lcp", "perf_cls"];
+
+macro_rules! rules_with_pages {
+    ($($rule:ident),* $(,)?) => {
+        const WITH_PAGES: &[&str] = &[$(stringify!($rule)),*];
+        $(
+            #[test]
+            fn $rule() {
+                check_pages_of(stringify!($rule));
+            }
+        )*
+    };
+}
+
+rules_with_pages![
+    a11y_axe_violation,
+    a11y_missing_form_label,
+    a11y_missing_name,
+    blank_page,
+    content_broken_image,
+    content_null_rendered,
+    contrast_low,
+    focus_visible_missing,
+    img_missing_alt,
+    layout_clipped,
+    layout_obscured,
+    layout_overflow,
+    layout_overlap,
+    tap_target_small,
+    text_tiny,
+    uncaught_exception,
+    unhandled_rejection,
+];
+
+#[test]
+fn every_rule_has_pages() {
+    let reply = Project::new().json(&["rules"]);
+    let rules = reply["rules"].as_array().unwrap().iter().map(|rule| rule["name"].as_str().unwrap());
+    let tested = WITH_PAGES.iter().chain(TESTED_ELSEWHERE).copied();
+    assert_eq!(rules.collect::<BTreeSet<_>>(), tested.collect());
+}
+
+struct Page {
+    path: String,
+    options: String,
+    reports: BTreeSet<String>,
+}
+
+fn pages_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pages")
+}
+
+fn read_page(rule: &str, file: &Path) -> Page {
+    let html = fs::read_to_string(file).unwrap();
+    let meta =
+        |name: &str| html.split(&format!("<meta name=\"{name}\" content=\"")).nth(1)?.split('"').next();
+    let reports = meta("reports").unwrap_or_else(|| panic!("{} states no verdict", file.display()));
+    Page {
+        path: format!("/{rule}/{}", file.file_name().unwrap().to_str().unwrap()),
+        options: meta("options").unwrap_or("--width 375").to_owned(),
+        reports: reports.split(", ").filter(|report| !report.is_empty()).map(str::to_owned).collect(),
+    }
+}
+
+/// A finding as a page would list it.
+fn spelled(finding: &Value, rule: &str, options: &str) -> String {
+    let mut words: Vec<String> = Vec::new();
+    words.extend(finding["rule"].as_str().filter(|&name| name != rule).map(str::to_owned));
+    words.extend(
+        finding["data"]["axe_id"].as_str().filter(|_| rule == "a11y_axe_violation").map(str::to_owned),
+    );
+    words.extend(finding["selector"].as_str().or(finding["message"].as_str()).map(str::to_owned));
+    if options.matches("--width").count() > 1 {
+        words.push("at".to_owned());
+        words.extend(finding["widths"].as_array().unwrap().iter().map(|range| range[0].to_string()));
+    }
+    words.join(" ")
+}
+
+fn mistakes_on(page: &Page, url: &str, rule: &str, run: &Value) -> Vec<String> {
+    let found: BTreeMap<String, &Value> = (run["findings"].as_array().unwrap().iter())
+        .filter(|finding| finding["url"] == url && finding["severity"] != "info")
+        .map(|finding| (spelled(finding, rule, &page.options), &finding["message"]))
+        .collect();
+    let missed = page.reports.iter().filter(|report| !found.contains_key(*report));
+    let unwanted = found.iter().filter(|(report, _)| !page.reports.contains(*report));
+    (missed.map(|report| format!("{}: missed {report}", page.path)))
+        .chain(unwanted.map(|(report, message)| format!("{}: false alarm on {report}: {message}", page.path)))
+        .collect()
+}
+
+fn check_pages_of(rule: &str) {
+    let mut by_options: BTreeMap<String, Vec<Page>> = BTreeMap::new();
+    for entry in fs::read_dir(pages_folder().join(rule)).unwrap() {
+        let page = read_page(rule, &entry.unwrap().path());
+        by_options.entry(page.options.clone()).or_default().push(page);
+    }
+    assert!(by_options.values().flatten().any(|page| !page.reports.is_empty()), "{rule} fires on no page");
+
+    let (server, project) = (Server::with_folder(&pages_folder()), Project::new());
+    let only = if LAYOUT_RULES.contains(&rule) { LAYOUT_RULES.join(",") } else { rule.to_owned() };
+    let mut mistakes = Vec::new();
+    for (options, pages) in &by_options {
+        let urls: Vec<String> = pages.iter().map(|page| server.url(&page.path)).collect();
+        let mut arguments = vec!["--lockdown", "--only", &only];
+        arguments.extend(options.split(' ').chain(urls.iter().map(String::as_str)));
+        let run = project.audit(&arguments);
+        for result in run["pages"].as_array().unwrap() {
+            assert_eq!(result["not_checked"], serde_json::json!([]), "{}", result["url"]);
+        }
+        mistakes.extend(pages.iter().zip(&urls).flat_map(|(page, url)| mistakes_on(page, url, rule, &run)));
+    }
+    assert!(mistakes.is_empty(), "\n{}", mistakes.join("\n"));
+}
