@@ -7,6 +7,7 @@ import { restoreScroll } from "./core/scroll.js";
 import { revealLazyContent, scrollToStart } from "./load/lazy.js";
 import { addAnimatedRoots, settle } from "./load/still.js";
 import { vitals } from "./load/vitals.js";
+import { arrangement } from "./probes/arrangement.js";
 import { axeViolations } from "./probes/axe.js";
 import { collisions } from "./probes/collisions.js";
 import { images, leaks, paint } from "./probes/content.js";
@@ -14,6 +15,8 @@ import { covers } from "./probes/covers.js";
 import { cuts } from "./probes/cuts.js";
 import { currentFocus, endFocusWalk, rewindFocus, setStopFocused } from "./probes/focus.js";
 import { frames, scrollToFrame } from "./probes/frames.js";
+import { identity } from "./probes/identity.js";
+import { oddities, rememberOutline } from "./probes/oddities.js";
 import { overflows } from "./probes/overflow.js";
 import { coverSecretText } from "./probes/secret-text.js";
 import { secrets } from "./probes/secrets.js";
@@ -27,6 +30,18 @@ import {
   stageUnevenText,
   surveyText,
 } from "./probes/text-pixels.js";
+import {
+  appendRule,
+  editSuspect,
+  findSuspects,
+  focusOnText,
+  isPresentButHidden,
+  isStillShown,
+  originOf,
+  switchOff,
+  undoEdits,
+} from "./styles/experiment.js";
+import { copySheet, mediaQueries } from "./styles/sheets.js";
 
 /** @import { Place } from "./core/describe.js" */
 
@@ -53,24 +68,37 @@ function hasArialMetrics() {
 
 /** @type {Record<string, (...args: never[]) => unknown>} */
 const FUNCTIONS = {
+  appendRule,
+  arrangement,
   axeViolations,
   collisions,
   coverSecretText,
+  copySheet,
   covers,
   currentFocus,
   cuts,
   describeSwatches,
+  editSuspect,
   endFocusWalk,
   endUnevenText,
+  findSuspects,
+  focusOnText,
   forgetScenes,
   hasArialMetrics,
+  identity,
   images,
+  isPresentButHidden,
+  isStillShown,
   leaks,
   look,
+  mediaQueries,
+  oddities,
+  originOf,
   overflows,
   pageSize,
   paint,
   paintStagedText,
+  rememberOutline,
   restoreScroll,
   revealLazyContent,
   rewindFocus,
@@ -83,7 +111,9 @@ const FUNCTIONS = {
   smallText,
   stageUnevenText,
   surveyText,
+  switchOff,
   targets,
+  undoEdits,
   vitals,
 };
 

@@ -42,6 +42,12 @@ impl Key {
     pub const TAB: Self = Self { key: "Tab", code: "Tab", legacy_code: 9 };
 }
 
+pub struct Fetched {
+    pub text: String,
+    /// Names in lower case.
+    pub headers: Vec<(String, String)>,
+}
+
 pub enum Navigation {
     Committed,
     Download,
@@ -82,6 +88,12 @@ pub trait Tab: Send + Sync {
 
     /// A PNG of the viewport, or of an area of the page with the layout left as it is.
     async fn screenshot(&self, area: Option<Rect>) -> Result<Vec<u8>>;
+
+    /// The text of a document, sheet or script as the frame loaded it, from whatever origin.
+    async fn loaded_text(&self, frame: &FrameId, url: &str) -> Result<Option<String>>;
+
+    /// Makes a request as the frame would, with its cookies and through its proxy. None unless it succeeds.
+    async fn fetch(&self, frame: &FrameId, url: &str) -> Result<Option<Fetched>>;
 
     async fn key(&self, key: Key, down: bool) -> Result<()>;
 }

@@ -48,6 +48,13 @@ async fn gather_one(
         Need::Collisions => capture.collisions = page.in_each_document(look, "collisions", limits).await?,
         Need::Covers => capture.covers = page.in_each_document(look, "covers", limits).await?,
         Need::SmallText => capture.small_text = page.in_each_document(look, "smallText", limits).await?,
+        Need::Arrangements => {
+            capture.arrangements = page.in_each_document(look, "arrangement", limits).await?
+        }
+        Need::Oddities => {
+            capture.oddities =
+                page.in_each_document(look, "oddities", json!([{ "between": page.narrow_range() }])).await?;
+        }
         Need::Targets => capture.targets = page.in_each_document(look, "targets", limits).await?,
         Need::Images => capture.images = images(page, look).await?,
         Need::Leaks => capture.leaks = page.in_each_document(look, "leaks", limits).await?,

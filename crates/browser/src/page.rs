@@ -3,21 +3,26 @@
 mod documents;
 mod load;
 mod secrets;
+mod styles;
+mod widths;
 
 use std::sync::Mutex;
 
 pub use documents::{Document, Look};
 pub use load::Loaded;
+use pageglass_model::artifact::{Request, ResourceKind};
+use pageglass_model::identity::Identity;
 use pageglass_model::policy::Policy;
 use pageglass_model::{Failure, Rect, Viewport};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+pub use styles::{Experiment, Origin, OriginKind, Relation, Suspect};
 
 use crate::engine::{Engine, FrameId, Tab, TabOptions, World};
 use crate::journal::Journal;
 use crate::picture::Picture;
-use crate::proxy::Proxy;
+use crate::proxy::{Denial, Proxy};
 use crate::transport::parse;
 use crate::{Error, Result, locked, scripts};
 
@@ -34,6 +39,8 @@ struct PageState {
     frames: Vec<FrameId>,
     /// Which of the top frame's documents was loaded. Any later one is not the page that was asked for.
     loaded_document: Option<u32>,
+    /// Pairs of widths, a few pixels apart, whose outlines the page's scripts remember.
+    narrow_ranges: Vec<[u32; 2]>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -55,7 +62,12 @@ impl Page {
         let tab = engine
             .open(TabOptions { viewport, proxy: proxy.address(), preload, journal: journal.clone() })
             .await?;
-        let state = PageState { viewport, frames: vec![tab.top_frame()], loaded_document: None };
+        let state = PageState {
+            viewport,
+            frames: vec![tab.top_frame()],
+            loaded_document: None,
+            narrow_ranges: Vec::new(),
+        };
         Ok(Self { tab, journal, proxy, state: state.into() })
     }
 
@@ -105,6 +117,21 @@ impl Page {
 
     pub(crate) async fn picture(&self) -> Result<Picture> {
         Picture::decode(self.tab.screenshot(None).await?).await
+    }
+
+    pub async fn identity(&self) -> Result<Identity> {
+        let failed = |request: &&Request| {
+            matches!(request.kind, ResourceKind::Stylesheet | ResourceKind::Script)
+                && request.failure().is_some()
+                && !matches!(self.proxy.denial(&request.url), Some((_, Denial::Refused(_))))
+        };
+        let failed_assets = self.journal.read(|state| state.requests.iter().filter(failed).count());
+        Ok(Identity { failed_assets, ..self.call_top("identity", json!([])).await? })
+    }
+
+    /// Whether the selector finds one element of the top document, and that element is not rendered.
+    pub async fn hides(&self, selector: &str) -> Result<bool> {
+        self.call_top("isPresentButHidden", json!([selector])).await
     }
 
     pub async fn has_arial_metrics(&self) -> Result<bool> {

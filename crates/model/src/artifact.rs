@@ -1,12 +1,14 @@
 //! The facts that gatherers record. None of them is a verdict.
 
 mod accessibility;
+mod arrangement;
 mod content;
 mod layout;
 mod performance;
 mod runtime;
 
 pub use accessibility::*;
+pub use arrangement::*;
 pub use content::*;
 pub use layout::*;
 pub use performance::*;

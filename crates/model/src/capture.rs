@@ -134,6 +134,8 @@ artifacts! {
     collisions: Vec<Collision>, Collisions, Sweep;
     covers: Vec<Cover>, Covers, Sweep;
     small_text: Vec<SmallText>, SmallText, Sweep;
+    arrangements: Vec<Arrangement>, Arrangements, Sweep;
+    oddities: Vec<Oddity>, Oddities, Sweep;
     targets: Vec<Target>, Targets, Viewport;
     images: Vec<Image>, Images, Viewport;
     leaks: Vec<Leak>, Leaks, Viewport;

@@ -7,6 +7,8 @@ pub mod color;
 pub mod failure;
 pub mod finding;
 pub mod geometry;
+pub mod identity;
+pub mod media;
 pub mod policy;
 pub mod redact;
 pub mod run;

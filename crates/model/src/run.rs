@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::named;
+use crate::identity::Identity;
 use crate::{Finding, Rect, Severity, WcagLevel};
 
 /// The version of the JSON reply, and of a stored `run.json`.
@@ -23,6 +24,9 @@ pub struct Run {
     pub run: String,
     /// The path of the HTML report.
     pub report: String,
+    /// The audit that this run looks at again. Such a run holds only the findings that it adds to or explains.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follows: Option<String>,
     pub started: String,
     pub browser: String,
     pub options: RunOptions,
@@ -87,6 +91,9 @@ pub struct PageResult {
     pub notes: Vec<String>,
     pub metrics: BTreeMap<String, f64>,
     pub screenshots: Vec<Screenshot>,
+    pub identity: Option<Identity>,
+    /// The findings whose cause was looked for, with or without success.
+    pub diagnosed: Vec<String>,
 }
 
 impl PageResult {
@@ -101,6 +108,8 @@ impl PageResult {
             notes: Vec::new(),
             metrics: BTreeMap::new(),
             screenshots: Vec::new(),
+            identity: None,
+            diagnosed: Vec::new(),
         }
     }
 

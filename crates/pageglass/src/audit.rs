@@ -1,77 +1,50 @@
 //! Audits targets one after another, and stores the run.
 
-mod pictures;
+pub mod bench;
+pub mod pictures;
+mod plan;
 mod serve;
+pub mod sweep;
 pub mod target;
 mod visit;
 
-use std::collections::HashSet;
+use std::path::Path;
 
-use pageglass_model::finding::stable_id;
-use pageglass_model::policy::{Endpoint, Policy};
+use pageglass_model::Failure;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{PageResult, PageStatus, Run, RunOptions, SCHEMA, Summary};
-use pageglass_model::{Failure, Finding, Settings, Viewport};
-use pageglass_rules::Selection;
+pub use plan::{DEFAULT_CAUSE_SECONDS, Plan, Purpose};
+use target::Target;
+use visit::{Visit, Visited};
 
 use crate::context::{Context, Progress};
 use crate::output::html;
+use crate::source::Tree;
 use crate::store::{Draft, REPORT_FILE};
-use target::Target;
-use visit::Visit;
 
-/// How to look at each page.
-pub struct Plan {
-    pub rules: Selection,
-    pub settings: Settings,
-    /// Narrowest first: a page that sizes itself once, at load, then still fits the others.
-    pub viewports: Vec<Viewport>,
-    pub options: RunOptions,
+/// A run that is not in the store yet. Dropping it leaves no trace.
+pub struct Unstored {
+    pub run: Run,
+    /// The rechecked findings whose element is still there, but no longer shown.
+    pub hidden: Vec<String>,
+    draft: Option<Draft>,
 }
 
-impl Plan {
-    pub fn new(options: RunOptions) -> Self {
-        let mut widths = options.widths.clone();
-        widths.sort_unstable();
-        widths.dedup();
-        Self {
-            rules: Selection::of(|rule| options.rules.iter().any(|name| name == rule.name)),
-            settings: Settings { wcag: options.wcag },
-            viewports: widths.into_iter().map(Viewport::of_width).collect(),
-            options,
-        }
-    }
-
-    fn policy(&self, targets: &[Result<Target, Failure>]) -> Result<Policy, Failure> {
-        let mut allowed: Vec<Endpoint> =
-            targets.iter().flatten().filter_map(|target| Endpoint::of(&target.url)).collect();
-        for origin in &self.options.allow_origin {
-            allowed.extend(target::origin_endpoints(origin)?);
-        }
-        Ok(if self.options.lockdown { Policy::lockdown(allowed) } else { Policy::default() })
-    }
-}
-
-/// A run in which no page could be checked is returned, but not stored.
-pub async fn run(context: &Context, requested: &[String], plan: &Plan) -> Result<Run, Failure> {
-    let started = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+pub async fn run(context: &Context, requested: &[String], plan: &Plan) -> Result<Unstored, Failure> {
     let mut targets = Vec::new();
     for name in requested {
         targets.push(Target::resolve(name, context).await);
     }
-    let policy = plan.policy(&targets)?;
-    if let [Err(failure)] = &targets[..] {
-        return Ok(unstored(vec![PageResult::failed(requested[0].clone(), failure.clone())], started, plan));
-    }
-    let draft = context.store.begin()?;
-    let (mut pages, mut findings, mut browser) = (Vec::new(), Vec::new(), String::new());
+    let (policy, tree) = (plan.policy(&targets)?, Tree::at(plan.options.source.clone().into()));
+    let mut done = Unstored { run: empty_run(plan), hidden: Vec::new(), draft: None };
     for (index, (name, target)) in requested.iter().zip(&targets).enumerate() {
         let outcome = match target {
             Err(failure) => Err(failure.clone()),
             Ok(target) => {
+                let draft = done.draft.take().map_or_else(|| context.store.begin(), Ok)?;
                 let _turn = context.browser.turn().await;
                 let engine = context.browser.engine().await?;
-                browser = engine.version().to_owned();
+                done.run.browser = engine.version().to_owned();
                 let progress = |share: f64, step: &str| {
                     let message = Redactor::default().text(&format!("{name}: {step}"));
                     (context.on_progress)(Progress {
@@ -80,16 +53,19 @@ pub async fn run(context: &Context, requested: &[String], plan: &Plan) -> Result
                         message,
                     });
                 };
+                let deadline = context.page_deadline;
                 let visit = Visit {
                     engine: &*engine,
                     target,
                     plan,
                     policy: &policy,
-                    draft: &draft,
+                    draft: done.draft.insert(draft),
+                    tree: &tree,
                     number: index + 1,
+                    earlier: &done.run.findings,
+                    deadline,
                     progress: &progress,
                 };
-                let deadline = context.page_deadline;
                 tokio::time::timeout(deadline, visit.audit()).await.unwrap_or_else(|_| {
                     Err(Failure::new(
                         format!("{name} took over {} s", deadline.as_secs()),
@@ -98,56 +74,86 @@ pub async fn run(context: &Context, requested: &[String], plan: &Plan) -> Result
                 })
             }
         };
-        let (mut page, found) =
-            outcome.unwrap_or_else(|failure| (PageResult::failed(name.clone(), failure), Vec::new()));
-        Redactor::default().all(&mut page);
-        pages.push(page);
-        findings.extend(found);
+        let failed = |failure| Visited {
+            page: PageResult::failed(name.clone(), failure),
+            findings: Vec::new(),
+            hidden: Vec::new(),
+        };
+        done.add(outcome.unwrap_or_else(failed));
     }
-    let run = unstored(pages, started, plan);
-    if !run.ok {
-        return Ok(run);
-    }
-    keep_ids_apart(&mut findings);
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    store(context, draft, Run { browser, summary: Summary::of(&findings), findings, ..run })
+    done.run.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    Ok(done)
 }
 
-fn unstored(pages: Vec<PageResult>, started: String, plan: &Plan) -> Run {
-    let ok = pages.iter().any(|page| page.status == PageStatus::Checked);
-    let first = pages.first().filter(|_| !ok);
+/// Looks at pages of a stored run as that run did. The present caller's limits still hold.
+pub async fn run_again(
+    context: &Context,
+    earlier: &Run,
+    urls: &[String],
+    rules: Vec<String>,
+    purpose: Purpose,
+) -> Result<Unstored, Failure> {
+    let stored = &earlier.options;
+    let mut context = context.clone();
+    if !context.confined && Path::new(&stored.directory).is_dir() {
+        context.workspace = stored.directory.clone().into();
+    }
+    let options = RunOptions {
+        rules,
+        lockdown: stored.lockdown || context.lockdown,
+        allow_origin: [stored.allow_origin.clone(), context.allow_origin.clone()].concat(),
+        source: context
+            .readable(Path::new(&stored.source))
+            .unwrap_or_else(|_| context.workspace.clone())
+            .display()
+            .to_string(),
+        ..stored.clone()
+    };
+    let mut again = run(&context, urls, &Plan::new(options, purpose)).await?;
+    again.run.follows = Some(earlier.follows.clone().unwrap_or_else(|| earlier.run.clone()));
+    Ok(again)
+}
+
+fn empty_run(plan: &Plan) -> Run {
     let mut options = plan.options.clone();
     Redactor::default().all(&mut options);
     Run {
-        ok,
-        error: first.and_then(|page| page.error.clone()),
-        hint: first.and_then(|page| page.hint.clone()),
+        ok: false,
+        error: None,
+        hint: None,
         schema: SCHEMA,
         run: String::new(),
         report: String::new(),
-        started,
+        follows: None,
+        started: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
         browser: String::new(),
         options,
         summary: Summary::default(),
-        pages,
+        pages: Vec::new(),
         findings: Vec::new(),
     }
 }
 
-fn store(context: &Context, draft: Draft, run: Run) -> Result<Run, Failure> {
-    let report = context.store.path(&draft.id, REPORT_FILE)?.display().to_string();
-    let run = Run { run: draft.id.clone(), report, ..run };
-    draft.write(REPORT_FILE, html::render(&run, &draft.folder())?.as_bytes())?;
-    draft.commit(&run)?;
-    Ok(run)
-}
+impl Unstored {
+    fn add(&mut self, Visited { mut page, findings, hidden }: Visited) {
+        let run = &mut self.run;
+        Redactor::default().all(&mut page);
+        run.ok |= page.status == PageStatus::Checked;
+        run.pages.push(page);
+        let first_failure = run.pages.first().filter(|_| !run.ok);
+        (run.error, run.hint) =
+            first_failure.map(|page| (page.error.clone(), page.hint.clone())).unwrap_or_default();
+        run.findings.extend(findings);
+        self.hidden.extend(hidden);
+    }
 
-/// Ids leave the origin out, so two sites with one route and one fault would share one.
-fn keep_ids_apart(findings: &mut [Finding]) {
-    let mut taken = HashSet::new();
-    for finding in findings {
-        while !taken.insert(finding.id.clone()) {
-            finding.id = stable_id("fnd", &[&finding.id]);
-        }
+    /// A run in which no page could be checked is returned as it is, and not stored.
+    pub fn store(self, context: &Context) -> Result<Run, Failure> {
+        let Some(draft) = self.draft.filter(|_| self.run.ok) else { return Ok(self.run) };
+        let report = context.store.path(&draft.id, REPORT_FILE)?.display().to_string();
+        let run = Run { run: draft.id.clone(), report, summary: Summary::of(&self.run.findings), ..self.run };
+        draft.write(REPORT_FILE, html::render(&run, &draft.folder())?.as_bytes())?;
+        draft.commit(&run)?;
+        Ok(run)
     }
 }

@@ -3,6 +3,7 @@
 mod audit;
 mod doctor;
 mod evidence;
+mod recheck;
 mod report;
 mod rules;
 
@@ -10,6 +11,7 @@ use crate::command::Spec;
 
 pub static TABLE: &[Spec] = &[
     Spec::of::<audit::Audit>(),
+    Spec::of::<recheck::Recheck>(),
     Spec::of::<evidence::Evidence>(),
     Spec::of::<report::Report>(),
     Spec::of::<rules::Rules>(),

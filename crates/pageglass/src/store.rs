@@ -92,10 +92,15 @@ impl Store {
         ids
     }
 
-    /// A run by its id, or the newest for `latest`.
+    /// A run by its id, or for `latest` the newest audit.
     pub fn load(&self, id: &str) -> Result<Run, Failure> {
-        let newest = || self.run_ids().into_iter().next().ok_or_else(|| self.empty());
-        let id = if id == "latest" { newest()? } else { id.to_owned() };
+        if id == "latest" {
+            let mut runs = self.run_ids().into_iter().map(|id| self.load(&id));
+            return runs
+                .find(|run| !run.as_ref().is_ok_and(|run| run.follows.is_some()))
+                .unwrap_or_else(|| Err(self.empty()));
+        }
+        let id = id.to_owned();
         let path = self.path(&id, RUN_FILE)?;
         let damaged = |cause: String| {
             Failure::new(

@@ -26,6 +26,11 @@ impl Verdict {
         }
     }
 
+    /// Its message about this one width.
+    pub fn message(&self) -> String {
+        self.hit.message.replace(crate::layout::UP_TO, "")
+    }
+
     pub fn excess(&self) -> f64 {
         self.hit.metric.as_ref().map_or(0.0, |metric| metric.excess())
     }
@@ -73,6 +78,8 @@ pub struct Survey<'a> {
 /// The findings of one page.
 pub fn conclude(survey: &Survey, captures: &[Capture]) -> Vec<Judged> {
     let mut by_width: Vec<&Capture> = captures.iter().collect();
+    // Without a sweep, other widths were looked at only for comparison.
+    by_width.retain(|capture| survey.swept || survey.viewports.contains(&capture.key.viewport));
     by_width.sort_by_key(|capture| capture.key.viewport.width);
     let (mut all, mut reported) = (Vec::new(), HashSet::new());
     for &rule in survey.rules.rules() {

@@ -2,7 +2,10 @@ pub mod clipped;
 pub mod obscured;
 pub mod overflow;
 pub mod overlap;
+pub mod protrusion;
+pub mod small_range;
 pub mod text_tiny;
+pub mod wrapped;
 
 /// Stands before a measurement in a message, and becomes "up to " when the finding spans several widths.
 pub(crate) const UP_TO: &str = "\u{f8fe}";

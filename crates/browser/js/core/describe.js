@@ -28,6 +28,8 @@ export function setPlace(place) {
   documentPlace = place;
 }
 
+export const frameNumber = () => documentPlace.frame;
+
 /** @type {WeakMap<Element, number>} */
 const handles = new WeakMap();
 /** @type {WeakRef<Element>[]} */

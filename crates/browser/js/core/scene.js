@@ -160,6 +160,8 @@ export function forgetScenes() {
   keptScenes.clear();
 }
 
+export const currentStyleKey = () => styleKey();
+
 /** @type {(key: () => string) => void} */
 export function keyScenesBy(key) {
   styleKey = key;

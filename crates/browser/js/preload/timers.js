@@ -19,55 +19,83 @@
   /** @type {Record<number, number>} */
   const dueAt = Object.create(null);
   /** @type {Record<string, number>} */
-  let repeats = Object.create(null);
+  const repeats = Object.create(null);
+  /** @type {Record<string, number>} */
+  let armedForResize = Object.create(null);
+  let answeringResize = false;
   /** @type {Record<number, WeakRef<Element>>} */
-  let watched = Object.create(null);
+  const watched = Object.create(null);
   let watchedCount = 0;
 
-  /** @type {(owner: any, name: string, after: (result: any, args: any[]) => void) => void} */
-  const observeCalls = (owner, name, after) => {
+  /** @type {(owner: any, name: string, around: (call: () => any, args: any[]) => unknown) => void} */
+  const intercept = (owner, name, around) => {
     owner[name] = new Proxy(owner[name], {
-      apply(original, self, args) {
-        const result = apply(original, self, args);
-        after(result, args);
-        return result;
-      },
+      apply: (original, self, args) => around(() => apply(original, self, args), args),
     });
   };
 
-  /** @type {(longest: number) => (id: number, args: unknown[]) => void} */
-  const noteTimer = (longest) => (id, args) => {
-    const delay = typeof args[1] === "number" ? args[1] : 0;
-    if (delay > longest || typeof args[0] !== "function") return;
-    const key = delay + apply(sourceOf, args[0], []);
-    repeats[key] = (repeats[key] ?? 0) + 1;
-    if (repeats[key] <= (delay > LONGEST_INTERVAL_MS ? 1 : MOST_REPEATS)) dueAt[id] = now() + delay;
+  /** @type {(longest: number, repeating: boolean) => (arm: () => number, args: unknown[]) => number} */
+  const noteTimer = (longest, repeating) => (arm, args) => {
+    let delay = typeof args[1] === "number" ? args[1] : 0;
+    if (delay > longest || typeof args[0] !== "function") return arm();
+    const source = apply(sourceOf, args[0], []);
+    const key = delay + source;
+    const mostRepeats = delay > LONGEST_INTERVAL_MS ? 1 : MOST_REPEATS;
+    let isAwaited = false;
+    if (answeringResize && !repeating && !(repeats[key] > mostRepeats)) {
+      armedForResize[source] = (armedForResize[source] ?? 0) + 1;
+      // No second resize is coming, so a debounce need not wait for one. One that checks the clock arms itself again.
+      if (armedForResize[source] === 1) args[1] = delay = 0;
+      isAwaited = armedForResize[source] <= MOST_REPEATS;
+    } else {
+      repeats[key] = (repeats[key] ?? 0) + 1;
+      isAwaited = repeats[key] <= mostRepeats;
+    }
+    const id = arm();
+    if (isAwaited) dueAt[id] = now() + delay;
+    return id;
   };
 
-  observeCalls(window, "setTimeout", noteTimer(LONGEST_TIMEOUT_MS));
-  observeCalls(window, "setInterval", noteTimer(LONGEST_INTERVAL_MS));
-  for (const name of ["clearTimeout", "clearInterval"]) observeCalls(window, name, (_, args) => delete dueAt[args[0]]);
-  observeCalls(IntersectionObserver.prototype, "observe", (_, args) => {
+  intercept(window, "setTimeout", noteTimer(LONGEST_TIMEOUT_MS, false));
+  intercept(window, "setInterval", noteTimer(LONGEST_INTERVAL_MS, true));
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    intercept(window, name, (clear, args) => {
+      if (typeof args[0] === "number") delete dueAt[args[0]];
+      return clear();
+    });
+  }
+  intercept(IntersectionObserver.prototype, "observe", (observe, args) => {
+    observe();
     watched[watchedCount++] = new Ref(args[0]);
   });
 
+  let size = `${innerWidth} ${innerHeight}`;
+  addEventListener(
+    "resize",
+    (event) => {
+      if (!event.isTrusted || event.target !== window) return;
+      const was = size;
+      size = `${innerWidth} ${innerHeight}`;
+      // A screenshot beyond the viewport fires this too, and the page must not rearrange itself for that.
+      if (size === was) event.stopImmediatePropagation();
+      else [answeringResize, armedForResize] = [true, Object.create(null)];
+    },
+    true,
+  );
   addEventListener("pageglass:timers", (event) => {
+    let isAnyDue = false;
     for (const id in dueAt) {
-      apply(preventDefault, event, []);
+      isAnyDue = true;
       // One more wait after it is due gives the callback its turn.
       if (dueAt[id] < now()) delete dueAt[id];
     }
+    if (isAnyDue) apply(preventDefault, event, []);
+    else answeringResize = false;
   });
   addEventListener("pageglass:observers", () => {
     for (const index in watched) {
       const element = watched[index].deref();
       if (element) apply(dispatchEvent, element, [new PlainEvent("pageglass:watched", { composed: true })]);
     }
-  });
-  addEventListener("pageglass:resizing", () => {
-    repeats = Object.create(null);
-  });
-  addEventListener("pagehide", () => {
-    watched = Object.create(null);
   });
 })();

@@ -20,6 +20,7 @@ import { perPass, perScene, scene } from "../core/scene.js";
 import { appendTo, texts } from "../core/space.js";
 import { px } from "../core/style.js";
 import { flatClosest, rootOf } from "../core/tree.js";
+import { isInTextFocus } from "../styles/experiment.js";
 import { flatBackdrop, strangersAt } from "./backdrop.js";
 import { scaleOf } from "./small-text.js";
 
@@ -61,7 +62,8 @@ const namersOfInactive = perPass(() => {
 });
 
 /** @type {(box: Box) => boolean} */
-const isExempt = (box) => box.inert || isInactive(box) || namersOfInactive().has(box.element) || isBehindModal(box);
+const isExempt = (box) =>
+  !isInTextFocus(box) || box.inert || isInactive(box) || namersOfInactive().has(box.element) || isBehindModal(box);
 
 /**
  * A gradient is judged by its first stop.

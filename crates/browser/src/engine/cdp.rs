@@ -3,6 +3,7 @@
 mod events;
 mod launch;
 mod remote;
+mod resources;
 mod sessions;
 mod tab;
 

@@ -36,15 +36,20 @@ impl<'a> Album<'a> {
         self.add(page, (bounds.y - STRIP_LEAD).max(0.0).floor(), STRIP_HEIGHT, after_fix_of).await
     }
 
-    pub fn shows(&self, finding: &Finding) -> bool {
-        self.shots.iter().any(|shot| shot.after_fix_of.is_none() && shot.box_of(finding).is_some())
+    fn shows(&self, finding: &Finding) -> bool {
+        self.shots.iter().any(|shot| self.shows_at(finding, shot.width))
+    }
+
+    pub fn shows_at(&self, finding: &Finding, width: u32) -> bool {
+        self.shots
+            .iter()
+            .any(|shot| shot.width == width && shot.after_fix_of.is_none() && shot.box_of(finding).is_some())
     }
 
     /// Gives each group of findings a picture, the gravest first.
-    pub async fn add_unpictured(&mut self, page: &Page, findings: &[Finding]) -> Result<()> {
+    pub async fn add_unpictured(&mut self, page: &Page, mut leads: Vec<&Finding>) -> Result<()> {
         let mut groups = HashSet::new();
-        let mut leads: Vec<&Finding> =
-            findings.iter().filter(|finding| groups.insert(&finding.group)).collect();
+        leads.retain(|finding| groups.insert(&finding.group));
         leads.retain(|finding| finding.bounds.is_some() && !self.shows(finding));
         leads.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         leads.truncate(MAX_STRIPS);

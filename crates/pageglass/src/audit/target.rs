@@ -33,12 +33,16 @@ impl Target {
         Ok(Self { requested: requested.to_owned(), url, _site: site })
     }
 
-    /// The address without its origin or its secrets. A fragment counts only where apps route by it.
     pub fn route(&self) -> String {
-        let routes_by_fragment = self.url.fragment().is_some_and(|fragment| fragment.starts_with(['/', '!']));
-        let end = if routes_by_fragment { url::Position::AfterFragment } else { url::Position::AfterQuery };
-        Redactor::default().text(&self.url[url::Position::BeforePath..end])
+        route_of(&self.url)
     }
+}
+
+/// The address without its origin or its secrets. A fragment counts only where apps route by it.
+pub fn route_of(url: &Url) -> String {
+    let routes_by_fragment = url.fragment().is_some_and(|fragment| fragment.starts_with(['/', '!']));
+    let end = if routes_by_fragment { url::Position::AfterFragment } else { url::Position::AfterQuery };
+    Redactor::default().text(&url[url::Position::BeforePath..end])
 }
 
 #[derive(Debug, PartialEq)]

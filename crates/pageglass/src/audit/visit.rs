@@ -1,18 +1,30 @@
-//! One page: loaded once, measured at each viewport, then judged.
+//! One page: loaded once, measured at each viewport and across all widths, judged, then diagnosed.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use pageglass_browser::engine::Engine;
 use pageglass_browser::gather::gather;
 use pageglass_browser::{Page, Result};
+use pageglass_model::finding::stable_id;
+use pageglass_model::identity::Identity;
 use pageglass_model::policy::Policy;
 use pageglass_model::redact::Redactor;
-use pageglass_model::run::PageResult;
-use pageglass_model::{Capture, CaptureKey, Failure, Finding, Scope, Viewport};
-use pageglass_rules::{Survey, conclude, not_checked};
+use pageglass_model::run::{GapKind, NotChecked, PageResult};
+use pageglass_model::{Capture, CaptureKey, Failure, Finding, Need, Scope, Viewport};
+use pageglass_rules::{Judged, Survey, conclude, not_checked};
 
-use super::Plan;
+use super::bench::Bench;
 use super::pictures::Album;
 use super::target::Target;
+use super::{Plan, Purpose, sweep};
+use crate::diagnose::Diagnosis;
+use crate::source::{Sources, Tree};
 use crate::store::Draft;
+
+/// The shares of a page's deadline by which the sweep, and the search for causes, give way to what must follow.
+const SWEEP_SHARE: f64 = 0.6;
+const DIAGNOSIS_SHARE: f64 = 0.85;
 
 pub struct Visit<'a> {
     pub engine: &'a dyn Engine,
@@ -20,14 +32,25 @@ pub struct Visit<'a> {
     pub plan: &'a Plan,
     pub policy: &'a Policy,
     pub draft: &'a Draft,
+    pub tree: &'a Tree,
     /// The page's place in the run, from 1.
     pub number: usize,
+    /// The findings of the run's earlier pages.
+    pub earlier: &'a [Finding],
+    pub deadline: Duration,
     pub progress: &'a (dyn Fn(f64, &str) + Sync),
 }
 
+pub struct Visited {
+    pub page: PageResult,
+    pub findings: Vec<Finding>,
+    /// The rechecked findings whose element is still there, but no longer shown.
+    pub hidden: Vec<String>,
+}
+
 impl Visit<'_> {
-    pub async fn audit(&self) -> Result<(PageResult, Vec<Finding>), Failure> {
-        let Plan { rules, settings, viewports, .. } = self.plan;
+    pub async fn audit(&self) -> Result<Visited, Failure> {
+        let (Plan { rules, settings, viewports, options, .. }, started) = (self.plan, Instant::now());
         let first = viewports.first().copied().unwrap_or(Viewport::PHONE);
         (self.progress)(0.0, "loading");
         let page = Page::open(self.engine, self.policy.clone(), first).await?;
@@ -46,16 +69,64 @@ impl Visit<'_> {
             ..PageResult::checked(key.url.clone())
         };
         let mut once = Capture::new(key.clone());
-        self.gather(&page, &[Scope::Load], &mut once).await?;
+        let mut bench =
+            Bench { page: &page, plan: self.plan, key, boundaries: Default::default(), captures: Vec::new() };
+        let mut album = Album::new(self.draft, self.number);
 
-        let (mut album, mut secrets, mut captures) =
-            (Album::new(self.draft, self.number), Vec::new(), Vec::new());
-        for (index, &viewport) in viewports.iter().enumerate() {
+        self.gather(&page, &rules.needs(&[Scope::Load]), &mut once).await?;
+        let secrets = self.check_viewports(&mut bench, &mut once, &mut album, &mut result).await?;
+        let mut unswept = None;
+        if options.sweep {
+            let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
+            unswept =
+                sweep::sweep(&mut bench, started + self.deadline.mul_f64(SWEEP_SHARE), &progress).await?;
+        } else {
+            sweep::add_references(&mut bench).await?;
+        }
+        self.interact(&mut bench).await?;
+        // Before any experiment, whose effects are not the page's.
+        self.gather(&page, &rules.needs(&[Scope::Record]), &mut once).await?;
+        record_metrics(&once, &mut result);
+        bench.captures.push(once);
+
+        (self.progress)(0.8, "finding causes");
+        let survey = Survey { rules, settings, route: &self.target.route(), viewports, swept: options.sweep };
+        let mut judged = conclude(&survey, &bench.captures);
+        self.keep_ids_apart(&mut judged);
+        let mut attended: Vec<&mut Judged> =
+            judged.iter_mut().filter(|one| self.plan.purpose.attends_to(&one.finding)).collect();
+        let deadline =
+            (Instant::now() + self.plan.cause_time).min(started + self.deadline.mul_f64(DIAGNOSIS_SHARE));
+        let sources = Sources::new(&page, self.tree, &bench.key.final_url);
+        result.diagnosed =
+            Diagnosis { bench: &bench, sources, album: &mut album, deadline }.run(&mut attended).await?;
+        album.add_unpictured(&page, attended.iter().map(|one| &one.finding).collect()).await?;
+
+        let mut findings: Vec<Finding> = judged.into_iter().map(|judged| judged.finding).collect();
+        let hidden = self.hidden_elements(&bench, &findings).await?;
+        (result.not_checked, result.screenshots) = (self.gaps(&bench.captures, unswept), album.shots);
+        let redactor = Redactor::knowing(secrets);
+        redactor.all(&mut result);
+        findings.iter_mut().for_each(|finding| redactor.all(finding));
+        Ok(Visited { page: result, findings, hidden })
+    }
+
+    /// Returns the secrets that the page holds.
+    async fn check_viewports(
+        &self,
+        bench: &mut Bench<'_>,
+        once: &mut Capture,
+        album: &mut Album<'_>,
+        result: &mut PageResult,
+    ) -> Result<Vec<String>> {
+        let (Plan { rules, settings, viewports, purpose, .. }, page, mut secrets) =
+            (self.plan, bench.page, Vec::new());
+        for (index, viewport) in viewports.iter().enumerate() {
             (self.progress)(
-                0.1 + 0.6 * index as f64 / viewports.len() as f64,
+                0.1 + 0.3 * index as f64 / viewports.len() as f64,
                 &format!("checking at {} px", viewport.width),
             );
-            page.resize(viewport).await?;
+            bench.go_to(viewport.width).await?;
             for note in page.reveal().await? {
                 if !result.notes.contains(&note) {
                     result.notes.push(note);
@@ -64,44 +135,103 @@ impl Visit<'_> {
             let look = page.look().await?;
             secrets.extend(page.secrets(&look).await?);
             if index == 0 {
-                gather(&page, &look, &rules.needs(&[Scope::Page]), settings, &mut once).await?;
+                // Whether anything is painted is part of a page's identity, whichever rules run.
+                let needs = [
+                    rules.needs(&[Scope::Page]),
+                    if rules.has("blank_page") { vec![] } else { vec![Need::Paint] },
+                ]
+                .concat();
+                gather(page, &look, &needs, settings, once).await?;
+                result.identity = Some(identity(page, once).await?);
+                bench.boundaries = page.media_boundaries(&look).await?;
             }
-            let mut capture = Capture::new(CaptureKey { viewport, ..key.clone() });
-            gather(&page, &look, &rules.needs(&[Scope::Sweep, Scope::Viewport]), settings, &mut capture)
-                .await?;
-            album.add_top(&page).await?;
-            captures.push(capture);
-        }
-        if !rules.needs(&[Scope::Interaction]).is_empty() {
-            (self.progress)(0.8, "using the keyboard");
-            for capture in &mut captures[..viewports.len()] {
-                page.resize(capture.key.viewport).await?;
-                self.gather(&page, &[Scope::Interaction], capture).await?;
+            let capture =
+                bench.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+            bench.captures.push(capture);
+            if matches!(purpose, Purpose::Audit) {
+                album.add_top(page).await?;
             }
         }
-        self.gather(&page, &[Scope::Record], &mut once).await?;
-        record_metrics(&once, &mut result);
-        captures.push(once);
-
-        (self.progress)(0.9, "judging");
-        let survey = Survey { rules, settings, route: &self.target.route(), viewports, swept: false };
-        let judged = conclude(&survey, &captures);
-        let mut findings: Vec<Finding> = judged.into_iter().map(|judged| judged.finding).collect();
-        album.add_unpictured(&page, &findings).await?;
-        (result.not_checked, result.screenshots) = (not_checked(rules, &captures), album.shots);
-        let redactor = Redactor::knowing(secrets);
-        redactor.all(&mut result);
-        findings.iter_mut().for_each(|finding| redactor.all(finding));
-        Ok((result, findings))
+        Ok(secrets)
     }
 
-    async fn gather(&self, page: &Page, scopes: &[Scope], capture: &mut Capture) -> Result<()> {
-        let needs = self.plan.rules.needs(scopes);
+    async fn interact(&self, bench: &mut Bench<'_>) -> Result<()> {
+        let needs = self.plan.rules.needs(&[Scope::Interaction]);
+        for capture in bench.captures.iter_mut().take(self.plan.viewports.len()).filter(|_| !needs.is_empty())
+        {
+            (self.progress)(0.7, "using the keyboard");
+            bench.page.resize(capture.key.viewport).await?;
+            self.gather(bench.page, &needs, capture).await?;
+        }
+        Ok(())
+    }
+
+    async fn gather(&self, page: &Page, needs: &[Need], capture: &mut Capture) -> Result<()> {
         if needs.is_empty() {
             return Ok(());
         }
-        gather(page, &page.look().await?, &needs, &self.plan.settings, capture).await
+        gather(page, &page.look().await?, needs, &self.plan.settings, capture).await
     }
+
+    /// Ids leave the origin out, so two sites with one route and one fault would share one.
+    fn keep_ids_apart(&self, judged: &mut [Judged]) {
+        let mut taken: HashSet<String> = self.earlier.iter().map(|finding| finding.id.clone()).collect();
+        for Judged { finding, .. } in judged {
+            while !taken.insert(finding.id.clone()) {
+                finding.id = stable_id("fnd", &[&finding.id]);
+            }
+        }
+    }
+
+    fn gaps(&self, captures: &[Capture], unswept: Option<String>) -> Vec<NotChecked> {
+        let mut gaps = not_checked(&self.plan.rules, captures);
+        for rule in self.plan.rules.rules().iter().filter(|rule| rule.scope() == Scope::Sweep) {
+            if let Some(reason) = unswept.clone().filter(|_| gaps.iter().all(|gap| gap.rule != rule.name)) {
+                gaps.push(NotChecked { rule: rule.name.into(), reason, kind: GapKind::Truncated });
+            }
+        }
+        gaps
+    }
+
+    async fn hidden_elements(&self, bench: &Bench<'_>, found: &[Finding]) -> Result<Vec<String>> {
+        let Purpose::Recheck { chosen, .. } = &self.plan.purpose else { return Ok(Vec::new()) };
+        let mut gone: Vec<&Finding> = chosen
+            .iter()
+            .filter(|old| old.url == bench.key.url && !found.iter().any(|new| new.id == old.id))
+            .collect();
+        // Showing one of two stand-ins and hiding the other is what mends a small range.
+        gone.retain(|old| crate::diagnose::has_css_cause(old) && old.rule != "layout_small_range");
+        gone.sort_by_key(|old| old.measured_at);
+        let mut hidden = Vec::new();
+        for old in gone {
+            let Some((selector, width)) =
+                old.selector.as_ref().filter(|selector| !selector.contains(">>>")).zip(old.measured_at)
+            else {
+                continue;
+            };
+            bench.go_to(width).await?;
+            if bench
+                .page
+                .hides(selector)
+                .await
+                .or_else(|error| if error.ends_page() { Err(error) } else { Ok(false) })?
+            {
+                hidden.push(old.id.clone());
+            }
+        }
+        Ok(hidden)
+    }
+}
+
+async fn identity(page: &Page, capture: &Capture) -> Result<Identity> {
+    let url = url::Url::parse(&capture.key.final_url).ok();
+    Ok(Identity {
+        path: url
+            .map(|url| super::target::route_of(&url).split('?').next().unwrap_or_default().to_owned())
+            .unwrap_or_default(),
+        blank: capture.paint.value().is_some_and(|paint| !paint.has_content || paint.overlay.is_some()),
+        ..page.identity().await?
+    })
 }
 
 /// A metric that was not measured is absent, never 0.

@@ -1,20 +1,22 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use pageglass_model::run::RunOptions;
+use pageglass_model::run::{PageResult, RunOptions};
 use pageglass_model::{Failure, Severity, Viewport, WcagLevel};
 use pageglass_rules::{Selection, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::audit::{self, Plan};
+use crate::audit::{self, DEFAULT_CAUSE_SECONDS, Plan, Purpose};
 use crate::command::{Command, one_or_many, split_names};
 use crate::context::Context;
+use crate::history;
 use crate::output::digest::Digest;
 
 const WIDTHS: std::ops::RangeInclusive<u32> = 100..=7680;
 
-/// Load pages and report what is wrong with them: layout, contrast, accessibility, script and network errors
+/// Load pages and report what is wrong, at which widths, the source line that does it and a fix
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Audit {
@@ -23,7 +25,7 @@ pub struct Audit {
     #[serde(deserialize_with = "one_or_many")]
     targets: Vec<String>,
 
-    /// Check just these viewport widths, in place of 375, 768 and 1440
+    /// Check just these viewport widths, in place of 375, 768, 1440 and the sweep from 320 to 1920
     #[arg(long, value_name = "N", value_delimiter = ',')]
     #[serde(deserialize_with = "one_or_many", alias = "widths")]
     width: Vec<u32>,
@@ -59,6 +61,10 @@ pub struct Audit {
     #[arg(long, value_name = "DIR")]
     source: Option<PathBuf>,
 
+    /// The longest to look for one page's causes and fixes; `evidence` finds the rest [default: 20]
+    #[arg(long, value_name = "SECONDS")]
+    cause_time: Option<u64>,
+
     /// Exit with 2 on a finding of this severity or worse
     #[arg(long, value_enum, default_value_t)]
     #[schemars(skip)]
@@ -90,7 +96,7 @@ enum EngineName {
 
 #[derive(Clone, Copy, Default, clap::ValueEnum, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum FailOn {
+pub enum FailOn {
     #[default]
     Critical,
     Warning,
@@ -103,21 +109,30 @@ impl Command for Audit {
     type Output = Digest;
 
     async fn run(mut self, context: &Context) -> Result<Digest, Failure> {
-        let plan = Plan::new(self.options(context)?);
+        let cause_time = Duration::from_secs(self.cause_time.unwrap_or(DEFAULT_CAUSE_SECONDS).min(3600));
+        let plan = Plan { cause_time, ..Plan::new(self.options(context)?, Purpose::Audit) };
         let mut seen = HashSet::new();
         self.targets.retain(|target| seen.insert(target.clone()));
-        let fail_on = match self.fail_on {
-            FailOn::Critical => Some(Severity::Critical),
-            FailOn::Warning => Some(Severity::Warning),
-            FailOn::Info => Some(Severity::Info),
-            FailOn::None => None,
-        };
-        Ok(Digest {
-            run: audit::run(context, &self.targets, &plan).await?,
-            offset: 0,
-            flags: String::new(),
-            fail_on,
-        })
+        let run = audit::run(context, &self.targets, &plan).await?.store(context)?;
+        if run.ok {
+            // A page that is blank, or that lacks a sheet or a script, has not been mended.
+            let is_whole = |page: &PageResult| {
+                page.identity.as_ref().is_some_and(|now| !now.blank && now.failed_assets == 0)
+            };
+            history::record(&context.store, &run, |page, _| is_whole(page))?;
+        }
+        Ok(Digest { run, offset: 0, flags: String::new(), fail_on: self.fail_on.severity() })
+    }
+}
+
+impl FailOn {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Critical => Some(Severity::Critical),
+            Self::Warning => Some(Severity::Warning),
+            Self::Info => Some(Severity::Info),
+            Self::None => None,
+        }
     }
 }
 

@@ -5,8 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::audit::{self, Purpose};
 use crate::command::{Attachment, Command, Output, one_or_many, split_names};
 use crate::context::Context;
+use crate::diagnose::has_css_cause;
 use crate::output::digest::{brief_finding, describe};
 use crate::output::picture;
 use crate::output::text::{Text, Tone, brief_size, fit};
@@ -35,6 +37,8 @@ struct Dossier {
     crop: Option<String>,
     /// The same with the fix applied.
     crop_after: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 impl Command for Evidence {
@@ -51,10 +55,42 @@ impl Command for Evidence {
         }
         let mut dossiers = Vec::new();
         for id in ids {
-            let (run, finding) = context.store.find(&id)?;
-            dossiers.push(tokio::task::block_in_place(|| dossier(&context.store, &run, finding))?);
+            let (mut run, mut finding) = context.store.find(&id)?;
+            let mut note = None;
+            if is_incomplete(&run, &finding) {
+                match look_again(context, &run, &finding).await {
+                    Ok(completed) => (run, finding) = completed,
+                    Err(failure) => note = Some(format!("only what was stored is shown: {}", failure.error)),
+                }
+            }
+            dossiers.push(Dossier {
+                note,
+                ..tokio::task::block_in_place(|| dossier(&context.store, &run, finding))?
+            });
         }
         Ok(Dossiers(dossiers))
+    }
+}
+
+/// An audit pictures and diagnoses one finding of each group, within its time. The rest wait until asked for.
+fn is_incomplete(run: &Run, finding: &Finding) -> bool {
+    let Some(page) = run.pages.iter().find(|page| page.url == finding.url) else { return false };
+    let is_pictured =
+        finding.bounds.is_none() || page.screenshots.iter().any(|shot| shot.box_of(finding).is_some());
+    let is_diagnosed = !has_css_cause(finding) || page.diagnosed.contains(&finding.id);
+    !(is_pictured && is_diagnosed)
+}
+
+async fn look_again(context: &Context, run: &Run, finding: &Finding) -> Result<(Run, Finding), Failure> {
+    let (urls, purpose) = (std::slice::from_ref(&finding.url), Purpose::Explain { id: finding.id.clone() });
+    let mut again = audit::run_again(context, run, urls, vec![finding.rule.clone()], purpose).await?;
+    again.run.findings.retain(|found| found.id == finding.id);
+    match again.run.findings.first().cloned() {
+        Some(found) => Ok((again.store(context)?, found)),
+        None => Err(Failure::new(
+            again.run.error.unwrap_or_else(|| "the page no longer has this finding".into()),
+            "",
+        )),
     }
 }
 
@@ -79,7 +115,7 @@ fn dossier(store: &Store, run: &Run, finding: Finding) -> Result<Dossier, Failur
         before.map(|found| save("", found)).transpose()?,
         after.map(|found| save("-after", found)).transpose()?,
     );
-    Ok(Dossier { finding, run: run.run.clone(), crop, crop_after })
+    Ok(Dossier { finding, run: run.run.clone(), crop, crop_after, note: None })
 }
 
 impl Dossier {
@@ -104,7 +140,9 @@ impl Dossier {
         for (name, value) in finding.data.iter().filter(|(_, value)| !value.is_null()) {
             field(name, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
         }
-        for (name, path) in [("crop", &self.crop), ("crop with the fix", &self.crop_after)] {
+        for (name, path) in
+            [("crop", &self.crop), ("crop with the fix", &self.crop_after), ("note", &self.note)]
+        {
             path.iter().for_each(|path| field(name, path.clone()));
         }
         let Some(fix) = &finding.fix else { return };

@@ -9,8 +9,8 @@ use pageglass_model::{Rect, Viewport};
 use serde_json::{Value, json};
 
 use super::sessions::{Sessions, WORLD_NAME};
-use super::{ask_browser, text_of};
-use crate::engine::{FrameId, Key, Navigation, Tab, TabOptions};
+use super::{ask_browser, resources, text_of};
+use crate::engine::{Fetched, FrameId, Key, Navigation, Tab, TabOptions};
 use crate::transport::{Connection, parse};
 use crate::{Error, Result, locked};
 
@@ -167,6 +167,14 @@ impl Tab for CdpTab {
         png.ok()
             .filter(|png| !png.is_empty())
             .ok_or_else(|| Error::Protocol("the screenshot came back empty".into()))
+    }
+
+    async fn loaded_text(&self, frame: &FrameId, url: &str) -> Result<Option<String>> {
+        resources::loaded_text(self, frame, url).await
+    }
+
+    async fn fetch(&self, frame: &FrameId, url: &str) -> Result<Option<Fetched>> {
+        resources::fetch(self, frame, url).await
     }
 
     async fn key(&self, key: Key, down: bool) -> Result<()> {

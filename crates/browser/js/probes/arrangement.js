@@ -1,0 +1,241 @@
+// How boxes are arranged at this width, for the rules that compare widths.
+
+import { beyond, encloses, hasRoom, heightOf, intersect, rounded, SIDES, unite, widthOf } from "../core/area.js";
+import { reachable, reachableInside } from "../core/clip.js";
+import { alphaOf } from "../core/color.js";
+import { describe, frameNumber, handleOf, speakerFor } from "../core/describe.js";
+import { boxesIn, isAnimated, isBehindModal, isPicture } from "../core/layering.js";
+import { hasWords, linesOf, textExtent } from "../core/lines.js";
+import { currentStyleKey, perScene, scene } from "../core/scene.js";
+import { appendTo } from "../core/space.js";
+import { hasBackground, isOutOfFlow, px } from "../core/style.js";
+
+/** @import { Area, Side } from "../core/area.js" */
+/** @import { Box, Scene } from "../core/scene.js" */
+
+const MAX_ROW_ITEMS = 24;
+/** Taller items are cards, and two above one is an ordinary grid. */
+const MAX_ITEM_HEIGHT = 90;
+const MAX_SPILLS = 60;
+
+export function arrangement() {
+  const rows = rowsOf(scene()).map((row) => ({ row, lines: linesOfItems(itemsOf(row)) }));
+  const wraps = rows.filter(({ row, lines }) => {
+    const [[item]] = lines.slice(-1);
+    const isAlone = lines.length === 2 && lines[1].length === 1;
+    return (
+      isAlone && heightOf(item.rect) <= MAX_ITEM_HEIGHT && hasRoom(reachable(item, item.rect)) && !isBehindModal(row)
+    );
+  });
+  return [
+    {
+      frame: frameNumber(),
+      styles: currentStyleKey(),
+      signature: signatureOfLayout(rows.map(({ lines }) => Math.min(lines.length, 3))),
+      rendered: renderedRanges(scene()),
+      unbroken_rows: rows.filter(({ lines }) => lines.length === 1).map(({ row }) => handleOf(row.element)),
+      wraps: wraps.map(({ row, lines: [above, [item]] }) => ({
+        row: describe(row.element),
+        item: describe(item.element),
+        items_above: above.length,
+        fills_line: widthOf(item.rect) >= widthOf(row.rect) * 0.9,
+        follows_field: above.some((box) => boxesIn(box).some(({ element }) => element.matches("input,select"))),
+      })),
+      spills: spills(),
+    },
+  ];
+}
+
+/** @type {(box: Box) => Box[]} */
+export const itemsOf = perScene((box) =>
+  box.children
+    .flatMap((child) => (child.style.display === "contents" ? child.children : [child]))
+    .filter((child) => child.style.visible && !isOutOfFlow(child.style) && child.element.localName !== "br"),
+);
+
+/**
+ * Boxes whose few items sit side by side and may wrap: links, icons, a field and its button.
+ * @type {(built: Scene) => Box[]}
+ */
+const rowsOf = perScene((built) =>
+  built.blocks.filter((box) => {
+    const items = itemsOf(box);
+    if (items.length < 2 || items.length > MAX_ROW_ITEMS || !box.shown) return false;
+    if (box.runs.some(({ owner, node }) => owner === box && hasWords(node.data))) return false;
+    const { computed, style } = box;
+    const flows = style.display.includes("flex")
+      ? computed.flexWrap !== "nowrap" && computed.flexDirection.startsWith("row")
+      : !style.display.includes("grid") &&
+        !box.children.some(({ element }) => element.localName === "br") &&
+        items.every((item) => item.style.display.startsWith("inline") || item.computed.float !== "none");
+    const isOperable = (/** @type {Box} */ item) =>
+      boxesIn(item).some((inner) => inner.control === inner || isPicture(inner));
+    return flows && box.last - box.index < 300 && items.filter(isOperable).length >= Math.max(2, items.length - 1);
+  }),
+);
+
+/** @type {(items: Box[]) => Box[][]} */
+function linesOfItems(items) {
+  /** @type {Box[][]} */
+  const lines = [];
+  for (const item of items) {
+    const line = lines.at(-1);
+    if (line && (!hasRoom(item.rect) || line.some(({ rect }) => isBeside(rect, item.rect)))) line.push(item);
+    else lines.push([item]);
+  }
+  return lines;
+}
+
+/** @type {(one: Area, other: Area) => boolean} */
+export const isBeside = (one, other) => heightOf(intersect(one, other)) > Math.min(heightOf(one), heightOf(other)) / 3;
+
+/** @type {(built: Scene) => Box[]} */
+const columnHolders = perScene((built) =>
+  built.blocks.filter((box) => {
+    const items = itemsOf(box);
+    if (items.length < 2 || items[0].style.inline) return false;
+    return (
+      /flex|grid/.test(box.style.display) ||
+      items[0].style.display === "inline-block" ||
+      items[0].computed.float !== "none"
+    );
+  }),
+);
+
+/** @type {(built: Scene) => number} */
+const renderedSignature = perScene((built) =>
+  hashOf(built.blocks.filter(({ shown }) => shown).map(({ element }) => handleOf(element))),
+);
+
+/** @type {(numbers: number[]) => number} */
+const hashOf = (numbers) => numbers.reduce((hash, number) => (Math.imul(hash, 31) + number + 1) >>> 0, 7);
+
+/**
+ * Differs where boxes come, go, or change between side by side and stacked. Text that rewraps leaves it alone.
+ * @type {(rowLines: number[]) => number}
+ */
+function signatureOfLayout(rowLines) {
+  const columns = columnHolders(scene()).map((box) => {
+    const items = itemsOf(box).slice(0, 4);
+    return items.filter(({ rect }) => isBeside(rect, items[0].rect)).length;
+  });
+  return hashOf([renderedSignature(scene()), ...rowLines, ...columns]);
+}
+
+/**
+ * The handles of all that is shown, as inclusive ranges.
+ * @type {(built: Scene) => [number, number][]}
+ */
+const renderedRanges = perScene((built) => {
+  /** @type {[number, number][]} */
+  const ranges = [];
+  const handles = built.boxes.map(({ element, shown }) => [handleOf(element), shown]).filter(([, shown]) => shown);
+  for (const handle of handles.map(([number]) => Number(number)).sort((one, other) => one - other)) {
+    const last = ranges.at(-1);
+    if (last && last[1] === handle - 1) last[1] = handle;
+    else ranges.push([handle, handle]);
+  }
+  return ranges;
+});
+
+/** @type {(box: Box | null) => string} */
+function colorBehind(box) {
+  const painter = box?.lineage().find(({ style }) => alphaOf(style.background) > 0);
+  return painter?.style.background ?? "rgb(255, 255, 255)";
+}
+
+/**
+ * The sides on which a person can see where the box ends.
+ * @type {(box: Box) => Side[]}
+ */
+const drawnSides = perScene((box) => {
+  const { style, computed, element } = box;
+  if (style.inline || !box.shown || element === document.body || !box.parent || style.display.startsWith("table-row"))
+    return [];
+  const isFilled = hasBackground(style) && (style.hasImage || style.background !== colorBehind(box.parent));
+  if (isFilled || computed.boxShadow !== "none") return [...SIDES];
+  if (computed.borderStyle === "none") return [];
+  return SIDES.filter(
+    (side) =>
+      px(computed.getPropertyValue(`border-${side}-width`)) > 0 &&
+      alphaOf(computed.getPropertyValue(`border-${side}-color`)) > 0,
+  );
+});
+
+/**
+ * The nearest drawn box that something inside `box` should stay in. A scroller keeps its content to itself.
+ * @type {(box: Box) => Box | null}
+ */
+const holderAt = perScene((box) => {
+  if (box.innerPlane() === box) return null;
+  if (drawnSides(box).length > 0) return box;
+  return box.parent && box.pin !== box ? holderAt(box.parent) : null;
+});
+
+/**
+ * Everything visible that has a holder: blocks of text, and pictures, controls and drawn boxes.
+ * @type {(built: Scene) => { box: Box, holder: Box, isText: boolean }[]}
+ */
+const heldContent = perScene((built) =>
+  built.blocks.flatMap((box) => {
+    if (
+      !box.shown ||
+      box.inert ||
+      box.ariaHidden ||
+      box.element instanceof SVGGraphicsElement !== (box.element.localName === "svg")
+    )
+      return [];
+    const isSolid =
+      !box.style.inline && box.pin !== box && (isPicture(box) || box.control === box || drawnSides(box).length === 4);
+    const [own, outer] = [box.runs.length > 0 && holderAt(box), isSolid && box.parent && holderAt(box.parent)];
+    return [
+      ...(own ? [{ box, holder: own, isText: true }] : []),
+      ...(outer ? [{ box, holder: outer, isText: false }] : []),
+    ];
+  }),
+);
+
+/** @typedef {{ box: Box, side: Side, px: number, partly: boolean }} Spill */
+
+function spills() {
+  /** @type {Map<Box, Spill[]>} */
+  const byHolder = new Map();
+  for (const { box, holder, isText } of heldContent(scene())) {
+    if (encloses(holder.rect, isText ? textExtent(box) : box.rect) || !hasRoom(holder.rect)) continue;
+    const words = isText ? linesOf(box).filter(({ run }) => hasWords(run.node.data)) : [];
+    const parts = (isText ? words.map(({ ink }) => reachableInside(box, ink)) : [reachable(box, box.rect)]).filter(
+      hasRoom,
+    );
+    if (parts.length === 0 || isBehindModal(box) || box.lineage(holder).some(isAnimated)) continue;
+    const area = parts.reduce(unite);
+    const [worst] = drawnSides(holder)
+      .map((side) => ({ side, px: beyond(area, holder.rect, side) }))
+      .sort((one, other) => other.px - one.px);
+    if (worst.px > 1) appendTo(byHolder, holder, { box, ...worst, partly: hasRoom(intersect(area, holder.rect)) });
+  }
+  return [...byHolder].slice(0, MAX_SPILLS).map(([holder, found]) => {
+    const inFlow = found.filter((spill) => !isOffset(spill, holder));
+    const spill = (inFlow.length > 0 ? inFlow : found).reduce((one, other) => (other.px > one.px ? other : one));
+    const { box, side } = spill;
+    const carrier = box.lineage(holder).findLast(({ rect }) => beyond(rect, holder.rect, side) > 1) ?? box;
+    return {
+      content: describe(speakerFor(box.element)),
+      carrier: describe(carrier.element),
+      holder: describe(holder.element),
+      side,
+      px: rounded(spill.px),
+      offset: inFlow.length === 0,
+      partly_inside: spill.partly,
+    };
+  });
+}
+
+/**
+ * Placed there by a position, a transform or a negative margin, and not pushed by other content.
+ * @type {(spill: Spill, holder: Box) => boolean}
+ */
+const isOffset = ({ box, side }, holder) =>
+  box.lineage(holder).some(({ style, computed }) => {
+    const isShifted = style.position === "relative" && px(computed.getPropertyValue(side)) < 0;
+    return isOutOfFlow(style) || style.transformed || isShifted || px(computed.getPropertyValue(`margin-${side}`)) < 0;
+  });

@@ -1,0 +1,61 @@
+//! The text of what a frame loaded, and of what it could load.
+
+use std::time::Duration;
+
+use base64::Engine as _;
+use serde_json::{Value, json};
+
+use super::tab::CdpTab;
+use super::text_of;
+use crate::engine::{Fetched, FrameId};
+use crate::{Error, Result};
+
+/// Above the source map of a large app.
+const MAX_FETCHED_BYTES: usize = 64 << 20;
+const FETCH_DEADLINE: Duration = Duration::from_secs(10);
+
+fn bytes_of(reply: &Value, field: &str) -> Vec<u8> {
+    let text = reply[field].as_str().unwrap_or_default();
+    if reply["base64Encoded"] == true {
+        base64::engine::general_purpose::STANDARD.decode(text).unwrap_or_default()
+    } else {
+        text.into()
+    }
+}
+
+/// The browser refuses where it has no such resource, which is an answer and not a fault.
+fn unless_refused<T>(outcome: Result<Option<T>>) -> Result<Option<T>> {
+    outcome.or_else(|error| if matches!(error, Error::Protocol(_)) { Ok(None) } else { Err(error) })
+}
+
+pub async fn loaded_text(tab: &CdpTab, frame: &FrameId, url: &str) -> Result<Option<String>> {
+    let params = json!({ "frameId": frame.0, "url": url });
+    let reply = tab.call(&tab.sessions.session_of(frame), "Page.getResourceContent", params).await;
+    let text = reply.map(|reply| String::from_utf8_lossy(&bytes_of(&reply, "content")).into_owned());
+    unless_refused(text.map(|text| Some(text).filter(|text| !text.is_empty())))
+}
+
+pub async fn fetch(tab: &CdpTab, frame: &FrameId, url: &str) -> Result<Option<Fetched>> {
+    unless_refused(tokio::time::timeout(FETCH_DEADLINE, download(tab, frame, url)).await.unwrap_or(Ok(None)))
+}
+
+async fn download(tab: &CdpTab, frame: &FrameId, url: &str) -> Result<Option<Fetched>> {
+    let session = tab.sessions.session_of(frame);
+    let params = json!({ "frameId": frame.0, "url": url, "options": { "disableCache": false, "includeCredentials": true } });
+    let resource = tab.call(&session, "Network.loadNetworkResource", params).await?["resource"].take();
+    let Some(stream) = resource["stream"].as_str() else { return Ok(None) };
+    let (mut bytes, mut is_whole) = (Vec::new(), false);
+    while !is_whole && bytes.len() <= MAX_FETCHED_BYTES {
+        let chunk = tab.call(&session, "IO.read", json!({ "handle": stream, "size": 4 << 20 })).await?;
+        bytes.extend(bytes_of(&chunk, "data"));
+        is_whole = chunk["eof"] == true;
+    }
+    tab.call(&session, "IO.close", json!({ "handle": stream })).await?;
+    let headers = resource["headers"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| (name.to_lowercase(), text_of(value)));
+    let fetched = Fetched { text: String::from_utf8_lossy(&bytes).into_owned(), headers: headers.collect() };
+    Ok((is_whole && resource["success"] == true).then_some(fetched))
+}

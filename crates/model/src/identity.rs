@@ -1,0 +1,88 @@
+//! Tells whether two loads of one address showed the same page.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Identity {
+    /// Where the load ended, without the origin.
+    pub path: String,
+    pub title: String,
+    pub heading: String,
+    /// How much visible text there is.
+    pub characters: usize,
+    pub asks_to_sign_in: bool,
+    /// It paints nothing, or shows an error overlay.
+    pub blank: bool,
+    /// Style sheets and scripts that did not load.
+    pub failed_assets: usize,
+}
+
+/// Below this, one changed sentence is most of a page.
+const MIN_COMPARABLE_CHARACTERS: usize = 80;
+
+impl Identity {
+    /// Why a finding's absence from this load says nothing about the page of `earlier`.
+    pub fn departure_from(&self, earlier: &Self) -> Option<String> {
+        let has_shrunk =
+            earlier.characters >= MIN_COMPARABLE_CHARACTERS && self.characters * 3 < earlier.characters;
+        let is_renamed =
+            !earlier.heading.is_empty() && self.title != earlier.title && self.heading != earlier.heading;
+        Some(if self.blank {
+            "the page is blank or shows an error overlay".to_owned()
+        } else if self.asks_to_sign_in && !earlier.asks_to_sign_in {
+            "the page now asks to sign in".to_owned()
+        } else if self.failed_assets > earlier.failed_assets {
+            "a style sheet or script no longer loads".to_owned()
+        } else if earlier.blank {
+            return None;
+        } else if self.path != earlier.path {
+            format!("the address now leads to {}", self.path)
+        } else if has_shrunk {
+            "most of the page's content is gone".to_owned()
+        } else if is_renamed {
+            format!("another page answers, titled {:?}", self.title)
+        } else {
+            return None;
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shop() -> Identity {
+        Identity {
+            path: "/".into(),
+            title: "Shop".into(),
+            heading: "Plans".into(),
+            characters: 900,
+            ..Identity::default()
+        }
+    }
+
+    #[test]
+    fn an_edited_page_is_the_same_page() {
+        assert_eq!(
+            Identity { heading: "Our plans".into(), characters: 500, ..shop() }.departure_from(&shop()),
+            None
+        );
+        assert_eq!(shop().departure_from(&Identity { blank: true, ..Identity::default() }), None);
+    }
+
+    #[test]
+    fn a_stand_in_is_not() {
+        for other in [
+            Identity { blank: true, ..shop() },
+            Identity { asks_to_sign_in: true, ..shop() },
+            Identity { failed_assets: 1, ..shop() },
+            Identity { path: "/welcome".into(), ..shop() },
+            Identity { characters: 20, ..shop() },
+            Identity { title: "Error".into(), heading: "Something went wrong".into(), ..shop() },
+        ] {
+            assert!(other.departure_from(&shop()).is_some(), "{other:?}");
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! An open page and all that has been measured of it.
+
+use std::collections::BTreeSet;
+
+use pageglass_browser::gather::gather;
+use pageglass_browser::{Page, Result};
+use pageglass_model::{Capture, CaptureKey, Need, Viewport};
+use pageglass_rules::{Evidence, Selection, Verdict, judge};
+
+use super::Plan;
+
+/// An arrangement that lasts no longer than this is an accident.
+const SMALL_RANGE_PX: u32 = 5;
+
+pub struct Bench<'a> {
+    pub page: &'a Page,
+    pub plan: &'a Plan,
+    pub key: CaptureKey,
+    /// Each is the first width at which some media query has its new answer.
+    pub boundaries: BTreeSet<u32>,
+    /// One for each width that was looked at, in no order.
+    pub captures: Vec<Capture>,
+}
+
+impl Bench<'_> {
+    pub async fn go_to(&self, width: u32) -> Result<()> {
+        if self.page.viewport().width != width {
+            self.page.resize(Viewport::of_width(width)).await?;
+        }
+        Ok(())
+    }
+
+    /// Measures the page as it is now, at this width.
+    pub async fn measure(&self, width: u32, needs: &[Need]) -> Result<Capture> {
+        self.prepare(width, needs).await?;
+        self.go_to(width).await?;
+        let mut capture =
+            Capture::new(CaptureKey { viewport: Viewport::of_width(width), ..self.key.clone() });
+        gather(self.page, &self.page.look().await?, needs, &self.plan.settings, &mut capture).await?;
+        Ok(capture)
+    }
+
+    /// Between two boundaries that lie close together, the page is compared with what is outside them.
+    async fn prepare(&self, width: u32, needs: &[Need]) -> Result<()> {
+        let (start, next) =
+            (self.boundaries.range(..=width).next_back(), self.boundaries.range(width + 1..).next());
+        match start.zip(next) {
+            Some((&start, &next))
+                if next - start <= SMALL_RANGE_PX && start > 1 && needs.contains(&Need::Oddities) =>
+            {
+                self.page.flank([start - 1, next]).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn capture_at(&self, width: u32) -> Option<&Capture> {
+        self.captures.iter().find(|capture| capture.key.viewport.width == width)
+    }
+
+    pub fn verdicts(&self, rules: &Selection, capture: &Capture) -> Vec<Verdict> {
+        judge(rules, &Evidence { capture, others: &self.captures, settings: &self.plan.settings })
+    }
+}

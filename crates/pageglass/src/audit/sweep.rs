@@ -1,0 +1,172 @@
+//! Covers every width in one page load: each side of every media query, a coarse grid, and bisection
+//! wherever two neighbouring samples disagree.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use pageglass_browser::Result;
+use pageglass_model::{Capture, Need, Scope};
+use pageglass_rules::Selection;
+
+use super::bench::Bench;
+
+pub const NARROWEST: u32 = 320;
+pub const WIDEST: u32 = 1920;
+
+/// Each grid width is this much narrower than the last, since failures crowd at the narrow end.
+const GRID_RATIO: f64 = 0.91;
+/// Samples spent where only the arrangement differs. Those where findings differ have no limit but time.
+const MAX_EXPLORING_SAMPLES: u32 = 36;
+/// With `--width`, the rules that compare widths look at these too.
+const REFERENCE_WIDTHS: [u32; 4] = [WIDEST, 1440, 768, 375];
+
+#[derive(PartialEq)]
+struct Fingerprint {
+    findings: BTreeSet<(&'static str, String)>,
+    arrangement: Vec<u32>,
+}
+
+struct Sweep<'a, 'b> {
+    bench: &'a mut Bench<'b>,
+    rules: Selection,
+    needs: Vec<Need>,
+    samples: BTreeMap<u32, Fingerprint>,
+    exploring_left: u32,
+}
+
+/// Returns what was left undone at the deadline, if anything.
+pub async fn sweep(
+    bench: &mut Bench<'_>,
+    deadline: Instant,
+    progress: &(dyn Fn(f64, &str) + Sync),
+) -> Result<Option<String>> {
+    let rules = Selection::of(|rule| rule.scope() == Scope::Sweep && bench.plan.rules.has(rule.name));
+    let mut needs = rules.needs(&[Scope::Sweep]);
+    if needs.is_empty() {
+        return Ok(None);
+    }
+    if !needs.contains(&Need::Arrangements) {
+        needs.push(Need::Arrangements);
+    }
+    let planned = planned_widths(&bench.boundaries);
+    let mut sweep =
+        Sweep { bench, rules, needs, samples: BTreeMap::new(), exploring_left: MAX_EXPLORING_SAMPLES };
+    sweep.judge_all();
+    // Downwards, settling each step before the next: scripts that collapse a menu when narrow seldom open it again.
+    for (index, &width) in planned.iter().rev().enumerate() {
+        progress(index as f64 / planned.len() as f64, &format!("sweeping, at {width} px"));
+        if Instant::now() >= deadline {
+            return Ok(Some(format!(
+                "the sweep ran out of time: at {width} px and below, only the viewports were checked"
+            )));
+        }
+        if !sweep.samples.contains_key(&width) {
+            sweep.sample(width).await?;
+        }
+        sweep.refine(width, deadline).await?;
+    }
+    // A rule that compares widths may see more, now that it has them all.
+    sweep.judge_all();
+    let is_exact = sweep.refine(NARROWEST, deadline).await?;
+    Ok((!is_exact).then(|| "the sweep ran out of time: some ranges may be wider than reported".to_owned()))
+}
+
+/// Without a sweep, gives the rules that compare widths something to compare with, if they have a use for it.
+pub async fn add_references(bench: &mut Bench<'_>) -> Result<()> {
+    let mut arrangements = bench.captures.iter().flat_map(|capture| capture.arrangements.items());
+    if arrangements.any(|arrangement| !arrangement.spills.is_empty() || !arrangement.wraps.is_empty()) {
+        for width in REFERENCE_WIDTHS {
+            if bench.capture_at(width).is_none() {
+                let capture = bench.measure(width, &[Need::Arrangements]).await?;
+                bench.captures.push(capture);
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn planned_widths(boundaries: &BTreeSet<u32>) -> BTreeSet<u32> {
+    let mut widths: BTreeSet<u32> =
+        boundaries.range(NARROWEST + 1..=WIDEST).flat_map(|&first| [first - 1, first]).collect();
+    widths.extend([NARROWEST, WIDEST]);
+    let grid = std::iter::successors(Some(f64::from(WIDEST)), |width| Some(width * GRID_RATIO))
+        .map(|width| width as u32);
+    for width in grid.take_while(|&width| width > NARROWEST) {
+        let near = width / 40;
+        if widths.range(width - near..=width + near).next().is_none() {
+            widths.insert(width);
+        }
+    }
+    widths
+}
+
+impl Sweep<'_, '_> {
+    fn fingerprint(&self, capture: &Capture) -> Fingerprint {
+        let verdicts = self.bench.verdicts(&self.rules, capture);
+        Fingerprint {
+            findings: verdicts.into_iter().map(|verdict| (verdict.rule.name, verdict.hit.subject)).collect(),
+            arrangement: capture
+                .arrangements
+                .items()
+                .iter()
+                .map(|arrangement| arrangement.signature)
+                .collect(),
+        }
+    }
+
+    fn judge_all(&mut self) {
+        self.samples = self
+            .bench
+            .captures
+            .iter()
+            .map(|capture| (capture.key.viewport.width, self.fingerprint(capture)))
+            .collect();
+    }
+
+    async fn sample(&mut self, width: u32) -> Result<()> {
+        let capture = self.bench.measure(width, &self.needs).await?;
+        self.samples.insert(width, self.fingerprint(&capture));
+        self.bench.captures.push(capture);
+        Ok(())
+    }
+
+    /// Bisects from `floor` up until neighbours agree or touch. Returns whether there was time for all of it.
+    async fn refine(&mut self, floor: u32, deadline: Instant) -> Result<bool> {
+        while let Some((width, is_exploring)) = self.next_split(floor) {
+            if Instant::now() >= deadline {
+                return Ok(false);
+            }
+            self.exploring_left -= u32::from(is_exploring);
+            self.sample(width).await?;
+        }
+        Ok(true)
+    }
+
+    /// The middle of the widest-placed gap that needs another sample, and whether only its arrangement does.
+    fn next_split(&self, floor: u32) -> Option<(u32, bool)> {
+        let downwards = || self.samples.range(floor..).rev();
+        downwards().zip(downwards().skip(1)).filter(|((high, _), (low, _))| *high - *low > 1).find_map(
+            |((high, wide), (low, narrow))| {
+                let is_rearranged = !wide.arrangement.is_empty()
+                    && !narrow.arrangement.is_empty()
+                    && wide.arrangement != narrow.arrangement;
+                let is_exploring = wide.findings == narrow.findings;
+                (!is_exploring || (is_rearranged && self.exploring_left > 0))
+                    .then_some((low.midpoint(*high), is_exploring))
+            },
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_sides_of_each_boundary_are_planned_and_no_gap_is_wide() {
+        let planned = planned_widths(&BTreeSet::from([200, 768, 769, 2400]));
+        assert!([NARROWEST, 767, 768, 769, WIDEST].iter().all(|width| planned.contains(width)));
+        assert_eq!((planned.first(), planned.last()), (Some(&NARROWEST), Some(&WIDEST)));
+        assert!(planned.iter().zip(planned.iter().skip(1)).all(|(low, high)| high - low <= high / 8));
+    }
+}

@@ -1,0 +1,170 @@
+//! Finds each fault's cause by experiment in the live page, proposes a fix, and proves it there.
+
+mod cause;
+mod fault;
+mod proof;
+mod recolor;
+mod remedies;
+mod suspicion;
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use fault::Fault;
+use pageglass_browser::Result;
+use pageglass_model::finding::Fix;
+use pageglass_model::{Category, Finding};
+use pageglass_rules::Judged;
+use proof::{Proof, Proposal};
+
+use crate::audit::bench::Bench;
+use crate::audit::pictures::Album;
+use crate::source::Sources;
+
+/// A page that has one pale grey has many. The rest are diagnosed when `evidence` asks.
+const MAX_GROUPS_PER_RULE: usize = 5;
+const MAX_TRACED_STACKS: usize = 50;
+
+/// Whether an experiment can say more about a finding of this rule.
+pub fn has_css_cause(finding: &Finding) -> bool {
+    finding.selector.is_some() && fault::Kind::of(finding).is_some()
+}
+
+pub struct Diagnosis<'a, 'b> {
+    pub bench: &'a Bench<'b>,
+    pub sources: Sources<'a>,
+    pub album: &'a mut Album<'b>,
+    pub deadline: Instant,
+}
+
+impl Diagnosis<'_, '_> {
+    /// Gives causes and fixes to the first finding of each group, and to those that share them.
+    /// Returns the ids that were looked into.
+    pub async fn run(&mut self, judged: &mut [&mut Judged]) -> Result<Vec<String>> {
+        for Judged { finding, verdict, .. } in
+            judged.iter_mut().filter(|one| !one.verdict.hit.stack.is_empty()).take(MAX_TRACED_STACKS)
+        {
+            if let Some(traced) = excused(self.sources.trace(&verdict.hit.stack).await)?.flatten() {
+                finding.cause = Some(traced.cause);
+                finding.data.insert("stack".into(), traced.stack.into());
+            }
+        }
+        let mut diagnosed = Vec::new();
+        for lead in leads(judged) {
+            if Instant::now() >= self.deadline {
+                break;
+            }
+            diagnosed.push(judged[lead].finding.id.clone());
+            if judged[lead].finding.fix.is_none() {
+                excused(self.diagnose(judged, lead).await)?;
+            }
+        }
+        Ok(diagnosed)
+    }
+
+    async fn diagnose(&mut self, judged: &mut [&mut Judged], lead: usize) -> Result<()> {
+        let Some(fault) = Fault::of(self.bench, judged, lead)? else { return Ok(()) };
+        let outcome = self.investigate(&fault).await;
+        fault.experiment.undo().await?;
+        fault.experiment.focus_on_text(None, &[]).await?;
+        let Some(Outcome { cause, fix, shared_with }) = outcome? else { return Ok(()) };
+        for index in shared_with.into_iter().chain([lead]) {
+            let finding = &mut judged[index].finding;
+            (finding.cause, finding.fix) = (cause.clone(), fix.clone());
+        }
+        Ok(())
+    }
+
+    async fn investigate(&mut self, fault: &Fault<'_>) -> Result<Option<Outcome>> {
+        let Some(inquiry) = cause::find(self.bench, fault, self.deadline).await? else { return Ok(None) };
+        let mut located = None;
+        if let Some(guilty) = &inquiry.guilty {
+            located = Some(self.sources.locate(&guilty.suspect, &guilty.origin).await?);
+        }
+        let is_utility = located.as_ref().is_some_and(|located| located.cause.class.is_some());
+        let proposals =
+            remedies::propose(fault, inquiry.guilty.as_ref(), is_utility, self.bench.plan.options.sweep);
+        let Some((proposal, proof)) =
+            proof::first_proven(self.bench, fault, proposals, self.deadline).await?
+        else {
+            return Ok(Some(Outcome {
+                cause: located.map(|located| located.cause),
+                fix: None,
+                shared_with: inquiry.cleared_too,
+            }));
+        };
+        self.picture(fault, &proposal).await?;
+        let patch = located
+            .as_ref()
+            .filter(|_| proposal.edits_cause)
+            .and_then(|located| located.patch(&proposal.edit));
+        let change = proposal
+            .edit
+            .changes
+            .iter()
+            .map(|(property, value)| format!("{property}: {value}"))
+            .collect::<Vec<_>>()
+            .join("; ");
+        let change =
+            proposal.edit.only_at.as_ref().map_or(change.clone(), |query| format!("{change} at {query}"));
+        let change = if proposal.edits_cause { change } else { format!("{change} on {}", proposal.selector) };
+        let (note, shared_with) = match proof {
+            Proof::Holds { cleared_too } => (None, cleared_too),
+            Proof::Fails(reason) => (Some(reason), Vec::new()),
+        };
+        let fix = Fix { css: proposal.css(), change, verified: note.is_none(), patch, note };
+        Ok(Some(Outcome { cause: located.map(|located| located.cause), fix: Some(fix), shared_with }))
+    }
+
+    async fn picture(&mut self, fault: &Fault<'_>, proposal: &Proposal) -> Result<()> {
+        let (page, finding) = (self.bench.page, &fault.finding);
+        let Some(bounds) = finding.bounds else { return Ok(()) };
+        self.bench.go_to(fault.width).await?;
+        if !self.album.shows_at(finding, fault.width) {
+            self.album.add_around(page, bounds, None).await?;
+        }
+        proposal.apply(&fault.experiment).await?;
+        self.album.add_around(page, bounds, Some(&finding.id)).await
+    }
+}
+
+struct Outcome {
+    cause: Option<pageglass_model::finding::Cause>,
+    fix: Option<Fix>,
+    /// The other findings of the group that went with this one.
+    shared_with: Vec<usize>,
+}
+
+/// A cause is an extra. If an experiment breaks, the finding stands without one.
+fn excused<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if !error.ends_page() => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+/// The first finding of each group, the gravest first, and within a severity broken layout before the rest.
+fn leads(judged: &[&mut Judged]) -> Vec<usize> {
+    let (mut groups, mut leads) = (HashSet::new(), Vec::<(usize, usize)>::new());
+    let size = |group: &str| judged.iter().filter(|other| other.finding.group == group).count();
+    for (index, Judged { finding, .. }) in judged.iter().map(|one| &**one).enumerate() {
+        if has_css_cause(finding) && groups.insert(&finding.group) {
+            leads.push((index, size(&finding.group)));
+        }
+    }
+    let is_layout = |finding: &Finding| finding.category == Category::Layout && finding.rule != "text_tiny";
+    leads.sort_by_key(|&(index, size)| {
+        std::cmp::Reverse((judged[index].finding.severity, is_layout(&judged[index].finding), size))
+    });
+    let mut taken = Vec::<usize>::new();
+    for (index, _) in leads {
+        let finding = &judged[index].finding;
+        if is_layout(finding)
+            || taken.iter().filter(|&&other| judged[other].finding.rule == finding.rule).count()
+                < MAX_GROUPS_PER_RULE
+        {
+            taken.push(index);
+        }
+    }
+    taken
+}

@@ -1,0 +1,104 @@
+//! Switches declarations off, one at a time, until the finding goes.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use pageglass_browser::Result;
+use pageglass_browser::page::{Origin, Suspect};
+use pageglass_rules::Verdict;
+
+use super::fault::{Fault, Kind, verdicts_now};
+use super::suspicion;
+use crate::audit::bench::Bench;
+
+const MAX_TRIALS: usize = 24;
+/// After a declaration that clears the finding but breaks something else, a cleaner one is sought this much longer.
+const TRIALS_FOR_A_CLEANER_ONE: usize = 3;
+
+pub struct Guilty {
+    pub suspect: Suspect,
+    pub origin: Origin,
+    /// The values that apply without it.
+    pub fallback: Vec<String>,
+}
+
+pub struct Inquiry {
+    /// None where no declaration is to blame, as when one is missing.
+    pub guilty: Option<Guilty>,
+    /// The peers that went with it.
+    pub cleared_too: Vec<usize>,
+}
+
+/// None if the finding is not there to experiment on, as on a page that has changed since.
+pub async fn find(bench: &Bench<'_>, fault: &Fault<'_>, deadline: Instant) -> Result<Option<Inquiry>> {
+    let (experiment, rules) = (&fault.experiment, fault.own_rule());
+    if fault.kind == Kind::Contrast {
+        experiment.focus_on_text(Some(":not(*)"), &fault.group_handles()).await?;
+    }
+    let before = verdicts_now(bench, &rules, fault.width).await?;
+    if !before.iter().any(|verdict| fault.is(verdict)) {
+        return Ok(None);
+    }
+    let known: HashSet<_> = before.iter().map(Verdict::key).collect();
+    let involved: Vec<_> = fault.verdict.hit.elements().map(|element| element.handle).collect();
+    let inherited_only = matches!(fault.kind, Kind::Contrast | Kind::TextSize);
+    let suspects = experiment.suspects(&involved, &suspicion::groups(fault.kind), inherited_only).await?;
+
+    let (mut best, mut trials_left) = (None::<(u8, Suspect, Vec<String>, Vec<usize>)>, MAX_TRIALS);
+    for suspect in suspicion::ranked(suspects, fault.kind, &fault.finding.widths) {
+        if trials_left == 0 || Instant::now() >= deadline {
+            break;
+        }
+        let Some(fallback) = neutralise(fault, &suspect).await? else {
+            experiment.undo().await?;
+            continue;
+        };
+        trials_left -= 1;
+        let after = verdicts_now(bench, &rules, fault.width).await?;
+        let is_shown = fault.kind == Kind::Breakpoint || experiment.subject_is_shown().await?;
+        experiment.undo().await?;
+        let breaks_more = after.iter().any(|verdict| !known.contains(&verdict.key()));
+        let merit = match after.iter().find(|verdict| fault.is(verdict)) {
+            _ if !is_shown => continue,
+            None => 3 - u8::from(breaks_more),
+            // Two declarations may share the blame. The larger share is named.
+            Some(left) if !breaks_more && left.excess() < fault.verdict.excess() * 0.4 => 1,
+            Some(_) => continue,
+        };
+        if best.as_ref().is_none_or(|(best, ..)| merit > *best) {
+            let is_in = |verdicts: &[Verdict], subject: &str| {
+                verdicts.iter().any(|verdict| verdict.hit.subject == subject)
+            };
+            let cleared = fault
+                .peers
+                .iter()
+                .filter(|peer| is_in(&before, &peer.subject) && !is_in(&after, &peer.subject));
+            best = Some((merit, suspect, fallback, cleared.map(|peer| peer.index).collect()));
+            trials_left = match merit {
+                3 => 0,
+                2 => trials_left.min(TRIALS_FOR_A_CLEANER_ONE),
+                _ => trials_left,
+            };
+        }
+    }
+    let Some((_, suspect, fallback, cleared_too)) = best else {
+        return Ok(Some(Inquiry { guilty: None, cleared_too: Vec::new() }));
+    };
+    // The trial's measurements are stale, and naming the element needs fresh ones.
+    bench.page.look().await?;
+    let origin = experiment.origin(&suspect).await?;
+    Ok(Some(Inquiry { guilty: Some(Guilty { suspect, origin, fallback }), cleared_too }))
+}
+
+/// Takes a suspect's effect away. Returns the values that apply without it, or none if it had no effect.
+async fn neutralise(fault: &Fault<'_>, suspect: &Suspect) -> Result<Option<Vec<String>>> {
+    let fallback = fault.experiment.switch_off(suspect).await?;
+    let is_size = suspect.properties.iter().all(|property| property == "width" || property == "height");
+    if fault.kind == Kind::TargetSize && is_size && fallback.is_some() {
+        // Without its size an icon shrinks to its glyph, which would acquit the size that is too small.
+        let enough = |property: &String| (property.clone(), format!("{}px", fault.limit()));
+        fault.experiment.undo().await?;
+        fault.experiment.edit(suspect, &suspect.properties.iter().map(enough).collect::<Vec<_>>()).await?;
+    }
+    Ok(fallback)
+}

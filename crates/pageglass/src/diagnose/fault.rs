@@ -1,0 +1,109 @@
+//! One finding under investigation.
+
+use pageglass_browser::page::Experiment;
+use pageglass_browser::{Error, Result};
+use pageglass_model::artifact::{Element, Handle};
+use pageglass_model::{Finding, Scope, Widths};
+use pageglass_rules::{Judged, Selection, Verdict};
+
+use crate::audit::bench::Bench;
+
+/// What sort of declaration can be to blame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    TooWide,
+    TooTall,
+    Misplaced,
+    Breakpoint,
+    Contrast,
+    TextSize,
+    TargetSize,
+}
+
+impl Kind {
+    pub fn of(finding: &Finding) -> Option<Self> {
+        Some(match (finding.rule.as_str(), finding.data.get("side").and_then(|side| side.as_str())) {
+            ("contrast_low", _) => Self::Contrast,
+            ("text_tiny", _) => Self::TextSize,
+            ("tap_target_small", _) => Self::TargetSize,
+            ("layout_small_range", _) => Self::Breakpoint,
+            (_, Some("left" | "right")) => Self::TooWide,
+            (_, Some(_)) => Self::TooTall,
+            (rule, None) if rule.starts_with("layout_") => Self::Misplaced,
+            _ => return None,
+        })
+    }
+}
+
+/// Another finding of the same group, which the same change may clear.
+pub struct Peer {
+    pub index: usize,
+    pub subject: String,
+    pub widths: Widths,
+    pub handle: Option<Handle>,
+}
+
+pub struct Fault<'a> {
+    pub kind: Kind,
+    pub finding: Finding,
+    pub verdict: Verdict,
+    pub element: Element,
+    /// Where it is worst.
+    pub width: u32,
+    pub peers: Vec<Peer>,
+    pub experiment: Experiment<'a>,
+}
+
+impl<'a> Fault<'a> {
+    pub fn of(bench: &Bench<'a>, judged: &[&mut Judged], lead: usize) -> Result<Option<Self>> {
+        let Judged { finding, verdict, viewport } = &*judged[lead];
+        let (Some(kind), Some(element)) = (Kind::of(finding), verdict.hit.element.clone()) else {
+            return Ok(None);
+        };
+        let peer = |(index, other): (usize, &&mut Judged)| {
+            let handle = other.verdict.hit.element.as_ref().map(|element| element.handle);
+            (index != lead && other.finding.group == finding.group).then(|| Peer {
+                index,
+                subject: other.verdict.hit.subject.clone(),
+                widths: other.finding.widths.clone(),
+                handle,
+            })
+        };
+        Ok(Some(Self {
+            kind,
+            finding: finding.clone(),
+            verdict: verdict.clone(),
+            experiment: bench.page.experiment(element.handle)?,
+            element,
+            width: viewport.width,
+            peers: judged.iter().enumerate().filter_map(peer).collect(),
+        }))
+    }
+
+    pub fn own_rule(&self) -> Selection {
+        Selection::of(|rule| rule.name == self.verdict.rule.name)
+    }
+
+    /// What the measurement has to reach.
+    pub fn limit(&self) -> f64 {
+        self.finding.metric.as_ref().map_or(0.0, |metric| metric.limit)
+    }
+
+    pub fn is(&self, verdict: &Verdict) -> bool {
+        verdict.key() == self.verdict.key()
+    }
+
+    /// Its own element and those of its peers.
+    pub fn group_handles(&self) -> Vec<Handle> {
+        self.peers.iter().filter_map(|peer| peer.handle).chain([self.element.handle]).collect()
+    }
+}
+
+/// What the rules say of the page as it is now. A probe that fails is an error here, never an all-clear.
+pub async fn verdicts_now(bench: &Bench<'_>, rules: &Selection, width: u32) -> Result<Vec<Verdict>> {
+    let capture = bench.measure(width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+    match rules.rules().iter().find(|rule| !rule.can_judge(&capture)) {
+        Some(rule) => Err(Error::Script(format!("{} could not be measured", rule.name))),
+        None => Ok(bench.verdicts(rules, &capture)),
+    }
+}

@@ -1,0 +1,159 @@
+//! What became of a finding, by comparing the run that had it with a new look at its page.
+
+use pageglass_model::redact::MASK;
+use pageglass_model::run::{PageResult, Run};
+use pageglass_model::{Finding, Metric, Widths};
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Regressed,
+    NeedsReview,
+    Unchanged,
+    Improved,
+    Fixed,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Regressed => "regressed",
+            Self::NeedsReview => "needs_review",
+            Self::Unchanged => "unchanged",
+            Self::Improved => "improved",
+            Self::Fixed => "fixed",
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Measurement {
+    pub message: String,
+    pub metric: Option<Metric>,
+    pub widths: Widths,
+}
+
+impl From<&Finding> for Measurement {
+    fn from(finding: &Finding) -> Self {
+        Self {
+            message: finding.message.clone(),
+            metric: finding.metric.clone(),
+            widths: finding.widths.clone(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Rechecked {
+    pub id: String,
+    pub rule: String,
+    pub status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    pub severity: pageglass_model::Severity,
+    pub url: String,
+    pub selector: Option<String>,
+    /// Absent for a finding that the earlier run did not have, and that has come back.
+    pub before: Option<Measurement>,
+    /// Absent when the finding is gone, or could not be looked for.
+    pub after: Option<Measurement>,
+    #[serde(skip)]
+    pub group: String,
+}
+
+/// The finding of `now` that is `old`. An edit of its text changes its id, but not its selector.
+pub fn successor<'a>(old: &Finding, earlier: &Run, now: &'a Run) -> Option<&'a Finding> {
+    let alike = || now.findings.iter().filter(|new| new.url == old.url && new.rule == old.rule);
+    let is_renamed = |new: &&Finding| {
+        let same_check = new.data.get("axe_id") == old.data.get("axe_id");
+        same_check
+            && new.selector == old.selector
+            && (old.selector.is_some() || new.message == old.message)
+            && earlier.findings.iter().all(|known| known.id != new.id)
+    };
+    alike().find(|new| new.id == old.id).or_else(|| alike().find(is_renamed))
+}
+
+pub fn classify(old: &Finding, earlier: &Run, now: &Run, hidden: &[String]) -> Rechecked {
+    let new = successor(old, earlier, now);
+    let (status, reason) = match new {
+        Some(new) => (trend(old, new), None),
+        None => match doubt(old, earlier, now)
+            .or_else(|| hidden.contains(&old.id).then(|| "its element is now hidden".to_owned()))
+        {
+            Some(reason) => (Status::NeedsReview, Some(reason)),
+            None => (Status::Fixed, None),
+        },
+    };
+    Rechecked {
+        status,
+        reason,
+        before: Some(old.into()),
+        after: new.map(Into::into),
+        ..Rechecked::of(new.unwrap_or(old), &old.id)
+    }
+}
+
+impl Rechecked {
+    /// For a finding that had been fixed.
+    pub fn of(finding: &Finding, id: &str) -> Self {
+        Self {
+            id: id.to_owned(),
+            rule: finding.rule.clone(),
+            status: Status::Regressed,
+            reason: Some(CAME_BACK.into()),
+            severity: finding.severity,
+            url: finding.url.clone(),
+            selector: finding.selector.clone(),
+            before: None,
+            after: Some(finding.into()),
+            group: finding.group.clone(),
+        }
+    }
+}
+
+pub const CAME_BACK: &str = "it had been fixed, and has come back";
+
+fn page_of<'a>(run: &'a Run, url: &str) -> Option<&'a PageResult> {
+    run.pages.iter().find(|page| page.url == url)
+}
+
+/// Why the finding's absence does not show that it is fixed.
+fn doubt(old: &Finding, earlier: &Run, now: &Run) -> Option<String> {
+    let Some(page) = page_of(now, &old.url) else { return Some("its page was not checked".into()) };
+    if old.url.contains(MASK) {
+        return Some("its address held a secret, which was not stored: audit it again".into());
+    }
+    if let Some(error) = &page.error {
+        return Some(error.clone());
+    }
+    if !now.options.rules.contains(&old.rule) {
+        return Some(format!("this pageglass has no rule {}", old.rule));
+    }
+    if let Some(gap) = page.not_checked.iter().find(|gap| gap.rule == old.rule) {
+        return Some(gap.reason.clone());
+    }
+    page.identity.as_ref()?.departure_from(page_of(earlier, &old.url)?.identity.as_ref()?)
+}
+
+fn trend(old: &Finding, new: &Finding) -> Status {
+    let change = |before: f64, after: f64, noise: f64| {
+        if (after - before).abs() <= noise { std::cmp::Ordering::Equal } else { after.total_cmp(&before) }
+    };
+    let by_metric = old.metric.as_ref().zip(new.metric.as_ref()).map(|(before, after)| {
+        let noise = match before.unit.as_str() {
+            "ms" | "score" => before.value * 0.1,
+            "px" => 0.25,
+            _ => 0.02,
+        };
+        change(before.excess(), after.excess(), noise)
+    });
+    let changes =
+        [Some(new.severity.cmp(&old.severity)), by_metric, Some(new.widths.count().cmp(&old.widths.count()))];
+    match changes.into_iter().flatten().find(|change| change.is_ne()) {
+        Some(std::cmp::Ordering::Less) => Status::Improved,
+        Some(_) => Status::Regressed,
+        None => Status::Unchanged,
+    }
+}

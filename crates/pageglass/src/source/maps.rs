@@ -1,0 +1,114 @@
+//! Source maps: linked, inline and indexed.
+
+use base64::Engine as _;
+use percent_encoding::percent_decode_str;
+use sourcemap::{DecodedMap, SourceMap};
+use url::Url;
+
+pub struct Map {
+    map: SourceMap,
+    /// What its sources' names are relative to.
+    base: Url,
+}
+
+/// A place in an original file, counted from 1.
+pub struct Original<'a> {
+    pub path: String,
+    pub content: Option<&'a str>,
+    pub line: u32,
+    pub column: u32,
+    pub is_library: bool,
+}
+
+pub fn reference_in(text: &str) -> Option<&str> {
+    let (before, after) = text.rsplit_once("sourceMappingURL=")?;
+    let is_comment = ["//# ", "//@ ", "/*# ", "/*@ "].iter().any(|opening| before.ends_with(opening));
+    after.split_whitespace().next().map(|reference| reference.trim_end_matches("*/")).filter(|_| is_comment)
+}
+
+pub fn inline_json(reference: &str) -> Option<String> {
+    let (kind, data) = reference.strip_prefix("data:")?.split_once(',')?;
+    let bytes: Vec<u8> = percent_decode_str(data).collect();
+    let bytes = if kind.ends_with(";base64") {
+        base64::engine::general_purpose::STANDARD.decode(bytes).ok()?
+    } else {
+        bytes
+    };
+    String::from_utf8(bytes).ok()
+}
+
+impl Map {
+    pub fn parse(json: &str, base: Url) -> Option<Self> {
+        let map = match sourcemap::decode_slice(json.as_bytes()).ok()? {
+            DecodedMap::Regular(map) => map,
+            DecodedMap::Index(index) => index.flatten().ok()?,
+            DecodedMap::Hermes(_) => return None,
+        };
+        Some(Self { map, base })
+    }
+
+    /// The origin of the nearest mapped place at or before this one, no further back than `first_line`.
+    pub fn lookup(&self, line: u32, column: u32, first_line: u32) -> Option<Original<'_>> {
+        let token = self.map.lookup_token(line.checked_sub(1)?, column.saturating_sub(1))?;
+        let source = token.get_source().filter(|_| token.get_dst_line().saturating_add(1) >= first_line)?;
+        let path = self.path_of(source);
+        Some(Original {
+            is_library: is_library(&path) || self.map.ignore_list().any(|&id| id == token.get_src_id()),
+            path,
+            content: self.map.get_source_contents(token.get_src_id()),
+            line: token.get_src_line().saturating_add(1),
+            column: token.get_src_col().saturating_add(1),
+        })
+    }
+
+    /// Bundlers write `webpack://app/./src/a.js`, `../../src/a.js`, or a path on the machine that built it.
+    fn path_of(&self, source: &str) -> String {
+        let path = self
+            .base
+            .join(source)
+            .map_or(source.to_owned(), |url| percent_decode_str(url.path()).decode_utf8_lossy().into_owned());
+        path.trim_start_matches("/@fs").trim_start_matches("/[project]").to_owned()
+    }
+}
+
+pub fn is_library(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    ["node_modules/", "/vendor/", "/@vite/", "/@react-refresh", "webpack/"]
+        .iter()
+        .any(|sign| path.contains(sign))
+        || ["jquery", "vendor", "polyfill"].iter().any(|start| name.starts_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn place(json: &str, line: u32, column: u32) -> Option<(String, u32)> {
+        let map = Map::parse(json, "http://shop.test/assets/app.js.map".parse().unwrap())?;
+        map.lookup(line, column, line).map(|original| (original.path, original.line))
+    }
+
+    #[test]
+    fn an_indexed_map_is_read_by_its_sections() {
+        let section = |line, source| {
+            format!(
+                r#"{{"offset":{{"line":{line},"column":0}},"map":{{"version":3,"sources":["{source}"],"names":[],"mappings":"AAEA"}}}}"#
+            )
+        };
+        let json = format!(
+            r#"{{"version":3,"sections":[{},{}]}}"#,
+            section(0, "../src/a.js"),
+            section(5, "webpack://app/./src/b.js")
+        );
+        assert_eq!(place(&json, 1, 9), Some(("/src/a.js".into(), 3)));
+        assert_eq!(place(&json, 6, 1), Some(("/src/b.js".into(), 3)));
+        assert_eq!(place(&json, 4, 1), None, "an unmapped line must not borrow an earlier one's source");
+    }
+
+    #[test]
+    fn only_a_comment_names_a_map() {
+        assert_eq!(reference_in("a{}/*# sourceMappingURL=a.css.map*/"), Some("a.css.map"));
+        assert_eq!(reference_in("let marker = 'sourceMappingURL=' + url"), None);
+        assert_eq!(inline_json("data:application/json;charset=utf-8;base64,e30="), Some("{}".into()));
+    }
+}

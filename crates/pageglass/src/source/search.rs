@@ -1,0 +1,217 @@
+//! Looks for a served declaration in the sources when nothing says where it came from.
+//! Every search answers only if one place fits better than all others.
+
+use std::collections::HashSet;
+
+use super::css::{self, Block, Declaration};
+use super::tree::File;
+
+pub struct Match<'a> {
+    pub file: &'a File,
+    pub block: Block,
+    pub declaration: Declaration,
+}
+
+/// The item with the highest score, if no other has it too.
+fn clear_winner<T>(mut scored: Vec<(u32, T)>) -> Option<T> {
+    scored.sort_by_key(|(score, _)| *score);
+    let (best, winner) = scored.pop()?;
+    scored.last().is_none_or(|(second, _)| *second < best).then_some(winner)
+}
+
+fn names_in(selector: &str) -> Vec<&str> {
+    let is_name = |letter: char| letter.is_alphanumeric() || "-_\\".contains(letter);
+    selector
+        .split(|letter: char| !is_name(letter))
+        .filter(|name| !name.is_empty() && !["global", "local", "deep"].contains(name))
+        .collect()
+}
+
+/// Whether `served` is `written`, or what CSS modules make of it: `_plans_1x2y3_10`, `Plans_plans__aB3dE`.
+fn is_hashed_form(served: &str, written: &str) -> bool {
+    served == written
+        || (served.contains('_')
+            && served.match_indices(written).any(|(at, _)| {
+                let (before, after) = (&served[..at], &served[at + written.len()..]);
+                (before.is_empty() || before.ends_with('_')) && (after.is_empty() || after.starts_with('_'))
+            }))
+}
+
+fn selects_alike(served: &str, written: &str) -> bool {
+    // Vue, Svelte and Astro add a mark of their own to each selector.
+    let is_scope_mark = |name: &&str| {
+        ["data-v-", "svelte-", "data-astro-", "astro-", "_ngcontent"]
+            .iter()
+            .any(|mark| name.starts_with(mark))
+            || *name == "where"
+    };
+    let served: Vec<&str> = names_in(served).into_iter().filter(|name| !is_scope_mark(name)).collect();
+    let written = names_in(written);
+    served.len() == written.len()
+        && served.iter().zip(written).all(|(served, written)| is_hashed_form(served, written))
+}
+
+fn numbers_in(conditions: &[String]) -> HashSet<&str> {
+    let media = conditions.iter().filter(|condition| !condition.starts_with("@layer"));
+    media
+        .flat_map(|condition| condition.split(|letter: char| !letter.is_ascii_digit()))
+        .filter(|digits| !digits.is_empty())
+        .collect()
+}
+
+/// The source rule that `served` was compiled from. `selector` is the part of its selector that matters.
+pub fn declaration<'a>(
+    files: &'a [File],
+    served: &Block,
+    selector: &str,
+    wanted: &Declaration,
+) -> Option<Match<'a>> {
+    let mut scored = Vec::new();
+    let stem = wanted.property.split('-').next().unwrap_or_default();
+    for file in files.iter().filter(|file| file.text.contains(stem) || stem == "inset") {
+        let file_name =
+            file.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+        for block in css::scan_file(&file.path, &file.text) {
+            let Some(declaration) = block.setting(&wanted.property).cloned() else { continue };
+            if !block.resolved.split(',').any(|part| selects_alike(selector, part)) {
+                continue;
+            }
+            let agrees = |one: &Declaration, other: &Declaration| {
+                one.property == other.property
+                    && css::value_skeleton(&one.value) == css::value_skeleton(&other.value)
+            };
+            // A compiler or minifier rewrites variables, arithmetic and colours. Two plain values that differ are not the same line.
+            let may_be_rewritten = declaration.property != wanted.property
+                || declaration.value.contains(['$', '@', '('])
+                || wanted.property.contains("color")
+                || wanted.property == "background";
+            if !agrees(&declaration, wanted) && !may_be_rewritten {
+                continue;
+            }
+            let companions = block
+                .declarations
+                .iter()
+                .filter(|one| served.declarations.iter().any(|other| agrees(one, other)))
+                .count();
+            let score = 8 * u32::from(agrees(&declaration, wanted))
+                + 4 * u32::from(numbers_in(&block.conditions) == numbers_in(&served.conditions))
+                + 4 * u32::from(!file_name.is_empty() && selector.contains(file_name))
+                + companions as u32;
+            scored.push((score, Match { file, block, declaration }));
+        }
+    }
+    clear_winner(scored)
+}
+
+fn word_positions<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let joins = |letter: char| letter.is_alphanumeric() || "-_:[".contains(letter);
+    let is_whole = move |&at: &usize| {
+        !text[..at].ends_with(joins)
+            && !text[at + word.len()..].starts_with(|letter| joins(letter) && letter != ':')
+    };
+    text.match_indices(word).map(|(at, _)| at).filter(is_whole)
+}
+
+fn line_at(text: &str, at: usize) -> &str {
+    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    text[start..].lines().next().unwrap_or_default()
+}
+
+/// Where markup puts a utility class on the element that has all of `classes`.
+pub fn class_use<'a>(files: &'a [File], class: &str, classes: &str) -> Option<(&'a File, usize)> {
+    let markup = files.iter().filter(|file| !file.path.ends_with("css") && !file.path.ends_with(".less"));
+    let uses = markup.flat_map(|file| word_positions(&file.text, class).map(move |at| (file, at)));
+    let company = |file: &File, at| {
+        classes
+            .split_whitespace()
+            .filter(|other| word_positions(line_at(&file.text, at), other).next().is_some())
+            .count()
+    };
+    clear_winner(uses.map(|(file, at)| (company(file, at) as u32, (file, at))).collect())
+}
+
+/// Where a script or a template writes the declaration, as `min-width: 796px` or `minWidth: 796`.
+pub fn scripted<'a>(files: &'a [File], property: &str, value: &str) -> Option<(&'a File, usize)> {
+    let mut words = property.split('-');
+    let capitalised = |word: &str| {
+        word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
+    };
+    let camel: String = words.next().map(str::to_owned).into_iter().chain(words.map(capitalised)).collect();
+    let wanted = css::value_skeleton(value);
+    let sets_value = |rest: &str| {
+        let Some(rest) = rest.trim_start_matches(['"', '\'', ' ']).strip_prefix([':', '=']) else {
+            return false;
+        };
+        let written = rest
+            .trim_start_matches(['"', '\'', '`', ' '])
+            .split([';', '"', '\'', '`', '}', '\n'])
+            .next()
+            .unwrap_or_default();
+        let number = written.split(',').next().unwrap_or_default().trim();
+        css::value_skeleton(written) == wanted || format!("{number}px") == wanted
+    };
+    let mut found = Vec::new();
+    for file in files.iter().filter(|file| !file.path.ends_with("css")) {
+        for name in HashSet::from([property, &camel]) {
+            found.extend(
+                word_positions(&file.text, name)
+                    .filter(|at| sets_value(&file.text[at + name.len()..]))
+                    .map(|at| (0, (file, at))),
+            );
+        }
+    }
+    clear_winner(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn files(named: &[(&str, &str)]) -> Vec<File> {
+        named.iter().map(|(path, text)| File { path: (*path).into(), text: (*text).into() }).collect()
+    }
+
+    fn origin(sources: &[(&str, &str)], served: &str) -> Option<(String, usize)> {
+        let block = css::scan_file("served.css", served).remove(0);
+        declaration(&files(sources), &block, &block.selector, &block.declarations[0])
+            .map(|found| (found.file.path.clone(), found.declaration.start))
+    }
+
+    #[test]
+    fn hashed_classes_are_seen_through() {
+        let sources = [
+            ("Plans.module.css", ".plans{min-width:796px}"),
+            ("Other.module.css", ".plansB{min-width:796px}.plans{min-width:5px}"),
+        ];
+        for class in ["_plans_1x2y3_10", "Plans_plans__aB3dE", "aB3dE_plans", "plans[data-v-12ab]"] {
+            assert_eq!(
+                origin(&sources, &format!(".{class}{{min-width:796px}}")),
+                Some(("Plans.module.css".into(), 7)),
+                "{class}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_media_query_tells_twins_apart_and_true_twins_give_no_guess() {
+        let twins = [("a.css", ".t{top:1px} @media (min-width: 700px){.t{top:1px}}")];
+        assert_eq!(origin(&twins, "@media (width>=700px){._t_ab1_2{top:1px}}"), Some(("a.css".into(), 41)));
+        assert_eq!(origin(&[("a.css", ".t{top:1px}"), ("b.css", ".t{top:1px}")], "._t_ab1_2{top:1px}"), None);
+    }
+
+    #[test]
+    fn a_utility_class_is_found_by_its_company() {
+        let sources = files(&[(
+            "A.jsx",
+            "<p className=\"w-96 p-2\">\n<p className=\"md:w-96 border\">\n<p className=\"w-96 border\">",
+        )]);
+        assert_eq!(class_use(&sources, "w-96", "w-96 border").map(|(_, at)| at), Some(70));
+        assert!(class_use(&sources, "w-96", "w-96").is_none());
+    }
+
+    #[test]
+    fn a_style_object_is_found_by_its_value() {
+        let sources = files(&[("A.jsx", "style={{ minWidth: 40 }} style={{ minWidth: 796, top: 0 }}")]);
+        assert_eq!(scripted(&sources, "min-width", "796px").map(|(_, at)| at), Some(34));
+    }
+}

@@ -1,0 +1,39 @@
+use pageglass_model::artifact::{Oddity, OddityKind};
+use pageglass_model::{Category, Need, Severity};
+
+use crate::{Docs, Evidence, Hit, Rule, Tier};
+
+pub static RULE: Rule = Rule {
+    name: "layout_small_range",
+    category: Category::Layout,
+    severity: Severity::Warning,
+    tier: Tier::Default,
+    wcag: &[],
+    act: &[],
+    needs: &[Need::Oddities],
+    docs: Docs {
+        summary: "An arrangement exists for 5 px or less, between two that agree.",
+        why: "Two media queries overlap or leave a gap, often at exactly a tablet's width, and nobody designed what shows there.",
+        silent: "Breakpoints that lie close together while each changes something else.",
+        bad: "<style>@media (max-width: 768px) { .links { display: none } } @media (min-width: 768px) { .burger { display: none } }</style>",
+        good: "<style>@media (width < 768px) { .links { display: none } } @media (width >= 768px) { .burger { display: none } }</style>",
+    },
+    check: |Evidence { capture, .. }| capture.oddities.items().iter().map(hit).collect(),
+};
+
+fn hit(Oddity { element, others, kind }: &Oddity) -> Hit {
+    let partner = others.first().map_or("its neighbour", |other| &other.label);
+    let predicate = match kind {
+        OddityKind::Appears => "shows only".to_owned(),
+        OddityKind::Vanishes => "is missing only".to_owned(),
+        OddityKind::Both => format!("and its stand-in {partner} both show, only"),
+        OddityKind::Neither => format!("and its stand-in {partner} are both hidden, only"),
+        OddityKind::Overlaps => format!("overlaps {partner} only"),
+        OddityKind::Beside => format!("is beside {partner} only"),
+        OddityKind::Stacked => format!("drops below {partner} only"),
+    };
+    Hit::on(element, predicate)
+        .expected("the arrangement of one side or the other")
+        .related(others)
+        .data("kind", kind.name())
+}

@@ -1,0 +1,41 @@
+use pageglass_model::artifact::Wrap;
+use pageglass_model::{Category, Need, Severity};
+
+use crate::{Docs, Evidence, Hit, Rule, Tier};
+
+pub static RULE: Rule = Rule {
+    name: "layout_wrapped",
+    category: Category::Layout,
+    severity: Severity::Info,
+    tier: Tier::Default,
+    wcag: &[],
+    act: &[],
+    needs: &[Need::Arrangements],
+    docs: Docs {
+        summary: "One item of a row that holds at wider widths (navigation, icons, a field and its button) drops alone to a new line.",
+        why: "A lone item under a full row looks like an accident.",
+        silent: "Words in prose, grids of cards, rows that break into even parts, and items that are made to fill the line.",
+        bad: "<nav style=\"display: flex; flex-wrap: wrap; gap: 48px\">…</nav>",
+        good: "<nav style=\"display: flex; justify-content: space-between\">…</nav>",
+    },
+    check,
+};
+
+fn check(Evidence { capture, others, .. }: &Evidence) -> Vec<Hit> {
+    let wider = || others.iter().filter(|other| other.key.viewport.width > capture.key.viewport.width);
+    let is_stray = |Wrap { row, items_above, fills_line, follows_field, .. }: &&Wrap| {
+        let mut arrangements = wider().flat_map(|other| other.arrangements.items());
+        let holds_when_wider = arrangements
+            .any(|there| there.frame == row.handle.frame && there.unbroken_rows.contains(&row.handle.node));
+        (*items_above >= 2 || *follows_field) && !fills_line && holds_when_wider
+    };
+    let hit = |Wrap { row, item, .. }: &Wrap| {
+        Hit::on(item, format!("drops alone to a new line of {}", row.selector))
+            .subject(&row.subject)
+            .group(&row.shape)
+            .expected("the row holds, or breaks into even parts")
+            .related([row])
+            .data("side", "right")
+    };
+    capture.arrangements.items().iter().flat_map(|here| &here.wraps).filter(is_stray).map(hit).collect()
+}
