@@ -65,6 +65,13 @@ pub enum Event {
     Died(Error),
 }
 
+#[derive(Clone)]
+pub struct TopDocument {
+    /// Its place in `requests`.
+    pub index: usize,
+    pub mime: String,
+}
+
 #[derive(Default)]
 pub struct State {
     /// How many documents the top frame has had.
@@ -72,9 +79,9 @@ pub struct State {
     pub url: String,
     pub loading: bool,
     pub requests: Vec<Request>,
-    /// The index in `requests` of the latest top document, and its type.
-    pub top_document: Option<usize>,
-    pub top_mime: String,
+    /// The top document that was last asked for. A download or an empty response never gets shown.
+    pub sought: Option<TopDocument>,
+    pub shown: Option<TopDocument>,
     pub console: Vec<ConsoleMessage>,
     pub exceptions: Vec<(String, Exception)>,
     pub dialogs: u32,
@@ -104,8 +111,9 @@ impl State {
             Event::LoadingStopped => self.loading = false,
             Event::Committed { url } => {
                 (self.documents, self.url) = (self.documents + 1, url);
+                self.shown = self.sought.clone();
                 // The old document's requests end without a word.
-                let top = self.top_document;
+                let top = self.shown.as_ref().map(|document| document.index);
                 self.awaited.retain(|&index, _| Some(index) >= top);
             }
             Event::RequestStarted { id, request, is_top_document } => {
@@ -152,7 +160,7 @@ impl State {
             self.awaited.insert(index, Instant::now() + REQUEST_PATIENCE);
         }
         if is_top_document {
-            self.top_document = Some(index);
+            self.sought = Some(TopDocument { index, mime: String::new() });
         }
         self.index_of.insert(id, index);
         self.requests.push(request);
@@ -168,8 +176,8 @@ impl State {
         } else if request.kind == ResourceKind::Fetch {
             self.awaited.insert(index, Instant::now() + BODY_PATIENCE);
         }
-        if self.top_document == Some(index) {
-            self.top_mime = mime;
+        if let Some(document) = self.sought.as_mut().filter(|document| document.index == index) {
+            document.mime = mime;
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod documents;
 mod load;
+mod reveal;
 mod secrets;
 mod styles;
 mod widths;

@@ -122,7 +122,7 @@ export const paintsAnything = perScene((box) =>
 );
 
 /** @type {(box: Box) => boolean} */
-export const isPicture = ({ element }) => /^(img|svg|video|canvas|iframe|embed|object)$/.test(element.localName);
+export const isPicture = ({ element }) => /^(img|svg|video|canvas|i?frame|embed|object)$/.test(element.localName);
 
 /**
  * The two sibling boxes that hold `one` and `other`. Where one holds the other, it stands for itself.

@@ -31,7 +31,7 @@ function watchedElements() {
 
 /**
  * @param {{ deadline_ms: number, whole_page: boolean }} options
- * @returns {Promise<{ scrolled: boolean, finished: boolean }>}
+ * @returns {Promise<{ scrolled: boolean, finished: boolean, has_frames: boolean }>}
  */
 export async function revealLazyContent({ deadline_ms: deadline, whole_page: wholePage }) {
   const end = performance.now() + deadline;
@@ -43,6 +43,7 @@ export async function revealLazyContent({ deadline_ms: deadline, whole_page: who
   const waiting = [...new Set([...declared.filter((element) => !isLoaded(element)), ...watchedElements()])]
     .flatMap((element) => (scrolledPast.has(element) ? [] : (boxOf(element) ?? [])))
     .sort((one, other) => one.index - other.index);
+  const hasFrames = scene().roots.some((root) => root.querySelector("iframe,frame"));
   let scrolled = false;
   for (const { element, plane } of waiting) {
     if (performance.now() >= end) break;
@@ -57,7 +58,7 @@ export async function revealLazyContent({ deadline_ms: deadline, whole_page: who
   }
   if (wholePage && !hides(scene().pageOverflow.y)) scrolled = (await scrollThroughPage(end)) || scrolled;
   restoreScroll();
-  return { scrolled, finished: performance.now() < end };
+  return { scrolled, finished: performance.now() < end, has_frames: hasFrames };
 }
 
 /** @type {(end: number) => Promise<boolean>} */

@@ -2,6 +2,7 @@
 
 import { pageScroller } from "../core/clip.js";
 import { forgetScenes, mutations } from "../core/scene.js";
+import "./scriptless.js";
 
 /** Frames that are off screen are not painted, and their callbacks would never come. */
 const FRAME_TIMEOUT_MS = 120;
@@ -60,6 +61,11 @@ export const askPage = (question) => !window.dispatchEvent(new Event(`pageglass:
 
 /** Set once a page has kept changing to the deadline, so that it is not waited for again. */
 let neverRests = false;
+/**
+ * The same for fonts and images that never arrive, which are still named each time.
+ * @type {Set<string>}
+ */
+const givenUpOn = new Set();
 
 /** @returns {string[]} What is still under way. */
 function unfinished() {
@@ -86,9 +92,11 @@ export async function settle({ deadline_ms: deadline, finish }) {
     if (animated) forgetScenes();
     const pending = unfinished();
     if (!neverRests && (animated || state() !== before)) pending.push("layout");
-    if (pending.length === 0) return pending;
+    for (const what of givenUpOn) if (!pending.includes(what)) givenUpOn.delete(what);
+    if (pending.every((what) => givenUpOn.has(what))) return pending;
     if (performance.now() >= end) {
       neverRests ||= pending.includes("layout");
+      for (const what of pending) if (what === "fonts" || what === "images") givenUpOn.add(what);
       return pending;
     }
   }

@@ -6,14 +6,13 @@ use pageglass_model::artifact::{Outcome, Request};
 use pageglass_model::redact::secrets_in_url;
 use pageglass_model::text::{counted, shorten};
 use pageglass_model::{Failure, Viewport};
-use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, timeout};
 use url::Url;
 
 use super::Page;
-use crate::engine::Navigation;
-use crate::journal::{Event, State};
+use crate::engine::{FrameId, Navigation};
+use crate::journal::{Event, State, TopDocument};
 use crate::proxy::Denial;
 use crate::{Error, Result, locked};
 
@@ -22,13 +21,10 @@ const RESPONSE_DEADLINE: Duration = Duration::from_secs(30);
 const LOAD_DEADLINE: Duration = Duration::from_secs(15);
 const QUIET_DEADLINE: Duration = Duration::from_secs(8);
 /// For fonts, images, timers and layout, between one request and the next.
-const SETTLE_DEADLINE: Duration = Duration::from_millis(2500);
-const LAZY_DEADLINE: Duration = Duration::from_secs(4);
+pub(super) const SETTLE_DEADLINE: Duration = Duration::from_millis(2500);
 /// How long past its own deadline a script may take before the page counts as hung.
 const HANG_ALLOWANCE: Duration = Duration::from_secs(15);
 const MAX_CLIENT_REDIRECTS: u32 = 8;
-/// An endless feed grows each time that its end is reached.
-const MAX_LAZY_ROUNDS: u32 = 3;
 
 pub struct Loaded {
     pub final_url: String,
@@ -53,7 +49,7 @@ impl Page {
             if self.journal.read(is_looping) {
                 break;
             }
-            self.check_response(url)?;
+            self.check_response(url, self.top_request(|state| &state.shown))?;
             let document = self.journal.read(|state| state.documents);
             let quiet = self.wait_until_quiet(false).await;
             let (now, loading, final_url) =
@@ -105,8 +101,9 @@ impl Page {
                 Navigation::Committed => return Ok(()),
                 Navigation::Download => not_a_page(url, "a download"),
                 Navigation::Failed(error) => {
-                    self.check_response(url)?;
-                    self.explain(&self.top_request().map_or(url.to_owned(), |request| request.url), &error)
+                    let sought = self.top_request(|state| &state.sought);
+                    self.check_response(url, sought.clone())?;
+                    self.explain(&sought.map_or(url.to_owned(), |(request, _)| request.url), &error)
                 }
             },
             Err(_) => Failure::new(
@@ -117,14 +114,18 @@ impl Page {
         Err(failure.into())
     }
 
-    fn top_request(&self) -> Option<Request> {
-        self.journal.read(|state| state.requests.get(state.top_document?).cloned())
+    /// The request for a top document, and the type of its response.
+    fn top_request(&self, which: fn(&State) -> &Option<TopDocument>) -> Option<(Request, String)> {
+        self.journal.read(|state| {
+            let TopDocument { index, mime } = which(state).clone()?;
+            Some((state.requests.get(index)?.clone(), mime))
+        })
     }
 
     /// An error page, whether the server's or the browser's, is not the page that was asked for.
-    fn check_response(&self, url: &str) -> Result<(), Failure> {
-        let Some(request) = self.top_request() else { return Ok(()) };
-        let (reached, mime) = (&request.url, self.journal.read(|state| state.top_mime.clone()));
+    fn check_response(&self, url: &str, response: Option<(Request, String)>) -> Result<(), Failure> {
+        let Some((request, mime)) = response else { return Ok(()) };
+        let reached = &request.url;
         match (request.status, &request.outcome) {
             (Some(status @ 400..), _) => Err(Failure::new(
                 format!("{reached} answered {}", request.failure().unwrap_or_default()),
@@ -167,7 +168,7 @@ impl Page {
     }
 
     /// Waits until no request is in flight and the page is at rest. Says what never got there.
-    async fn wait_until_quiet(&self, finish_animations: bool) -> Result<Vec<String>> {
+    pub(super) async fn wait_until_quiet(&self, finish_animations: bool) -> Result<Vec<String>> {
         let deadline = Instant::now() + QUIET_DEADLINE;
         loop {
             while let Some(until) =
@@ -191,9 +192,18 @@ impl Page {
     }
 
     pub(crate) async fn settle(&self, deadline: Duration, finish_animations: bool) -> Result<Vec<String>> {
+        self.settle_in(&self.tab.top_frame(), deadline, finish_animations).await
+    }
+
+    pub(super) async fn settle_in(
+        &self,
+        frame: &FrameId,
+        deadline: Duration,
+        finish_animations: bool,
+    ) -> Result<Vec<String>> {
         let options = json!([{ "deadline_ms": deadline.as_millis() as u64, "finish": finish_animations }]);
         let limit = deadline + HANG_ALLOWANCE;
-        timeout(limit, self.call_top("settle", options))
+        timeout(limit, self.call(frame, "settle", options))
             .await
             .map_err(|_| Error::Unresponsive(limit.as_secs()))?
     }
@@ -205,34 +215,6 @@ impl Page {
             locked(&self.state).viewport = viewport;
         }
         self.settle(SETTLE_DEADLINE, true).await.map(drop)
-    }
-
-    /// Scrolls lazy content into being, ends animations, and leaves the page at its start.
-    pub async fn reveal(&self) -> Result<Vec<String>> {
-        #[derive(Deserialize)]
-        struct Revealed {
-            scrolled: bool,
-            finished: bool,
-        }
-        self.call_top::<()>("scrollToStart", json!([])).await?;
-        let options = json!([{ "deadline_ms": LAZY_DEADLINE.as_millis() as u64, "whole_page": true }]);
-        let mut notes = Vec::new();
-        for _ in 0..MAX_LAZY_ROUNDS {
-            let Revealed { scrolled, finished } = self.call_top("revealLazyContent", options.clone()).await?;
-            notes = self.wait_until_quiet(true).await?;
-            if !finished {
-                notes.push(format!(
-                    "scrolled for {} s without reaching all lazy content",
-                    LAZY_DEADLINE.as_secs()
-                ));
-            }
-            if !scrolled || !finished {
-                break;
-            }
-        }
-        // Sheets and fonts that arrived meanwhile leave no trace in the DOM.
-        self.call_top::<()>("forgetScenes", json!([])).await?;
-        Ok(notes)
     }
 }
 

@@ -55,6 +55,20 @@ fn open_shadow_roots_are_entered() {
     assert_eq!(the_finding(&run, "contrast_low")["selector"], "#outer >>> #inner >>> #pale");
 }
 
+#[test]
+fn documents_that_may_run_no_scripts_are_read() {
+    let server = Server::start();
+    let frame = r#"<iframe id="boxed" title="Boxed" sandbox src="/leaf" width="90%" height="300"></iframe>"#;
+    server.route("/", Response::page(&format!("{PALE}{frame}")).header("Content-Security-Policy", "sandbox"));
+    server.route("/leaf", Response::page(&format!(r#"{PALE}<input id="bare">"#)));
+    for browser in ["chromium-headless-shell", "chromium"] {
+        let run = audit(&Project::new(), &server, &["--chromium", browser]);
+        assert_eq!(field_of(&run, "contrast_low", "selector"), ["#boxed >>> #pale", "#pale"]);
+        assert_eq!(the_finding(&run, "a11y_missing_form_label")["selector"], "#boxed >>> #bare");
+        assert_eq!(field_of(&run, "console", "message"), [""; 0]);
+    }
+}
+
 /// A page with a frame of its own site and one of another, which in turn holds one of the first.
 fn assert_frames_are_read(project: &Project, flags: &[&str]) {
     let server = Server::start();

@@ -164,3 +164,34 @@ fn credentials_in_the_url_sign_in_and_do_not_break_the_pages_requests() {
     assert_eq!(shown(&run), ["#member"]);
     assert_eq!(run["summary"], json!({ "critical": 0, "warning": 1, "info": 0 }), "{run:#}");
 }
+
+#[test]
+fn a_frames_timers_and_lazy_content_are_waited_for_too() {
+    let server = Server::start();
+    let frame =
+        format!(r#"<iframe id="feed" title="Feed" src="{}"></iframe>"#, server.cross_site_url("/feed"));
+    let feed = r#"<p id="sentinel" style="margin-top: 3000px">More</p><script>
+      new IntersectionObserver(([entry], observer) => {
+        if (entry.isIntersecting) setTimeout(() => show("observed"), 600, observer.disconnect());
+      }).observe(sentinel);
+    </script>"#;
+    server.route("/", Response::page(&format!(r#"<div style="height: 3000px"></div>{frame}"#)));
+    server.route("/feed", Response::page(&format!("{SHOW}{feed}")));
+    assert_eq!(shown(&audit(&server)), ["#feed >>> #observed"]);
+}
+
+#[test]
+fn an_image_that_never_arrives_is_given_up_on_and_named() {
+    let server =
+        serve("<script>onload = () => stalled.src = '/stalled.png'</script><img id='stalled' alt=''>");
+    server.route("/stalled.png", Response::never());
+    let note = format!("checked while still waiting for: images, {}", server.url("/stalled.png"));
+    assert_eq!(audit(&server)["pages"][0]["notes"], json!([note]));
+}
+
+#[test]
+fn a_page_that_starts_a_download_is_still_the_page() {
+    let server = serve("<script>show('stays'); onload = () => location = '/setup.zip'</script>");
+    server.route("/setup.zip", Response::new("application/zip", "PK"));
+    assert_eq!(shown(&audit(&server)), ["#stays"]);
+}
