@@ -66,6 +66,14 @@ fn the_same_holds_over_a_websocket() {
 }
 
 #[test]
+fn the_users_own_browser_folder_is_left_alone() {
+    let settings = tempfile::tempdir().unwrap();
+    let project = Project::with_page("").with_env("XDG_CONFIG_HOME", settings.path().to_str().unwrap());
+    project.audit(&[".", "--quick", "--chromium", "chromium"]);
+    assert!(!settings.path().join("chromium").exists());
+}
+
+#[test]
 fn an_interrupt_exits_130_and_leaves_nothing() {
     for interrupt in [Signal::INT, Signal::TERM] {
         let project = Project::new();

@@ -25,6 +25,7 @@ fn leaky_site(other: &Server) -> Server {
     let site = Server::with_page(&format!(
         r#"<img src="{origin}/img" alt="" width="20" height="20"><link rel="stylesheet" href="{origin}/style">
         <link rel="prefetch" href="{origin}/prefetch"><link rel="preconnect" href="{origin}">
+        <form><input name="name"><input name="email" type="email"><input name="password" type="password"></form>
         <iframe title="Other" src="{origin}/iframe"></iframe>
         <script type="speculationrules">{{ "prefetch": [{{ "urls": ["{origin}/speculation"] }}] }}</script>
         <script>

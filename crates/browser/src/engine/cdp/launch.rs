@@ -36,7 +36,9 @@ const FLAGS: &[&str] = &[
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
-    "--disable-features=Translate,OptimizationHints,MediaRouter,BackForwardCache,HttpsUpgrades,PaintHolding",
+    // Autofill would describe the page's forms to its vendor, over the page's own connections.
+    "--disable-features=AutofillServerCommunication,Translate,OptimizationHints,MediaRouter,BackForwardCache,\
+     HttpsUpgrades,PaintHolding",
     // The browser's own traffic goes nowhere: pages have a proxy, and nothing else resolves.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
@@ -88,6 +90,8 @@ fn command(program: &Path, profile: &Scratch) -> Command {
     let mut profile_flag = std::ffi::OsString::from("--user-data-dir=");
     profile_flag.push(profile.path());
     command.args(FLAGS).arg(profile_flag);
+    // Crash reports go by this, not by the flag, and would land in the user's own browser's folder.
+    command.env("CHROME_CONFIG_HOME", profile.path());
     #[cfg(unix)]
     {
         if rustix::process::geteuid().is_root() {
