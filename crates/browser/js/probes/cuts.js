@@ -100,7 +100,8 @@ function allCrossings() {
     const isSpoilt = (/** @type {Crossing} */ { side, px }) => {
       const size = isHorizontal(side) ? widthOf(face) : heightOf(face);
       if (isEmbed(box)) return isHorizontal(side);
-      return isField(box) || size - px < Math.min(USABLE_PX, size * 0.7);
+      if (isField(box)) return px > size / 3 || box.computed.borderStyle !== "none";
+      return size - px < Math.min(USABLE_PX, size * 0.7);
     };
     found.push(...crossings.filter(isSpoilt));
   }

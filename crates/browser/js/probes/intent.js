@@ -50,6 +50,7 @@ export function intentOf(crossing) {
   if (isSlides(crossing, between)) return "slides";
   if (whole && isOffstage(crossing, between)) return "offstage";
   if (clipper && hasFade(clipper)) return "fade";
+  if (clipper && hasDrawnScrollbar(clipper)) return "scripted_scroll";
   const panel = clipper ?? content.pin;
   return panel && hasToggle(panel, side, clipper !== null) ? "toggle" : null;
 }
@@ -75,6 +76,19 @@ export const hasFade = perPass((box) => {
   const fadesOut = /gradient\(.*(rgba\([^)]*, 0\)|\/ 0\))/;
   return box.computed.maskImage !== "none" || layers.some(({ computed }) => fadesOut.test(computed.backgroundImage));
 });
+
+/**
+ * Scrollbar libraries hide the overflow, scroll it by script, and draw a bar of their own.
+ * @type {(box: Box) => boolean}
+ */
+const hasDrawnScrollbar = perPass(({ element }) =>
+  [...element.querySelectorAll(":scope > *"), element.nextElementSibling].some(
+    (near) =>
+      near &&
+      /scroll.*(bar|rail|thumb|track)|rail-[xy]/i.test(namesOf(near)) &&
+      getComputedStyle(near).position === "absolute",
+  ),
+);
 
 /**
  * The controls in the box and right beside it, where its own buttons would be.

@@ -33,6 +33,7 @@ named!(
         LineClamp = "line_clamp",
         Fade = "fade",
         Toggle = "toggle",
+        ScriptedScroll = "scripted_scroll",
         Slides = "slides",
         Moving = "moving",
         Offstage = "offstage",

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         summary: "Text or a control is cut off, with no way to reach it.",
         why: "Nothing tells the reader that anything is missing. It usually comes from a fixed height or width that the content outgrew.",
-        silent: "An ellipsis, a line clamp, a fade, a box with a \"show more\" control, slides, tickers, cropped pictures and screen-reader text.",
+        silent: "An ellipsis, a line clamp, a fade, a box with a \"show more\" control or a scripted scrollbar, slides, tickers, cropped pictures and screen-reader text.",
         bad: "<p style=\"height: 24px; overflow: hidden\">A notice that wraps onto a second line…</p>",
         good: "<p style=\"min-height: 24px\">A notice that wraps onto a second line…</p>",
     },
