@@ -72,6 +72,14 @@ export const grown = (area, dx, dy) => ({
   bottom: area.bottom + dy,
 });
 
+/** @type {(area: Area, factor: number) => Area} */
+export const scaled = (area, factor) => ({
+  left: area.left * factor,
+  top: area.top * factor,
+  right: area.right * factor,
+  bottom: area.bottom * factor,
+});
+
 /**
  * How far `area` runs past that side of `limit`; negative when it stops short.
  * @type {(area: Area, limit: Area, side: Side) => number}

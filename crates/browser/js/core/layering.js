@@ -30,12 +30,14 @@ const DISMISSAL = new RegExp(
 export const namesOf = (element) => `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`;
 
 /** @type {(box: Box) => string} */
-export const controlWords = ({ element }) =>
-  element.getAttribute("aria-label") ||
-  leadingText(element, 40) ||
-  element.getAttribute("title") ||
-  (element.matches("[type=button],[type=submit]") && element.getAttribute("value")) ||
-  "";
+export const controlWords = perScene(
+  ({ element }) =>
+    element.getAttribute("aria-label") ||
+    leadingText(element, 40) ||
+    element.getAttribute("title") ||
+    (element.matches("[type=button],[type=submit]") && element.getAttribute("value")) ||
+    "",
+);
 
 /** @type {(box: Box) => Box[]} */
 export const boxesIn = (box) => scene().boxes.slice(box.index, box.last + 1);
@@ -44,11 +46,11 @@ export const boxesIn = (box) => scene().boxes.slice(box.index, box.last + 1);
 export const controlsIn = (box) => boxesIn(box).filter((inner) => inner.control === inner);
 
 /** @type {(element: Element) => Element | null} */
-export function controllerOf(element) {
+export const controllerOf = perPass((element) => {
   const id = CSS.escape(element.getAttribute("id") ?? "");
   const naming = `[aria-controls~="${id}"],[data-target="#${id}"],[data-bs-target="#${id}"],[popovertarget="${id}"]`;
   return id ? rootOf(element).querySelector(naming) : null;
-}
+});
 
 /** @type {(box: Box) => Box[]} */
 export function neighboursOf(box) {
@@ -134,10 +136,19 @@ export function branchesOf(one, other) {
   return [branch(one, other), branch(other, one)];
 }
 
-/** @type {(box: Box) => boolean} */
-export const isAnimated = perScene(
-  ({ element, computed }) => element.localName === "marquee" || computed.animationIterationCount.includes("infinite"),
-);
+/**
+ * It moves for ever, as a ticker does. A pulsing colour is no reason to be out of place.
+ * @type {(box: Box) => boolean}
+ */
+export const isAnimated = perScene(({ element, computed }) => {
+  if (!computed.animationIterationCount.includes("infinite")) return element.localName === "marquee";
+  const frames = element
+    .getAnimations()
+    .flatMap(({ effect }) => (effect instanceof KeyframeEffect ? effect.getKeyframes() : []));
+  return frames
+    .flatMap(Object.keys)
+    .some((name) => /^(transform|translate|left|right|top|bottom|margin|width|opacity|textIndent)/.test(name));
+});
 
 /**
  * Cards or slides laid exactly on each other, so that one shows at a time.

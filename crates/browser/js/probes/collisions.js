@@ -43,6 +43,9 @@ import { leadingText, peeledStackAt, stackAt } from "../core/tree.js";
 /** Each costs a scroll and a hit test. */
 const MAX_CONTACTS_TESTED = 400;
 
+/** A box this thin strikes through or underlines, and hides no letter. */
+const MAX_LINE_PX = 4;
+
 export function collisions() {
   /** @type {Map<string, Contact[]>} */
   const byBranches = new Map();
@@ -124,7 +127,8 @@ function contactsOf({ box: block, area }) {
     for (const { box, area: other } of surfaces()
       .at(view.plane, here)
       .filter(({ pseudo }) => !pseudo)) {
-      if (!box.holds(block) && mayBeSolid(box) && staysOver(view, box)) meet(box, null, other);
+      const isLine = Math.min(widthOf(box.rect), heightOf(box.rect)) <= MAX_LINE_PX;
+      if (!box.holds(block) && !isLine && mayBeSolid(box) && staysOver(view, box)) meet(box, null, other);
     }
     for (const { box } of texts().at(view.plane, here)) {
       if ((isOwnPlane && box.index <= block.index) || !staysOver(view, box)) continue;

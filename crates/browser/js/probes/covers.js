@@ -13,7 +13,15 @@ import {
 } from "../core/area.js";
 import { isSeen, pageScroller, reachable } from "../core/clip.js";
 import { describe } from "../core/describe.js";
-import { branchesOf, isBehindModal, isPicture, isScrim, layeringOf, paintsAnything } from "../core/layering.js";
+import {
+  branchesOf,
+  floatingLayerOf,
+  isBehindModal,
+  isPicture,
+  isScrim,
+  layeringOf,
+  paintsAnything,
+} from "../core/layering.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { boxOf, perPass, perScene, scene } from "../core/scene.js";
 import { restoreScroll, scrollAside, whileInView } from "../core/scroll.js";
@@ -167,8 +175,13 @@ function blockerOf(control) {
       return false;
     });
   };
-  if ([0.5, 0.85, 0.15, 0.98, 0.02].some((height) => whileInView(control.plane, locate, height, isReached))) return;
-  if (control.pin && isReachedAtSomePageScroll(isReached)) return;
+  if (whileInView(control.plane, locate, 0.5, isReached)) return;
+  const first = boxOf(blocker);
+  const scrollsAlong = first?.plane === control.plane && floatingLayerOf(first) === floatingLayerOf(control);
+  if (!scrollsAlong) {
+    if ([0.85, 0.15, 0.98, 0.02].some((height) => whileInView(control.plane, locate, height, isReached))) return;
+    if (control.pin && isReachedAtSomePageScroll(isReached)) return;
+  }
   const hit = boxOf(blocker) ?? boxOf(blocker?.closest("svg"));
   return hit && !labelsOf(element).some((label) => isUncoveredLabel(boxOf(label), hit)) ? hit : undefined;
 }

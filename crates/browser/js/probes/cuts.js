@@ -12,7 +12,7 @@ import {
 } from "../core/clip.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { boxesIn, isBehindModal, isPicture } from "../core/layering.js";
-import { isReadable, linesOf, textExtent } from "../core/lines.js";
+import { hasWords, isReadable, linesOf, textExtent } from "../core/lines.js";
 import { perScene, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { isOutOfFlow } from "../core/style.js";
@@ -46,9 +46,13 @@ const isEmbed = (box) =>
  * @type {(built: Scene) => Box[]}
  */
 const wordlessContent = perScene((built) =>
-  built.blocks
+  built.boxes
     .filter((box) => box.shown && (box.control === box || isEmbed(box)))
-    .filter((box) => boxesIn(box).every(({ runs }) => !runs.some(isReadable))),
+    .filter((box) =>
+      box.style.inline
+        ? !hasWords(box.element.textContent ?? "")
+        : boxesIn(box).every(({ runs }) => !runs.some(isReadable)),
+    ),
 );
 
 export function cuts() {

@@ -4,7 +4,7 @@ import { fromRect, intersect, shifted, toRect, viewportArea } from "../core/area
 import { isSeen } from "../core/clip.js";
 import { describe, elementOf } from "../core/describe.js";
 import { isBehindModal } from "../core/layering.js";
-import { boxOf, scene } from "../core/scene.js";
+import { boxOf, perPass, scene } from "../core/scene.js";
 import { bringIntoView } from "../core/scroll.js";
 import { px } from "../core/style.js";
 
@@ -43,3 +43,17 @@ export function scrollToFrame(handle, inner) {
   const content = frameContentArea(frame);
   return { content: toRect(content), shown: toRect(intersect(content, viewportArea())) };
 }
+
+/**
+ * How the frames around this document are scaled, as far out as they share its origin.
+ * @type {() => number}
+ */
+export const frameScale = perPass(() => {
+  let scale = 1;
+  for (let frame = window.frameElement; frame; frame = frame.ownerDocument.defaultView?.frameElement ?? null) {
+    const [painted, laidOut] = [frame.getBoundingClientRect().height, /** @type {HTMLElement} */ (frame).offsetHeight];
+    // The height before transforms is rounded.
+    if (laidOut > 0 && Math.abs(painted - laidOut) > 1) scale *= painted / laidOut;
+  }
+  return scale;
+});

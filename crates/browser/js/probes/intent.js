@@ -1,12 +1,12 @@
 // Signs that content beyond a clipping edge is out of view by design.
 
-import { beyond, hasRoom, heightOf, intersect, isHorizontal, viewportArea, widthOf } from "../core/area.js";
+import { beyond, encloses, hasRoom, heightOf, intersect, isHorizontal, viewportArea, widthOf } from "../core/area.js";
 import { paddingArea } from "../core/clip.js";
 import { boxesIn, controllerOf, controlWords, isAnimated, namesOf, neighboursOf } from "../core/layering.js";
 import { fontSizeOf, isSlanted } from "../core/lines.js";
 import { pseudosOf } from "../core/pseudo.js";
-import { perPass } from "../core/scene.js";
-import { isOutOfFlow, px } from "../core/style.js";
+import { perPass, perScene } from "../core/scene.js";
+import { clips, isOutOfFlow, px } from "../core/style.js";
 
 /** @import { Area, Side } from "../core/area.js" */
 /** @import { Box } from "../core/scene.js" */
@@ -43,7 +43,7 @@ export function intentOf(crossing) {
   const { content, clipper, side, whole } = crossing;
   const between = content.lineage(clipper);
   if (clipper && isHorizontal(side) && showsEllipsis(clipper, content)) return "ellipsis";
-  if (clipper && !isHorizontal(side) && isClamped([...between, clipper])) return "line_clamp";
+  if (clipper && !isHorizontal(side) && isClamped(clipper, between)) return "line_clamp";
   if (content.inert || content.ariaHidden || content.opacity < 0.3 || fontSizeOf(content) >= 96) return "decorative";
   if (isSlanted(content)) return "decorative";
   if (between.some(isAnimated) || clipper?.element.localName === "marquee") return "moving";
@@ -64,8 +64,15 @@ function showsEllipsis(clipper, content) {
   return content.lineage(clipper).every(({ style }) => style.inline || style.display.startsWith("inline"));
 }
 
-/** @type {(boxes: Box[]) => boolean} */
-const isClamped = (boxes) => boxes.some(({ computed }) => px(computed.getPropertyValue("-webkit-line-clamp")) > 0);
+/**
+ * A clamp that clips its own lines does not excuse a box further out that cuts what is left.
+ * @type {(clipper: Box, between: Box[]) => boolean}
+ */
+function isClamped(clipper, between) {
+  const clamps = (/** @type {Box} */ { computed }) => px(computed.getPropertyValue("-webkit-line-clamp")) > 0;
+  const drawsEllipsis = pseudosOf(clipper).some(({ computed }) => /…|\.\.\./.test(computed.content));
+  return drawsEllipsis || clamps(clipper) || between.some((box) => clamps(box) && !clips(box.style));
+}
 
 /** @type {(box: Box) => boolean} */
 export const hasFade = perPass((box) => {
@@ -94,7 +101,7 @@ const hasDrawnScrollbar = perPass(({ element }) =>
  * The controls in the box and right beside it, where its own buttons would be.
  * @type {(box: Box) => Box[]}
  */
-const controlsAround = perPass((box) => {
+const controlsAround = perScene((box) => {
   const wrapper = box.parent && box.parent.children.length === 1 ? box.parent : null;
   const beside = [...neighboursOf(box), ...(wrapper ? neighboursOf(wrapper) : [])];
   const kindOf = (/** @type {Box} */ { element }) => element.getAttribute("class") ?? "";
@@ -104,6 +111,11 @@ const controlsAround = perPass((box) => {
     inner.control === inner || inner.element.matches("label[for],[onclick]");
   return [box, ...small].flatMap(boxesIn).filter((inner) => inner.shown && isClickable(inner));
 });
+
+/** @type {(clipper: Box) => Box[]} */
+const pagersOf = perScene((clipper) =>
+  controlsAround(clipper).filter((box) => PAGER.test(controlWords(box)) || PAGER_NAME.test(namesOf(box.element))),
+);
 
 /** @type {(panel: Box, side: Side, clips: boolean) => boolean} */
 function hasToggle(panel, side, clips) {
@@ -126,12 +138,16 @@ function hasToggle(panel, side, clips) {
   });
 }
 
+/** @type {(box: Box) => boolean} */
+const isDeclaredSlides = perScene(
+  ({ element }) =>
+    /carousel|slide/i.test(element.getAttribute("aria-roledescription") ?? "") ||
+    (element !== document.body && SLIDES_NAME.test(namesOf(element))),
+);
+
 /** @type {(crossing: Crossing, between: Box[]) => boolean} */
 function isSlides({ clipper, side, whole }, between) {
   const around = clipper ? [...between, ...clipper.lineage().slice(0, 3)] : between;
-  const isDeclared = (/** @type {Box} */ { element }) =>
-    /carousel|slide/i.test(element.getAttribute("aria-roledescription") ?? "") ||
-    (element !== document.body && SLIDES_NAME.test(namesOf(element)));
   const along = isHorizontal(side) ? widthOf : heightOf;
   const stage = clipper ? paddingArea(clipper) : viewportArea();
   /** One of several boxes of a size, lined up along the axis that is cut. */
@@ -142,11 +158,12 @@ function isSlides({ clipper, side, whole }, between) {
       !box.style.inline && alike.some((other) => Math.abs(other.rect[start] - box.rect[start]) >= along(box.rect) - 2)
     );
   });
+  // What sticks out of the slide on show is as lost as anywhere else.
+  if (slide && encloses(stage, slide.rect)) return false;
   if (clipper && (clipper.element.scrollLeft !== 0 || clipper.element.scrollTop !== 0)) return true;
-  if (between.some(({ style }) => style.display === "table") && !around.some(isDeclared)) return false;
-  const isPager = (/** @type {Box} */ box) => PAGER.test(controlWords(box)) || PAGER_NAME.test(namesOf(box.element));
+  if (between.some(({ style }) => style.display === "table") && !around.some(isDeclaredSlides)) return false;
   // The arrows of a strip are not on the strip.
-  const pagers = isHorizontal(side) && clipper ? controlsAround(clipper).filter(isPager) : [];
+  const pagers = isHorizontal(side) && clipper ? pagersOf(clipper) : [];
   if (pagers.some((box) => !between.at(-1)?.holds(box) || isOutOfFlow(box.style))) return true;
   if (!slide) return false;
   const across = isHorizontal(side) ? heightOf : widthOf;
@@ -159,7 +176,7 @@ function isSlides({ clipper, side, whole }, between) {
     );
   const fillsAcross = across(slide.rect) >= across(stage) * 0.8;
   const isFullSlide = fillsStage && (clipper && isHorizontal(side) ? true : fillsAcross && (isOnTrack || !clipper));
-  return isFullSlide || ((whole || isHorizontal(side)) && (isOnTrack || around.some(isDeclared)));
+  return isFullSlide || ((whole || isHorizontal(side)) && (isOnTrack || around.some(isDeclaredSlides)));
 }
 
 /**

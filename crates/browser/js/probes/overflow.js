@@ -1,16 +1,17 @@
 // What makes the page scroll sideways.
 
-import { beyond, rounded, sizeOf, unite, widthOf } from "../core/area.js";
+import { beyond, NOWHERE, rounded, sizeOf, unite, widthOf } from "../core/area.js";
 import { isRightToLeft, pageScroller, reachableInside, unclipped } from "../core/clip.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
 import { linesOf, textExtent } from "../core/lines.js";
-import { pseudosOf } from "../core/pseudo.js";
+import { pseudoArea, pseudosOf } from "../core/pseudo.js";
 import { scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { clips, hides, isOutOfFlow, REPLACED } from "../core/style.js";
 
 /** @import { Area } from "../core/area.js" */
+/** @import { Pseudo } from "../core/pseudo.js" */
 /** @import { Box } from "../core/scene.js" */
 
 /** @typedef {{ box: Box, px: number, involved: Box[], area?: Area, pseudo?: boolean }} Culprit */
@@ -138,6 +139,13 @@ function unseenCulprit(total) {
   const inPage = scene().blocks.filter((box) => box.plane === "page" && !box.clipper && !clips(box.style));
   const deepest = inPage.findLast(reaches) ?? scene().boxes[0];
   const owners = boxesIn(deepest).filter((box) => pseudosOf(box).length > 0);
-  const owner = owners.find((box) => pseudosOf(box).some(isOutOfFlow)) ?? owners.find((box) => box === deepest);
+  const side = isRightToLeft() ? "left" : "right";
+  const reach = (/** @type {Pseudo} */ pseudo) => beyond(pseudoArea(pseudo), NOWHERE, side);
+  const placed = owners
+    .filter((box) => box.clipper === deepest.clipper)
+    .flatMap(pseudosOf)
+    .filter(({ position }) => position === "absolute");
+  const owner =
+    placed.sort((one, other) => reach(other) - reach(one))[0]?.owner ?? owners.find((box) => box === deepest);
   return { box: owner ?? deepest, px: total, involved: [], pseudo: owner !== undefined };
 }

@@ -5,9 +5,10 @@ import { isSeen } from "../core/clip.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { isBehindModal } from "../core/layering.js";
 import { fieldText, fontSizeOf, hasWords, isReadable, isRunSeen, showsLetters } from "../core/lines.js";
-import { perPass, perScene, scene } from "../core/scene.js";
+import { boxOf, perScene, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { px } from "../core/style.js";
+import { frameScale } from "./frames.js";
 
 /** @import { Box, Run, Scene } from "../core/scene.js" */
 
@@ -25,23 +26,11 @@ const cssScale = perScene((box) => ownScale(box) * (box.parent ? cssScale(box.pa
 
 /** @type {(box: Box) => number} */
 export function scaleOf(box) {
-  const matrix = box.element instanceof SVGGraphicsElement ? box.element.getScreenCTM() : null;
-  return frameScale() * (matrix ? Math.hypot(matrix.c, matrix.d) : cssScale(box));
+  const drawn = box.element instanceof SVGGraphicsElement ? box.element : box.element.closest("foreignObject");
+  const matrix = drawn?.getScreenCTM();
+  if (!matrix) return frameScale() * cssScale(box);
+  return (frameScale() * Math.hypot(matrix.c, matrix.d) * cssScale(box)) / (cssScale(boxOf(drawn) ?? box) || 1);
 }
-
-/**
- * How the frames around this document are scaled, as far out as they share its origin.
- * @type {() => number}
- */
-const frameScale = perPass(() => {
-  let scale = 1;
-  for (let frame = window.frameElement; frame; frame = frame.ownerDocument.defaultView?.frameElement ?? null) {
-    const [painted, laidOut] = [frame.getBoundingClientRect().height, /** @type {HTMLElement} */ (frame).offsetHeight];
-    // The height before transforms is rounded.
-    if (laidOut > 0 && Math.abs(painted - laidOut) > 1) scale *= painted / laidOut;
-  }
-  return scale;
-});
 
 /**
  * Runs whose size must change together, so that one of each is enough to measure at a new width.
@@ -53,7 +42,7 @@ const runsBySize = perScene((built) => {
   for (const run of built.textBlocks.flatMap((block) => block.runs)) {
     const { owner } = run;
     const { element } = owner;
-    const drawing = element instanceof SVGElement ? owner.index : "";
+    const drawing = element.closest("svg") ? owner.index : "";
     const key = `${fontSizeOf(owner)} ${cssScale(owner)} ${element.localName} ${element.getAttribute("class")} ${drawing}`;
     if (isReadable(run)) appendTo(groups, key, run);
   }

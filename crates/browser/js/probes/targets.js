@@ -73,10 +73,12 @@ function nodeBeside(element, way) {
 }
 
 /** @type {(box: Box) => boolean} */
-function hasNativeSize({ element, computed }) {
-  if (!element.matches("input[type=checkbox],input[type=radio],input[type=range]")) return false;
-  const declared = element.computedStyleMap?.().get("height")?.toString() ?? "auto";
-  return computed.appearance !== "none" && declared === "auto";
+function hasNativeSize({ element, computed, rect }) {
+  if (!element.matches("input,select,button") || computed.appearance === "none") return false;
+  if ((element.computedStyleMap?.().get("height")?.toString() ?? "auto") !== "auto") return false;
+  // Browsers give controls a font size that no author would, and at least this height with it.
+  const isUnstyled = computed.fontSize.startsWith("13.33") && heightOf(rect) >= 19 && widthOf(rect) >= 19;
+  return isUnstyled || element.matches("[type=checkbox],[type=radio],[type=range]");
 }
 
 /** @param {{ min_target_px: number }} settings */

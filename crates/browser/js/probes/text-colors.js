@@ -48,7 +48,9 @@ let swatches = [];
 /** @type {(box: Box) => boolean} */
 const isInactive = perScene((box) => {
   const { element } = box;
-  const isOwn = element.matches(":disabled,[aria-disabled=true]");
+  const isOwn = element.matches(
+    box.control === box ? ":disabled,[aria-disabled=true],.disabled" : ":disabled,[aria-disabled=true]",
+  );
   const labelsInactive =
     element instanceof HTMLLabelElement && element.control?.matches(":disabled,[aria-disabled=true]");
   return isOwn || labelsInactive === true || (box.parent !== null && isInactive(box.parent));

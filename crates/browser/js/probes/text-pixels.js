@@ -1,7 +1,7 @@
 // Stages text for two screenshots: one with a solid block of its colour in its place, one without it.
 // Every opacity, filter, blend and overlay then applies to both, and no pixel is anti-aliased.
 
-import { centreOf, encloses, fromRect, grown, hasRoom, intersect, toRect, viewportArea } from "../core/area.js";
+import { centreOf, encloses, fromRect, grown, hasRoom, intersect, scaled, toRect, viewportArea } from "../core/area.js";
 import { selectorOf } from "../core/describe.js";
 import { floatingLayerOf } from "../core/layering.js";
 import { clippedFill, fontSizeOf, isSlanted, liveInk, selectRun } from "../core/lines.js";
@@ -13,6 +13,7 @@ import { appendTo } from "../core/space.js";
 import { clips } from "../core/style.js";
 import { rootOf, stackAt } from "../core/tree.js";
 import { paintsSomething } from "./backdrop.js";
+import { frameScale } from "./frames.js";
 import { hasFade } from "./intent.js";
 import { describePassage, fieldInk, sortText } from "./text-colors.js";
 
@@ -62,6 +63,12 @@ const inkNow = ({ box, runs, sampled }) =>
 const isHighlightable = ({ box, runs }) => runs.length > 0 && !(box.element instanceof SVGElement);
 
 /**
+ * In the pixels of a screenshot, from this document's corner.
+ * @type {(area: Area) => Rect}
+ */
+const onScreen = (area) => toRect(scaled(area, frameScale()));
+
+/**
  * Scrolls to the next text that needs pixels. Returns where it is in this viewport, if any is left.
  * @returns {Rect | null}
  */
@@ -73,7 +80,7 @@ export function scrollToUnevenText() {
     bringIntoView(lead.box.block.innerPlane(), locate, 0.2);
   }
   if (linesInView(lead, viewportArea()).length === 0) bringIntoView(lead.box.block.innerPlane(), locate, 0.5);
-  return toRect(locate());
+  return onScreen(locate());
 }
 
 /**
@@ -128,7 +135,7 @@ const fadesOut = ({ box, fill }) =>
  * @param {Rect} window
  */
 export function stageUnevenText(window) {
-  const port = intersect(fromRect(window), viewportArea());
+  const port = intersect(scaled(fromRect(window), 1 / frameScale()), viewportArea());
   const taken = waiting.flatMap((passage, index) => {
     if (index > 0 && !encloses(port, passage.box.element.getBoundingClientRect())) return [];
     const lines = linesInView(passage, port);
@@ -147,7 +154,7 @@ export function stageUnevenText(window) {
     const faded = (/** @type {Rgba} */ [red, green, blue, alpha]) => [red, green, blue, alpha * box.opacity];
     return {
       ...passage.described,
-      lines: lines.filter(({ isScreened }) => !isScreened).map((line) => toRect(surelyInked(box, line.ink))),
+      lines: lines.filter(({ isScreened }) => !isScreened).map((line) => onScreen(surelyInked(box, line.ink))),
       haloed,
       ink: faded(ink),
       outline: outline && faded(outline),
