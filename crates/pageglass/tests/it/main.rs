@@ -7,6 +7,7 @@ pub mod support;
 mod bad_input;
 mod commands;
 mod contract;
+mod demo;
 mod files;
 mod ids;
 #[cfg(target_os = "linux")]

@@ -95,11 +95,13 @@ impl Response {
             head += &format!("Content-Length: {}\r\n", self.body.len());
         }
         stream.write_all(&[head.as_bytes(), b"\r\n", &self.body].concat())?;
-        while self.delivery == Delivery::Endless {
+        if self.delivery == Delivery::Whole {
+            return Ok(());
+        }
+        loop {
             thread::sleep(Duration::from_millis(100));
             stream.write_all(&self.body)?;
         }
-        Ok(())
     }
 }
 
