@@ -129,7 +129,7 @@ for (const [index, site] of SITES.entries()) {
     const findings = await audit(server.url, source, fault.rules.includes("contrast_low") ? "contrast_low" : "layout");
     const result = score(fault, line, site, findings, untouched);
     scores.push({ ...result, windowed: fault.windowed });
-    const missed = Object.keys(TARGETS).filter((name) => result[/** @type {keyof TARGETS} */ (name)] === false);
+    const missed = Object.keys(TARGETS).filter((name) => result[/** @type {keyof typeof TARGETS} */ (name)] === false);
     console.log(
       `${missed.length > 0 ? `MISSED ${missed}` : "ok"}  ${site.name}, ${fault.kind}, at ${fault.widths.map((span) => span.join("-"))}`,
     );
@@ -147,7 +147,7 @@ for (const [index, site] of SITES.entries()) {
 console.log(
   `\n${scores.length} faults, ${scores.filter(({ windowed }) => windowed).length} of them under a media query`,
 );
-for (const [name, wanted] of /** @type {[keyof TARGETS, number][]} */ (Object.entries(TARGETS))) {
+for (const [name, wanted] of /** @type {[keyof typeof TARGETS, number][]} */ (Object.entries(TARGETS))) {
   const judged = scores.filter((one) => one[name] !== null);
   const right = judged.filter((one) => one[name]).length;
   console.log(
