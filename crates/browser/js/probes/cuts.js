@@ -35,11 +35,13 @@ const USABLE_PX = 24;
 const isField = ({ element }) => /^(input|select|textarea)$/.test(element.localName);
 
 /**
- * A chart or an embedded page. One that is out of the flow is a backdrop, and cropped on purpose.
+ * A chart or an embedded page. One that is out of the flow is a backdrop, and cropped on purpose. A canvas that a
+ * script sizes may hold a width measured in the middle of a resize, which no visitor at this width would get.
  * @type {(box: Box) => boolean}
  */
 const isEmbed = (box) =>
-  /^(canvas|iframe)$/.test(box.element.localName) && !box.lineage(box.clipper).some(({ style }) => isOutOfFlow(style));
+  box.element.matches("iframe,canvas:not([style*=width])") &&
+  !box.lineage(box.clipper).some(({ style }) => isOutOfFlow(style));
 
 /**
  * What can be lost although it has no text to measure.
@@ -47,7 +49,7 @@ const isEmbed = (box) =>
  */
 const wordlessContent = perScene((built) =>
   built.boxes
-    .filter((box) => box.shown && (box.control === box || isEmbed(box)))
+    .filter((box) => box.shown && (box.control === box || (isPicture(box) && isEmbed(box))))
     .filter((box) =>
       box.style.inline
         ? !hasWords(box.element.textContent ?? "")
