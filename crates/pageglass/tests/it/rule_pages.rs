@@ -7,7 +7,7 @@
 //!
 //! `reports` lists every warning, by selector, or by message where there is no element. All else must stay silent.
 //! An axe id, or the name of a rule other than the folder's, goes first. With several widths, " at 375 1000" follows.
-//! `options` defaults to `--width 375`.
+//! `options` defaults to `--width 375`. Options that name no width sweep them all.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -19,6 +19,9 @@ use crate::support::{Project, Server};
 
 /// One fault must not become another of these, so the pages of each are audited with all.
 const LAYOUT_RULES: [&str; 4] = ["layout_overflow", "layout_clipped", "layout_overlap", "layout_obscured"];
+
+/// Their findings are never warnings, so their pages list the notes.
+const INFO_RULES: &[&str] = &["layout_wrapped"];
 
 /// These need a server that misbehaves, and are tested with one.
 const TESTED_ELSEWHERE: &[&str] = &["console", "network", "origin_blocked", "perf_lcp", "perf_cls"];
@@ -49,6 +52,9 @@ rules_with_pages![
     layout_obscured,
     layout_overflow,
     layout_overlap,
+    layout_protrusion,
+    layout_small_range,
+    layout_wrapped,
     tap_target_small,
     text_tiny,
     uncaught_exception,
@@ -102,7 +108,9 @@ fn spelled(finding: &Value, rule: &str, options: &str) -> String {
 
 fn mistakes_on(page: &Page, url: &str, rule: &str, run: &Value) -> Vec<String> {
     let found: BTreeMap<String, &Value> = (run["findings"].as_array().unwrap().iter())
-        .filter(|finding| finding["url"] == url && finding["severity"] != "info")
+        .filter(|finding| {
+            finding["url"] == url && (finding["severity"] != "info" || INFO_RULES.contains(&rule))
+        })
         .map(|finding| (spelled(finding, rule, &page.options), &finding["message"]))
         .collect();
     let missed = page.reports.iter().filter(|report| !found.contains_key(*report));
