@@ -5,6 +5,7 @@
 pub mod support;
 
 mod bad_input;
+mod causes;
 mod commands;
 mod contract;
 mod demo;
@@ -15,8 +16,10 @@ mod lifetime;
 mod lockdown;
 mod reach;
 mod readiness;
+mod recheck;
 mod rule_pages;
 mod secrets;
 mod served_rules;
 mod store;
+mod sweep;
 mod text_output;

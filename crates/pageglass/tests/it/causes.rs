@@ -1,0 +1,249 @@
+//! The guilty declaration, its file and line, and a fix that was tried.
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, Response, Server, findings, page, the_finding};
+
+/// A loaded machine must not decide what a test sees.
+const UNHURRIED: [&str; 2] = ["--cause-time", "120"];
+
+fn audit(project: &Project, arguments: &[&str]) -> Value {
+    project.audit(&[arguments, &UNHURRIED].concat())
+}
+
+/// `file:line property: value (via)`
+fn blamed(finding: &Value) -> String {
+    let cause = &finding["cause"];
+    let text = |name: &str| cause[name].as_str().unwrap_or("?").to_owned();
+    format!("{}:{} {}: {} ({})", text("file"), cause["line"], text("property"), text("value"), text("via"))
+}
+
+fn overflow_at_700(project: &Project, target: &str) -> Value {
+    the_finding(&audit(project, &[target, "--only", "layout_overflow", "--width", "700"]), "layout_overflow")
+        .clone()
+}
+
+fn apply(project: &Project, patch: &Value) {
+    project.write("fix.patch", patch.as_str().unwrap());
+    let applied = project.spawn("git", &["apply", "fix.patch"]).finish();
+    assert_eq!(applied.code, Some(0), "{}", applied.stderr);
+}
+
+const PLANS: &str = r#"<link rel="stylesheet" href="css/site.css"><div class="plans" id="plans">Plans</div>"#;
+
+fn with_sheet(body: &str, css: &str) -> Project {
+    let project = Project::with_page(body);
+    project.write("css/site.css", css);
+    project
+}
+
+#[test]
+fn the_winning_declaration_is_named_among_decoys_and_its_patch_mends_the_page() {
+    let project = with_sheet(
+        PLANS,
+        ".plans {\n  min-width: 900px;\n  padding: 4px;\n}\n.other { min-width: 804px }\n.plans { min-width: 100px; width: 50% }\n\
+         @media (min-width: 700px) {\n  .plans {\n    box-sizing: border-box;\n    min-width: 804px;\n  }\n}\n",
+    );
+    let run = audit(&project, &[".", "--only", "layout"]);
+    let finding = the_finding(&run, "layout_overflow");
+    assert_eq!(blamed(finding), "css/site.css:10 min-width: 804px (served)");
+    assert_eq!(
+        (&finding["fix"]["css"], &finding["fix"]["verified"]),
+        (&json!("@media (min-width: 700px) { .plans { min-width: 0 } }"), &json!(true))
+    );
+
+    let evidence = &project.json(&["evidence", finding["id"].as_str().unwrap()])["evidence"][0];
+    let [before, after] =
+        ["crop", "crop_after"].map(|name| std::fs::read(evidence[name].as_str().unwrap()).unwrap());
+    assert_ne!(before, after);
+    apply(&project, &evidence["fix"]["patch"]);
+    assert_eq!(audit(&project, &[".", "--only", "layout"])["findings"], json!([]));
+}
+
+#[test]
+fn style_elements_and_attributes_are_placed_in_their_document_whatever_its_line_ends() {
+    let project = Project::new();
+    let body = "<style>\n.a { color: #111 }\n.a {\n  margin: 0 -90px 0 0;\n}\n</style>\n<p class=\"a\" id=\"a\">A</p>\n<p id=\"b\" style=\"top:0;width:900px\">B</p>";
+    project.write("index.html", format!("\u{feff}{}", page(body).replace('\n', "\r\n")));
+    let run = audit(&project, &["index.html", "--only", "layout_overflow", "--width", "700"]);
+    let mut causes: Vec<String> = findings(&run, "layout_overflow").into_iter().map(blamed).collect();
+    causes.sort();
+    assert_eq!(causes, ["index.html:11 width: 900px (served)", "index.html:7 margin: 0 -90px 0 0 (served)"]);
+}
+
+/// Line 1, column 8 of the served sheet is line 5, column 5 of the source.
+const MAPPED_CSS: &str = ".plans{min-width:804px}";
+const SCSS: &str = "$wide: 804px;\n\nmain {\n  .plans {\n    min-width: $wide;\n  }\n}\n";
+
+fn map() -> Value {
+    json!({ "version": 3, "sources": ["../scss/site.scss"], "names": [], "mappings": "AAGE,OACE" })
+}
+
+#[test]
+fn linked_inline_indexed_and_header_maps_lead_to_the_source() {
+    let indexed =
+        json!({ "version": 3, "sections": [{ "offset": { "line": 0, "column": 0 }, "map": map() }] });
+    let inline = format!("data:application/json,{}", map().to_string().replace('"', "%22"));
+    let commented = |reference: &str| {
+        Response::new("text/css", format!("{MAPPED_CSS}\n/*# sourceMappingURL={reference} */"))
+    };
+    let project = Project::new();
+    project.write("scss/site.scss", SCSS);
+    for sheet in [
+        commented("plain.map"),
+        commented("indexed.map"),
+        commented(&inline),
+        Response::new("text/css", MAPPED_CSS).header("SourceMap", "plain.map"),
+    ] {
+        let server = Server::with_page(PLANS);
+        server.route("/css/site.css", sheet).route("/css/plain.map", Response::text(&map().to_string()));
+        server.route("/css/indexed.map", Response::text(&indexed.to_string()));
+        let finding = overflow_at_700(&project, &server.url("/"));
+        assert_eq!(blamed(&finding), "scss/site.scss:5 min-width: $wide (source_map)");
+        assert!(finding["fix"]["patch"].as_str().unwrap().contains("\n+    min-width: 0;\n"));
+    }
+}
+
+#[test]
+fn lockdown_holds_for_a_source_map() {
+    let (server, forbidden) = (Server::with_page(PLANS), Server::start());
+    server.route(
+        "/css/site.css",
+        Response::new(
+            "text/css",
+            format!("{MAPPED_CSS}\n/*# sourceMappingURL={} */", forbidden.url("/a.map")),
+        ),
+    );
+    let run = audit(
+        &Project::new(),
+        &[&server.url("/"), "--only", "layout_overflow", "--width", "700", "--lockdown"],
+    );
+    assert_eq!(blamed(the_finding(&run, "layout_overflow")), "/css/site.css:1 min-width: 804px (served)");
+    assert_eq!(forbidden.connections(), 0);
+}
+
+#[test]
+fn a_search_names_one_place_or_gives_the_served_one() {
+    let server =
+        Server::with_page(r#"<link rel="stylesheet" href="/a.css"><div class="_plans_1x2y3_2">Plans</div>"#);
+    server.route("/a.css", Response::new("text/css", "._plans_1x2y3_2{min-width:804px}"));
+    let project = Project::new();
+    project.write("src/Plans.module.css", "\n.plans {\n  min-width: 804px;\n}\n");
+    assert_eq!(
+        blamed(&overflow_at_700(&project, &server.url("/"))),
+        "src/Plans.module.css:3 min-width: 804px (search)"
+    );
+    project.write("src/Twin.module.css", ".plans { min-width: 804px }");
+    assert_eq!(blamed(&overflow_at_700(&project, &server.url("/"))), "/a.css:1 min-width: 804px (served)");
+}
+
+#[test]
+fn a_utility_class_is_named_where_it_is_used() {
+    let project = with_sheet(
+        r#"<link rel="stylesheet" href="css/site.css">
+<div id="plans" class="p-2 min-w-[804px]">Plans</div>"#,
+        r".p-2 { padding: 8px } .min-w-\[804px\] { min-width: 804px }",
+    );
+    let finding = overflow_at_700(&project, ".");
+    assert_eq!(
+        (blamed(&finding).as_str(), &finding["cause"]["class"]),
+        ("index.html:5 min-width: 804px (search)", &json!("min-w-[804px]"))
+    );
+    assert_eq!(finding["fix"]["css"], "#plans { min-width: 0 !important }");
+}
+
+#[test]
+fn a_sheet_from_another_origin_is_experimented_on_too() {
+    let cdn = Server::start();
+    cdn.route("/lib.css", Response::new("text/css", "p { top: 0 }\n.plans { min-width: 804px }"));
+    let url = cdn.cross_site_url("/lib.css");
+    let server = Server::with_page(&PLANS.replace("css/site.css", &url));
+    let finding = overflow_at_700(&Project::new(), &server.url("/"));
+    assert_eq!(
+        (blamed(&finding), &finding["fix"]["verified"]),
+        (format!("{url}:2 min-width: 804px (served)"), &json!(true))
+    );
+}
+
+#[test]
+fn colour_text_size_and_target_size_have_causes_and_each_experiment_is_undone() {
+    let project = with_sheet(
+        r#"<link rel="stylesheet" href="css/site.css"><section><p id="pale">Pale</p><p id="paler">Also pale</p></section><p id="buy">Buy</p>
+        <p id="small">Small</p><div><button id="a" aria-label="Back"></button><button aria-label="On"></button></div>"#,
+        "section { color: #ff8080 }\n#buy { color: #fff; background: #8ab4f8 }\n#small { font-size: 0.625rem }\nbutton { width: 16px; height: 16px; padding: 0 }\n",
+    );
+    let run = audit(&project, &[".", "--only", "contrast_low,text_tiny,tap_target_small", "--width", "700"]);
+    let of = |selector: &str| {
+        let finding = run["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|finding| finding["selector"] == selector)
+            .unwrap();
+        assert_eq!(finding["fix"]["verified"], true, "{finding:#}");
+        format!("{} -> {}", blamed(finding), finding["fix"]["change"].as_str().unwrap())
+    };
+    assert_eq!(of("#pale"), "css/site.css:1 color: #ff8080 (served) -> color: #ee0000");
+    assert_eq!(of("#paler"), of("#pale"));
+    assert!(
+        of("#buy").starts_with("css/site.css:2 background: #8ab4f8 (served) -> background-color: #"),
+        "{}",
+        of("#buy")
+    );
+    assert_eq!(of("#small"), "css/site.css:3 font-size: 0.625rem (served) -> font-size: 12px");
+    assert_eq!(of("#a"), "css/site.css:4 width: 16px (served) -> width: 24px; height: 24px");
+}
+
+#[test]
+fn a_fix_that_breaks_something_else_is_not_verified() {
+    let project = Project::with_page(
+        r#"<div style="position: relative; height: 90px"><p id="wide" style="margin: 0; white-space: nowrap">A line that is far too long to fit across the narrow screen of a phone</p>
+        <b style="position: absolute; top: 24px">Pinned right under the line</b></div>"#,
+    );
+    let run = audit(&project, &["index.html", "--only", "layout_overflow", "--width", "375"]);
+    let fix = &the_finding(&run, "layout_overflow")["fix"];
+    assert_eq!((&fix["change"], &fix["verified"]), (&json!("white-space: normal"), &json!(false)));
+    assert!(fix["note"].as_str().unwrap().contains("layout_overlap"), "{fix:#}");
+}
+
+#[test]
+fn a_missing_declaration_gets_a_fix_and_no_cause() {
+    let finding = overflow_at_700(
+        &Project::with_page(&format!("<p id=\"url\">{}</p>", "example".repeat(30))),
+        "index.html",
+    );
+    assert_eq!(
+        (&finding["cause"], &finding["fix"]["css"]),
+        (&Value::Null, &json!("#url { overflow-wrap: anywhere }"))
+    );
+}
+
+#[test]
+fn evidence_finds_on_demand_what_the_audit_had_no_time_for() {
+    let project = with_sheet(PLANS, ".plans { min-width: 804px }\n");
+    let run = project.audit(&[".", "--only", "layout_overflow", "--width", "700", "--cause-time", "0"]);
+    let finding = the_finding(&run, "layout_overflow");
+    assert_eq!(finding["cause"], Value::Null);
+    let evidence = project.json(&["evidence", finding["id"].as_str().unwrap()]);
+    assert_eq!(blamed(&evidence["evidence"][0]), "css/site.css:1 min-width: 804px (served)");
+    assert_eq!(project.json(&["report"])["run"], run["run"], "the audit is still the latest run");
+}
+
+#[test]
+fn exceptions_and_requests_name_the_apps_line_before_a_librarys() {
+    let project =
+        Project::with_page(r#"<script src="vendor/lib.js"></script><script src="app.js"></script>"#);
+    project.write(
+        "vendor/lib.js",
+        "function get(url) { fetch(url) }\nfunction must(value) { throw new Error('no value') }",
+    );
+    project.write("app.js", "// The app\nget('/missing.json');\nmust(null);\n");
+    let run = audit(&project, &[".", "--only", "uncaught_exception,network", "--width", "700"]);
+    let place =
+        |rule| json!([the_finding(&run, rule)["cause"]["file"], the_finding(&run, rule)["cause"]["line"]]);
+    assert_eq!([place("network"), place("uncaught_exception")], [json!(["app.js", 2]), json!(["app.js", 3])]);
+    assert_eq!(
+        the_finding(&run, "uncaught_exception")["data"]["stack"],
+        json!(["must vendor/lib.js:2", "app.js:3"])
+    );
+}

@@ -1,0 +1,181 @@
+//! Every width in one load, with exact ranges.
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, Response, Server, findings, page, the_finding};
+
+/// Causes have tests of their own.
+fn sweep(project: &Project, target: &str, only: &str) -> Value {
+    project.audit(&[target, "--only", only, "--cause-time", "0"])
+}
+
+fn swept(body: &str, only: &str) -> Value {
+    sweep(&Project::with_page(body), "index.html", only)
+}
+
+fn ranges(run: &Value, rule: &str) -> Value {
+    let pairs = findings(run, rule)
+        .into_iter()
+        .map(|finding| (finding["selector"].as_str().unwrap().to_owned(), finding["widths"].clone()));
+    Value::Object(pairs.collect())
+}
+
+#[test]
+fn ranges_are_exact_in_every_query_syntax_down_to_one_pixel() {
+    let run = swept(
+        r#"<style>
+        @media (min-width: 43.75em) { #plans { min-width: 804px } }
+        @media (1001px <= width < 1002px) { #blip { width: 1100px } }
+        @media (min-width: 1203px) and (max-width: 1210.5px) { #brief { width: 1300px } }
+        </style><p id="plans">Plans</p><p id="blip">Blip</p><p id="brief">Brief</p>"#,
+        "layout_overflow",
+    );
+    assert_eq!(
+        ranges(&run, "layout_overflow"),
+        json!({ "#plans": [[700, 819]], "#blip": [[1001, 1001]], "#brief": [[1203, 1210]] })
+    );
+    assert_eq!(run["findings"][0]["message"], "paragraph \"Plans\" runs up to 120 px past the right edge");
+}
+
+#[test]
+fn imported_and_cross_origin_sheets_give_their_boundaries_and_the_page_loads_once() {
+    let (site, cdn) = (Server::start(), Server::start());
+    let only_at = |id: &str, width: u32| format!("@media (width: {width}px) {{ #{id} {{ width: 2000px }} }}");
+    let css = |text: String| Response::new("text/css", text);
+    cdn.route("/far.css", css(format!("@import 'deep.css'; {}", only_at("far", 903))))
+        .route("/deep.css", css(only_at("deep", 1111)));
+    let body = format!(
+        r#"<style>@import "/near.css";</style><link rel="stylesheet" href="{}"><p id="near">Near</p><p id="far">Far</p><p id="deep">Deep</p>"#,
+        cdn.cross_site_url("/far.css")
+    );
+    site.route("/", Response::page(&body)).route("/near.css", css(only_at("near", 555)));
+    let run = sweep(&Project::new(), &site.url("/"), "layout_overflow");
+    assert_eq!(
+        ranges(&run, "layout_overflow"),
+        json!({ "#near": [[555, 555]], "#far": [[903, 903]], "#deep": [[1111, 1111]] })
+    );
+    assert_eq!(site.hits("/"), 1);
+}
+
+#[test]
+fn container_queries_and_scripts_are_found_by_bisection() {
+    let run = swept(
+        r#"<style>
+        #frame { container-type: inline-size }
+        @container (min-width: 610px) { #cards { display: flex; width: 640px } }
+        .wide { display: flex; width: 1150px }
+        </style>
+        <div id="frame"><div id="cards"><p>One</p><p>Two</p></div></div>
+        <div id="scripted"><p>One</p><p>Two</p></div>
+        <script>new ResizeObserver(() => scripted.classList.toggle("wide", innerWidth >= 1150)).observe(document.body)</script>"#,
+        "layout_overflow",
+    );
+    assert_eq!(
+        ranges(&run, "layout_overflow"),
+        json!({ "#cards": [[642, 655]], "#scripted": [[1150, 1165]] })
+    );
+}
+
+#[test]
+fn transitions_and_debounced_handlers_leave_no_finding_and_no_layout_shift() {
+    let run = swept(
+        r#"<style>
+        #eased { width: 280px; transition: width 2s }
+        @media (min-width: 900px) { #eased { width: 860px } }
+        #chart, #patient { height: 300px; background: #def }
+        </style>
+        <p id="eased">Eased</p><div id="chart">Chart</div><div id="patient">Patient</div><p>Below</p>
+        <script>
+        const fit = (box) => { box.style.width = `${innerWidth - 32}px`; box.style.height = `${innerWidth / 2}px` };
+        let timer, last;
+        addEventListener("resize", () => { clearTimeout(timer); timer = setTimeout(() => fit(chart), 400) });
+        const whenQuiet = () => { const left = 80 - (Date.now() - last); left > 0 ? setTimeout(whenQuiet, left) : fit(patient) };
+        addEventListener("resize", () => { last = Date.now(); setTimeout(whenQuiet, 80) });
+        fit(chart); fit(patient);
+        </script>"#,
+        "layout,perf_cls",
+    );
+    assert_eq!((&run["findings"], &run["pages"][0]["metrics"]["cls"]), (&json!([]), &json!(0.0)));
+}
+
+#[test]
+fn a_screenshot_is_not_a_resize_to_the_page() {
+    let project = Project::with_page(
+        r#"<div style="height: 3000px"></div>
+        <script>let width = innerWidth; addEventListener("resize", () => { if (innerWidth === width) console.error("idle resize"); width = innerWidth })</script>"#,
+    );
+    assert_eq!(project.audit(&["index.html", "--only", "console"])["findings"], json!([]));
+}
+
+const BANNERS: &str = r#"<style>
+    .banner { margin-bottom: 90px; padding: 8px; background: #def; position: relative }
+    .banner span { display: inline-block; width: 250px; height: 30px; vertical-align: top; background: #fff }
+    #tight, #unpainted { height: 30px; font-size: 0 } .banner span { font-size: 16px }
+    #unpainted { background: none }
+    .badge { position: absolute; top: -12px; right: 8px; background: #fc6 }
+    @media (min-width: 900px) { #hung { position: absolute; bottom: -16px; right: 8px } }
+    </style>
+    <div class="banner" id="tight"><span>Name</span><span id="email">Email</span></div>
+    <div class="banner" id="unpainted"><span>Name</span><span>Email</span></div>
+    <div class="banner">Offer <b class="badge">New</b></div>
+    <div class="banner" style="height: 60px">Hero <span id="hung">Picture</span></div>"#;
+
+#[test]
+fn protrusion_is_content_leaving_a_painted_box_that_holds_it_elsewhere() {
+    let run = swept(BANNERS, "layout_protrusion");
+    assert_eq!(ranges(&run, "layout_protrusion"), json!({ "#email": [[320, 547]] }));
+    assert_eq!(run["findings"][0]["related"], json!(["#tight"]));
+}
+
+#[test]
+fn with_one_width_the_comparing_rules_still_have_something_to_compare() {
+    let run = Project::with_page(BANNERS).audit(&[
+        "index.html",
+        "--only",
+        "layout_protrusion",
+        "--width",
+        "400",
+        "--cause-time",
+        "0",
+    ]);
+    assert_eq!(ranges(&run, "layout_protrusion"), json!({ "#email": [[400, 400]] }));
+}
+
+#[test]
+fn a_lone_item_that_drops_from_a_row_is_info_and_cards_and_prose_are_not() {
+    let run = swept(
+        r##"<style>
+        nav, .cards { display: flex; flex-wrap: wrap } nav a { width: 100px } .cards a { width: 200px; height: 150px }
+        </style>
+        <nav><a href="#1">Home</a><a href="#2">Shop</a><a href="#3">Blog</a><a href="#4">Jobs</a><a id="last" href="#5">Help</a></nav>
+        <div class="cards"><a href="#6">One</a><a href="#7">Two</a><a href="#8">Three</a></div>
+        <p>Read <a href="#9">the terms of sale</a> and <a href="#10">the privacy notice</a> before <a href="#11">you sign up today</a></p>"##,
+        "layout_wrapped",
+    );
+    assert_eq!(ranges(&run, "layout_wrapped"), json!({ "#last": [[432, 531]] }));
+    assert_eq!(run["findings"][0]["severity"], "info");
+}
+
+#[test]
+fn overlapping_queries_are_a_small_range_and_close_but_unrelated_ones_are_not() {
+    let project = Project::new();
+    let body = r#"<style>
+        @media (max-width: 768px) { #links { display: none } }
+        @media (min-width: 768px) { #burger { display: none } }
+        @media (min-width: 1000px) { #pair { display: flex } }
+        @media (min-width: 1003px) { #note { display: none } }
+        </style>
+        <header><button id="burger">Menu</button><p id="links">Home and shop</p></header>
+        <section><div id="pair"><p>One</p><p>Two</p></div><p id="note">A note</p></section>"#;
+    project.write("index.html", page(body));
+    let run = project.audit(&["index.html", "--only", "layout_small_range"]);
+    let finding = the_finding(&run, "layout_small_range");
+    assert_eq!(
+        (&finding["widths"], &finding["selector"], &finding["related"]),
+        (&json!([[768, 768]]), &json!("#burger"), &json!(["#links"]))
+    );
+    assert_eq!(
+        (&finding["cause"]["property"], &finding["fix"]["verified"]),
+        (&json!("display"), &json!(true))
+    );
+}
