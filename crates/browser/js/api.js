@@ -2,6 +2,7 @@
 
 import { pageScroller } from "./core/clip.js";
 import { elementOf, setPlace } from "./core/describe.js";
+import { isBehindModal } from "./core/layering.js";
 import { beginPass, forgetScenes, scene } from "./core/scene.js";
 import { restoreScroll } from "./core/scroll.js";
 import { revealLazyContent, scrollToStart } from "./load/lazy.js";
@@ -54,7 +55,12 @@ function look(place) {
   beginPass();
   addAnimatedRoots(scene().roots);
   const isErrorPage = /^(chrome-error:|about:(neterror|blocked))/.test(document.documentURI);
-  return { frames: frames(), truncated: scene().truncated, is_error_page: isErrorPage };
+  return {
+    frames: frames(),
+    truncated: scene().truncated,
+    has_modal: scene().boxes.slice(0, 1).some(isBehindModal),
+    is_error_page: isErrorPage,
+  };
 }
 
 const pageSize = () => ({ width: pageScroller().scrollWidth, height: pageScroller().scrollHeight });

@@ -38,14 +38,22 @@ export function oddities({ between }) {
   if (!before || !after) return [];
   const now = outlineNow();
   const found = [
-    ...oddPresence(before, now, after),
     ...oddStandIns(before, now, after),
+    ...oddPresence(before, now, after),
     ...oddOrder(before, now, after),
   ];
   // All that happens in one narrow range has one cause.
   return found.slice(0, 1).map(({ element, partner, kind }) => ({
     element: describe(element),
-    others: [partner ?? [], found.slice(1, 6).map((other) => other.element)].flat().map((other) => describe(other)),
+    others: [
+      partner ?? [],
+      found
+        .slice(1, 6)
+        .map((other) => other.element)
+        .filter((other) => !other.contains(element)),
+    ]
+      .flat()
+      .map((other) => describe(other)),
     kind,
   }));
 }

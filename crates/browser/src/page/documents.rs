@@ -34,12 +34,15 @@ pub struct Look {
     pub(crate) documents: Vec<Document>,
     /// Why some of the page is not covered.
     pub(crate) missing: Option<String>,
+    /// A modal is open in the top document. Probes leave out what is behind it.
+    pub has_modal: bool,
 }
 
 #[derive(Deserialize)]
 struct Survey {
     frames: Vec<Element>,
     truncated: bool,
+    has_modal: bool,
     is_error_page: bool,
 }
 
@@ -52,7 +55,7 @@ pub(crate) struct Window {
 
 impl Page {
     pub async fn look(&self) -> Result<Look> {
-        let mut look = Look { documents: Vec::new(), missing: None };
+        let mut look = Look { documents: Vec::new(), missing: None, has_modal: false };
         let mut pending = vec![(Document { frame: self.tab.top_frame(), owner: None }, Place::default())];
         while let Some((document, place)) = pending.pop() {
             if look.documents.len() == MAX_DOCUMENTS {
@@ -66,6 +69,7 @@ impl Page {
                     continue;
                 }
             };
+            look.has_modal |= survey.has_modal && document.owner.is_none();
             if survey.truncated {
                 look.missing = Some("only the first 60,000 rendered elements were read".into());
             }

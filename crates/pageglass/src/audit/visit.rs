@@ -127,12 +127,14 @@ impl Visit<'_> {
                 &format!("checking at {} px", viewport.width),
             );
             bench.go_to(viewport.width).await?;
-            for note in page.reveal().await? {
-                if !result.notes.contains(&note) {
-                    result.notes.push(note);
-                }
-            }
+            let mut notes = page.reveal().await?;
             let look = page.look().await?;
+            notes.extend(
+                look.has_modal
+                    .then(|| "a modal is open: the layout and colours behind it were not judged".to_owned()),
+            );
+            notes.retain(|note| !result.notes.contains(note));
+            result.notes.extend(notes);
             secrets.extend(page.secrets(&look).await?);
             if index == 0 {
                 // Whether anything is painted is part of a page's identity, whichever rules run.

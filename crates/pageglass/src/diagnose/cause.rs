@@ -8,7 +8,7 @@ use pageglass_browser::page::{Origin, Suspect};
 use pageglass_rules::Verdict;
 
 use super::fault::{Fault, Kind, verdicts_now};
-use super::suspicion;
+use super::{remedies, suspicion};
 use crate::audit::bench::Bench;
 
 const MAX_TRIALS: usize = 24;
@@ -93,12 +93,9 @@ pub async fn find(bench: &Bench<'_>, fault: &Fault<'_>, deadline: Instant) -> Re
 /// Takes a suspect's effect away. Returns the values that apply without it, or none if it had no effect.
 async fn neutralise(fault: &Fault<'_>, suspect: &Suspect) -> Result<Option<Vec<String>>> {
     let fallback = fault.experiment.switch_off(suspect).await?;
-    let is_size = suspect.properties.iter().all(|property| property == "width" || property == "height");
-    if fault.kind == Kind::TargetSize && is_size && fallback.is_some() {
-        // Without its size an icon shrinks to its glyph, which would acquit the size that is too small.
-        let enough = |property: &String| (property.clone(), format!("{}px", fault.limit()));
+    if let Some(changes) = remedies::harmless_value(fault, suspect).filter(|_| fallback.is_some()) {
         fault.experiment.undo().await?;
-        fault.experiment.edit(suspect, &suspect.properties.iter().map(enough).collect::<Vec<_>>()).await?;
+        fault.experiment.edit(suspect, &changes).await?;
     }
     Ok(fallback)
 }

@@ -1,6 +1,6 @@
 //! The changes worth trying, the smallest first. None of them hides or clips anything.
 
-use pageglass_browser::page::OriginKind;
+use pageglass_browser::page::{OriginKind, Suspect};
 use pageglass_model::{Scope, Widths};
 
 use super::cause::Guilty;
@@ -64,6 +64,25 @@ pub fn propose(fault: &Fault, guilty: Option<&Guilty>, is_utility: bool, swept: 
     proposals
 }
 
+/// What to try a size or a colour with. Without its size an icon shrinks to its glyph, and without its
+/// background white text is on white, so merely switching those off would acquit them.
+pub fn harmless_value(fault: &Fault, suspect: &Suspect) -> Option<Changes> {
+    let properties: Vec<&str> = suspect.properties.iter().map(String::as_str).collect();
+    let declarations = match (fault.kind, &properties[..]) {
+        (Kind::TargetSize, ["width" | "height"] | ["width", "height"]) => {
+            properties.iter().map(|property| format!("{property}: {}px;", fault.limit())).collect()
+        }
+        (Kind::Contrast, [property @ "color"]) => {
+            recolorings(fault, property, "foreground", "background").pop()?
+        }
+        (Kind::Contrast, [property @ "background-color"]) => {
+            recolorings(fault, property, "background", "foreground").pop()?
+        }
+        _ => return None,
+    };
+    Some(changes(&declarations))
+}
+
 fn hides(changes: &Changes) -> bool {
     changes.iter().any(|(property, value)| match property.as_str() {
         "display" => value == "none",
@@ -105,7 +124,7 @@ fn replacements(fault: &Fault, Guilty { suspect, fallback, .. }: &Guilty) -> Vec
         (Kind::TargetSize, "width" | "height" | "max-width" | "max-height" | "min-width" | "min-height") => {
             vec![for_all(&format!("{limit}px")), format!("width: {limit}px; height: {limit}px")]
         }
-        (_, "min-width") => vec![for_all("0")],
+        (_, "min-width") => vec![for_all("0"), for_all("auto")],
         (Kind::TooWide | Kind::Misplaced, "width") if value.contains("vw") => vec![for_all("100%")],
         (Kind::TooWide | Kind::Misplaced, "width") => vec!["max-width: 100%".to_owned()],
         (_, "height") => vec![format!("{property}: auto; min-{property}: {value}")],

@@ -24,15 +24,15 @@ pub static RULE: Rule = Rule {
 fn hit(Oddity { element, others, kind }: &Oddity) -> Hit {
     let partner = others.first().map_or("its neighbour", |other| &other.label);
     let predicate = match kind {
-        OddityKind::Appears => "shows only".to_owned(),
-        OddityKind::Vanishes => "is missing only".to_owned(),
-        OddityKind::Both => format!("and its stand-in {partner} both show, only"),
-        OddityKind::Neither => format!("and its stand-in {partner} are both hidden, only"),
-        OddityKind::Overlaps => format!("overlaps {partner} only"),
-        OddityKind::Beside => format!("is beside {partner} only"),
-        OddityKind::Stacked => format!("drops below {partner} only"),
+        OddityKind::Appears => "shows".to_owned(),
+        OddityKind::Vanishes => "is missing".to_owned(),
+        OddityKind::Both => format!("and its stand-in {partner} both show"),
+        OddityKind::Neither => format!("and its stand-in {partner} are both hidden"),
+        OddityKind::Overlaps => format!("overlaps {partner}"),
+        OddityKind::Beside => format!("is beside {partner}"),
+        OddityKind::Stacked => format!("drops below {partner}"),
     };
-    Hit::on(element, predicate)
+    Hit::on(element, predicate + " in just a sliver of widths")
         .expected("the arrangement of one side or the other")
         .related(others)
         .data("kind", kind.name())
