@@ -111,7 +111,7 @@ export async function symptomLevel({ symptom, selector }) {
   const measures = {
     scrolls: () => level(scrollWidth - clientWidth, 1, 20),
     cut: (element) => level(pastBottom(element), 1, 10),
-    spills: (element) => level(pastBottom(element), 2, 12),
+    spills: (element) => (getComputedStyle(element).overflowY === "visible" ? level(pastBottom(element), 2, 12) : 0),
     "hits next": (element) => collision(element, element.nextElementSibling),
     "hits previous": (element) => collision(element, element.previousElementSibling),
     tiny: (element) => 2 * Number(Number.parseFloat(getComputedStyle(element).fontSize) < 12),

@@ -16,6 +16,7 @@ import { SITES, serveSite } from "./sites.js";
  * @typedef {object} Finding
  * @property {string} id
  * @property {string} rule
+ * @property {string} severity
  * @property {string} confidence
  * @property {string} message
  * @property {Span[]} widths
@@ -122,6 +123,10 @@ for (const [index, site] of SITES.entries()) {
   await mkdir(dirname(join(source, site.sheet)), { recursive: true });
   const faults = await faultsOf(site, server.url, Number(options.seed) * 100 + index);
   const untouched = await audit(server.url, source, "layout,contrast_low");
+  for (const { id, rule, severity, message, widths } of untouched) {
+    if (rule.startsWith("layout_") && severity !== "info")
+      console.log(`to look at  ${site.name}, untouched: ${id} ${message} at ${JSON.stringify(widths)}`);
+  }
   for (const fault of faults.filter(({ kind }) => options.kind?.includes(kind) ?? true)) {
     const sheet = server.plant(fault.css);
     await writeFile(join(source, site.sheet), sheet);

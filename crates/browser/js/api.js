@@ -33,6 +33,7 @@ import {
 } from "./probes/text-pixels.js";
 import {
   appendRule,
+  boundsOf,
   editSuspect,
   findSuspects,
   focusOnText,
@@ -77,6 +78,7 @@ const FUNCTIONS = {
   appendRule,
   arrangement,
   axeViolations,
+  boundsOf,
   collisions,
   coverSecretText,
   copySheet,

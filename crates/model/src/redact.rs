@@ -27,7 +27,7 @@ const OWN_FIELDS: [&str; 13] = [
     "status",
     "kind",
     "via",
-    "after_fix_of",
+    "after_fix",
 ];
 
 const SECRET_NAME: &str = r"[\w.-]*(?:token|secret|passw(?:or)?d|pwd|api[_-]?key|access[_-]?key|session[_-]?id|signature|credentials?|jwt)";

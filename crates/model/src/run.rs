@@ -146,9 +146,17 @@ pub struct Screenshot {
     /// The part of the page that it shows.
     pub area: Rect,
     pub page_height: f64,
-    /// The finding whose fix was applied when this was taken.
+    /// Set when it was taken with a fix applied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub after_fix_of: Option<String>,
+    pub after_fix: Option<AfterFix>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AfterFix {
+    pub finding: String,
+    /// Where the finding's element then was.
+    #[serde(rename = "box")]
+    pub bounds: Rect,
 }
 
 impl Screenshot {

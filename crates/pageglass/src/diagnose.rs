@@ -7,7 +7,6 @@ mod recolor;
 mod remedies;
 mod suspicion;
 
-use std::collections::HashSet;
 use std::time::Instant;
 
 use fault::Fault;
@@ -19,10 +18,11 @@ use proof::{Proof, Proposal};
 
 use crate::audit::bench::Bench;
 use crate::audit::pictures::Album;
+use crate::output::digest::{Group, grouped};
 use crate::source::Sources;
 
-/// A page that has one pale grey has many. The rest are diagnosed when `evidence` asks.
-const MAX_GROUPS_PER_RULE: usize = 5;
+/// Of the time for causes, what colours and sizes get. A page that has one pale grey has many.
+const SHARE_FOR_THE_REST: f64 = 0.15;
 const MAX_TRACED_STACKS: usize = 50;
 
 /// Whether an experiment can say more about a finding of this rule.
@@ -49,9 +49,16 @@ impl Diagnosis<'_, '_> {
                 finding.data.insert("stack".into(), traced.stack.into());
             }
         }
-        let mut diagnosed = Vec::new();
+        let (mut diagnosed, mut deadline_for_the_rest) = (Vec::new(), None);
+        let share = self.deadline.saturating_duration_since(Instant::now()).mul_f64(SHARE_FOR_THE_REST);
         for lead in leads(judged) {
-            if Instant::now() >= self.deadline {
+            let start_by = match is_broken_layout(&judged[lead].finding) {
+                true => self.deadline,
+                false => {
+                    self.deadline.min(*deadline_for_the_rest.get_or_insert_with(|| Instant::now() + share))
+                }
+            };
+            if Instant::now() >= start_by {
                 break;
             }
             diagnosed.push(judged[lead].finding.id.clone());
@@ -121,10 +128,11 @@ impl Diagnosis<'_, '_> {
         let Some(bounds) = finding.bounds else { return Ok(()) };
         self.bench.go_to(fault.width).await?;
         if !self.album.shows_at(finding, fault.width) {
-            self.album.add_around(page, bounds, None).await?;
+            self.album.add_around(page, bounds).await?;
         }
         proposal.apply(&fault.experiment).await?;
-        self.album.add_around(page, bounds, Some(&finding.id)).await
+        let mended = fault.experiment.subject_bounds().await?;
+        self.album.add_after_fix(page, &finding.id, mended).await
     }
 }
 
@@ -143,28 +151,14 @@ fn excused<T>(outcome: Result<T>) -> Result<Option<T>> {
     }
 }
 
-/// The first finding of each group, the gravest first, and within a severity broken layout before the rest.
+fn is_broken_layout(finding: &Finding) -> bool {
+    finding.category == Category::Layout && finding.rule != "text_tiny"
+}
+
+/// The first finding of each group: broken layout before the rest, and otherwise in the order of a reply.
 fn leads(judged: &[&mut Judged]) -> Vec<usize> {
-    let (mut groups, mut leads) = (HashSet::new(), Vec::<(usize, usize)>::new());
-    let size = |group: &str| judged.iter().filter(|other| other.finding.group == group).count();
-    for (index, Judged { finding, .. }) in judged.iter().map(|one| &**one).enumerate() {
-        if has_css_cause(finding) && groups.insert(&finding.group) {
-            leads.push((index, size(&finding.group)));
-        }
-    }
-    let is_layout = |finding: &Finding| finding.category == Category::Layout && finding.rule != "text_tiny";
-    leads.sort_by_key(|&(index, size)| {
-        std::cmp::Reverse((judged[index].finding.severity, is_layout(&judged[index].finding), size))
-    });
-    let mut taken = Vec::<usize>::new();
-    for (index, _) in leads {
-        let finding = &judged[index].finding;
-        if is_layout(finding)
-            || taken.iter().filter(|&&other| judged[other].finding.rule == finding.rule).count()
-                < MAX_GROUPS_PER_RULE
-        {
-            taken.push(index);
-        }
-    }
-    taken
+    let groups = grouped(judged.iter().map(|one| &one.finding).filter(|finding| has_css_cause(finding)));
+    let mut leads: Vec<&Finding> = groups.iter().map(Group::lead).collect();
+    leads.sort_by_key(|lead| !is_broken_layout(lead));
+    leads.into_iter().filter_map(|lead| judged.iter().position(|one| one.finding.id == lead.id)).collect()
 }

@@ -2,7 +2,7 @@
 
 import { widthOf } from "../core/area.js";
 import { isSeen } from "../core/clip.js";
-import { elementOf, selectorOf } from "../core/describe.js";
+import { elementOf, inTopPage, selectorOf } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
 import { beginPass, boxOf, forgetScenes } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
@@ -281,6 +281,9 @@ export function isStillShown(node) {
   const box = boxOf(elementOf(node));
   return box !== undefined && boxesIn(box).slice(0, 200).some(isSeen);
 }
+
+/** @param {number} node */
+export const boundsOf = (node) => inTopPage(elementOf(node).getBoundingClientRect());
 
 /** @type {(selector: string) => boolean} */
 export function isPresentButHidden(selector) {

@@ -1,5 +1,6 @@
 //! Reversible changes to a page's styles, and the text that those styles came from.
 
+use pageglass_model::Rect;
 use pageglass_model::artifact::Handle;
 use serde::Deserialize;
 use serde_json::json;
@@ -133,6 +134,11 @@ impl Experiment<'_> {
 
     pub async fn subject_is_shown(&self) -> Result<bool> {
         self.page.call(&self.frame, "isStillShown", json!([self.subject.node])).await
+    }
+
+    pub async fn subject_bounds(&self) -> Result<Rect> {
+        self.page.look().await?;
+        self.page.call(&self.frame, "boundsOf", json!([self.subject.node])).await
     }
 
     /// Has contrast measured only under `selector` and in these elements; with no selector, everywhere again.

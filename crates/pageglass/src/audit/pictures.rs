@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use pageglass_browser::{Page, Result};
-use pageglass_model::run::Screenshot;
+use pageglass_model::run::{AfterFix, Screenshot};
 use pageglass_model::{Finding, Rect, Viewport};
 
 use crate::store::Draft;
@@ -32,8 +32,18 @@ impl<'a> Album<'a> {
     }
 
     /// Pictures the surroundings of `bounds`, at the page's present width.
-    pub async fn add_around(&mut self, page: &Page, bounds: Rect, after_fix_of: Option<&str>) -> Result<()> {
-        self.add(page, (bounds.y - STRIP_LEAD).max(0.0).floor(), STRIP_HEIGHT, after_fix_of).await
+    pub async fn add_around(&mut self, page: &Page, bounds: Rect) -> Result<()> {
+        self.add(page, strip_top(bounds), STRIP_HEIGHT, None).await
+    }
+
+    pub async fn add_after_fix(&mut self, page: &Page, finding: &str, bounds: Rect) -> Result<()> {
+        self.add(
+            page,
+            strip_top(bounds),
+            STRIP_HEIGHT,
+            Some(AfterFix { finding: finding.to_owned(), bounds }),
+        )
+        .await
     }
 
     fn shows(&self, finding: &Finding) -> bool {
@@ -43,7 +53,7 @@ impl<'a> Album<'a> {
     pub fn shows_at(&self, finding: &Finding, width: u32) -> bool {
         self.shots
             .iter()
-            .any(|shot| shot.width == width && shot.after_fix_of.is_none() && shot.box_of(finding).is_some())
+            .any(|shot| shot.width == width && shot.after_fix.is_none() && shot.box_of(finding).is_some())
     }
 
     /// Gives each group of findings a picture, the gravest first.
@@ -59,27 +69,30 @@ impl<'a> Album<'a> {
                 (finding.measured_at, finding.bounds, self.shows(finding))
             {
                 page.resize(Viewport::of_width(width)).await?;
-                self.add_around(page, bounds, None).await?;
+                self.add_around(page, bounds).await?;
             }
         }
         Ok(())
     }
 
-    async fn add(&mut self, page: &Page, top: f64, height: f64, after_fix_of: Option<&str>) -> Result<()> {
+    async fn add(&mut self, page: &Page, top: f64, height: f64, after_fix: Option<AfterFix>) -> Result<()> {
         let (viewport, size) = (page.viewport(), page.size().await?);
         let whole =
             Rect::new(0.0, 0.0, size.width.min(f64::from(viewport.width) + MAX_OVERFLOW), size.height);
         let Some(area) = whole.intersection(&Rect { y: top, height, ..whole }) else { return Ok(()) };
         let file = format!("page{}-{}px-{}.png", self.page_number, viewport.width, self.shots.len() + 1);
         self.draft.write(&file, &page.screenshot(area).await?)?;
-        let after_fix_of = after_fix_of.map(str::to_owned);
         self.shots.push(Screenshot {
             file,
             width: viewport.width,
             area,
             page_height: size.height,
-            after_fix_of,
+            after_fix,
         });
         Ok(())
     }
+}
+
+fn strip_top(bounds: Rect) -> f64 {
+    (bounds.y - STRIP_LEAD).max(0.0).floor()
 }

@@ -96,10 +96,12 @@ async fn look_again(context: &Context, run: &Run, finding: &Finding) -> Result<(
 
 fn dossier(store: &Store, run: &Run, finding: Finding) -> Result<Dossier, Failure> {
     let shots = || run.pages.iter().filter(|page| page.url == finding.url).flat_map(|page| &page.screenshots);
-    let before = (shots().filter(|shot| shot.after_fix_of.is_none()))
+    let before = (shots().filter(|shot| shot.after_fix.is_none()))
         .filter_map(|shot| Some((shot, shot.box_of(&finding)?)))
         .max_by_key(|(shot, _)| Some(shot.width) == finding.measured_at);
-    let after = shots().find(|shot| shot.after_fix_of.as_ref() == Some(&finding.id)).zip(finding.bounds);
+    let after = shots().find_map(|shot| {
+        Some((shot, shot.after_fix.as_ref().filter(|fix| fix.finding == finding.id)?.bounds))
+    });
     let save = |suffix: &str, (shot, mark): (&Screenshot, Rect)| {
         let (source, path) = (
             store.path(&run.run, &shot.file)?,

@@ -259,7 +259,12 @@ impl Output for Digest {
     }
 
     fn attachments(&self) -> Vec<Attachment> {
-        let tops = self.run.pages.iter().flat_map(|page| &page.screenshots).filter(|shot| shot.area.y == 0.0);
+        let tops = self
+            .run
+            .pages
+            .iter()
+            .flat_map(|page| &page.screenshots)
+            .filter(|shot| shot.area.y == 0.0 && shot.after_fix.is_none());
         let offer = |shot: &pageglass_model::run::Screenshot| Attachment {
             run: self.run.run.clone(),
             file: shot.file.clone(),

@@ -93,7 +93,7 @@ fn section<'a>(
     widths: &BTreeSet<u32>,
     folder: &Path,
 ) -> Section<'a> {
-    let mut shots: Vec<_> = page.screenshots.iter().filter(|shot| shot.after_fix_of.is_none()).collect();
+    let mut shots: Vec<_> = page.screenshots.iter().filter(|shot| shot.after_fix.is_none()).collect();
     shots.sort_by_key(|shot| (shot.width, shot.area.y as u64));
     let figure = |shot: &'a Screenshot| {
         let png = STANDARD.encode(std::fs::read(folder.join(&shot.file)).ok()?);
