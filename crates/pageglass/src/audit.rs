@@ -1,6 +1,7 @@
 //! Audits targets one after another, and stores the run.
 
 pub mod bench;
+mod fresh_load;
 pub mod pictures;
 mod plan;
 mod serve;

@@ -115,7 +115,7 @@ export function leadingText(element, limit) {
     if (!node) break;
     if (node instanceof Text) text = (text + node.data.slice(0, limit * 20)).replace(/\s+/g, " ").trimStart();
     if (!(node instanceof Element) || node.matches("script,style,noscript,template,textarea")) continue;
-    if (node.matches("p,div,li,td,th,dt,dd,br,option,h1,h2,h3,h4,h5,h6,button")) text += " ";
+    if (node.matches("p,div,li,td,th,dt,dd,br,option,h1,h2,h3,h4,h5,h6,button,text")) text += " ";
     const children = flatChildren(node).slice(0, 100);
     pending.push(...children.reverse());
   }

@@ -103,6 +103,8 @@ export function findSuspects({ nodes, groups, ancestors_only: ancestorsOnly }) {
     nodes.flatMap((node) => boxOf(elementOf(node)) ?? []),
     ancestorsOnly,
   );
+  // One that is not rendered has no box, and that may be the fault.
+  for (const node of nodes) kin.set(elementOf(node), { relation: "own", distance: 0 });
   const byNearness = [...kin].sort(([, one], [, other]) => one.distance - other.distance);
   /** @type {object[]} */
   const listed = [];
@@ -280,6 +282,17 @@ export function undoEdits() {
 export function isStillShown(node) {
   const box = boxOf(elementOf(node));
   return box !== undefined && boxesIn(box).slice(0, 200).some(isSeen);
+}
+
+/** @param {number} node */
+export function mayBeSizedByScript(node) {
+  const box = boxOf(elementOf(node));
+  if (!box || document.scripts.length === 0) return false;
+  return [...box.lineage(), ...boxesIn(box).slice(1, 200)].some(
+    ({ element }) =>
+      element.matches("canvas,svg[width],iframe[width]") ||
+      /(width|left|--[\w-]+):\s*[\d.]+px/.test(element.getAttribute("style") ?? ""),
+  );
 }
 
 /** @param {number} node */

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use pageglass_model::artifact::Handle;
 use pageglass_model::{Viewport, media};
 use serde::Deserialize;
 use serde_json::json;
@@ -63,6 +64,10 @@ impl Page {
         }
         locked(&self.state).narrow_ranges.push(sides);
         Ok(())
+    }
+
+    pub async fn may_be_sized_by_script(&self, element: Handle) -> Result<bool> {
+        self.call(&self.frame_of(element)?, "mayBeSizedByScript", json!([element.node])).await
     }
 
     pub(crate) fn narrow_range(&self) -> Option<[u32; 2]> {

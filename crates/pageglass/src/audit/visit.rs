@@ -17,7 +17,7 @@ use pageglass_rules::{Judged, Survey, conclude, not_checked};
 use super::bench::Bench;
 use super::pictures::Album;
 use super::target::Target;
-use super::{Plan, Purpose, sweep};
+use super::{Plan, Purpose, fresh_load, sweep};
 use crate::diagnose::Diagnosis;
 use crate::source::{Sources, Tree};
 use crate::store::Draft;
@@ -92,6 +92,9 @@ impl Visit<'_> {
         (self.progress)(0.8, "finding causes");
         let survey = Survey { rules, settings, route: &self.target.route(), viewports, swept: options.sweep };
         let mut judged = conclude(&survey, &bench.captures);
+        let url = self.target.url.as_str();
+        // If the second load fails, the findings stand.
+        let _ = fresh_load::drop_unconfirmed(&mut judged, &bench, self.engine, self.policy, url).await;
         self.keep_ids_apart(&mut judged);
         let mut attended: Vec<&mut Judged> =
             judged.iter_mut().filter(|one| self.plan.purpose.attends_to(&one.finding)).collect();

@@ -7,7 +7,7 @@ use pageglass_browser::Result;
 use pageglass_browser::page::{Origin, Suspect};
 use pageglass_rules::Verdict;
 
-use super::fault::{Fault, Kind, verdicts_now};
+use super::fault::{Fault, Kind};
 use super::{remedies, suspicion};
 use crate::audit::bench::Bench;
 
@@ -35,7 +35,7 @@ pub async fn find(bench: &Bench<'_>, fault: &Fault<'_>, deadline: Instant) -> Re
     if fault.kind == Kind::Contrast {
         experiment.focus_on_text(Some(":not(*)"), &fault.group_handles()).await?;
     }
-    let before = verdicts_now(bench, &rules, fault.width).await?;
+    let before = fault.verdicts_now(bench, &rules, fault.width).await?;
     if !before.iter().any(|verdict| fault.is(verdict)) {
         return Ok(None);
     }
@@ -45,7 +45,7 @@ pub async fn find(bench: &Bench<'_>, fault: &Fault<'_>, deadline: Instant) -> Re
     let suspects = experiment.suspects(&involved, &suspicion::groups(fault.kind), inherited_only).await?;
 
     let (mut best, mut trials_left) = (None::<(u8, Suspect, Vec<String>, Vec<usize>)>, MAX_TRIALS);
-    for suspect in suspicion::ranked(suspects, fault.kind, &fault.finding.widths) {
+    for suspect in suspicion::ranked(suspects, fault.kind, &fault.finding) {
         if trials_left == 0 || Instant::now() >= deadline {
             break;
         }
@@ -54,7 +54,7 @@ pub async fn find(bench: &Bench<'_>, fault: &Fault<'_>, deadline: Instant) -> Re
             continue;
         };
         trials_left -= 1;
-        let after = verdicts_now(bench, &rules, fault.width).await?;
+        let after = fault.verdicts_now(bench, &rules, fault.width).await?;
         let is_shown = fault.kind == Kind::Breakpoint || experiment.subject_is_shown().await?;
         experiment.undo().await?;
         let breaks_more = after.iter().any(|verdict| !known.contains(&verdict.key()));

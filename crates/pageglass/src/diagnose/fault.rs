@@ -99,11 +99,28 @@ impl<'a> Fault<'a> {
     }
 }
 
-/// What the rules say of the page as it is now. A probe that fails is an error here, never an all-clear.
-pub async fn verdicts_now(bench: &Bench<'_>, rules: &Selection, width: u32) -> Result<Vec<Verdict>> {
-    let capture = bench.measure(width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
-    match rules.rules().iter().find(|rule| !rule.can_judge(&capture)) {
-        Some(rule) => Err(Error::Script(format!("{} could not be measured", rule.name))),
-        None => Ok(bench.verdicts(rules, &capture)),
+impl Fault<'_> {
+    /// What the rules say of the page as it is now. A probe that fails is an error here, never an all-clear.
+    pub async fn verdicts_now(
+        &self,
+        bench: &Bench<'_>,
+        rules: &Selection,
+        width: u32,
+    ) -> Result<Vec<Verdict>> {
+        let mut capture = bench.measure(width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+        if let Some(rule) = rules.rules().iter().find(|rule| !rule.can_judge(&capture)) {
+            return Err(Error::Script(format!("{} could not be measured", rule.name)));
+        }
+        let mut verdicts = bench.verdicts(rules, &capture);
+        if self.finding.widths.contains(width) && !verdicts.iter().any(|verdict| self.is(verdict)) {
+            // A change that makes the fault look deliberate, say by covering the text whole, has not mended it.
+            capture.cuts.items_mut().iter_mut().for_each(|cut| cut.intent = None);
+            capture.collisions.items_mut().iter_mut().for_each(|collision| collision.layering = None);
+            capture.covers.items_mut().iter_mut().for_each(|cover| cover.layering = None);
+            verdicts.extend(
+                bench.verdicts(&self.own_rule(), &capture).into_iter().filter(|verdict| self.is(verdict)),
+            );
+        }
+        Ok(verdicts)
     }
 }

@@ -7,9 +7,9 @@ use pageglass_browser::Result;
 use pageglass_browser::page::{Experiment, Suspect};
 use pageglass_model::text::shorten;
 use pageglass_model::{Scope, Severity};
-use pageglass_rules::{Selection, Verdict};
+use pageglass_rules::{Rule, Selection, Verdict};
 
-use super::fault::{Fault, Kind, verdicts_now};
+use super::fault::{Fault, Kind};
 use crate::audit::bench::Bench;
 use crate::audit::sweep::{self, NARROWEST};
 use crate::source::Edit;
@@ -91,10 +91,6 @@ async fn prove(
     deadline: Instant,
 ) -> Result<Option<Proof>> {
     let experiment = &fault.experiment;
-    // A colour moves nothing. Any other change is held to every layout rule, selected or not.
-    let rules = Selection::of(|rule| {
-        rule.name == fault.verdict.rule.name || (fault.kind != Kind::Contrast && rule.scope() == Scope::Sweep)
-    });
     if fault.kind == Kind::Contrast {
         experiment.focus_on_text(Some(&proposal.selector), &fault.group_handles()).await?;
     }
@@ -110,7 +106,8 @@ async fn prove(
                 (width != fault.width).then(|| Proof::Fails("there was no time to check every width".into()))
             );
         }
-        let after = verdicts_now(bench, &rules, width).await?;
+        let rules = rules_at(bench, fault, width);
+        let after = fault.verdicts_now(bench, &rules, width).await?;
         if after.iter().any(|verdict| fault.is(verdict)) {
             return Ok(
                 (width != fault.width).then(|| Proof::Fails(format!("the finding remains at {width} px")))
@@ -143,6 +140,19 @@ async fn prove(
     Ok(Some(Proof::Holds { cleared_too: cleared.map(|peer| peer.index).collect() }))
 }
 
+/// A colour moves nothing. Any other change is held to every layout rule, selected or not, and at the
+/// viewports also to the rules that moving things can break.
+fn rules_at(bench: &Bench<'_>, fault: &Fault<'_>, width: u32) -> Selection {
+    let is_viewport = bench.plan.viewports.iter().any(|viewport| viewport.width == width);
+    let may_break = |rule: &Rule| {
+        rule.scope() == Scope::Sweep
+            || (is_viewport && ["contrast_low", "tap_target_small"].contains(&rule.name))
+    };
+    Selection::of(|rule| {
+        rule.name == fault.verdict.rule.name || (fault.kind != Kind::Contrast && may_break(rule))
+    })
+}
+
 /// A verdict that the page does not have at this width without the change.
 async fn introduced(
     bench: &Bench<'_>,
@@ -165,7 +175,7 @@ async fn introduced(
     }
     // The record may lack this width or this rule, and the page may have changed by itself.
     fault.experiment.undo().await?;
-    let before = verdicts_now(bench, rules, width).await?;
+    let before = fault.verdicts_now(bench, rules, width).await?;
     proposal.apply(&fault.experiment).await?;
     Ok(first_new(&before))
 }

@@ -127,7 +127,11 @@ fn replacements(fault: &Fault, Guilty { suspect, fallback, .. }: &Guilty) -> Vec
         (_, "min-width") => vec![for_all("0"), for_all("auto")],
         (Kind::TooWide | Kind::Misplaced, "width") if value.contains("vw") => vec![for_all("100%")],
         (Kind::TooWide | Kind::Misplaced, "width") => vec!["max-width: 100%".to_owned()],
-        (_, "height") => vec![format!("{property}: auto; min-{property}: {value}")],
+        (_, "height") => {
+            let growing = format!("{property}: auto; min-{property}: {value}");
+            // A box of floats grows only once it is a flow root.
+            vec![growing.clone(), format!("{growing}; display: flow-root")]
+        }
         (_, "white-space") => vec![for_all(if value == "pre" {
             "pre-wrap"
         } else if property == "text-wrap" {
@@ -224,9 +228,11 @@ fn additions(fault: &Fault) -> Vec<String> {
             owned(&["max-width: 100%; height: auto"])
         }
         Kind::TooWide if label.starts_with("table") => {
-            owned(&["display: block; max-width: 100%; overflow-x: auto"])
+            owned(&["display: block; max-width: 100%; overflow-x: auto", "overflow-wrap: anywhere"])
         }
-        Kind::TooWide if label.starts_with("pre") => owned(&["overflow-x: auto", "white-space: pre-wrap"]),
+        Kind::TooWide if label.starts_with("pre") => {
+            owned(&["overflow-x: auto", "white-space: pre-wrap; overflow-wrap: anywhere"])
+        }
         Kind::TooWide => owned(&[
             "overflow-wrap: anywhere",
             "flex-wrap: wrap",

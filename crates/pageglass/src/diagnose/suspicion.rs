@@ -2,7 +2,7 @@
 //! clear a finding, and then the likelier mistake should be the one named.
 
 use pageglass_browser::page::{Relation, Suspect};
-use pageglass_model::{Widths, media};
+use pageglass_model::{Finding, Widths, media};
 
 use super::fault::Kind;
 use super::recolor;
@@ -43,7 +43,14 @@ pub fn groups(kind: Kind) -> Vec<Vec<String>> {
 }
 
 /// The suspects worth a trial, the likeliest first.
-pub fn ranked(suspects: Vec<Suspect>, kind: Kind, widths: &Widths) -> Vec<Suspect> {
+pub fn ranked(mut suspects: Vec<Suspect>, kind: Kind, finding: &Finding) -> Vec<Suspect> {
+    // Without these a row is no row, which ends its wrapping and explains nothing.
+    let makes_row = |suspect: &Suspect| {
+        ["display", "float", "position", "flex-direction", "flex-wrap"]
+            .contains(&suspect.properties[0].as_str())
+    };
+    suspects.retain(|suspect| finding.rule != "layout_wrapped" || !makes_row(suspect));
+    let widths = &finding.widths;
     let mut scored: Vec<(f64, Suspect)> =
         suspects.into_iter().map(|suspect| (score(&suspect, kind, widths), suspect)).collect();
     scored.retain(|(score, _)| *score > 0.0);
@@ -252,7 +259,7 @@ fn smallness(property: &str, value: &str, properties: usize) -> f64 {
             }
         }
         "width" | "height" | "max-width" | "max-height" if px > 0.0 && px < 44.0 => {
-            10.0 - 0.1 * properties as f64
+            10.0 + 0.1 * properties as f64
         }
         "font-size" | "font" => 6.0,
         "padding-top" | "padding-left" | "min-width" | "min-height" => {

@@ -247,3 +247,23 @@ fn exceptions_and_requests_name_the_apps_line_before_a_librarys() {
         json!(["must vendor/lib.js:2", "app.js:3"])
     );
 }
+
+#[test]
+fn a_fix_may_not_cover_text_whole_or_take_its_background_away() {
+    let project = Project::with_page(
+        r##"<style>
+        nav { height: 44px; background: #123 } nav a { float: left; width: 200px; line-height: 44px; color: #fff }
+        .pair { position: relative; clear: both; height: 300px } .pair p { position: absolute; width: 220px; background: #eef }
+        </style><nav><a href="#1">Home</a><a href="#2">Shop</a></nav>
+        <div class="pair"><p style="left: 0">The free plan has one seat and all that a small team needs to start</p>
+        <p style="right: 0">The paid plan has ten seats and all that a large team needs to grow</p></div>"##,
+    );
+    let run =
+        audit(&project, &["index.html", "--only", "layout_protrusion,layout_overlap", "--width", "375"]);
+    let fix = &the_finding(&run, "layout_protrusion")["fix"];
+    assert_eq!(
+        json!([fix["change"], fix["verified"]]),
+        json!(["height: auto; min-height: 44px; display: flow-root", true])
+    );
+    assert_ne!(the_finding(&run, "layout_overlap")["fix"]["change"], "width: auto");
+}

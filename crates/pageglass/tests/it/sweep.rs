@@ -179,3 +179,13 @@ fn overlapping_queries_are_a_small_range_and_close_but_unrelated_ones_are_not() 
         (&json!("display"), &json!(true))
     );
 }
+
+#[test]
+fn what_a_script_sizes_at_load_is_judged_as_a_visitor_would_get_it() {
+    let run = swept(
+        r#"<p id="fitted">Fitted</p><p id="rigid" style="width: 330px">Rigid</p>
+        <script>fitted.style.width = `${innerWidth - 32}px`</script>"#,
+        "layout_overflow",
+    );
+    assert_eq!(ranges(&run, "layout_overflow"), json!({ "#rigid": [[320, 345]] }));
+}
