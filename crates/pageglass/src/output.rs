@@ -3,4 +3,5 @@
 pub mod digest;
 pub mod html;
 pub mod picture;
+pub mod recheck;
 pub mod text;

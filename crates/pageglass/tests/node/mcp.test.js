@@ -234,3 +234,14 @@ test("stdout holds only protocol, and closing stdin ends the server in the middl
   assert.match(messages.find(({ id }) => id === 3).result.content[0].text, /interrupted/);
   assert.deepEqual(profilesIn(home), []);
 });
+
+test("recheck says that an edit fixed a finding", PATIENCE, async (t) => {
+  const { call, write } = await connect(t);
+  write("index.html", OVERFLOW);
+  const [{ id }] = (await call("audit", { targets: ["index.html"], ...NARROW })).structuredContent.findings;
+  write("index.html", OVERFLOW.replace("width: 900px", "max-width: 900px"));
+  const reply = await call("recheck", { ids: [id] });
+  assertWithinBudget(reply);
+  assert.deepEqual(reply.structuredContent.results, [{ id, rule: "layout_overflow", status: "fixed", count: 1 }]);
+  assert.deepEqual(reply.structuredContent.new, []);
+});
