@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io;
 
 use pageglass_model::finding::stable_id;
+use pageglass_model::identity::Identity;
 use pageglass_model::run::{PageResult, Run};
-use pageglass_model::{Failure, Finding, Widths};
+use pageglass_model::{Failure, Finding, WcagLevel, Widths};
 use serde::{Deserialize, Serialize};
 
 use crate::store::{Store, write_atomically};
@@ -17,6 +18,8 @@ const SCHEMA: u32 = 1;
 struct PageHistory {
     schema: u32,
     page: String,
+    /// As it was last seen. A login wall or a blank page in its place mends nothing.
+    identity: Identity,
     findings: BTreeMap<String, Record>,
 }
 
@@ -24,18 +27,19 @@ struct PageHistory {
 struct Record {
     rule: String,
     widths: Widths,
+    wcag: WcagLevel,
     first_seen: String,
     last_seen: String,
     open: bool,
     times_fixed: u32,
 }
 
-/// Notes what a run saw. `is_fixed` says whether a finding's absence from one of its pages means that.
+/// Notes what a run saw. After a recheck, only the `confirmed` ids count as fixed.
 /// Returns the ids that are open now and had been fixed before.
 pub fn record(
     store: &Store,
     run: &Run,
-    is_fixed: impl Fn(&PageResult, &str) -> bool,
+    confirmed: Option<&HashSet<&str>>,
 ) -> Result<HashSet<String>, Failure> {
     let folder = store.root().join("history");
     let lock = || {
@@ -47,23 +51,30 @@ pub fn record(
     };
     let _lock = lock().map_err(|error: io::Error| store.unwritable(&error))?;
     let mut returned = HashSet::new();
-    for page in run.pages.iter().filter(|page| page.identity.is_some()) {
+    for (page, identity) in run.pages.iter().filter_map(|page| Some((page, page.identity.as_ref()?))) {
         let name = without_port(&page.url);
         let path = folder.join(format!("{}.json", stable_id("page", &[&name])));
         let mut history = match fs::read(&path).map(|bytes| serde_json::from_slice::<PageHistory>(&bytes)) {
             Ok(Ok(history)) if history.schema <= SCHEMA => history,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                PageHistory { schema: SCHEMA, page: name, findings: BTreeMap::new() }
-            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => PageHistory {
+                schema: SCHEMA,
+                page: name,
+                identity: identity.clone(),
+                findings: BTreeMap::new(),
+            },
             // Damaged, or from a newer version. It is left as it is, and this page goes without history.
             _ => continue,
         };
+        let is_same_page = identity.departure_from(&history.identity).is_none();
+        history.identity = identity.clone();
         let found: Vec<&Finding> = run.findings.iter().filter(|finding| finding.url == page.url).collect();
         let ids: HashSet<&str> = found.iter().map(|finding| finding.id.as_str()).collect();
         for (id, record) in
             history.findings.iter_mut().filter(|(id, record)| record.open && !ids.contains(id.as_str()))
         {
-            if was_looked_for(record, run, page) && is_fixed(page, id) {
+            if was_looked_for(record, run, page)
+                && confirmed.map_or(is_same_page, |fixed| fixed.contains(id.as_str()))
+            {
                 (record.open, record.times_fixed) = (false, record.times_fixed + 1);
             }
         }
@@ -75,7 +86,15 @@ pub fn record(
                 (finding.rule.clone(), finding.widths.clone(), run.started.clone());
             history.findings.insert(
                 finding.id.clone(),
-                Record { rule, widths, first_seen, last_seen, open: true, times_fixed },
+                Record {
+                    rule,
+                    widths,
+                    wcag: run.options.wcag,
+                    first_seen,
+                    last_seen,
+                    open: true,
+                    times_fixed,
+                },
             );
             returned.extend((times_fixed > 0).then(|| finding.id.clone()));
         }
@@ -91,6 +110,7 @@ fn was_looked_for(record: &Record, run: &Run, page: &PageResult) -> bool {
         if low == high { options.widths.contains(&low) || options.sweep } else { options.sweep }
     };
     options.rules.contains(&record.rule)
+        && (options.wcag == record.wcag || options.wcag == WcagLevel::Aaa)
         && page.not_checked.iter().all(|gap| gap.rule != record.rule)
         && record.widths.ranges().iter().all(is_covered)
 }

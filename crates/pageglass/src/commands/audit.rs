@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pageglass_model::run::{PageResult, RunOptions};
+use pageglass_model::run::RunOptions;
 use pageglass_model::{Failure, Severity, Viewport, WcagLevel};
 use pageglass_rules::{Selection, Tier};
 use schemars::JsonSchema;
@@ -115,11 +115,7 @@ impl Command for Audit {
         self.targets.retain(|target| seen.insert(target.clone()));
         let run = audit::run(context, &self.targets, &plan).await?.store(context)?;
         if run.ok {
-            // A page that is blank, or that lacks a sheet or a script, has not been mended.
-            let is_whole = |page: &PageResult| {
-                page.identity.as_ref().is_some_and(|now| !now.blank && now.failed_assets == 0)
-            };
-            history::record(&context.store, &run, |page, _| is_whole(page))?;
+            history::record(&context.store, &run, None)?;
         }
         Ok(Digest { run, offset: 0, flags: String::new(), fail_on: self.fail_on.severity() })
     }

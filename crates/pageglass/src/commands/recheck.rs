@@ -105,7 +105,7 @@ impl Outcome {
             .filter(|result| result.status == Status::Fixed)
             .map(|result| result.id.as_str())
             .collect();
-        let returned = history::record(&context.store, &again.run, |_, id| fixed.contains(id))?;
+        let returned = history::record(&context.store, &again.run, Some(&fixed))?;
         for result in results.iter_mut().filter(|result| returned.contains(&result.id)) {
             (result.status, result.reason) = (Status::Regressed, Some(CAME_BACK.into()));
         }

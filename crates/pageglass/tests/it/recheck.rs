@@ -133,3 +133,24 @@ fn an_unknown_id_and_an_empty_store_are_errors_with_a_next_step() {
         );
     }
 }
+
+#[test]
+fn an_audit_that_met_a_login_wall_is_no_fix_to_come_back_from() {
+    let site = Site::audited(&AT_700);
+    let audit = || {
+        site.project.audit(&[
+            &site.server.url("/"),
+            "--only",
+            "layout",
+            "--width",
+            "700",
+            "--cause-time",
+            "0",
+        ])
+    };
+    site.server.route("/", Response::page(r#"<label>Password <input type="password"></label>"#));
+    audit();
+    site.server.route("/", plans("plans", "min-width: 800px"));
+    audit();
+    assert_eq!(site.status_after(plans("plans", "min-width: 800px")).0, "unchanged");
+}
