@@ -16,7 +16,7 @@ import { covers } from "./probes/covers.js";
 import { cuts } from "./probes/cuts.js";
 import { currentFocus, endFocusWalk, rewindFocus, setStopFocused } from "./probes/focus.js";
 import { frames, scrollToFrame } from "./probes/frames.js";
-import { identity } from "./probes/identity.js";
+import { identity, presenceOf } from "./probes/identity.js";
 import { oddities, rememberOutline } from "./probes/oddities.js";
 import { overflows } from "./probes/overflow.js";
 import { coverSecretText } from "./probes/secret-text.js";
@@ -37,7 +37,6 @@ import {
   editSuspect,
   findSuspects,
   focusOnText,
-  isPresentButHidden,
   isStillShown,
   mayBeSizedByScript,
   originOf,
@@ -96,7 +95,6 @@ const FUNCTIONS = {
   hasArialMetrics,
   identity,
   images,
-  isPresentButHidden,
   isStillShown,
   leaks,
   look,
@@ -108,6 +106,7 @@ const FUNCTIONS = {
   pageSize,
   paint,
   paintStagedText,
+  presenceOf,
   rememberOutline,
   restoreScroll,
   revealLazyContent,

@@ -11,8 +11,9 @@ use std::sync::Mutex;
 
 pub use documents::{Document, Look};
 pub use load::Loaded;
-use pageglass_model::artifact::{Request, ResourceKind};
-use pageglass_model::identity::Identity;
+use pageglass_model::artifact::{ConsoleLevel, Request, ResourceKind};
+use pageglass_model::finding::stable_id;
+use pageglass_model::identity::{Identity, Presence};
 use pageglass_model::policy::Policy;
 use pageglass_model::{Failure, Rect, Viewport};
 use serde::Deserialize;
@@ -127,12 +128,29 @@ impl Page {
                 && !matches!(self.proxy.denial(&request.url), Some((_, Denial::Refused(_))))
         };
         let failed_assets = self.journal.read(|state| state.requests.iter().filter(failed).count());
-        Ok(Identity { failed_assets, ..self.call_top("identity", json!([])).await? })
+        let hash =
+            |text: &str| stable_id("err", &[&text.replace(|letter: char| letter.is_ascii_digit(), "")]);
+        let (exceptions, console_errors) = self.journal.read(|state| {
+            let logged = state
+                .console
+                .iter()
+                .filter(|message| message.level == ConsoleLevel::Error && !message.about_request);
+            (
+                state.exceptions.iter().map(|(_, thrown)| hash(&thrown.message)).collect(),
+                logged.map(|message| hash(&message.text)).collect(),
+            )
+        });
+        Ok(Identity {
+            failed_assets,
+            exceptions,
+            console_errors,
+            ..self.call_top("identity", json!([])).await?
+        })
     }
 
-    /// Whether the selector finds one element of the top document, and that element is not rendered.
-    pub async fn hides(&self, selector: &str) -> Result<bool> {
-        self.call_top("isPresentButHidden", json!([selector])).await
+    /// Follows the selector through shadow roots and same-origin frames. What it cannot tell counts as shown.
+    pub async fn presence_of(&self, selector: &str) -> Result<Presence> {
+        self.call_top("presenceOf", json!([selector])).await
     }
 
     pub async fn has_arial_metrics(&self) -> Result<bool> {

@@ -1,5 +1,7 @@
 //! Tells whether two loads of one address showed the same page.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,12 +19,33 @@ pub struct Identity {
     pub blank: bool,
     /// Style sheets and scripts that did not load.
     pub failed_assets: usize,
+    /// Hashes of what its scripts threw, and of what they logged as errors.
+    pub exceptions: BTreeSet<String>,
+    pub console_errors: BTreeSet<String>,
+}
+
+/// What became of an element that had a finding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Presence {
+    Shown,
+    Hidden,
+    Gone,
 }
 
 /// Below this, one changed sentence is most of a page.
 const MIN_COMPARABLE_CHARACTERS: usize = 80;
 
 impl Identity {
+    pub fn throws_more_than(&self, earlier: &Self) -> bool {
+        !self.exceptions.is_subset(&earlier.exceptions)
+    }
+
+    /// A framework that catches a component's exception still logs it.
+    pub fn has_more_errors_than(&self, earlier: &Self) -> bool {
+        self.throws_more_than(earlier) || !self.console_errors.is_subset(&earlier.console_errors)
+    }
+
     /// Why a finding's absence from this load says nothing about the page of `earlier`.
     pub fn departure_from(&self, earlier: &Self) -> Option<String> {
         let has_shrunk =

@@ -9,9 +9,11 @@ pub mod sweep;
 pub mod target;
 mod visit;
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use pageglass_model::Failure;
+use pageglass_model::identity::Presence;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{PageResult, PageStatus, Run, RunOptions, SCHEMA, Summary};
 pub use plan::{DEFAULT_CAUSE_SECONDS, Plan, Purpose};
@@ -26,8 +28,8 @@ use crate::store::{Draft, REPORT_FILE};
 /// A run that is not in the store yet. Dropping it leaves no trace.
 pub struct Unstored {
     pub run: Run,
-    /// The rechecked findings whose element is still there, but no longer shown.
-    pub hidden: Vec<String>,
+    /// By id, what became of the elements of the rechecked findings that are gone.
+    pub presences: HashMap<String, Presence>,
     draft: Option<Draft>,
 }
 
@@ -37,7 +39,7 @@ pub async fn run(context: &Context, requested: &[String], plan: &Plan) -> Result
         targets.push(Target::resolve(name, context).await);
     }
     let (policy, tree) = (plan.policy(&targets)?, Tree::at(plan.options.source.clone().into()));
-    let mut done = Unstored { run: empty_run(plan), hidden: Vec::new(), draft: None };
+    let mut done = Unstored { run: empty_run(plan), presences: HashMap::new(), draft: None };
     for (index, (name, target)) in requested.iter().zip(&targets).enumerate() {
         let outcome = match target {
             Err(failure) => Err(failure.clone()),
@@ -78,7 +80,7 @@ pub async fn run(context: &Context, requested: &[String], plan: &Plan) -> Result
         let failed = |failure| Visited {
             page: PageResult::failed(name.clone(), failure),
             findings: Vec::new(),
-            hidden: Vec::new(),
+            presences: HashMap::new(),
         };
         done.add(outcome.unwrap_or_else(failed));
     }
@@ -136,7 +138,7 @@ fn empty_run(plan: &Plan) -> Run {
 }
 
 impl Unstored {
-    fn add(&mut self, Visited { mut page, findings, hidden }: Visited) {
+    fn add(&mut self, Visited { mut page, findings, presences }: Visited) {
         let run = &mut self.run;
         Redactor::default().all(&mut page);
         run.ok |= page.status == PageStatus::Checked;
@@ -145,7 +147,7 @@ impl Unstored {
         (run.error, run.hint) =
             first_failure.map(|page| (page.error.clone(), page.hint.clone())).unwrap_or_default();
         run.findings.extend(findings);
-        self.hidden.extend(hidden);
+        self.presences.extend(presences);
     }
 
     /// A run in which no page could be checked is returned as it is, and not stored.

@@ -7,11 +7,12 @@ mod recolor;
 mod remedies;
 mod suspicion;
 
+use std::collections::VecDeque;
 use std::time::Instant;
 
 use fault::Fault;
 use pageglass_browser::Result;
-use pageglass_model::finding::Fix;
+use pageglass_model::finding::{Fix, stable_id};
 use pageglass_model::{Category, Finding};
 use pageglass_rules::Judged;
 use proof::{Proof, Proposal};
@@ -23,6 +24,7 @@ use crate::source::Sources;
 
 /// Of the time for causes, what colours and sizes get. A page that has one pale grey has many.
 const SHARE_FOR_THE_REST: f64 = 0.15;
+const MAX_GROUP_SPLITS: usize = 10;
 const MAX_TRACED_STACKS: usize = 50;
 
 /// Whether an experiment can say more about a finding of this rule.
@@ -51,7 +53,8 @@ impl Diagnosis<'_, '_> {
         }
         let (mut diagnosed, mut deadline_for_the_rest) = (Vec::new(), None);
         let share = self.deadline.saturating_duration_since(Instant::now()).mul_f64(SHARE_FOR_THE_REST);
-        for lead in leads(judged) {
+        let (mut queue, mut splits) = (VecDeque::from(leads(judged)), 0);
+        while let Some(lead) = queue.pop_front() {
             let start_by = match is_broken_layout(&judged[lead].finding) {
                 true => self.deadline,
                 false => {
@@ -62,8 +65,12 @@ impl Diagnosis<'_, '_> {
                 break;
             }
             diagnosed.push(judged[lead].finding.id.clone());
-            if judged[lead].finding.fix.is_none() {
-                excused(self.diagnose(judged, lead).await)?;
+            excused(self.diagnose(judged, lead).await)?;
+            if splits < MAX_GROUP_SPLITS
+                && let Some(next) = split_off_strangers(judged, lead)
+            {
+                splits += 1;
+                queue.push_front(next);
             }
         }
         Ok(diagnosed)
@@ -149,6 +156,22 @@ fn excused<T>(outcome: Result<T>) -> Result<Option<T>> {
         Err(error) if !error.ends_page() => Ok(None),
         outcome => outcome.map(Some),
     }
+}
+
+/// Layout findings are grouped by how their elements look. Those that did not share the lead's cause are
+/// another fault, and get a group of their own. Returns its first.
+fn split_off_strangers(judged: &mut [&mut Judged], lead: usize) -> Option<usize> {
+    let Finding { group, cause, .. } =
+        Some(&judged[lead].finding).filter(|lead| is_broken_layout(lead) && lead.cause.is_some())?.clone();
+    let strangers = judged
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, other)| other.finding.group == group && other.finding.cause != cause);
+    let moved = strangers.map(|(index, other)| {
+        other.finding.group = stable_id("grp", &[&group]);
+        index
+    });
+    moved.collect::<Vec<_>>().first().copied()
 }
 
 fn is_broken_layout(finding: &Finding) -> bool {

@@ -1,9 +1,12 @@
 //! What became of a finding, by comparing the run that had it with a new look at its page.
 
+use pageglass_model::identity::Presence;
 use pageglass_model::redact::MASK;
 use pageglass_model::run::{PageResult, Run};
-use pageglass_model::{Finding, Metric, Widths};
+use pageglass_model::{Category, Finding, Metric, Severity, Widths};
 use serde::Serialize;
+
+use crate::diagnose::has_css_cause;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -51,7 +54,7 @@ pub struct Rechecked {
     pub status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    pub severity: pageglass_model::Severity,
+    pub severity: Severity,
     pub url: String,
     pub selector: Option<String>,
     /// Absent for a finding that the earlier run did not have, and that has come back.
@@ -75,13 +78,21 @@ pub fn successor<'a>(old: &Finding, earlier: &Run, now: &'a Run) -> Option<&'a F
     alike().find(|new| new.id == old.id).or_else(|| alike().find(is_renamed))
 }
 
-pub fn classify(old: &Finding, earlier: &Run, now: &Run, hidden: &[String]) -> Rechecked {
+pub fn classify(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Rechecked {
     let new = successor(old, earlier, now);
     let (status, reason) = match new {
-        Some(new) => (trend(old, new), None),
-        None => match doubt(old, earlier, now)
-            .or_else(|| hidden.contains(&old.id).then(|| "its element is now hidden".to_owned()))
+        Some(new)
+            if old.rule == "layout_overflow"
+                && old.severity == Severity::Critical
+                && new.severity == Severity::Warning =>
         {
+            (
+                Status::NeedsReview,
+                Some("the page no longer scrolls, because the content is now cut off".to_owned()),
+            )
+        }
+        Some(new) => (trend(old, new), None),
+        None => match doubt(old, earlier, now, element) {
             Some(reason) => (Status::NeedsReview, Some(reason)),
             None => (Status::Fixed, None),
         },
@@ -120,7 +131,7 @@ fn page_of<'a>(run: &'a Run, url: &str) -> Option<&'a PageResult> {
 }
 
 /// Why the finding's absence does not show that it is fixed.
-fn doubt(old: &Finding, earlier: &Run, now: &Run) -> Option<String> {
+fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Option<String> {
     let Some(page) = page_of(now, &old.url) else { return Some("its page was not checked".into()) };
     if old.url.contains(MASK) {
         return Some("its address held a secret, which was not stored: audit it again".into());
@@ -134,7 +145,20 @@ fn doubt(old: &Finding, earlier: &Run, now: &Run) -> Option<String> {
     if let Some(gap) = page.not_checked.iter().find(|gap| gap.rule == old.rule) {
         return Some(gap.reason.clone());
     }
-    page.identity.as_ref()?.departure_from(page_of(earlier, &old.url)?.identity.as_ref()?)
+    let (before, after) = (page_of(earlier, &old.url)?.identity.as_ref()?, page.identity.as_ref()?);
+    // Hiding one of two stand-ins is what mends a small range.
+    let should_show = has_css_cause(old) && old.rule != "layout_small_range";
+    let needs_scripts = matches!(old.category, Category::Runtime | Category::Network);
+    after.departure_from(before).or_else(|| match element {
+        Some(Presence::Hidden) if should_show => Some("its element is now hidden".into()),
+        Some(Presence::Gone) if after.has_more_errors_than(before) => {
+            Some("its element is gone, and the page has a new error".into())
+        }
+        None if needs_scripts && after.throws_more_than(before) => {
+            Some("a new exception may have stopped the code before it".into())
+        }
+        _ => None,
+    })
 }
 
 fn trend(old: &Finding, new: &Finding) -> Status {

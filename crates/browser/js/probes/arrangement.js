@@ -9,6 +9,7 @@ import { hasWords, linesOf, textExtent } from "../core/lines.js";
 import { currentStyleKey, perScene, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { hasBackground, isOutOfFlow, px } from "../core/style.js";
+import { containerStates } from "../styles/sheets.js";
 
 /** @import { Area, Side } from "../core/area.js" */
 /** @import { Box, Scene } from "../core/scene.js" */
@@ -119,7 +120,7 @@ function signatureOfLayout(rowLines) {
     const items = itemsOf(box).slice(0, 4);
     return items.filter(({ rect }) => isBeside(rect, items[0].rect)).length;
   });
-  return hashOf([renderedSignature(scene()), ...rowLines, ...columns]);
+  return hashOf([renderedSignature(scene()), ...rowLines, ...columns, ...containerStates()]);
 }
 
 /**

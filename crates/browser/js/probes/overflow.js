@@ -28,7 +28,11 @@ export function overflows() {
   const side = isRightToLeft() ? "left" : "right";
   const page = { left: -scrollX, right: scroller.clientWidth - scrollX, top: 0, bottom: 0 };
   /** @type {PastEdge} */
-  const past = (area) => (sizeOf(area) > 0 ? Math.min(total, beyond(area, page, side)) : 0);
+  const past = (area) => {
+    const px = sizeOf(area) > 0 ? beyond(area, page, side) : 0;
+    // The scrollable width of text is rounded up, so a sliver of it is the whole of a last pixel.
+    return Math.min(total, total === 1 && px > 0.01 ? 1 : px);
+  };
   const culprits = mergeSiblings(outermostPast(past)).map((culprit) => stretchedBy(culprit, past));
   const explained = Math.max(0, ...culprits.map((culprit) => culprit.px));
   if (culprits.length === 0 || total - explained > OWN_FAULT_PX) culprits.push(unseenCulprit(total));

@@ -298,12 +298,6 @@ export function mayBeSizedByScript(node) {
 /** @param {number} node */
 export const boundsOf = (node) => inTopPage(elementOf(node).getBoundingClientRect());
 
-/** @type {(selector: string) => boolean} */
-export function isPresentButHidden(selector) {
-  const found = document.querySelectorAll(selector);
-  return found.length === 1 && !found[0].checkVisibility({ opacityProperty: true, visibilityProperty: true });
-}
-
 /** @type {{ selector: string, elements: Set<Element> } | null} */
 let textFocus = null;
 

@@ -1,6 +1,7 @@
 // Every style rule that can apply to this document, with where it came from.
 
 import { keyScenesBy, scene } from "../core/scene.js";
+import { px } from "../core/style.js";
 
 /**
  * @typedef {object} SheetRule
@@ -108,6 +109,23 @@ function conditionOf(rule) {
   return rule instanceof CSSSupportsRule ? [`@supports ${rule.conditionText}`] : [];
 }
 
+/** @type {number[]} */
+let containerThresholds = [];
+
+/** @returns {number[]} For each query container, how many of the sheets' thresholds its width has reached. */
+export function containerStates() {
+  if (containerThresholds.length === 0) return [];
+  return scene()
+    .blocks.filter(({ computed }) => computed.containerType.includes("size"))
+    .map(({ element, computed }) => {
+      const width = element.clientWidth - px(computed.paddingLeft) - px(computed.paddingRight);
+      return containerThresholds.reduce(
+        (reached, threshold) => reached + Number(width >= threshold) + Number(width > threshold),
+        0,
+      );
+    });
+}
+
 /**
  * The media queries of this document, and the sheets whose text is still needed to know them all.
  * Once none is, styles are read again only at widths where a query changes its answer.
@@ -119,6 +137,10 @@ export function mediaQueries() {
     (source) => source.getAttribute("media") ?? "",
   );
   const queries = conditions.filter((text) => text.startsWith("@media ")).map((text) => text.slice("@media ".length));
+  const lengths = conditions
+    .filter((text) => text.startsWith("@container"))
+    .flatMap((text) => [...text.matchAll(/([\d.]+)(px|r?em)/g)]);
+  containerThresholds = lengths.map(([, number, unit]) => Number(number) * (unit === "px" ? 1 : 16));
   if (unread.length === 0 && !conditions.some((text) => text.startsWith("@container"))) {
     const lists = queries.map((query) => matchMedia(query));
     keyScenesBy(() => lists.map(({ matches }) => Number(matches)).join(""));

@@ -15,6 +15,7 @@ pub const WIDEST: u32 = 1920;
 
 /// Each grid width is this much narrower than the last, since failures crowd at the narrow end.
 const GRID_RATIO: f64 = 0.91;
+const MAX_GRID_STEP: f64 = 64.0;
 /// Samples spent where only the arrangement differs. Those where findings differ have no limit but time.
 const MAX_EXPLORING_SAMPLES: u32 = 36;
 /// With `--width`, the rules that compare widths look at these too.
@@ -89,10 +90,12 @@ pub fn planned_widths(boundaries: &BTreeSet<u32>) -> BTreeSet<u32> {
     let mut widths: BTreeSet<u32> =
         boundaries.range(NARROWEST + 1..=WIDEST).flat_map(|&first| [first - 1, first]).collect();
     widths.extend([NARROWEST, WIDEST]);
-    let grid = std::iter::successors(Some(f64::from(WIDEST)), |width| Some(width * GRID_RATIO))
-        .map(|width| width as u32);
+    let grid = std::iter::successors(Some(f64::from(WIDEST)), |width| {
+        Some((width * GRID_RATIO).max(width - MAX_GRID_STEP))
+    })
+    .map(|width| width as u32);
     for width in grid.take_while(|&width| width > NARROWEST) {
-        let near = width / 40;
+        let near = 8;
         if widths.range(width - near..=width + near).next().is_none() {
             widths.insert(width);
         }
@@ -167,6 +170,8 @@ mod tests {
         let planned = planned_widths(&BTreeSet::from([200, 768, 769, 2400]));
         assert!([NARROWEST, 767, 768, 769, WIDEST].iter().all(|width| planned.contains(width)));
         assert_eq!((planned.first(), planned.last()), (Some(&NARROWEST), Some(&WIDEST)));
-        assert!(planned.iter().zip(planned.iter().skip(1)).all(|(low, high)| high - low <= high / 8));
+        assert!(
+            planned.iter().zip(planned.iter().skip(1)).all(|(low, high)| high - low <= (high / 8).min(72))
+        );
     }
 }

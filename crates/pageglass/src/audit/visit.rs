@@ -1,13 +1,13 @@
 //! One page: loaded once, measured at each viewport and across all widths, judged, then diagnosed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use pageglass_browser::engine::Engine;
 use pageglass_browser::gather::gather;
 use pageglass_browser::{Page, Result};
 use pageglass_model::finding::stable_id;
-use pageglass_model::identity::Identity;
+use pageglass_model::identity::{Identity, Presence};
 use pageglass_model::policy::Policy;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
@@ -44,8 +44,8 @@ pub struct Visit<'a> {
 pub struct Visited {
     pub page: PageResult,
     pub findings: Vec<Finding>,
-    /// The rechecked findings whose element is still there, but no longer shown.
-    pub hidden: Vec<String>,
+    /// By id, what became of the elements of the rechecked findings that are gone.
+    pub presences: HashMap<String, Presence>,
 }
 
 impl Visit<'_> {
@@ -106,12 +106,12 @@ impl Visit<'_> {
         album.add_unpictured(&page, attended.iter().map(|one| &one.finding).collect()).await?;
 
         let mut findings: Vec<Finding> = judged.into_iter().map(|judged| judged.finding).collect();
-        let hidden = self.hidden_elements(&bench, &findings).await?;
+        let presences = self.presences(&bench, &findings).await?;
         (result.not_checked, result.screenshots) = (self.gaps(&bench.captures, unswept), album.shots);
         let redactor = Redactor::knowing(secrets);
         redactor.all(&mut result);
         findings.iter_mut().for_each(|finding| redactor.all(finding));
-        Ok(Visited { page: result, findings, hidden })
+        Ok(Visited { page: result, findings, presences })
     }
 
     /// Returns the secrets that the page holds.
@@ -198,33 +198,22 @@ impl Visit<'_> {
         gaps
     }
 
-    async fn hidden_elements(&self, bench: &Bench<'_>, found: &[Finding]) -> Result<Vec<String>> {
-        let Purpose::Recheck { chosen, .. } = &self.plan.purpose else { return Ok(Vec::new()) };
-        let mut gone: Vec<&Finding> = chosen
-            .iter()
-            .filter(|old| old.url == bench.key.url && !found.iter().any(|new| new.id == old.id))
-            .collect();
-        // Showing one of two stand-ins and hiding the other is what mends a small range.
-        gone.retain(|old| crate::diagnose::has_css_cause(old) && old.rule != "layout_small_range");
-        gone.sort_by_key(|old| old.measured_at);
-        let mut hidden = Vec::new();
-        for old in gone {
-            let Some((selector, width)) =
-                old.selector.as_ref().filter(|selector| !selector.contains(">>>")).zip(old.measured_at)
-            else {
-                continue;
-            };
+    async fn presences(&self, bench: &Bench<'_>, found: &[Finding]) -> Result<HashMap<String, Presence>> {
+        let Purpose::Recheck { chosen, .. } = &self.plan.purpose else { return Ok(HashMap::new()) };
+        let is_absent =
+            |old: &&Finding| old.url == bench.key.url && !found.iter().any(|new| new.id == old.id);
+        let mut absent: Vec<&Finding> = chosen.iter().filter(is_absent).collect();
+        absent.sort_by_key(|old| old.measured_at);
+        let mut presences = HashMap::new();
+        for old in absent {
+            let Some((selector, width)) = old.selector.as_ref().zip(old.measured_at) else { continue };
             bench.go_to(width).await?;
-            if bench
-                .page
-                .hides(selector)
-                .await
-                .or_else(|error| if error.ends_page() { Err(error) } else { Ok(false) })?
-            {
-                hidden.push(old.id.clone());
+            match bench.page.presence_of(selector).await {
+                Err(error) if error.ends_page() => return Err(error),
+                presence => presences.extend(presence.map(|presence| (old.id.clone(), presence))),
             }
         }
-        Ok(hidden)
+        Ok(presences)
     }
 }
 

@@ -98,8 +98,10 @@ impl Outcome {
         let purpose = Purpose::Recheck { chosen: chosen.clone(), known: known.clone() };
         let mut again = audit::run_again(context, audit, urls, rules.clone(), purpose).await?;
 
-        let mut results: Vec<Rechecked> =
-            chosen.iter().map(|old| classify(old, audit, &again.run, &again.hidden)).collect();
+        let mut results: Vec<Rechecked> = chosen
+            .iter()
+            .map(|old| classify(old, audit, &again.run, again.presences.get(&old.id).copied()))
+            .collect();
         let fixed: HashSet<&str> = results
             .iter()
             .filter(|result| result.status == Status::Fixed)

@@ -97,10 +97,9 @@ async fn prove(
     let mut remaining = HashSet::new();
     bench.go_to(fault.width).await?;
     proposal.apply(experiment).await?;
-    for width in [fault.width]
-        .into_iter()
-        .chain(widths_to_check(bench, fault).into_iter().rev().filter(|&width| width != fault.width))
-    {
+    for width in [fault.width].into_iter().chain(
+        widths_to_check(bench, fault, proposal).into_iter().rev().filter(|&width| width != fault.width),
+    ) {
         if Instant::now() >= deadline {
             return Ok(
                 (width != fault.width).then(|| Proof::Fails("there was no time to check every width".into()))
@@ -180,14 +179,18 @@ async fn introduced(
     Ok(first_new(&before))
 }
 
-/// The viewports; and after a sweep the narrowest width, each end of the range from both sides,
+/// The viewports; and after a sweep the narrowest width, every boundary, each end of the range from both sides,
 /// each side of every boundary inside it, and some widths between.
-fn widths_to_check(bench: &Bench<'_>, fault: &Fault<'_>) -> BTreeSet<u32> {
+fn widths_to_check(bench: &Bench<'_>, fault: &Fault<'_>, proposal: &Proposal) -> BTreeSet<u32> {
     let mut widths: BTreeSet<u32> = bench.plan.viewports.iter().map(|viewport| viewport.width).collect();
     if !bench.plan.options.sweep || fault.kind == Kind::Contrast {
         return widths;
     }
     widths.insert(NARROWEST);
+    if proposal.edit.only_at.is_none() {
+        // Each stretch between two boundaries has its own rules for the change to meet, and is tightest at its start.
+        widths.extend(bench.boundaries.range(NARROWEST..=sweep::WIDEST));
+    }
     let planned = sweep::planned_widths(&bench.boundaries);
     for &[low, high] in
         fault.finding.widths.ranges().iter().filter(|_| fault.verdict.rule.scope() == Scope::Sweep)

@@ -8,6 +8,7 @@ pub struct Declaration {
     pub property: String,
     /// Without `!important`.
     pub value: String,
+    pub important: bool,
     pub start: usize,
     pub value_span: Range<usize>,
 }
@@ -141,6 +142,7 @@ fn finish(statement: Option<Range<usize>>, text: &str, block: Option<&mut Block>
     block.declarations.push(Declaration {
         property: property.trim().to_lowercase(),
         value: value.split_whitespace().collect::<Vec<_>>().join(" "),
+        important: value.len() < rest.len(),
         start: span.start,
         value_span: value_start..value_start + value.trim().len(),
     });
@@ -167,7 +169,10 @@ impl Block {
     /// The declaration that gives `property` its value here: its own, or a shorthand.
     pub fn setting(&self, property: &str) -> Option<&Declaration> {
         let last = |sets: &dyn Fn(&str) -> bool| {
-            self.declarations.iter().rfind(|declaration| sets(&declaration.property))
+            self.declarations
+                .iter()
+                .filter(|declaration| sets(&declaration.property))
+                .max_by_key(|declaration| declaration.important)
         };
         last(&|written| written == property || is_shorthand_of(written, property))
             .or_else(|| last(&|written| is_shorthand_of(property, written)))
@@ -200,11 +205,34 @@ pub fn skeleton(selector: &str) -> String {
     text.replace("::", ":").replace("(even)", "(2n)").replace("(odd)", "(2n+1)")
 }
 
-/// The same for a value.
+/// An opaque colour in hex or `rgb()`, or white or black, as six hex digits.
+pub fn plain_color(value: &str) -> Option<String> {
+    let value = value.trim().to_lowercase();
+    if let Some(channels) = value.strip_prefix("rgb(").and_then(|rest| rest.strip_suffix(')')) {
+        let bytes = channels
+            .split([',', ' '])
+            .filter(|channel| !channel.is_empty())
+            .map(|channel| channel.parse::<u8>().ok());
+        return bytes
+            .map(|byte| Some(format!("{:02x}", byte?)))
+            .collect::<Option<String>>()
+            .filter(|hex| hex.len() == 6);
+    }
+    match (value.as_str(), value.strip_prefix('#')) {
+        ("white", _) => Some("ffffff".into()),
+        ("black", _) => Some("000000".into()),
+        (_, Some(hex)) if hex.len() == 3 => Some(hex.chars().flat_map(|digit| [digit, digit]).collect()),
+        (_, hex) => hex.filter(|hex| hex.len() == 6).map(Into::into),
+    }
+}
+
+/// What `skeleton` is to a selector, for a value.
 pub fn value_skeleton(value: &str) -> String {
-    let word = |word: &str| match word.strip_prefix('#') {
-        Some(hex) if hex.len() == 3 => hex.chars().flat_map(|digit| [digit, digit]).collect(),
-        Some(hex) => hex.to_owned(),
+    if let Some(color) = plain_color(value) {
+        return color;
+    }
+    let word = |word: &str| match plain_color(word) {
+        Some(color) => color,
         None if word == "0px" => "0".to_owned(),
         None => word.replacen("0.", ".", usize::from(word.trim_start_matches('-').starts_with("0."))),
     };
@@ -276,6 +304,12 @@ mod tests {
             ["margin-left", "flex-shrink", "flex-wrap", "overflow"].map(written),
             [Some("margin"), Some("flex"), None, Some("overflow-x")]
         );
+    }
+
+    #[test]
+    fn an_important_declaration_wins_over_a_later_one() {
+        let block = &scan_file("a.css", ".a { color: #bbb !important; color: #000 }")[0];
+        assert_eq!(block.setting("color").unwrap().value, "#bbb");
     }
 
     #[test]

@@ -149,7 +149,12 @@ impl Sources<'_> {
             .or(as_it_is)
             .or_else(|| {
                 origin.dev_file.as_ref().map(|file| Located {
-                    cause: Cause::at(file.clone(), None, None, Via::DevServer),
+                    cause: Cause::at(
+                        self.tree.find(file, None).map_or(file.clone(), |file| file.path),
+                        None,
+                        None,
+                        Via::DevServer,
+                    ),
                     spot: None,
                 })
             })

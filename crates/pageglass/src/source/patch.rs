@@ -51,8 +51,14 @@ impl Spot {
                 edited.replace_range(value_span.clone(), value);
             }
         }
+        // With more context, one finding's patch would undo the match for its neighbour's.
         let diff = similar::TextDiff::from_lines(&**text, &edited);
-        Some(diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string())
+        Some(
+            diff.unified_diff()
+                .context_radius(1)
+                .header(&format!("a/{path}"), &format!("b/{path}"))
+                .to_string(),
+        )
     }
 
     /// A new line with the indent of what is at `offset`, or a space where that shares its line.

@@ -23,7 +23,7 @@ fn names_in(selector: &str) -> Vec<&str> {
     let is_name = |letter: char| letter.is_alphanumeric() || "-_\\".contains(letter);
     selector
         .split(|letter: char| !is_name(letter))
-        .filter(|name| !name.is_empty() && !["global", "local", "deep"].contains(name))
+        .filter(|name| !name.is_empty() && !["global", "local", "deep", "is"].contains(name))
         .collect()
 }
 
@@ -59,6 +59,20 @@ fn numbers_in(conditions: &[String]) -> HashSet<&str> {
         .collect()
 }
 
+/// Compilers and minifiers rewrite variables, arithmetic, shorthands and the spelling of colours.
+fn may_compile_to(written: &Declaration, served: &Declaration) -> bool {
+    match (css::plain_color(&written.value), css::plain_color(&served.value)) {
+        (Some(one), Some(other)) => one == other,
+        (one, other) => {
+            let is_color = one.is_some() || other.is_some();
+            let is_computed = written.value.contains(['$', '@', '(']) && !written.value.contains("var(");
+            written.property != served.property
+                || is_computed
+                || (is_color && !format!("{}{}", written.value, served.value).contains("var("))
+        }
+    }
+}
+
 /// The source rule that `served` was compiled from. `selector` is the part of its selector that matters.
 pub fn declaration<'a>(
     files: &'a [File],
@@ -80,20 +94,19 @@ pub fn declaration<'a>(
                 one.property == other.property
                     && css::value_skeleton(&one.value) == css::value_skeleton(&other.value)
             };
-            // A compiler or minifier rewrites variables, arithmetic and colours. Two plain values that differ are not the same line.
-            let may_be_rewritten = declaration.property != wanted.property
-                || declaration.value.contains(['$', '@', '('])
-                || wanted.property.contains("color")
-                || wanted.property == "background";
-            if !agrees(&declaration, wanted) && !may_be_rewritten {
-                continue;
-            }
             let companions = block
                 .declarations
                 .iter()
                 .filter(|one| served.declarations.iter().any(|other| agrees(one, other)))
                 .count();
-            let score = 8 * u32::from(agrees(&declaration, wanted))
+            // A value that differs may have been compiled from this one, but then something else must speak for it.
+            let is_exact_name = block.resolved.split(',').any(|part| names_in(part) == names_in(selector));
+            let has_support = companions > 0 || files.len() == 1 || selector.contains('_');
+            if !(agrees(&declaration, wanted) || (has_support && may_compile_to(&declaration, wanted))) {
+                continue;
+            }
+            let score = 2 * u32::from(is_exact_name)
+                + 8 * u32::from(agrees(&declaration, wanted))
                 + 4 * u32::from(numbers_in(&block.conditions) == numbers_in(&served.conditions))
                 + 4 * u32::from(!file_name.is_empty() && selector.contains(file_name))
                 + companions as u32;
@@ -130,6 +143,12 @@ pub fn class_use<'a>(files: &'a [File], class: &str, classes: &str) -> Option<(&
     clear_winner(uses.map(|(file, at)| (company(file, at) as u32, (file, at))).collect())
 }
 
+/// `width: 400` is as likely to be a chart's option, unless something just before it says otherwise.
+fn is_in_styles(text: &str, at: usize) -> bool {
+    let before = text[text.floor_char_boundary(at.saturating_sub(400))..at].to_lowercase();
+    ["style", "css", "sx=", "insertrule", "replacesync"].iter().any(|sign| before.contains(sign))
+}
+
 /// Where a script or a template writes the declaration, as `min-width: 796px` or `minWidth: 796`.
 pub fn scripted<'a>(files: &'a [File], property: &str, value: &str) -> Option<(&'a File, usize)> {
     let mut words = property.split('-');
@@ -155,7 +174,7 @@ pub fn scripted<'a>(files: &'a [File], property: &str, value: &str) -> Option<(&
         for name in HashSet::from([property, &camel]) {
             found.extend(
                 word_positions(&file.text, name)
-                    .filter(|at| sets_value(&file.text[at + name.len()..]))
+                    .filter(|&at| sets_value(&file.text[at + name.len()..]) && is_in_styles(&file.text, at))
                     .map(|at| (0, (file, at))),
             );
         }
@@ -197,6 +216,26 @@ mod tests {
         let twins = [("a.css", ".t{top:1px} @media (min-width: 700px){.t{top:1px}}")];
         assert_eq!(origin(&twins, "@media (width>=700px){._t_ab1_2{top:1px}}"), Some(("a.css".into(), 41)));
         assert_eq!(origin(&[("a.css", ".t{top:1px}"), ("b.css", ".t{top:1px}")], "._t_ab1_2{top:1px}"), None);
+    }
+
+    #[test]
+    fn another_colour_is_another_rule_and_a_variable_may_be_any() {
+        assert_eq!(origin(&[("a.css", ".label{color:#111}"), ("b.css", "")], ".label{color:#bbb}"), None);
+        assert_eq!(
+            origin(&[("a.scss", ".p{color:#222;&__t{color:$pale}}")], ".p__t{color:#ccc}"),
+            Some(("a.scss".into(), 19))
+        );
+    }
+
+    #[test]
+    fn an_option_is_not_a_style_and_a_colour_is_found_in_any_spelling() {
+        assert!(
+            scripted(&files(&[("chart.js", "export default { width: 400 }")]), "width", "400px").is_none()
+        );
+        assert!(
+            scripted(&files(&[("A.jsx", "<p style={{ color: '#bbb' }}>")]), "color", "rgb(187, 187, 187)")
+                .is_some()
+        );
     }
 
     #[test]

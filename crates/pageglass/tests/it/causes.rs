@@ -267,3 +267,33 @@ fn a_fix_may_not_cover_text_whole_or_take_its_background_away() {
     );
     assert_ne!(the_finding(&run, "layout_overlap")["fix"]["change"], "width: auto");
 }
+
+#[test]
+fn lookalikes_with_different_causes_are_different_groups() {
+    let project = with_sheet(
+        r#"<link rel="stylesheet" href="css/site.css"><p id="a">One</p><p id="b">Two</p>"#,
+        "#a { min-width: 800px }\n#b { width: 900px }\n",
+    );
+    let run = audit(&project, &[".", "--only", "layout_overflow", "--width", "700"]);
+    let [one, other] = findings(&run, "layout_overflow")[..] else { panic!("{run:#}") };
+    assert_eq!(
+        [blamed(one), blamed(other)],
+        ["css/site.css:2 width: 900px (served)", "css/site.css:1 min-width: 800px (served)"]
+    );
+    assert_ne!(one["group"], other["group"]);
+}
+
+#[test]
+fn a_change_that_would_break_other_widths_is_limited_to_the_findings() {
+    let project = with_sheet(
+        r#"<link rel="stylesheet" href="css/site.css"><p class="nav">Home Products Pricing About Contact Careers Blog Support</p><p>Text below the bar</p>"#,
+        ".nav { white-space: nowrap }\n@media (min-width: 900px) and (max-width: 1100px) { .nav { width: 150px; height: 24px } }\n",
+    );
+    let fix = the_finding(&audit(&project, &[".", "--only", "layout"]), "layout_overflow")["fix"].clone();
+    assert!(
+        fix["verified"] == true && fix["css"].as_str().unwrap().starts_with("@media (max-width: 4"),
+        "{fix:#}"
+    );
+    apply(&project, &fix["patch"]);
+    assert_eq!(audit(&project, &[".", "--only", "layout"])["findings"], json!([]));
+}

@@ -101,6 +101,13 @@ fn absence_from_anything_but_the_same_page_needs_review() {
         (Response::redirect("/welcome"), "/welcome"),
         (Response::page(r#"<link rel="stylesheet" href="/gone.css"><div>Our plans</div>"#), "style sheet"),
         (plans("plans", "display: none"), "hidden"),
+        (plans("plans", "color: transparent"), "hidden"),
+        (
+            Response::page(
+                "<script>render()</script><p>Something went wrong with the plans, so try again</p>",
+            ),
+            "new error",
+        ),
     ] {
         let (reply, code) = site.after(page);
         let result = &reply["results"][0];
@@ -153,4 +160,22 @@ fn an_audit_that_met_a_login_wall_is_no_fix_to_come_back_from() {
     site.server.route("/", plans("plans", "min-width: 800px"));
     audit();
     assert_eq!(site.status_after(plans("plans", "min-width: 800px")).0, "unchanged");
+}
+
+#[test]
+fn cutting_the_overflow_off_is_no_improvement() {
+    let site = Site::audited(&AT_700);
+    let page = plans("plans", "min-width: 800px; text-align: right } html, body { overflow-x: hidden");
+    assert_eq!(site.status_after(page).0, "needs_review");
+}
+
+#[test]
+fn a_request_that_a_new_exception_prevented_is_not_fixed() {
+    let project = Project::with_page("<script>fetch('/missing.json')</script>");
+    project.audit(&["index.html", "--only", "network", "--width", "700"]);
+    let status_with = |script: &str| {
+        project.write("index.html", crate::support::page(&format!("<script>{script}</script>")));
+        project.json(&["recheck"])["results"][0]["status"].take()
+    };
+    assert_eq!([status_with("oops(); fetch('/missing.json')"), status_with("")], ["needs_review", "fixed"]);
 }

@@ -189,3 +189,33 @@ fn what_a_script_sizes_at_load_is_judged_as_a_visitor_would_get_it() {
     );
     assert_eq!(ranges(&run, "layout_overflow"), json!({ "#rigid": [[320, 345]] }));
 }
+
+#[test]
+fn a_container_query_that_rearranges_nothing_is_found_between_grid_widths() {
+    let run = swept(
+        r#"<style>main { container-type: inline-size } @container (min-width: 1190px) { #wide { min-width: 1215px } }</style>
+        <p id="wide">Wide</p>"#,
+        "layout_overflow",
+    );
+    assert_eq!(ranges(&run, "layout_overflow"), json!({ "#wide": [[1222, 1230]] }));
+}
+
+#[test]
+fn the_last_pixel_of_an_overflowing_line_is_still_that_lines() {
+    let line = |id: &str, words: &str| {
+        format!(r#"<p id="{id}" style="white-space: nowrap">{words}</p><p>Text below</p>"#)
+    };
+    for words in [
+        "Home Products Pricing About Contact Careers Blog Support",
+        "Home Products Pricing About Contact Careers Blog Help",
+    ] {
+        assert_eq!(
+            crate::support::field_of(
+                &swept(&line("bar", words), "layout_overflow"),
+                "layout_overflow",
+                "selector"
+            ),
+            ["#bar"]
+        );
+    }
+}
