@@ -81,12 +81,23 @@ pub fn conclude(survey: &Survey, captures: &[Capture]) -> Vec<Judged> {
     // Without a sweep, other widths were looked at only for comparison.
     by_width.retain(|capture| survey.swept || survey.viewports.contains(&capture.key.viewport));
     by_width.sort_by_key(|capture| capture.key.viewport.width);
-    let (mut all, mut reported) = (Vec::new(), HashSet::new());
+    let (mut all, mut reported) = (Vec::new(), HashMap::<String, Widths>::new());
     for &rule in survey.rules.rules() {
         let able: Vec<_> = by_width.iter().copied().filter(|capture| rule.can_judge(capture)).collect();
         let mut faults = follow(rule, &able, captures, survey);
-        faults.retain(|fault| !fault.defects.iter().any(|defect| reported.contains(defect)));
-        reported.extend(faults.iter().flat_map(|fault| fault.defects.iter().cloned()));
+        faults.retain(|fault| {
+            !fault
+                .defects
+                .iter()
+                .filter_map(|defect| reported.get(defect))
+                .any(|told| fault.is_mostly_within(told))
+        });
+        for fault in &faults {
+            fault
+                .defects
+                .iter()
+                .for_each(|defect| reported.entry(defect.clone()).or_default().extend(&fault.widths));
+        }
         all.extend(faults.into_iter().map(|fault| fault.into_judged(survey.route)));
     }
     all
@@ -149,6 +160,13 @@ fn follow<'a>(
 }
 
 impl Fault<'_> {
+    /// A fault that reaches far beyond the widths of another is more than its echo.
+    fn is_mostly_within(&self, other: &Widths) -> bool {
+        let own = self.widths.ranges().iter().flat_map(|&[low, high]| low..=high);
+        other.is_empty()
+            || own.filter(|&width| other.contains(width)).count() as u64 * 2 >= self.widths.count()
+    }
+
     fn into_judged(self, route: &str) -> Judged {
         let (verdict, capture) = self.worst;
         let (rule, hit, key) = (verdict.rule, &verdict.hit, &capture.key);

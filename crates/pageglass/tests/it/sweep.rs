@@ -219,3 +219,16 @@ fn the_last_pixel_of_an_overflowing_line_is_still_that_lines() {
         );
     }
 }
+
+#[test]
+fn a_spill_is_the_echo_of_an_overflow_only_if_they_share_most_widths() {
+    let rules_with = |card: &str| {
+        let body = format!(
+            r#"<style>#card {{ background: #def; {card} }} @media (700px <= width) {{ #wide {{ width: 720px }} }}</style>
+            <div id="card"><div id="wide" style="background: #fed">Wide</div></div>"#
+        );
+        let run = swept(&body, "layout_overflow,layout_protrusion");
+        [findings(&run, "layout_overflow").len(), findings(&run, "layout_protrusion").len()]
+    };
+    assert_eq!([rules_with(""), rules_with("width: 60%")], [[1, 0], [1, 1]]);
+}
