@@ -5,6 +5,8 @@ import { elementOf, setPlace } from "./core/describe.js";
 import { isBehindModal } from "./core/layering.js";
 import { beginPass, forgetScenes, scene } from "./core/scene.js";
 import { restoreScroll } from "./core/scroll.js";
+import { drive } from "./drive/api.js";
+import { elementWithUid } from "./drive/uids.js";
 import { revealLazyContent, scrollToStart } from "./load/lazy.js";
 import { addAnimatedRoots, settle } from "./load/still.js";
 import { vitals } from "./load/vitals.js";
@@ -86,6 +88,7 @@ const FUNCTIONS = {
   currentFocus,
   cuts,
   describeSwatches,
+  drive,
   editSuspect,
   endFocusWalk,
   endUnevenText,
@@ -128,5 +131,6 @@ const FUNCTIONS = {
 
 globalThis.pageglassApi = {
   elementOf,
+  elementWithUid,
   call: async (name, args) => JSON.stringify((await FUNCTIONS[name](.../** @type {never[]} */ (args))) ?? null),
 };

@@ -5,6 +5,7 @@ declare global {
   var pageglassChanges: { element: Element; time: number }[] | undefined;
   var pageglassApi: {
     elementOf(handle: number): Element;
+    elementWithUid(uid: number): Element;
     call(name: string, args: unknown[]): Promise<string>;
   };
 }

@@ -1,11 +1,13 @@
 //! What a browser must be able to do. Primitives only: waiting, locating and measuring are written once, above.
 
 pub mod cdp;
+mod steering;
 
 use std::net::SocketAddr;
 
 use async_trait::async_trait;
 use pageglass_model::{Rect, Viewport};
+pub use steering::{Button, DialogPolicy, Driving, Key, KeyStroke, Modifiers, Opened, Pointer, Steering};
 
 use crate::Result;
 use crate::journal::Journal;
@@ -28,18 +30,8 @@ pub struct TabOptions {
     /// Run in every document before its own scripts.
     pub preload: Vec<(World, &'static str)>,
     pub journal: Journal,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Key {
-    /// As in `KeyboardEvent.key` and `KeyboardEvent.code`.
-    pub key: &'static str,
-    pub code: &'static str,
-    pub legacy_code: u8,
-}
-
-impl Key {
-    pub const TAB: Self = Self { key: "Tab", code: "Tab", legacy_code: 9 };
+    /// Set for a tab that someone drives. Without it, dialogs are dismissed and popups left alone.
+    pub driving: Option<Driving>,
 }
 
 pub struct Fetched {
@@ -69,9 +61,9 @@ pub trait Engine: Send + Sync {
     async fn close(&self);
 }
 
-/// Every call has a deadline, and fails as soon as the tab dies. Dialogs are dismissed as they open.
+/// Every call has a deadline, and fails as soon as the tab dies or a dialog holds it up.
 #[async_trait]
-pub trait Tab: Send + Sync {
+pub trait Tab: Steering + Send + Sync {
     fn top_frame(&self) -> FrameId;
 
     /// Returns once the response has begun; the journal tells the rest.
@@ -94,6 +86,4 @@ pub trait Tab: Send + Sync {
 
     /// Makes a request as the frame would, with its cookies and through its proxy. None unless it succeeds.
     async fn fetch(&self, frame: &FrameId, url: &str) -> Result<Option<Fetched>>;
-
-    async fn key(&self, key: Key, down: bool) -> Result<()>;
 }

@@ -10,6 +10,10 @@ pub enum Error {
     BrowserGone,
     #[error("the page crashed its renderer")]
     Crashed,
+    #[error("the tab was closed")]
+    Closed,
+    #[error("a dialog is open, and the page waits for its answer")]
+    DialogOpen,
     #[error("the page did not answer within {0} s")]
     Unresponsive(u64),
     #[error("the page navigated away while it was being checked")]
@@ -36,6 +40,8 @@ impl From<Error> for Failure {
             Error::BrowserGone | Error::Crashed => {
                 "Run it again. If it repeats, check that the machine has memory to spare."
             }
+            Error::Closed => "`tabs` lists those that are open.",
+            Error::DialogOpen => "Answer it with `dialog accept` or `dialog dismiss`.",
             Error::Unresponsive(_) => "Look for a script that never yields, such as an endless loop.",
             Error::Navigated => "Audit the address that it ends up at.",
             Error::Protocol(_) | Error::Script(_) => {

@@ -1,10 +1,12 @@
 //! Starts browsers, loads pages and measures them. It judges nothing.
 
 pub mod discover;
+pub mod drive;
 pub mod engine;
 mod error;
 pub mod gather;
 pub mod journal;
+pub mod keyboard;
 pub mod page;
 pub mod picture;
 mod process;

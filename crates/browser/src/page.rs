@@ -7,10 +7,11 @@ mod secrets;
 mod styles;
 mod widths;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 pub use documents::{Document, Look};
 pub use load::Loaded;
+pub(crate) use load::RESPONSE_DEADLINE;
 use pageglass_model::artifact::{ConsoleLevel, Request, ResourceKind};
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Presence};
@@ -21,7 +22,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 pub use styles::{Experiment, Origin, OriginKind, Relation, Suspect};
 
-use crate::engine::{Engine, FrameId, Tab, TabOptions, World};
+use crate::drive::Uids;
+use crate::engine::{Driving, Engine, FrameId, Opened, Tab, TabOptions, World};
 use crate::journal::Journal;
 use crate::picture::Picture;
 use crate::proxy::{Denial, Proxy};
@@ -31,7 +33,8 @@ use crate::{Error, Result, locked, scripts};
 pub struct Page {
     pub(crate) tab: Box<dyn Tab>,
     pub(crate) journal: Journal,
-    pub(crate) proxy: Proxy,
+    pub(crate) proxy: Arc<Proxy>,
+    pub(crate) uids: Uids,
     state: Mutex<PageState>,
 }
 
@@ -53,24 +56,55 @@ pub struct PageSize {
 
 impl Page {
     pub async fn open(engine: &dyn Engine, policy: Policy, viewport: Viewport) -> Result<Self> {
+        Self::start(engine, policy, viewport, None, Uids::default()).await
+    }
+
+    pub(crate) async fn start(
+        engine: &dyn Engine,
+        policy: Policy,
+        viewport: Viewport,
+        driving: Option<Driving>,
+        uids: Uids,
+    ) -> Result<Self> {
         let proxy = Proxy::start(policy).await.map_err(|error| {
             Failure::new(
                 format!("cannot listen on loopback: {error}"),
                 "Allow this process to open a port on 127.0.0.1.",
             )
         })?;
-        let journal = Journal::default();
+        let journal = if driving.is_some() { Journal::driven() } else { Journal::default() };
         let preload = vec![(World::Page, scripts::TIMERS), (World::Isolated, scripts::CHANGES)];
-        let tab = engine
-            .open(TabOptions { viewport, proxy: proxy.address(), preload, journal: journal.clone() })
-            .await?;
+        let options =
+            TabOptions { viewport, proxy: proxy.address(), preload, journal: journal.clone(), driving };
+        Ok(Self::around(
+            Opened { tab: engine.open(options).await?, journal },
+            Arc::new(proxy),
+            uids,
+            viewport,
+        ))
+    }
+
+    pub(crate) fn around(
+        Opened { tab, journal }: Opened,
+        proxy: Arc<Proxy>,
+        uids: Uids,
+        viewport: Viewport,
+    ) -> Self {
         let state = PageState {
             viewport,
             frames: vec![tab.top_frame()],
             loaded_document: None,
             narrow_ranges: Vec::new(),
         };
-        Ok(Self { tab, journal, proxy, state: state.into() })
+        Self { tab, journal, proxy, uids, state: state.into() }
+    }
+
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    pub fn proxy(&self) -> &Proxy {
+        &self.proxy
     }
 
     pub fn viewport(&self) -> Viewport {

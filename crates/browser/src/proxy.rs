@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::select_ok;
+use pageglass_model::artifact::{Outcome, Request};
 use pageglass_model::policy::{Endpoint, Policy, Refusal};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -34,6 +35,7 @@ type Denials = Arc<Mutex<BTreeMap<Endpoint, Denial>>>;
 
 pub struct Proxy {
     address: SocketAddr,
+    policy: Arc<Mutex<Policy>>,
     denials: Denials,
     server: JoinHandle<()>,
 }
@@ -42,11 +44,19 @@ impl Proxy {
     pub async fn start(policy: Policy) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let (address, denials) = (listener.local_addr()?, Denials::default());
-        Ok(Self {
-            address,
-            server: tokio::spawn(serve(listener, Arc::new(policy), denials.clone())),
-            denials,
-        })
+        let policy = Arc::new(Mutex::new(policy));
+        let server = tokio::spawn(serve(listener, policy.clone(), denials.clone()));
+        Ok(Self { address, policy, denials, server })
+    }
+
+    pub fn policy(&self) -> Policy {
+        locked(&self.policy).clone()
+    }
+
+    /// Lets one more origin through a lockdown, and forgets why it was last denied.
+    pub fn allow(&self, endpoint: Endpoint) {
+        locked(&self.denials).remove(&endpoint);
+        locked(&self.policy).allow(endpoint);
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -57,6 +67,17 @@ impl Proxy {
         let endpoint = Endpoint::of_url(url)?;
         let denial = locked(&self.denials).get(&endpoint)?.clone();
         Some((endpoint, denial))
+    }
+
+    /// The browser only knows that the proxy said no. This puts the reason in its place.
+    pub fn explain(&self, request: &mut Request) {
+        if matches!(request.outcome, Outcome::Failed(_)) && request.status.is_none() {
+            match self.denial(&request.url) {
+                Some((_, Denial::Refused(_))) => request.outcome = Outcome::Blocked,
+                Some((_, Denial::Unreachable(cause))) => request.outcome = Outcome::Failed(cause),
+                None => {}
+            }
+        }
     }
 
     /// The hosts that the policy kept the page from.
@@ -73,11 +94,11 @@ impl Drop for Proxy {
     }
 }
 
-async fn serve(listener: TcpListener, policy: Arc<Policy>, denials: Denials) {
+async fn serve(listener: TcpListener, policy: Arc<Mutex<Policy>>, denials: Denials) {
     let mut tunnels = JoinSet::new();
     loop {
         match listener.accept().await {
-            Ok((client, _)) => drop(tunnels.spawn(tunnel(client, policy.clone(), denials.clone()))),
+            Ok((client, _)) => drop(tunnels.spawn(tunnel(client, locked(&policy).clone(), denials.clone()))),
             // Out of descriptors, most likely, until some tunnel closes.
             Err(_) => sleep(Duration::from_millis(50)).await,
         }
@@ -85,7 +106,7 @@ async fn serve(listener: TcpListener, policy: Arc<Policy>, denials: Denials) {
     }
 }
 
-async fn tunnel(mut client: TcpStream, policy: Arc<Policy>, denials: Denials) -> io::Result<()> {
+async fn tunnel(mut client: TcpStream, policy: Policy, denials: Denials) -> io::Result<()> {
     const GRANTED: u8 = 0;
     const NOT_ALLOWED: u8 = 2;
     let reply = |code: u8| [5, code, 0, 1, 0, 0, 0, 0, 0, 0];

@@ -15,6 +15,9 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::{Error, Result, locked};
 
+/// Stands for the browser itself, whose events name no session.
+pub const BROWSER_SESSION: &str = "";
+
 /// Gets a session's events in order, each before any reply that followed it.
 pub trait Listener: Send + Sync {
     fn event(self: Arc<Self>, session: &str, method: &str, params: &RawValue);
@@ -107,7 +110,8 @@ impl Connection {
     }
 
     pub fn stop_listening(&self, session: &str) {
-        locked(&self.routes).listeners.remove(session);
+        // Dropped after the lock is released, since a listener may send a last call.
+        let _listener = locked(&self.routes).listeners.remove(session);
     }
 }
 
@@ -126,9 +130,8 @@ fn route(routes: &Mutex<Routes>, text: &str) {
         let refusal =
             || message.error.as_ref().and_then(|error| error["message"].as_str()).unwrap_or("no result");
         let _ = reply.send(message.result.ok_or_else(|| Error::Protocol(refusal().to_owned())));
-    } else if let (Some(session), Some(method), Some(params)) =
-        (message.session_id, message.method, message.params)
-    {
+    } else if let (Some(method), Some(params)) = (message.method, message.params) {
+        let session = message.session_id.unwrap_or_else(|| BROWSER_SESSION.to_owned());
         let listener = locked(routes).listeners.get(&session).cloned();
         if let Some(listener) = listener {
             listener.event(&session, &method, &params);

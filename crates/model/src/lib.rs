@@ -13,7 +13,9 @@ pub mod policy;
 pub mod redact;
 pub mod run;
 pub mod settings;
+pub mod step;
 pub mod text;
+pub mod tree;
 pub mod widths;
 
 pub use capture::{Artifact, Capture, CaptureKey, Need, Scope};

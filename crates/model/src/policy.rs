@@ -56,7 +56,7 @@ impl Refusal {
         match self {
             Self::Metadata => Failure::new(
                 format!("{endpoint} is a link-local or cloud-metadata address, which is never contacted"),
-                "Audit the site at its ordinary address.",
+                "Use the site's ordinary address.",
             ),
             Self::Lockdown => Failure::new(
                 format!("{endpoint} is outside the origins that --lockdown allows"),
@@ -85,6 +85,13 @@ const METADATA_V6: [Ipv6Addr; 2] =
 impl Policy {
     pub fn lockdown(allowed: Vec<Endpoint>) -> Self {
         Self { allowed: Some(allowed) }
+    }
+
+    /// Adds to the list, if there is one.
+    pub fn allow(&mut self, endpoint: Endpoint) {
+        if let Some(allowed) = self.allowed.as_mut().filter(|allowed| !allowed.contains(&endpoint)) {
+            allowed.push(endpoint);
+        }
     }
 
     /// Decides by name, before any lookup. What a name resolves to goes through `check_address`.

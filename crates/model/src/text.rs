@@ -33,6 +33,11 @@ pub fn abridge(text: &str, limit: usize) -> String {
     format!("{}…{}", &text[..head], &text[tail..])
 }
 
+/// Whether the text holds the pattern, in which `*` stands for any text.
+pub fn matches_pattern(text: &str, pattern: &str) -> bool {
+    pattern.split('*').try_fold(text, |rest, part| rest.split_once(part).map(|(_, after)| after)).is_some()
+}
+
 /// "1 page", "2 pages".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

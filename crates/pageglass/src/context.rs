@@ -10,6 +10,7 @@ use pageglass_browser::engine::cdp::Chromium;
 use pageglass_model::Failure;
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
 
+use crate::session::Session;
 use crate::store::Store;
 
 /// More would slow each other down enough to distort what they measure.
@@ -30,7 +31,13 @@ pub struct Context {
     pub lockdown: bool,
     pub allow_origin: Vec<String>,
     pub page_deadline: Duration,
+    /// `--timeout`, if it was given.
+    pub timeout: Option<Duration>,
+    /// False under `--verdict off`.
+    pub checks_verdicts: bool,
     pub browser: Arc<Browser>,
+    /// The driven tabs. A verb holds it while it runs.
+    pub session: Arc<Mutex<Session>>,
     pub on_progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 

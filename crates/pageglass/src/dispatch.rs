@@ -10,7 +10,8 @@ use pageglass_model::text::abridge;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use crate::command::{Attachment, Call, Exit, Output};
+use crate::command::{Attachment, Call, Exit, Output, Spec, Tool};
+use crate::commands;
 use crate::context::Context;
 use crate::output::text::{Text, Tone};
 
@@ -33,6 +34,29 @@ pub async fn dispatch(call: Box<dyn Call>, context: &Context, cancel: &Cancellat
     }
 }
 
+/// Reads a pipe line: an object with a command's name under `cmd`, beside its arguments.
+pub fn read_line(line: Value) -> Result<(&'static Spec, Box<dyn Call>), Failure> {
+    let malformed =
+        |cause| Failure::new(cause, r#"Write a command like {"cmd":"goto","url":"localhost:3000"}."#);
+    let Value::Object(mut arguments) = line else { return Err(malformed("a command must be a JSON object")) };
+    let Some(Value::String(name)) = arguments.shift_remove("cmd") else {
+        return Err(malformed("the command has no \"cmd\""));
+    };
+    let spec = commands::find(&name).ok_or_else(|| commands::unknown(&name))?;
+    Ok((spec, (spec.from_json)(arguments.into())?))
+}
+
+pub async fn dispatch_line(line: Value, context: &Context, cancel: &CancellationToken) -> Reply {
+    match read_line(line) {
+        Ok((spec, _)) if context.confined && spec.tool == Tool::Never => {
+            Failure::new(format!("{} is not available over MCP", spec.name), "Run it on the command line.")
+                .into()
+        }
+        Ok((_, call)) => dispatch(call, context, cancel).await,
+        Err(failure) => failure.into(),
+    }
+}
+
 /// A command's output or its failure. Whatever is read from it has its secrets masked.
 pub struct Reply(Box<dyn Output>);
 
@@ -45,17 +69,25 @@ impl Reply {
         self.0.has_result()
     }
 
+    pub fn is_refusal(&self) -> bool {
+        self.0.is_refusal()
+    }
+
+    pub fn pictures(&self) -> Vec<std::path::PathBuf> {
+        self.0.pictures()
+    }
+
     pub fn json(&self) -> Value {
         redacted(self.0.json())
     }
 
     pub fn text(&self, budget: usize) -> Text {
-        self.0.text(budget).redacted()
+        self.0.text(budget).redacted(&Redactor::default())
     }
 
     pub fn brief(&self, budget: usize) -> (Text, Value) {
         let (text, json) = self.0.brief(budget);
-        (text.redacted(), redacted(json))
+        (text.redacted(&Redactor::default()), redacted(json))
     }
 
     /// It comes from the store, where nothing is unmasked.

@@ -2,5 +2,6 @@
 
 pub mod cli;
 mod mcp;
+mod pipe;
 mod progress_bar;
 mod tool_schema;

@@ -11,5 +11,7 @@ pub mod front;
 mod history;
 mod output;
 mod recheck;
+mod session;
 mod source;
 mod store;
+mod verb;

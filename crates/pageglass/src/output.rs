@@ -1,5 +1,6 @@
 //! Renders results for people and agents.
 
+pub mod answer;
 pub mod digest;
 pub mod html;
 pub mod picture;

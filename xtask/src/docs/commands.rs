@@ -1,4 +1,6 @@
 use clap::{Arg, ArgAction, Command};
+use pageglass::command::Tool;
+use pageglass::commands::GROUPS;
 
 use super::prose;
 
@@ -7,8 +9,8 @@ pub fn page() -> String {
     let mut page = String::from("# Commands\n\n| Command | What it does | MCP tool |\n|---|---|---|\n");
     for command in program.get_subcommands() {
         let name = command.get_name();
-        let is_tool = pageglass::commands::find(name).is_some_and(|spec| spec.is_tool);
-        page += &format!("| `{name}` | {} | {} |\n", about(command), if is_tool { "yes" } else { "no" });
+        let aliases: String = command.get_visible_aliases().map(|alias| format!(", `{alias}`")).collect();
+        page += &format!("| `{name}`{aliases} | {} | {} |\n", about(command), listing(name));
     }
     let globals: Vec<&Arg> = program.get_arguments().collect();
     page +=
@@ -20,6 +22,16 @@ pub fn page() -> String {
         }
     }
     page
+}
+
+/// When the MCP server lists it.
+fn listing(name: &str) -> String {
+    let mut rows = GROUPS.iter().flat_map(|group| group.specs.iter().map(move |spec| (group.name, spec)));
+    match rows.find(|(_, spec)| spec.name == name).map(|(group, spec)| (group, spec.tool)) {
+        Some((_, Tool::Always)) => "yes".into(),
+        Some((group, Tool::InGroup)) => format!("`--tools {group}`"),
+        _ => "no".into(),
+    }
 }
 
 fn about(command: &Command) -> String {

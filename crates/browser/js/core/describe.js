@@ -122,7 +122,7 @@ function localSelector(element) {
 }
 
 /** @type {(element: Element) => string} */
-const pathTo = perPass((element) => {
+export const pathTo = perPass((element) => {
   const root = rootOf(element);
   return (root instanceof ShadowRoot ? `${pathTo(root.host)} >>> ` : "") + localSelector(element);
 });

@@ -15,7 +15,6 @@ import { flatChildren } from "./tree.js";
  */
 /**
  * @typedef {object} Scene
- * @property {number} id
  * @property {Box[]} boxes In document order.
  * @property {Box[]} blocks Those with a box of their own.
  * @property {Box[]} textBlocks Those that lay out lines of visible text.
@@ -139,7 +138,6 @@ const isNudged = (style, computed) =>
   style.position === "relative" && Math.abs(px(computed.top)) + Math.abs(px(computed.left)) > 8;
 
 let passCount = 0;
-let sceneCount = 0;
 let mutationCount = 0;
 /** @type {Scene | null} */
 let activeScene = null;
@@ -244,7 +242,6 @@ export function perScene(compute) {
 function buildScene() {
   /** @type {Scene} */
   const built = {
-    id: ++sceneCount,
     boxes: [],
     blocks: [],
     textBlocks: [],

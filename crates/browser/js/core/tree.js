@@ -30,6 +30,13 @@ export function flatClosest(element, selector) {
   return node;
 }
 
+/** @type {(outer: Element, inner: Element | null) => boolean} */
+export function flatContains(outer, inner) {
+  let node = inner;
+  while (node && node !== outer) node = flatParent(node);
+  return node === outer;
+}
+
 /** @type {(node: Node) => Document | ShadowRoot} */
 export function rootOf(node) {
   const root = node.getRootNode();

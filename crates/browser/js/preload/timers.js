@@ -23,6 +23,7 @@
   /** @type {Record<string, number>} */
   let armedForResize = Object.create(null);
   let answeringResize = false;
+  let answeringInput = false;
   /** @type {Record<number, WeakRef<Element>>} */
   const watched = Object.create(null);
   let watchedCount = 0;
@@ -47,6 +48,8 @@
       // No second resize is coming, so a debounce need not wait for one. One that checks the clock arms itself again.
       if (armedForResize[source] === 1) args[1] = delay = 0;
       isAwaited = armedForResize[source] <= MOST_REPEATS;
+    } else if (answeringInput && !repeating) {
+      isAwaited = true;
     } else {
       repeats[key] = (repeats[key] ?? 0) + 1;
       isAwaited = repeats[key] <= mostRepeats;
@@ -82,7 +85,18 @@
     },
     true,
   );
+  // What a handler arms is its answer, however often the same button was pressed before.
+  for (const type of ["pointerdown", "keydown", "input"]) {
+    addEventListener(
+      type,
+      (event) => {
+        if (event.isTrusted) [answeringInput, answeringResize] = [true, false];
+      },
+      true,
+    );
+  }
   addEventListener("pageglass:timers", (event) => {
+    answeringInput = false;
     let isAnyDue = false;
     for (const id in dueAt) {
       isAnyDue = true;

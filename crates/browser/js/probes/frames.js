@@ -11,7 +11,7 @@ import { px } from "../core/style.js";
 /** @import { Area, Rect } from "../core/area.js" */
 
 /** @type {(frame: Element) => Area} */
-function frameContentArea(frame) {
+export function frameContentArea(frame) {
   const { left, top, right, bottom } = frame.getBoundingClientRect();
   const style = getComputedStyle(frame);
   return {

@@ -7,6 +7,18 @@ const CARD_FIELD =
   "input:is([autocomplete*=cc-number],[autocomplete*=cc-csc],[autocomplete*=cc-exp],[autocomplete*=password]," +
   "[autocomplete=one-time-code],[name*=cardnumber i],[name*=card_number i],[name*=card-number i],[name=cvc i],[name=cvv i])";
 
+/**
+ * A "show password" switch changes a field's type, and not what it holds.
+ * @type {WeakSet<Element>}
+ */
+const secretFields = new WeakSet();
+
+/** @type {(element: Element) => boolean} */
+export function isSecretField(element) {
+  if (element.matches(`input:is([type=password],[name*=password i]),${CARD_FIELD}`)) secretFields.add(element);
+  return secretFields.has(element);
+}
+
 /** @type {(() => void) | null} */
 let unmaskFields = null;
 

@@ -5,9 +5,12 @@ mod launch;
 mod remote;
 mod resources;
 mod sessions;
+mod steering;
 mod tab;
+mod targets;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -25,6 +28,7 @@ const BROWSER_DEADLINE: Duration = Duration::from_secs(30);
 pub struct Chromium {
     connection: Connection,
     version: String,
+    targets: Arc<targets::Targets>,
     /// In this order, so that the processes end before their folder goes.
     owned: Mutex<Option<(ProcessTree, Scratch)>>,
 }
@@ -64,9 +68,18 @@ impl Engine for Chromium {
         let proxy =
             json!({ "proxyServer": format!("socks5://{}", options.proxy), "proxyBypassList": "<-loopback>" });
         let context = ask_browser(&self.connection, "Target.createBrowserContext", proxy).await?;
-        let context =
-            tab::Context { connection: self.connection.clone(), id: text_of(&context["browserContextId"]) };
-        Ok(Box::new(tab::CdpTab::open(context, options).await?))
+        let context = tab::Context {
+            connection: self.connection.clone(),
+            targets: self.targets.clone(),
+            id: text_of(&context["browserContextId"]),
+        };
+        let downloads = json!({ "behavior": "deny", "browserContextId": context.id });
+        self.connection.send(None, "Browser.setDownloadBehavior", downloads);
+        let TabOptions { viewport, preload, journal, driving, .. } = options;
+        let setup = tab::Setup { context: Arc::new(context), preload, driving };
+        let tab = tab::CdpTab::open(setup, journal).await?;
+        tab.set_viewport(viewport).await?;
+        Ok(Box::new(tab))
     }
 
     async fn close(&self) {

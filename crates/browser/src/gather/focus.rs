@@ -9,7 +9,8 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::engine::{FrameId, Key};
+use crate::engine::FrameId;
+use crate::keyboard::Chord;
 use crate::page::Look;
 use crate::picture::Picture;
 use crate::{Page, Result};
@@ -47,8 +48,7 @@ pub async fn gather(page: &Page, look: &Look) -> Result<Artifact<Vec<FocusStop>>
             ));
             break;
         }
-        page.tab.key(Key::TAB, true).await?;
-        page.tab.key(Key::TAB, false).await?;
+        page.press(&Chord::tab()).await?;
         let Some((frame, focus)) =
             focused(page, look).await?.filter(|(_, focus)| seen.insert(focus.element.handle))
         else {

@@ -1,11 +1,10 @@
 //! The journal's records, as artifacts.
 
 use pageglass_model::Artifact;
-use pageglass_model::artifact::{ConsoleMessage, Exception, Outcome, Request};
+use pageglass_model::artifact::{ConsoleMessage, Exception, Request};
 
 use crate::Page;
 use crate::journal::{MAX_MESSAGES, MAX_REQUESTS};
-use crate::proxy::Denial;
 
 fn capped<T>(items: Vec<T>, limit: usize, what: &str) -> Artifact<Vec<T>> {
     let missing = (items.len() >= limit).then(|| format!("only the first {limit} {what} were kept"));
@@ -24,14 +23,6 @@ pub fn exceptions(page: &Page) -> Artifact<Vec<Exception>> {
 
 pub fn requests(page: &Page) -> Artifact<Vec<Request>> {
     let mut requests = page.journal.read(|state| state.requests.clone());
-    for request in &mut requests {
-        if matches!(request.outcome, Outcome::Failed(_)) && request.status.is_none() {
-            match page.proxy.denial(&request.url) {
-                Some((_, Denial::Refused(_))) => request.outcome = Outcome::Blocked,
-                Some((_, Denial::Unreachable(cause))) => request.outcome = Outcome::Failed(cause),
-                None => {}
-            }
-        }
-    }
+    requests.iter_mut().for_each(|request| page.proxy.explain(request));
     capped(requests, MAX_REQUESTS, "requests")
 }

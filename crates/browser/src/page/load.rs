@@ -17,7 +17,7 @@ use crate::proxy::Denial;
 use crate::{Error, Result, locked};
 
 const BLANK: &str = "about:blank";
-const RESPONSE_DEADLINE: Duration = Duration::from_secs(30);
+pub(crate) const RESPONSE_DEADLINE: Duration = Duration::from_secs(30);
 const LOAD_DEADLINE: Duration = Duration::from_secs(15);
 const QUIET_DEADLINE: Duration = Duration::from_secs(8);
 /// For fonts, images, timers and layout, between one request and the next.
@@ -77,7 +77,7 @@ impl Page {
 
     /// A document whose address holds a password cannot `fetch` a relative URL. So that address is only
     /// visited to have the browser remember the credentials, and the one without them is returned.
-    async fn sign_in(&self, url: &str) -> Result<String> {
+    pub(crate) async fn sign_in(&self, url: &str) -> Result<String> {
         let Some(mut bare) =
             Url::parse(url).ok().filter(|url| !url.username().is_empty() || url.password().is_some())
         else {
@@ -115,9 +115,9 @@ impl Page {
     }
 
     /// The request for a top document, and the type of its response.
-    fn top_request(&self, which: fn(&State) -> &Option<TopDocument>) -> Option<(Request, String)> {
+    pub(crate) fn top_request(&self, which: fn(&State) -> &Option<TopDocument>) -> Option<(Request, String)> {
         self.journal.read(|state| {
-            let TopDocument { index, mime } = which(state).clone()?;
+            let TopDocument { index, mime, .. } = which(state).clone()?;
             Some((state.requests.get(index)?.clone(), mime))
         })
     }
@@ -145,7 +145,7 @@ impl Page {
         }
     }
 
-    fn explain(&self, url: &str, error: &str) -> Failure {
+    pub(crate) fn explain(&self, url: &str, error: &str) -> Failure {
         let hint = match self.proxy.denial(url) {
             Some((endpoint, Denial::Refused(refusal))) => return refusal.explain(&endpoint),
             Some((endpoint, Denial::Unreachable(cause))) => {

@@ -15,7 +15,7 @@ impl Page {
         Ok(self.known_secrets())
     }
 
-    fn known_secrets(&self) -> Vec<String> {
+    pub fn known_secrets(&self) -> Vec<String> {
         self.journal.read(|state| state.secrets.iter().cloned().collect())
     }
 

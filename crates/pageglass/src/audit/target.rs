@@ -14,7 +14,7 @@ pub struct Target {
     pub requested: String,
     pub url: Url,
     /// Serves a file or a folder for as long as the target lives.
-    _site: Option<Site>,
+    site: Option<Site>,
 }
 
 impl Target {
@@ -30,7 +30,11 @@ impl Target {
         if let Some(endpoint) = Endpoint::of(&url) {
             Policy::default().check(&endpoint).map_err(|refusal| refusal.explain(&endpoint))?;
         }
-        Ok(Self { requested: requested.to_owned(), url, _site: site })
+        Ok(Self { requested: requested.to_owned(), url, site })
+    }
+
+    pub fn is_served(&self) -> bool {
+        self.site.is_some()
     }
 
     pub fn route(&self) -> String {

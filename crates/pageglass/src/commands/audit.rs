@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::audit::{self, DEFAULT_CAUSE_SECONDS, Plan, Purpose};
-use crate::command::{Command, one_or_many, split_names};
+use crate::command::{Command, Tool, one_or_many, split_names};
 use crate::context::Context;
 use crate::history;
 use crate::output::digest::Digest;
@@ -106,6 +106,7 @@ pub enum FailOn {
 
 impl Command for Audit {
     const NAME: &'static str = "audit";
+    const TOOL: Tool = Tool::Always;
     type Output = Digest;
 
     async fn run(mut self, context: &Context) -> Result<Digest, Failure> {

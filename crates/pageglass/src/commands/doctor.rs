@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::command::{Command, Exit, Output};
+use crate::command::{Command, Exit, Output, Tool};
 use crate::context::Context;
 use crate::output::text::{Text, Tone};
 
@@ -41,7 +41,7 @@ impl Check {
 
 impl Command for Doctor {
     const NAME: &'static str = "doctor";
-    const IS_TOOL: bool = false;
+    const TOOL: Tool = Tool::Never;
     type Output = Checkup;
 
     async fn run(self, context: &Context) -> Result<Checkup, Failure> {

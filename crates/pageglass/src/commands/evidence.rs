@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::audit::{self, Purpose};
-use crate::command::{Attachment, Command, Output, one_or_many, split_names};
+use crate::command::{Attachment, Command, Output, Tool, one_or_many, split_names};
 use crate::context::Context;
 use crate::diagnose::has_css_cause;
 use crate::output::digest::{brief_finding, describe};
@@ -43,6 +43,7 @@ struct Dossier {
 
 impl Command for Evidence {
     const NAME: &'static str = "evidence";
+    const TOOL: Tool = Tool::Always;
     type Output = Dossiers;
 
     async fn run(self, context: &Context) -> Result<Dossiers, Failure> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::audit::FailOn;
 use crate::audit::{self, Purpose};
-use crate::command::{Command, one_or_many, split_names};
+use crate::command::{Command, Tool, one_or_many, split_names};
 use crate::context::Context;
 use crate::history;
 use crate::output::recheck::Outcome;
@@ -30,6 +30,7 @@ pub struct Recheck {
 
 impl Command for Recheck {
     const NAME: &'static str = "recheck";
+    const TOOL: Tool = Tool::Always;
     type Output = Outcome;
 
     async fn run(self, context: &Context) -> Result<Outcome, Failure> {

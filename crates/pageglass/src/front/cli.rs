@@ -13,15 +13,17 @@ use pageglass_model::Failure;
 use pageglass_model::text::acts_on_terminal;
 use tokio_util::sync::CancellationToken;
 
-use super::mcp;
 use super::progress_bar::Bar;
-use crate::command::Exit;
+use super::{mcp, pipe};
+use crate::command::{Exit, usage_failure};
 use crate::commands;
 use crate::context::{Browser, Context};
 use crate::dispatch::{Reply, dispatch};
+use crate::session::{Dialogs, Session, Verdicts};
 use crate::store::Store;
 
 const DEFAULT_BUDGET: usize = 4000;
+const DEFAULT_PAGE_SECONDS: u64 = 180;
 const ORIGINS: &str = "allow_origin";
 
 /// Browser QA: what is wrong with a page, at which widths, and which source line does it
@@ -53,9 +55,17 @@ struct Globals {
     #[arg(long, global = true, value_name = "PATH", env = discover::SETTING)]
     chromium: Option<PathBuf>,
 
-    /// The longest that one page may take
-    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 180, value_parser = clap::value_parser!(u64).range(1..=86_400))]
-    timeout: u64,
+    /// The longest that a page's audit, a verb or a wait may take [default: 180, 30 and 10]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: Option<u64>,
+
+    /// With off, an action returns at once, and does not say what changed
+    #[arg(long, global = true, value_enum, default_value_t)]
+    verdict: Verdicts,
+
+    /// How a new browser answers alert, confirm and prompt
+    #[arg(long, global = true, value_enum, default_value_t)]
+    dialog: Dialogs,
 
     /// The size limit of a text or MCP reply
     #[arg(long, global = true, value_name = "BYTES", default_value_t = DEFAULT_BUDGET)]
@@ -74,8 +84,7 @@ pub fn definition() -> clap::Command {
     let program = Globals::command();
     let origins: Vec<Arg> =
         program.get_arguments().filter(|flag| flag.get_id() == ORIGINS).cloned().collect();
-    let mcp = clap::Command::new("mcp").about("Serve the commands as MCP tools, on stdin and stdout");
-    let verbs = commands::TABLE.iter().map(|spec| (spec.flags)()).chain([mcp]);
+    let verbs = commands::all().map(|spec| (spec.flags)()).chain([pipe::definition(), mcp::definition()]);
     program.subcommands(verbs.map(|verb| verb.args(&origins))).subcommand(
         clap::Command::new("licenses").about("Print the notices of the third-party scripts in this binary"),
     )
@@ -111,20 +120,6 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-/// clap's complaint as one sentence, with its tip as the next step.
-fn usage_failure(error: &clap::Error) -> Failure {
-    let rendered = error.render().to_string();
-    let mut paragraphs = rendered.split("\n\n").map(pageglass_model::text::plain);
-    let cause = paragraphs.next().unwrap_or_default();
-    let tip = paragraphs.find_map(|paragraph| {
-        Some(format!("Tip: {}. ", paragraph.strip_prefix("tip: ")?.split(" tip: ").next()?))
-    });
-    Failure::new(
-        cause.trim_start_matches("error: "),
-        format!("{}Add --help to see the usage.", tip.unwrap_or_default()),
-    )
-}
-
 fn run(globals: &Globals, matches: &ArgMatches, format: Format) -> Result<Exit, Failure> {
     let (verb, flags) = matches.subcommand().unwrap_or(("", matches));
     if verb == "licenses" {
@@ -142,17 +137,20 @@ fn run(globals: &Globals, matches: &ArgMatches, format: Format) -> Result<Exit, 
         let cancel = cancel_on_signal();
         let exit = match commands::find(verb) {
             Some(spec) => {
-                let call = (spec.from_flags)(flags).map_err(|error| usage_failure(&error))?;
+                let call = (spec.from_flags)(flags)?;
                 let bar = Bar::start();
                 context.on_progress = Arc::new(bar.listener());
                 let reply = dispatch(call, &context, &cancel).await;
                 bar.clear().await;
                 Ok(print(&reply, format, globals.budget))
             }
+            None if verb == "pipe" => Ok(pipe::serve(&context, &cancel).await),
             None => {
-                Ok(mcp::serve(Context { confined: true, ..context.clone() }, globals.budget, cancel).await)
+                Ok(mcp::serve(flags, Context { confined: true, ..context.clone() }, globals.budget, cancel)
+                    .await)
             }
         };
+        context.session.lock().await.close();
         context.browser.close().await;
         exit
     });
@@ -171,7 +169,10 @@ fn context(globals: &Globals) -> Result<Context, Failure> {
         confined: false,
         lockdown: globals.lockdown,
         allow_origin: globals.allow_origin.clone(),
-        page_deadline: Duration::from_secs(globals.timeout),
+        page_deadline: Duration::from_secs(globals.timeout.unwrap_or(DEFAULT_PAGE_SECONDS)),
+        timeout: globals.timeout.map(Duration::from_secs),
+        checks_verdicts: globals.verdict == Verdicts::Auto,
+        session: Arc::new(Session::new(globals.dialog).into()),
         browser: Arc::new(Browser::new(globals.chromium.clone())),
         on_progress: Arc::new(drop),
     })
@@ -216,7 +217,7 @@ fn print(reply: &Reply, format: Format, budget: usize) -> Exit {
 }
 
 /// JSON escapes only the first 32 control characters, and a terminal obeys others too.
-fn json_line(value: &serde_json::Value) -> String {
+pub(super) fn json_line(value: &serde_json::Value) -> String {
     let mut line = String::new();
     for letter in value.to_string().chars() {
         match acts_on_terminal(letter) {

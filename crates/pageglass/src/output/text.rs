@@ -59,8 +59,29 @@ impl Text {
         self.0.iter().map(|(_, words)| words.len()).sum()
     }
 
-    pub fn redacted(self) -> Self {
-        Self(self.0.into_iter().map(|(tone, words)| (tone, Redactor::default().text(&words))).collect())
+    pub fn append(&mut self, more: Self) -> &mut Self {
+        self.0.extend(more.0);
+        self
+    }
+
+    /// Its start, if the whole is over the budget.
+    pub fn cut(mut self, budget: usize) -> Self {
+        const NOTE: &str = "… (cut: raise --budget, or use --json)";
+        if self.bytes() <= budget {
+            return self;
+        }
+        let mut room = budget.saturating_sub(NOTE.len() + 1);
+        for (_, words) in &mut self.0 {
+            let fits = words.len() <= room;
+            words.truncate(words.floor_char_boundary(room));
+            room = if fits { room - words.len() } else { 0 };
+        }
+        self.line(Tone::Faint, NOTE);
+        self
+    }
+
+    pub fn redacted(self, redactor: &Redactor) -> Self {
+        Self(self.0.into_iter().map(|(tone, words)| (tone, redactor.text(&words))).collect())
     }
 
     pub fn plain(&self) -> String {

@@ -4,16 +4,20 @@
 
 pub mod support;
 
+mod acting;
 mod bad_input;
+mod browsers;
 mod causes;
 mod commands;
 mod contract;
 mod demo;
 mod files;
+mod flows;
 mod ids;
 #[cfg(target_os = "linux")]
 mod lifetime;
 mod lockdown;
+mod observing;
 mod reach;
 mod readiness;
 mod recheck;

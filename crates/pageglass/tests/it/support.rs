@@ -1,10 +1,12 @@
 //! What tests share: a folder to run pageglass in, a server for it to audit, and pages to serve.
 
+mod pipe;
 mod project;
 mod server;
 
 use std::time::{Duration, Instant};
 
+pub use pipe::{Pipe, uid_in};
 pub use project::{Outcome, Project, Running};
 use serde_json::Value;
 pub use server::{Response, Server};

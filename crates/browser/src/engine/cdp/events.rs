@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::remote::{console_text, frame_at, is_ours, stack_in, stack_of, thrown_text};
 use super::text_of;
 use crate::engine::FrameId;
-use crate::journal::Event;
+use crate::journal::{Event, Incident};
 
 const MAX_URL_LENGTH: usize = 4000;
 
@@ -17,12 +17,17 @@ pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> 
     let id = || text_of(&params["requestId"]);
     let exception_id = |id: &Value| format!("{session} {id}");
     Some(match method {
+        "Page.frameRequestedNavigation" if in_top_frame && params["disposition"] == "currentTab" => {
+            Event::NavigationRequested
+        }
         "Page.frameStartedLoading" if in_top_frame => Event::NavigationStarted,
         "Page.frameStoppedLoading" if in_top_frame => Event::LoadingStopped,
         "Page.frameNavigated" if params["frame"]["id"] == *top.0 => {
             let frame = &params["frame"];
+            // The browser's error page has an address of its own, which nobody asked for.
             Event::Committed {
-                url: text_of(&frame["url"]) + frame["urlFragment"].as_str().unwrap_or_default(),
+                url: text_of(frame.get("unreachableUrl").unwrap_or(&frame["url"]))
+                    + frame["urlFragment"].as_str().unwrap_or_default(),
             }
         }
         "Page.navigatedWithinDocument" if in_top_frame => Event::Rerouted { url: text_of(&params["url"]) },
@@ -32,19 +37,26 @@ pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> 
                 headers.flat_map(|(name, value)| secrets_in_header(name, &text_of(value))).collect(),
             )
         }
-        "Page.javascriptDialogOpening" => Event::Dialog,
+        "Page.javascriptDialogClosed" => Event::DialogClosed,
+        "Page.fileChooserOpened" => Event::Incident(Incident::FileChooser),
+        "Page.downloadWillBegin" => {
+            Event::Incident(Incident::Download(shorten(params["suggestedFilename"].as_str()?, 200)))
+        }
         "Network.requestWillBeSent" => {
             let request = request(params)?;
             Event::RequestStarted {
                 id: id(),
                 is_top_document: in_top_frame && request.kind == ResourceKind::Document,
+                redirect_status: params["redirectResponse"]["status"]
+                    .as_u64()
+                    .and_then(|code| code.try_into().ok()),
                 request,
             }
         }
         "Network.webSocketCreated" => {
             let mut request = Request::new(text_of(&params["url"]), "GET".into(), ResourceKind::Stream);
             request.initiator = stack_of(&params["initiator"]["stack"]);
-            Event::RequestStarted { id: id(), request, is_top_document: false }
+            Event::RequestStarted { id: id(), request, is_top_document: false, redirect_status: None }
         }
         "Network.responseReceived" | "Network.webSocketHandshakeResponseReceived" => {
             let response = &params["response"];

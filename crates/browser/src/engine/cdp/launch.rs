@@ -9,6 +9,7 @@ use pageglass_model::text::{plain, shorten};
 use serde_json::json;
 use tokio::process::Command;
 
+use super::targets::Targets;
 use super::{BROWSER_DEADLINE, Chromium, ask_browser, text_of};
 use crate::process::ProcessTree;
 use crate::scratch::Scratch;
@@ -82,7 +83,12 @@ pub async fn launch(program: &Path) -> Result<Chromium, Failure> {
             last_words.map_or("it did not answer as Chromium".into(), |line| shorten(&plain(line), 300)),
         ));
     };
-    Ok(Chromium { connection, version: text_of(&about["product"]), owned: Some((processes, profile)).into() })
+    Ok(Chromium {
+        targets: Targets::watch(&connection),
+        connection,
+        version: text_of(&about["product"]),
+        owned: Some((processes, profile)).into(),
+    })
 }
 
 fn command(program: &Path, profile: &Scratch) -> Command {

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use pageglass_model::text::shorten;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::tab::Setup;
 use super::{events, text_of};
-use crate::engine::{FrameId, World};
-use crate::journal::{Event, Journal};
+use crate::engine::{DialogPolicy, FrameId, World};
+use crate::journal::{Dialog, Event, Journal};
 use crate::transport::{Connection, Listener, parse};
 use crate::{Error, locked};
 
@@ -19,7 +21,7 @@ pub struct Sessions {
     pub journal: Journal,
     pub top_session: String,
     pub top_frame: FrameId,
-    pub preload: Vec<(World, &'static str)>,
+    pub setup: Setup,
     pub known: Mutex<Known>,
 }
 
@@ -29,6 +31,12 @@ pub struct Known {
     frame_sessions: HashMap<FrameId, String>,
     /// The id of each frame's isolated context, until the frame navigates.
     pub contexts: HashMap<FrameId, i64>,
+    /// The same for the page's own world.
+    pub page_contexts: HashMap<FrameId, i64>,
+    /// The session whose dialog waits for an answer.
+    pub dialog_session: Option<String>,
+    /// The session and the node of the file input that last asked for files.
+    pub file_chooser: Option<(String, Value)>,
 }
 
 impl Sessions {
@@ -59,7 +67,7 @@ impl Sessions {
         if has_documents {
             send("Page.enable", json!({}));
             send("Log.enable", json!({}));
-            for (world, source) in &self.preload {
+            for (world, source) in &self.setup.preload {
                 let mut script = json!({ "source": source });
                 if *world == World::Isolated {
                     script["worldName"] = WORLD_NAME.into();
@@ -91,6 +99,28 @@ impl Sessions {
         self.prepare(&session, is_frame);
     }
 
+    /// Answered from here, since the page and every call to it stand still until then.
+    fn meet_dialog(&self, session: &str, params: &Value) {
+        let kind = text_of(&params["type"]);
+        let policy = self.setup.driving.as_ref().map(|driving| locked(&driving.dialogs).clone());
+        let (accepted, reply) = match policy {
+            Some(DialogPolicy::Accept(reply)) => (Some(true), reply),
+            Some(DialogPolicy::Dismiss) => (Some(false), None),
+            Some(DialogPolicy::Manual) => (None, None),
+            None => (Some(kind == "beforeunload"), None),
+        };
+        match accepted {
+            Some(accept) => {
+                let reply = reply.unwrap_or_else(|| text_of(&params["defaultPrompt"]));
+                let answer = json!({ "accept": accept, "promptText": reply });
+                self.connection.send(Some(session), "Page.handleJavaScriptDialog", answer);
+            }
+            None => locked(&self.known).dialog_session = Some(session.to_owned()),
+        }
+        let message = shorten(params["message"].as_str().unwrap_or_default(), 300);
+        self.journal.record(Event::Dialog(Dialog { kind, message, accepted }));
+    }
+
     fn detach(&self, session: &str) {
         let mut known = locked(&self.known);
         known.children.retain(|child| child != session);
@@ -108,14 +138,23 @@ impl Listener for Sessions {
             "Page.frameNavigated" => {
                 locked(&self.known).contexts.remove(&FrameId(text_of(&params["frame"]["id"])));
             }
-            "Page.javascriptDialogOpening" => {
-                let accept = params["type"] == "beforeunload";
-                self.connection.send(
-                    Some(session),
-                    "Page.handleJavaScriptDialog",
-                    json!({ "accept": accept }),
-                );
+            "Runtime.executionContextCreated" if params["context"]["auxData"]["isDefault"] == true => {
+                let frame = FrameId(text_of(&params["context"]["auxData"]["frameId"]));
+                locked(&self.known)
+                    .page_contexts
+                    .extend(params["context"]["id"].as_i64().map(|id| (frame, id)));
             }
+            "Page.frameDetached" if params["reason"] == "remove" => {
+                let (frame, mut known) = (FrameId(text_of(&params["frameId"])), locked(&self.known));
+                known.contexts.remove(&frame);
+                known.page_contexts.remove(&frame);
+                known.frame_sessions.remove(&frame);
+            }
+            "Page.fileChooserOpened" => {
+                locked(&self.known).file_chooser =
+                    Some((session.to_owned(), params["backendNodeId"].clone()));
+            }
+            "Page.javascriptDialogOpening" => self.meet_dialog(session, &params),
             "Inspector.targetCrashed" if session == self.top_session => {
                 self.journal.record(Event::Died(Error::Crashed))
             }

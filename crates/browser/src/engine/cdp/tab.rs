@@ -9,8 +9,10 @@ use pageglass_model::{Rect, Viewport};
 use serde_json::{Value, json};
 
 use super::sessions::{Sessions, WORLD_NAME};
+use super::targets::Targets;
 use super::{ask_browser, resources, text_of};
-use crate::engine::{Fetched, FrameId, Key, Navigation, Tab, TabOptions};
+use crate::engine::{Driving, Fetched, FrameId, Navigation, Tab, World};
+use crate::journal::{Journal, State};
 use crate::transport::{Connection, parse};
 use crate::{Error, Result, locked};
 
@@ -20,6 +22,7 @@ const CALL_DEADLINE: Duration = Duration::from_secs(90);
 /// A browser context. Disposing of it ends even a page that hangs, and every popup that it opened.
 pub struct Context {
     pub connection: Connection,
+    pub targets: Arc<Targets>,
     pub id: String,
 }
 
@@ -29,55 +32,85 @@ impl Drop for Context {
     }
 }
 
+/// What the tabs of one context have in common.
+#[derive(Clone)]
+pub struct Setup {
+    pub context: Arc<Context>,
+    pub preload: Vec<(World, &'static str)>,
+    pub driving: Option<Driving>,
+}
+
 pub struct CdpTab {
     pub(super) sessions: Arc<Sessions>,
-    _context: Context,
 }
 
 impl Drop for CdpTab {
     fn drop(&mut self) {
         self.sessions.stop();
+        if self.sessions.setup.driving.is_some() {
+            let target = json!({ "targetId": self.sessions.top_frame.0 });
+            self.sessions.connection.send(None, "Target.closeTarget", target);
+        }
     }
 }
 
 impl CdpTab {
-    pub async fn open(context: Context, options: TabOptions) -> Result<Self> {
-        let connection = context.connection.clone();
-        connection.send(
-            None,
-            "Browser.setDownloadBehavior",
-            json!({ "behavior": "deny", "browserContextId": context.id }),
-        );
-        let blank = json!({ "url": "about:blank", "browserContextId": context.id });
-        let target = text_of(&ask_browser(&connection, "Target.createTarget", blank).await?["targetId"]);
-        let attached =
-            ask_browser(&connection, "Target.attachToTarget", json!({ "targetId": target, "flatten": true }))
-                .await?;
-        let sessions = Arc::new(Sessions {
-            connection,
-            journal: options.journal,
-            top_session: text_of(&attached["sessionId"]),
-            top_frame: FrameId(target),
-            preload: options.preload,
-            known: Default::default(),
-        });
-        sessions.prepare(&sessions.top_session, true);
-        let tab = Self { sessions, _context: context };
-        let focused = tab.call_top("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-        tokio::try_join!(focused, tab.set_viewport(options.viewport))?;
-        Ok(tab)
+    pub async fn open(setup: Setup, journal: Journal) -> Result<Self> {
+        let connection = &setup.context.connection;
+        let blank = json!({ "url": "about:blank", "browserContextId": setup.context.id });
+        let target = text_of(&ask_browser(connection, "Target.createTarget", blank).await?["targetId"]);
+        let attach = json!({ "targetId": target, "flatten": true });
+        let attached = ask_browser(connection, "Target.attachToTarget", attach).await?;
+        Ok(Self::attached(setup, journal, text_of(&attached["sessionId"]), FrameId(target)))
     }
 
-    pub(super) async fn call(&self, session: &str, method: &str, params: Value) -> Result<Value> {
-        tokio::select! {
-            reply = self.sessions.connection.call(Some(session), method, params) => parse(reply?.get()),
-            death = self.sessions.journal.death() => Err(death),
-            () = tokio::time::sleep(CALL_DEADLINE) => Err(Error::Unresponsive(CALL_DEADLINE.as_secs())),
+    pub fn attached(setup: Setup, journal: Journal, top_session: String, top_frame: FrameId) -> Self {
+        let connection = setup.context.connection.clone();
+        let sessions = Arc::new(Sessions {
+            connection,
+            journal,
+            top_session,
+            top_frame,
+            setup,
+            known: Default::default(),
+        });
+        let focused = json!({ "enabled": true });
+        sessions.connection.send(Some(&sessions.top_session), "Emulation.setFocusEmulationEnabled", focused);
+        if sessions.setup.driving.is_some() {
+            sessions.setup.context.targets.follow(&sessions);
+        }
+        sessions.prepare(&sessions.top_session, true);
+        Self { sessions }
+    }
+
+    /// Sends at once, so that several calls can be under way together, and waits when polled.
+    pub(super) fn call(
+        &self,
+        session: &str,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<Value>> + use<> {
+        let journal = self.sessions.journal.clone();
+        // A call that a dialog holds up would run once it is answered, long after it was given up on.
+        let halted = journal.read(State::halt);
+        let reply =
+            halted.map_or_else(|| Ok(self.sessions.connection.call(Some(session), method, params)), Err);
+        async move {
+            tokio::select! {
+                biased;
+                reply = reply? => parse(reply?.get()),
+                halt = journal.halt() => Err(halt),
+                () = tokio::time::sleep(CALL_DEADLINE) => Err(Error::Unresponsive(CALL_DEADLINE.as_secs())),
+            }
         }
     }
 
-    async fn call_top(&self, method: &str, params: Value) -> Result<Value> {
-        self.call(&self.sessions.top_session, method, params).await
+    pub(super) fn call_top(
+        &self,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<Value>> + use<> {
+        self.call(&self.sessions.top_session, method, params)
     }
 
     async fn context_of(&self, session: &str, frame: &FrameId) -> Result<i64> {
@@ -175,11 +208,5 @@ impl Tab for CdpTab {
 
     async fn fetch(&self, frame: &FrameId, url: &str) -> Result<Option<Fetched>> {
         resources::fetch(self, frame, url).await
-    }
-
-    async fn key(&self, key: Key, down: bool) -> Result<()> {
-        let kind = if down { "rawKeyDown" } else { "keyUp" };
-        let event = json!({ "type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.legacy_code });
-        self.call_top("Input.dispatchKeyEvent", event).await.map(drop)
     }
 }

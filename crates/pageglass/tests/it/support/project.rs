@@ -66,15 +66,20 @@ impl Project {
         names.filter(|name| name != ".gitignore").collect()
     }
 
-    /// Starts any program here, with this project's environment.
-    pub fn spawn(&self, program: &str, arguments: &[&str]) -> Running {
-        let (stdout, stderr) = (tempfile::tempfile().unwrap(), tempfile::tempfile().unwrap());
+    /// Any program, to be run here with this project's environment.
+    pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         for name in ["PAGEGLASS_STORE", "PAGEGLASS_TRANSPORT", "CLICOLOR_FORCE", "NO_COLOR"] {
             command.env_remove(name);
         }
         command.args(arguments).current_dir(&self.folder).env("TMPDIR", self.temp_dir());
         command.envs(self.variables.iter().cloned()).stdin(Stdio::null());
+        command
+    }
+
+    pub fn spawn(&self, program: &str, arguments: &[&str]) -> Running {
+        let (stdout, stderr) = (tempfile::tempfile().unwrap(), tempfile::tempfile().unwrap());
+        let mut command = self.command(program, arguments);
         command.stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
         let child = command.spawn().unwrap_or_else(|error| panic!("cannot start {program}: {error}"));
         Running { child, stdout, stderr }

@@ -1,0 +1,184 @@
+// Finds the point at which a person could press an element, or what keeps them from it.
+
+import { heightOf, shifted, widthOf } from "../core/area.js";
+import { flatClosest, flatContains, flatParent, stackAt, topmostElementAt } from "../core/tree.js";
+import { nextFrame } from "../load/still.js";
+import { frameContentArea } from "../probes/frames.js";
+import { Approach } from "./approach.js";
+import { boxesOf, isOnDisplay } from "./rendered.js";
+import { fieldLabels, isDisabled } from "./semantics.js";
+import { briefOf } from "./snapshot.js";
+import { elementWithUid, liveElement } from "./uids.js";
+
+/** @import { Obstacle } from "./approach.js" */
+
+/** @typedef {{ x: number, y: number, scrolled: boolean } | Obstacle} Aimed */
+
+/** For something that slides or fades in. */
+const LONGEST_MOTION_MS = 1000;
+/** Shares of a box's width and height: its middle first, then around it. */
+const AIM_POINTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => [x, y]));
+/** Where in the viewport to put the element, to get it out from under a fixed bar. */
+const AIM_HEIGHTS = [0.5, 0.85, 0.15];
+
+/**
+ * Whether a press on `hit` counts as one on `target`.
+ * @type {(target: Element, hit: Element | null) => boolean}
+ */
+export function reaches(target, hit) {
+  if (!hit) return false;
+  if (flatContains(target, hit)) return true;
+  const control = flatClosest(hit, "label,a[href],button,input,select,textarea");
+  if (control instanceof HTMLLabelElement) return control.control === target || flatContains(control, target);
+  if (target instanceof HTMLLabelElement && target.control === hit) return true;
+  // An icon that lets presses through to its button.
+  return control !== null && flatContains(control, target) && flatContains(hit, target);
+}
+
+/**
+ * The whole banner or dialog, not the word in it that lies over the target.
+ * @type {(hit: Element, target: Element) => Element}
+ */
+export function coverAround(hit, target) {
+  let cover = hit;
+  for (let node = /** @type {Element | null} */ (hit); node && !flatContains(node, target); node = flatParent(node)) {
+    if (/^(fixed|absolute|sticky)$/.test(getComputedStyle(node).position)) cover = node;
+  }
+  return cover;
+}
+
+/** @type {(target: Element, x: number, y: number) => Obstacle} */
+function obstacleAt(target, x, y) {
+  const hit = topmostElementAt(x, y);
+  if (!stackAt(x, y).some((element) => flatContains(target, element))) {
+    const modal = [...document.querySelectorAll("dialog:modal")].findLast((open) => !flatContains(open, target));
+    if (modal && !flatClosest(target, "dialog:modal")) return { obstacle: "covered", by: briefOf(modal) };
+    for (let node = /** @type {Element | null} */ (target); node; node = flatParent(node)) {
+      const { clipPath, clip, contain } = getComputedStyle(node);
+      const hasClip = clipPath !== "none" || clip !== "auto" || /paint|content|strict/.test(contain);
+      if (hasClip && !stackAt(x, y).includes(node)) return { obstacle: "clipped", by: briefOf(node) };
+    }
+    const isInert = flatClosest(target, "[inert]") || getComputedStyle(target).pointerEvents === "none";
+    if (isInert && (!hit || flatContains(hit, target))) return { obstacle: "inert" };
+  }
+  return hit ? { obstacle: "covered", by: briefOf(coverAround(hit, target)) } : { obstacle: "off_screen" };
+}
+
+/**
+ * A card's middle may hold a button of its own, which would take the press.
+ * @type {(target: Element, hit: Element | null) => boolean}
+ */
+function isOnInnerControl(target, hit) {
+  const control = hit && flatClosest(hit, "a[href],button,input,select,textarea");
+  return control !== null && control !== target && flatContains(target, control);
+}
+
+/** @type {(target: Element, approach: Approach, forces: boolean) => Aimed} */
+function aimWith(target, approach, forces) {
+  /** @type {Obstacle | null} */
+  let first = null;
+  for (const height of [null, ...AIM_HEIGHTS]) {
+    approach.scroll(height);
+    const areas = approach.shown();
+    if (!Array.isArray(areas)) {
+      first ??= areas;
+      break;
+    }
+    const points = areas.flatMap((area) =>
+      AIM_POINTS.map(([x, y]) => [area.left + widthOf(area) * x, area.top + heightOf(area) * y]),
+    );
+    /** @type {(test: (hit: Element | null) => boolean) => number[] | undefined} */
+    const pointWhere = (test) => points.find(([x, y]) => test(topmostElementAt(x, y)));
+    const [x, y] =
+      pointWhere((hit) => reaches(target, hit) && !isOnInnerControl(target, hit)) ??
+      pointWhere((hit) => reaches(target, hit)) ??
+      [];
+    if (x !== undefined) return { x, y, scrolled: approach.hasScrolled };
+    if (forces) return { x: points[0][0], y: points[0][1], scrolled: approach.hasScrolled };
+    first ??= obstacleAt(target, points[0][0], points[0][1]);
+  }
+  approach.undo();
+  return first ?? { obstacle: "off_screen" };
+}
+
+/** @type {(element: Element) => Promise<void>} */
+async function endOfMotion(element) {
+  const end = performance.now() + LONGEST_MOTION_MS;
+  const isMoving = () =>
+    movingAnimations().some(({ effect }) => {
+      const moved = effect instanceof KeyframeEffect && effect.target;
+      return moved && flatContains(moved, element);
+    });
+  while (isMoving() && performance.now() < end) await nextFrame();
+}
+
+/** Those that will end, and that do more than tint. */
+export const movingAnimations = () =>
+  document.getAnimations().filter(({ playState, effect, timeline }) => {
+    if (playState !== "running" || !(effect instanceof KeyframeEffect) || !(timeline instanceof DocumentTimeline)) {
+      return false;
+    }
+    const { endTime, localTime } = effect.getComputedTiming();
+    const moves = (/** @type {string} */ name) =>
+      !/^(offset|computedOffset|easing|composite)$|color|shadow|background|outline|filter|fill|stroke/i.test(name);
+    const isBrief = Number(endTime) - Number(localTime) <= LONGEST_MOTION_MS;
+    return isBrief && effect.getKeyframes().some((frame) => Object.keys(frame).some(moves));
+  });
+
+/**
+ * With `forces`, a cover is no obstacle.
+ * @type {(uid: number, needsEnabled: boolean, forces: boolean) => Promise<Aimed>}
+ */
+export async function aimAt(uid, needsEnabled, forces) {
+  const target = liveElement(uid);
+  if (target) await endOfMotion(target);
+  if (!target?.isConnected) return { obstacle: "gone" };
+  if (needsEnabled && isDisabled(target)) return { obstacle: "disabled" };
+  /** @type {Aimed | null} */
+  let refusal = null;
+  // A restyled checkbox is hidden or tiny, and is pressed through its label.
+  const labels = target.matches("input:is([type=checkbox],[type=radio],[type=file])") ? fieldLabels(target) : [];
+  for (const face of [target, ...labels].filter(isOnDisplay)) {
+    const aimed = aimWith(target, new Approach(face, () => boxesOf(face)), forces);
+    if (!("obstacle" in aimed)) return aimed;
+    refusal ??= aimed;
+  }
+  return refusal ?? hiddenBy(target);
+}
+
+/** @type {(target: Element) => Obstacle} */
+function hiddenBy(target) {
+  let hider = target;
+  for (let node = flatParent(target); node; node = flatParent(node)) {
+    const { display, visibility } = getComputedStyle(node);
+    if (display === "none" || visibility !== "visible" || node.matches("details:not([open])")) hider = node;
+  }
+  return hider === target ? { obstacle: "hidden" } : { obstacle: "hidden", by: briefOf(hider) };
+}
+
+/**
+ * Carries a point of a frame's viewport out into this document's.
+ * @type {(uid: number, x: number, y: number) => Aimed}
+ */
+export function aimThroughFrame(uid, x, y) {
+  const frame = /** @type {HTMLElement} */ (elementWithUid(uid));
+  const spot = () => {
+    const { left, top } = frameContentArea(frame);
+    const scale = frame.getBoundingClientRect().width / frame.offsetWidth || 1;
+    return [shifted({ left: -1, top: -1, right: 1, bottom: 1 }, left + x * scale, top + y * scale)];
+  };
+  return aimWith(frame, new Approach(frame, spot), false);
+}
+
+/**
+ * Brings an element into view, whether or not something lies over it.
+ * @type {(uid: number) => Obstacle | null}
+ */
+export function scrollToElement(uid) {
+  const element = elementWithUid(uid);
+  if (!isOnDisplay(element)) return hiddenBy(element);
+  const approach = new Approach(element, () => boxesOf(element));
+  approach.scroll(0.5);
+  const areas = approach.shown();
+  return Array.isArray(areas) ? null : areas;
+}

@@ -1,0 +1,43 @@
+// What Rust can call to drive a page.
+
+import { nextFrame } from "../load/still.js";
+import { aimAt, aimThroughFrame, scrollToElement } from "./aim.js";
+import { chooseOptions, controlFor, focusElement, pickValue, readField } from "./fields.js";
+import { findElements, frameOwners, textOf } from "./find.js";
+import { scrollPane } from "./panes.js";
+import { READING_FUNCTIONS } from "./reading.js";
+import { snapshot } from "./snapshot.js";
+import { firstFreeUid, numberFrom } from "./uids.js";
+import { beginWitness, endWitness, receipt, restAfterAction } from "./witness.js";
+
+/** @type {Record<string, (...args: never[]) => unknown>} */
+const DRIVING_FUNCTIONS = {
+  ...READING_FUNCTIONS,
+  aimAt,
+  aimThroughFrame,
+  beginWitness,
+  chooseOptions,
+  controlFor,
+  endWitness,
+  findElements,
+  focusElement,
+  frameOwners,
+  nextFrame,
+  pickValue,
+  readField,
+  receipt,
+  restAfterAction,
+  scrollPane,
+  scrollToElement,
+  snapshot,
+  textOf,
+};
+
+/**
+ * Any of them may give out uids, so each is told the first free one and returns the next.
+ * @type {(firstUid: number, name: string, args: never[]) => Promise<[unknown, number]>}
+ */
+export async function drive(firstUid, name, args) {
+  numberFrom(firstUid);
+  return [(await DRIVING_FUNCTIONS[name](...args)) ?? null, firstFreeUid()];
+}

@@ -1,0 +1,116 @@
+// Scrolls towards an element as a person could: never inside a box that hides its overflow.
+
+import { centreOf, encloses, heightOf, intersect, viewportArea, widthOf } from "../core/area.js";
+import { pageScroller } from "../core/clip.js";
+import { clips, hides, readStyle, scrolls } from "../core/style.js";
+import { flatParent } from "../core/tree.js";
+import { briefOf } from "./snapshot.js";
+
+/** @import { Area } from "../core/area.js" */
+/** @import { Style } from "../core/style.js" */
+/** @import { Brief } from "./snapshot.js" */
+
+/** @typedef {{ obstacle: string, by?: Brief }} Obstacle */
+/** @typedef {{ element: Element, style: Style }} Holder */
+
+/** @type {(element: Element) => Style} */
+function styleNow(element) {
+  const computed = getComputedStyle(element);
+  return readStyle(element, computed, computed.display);
+}
+
+/** The element whose overflow is the viewport's. */
+const viewportOwner = () =>
+  clips(styleNow(document.documentElement)) ? document.documentElement : (document.body ?? document.documentElement);
+
+/**
+ * The boxes that clip or scroll the element, innermost first, and whether it stays put as the page scrolls.
+ * @type {(element: Element) => { holders: Holder[], isPinned: boolean }}
+ */
+export function holdersOf(element) {
+  const [holders, owner] = [/** @type {Holder[]} */ ([]), viewportOwner()];
+  let { position } = styleNow(element);
+  for (let inner = element, outer = flatParent(inner); outer; inner = outer, outer = flatParent(outer)) {
+    if (inner.matches(":modal,:popover-open")) break;
+    const style = styleNow(outer);
+    const escapes = position === "fixed" || (position === "absolute" && style.position === "static");
+    if (escapes && !style.holdsFixed) continue;
+    position = style.position;
+    if (clips(style) && outer !== owner && outer !== document.documentElement) holders.push({ element: outer, style });
+  }
+  return { holders, isPinned: position === "fixed" };
+}
+
+/** @type {(holder: Holder) => Area} */
+function portOf({ element, style }) {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const [wide, tall] = [style.overflowX === "visible", style.overflowY === "visible"];
+  return {
+    left: wide ? -Infinity : left,
+    right: wide ? Infinity : right,
+    top: tall ? -Infinity : top,
+    bottom: tall ? Infinity : bottom,
+  };
+}
+
+/** @type {(area: Area) => boolean} */
+const isPressable = (area) => widthOf(area) >= 1 && heightOf(area) >= 1;
+
+/** Scrolls towards an area, and can take it all back. */
+export class Approach {
+  /** @type {Map<Element, [number, number]>} */
+  origins = new Map();
+
+  /**
+   * @param {Element} element
+   * @param {() => Area[]} locate
+   */
+  constructor(element, locate) {
+    const { holders, isPinned } = holdersOf(element);
+    this.holders = holders;
+    this.isPinned = isPinned;
+    this.locate = locate;
+  }
+
+  /** @param {number | null} height With none, what is in view already stays where it is. */
+  scroll(height) {
+    for (const holder of this.holders) {
+      const { overflowX, overflowY } = holder.style;
+      this.scrollOne(holder.element, portOf(holder), [scrolls(overflowX), scrolls(overflowY)], height);
+    }
+    const { overflowX, overflowY } = getComputedStyle(viewportOwner());
+    if (!this.isPinned) this.scrollOne(pageScroller(), viewportArea(), [!hides(overflowX), !hides(overflowY)], height);
+  }
+
+  /** @type {(scroller: Element, port: Area, moves: boolean[], height: number | null) => void} */
+  scrollOne(scroller, port, [movesX, movesY], height) {
+    const [area] = this.locate();
+    if (!area || (height === null && encloses(port, area))) return;
+    const [x, y] = centreOf(area);
+    const left = movesX && (area.left < port.left || area.right > port.right) ? x - centreOf(port)[0] : 0;
+    const top = movesY ? y - port.top - heightOf(port) * (height ?? 0.5) : 0;
+    if (!this.origins.has(scroller)) this.origins.set(scroller, [scroller.scrollLeft, scroller.scrollTop]);
+    scroller.scrollBy({ left, top, behavior: "instant" });
+  }
+
+  get hasScrolled() {
+    return [...this.origins].some(
+      ([{ scrollLeft, scrollTop }, [left, top]]) => scrollLeft !== left || scrollTop !== top,
+    );
+  }
+
+  undo() {
+    for (const [scroller, [left, top]] of this.origins) scroller.scrollTo({ left, top, behavior: "instant" });
+  }
+
+  /** @returns {Area[] | Obstacle} */
+  shown() {
+    let areas = this.locate();
+    for (const holder of this.holders) {
+      areas = areas.map((area) => intersect(area, portOf(holder))).filter(isPressable);
+      if (areas.length === 0) return { obstacle: "clipped", by: briefOf(holder.element) };
+    }
+    areas = areas.map((area) => intersect(area, viewportArea())).filter(isPressable);
+    return areas.length > 0 ? areas : { obstacle: "off_screen" };
+  }
+}

@@ -1,0 +1,142 @@
+// Watches one action: where its events went, and what it did that the accessibility tree does not show.
+
+import { pageScroller } from "../core/clip.js";
+import { mutations } from "../core/scene.js";
+import { flatContains, rootOf } from "../core/tree.js";
+import { askPage, nextFrame } from "../load/still.js";
+import { coverAround, movingAnimations, reaches } from "./aim.js";
+import { briefOf } from "./snapshot.js";
+import { liveElement } from "./uids.js";
+
+const PRESS_EVENTS = "pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu".split(" ");
+/** Marks that libraries put on whatever the pointer or the focus visits. */
+const PASSING_MARK = /focus|hover|ripple/i;
+/** A page that animates by script never has a still frame. */
+const LONGEST_CHURN_MS = 200;
+
+/**
+ * @typedef {object} Witness
+ * @property {Element | null} target
+ * @property {Element | null} receiver Where the first event went.
+ * @property {boolean} arrived
+ * @property {MutationRecord[]} records
+ * @property {boolean} scrolled
+ * @property {() => void} stop
+ */
+
+/** @type {Witness | null} */
+let witness = null;
+
+/**
+ * With `stop`, a press that something else gets at the last moment has no effect.
+ * @type {(uid: number | null, strays: "ignore" | "note" | "stop") => void}
+ */
+export function beginWitness(uid, strays) {
+  witness?.stop();
+  const ending = new AbortController();
+  const observer = new MutationObserver((records) => {
+    if (seen.records.length < 500) seen.records.push(...records.slice(0, 500));
+  });
+  const target = uid === null ? null : liveElement(uid);
+  const stop = () => {
+    ending.abort();
+    observer.disconnect();
+  };
+  /** @type {Witness} */
+  const seen = { target, receiver: null, arrived: false, records: [], scrolled: false, stop };
+  witness = seen;
+  for (const root of new Set([document, rootOf(target ?? document)])) {
+    observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
+  }
+  const options = { capture: true, signal: ending.signal };
+  const startedAt = pageScroller().scrollTop;
+  addEventListener(
+    "scroll",
+    (event) => (seen.scrolled ||= event.target === document && pageScroller().scrollTop !== startedAt),
+    options,
+  );
+  if (!target || strays === "ignore") return;
+  /** @type {(event: Event) => void} */
+  const guard = (event) => {
+    if (!event.isTrusted) return;
+    if (!seen.receiver) {
+      seen.receiver = event.composedPath().find((node) => node instanceof Element) ?? null;
+      seen.arrived = reaches(target, seen.receiver);
+    }
+    if (seen.arrived || strays === "note") return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of PRESS_EVENTS) addEventListener(type, guard, options);
+}
+
+/** @type {(value: string | null) => string | undefined} */
+const lastingPart = (value) =>
+  value
+    ?.split(/\s+/)
+    .filter((word) => word && !PASSING_MARK.test(word))
+    .join(" ");
+
+/** @type {(seen: Witness) => string | null} */
+function lastingChange({ records, target }) {
+  /** @type {Map<Node, Set<string>>} */
+  const judged = new Map();
+  for (const { target: node, attributeName: name, oldValue, addedNodes, removedNodes } of records) {
+    const element = node instanceof Element ? node : node.parentElement;
+    if (!element?.isConnected || element.closest("head") || PASSING_MARK.test(name ?? "")) continue;
+    const place = () => briefOf(element).selector;
+    if (name === null) {
+      const isDecoration =
+        target && flatContains(target, element) && ![...addedNodes].some((added) => added.textContent);
+      const lasts =
+        [...addedNodes].some((added) => added.isConnected) || [...removedNodes].some((gone) => !gone.isConnected);
+      const isRewrite =
+        addedNodes.length === 1 && removedNodes.length === 1 && addedNodes[0].isEqualNode(removedNodes[0]);
+      if (lasts && !isDecoration && !isRewrite) return `the content of ${place()}`;
+    } else if (!judged.get(element)?.has(name)) {
+      // The first record of an attribute has its value from before the action.
+      judged.set(element, (judged.get(element) ?? new Set()).add(name));
+      const isList = name === "class" || name === "style";
+      const [before, after] = [oldValue, element.getAttribute(name)].map((value) =>
+        lastingPart(value ?? (isList ? "" : null)),
+      );
+      if (before !== after) return `the ${name} attribute of ${place()}`;
+    }
+  }
+  return null;
+}
+
+/** Stops guarding, and says where the press went. */
+export function receipt() {
+  if (!witness) return { arrived: null };
+  const { target, receiver, arrived } = witness;
+  witness.arrived = true;
+  witness.receiver ??= target;
+  if (arrived || !target || !receiver) return { arrived };
+  return { arrived, by: briefOf(coverAround(receiver, target)) };
+}
+
+export function endWitness() {
+  const seen = witness;
+  witness = null;
+  seen?.stop();
+  return { markup: seen && lastingChange(seen), scrolled: seen?.scrolled ?? false };
+}
+
+/**
+ * Waits for what an action set off: short timers, transitions and the renders that follow them.
+ * @type {(deadline: number) => Promise<boolean>} Whether the page came to rest.
+ */
+export async function restAfterAction(deadline) {
+  const start = performance.now();
+  const state = () => `${mutations()} ${scrollX} ${scrollY}`;
+  for (let churn = 0; performance.now() - start < deadline; ) {
+    const [before, frameStart] = [state(), performance.now()];
+    await nextFrame();
+    const isChanging = state() !== before;
+    if (isChanging) churn += performance.now() - frameStart;
+    const isDue = askPage("timers");
+    if (!isDue && movingAnimations().length === 0 && (!isChanging || churn > LONGEST_CHURN_MS)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,106 @@
+//! Form controls and panes.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::locate::unless_gone;
+use super::{Located, Scope};
+use crate::journal::Event;
+use crate::{Page, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FieldKind {
+    Text,
+    /// A date, a colour or a slider, which has no caret.
+    Picked,
+    Select,
+    Checkbox,
+    Radio,
+    File,
+    Other,
+}
+
+/// An element's value and state. Actions and assertions both read through this.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Field {
+    pub kind: FieldKind,
+    /// Not masked. For a list, the labels of what is chosen.
+    pub value: Option<String>,
+    pub option_values: Vec<String>,
+    pub is_secret: bool,
+    /// Its name or id.
+    pub key: String,
+    pub takes_many: bool,
+    pub states: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Choice {
+    Made { chosen: Vec<String> },
+    NotOffered { missing: String, options: Vec<String> },
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Scrolled {
+    pub x: i64,
+    pub y: i64,
+    pub max_y: i64,
+}
+
+impl Field {
+    pub fn is(&self, state: &str) -> bool {
+        self.states.iter().any(|own| own == state)
+    }
+}
+
+impl Page {
+    /// The control that a label or a wrapper stands for, or else the element itself.
+    pub async fn control_for(&self, element: Located) -> Result<Located> {
+        let brief = self.drive(&element.scope.frame, "controlFor", json!([element.uid()])).await?;
+        Ok(Located { brief, ..element })
+    }
+
+    /// None once the element has left the page.
+    pub async fn field(&self, element: &Located) -> Result<Option<Field>> {
+        let field: Option<Field> =
+            unless_gone(self.ask(&element.scope.frame, "readField", json!([element.uid()])).await)?;
+        if let Some(Field { is_secret: true, value: Some(secret), .. }) = &field {
+            self.journal.record(Event::Secrets(vec![secret.clone()]));
+        }
+        Ok(field)
+    }
+
+    /// Whether it took the focus and kept it.
+    pub async fn focus(&self, element: &Located, selects_all: bool) -> Result<bool> {
+        self.ask(&element.scope.frame, "focusElement", json!([element.uid(), selects_all])).await
+    }
+
+    /// Whether the field can hold such a value.
+    pub async fn pick_value(&self, element: &Located, value: &str) -> Result<bool> {
+        self.ask(&element.scope.frame, "pickValue", json!([element.uid(), value])).await
+    }
+
+    pub async fn choose_options(&self, element: &Located, wanted: &[String]) -> Result<Choice> {
+        self.ask(&element.scope.frame, "chooseOptions", json!([element.uid(), wanted])).await
+    }
+
+    pub async fn set_files(&self, element: &Located, files: &[PathBuf]) -> Result<()> {
+        self.tab.set_files(&element.scope.frame, &element.expression(), files).await
+    }
+
+    /// Scrolls the pane around an element, or else the document's main one.
+    pub async fn scroll_pane(
+        &self,
+        scope: &Scope,
+        around: Option<&Located>,
+        direction: [i8; 2],
+        pixels: Option<u32>,
+    ) -> Result<Scrolled> {
+        let frame = around.map_or(&scope.frame, |element| &element.scope.frame);
+        self.ask(frame, "scrollPane", json!([around.map(Located::uid), direction, pixels])).await
+    }
+}

@@ -1,0 +1,159 @@
+use pageglass_browser::drive::Located;
+use pageglass_browser::engine::{Button, Modifiers, Pointer};
+use pageglass_browser::keyboard;
+use pageglass_model::Failure;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::command::Tool;
+use crate::context::Context;
+use crate::output::answer::Answer;
+use crate::session::Session;
+use crate::session::action::{Action, Manner, Refusal, reply, sent};
+use crate::session::locator::Locator;
+use crate::verb::{CatchUp, Verb};
+
+#[derive(Clone, Copy, clap::ValueEnum, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum ButtonName {
+    Left,
+    Middle,
+    Right,
+}
+
+/// Click, and say what happened. A covered or clipped target is refused
+#[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Click {
+    #[command(flatten)]
+    #[serde(flatten)]
+    how: Clicking,
+}
+
+/// Double-click, and say what happened
+#[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Dblclick {
+    #[command(flatten)]
+    #[serde(flatten)]
+    how: Clicking,
+}
+
+#[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
+#[serde(default)]
+struct Clicking {
+    /// A uid or a CSS selector
+    #[arg(value_name = "TARGET")]
+    #[serde(skip)]
+    word: Option<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    target: Locator,
+
+    #[arg(long, value_enum, help = "The mouse button [default: left]")]
+    button: Option<ButtonName>,
+
+    /// Keys to hold, such as Control+Shift
+    #[arg(long, value_name = "KEYS")]
+    #[schemars(skip)]
+    modifiers: Option<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    manner: Manner,
+}
+
+#[derive(Clone, Copy)]
+pub struct Press {
+    pub button: Button,
+    pub count: u8,
+    pub held: Modifiers,
+    /// A point that the user chose, in place of one that is known to reach the target.
+    pub at: Option<(f64, f64)>,
+}
+
+impl Default for Press {
+    fn default() -> Self {
+        Self { button: Button::Left, count: 1, held: Modifiers::default(), at: None }
+    }
+}
+
+/// Reaches the element and presses it. Returns whether the press arrived.
+pub async fn press(action: &mut Action<'_>, element: &Located, how: Press) -> Result<bool, Refusal> {
+    let point = match how.at {
+        Some(point) => point,
+        None => action.reach(element, true).await?,
+    };
+    // What goes into a frame is not seen from outside it.
+    let is_witnessed = how.at.is_none() && !element.is_frame();
+    action.watch(Some(element), is_witnessed).await?;
+    let presses =
+        (1..=how.count).flat_map(|count| [Pointer::Down(how.button, count), Pointer::Up(how.button, count)]);
+    let events: Vec<_> = [Pointer::Move].into_iter().chain(presses).map(|event| (event, point)).collect();
+    sent(action.page.tab().point(&events, how.held).await)?;
+    Ok(!is_witnessed || action.check_arrival().await?)
+}
+
+impl Clicking {
+    fn prepare(&mut self) -> Result<(), Failure> {
+        keyboard::modifiers(self.modifiers.as_deref().unwrap_or_default())?;
+        self.target.require(self.word.take())
+    }
+
+    async fn run(&self, count: u8, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
+        reply(async {
+            let mut action = Action::begin(session, context, self.manner)?;
+            let element = action.locate(&self.target).await?;
+            let button = match self.button {
+                None | Some(ButtonName::Left) => Button::Left,
+                Some(ButtonName::Middle) => Button::Middle,
+                Some(ButtonName::Right) => Button::Right,
+            };
+            let held = keyboard::modifiers(self.modifiers.as_deref().unwrap_or_default())?;
+            let at = self.target.xy.map(|[x, y]| (x, y));
+            action.is_for_focus = matches!(
+                &*element.brief.node.role,
+                "textbox" | "searchbox" | "combobox" | "spinbutton" | "label"
+            );
+            press(&mut action, &element, Press { button, count, held, at }).await?;
+            action.rest().await?;
+            action.finish().await
+        })
+        .await
+    }
+}
+
+impl Verb for Click {
+    const NAME: &'static str = "click";
+    const ALIASES: &'static [&'static str] = &["tap"];
+    const TOOL: Tool = Tool::Always;
+
+    fn prepare(&mut self) -> Result<(), Failure> {
+        self.how.prepare()
+    }
+
+    fn catch_up(&self, context: &Context) -> CatchUp {
+        self.how.manner.catch_up(context)
+    }
+
+    async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
+        self.how.run(1, session, context).await
+    }
+}
+
+impl Verb for Dblclick {
+    const NAME: &'static str = "dblclick";
+
+    fn prepare(&mut self) -> Result<(), Failure> {
+        self.how.prepare()
+    }
+
+    fn catch_up(&self, context: &Context) -> CatchUp {
+        self.how.manner.catch_up(context)
+    }
+
+    async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
+        self.how.run(2, session, context).await
+    }
+}

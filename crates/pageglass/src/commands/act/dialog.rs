@@ -1,0 +1,64 @@
+use pageglass_model::Failure;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::context::Context;
+use crate::output::answer::Answer;
+use crate::output::text::Tone;
+use crate::session::Dialogs;
+use crate::session::Session;
+use crate::session::action::{Action, Kept, Manner, reply};
+use crate::verb::{CatchUp, Verb};
+
+/// Answer the open alert, confirm or prompt; with none open, choose how later ones are answered
+#[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Dialog {
+    /// With manual, a dialog stays open until it is answered
+    #[arg(value_enum, required = true)]
+    #[serde(alias = "action")]
+    policy: Option<Dialogs>,
+
+    /// The reply to a prompt
+    #[arg(long)]
+    text: Option<String>,
+}
+
+impl Verb for Dialog {
+    const NAME: &'static str = "dialog";
+
+    fn prepare(&mut self) -> Result<(), Failure> {
+        self.policy
+            .map(drop)
+            .ok_or_else(|| Failure::new("dialog needs a policy", "Give accept, dismiss or manual."))
+    }
+
+    fn catch_up(&self, _: &Context) -> CatchUp {
+        CatchUp::Incidents
+    }
+
+    async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
+        let policy = self.policy.unwrap_or_default();
+        let asking = session
+            .tabs
+            .iter()
+            .map(|tab| tab.page.clone())
+            .find(|page| page.journal().read(|state| state.open_dialog.is_some()));
+        let Some(page) = asking.filter(|_| policy != Dialogs::Manual) else {
+            session.answer_dialogs(policy, self.text.clone());
+            let mut answer = Answer::default();
+            answer
+                .set("policy", policy)
+                .say(Tone::Plain, format!("later dialogs: {}", format!("{policy:?}").to_lowercase()));
+            return Ok(answer);
+        };
+        reply(async {
+            let mut action = Action::begin(session, context, Manner::default())?;
+            page.tab().answer_dialog(policy == Dialogs::Accept, self.text.as_deref()).await?;
+            action.kept = Some(Kept::Already).filter(|_| policy == Dialogs::Dismiss);
+            action.rest().await?;
+            action.finish().await
+        })
+        .await
+    }
+}

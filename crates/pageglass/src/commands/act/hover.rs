@@ -1,0 +1,59 @@
+use pageglass_browser::engine::{Modifiers, Pointer};
+use pageglass_model::Failure;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::context::Context;
+use crate::output::answer::Answer;
+use crate::session::Session;
+use crate::session::action::{Action, Manner, reply, sent};
+use crate::session::locator::Locator;
+use crate::verb::{CatchUp, Verb};
+
+/// Move the pointer onto an element, and say what it brought up
+#[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hover {
+    /// A uid or a CSS selector
+    #[arg(value_name = "TARGET")]
+    #[serde(skip)]
+    word: Option<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    target: Locator,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    manner: Manner,
+}
+
+impl Verb for Hover {
+    const NAME: &'static str = "hover";
+
+    fn prepare(&mut self) -> Result<(), Failure> {
+        self.target.require(self.word.take())
+    }
+
+    fn catch_up(&self, context: &Context) -> CatchUp {
+        self.manner.catch_up(context)
+    }
+
+    async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
+        reply(async {
+            let mut action = Action::begin(session, context, self.manner)?;
+            let element = action.locate(&self.target).await?;
+            let point = match self.target.xy {
+                Some([x, y]) => (x, y),
+                None => action.reach(&element, false).await?,
+            };
+            action.watch(Some(&element), false).await?;
+            // A hover rule leaves no trace in the tree or the markup.
+            action.is_opaque = true;
+            sent(action.page.tab().point(&[(Pointer::Move, point)], Modifiers::default()).await)?;
+            action.rest().await?;
+            action.finish().await
+        })
+        .await
+    }
+}

@@ -1,0 +1,99 @@
+use pageglass_model::Failure;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::context::Context;
+use crate::output::answer::Answer;
+use crate::output::text::Tone;
+use crate::session::Session;
+use crate::session::action::{Action, Kept, Manner, Refusal, reply};
+use crate::session::locator::Locator;
+use crate::verb::{CatchUp, Verb};
+
+#[derive(Clone, Copy, clap::ValueEnum, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+/// Scroll the page or the pane around a target; or, with no direction, scroll to the target
+#[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scroll {
+    /// up, down, left, right, top or bottom; or a uid or CSS selector
+    #[arg(value_name = "DIRECTION|TARGET")]
+    #[serde(rename = "target", skip_serializing)]
+    #[schemars(skip)]
+    word: Option<String>,
+
+    #[arg(long, value_enum, help = "Which way")]
+    direction: Option<Direction>,
+
+    /// How far [default: most of a screen]
+    #[arg(long, value_name = "PIXELS")]
+    #[serde(alias = "amount", alias = "pixels")]
+    px: Option<u32>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    target: Locator,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    manner: Manner,
+}
+
+impl Verb for Scroll {
+    const NAME: &'static str = "scroll";
+
+    fn prepare(&mut self) -> Result<(), Failure> {
+        let named =
+            self.word.as_deref().and_then(|word| <Direction as clap::ValueEnum>::from_str(word, true).ok());
+        self.target.absorb(self.word.take().filter(|_| named.is_none()))?;
+        let is_to_target = self.target.is_given() && self.px.is_none();
+        self.direction = named.or(self.direction).or((!is_to_target).then_some(Direction::Down));
+        Ok(())
+    }
+
+    fn catch_up(&self, context: &Context) -> CatchUp {
+        self.manner.catch_up(context)
+    }
+
+    async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
+        reply(async {
+            let mut action = Action::begin(session, context, self.manner)?;
+            let element =
+                if self.target.is_given() { Some(action.locate(&self.target).await?) } else { None };
+            let (page, scope) = (action.page.clone(), action.session.tab()?.scope.clone());
+            action.watch(element.as_ref(), false).await?;
+            let before = page.scroll_pane(&scope, element.as_ref(), [0, 0], None).await?;
+            let (direction, pixels) = match self.direction {
+                None => ([0, 0], None),
+                Some(Direction::Up) => ([0, -1], self.px),
+                Some(Direction::Down) => ([0, 1], self.px),
+                Some(Direction::Left) => ([-1, 0], self.px),
+                Some(Direction::Right) => ([1, 0], self.px),
+                Some(Direction::Top) => ([0, -1], Some(1 << 25)),
+                Some(Direction::Bottom) => ([0, 1], Some(1 << 25)),
+            };
+            if let Some(element) = element.as_ref().filter(|_| self.direction.is_none())
+                && let Some(obstacle) = page.scroll_to(element).await?
+            {
+                return Err(Refusal::obstructed(element, obstacle));
+            }
+            let after = page.scroll_pane(&scope, element.as_ref(), direction, pixels).await?;
+            action.has_scrolled = (after.x, after.y) != (before.x, before.y);
+            action.kept = (!action.has_scrolled).then_some(Kept::Already);
+            action.rest().await?;
+            let mut answer = action.finish().await?;
+            answer.say(Tone::Plain, format!("at {} of {} px", after.y, after.max_y)).set("scroll", after);
+            Ok(answer)
+        })
+        .await
+    }
+}

@@ -1,0 +1,5 @@
+//! Commands about the browser itself.
+
+use crate::command::Spec;
+
+pub const SPECS: &[Spec] = &[];

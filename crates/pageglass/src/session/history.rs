@@ -1,0 +1,72 @@
+//! The steps that led to the page's present state, in a form that outlives its uids and holds no secret.
+
+use std::collections::BTreeMap;
+
+use pageglass_model::step::Step;
+use serde_json::{Map, Value};
+
+/// A longer history is no recipe for anything.
+const MAX_STEPS: usize = 1000;
+
+#[derive(Default)]
+pub struct History {
+    steps: Vec<Step>,
+    /// Whether older steps were dropped, so that those left do not start at the beginning.
+    pub is_cut: bool,
+    /// The line of the verb that is running, which the verb may rewrite.
+    pub line: Map<String, Value>,
+    pub verdict: Option<String>,
+    pub appeared: Option<(String, String)>,
+    secrets: BTreeMap<String, String>,
+}
+
+impl History {
+    pub fn begin(&mut self, name: &str, arguments: Value) {
+        let is_given = |value: &Value| {
+            !matches!(value, Value::Null | Value::Bool(false)) && *value != Value::Array(vec![])
+        };
+        let given = arguments.as_object().into_iter().flatten().filter(|(_, value)| is_given(value));
+        self.line = [("cmd".to_owned(), name.into())].into_iter().collect();
+        self.line.extend(given.map(|(key, value)| (key.clone(), value.clone())));
+        (self.verdict, self.appeared) = (None, None);
+    }
+
+    pub fn commit(&mut self, url: String) {
+        if self.steps.len() == MAX_STEPS {
+            self.steps.remove(0);
+            self.is_cut = true;
+        }
+        let line = std::mem::take(&mut self.line).into();
+        self.steps.push(Step { line, url, verdict: self.verdict.take(), appeared: self.appeared.take() });
+    }
+
+    /// Addresses and scripts in them may still hold tokens: mask them before they are stored.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    pub fn forget_steps(&mut self) {
+        (self.steps, self.is_cut) = (Vec::new(), false);
+    }
+
+    /// By the names that stand for them in the steps. They are kept in memory only.
+    pub fn secrets(&self) -> &BTreeMap<String, String> {
+        &self.secrets
+    }
+
+    /// The `{{name}}` that stands for a secret. `key` is its field's or header's name.
+    pub fn placeholder(&mut self, key: &str, secret: &str) -> String {
+        let words = key.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let stem = words.collect::<Vec<_>>().join("_").to_lowercase();
+        let stem = if stem.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
+            stem
+        } else {
+            "secret".into()
+        };
+        let known = self.secrets.iter().find(|(_, value)| *value == secret).map(|(name, _)| name.clone());
+        let mut names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+        let name = known.or_else(|| names.find(|name| !self.secrets.contains_key(name))).unwrap_or_default();
+        self.secrets.insert(name.clone(), secret.to_owned());
+        format!("{{{{{name}}}}}")
+    }
+}

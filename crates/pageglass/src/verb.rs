@@ -1,0 +1,100 @@
+//! What a verb is: a command on the driven page. All of them run through here, which gives each its deadline,
+//! reports what happened since the last one, records it as a step and masks the page's secrets.
+
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use pageglass_model::Failure;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::command::{Call, Output, Tool};
+use crate::context::Context;
+use crate::output::answer::Answer;
+use crate::session::Session;
+
+/// What a verb wants done before it runs, about the time since the last one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CatchUp {
+    /// Report changes to the tree, errors and failed requests as `late`.
+    Everything,
+    /// The same without reading the tree, so it works while the page hangs.
+    Incidents,
+}
+
+/// The struct's doc comment is the verb's description, everywhere. Serialized, it is its own pipe line.
+pub(crate) trait Verb:
+    clap::Args + DeserializeOwned + Serialize + JsonSchema + Send + Sync + 'static
+{
+    const NAME: &'static str;
+    const ALIASES: &'static [&'static str] = &[];
+    const TOOL: Tool = Tool::InGroup;
+    const READ_ONLY: bool = false;
+    const DEADLINE: Duration = Duration::from_secs(30);
+
+    /// Refuses what can be refused before a browser starts, and puts positional words in their fields.
+    fn prepare(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Whether getting back to this state of the page takes this command.
+    fn is_step(&self) -> bool {
+        !Self::READ_ONLY
+    }
+
+    fn catch_up(&self, _context: &Context) -> CatchUp {
+        CatchUp::Everything
+    }
+
+    fn deadline(&self, context: &Context) -> Duration {
+        context.timeout.unwrap_or(Self::DEADLINE)
+    }
+
+    fn run(
+        &self,
+        session: &mut Session,
+        context: &Context,
+    ) -> impl Future<Output = Result<Answer, Failure>> + Send;
+}
+
+pub(crate) struct Driven<V>(pub V);
+
+impl<V: Verb> Call for Driven<V> {
+    fn uses_session(&self) -> bool {
+        true
+    }
+
+    fn start(self: Box<Self>, context: &Context) -> BoxFuture<'_, Result<Box<dyn Output>, Failure>> {
+        async move { Ok(Box::new(perform(&self.0, context).await) as Box<dyn Output>) }.boxed()
+    }
+}
+
+async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
+    let session = &mut *context.session.lock().await;
+    session.history.begin(V::NAME, serde_json::to_value(verb).unwrap_or_default());
+    let (deadline, mut late) = (verb.deadline(context), None);
+    let work = async {
+        late = Some(session.catch_up(context, verb.catch_up(context) == CatchUp::Everything).await);
+        verb.run(session, context).await
+    };
+    let outcome = tokio::time::timeout(deadline, work).await.unwrap_or_else(|_| {
+        session.interrupt();
+        Err(Failure::new(
+            format!(
+                "{} did not end within {} s, so the page's script or loading was stopped",
+                V::NAME,
+                deadline.as_secs()
+            ),
+            "It may have had its effect, so look before you repeat it. If the page stays stuck, `close` it.",
+        ))
+    });
+    let mut answer = outcome.unwrap_or_else(Answer::from);
+    if answer.is_ok() && verb.is_step() {
+        let url = session.page().map(|page| page.url()).unwrap_or_default();
+        session.history.commit(url);
+    }
+    late.into_iter().for_each(|late| late.tell_as_late(&mut answer));
+    answer.redacted(&session.redactor())
+}

@@ -1,0 +1,1 @@
+//! Actions, and what their replies say.

@@ -1,0 +1,1 @@
+//! The background process, and the ways to get a browser.

@@ -1,0 +1,1 @@
+//! Flows, macros and audits of a live page.

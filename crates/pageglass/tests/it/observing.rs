@@ -1,0 +1,1 @@
+//! Console, network, downloads, emulation and assertions.
