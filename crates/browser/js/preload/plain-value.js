@@ -1,5 +1,5 @@
 // Called on the value of a user's script, in the page's world. It ignores any `toJSON` that the page has added.
-/** @this {unknown} */ (async function () {
+async (/** @type {unknown} */ promised) => {
   /** @type {(value: any, around: unknown[]) => unknown} */
   const plain = (value, around) => {
     if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
@@ -21,5 +21,5 @@
     }
     return fields;
   };
-  return plain(await this, []);
-});
+  return plain(await promised, []);
+};

@@ -104,7 +104,8 @@ impl Steering for CdpTab {
         }
         let mut reply = self.call(&session, "Runtime.evaluate", params).await?;
         if let (Some(object), None) = (reply["result"].get("objectId"), reply.get("exceptionDetails")) {
-            let plain = json!({ "objectId": object, "functionDeclaration": PLAIN_VALUE.trim_end().trim_end_matches(';'),
+            let plain = json!({ "objectId": object, "arguments": [{ "objectId": object }],
+                "functionDeclaration": PLAIN_VALUE.trim_end().trim_end_matches(';'),
                 "awaitPromise": true, "returnByValue": true });
             reply = self.call(&session, "Runtime.callFunctionOn", plain).await?;
         }

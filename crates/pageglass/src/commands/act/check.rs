@@ -13,24 +13,22 @@ use crate::verb::{CatchUp, Verb};
 
 /// Turn a checkbox, switch or radio button on, unless it is, and read it back
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
-#[serde(default, deny_unknown_fields)]
+#[serde(transparent)]
 pub struct Check {
     #[command(flatten)]
-    #[serde(flatten)]
     how: Toggling,
 }
 
 /// Turn a checkbox or switch off, unless it is, and read it back
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
-#[serde(default, deny_unknown_fields)]
+#[serde(transparent)]
 pub struct Uncheck {
     #[command(flatten)]
-    #[serde(flatten)]
     how: Toggling,
 }
 
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 struct Toggling {
     /// A uid or a CSS selector
     #[arg(value_name = "TARGET")]

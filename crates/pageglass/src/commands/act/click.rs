@@ -23,24 +23,22 @@ enum ButtonName {
 
 /// Click, and say what happened. A covered or clipped target is refused
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
-#[serde(default, deny_unknown_fields)]
+#[serde(transparent)]
 pub struct Click {
     #[command(flatten)]
-    #[serde(flatten)]
     how: Clicking,
 }
 
 /// Double-click, and say what happened
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
-#[serde(default, deny_unknown_fields)]
+#[serde(transparent)]
 pub struct Dblclick {
     #[command(flatten)]
-    #[serde(flatten)]
     how: Clicking,
 }
 
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 struct Clicking {
     /// A uid or a CSS selector
     #[arg(value_name = "TARGET")]
