@@ -1,5 +1,6 @@
 //! What every command may use: the store, the browser, and the limits set when the process started.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -35,6 +36,8 @@ pub struct Context {
     pub timeout: Option<Duration>,
     /// False under `--verdict off`.
     pub checks_verdicts: bool,
+    /// The caller's `PAGEGLASS_SECRET_*` variables, by the rest of their names in lower case.
+    pub secrets: BTreeMap<String, String>,
     pub browser: Arc<Browser>,
     /// The driven tabs. A verb holds it while it runs.
     pub session: Arc<Mutex<Session>>,
@@ -65,6 +68,13 @@ impl Context {
             )
         })
     }
+}
+
+pub fn secrets_in_environment() -> BTreeMap<String, String> {
+    let secret = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+        Some((name.to_str()?.strip_prefix("PAGEGLASS_SECRET_")?.to_lowercase(), value.into_string().ok()?))
+    };
+    std::env::vars_os().filter_map(secret).collect()
 }
 
 /// Started when first needed, kept warm, and started again if it died.

@@ -172,6 +172,7 @@ fn context(globals: &Globals) -> Result<Context, Failure> {
         page_deadline: Duration::from_secs(globals.timeout.unwrap_or(DEFAULT_PAGE_SECONDS)),
         timeout: globals.timeout.map(Duration::from_secs),
         checks_verdicts: globals.verdict == Verdicts::Auto,
+        secrets: crate::context::secrets_in_environment(),
         session: Arc::new(Session::new(globals.dialog).into()),
         browser: Arc::new(Browser::new(globals.chromium.clone())),
         on_progress: Arc::new(drop),
