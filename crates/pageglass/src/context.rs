@@ -29,6 +29,8 @@ pub struct Context {
     pub workspace: PathBuf,
     /// The caller is an agent, and may read nothing outside the workspace.
     pub confined: bool,
+    /// Set for a flow: the one folder in which its steps write files.
+    pub files: Option<PathBuf>,
     pub lockdown: bool,
     pub allow_origin: Vec<String>,
     pub page_deadline: Duration,

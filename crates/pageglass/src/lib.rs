@@ -7,6 +7,7 @@ pub mod commands;
 mod context;
 mod diagnose;
 mod dispatch;
+mod files;
 pub mod front;
 mod history;
 mod output;

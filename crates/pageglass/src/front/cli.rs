@@ -167,6 +167,7 @@ fn context(globals: &Globals) -> Result<Context, Failure> {
         store: Store::at(workspace.join(&globals.store)),
         workspace,
         confined: false,
+        files: None,
         lockdown: globals.lockdown,
         allow_origin: globals.allow_origin.clone(),
         page_deadline: Duration::from_secs(globals.timeout.unwrap_or(DEFAULT_PAGE_SECONDS)),

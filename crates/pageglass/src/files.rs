@@ -1,0 +1,127 @@
+//! Where the files that verbs write may go.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use pageglass_model::Failure;
+
+use crate::context::Context;
+
+const MAX_NAME_BYTES: usize = 120;
+
+/// A page's suggestion as a plain file name, on every system.
+fn plain_name(suggested: &str) -> String {
+    let last = suggested.rsplit(['/', '\\']).next().unwrap_or_default();
+    let is_plain = |letter: char| letter.is_alphanumeric() || "._- ()".contains(letter);
+    let name: String = last.chars().map(|letter| if is_plain(letter) { letter } else { '_' }).collect();
+    let name = name[name.ceil_char_boundary(name.len().saturating_sub(MAX_NAME_BYTES))..]
+        .trim_matches(['.', ' ', '-']);
+    if name.is_empty() { "file".into() } else { name.into() }
+}
+
+/// `report.csv`, then `report-2.csv`.
+fn unused_path(folder: &Path, name: &str) -> PathBuf {
+    let (stem, ending) = name.find('.').map_or((name, ""), |dot| name.split_at(dot));
+    let mut paths =
+        [name.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}-{number}{ending}")));
+    paths
+        .find_map(|name| Some(folder.join(name)).filter(|path| path.symlink_metadata().is_err()))
+        .unwrap_or_default()
+}
+
+/// Whether the path lies below the folder, links followed.
+fn is_below(path: &Path, folder: &Path) -> bool {
+    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
+    let real = existing.and_then(|part| part.canonicalize().ok());
+    let has_no_way_up = path.components().all(|part| part != Component::ParentDir);
+    has_no_way_up
+        && real.zip(folder.canonicalize().ok()).is_some_and(|(real, folder)| real.starts_with(folder))
+}
+
+impl Context {
+    /// The path that the caller named, or else a new one for `suggested`, which may come from a page.
+    /// An agent's or a flow's files stay in one folder, which a relative name is then taken from.
+    pub fn output_path(&self, named: Option<&Path>, suggested: &str) -> Result<PathBuf, Failure> {
+        let is_confined = self.confined || self.files.is_some();
+        let path = match named {
+            Some(named) if !is_confined => self.workspace.join(named),
+            None => self.files_folder()?,
+            Some(named) => {
+                let folder = self.files_folder()?;
+                let in_store = self.workspace.join(named);
+                let is_free = is_below(&in_store, &folder) || (self.files.is_none() && !in_store.exists());
+                let path = if is_free && is_below(&in_store, self.store.root()) {
+                    in_store
+                } else {
+                    folder.join(named)
+                };
+                if !is_below(&path, self.files.as_deref().unwrap_or(self.store.root()))
+                    || (path.exists() && !is_below(&path, &folder))
+                {
+                    let error = format!(
+                        "{} is outside {}, where files may be written",
+                        named.display(),
+                        folder.display()
+                    );
+                    return Err(Failure::new(error, "Give a plain file name, or none."));
+                }
+                path
+            }
+        };
+        let is_folder =
+            path.is_dir() || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
+        let path = if is_folder { unused_path(&path, &plain_name(suggested)) } else { path };
+        fs::create_dir_all(path.parent().unwrap_or(&path)).map_err(|error| unwritable(&path, &error))?;
+        Ok(path)
+    }
+
+    /// Writes it whole or not at all, for its owner's eyes only.
+    pub fn save_file(&self, named: Option<&Path>, suggested: &str, bytes: &[u8]) -> Result<PathBuf, Failure> {
+        let path = self.output_path(named, suggested)?;
+        let write = || {
+            let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+            file.write_all(bytes)?;
+            file.persist(&path).map_err(|error| error.error)
+        };
+        write().map_err(|error| unwritable(&path, &error))?;
+        Ok(path)
+    }
+
+    fn files_folder(&self) -> Result<PathBuf, Failure> {
+        let folder = self.files.clone().unwrap_or_else(|| self.store.root().join("files"));
+        let prepare = || {
+            fs::create_dir_all(&folder)?;
+            match self.files.is_some() || folder.join(".gitignore").exists() {
+                true => Ok(()),
+                false => fs::write(folder.join(".gitignore"), "*\n"),
+            }
+        };
+        prepare().map_err(|error| self.store.unwritable(&error))?;
+        Ok(folder)
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Failure {
+    Failure::new(
+        format!("cannot write {}: {error}", path.display()),
+        "Name another path, or free some space.",
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suggested_name_leads_nowhere_else() {
+        for (suggested, name) in [
+            ("../../.bashrc", "bashrc"),
+            (r"C:\evil\a:b.txt", "a_b.txt"),
+            ("..", "file"),
+            ("Bericht März (2).csv", "Bericht März (2).csv"),
+        ] {
+            assert_eq!(plain_name(suggested), name);
+        }
+    }
+}
