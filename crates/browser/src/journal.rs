@@ -1,15 +1,19 @@
 //! What has happened in a tab. Engines write to it; waiting and gathering read from it.
 
+mod console;
 mod incidents;
 mod state;
+mod traffic;
 
 use std::sync::Arc;
 
+pub use console::{ConsoleLog, Level, Logged};
 pub use incidents::{Dialog, Incident, Ring};
-use pageglass_model::artifact::{ConsoleMessage, Exception, Outcome, Request};
+use pageglass_model::artifact::{ConsoleMessage, Exception, Outcome, Request, StackFrame};
 pub use state::{MAX_MESSAGES, MAX_REQUESTS, State, TopDocument};
 use tokio::sync::watch;
 use tokio::time::Instant;
+pub use traffic::{Detail, Exchange, Headers, Traffic};
 
 use crate::Error;
 
@@ -49,7 +53,17 @@ pub enum Event {
         id: String,
         outcome: Outcome,
     },
+    Detail {
+        id: String,
+        detail: Detail,
+    },
     Console(ConsoleMessage),
+    /// A console message below a warning.
+    Chatter {
+        level: Level,
+        text: String,
+        stack: Vec<StackFrame>,
+    },
     Exception {
         id: String,
         exception: Exception,
@@ -80,6 +94,14 @@ impl Journal {
     /// Forgets what earlier documents did, but not their secrets.
     pub fn start_over(&self) {
         self.0.send_modify(State::start_over);
+    }
+
+    pub fn clear_console(&self) {
+        self.0.send_modify(|state| state.log.clear());
+    }
+
+    pub fn clear_traffic(&self) {
+        self.0.send_modify(|state| state.traffic.clear());
     }
 
     pub fn read<T>(&self, reader: impl FnOnce(&State) -> T) -> T {

@@ -1,5 +1,6 @@
 //! Chromium, over the DevTools protocol. Only the fields that we read are typed.
 
+mod details;
 mod events;
 mod launch;
 mod remote;

@@ -7,7 +7,7 @@ use pageglass_model::artifact::{ConsoleLevel, ConsoleMessage, Exception, Outcome
 use pageglass_model::redact::MIN_SECRET_LENGTH;
 use tokio::time::Instant;
 
-use super::{Dialog, Event, Incident, Ring};
+use super::{ConsoleLog, Dialog, Event, Incident, Ring, Traffic};
 use crate::Error;
 
 pub const MAX_MESSAGES: usize = 1000;
@@ -47,6 +47,8 @@ pub struct State {
     pub open_dialog: Option<Dialog>,
     /// Across documents, for whoever drives the tab.
     pub incidents: Ring<Incident>,
+    pub log: ConsoleLog,
+    pub traffic: Traffic,
     pub secrets: BTreeSet<String>,
     pub death: Option<Error>,
     /// A driven tab lives long, so it keeps only the records of its present document, and the newest of those.
@@ -64,9 +66,10 @@ impl State {
     }
 
     pub(super) fn start_over(&mut self) {
-        let Self { documents, secrets, death, is_driven, mut incidents, .. } = std::mem::take(self);
+        let Self { documents, secrets, death, is_driven, mut incidents, log, traffic, .. } =
+            std::mem::take(self);
         incidents.retain(|_| false);
-        *self = Self { documents, secrets, death, is_driven, incidents, ..Self::default() };
+        *self = Self { documents, secrets, death, is_driven, incidents, log, traffic, ..Self::default() };
     }
 
     pub(crate) fn halt(&self) -> Option<Error> {
@@ -99,7 +102,12 @@ impl State {
     }
 
     pub(super) fn apply(&mut self, event: Event) {
+        if self.is_driven {
+            self.keep(&event);
+        }
         match event {
+            Event::Detail { id, detail } => self.traffic.add_detail(id, detail),
+            Event::Chatter { level, text, stack } => self.log.add(level, text, stack, self.documents),
             Event::NavigationRequested => self.is_leaving = true,
             Event::NavigationRefused => self.is_leaving = false,
             Event::NavigationStarted => (self.loading, self.is_leaving) = (true, false),
@@ -146,6 +154,26 @@ impl State {
                     .extend(found.into_iter().filter(|secret| secret.len() >= MIN_SECRET_LENGTH).take(room));
             }
             Event::Died(error) => self.death = self.death.take().or(Some(error)),
+        }
+    }
+
+    /// Adds to the records that outlast a document.
+    fn keep(&mut self, event: &Event) {
+        match event {
+            Event::RequestStarted { id, request, is_top_document, .. } => {
+                self.traffic.start(id, request.clone(), self.documents + u32::from(*is_top_document))
+            }
+            Event::Responded { id, status, status_text, .. } => {
+                self.traffic.respond(id, *status, status_text)
+            }
+            Event::RequestEnded { id, outcome } => self.traffic.end(id, outcome.clone()),
+            Event::Committed { .. } => self.traffic.leave_for(self.documents + 1),
+            Event::Console(message) => self.log.add_message(message.clone(), self.documents),
+            Event::Exception { id, exception } => {
+                self.log.add_exception(id.clone(), exception.clone(), self.documents)
+            }
+            Event::ExceptionHandled { id } => self.log.withdraw_exception(id),
+            _ => {}
         }
     }
 

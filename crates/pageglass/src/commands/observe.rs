@@ -1,5 +1,8 @@
 //! Verbs for what goes on behind a page, and for assertions.
 
+mod assert;
+mod records;
+
 use crate::command::Spec;
 
-pub const SPECS: &[Spec] = &[];
+pub const SPECS: &[Spec] = &[Spec::verb::<assert::Assert>()];

@@ -1,1 +1,3 @@
-//! Console, network, downloads, emulation and assertions.
+//! Assertions, and the verbs for what goes on behind a page.
+
+mod assertions;

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::tab::Setup;
-use super::{events, text_of};
+use super::{details, events, text_of};
 use crate::engine::{DialogPolicy, FrameId, World};
 use crate::journal::{Dialog, Event, Journal};
 use crate::transport::{Connection, Listener, parse};
@@ -160,9 +160,14 @@ impl Listener for Sessions {
             }
             _ => {}
         }
-        if let Some(event) = events::translate(session, method, &params, &self.top_frame) {
-            self.journal.record(event);
-        }
+        let event = events::translate(session, method, &params, &self.top_frame);
+        let events = match self.setup.driving {
+            Some(_) => {
+                [details::redirect(session, &params), event, details::translate(session, method, &params)]
+            }
+            None => [None, event, None],
+        };
+        events.into_iter().flatten().for_each(|event| self.journal.record(event));
     }
 
     fn closed(&self) {

@@ -1,0 +1,67 @@
+//! What only a driven tab records: headers, sizes, and console messages below a warning.
+
+use pageglass_model::text::shorten;
+use serde_json::Value;
+
+use super::remote::{console_text, is_ours, stack_of};
+use super::text_of;
+use crate::journal::{Detail, Event, Headers, Level};
+
+const MAX_HEADER_LENGTH: usize = 8000;
+
+/// The protocol joins the values of a repeated header with line breaks.
+pub fn headers_of(headers: &Value) -> Headers {
+    let lines = headers.as_object().into_iter().flatten().flat_map(|(name, values)| {
+        let values = values.as_str().unwrap_or_default().split('\n');
+        values.map(move |value| (name.clone(), shorten(value, MAX_HEADER_LENGTH)))
+    });
+    lines.collect()
+}
+
+fn answered(session: &str, response: &Value) -> Option<Detail> {
+    Some(Detail::Answered {
+        holder: session.to_owned(),
+        status: response["status"].as_u64()?.try_into().ok()?,
+        headers: headers_of(&response["headers"]),
+        mime: text_of(&response["mimeType"]),
+        protocol: text_of(&response["protocol"]),
+    })
+}
+
+/// The response that a request's event brings for the hop before it. It is recorded first.
+pub fn redirect(session: &str, params: &Value) -> Option<Event> {
+    let detail = answered(session, params.get("redirectResponse")?)?;
+    Some(Event::Detail { id: text_of(&params["requestId"]), detail })
+}
+
+pub fn translate(session: &str, method: &str, params: &Value) -> Option<Event> {
+    let wire = |is_response| Detail::Wire { is_response, headers: headers_of(&params["headers"]) };
+    let detail = match method {
+        "Runtime.consoleAPICalled" => return chatter(params),
+        "Network.requestWillBeSent" | "Network.webSocketWillSendHandshakeRequest" => Detail::Asked {
+            holder: session.to_owned(),
+            headers: headers_of(&params["request"]["headers"]),
+            has_body: params["request"]["hasPostData"] == true,
+            body: params["request"]["postData"].as_str().map(str::to_owned),
+        },
+        "Network.responseReceived" | "Network.webSocketHandshakeResponseReceived" => {
+            answered(session, &params["response"])?
+        }
+        "Network.requestWillBeSentExtraInfo" => wire(false),
+        "Network.responseReceivedExtraInfo" => wire(true),
+        "Network.dataReceived" => Detail::Received(params["dataLength"].as_u64()?),
+        _ => return None,
+    };
+    Some(Event::Detail { id: text_of(&params["requestId"]), detail })
+}
+
+fn chatter(params: &Value) -> Option<Event> {
+    let level = match params["type"].as_str()? {
+        "error" | "assert" | "warning" | "endGroup" | "clear" => return None,
+        "debug" => Level::Debug,
+        "info" => Level::Info,
+        _ => Level::Log,
+    };
+    let (text, stack) = (console_text(params["args"].as_array()?), stack_of(&params["stackTrace"]));
+    (!is_ours(&params["stackTrace"])).then_some(Event::Chatter { level, text, stack })
+}
