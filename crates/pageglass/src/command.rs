@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::output::text::Text;
 use crate::verb::{Driven, Verb};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, serde::Serialize)]
 pub enum Exit {
     Done = 0,
     CouldNotCheck = 1,
@@ -47,6 +47,11 @@ pub(crate) trait Command: clap::Args + DeserializeOwned + JsonSchema + Send + 's
     /// Whether it needs the page that earlier commands drove.
     fn uses_session(&self) -> bool {
         false
+    }
+
+    /// Its JSON arguments, where another process cannot get them from its flags, as when they came on stdin.
+    fn arguments(&self) -> Option<Value> {
+        None
     }
 
     fn run(self, context: &Context) -> impl Future<Output = Result<Self::Output, Failure>> + Send;
@@ -106,12 +111,20 @@ pub(crate) struct Attachment {
 pub(crate) trait Call: Send {
     fn uses_session(&self) -> bool;
 
+    fn arguments(&self) -> Option<Value> {
+        None
+    }
+
     fn start(self: Box<Self>, context: &Context) -> BoxFuture<'_, Result<Box<dyn Output>, Failure>>;
 }
 
 impl<C: Command> Call for C {
     fn uses_session(&self) -> bool {
         Command::uses_session(self)
+    }
+
+    fn arguments(&self) -> Option<Value> {
+        Command::arguments(self)
     }
 
     fn start(self: Box<Self>, context: &Context) -> BoxFuture<'_, Result<Box<dyn Output>, Failure>> {

@@ -1,22 +1,20 @@
 //! What every command may use: the store, the browser, and the limits set when the process started.
 
+mod browser;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use pageglass_browser::discover;
-use pageglass_browser::engine::Engine;
-use pageglass_browser::engine::cdp::Chromium;
+pub use browser::Browser;
 use pageglass_model::Failure;
-use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
+use tokio::sync::Mutex;
 
 use crate::session::Session;
 use crate::store::Store;
 
-/// More would slow each other down enough to distort what they measure.
-const PAGES_AT_ONCE: usize = 2;
-
+#[derive(serde::Deserialize, serde::Serialize)]
 pub struct Progress {
     pub done: f64,
     pub total: f64,
@@ -77,40 +75,4 @@ pub fn secrets_in_environment() -> BTreeMap<String, String> {
         Some((name.to_str()?.strip_prefix("PAGEGLASS_SECRET_")?.to_lowercase(), value.into_string().ok()?))
     };
     std::env::vars_os().filter_map(secret).collect()
-}
-
-/// Started when first needed, kept warm, and started again if it died.
-pub struct Browser {
-    setting: Option<PathBuf>,
-    running: Mutex<Option<Arc<dyn Engine>>>,
-    pages: Semaphore,
-}
-
-impl Browser {
-    pub fn new(setting: Option<PathBuf>) -> Self {
-        Self { setting, running: Mutex::default(), pages: Semaphore::new(PAGES_AT_ONCE) }
-    }
-
-    pub fn program(&self) -> Result<PathBuf, Failure> {
-        discover::chromium(self.setting.as_deref())
-    }
-
-    pub async fn engine(&self) -> Result<Arc<dyn Engine>, Failure> {
-        let mut running = self.running.lock().await;
-        if let Some(engine) = running.as_ref().filter(|engine| engine.is_running()) {
-            return Ok(engine.clone());
-        }
-        Ok(running.insert(Arc::new(Chromium::launch(&self.program()?).await?)).clone())
-    }
-
-    /// Waits for a turn to open a page.
-    pub async fn turn(&self) -> Option<SemaphorePermit<'_>> {
-        self.pages.acquire().await.ok()
-    }
-
-    pub async fn close(&self) {
-        if let Some(engine) = self.running.lock().await.take() {
-            engine.close().await;
-        }
-    }
 }

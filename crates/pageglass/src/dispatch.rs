@@ -27,9 +27,7 @@ pub async fn dispatch(call: Box<dyn Call>, context: &Context, cancel: &Cancellat
             Ok(Err(failure)) => failure.into(),
             Err(_) => Failure::new("pageglass hit a bug of its own", "Please report it, with what it printed on stderr.").into(),
         },
-        () = cancel.cancelled() => {
-            Reply(Box::new(Refusal(Failure::new("interrupted", "Nothing was stored."), Exit::Interrupted)))
-        }
+        () = cancel.cancelled() => Reply::interrupted(),
         () = tokio::time::sleep(COMMAND_DEADLINE) => Failure::new("the command ran for 6 hours", "Give it fewer targets.").into(),
     }
 }
@@ -61,6 +59,10 @@ pub async fn dispatch_line(line: Value, context: &Context, cancel: &Cancellation
 pub struct Reply(Box<dyn Output>);
 
 impl Reply {
+    pub fn interrupted() -> Self {
+        Self(Box::new(Refusal(Failure::new("interrupted", "Nothing was stored."), Exit::Interrupted)))
+    }
+
     pub fn exit(&self) -> Exit {
         self.0.exit()
     }

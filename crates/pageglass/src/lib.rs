@@ -10,6 +10,7 @@ mod dispatch;
 mod files;
 pub mod front;
 mod history;
+mod launch;
 mod output;
 mod recheck;
 mod session;

@@ -206,6 +206,7 @@ impl Session {
         }
         while self.popups.try_recv().is_ok() {}
         self.served.clear();
+        self.history.forget_steps();
     }
 
     pub fn interrupt(&self) {

@@ -13,6 +13,8 @@ use crate::context::Context;
 pub struct Target {
     pub requested: String,
     pub url: Url,
+    /// The working directory of the call that named it.
+    pub workspace: PathBuf,
     /// Serves a file or a folder for as long as the target lives.
     site: Option<Site>,
 }
@@ -30,7 +32,7 @@ impl Target {
         if let Some(endpoint) = Endpoint::of(&url) {
             Policy::default().check(&endpoint).map_err(|refusal| refusal.explain(&endpoint))?;
         }
-        Ok(Self { requested: requested.to_owned(), url, site })
+        Ok(Self { requested: requested.to_owned(), url, workspace: context.workspace.clone(), site })
     }
 
     pub fn is_served(&self) -> bool {

@@ -85,6 +85,10 @@ impl Command for Batch {
         true
     }
 
+    fn arguments(&self) -> Option<Value> {
+        Some(json!({ "commands": self.commands, "stop_on_error": self.stop_on_error }))
+    }
+
     async fn run(self, context: &Context) -> Result<Replies, Failure> {
         let (mut replies, total) = (Vec::new(), self.commands.len());
         // Cancelling the batch drops whichever command is running.

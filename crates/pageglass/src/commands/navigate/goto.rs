@@ -77,7 +77,8 @@ pub async fn address(requested: &str, session: &mut Session, context: &Context) 
     if requested == BLANK {
         return Ok(BLANK.into());
     }
-    if let Some(known) = session.served.iter().find(|target| target.requested == requested) {
+    let is_same = |target: &&Target| target.requested == requested && target.workspace == context.workspace;
+    if let Some(known) = session.served.iter().find(is_same) {
         return Ok(known.url.to_string());
     }
     let target = Target::resolve(requested, context).await?;

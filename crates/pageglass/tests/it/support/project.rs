@@ -52,6 +52,10 @@ impl Project {
         self.home.path()
     }
 
+    pub fn socket_folder(&self) -> PathBuf {
+        self.temp_dir().join(format!("pageglass-{}", rustix::process::geteuid().as_raw()))
+    }
+
     pub fn write(&self, file: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.folder.join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -69,9 +73,18 @@ impl Project {
     /// Any program, to be run here with this project's environment.
     pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
-        for name in ["PAGEGLASS_STORE", "PAGEGLASS_TRANSPORT", "CLICOLOR_FORCE", "NO_COLOR"] {
+        for name in [
+            "PAGEGLASS_STORE",
+            "PAGEGLASS_TRANSPORT",
+            "PAGEGLASS_BROWSER",
+            "PAGEGLASS_IDLE_TIMEOUT",
+            "XDG_RUNTIME_DIR",
+            "CLICOLOR_FORCE",
+            "NO_COLOR",
+        ] {
             command.env_remove(name);
         }
+        command.env("XDG_DATA_HOME", self.temp_dir().join("data"));
         command.args(arguments).current_dir(&self.folder).env("TMPDIR", self.temp_dir());
         command.envs(self.variables.iter().cloned()).stdin(Stdio::null());
         command
@@ -104,6 +117,18 @@ impl Project {
         let outcome = self.run(&[&["audit"], arguments, &["--json"]].concat());
         assert!(matches!(outcome.code, Some(0 | 2)), "{outcome:#?}");
         outcome.json()
+    }
+}
+
+impl Drop for Project {
+    /// Ends the background processes that listen in this project's own temporary folder.
+    fn drop(&mut self) {
+        for socket in fs::read_dir(self.socket_folder()).into_iter().flatten().flatten() {
+            if let Some(name) = socket.file_name().to_string_lossy().strip_suffix(".sock") {
+                let mut close = self.command(env!("CARGO_BIN_EXE_pageglass"), &["close", "--browser", name]);
+                let _ = close.output();
+            }
+        }
     }
 }
 

@@ -1,0 +1,94 @@
+//! The options that every command takes.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pageglass_model::Failure;
+use serde::{Deserialize, Serialize};
+
+use super::print::Format;
+use crate::context::{Browser, Context};
+use crate::launch::Launch;
+use crate::session::{Dialogs, Session, Verdicts};
+use crate::store::Store;
+
+pub const DEFAULT_BUDGET: usize = 4000;
+const DEFAULT_PAGE_SECONDS: u64 = 180;
+
+/// Browser QA: what is wrong with a page, at which widths, and which source line does it
+#[derive(clap::Parser, Clone, Deserialize, Serialize)]
+#[command(name = "pageglass", version, subcommand_required = true, next_help_heading = "Global options")]
+pub struct Globals {
+    /// Print one JSON object, errors included
+    #[arg(long, global = true)]
+    json: bool,
+
+    /// What goes to stdout
+    #[arg(long, global = true, value_enum, default_value_t)]
+    format: Format,
+
+    /// Where runs are kept
+    #[arg(long, global = true, value_name = "DIR", env = "PAGEGLASS_STORE", default_value = ".pageglass")]
+    store: PathBuf,
+
+    /// The longest that a page's audit, a verb or a wait may take [default: 180, 30 and 10]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: Option<u64>,
+
+    /// With off, an action returns at once, and does not say what changed
+    #[arg(long, global = true, value_enum, default_value_t)]
+    verdict: Verdicts,
+
+    /// How alert, confirm and prompt are answered from now on [default: accept]
+    #[arg(long, global = true, value_enum)]
+    pub dialog: Option<Dialogs>,
+
+    /// The size limit of a text or MCP reply
+    #[arg(long, global = true, value_name = "BYTES", default_value_t = DEFAULT_BUDGET)]
+    pub budget: usize,
+
+    /// Calls with the same name share a browser and its page
+    #[arg(long, global = true, value_name = "NAME", env = "PAGEGLASS_BROWSER", default_value = "default")]
+    #[arg(value_parser = crate::launch::name)]
+    pub browser: String,
+
+    /// How long a shared browser outlives its last call [default: 900]
+    #[arg(long, global = true, value_name = "SECONDS", env = "PAGEGLASS_IDLE_TIMEOUT")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=604_800))]
+    pub idle_timeout: Option<u64>,
+
+    #[command(flatten)]
+    pub launch: Launch,
+}
+
+impl Globals {
+    pub fn format(&self) -> Format {
+        if self.json { Format::Json } else { self.format }
+    }
+
+    /// With a browser and a session of its own, and this process's secrets.
+    pub fn context(&self, workspace: PathBuf) -> Context {
+        Context {
+            store: Store::at(workspace.join(&self.store)),
+            workspace,
+            confined: false,
+            files: None,
+            lockdown: self.launch.lockdown,
+            allow_origin: self.launch.allow_origin.clone(),
+            page_deadline: Duration::from_secs(self.timeout.unwrap_or(DEFAULT_PAGE_SECONDS)),
+            timeout: self.timeout.map(Duration::from_secs),
+            checks_verdicts: self.verdict == Verdicts::Auto,
+            secrets: crate::context::secrets_in_environment(),
+            session: Arc::new(Session::new(self.dialog.unwrap_or_default()).into()),
+            browser: Arc::new(Browser::new(self.launch.clone())),
+            on_progress: Arc::new(drop),
+        }
+    }
+}
+
+pub fn working_directory() -> Result<PathBuf, Failure> {
+    std::env::current_dir().and_then(|folder| folder.canonicalize()).map_err(|error| {
+        Failure::new(format!("cannot read the working directory: {error}"), "Change to a folder that exists.")
+    })
+}

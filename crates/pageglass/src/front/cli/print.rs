@@ -1,0 +1,79 @@
+//! A reply as it goes to stdout or stderr.
+
+use std::io::Write;
+
+use pageglass_model::Failure;
+use pageglass_model::text::acts_on_terminal;
+use serde::{Deserialize, Serialize};
+
+use crate::command::Exit;
+use crate::dispatch::Reply;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum, Deserialize, Serialize)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Html,
+}
+
+/// It has colours, which are dropped where it is printed unless they are wanted there.
+#[derive(Deserialize, Serialize)]
+pub struct Printout {
+    text: String,
+    is_complaint: bool,
+    exit: Exit,
+}
+
+impl Printout {
+    pub fn of(reply: &Reply, format: Format, budget: usize) -> Self {
+        let (text, is_complaint) = match (format, reply.has_result()) {
+            (Format::Json, _) => (json_line(&reply.json()), false),
+            (_, false) => (reply.text(budget).colored(), true),
+            (Format::Text, true) => (reply.text(budget).colored(), false),
+            (Format::Html, true) => match reply.html() {
+                Some(html) => (html, false),
+                None => {
+                    let failure = Failure::new("this command has no HTML form", "Use --format text or json.");
+                    return Self::of(&failure.into(), Format::Text, budget);
+                }
+            },
+        };
+        Self { text, is_complaint, exit: reply.exit() }
+    }
+
+    pub fn print(&self) -> Exit {
+        if self.is_complaint {
+            let _ = write!(anstream::stderr(), "{}", self.text);
+            return self.exit;
+        }
+        emit(&self.text, self.exit)
+    }
+}
+
+/// JSON escapes only the first 32 control characters, and a terminal obeys others too.
+pub fn json_line(value: &serde_json::Value) -> String {
+    let mut line = String::new();
+    for letter in value.to_string().chars() {
+        match acts_on_terminal(letter) {
+            true => line += &format!("\\u{:04x}", u32::from(letter)),
+            false => line.push(letter),
+        }
+    }
+    line + "\n"
+}
+
+/// A reader that stops early, such as `head`, changes nothing. A full disk does.
+pub fn emit(output: &str, exit: Exit) -> Exit {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            let _ = writeln!(
+                std::io::stderr(),
+                "error: cannot write to stdout: {error}. `pageglass report` shows the run again."
+            );
+            Exit::CouldNotCheck
+        }
+        _ => exit,
+    }
+}

@@ -1,0 +1,81 @@
+//! The background process through which separate calls share a page.
+
+#[cfg(unix)]
+mod address;
+#[cfg(unix)]
+mod client;
+#[cfg(unix)]
+mod holding;
+#[cfg(unix)]
+mod server;
+#[cfg(unix)]
+mod wire;
+
+#[cfg(unix)]
+pub use address::running_names;
+#[cfg(unix)]
+pub(super) use client::run;
+use serde::{Deserialize, Serialize};
+#[cfg(unix)]
+pub(super) use server::serve_if_asked;
+#[cfg(not(unix))]
+pub use without_sockets::*;
+
+use crate::command::{Call, Spec};
+
+/// What a call has to do with the shared browser.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+pub enum Role {
+    Drives,
+    /// It changes nothing, not even how long the browser has been idle.
+    Looks,
+    Ends,
+    /// It opens pages of its own, and gains from the secrets that the session holds.
+    Visits,
+}
+
+impl Role {
+    pub(super) fn of(spec: &Spec, flags: &clap::ArgMatches, call: &dyn Call) -> Option<Self> {
+        let action = flags.try_get_raw("action").ok().flatten().and_then(|mut words| words.next()?.to_str());
+        match (spec.name, action) {
+            ("status", _) | ("daemon", Some("status")) => Some(Self::Looks),
+            ("close", _) | ("daemon", Some("stop")) => Some(Self::Ends),
+            ("recheck" | "evidence", _) => Some(Self::Visits),
+            _ => call.uses_session().then_some(Self::Drives),
+        }
+    }
+}
+
+#[cfg(not(unix))]
+mod without_sockets {
+    use pageglass_model::Failure;
+
+    use super::{Call, Role};
+    use crate::front::cli::{globals::Globals, print::Printout};
+
+    pub fn running_names() -> Vec<String> {
+        Vec::new()
+    }
+
+    pub fn serve_if_asked(_: &[std::ffi::OsString]) -> Option<crate::command::Exit> {
+        None
+    }
+
+    pub(crate) async fn run(
+        role: Role,
+        call: Box<dyn Call>,
+        globals: &Globals,
+        context: &crate::context::Context,
+        cancel: &tokio_util::sync::CancellationToken,
+    ) -> Result<Printout, Failure> {
+        // A batch, which alone has arguments of its own to pass on, needs no page from an earlier call.
+        if role == Role::Drives && call.arguments().is_none() {
+            return Err(Failure::new(
+                "separate calls cannot share a page on Windows",
+                "Use batch, pipe or mcp.",
+            ));
+        }
+        let reply = crate::dispatch::dispatch(call, context, cancel).await;
+        Ok(Printout::of(&reply, globals.format(), globals.budget))
+    }
+}

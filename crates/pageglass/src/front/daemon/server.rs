@@ -1,0 +1,212 @@
+//! The background process itself. It runs each call as the command line would have.
+
+use std::ffi::OsString;
+use std::os::fd::IntoRawFd;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use pageglass_model::Failure;
+use tokio::io::{AsyncReadExt, BufReader};
+use tokio::net::UnixStream;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio::time::{interval, sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::Role;
+use super::address::Address;
+use super::holding::Holding;
+use super::wire::{self, Greeting, Message, Request};
+use crate::command::{Call, Exit, usage_failure};
+use crate::commands;
+use crate::context::Context;
+use crate::dispatch::{Reply, dispatch};
+use crate::front::cli::print::Printout;
+use crate::front::cli::{cancel_on_signal, definition, on_threads};
+
+pub const SERVE_FLAG: &str = "--serve-browser";
+const PULSE: Duration = Duration::from_secs(5);
+/// For a caller to send its request, or to take a message.
+const CALLER_DEADLINE: Duration = Duration::from_secs(30);
+
+struct Daemon {
+    version: String,
+    holding: Mutex<Holding>,
+    /// Stops every call but the one that closes the browser.
+    closing: CancellationToken,
+    ending: CancellationToken,
+}
+
+pub fn serve_if_asked(arguments: &[OsString]) -> Option<Exit> {
+    let [_, flag, name] = arguments else { return None };
+    let name = crate::launch::name(name.to_str().filter(|_| flag == SERVE_FLAG)?).ok()?;
+    // Out of reach of the terminal's signals.
+    let _ = rustix::process::setsid();
+    Some(on_threads(serve(Address::of(&name))).unwrap_or_else(|failure| {
+        eprintln!("{failure}");
+        Exit::CouldNotCheck
+    }))
+}
+
+async fn serve(address: Address) -> Result<Exit, Failure> {
+    let ending = cancel_on_signal();
+    let listener = address.listen().map_err(|error| Failure::new(error.to_string(), ""))?;
+    let holding = Holding::new(&address.name).into();
+    let daemon =
+        Arc::new(Daemon { version: wire::version(), holding, closing: ending.child_token(), ending });
+    let (mut calls, mut clock) = (JoinSet::new(), interval(Duration::from_millis(500)));
+    loop {
+        tokio::select! {
+            biased;
+            () = daemon.closing.cancelled() => break,
+            accepted = listener.accept() => match accepted {
+                Ok((stream, _)) => daemon.welcome(stream, &mut calls),
+                // Out of descriptors, most likely, until some call ends.
+                Err(_) => sleep(Duration::from_millis(50)).await,
+            },
+            // Without its socket, nobody can reach it any more.
+            _ = clock.tick() => if daemon.holding().is_idle() || !address.file("sock").exists() {
+                daemon.ending.cancel();
+            },
+            Some(_) = calls.join_next() => {}
+        }
+    }
+    drop(listener);
+    let _ = std::fs::remove_file(address.file("sock"));
+    let _ = timeout(CALLER_DEADLINE, calls.join_all()).await;
+    let (session, browser) = {
+        let holding = daemon.holding();
+        (holding.session.clone(), holding.browser.clone())
+    };
+    session.lock().await.close();
+    browser.close().await;
+    Ok(Exit::Done)
+}
+
+impl Daemon {
+    fn holding(&self) -> MutexGuard<'_, Holding> {
+        self.holding.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A caller that is not greeted tries again with the next process.
+    fn welcome(self: &Arc<Self>, stream: UnixStream, calls: &mut JoinSet<()>) {
+        let mut holding = self.holding();
+        if !self.closing.is_cancelled() {
+            holding.calls += 1;
+            calls.spawn(self.clone().attend(BufReader::new(stream)));
+        }
+    }
+
+    async fn attend(self: Arc<Self>, mut line: BufReader<UnixStream>) {
+        let asked = async {
+            wire::send(&mut line, &Greeting { version: self.version.clone() }).await?;
+            wire::receive::<Request>(&mut line).await
+        };
+        let request = self.closing.run_until_cancelled(timeout(CALLER_DEADLINE, asked)).await;
+        let Some(Ok(Ok(request))) = request else {
+            self.holding().calls -= 1;
+            return;
+        };
+        let role = request.role;
+        let printout = self.relay(request, &mut line).await;
+        let is_last = {
+            let mut holding = self.holding();
+            holding.calls -= 1;
+            if role != Role::Looks {
+                holding.note_use();
+            }
+            if holding.is_empty() {
+                self.ending.cancel();
+            }
+            self.closing.is_cancelled()
+        };
+        let message = printout.map_or(Message::Declined, |printout| Message::Done { printout, is_last });
+        let _ = timeout(CALLER_DEADLINE, wire::send(&mut line, &message)).await;
+        if is_last {
+            // Left for the system to close, so that the caller learns when the process is gone.
+            let _ = line.into_inner().into_std().map(IntoRawFd::into_raw_fd);
+        }
+    }
+
+    /// Runs the call in a task of its own, while this one passes on its progress and watches the caller.
+    async fn relay(self: &Arc<Self>, request: Request, line: &mut BufReader<UnixStream>) -> Option<Printout> {
+        let (report, mut reports) = mpsc::unbounded_channel();
+        let (format, budget) = (request.globals.format(), request.globals.budget);
+        let context = Context {
+            secrets: request.secrets.clone(),
+            on_progress: Arc::new(move |progress| drop(report.send(progress))),
+            ..request.globals.context(request.workspace.clone().into())
+        };
+        let (daemon, hung_up) = (self.clone(), CancellationToken::new());
+        let cancel = hung_up.clone();
+        let mut work = tokio::spawn(async move {
+            let reply = daemon.perform(&request, context, &cancel).await;
+            Some(Printout::of(&reply.transpose()?.unwrap_or_else(Reply::from), format, budget))
+        });
+        loop {
+            let message = tokio::select! {
+                printout = &mut work => return printout.unwrap_or_else(|_| {
+                    let bug = Failure::new("pageglass hit a bug of its own", "Please report it.");
+                    Some(Printout::of(&bug.into(), format, budget))
+                }),
+                _ = line.read_u8(), if !hung_up.is_cancelled() => {
+                    hung_up.cancel();
+                    continue;
+                }
+                Some(progress) = reports.recv() => Message::Progress(progress),
+                () = sleep(PULSE) => Message::Working,
+            };
+            let _ = timeout(CALLER_DEADLINE, wire::send(line, &message)).await;
+        }
+    }
+
+    /// None for a visit that is better off in the caller's own process.
+    async fn perform(
+        &self,
+        request: &Request,
+        context: Context,
+        hung_up: &CancellationToken,
+    ) -> Result<Option<Reply>, Failure> {
+        let (call, context) = {
+            let mut holding = self.holding();
+            match (read_call(request)?, holding.admit(request.role, &request.globals, context)) {
+                (_, Err(_)) if request.role == Role::Visits => return Ok(None),
+                (call, admitted) => (call, admitted?),
+            }
+        };
+        if request.role == Role::Ends {
+            self.closing.cancel();
+            return Ok(Some(dispatch(call, &context, &self.ending).await));
+        }
+        let work = async {
+            if let Some(dialogs) = request.globals.dialog.filter(|_| request.role == Role::Drives) {
+                context.session.lock().await.answer_dialogs(dialogs, None);
+            }
+            dispatch(call, &context, hung_up).await
+        };
+        let reply = self.closing.run_until_cancelled(work).await.ok_or_else(|| {
+            Failure::new(
+                "the browser was closed while this command ran",
+                "Open the page again with `goto URL`.",
+            )
+        })?;
+        // A script or a load that the call set off would hold up the next one.
+        if reply.exit() == Exit::Interrupted && request.role == Role::Drives {
+            context.session.try_lock().iter().for_each(|session| session.interrupt());
+        }
+        Ok(Some(reply))
+    }
+}
+
+/// One at a time, since a command may look at a relative path while it is read.
+fn read_call(request: &Request) -> Result<Box<dyn Call>, Failure> {
+    let _ = std::env::set_current_dir(&request.workspace);
+    let matches =
+        definition().try_get_matches_from(&request.command_line).map_err(|error| usage_failure(&error))?;
+    let (verb, flags) = matches.subcommand().unwrap_or(("", &matches));
+    let spec = commands::find(verb).ok_or_else(|| commands::unknown(verb))?;
+    match &request.arguments {
+        Some(arguments) => (spec.from_json)(arguments.clone()),
+        None => (spec.from_flags)(flags),
+    }
+}
