@@ -1,6 +1,8 @@
 //! Drives a page as a person would, on any engine: finding elements, reaching them, and seeing what came of it.
 
 mod aim;
+mod capture;
+mod content;
 mod fields;
 mod locate;
 mod navigate;
@@ -11,6 +13,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use aim::{Aim, Obstacle, ObstacleKind};
+pub use capture::{Shot, Subject};
+pub use content::{Markup, Records, Styles, Winner};
 pub use fields::{Choice, Field, FieldKind, Scrolled};
 pub use locate::{Brief, Located, Matches, Query, Scope};
 pub use navigate::{Arrival, Journey};
@@ -81,6 +85,11 @@ impl Page {
         arguments: Value,
     ) -> Result<T> {
         self.call::<(T, u64)>(frame, "drive", json!([0, name, arguments])).await.map(|(answer, _)| answer)
+    }
+
+    /// Secrets from another tab or an earlier page, which this one may show.
+    pub fn know_secrets(&self, secrets: Vec<String>) {
+        self.journal.record(crate::journal::Event::Secrets(secrets));
     }
 
     pub async fn press(&self, chord: &Chord) -> Result<()> {

@@ -7,7 +7,9 @@ use std::net::SocketAddr;
 
 use async_trait::async_trait;
 use pageglass_model::{Rect, Viewport};
-pub use steering::{Button, DialogPolicy, Driving, Key, KeyStroke, Modifiers, Opened, Pointer, Steering};
+pub use steering::{
+    Button, DialogPolicy, Driving, Key, KeyStroke, Modifiers, Opened, Paper, Pointer, Steering,
+};
 
 use crate::Result;
 use crate::journal::Journal;

@@ -14,6 +14,8 @@ pub(crate) const AXE: &str = concat!(built!("axe.min.js"), ";0\n//# sourceURL=pa
 pub(crate) const TIMERS: &str =
     concat!(include_str!("../js/preload/timers.js"), "//# sourceURL=pageglass://timers.js");
 pub(crate) const CHANGES: &str = include_str!("../js/preload/changes.js");
+/// A function of a tool's name and its arguments as JSON text.
+pub const WEBMCP: &str = include_str!("../js/preload/webmcp.js");
 
 /// The notices that must travel with the embedded third-party code.
 pub const LICENSES: &str = concat!(

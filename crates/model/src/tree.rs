@@ -2,6 +2,7 @@
 
 mod diff;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -124,6 +125,23 @@ impl Tree {
 
     pub fn node(&self, uid: Uid) -> Option<&Node> {
         self.nodes.iter().find(|node| node.uid == uid)
+    }
+
+    /// Each run of siblings that have one of these roles, every sibling with all below it.
+    pub fn runs_of(&self, roles: &[&str], root: Option<Uid>) -> Vec<Vec<&[Node]>> {
+        let first = root.and_then(|root| self.nodes.iter().position(|node| node.uid == root));
+        let within = first.map_or(0..self.nodes.len(), |first| first..first + self.subtree(first).len());
+        let (mut runs, mut open) = (Vec::<Vec<&[Node]>>::new(), HashMap::new());
+        for index in within.filter(|index| roles.contains(&self.nodes[*index].role.as_str())) {
+            let (node, item) = (&self.nodes[index], self.subtree(index));
+            let run = open.remove(&(index, node.depth, &node.role)).unwrap_or_else(|| {
+                runs.push(Vec::new());
+                runs.len() - 1
+            });
+            runs[run].push(item);
+            open.insert((index + item.len(), node.depth, &node.role), run);
+        }
+        runs
     }
 
     /// None if the view's root is not in the tree.

@@ -15,7 +15,7 @@ import { liveElement } from "./uids.js";
 const MOST_CANDIDATES = 6;
 
 /** @returns {(Document | ShadowRoot)[]} */
-function openRoots() {
+export function openRoots() {
   /** @type {(Document | ShadowRoot)[]} */
   const roots = [document];
   for (const root of roots) {

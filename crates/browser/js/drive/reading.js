@@ -1,4 +1,17 @@
 // What Rust can call to read a driven page's content.
 
+import { renderedHtml } from "./article.js";
+import { winningStyles } from "./cascade.js";
+import { extractRecords } from "./records.js";
+import { endShot, stageShot, stageWholePage, veilSecretFields } from "./shot.js";
+
 /** @type {Record<string, (...args: never[]) => unknown>} */
-export const READING_FUNCTIONS = {};
+export const READING_FUNCTIONS = {
+  endShot,
+  extractRecords,
+  renderedHtml,
+  stageShot,
+  stageWholePage,
+  veilSecretFields,
+  winningStyles,
+};

@@ -75,6 +75,13 @@ pub enum Pointer {
     Up(Button, u8),
 }
 
+#[derive(Debug, Clone, Copy)]
+pub struct Paper {
+    pub inches: (f64, f64),
+    pub is_landscape: bool,
+    pub has_backgrounds: bool,
+}
+
 #[async_trait]
 pub trait Steering {
     /// Returns once the page has handled them all.
@@ -110,6 +117,9 @@ pub trait Steering {
     async fn open_beside(&self) -> Result<Opened>;
 
     async fn bring_to_front(&self) -> Result<()>;
+
+    /// The page as a PDF.
+    async fn print(&self, paper: Paper) -> Result<Vec<u8>>;
 
     /// Gives up a navigation and ends a running script, without waiting.
     fn interrupt(&self);

@@ -20,7 +20,7 @@ impl Page {
     }
 
     /// Only for as long as `work` takes, since contrast is measured on painted pixels.
-    pub(super) async fn with_secrets_covered<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub(crate) async fn with_secrets_covered<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let secrets = self.known_secrets();
         if secrets.is_empty() {
             return work.await;

@@ -21,7 +21,7 @@ pub enum Relation {
 /// A declaration, or a few that act together, on an element of a finding or near one.
 #[derive(Debug, Clone, Deserialize)]
 pub struct Suspect {
-    index: usize,
+    pub(crate) index: usize,
     pub properties: Vec<String>,
     pub values: Vec<String>,
     pub important: bool,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, ImageResult, Rgb, RgbImage, imageops};
+use pageglass_browser::drive::Shot;
 use pageglass_model::Rect;
 
 const CROP_MARGIN: f64 = 60.0;
@@ -13,7 +14,7 @@ const MARK: Rgb<u8> = Rgb([226, 0, 116]);
 const MARK_WIDTH: f64 = 2.0;
 
 /// Clients refuse, or shrink beyond reading, images much larger than this on either side.
-const MAX_SIDE: u32 = 1560;
+pub const MAX_SIDE: u32 = 1560;
 const MAX_PNG_BYTES: usize = 300_000;
 
 /// A PNG of the surroundings of `mark`, outlined. Both rectangles are in page coordinates.
@@ -47,6 +48,25 @@ fn png(image: &RgbImage) -> ImageResult<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
     image.write_to(&mut bytes, ImageFormat::Png)?;
     Ok(bytes.into_inner())
+}
+
+/// What was wanted of a shot, with at most `side` pixels on either side; a JPEG if it has a quality.
+pub fn finished(shot: &Shot, side: u32, quality: Option<u8>) -> ImageResult<(Vec<u8>, (u32, u32))> {
+    let image = image::load_from_memory(&shot.png)?;
+    // The device's scale, which only the pixels tell.
+    let scale = f64::from(image.width()) / shot.pictured.width;
+    let Rect { x, y, width, height } = shot.wanted.moved(-shot.pictured.x, -shot.pictured.y);
+    let [x, y, width, height] = [x, y, width, height].map(|length| (length * scale).round() as u32);
+    let mut image = image.crop_imm(x, y, width, height);
+    if width.max(height) > side {
+        image = image.thumbnail(side, side);
+    }
+    let (image, mut bytes) = (image.into_rgb8(), Vec::new());
+    match quality {
+        Some(quality) => JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(&image)?,
+        None => bytes = png(&image)?,
+    }
+    Ok((bytes, image.dimensions()))
 }
 
 /// The picture within a model's limits, and its media type. A tall one keeps its top, which stays readable.

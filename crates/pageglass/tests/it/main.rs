@@ -17,9 +17,11 @@ mod ids;
 #[cfg(target_os = "linux")]
 mod lifetime;
 mod lockdown;
+mod navigating;
 mod observing;
 mod reach;
 mod readiness;
+mod reading;
 mod recheck;
 mod rule_pages;
 mod secrets;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
+use base64::Engine as _;
 use futures_util::future::try_join_all;
 use pageglass_model::artifact::Exception;
 use serde_json::{Value, json};
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 use super::remote::{stack_in, thrown_text};
 use super::tab::CdpTab;
 use super::text_of;
-use crate::engine::{Button, FrameId, KeyStroke, Modifiers, Opened, Pointer, Steering};
+use crate::engine::{Button, FrameId, KeyStroke, Modifiers, Opened, Paper, Pointer, Steering};
 use crate::journal::{Event, Journal};
 use crate::{Error, Result, locked};
 
@@ -149,6 +150,20 @@ impl Steering for CdpTab {
 
     async fn bring_to_front(&self) -> Result<()> {
         self.call_top("Page.bringToFront", json!({})).await.map(drop)
+    }
+
+    async fn print(
+        &self,
+        Paper { inches: (width, height), is_landscape, has_backgrounds }: Paper,
+    ) -> Result<Vec<u8>> {
+        let options = json!({ "paperWidth": width, "paperHeight": height, "landscape": is_landscape,
+            "printBackground": has_backgrounds, "preferCSSPageSize": true });
+        let printed = self.call_top("Page.printToPDF", options).await?;
+        let pdf =
+            base64::engine::general_purpose::STANDARD.decode(printed["data"].as_str().unwrap_or_default());
+        pdf.ok()
+            .filter(|pdf| !pdf.is_empty())
+            .ok_or_else(|| Error::Protocol("the PDF came back empty".into()))
     }
 
     fn interrupt(&self) {
