@@ -9,6 +9,8 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const PREINSTALLED: &str = "PAGEGLASS_NODE_MODULES";
+/// As in `js/core/unshadowed.js`.
+const SHADOWED_METHODS: [&str; 4] = ["matches", "closest", "contains", "animate"];
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=js");
@@ -35,7 +37,11 @@ fn build() -> Result<()> {
             .map_err(|error| format!("cannot read {}: {error}", source.display()))?;
     }
     let mut bundle = Bundle::default();
+    bundle.add(Path::new("js/core/unshadowed.js"))?;
     bundle.add(Path::new("js/api.js"))?;
+    for method in SHADOWED_METHODS {
+        bundle.code = bundle.code.replace(&format!(".{method}("), &format!(".{method}$own("));
+    }
     Ok(fs::write(out.join("page.js"), format!("(() => {{\n\"use strict\";\n{}}})();\n", bundle.code))?)
 }
 

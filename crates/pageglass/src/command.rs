@@ -6,6 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use pageglass_model::Failure;
 use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -190,7 +191,8 @@ impl Spec {
 
 fn read_arguments<T: DeserializeOwned + JsonSchema>(name: &str, arguments: Value) -> Result<T, Failure> {
     serde_path_to_error::deserialize(arguments).map_err(|error| {
-        let schema = schemars::schema_for!(T);
+        let inlining = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+        let schema = inlining.into_generator().into_root_schema_for::<T>();
         let keys =
             schema.get("properties").and_then(Value::as_object).into_iter().flat_map(|keys| keys.keys());
         let keys = keys.map(String::as_str).collect::<Vec<_>>().join(", ");

@@ -6,6 +6,7 @@ import { chooseOptions, controlFor, focusElement, pickValue, readField } from ".
 import { findElements, frameOwners, textOf } from "./find.js";
 import { scrollPane } from "./panes.js";
 import { READING_FUNCTIONS } from "./reading.js";
+import { blamedOnTicks } from "./restless.js";
 import { snapshot } from "./snapshot.js";
 import { firstFreeUid, numberFrom } from "./uids.js";
 import { beginWitness, endWitness, receipt, restAfterAction } from "./witness.js";
@@ -16,6 +17,7 @@ const DRIVING_FUNCTIONS = {
   aimAt,
   aimThroughFrame,
   beginWitness,
+  blamedOnTicks,
   chooseOptions,
   controlFor,
   endWitness,

@@ -29,7 +29,7 @@ const INHERITED =
  * @type {(style: CSSStyleDeclaration | undefined) => string[]}
  */
 const declaredNames = (style) =>
-  [...(style?.cssText.replace(/"(\\.|[^"])*"|url\([^)]*\)/g, "").matchAll(/(?:^|; )([\w-]+): /g) ?? [])].map(
+  [...(style?.cssText?.replace(/"(\\.|[^"])*"|url\([^)]*\)/g, "").matchAll(/(?:^|; )([\w-]+): /g) ?? [])].map(
     ([, name]) => name,
   );
 

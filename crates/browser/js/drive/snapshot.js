@@ -5,6 +5,7 @@ import { beginPass } from "../core/scene.js";
 import { deepActiveElement, flatParent, leadingText, tidy } from "../core/tree.js";
 import { isSecretField } from "../probes/secrets.js";
 import { breaksLine, DEEPEST_NESTING, isLaidOut, isOnDisplay, shownChildren } from "./rendered.js";
+import { listenForTicks } from "./restless.js";
 import { accessibleName, NAMED_BY_CONTENT, rawValue, roleOf, shownValue, statesOf } from "./semantics.js";
 import { uidOf } from "./uids.js";
 
@@ -139,6 +140,7 @@ class TreeWalk {
 }
 
 export function snapshot() {
+  listenForTicks();
   const [walk, root] = [new TreeWalk(), treeRoot()];
   if (root) walk.visit(root, { depth: 0, nesting: 0, block: root, quiet: false, style: null });
   walk.flush();

@@ -5,6 +5,7 @@ import { mutations } from "../core/scene.js";
 import { flatContains, rootOf } from "../core/tree.js";
 import { askPage, nextFrame } from "../load/still.js";
 import { coverAround, movingAnimations, reaches } from "./aim.js";
+import { elementAround, restlessAmong, setActing } from "./restless.js";
 import { briefOf } from "./snapshot.js";
 import { liveElement } from "./uids.js";
 
@@ -20,6 +21,7 @@ const LONGEST_CHURN_MS = 200;
  * @property {Element | null} receiver Where the first event went.
  * @property {boolean} arrived
  * @property {MutationRecord[]} records
+ * @property {Set<Element>} prompt What changed while the input was being handled.
  * @property {boolean} scrolled
  * @property {() => void} stop
  */
@@ -34,21 +36,31 @@ let witness = null;
 export function beginWitness(uid, strays) {
   witness?.stop();
   const ending = new AbortController();
+  let isHandling = false;
   const observer = new MutationObserver((records) => {
+    for (const { target: node } of isHandling ? records.slice(0, 500) : [])
+      seen.prompt.add(elementAround(node) ?? document.documentElement);
     if (seen.records.length < 500) seen.records.push(...records.slice(0, 500));
   });
   const target = uid === null ? null : liveElement(uid);
   const stop = () => {
     ending.abort();
     observer.disconnect();
+    setActing(false);
   };
   /** @type {Witness} */
-  const seen = { target, receiver: null, arrived: false, records: [], scrolled: false, stop };
+  const seen = { target, receiver: null, arrived: false, records: [], prompt: new Set(), scrolled: false, stop };
   witness = seen;
+  setActing(true);
   for (const root of new Set([document, rootOf(target ?? document)])) {
     observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
   }
   const options = { capture: true, signal: ending.signal };
+  const noteHandling = () => {
+    isHandling = true;
+    setTimeout(() => (isHandling = false));
+  };
+  for (const type of [...PRESS_EVENTS, "keydown", "input"]) addEventListener(type, noteHandling, options);
   const startedAt = pageScroller().scrollTop;
   addEventListener(
     "scroll",
@@ -77,12 +89,12 @@ const lastingPart = (value) =>
     .filter((word) => word && !PASSING_MARK.test(word))
     .join(" ");
 
-/** @type {(seen: Witness) => string | null} */
-function lastingChange({ records, target }) {
+/** @type {(records: MutationRecord[], target: Element | null) => string | null} */
+function lastingChange(records, target) {
   /** @type {Map<Node, Set<string>>} */
   const judged = new Map();
   for (const { target: node, attributeName: name, oldValue, addedNodes, removedNodes } of records) {
-    const element = node instanceof Element ? node : node.parentElement;
+    const element = elementAround(node);
     if (!element?.isConnected || element.closest("head") || PASSING_MARK.test(name ?? "")) continue;
     const place = () => briefOf(element).selector;
     if (name === null) {
@@ -116,11 +128,20 @@ export function receipt() {
   return { arrived, by: briefOf(coverAround(receiver, target)) };
 }
 
-export function endWitness() {
+/**
+ * With `doubts`, it may wait to see whether what changed also changes by itself.
+ * @type {(doubts: boolean) => Promise<object>}
+ */
+export async function endWitness(doubts) {
   const seen = witness;
   witness = null;
   seen?.stop();
-  return { markup: seen && lastingChange(seen), scrolled: seen?.scrolled ?? false };
+  const { records = [], target = null, prompt = new Set(), scrolled = false } = seen ?? {};
+  const changed = new Set(doubts ? records.flatMap((record) => elementAround(record.target) ?? []) : []);
+  /** @type {Set<Element | null>} */
+  const restless = new Set(await restlessAmong(changed, prompt));
+  const own = records.filter((record) => !restless.has(elementAround(record.target)));
+  return { markup: lastingChange(own, target), scrolled, has_restless: restless.size > 0 };
 }
 
 /**

@@ -80,8 +80,9 @@ impl Page {
             area = area.moved(frame.area.x, frame.area.y).intersection(&frame.area).unwrap_or_default();
             scroll = frame.scroll;
         }
-        let (x, y) = (area.x.floor(), area.y.floor());
-        Ok((Rect::new(x, y, (area.x + area.width).ceil() - x, area.bottom().ceil() - y), scroll))
+        // As the browser snaps a box to pixels.
+        let (x, y) = (area.x.round(), area.y.round());
+        Ok((Rect::new(x, y, (area.x + area.width).round() - x, area.bottom().round() - y), scroll))
     }
 
     async fn veiled<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {

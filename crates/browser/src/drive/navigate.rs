@@ -23,7 +23,8 @@ pub enum Journey<'a> {
 pub struct Arrival {
     pub url: String,
     pub status: Option<u16>,
-    pub mime: String,
+    /// No server answered, and the browser shows a page of its own.
+    pub has_failed: bool,
     /// The addresses that the server redirected from, each with its status.
     pub redirects: Vec<(String, Option<u16>)>,
 }
@@ -90,12 +91,12 @@ impl Page {
     }
 
     pub fn arrival(&self) -> Arrival {
-        let (request, mime) = self.top_request(|state| &state.shown).unzip();
+        let request = self.top_request(|state| &state.shown).map(|(request, _)| request);
         let redirects = self.journal.read(|state| state.shown.as_ref().map(|shown| shown.redirects.clone()));
         Arrival {
             url: self.url(),
             status: request.and_then(|request| request.status),
-            mime: mime.unwrap_or_default(),
+            has_failed: self.unreachable().is_some(),
             redirects: redirects.unwrap_or_default(),
         }
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pageglass_model::artifact::{Outcome, Request, ResourceKind};
-use pageglass_model::tree::Uid;
+use pageglass_model::tree::{Change, Uid};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::Instant;
@@ -55,6 +55,8 @@ pub struct Traces {
     /// The first lasting change to the DOM.
     pub markup: Option<String>,
     pub scrolled: bool,
+    /// Something changed that also changes by itself.
+    pub has_restless: bool,
 }
 
 impl Page {
@@ -75,8 +77,19 @@ impl Page {
         self.unless_leaving(self.drive(frame, "receipt", json!([]))).await
     }
 
-    pub async fn end_witness(&self, frame: &FrameId) -> Result<Traces> {
-        self.unless_leaving(self.drive(frame, "endWitness", json!([]))).await
+    /// With `doubts`, it may wait a second to tell the action's effects from a clock's.
+    pub async fn end_witness(&self, frame: &FrameId, doubts: bool) -> Result<Traces> {
+        self.unless_leaving(self.drive(frame, "endWitness", json!([doubts]))).await
+    }
+
+    /// For each change, whether what the last witness found restless accounts for it.
+    pub async fn blamed_on_ticks(&self, frame: &FrameId, changes: &[Change]) -> Result<Vec<bool>> {
+        let uid_of = |change: &Change| match change {
+            Change::Removed(..) => None,
+            other => other.node().map(|node| node.uid),
+        };
+        let uids: Vec<_> = changes.iter().map(uid_of).collect();
+        self.unless_leaving(self.ask(frame, "blamedOnTicks", json!([uids]))).await
     }
 
     /// While the next document is awaited, the browser holds back every call to the present one.

@@ -202,7 +202,8 @@ impl<'a> Action<'a> {
     }
 
     pub async fn finish(mut self) -> Result<Answer, Refusal> {
-        let traces = self.page.end_witness(&self.frame).await.unwrap_or_default();
+        let doubts = self.checks() && self.read_back.is_none() && self.kept.is_none();
+        let traces = self.page.end_witness(&self.frame, doubts).await.unwrap_or_default();
         let effects = self.session.effects(self.context, self.checks()).await;
         if let (Some(stray), Some(target)) = (self.stray.take(), &self.target) {
             let mut refusal = Refusal::obstructed(target, stray);
@@ -210,7 +211,12 @@ impl<'a> Action<'a> {
             return Err(refusal);
         }
         self.has_scrolled |= traces.scrolled;
-        let observed = Observed { markup_changed: traces.markup.is_some(), ..self.observe(&effects) };
+        let ticked = match traces.has_restless {
+            true => self.page.blamed_on_ticks(&self.frame, effects.changes()).await.unwrap_or_default(),
+            false => Vec::new(),
+        };
+        let observed =
+            Observed { markup_changed: traces.markup.is_some(), ..self.observe(&effects, &ticked) };
         let is_known = self.checks() || observed.kept == Some(Kept::No) || observed.is_dialog_open;
         let mut judgement = if is_known { Judgement::of(&observed) } else { Judgement::NOT_CHECKED };
 
@@ -247,10 +253,15 @@ impl<'a> Action<'a> {
         Ok(answer)
     }
 
-    fn observe(&mut self, effects: &Effects) -> Observed {
+    fn observe(&mut self, effects: &Effects, ticked: &[bool]) -> Observed {
+        // The witness sees one document. A clock in another shows by changing between commands.
         let restless = self.session.tab().map(|tab| tab.restless.clone()).unwrap_or_default();
-        let is_restless =
-            |change: &Change| change.node().is_some_and(|node| restless.get(&node.uid) >= Some(&2));
+        let has_frames =
+            self.session.seen().is_some_and(|tree| tree.nodes.iter().any(|node| node.role == "iframe"));
+        let is_restless = |(index, change): (usize, &Change)| {
+            ticked.get(index) == Some(&true)
+                || (has_frames && change.node().is_some_and(|node| restless.get(&node.uid) >= Some(&3)))
+        };
         let (sent_requests, is_dialog_open) = self.page.journal().read(|state| {
             let mut sent = state.requests_since(self.since.requests).iter();
             (
@@ -272,7 +283,7 @@ impl<'a> Action<'a> {
             navigated: effects.url.is_some(),
             has_new_document: effects.has_new_document,
             tree_changed: !effects.changes().is_empty(),
-            only_restless: effects.changes().iter().all(is_restless),
+            only_restless: effects.changes().iter().enumerate().all(is_restless),
             had_event: effects.events.iter().any(|(key, _)| *key != "blocked"),
             markup_changed: false,
             moved: self.has_scrolled || (self.is_for_focus && effects.has_moved_focus),

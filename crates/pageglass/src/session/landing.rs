@@ -55,7 +55,7 @@ impl Serving {
     /// `requested` is the address that was asked for, and `loaded` those that the page then asked for.
     pub fn of(requested: &str, arrival: &Arrival, tree: Option<&Tree>, loaded: &[String]) -> Self {
         let nodes = tree.map_or(&[][..], |tree| &tree.nodes);
-        let is_error = arrival.status.is_some_and(|status| status >= 400);
+        let is_error = arrival.status.map_or(arrival.has_failed, |status| status >= 400);
         let asks_password = nodes.iter().any(|node| node.states.iter().any(|state| state == "type=password"));
         let has_fields = nodes.iter().any(|node| node.role == "textbox");
         let texts = nodes.iter().map(|node| &node.name).chain(tree.map(|tree| &tree.title));

@@ -120,7 +120,7 @@ fn a_wait_ends_when_its_condition_holds_and_a_stream_does_not_keep_the_network_b
 fn under_lockdown_a_click_reaches_no_origin_that_was_not_named() {
     let (server, forbidden) = (Server::start(), Server::with_page(""));
     let away = forbidden.url("/");
-    server.route("/", Response::page(&format!(r#"<button onclick="fetch('{away}').catch(() => {{}}); open('{away}')">Go</button><a href="{away}">Away</a>"#)));
+    server.route("/", Response::page(&format!(r#"<button onclick="fetch('{away}').catch(() => {{}}); window.open('{away}')">Go</button><a href="{away}">Away</a>"#)));
     let project = Project::new();
     let mut pipe = Pipe::start(&project, &["--lockdown"]);
     pipe.ok(goto(&server.url("/")));

@@ -49,7 +49,7 @@ fn a_cross_site_frame_is_read_and_driven_as_part_of_the_page() {
 #[test]
 fn a_popup_is_a_tab_with_the_same_cookies_and_its_own_errors() {
     let server = Server::with_page(
-        r#"<button id="open" onclick="document.cookie = 'who=ann'; open('/popup')">Open</button><p id="out"></p>"#,
+        r#"<button id="open" onclick="document.cookie = 'who=ann'; window.open('/popup')">Open</button><p id="out"></p>"#,
     );
     server.route(
         "/popup",

@@ -111,6 +111,13 @@ fn a_clock_is_not_taken_for_a_clicks_effect() {
     );
     assert_eq!(told(&pipe.click("#dead")), ("unknown", "confirm"));
     assert_eq!(told(&pipe.click("#live")), ("changed", "proceed"));
+
+    // Having changed by itself once does not make an element a clock.
+    let mut pipe = Pipe::with_page(
+        r#"<p id="out">A</p><button onclick="setTimeout(() => out.append('!'), 50)">Go</button>"#,
+    );
+    pipe.eval("out.append('B')");
+    assert_eq!(told(&pipe.click("button")), ("changed", "proceed"));
 }
 
 #[test]
