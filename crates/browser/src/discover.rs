@@ -51,6 +51,33 @@ pub fn chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
     })
 }
 
+/// The same for one that is to show a window.
+pub fn headed_chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    if env::consts::OS == "linux" && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
+        return Err(Failure::new(
+            "--headed needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set",
+            "Leave --headed out, or run on a desktop or under Xvfb.",
+        ));
+    }
+    let is_full =
+        |path: &PathBuf| !path.file_name().unwrap_or_default().to_string_lossy().contains("headless");
+    let found = match setting {
+        Some(_) => Some(chromium(setting)?).filter(is_full),
+        None => BROWSERS
+            .iter()
+            .filter_map(|name| on_path(Path::new(name)))
+            .chain(usual_places())
+            .find(|path| path.is_file() && is_full(path)),
+    };
+    found.ok_or_else(|| {
+        Failure::new(
+            "--headed needs the full browser, as the headless shell has no window",
+            "Install Chromium or Chrome, or name it with --chromium PATH.",
+        )
+    })
+}
+
 fn on_path(name: &Path) -> Option<PathBuf> {
     let mut file = name.as_os_str().to_owned();
     file.push(env::consts::EXE_SUFFIX);

@@ -1,15 +1,19 @@
 //! What a browser must be able to do. Primitives only: waiting, locating and measuring are written once, above.
 
 pub mod cdp;
+mod options;
 mod steering;
+mod storage;
 
 use std::net::SocketAddr;
 
 use async_trait::async_trait;
+pub use options::{Options, PageDefaults};
 use pageglass_model::{Rect, Viewport};
 pub use steering::{
     Button, DialogPolicy, Driving, Key, KeyStroke, Modifiers, Opened, Paper, Pointer, Steering,
 };
+pub use storage::{Cookie, OriginStorage, SameSite, Storage, StoredItem};
 
 use crate::Result;
 use crate::journal::Journal;
@@ -57,7 +61,13 @@ pub trait Engine: Send + Sync {
 
     fn is_running(&self) -> bool;
 
+    /// None if we did not start it.
+    fn process_id(&self) -> Option<u32>;
+
+    fn options(&self) -> &Options;
+
     /// A tab that shares no cookies, storage or cache with any other. Dropping it closes it.
+    /// Only the first driver's tabs open in a persistent profile or a reused session, if there is one.
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>>;
 
     async fn close(&self);
@@ -65,7 +75,7 @@ pub trait Engine: Send + Sync {
 
 /// Every call has a deadline, and fails as soon as the tab dies or a dialog holds it up.
 #[async_trait]
-pub trait Tab: Steering + Send + Sync {
+pub trait Tab: Steering + Storage + Send + Sync {
     fn top_frame(&self) -> FrameId;
 
     /// Returns once the response has begun; the journal tells the rest.

@@ -7,12 +7,15 @@ mod error;
 pub mod gather;
 pub mod journal;
 pub mod keyboard;
+pub mod orphans;
 pub mod page;
 pub mod picture;
 mod process;
+pub mod profile;
 pub mod proxy;
 pub mod scratch;
 pub mod scripts;
+pub mod storage_state;
 mod transport;
 
 pub use error::{Error, Result};

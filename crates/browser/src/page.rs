@@ -23,10 +23,11 @@ use serde_json::{Value, json};
 pub use styles::{Experiment, Origin, OriginKind, Relation, Suspect};
 
 use crate::drive::Uids;
-use crate::engine::{Driving, Engine, FrameId, Opened, Tab, TabOptions, World};
+use crate::engine::{Driving, Engine, FrameId, Opened, Options, Tab, TabOptions, World};
 use crate::journal::Journal;
 use crate::picture::Picture;
 use crate::proxy::{Denial, Proxy};
+use crate::storage_state::StorageState;
 use crate::transport::parse;
 use crate::{Error, Result, locked, scripts};
 
@@ -66,22 +67,37 @@ impl Page {
         driving: Option<Driving>,
         uids: Uids,
     ) -> Result<Self> {
-        let proxy = Proxy::start(policy).await.map_err(|error| {
+        let Options { stealth, reuses_session, pages, .. } = engine.options();
+        if *reuses_session && driving.is_some() && policy.is_lockdown() {
+            let error = "a page cannot be held to a list of origins in a reused session";
+            return Err(Failure::new(
+                error,
+                "Leave --reuse-session out, and bring the login with --storage-state.",
+            )
+            .into());
+        }
+        let login = pages.storage_state.as_deref().map(StorageState::read).transpose()?;
+        let proxy = Proxy::start(policy, pages.upstream.clone()).await.map_err(|error| {
             Failure::new(
                 format!("cannot listen on loopback: {error}"),
                 "Allow this process to open a port on 127.0.0.1.",
             )
         })?;
         let journal = if driving.is_some() { Journal::driven() } else { Journal::default() };
-        let preload = vec![(World::Page, scripts::TIMERS), (World::Isolated, scripts::CHANGES)];
+        let mut preload = vec![(World::Page, scripts::TIMERS), (World::Isolated, scripts::CHANGES)];
+        preload.extend(stealth.then_some((World::Page, scripts::STEALTH)));
         let options =
             TabOptions { viewport, proxy: proxy.address(), preload, journal: journal.clone(), driving };
-        Ok(Self::around(
+        let page = Self::around(
             Opened { tab: engine.open(options).await?, journal },
             Arc::new(proxy),
             uids,
             viewport,
-        ))
+        );
+        if let Some(login) = login {
+            page.add_storage_state(&login).await?;
+        }
+        Ok(page)
     }
 
     pub(crate) fn around(

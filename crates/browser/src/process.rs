@@ -40,6 +40,11 @@ impl ProcessTree {
         })
     }
 
+    /// Of the child, and so of the group.
+    pub fn id(&self) -> Option<u32> {
+        self.child.id()
+    }
+
     /// The last lines that it wrote to stderr.
     pub fn log(&self) -> Vec<String> {
         locked(&self.log).clone()
@@ -48,6 +53,12 @@ impl ProcessTree {
     /// Whether every process has closed stderr, which they do by exiting.
     pub fn has_ended(&self) -> bool {
         self.log_reader.is_finished()
+    }
+
+    pub async fn wait(&mut self, longest: Duration) {
+        if !self.has_ended() {
+            let _ = tokio::time::timeout(longest, &mut self.log_reader).await;
+        }
     }
 
     pub async fn kill(&mut self) {

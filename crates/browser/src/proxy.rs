@@ -1,6 +1,9 @@
 //! The one way out of a page: a SOCKS5 proxy on loopback that asks the policy about every connection.
 //! Requests, WebSockets, workers, popups and prefetches all pass through it, and so does every name lookup.
 
+mod gate;
+mod upstream;
+
 use std::collections::BTreeMap;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -9,12 +12,15 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::select_ok;
+pub(crate) use gate::{Gate, Passage};
 use pageglass_model::artifact::{Outcome, Request};
 use pageglass_model::policy::{Endpoint, Policy, Refusal};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{sleep, timeout};
+use upstream::Link;
+pub use upstream::{OwnPort, Upstream};
 use url::Host;
 
 use crate::locked;
@@ -41,11 +47,11 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    pub async fn start(policy: Policy) -> io::Result<Self> {
+    pub async fn start(policy: Policy, upstream: Option<Upstream>) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let (address, denials) = (listener.local_addr()?, Denials::default());
         let policy = Arc::new(Mutex::new(policy));
-        let server = tokio::spawn(serve(listener, policy.clone(), denials.clone()));
+        let server = tokio::spawn(serve(listener, policy.clone(), upstream, denials.clone()));
         Ok(Self { address, policy, denials, server })
     }
 
@@ -94,11 +100,21 @@ impl Drop for Proxy {
     }
 }
 
-async fn serve(listener: TcpListener, policy: Arc<Mutex<Policy>>, denials: Denials) {
+async fn serve(
+    listener: TcpListener,
+    policy: Arc<Mutex<Policy>>,
+    upstream: Option<Upstream>,
+    denials: Denials,
+) {
     let mut tunnels = JoinSet::new();
     loop {
         match listener.accept().await {
-            Ok((client, _)) => drop(tunnels.spawn(tunnel(client, locked(&policy).clone(), denials.clone()))),
+            Ok((client, _)) => drop(tunnels.spawn(tunnel(
+                client,
+                locked(&policy).clone(),
+                upstream.clone(),
+                denials.clone(),
+            ))),
             // Out of descriptors, most likely, until some tunnel closes.
             Err(_) => sleep(Duration::from_millis(50)).await,
         }
@@ -106,17 +122,33 @@ async fn serve(listener: TcpListener, policy: Arc<Mutex<Policy>>, denials: Denia
     }
 }
 
-async fn tunnel(mut client: TcpStream, policy: Policy, denials: Denials) -> io::Result<()> {
+async fn tunnel(
+    mut client: TcpStream,
+    policy: Policy,
+    upstream: Option<Upstream>,
+    denials: Denials,
+) -> io::Result<()> {
     const GRANTED: u8 = 0;
     const NOT_ALLOWED: u8 = 2;
     let reply = |code: u8| [5, code, 0, 1, 0, 0, 0, 0, 0, 0];
     client.set_nodelay(true)?;
     let endpoint = timeout(CONNECT_DEADLINE, read_request(&mut client)).await??;
     let timed_out = Denial::Unreachable(format!("no answer within {} s", CONNECT_DEADLINE.as_secs()));
-    match timeout(CONNECT_DEADLINE, connect(&policy, &endpoint)).await.unwrap_or(Err(timed_out)) {
-        Ok(mut server) => {
+    let linked = async {
+        match upstream.as_ref().filter(|upstream| upstream.carries(&endpoint)) {
+            Some(upstream) => upstream.connect(&policy, &endpoint).await,
+            None => connect(&policy, &endpoint).await.map(Link::Tunnel),
+        }
+    };
+    match timeout(CONNECT_DEADLINE, linked).await.unwrap_or(Err(timed_out)) {
+        Ok(link) => {
+            let takes_requests = matches!(link, Link::Requests(_));
+            let (Link::Tunnel(mut server) | Link::Requests(mut server)) = link;
             server.set_nodelay(true)?;
             client.write_all(&reply(GRANTED)).await?;
+            if let Some(upstream) = upstream.filter(|_| takes_requests) {
+                upstream.forward_head(&mut client, &mut server, &endpoint).await?;
+            }
             tokio::io::copy_bidirectional_with_sizes(&mut client, &mut server, 16 << 10, 64 << 10)
                 .await
                 .map(drop)

@@ -48,13 +48,28 @@ impl Drop for Scratch {
     }
 }
 
-/// A killed process removes nothing, but the system releases its lock.
+/// One whose browser still runs stays, as the proof that those processes are ours.
 fn remove_abandoned(parent: &Path, prefix: &str) {
-    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        let is_ours = entry.file_name().to_string_lossy().starts_with(prefix)
-            && entry.file_type().is_ok_and(|kind| kind.is_dir());
-        if is_ours && File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
-            let _ = fs::remove_dir_all(entry.path());
-        }
+    for folder in abandoned(parent, prefix).filter(|folder| crate::orphans::processes_of(folder).is_empty()) {
+        let _ = fs::remove_dir_all(folder);
     }
+}
+
+/// A killed process removes nothing, but the system releases its lock.
+pub(crate) fn abandoned(parent: &Path, prefix: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let prefix = prefix.to_owned();
+    let is_ours = move |entry: &fs::DirEntry| {
+        entry.file_name().to_string_lossy().starts_with(&prefix) && entry.metadata().is_ok_and(is_own_folder)
+    };
+    let folders =
+        fs::read_dir(parent).into_iter().flatten().flatten().filter(is_ours).map(|entry| entry.path());
+    folders.filter(|folder| File::open(folder.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_ok()))
+}
+
+fn is_own_folder(entry: fs::Metadata) -> bool {
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::uid(&entry) != rustix::process::geteuid().as_raw() {
+        return false;
+    }
+    entry.is_dir()
 }

@@ -88,7 +88,9 @@ impl Connection {
         async { replied.await.unwrap_or(Err(Error::BrowserGone)) }
     }
 
-    fn dispatch(&self, session: Option<&str>, method: &str, params: Value, reply: Option<Reply>) {
+    fn dispatch(&self, session: Option<&str>, method: &str, mut params: Value, reply: Option<Reply>) {
+        // The protocol has no null: an optional parameter is left out.
+        params.as_object_mut().into_iter().for_each(|params| params.retain(|_, value| !value.is_null()));
         let mut routes = locked(&self.routes);
         if routes.closed {
             return;

@@ -87,6 +87,10 @@ impl Policy {
         Self { allowed: Some(allowed) }
     }
 
+    pub fn is_lockdown(&self) -> bool {
+        self.allowed.is_some()
+    }
+
     /// Adds to the list, if there is one.
     pub fn allow(&mut self, endpoint: Endpoint) {
         if let Some(allowed) = self.allowed.as_mut().filter(|allowed| !allowed.contains(&endpoint)) {

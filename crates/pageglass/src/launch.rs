@@ -3,6 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use pageglass_browser::discover;
+use pageglass_browser::engine::cdp::{DebuggingAddress, check_argument};
+use pageglass_browser::engine::{Options, PageDefaults};
+use pageglass_browser::proxy::Upstream;
+use pageglass_browser::storage_state::StorageState;
 use pageglass_model::Failure;
 use serde::{Deserialize, Serialize};
 
@@ -19,35 +23,155 @@ pub struct Launch {
     /// The Chromium, Chrome or Edge to run [default: the first one found]
     #[arg(long, global = true, value_name = "PATH", env = discover::SETTING)]
     pub chromium: Option<PathBuf>,
+
+    /// Show the browser's window
+    #[arg(long, global = true)]
+    pub headed: bool,
+
+    /// Send pages' connections through this http or socks5 proxy
+    #[arg(
+        long,
+        global = true,
+        value_name = "URL",
+        alias = "proxy-server",
+        env = "PAGEGLASS_PROXY",
+        hide_env_values = true
+    )]
+    pub proxy: Option<String>,
+
+    /// A flag for the browser's own command line (repeats)
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    pub chrome_arg: Vec<String>,
+
+    /// Keep the driven page's cookies and storage in this profile
+    #[arg(long, global = true, value_name = "NAME|DIR")]
+    pub profile: Option<PathBuf>,
+
+    /// Start every page with this login, from `state save` or Playwright
+    #[arg(long, global = true, value_name = "FILE")]
+    pub storage_state: Option<PathBuf>,
+
+    /// Hide the usual signs of automation from your site's bot filter
+    #[arg(long, global = true)]
+    pub stealth: bool,
+
+    /// Use the Chrome that has this debugging address on loopback
+    #[arg(long, global = true, value_name = "URL")]
+    pub connect: Option<String>,
+
+    /// With --connect, drive a tab of its signed-in session, which no origin policy covers
+    #[arg(long, global = true)]
+    pub reuse_session: bool,
 }
 
 impl Launch {
     /// Not global: clap would let those after the verb replace those before it.
-    pub const REPEATING: [&str; 1] = ["allow_origin"];
+    pub const REPEATING: [&str; 2] = ["allow_origin", "chrome_arg"];
 
-    /// Adds the repeating flags that follow the verb, and makes the options mean the same in another process.
-    pub fn complete(&mut self, flags: &clap::ArgMatches, _workspace: &Path) -> Result<(), Failure> {
+    /// Adds the repeating flags that follow the verb, makes the options mean the same in another process,
+    /// and refuses those that cannot work.
+    pub fn complete(&mut self, flags: &clap::ArgMatches, workspace: &Path) -> Result<(), Failure> {
         let after_verb = |id| flags.get_many::<String>(id).into_iter().flatten().cloned();
         self.allow_origin.extend(after_verb("allow_origin"));
+        self.chrome_arg.extend(after_verb("chrome_arg"));
         if let Some(found) = self.chromium.as_deref().and_then(|named| discover::chromium(Some(named)).ok()) {
             self.chromium = Some(found);
         }
-        Ok(())
+        self.profile = self.profile.as_deref().map(|named| profile_folder(named, workspace)).transpose()?;
+        self.storage_state = self.storage_state.as_ref().map(|file| workspace.join(file));
+        self.storage_state.as_deref().map(StorageState::read).transpose()?;
+        self.debugging_address()?;
+        self.options().map(drop)
+    }
+
+    pub fn program(&self) -> Result<PathBuf, Failure> {
+        match self.headed {
+            true => discover::headed_chromium(self.chromium.as_deref()),
+            false => discover::chromium(self.chromium.as_deref()),
+        }
+    }
+
+    pub fn debugging_address(&self) -> Result<Option<DebuggingAddress>, Failure> {
+        self.connect.as_deref().map(DebuggingAddress::parse).transpose()
+    }
+
+    pub fn options(&self) -> Result<Options, Failure> {
+        self.chrome_arg.iter().try_for_each(|argument| check_argument(argument))?;
+        let for_a_start = [
+            ("--headed", self.headed),
+            ("--chrome-arg", !self.chrome_arg.is_empty()),
+            ("--profile", self.profile.is_some()),
+        ];
+        if let Some(flag) = first(&for_a_start).filter(|_| self.connect.is_some()) {
+            let error = format!("{flag} cannot apply to the browser of --connect, which is running already");
+            return Err(Failure::new(error, "Leave one of them out."));
+        }
+        let for_a_context = [
+            ("--lockdown", self.lockdown),
+            ("--proxy", self.proxy.is_some()),
+            ("--storage-state", self.storage_state.is_some()),
+        ];
+        if let Some(flag) = first(&for_a_context).filter(|_| self.reuse_session) {
+            let error = format!(
+                "{flag} cannot hold under --reuse-session, whose connections and cookies are the browser's own"
+            );
+            return Err(Failure::new(error, "Leave one of them out."));
+        }
+        let upstream = self.proxy.as_deref().map(Upstream::parse).transpose()?;
+        Ok(Options {
+            headed: self.headed,
+            arguments: self.chrome_arg.clone(),
+            profile: self.profile.clone(),
+            stealth: self.stealth,
+            reuses_session: self.reuse_session,
+            pages: PageDefaults { upstream, storage_state: self.storage_state.clone() },
+        })
     }
 
     /// These, with the earlier ones in place of those that were left out.
     pub fn over(&self, earlier: &Self) -> Self {
+        let (own, earlier) = (self.clone(), earlier.clone());
         Self {
-            lockdown: self.lockdown || earlier.lockdown,
-            allow_origin: [&earlier.allow_origin[..], &self.allow_origin].concat(),
-            chromium: self.chromium.clone().or(earlier.chromium.clone()),
+            lockdown: own.lockdown || earlier.lockdown,
+            allow_origin: [earlier.allow_origin, own.allow_origin].concat(),
+            chromium: own.chromium.or(earlier.chromium),
+            headed: own.headed || earlier.headed,
+            proxy: own.proxy.or(earlier.proxy),
+            chrome_arg: if own.chrome_arg.is_empty() { earlier.chrome_arg } else { own.chrome_arg },
+            profile: own.profile.or(earlier.profile),
+            storage_state: own.storage_state.or(earlier.storage_state),
+            stealth: own.stealth || earlier.stealth,
+            connect: own.connect.or(earlier.connect),
+            reuse_session: own.reuse_session || earlier.reuse_session,
         }
     }
 
     /// The first flag that asks for another browser than the running one.
     pub fn other_browser(&self, running: &Self) -> Option<&'static str> {
-        let program = || discover::chromium(running.chromium.as_deref()).ok();
-        (self.chromium.is_some() && self.chromium != program()).then_some("--chromium")
+        fn differs<T: PartialEq>(asked: &Option<T>, running: &Option<T>) -> bool {
+            asked.is_some() && asked != running
+        }
+        first(&[
+            (
+                "--chromium",
+                self.chromium.is_some()
+                    && running.connect.is_none()
+                    && self.chromium != running.program().ok(),
+            ),
+            ("--headed", self.headed && !running.headed),
+            ("--proxy", differs(&self.proxy, &running.proxy)),
+            ("--chrome-arg", self.chrome_arg.iter().any(|argument| !running.chrome_arg.contains(argument))),
+            ("--profile", self.other_profile(running).is_some()),
+            ("--storage-state", differs(&self.storage_state, &running.storage_state)),
+            ("--stealth", self.stealth && !running.stealth),
+            ("--connect", differs(&self.connect, &running.connect)),
+            ("--reuse-session", self.reuse_session && !running.reuse_session),
+        ])
+    }
+
+    pub fn other_profile(&self, running: &Self) -> Option<&'static str> {
+        let real = |launch: &Self| launch.profile.clone().map(|path| path.canonicalize().unwrap_or(path));
+        (self.profile.is_some() && real(self) != real(running)).then_some("--profile")
     }
 
     /// The same for what the driven pages may contact.
@@ -69,4 +193,24 @@ pub fn name(text: &str) -> Result<String, &'static str> {
             "a name has 1 to 64 letters, digits, `_`, `-` or `.`, and starts with neither of the last two",
         ),
     }
+}
+
+fn first(flags: &[(&'static str, bool)]) -> Option<&'static str> {
+    flags.iter().find(|(_, holds)| *holds).map(|(flag, _)| *flag)
+}
+
+/// A name stands for a folder among the user's data. Anything else is a path.
+fn profile_folder(named: &Path, workspace: &Path) -> Result<PathBuf, Failure> {
+    if named.to_str().is_none_or(|text| name(text).is_err()) {
+        return Ok(workspace.join(named));
+    }
+    let data = ["XDG_DATA_HOME", "LocalAppData"].iter().filter_map(std::env::var_os).map(PathBuf::from);
+    let mut folders = data.chain(std::env::home_dir().map(|home| home.join(".local/share")));
+    let folder = folders.find(|folder| folder.is_absolute()).ok_or_else(|| {
+        Failure::new(
+            "there is no home folder to keep the profile in",
+            "Give --profile a path, such as ./profile.",
+        )
+    })?;
+    Ok(folder.join("pageglass/profiles").join(named))
 }

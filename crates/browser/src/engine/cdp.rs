@@ -1,48 +1,137 @@
 //! Chromium, over the DevTools protocol. Only the fields that we read are typed.
 
+mod arguments;
+mod connect;
+mod context;
 mod details;
 mod events;
 mod launch;
 mod remote;
 mod resources;
 mod sessions;
+mod stealth;
 mod steering;
+mod storage;
 mod tab;
 mod targets;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+pub use arguments::check as check_argument;
 use async_trait::async_trait;
+pub use connect::DebuggingAddress;
+use context::Context;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
+use tokio::time::timeout;
 
-use super::{Engine, Tab, TabOptions};
+use super::{DialogPolicy, Driving, Engine, Options, Tab, TabOptions};
 use crate::process::ProcessTree;
+use crate::profile::Profile;
+use crate::proxy::Gate;
 use crate::scratch::Scratch;
-use crate::transport::{Connection, parse};
-use crate::{Error, Result};
+use crate::transport::{BROWSER_SESSION, Connection, parse};
+use crate::{Error, Result, locked};
 
 const BROWSER_DEADLINE: Duration = Duration::from_secs(30);
+/// For a browser to write its profile and exit.
+const EXIT_DEADLINE: Duration = Duration::from_secs(8);
 
 pub struct Chromium {
     connection: Connection,
     version: String,
     targets: Arc<targets::Targets>,
-    /// In this order, so that the processes end before their folder goes.
-    owned: Mutex<Option<(ProcessTree, Scratch)>>,
+    options: Options,
+    process_id: Option<u32>,
+    disguise: Option<Value>,
+    /// The way out of a persistent profile.
+    gate: Option<Gate>,
+    /// Stands for the driver whose tabs open in the browser's own context.
+    resident: std::sync::Mutex<Weak<std::sync::Mutex<DialogPolicy>>>,
+    tenure: Mutex<Option<Tenure>>,
+}
+
+enum Tenure {
+    /// In this order, so that the processes end before their folders are let go.
+    Owner {
+        processes: ProcessTree,
+        _scratch: Scratch,
+        kept: Option<Profile>,
+    },
+    Guest,
 }
 
 impl Chromium {
-    pub async fn launch(program: &Path) -> Result<Self> {
-        Ok(launch::launch(program).await?)
+    pub async fn launch(program: &Path, options: Options) -> Result<Self> {
+        Ok(launch::launch(program, options).await?)
+    }
+
+    pub async fn connect(address: &DebuggingAddress, options: Options) -> Result<Self> {
+        Ok(connect::connect(address, options).await?)
+    }
+
+    fn over(
+        connection: Connection,
+        about: &Value,
+        options: Options,
+        tenure: Tenure,
+        gate: Option<Gate>,
+    ) -> Self {
+        Self {
+            targets: targets::Targets::watch(&connection),
+            connection,
+            version: text_of(&about["product"]),
+            process_id: if let Tenure::Owner { processes, .. } = &tenure { processes.id() } else { None },
+            disguise: options.stealth.then(|| stealth::user_agent(about)),
+            options,
+            gate,
+            resident: Default::default(),
+            tenure: Some(tenure).into(),
+        }
+    }
+
+    /// A flow or a replay that runs beside the driven page gets a fresh context, and a policy of its own.
+    fn is_resident(&self, driving: &Driving) -> bool {
+        let (mut resident, driver) = (locked(&self.resident), Arc::downgrade(&driving.dialogs));
+        if resident.strong_count() == 0 {
+            *resident = driver.clone();
+        }
+        resident.ptr_eq(&driver)
+    }
+
+    async fn context_for(&self, tab: &TabOptions) -> Result<Context> {
+        let has_own_context = self.options.reuses_session || self.gate.is_some();
+        let is_at_home =
+            has_own_context && tab.driving.as_ref().is_some_and(|driving| self.is_resident(driving));
+        // Without the bypass list, loopback and link-local addresses would skip the proxy.
+        let fresh = json!({ "proxyServer": format!("socks5://{}", tab.proxy), "proxyBypassList": "<-loopback>", "disposeOnDetach": true });
+        let id = match is_at_home {
+            true => None,
+            false => Some(text_of(
+                &ask_browser(&self.connection, "Target.createBrowserContext", fresh).await?["browserContextId"],
+            )),
+        };
+        Ok(Context {
+            connection: self.connection.clone(),
+            targets: self.targets.clone(),
+            id,
+            is_borrowed: is_at_home && self.options.reuses_session,
+            disguise: self.disguise.clone(),
+            visited: Default::default(),
+            _passage: self.gate.as_ref().filter(|_| is_at_home).map(|gate| gate.lead_to(tab.proxy)),
+        })
     }
 }
 
 /// A call to the browser itself, which answers even while a page hangs.
 async fn ask_browser(connection: &Connection, method: &str, params: Value) -> Result<Value> {
-    let reply = tokio::time::timeout(BROWSER_DEADLINE, connection.call(None, method, params)).await;
+    ask(connection, None, method, params).await
+}
+
+async fn ask(connection: &Connection, session: Option<&str>, method: &str, params: Value) -> Result<Value> {
+    let reply = timeout(BROWSER_DEADLINE, connection.call(session, method, params)).await;
     parse(reply.map_err(|_| Error::Unresponsive(BROWSER_DEADLINE.as_secs()))??.get())
 }
 
@@ -64,18 +153,20 @@ impl Engine for Chromium {
         self.connection.is_open()
     }
 
+    fn process_id(&self) -> Option<u32> {
+        self.process_id
+    }
+
+    fn options(&self) -> &Options {
+        &self.options
+    }
+
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>> {
-        // Without the bypass list, loopback and link-local addresses would skip the proxy.
-        let proxy =
-            json!({ "proxyServer": format!("socks5://{}", options.proxy), "proxyBypassList": "<-loopback>" });
-        let context = ask_browser(&self.connection, "Target.createBrowserContext", proxy).await?;
-        let context = tab::Context {
-            connection: self.connection.clone(),
-            targets: self.targets.clone(),
-            id: text_of(&context["browserContextId"]),
-        };
-        let downloads = json!({ "behavior": "deny", "browserContextId": context.id });
-        self.connection.send(None, "Browser.setDownloadBehavior", downloads);
+        let context = self.context_for(&options).await?;
+        if !context.is_borrowed {
+            let downloads = json!({ "behavior": "deny", "browserContextId": context.id });
+            self.connection.send(None, "Browser.setDownloadBehavior", downloads);
+        }
         let TabOptions { viewport, preload, journal, driving, .. } = options;
         let setup = tab::Setup { context: Arc::new(context), preload, driving };
         let tab = tab::CdpTab::open(setup, journal).await?;
@@ -84,9 +175,28 @@ impl Engine for Chromium {
     }
 
     async fn close(&self) {
-        // The profile is thrown away, so there is nothing to shut down gently for.
-        if let Some((mut processes, _profile)) = self.owned.lock().await.take() {
-            processes.kill().await;
+        match self.tenure.lock().await.take() {
+            Some(Tenure::Owner { mut processes, _scratch, kept }) => {
+                // A profile that is thrown away needs no gentle end.
+                if let Some(profile) = &kept {
+                    if let Ok(Ok(cookies)) =
+                        timeout(EXIT_DEADLINE, storage::cookies(&self.connection, None)).await
+                    {
+                        let _ = profile.keep_session_cookies(&cookies);
+                    }
+                    self.connection.send(None, "Browser.close", json!({}));
+                    processes.wait(EXIT_DEADLINE).await;
+                }
+                processes.kill().await;
+            }
+            Some(Tenure::Guest) => {
+                // Its answer also says that the orders to close our tabs have arrived.
+                let let_go = json!({ "autoAttach": false, "waitForDebuggerOnStart": false, "flatten": true });
+                let _ =
+                    timeout(EXIT_DEADLINE, self.connection.call(None, "Target.setAutoAttach", let_go)).await;
+                self.connection.stop_listening(BROWSER_SESSION);
+            }
+            None => {}
         }
     }
 }

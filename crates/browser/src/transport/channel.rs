@@ -83,6 +83,7 @@ impl Channel {
                     break;
                 }
             }
+            let _ = writer.close().await;
         });
         tokio::spawn(async move {
             while let Some(Ok(message)) = reader.next().await {

@@ -8,6 +8,7 @@ use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::middleware::{Next, from_fn};
 use axum::response::IntoResponse;
+use pageglass_browser::proxy::OwnPort;
 use pageglass_model::Failure;
 use percent_encoding::{percent_decode, percent_decode_str};
 use regex::bytes::{Captures, Regex};
@@ -22,6 +23,7 @@ const MAX_LEVELS_UP: usize = 5;
 
 pub struct Site {
     server: JoinHandle<()>,
+    _port: OwnPort,
 }
 
 impl Drop for Site {
@@ -67,7 +69,7 @@ impl Site {
         };
         let app = axum::Router::new().fallback_service(ServeDir::new(&root)).layer(from_fn(guard));
         let server = tokio::spawn(async move { drop(axum::serve(listener, app).await) });
-        Ok((Self { server }, url))
+        Ok((Self { server, _port: OwnPort::new(url.port().unwrap_or_default()) }, url))
     }
 }
 

@@ -2,9 +2,14 @@
 
 mod close;
 mod daemon;
+mod state;
 mod status;
 
 use crate::command::Spec;
 
-pub const SPECS: &[Spec] =
-    &[Spec::of::<status::Status>(), Spec::of::<close::Close>(), Spec::of::<daemon::Daemon>()];
+pub const SPECS: &[Spec] = &[
+    Spec::of::<status::Status>(),
+    Spec::of::<close::Close>(),
+    Spec::verb::<state::State>(),
+    Spec::of::<daemon::Daemon>(),
+];

@@ -48,7 +48,8 @@ impl Command for Doctor {
         let browser = browser(context).await;
         let fonts =
             if browser.is_ok() { Some(Check::of("fonts", false, fonts(context).await)) } else { None };
-        let path = context.browser.program().ok().map(|program| program.display().to_string());
+        let program = context.browser.program().ok().filter(|_| context.browser.launch.connect.is_none());
+        let path = program.map(|program| program.display().to_string());
         let checks = [
             Some(Check { path, ..Check::of("chromium", true, browser) }),
             fonts,
@@ -59,6 +60,9 @@ impl Command for Doctor {
 }
 
 async fn browser(context: &Context) -> Result<String, Failure> {
+    if let Some(address) = &context.browser.launch.connect {
+        return Ok(format!("{} at {address}", context.browser.engine().await?.version()));
+    }
     let reinstall = |hint: &str| format!("{hint}To install one: `{}`.", discover::install_command());
     let program = context.browser.program().map_err(|failure| {
         match failure.hint.contains(discover::install_command()) {

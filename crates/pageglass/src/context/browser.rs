@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use pageglass_browser::discover;
 use pageglass_browser::engine::Engine;
 use pageglass_browser::engine::cdp::Chromium;
 use pageglass_model::Failure;
@@ -53,7 +52,7 @@ impl Browser {
     }
 
     pub fn program(&self) -> Result<PathBuf, Failure> {
-        discover::chromium(self.launch.chromium.as_deref())
+        self.launch.program()
     }
 
     fn started(&self) -> MutexGuard<'_, Option<Arc<dyn Engine>>> {
@@ -70,8 +69,16 @@ impl Browser {
     }
 
     pub async fn engine(&self) -> Result<Arc<dyn Engine>, Failure> {
+        if self.launch.reuse_session && self.launch.connect.is_none() {
+            return Err(Failure::new(
+                "--reuse-session needs --connect",
+                "Name the running browser with --connect URL.",
+            ));
+        }
         if let Some(wanted) = &self.wanted {
-            self.program()?;
+            if self.launch.connect.is_none() {
+                self.program()?;
+            }
             wanted.cancel();
             return std::future::pending().await;
         }
@@ -84,7 +91,10 @@ impl Browser {
         if let Some(dead) = dead {
             dead.close().await;
         }
-        let engine = Arc::new(Chromium::launch(&self.program()?).await?);
+        let engine = Arc::new(match self.launch.debugging_address()? {
+            Some(address) => Chromium::connect(&address, self.launch.options()?).await?,
+            None => Chromium::launch(&self.program()?, self.launch.options()?).await?,
+        });
         Ok(self.started().insert(engine).clone())
     }
 

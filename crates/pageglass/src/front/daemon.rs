@@ -37,7 +37,9 @@ pub enum Role {
 impl Role {
     pub(super) fn of(spec: &Spec, flags: &clap::ArgMatches, call: &dyn Call) -> Option<Self> {
         let action = flags.try_get_raw("action").ok().flatten().and_then(|mut words| words.next()?.to_str());
+        let is_set = |id| matches!(flags.try_get_one(id), Ok(Some(&true)));
         match (spec.name, action) {
+            ("close", _) if is_set("orphans") && !is_set("purge") => None,
             ("status", _) | ("daemon", Some("status")) => Some(Self::Looks),
             ("close", _) | ("daemon", Some("stop")) => Some(Self::Ends),
             ("recheck" | "evidence", _) => Some(Self::Visits),

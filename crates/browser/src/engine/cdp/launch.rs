@@ -1,4 +1,4 @@
-//! Starts Chromium with a fresh profile, and connects to it.
+//! Starts Chromium and connects to it.
 
 use std::io;
 use std::path::Path;
@@ -9,9 +9,12 @@ use pageglass_model::text::{plain, shorten};
 use serde_json::json;
 use tokio::process::Command;
 
-use super::targets::Targets;
-use super::{BROWSER_DEADLINE, Chromium, ask_browser, text_of};
+use super::{BROWSER_DEADLINE, Chromium, Tenure, arguments, ask_browser, storage};
+use crate::engine::Options;
+use crate::orphans;
 use crate::process::ProcessTree;
+use crate::profile::Profile;
+use crate::proxy::Gate;
 use crate::scratch::Scratch;
 use crate::transport::{Channel, Connection};
 
@@ -19,7 +22,6 @@ use crate::transport::{Channel, Connection};
 const TRANSPORT_SETTING: &str = "PAGEGLASS_TRANSPORT";
 
 const FLAGS: &[&str] = &[
-    "--headless",
     "--hide-scrollbars",
     "--mute-audio",
     "--no-startup-window",
@@ -42,7 +44,6 @@ const FLAGS: &[&str] = &[
      HttpsUpgrades,PaintHolding",
     // The browser's own traffic goes nowhere: pages have a proxy, and nothing else resolves.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-proxy-server",
     "--disable-background-networking",
     "--disable-breakpad",
     "--disable-component-update",
@@ -53,21 +54,34 @@ const FLAGS: &[&str] = &[
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
 
-pub async fn launch(program: &Path) -> Result<Chromium, Failure> {
+/// A persistent profile has the browser's own way out, so its vendor's services are sent where nothing is asked.
+const NO_SERVICES: &[&str] = &[];
+
+pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failure> {
     let refuse = |cause: String| {
         Failure::new(
             format!("the browser {} did not start: {cause}", program.display()),
             "Run `pageglass doctor`, or name another browser with --chromium PATH.",
         )
     };
-    let profile = Scratch::create(&std::env::temp_dir(), "pageglass-profile-").map_err(|error| {
+    let (kept, gate) = match &options.profile {
+        Some(path) => (
+            Some(Profile::claim(path).await?),
+            Some(Gate::start().await.map_err(|error| refuse(error.to_string()))?),
+        ),
+        None => (None, None),
+    };
+    let scratch = Scratch::create(&std::env::temp_dir(), orphans::PREFIX).map_err(|error| {
         Failure::new(
             format!("cannot create a browser profile in {}: {error}", std::env::temp_dir().display()),
             "Free some space there, or set TMPDIR to a writable folder.",
         )
     })?;
-    let (mut processes, channel) =
-        spawn(command(program, &profile)).await.map_err(|error| refuse(error.to_string()))?;
+    let profile = kept.as_ref().map_or(scratch.path(), Profile::path);
+    let mut command = command(program, &scratch, profile);
+    command.args(flags(&options, gate.as_ref()));
+    let (mut processes, channel) = spawn(command).await.map_err(|error| refuse(error.to_string()))?;
+    let _ = processes.id().map(|group| orphans::record(scratch.path(), group, profile));
     let greeted = match channel.map(Connection::over) {
         Some(connection) => {
             ask_browser(&connection, "Browser.getVersion", json!({})).await.ok().zip(Some(connection))
@@ -83,29 +97,45 @@ pub async fn launch(program: &Path) -> Result<Chromium, Failure> {
             last_words.map_or("it did not answer as Chromium".into(), |line| shorten(&plain(line), 300)),
         ));
     };
-    Ok(Chromium {
-        targets: Targets::watch(&connection),
+    if let Some(cookies) = kept.as_ref().and_then(Profile::take_session_cookies) {
+        storage::set_cookies(&connection, None, &cookies).await?;
+    }
+    Ok(Chromium::over(
         connection,
-        version: text_of(&about["product"]),
-        owned: Some((processes, profile)).into(),
-    })
+        &about,
+        options,
+        Tenure::Owner { processes, _scratch: scratch, kept },
+        gate,
+    ))
 }
 
-fn command(program: &Path, profile: &Scratch) -> Command {
+fn flags(options: &Options, gate: Option<&Gate>) -> Vec<String> {
+    let proxy = gate.map(|gate| format!("--proxy-server=socks5://{}", gate.address));
+    let mut flags = FLAGS.to_vec();
+    match &proxy {
+        Some(proxy) => flags.extend([proxy, "--proxy-bypass-list=<-loopback>"].iter().chain(NO_SERVICES)),
+        None => flags.push("--no-proxy-server"),
+    }
+    flags.extend((!options.headed).then_some("--headless"));
+    flags.extend(options.stealth.then_some("--disable-blink-features=AutomationControlled"));
+    arguments::merged(flags.into_iter().chain(options.arguments.iter().map(String::as_str)))
+}
+
+fn command(program: &Path, scratch: &Scratch, profile: &Path) -> Command {
     let mut command = Command::new(program);
     let mut profile_flag = std::ffi::OsString::from("--user-data-dir=");
-    profile_flag.push(profile.path());
-    command.args(FLAGS).arg(profile_flag);
+    profile_flag.push(profile);
+    command.arg(profile_flag);
     // Crash reports go by this, not by the flag, and would land in the user's own browser's folder.
-    command.env("CHROME_CONFIG_HOME", profile.path());
+    command.env("CHROME_CONFIG_HOME", scratch.path());
     #[cfg(unix)]
     {
         if rustix::process::geteuid().is_root() {
             command.arg("--no-sandbox");
         }
-        // Its temporary files then go with the profile. One is a socket, whose path must stay short.
-        if profile.path().as_os_str().len() < 56 {
-            command.env("TMPDIR", profile.path());
+        // Its temporary files then go with that folder. One is a socket, whose path must stay short.
+        if scratch.path().as_os_str().len() < 56 {
+            command.env("TMPDIR", scratch.path());
         }
     }
     command

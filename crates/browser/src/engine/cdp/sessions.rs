@@ -64,6 +64,9 @@ impl Sessions {
             "Target.setAutoAttach",
             json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
         );
+        if let Some(user_agent) = &self.setup.context.disguise {
+            send("Network.setUserAgentOverride", user_agent.clone());
+        }
         if has_documents {
             send("Page.enable", json!({}));
             send("Log.enable", json!({}));
@@ -136,6 +139,7 @@ impl Listener for Sessions {
             "Target.attachedToTarget" => self.attach(&params),
             "Target.detachedFromTarget" => self.detach(&text_of(&params["sessionId"])),
             "Page.frameNavigated" => {
+                self.setup.context.note_visit(&text_of(&params["frame"]["securityOrigin"]));
                 locked(&self.known).contexts.remove(&FrameId(text_of(&params["frame"]["id"])));
             }
             "Runtime.executionContextCreated" if params["context"]["auxData"]["isDefault"] == true => {

@@ -8,29 +8,16 @@ use base64::Engine as _;
 use pageglass_model::{Rect, Viewport};
 use serde_json::{Value, json};
 
+use super::context::Context;
 use super::sessions::{Sessions, WORLD_NAME};
-use super::targets::Targets;
 use super::{ask_browser, resources, text_of};
 use crate::engine::{Driving, Fetched, FrameId, Navigation, Tab, World};
 use crate::journal::{Journal, State};
-use crate::transport::{Connection, parse};
+use crate::transport::parse;
 use crate::{Error, Result, locked};
 
 /// The longest single step is axe-core on a very large page.
 const CALL_DEADLINE: Duration = Duration::from_secs(90);
-
-/// A browser context. Disposing of it ends even a page that hangs, and every popup that it opened.
-pub struct Context {
-    pub connection: Connection,
-    pub targets: Arc<Targets>,
-    pub id: String,
-}
-
-impl Drop for Context {
-    fn drop(&mut self) {
-        self.connection.send(None, "Target.disposeBrowserContext", json!({ "browserContextId": self.id }));
-    }
-}
 
 /// What the tabs of one context have in common.
 #[derive(Clone)]

@@ -17,6 +17,8 @@ pub struct Targets {
     connection: Connection,
     driven: Mutex<Vec<Weak<Sessions>>>,
     is_attaching: std::sync::Once,
+    /// The tabs that were open before we came.
+    theirs: Mutex<Vec<String>>,
 }
 
 impl Targets {
@@ -25,6 +27,7 @@ impl Targets {
             connection: connection.clone(),
             driven: Mutex::default(),
             is_attaching: std::sync::Once::new(),
+            theirs: Mutex::default(),
         });
         connection.listen(BROWSER_SESSION, targets.clone());
         targets
@@ -39,6 +42,10 @@ impl Targets {
             let pages = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "page" }] });
             self.connection.send(None, "Target.setAutoAttach", pages);
         });
+    }
+
+    pub fn leave_alone(&self, targets: Vec<String>) {
+        *locked(&self.theirs) = targets;
     }
 
     fn driven_tab(&self, test: impl Fn(&Sessions) -> bool) -> Option<Arc<Sessions>> {
@@ -70,6 +77,11 @@ impl Listener for Targets {
         match method {
             "Target.attachedToTarget" if params["waitingForDebugger"] == true => {
                 self.meet(session, &params["targetInfo"])
+            }
+            "Target.attachedToTarget"
+                if locked(&self.theirs).contains(&text_of(&params["targetInfo"]["targetId"])) =>
+            {
+                self.connection.send(None, "Target.detachFromTarget", json!({ "sessionId": session }));
             }
             "Target.detachedFromTarget" => {
                 if let Some(tab) = self.driven_tab(|tab| tab.top_session == session) {

@@ -1,12 +1,16 @@
 use std::time::Duration;
 
+use pageglass_browser::engine::Engine;
+use pageglass_browser::orphans;
 use pageglass_model::Failure;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use crate::command::Command;
 use crate::context::Context;
 use crate::front::daemon::running_names;
+use crate::launch::Launch;
 use crate::output::answer::Answer;
 use crate::output::text::Tone;
 
@@ -29,49 +33,69 @@ impl Command for Status {
 
     async fn run(self, context: &Context) -> Result<Answer, Failure> {
         let (mut answer, browser) = (Answer::default(), &context.browser);
+        let session = tokio::time::timeout(BUSY_AFTER, context.session.lock()).await.ok();
         let engine = browser.running();
-        let mut words = Vec::new();
-        if let Some(name) = &browser.name {
-            answer.set("browser", name);
-            words.push(format!("browser={name}"));
+        let open = session.as_ref().filter(|_| engine.is_some());
+        let state = json!({
+            "browser": browser.name,
+            "running": engine.is_some(),
+            "version": engine.as_ref().map(|engine| engine.version()),
+            "pid": engine.as_ref().and_then(|engine| engine.process_id()),
+            "daemon_pid": browser.is_in_background().then(std::process::id),
+            "busy": session.is_none().then_some(true),
+            "tabs": session.as_ref().map(|_| open.map_or(0, |session| session.tabs.len())),
+            "url": open.and_then(|session| Some(session.page().ok()?.url())),
+        });
+        tell(&mut answer, &state);
+        if let Some(engine) = &engine {
+            tell(&mut answer, &started_with(&browser.launch, &**engine));
         }
-        answer.set("running", engine.is_some());
-        match &engine {
-            Some(engine) => {
-                answer.set("version", engine.version());
-                words.push(format!("version={}", engine.version()));
-            }
-            None => words.push("not running".into()),
-        }
-        if browser.is_in_background() {
-            answer.set("daemon_pid", std::process::id());
-            words.push(format!("daemon_pid={}", std::process::id()));
-        }
-        let session = tokio::time::timeout(BUSY_AFTER, context.session.lock()).await;
-        match &session {
-            Ok(session) if engine.is_some() => {
-                answer.set("tabs", session.tabs.len());
-                words.push(format!("tabs={}", session.tabs.len()));
-                if let Ok(page) = session.page() {
-                    answer.set("url", page.url());
-                    words.push(format!("url={}", page.url()));
-                }
-            }
-            Ok(_) => drop(answer.set("tabs", 0)),
-            Err(_) => {
-                answer.set("busy", true);
-                words.push("busy with another command".into());
-            }
-        }
-        answer.say(Tone::Plain, words.join(" "));
-        let others: Vec<String> =
-            running_names().into_iter().filter(|name| Some(name) != browser.name.as_ref()).collect();
-        if browser.name.is_some() && !others.is_empty() {
+        let others: Vec<String> = running_names()
+            .into_iter()
+            .filter(|name| browser.name.as_ref().is_some_and(|own| own != name))
+            .collect();
+        if !others.is_empty() {
             answer.say(Tone::Faint, format!("other browsers: {}", others.join(", "))).set("others", others);
         }
+        let mut listed = Vec::new();
+        for orphan in orphans::find() {
+            let line = format!("orphan={} pids={:?}", orphan.folder.display(), orphan.processes);
+            answer.say(Tone::Bad, line);
+            listed.push(json!({ "profile": orphan.folder.to_string_lossy(), "pids": orphan.processes }));
+        }
+        if !listed.is_empty() {
+            answer.say(Tone::Faint, "`close --orphans` removes them");
+        }
+        answer.set("orphans", listed);
         Ok(match session {
-            Ok(session) => answer.redacted(&session.redactor()),
-            Err(_) => answer,
+            Some(session) => answer.redacted(&session.redactor()),
+            None => answer,
         })
+    }
+}
+
+fn started_with(launch: &Launch, engine: &dyn Engine) -> Value {
+    json!({
+        "lockdown": launch.lockdown.then_some(true),
+        "headed": launch.headed.then_some(true),
+        "stealth": launch.stealth.then_some(true),
+        "proxy": engine.options().pages.upstream.as_ref().map(ToString::to_string),
+        "profile": launch.profile.as_ref().map(|path| path.to_string_lossy()),
+        "storage_state": launch.storage_state.as_ref().map(|path| path.to_string_lossy()),
+        "connect": launch.connect,
+        "reuse_session": launch.reuse_session.then_some(true),
+        "origin_policy": launch.reuse_session.then_some("off"),
+    })
+}
+
+/// Those that are not null, as fields and as one line of `key=value`.
+fn tell(answer: &mut Answer, facts: &Value) {
+    let mut words = Vec::new();
+    for (key, value) in facts.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+        words.push(format!("{key}={}", value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
+        answer.set(key, value);
+    }
+    if !words.is_empty() {
+        answer.say(Tone::Plain, words.join(" "));
     }
 }

@@ -50,7 +50,9 @@ impl Holding {
         let conflict = match role {
             Role::Drives => asked.other_browser(running).or(asked.other_policy(running)),
             Role::Visits => asked.other_browser(running),
-            Role::Looks | Role::Ends => None,
+            // Or --purge would delete another profile than the one that was named.
+            Role::Ends => asked.other_profile(running),
+            Role::Looks => None,
         };
         if let Some(flag) = conflict {
             let name = &self.name;

@@ -1,0 +1,109 @@
+//! Attaches to a Chromium that someone else started.
+
+use std::io;
+use std::time::Duration;
+
+use pageglass_model::Failure;
+use pageglass_model::policy::{Endpoint, Policy};
+use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use url::Url;
+
+use super::{Chromium, Tenure, ask_browser, text_of};
+use crate::engine::Options;
+use crate::proxy;
+use crate::transport::{Channel, Connection};
+
+const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
+const MAX_ANSWER_BYTES: u64 = 64 << 10;
+
+/// A debugging port on this machine.
+#[derive(PartialEq)]
+pub struct DebuggingAddress {
+    endpoint: Endpoint,
+    /// Of the WebSocket, if that is what was named.
+    path: Option<String>,
+}
+
+impl DebuggingAddress {
+    pub fn parse(text: &str) -> Result<Self, Failure> {
+        let refuse = |cause| {
+            Failure::new(
+                format!("the address of --connect {cause}"),
+                "Start Chrome with --remote-debugging-port=9222, and give http://127.0.0.1:9222.",
+            )
+        };
+        let whole = match text.parse::<u16>() {
+            Ok(port) => format!("http://127.0.0.1:{port}"),
+            Err(_) if text.contains("://") => text.to_owned(),
+            Err(_) => format!("http://{text}"),
+        };
+        let url = Url::parse(&whole).ok().filter(|url| matches!(url.scheme(), "http" | "ws"));
+        let url = url.ok_or_else(|| refuse("is not an http: or ws: URL"))?;
+        if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
+            return Err(refuse("may hold no credentials and no query"));
+        }
+        let endpoint =
+            Endpoint::of(&url).filter(Endpoint::is_loopback).ok_or_else(|| refuse("is not on loopback"))?;
+        Ok(Self {
+            endpoint,
+            path: (url.scheme() == "ws" && url.path() != "/").then(|| url.path().to_owned()),
+        })
+    }
+}
+
+pub async fn connect(address: &DebuggingAddress, options: Options) -> Result<Chromium, Failure> {
+    let attached = async {
+        let connection = Connection::over(open_channel(address).await?);
+        let about =
+            ask_browser(&connection, "Browser.getVersion", json!({})).await.map_err(io::Error::other)?;
+        let open =
+            ask_browser(&connection, "Target.getTargets", json!({})).await.map_err(io::Error::other)?;
+        let theirs =
+            open["targetInfos"].as_array().into_iter().flatten().map(|tab| text_of(&tab["targetId"]));
+        let chromium = Chromium::over(connection, &about, options, Tenure::Guest, None);
+        chromium.targets.leave_alone(theirs.collect());
+        io::Result::Ok(chromium)
+    };
+    let outcome = tokio::time::timeout(CONNECT_DEADLINE, attached).await;
+    outcome.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())).map_err(|error| {
+        Failure::new(
+            format!("cannot connect to a browser at {}: {error}", address.endpoint),
+            format!(
+                "Start Chrome with --remote-debugging-port={} and a --user-data-dir.",
+                address.endpoint.port
+            ),
+        )
+    })
+}
+
+/// Only the path is taken from what the port says, so it cannot send us to another host.
+async fn open_channel(address: &DebuggingAddress) -> io::Result<Channel> {
+    let stream = proxy::connect(&Policy::default(), &address.endpoint).await;
+    let stream = stream.map_err(|_| io::Error::other("nothing listens there"))?;
+    let peer = stream.peer_addr()?;
+    let path = match &address.path {
+        Some(path) => path.clone(),
+        None => socket_path(stream).await?,
+    };
+    Channel::websocket(&format!("ws://{peer}{path}")).await
+}
+
+async fn socket_path(mut stream: TcpStream) -> io::Result<String> {
+    let request =
+        format!("GET /json/version HTTP/1.1\r\nHost: {}\r\nConnection: close\r\n\r\n", stream.peer_addr()?);
+    stream.write_all(request.as_bytes()).await?;
+    let (mut stream, mut answer) = (stream.take(MAX_ANSWER_BYTES), Vec::new());
+    // Chromium keeps the connection open, so the answer is whole when it can be read.
+    while stream.read_buf(&mut answer).await? > 0 {
+        let body = &answer[answer.iter().position(|&byte| byte == b'{').unwrap_or(0)..];
+        if let Some(Ok(about)) = serde_json::Deserializer::from_slice(body).into_iter::<Value>().next()
+            && let Ok(url) = Url::parse(&text_of(&about["webSocketDebuggerUrl"]))
+            && url.path().starts_with('/')
+        {
+            return Ok(url.path().to_owned());
+        }
+    }
+    Err(io::Error::other("what listens there is no debugging port"))
+}

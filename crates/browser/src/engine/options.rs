@@ -1,0 +1,25 @@
+//! How a browser is to be started, and what each of its pages then begins with.
+
+use std::path::PathBuf;
+
+use crate::proxy::Upstream;
+
+#[derive(Default)]
+pub struct Options {
+    pub headed: bool,
+    /// For the browser's own command line.
+    pub arguments: Vec<String>,
+    /// A folder in which driven tabs keep their cookies and storage.
+    pub profile: Option<PathBuf>,
+    pub stealth: bool,
+    /// Of a browser that was running already: driven tabs open in its user's own session.
+    pub reuses_session: bool,
+    pub pages: PageDefaults,
+}
+
+#[derive(Clone, Default)]
+pub struct PageDefaults {
+    pub upstream: Option<Upstream>,
+    /// Read anew for each page, so that a login that was saved meanwhile counts.
+    pub storage_state: Option<PathBuf>,
+}
