@@ -1,6 +1,9 @@
 //! The shared browser, the options that a browser starts with, and its end.
 #![cfg(target_os = "linux")]
 
+mod ending;
+mod logins;
+mod options;
 mod sharing;
 
 use std::fs;

@@ -37,7 +37,7 @@ export function project(t) {
     for (const close of closers) await close();
     rmSync(home, { recursive: true, force: true, maxRetries: 10 });
   });
-  const env = { ...process.env, TMPDIR: home, PAGEGLASS_STORE: ".pageglass" };
+  const env = { ...process.env, TMPDIR: home, XDG_RUNTIME_DIR: home, PAGEGLASS_STORE: ".pageglass" };
 
   /** @param {string[]} args */
   const start = (...args) => {

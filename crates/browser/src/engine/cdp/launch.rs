@@ -54,8 +54,16 @@ const FLAGS: &[&str] = &[
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
 
-/// A persistent profile has the browser's own way out, so its vendor's services are sent where nothing is asked.
-const NO_SERVICES: &[&str] = &[];
+/// The browser's own traffic shares a persistent profile's proxy, so its vendor's services are moved to a port
+/// that it never connects to.
+const NO_SERVICES: &[&str] = &[
+    "--disable-features=NetworkTimeServiceQuerying",
+    "--component-updater=url-source=http://127.0.0.1:1",
+    "--gaia-url=http://127.0.0.1:1",
+    "--google-base-url=http://127.0.0.1:1",
+    "--gcm-checkin-url=http://127.0.0.1:1",
+    "--disable-domain-reliability",
+];
 
 pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failure> {
     let refuse = |cause: String| {
