@@ -49,7 +49,11 @@
     mend(Navigator.prototype, "pdfViewerEnabled", () => true);
   }
 
-  const chrome = Reflect.get(globalThis, "chrome") ?? { app: { isInstalled: false }, csi: () => ({}), loadTimes: () => ({}) };
+  const chrome = Reflect.get(globalThis, "chrome") ?? {
+    app: { isInstalled: false },
+    csi: () => ({}),
+    loadTimes: () => ({}),
+  };
   chrome.runtime ??= {};
   Reflect.set(globalThis, "chrome", chrome);
 

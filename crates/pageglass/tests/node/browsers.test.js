@@ -94,7 +94,7 @@ test("a running browser is used and left as it was, and logins pass both ways", 
   const url = await site(t);
   const profile = join(cwd, "theirs");
   const theirs = await chromium.launchPersistentContext(profile, {
-    executablePath: "/usr/bin/chromium",
+    executablePath: (await json("doctor", "--chromium", "chromium")).checks[0].path,
     args: ["--remote-debugging-port=0", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
   beforeRemoval(() => theirs.close());

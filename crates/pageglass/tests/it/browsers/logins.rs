@@ -16,7 +16,8 @@ fn a_profile_keeps_a_login_holds_the_policy_and_has_one_user_at_a_time() {
     let folder = project.temp_dir().join("data/pageglass/profiles/shop");
     let goto = ["goto", &url, "--profile", "shop", "--lockdown"];
     ok(&project, &goto);
-    let remember = "document.cookie = 'a=1; max-age=9999'; document.cookie = 'b=2'; localStorage.cart = 'tea'";
+    let remember =
+        "document.cookie = 'a=1; max-age=9999'; document.cookie = 'b=2'; localStorage.cart = 'tea'";
     ok(&project, &["eval", remember]);
     let reach = format!("fetch('{}', {{ mode: 'no-cors' }}).then(() => true, () => false)", outside.url("/"));
     assert_eq!((&ok(&project, &["eval", &reach])["result"], outside.connections()), (&json!(false), 0));
@@ -44,7 +45,10 @@ fn a_saved_login_holds_every_origin_and_reaches_driven_and_audited_pages_as_a_se
     const TOKEN: &str = "f00dfeed12345678";
     let (project, server) = (Project::new(), Server::start());
     server.route("/in", Response::page("").header("Set-Cookie", &format!("sid={TOKEN}")));
-    server.route("/", Response::page("<script>console.error(`${localStorage.cart} for ${document.cookie}`)</script>"));
+    server.route(
+        "/",
+        Response::page("<script>console.error(`${localStorage.cart} for ${document.cookie}`)</script>"),
+    );
     let goto = |url: String| json!({ "cmd": "goto", "url": url });
     let mut pipe = Pipe::start(&project, &[]);
     for (url, cart) in [(server.url("/in"), "tea"), (server.cross_site_url("/in"), "jam")] {

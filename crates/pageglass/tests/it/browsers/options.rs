@@ -31,12 +31,22 @@ fn options_that_cannot_work_are_refused_before_anything_starts() {
 #[test]
 fn the_users_flags_reach_the_browser_and_its_feature_lists_are_joined() {
     let project = Project::with_page("");
-    let flags = ["--chrome-arg=--js-flags=--expose-gc", "goto", "index.html", "--chrome-arg", "--disable-features=Absent"];
+    let flags = [
+        "--chrome-arg=--js-flags=--expose-gc",
+        "goto",
+        "index.html",
+        "--chrome-arg",
+        "--disable-features=Absent",
+    ];
     ok(&project, &flags);
     assert_eq!(ok(&project, &["eval", "typeof gc"])["result"], "function");
     let line = command_line(ok(&project, &["status"])["pid"].as_u64().unwrap());
-    let lists: Vec<&str> = line.split(['\0', ' ']).filter(|flag| flag.starts_with("--disable-features=")).collect();
-    assert!(matches!(lists[..], [list] if list.contains("Translate") && list.ends_with(",Absent")), "{lists:?}");
+    let lists: Vec<&str> =
+        line.split(['\0', ' ']).filter(|flag| flag.starts_with("--disable-features=")).collect();
+    assert!(
+        matches!(lists[..], [list] if list.contains("Translate") && list.ends_with(",Absent")),
+        "{lists:?}"
+    );
     refused(&project, &["reload", "--chrome-arg=--lang=de"], "--chrome-arg");
 }
 
