@@ -203,7 +203,9 @@ const modalVeil = perPass(() => {
   })?.box;
   if (!veil) return undefined;
   const inFront = (/** @type {Box} */ box) => isSeen(box) && box.holds(topmostAt(box) ?? veil);
-  const hasDialog = scene().blocks.some((box) => isDialogOrMenu(box) && isOutOfFlow(box.style) && inFront(box));
+  const hasDialog = scene().blocks.some(
+    (box) => isDialogOrMenu(box) && (isOutOfFlow(box.style) || box.pin) && inFront(box),
+  );
   return hasDialog || scene().controls.some((box) => box.pin && inFront(box)) ? veil : undefined;
 });
 
