@@ -7,6 +7,7 @@ import { beginPass, forgetScenes, scene } from "./core/scene.js";
 import { restoreScroll } from "./core/scroll.js";
 import { drive } from "./drive/api.js";
 import { elementWithUid } from "./drive/uids.js";
+import { holdPage, releasePage, undoAudit } from "./load/hold.js";
 import { revealLazyContent, scrollToStart } from "./load/lazy.js";
 import { addAnimatedRoots, settle } from "./load/still.js";
 import { vitals } from "./load/vitals.js";
@@ -52,8 +53,10 @@ import { copySheet, mediaQueries } from "./styles/sheets.js";
 /**
  * Starts a pass of measurements, which the probes called after it share.
  * @param {Place} place
+ * @param {number | null} hold The number of the audit that has borrowed the page, if one has.
  */
-function look(place) {
+function look(place, hold) {
+  if (hold) holdPage(hold);
   setPlace(place);
   beginPass();
   addAnimatedRoots(scene().roots);
@@ -64,6 +67,19 @@ function look(place) {
     has_modal: scene().boxes.slice(0, 1).some(isBehindModal),
     is_error_page: isErrorPage,
   };
+}
+
+/**
+ * A call that Rust gave up on still runs, and could scroll or freeze a page that was already put back.
+ * @type {Set<Promise<unknown>>}
+ */
+const unfinishedCalls = new Set();
+
+/** @type {(work: unknown) => Promise<unknown>} */
+function tracked(work) {
+  const call = Promise.resolve(work).finally(() => unfinishedCalls.delete(call));
+  unfinishedCalls.add(call);
+  return call;
 }
 
 const pageSize = () => ({ width: pageScroller().scrollWidth, height: pageScroller().scrollHeight });
@@ -79,7 +95,7 @@ function hasArialMetrics() {
 const FUNCTIONS = {
   appendRule,
   arrangement,
-  axeViolations,
+  axeViolations: (options) => tracked(axeViolations(options)),
   boundsOf,
   collisions,
   coverSecretText,
@@ -110,21 +126,23 @@ const FUNCTIONS = {
   paint,
   paintStagedText,
   presenceOf,
+  releasePage,
   rememberOutline,
   restoreScroll,
-  revealLazyContent,
+  revealLazyContent: (options) => tracked(revealLazyContent(options)),
   rewindFocus,
   scrollToFrame,
   scrollToStart,
   scrollToUnevenText,
   secrets,
   setStopFocused,
-  settle,
+  settle: (options) => tracked(settle(options)),
   smallText,
   stageUnevenText,
   surveyText,
   switchOff,
   targets,
+  undoAudit: () => Promise.allSettled(unfinishedCalls).then(undoAudit),
   undoEdits,
   vitals,
 };

@@ -19,7 +19,7 @@ pub mod storage_state;
 mod transport;
 
 pub use error::{Error, Result};
-pub use page::Page;
+pub use page::{Loaded, Page};
 
 /// Locks a mutex whose data stays whole even if a holder panicked.
 fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -1,6 +1,7 @@
 //! An open page, on any engine.
 
 mod documents;
+mod hold;
 mod load;
 mod reveal;
 mod secrets;
@@ -47,6 +48,9 @@ struct PageState {
     loaded_document: Option<u32>,
     /// Pairs of widths, a few pixels apart, whose outlines the page's scripts remember.
     narrow_ranges: Vec<[u32; 2]>,
+    /// How many audits have borrowed it from its driver, and whether one has it now.
+    holds: u32,
+    is_held: bool,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -111,6 +115,8 @@ impl Page {
             frames: vec![tab.top_frame()],
             loaded_document: None,
             narrow_ranges: Vec::new(),
+            holds: 0,
+            is_held: false,
         };
         Self { tab, journal, proxy, uids, state: state.into() }
     }

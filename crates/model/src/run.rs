@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::named;
 use crate::identity::Identity;
+use crate::step::{FlowRecord, Replay};
 use crate::{Finding, Rect, Severity, WcagLevel};
 
 /// The version of the JSON reply, and of a stored `run.json`.
@@ -33,6 +34,12 @@ pub struct Run {
     pub summary: Summary,
     pub pages: Vec<PageResult>,
     pub findings: Vec<Finding>,
+    /// For the audit of a driven page: how to reach its state again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<Replay>,
+    /// For the run of a flow, which audits nothing: how each step went.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flow: Option<FlowRecord>,
 }
 
 /// What a later command needs to look at the same pages in the same way.

@@ -4,6 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::finding::named;
+use crate::text::shorten;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Step {
     /// A pipe line. A locator that survives a reload stands for a uid, and `{{name}}` for a secret.
@@ -16,4 +19,55 @@ pub struct Step {
     /// The role and name of what it most notably brought up, such as a dialog or a heading.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub appeared: Option<(String, String)>,
+}
+
+/// A pipe line as people read it: `click selector="#buy"`.
+pub fn describe_line(line: &Value) -> String {
+    let arguments = line.as_object().into_iter().flatten().filter(|(key, _)| *key != "cmd");
+    let words = arguments.map(|(key, value)| format!(" {key}={}", shorten(&value.to_string(), 120)));
+    format!("{}{}", line["cmd"].as_str().unwrap_or("?"), words.collect::<String>())
+}
+
+/// A state of a driven page, and the way to it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Replay {
+    pub state: String,
+    pub steps: Vec<Step>,
+    /// The names that stand for withheld values in the steps.
+    pub secrets: Vec<String>,
+    /// The first steps were forgotten, so the rest lead nowhere.
+    pub is_cut: bool,
+    /// The role and name of each dialog, menu and control that was open or selected.
+    pub marks: Vec<(String, String)>,
+}
+
+named!(FlowStatus { Pass = "PASS", Fail = "FAIL", Blocked = "BLOCKED" });
+
+named!(StepStatus { Passed = "passed", Failed = "failed", Blocked = "blocked", Skipped = "skipped" });
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FlowRecord {
+    pub name: String,
+    pub status: FlowStatus,
+    pub steps: Vec<StepRecord>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StepRecord {
+    /// From 1.
+    pub step: usize,
+    pub cmd: String,
+    /// The step in words, without the values that it enters or sends.
+    pub description: String,
+    pub status: StepStatus,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// Files in the run's folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<String>,
 }

@@ -2,8 +2,10 @@
 
 pub mod bench;
 mod fresh_load;
+pub mod live;
 pub mod pictures;
 mod plan;
+mod replay;
 mod serve;
 pub mod sweep;
 pub mod target;
@@ -11,6 +13,7 @@ mod visit;
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::time::Duration;
 
 use pageglass_model::Failure;
 use pageglass_model::identity::Presence;
@@ -23,7 +26,10 @@ use visit::{Visit, Visited};
 use crate::context::{Context, Progress};
 use crate::output::html;
 use crate::source::Tree;
+use crate::steps::Vars;
 use crate::store::{Draft, REPORT_FILE};
+
+pub const DEFAULT_STATE: &str = "default";
 
 /// A run that is not in the store yet. Dropping it leaves no trace.
 pub struct Unstored {
@@ -39,7 +45,7 @@ pub async fn run(context: &Context, requested: &[String], plan: &Plan) -> Result
         targets.push(Target::resolve(name, context).await);
     }
     let (policy, tree) = (plan.policy(&targets)?, Tree::at(plan.options.source.clone().into()));
-    let mut done = Unstored { run: empty_run(plan), presences: HashMap::new(), draft: None };
+    let mut done = Unstored::begin(plan);
     for (index, (name, target)) in requested.iter().zip(&targets).enumerate() {
         let outcome = match target {
             Err(failure) => Err(failure.clone()),
@@ -59,9 +65,7 @@ pub async fn run(context: &Context, requested: &[String], plan: &Plan) -> Result
                 let deadline = context.page_deadline;
                 let visit = Visit {
                     engine: &*engine,
-                    target,
                     plan,
-                    policy: &policy,
                     draft: done.draft.insert(draft),
                     tree: &tree,
                     number: index + 1,
@@ -69,23 +73,21 @@ pub async fn run(context: &Context, requested: &[String], plan: &Plan) -> Result
                     deadline,
                     progress: &progress,
                 };
-                tokio::time::timeout(deadline, visit.audit()).await.unwrap_or_else(|_| {
-                    Err(Failure::new(
-                        format!("{name} took over {} s", deadline.as_secs()),
-                        "Raise --timeout, or check less with --only or --width.",
-                    ))
-                })
+                tokio::time::timeout(deadline, visit.audit(target, &policy))
+                    .await
+                    .unwrap_or_else(|_| Err(too_slow(name, deadline)))
             }
         };
-        let failed = |failure| Visited {
-            page: PageResult::failed(name.clone(), failure),
-            findings: Vec::new(),
-            presences: HashMap::new(),
-        };
-        done.add(outcome.unwrap_or_else(failed));
+        done.add(name, outcome);
     }
-    done.run.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     Ok(done)
+}
+
+fn too_slow(name: &str, deadline: Duration) -> Failure {
+    Failure::new(
+        format!("{name} took over {} s", deadline.as_secs()),
+        "Raise --timeout, or check less with --only or --width.",
+    )
 }
 
 /// Looks at pages of a stored run as that run did. The present caller's limits still hold.
@@ -95,6 +97,7 @@ pub async fn run_again(
     urls: &[String],
     rules: Vec<String>,
     purpose: Purpose,
+    vars: &Vars,
 ) -> Result<Unstored, Failure> {
     let stored = &earlier.options;
     let mut context = context.clone();
@@ -112,13 +115,16 @@ pub async fn run_again(
             .to_string(),
         ..stored.clone()
     };
-    let mut again = run(&context, urls, &Plan::new(options, purpose)).await?;
+    let plan = Plan::new(options, purpose);
+    let mut again = match &earlier.replay {
+        Some(replay) => replay::run(&context, earlier, replay, plan, vars).await,
+        None => run(&context, urls, &plan).await?,
+    };
     again.run.follows = Some(earlier.follows.clone().unwrap_or_else(|| earlier.run.clone()));
     Ok(again)
 }
 
-fn empty_run(plan: &Plan) -> Run {
-    let mut options = plan.options.clone();
+pub fn empty_run(mut options: RunOptions) -> Run {
     Redactor::default().all(&mut options);
     Run {
         ok: false,
@@ -134,11 +140,22 @@ fn empty_run(plan: &Plan) -> Run {
         summary: Summary::default(),
         pages: Vec::new(),
         findings: Vec::new(),
+        replay: None,
+        flow: None,
     }
 }
 
 impl Unstored {
-    fn add(&mut self, Visited { mut page, findings, presences }: Visited) {
+    fn begin(plan: &Plan) -> Self {
+        Self { run: empty_run(plan.options.clone()), presences: HashMap::new(), draft: None }
+    }
+
+    fn add(&mut self, name: &str, outcome: Result<Visited, Failure>) {
+        let Visited { mut page, findings, presences } = outcome.unwrap_or_else(|failure| Visited {
+            page: PageResult::failed(name.to_owned(), failure),
+            findings: Vec::new(),
+            presences: HashMap::new(),
+        });
         let run = &mut self.run;
         Redactor::default().all(&mut page);
         run.ok |= page.status == PageStatus::Checked;
@@ -147,16 +164,22 @@ impl Unstored {
         (run.error, run.hint) =
             first_failure.map(|page| (page.error.clone(), page.hint.clone())).unwrap_or_default();
         run.findings.extend(findings);
+        run.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         self.presences.extend(presences);
     }
 
     /// A run in which no page could be checked is returned as it is, and not stored.
     pub fn store(self, context: &Context) -> Result<Run, Failure> {
         let Some(draft) = self.draft.filter(|_| self.run.ok) else { return Ok(self.run) };
-        let report = context.store.path(&draft.id, REPORT_FILE)?.display().to_string();
-        let run = Run { run: draft.id.clone(), report, summary: Summary::of(&self.run.findings), ..self.run };
-        draft.write(REPORT_FILE, html::render(&run, &draft.folder())?.as_bytes())?;
-        draft.commit(&run)?;
-        Ok(run)
+        publish(self.run, draft, context)
     }
+}
+
+/// Gives the run its id and its report, and puts it in the store.
+pub fn publish(run: Run, draft: Draft, context: &Context) -> Result<Run, Failure> {
+    let report = context.store.path(&draft.id, REPORT_FILE)?.display().to_string();
+    let run = Run { run: draft.id.clone(), report, summary: Summary::of(&run.findings), ..run };
+    draft.write(REPORT_FILE, html::render(&run, &draft.folder())?.as_bytes())?;
+    draft.commit(&run)?;
+    Ok(run)
 }

@@ -52,7 +52,8 @@ pub fn record(
     let _lock = lock().map_err(|error: io::Error| store.unwritable(&error))?;
     let mut returned = HashSet::new();
     for (page, identity) in run.pages.iter().filter_map(|page| Some((page, page.identity.as_ref()?))) {
-        let name = without_port(&page.url);
+        let state = run.replay.as_ref().map(|replay| format!(" in {}", replay.state)).unwrap_or_default();
+        let name = without_port(&page.url) + &state;
         let path = folder.join(format!("{}.json", stable_id("page", &[&name])));
         let mut history = match fs::read(&path).map(|bytes| serde_json::from_slice::<PageHistory>(&bytes)) {
             Ok(Ok(history)) if history.schema <= SCHEMA => history,
@@ -65,7 +66,8 @@ pub fn record(
             // Damaged, or from a newer version. It is left as it is, and this page goes without history.
             _ => continue,
         };
-        let is_same_page = identity.departure_from(&history.identity).is_none();
+        // Two states may have one name, so only a replay can tell that a state's finding is gone.
+        let is_same_page = run.replay.is_none() && identity.departure_from(&history.identity).is_none();
         history.identity = identity.clone();
         let found: Vec<&Finding> = run.findings.iter().filter(|finding| finding.url == page.url).collect();
         let ids: HashSet<&str> = found.iter().map(|finding| finding.id.as_str()).collect();

@@ -107,6 +107,11 @@ pub fn classify(old: &Finding, earlier: &Run, now: &Run, element: Option<Presenc
 }
 
 impl Rechecked {
+    pub fn unchecked(old: &Finding, reason: String) -> Self {
+        let (status, reason) = (Status::NeedsReview, Some(reason));
+        Self { status, reason, before: Some(old.into()), after: None, ..Self::of(old, &old.id) }
+    }
+
     /// For a finding that had been fixed.
     pub fn of(finding: &Finding, id: &str) -> Self {
         Self {
@@ -133,11 +138,13 @@ fn page_of<'a>(run: &'a Run, url: &str) -> Option<&'a PageResult> {
 /// Why the finding's absence does not show that it is fixed.
 fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Option<String> {
     let Some(page) = page_of(now, &old.url) else { return Some("its page was not checked".into()) };
-    if old.url.contains(MASK) {
+    let is_replayed = earlier.replay.is_some();
+    if old.url.contains(MASK) && !is_replayed {
         return Some("its address held a secret, which was not stored: audit it again".into());
     }
     if let Some(error) = &page.error {
-        return Some(error.clone());
+        let hint = page.hint.as_ref().filter(|_| is_replayed);
+        return Some(hint.map_or(error.clone(), |hint| format!("{error}. {hint}")));
     }
     if !now.options.rules.contains(&old.rule) {
         return Some(format!("this pageglass has no rule {}", old.rule));
@@ -147,13 +154,17 @@ fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> 
     }
     let (before, after) = (page_of(earlier, &old.url)?.identity.as_ref()?, page.identity.as_ref()?);
     // Hiding one of two stand-ins is what mends a small range.
-    let should_show = has_css_cause(old) && old.rule != "layout_small_range";
+    let should_show = (has_css_cause(old) || is_replayed) && old.rule != "layout_small_range";
     let needs_scripts = matches!(old.category, Category::Runtime | Category::Network);
     after.departure_from(before).or_else(|| match element {
         Some(Presence::Hidden) if should_show => Some("its element is now hidden".into()),
         Some(Presence::Gone) if after.has_more_errors_than(before) => {
             Some("its element is gone, and the page has a new error".into())
         }
+        Some(Presence::Gone) if is_replayed => Some(
+            "its element is not there, so the steps may have reached another state: audit the state again"
+                .into(),
+        ),
         None if needs_scripts && after.throws_more_than(before) => {
             Some("a new exception may have stopped the code before it".into())
         }

@@ -189,6 +189,7 @@ impl Session {
         }
         if self.tabs.is_empty() {
             self.history.forget_steps();
+            self.history.earlier_tabs = self.last_tab;
         }
         Ok(())
     }

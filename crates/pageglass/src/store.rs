@@ -10,7 +10,7 @@ use pageglass_model::run::{Run, SCHEMA};
 use pageglass_model::{Failure, Finding};
 use serde::Deserialize;
 
-const RUN_FILE: &str = "run.json";
+pub const RUN_FILE: &str = "run.json";
 pub const REPORT_FILE: &str = "report.html";
 
 #[derive(Clone)]

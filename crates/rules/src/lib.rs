@@ -2,6 +2,7 @@
 
 mod accessibility;
 mod content;
+pub mod flow;
 mod hit;
 mod judge;
 mod layout;

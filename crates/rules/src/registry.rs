@@ -2,7 +2,7 @@
 
 use pageglass_model::{Category, Failure, Need, Scope};
 
-use crate::{Rule, Tier, accessibility, content, layout, network, performance, runtime};
+use crate::{Rule, Tier, accessibility, content, flow, layout, network, performance, runtime};
 
 /// Where two rules see one defect, the earlier reports it.
 pub static RULES: &[&Rule] = &[
@@ -31,6 +31,8 @@ pub static RULES: &[&Rule] = &[
     &accessibility::axe::VIOLATION,
     &performance::lcp::RULE,
     &performance::cls::RULE,
+    &flow::STEP_FAILED,
+    &flow::ASSERT_FAILED,
 ];
 
 const QUICK: [Category; 5] =
@@ -69,6 +71,7 @@ impl Selection {
         let lists = |names: &[String], name: &str| names.iter().any(|listed| listed == name);
         let is_wanted = |rule: &Rule| match only {
             [] => rule.tier <= tier && (!quick || QUICK.contains(&rule.category)),
+            _ if rule.tier == Tier::Flow && tier < Tier::Flow => false,
             _ => lists(only, rule.name) || (rule.tier <= tier && lists(only, rule.category.name())),
         };
         let is_skipped = |rule: &Rule| lists(skip, rule.name) || lists(skip, rule.category.name());
@@ -118,6 +121,12 @@ mod tests {
         assert!(choose(&["focus_visible_missing"], &[], Tier::Default).unwrap().has("focus_visible_missing"));
         assert!(!choose(&["accessibility"], &[], Tier::Default).unwrap().has("focus_visible_missing"));
         assert!(choose(&["accessibility"], &[], Tier::Full).unwrap().has("focus_visible_missing"));
+    }
+
+    #[test]
+    fn no_audit_runs_a_rule_of_flows() {
+        assert!(!choose(&[], &[], Tier::Full).unwrap().has("flow_step_failed"));
+        assert!(choose(&["flow", "flow_step_failed"], &[], Tier::Full).is_err());
     }
 
     #[test]

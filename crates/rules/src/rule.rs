@@ -9,6 +9,8 @@ pub enum Tier {
     Default,
     /// It disturbs the page or makes requests, so it runs only with `--full` or when named.
     Full,
+    /// Only a flow reports it.
+    Flow,
 }
 
 impl Tier {
@@ -16,6 +18,7 @@ impl Tier {
         match self {
             Self::Default => "default",
             Self::Full => "full",
+            Self::Flow => "flow",
         }
     }
 }

@@ -202,7 +202,13 @@ const twinsIn = perPass((scope) =>
  * Fixed at first sight, so that an element is the same subject at every width.
  * @type {WeakMap<Element, string>}
  */
-const knownSubjects = new WeakMap();
+let knownSubjects = new WeakMap();
+
+/** Describes elements as in a document that no audit has looked at. */
+export function forgetPlace() {
+  documentPlace = { frame: 0, selector: "", subject: "", x: 0, y: 0 };
+  knownSubjects = new WeakMap();
+}
 
 /** @type {(element: Element) => string} */
 function subjectOf(element) {

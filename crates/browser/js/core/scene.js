@@ -143,8 +143,18 @@ let mutationCount = 0;
 let activeScene = null;
 /** @type {Map<string, Scene>} */
 const keptScenes = new Map();
+const sizeKey = () => `${innerWidth}x${innerHeight}`;
 /** Equal at two widths only if the same style rules apply at both. */
-let styleKey = () => `${innerWidth}x${innerHeight}`;
+let styleKey = sizeKey;
+/** @type {Animation[]} */
+const layoutOverrides = [];
+
+export const layoutOverrideCount = () => layoutOverrides.length;
+
+/** @param {number} kept How many of the first ones stay. */
+export function dropLayoutOverrides(kept) {
+  for (const override of layoutOverrides.splice(kept)) override.cancel();
+}
 
 const sceneWatcher = new MutationObserver(() => forgetScenes());
 
@@ -165,6 +175,8 @@ export function keyScenesBy(key) {
   styleKey = key;
   keptScenes.clear();
 }
+
+export const keyScenesBySize = () => keyScenesBy(sizeKey);
 
 /** @returns {number} Grows whenever the DOM changes. */
 export function mutations() {
@@ -278,7 +290,7 @@ function addBox(built, element, parent) {
   if (display === "none" || display === "" || element.localName === "noscript") return null;
   if (display !== "inline" && computed.contentVisibility === "auto") {
     // Off screen, the browser would lay out a placeholder instead. An animation overrides without a DOM change.
-    element.animate({ contentVisibility: ["visible", "visible"] }, { fill: "both" });
+    layoutOverrides.push(element.animate({ contentVisibility: ["visible", "visible"] }, { fill: "both" }));
   }
   const style = readStyle(element, computed, display);
   const mayOwnViewport = element === document.documentElement || element === document.body;

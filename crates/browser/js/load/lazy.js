@@ -12,8 +12,12 @@ const LAZY = "img[loading=lazy],iframe[loading=lazy],[data-src],[data-srcset],[d
 const IDLE_SCREENS = 2;
 
 /** @type {WeakSet<Element>} */
-const scrolledPast = new WeakSet();
+let scrolledPast = new WeakSet();
 let scrolledToHeight = 0;
+
+export function forgetScrolling() {
+  [scrolledPast, scrolledToHeight] = [new WeakSet(), 0];
+}
 
 /** @returns {Element[]} The elements that the page's IntersectionObservers watch. */
 function watchedElements() {

@@ -28,6 +28,43 @@ export function addAnimatedRoots(roots) {
   for (const root of roots) animatedRoots.add(root);
 }
 
+/** An animation with more than this left is a timer, such as a toast's, and a page may act on its end. */
+const LONGEST_ENTRANCE_MS = 1000;
+
+/**
+ * On a page that will be given back, the animations that we stopped, with where each was and how fast it ran.
+ * @type {Map<Animation, [CSSNumberish | null, number]> | null}
+ */
+let frozenAnimations = null;
+
+export function spareAnimations() {
+  frozenAnimations ??= new Map();
+}
+
+export function thawAnimations() {
+  for (const [animation, [time, rate]] of frozenAnimations ?? []) {
+    // One that the page has cancelled would come back.
+    if (animation.playState !== "idle") [animation.currentTime, animation.playbackRate] = [time, rate];
+  }
+  frozenAnimations = null;
+}
+
+/** @param {Animation} animation */
+function bringToRest(animation) {
+  const [end, rate] = [Number(animation.effect?.getComputedTiming().endTime), animation.playbackRate];
+  const ends = Number.isFinite(end) && rate !== 0;
+  if (ends && (!frozenAnimations || end - Number(animation.currentTime) <= LONGEST_ENTRANCE_MS)) {
+    animation.finish();
+  } else if (frozenAnimations) {
+    // After pause(), a CSS animation would never again obey animation-play-state.
+    frozenAnimations.set(animation, [animation.currentTime, rate]);
+    [animation.playbackRate, animation.currentTime] = [0, ends ? end - 1 : 0];
+  } else {
+    animation.pause();
+    animation.currentTime = 0;
+  }
+}
+
 /**
  * Jumps transitions and animations to their end, and stops endless ones at their start.
  * @returns {boolean} Whether there were any.
@@ -38,17 +75,11 @@ export function finishAnimations() {
   for (let round = 0; round < 5; round++) {
     const running = [...animatedRoots]
       .flatMap((root) => root.getAnimations())
-      .filter(({ playState, timeline }) => playState === "running" && timeline instanceof DocumentTimeline);
+      .filter(({ playState, timeline }) => playState === "running" && timeline instanceof DocumentTimeline)
+      .filter((animation) => !frozenAnimations?.has(animation));
     if (running.length === 0) break;
     any = true;
-    for (const animation of running) {
-      if (Number.isFinite(animation.effect?.getComputedTiming().endTime) && animation.playbackRate !== 0) {
-        animation.finish();
-      } else {
-        animation.pause();
-        animation.currentTime = 0;
-      }
-    }
+    running.forEach(bringToRest);
   }
   return any;
 }

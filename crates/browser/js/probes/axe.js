@@ -36,6 +36,10 @@ let axeFound = [];
 /** @type {Map<Element, string> | null} */
 let axeSaw = null;
 
+export function forgetAxeResults() {
+  [axeFound, axeSaw] = [[], null];
+}
+
 /** @type {(box: Box) => string} */
 function axeState({ element, style, ariaHidden }) {
   const mayScroll = scrolls(style.overflowX) || scrolls(style.overflowY);

@@ -18,6 +18,8 @@ const MAX_KINSHIP = 4;
 /** @type {Map<number, Outline>} */
 const outlines = new Map();
 
+export const forgetOutlines = () => outlines.clear();
+
 /** @returns {Outline} */
 const outlineNow = () =>
   new Map(

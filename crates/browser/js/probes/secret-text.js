@@ -1,13 +1,14 @@
 // Paints over secrets that the page shows as text. A highlight changes neither the DOM nor the layout.
 
+import { selectorOf } from "../core/describe.js";
 import { scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 
 const HIGHLIGHT = "pageglass-secret";
 const COVER = `::highlight(${HIGHLIGHT}){color:transparent;background-color:#444;text-shadow:none}`;
 
-/** @type {(() => void) | null} */
-let removeCover = null;
+/** @type {(() => void)[]} */
+const coverRemovers = [];
 
 /** @type {(node: Node, secret: string) => Range[]} */
 function rangesOfSecret(node, secret) {
@@ -24,12 +25,17 @@ function rangesOfSecret(node, secret) {
 
 /** @param {string[]} secrets With none, the last cover is only taken away. */
 export function coverSecretText(secrets) {
-  removeCover?.();
-  removeCover = null;
+  for (const remove of coverRemovers.splice(0)) remove();
   CSS.highlights.delete(HIGHLIGHT);
   if (secrets.length === 0) return;
   const highlight = new Highlight();
   for (const root of scene().roots) {
+    // No highlight reaches into a field.
+    for (const field of /** @type {NodeListOf<HTMLInputElement>} */ (root.querySelectorAll("input,textarea"))) {
+      if (field.type === "password" || !secrets.some((secret) => field.value.includes(secret))) continue;
+      const selector = selectorOf(field).split(" >>> ").at(-1);
+      coverRemovers.push(adoptSheet(`${selector}{-webkit-text-security:disc!important}`, [root]));
+    }
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
       for (const range of secrets.flatMap((secret) => rangesOfSecret(walker.currentNode, secret))) highlight.add(range);
@@ -37,5 +43,5 @@ export function coverSecretText(secrets) {
   }
   if (highlight.size === 0) return;
   CSS.highlights.set(HIGHLIGHT, highlight);
-  removeCover = adoptSheet(COVER);
+  coverRemovers.push(adoptSheet(COVER));
 }

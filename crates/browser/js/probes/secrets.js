@@ -22,6 +22,11 @@ export function isSecretField(element) {
 /** @type {(() => void) | null} */
 let unmaskFields = null;
 
+export function showCardFields() {
+  unmaskFields?.();
+  unmaskFields = null;
+}
+
 /** Returns the secrets, and has card fields drawn as dots from now on, as passwords are. */
 export function secrets() {
   const fields = scene().roots.flatMap((root) => [...root.querySelectorAll(`input[type=password],${CARD_FIELD}`)]);

@@ -57,12 +57,13 @@ impl Page {
     pub async fn look(&self) -> Result<Look> {
         let mut look = Look { documents: Vec::new(), missing: None, has_modal: false };
         let mut pending = vec![(Document { frame: self.tab.top_frame(), owner: None }, Place::default())];
+        let hold = Some(locked(&self.state)).filter(|state| state.is_held).map(|state| state.holds);
         while let Some((document, place)) = pending.pop() {
             if look.documents.len() == MAX_DOCUMENTS {
                 look.missing = Some(format!("only the first {MAX_DOCUMENTS} frames were read"));
                 break;
             }
-            let survey: Survey = match self.call(&document.frame, "look", json!([place])).await {
+            let survey: Survey = match self.call(&document.frame, "look", json!([place, hold])).await {
                 Ok(survey) => survey,
                 Err(error) => {
                     look.missing = Some(document.excuse(error)?);

@@ -4,21 +4,15 @@
 use pageglass_browser::engine::Engine;
 use pageglass_browser::{Page, Result};
 use pageglass_model::policy::Policy;
-use pageglass_model::{Need, Scope, Viewport};
+use pageglass_model::{Confidence, Need, Scope, Viewport};
 use pageglass_rules::Judged;
 
 use super::bench::Bench;
 
-pub async fn drop_unconfirmed(
-    judged: &mut Vec<Judged>,
-    bench: &Bench<'_>,
-    engine: &dyn Engine,
-    policy: &Policy,
-    url: &str,
-) -> Result<()> {
-    let loaded_at = bench.key.viewport.width;
+/// The id of each such finding, with the narrowest width at which it holds.
+async fn doubted(judged: &[Judged], bench: &Bench<'_>, loaded_at: u32) -> Result<Vec<(String, u32)>> {
     let mut doubted = Vec::new();
-    for Judged { finding, verdict, .. } in judged.iter() {
+    for Judged { finding, verdict, .. } in judged {
         let Some(&[narrowest, _]) = finding.widths.ranges().first() else { continue };
         if finding.widths.ranges().iter().all(|&[_, high]| high < loaded_at) {
             for element in verdict.hit.elements() {
@@ -28,6 +22,31 @@ pub async fn drop_unconfirmed(
             }
         }
     }
+    Ok(doubted)
+}
+
+/// A load would not bring a driven page's state back, so its findings stand, and say what is in doubt.
+pub async fn qualify(judged: &mut [Judged], bench: &Bench<'_>, driven_at: u32) -> Result<()> {
+    let doubted = doubted(judged, bench, driven_at).await?;
+    for Judged { finding, verdict, .. } in judged {
+        if verdict.rule.scope() == Scope::Sweep && doubted.iter().any(|(id, _)| *id == finding.id) {
+            finding.confidence = finding.confidence.min(Confidence::Medium);
+            let doubt =
+                format!("if a script set its size at {driven_at} px, a narrower visit may not have this");
+            finding.data.insert("doubt".into(), doubt.into());
+        }
+    }
+    Ok(())
+}
+
+pub async fn drop_unconfirmed(
+    judged: &mut Vec<Judged>,
+    bench: &Bench<'_>,
+    engine: &dyn Engine,
+    policy: &Policy,
+    url: &str,
+) -> Result<()> {
+    let doubted = doubted(judged, bench, bench.key.viewport.width).await?;
     let Some(width) = doubted.iter().map(|&(_, width)| width).min() else { return Ok(()) };
     let page = Page::open(engine, policy.clone(), Viewport::of_width(width)).await?;
     page.load(url).await?;

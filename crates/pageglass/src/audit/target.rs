@@ -51,6 +51,21 @@ pub fn route_of(url: &Url) -> String {
     Redactor::default().text(&url[url::Position::BeforePath..end])
 }
 
+/// The address that a target stands for, unless it is a file or a folder.
+pub fn address_of(requested: &str, context: &Context) -> Result<Option<Url>, Failure> {
+    Ok(match classify(requested.trim(), |path| context.readable(path).is_ok())? {
+        Named::Url(url) => Some(url),
+        Named::Path(_) => None,
+    })
+}
+
+/// A route without its query.
+pub fn path_of(url: &str) -> String {
+    let route = Url::parse(url).map(|url| route_of(&url)).unwrap_or_default();
+    let (path, fragment) = route.split_at(route.find('#').unwrap_or(route.len()));
+    [path, fragment].map(|part| part.split('?').next().unwrap_or_default()).concat()
+}
+
 #[derive(Debug, PartialEq)]
 enum Named {
     Url(Url),

@@ -5,19 +5,19 @@ use std::time::{Duration, Instant};
 
 use pageglass_browser::engine::Engine;
 use pageglass_browser::gather::gather;
-use pageglass_browser::{Page, Result};
+use pageglass_browser::{Loaded, Page, Result};
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Presence};
 use pageglass_model::policy::Policy;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
-use pageglass_model::{Capture, CaptureKey, Failure, Finding, Need, Scope, Viewport};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope, Viewport};
 use pageglass_rules::{Judged, Survey, conclude, not_checked};
 
 use super::bench::Bench;
 use super::pictures::Album;
 use super::target::Target;
-use super::{Plan, Purpose, fresh_load, sweep};
+use super::{DEFAULT_STATE, Plan, Purpose, fresh_load, sweep};
 use crate::diagnose::Diagnosis;
 use crate::source::{Sources, Tree};
 use crate::store::Draft;
@@ -28,9 +28,7 @@ const DIAGNOSIS_SHARE: f64 = 0.85;
 
 pub struct Visit<'a> {
     pub engine: &'a dyn Engine,
-    pub target: &'a Target,
     pub plan: &'a Plan,
-    pub policy: &'a Policy,
     pub draft: &'a Draft,
     pub tree: &'a Tree,
     /// The page's place in the run, from 1.
@@ -41,6 +39,28 @@ pub struct Visit<'a> {
     pub progress: &'a (dyn Fn(f64, &str) + Sync),
 }
 
+/// How the page came to be as it is.
+pub enum Approach<'a> {
+    Loaded {
+        url: &'a str,
+        policy: &'a Policy,
+    },
+    /// By steps, in a viewport of this width.
+    Driven {
+        width: u32,
+    },
+}
+
+/// An open page, and what its findings call it.
+pub struct Subject<'a> {
+    pub page: &'a Page,
+    pub requested: String,
+    pub route: String,
+    pub state: String,
+    pub loaded: Loaded,
+    pub approach: Approach<'a>,
+}
+
 pub struct Visited {
     pub page: PageResult,
     pub findings: Vec<Finding>,
@@ -49,17 +69,33 @@ pub struct Visited {
 }
 
 impl Visit<'_> {
-    pub async fn audit(&self) -> Result<Visited, Failure> {
-        let (Plan { rules, settings, viewports, options, .. }, started) = (self.plan, Instant::now());
-        let first = viewports.first().copied().unwrap_or(Viewport::PHONE);
+    pub async fn audit(&self, target: &Target, policy: &Policy) -> Result<Visited, Failure> {
+        let (url, started) = (target.url.as_str(), Instant::now());
         (self.progress)(0.0, "loading");
-        let page = Page::open(self.engine, self.policy.clone(), first).await?;
-        let loaded = page.load(self.target.url.as_str()).await?;
+        let page = Page::open(self.engine, policy.clone(), self.first_viewport()).await?;
+        let subject = Subject {
+            loaded: page.load(url).await?,
+            page: &page,
+            requested: target.requested.clone(),
+            route: target.route(),
+            state: DEFAULT_STATE.into(),
+            approach: Approach::Loaded { url, policy },
+        };
+        self.check(subject, started).await
+    }
+
+    fn first_viewport(&self) -> Viewport {
+        self.plan.viewports.first().copied().unwrap_or(Viewport::PHONE)
+    }
+
+    pub async fn check(&self, subject: Subject<'_>, started: Instant) -> Result<Visited, Failure> {
+        let Plan { rules, settings, viewports, options, .. } = self.plan;
+        let Subject { page, requested, route, state, loaded, approach } = subject;
         let key = CaptureKey {
-            url: self.target.requested.clone(),
+            url: requested,
             final_url: loaded.final_url.clone(),
-            state: "default".into(),
-            viewport: first,
+            state,
+            viewport: self.first_viewport(),
             theme: "light".into(),
             engine: self.engine.name().into(),
         };
@@ -70,10 +106,16 @@ impl Visit<'_> {
         };
         let mut once = Capture::new(key.clone());
         let mut bench =
-            Bench { page: &page, plan: self.plan, key, boundaries: Default::default(), captures: Vec::new() };
+            Bench { page, plan: self.plan, key, boundaries: Default::default(), captures: Vec::new() };
         let mut album = Album::new(self.draft, self.number);
 
-        self.gather(&page, &rules.needs(&[Scope::Load]), &mut once).await?;
+        match approach {
+            Approach::Loaded { .. } => self.gather(page, &rules.needs(&[Scope::Load]), &mut once).await?,
+            Approach::Driven { .. } => {
+                once.vitals =
+                    Artifact::Unsupported("a driven page's load is not measured: audit its address".into())
+            }
+        }
         let secrets = self.check_viewports(&mut bench, &mut once, &mut album, &mut result).await?;
         let mut unswept = None;
         if options.sweep {
@@ -85,25 +127,29 @@ impl Visit<'_> {
         }
         self.interact(&mut bench).await?;
         // Before any experiment, whose effects are not the page's.
-        self.gather(&page, &rules.needs(&[Scope::Record]), &mut once).await?;
+        self.gather(page, &rules.needs(&[Scope::Record]), &mut once).await?;
         record_metrics(&once, &mut result);
         bench.captures.push(once);
 
         (self.progress)(0.8, "finding causes");
-        let survey = Survey { rules, settings, route: &self.target.route(), viewports, swept: options.sweep };
+        let survey = Survey { rules, settings, route: &route, viewports, swept: options.sweep };
         let mut judged = conclude(&survey, &bench.captures);
-        let url = self.target.url.as_str();
         // If the second load fails, the findings stand.
-        let _ = fresh_load::drop_unconfirmed(&mut judged, &bench, self.engine, self.policy, url).await;
+        let _ = match approach {
+            Approach::Loaded { url, policy } => {
+                fresh_load::drop_unconfirmed(&mut judged, &bench, self.engine, policy, url).await
+            }
+            Approach::Driven { width } => fresh_load::qualify(&mut judged, &bench, width).await,
+        };
         self.keep_ids_apart(&mut judged);
         let mut attended: Vec<&mut Judged> =
             judged.iter_mut().filter(|one| self.plan.purpose.attends_to(&one.finding)).collect();
         let deadline =
             (Instant::now() + self.plan.cause_time).min(started + self.deadline.mul_f64(DIAGNOSIS_SHARE));
-        let sources = Sources::new(&page, self.tree, &bench.key.final_url);
+        let sources = Sources::new(page, self.tree, &bench.key.final_url);
         result.diagnosed =
             Diagnosis { bench: &bench, sources, album: &mut album, deadline }.run(&mut attended).await?;
-        album.add_unpictured(&page, attended.iter().map(|one| &one.finding).collect()).await?;
+        album.add_unpictured(page, attended.iter().map(|one| &one.finding).collect()).await?;
 
         let mut findings: Vec<Finding> = judged.into_iter().map(|judged| judged.finding).collect();
         let presences = self.presences(&bench, &findings).await?;

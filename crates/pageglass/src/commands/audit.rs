@@ -8,7 +8,7 @@ use pageglass_rules::{Selection, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::audit::{self, DEFAULT_CAUSE_SECONDS, Plan, Purpose};
+use crate::audit::{self, DEFAULT_CAUSE_SECONDS, DEFAULT_STATE, Plan, Purpose};
 use crate::command::{Command, Tool, one_or_many, split_names};
 use crate::context::Context;
 use crate::history;
@@ -24,6 +24,15 @@ pub struct Audit {
     #[arg(value_name = "TARGET")]
     #[serde(deserialize_with = "one_or_many")]
     targets: Vec<String>,
+
+    /// Check the open page as it stands
+    #[arg(long)]
+    live: bool,
+
+    /// With --live, the state's name in findings and their ids [default: from what is open]
+    #[arg(long, value_name = "NAME")]
+    #[schemars(skip)]
+    state: Option<String>,
 
     /// Check just these viewport widths, in place of 375, 768, 1440 and the sweep from 320 to 1920
     #[arg(long, value_name = "N", value_delimiter = ',')]
@@ -109,12 +118,38 @@ impl Command for Audit {
     const TOOL: Tool = Tool::Always;
     type Output = Digest;
 
+    fn prepare(&mut self) -> Result<(), Failure> {
+        let is_name = |name: &str| {
+            let is_plain = |letter: char| letter.is_alphanumeric() || " _-.:/".contains(letter);
+            (1..=60).contains(&name.trim().len()) && name != DEFAULT_STATE && name.chars().all(is_plain)
+        };
+        let (error, hint) = match &self.state {
+            _ if self.live && !self.targets.is_empty() => {
+                ("a live audit takes no target", "`goto` the page first, or leave out --live.")
+            }
+            Some(_) if !self.live => ("only a live audit has a state to name", "Add --live."),
+            Some(name) if !is_name(name) => (
+                "that is no name for a state",
+                "Give up to 60 letters, digits and dashes, other than \"default\".",
+            ),
+            _ => return self.rules().and(self.widths()).map(drop),
+        };
+        Err(Failure::new(error, hint))
+    }
+
+    fn uses_session(&self) -> bool {
+        self.live
+    }
+
     async fn run(mut self, context: &Context) -> Result<Digest, Failure> {
         let cause_time = Duration::from_secs(self.cause_time.unwrap_or(DEFAULT_CAUSE_SECONDS).min(3600));
         let plan = Plan { cause_time, ..Plan::new(self.options(context)?, Purpose::Audit) };
         let mut seen = HashSet::new();
         self.targets.retain(|target| seen.insert(target.clone()));
-        let run = audit::run(context, &self.targets, &plan).await?.store(context)?;
+        let run = match self.live {
+            true => audit::live::run(context, plan, self.state).await?,
+            false => audit::run(context, &self.targets, &plan).await?.store(context)?,
+        };
         if run.ok {
             history::record(&context.store, &run, None)?;
         }
@@ -134,24 +169,31 @@ impl FailOn {
 }
 
 impl Audit {
-    fn options(&self, context: &Context) -> Result<RunOptions, Failure> {
+    fn rules(&self) -> Result<Selection, Failure> {
         let tier = if self.full { Tier::Full } else { Tier::Default };
-        let rules = Selection::choose(&split_names(&self.only), &split_names(&self.skip), tier, self.quick)?;
-        if self.targets.is_empty() {
-            return Err(Failure::new(
-                "there is nothing to audit",
-                "Name a URL, an HTML file or a folder: `pageglass audit localhost:3000`.",
-            ));
-        }
+        Selection::choose(&split_names(&self.only), &split_names(&self.skip), tier, self.quick)
+    }
+
+    fn widths(&self) -> Result<Vec<u32>, Failure> {
         if let Some(width) = self.width.iter().find(|width| !WIDTHS.contains(width)) {
             let hint = format!("Give a width from {} to {} px.", WIDTHS.start(), WIDTHS.end());
             return Err(Failure::new(format!("{width} px is not a viewport width"), hint));
         }
-        let widths = match (&self.width[..], self.quick) {
+        Ok(match (&self.width[..], self.quick) {
             ([], true) => vec![Viewport::DESKTOP.width],
             ([], false) => Viewport::STANDARD.map(|viewport| viewport.width).to_vec(),
             (widths, _) => widths.to_vec(),
-        };
+        })
+    }
+
+    fn options(&self, context: &Context) -> Result<RunOptions, Failure> {
+        let (rules, widths) = (self.rules()?, self.widths()?);
+        if self.targets.is_empty() && !self.live {
+            return Err(Failure::new(
+                "there is nothing to audit",
+                "Name a URL, an HTML file or a folder: `pageglass audit localhost:3000`. --live checks the open page.",
+            ));
+        }
         let source =
             self.source.as_ref().map_or(Ok(context.workspace.clone()), |source| context.readable(source))?;
         Ok(RunOptions {

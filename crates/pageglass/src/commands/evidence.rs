@@ -1,5 +1,6 @@
 use pageglass_model::run::{Run, Screenshot};
-use pageglass_model::text::shorten;
+use pageglass_model::step::describe_line;
+use pageglass_model::text::{counted, shorten};
 use pageglass_model::{Failure, Finding, Rect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,9 +13,12 @@ use crate::diagnose::has_css_cause;
 use crate::output::digest::{brief_finding, describe};
 use crate::output::picture;
 use crate::output::text::{Text, Tone, brief_size, fit};
+use crate::steps::{Given, Vars};
 use crate::store::{Store, write_atomically};
 
 const MAX_INLINE_PICTURES: usize = 4;
+/// The last ones. JSON has them all.
+const MAX_SHOWN_STEPS: usize = 10;
 
 /// Show findings in full: measurements, a crop with the element marked, the cause and the patch
 #[derive(clap::Args, Deserialize, JsonSchema)]
@@ -24,6 +28,10 @@ pub struct Evidence {
     #[arg(value_name = "ID", required = true)]
     #[serde(deserialize_with = "one_or_many", alias = "id")]
     ids: Vec<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    given: Given,
 }
 
 pub struct Dossiers(Vec<Dossier>);
@@ -33,6 +41,9 @@ struct Dossier {
     #[serde(flatten)]
     finding: Finding,
     run: String,
+    /// What led to the state that it was found in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<Value>,
     /// The path of a PNG of the element as it was found.
     crop: Option<String>,
     /// The same with the fix applied.
@@ -47,7 +58,7 @@ impl Command for Evidence {
     type Output = Dossiers;
 
     async fn run(self, context: &Context) -> Result<Dossiers, Failure> {
-        let ids = split_names(&self.ids);
+        let (ids, vars) = (split_names(&self.ids), self.given.vars()?);
         if ids.is_empty() {
             return Err(Failure::new(
                 "no finding was named",
@@ -59,9 +70,14 @@ impl Command for Evidence {
             let (mut run, mut finding) = context.store.find(&id)?;
             let mut note = None;
             if is_incomplete(&run, &finding) {
-                match look_again(context, &run, &finding).await {
+                match look_again(context, &run, &finding, &vars).await {
                     Ok(completed) => (run, finding) = completed,
-                    Err(failure) => note = Some(format!("only what was stored is shown: {}", failure.error)),
+                    Err(failure) => {
+                        note = Some(format!(
+                            "only what was stored is shown: {}. {}",
+                            failure.error, failure.hint
+                        ))
+                    }
                 }
             }
             dossiers.push(Dossier {
@@ -82,15 +98,20 @@ fn is_incomplete(run: &Run, finding: &Finding) -> bool {
     !(is_pictured && is_diagnosed)
 }
 
-async fn look_again(context: &Context, run: &Run, finding: &Finding) -> Result<(Run, Finding), Failure> {
+async fn look_again(
+    context: &Context,
+    run: &Run,
+    finding: &Finding,
+    vars: &Vars,
+) -> Result<(Run, Finding), Failure> {
     let (urls, purpose) = (std::slice::from_ref(&finding.url), Purpose::Explain { id: finding.id.clone() });
-    let mut again = audit::run_again(context, run, urls, vec![finding.rule.clone()], purpose).await?;
+    let mut again = audit::run_again(context, run, urls, vec![finding.rule.clone()], purpose, vars).await?;
     again.run.findings.retain(|found| found.id == finding.id);
     match again.run.findings.first().cloned() {
         Some(found) => Ok((again.store(context)?, found)),
         None => Err(Failure::new(
             again.run.error.unwrap_or_else(|| "the page no longer has this finding".into()),
-            "",
+            again.run.hint.unwrap_or_else(|| "`recheck` tells whether it is fixed.".into()),
         )),
     }
 }
@@ -118,7 +139,10 @@ fn dossier(store: &Store, run: &Run, finding: Finding) -> Result<Dossier, Failur
         before.map(|found| save("", found)).transpose()?,
         after.map(|found| save("-after", found)).transpose()?,
     );
-    Ok(Dossier { finding, run: run.run.clone(), crop, crop_after, note: None })
+    let steps = run.replay.iter().flat_map(|replay| &replay.steps).map(|step| step.line.clone()).collect();
+    let of_flow = finding.data.get("screenshot").and_then(Value::as_str).filter(|_| run.flow.is_some());
+    let crop = crop.or(of_flow.and_then(|file| Some(store.path(&run.run, file).ok()?.display().to_string())));
+    Ok(Dossier { finding, run: run.run.clone(), steps, crop, crop_after, note: None })
 }
 
 impl Dossier {
@@ -128,6 +152,13 @@ impl Dossier {
         let mut field = |name: &str, value: String| {
             text.add(Tone::Faint, format!("  {name}: ")).line(Tone::Plain, shorten(&value, 300));
         };
+        let first_shown = self.steps.len().saturating_sub(MAX_SHOWN_STEPS);
+        if !self.steps.is_empty() {
+            field("state", format!("{}, after {}", finding.state, counted(self.steps.len(), "step")));
+        }
+        for (number, line) in (1..).zip(&self.steps).skip(first_shown) {
+            field(&format!("step {number}"), describe_line(line));
+        }
         field("expected", finding.expected.clone());
         if let Some(metric) = &finding.metric {
             field("measured", format!("{} {} (limit {})", metric.value, metric.unit, metric.limit));

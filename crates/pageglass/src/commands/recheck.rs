@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::history;
 use crate::output::recheck::Outcome;
 use crate::recheck::{CAME_BACK, Rechecked, Status, classify, successor};
+use crate::steps::{Given, Vars};
 
 /// After an edit, say whether findings are fixed, improved, unchanged or regressed, and list new ones
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
@@ -21,6 +22,10 @@ pub struct Recheck {
     #[arg(value_name = "ID")]
     #[serde(deserialize_with = "one_or_many", alias = "id")]
     ids: Vec<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    given: Given,
 
     /// Exit with 2 if a finding of this severity or worse is still open, or new
     #[arg(long, value_enum, default_value_t)]
@@ -35,11 +40,13 @@ impl Command for Recheck {
 
     async fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let mut outcome = Outcome { fail_on: self.fail_on.severity(), ..Outcome::default() };
-        let ids = split_names(&self.ids);
+        let (ids, vars) = (split_names(&self.ids), self.given.vars()?);
         if ids.is_empty() {
             let audit = context.store.load("latest")?;
             let urls: Vec<String> = audit.pages.iter().map(|page| page.url.clone()).collect();
-            outcome.add(context, &audit, audit.findings.clone(), &urls, audit.options.rules.clone()).await?;
+            outcome
+                .add(context, &audit, audit.findings.clone(), &urls, audit.options.rules.clone(), &vars)
+                .await?;
         }
         for (audit, chosen) in by_audit(context, &ids)? {
             let urls: Vec<String> = audit
@@ -49,7 +56,7 @@ impl Command for Recheck {
                 .filter(|url| chosen.iter().any(|finding| finding.url == *url))
                 .collect();
             let rules = rules_for(&chosen, &audit);
-            outcome.add(context, &audit, chosen, &urls, rules).await?;
+            outcome.add(context, &audit, chosen, &urls, rules, &vars).await?;
         }
         outcome.results.sort_by_key(|result| (result.status, std::cmp::Reverse(result.severity)));
         Ok(outcome)
@@ -92,12 +99,19 @@ impl Outcome {
         chosen: Vec<Finding>,
         urls: &[String],
         mut rules: Vec<String>,
+        vars: &Vars,
     ) -> Result<(), Failure> {
+        if let Some(flow) = &audit.flow {
+            let reason = format!("only its steps can tell: run the flow {} again with `flow run`", flow.name);
+            self.results.extend(chosen.iter().map(|finding| Rechecked::unchecked(finding, reason.clone())));
+            self.errors.push(format!("{} is the run of a flow, and {reason}", audit.run));
+            return Ok(());
+        }
         rules.retain(|name| pageglass_rules::find(name).is_ok());
         let known: HashSet<String> =
             audit.findings.iter().chain(&chosen).map(|finding| finding.id.clone()).collect();
         let purpose = Purpose::Recheck { chosen: chosen.clone(), known: known.clone() };
-        let mut again = audit::run_again(context, audit, urls, rules.clone(), purpose).await?;
+        let mut again = audit::run_again(context, audit, urls, rules.clone(), purpose, vars).await?;
 
         let mut results: Vec<Rechecked> = chosen
             .iter()

@@ -36,7 +36,7 @@ impl Command for Report {
         let mut again = self.run.map(|id| format!(" --run {id}")).unwrap_or_default();
         if !self.only.is_empty() {
             let names = split_names(&self.only);
-            let rules = Selection::choose(&names, &[], Tier::Full, false)?;
+            let rules = Selection::choose(&names, &[], Tier::Flow, false)?;
             run.findings.retain(|finding| rules.has(&finding.rule));
             run.summary = Summary::of(&run.findings);
             again += &format!(" --only {}", names.join(","));

@@ -33,7 +33,7 @@ impl Command for Rules {
         let Some(name) = self.name else { return Ok(Shown::List(RULES.to_vec())) };
         match pageglass_rules::find(&name) {
             Ok(rule) => Ok(Shown::One(rule)),
-            Err(_) => Ok(Shown::List(Selection::choose(&[name], &[], Tier::Full, false)?.rules().to_vec())),
+            Err(_) => Ok(Shown::List(Selection::choose(&[name], &[], Tier::Flow, false)?.rules().to_vec())),
         }
     }
 }

@@ -121,7 +121,12 @@ impl Digest {
                 pages if pages.len() == checked => counted(checked, "page"),
                 pages => format!("{checked} of {} pages", pages.len()),
             };
-            text.line(Tone::Strong, format!("{what}: {}", run.summary));
+            let state = run.replay.as_ref().map(|replay| format!(" in state {}", replay.state));
+            let ending = run.flow.as_ref().map(|flow| format!(" (flow, {})", flow.status));
+            text.line(
+                Tone::Strong,
+                format!("{what}{}: {}", state.or(ending).unwrap_or_default(), run.summary),
+            );
         }
         self.add_gaps(gap_lines, &mut text);
         for group in &groups[..shown] {

@@ -7,6 +7,7 @@ use askama::Template;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use pageglass_model::run::{PageResult, Run, Screenshot, Summary};
+use pageglass_model::step::describe_line;
 use pageglass_model::{Failure, Finding, Rect};
 use sha2::{Digest, Sha256};
 
@@ -20,6 +21,8 @@ const MAX_LISTED_REPEATS: usize = 20;
 #[template(path = "report.html")]
 struct Report<'a> {
     run: &'a Run,
+    /// Those that led to a live audit's state, or those of a flow.
+    steps: Vec<String>,
     pages: Vec<Section<'a>>,
     rules: BTreeSet<&'a str>,
     widths: BTreeSet<u32>,
@@ -75,6 +78,7 @@ pub fn render(run: &Run, folder: &Path) -> Result<String, Failure> {
     });
     let report = Report {
         run,
+        steps: steps_of(run),
         pages: pages.collect(),
         rules: run.findings.iter().map(|finding| finding.rule.as_str()).collect(),
         widths,
@@ -85,6 +89,12 @@ pub fn render(run: &Run, folder: &Path) -> Result<String, Failure> {
     report
         .render()
         .map_err(|error| Failure::new(format!("cannot write the report: {error}"), "Please report this."))
+}
+
+fn steps_of(run: &Run) -> Vec<String> {
+    let replayed = run.replay.iter().flat_map(|replay| &replay.steps).map(|step| describe_line(&step.line));
+    let of_flow = run.flow.iter().flat_map(|flow| &flow.steps);
+    replayed.chain(of_flow.map(|step| format!("{}: {}", step.status, step.description))).collect()
 }
 
 fn section<'a>(

@@ -112,7 +112,7 @@ impl Entry<'_> {
                     Some(result.id.clone()),
                     before,
                     side("now", &result.after),
-                    result.reason.as_deref().map(|reason| shorten(reason, 160)),
+                    result.reason.as_deref().map(|reason| shorten(reason, 300)),
                     Some(extent),
                 ];
                 text.line(

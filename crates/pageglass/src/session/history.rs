@@ -1,9 +1,13 @@
 //! The steps that led to the page's present state, in a form that outlives its uids and holds no secret.
 
-use std::collections::BTreeMap;
+mod portable;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use pageglass_model::step::Step;
 use serde_json::{Map, Value};
+
+use crate::steps::vars::free_name;
 
 /// A longer history is no recipe for anything.
 const MAX_STEPS: usize = 1000;
@@ -17,7 +21,13 @@ pub struct History {
     pub line: Map<String, Value>,
     pub verdict: Option<String>,
     pub appeared: Option<(String, String)>,
+    /// How many tabs had come and gone before the first step.
+    pub earlier_tabs: u32,
+    /// The runs that hold these steps. Their names mean our secrets; any other run's may mean another site's.
+    pub runs: BTreeSet<String>,
     secrets: BTreeMap<String, String>,
+    /// What only looked like a secret, and was kept out of stored steps all the same.
+    withheld: BTreeMap<String, String>,
 }
 
 impl History {
@@ -56,17 +66,19 @@ impl History {
 
     /// The `{{name}}` that stands for a secret. `key` is its field's or header's name.
     pub fn placeholder(&mut self, key: &str, secret: &str) -> String {
-        let words = key.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let stem = words.collect::<Vec<_>>().join("_").to_lowercase();
-        let stem = if stem.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
-            stem
-        } else {
-            "secret".into()
-        };
-        let known = self.secrets.iter().find(|(_, value)| *value == secret).map(|(name, _)| name.clone());
-        let mut names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
-        let name = known.or_else(|| names.find(|name| !self.secrets.contains_key(name))).unwrap_or_default();
+        let name = self.name_for(key, secret);
         self.secrets.insert(name.clone(), secret.to_owned());
         format!("{{{{{name}}}}}")
+    }
+
+    /// The value of every name that stored steps may hold.
+    pub fn variables(&self) -> BTreeMap<String, String> {
+        self.withheld.clone().into_iter().chain(self.secrets.clone()).collect()
+    }
+
+    fn name_for(&self, key: &str, secret: &str) -> String {
+        let taken = self.variables();
+        let known = taken.iter().find(|(_, value)| *value == secret).map(|(name, _)| name.clone());
+        known.unwrap_or_else(|| free_name(key, "secret", |name| taken.contains_key(name)))
     }
 }

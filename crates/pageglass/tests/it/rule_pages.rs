@@ -23,8 +23,16 @@ const LAYOUT_RULES: [&str; 4] = ["layout_overflow", "layout_clipped", "layout_ov
 /// Their findings are never warnings, so their pages list the notes.
 const INFO_RULES: &[&str] = &["layout_wrapped"];
 
-/// These need a server that misbehaves, and are tested with one.
-const TESTED_ELSEWHERE: &[&str] = &["console", "network", "origin_blocked", "perf_lcp", "perf_cls"];
+/// These need a server that misbehaves, or a flow, and are tested with one.
+const TESTED_ELSEWHERE: &[&str] = &[
+    "console",
+    "network",
+    "origin_blocked",
+    "perf_lcp",
+    "perf_cls",
+    "flow_step_failed",
+    "flow_assert_failed",
+];
 
 macro_rules! rules_with_pages {
     ($($rule:ident),* $(,)?) => {

@@ -1,0 +1,91 @@
+// An audit of a page that someone is driving: what it disturbs is noted first, and put back afterwards.
+
+import { forgetPlace } from "../core/describe.js";
+import { beginPass, dropLayoutOverrides, forgetScenes, keyScenesBySize, layoutOverrideCount } from "../core/scene.js";
+import { restoreScroll } from "../core/scroll.js";
+import { deepActiveElement } from "../core/tree.js";
+import { forgetAxeResults } from "../probes/axe.js";
+import { forgetOutlines } from "../probes/oddities.js";
+import { coverSecretText } from "../probes/secret-text.js";
+import { showCardFields } from "../probes/secrets.js";
+import { endUnevenText } from "../probes/text-pixels.js";
+import { focusOnText, undoEdits } from "../styles/experiment.js";
+import { forgetScrolling } from "./lazy.js";
+import { spareAnimations, thawAnimations } from "./still.js";
+
+/**
+ * @typedef {object} Held
+ * @property {number} audit
+ * @property {Map<Element, [number, number]>} offsets Of the page and the panes that are not at their start.
+ * @property {Element | null} focus
+ * @property {Range | null} selection
+ * @property {number} overrides
+ */
+
+/** @type {Held | null} */
+let heldPage = null;
+
+/** @type {(root: Document | ShadowRoot) => Element[]} */
+const elementsBelow = (root) =>
+  [...root.querySelectorAll("*")].flatMap((element) =>
+    element.shadowRoot ? [element, ...elementsBelow(element.shadowRoot)] : element,
+  );
+
+/** @type {(element: Element) => boolean} */
+const isScrolled = (element) => element.scrollLeft !== 0 || element.scrollTop !== 0;
+
+/** The page may have changed in any way since an earlier audit. */
+function forgetMeasurements() {
+  for (const forget of [forgetAxeResults, forgetOutlines, forgetPlace, forgetScrolling, keyScenesBySize]) forget();
+  forgetScenes();
+  beginPass();
+}
+
+/** @param {number} audit Only the first call of each audit counts. */
+export function holdPage(audit) {
+  if (heldPage?.audit === audit) return;
+  const [scrolled, selection] = [elementsBelow(document).filter(isScrolled), getSelection()];
+  heldPage = {
+    audit,
+    offsets: new Map(scrolled.map((element) => [element, [element.scrollLeft, element.scrollTop]])),
+    focus: deepActiveElement(),
+    selection: selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : null,
+    overrides: layoutOverrideCount(),
+  };
+  forgetMeasurements();
+  spareAnimations();
+}
+
+/** Takes away our sheets and edits. The viewport is put back after this, and then `releasePage` is called. */
+export function undoAudit() {
+  if (!heldPage) return;
+  undoEdits();
+  focusOnText(null, []);
+  endUnevenText();
+  coverSecretText([]);
+  showCardFields();
+  restoreScroll();
+}
+
+export function releasePage() {
+  if (!heldPage) return;
+  const { offsets, focus, selection, overrides } = heldPage;
+  heldPage = null;
+  const focused = deepActiveElement();
+  if (focused !== focus) {
+    if (focused instanceof HTMLElement || focused instanceof SVGElement) focused.blur();
+    if (focus instanceof HTMLElement || focus instanceof SVGElement) focus.focus({ preventScroll: true });
+    // A field keeps its own selection.
+    if (selection && !focus?.matches("input,textarea")) {
+      getSelection()?.removeAllRanges();
+      getSelection()?.addRange(selection);
+    }
+  }
+  dropLayoutOverrides(overrides);
+  for (const element of elementsBelow(document).filter((element) => offsets.has(element) || isScrolled(element))) {
+    const [left, top] = offsets.get(element) ?? [0, 0];
+    element.scrollTo({ left, top, behavior: "instant" });
+  }
+  thawAnimations();
+  forgetMeasurements();
+}

@@ -1,0 +1,174 @@
+//! Audits the page that a session drives, as it stands, and gives it back as it was.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use pageglass_browser::journal::Event;
+use pageglass_browser::{Loaded, Page};
+use pageglass_model::redact::Redactor;
+use pageglass_model::run::{GapKind, NotChecked, PageResult, Run};
+use pageglass_model::step::Replay;
+use pageglass_model::text::shorten;
+use pageglass_model::{Failure, Scope, Viewport};
+use tokio::sync::OwnedMutexGuard;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+use super::target::route_of;
+use super::visit::{Approach, Subject, Visit, Visited};
+use super::{Plan, Unstored, too_slow};
+use crate::context::{Context, Progress};
+use crate::session::Session;
+use crate::source::Tree;
+use crate::steps::guards::{marks_of, missing_mark, nodes_of};
+
+const RELEASE_DEADLINE: Duration = Duration::from_secs(30);
+const MAX_MARKS: usize = 20;
+
+/// The session's page, lent to an audit. However the audit ends, no verb runs until the page is put back.
+struct Loan {
+    session: Option<OwnedMutexGuard<Session>>,
+    page: Arc<Page>,
+    viewport: Viewport,
+}
+
+impl Loan {
+    /// The task tells whether all of it was put back.
+    fn give_back(&mut self) -> Option<JoinHandle<bool>> {
+        let (session, page, viewport) = (self.session.take()?, self.page.clone(), self.viewport);
+        Some(tokio::runtime::Handle::try_current().ok()?.spawn(async move {
+            let released = timeout(RELEASE_DEADLINE, page.release(viewport)).await;
+            drop(session);
+            matches!(released, Ok(Ok(())))
+        }))
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        self.give_back();
+    }
+}
+
+/// Audits the open page, and stores the run with the steps that led there.
+pub async fn run(context: &Context, mut plan: Plan, state: Option<String>) -> Result<Run, Failure> {
+    let mut session = context.session.lock().await;
+    let page = session.page()?;
+    let read = async {
+        page.wait_for_document().await?;
+        page.snapshot(&page.top_scope().frame).await
+    };
+    let tree = timeout(context.page_deadline, read).await;
+    let tree = tree.map_err(|_| too_slow("reading the page", context.page_deadline))??;
+    if let Some(failure) = page.unreachable() {
+        return Err(failure);
+    }
+    if page.url() == "about:blank" {
+        return Err(Failure::new("the open tab is blank", "Open a page with `goto URL`."));
+    }
+    let redactor = session.redactor();
+    let (steps, secrets) = session.history.portable(&redactor);
+    let told = |(role, name): (String, String)| {
+        (role, Some(name).filter(|name| redactor.text(name) == *name).unwrap_or_default())
+    };
+    let marks: Vec<_> = marks_of(&tree.nodes).map(told).take(MAX_MARKS).collect();
+    let state = state.unwrap_or_else(|| state_name(&marks));
+    let replay = Replay { state, steps, secrets, is_cut: session.history.is_cut, marks };
+    // A replay keeps to the origins that the steps were kept to.
+    if let Some(origins) = &session.limits.origins {
+        plan.options.lockdown = true;
+        plan.options.allow_origin = origins.iter().map(ToString::to_string).collect();
+    }
+    drop(session);
+    let run = check(context, plan, &redactor.text(&page.url()), replay).await.store(context)?;
+    context.session.lock().await.history.runs.insert(run.run.clone());
+    Ok(run)
+}
+
+/// After the topmost dialog or menu, so that a fault keeps its id whichever way led there.
+fn state_name(marks: &[(String, String)]) -> String {
+    let floats = |(role, _): &&(String, String)| role.ends_with("dialog") || role == "menu";
+    let Some((role, name)) = marks.iter().rfind(floats) else { return "live".into() };
+    let name = shorten(if name.is_empty() { role } else { name }, 40).to_lowercase();
+    let words = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    ["live"].into_iter().chain(words).collect::<Vec<_>>().join("-")
+}
+
+/// `requested` is what the findings call the page.
+pub(super) async fn check(context: &Context, plan: Plan, requested: &str, replay: Replay) -> Unstored {
+    let mut done = Unstored::begin(&plan);
+    let outcome = borrow_and_check(context, plan, requested, &replay, &mut done).await;
+    done.add(requested, outcome);
+    done.run.replay = Some(replay);
+    done
+}
+
+async fn borrow_and_check(
+    context: &Context,
+    mut plan: Plan,
+    requested: &str,
+    replay: &Replay,
+    done: &mut Unstored,
+) -> Result<Visited, Failure> {
+    let (engine, draft) = (context.browser.engine().await?, done.draft.insert(context.store.begin()?));
+    done.run.browser = engine.version().to_owned();
+    let session = context.session.clone().lock_owned().await;
+    let (page, _turn) = (session.page()?, context.browser.turn().await);
+    page.journal().record(Event::Secrets(session.secrets()));
+    let mut loan = Loan { session: Some(session), viewport: page.hold(), page: page.clone() };
+    // The state is seen at its own width first, since it may not outlive another.
+    plan.viewports.sort_by_key(|viewport| viewport.width != loan.viewport.width);
+    let progress = |done: f64, step: &str| {
+        (context.on_progress)(Progress { done, total: 1.0, message: format!("{requested}: {step}") });
+    };
+    let (tree, deadline) = (Tree::at(plan.options.source.clone().into()), context.page_deadline);
+    let visit = Visit {
+        engine: &*engine,
+        plan: &plan,
+        draft,
+        tree: &tree,
+        number: 1,
+        earlier: &[],
+        deadline,
+        progress: &progress,
+    };
+    let (width, started) = (loan.viewport.width, Instant::now());
+    let work = async {
+        let loaded = Loaded { notes: page.come_to_rest().await?, final_url: page.url() };
+        let subject = Subject {
+            page: &page,
+            requested: requested.to_owned(),
+            route: loaded.final_url.parse().map(|url| route_of(&url)).unwrap_or_default(),
+            state: replay.state.clone(),
+            loaded,
+            approach: Approach::Driven { width },
+        };
+        visit.check(subject, started).await
+    };
+    let outcome = timeout(deadline, work).await.unwrap_or_else(|_| Err(too_slow(requested, deadline)));
+    let is_restored = match loan.give_back() {
+        Some(task) => task.await.unwrap_or_default(),
+        None => false,
+    };
+    let redactor = Redactor::knowing(page.known_secrets());
+    let mut visited =
+        outcome.map_err(|failure| Failure { error: redactor.text(&failure.error), ..failure })?;
+    if !is_restored {
+        visited.page.notes.push("the page could not be put back as it was: `inspect` shows it".into());
+    } else if let Some(lost) = nodes_of(&page).await.and_then(|nodes| missing_mark(&replay.marks, &nodes)) {
+        note_lost_state(&lost, &plan, &mut visited.page);
+    }
+    Ok(visited)
+}
+
+/// What was measured after the state ended is no all-clear for it.
+fn note_lost_state(lost: &str, plan: &Plan, page: &mut PageResult) {
+    let reason = format!("{lost} closed during the audit: open it again, and audit one --width");
+    let looks = plan.rules.rules().iter().filter(|rule| !matches!(rule.scope(), Scope::Load | Scope::Record));
+    for rule in looks {
+        if page.not_checked.iter().all(|gap| gap.rule != rule.name) {
+            let (rule, reason) = (rule.name.to_owned(), reason.clone());
+            page.not_checked.push(NotChecked { rule, reason, kind: GapKind::Truncated });
+        }
+    }
+}
