@@ -4,7 +4,7 @@ use pageglass_rules::{Selection, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::command::{Command, one_or_many, split_names};
+use crate::command::{Command, Tool, one_or_many, split_names};
 use crate::context::Context;
 use crate::output::digest::Digest;
 
@@ -28,6 +28,7 @@ pub struct Report {
 
 impl Command for Report {
     const NAME: &'static str = "report";
+    const TOOL: Tool = Tool::Always;
     const READ_ONLY: bool = true;
     type Output = Digest;
 

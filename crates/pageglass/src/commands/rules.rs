@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::command::{Command, Output};
+use crate::command::{Command, Output, Tool};
 use crate::context::Context;
 use crate::output::text::{Text, Tone, brief_size};
 
@@ -26,6 +26,7 @@ pub enum Shown {
 
 impl Command for Rules {
     const NAME: &'static str = "rules";
+    const TOOL: Tool = Tool::Always;
     const READ_ONLY: bool = true;
     type Output = Shown;
 

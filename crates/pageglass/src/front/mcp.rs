@@ -105,8 +105,10 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = self.tools.iter().map(|spec| {
             let (description, schema) = tool_schema::of(spec);
-            Tool::new(spec.name, description, schema)
-                .annotate(ToolAnnotations::new().read_only(spec.read_only).destructive(false))
+            // What a click does is up to the page, so only an audit can promise to destroy nothing.
+            let hints = ToolAnnotations::new().read_only(spec.read_only);
+            let is_harmless = spec.read_only || commands::GROUPS[0].specs.iter().any(|own| own.name == spec.name);
+            Tool::new(spec.name, description, schema).annotate(hints.destructive(!is_harmless))
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }

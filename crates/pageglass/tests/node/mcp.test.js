@@ -54,18 +54,74 @@ async function stalledPage(t) {
   return { url, seen };
 }
 
-test("tools are listed with plain, flat schemas", PATIENCE, async (t) => {
-  const { tools } = await (await connect(t)).client.listTools();
-  const names = tools.map(({ name }) => name);
-  for (const name of ["audit", "evidence", "rules", "report"]) assert.ok(names.includes(name), name);
-  for (const { name, description, inputSchema } of tools) {
-    assert.ok(description, name);
-    assert.doesNotMatch(JSON.stringify(inputSchema), /"(\$schema|\$ref|\$defs|anyOf|oneOf|allOf)"/);
-    for (const property of Object.values(/** @type {Record<string, any>} */ (inputSchema.properties))) {
-      assert.match((property.items ?? property).type, /^(string|integer|number|boolean)$/);
-      assert.ok(property.description, `${name}: ${JSON.stringify(property)}`);
+test("the everyday tools fit in 10 KB, and all have plain, flat schemas", PATIENCE, async (t) => {
+  /** @type {(...flags: string[]) => Promise<any[]>} */
+  const listed = async (...flags) => (await (await connect(t, ...flags)).client.listTools()).tools;
+  const [everyday, acting, all] = [await listed(), await listed("--tools", "act"), await listed("--tools", "all")];
+  const wanted = "audit batch click evidence fill goto inspect press recheck report rules screenshot wait";
+  assert.equal(
+    everyday
+      .map(({ name }) => name)
+      .sort()
+      .join(" "),
+    wanted,
+  );
+  assert.ok(JSON.stringify({ tools: everyday }).length <= 10_000);
+  assert.deepEqual(
+    ["drag", "eval"].map((name) => acting.some((tool) => tool.name === name)),
+    [true, false],
+  );
+  const throughBatch = everyday.find(({ name }) => name === "batch").description.split(/[:,] /);
+  for (const { name, description, inputSchema } of all) {
+    assert.ok(description && (wanted.split(" ").includes(name) || throughBatch.includes(name)), name);
+    assert.doesNotMatch(JSON.stringify(inputSchema), /"(\$schema|\$ref|\$defs|anyOf|oneOf|allOf)"|null/, name);
+    for (const [key, property] of Object.entries(/** @type {Record<string, any>} */ (inputSchema.properties))) {
+      // Commands, fields and a page's own arguments are objects by nature.
+      const holdsObjects = /^(batch.commands|flow.steps|fill-form.fields|webmcp.args)$/.test(`${name}.${key}`);
+      const type = (property.items ?? property).type;
+      assert.match(type, holdsObjects ? /^object$/ : /^(string|integer|number|boolean)$/, `${name}.${key}`);
+      assert.ok(property.description, `${name}.${key}`);
     }
   }
+});
+
+test("a page is driven within the budget, and files stay where they may", PATIENCE, async (t) => {
+  const { call, write, home, cwd } = await connect(t);
+  const rows = Array.from({ length: 2000 }, (_, row) => `<p><a href="/${row}">Row "${row}"</a></p>`).join("");
+  write("index.html", page(`<button onclick="this.append('!')">Go</button><input type="file">${rows}`));
+  write("../private.txt", "private");
+  assert.equal((await call("goto", { url: "index.html" })).structuredContent.status, 200);
+  const first = await call("inspect", {});
+  assertWithinBudget(first);
+  const [, offset] = /ask again with offset (\d+)/.exec(first.content[0].text) ?? [];
+  const second = await call("inspect", { offset: Number(offset) });
+  assert.match(second.content[0].text, new RegExp(`\n uid=n\\d+ link "Row "${Number(offset) - 4}""`));
+
+  const click = await call("click", { uid: /(n\d+) button "Go"/.exec(first.content[0].text)?.[1] });
+  assert.deepEqual([click.isError, click.structuredContent.verdict], [false, "changed"]);
+  assert.equal((await call("click", { selector: "a" })).isError, true);
+
+  await call("batch", { commands: [{ cmd: "emulate", width: 1200, height: 900, scale: 3 }] });
+  for (const full_page of [false, true]) {
+    const shot = await call("screenshot", { full_page });
+    const { width, height, path } = shot.structuredContent;
+    assert.ok(shot.content[1].type === "image" && path.startsWith(join(cwd, ".pageglass")));
+    assert.equal(Math.max(width, height), 1560);
+  }
+  const commands = [
+    { cmd: "upload", selector: "input", files: [join(home, "private.txt")] },
+    { cmd: "screenshot", path: join(home, "out.png") },
+    { cmd: "pdf", path: "../../../out.pdf" },
+    { cmd: "text" },
+    { cmd: "inspect" },
+  ];
+  const batch = await call("batch", { commands });
+  assertWithinBudget(batch);
+  assert.match(batch.content[0].text, /^failed: 1, 2, 3;.*outside the workspace.*4\. text: .*5\. inspect: /s);
+  assert.deepEqual(
+    readdirSync(home).filter((name) => name.startsWith("out.")),
+    [],
+  );
 });
 
 test("an audit reports progress, and leads to its screenshot and its evidence", PATIENCE, async (t) => {

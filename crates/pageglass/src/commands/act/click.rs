@@ -49,7 +49,8 @@ struct Clicking {
     #[serde(flatten)]
     target: Locator,
 
-    #[arg(long, value_enum, help = "The mouse button [default: left]")]
+    /// The mouse button [default: left]
+    #[arg(long, value_enum)]
     button: Option<ButtonName>,
 
     /// Keys to hold, such as Control+Shift

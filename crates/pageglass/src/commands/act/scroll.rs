@@ -31,7 +31,8 @@ pub struct Scroll {
     #[schemars(skip)]
     word: Option<String>,
 
-    #[arg(long, value_enum, help = "Which way")]
+    /// Which way
+    #[arg(long, value_enum)]
     direction: Option<Direction>,
 
     /// How far [default: most of a screen]

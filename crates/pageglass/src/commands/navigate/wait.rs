@@ -38,7 +38,8 @@ enum What {
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Wait {
-    #[arg(value_enum, required = true, help = "What to wait for")]
+    /// What to wait for
+    #[arg(value_enum, required = true)]
     what: Option<What>,
 
     /// Visible text, CSS, part of the URL (* is any text), or milliseconds for time

@@ -26,7 +26,8 @@ enum Task {
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Webmcp {
-    #[arg(value_enum, default_value_t, help = "What to do")]
+    /// What to do
+    #[arg(value_enum, default_value_t)]
     action: Task,
 
     /// The tool to call
