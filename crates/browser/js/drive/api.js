@@ -9,7 +9,7 @@ import { READING_FUNCTIONS } from "./reading.js";
 import { blamedOnTicks } from "./restless.js";
 import { snapshot } from "./snapshot.js";
 import { firstFreeUid, numberFrom } from "./uids.js";
-import { beginWitness, endWitness, receipt, restAfterAction } from "./witness.js";
+import { beginWitness, endWitness, isStillAfterEdit, receipt, restAfterAction } from "./witness.js";
 
 /** @type {Record<string, (...args: never[]) => unknown>} */
 const DRIVING_FUNCTIONS = {
@@ -24,6 +24,7 @@ const DRIVING_FUNCTIONS = {
   findElements,
   focusElement,
   frameOwners,
+  isStillAfterEdit,
   nextFrame,
   pickValue,
   readField,

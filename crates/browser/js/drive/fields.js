@@ -24,16 +24,22 @@ function fieldKind(element) {
   return element instanceof HTMLTextAreaElement || isEditable ? "text" : "other";
 }
 
-/**
- * The control that a label, a wrapper or a custom element stands for.
- * @type {(uid: number) => object}
- */
-export function controlFor(uid) {
-  const element = elementWithUid(uid);
-  if (fieldKind(element) !== "other") return briefOf(element);
+/** @type {(element: Element) => Element} */
+function controlBehind(element) {
+  if (fieldKind(element) !== "other") return element;
   const inner = (element.shadowRoot ?? element).querySelectorAll(ANY_FIELD);
   const isWrapper = inner.length === 1 && !element.matches("html,body,form,main");
-  return briefOf(element.closest("label")?.control ?? (isWrapper ? inner[0] : element));
+  return element.closest("label")?.control ?? (isWrapper ? inner[0] : element);
+}
+
+/**
+ * The control that a label, a wrapper or a custom element stands for, and what it holds.
+ * @type {(uid: number) => [object, object | null] | null}
+ */
+export function controlFor(uid) {
+  const element = liveElement(uid);
+  const brief = element && briefOf(controlBehind(element));
+  return brief && [brief, readField(brief.uid)];
 }
 
 /** @type {(uid: number) => object | null} */

@@ -144,6 +144,21 @@ export async function endWitness(doubts) {
   return { markup: lastingChange(own, target), scrolled, has_restless: restless.size > 0 };
 }
 
+/** @type {() => Promise<void>} */
+const nextTask = () =>
+  new Promise((resolve) => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = () => resolve();
+    channel.port2.postMessage(null);
+  });
+
+/** Whether an edit has set nothing off, so that no frame need be waited for. */
+export async function isStillAfterEdit() {
+  // A framework's scheduler may take a task to start rendering, and another for its effects.
+  for (let turn = 0; turn < 3; turn++) await nextTask();
+  return witness?.records.length === 0 && !askPage("timers") && movingAnimations().length === 0;
+}
+
 /**
  * Waits for what an action set off: short timers, transitions and the renders that follow them.
  * @type {(deadline: number) => Promise<boolean>} Whether the page came to rest.

@@ -24,6 +24,7 @@
   let armedForResize = Object.create(null);
   let answeringResize = false;
   let answeringInput = false;
+  let awaitsFrame = false;
   /** @type {Record<number, WeakRef<Element>>} */
   const watched = Object.create(null);
   let watchedCount = 0;
@@ -67,6 +68,10 @@
       return clear();
     });
   }
+  intercept(window, "requestAnimationFrame", (request) => {
+    awaitsFrame ||= answeringInput;
+    return request();
+  });
   intercept(IntersectionObserver.prototype, "observe", (observe, args) => {
     observe();
     watched[watchedCount++] = new Ref(args[0]);
@@ -96,8 +101,8 @@
     );
   }
   addEventListener("pageglass:timers", (event) => {
-    answeringInput = false;
-    let isAnyDue = false;
+    let isAnyDue = awaitsFrame;
+    answeringInput = awaitsFrame = false;
     for (const id in dueAt) {
       isAnyDue = true;
       // One more wait after it is due gives the callback its turn.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::locate::unless_gone;
-use super::{Located, Scope};
+use super::{Brief, Located, Scope};
 use crate::journal::Event;
 use crate::{Page, Result};
 
@@ -58,20 +58,27 @@ impl Field {
 }
 
 impl Page {
-    /// The control that a label or a wrapper stands for, or else the element itself.
-    pub async fn control_for(&self, element: Located) -> Result<Located> {
-        let brief = self.drive(&element.scope.frame, "controlFor", json!([element.uid()])).await?;
-        Ok(Located { brief, ..element })
+    /// The control that a label or a wrapper stands for, or else the element itself, and what it holds.
+    pub async fn control_for(&self, element: &Located) -> Result<Option<(Located, Field)>> {
+        let found: Option<(Brief, Field)> =
+            self.drive(&element.scope.frame, "controlFor", json!([element.uid()])).await?;
+        Ok(found.map(|(brief, field)| {
+            (Located { brief, scope: element.scope.clone() }, self.noting_secret(field))
+        }))
     }
 
     /// None once the element has left the page.
     pub async fn field(&self, element: &Located) -> Result<Option<Field>> {
         let field: Option<Field> =
             unless_gone(self.ask(&element.scope.frame, "readField", json!([element.uid()])).await)?;
-        if let Some(Field { is_secret: true, value: Some(secret), .. }) = &field {
-            self.journal.record(Event::Secrets(vec![secret.clone()]));
+        Ok(field.map(|field| self.noting_secret(field)))
+    }
+
+    fn noting_secret(&self, field: Field) -> Field {
+        if let Some(secret) = field.value.clone().filter(|_| field.is_secret) {
+            self.journal.record(Event::Secrets(vec![secret]));
         }
-        Ok(field)
+        field
     }
 
     /// Whether it took the focus and kept it.

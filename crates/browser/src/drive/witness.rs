@@ -24,7 +24,7 @@ const LEAVING_PATIENCE: Duration = Duration::from_millis(500);
 const DOCUMENT_PATIENCE: Duration = Duration::from_secs(10);
 
 /// How far a tab's journal had got.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Mark {
     pub documents: u32,
     pub url: String,
@@ -106,6 +106,14 @@ impl Page {
             answer = call => unless_gone(answer),
             left = self.journal.wait(Instant::now() + Duration::from_secs(3600), is_between_documents) => left.map(|_| T::default()),
         }
+    }
+
+    /// Whether an edit has set nothing off. Asking is quicker than `rest`, which waits for a frame.
+    pub async fn is_still_after_edit(&self, frame: &FrameId, since: &Mark) -> Result<bool> {
+        let is_still: bool = self.unless_leaving(self.ask(frame, "isStillAfterEdit", json!([]))).await?;
+        Ok(is_still
+            && self.mark() == *since
+            && self.journal.read(|state| !state.is_leaving && !state.loading))
     }
 
     /// Waits until what began after `since` has ended. Says what has not.

@@ -107,7 +107,8 @@ impl ServerHandler for Server {
             let (description, schema) = tool_schema::of(spec);
             // What a click does is up to the page, so only an audit can promise to destroy nothing.
             let hints = ToolAnnotations::new().read_only(spec.read_only);
-            let is_harmless = spec.read_only || commands::GROUPS[0].specs.iter().any(|own| own.name == spec.name);
+            let is_harmless =
+                spec.read_only || commands::GROUPS[0].specs.iter().any(|own| own.name == spec.name);
             Tool::new(spec.name, description, schema).annotate(hints.destructive(!is_harmless))
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))

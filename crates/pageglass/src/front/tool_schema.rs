@@ -16,7 +16,8 @@ pub fn of(spec: &Spec) -> (String, Map<String, Value>) {
     if let Value::Object(properties) = schema.entry("properties").or_insert_with(|| Map::new().into()) {
         properties.values_mut().for_each(simplify);
         let flags = (spec.flags)();
-        let required = flags.get_arguments().filter(|flag| flag.is_required_set()).map(|flag| flag.get_id().as_str());
+        let required =
+            flags.get_arguments().filter(|flag| flag.is_required_set()).map(|flag| flag.get_id().as_str());
         let required: Vec<&str> = required.filter(|name| properties.contains_key(*name)).collect();
         if !required.is_empty() {
             schema.insert("required".into(), required.into());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pageglass_browser::drive::{Aim, Field, Located, Mark, Obstacle, ObstacleKind, Strays};
+use pageglass_browser::drive::{Aim, Field, Located, Mark, Obstacle, ObstacleKind, Strays, Traces};
 use pageglass_browser::engine::FrameId;
 use pageglass_browser::{Error, Page};
 use pageglass_model::Failure;
@@ -69,6 +69,7 @@ pub struct Action<'a> {
     started: Instant,
     since: Mark,
     frame: FrameId,
+    is_watched: bool,
     target: Option<Located>,
     pending: Vec<String>,
     /// Where a press went instead of to its target.
@@ -107,6 +108,7 @@ impl<'a> Action<'a> {
             context,
             manner,
             frame,
+            is_watched: false,
             target: None,
             pending: Vec::new(),
             stray: None,
@@ -130,10 +132,8 @@ impl<'a> Action<'a> {
     /// The control that the locator means, and what it holds.
     pub async fn locate_control(&mut self, locator: &Locator) -> Result<(Located, Field), Refusal> {
         let named = self.locate(locator).await?;
-        let control = self.page.control_for(named).await?;
-        let gone = || Refusal::obstructed(&control, Obstacle { kind: ObstacleKind::Gone, by: None });
-        let field = self.page.field(&control).await?.ok_or_else(gone)?;
-        Ok((control, field))
+        let gone = || Refusal::obstructed(&named, Obstacle { kind: ObstacleKind::Gone, by: None });
+        self.page.control_for(&named).await?.ok_or_else(gone)
     }
 
     /// Scrolls to the element, and gives the point at which a person could press it.
@@ -161,6 +161,10 @@ impl<'a> Action<'a> {
             (true, Some(OnIntercept::Dispatch)) => Strays::Note,
             (true, _) => Strays::Stop,
         };
+        if !is_press && !self.checks() {
+            return Ok(());
+        }
+        self.is_watched = true;
         self.page.begin_witness(&self.frame, target.map(Located::uid), strays).await
     }
 
@@ -193,6 +197,15 @@ impl<'a> Action<'a> {
         Ok(())
     }
 
+    /// The same after typed text, which mostly sets nothing off.
+    pub async fn rest_after_edit(&mut self) -> Result<(), Error> {
+        match self.checks() && self.page.is_still_after_edit(&self.frame, &self.since).await.unwrap_or(false)
+        {
+            true => Ok(()),
+            false => self.rest().await,
+        }
+    }
+
     /// What a control holds now, or None if that cannot be read.
     pub async fn reread(&self, control: &Located) -> Option<Field> {
         match self.page.is_between_documents() {
@@ -203,7 +216,10 @@ impl<'a> Action<'a> {
 
     pub async fn finish(mut self) -> Result<Answer, Refusal> {
         let doubts = self.checks() && self.read_back.is_none() && self.kept.is_none();
-        let traces = self.page.end_witness(&self.frame, doubts).await.unwrap_or_default();
+        let traces = match self.is_watched {
+            true => self.page.end_witness(&self.frame, doubts).await.unwrap_or_default(),
+            false => Traces::default(),
+        };
         let effects = self.session.effects(self.context, self.checks()).await;
         if let (Some(stray), Some(target)) = (self.stray.take(), &self.target) {
             let mut refusal = Refusal::obstructed(target, stray);

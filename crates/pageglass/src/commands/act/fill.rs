@@ -135,7 +135,10 @@ impl Verb for Fill {
             let in_step = recorded(&mut action, &before, value);
             action.session.history.line.insert("value".into(), in_step.into());
             write(&mut action, &control, &before, value).await?;
-            action.rest().await?;
+            match before.kind {
+                FieldKind::Text => action.rest_after_edit().await?,
+                _ => action.rest().await?,
+            }
             action.read_back = Some(ReadBack::of_text(value, &before, action.reread(&control).await));
             action.finish().await
         })

@@ -129,7 +129,10 @@ impl Verb for FillForm {
                     );
                     let expected = set(&mut action, &control, &before, value).await?;
                     // One field may bring up or enable the next.
-                    action.rest().await?;
+                    match before.kind {
+                        FieldKind::Text => action.rest_after_edit().await?,
+                        _ => action.rest().await?,
+                    }
                     Ok((control, before, expected))
                 };
                 let outcome: Result<_, Refusal> = one.await;

@@ -10,6 +10,7 @@ fn fill_makes_a_real_edit_and_reads_it_back() {
         <input id="wiped" oninput="setTimeout(() => this.value = '', 30)"><input id="count" type="number">
         <input id="phone" oninput="this.value = this.value.replace(/(\d{3})(\d+)/, '$1-$2')"><textarea id="note"></textarea>
         <div id="rich" contenteditable>Old <b>words</b></div><input id="day" type="date"><input id="locked" readonly>
+        <input id="undone" oninput="requestAnimationFrame(() => this.value = '')">
         <label id="town">Town <input></label><button id="button">No field</button><script>edits = []</script>"#,
     );
     let reply = pipe.fill("#plain", "Zoë 👋");
@@ -20,6 +21,7 @@ fn fill_makes_a_real_edit_and_reads_it_back() {
         ("#plain", "", ("changed", "proceed"), ""),
         ("#short", "abcdef", ("not_kept", "stop"), "abc"),
         ("#wiped", "gone", ("not_kept", "stop"), ""),
+        ("#undone", "gone", ("not_kept", "stop"), ""),
         ("#count", "many", ("not_kept", "stop"), ""),
         ("#count", "-5", ("changed", "proceed"), "-5"),
         ("#phone", "5551234", ("changed", "confirm"), "555-1234"),
