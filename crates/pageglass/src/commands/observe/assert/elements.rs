@@ -52,7 +52,7 @@ impl Assert {
             Err(failure) => return Ok(Err(failure)),
         };
         if is_for_control {
-            element = page.control_for(element).await?;
+            element = page.control_for(&element).await?.map_or(element, |(control, _)| control);
         }
         Ok(page.field(&element).await?.map(|field| (element, field)).ok_or_else(|| self.absent()))
     }
