@@ -1,6 +1,6 @@
 // Finds the elements that a target names, in one document.
 
-import { deepActiveElement, flatParent, leadingText, topmostElementAt } from "../core/tree.js";
+import { deepActiveElement, flatClosest, flatParent, leadingText, topmostElementAt } from "../core/tree.js";
 import { DEEPEST_NESTING, isLaidOut, isOnDisplay, renderedText, shownChildren, squeezed } from "./rendered.js";
 import { accessibleName, roleOf } from "./semantics.js";
 import { briefOf, isMuted, treeRoot } from "./snapshot.js";
@@ -63,7 +63,7 @@ function byRole({ role, name }, exact) {
 }
 
 /**
- * The innermost elements that show the text.
+ * The innermost elements that show the text, or the links and buttons that they are in.
  * @type {(text: string, exact: boolean) => Matches}
  */
 function byText(text, exact) {
@@ -80,7 +80,11 @@ function byText(text, exact) {
     }
     holdsMatch.add(flatParent(element));
   });
-  return matches;
+  /** @type {(elements: Element[]) => Element[]} */
+  const controls = (elements) => [
+    ...new Set(elements.map((element) => flatClosest(element, "a[href],button") ?? element)),
+  ];
+  return { whole: controls(matches.whole), partial: controls(matches.partial) };
 }
 
 /** @type {(query: Query, exact: boolean) => Matches} */

@@ -7,8 +7,8 @@ import { liveElement } from "./uids.js";
 /** Just past the tick of a clock. A change that came with the input itself can only be mistaken for a faster one. */
 const SLOW_TICK_MS = 1100;
 const FAST_TICK_MS = 60;
-/** An element that has changed unprompted this often, and of late, needs no further proof. */
-const SURE_TICKS = 3;
+/** Such a change is doubted only in an element that has changed unprompted this often. */
+const MANY_TICKS = 3;
 const RECENT_MS = 10000;
 
 /** @type {WeakMap<Element, { count: number, at: number }>} */
@@ -54,10 +54,9 @@ export async function restlessAmong(changed, prompt) {
     const { count, at } = ticks.get(element) ?? { count: 0, at: 0 };
     return start - at < RECENT_MS ? count : 0;
   };
-  const suspects = [...changed].filter((element) => recentTicks(element) >= (prompt.has(element) ? SURE_TICKS : 1));
+  const suspects = [...changed].filter((element) => recentTicks(element) >= (prompt.has(element) ? MANY_TICKS : 1));
   /** @type {(element: Element) => boolean} */
-  const isProven = (element) =>
-    (ticks.get(element)?.at ?? 0) > start || (!prompt.has(element) && recentTicks(element) >= SURE_TICKS);
+  const isProven = (element) => (ticks.get(element)?.at ?? 0) > start;
   if (suspects.length === changed.size) {
     const patience = suspects.some((element) => prompt.has(element)) ? FAST_TICK_MS : SLOW_TICK_MS;
     while (!suspects.every(isProven) && performance.now() - start < patience) await nextFrame();

@@ -133,6 +133,8 @@ class TreeWalk {
     if (count === 1 && child.role === "text" && (!node.name || node.name === child.name)) {
       node.name = child.name;
       this.nodes.pop();
+    } else if (count === 1 && node.role === "listitem" && !node.name && !node.states) {
+      this.nodes.splice(index, 2, { ...child, depth: node.depth });
     } else if (count === 0 && ((!node.name && MERE_STRUCTURE.test(node.role)) || (quiet && node.role === "img"))) {
       this.nodes.pop();
     }

@@ -141,7 +141,8 @@ export async function endWitness(doubts) {
   /** @type {Set<Element | null>} */
   const restless = new Set(await restlessAmong(changed, prompt));
   const own = records.filter((record) => !restless.has(elementAround(record.target)));
-  return { markup: lastingChange(own, target), scrolled, has_restless: restless.size > 0 };
+  const markup = lastingChange(own, target);
+  return { markup, scrolled, has_restless: restless.size > 0 && markup === null };
 }
 
 /** @type {() => Promise<void>} */

@@ -55,7 +55,7 @@ pub struct Traces {
     /// The first lasting change to the DOM.
     pub markup: Option<String>,
     pub scrolled: bool,
-    /// Something changed that also changes by itself.
+    /// All that changed also changes by itself.
     pub has_restless: bool,
 }
 

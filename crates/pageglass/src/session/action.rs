@@ -215,7 +215,8 @@ impl<'a> Action<'a> {
     }
 
     pub async fn finish(mut self) -> Result<Answer, Refusal> {
-        let doubts = self.checks() && self.read_back.is_none() && self.kept.is_none();
+        let is_explained = self.read_back.is_some() || self.kept.is_some() || self.page.mark() != self.since;
+        let doubts = self.checks() && !is_explained;
         let traces = match self.is_watched {
             true => self.page.end_witness(&self.frame, doubts).await.unwrap_or_default(),
             false => Traces::default(),

@@ -19,6 +19,8 @@ use crate::source::{self, Sources};
 /// A reply names this many of each kind, and counts the rest.
 const MAX_TOLD: usize = 5;
 const MAX_CHANGE_BYTES: usize = 700;
+/// Without a name, these say nothing that the nodes in them do not.
+const STRUCTURE_ROLES: [&str; 5] = ["list", "listitem", "row", "group", "document"];
 const POPUP_PATIENCE: Duration = Duration::from_secs(2);
 /// Reading source maps must not hold a reply up for long.
 const TRACING_DEADLINE: Duration = Duration::from_secs(3);
@@ -248,14 +250,15 @@ impl Effects {
         // What a page says in answer matters most, wherever it stands.
         let is_message =
             |change: &&Change| change.node().is_some_and(|node| matches!(&*node.role, "alert" | "status"));
-        let (messages, others): (Vec<&Change>, Vec<&Change>) = self.changes().iter().partition(is_message);
+        let is_structure = |change: &&Change| matches!(change, Change::Added(node) if node.name.is_empty() && STRUCTURE_ROLES.contains(&&*node.role));
+        let telling =
+            self.changes().iter().filter(|change| self.changes().len() == 1 || !is_structure(change));
+        let (messages, others): (Vec<&Change>, Vec<&Change>) = telling.partition(is_message);
+        let count = messages.len() + others.len();
         let mut lines: Vec<String> =
             messages.into_iter().chain(others).map(Change::line).take_while(fits).collect();
-        if lines.len() < self.changes().len() {
-            lines.push(format!(
-                "… {}: `diff` lists all",
-                counted(self.changes().len() - lines.len(), "more change")
-            ));
+        if lines.len() < count {
+            lines.push(format!("… {}: `diff` lists all", counted(count - lines.len(), "more change")));
         }
         lines
     }

@@ -33,8 +33,7 @@ fn the_tree_has_roles_names_and_states_and_nothing_hidden() {
     let tree = pipe.ok(json!({ "cmd": "goto", "url": "index.html", "inspect": true }))["snapshot"].take();
     let expected = r#"navigation "Site"
  list
-  listitem
-   link "Home" current
+  link "Home" current
 text "Some bold text and"
 link "a link"
 text "."
