@@ -3,6 +3,7 @@
 mod aim;
 mod capture;
 mod content;
+mod download;
 mod fields;
 mod locate;
 mod navigate;

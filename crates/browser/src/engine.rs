@@ -1,6 +1,7 @@
 //! What a browser must be able to do. Primitives only: waiting, locating and measuring are written once, above.
 
 pub mod cdp;
+mod observing;
 mod options;
 mod steering;
 mod storage;
@@ -8,6 +9,9 @@ mod storage;
 use std::net::SocketAddr;
 
 use async_trait::async_trait;
+pub use observing::{
+    DownloadWatch, Emulation, Interception, Mock, Observing, Position, Progress, Rule, Throttling, Transfer,
+};
 pub use options::{Options, PageDefaults};
 use pageglass_model::{Rect, Viewport};
 pub use steering::{
@@ -75,7 +79,7 @@ pub trait Engine: Send + Sync {
 
 /// Every call has a deadline, and fails as soon as the tab dies or a dialog holds it up.
 #[async_trait]
-pub trait Tab: Steering + Storage + Send + Sync {
+pub trait Tab: Observing + Steering + Storage + Send + Sync {
     fn top_frame(&self) -> FrameId;
 
     /// Returns once the response has begun; the journal tells the rest.

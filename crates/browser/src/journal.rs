@@ -96,12 +96,21 @@ impl Journal {
         self.0.send_modify(State::start_over);
     }
 
-    pub fn clear_console(&self) {
-        self.0.send_modify(|state| state.log.clear());
+    /// Reads and clears in one go, so that no message is cleared unread.
+    pub fn take_console<T: Default>(&self, clears: bool, reader: impl FnOnce(&ConsoleLog) -> T) -> T {
+        let mut taken = T::default();
+        self.0.send_modify(|state| {
+            taken = reader(&state.log);
+            if clears {
+                state.log.clear();
+            }
+        });
+        taken
     }
 
-    pub fn clear_traffic(&self) {
-        self.0.send_modify(|state| state.traffic.clear());
+    /// Forgets the requests up to the one with this number.
+    pub fn clear_traffic(&self, last: u64) {
+        self.0.send_modify(|state| state.traffic.clear(last));
     }
 
     pub fn read<T>(&self, reader: impl FnOnce(&State) -> T) -> T {

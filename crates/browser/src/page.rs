@@ -1,6 +1,7 @@
 //! An open page, on any engine.
 
 mod documents;
+mod emulation;
 mod hold;
 mod load;
 mod reveal;

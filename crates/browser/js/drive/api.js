@@ -7,6 +7,7 @@ import { findElements, frameOwners, textOf } from "./find.js";
 import { scrollPane } from "./panes.js";
 import { READING_FUNCTIONS } from "./reading.js";
 import { blamedOnTicks } from "./restless.js";
+import { saveAddress } from "./saving.js";
 import { snapshot } from "./snapshot.js";
 import { firstFreeUid, numberFrom } from "./uids.js";
 import { beginWitness, endWitness, isStillAfterEdit, receipt, restAfterAction } from "./witness.js";
@@ -30,6 +31,7 @@ const DRIVING_FUNCTIONS = {
   readField,
   receipt,
   restAfterAction,
+  saveAddress,
   scrollPane,
   scrollToElement,
   snapshot,

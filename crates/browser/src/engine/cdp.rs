@@ -4,8 +4,12 @@ mod arguments;
 mod connect;
 mod context;
 mod details;
+mod downloads;
+mod emulation;
 mod events;
+mod interception;
 mod launch;
+mod observing;
 mod remote;
 mod resources;
 mod sessions;
@@ -168,7 +172,7 @@ impl Engine for Chromium {
             self.connection.send(None, "Browser.setDownloadBehavior", downloads);
         }
         let TabOptions { viewport, preload, journal, driving, .. } = options;
-        let setup = tab::Setup { context: Arc::new(context), preload, driving };
+        let setup = tab::Setup { context: Arc::new(context), preload, driving, conditions: Arc::default() };
         let tab = tab::CdpTab::open(setup, journal).await?;
         tab.set_viewport(viewport).await?;
         Ok(Box::new(tab))

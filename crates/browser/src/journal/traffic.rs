@@ -102,8 +102,9 @@ impl Traffic {
     }
 
     /// Those under way stay, since they may yet fail.
-    pub(super) fn clear(&mut self) {
-        self.kept.retain(|old| old.request.outcome == Outcome::Pending && old.request.status.is_none());
+    pub(super) fn clear(&mut self, last: u64) {
+        let is_open = |request: &Request| request.outcome == Outcome::Pending && request.status.is_none();
+        self.kept.retain(|old| old.number > last || is_open(&old.request));
         (self.dropped, self.was_cleared) = (Default::default(), true);
     }
 

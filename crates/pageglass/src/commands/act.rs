@@ -1,7 +1,7 @@
 //! Verbs that do to a page what a person would.
 
 mod check;
-mod click;
+pub(super) mod click;
 mod dialog;
 mod drag;
 mod fill;

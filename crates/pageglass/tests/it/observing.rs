@@ -1,3 +1,6 @@
 //! Assertions, and the verbs for what goes on behind a page.
 
 mod assertions;
+mod downloads;
+mod emulation;
+mod traffic;

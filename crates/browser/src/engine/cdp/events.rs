@@ -115,6 +115,8 @@ fn request(params: &Value) -> Option<Request> {
 fn failure(params: &Value) -> Outcome {
     if let Some(error) = params["corsErrorStatus"]["corsError"].as_str() {
         Outcome::Failed(format!("blocked by CORS ({error})"))
+    } else if params["blockedReason"] == "inspector" {
+        Outcome::Failed("aborted by a rule".into())
     } else if let Some(reason) = params["blockedReason"].as_str().filter(|reason| *reason != "other") {
         Outcome::Failed(format!("blocked by the browser ({reason})"))
     } else if params["canceled"] == true || params["errorText"] == "net::ERR_ABORTED" {

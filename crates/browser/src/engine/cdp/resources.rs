@@ -8,15 +8,17 @@ use serde_json::{Value, json};
 use super::tab::CdpTab;
 use super::text_of;
 use crate::engine::{Fetched, FrameId};
+use crate::journal::Exchange;
 use crate::{Error, Result};
 
 /// Above the source map of a large app.
 const MAX_FETCHED_BYTES: usize = 64 << 20;
 const FETCH_DEADLINE: Duration = Duration::from_secs(10);
+const BODY_DEADLINE: Duration = Duration::from_secs(3);
 
 fn bytes_of(reply: &Value, field: &str) -> Vec<u8> {
     let text = reply[field].as_str().unwrap_or_default();
-    if reply["base64Encoded"] == true {
+    if reply["base64Encoded"] == true || field == "bufferedData" {
         base64::engine::general_purpose::STANDARD.decode(text).unwrap_or_default()
     } else {
         text.into()
@@ -26,6 +28,25 @@ fn bytes_of(reply: &Value, field: &str) -> Vec<u8> {
 /// The browser refuses where it has no such resource, which is an answer and not a fault.
 fn unless_refused<T>(outcome: Result<Option<T>>) -> Result<Option<T>> {
     outcome.or_else(|error| if matches!(error, Error::Protocol(_)) { Ok(None) } else { Err(error) })
+}
+
+/// What the browser keeps of bodies. An audit never asks for one. Durable ones outlast their document.
+pub fn buffers(is_driven: bool) -> Value {
+    match is_driven {
+        true => json!({ "maxTotalBufferSize": 64 << 20, "maxResourceBufferSize": 8 << 20,
+            "maxPostDataSize": 32 << 10, "enableDurableMessages": true }),
+        false => json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 0 }),
+    }
+}
+
+pub async fn body(tab: &CdpTab, exchange: &Exchange, method: &str, field: &str) -> Result<Option<Vec<u8>>> {
+    let holder = Some(&exchange.holder).filter(|holder| tab.sessions.all().contains(holder));
+    let asked =
+        tab.call(holder.unwrap_or(&tab.sessions.top_session), method, json!({ "requestId": exchange.id }));
+    match tokio::time::timeout(BODY_DEADLINE, asked).await {
+        Ok(reply) => unless_refused(reply.map(|reply| Some(bytes_of(&reply, field)))),
+        Err(_) => Ok(None),
+    }
 }
 
 pub async fn loaded_text(tab: &CdpTab, frame: &FrameId, url: &str) -> Result<Option<String>> {

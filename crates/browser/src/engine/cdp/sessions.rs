@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::tab::Setup;
-use super::{details, events, text_of};
+use super::{details, events, resources, text_of};
 use crate::engine::{DialogPolicy, FrameId, World};
 use crate::journal::{Dialog, Event, Journal};
 use crate::transport::{Connection, Listener, parse};
@@ -37,6 +37,7 @@ pub struct Known {
     pub dialog_session: Option<String>,
     /// The session and the node of the file input that last asked for files.
     pub file_chooser: Option<(String, Value)>,
+    pub has_plain_metrics: bool,
 }
 
 impl Sessions {
@@ -55,11 +56,7 @@ impl Sessions {
         self.connection.listen(session, self.clone());
         let send = |method, params| self.connection.send(Some(session), method, params);
         send("Runtime.enable", json!({}));
-        // No body is ever asked for, so none need be kept.
-        send(
-            "Network.enable",
-            json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 0 }),
-        );
+        send("Network.enable", resources::buffers(self.setup.driving.is_some()));
         send(
             "Target.setAutoAttach",
             json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
@@ -78,7 +75,14 @@ impl Sessions {
                 send("Page.addScriptToEvaluateOnNewDocument", script);
             }
         }
+        if self.setup.driving.is_some() {
+            self.impose_conditions(session);
+        }
         send("Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    pub fn all(&self) -> Vec<String> {
+        [&self.top_session].into_iter().chain(&locked(&self.known).children).cloned().collect()
     }
 
     pub fn stop(&self) {
@@ -158,6 +162,7 @@ impl Listener for Sessions {
                 locked(&self.known).file_chooser =
                     Some((session.to_owned(), params["backendNodeId"].clone()));
             }
+            "Fetch.requestPaused" => self.answer_held_request(session, &params),
             "Page.javascriptDialogOpening" => self.meet_dialog(session, &params),
             "Inspector.targetCrashed" if session == self.top_session => {
                 self.journal.record(Event::Died(Error::Crashed))

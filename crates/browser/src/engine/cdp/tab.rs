@@ -9,6 +9,7 @@ use pageglass_model::{Rect, Viewport};
 use serde_json::{Value, json};
 
 use super::context::Context;
+use super::observing::SharedConditions;
 use super::sessions::{Sessions, WORLD_NAME};
 use super::{ask_browser, resources, text_of};
 use crate::engine::{Driving, Fetched, FrameId, Navigation, Tab, World};
@@ -25,6 +26,7 @@ pub struct Setup {
     pub context: Arc<Context>,
     pub preload: Vec<(World, &'static str)>,
     pub driving: Option<Driving>,
+    pub conditions: SharedConditions,
 }
 
 pub struct CdpTab {
@@ -155,10 +157,9 @@ impl Tab for CdpTab {
         })
     }
 
-    async fn set_viewport(&self, Viewport { width, height }: Viewport) -> Result<()> {
-        // As a mobile device, an overflowing page would widen its own layout viewport.
-        let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
-        self.call_top("Emulation.setDeviceMetricsOverride", metrics).await.map(drop)
+    async fn set_viewport(&self, viewport: Viewport) -> Result<()> {
+        let (method, metrics) = self.sessions.metrics(viewport);
+        self.call_top(method, metrics).await.map(drop)
     }
 
     async fn evaluate(&self, frame: &FrameId, expression: &str) -> Result<Option<String>> {

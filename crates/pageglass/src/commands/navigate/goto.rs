@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use pageglass_browser::drive::Journey;
+use pageglass_browser::engine::Interception;
 use pageglass_model::Failure;
 use pageglass_model::policy::Endpoint;
 use pageglass_model::tree::View;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::target::Target;
 use crate::command::Tool;
+use crate::commands::observe::headers;
 use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::output::answer::Paging;
@@ -27,10 +29,31 @@ pub struct Goto {
     #[arg(required = true)]
     url: Option<String>,
 
+    /// "Name: value", for this origin until the next goto
+    #[arg(long = "header", short = 'H', value_name = "HEADER")]
+    #[serde(alias = "header", deserialize_with = "headers::lines")]
+    headers: Vec<String>,
+
     /// Add the page's tree to the reply
     #[arg(long)]
     #[serde(skip_serializing)]
     inspect: bool,
+}
+
+impl Goto {
+    /// They take the place of those of the last goto.
+    async fn set_headers(&self, url: &str, session: &mut Session) -> Result<(), Failure> {
+        let (page, given) = (session.page()?, headers::parse_for_request(&self.headers)?);
+        headers::record(&given, session)?;
+        let origin = url::Url::parse(url).map(|url| url.origin()).ok().filter(url::Origin::is_tuple);
+        let headers =
+            origin.filter(|_| !given.is_empty()).map(|origin| (origin.ascii_serialization(), given));
+        let old = page.tab().interception();
+        if old.headers != headers {
+            page.tab().intercept(Interception { headers, ..old }).await?;
+        }
+        Ok(())
+    }
 }
 
 impl Verb for Goto {
@@ -40,6 +63,7 @@ impl Verb for Goto {
     const TOOL: Tool = Tool::Always;
 
     fn prepare(&mut self) -> Result<(), Failure> {
+        headers::parse_for_request(&self.headers)?;
         let hint = "Give a URL such as localhost:3000, or an HTML file.";
         self.url.as_ref().map(drop).ok_or_else(|| Failure::new("goto needs a url", hint))
     }
@@ -51,6 +75,7 @@ impl Verb for Goto {
     async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
         let url = address(self.url.as_deref().unwrap_or_default(), session, context).await?;
         session.open(context).await?;
+        self.set_headers(&url, session).await?;
         let mut answer = go(&url, session, context).await?;
         if let Some(lines) =
             session.seen().filter(|_| self.inspect).and_then(|tree| tree.lines(&View::default()))

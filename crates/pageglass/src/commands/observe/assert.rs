@@ -82,7 +82,13 @@ impl Assert {
         let Reading { subject, comparator, expected, actual, held, period, found } = reading;
         let during = period.map(|period| format!(" {period}")).unwrap_or_default();
         let not = if self.not { "not " } else { "" };
-        let story = format!("{subject}{during}: expected {not}{comparator} {expected}, found {actual}");
+        let relation = match comparator {
+            "equals" => "to equal",
+            "contains" => "to contain",
+            "matches" | "pattern" => "to match",
+            other => other,
+        };
+        let story = format!("{subject}{during}: expected {not}{relation} {expected}, found {actual}");
         let mut answer = Answer::default();
         if held {
             answer.say(Tone::Good, format!("held: {story}"));

@@ -1,5 +1,8 @@
 //! Picks from a tab's console messages and requests, for listing them and for assertions.
 
+use std::ops::Range;
+use std::time::Duration;
+
 use pageglass_browser::Page;
 use pageglass_browser::journal::{Exchange, Level};
 use pageglass_model::Failure;
@@ -7,6 +10,11 @@ use pageglass_model::artifact::Outcome;
 use pageglass_model::text::shorten;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::output::answer::{Answer, Paging};
+use crate::output::text::Tone;
+
+const FLUSH_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -100,4 +108,24 @@ pub fn result_of(Exchange { request, .. }: &Exchange) -> String {
 
 pub fn summary(exchange: &Exchange) -> String {
     format!("{} {} {}", exchange.request.method, shorten(&exchange.request.url, 200), result_of(exchange))
+}
+
+/// What a page logged or requested before it answers a call has arrived by then. A stuck one is not waited for.
+pub async fn flush(page: &Page) {
+    if !page.is_held_up() {
+        let _ =
+            tokio::time::timeout(FLUSH_PATIENCE, page.tab().evaluate(&page.tab().top_frame(), "''")).await;
+    }
+}
+
+/// The rows that a reply may show, which alone are worth a call to the page.
+pub fn window(paging: Paging, most: usize) -> Range<usize> {
+    let first = paging.offset.unwrap_or(0);
+    first..first.saturating_add(paging.limit.unwrap_or(most))
+}
+
+pub fn tell_dropped(count: u64, answer: &mut Answer) {
+    if count > 0 {
+        answer.set("dropped", count).say(Tone::Caution, format!("{count} older ones were not kept"));
+    }
 }

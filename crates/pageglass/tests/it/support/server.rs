@@ -111,6 +111,7 @@ struct State {
     folder: Option<PathBuf>,
     connections: usize,
     requested: Vec<String>,
+    heads: HashMap<String, String>,
     stopped: bool,
 }
 
@@ -171,6 +172,13 @@ impl Server {
         self.state.lock().unwrap().requested.iter().filter(|requested| *requested == path).count()
     }
 
+    /// The request line and the headers of the last request for a path, in lower case.
+    #[track_caller]
+    pub fn head_of(&self, path: &str) -> String {
+        let head = self.state.lock().unwrap().heads.get(path).cloned();
+        head.unwrap_or_else(|| panic!("nothing asked for {path}"))
+    }
+
     /// Counts those that sent no request too.
     pub fn connections(&self) -> usize {
         self.state.lock().unwrap().connections
@@ -191,6 +199,7 @@ fn answer(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let response = {
         let mut state = state.lock().unwrap();
         state.requested.push(path.into());
+        state.heads.insert(path.into(), head.join("\n").to_lowercase());
         state.routes.get(path).cloned().or_else(|| file(state.folder.as_ref()?, path))
     };
     let response = match response {

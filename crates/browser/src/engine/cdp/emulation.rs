@@ -1,0 +1,73 @@
+//! An emulation, as the protocol's calls.
+
+use pageglass_model::Viewport;
+use serde_json::{Value, json};
+
+use super::observing::Calls;
+use crate::engine::{Emulation, Throttling};
+
+const TIMEZONE: &str = "Emulation.setTimezoneOverride";
+const LOCALE: &str = "Emulation.setLocaleOverride";
+
+/// One session of a process holds these for all of it, and must let go before they can change.
+pub fn releases() -> Calls {
+    vec![(TIMEZONE, json!({ "timezoneId": "" })), (LOCALE, json!({}))]
+}
+
+/// What the browser may refuse comes first, so that the page has seen nothing by then.
+pub fn calls(emulation: &Emulation, disguise: Option<&Value>) -> Calls {
+    let text = |value: &Option<String>| value.clone().unwrap_or_default();
+    let features = json!([
+        { "name": "prefers-color-scheme", "value": text(&emulation.color_scheme) },
+        { "name": "prefers-reduced-motion", "value": text(&emulation.reduced_motion) },
+    ]);
+    vec![
+        (TIMEZONE, json!({ "timezoneId": text(&emulation.timezone) })),
+        (LOCALE, emulation.locale.as_ref().map_or(json!({}), |locale| json!({ "locale": locale }))),
+        ("Emulation.setUserAgentOverride", user_agent(emulation, disguise)),
+        ("Emulation.setEmulatedMedia", json!({ "features": features })),
+        ("Emulation.setTouchEmulationEnabled", json!({ "enabled": emulation.touch, "maxTouchPoints": 5 })),
+        ("Emulation.setCPUThrottlingRate", json!({ "rate": emulation.cpu.unwrap_or(1.0) })),
+        ("Network.emulateNetworkConditions", network(emulation.network.unwrap_or_default())),
+        match emulation.geolocation {
+            Some(position) => ("Emulation.setGeolocationOverride", json!(position)),
+            None => ("Emulation.clearGeolocationOverride", json!({})),
+        },
+    ]
+}
+
+fn network(Throttling { offline, latency_ms, download_kbps, upload_kbps }: Throttling) -> Value {
+    let bytes_a_second = |kbps: Option<f64>| kbps.map_or(-1.0, |kbps| kbps * 1000.0 / 8.0);
+    json!({ "offline": offline, "latency": latency_ms,
+        "downloadThroughput": bytes_a_second(download_kbps), "uploadThroughput": bytes_a_second(upload_kbps) })
+}
+
+/// An empty one leaves the browser's own. Under `--stealth`, its disguise stands in for that.
+fn user_agent(emulation: &Emulation, disguise: Option<&Value>) -> Value {
+    let agent = emulation.user_agent.as_deref().unwrap_or_default();
+    let mut params = disguise.filter(|_| agent.is_empty()).cloned().unwrap_or(json!({ "userAgent": agent }));
+    if let Some(locale) = &emulation.locale {
+        params["acceptLanguage"] = locale.as_str().into();
+    }
+    if let Some(platform) = ["iPhone", "iPad"].into_iter().find(|name| agent.contains(name)) {
+        params["platform"] = platform.into();
+    } else if agent.contains("Android") {
+        params["platform"] = "Linux armv81".into();
+        params["userAgentMetadata"] = json!({ "platform": "Android", "platformVersion": "", "architecture": "",
+            "model": "", "mobile": agent.contains("Mobile") });
+    }
+    params
+}
+
+pub fn metrics(emulation: &Emulation, Viewport { width, height }: Viewport) -> (&'static str, Value) {
+    let mut params = json!({ "width": width, "height": height,
+        "deviceScaleFactor": emulation.scale.unwrap_or(1.0), "mobile": emulation.mobile });
+    if emulation.touch || emulation.mobile {
+        (params["screenWidth"], params["screenHeight"]) = (width.into(), height.into());
+        params["screenOrientation"] = match width > height {
+            true => json!({ "type": "landscapePrimary", "angle": 90 }),
+            false => json!({ "type": "portraitPrimary", "angle": 0 }),
+        };
+    }
+    ("Emulation.setDeviceMetricsOverride", params)
+}

@@ -1,0 +1,139 @@
+//! The primitives for what goes on behind a driven page: emulation, interception, bodies and downloads.
+
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use pageglass_model::Viewport;
+use pageglass_model::text::matches_pattern;
+use serde::Serialize;
+use tokio::sync::watch;
+
+use super::Navigation;
+use crate::Result;
+use crate::journal::{Exchange, Headers};
+
+/// What a page is made to believe. Whatever is not set is the browser's own.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Emulation {
+    pub device: Option<String>,
+    pub viewport: Option<Viewport>,
+    pub scale: Option<f64>,
+    /// The viewport meta tag counts, and a page that overflows is zoomed out.
+    pub mobile: bool,
+    pub touch: bool,
+    pub user_agent: Option<String>,
+    pub network: Option<Throttling>,
+    /// How many times slower.
+    pub cpu: Option<f64>,
+    pub geolocation: Option<Position>,
+    /// As the media features spell them.
+    pub color_scheme: Option<String>,
+    pub reduced_motion: Option<String>,
+    pub locale: Option<String>,
+    pub timezone: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Throttling {
+    pub offline: bool,
+    pub latency_ms: f64,
+    pub download_kbps: Option<f64>,
+    pub upload_kbps: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Position {
+    pub latitude: f64,
+    pub longitude: f64,
+    pub accuracy: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Interception {
+    /// The last that matches decides.
+    pub rules: Vec<Rule>,
+    /// An origin, and what is added to each request to it.
+    pub headers: Option<(String, Headers)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rule {
+    /// Part of a URL, where `*` is any text.
+    pub pattern: String,
+    pub method: Option<String>,
+    /// Without one, the request fails.
+    pub mock: Option<Mock>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mock {
+    pub status: u16,
+    pub headers: Headers,
+    pub body: String,
+}
+
+impl Interception {
+    pub fn rule_for(&self, method: &str, url: &str) -> Option<&Rule> {
+        self.rules.iter().rev().find(|rule| {
+            matches_pattern(url, &rule.pattern) && rule.method.as_ref().is_none_or(|own| own == method)
+        })
+    }
+
+    pub fn headers_for(&self, url: &str) -> Option<&Headers> {
+        let (origin, headers) = self.headers.as_ref()?;
+        (url::Url::parse(url).ok()?.origin().ascii_serialization() == *origin).then_some(headers)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    UnderWay,
+    Complete,
+    TooLarge,
+    Failed,
+}
+
+#[derive(Debug, Clone)]
+pub struct Transfer {
+    /// The page's or the server's suggestion, which may be anything.
+    pub name: String,
+    pub url: String,
+    pub file: PathBuf,
+    pub progress: Progress,
+    /// How many more began after it, and were cancelled.
+    pub others: usize,
+}
+
+/// Dropping it cancels what is under way, and downloads are denied again.
+pub struct DownloadWatch {
+    pub first: watch::Receiver<Option<Transfer>>,
+    pub(super) _guard: Box<dyn Send + Sync>,
+}
+
+/// Emulation and interception hold for all tabs that share cookies, and for their frames and workers.
+#[async_trait]
+pub trait Observing {
+    fn emulation(&self) -> Emulation;
+
+    /// All or nothing. An open tab takes the size, scale and mobile mode at its next `set_viewport`.
+    async fn emulate(&self, emulation: Emulation) -> Result<()>;
+
+    /// While on, this tab has a scale of 1 and no mobile mode. It takes effect before any later call.
+    fn use_plain_metrics(&self, is_on: bool, viewport: Viewport);
+
+    fn interception(&self) -> Interception;
+
+    async fn intercept(&self, interception: Interception) -> Result<()>;
+
+    /// None if the browser no longer has it.
+    async fn request_body(&self, exchange: &Exchange) -> Result<Option<Vec<u8>>>;
+
+    /// Of a response that has not ended, what has come so far.
+    async fn response_body(&self, exchange: &Exchange) -> Result<Option<Vec<u8>>>;
+
+    /// Lets the next download into the folder, and cancels it once it passes the limit.
+    async fn watch_downloads(&self, folder: &Path, max_bytes: u64) -> Result<DownloadWatch>;
+
+    /// Navigates, and takes a successful response of any type for a download.
+    async fn navigate_to_save(&self, url: &str) -> Result<Navigation>;
+}

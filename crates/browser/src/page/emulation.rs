@@ -1,0 +1,41 @@
+//! Emulation, with the page's idea of its viewport kept true.
+
+use pageglass_model::Viewport;
+
+use super::Page;
+use crate::{Result, locked};
+
+struct PlainMetrics<'a>(&'a Page);
+
+impl Drop for PlainMetrics<'_> {
+    fn drop(&mut self) {
+        self.0.tab.use_plain_metrics(false, self.0.viewport());
+    }
+}
+
+impl Page {
+    /// Unlike `resize`, it leaves the page's animations alone and waits for nothing.
+    pub async fn set_viewport(&self, viewport: Viewport) -> Result<()> {
+        self.tab.set_viewport(viewport).await?;
+        locked(&self.state).viewport = viewport;
+        Ok(())
+    }
+
+    /// Suspends an emulated device scale and mobile mode, which measuring cannot work with.
+    /// They are back once `work` ends or is dropped.
+    pub async fn with_plain_metrics<T>(&self, work: impl Future<Output = T>) -> T {
+        self.tab.use_plain_metrics(true, self.viewport());
+        let _restores = PlainMetrics(self);
+        work.await
+    }
+
+    /// "dark" or "light".
+    pub fn color_scheme(&self) -> &'static str {
+        if self.tab.emulation().color_scheme.as_deref() == Some("dark") { "dark" } else { "light" }
+    }
+
+    /// Device pixels to a CSS pixel, outside `with_plain_metrics`.
+    pub fn device_scale(&self) -> f64 {
+        self.tab.emulation().scale.unwrap_or(1.0)
+    }
+}
