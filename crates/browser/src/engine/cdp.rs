@@ -60,7 +60,7 @@ pub struct Chromium {
 enum Tenure {
     /// In this order, so that the processes end before their folders are let go.
     Owner {
-        processes: ProcessTree,
+        processes: Box<ProcessTree>,
         _scratch: Scratch,
         kept: Option<Profile>,
     },

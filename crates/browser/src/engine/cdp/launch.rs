@@ -112,7 +112,7 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
         connection,
         &about,
         options,
-        Tenure::Owner { processes, _scratch: scratch, kept },
+        Tenure::Owner { processes: processes.into(), _scratch: scratch, kept },
         gate,
     ))
 }

@@ -1,7 +1,7 @@
 //! Hands a call to the background process, and starts that when the call needs it.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -106,6 +106,7 @@ async fn reach(address: &Address, role: Role) -> Result<Option<Line>, Failure> {
         }
         sleep(Duration::from_millis(10)).await;
     }
+    let _ = writeln!(io::stderr(), "ended the background process of the browser {name:?}, which {trouble}");
     Ok(None)
 }
 

@@ -78,6 +78,7 @@ impl Project {
             "PAGEGLASS_TRANSPORT",
             "PAGEGLASS_BROWSER",
             "PAGEGLASS_IDLE_TIMEOUT",
+            "PAGEGLASS_PROXY",
             "XDG_RUNTIME_DIR",
             "CLICOLOR_FORCE",
             "NO_COLOR",
