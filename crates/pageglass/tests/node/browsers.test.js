@@ -116,6 +116,7 @@ test("a running browser is used and left as it was, and logins pass both ways", 
   await ok("goto", url, "--connect", `ws://127.0.0.1:${port}${path}`, "--reuse-session");
   assert.equal((await ok("eval", remembered)).result, "who=owner tea");
   assert.match((await json("state", "load", "playwright.json")).error, /--reuse-session/);
+  assert.match((await json("emulate", "--geolocation", "48,11")).error, /--reuse-session/);
   assert.equal((await ok("state", "save", "ours.json")).cookies, 1);
   await ok("close");
   await waitUntil("only their tab is left", () => theirs.pages().length === 1);

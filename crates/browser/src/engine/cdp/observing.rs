@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::join_all;
-use pageglass_model::Viewport;
 use pageglass_model::artifact::Outcome;
+use pageglass_model::{Failure, Viewport};
 use serde_json::{Value, json};
 
 use super::sessions::Sessions;
@@ -89,6 +89,10 @@ impl CdpTab {
     }
 
     async fn change_emulation(&self, old: &Emulation, new: &Emulation) -> Result<()> {
+        if new.geolocation.is_some() && self.sessions.setup.context.is_borrowed {
+            let error = "a position cannot be emulated under --reuse-session, where every tab would be allowed to read yours";
+            return Err(Failure::new(error, "Leave --reuse-session out.").into());
+        }
         locked(&self.sessions.setup.conditions).emulation = new.clone();
         let calls = self.sessions.emulation_calls(old, new);
         let mut releases = emulation::releases();
