@@ -33,9 +33,4 @@ impl Page {
     pub fn color_scheme(&self) -> &'static str {
         if self.tab.emulation().color_scheme.as_deref() == Some("dark") { "dark" } else { "light" }
     }
-
-    /// Device pixels to a CSS pixel, outside `with_plain_metrics`.
-    pub fn device_scale(&self) -> f64 {
-        self.tab.emulation().scale.unwrap_or(1.0)
-    }
 }

@@ -3,4 +3,5 @@
 mod assertions;
 mod downloads;
 mod emulation;
+mod steps;
 mod traffic;
