@@ -1,10 +1,11 @@
 // Finds the elements that a target names, in one document.
 
 import { deepActiveElement, flatClosest, flatParent, leadingText, topmostElementAt } from "../core/tree.js";
+import { readField } from "./fields.js";
 import { DEEPEST_NESTING, isLaidOut, isOnDisplay, renderedText, shownChildren, squeezed } from "./rendered.js";
 import { accessibleName, roleOf } from "./semantics.js";
 import { briefOf, isMuted, treeRoot } from "./snapshot.js";
-import { liveElement } from "./uids.js";
+import { liveElement, uidOf } from "./uids.js";
 
 /**
  * @typedef {{ uid: number } | { selector: string } | { point: [number, number] } | { focus: true }
@@ -116,6 +117,7 @@ export function findElements(query, exact, skip) {
     rank: (matches.whole.length > 0 ? 2 : 0) + (shown.length > 0 ? 1 : 0),
     count: best.length,
     with_hidden: all.length,
+    field: best[skip] && readField(uidOf(best[skip])),
     first: best.slice(skip, skip + MOST_CANDIDATES).map(briefOf),
   };
 }

@@ -45,13 +45,20 @@ export function briefOf(element) {
   const role = roleOf(element);
   const node = treeNodeOf(element, role || element.localName, 0);
   if (!node.name && rawValue(element) === null) node.name = leadingText(element, 60);
+  return { ...node, selector: lastingSelector(element), is_shown: isOnDisplay(element) };
+}
+
+/**
+ * Its id, its test id or its path, within this document.
+ * @type {(element: Element) => string}
+ */
+export function lastingSelector(element) {
   beginPass();
   const testId = element.getAttribute("data-testid");
   const byTestId = testId && `[data-testid="${CSS.escape(testId)}"]`;
   const isUnique = byTestId && document.querySelectorAll(byTestId).length === 1 && document.contains(element);
   const path = pathTo(element);
-  const selector = isUnique && !/^#\S+$/.test(path) ? byTestId : path;
-  return { ...node, selector: selector.toWellFormed(), is_shown: isOnDisplay(element) };
+  return (isUnique && !/^#\S+$/.test(path) ? byTestId : path).toWellFormed();
 }
 
 /** @type {(element: Element, style: CSSStyleDeclaration, around: CSSStyleDeclaration | null) => boolean} */

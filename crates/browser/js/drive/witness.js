@@ -6,7 +6,7 @@ import { flatContains, rootOf } from "../core/tree.js";
 import { askPage, nextFrame } from "../load/still.js";
 import { coverAround, movingAnimations, reaches } from "./aim.js";
 import { elementAround, restlessAmong, setActing } from "./restless.js";
-import { briefOf } from "./snapshot.js";
+import { briefOf, lastingSelector } from "./snapshot.js";
 import { liveElement } from "./uids.js";
 
 const PRESS_EVENTS = "pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu".split(" ");
@@ -96,7 +96,6 @@ function lastingChange(records, target) {
   for (const { target: node, attributeName: name, oldValue, addedNodes, removedNodes } of records) {
     const element = elementAround(node);
     if (!element?.isConnected || element.closest("head") || PASSING_MARK.test(name ?? "")) continue;
-    const place = () => briefOf(element).selector;
     if (name === null) {
       const isDecoration =
         target && flatContains(target, element) && ![...addedNodes].some((added) => added.textContent);
@@ -104,7 +103,7 @@ function lastingChange(records, target) {
         [...addedNodes].some((added) => added.isConnected) || [...removedNodes].some((gone) => !gone.isConnected);
       const isRewrite =
         addedNodes.length === 1 && removedNodes.length === 1 && addedNodes[0].isEqualNode(removedNodes[0]);
-      if (lasts && !isDecoration && !isRewrite) return `the content of ${place()}`;
+      if (lasts && !isDecoration && !isRewrite) return `the content of ${lastingSelector(element)}`;
     } else if (!judged.get(element)?.has(name)) {
       // The first record of an attribute has its value from before the action.
       judged.set(element, (judged.get(element) ?? new Set()).add(name));
@@ -112,7 +111,7 @@ function lastingChange(records, target) {
       const [before, after] = [oldValue, element.getAttribute(name)].map((value) =>
         lastingPart(value ?? (isList ? "" : null)),
       );
-      if (before !== after) return `the ${name} attribute of ${place()}`;
+      if (before !== after) return `the ${name} attribute of ${lastingSelector(element)}`;
     }
   }
   return null;

@@ -58,12 +58,16 @@ impl Field {
 }
 
 impl Page {
-    /// The control that a label or a wrapper stands for, or else the element itself, and what it holds.
+    /// The control that a label or a wrapper stands for, or else the element itself, and what it held
+    /// when it was found.
     pub async fn control_for(&self, element: &Located) -> Result<Option<(Located, Field)>> {
+        if let Some(field) = element.field.clone().filter(|field| field.kind != FieldKind::Other) {
+            return Ok(Some((element.clone(), self.noting_secret(field))));
+        }
         let found: Option<(Brief, Field)> =
             self.drive(&element.scope.frame, "controlFor", json!([element.uid()])).await?;
         Ok(found.map(|(brief, field)| {
-            (Located { brief, scope: element.scope.clone() }, self.noting_secret(field))
+            (Located { brief, scope: element.scope.clone(), field: None }, self.noting_secret(field))
         }))
     }
 

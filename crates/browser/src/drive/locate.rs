@@ -5,6 +5,7 @@ use pageglass_model::tree::{Node, Uid};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::Field;
 use crate::engine::FrameId;
 use crate::{Error, Page, Result};
 
@@ -46,6 +47,8 @@ pub struct Scope {
 pub struct Located {
     pub scope: Scope,
     pub brief: Brief,
+    /// What the first match held when it was found, which spares a call.
+    pub(super) field: Option<Field>,
 }
 
 /// The best kind of match there is: whole before partial, shown before hidden.
@@ -66,6 +69,7 @@ struct Found {
     count: usize,
     with_hidden: usize,
     first: Vec<Brief>,
+    field: Option<Field>,
 }
 
 impl Scope {
@@ -132,7 +136,7 @@ impl Page {
         while let Some(outer) = scopes.get(next).cloned() {
             let owners: Vec<Brief> = unless_gone(self.drive(&outer.frame, "frameOwners", json!([])).await)?;
             for brief in owners.into_iter().take(MAX_FRAMES.saturating_sub(scopes.len())) {
-                scopes.extend(self.scope_in(&Located { scope: outer.clone(), brief }).await?);
+                scopes.extend(self.scope_in(&Located { scope: outer.clone(), brief, field: None }).await?);
             }
             next += 1;
         }
@@ -168,12 +172,16 @@ impl Page {
     }
 
     async fn find_in(&self, scope: &Scope, query: &Query, exact: bool, skip: usize) -> Result<Matches> {
-        let found: Found = self.drive(&scope.frame, "findElements", json!([query, exact, skip])).await?;
+        let mut found: Found = self.drive(&scope.frame, "findElements", json!([query, exact, skip])).await?;
         if let (true, Query::Selector(selector)) = (found.is_malformed, query) {
             let hint = "Give plain CSS. To find an element by its words, use text, or role and name.";
             return Err(Failure::new(format!("{selector:?} is not a valid CSS selector"), hint).into());
         }
-        let first = found.first.into_iter().map(|brief| Located { scope: scope.clone(), brief }).collect();
+        let first = found
+            .first
+            .into_iter()
+            .map(|brief| Located { scope: scope.clone(), brief, field: found.field.take() })
+            .collect();
         Ok(Matches { count: found.count, with_hidden: found.with_hidden, first, rank: found.rank })
     }
 

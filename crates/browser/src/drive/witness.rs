@@ -79,7 +79,7 @@ impl Page {
 
     /// With `doubts`, it may wait a second to tell the action's effects from a clock's.
     pub async fn end_witness(&self, frame: &FrameId, doubts: bool) -> Result<Traces> {
-        self.unless_leaving(self.drive(frame, "endWitness", json!([doubts]))).await
+        self.unless_leaving(self.ask(frame, "endWitness", json!([doubts]))).await
     }
 
     /// For each change, whether what the last witness found restless accounts for it.

@@ -217,11 +217,14 @@ impl<'a> Action<'a> {
     pub async fn finish(mut self) -> Result<Answer, Refusal> {
         let is_explained = self.read_back.is_some() || self.kept.is_some() || self.page.mark() != self.since;
         let doubts = self.checks() && !is_explained;
-        let traces = match self.is_watched {
-            true => self.page.end_witness(&self.frame, doubts).await.unwrap_or_default(),
-            false => Traces::default(),
+        let ending = async {
+            match self.is_watched {
+                true => self.page.end_witness(&self.frame, doubts).await.unwrap_or_default(),
+                false => Traces::default(),
+            }
         };
-        let effects = self.session.effects(self.context, self.checks()).await;
+        let checks = self.manner.checks(self.context);
+        let (traces, effects) = tokio::join!(biased; ending, self.session.effects(self.context, checks));
         if let (Some(stray), Some(target)) = (self.stray.take(), &self.target) {
             let mut refusal = Refusal::obstructed(target, stray);
             effects.tell(&mut refusal.0);

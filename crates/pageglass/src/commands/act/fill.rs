@@ -64,8 +64,11 @@ pub async fn enter(
         return Err(Refusal::unfit(control, "is read-only", "Use what sets it, such as its picker."));
     }
     action.reach(control, true).await?;
-    action.watch(Some(control), false).await?;
-    match action.page.focus(control, selects_all).await? {
+    let page = action.page.clone();
+    // Calls reach the page in the order in which they are made, so the second need not wait for the first.
+    let (watched, has_focus) =
+        tokio::join!(biased; action.watch(Some(control), false), page.focus(control, selects_all));
+    match watched.and(has_focus)? {
         true => Ok(()),
         false => Err(Refusal::unfit(
             control,
@@ -139,7 +142,9 @@ impl Verb for Fill {
                 FieldKind::Text => action.rest_after_edit().await?,
                 _ => action.rest().await?,
             }
-            action.read_back = Some(ReadBack::of_text(value, &before, action.reread(&control).await));
+            if action.checks() {
+                action.read_back = Some(ReadBack::of_text(value, &before, action.reread(&control).await));
+            }
             action.finish().await
         })
         .await
