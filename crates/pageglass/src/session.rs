@@ -140,6 +140,8 @@ impl Session {
         let page =
             Page::open_driven(&*engine, policy, Viewport::DESKTOP, self.driving.clone(), self.uids.clone());
         self.current = self.add(page.await?);
+        self.history.first_dialogs =
+            Some(self.driving.dialogs.lock().unwrap_or_else(PoisonError::into_inner).clone());
         self.page()
     }
 

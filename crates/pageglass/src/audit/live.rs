@@ -68,6 +68,7 @@ pub async fn run(context: &Context, mut plan: Plan, state: Option<String>) -> Re
     }
     let redactor = session.redactor();
     let (steps, secrets) = session.history.portable(&redactor);
+    let steps = session.history.opening_step().into_iter().chain(steps).collect();
     let told = |(role, name): (String, String)| {
         (role, Some(name).filter(|name| redactor.text(name) == *name).unwrap_or_default())
     };

@@ -2,7 +2,7 @@
 
 use pageglass_model::Failure;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::command::{one_or_many, scalar_text};
 use crate::json_file::{JsonFile, nearest_key, snake_case};
@@ -45,6 +45,8 @@ impl FlowFile {
             Value::Object(fields) => flow.read_fields(file, fields)?,
             _ => return Err(Failure::new("a flow is an object or a list of steps", EXAMPLE)),
         }
+        // What a pipe's input ends with. A flow's tabs close anyway.
+        flow.steps.pop_if(|(_, last)| *last == json!({ "cmd": "close" }));
         match flow.steps.len() {
             0 => Err(Failure::new("the flow has no steps", EXAMPLE)),
             1..=MAX_STEPS => Ok(flow),

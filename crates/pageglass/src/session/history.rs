@@ -4,6 +4,7 @@ mod portable;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pageglass_browser::engine::DialogPolicy;
 use pageglass_model::step::Step;
 use serde_json::{Map, Value};
 
@@ -23,6 +24,8 @@ pub struct History {
     pub appeared: Option<(String, String)>,
     /// How many tabs had come and gone before the first step.
     pub earlier_tabs: u32,
+    /// How dialogs were answered when the first tab opened, which a flag may have set and no step.
+    pub first_dialogs: Option<DialogPolicy>,
     /// The runs that hold these steps. Their names mean our secrets; any other run's may mean another site's.
     pub runs: BTreeSet<String>,
     secrets: BTreeMap<String, String>,

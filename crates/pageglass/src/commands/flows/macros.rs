@@ -5,15 +5,15 @@ use pageglass_model::step::describe_line;
 use pageglass_model::text::counted;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::command::Command;
+use crate::command::{Command, Exit, Output};
 use crate::context::Context;
 use crate::macros::distil::{Distilled, Session, distil};
 use crate::macros::playwright::{Exported, export};
 use crate::macros::{Guards, Recording, Shelf};
 use crate::output::answer::{Answer, Paging};
-use crate::output::text::Tone;
+use crate::output::text::{Text, Tone};
 use crate::steps::{Given, Vars};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum, Deserialize, JsonSchema)]
@@ -54,7 +54,7 @@ pub struct Macro {
 
 impl Command for Macro {
     const NAME: &'static str = "macro";
-    type Output = Answer;
+    type Output = Whole;
 
     fn prepare(&mut self) -> Result<(), Failure> {
         let strays = [
@@ -81,7 +81,42 @@ impl Command for Macro {
         matches!(self.action, Action::Record | Action::Run)
     }
 
-    async fn run(self, context: &Context) -> Result<Answer, Failure> {
+    async fn run(self, context: &Context) -> Result<Whole, Failure> {
+        let is_source = self.action == Action::Export;
+        self.act(context).await.map(|answer| Whole { answer, is_source })
+    }
+}
+
+/// An answer whose text, if it is a test's source, is never cut: stdout may be its file.
+pub struct Whole {
+    answer: Answer,
+    is_source: bool,
+}
+
+impl Output for Whole {
+    fn json(&self) -> Value {
+        self.answer.json()
+    }
+
+    fn text(&self, budget: usize) -> Text {
+        self.answer.text(if self.is_source { usize::MAX } else { budget })
+    }
+
+    fn brief(&self, budget: usize) -> (Text, Value) {
+        self.answer.brief(budget)
+    }
+
+    fn is_refusal(&self) -> bool {
+        self.answer.is_refusal()
+    }
+
+    fn exit(&self) -> Exit {
+        self.answer.exit()
+    }
+}
+
+impl Macro {
+    async fn act(self, context: &Context) -> Result<Answer, Failure> {
         let (shelf, name) = (Shelf(&context.store), self.name.as_deref().unwrap_or_default());
         let mut answer = Answer::default();
         match self.action {
@@ -97,9 +132,7 @@ impl Command for Macro {
         }
         Ok(answer)
     }
-}
 
-impl Macro {
     async fn record(&self, name: &str, context: &Context) -> Result<Answer, Failure> {
         let mut session = context.session.lock().await;
         let redactor = session.redactor();

@@ -1,7 +1,9 @@
 //! The steps in the form in which they may be stored: whatever would be masked is a `{{name}}`.
 
+use pageglass_browser::engine::DialogPolicy;
 use pageglass_model::redact::{MASK, Redactor};
 use pageglass_model::step::Step;
+use serde_json::json;
 
 use super::History;
 use crate::steps::vars::{PLACEHOLDER, map_strings, names_in};
@@ -23,6 +25,17 @@ impl History {
         }
         let (names, known) = (names_in(steps.iter().map(|step| &step.line)), self.variables());
         (steps, names.into_iter().filter(|name| known.contains_key(name)).collect())
+    }
+
+    /// Without it, a replay would accept what was dismissed.
+    pub fn opening_step(&self) -> Option<Step> {
+        let policy = match self.first_dialogs.as_ref()? {
+            DialogPolicy::Accept(_) => return None,
+            DialogPolicy::Dismiss => "dismiss",
+            DialogPolicy::Manual => "manual",
+        };
+        let line = json!({ "cmd": "dialog", "policy": policy });
+        Some(Step { line, url: String::new(), verdict: None, appeared: None })
     }
 
     fn withhold_around_names(&mut self, text: &str, redactor: &Redactor) -> String {
@@ -66,8 +79,6 @@ impl History {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
     use crate::steps::vars::substitute;
 

@@ -112,3 +112,27 @@ fn recheck_replays_the_steps_and_says_fixed_only_of_the_same_state() {
     }
     assert_store_lacks(&project, PASSWORD);
 }
+
+#[test]
+fn a_replay_has_the_device_and_the_answers_to_dialogs_of_the_first_time() {
+    let body = |color: &str| {
+        format!(
+            r#"<button id="drop" onclick="kept.hidden = confirm('Sure?') || !matchMedia('(prefers-color-scheme: dark)').matches">Delete</button>
+            <p id="kept" hidden style="color: {color}">Nothing was deleted</p>"#
+        )
+    };
+    let project = Project::with_page(&body("#bbb"));
+    let mut pipe = Pipe::start(&project, &["--dialog", "dismiss"]);
+    pipe.ok(json!({ "cmd": "goto", "url": "index.html" }));
+    pipe.ok(json!({ "cmd": "emulate", "device": "iPhone 15", "color_scheme": "dark" }));
+    pipe.click("#drop");
+    let device = "JSON.stringify([innerWidth, innerHeight, devicePixelRatio])";
+    let before = pipe.eval(device);
+    let run = pipe.ok(json!({ "cmd": "audit", "live": true, "width": 375, "only": "contrast_low" }));
+    assert_eq!(the_finding(&run, "contrast_low")["selector"], "#kept");
+    let picture = std::path::Path::new(run["report"].as_str().unwrap()).with_file_name("page1-375px-1.png");
+    assert_eq!((image::image_dimensions(picture).unwrap().0, pipe.eval(device)), (375, before));
+    project.write("index.html", crate::support::page(&body("#000")));
+    let result = project.json(&["recheck"])["results"][0].take();
+    assert_eq!(result["status"], "fixed", "{result:#}");
+}

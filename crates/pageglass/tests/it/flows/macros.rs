@@ -86,6 +86,7 @@ fn a_macro_that_cannot_be_trusted_is_refused_and_left_as_it_is() {
     assert!(
         exported["untranslated"] == json!([1]) && exported["source"].as_str().unwrap().contains("throw new")
     );
+    assert_eq!(project.run(&["macro", "export", "tabs", "--budget", "100"]).stdout, exported["source"]);
     project.json(&["macro", "delete", "odd"]);
     let listed = project.json(&["macro", "list"])["macros"].take();
     assert_eq!(
