@@ -146,7 +146,9 @@ async fn borrow_and_check(
         };
         visit.check(subject, started).await
     };
-    let outcome = timeout(deadline, work).await.unwrap_or_else(|_| Err(too_slow(requested, deadline)));
+    let outcome = timeout(deadline, page.with_plain_metrics(work))
+        .await
+        .unwrap_or_else(|_| Err(too_slow(requested, deadline)));
     let is_restored = match loan.give_back() {
         Some(task) => task.await.unwrap_or_default(),
         None => false,

@@ -81,7 +81,7 @@ async fn take(step: &Step, secrets: &Vars, context: &Context) -> Result<(), Stri
     steps::check(&vars::substitute(&step.line, secrets)).map_err(|failure| failure.error)?;
     let mut line = step.line.clone();
     if line["cmd"] == "download" {
-        line.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| key != "path" && key != "out"));
+        line.as_object_mut().into_iter().for_each(|keys| drop(keys.shift_remove("out")));
     }
     let (taken, recorded) = (steps::take(&line, secrets, context).await, step.verdict.as_deref());
     match &taken.failure {

@@ -96,7 +96,7 @@ impl Visit<'_> {
             final_url: loaded.final_url.clone(),
             state,
             viewport: self.first_viewport(),
-            theme: "light".into(),
+            theme: page.color_scheme().into(),
             engine: self.engine.name().into(),
         };
         let mut result = PageResult {
