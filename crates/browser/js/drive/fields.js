@@ -53,7 +53,12 @@ export function readField(uid) {
     option_values:
       element instanceof HTMLSelectElement ? [...element.selectedOptions].map(({ value }) => value.toWellFormed()) : [],
     is_secret: isSecretField(element),
-    key: (element.getAttribute("name") ?? element.getAttribute("id") ?? "").toWellFormed(),
+    key: (
+      element.getAttribute("name") ||
+      element.getAttribute("id") ||
+      element.getAttribute("type") ||
+      ""
+    ).toWellFormed(),
     takes_many: element.hasAttribute("multiple"),
     states: [
       ...states,
