@@ -23,7 +23,7 @@ use pageglass_model::Viewport;
 use pageglass_model::policy::Policy;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-pub use witness::{Mark, Receipt, Strays, Traces};
+pub use witness::{Mark, Strays, Traces};
 
 use crate::engine::{Driving, Engine, FrameId, Opened, Tab};
 use crate::keyboard::Chord;

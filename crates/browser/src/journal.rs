@@ -33,6 +33,7 @@ pub enum Event {
     },
     /// It is no longer loading, whether or not the navigation went through.
     LoadingStopped,
+    FrameMoved,
     RequestStarted {
         id: String,
         request: Request,

@@ -90,6 +90,7 @@ impl Page {
         })?;
         let journal = if driving.is_some() { Journal::driven() } else { Journal::default() };
         let mut preload = vec![(World::Page, scripts::TIMERS), (World::Isolated, scripts::CHANGES)];
+        preload.extend(driving.is_some().then_some((World::Page, scripts::UNSEEN)));
         preload.extend(stealth.then_some((World::Page, scripts::STEALTH)));
         let options =
             TabOptions { viewport, proxy: proxy.address(), preload, journal: journal.clone(), driving };

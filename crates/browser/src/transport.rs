@@ -29,7 +29,8 @@ type Reply = oneshot::Sender<Result<Box<RawValue>>>;
 #[derive(Default)]
 struct Routes {
     last_id: u64,
-    waiting: HashMap<u64, Reply>,
+    /// Each with the session that it went to.
+    waiting: HashMap<u64, (String, Reply)>,
     listeners: HashMap<String, Arc<dyn Listener>>,
     closed: bool,
 }
@@ -98,8 +99,8 @@ impl Connection {
         routes.last_id += 1;
         let id = routes.last_id;
         // Calls that were given up on get no reply if their page is gone.
-        routes.waiting.retain(|_, reply| !reply.is_closed());
-        routes.waiting.extend(reply.map(|reply| (id, reply)));
+        routes.waiting.retain(|_, (_, reply)| !reply.is_closed());
+        routes.waiting.extend(reply.map(|reply| (id, (session.unwrap_or(BROWSER_SESSION).to_owned(), reply))));
         let mut message = json!({ "id": id, "method": method, "params": params });
         if let Some(session) = session {
             message["sessionId"] = session.into();
@@ -109,6 +110,13 @@ impl Connection {
 
     pub fn listen(&self, session: &str, listener: Arc<dyn Listener>) {
         locked(&self.routes).listeners.insert(session.to_owned(), listener);
+    }
+
+    /// The browser never answers a call to a session that has ended.
+    pub fn fail_calls_to(&self, session: &str, error: &Error) {
+        for (_, (_, reply)) in locked(&self.routes).waiting.extract_if(|_, (own, _)| own == session) {
+            let _ = reply.send(Err(error.clone()));
+        }
     }
 
     pub fn stop_listening(&self, session: &str) {
@@ -122,13 +130,13 @@ fn route(routes: &Mutex<Routes>, text: &str) {
         Ok(message) => message,
         Err(error) => {
             // Some call would otherwise wait for its deadline, and none can tell which.
-            for (_, reply) in locked(routes).waiting.drain() {
+            for (_, (_, reply)) in locked(routes).waiting.drain() {
                 let _ = reply.send(Err(error.clone()));
             }
             return;
         }
     };
-    if let Some(reply) = message.id.and_then(|id| locked(routes).waiting.remove(&id)) {
+    if let Some((_, reply)) = message.id.and_then(|id| locked(routes).waiting.remove(&id)) {
         let refusal =
             || message.error.as_ref().and_then(|error| error["message"].as_str()).unwrap_or("no result");
         let _ = reply.send(message.result.ok_or_else(|| Error::Protocol(refusal().to_owned())));

@@ -2,20 +2,21 @@
 
 import { heightOf, shifted, widthOf } from "../core/area.js";
 import { flatClosest, flatContains, flatParent, stackAt, topmostElementAt } from "../core/tree.js";
-import { nextFrame } from "../load/still.js";
-import { frameContentArea } from "../probes/frames.js";
 import { Approach } from "./approach.js";
+import { endOfMotion } from "./motion.js";
 import { boxesOf, isOnDisplay } from "./rendered.js";
 import { fieldLabels, isDisabled } from "./semantics.js";
+import { imageOfArea, pointOfFrame } from "./shapes.js";
 import { briefOf } from "./snapshot.js";
 import { elementWithUid, liveElement } from "./uids.js";
 
 /** @import { Obstacle } from "./approach.js" */
 
 /** @typedef {{ x: number, y: number, scrolled: boolean } | Obstacle} Aimed */
+/** @typedef {{ needs_enabled?: boolean, forces?: boolean, is_for_typing?: boolean }} Aim */
 
-/** For something that slides or fades in. */
-const LONGEST_MOTION_MS = 1000;
+const NATIVE_CONTROL = "a[href],button,input,select,textarea";
+const ANY_CONTROL = `${NATIVE_CONTROL},summary,[onclick],[role=button],[role=link],[role=checkbox],[role=switch],[role=menuitem]`;
 /** Shares of a box's width and height: its middle first, then around it. */
 const AIM_POINTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => [x, y]));
 /** Where in the viewport to put the element, to get it out from under a fixed bar. */
@@ -28,7 +29,7 @@ const AIM_HEIGHTS = [0.5, 0.85, 0.15];
 export function reaches(target, hit) {
   if (!hit) return false;
   if (flatContains(target, hit)) return true;
-  const control = flatClosest(hit, "label,a[href],button,input,select,textarea");
+  const control = flatClosest(hit, `label,${NATIVE_CONTROL}`);
   if (control instanceof HTMLLabelElement) return control.control === target || flatContains(control, target);
   if (target instanceof HTMLLabelElement && target.control === hit) return true;
   // An icon that lets presses through to its button.
@@ -69,16 +70,29 @@ function obstacleAt(target, x, y) {
  * @type {(target: Element, hit: Element | null) => boolean}
  */
 function isOnInnerControl(target, hit) {
-  const control = hit && flatClosest(hit, "a[href],button,input,select,textarea");
+  const control = hit && flatClosest(hit, ANY_CONTROL);
   return control !== null && control !== target && flatContains(target, control);
 }
 
-/** @type {(target: Element, approach: Approach, forces: boolean) => Aimed} */
-function aimWith(target, approach, forces) {
+/**
+ * A placeholder or a floating caption, drawn over a field from within the field's own wrapper.
+ * @type {(field: Element, hit: Element | null) => boolean}
+ */
+function isTrimOf(field, hit) {
+  let wrapper = hit;
+  while (wrapper && !flatContains(wrapper, field)) wrapper = flatParent(wrapper);
+  if (!hit || !wrapper || wrapper.matches("html,body") || flatClosest(hit, NATIVE_CONTROL)) return false;
+  const isSnug = wrapper.getBoundingClientRect().height <= field.getBoundingClientRect().height + 48;
+  return isSnug && getComputedStyle(coverAround(hit, field)).position !== "fixed";
+}
+
+/** @type {(target: Element, approach: Approach, aim: Aim) => Promise<Aimed>} */
+async function aimWith(target, approach, { forces, is_for_typing }) {
   /** @type {Obstacle | null} */
   let first = null;
   for (const height of [null, ...AIM_HEIGHTS]) {
-    approach.scroll(height);
+    await approach.settleAt(height);
+    if (!target.isConnected) return { obstacle: "gone" };
     const areas = approach.shown();
     if (!Array.isArray(areas)) {
       first ??= areas;
@@ -91,7 +105,7 @@ function aimWith(target, approach, forces) {
     const pointWhere = (test) => points.find(([x, y]) => test(topmostElementAt(x, y)));
     const [x, y] =
       pointWhere((hit) => reaches(target, hit) && !isOnInnerControl(target, hit)) ??
-      pointWhere((hit) => reaches(target, hit)) ??
+      pointWhere((hit) => reaches(target, hit) || (is_for_typing === true && isTrimOf(target, hit))) ??
       [];
     if (x !== undefined) return { x, y, scrolled: approach.hasScrolled };
     if (forces) return { x: points[0][0], y: points[0][1], scrolled: approach.hasScrolled };
@@ -101,45 +115,18 @@ function aimWith(target, approach, forces) {
   return first ?? { obstacle: "off_screen" };
 }
 
-/** @type {(element: Element) => Promise<void>} */
-async function endOfMotion(element) {
-  const end = performance.now() + LONGEST_MOTION_MS;
-  const isMoving = () =>
-    movingAnimations().some(({ effect }) => {
-      const moved = effect instanceof KeyframeEffect && effect.target;
-      return moved && flatContains(moved, element);
-    });
-  while (isMoving() && performance.now() < end) await nextFrame();
-}
-
-/** Those that will end, and that do more than tint. */
-export const movingAnimations = () =>
-  document.getAnimations().filter(({ playState, effect, timeline }) => {
-    if (playState !== "running" || !(effect instanceof KeyframeEffect) || !(timeline instanceof DocumentTimeline)) {
-      return false;
-    }
-    const { endTime, localTime } = effect.getComputedTiming();
-    const moves = (/** @type {string} */ name) =>
-      !/^(offset|computedOffset|easing|composite)$|color|shadow|background|outline|filter|fill|stroke/i.test(name);
-    const isBrief = Number(endTime) - Number(localTime) <= LONGEST_MOTION_MS;
-    return isBrief && effect.getKeyframes().some((frame) => Object.keys(frame).some(moves));
-  });
-
-/**
- * With `forces`, a cover is no obstacle.
- * @type {(uid: number, needsEnabled: boolean, forces: boolean) => Promise<Aimed>}
- */
-export async function aimAt(uid, needsEnabled, forces) {
+/** @type {(uid: number, aim: Aim) => Promise<Aimed>} */
+export async function aimAt(uid, aim) {
   const target = liveElement(uid);
   if (target) await endOfMotion(target);
   if (!target?.isConnected) return { obstacle: "gone" };
-  if (needsEnabled && isDisabled(target)) return { obstacle: "disabled" };
+  if (aim.needs_enabled && isDisabled(target)) return { obstacle: "disabled" };
   /** @type {Aimed | null} */
   let refusal = null;
   // A restyled checkbox is hidden or tiny, and is pressed through its label.
   const labels = target.matches("input:is([type=checkbox],[type=radio],[type=file])") ? fieldLabels(target) : [];
   for (const face of [target, ...labels].filter(isOnDisplay)) {
-    const aimed = aimWith(target, new Approach(face, () => boxesOf(face)), forces);
+    const aimed = await aimWith(target, new Approach(imageOfArea(face) ?? face, () => boxesOf(face)), aim);
     if (!("obstacle" in aimed)) return aimed;
     refusal ??= aimed;
   }
@@ -158,27 +145,23 @@ function hiddenBy(target) {
 
 /**
  * Carries a point of a frame's viewport out into this document's.
- * @type {(uid: number, x: number, y: number) => Aimed}
+ * @type {(uid: number, x: number, y: number) => Promise<Aimed>}
  */
 export function aimThroughFrame(uid, x, y) {
   const frame = /** @type {HTMLElement} */ (elementWithUid(uid));
-  const spot = () => {
-    const { left, top } = frameContentArea(frame);
-    const scale = frame.getBoundingClientRect().width / frame.offsetWidth || 1;
-    return [shifted({ left: -1, top: -1, right: 1, bottom: 1 }, left + x * scale, top + y * scale)];
-  };
-  return aimWith(frame, new Approach(frame, spot), false);
+  const spot = () => [shifted({ left: -1, top: -1, right: 1, bottom: 1 }, ...pointOfFrame(frame, x, y))];
+  return aimWith(frame, new Approach(frame, spot), {});
 }
 
 /**
  * Brings an element into view, whether or not something lies over it.
- * @type {(uid: number) => Obstacle | null}
+ * @type {(uid: number) => Promise<Obstacle | null>}
  */
-export function scrollToElement(uid) {
+export async function scrollToElement(uid) {
   const element = elementWithUid(uid);
   if (!isOnDisplay(element)) return hiddenBy(element);
   const approach = new Approach(element, () => boxesOf(element));
-  approach.scroll(0.5);
+  await approach.settleAt(0.5);
   const areas = approach.shown();
   return Array.isArray(areas) ? null : areas;
 }

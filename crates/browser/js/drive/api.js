@@ -10,7 +10,7 @@ import { blamedOnTicks } from "./restless.js";
 import { saveAddress } from "./saving.js";
 import { snapshot } from "./snapshot.js";
 import { firstFreeUid, numberFrom } from "./uids.js";
-import { beginWitness, endWitness, isStillAfterEdit, receipt, restAfterAction } from "./witness.js";
+import { beginWitness, endWitness, isStill, receipt, restAfterAction } from "./witness.js";
 
 /** @type {Record<string, (...args: never[]) => unknown>} */
 const DRIVING_FUNCTIONS = {
@@ -25,7 +25,7 @@ const DRIVING_FUNCTIONS = {
   findElements,
   focusElement,
   frameOwners,
-  isStillAfterEdit,
+  isStill,
   nextFrame,
   pickValue,
   readField,

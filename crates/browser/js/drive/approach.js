@@ -4,6 +4,9 @@ import { centreOf, encloses, heightOf, intersect, viewportArea, widthOf } from "
 import { pageScroller } from "../core/clip.js";
 import { clips, hides, readStyle, scrolls } from "../core/style.js";
 import { flatParent } from "../core/tree.js";
+import { nextFrame } from "../load/still.js";
+import { endOfMotion } from "./motion.js";
+import { distortionOf } from "./shapes.js";
 import { briefOf } from "./snapshot.js";
 
 /** @import { Area } from "../core/area.js" */
@@ -12,6 +15,9 @@ import { briefOf } from "./snapshot.js";
 
 /** @typedef {{ obstacle: string, by?: Brief }} Obstacle */
 /** @typedef {{ element: Element, style: Style }} Holder */
+
+/** Each scroll may bring in content that moves the target again. */
+const MOST_CORRECTIONS = 4;
 
 /** @type {(element: Element) => Style} */
 function styleNow(element) {
@@ -67,12 +73,31 @@ export class Approach {
    */
   constructor(element, locate) {
     const { holders, isPinned } = holdersOf(element);
+    this.element = element;
     this.holders = holders;
     this.isPinned = isPinned;
     this.locate = locate;
   }
 
-  /** @param {number | null} height With none, what is in view already stays where it is. */
+  /**
+   * Scrolls, and lets the page answer: a header may fold, and skipped content is only now laid out.
+   * @param {number | null} height With none, what is in view already stays where it is.
+   */
+  async settleAt(height) {
+    const place = () => JSON.stringify(this.locate()[0]);
+    for (let turn = 0; turn < MOST_CORRECTIONS; turn++) {
+      const before = place();
+      this.scroll(height);
+      const after = place();
+      if (after === before) return;
+      await nextFrame();
+      await nextFrame();
+      await endOfMotion(this.element);
+      if (place() === after) return;
+    }
+  }
+
+  /** @param {number | null} height */
   scroll(height) {
     for (const holder of this.holders) {
       const { overflowX, overflowY } = holder.style;
@@ -87,8 +112,12 @@ export class Approach {
     const [area] = this.locate();
     if (!area || (height === null && encloses(port, area))) return;
     const [x, y] = centreOf(area);
-    const left = movesX && (area.left < port.left || area.right > port.right) ? x - centreOf(port)[0] : 0;
-    const top = movesY ? y - port.top - heightOf(port) * (height ?? 0.5) : 0;
+    const isPane = scroller !== pageScroller();
+    // A pane may have a sticky column, as the page may have a fixed bar.
+    const shiftsX = movesX && (area.left < port.left || area.right > port.right || (isPane && height !== null));
+    const { a, b, c, d } = isPane ? distortionOf(scroller) : new DOMMatrix();
+    const left = shiftsX ? (x - port.left - widthOf(port) * (height ?? 0.5)) / Math.hypot(a, b) : 0;
+    const top = movesY ? (y - port.top - heightOf(port) * (height ?? 0.5)) / Math.hypot(c, d) : 0;
     if (!this.origins.has(scroller)) this.origins.set(scroller, [scroller.scrollLeft, scroller.scrollTop]);
     scroller.scrollBy({ left, top, behavior: "instant" });
   }

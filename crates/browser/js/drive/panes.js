@@ -38,6 +38,8 @@ export function scrollPane(uid, [x, y], pixels) {
   const { clientWidth, clientHeight } = pane ?? pageScroller();
   const [left, top] = [x * (pixels ?? clientWidth * 0.8), y * (pixels ?? clientHeight * 0.8)];
   pane?.scrollBy({ left, top, behavior: "instant" });
-  const { scrollLeft, scrollTop, scrollHeight } = pane ?? pageScroller();
-  return { x: Math.round(scrollLeft), y: Math.round(scrollTop), max_y: scrollHeight - clientHeight };
+  const { scrollLeft, scrollTop, scrollWidth, scrollHeight } = pane ?? pageScroller();
+  const isRigid = !pane || (x === 0 ? scrollHeight <= clientHeight : scrollWidth <= clientWidth);
+  const wheel = isRigid && (x !== 0 || y !== 0) ? [left, top] : null;
+  return { x: Math.round(scrollLeft), y: Math.round(scrollTop), max_y: scrollHeight - clientHeight, wheel };
 }

@@ -1,6 +1,7 @@
 // What is rendered, read straight from the DOM. An action cannot afford the audit's whole scene.
 
 import { flatChildren } from "../core/tree.js";
+import { extraBoxesOf, imageOfArea } from "./shapes.js";
 
 /** Deeper than the HTML parser nests, and well within the script stack. */
 export const DEEPEST_NESTING = 600;
@@ -26,6 +27,7 @@ export const breaksLine = (element, { display }) =>
 /** @type {(element: Element) => DOMRect[]} */
 export function boxesOf(element) {
   const own = [...element.getClientRects()].filter(({ width, height }) => width > 0 && height > 0);
+  own.push(...extraBoxesOf(element, own.length > 0));
   if (own.length > 0) return own;
   const style = getComputedStyle(element);
   if (style.display !== "contents" && style.overflow !== "visible") return [];
@@ -38,7 +40,8 @@ export function boxesOf(element) {
 /** @type {(element: Element) => boolean} */
 export function isOnDisplay(element) {
   const hasNoBox = getComputedStyle(element).display === "contents";
-  return (hasNoBox || element.checkVisibility({ visibilityProperty: true })) && boxesOf(element).length > 0;
+  const isPainted = (imageOfArea(element) ?? element).checkVisibility({ visibilityProperty: true });
+  return (hasNoBox || isPainted) && boxesOf(element).length > 0;
 }
 
 /** @type {(text: string) => string} */

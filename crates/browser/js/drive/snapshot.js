@@ -82,6 +82,8 @@ class TreeWalk {
   nodes = [];
   /** @type {string[]} */
   secrets = [];
+  /** @type {ShadowRoot[]} */
+  roots = [];
   visits = 0;
   truncated = false;
   text = "";
@@ -107,6 +109,7 @@ class TreeWalk {
       this.truncated = true;
       return;
     }
+    if (element.shadowRoot) this.roots.push(element.shadowRoot);
     const isVisible = style.visibility === "visible";
     const isClickable = !around.quiet && around.nesting > 0 && invitesClicks(element, style, around.style);
     const role = isVisible ? roleOf(element) || (isClickable ? "clickable" : "") : "";
@@ -148,11 +151,17 @@ class TreeWalk {
   }
 }
 
+/** @type {ShadowRoot[]} */
+let lastRoots = [];
+/** Those of the last snapshot, which saves a walk. */
+export const shadowRootsSeen = () => lastRoots.slice(0, 2000);
+
 export function snapshot() {
   listenForTicks();
   const [walk, root] = [new TreeWalk(), treeRoot()];
   if (root) walk.visit(root, { depth: 0, nesting: 0, block: root, quiet: false, style: null });
   walk.flush();
+  lastRoots = walk.roots;
   const focused = deepActiveElement();
   return {
     nodes: walk.nodes,

@@ -1,131 +1,35 @@
-// Watches one action: where its events went, and what it did that the accessibility tree does not show.
+// Watches one action: where its input went, and what came of it.
 
-import { pageScroller } from "../core/clip.js";
 import { mutations } from "../core/scene.js";
-import { flatContains, rootOf } from "../core/tree.js";
 import { askPage, nextFrame } from "../load/still.js";
-import { coverAround, movingAnimations, reaches } from "./aim.js";
-import { elementAround, restlessAmong, setActing } from "./restless.js";
-import { briefOf, lastingSelector } from "./snapshot.js";
+import { guardEdits, PressGuard } from "./guard.js";
+import { movingAnimations } from "./motion.js";
+import { setActing } from "./restless.js";
+import { Traces } from "./traces.js";
 import { liveElement } from "./uids.js";
 
-const PRESS_EVENTS = "pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu".split(" ");
-/** Marks that libraries put on whatever the pointer or the focus visits. */
-const PASSING_MARK = /focus|hover|ripple/i;
 /** A page that animates by script never has a still frame. */
 const LONGEST_CHURN_MS = 200;
 
-/**
- * @typedef {object} Witness
- * @property {Element | null} target
- * @property {Element | null} receiver Where the first event went.
- * @property {boolean} arrived
- * @property {MutationRecord[]} records
- * @property {Set<Element>} prompt What changed while the input was being handled.
- * @property {boolean} scrolled
- * @property {() => void} stop
- */
-
-/** @type {Witness | null} */
+/** @type {{ traces: Traces, press: PressGuard | null, ending: AbortController } | null} */
 let witness = null;
 
-/**
- * With `stop`, a press that something else gets at the last moment has no effect.
- * @type {(uid: number | null, strays: "ignore" | "note" | "stop") => void}
- */
+/** @type {(uid: number | null, strays: "ignore" | "note" | "stop" | "stop_edits") => void} */
 export function beginWitness(uid, strays) {
-  witness?.stop();
-  const ending = new AbortController();
-  let isHandling = false;
-  const observer = new MutationObserver((records) => {
-    for (const { target: node } of isHandling ? records.slice(0, 500) : [])
-      seen.prompt.add(elementAround(node) ?? document.documentElement);
-    if (seen.records.length < 500) seen.records.push(...records.slice(0, 500));
-  });
-  const target = uid === null ? null : liveElement(uid);
-  const stop = () => {
-    ending.abort();
-    observer.disconnect();
-    setActing(false);
-  };
-  /** @type {Witness} */
-  const seen = { target, receiver: null, arrived: false, records: [], prompt: new Set(), scrolled: false, stop };
-  witness = seen;
+  witness?.ending.abort();
+  const [ending, target] = [new AbortController(), uid === null ? null : liveElement(uid)];
+  const isPress = target && (strays === "note" || strays === "stop");
   setActing(true);
-  for (const root of new Set([document, rootOf(target ?? document)])) {
-    observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
-  }
-  const options = { capture: true, signal: ending.signal };
-  const noteHandling = () => {
-    isHandling = true;
-    setTimeout(() => (isHandling = false));
+  ending.signal.addEventListener("abort", () => setActing(false));
+  witness = {
+    traces: new Traces(target, ending.signal),
+    press: isPress ? new PressGuard(target, strays === "stop", ending.signal) : null,
+    ending,
   };
-  for (const type of [...PRESS_EVENTS, "keydown", "input"]) addEventListener(type, noteHandling, options);
-  const startedAt = pageScroller().scrollTop;
-  addEventListener(
-    "scroll",
-    (event) => (seen.scrolled ||= event.target === document && pageScroller().scrollTop !== startedAt),
-    options,
-  );
-  if (!target || strays === "ignore") return;
-  /** @type {(event: Event) => void} */
-  const guard = (event) => {
-    if (!event.isTrusted) return;
-    if (!seen.receiver) {
-      seen.receiver = event.composedPath().find((node) => node instanceof Element) ?? null;
-      seen.arrived = reaches(target, seen.receiver);
-    }
-    if (seen.arrived || strays === "note") return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  };
-  for (const type of PRESS_EVENTS) addEventListener(type, guard, options);
+  if (target && strays === "stop_edits") guardEdits(target, ending.signal);
 }
 
-/** @type {(value: string | null) => string | undefined} */
-const lastingPart = (value) =>
-  value
-    ?.split(/\s+/)
-    .filter((word) => word && !PASSING_MARK.test(word))
-    .join(" ");
-
-/** @type {(records: MutationRecord[], target: Element | null) => string | null} */
-function lastingChange(records, target) {
-  /** @type {Map<Node, Set<string>>} */
-  const judged = new Map();
-  for (const { target: node, attributeName: name, oldValue, addedNodes, removedNodes } of records) {
-    const element = elementAround(node);
-    if (!element?.isConnected || element.closest("head") || PASSING_MARK.test(name ?? "")) continue;
-    if (name === null) {
-      const isDecoration =
-        target && flatContains(target, element) && ![...addedNodes].some((added) => added.textContent);
-      const lasts =
-        [...addedNodes].some((added) => added.isConnected) || [...removedNodes].some((gone) => !gone.isConnected);
-      const isRewrite =
-        addedNodes.length === 1 && removedNodes.length === 1 && addedNodes[0].isEqualNode(removedNodes[0]);
-      if (lasts && !isDecoration && !isRewrite) return `the content of ${lastingSelector(element)}`;
-    } else if (!judged.get(element)?.has(name)) {
-      // The first record of an attribute has its value from before the action.
-      judged.set(element, (judged.get(element) ?? new Set()).add(name));
-      const isList = name === "class" || name === "style";
-      const [before, after] = [oldValue, element.getAttribute(name)].map((value) =>
-        lastingPart(value ?? (isList ? "" : null)),
-      );
-      if (before !== after) return `the ${name} attribute of ${lastingSelector(element)}`;
-    }
-  }
-  return null;
-}
-
-/** Stops guarding, and says where the press went. */
-export function receipt() {
-  if (!witness) return { arrived: null };
-  const { target, receiver, arrived } = witness;
-  witness.arrived = true;
-  witness.receiver ??= target;
-  if (arrived || !target || !receiver) return { arrived };
-  return { arrived, by: briefOf(coverAround(receiver, target)) };
-}
+export const receipt = () => witness?.press?.receipt() ?? {};
 
 /**
  * With `doubts`, it may wait to see whether what changed also changes by itself.
@@ -134,14 +38,8 @@ export function receipt() {
 export async function endWitness(doubts) {
   const seen = witness;
   witness = null;
-  seen?.stop();
-  const { records = [], target = null, prompt = new Set(), scrolled = false } = seen ?? {};
-  const changed = new Set(doubts ? records.flatMap((record) => elementAround(record.target) ?? []) : []);
-  /** @type {Set<Element | null>} */
-  const restless = new Set(await restlessAmong(changed, prompt));
-  const own = records.filter((record) => !restless.has(elementAround(record.target)));
-  const markup = lastingChange(own, target);
-  return { markup, scrolled, has_restless: restless.size > 0 && markup === null };
+  seen?.ending.abort();
+  return (await seen?.traces.summary(doubts)) ?? {};
 }
 
 /** @type {() => Promise<void>} */
@@ -152,11 +50,11 @@ const nextTask = () =>
     channel.port2.postMessage(null);
   });
 
-/** Whether an edit has set nothing off, so that no frame need be waited for. */
-export async function isStillAfterEdit() {
+/** Whether an edit or a move of the pointer has set nothing off, so that no frame need be waited for. */
+export async function isStill() {
   // A framework's scheduler may take a task to start rendering, and another for its effects.
   for (let turn = 0; turn < 3; turn++) await nextTask();
-  return witness?.records.length === 0 && !askPage("timers") && movingAnimations().length === 0;
+  return witness?.traces.records.length === 0 && !askPage("timers") && movingAnimations().length === 0;
 }
 
 /**

@@ -1,4 +1,4 @@
-// The only script in the page's own world. Nothing outside that world can tell that a timer is due or
+// Runs in the page's own world. Nothing outside that world can tell that a timer is due or
 // what an observer watches. It leaves no global, wraps no callback, and answers through DOM events.
 (() => {
   /** A timer longer than this is a schedule, not part of loading. */

@@ -1,6 +1,6 @@
 //! Where to press an element, through every frame around it.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Brief, Located};
@@ -17,6 +17,8 @@ pub enum ObstacleKind {
     OffScreen,
     Clipped,
     Covered,
+    /// It left the pointer between press and release.
+    Slipped,
 }
 
 /// What keeps a person from an element.
@@ -28,11 +30,13 @@ pub struct Obstacle {
     pub by: Option<Brief>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
 pub struct Aim {
     pub needs_enabled: bool,
     /// A cover is no obstacle.
     pub forces: bool,
+    /// Nor is a field's own placeholder.
+    pub is_for_typing: bool,
 }
 
 #[derive(Deserialize)]
@@ -46,7 +50,7 @@ impl Page {
     /// Scrolls to the element, and gives a point of the top viewport at which a press reaches it.
     pub async fn aim(&self, element: &Located, aim: Aim) -> Result<Result<(f64, f64), Obstacle>> {
         let mut aimed = self
-            .drive(&element.scope.frame, "aimAt", json!([element.uid(), aim.needs_enabled, aim.forces]))
+            .drive(&element.scope.frame, "aimAt", json!([element.uid(), aim]))
             .await?;
         let (mut owners, mut has_scrolled) = (element.scope.owners.iter().rev(), false);
         let point = loop {
@@ -60,10 +64,11 @@ impl Page {
             let Some((parent, owner)) = owners.next() else { break (x, y) };
             aimed = self.drive(parent, "aimThroughFrame", json!([owner.node.uid, x, y])).await?;
         };
-        // The browser sends a press to a process by what it last painted, and scroll handlers run with a frame.
-        let frames = if has_scrolled { 2 } else { usize::from(!element.scope.is_top()) };
-        for _ in 0..frames {
-            self.next_frame().await?;
+        // The browser sends a press to a process by what it last painted.
+        if !element.scope.is_top() {
+            for _ in 0..=u8::from(has_scrolled) {
+                self.next_frame().await?;
+            }
         }
         Ok(Ok(point))
     }

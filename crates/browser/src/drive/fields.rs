@@ -49,6 +49,9 @@ pub struct Scrolled {
     pub x: i64,
     pub y: i64,
     pub max_y: i64,
+    /// Where nothing scrolls by itself, how far to turn the wheel: a script may be listening.
+    #[serde(skip_serializing)]
+    pub wheel: Option<(f64, f64)>,
 }
 
 impl Field {

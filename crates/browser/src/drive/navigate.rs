@@ -53,7 +53,8 @@ impl Page {
     }
 
     async fn set_out(&self, journey: Journey<'_>, url: &str, since: &Mark) -> Result<()> {
-        let moves = self.journal.read(|state| state.moves);
+        let (moves, frame_moves) = self.journal.read(|state| (state.moves, state.frame_moves));
+        let may_move_a_frame = matches!(journey, Journey::Entry(_));
         match journey {
             Journey::Entry(index) => self.tab.go_to_entry(index).await?,
             Journey::Reload { skips_cache } => self.tab.reload(skips_cache).await?,
@@ -78,7 +79,8 @@ impl Page {
         let has_moved = |state: &State| {
             let was_kept =
                 state.incidents.after(since.incidents).any(|(_, incident)| incident.is_refused_leave());
-            state.moves > moves || was_kept
+            let is_frame_only = may_move_a_frame && state.frame_moves > frame_moves && !state.loading;
+            state.moves > moves || was_kept || is_frame_only
         };
         self.journal.wait(Instant::now() + RESPONSE_DEADLINE * 2, has_moved).await.map(drop)
     }

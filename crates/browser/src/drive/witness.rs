@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::Brief;
+use super::Obstacle;
 use super::locate::unless_gone;
 use crate::engine::FrameId;
 use crate::journal::{Event, State};
@@ -39,24 +39,37 @@ pub enum Strays {
     Ignore,
     Note,
     Stop,
+    /// The same for text that another field would get.
+    StopEdits,
 }
 
-/// Where a press went.
 #[derive(Default, Deserialize)]
-pub struct Receipt {
-    /// None if its document went before it could be asked.
-    pub arrived: Option<bool>,
-    pub by: Option<Brief>,
+struct Receipt {
+    stray: Option<Obstacle>,
 }
 
 /// Effects that the accessibility tree does not show.
 #[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Traces {
     /// The first lasting change to the DOM.
     pub markup: Option<String>,
     pub scrolled: bool,
     /// All that changed also changes by itself.
     pub has_restless: bool,
+    pub passed: Vec<PassingText>,
+    /// Which of storage, clipboard, socket, media and print the page used.
+    pub unseen: Vec<String>,
+    pub has_sent_focus: bool,
+    pub has_canvas: bool,
+}
+
+/// Words that came and went again.
+#[derive(Deserialize)]
+pub struct PassingText {
+    pub text: String,
+    /// In a live region.
+    pub is_message: bool,
 }
 
 impl Page {
@@ -73,8 +86,10 @@ impl Page {
         self.ask(frame, "beginWitness", json!([target, strays])).await
     }
 
-    pub async fn receipt(&self, frame: &FrameId) -> Result<Receipt> {
-        self.unless_leaving(self.drive(frame, "receipt", json!([]))).await
+    /// What kept the press from its target. Nothing, if its document went before it could be asked.
+    pub async fn stray(&self, frame: &FrameId) -> Result<Option<Obstacle>> {
+        let receipt: Receipt = self.unless_leaving(self.drive(frame, "receipt", json!([]))).await?;
+        Ok(receipt.stray)
     }
 
     /// With `doubts`, it may wait a second to tell the action's effects from a clock's.
@@ -108,9 +123,9 @@ impl Page {
         }
     }
 
-    /// Whether an edit has set nothing off. Asking is quicker than `rest`, which waits for a frame.
-    pub async fn is_still_after_edit(&self, frame: &FrameId, since: &Mark) -> Result<bool> {
-        let is_still: bool = self.unless_leaving(self.ask(frame, "isStillAfterEdit", json!([]))).await?;
+    /// Whether the input has set nothing off. Asking is quicker than `rest`, which waits for a frame.
+    pub async fn is_still(&self, frame: &FrameId, since: &Mark) -> Result<bool> {
+        let is_still: bool = self.unless_leaving(self.ask(frame, "isStill", json!([]))).await?;
         Ok(is_still
             && self.mark() == *since
             && self.journal.read(|state| !state.is_leaving && !state.loading))

@@ -73,6 +73,8 @@ pub enum Pointer {
     Drag,
     Down(Button, u8),
     Up(Button, u8),
+    /// By so many pixels to the right and down.
+    Wheel(f64, f64),
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -34,6 +34,8 @@ pub struct State {
     pub documents: u32,
     /// How often it has got a document or an address.
     pub moves: u64,
+    /// The same for the frames in it, whose moves are entries of the tab's history too.
+    pub frame_moves: u64,
     pub url: String,
     pub is_leaving: bool,
     pub loading: bool,
@@ -112,6 +114,7 @@ impl State {
             Event::NavigationRefused => self.is_leaving = false,
             Event::NavigationStarted => (self.loading, self.is_leaving) = (true, false),
             Event::Rerouted { url } => (self.url, self.is_leaving, self.moves) = (url, false, self.moves + 1),
+            Event::FrameMoved => self.frame_moves += 1,
             Event::LoadingStopped => self.loading = false,
             Event::Committed { url } => self.commit(url),
             Event::RequestStarted { id, request, is_top_document, redirect_status } => {

@@ -61,6 +61,14 @@ impl Manner {
     }
 }
 
+/// What an element is reached for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Pointing,
+    Pressing,
+    Typing,
+}
+
 pub struct Action<'a> {
     pub session: &'a mut Session,
     pub page: Arc<Page>,
@@ -137,8 +145,12 @@ impl<'a> Action<'a> {
     }
 
     /// Scrolls to the element, and gives the point at which a person could press it.
-    pub async fn reach(&mut self, element: &Located, needs_enabled: bool) -> Result<(f64, f64), Refusal> {
-        let aim = Aim { needs_enabled, forces: self.manner.on_intercept == Some(OnIntercept::Dispatch) };
+    pub async fn reach(&mut self, element: &Located, purpose: Purpose) -> Result<(f64, f64), Refusal> {
+        let aim = Aim {
+            needs_enabled: purpose != Purpose::Pointing,
+            forces: self.manner.on_intercept == Some(OnIntercept::Dispatch),
+            is_for_typing: purpose == Purpose::Typing,
+        };
         let waits = self.manner.on_intercept == Some(OnIntercept::Wait);
         let deadline = Instant::now() + if waits { COVER_PATIENCE } else { self.session.limits.patience };
         loop {

@@ -31,6 +31,7 @@ pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> 
             }
         }
         "Page.navigatedWithinDocument" if in_top_frame => Event::Rerouted { url: text_of(&params["url"]) },
+        "Page.frameNavigated" | "Page.navigatedWithinDocument" => Event::FrameMoved,
         "Network.requestWillBeSentExtraInfo" | "Network.responseReceivedExtraInfo" => {
             let headers = params["headers"].as_object()?.iter();
             Event::Secrets(

@@ -1,6 +1,6 @@
 //! The sessions of one tab: its page, each frame in another process, and its workers.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use pageglass_model::text::shorten;
@@ -85,6 +85,11 @@ impl Sessions {
         [&self.top_session].into_iter().chain(&locked(&self.known).children).cloned().collect()
     }
 
+    /// All but the workers'.
+    pub fn of_documents(&self) -> BTreeSet<String> {
+        locked(&self.known).frame_sessions.values().chain([&self.top_session]).cloned().collect()
+    }
+
     pub fn stop(&self) {
         let children = std::mem::take(&mut locked(&self.known).children);
         children
@@ -131,7 +136,12 @@ impl Sessions {
     fn detach(&self, session: &str) {
         let mut known = locked(&self.known);
         known.children.retain(|child| child != session);
-        known.frame_sessions.retain(|_, owner| owner != session);
+        let orphans: Vec<_> = known.frame_sessions.extract_if(|_, owner| owner == session).collect();
+        for (frame, _) in orphans {
+            known.contexts.remove(&frame);
+        }
+        drop(known);
+        self.connection.fail_calls_to(session, &Error::Navigated);
         self.connection.stop_listening(session);
     }
 }

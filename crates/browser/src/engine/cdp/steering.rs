@@ -30,6 +30,9 @@ fn mouse_event(event: Pointer, (x, y): (f64, f64), held: Modifiers) -> Value {
         Button::Middle => ("middle", 4),
     };
     let (kind, (button, buttons), count) = match event {
+        Pointer::Wheel(right, down) => {
+            return json!({ "type": "mouseWheel", "x": x, "y": y, "deltaX": right, "deltaY": down });
+        }
         Pointer::Move => ("mouseMoved", ("none", 0), 0),
         Pointer::Drag => ("mouseMoved", named(Button::Left), 0),
         Pointer::Down(button, count) => ("mousePressed", named(button), count),
@@ -167,8 +170,9 @@ impl Steering for CdpTab {
     }
 
     fn interrupt(&self) {
-        for method in ["Page.stopLoading", "Runtime.terminateExecution"] {
-            self.sessions.connection.send(Some(&self.sessions.top_session), method, json!({}));
+        self.sessions.connection.send(Some(&self.sessions.top_session), "Page.stopLoading", json!({}));
+        for session in self.sessions.of_documents() {
+            self.sessions.connection.send(Some(&session), "Runtime.terminateExecution", json!({}));
         }
     }
 }

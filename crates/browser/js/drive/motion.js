@@ -1,0 +1,30 @@
+// What is sliding or fading, and will soon have stopped.
+
+import { flatContains } from "../core/tree.js";
+import { nextFrame } from "../load/still.js";
+
+const LONGEST_MOTION_MS = 1000;
+
+/** @type {(element: Element) => Promise<void>} */
+export async function endOfMotion(element) {
+  const end = performance.now() + LONGEST_MOTION_MS;
+  const isMoving = () =>
+    movingAnimations().some(({ effect }) => {
+      const moved = effect instanceof KeyframeEffect && effect.target;
+      return moved && flatContains(moved, element);
+    });
+  while (isMoving() && performance.now() < end) await nextFrame();
+}
+
+/** Those that will end, and that do more than tint. */
+export const movingAnimations = () =>
+  document.getAnimations().filter(({ playState, effect, timeline }) => {
+    if (playState !== "running" || !(effect instanceof KeyframeEffect) || !(timeline instanceof DocumentTimeline)) {
+      return false;
+    }
+    const { endTime, localTime } = effect.getComputedTiming();
+    const moves = (/** @type {string} */ name) =>
+      !/^(offset|computedOffset|easing|composite)$|color|shadow|background|outline|filter|fill|stroke/i.test(name);
+    const isBrief = Number(endTime) - Number(localTime) <= LONGEST_MOTION_MS;
+    return isBrief && effect.getKeyframes().some((frame) => Object.keys(frame).some(moves));
+  });
