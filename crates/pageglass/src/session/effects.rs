@@ -304,6 +304,11 @@ impl Effects {
     }
 
     pub fn tell_as_late(&self, answer: &mut Answer) {
+        self.tell_aside("late", "since the last command:", answer);
+    }
+
+    /// Apart from the command's own effects, and only if there are any.
+    pub fn tell_aside(&self, key: &str, heading: &str, answer: &mut Answer) {
         let (mut fields, mut lines) = self.render();
         fields.retain(|_, list| *list != json!([]));
         if let Some(url) = &self.url {
@@ -311,7 +316,7 @@ impl Effects {
             lines.insert(0, (Tone::Caution, format!("went to {url}")));
         }
         if !fields.is_empty() {
-            answer.set("late", fields).say(Tone::Faint, "since the last command:");
+            answer.set(key, fields).say(Tone::Faint, heading);
             for (tone, line) in lines {
                 answer.say(tone, format!("  {line}"));
             }

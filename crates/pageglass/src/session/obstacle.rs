@@ -64,9 +64,15 @@ impl Refusal {
                 "inert",
                 Next::Inspect,
             ),
+            ObstacleKind::Slipped => (
+                "was moved or replaced between press and release, so it got no click".into(),
+                "A person's click would be lost too. Repeat it, now that the page has shifted.",
+                "click_lost",
+                Next::Retry,
+            ),
             ObstacleKind::Gone => ("has just left the page".into(), "Name it again.", "stale", Next::Retry),
         };
-        let is_intercepted = matches!(kind, ObstacleKind::Covered | ObstacleKind::Clipped);
+        let is_intercepted = matches!(kind, ObstacleKind::Covered | ObstacleKind::Clipped | ObstacleKind::Slipped);
         let verdict = if is_intercepted { Verdict::Intercepted } else { Verdict::Unchanged };
         let mut refusal = Self::new(
             Failure::new(format!("{} {why}", element.brief.node.label(40)), hint),

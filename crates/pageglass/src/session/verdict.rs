@@ -55,6 +55,9 @@ pub struct Observed {
     /// A dialog, a download, a popup or a closed tab.
     pub had_event: bool,
     pub markup_changed: bool,
+    pub showed_briefly: bool,
+    /// It wrote to storage, the clipboard or a socket, played media or printed.
+    pub did_unseen: bool,
     /// The focus or a scroll position moved, where that is what the action is for.
     pub moved: bool,
     pub sent_requests: bool,
@@ -96,9 +99,11 @@ impl Judgement {
             _ if seen.moved => (Changed, "focus_or_scroll_moved", Proceed),
             _ if seen.had_trouble => (Unknown, "failed_before_any_change", Stop),
             _ if seen.is_pending => (Unknown, "still_loading", Confirm),
+            _ if seen.showed_briefly && !seen.tree_changed => (Changed, "shown_briefly", Confirm),
             _ if seen.markup_changed => (Changed, "markup_only", Confirm),
             _ if seen.tree_changed => (Unknown, "page_changes_by_itself", Confirm),
             _ if seen.sent_requests => (Unchanged, "request_only", Confirm),
+            _ if seen.did_unseen => (Unknown, "unseen_effect", Confirm),
             _ if seen.is_opaque => (Unknown, "not_observable", Confirm),
             _ => (NoEffect, "nothing_happened", Inspect),
         };

@@ -52,7 +52,7 @@ pub async fn toggle(
 ) -> Result<(), Refusal> {
     match field.kind {
         FieldKind::Checkbox | FieldKind::Radio if field.is("checked") == wanted && !field.is("mixed") => {
-            Ok(action.watch(Some(control), false).await?)
+            Ok(action.watch(Some(control)).await?)
         }
         FieldKind::Radio if !wanted => {
             Err(Refusal::unfit(control, "cannot be turned off", "Check another of its group."))

@@ -9,7 +9,7 @@ use crate::command::Tool;
 use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::session::Session;
-use crate::session::action::{Action, Manner, Refusal, reply, sent};
+use crate::session::action::{Purpose, Action, Manner, Refusal, reply, sent};
 use crate::session::locator::Locator;
 use crate::verb::{CatchUp, Verb};
 
@@ -78,15 +78,25 @@ impl Default for Press {
     }
 }
 
+async fn point_for(action: &mut Action<'_>, element: &Located, how: Press) -> Result<(f64, f64), Refusal> {
+    match how.at {
+        Some(point) => Ok(point),
+        None => action.reach(element, Purpose::Pressing).await,
+    }
+}
+
 /// Reaches the element and presses it. Returns whether the press arrived.
 pub async fn press(action: &mut Action<'_>, element: &Located, how: Press) -> Result<bool, Refusal> {
-    let point = match how.at {
-        Some(point) => point,
-        None => action.reach(element, true).await?,
-    };
+    let mut point = point_for(action, element, how).await?;
+    if action.approach(element, point).await? {
+        point = point_for(action, element, how).await?;
+    }
     // What goes into a frame is not seen from outside it.
     let is_witnessed = how.at.is_none() && !element.is_frame();
-    action.watch(Some(element), is_witnessed).await?;
+    match is_witnessed {
+        true => action.watch_press(element).await?,
+        false => action.watch(Some(element)).await?,
+    }
     let presses =
         (1..=how.count).flat_map(|count| [Pointer::Down(how.button, count), Pointer::Up(how.button, count)]);
     let events: Vec<_> = [Pointer::Move].into_iter().chain(presses).map(|event| (event, point)).collect();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::session::Session;
-use crate::session::action::{Action, Manner, Refusal, reply, sent};
+use crate::session::action::{Purpose, Action, Manner, Refusal, reply, sent};
 use crate::session::locator::Locator;
 use crate::verb::{CatchUp, Verb};
 
@@ -55,7 +55,7 @@ async fn point_of(
 ) -> Result<(f64, f64), Refusal> {
     match chosen {
         Some(point) => Ok(*point),
-        None => action.reach(element, true).await,
+        None => action.reach(element, Purpose::Pressing).await,
     }
 }
 
@@ -80,7 +80,7 @@ impl Verb for Drag {
             let to = end_of(&mut action, "to", self.to.as_deref()).await?;
             let first_guess = point_of(&mut action, &to).await?;
             let start = point_of(&mut action, &from).await?;
-            action.watch(Some(&from.0), false).await?;
+            action.watch(Some(&from.0)).await?;
             let page = action.page.clone();
             let send = async |events: &[(Pointer, (f64, f64))]| {
                 sent(page.tab().point(events, Modifiers::default()).await)

@@ -1,4 +1,4 @@
-use pageglass_browser::drive::{Field, FieldKind, Located};
+use pageglass_browser::drive::{Field, FieldKind, Located, Strays};
 use pageglass_browser::keyboard::Chord;
 use pageglass_model::Failure;
 use schemars::JsonSchema;
@@ -8,7 +8,7 @@ use crate::command::{Tool, scalar_text};
 use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::session::Session;
-use crate::session::action::{Action, Manner, ReadBack, Refusal, reply, sent};
+use crate::session::action::{Purpose, Action, Manner, ReadBack, Refusal, reply, sent};
 use crate::session::locator::Locator;
 use crate::verb::{CatchUp, Verb};
 
@@ -63,11 +63,13 @@ pub async fn enter(
     if field.is("readonly") {
         return Err(Refusal::unfit(control, "is read-only", "Use what sets it, such as its picker."));
     }
-    action.reach(control, true).await?;
+    action.reach(control, Purpose::Typing).await?;
     let page = action.page.clone();
+    // Keys may lead on to another field, as in a row of boxes for a code.
+    let strays = if selects_all { Strays::StopEdits } else { Strays::Ignore };
     // Calls reach the page in the order in which they are made, so the second need not wait for the first.
     let (watched, has_focus) =
-        tokio::join!(biased; action.watch(Some(control), false), page.focus(control, selects_all));
+        tokio::join!(biased; action.guard(Some(control), strays), page.focus(control, selects_all));
     match watched.and(has_focus)? {
         true => Ok(()),
         false => Err(Refusal::unfit(

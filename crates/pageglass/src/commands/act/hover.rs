@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::session::Session;
-use crate::session::action::{Action, Manner, reply, sent};
+use crate::session::action::{Purpose, Action, Manner, reply, sent};
 use crate::session::locator::Locator;
 use crate::verb::{CatchUp, Verb};
 
@@ -45,9 +45,9 @@ impl Verb for Hover {
             let element = action.locate(&self.target).await?;
             let point = match self.target.xy {
                 Some([x, y]) => (x, y),
-                None => action.reach(&element, false).await?,
+                None => action.reach(&element, Purpose::Pointing).await?,
             };
-            action.watch(Some(&element), false).await?;
+            action.watch(Some(&element)).await?;
             // A hover rule leaves no trace in the tree or the markup.
             action.is_opaque = true;
             sent(action.page.tab().point(&[(Pointer::Move, point)], Modifiers::default()).await)?;

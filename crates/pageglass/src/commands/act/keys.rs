@@ -9,7 +9,7 @@ use crate::command::{Tool, scalar_text};
 use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::session::Session;
-use crate::session::action::{Action, Manner, ReadBack, Refusal, reply, sent};
+use crate::session::action::{Purpose, Action, Manner, ReadBack, Refusal, reply, sent};
 use crate::session::locator::Locator;
 use crate::verb::{CatchUp, Verb};
 
@@ -70,7 +70,7 @@ impl Verb for Type {
                     || Failure::new("nothing has the focus", "Give a target, or click a field first.");
                 let control = focused(&action).await?.ok_or_else(nowhere)?;
                 let field = action.page.field(&control).await?.ok_or_else(nowhere)?;
-                action.watch(Some(&control), false).await?;
+                action.watch(Some(&control)).await?;
                 (control, field)
             };
             let in_step = recorded(&mut action, &before, text);
@@ -161,7 +161,7 @@ impl Verb for Press {
             let element = match self.target() {
                 target if target.is_given() => {
                     let element = action.locate(&target).await?;
-                    action.reach(&element, true).await?;
+                    action.reach(&element, Purpose::Pressing).await?;
                     if !action.page.focus(&element, false).await? && element.brief.node.role != "body" {
                         return Err(Refusal::unfit(
                             &element,
@@ -184,7 +184,7 @@ impl Verb for Press {
                 let in_step = recorded(&mut action, field, self.key.as_deref().unwrap_or_default());
                 action.session.history.line.insert("key".into(), in_step.into());
             }
-            action.watch(element.as_ref(), false).await?;
+            action.watch(element.as_ref()).await?;
             action.is_for_focus = true;
             // The caret and the selection move unseen.
             action.is_opaque = before.is_some_and(|field| field.kind == FieldKind::Text)

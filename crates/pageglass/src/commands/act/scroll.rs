@@ -1,3 +1,4 @@
+use pageglass_browser::engine::{Modifiers, Pointer};
 use pageglass_model::Failure;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -6,9 +7,11 @@ use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::output::text::Tone;
 use crate::session::Session;
-use crate::session::action::{Action, Kept, Manner, Refusal, reply};
+use crate::session::action::{Action, Kept, Manner, Purpose, Refusal, reply, sent};
 use crate::session::locator::Locator;
 use crate::verb::{CatchUp, Verb};
+
+const TO_THE_END: u32 = 1 << 25;
 
 #[derive(Clone, Copy, clap::ValueEnum, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -71,7 +74,7 @@ impl Verb for Scroll {
             let element =
                 if self.target.is_given() { Some(action.locate(&self.target).await?) } else { None };
             let (page, scope) = (action.page.clone(), action.session.tab()?.scope.clone());
-            action.watch(element.as_ref(), false).await?;
+            action.watch(element.as_ref()).await?;
             let before = page.scroll_pane(&scope, element.as_ref(), [0, 0], None).await?;
             let (direction, pixels) = match self.direction {
                 None => ([0, 0], None),
@@ -79,8 +82,8 @@ impl Verb for Scroll {
                 Some(Direction::Down) => ([0, 1], self.px),
                 Some(Direction::Left) => ([-1, 0], self.px),
                 Some(Direction::Right) => ([1, 0], self.px),
-                Some(Direction::Top) => ([0, -1], Some(1 << 25)),
-                Some(Direction::Bottom) => ([0, 1], Some(1 << 25)),
+                Some(Direction::Top) => ([0, -1], Some(TO_THE_END)),
+                Some(Direction::Bottom) => ([0, 1], Some(TO_THE_END)),
             };
             if let Some(element) = element.as_ref().filter(|_| self.direction.is_none())
                 && let Some(obstacle) = page.scroll_to(element).await?
@@ -90,6 +93,17 @@ impl Verb for Scroll {
             let after = page.scroll_pane(&scope, element.as_ref(), direction, pixels).await?;
             action.has_scrolled = (after.x, after.y) != (before.x, before.y);
             action.kept = (!action.has_scrolled).then_some(Kept::Already);
+            if let Some((right, down)) = after.wheel.filter(|_| pixels != Some(TO_THE_END)) {
+                let viewport = page.viewport();
+                let point = match &element {
+                    Some(element) => action.reach(element, Purpose::Pointing).await?,
+                    None => (f64::from(viewport.width) / 2.0, f64::from(viewport.height) / 2.0),
+                };
+                let turn = [(Pointer::Move, point), (Pointer::Wheel(right, down), point)];
+                sent(page.tab().point(&turn, Modifiers::default()).await)?;
+                page.next_frame().await?;
+                action.kept = None;
+            }
             action.rest().await?;
             let mut answer = action.finish().await?;
             answer.say(Tone::Plain, format!("at {} of {} px", after.y, after.max_y)).set("scroll", after);

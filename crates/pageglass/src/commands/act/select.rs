@@ -11,7 +11,7 @@ use crate::command::{one_or_many, scalar_text};
 use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::session::Session;
-use crate::session::action::{Action, Manner, ReadBack, Refusal, reply, sent};
+use crate::session::action::{Purpose, Action, Manner, ReadBack, Refusal, reply, sent};
 use crate::session::locator::Locator;
 use crate::verb::{CatchUp, Verb};
 
@@ -60,8 +60,8 @@ pub async fn choose(
     if wanted.len() > 1 && !field.takes_many {
         return Err(Refusal::unfit(control, "takes one option", "Give just one."));
     }
-    action.reach(control, true).await?;
-    action.watch(Some(control), false).await?;
+    action.reach(control, Purpose::Pressing).await?;
+    action.watch(Some(control)).await?;
     action.page.focus(control, false).await?;
     match action.page.choose_options(control, wanted).await {
         Ok(Choice::Made { chosen }) => Ok(chosen),

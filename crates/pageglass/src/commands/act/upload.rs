@@ -108,7 +108,7 @@ impl Verb for Upload {
                 return Err(Refusal::unfit(&control, "takes one file", "Give just one."));
             } else {
                 // File inputs are mostly hidden behind a button, so this one need not be within reach.
-                action.watch(Some(&control), false).await?;
+                action.watch(Some(&control)).await?;
                 sent(action.page.set_files(&control, &files).await)?;
             }
             action.rest().await?;

@@ -104,7 +104,7 @@ impl Verb for Webmcp {
         }
         reply(async {
             let mut action = Action::begin(session, context, Manner::default())?;
-            action.watch(None, false).await?;
+            action.watch(None).await?;
             let result = run_script(&self.script(Some(name)), action.session).await?["result"].take();
             action.rest().await?;
             // What the tool says of itself stands beside the verdict, which only what was seen decides.

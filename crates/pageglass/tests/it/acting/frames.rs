@@ -70,3 +70,19 @@ fn a_popup_is_a_tab_with_the_same_cookies_and_its_own_errors() {
     assert_eq!(pipe.ok(json!({ "cmd": "tabs", "close": 1 }))["tabs"].as_array().unwrap().len(), 1);
     pipe.refused(json!({ "cmd": "tabs", "switch": 1 }), "there is no tab 1");
 }
+
+#[test]
+fn a_frame_that_changes_its_site_holds_up_neither_the_click_nor_the_way_back() {
+    let server = Server::start();
+    let (first, second) = (server.cross_site_url("/pay"), server.url("/paid"));
+    server.route("/", Response::page(&format!(r#"<iframe src="{first}"></iframe><p id="out"></p>
+        <script>onmessage = () => setTimeout(() => out.append("Told"), 150)</script>"#)));
+    server.route("/pay", Response::page(&format!(r#"<a id="go" href="{second}">Pay</a><button id="tell" onclick="parent.postMessage(1, '*')">Tell</button>"#)));
+    server.route("/paid", Response::page("<p>Thanks</p>"));
+    let mut pipe = Pipe::in_full_browser(&server);
+    assert!(pipe.click("#tell")["changes"].to_string().contains("Told"));
+    pipe.click("#go");
+    pipe.ok(json!({ "cmd": "wait", "what": "text", "pattern": "Thanks" }));
+    pipe.ok(json!({ "cmd": "back" }));
+    pipe.ok(json!({ "cmd": "wait", "what": "selector", "pattern": "#go" }));
+}

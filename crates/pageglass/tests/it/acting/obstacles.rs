@@ -102,3 +102,67 @@ fn a_label_over_its_control_is_no_cover() {
     pipe.fill("#mail", "a@b.c");
     assert_eq!(pipe.eval("[styled.checked, unseen.checked, mail.value]"), json!([true, true, "a@b.c"]));
 }
+
+#[test]
+fn a_click_that_a_shift_on_blur_makes_miss_is_not_called_delivered() {
+    let mut pipe = Pipe::with_page(&format!(
+        r#"<input id="mail" aria-label="Mail" onblur="why.hidden = false"><p id="why" hidden style="height:60px">Not an address</p>
+        <div><button id="send">Send</button></div><ul id="menu"><li id="item" onmousedown="menu.remove()">Pick</li></ul>{CLICK_LOG}"#
+    ));
+    pipe.fill("#mail", "ann");
+    let lost = pipe.refused(click("#send"), "got no click");
+    assert_eq!(told(&lost), ("intercepted", "retry"));
+    assert!(lost["changes"].to_string().contains("Not an address"), "{lost:#}");
+    pipe.click("#send");
+    assert_eq!(pipe.eval("clicks.filter((id) => id === 'send').length"), 1);
+    assert_eq!(told(&pipe.click("#item")).0, "changed");
+}
+
+#[test]
+fn targets_with_no_plain_box_or_in_a_distorted_place_are_reached() {
+    let mut pipe = Pipe::with_page(&format!(
+        r##"<img usemap="#plan" alt="Plan" width="200" height="100" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+        <map name="plan"><area id="room" shape="circle" coords="150,50,20" href="#" alt="Room"></map>
+        <svg width="200" height="40"><line id="edge" x1="0" y1="20" x2="200" y2="20" stroke="black" stroke-width="6"/></svg>
+        <style>#stretched::after {{ content: ""; position: absolute; inset: 0 }}</style>
+        <div style="position:relative;height:60px">Card<a id="stretched" href="#" aria-label="Open"></a></div>
+        <div id="card" style="display:grid;place-items:center;height:90px"><span id="remove" role="button">Remove</span></div>
+        <div style="zoom:3;height:40px;overflow:auto"><p style="height:300px"></p><button id="zoomed">Z</button><p style="height:300px"></p></div>
+        <div id="sheet" style="width:400px;overflow:auto;display:flex"><b style="position:sticky;left:0;flex:0 0 150px;background:#fff">Name</b>
+        <i style="flex:0 0 200px"></i><button id="cell">C</button><i style="flex:0 0 900px"></i></div>
+        <iframe id="turned" style="transform:rotate(90deg) scale(.5);height:300px" srcdoc="<button onclick='parent.clicks.push(`inner`)'>Inner</button>"></iframe>
+        <div style="height:3000px"></div><section style="content-visibility:auto"><p style="height:2500px"></p><button id="skipped">S</button></section>
+        <script>sheet.scrollLeft = 330</script>{CLICK_LOG}"##
+    ));
+    let ids = ["room", "edge", "stretched", "card", "zoomed", "cell", "skipped"];
+    for id in ids {
+        pipe.click(&format!("#{id}"));
+    }
+    assert_eq!(pipe.eval("clicks"), json!(ids));
+    pipe.click("#turned >>> button");
+    assert_eq!(pipe.eval("clicks.at(-1)"), "inner");
+}
+
+#[test]
+fn a_shift_that_the_scroll_itself_sets_off_is_no_cover() {
+    let mut pipe = Pipe::with_page(&format!(
+        r#"<style>html {{ overflow-anchor: none }}</style><header id="head" style="height:300px"></header>
+        <div style="height:2000px"></div><button id="far">Far</button><div style="height:2000px"></div>
+        <script>onscroll = () => (head.style.height = scrollY > 100 ? "50px" : "300px")</script>{CLICK_LOG}"#
+    ));
+    pipe.click("#far");
+    assert_eq!(pipe.eval("clicks"), json!(["far"]));
+}
+
+#[test]
+fn a_field_is_filled_under_its_own_placeholder_and_never_through_a_thief_of_the_focus() {
+    let mut pipe = Pipe::with_page(
+        r#"<div style="position:relative"><input id="city" aria-label="City"><span style="position:absolute;inset:0">Choose…</span></div>
+        <input id="pin" aria-label="Pin"><input id="chat" aria-label="Chat">
+        <script>pin.onfocus = () => queueMicrotask(() => scheduler.postTask(() => chat.focus(), { priority: "user-blocking" }))</script>"#,
+    );
+    assert_eq!(told(&pipe.fill("#city", "Oslo")).0, "changed");
+    let stolen = pipe.send(json!({ "cmd": "fill", "selector": "#pin", "value": "1234" }));
+    assert_eq!(pipe.eval("chat.value"), "");
+    assert_eq!(told(&stolen).0 == "changed", pipe.eval("pin.value") == "1234", "{stolen:#}");
+}

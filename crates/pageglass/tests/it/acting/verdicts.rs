@@ -169,3 +169,55 @@ fn a_handler_that_never_ends_is_stopped_and_the_page_goes_on() {
     pipe.refused(json!({ "cmd": "click", "selector": "#spin" }), "did not end within 8 s");
     assert_eq!(pipe.eval("1 + 1"), 2);
 }
+
+#[test]
+fn what_the_pointer_or_the_scroll_brings_up_is_not_the_effect_of_the_click() {
+    let mut pipe = Pipe::with_page(
+        r#"<style>#css + p { display: none } #css:hover + p { display: block }</style>
+        <button id="script" onmouseenter="setTimeout(() => (tip.hidden = false), 50)">A</button><p id="tip" hidden>Saves</p>
+        <button id="css">B</button><p>Shares</p><div style="height:3000px"></div><button id="far">C</button><p id="more"></p>
+        <script>onscroll = () => (more.textContent = "Loaded")</script>"#,
+    );
+    for (selector, words) in [("#script", "Saves"), ("#css", "Shares"), ("#far", "Loaded")] {
+        let reply = pipe.click(selector);
+        assert_eq!(told(&reply).0, "no_effect", "{reply:#}");
+        assert!(reply["on_approach"]["changes"].to_string().contains(words), "{reply:#}");
+    }
+}
+
+#[test]
+fn an_effect_outside_the_tree_is_not_called_none() {
+    let mut pipe = Pipe::with_page(
+        r#"<button id="retitle" onclick="document.title = 'Other'">A</button><button id="next" onclick="pane.scrollTop = 50">B</button>
+        <button id="find" onclick="query.focus()">C</button><button id="save" onclick="localStorage.setItem('a', 1)">D</button>
+        <button id="mode" onclick="document.body.className = 'focus-mode'">E</button>
+        <button id="tint" onclick="host.shadowRoot.firstChild.className = 'dark'">F</button>
+        <button id="copy" onclick="this.textContent = 'Copied'; setTimeout(() => (this.textContent = 'G'), 200)">G</button>
+        <button id="dead" onfocus="this.className = 'is-focused'">H</button><input id="query" aria-label="Query">
+        <div id="pane" style="height:40px;overflow:auto"><p style="height:200px">Long</p></div>
+        <div id="host"><template shadowrootmode="open"><p>Inside</p></template></div>"#,
+    );
+    for (selector, reason) in [
+        ("#retitle", "markup_only"),
+        ("#next", "focus_or_scroll_moved"),
+        ("#find", "focus_or_scroll_moved"),
+        ("#save", "unseen_effect"),
+        ("#mode", "markup_only"),
+        ("#tint", "markup_only"),
+        ("#copy", "shown_briefly"),
+        ("#dead", "nothing_happened"),
+    ] {
+        let reply = pipe.click(selector);
+        assert_eq!(reply["verdict_reason"], reason, "{selector}: {reply:#}");
+    }
+    assert_eq!(pipe.click("#copy")["shown_briefly"], json!(["Copied"]));
+}
+
+#[test]
+fn a_page_that_scrolls_by_script_gets_the_wheel() {
+    let mut pipe = Pipe::with_page(
+        r#"<p id="slide">First</p><script>onwheel = (event) => (slide.textContent = event.deltaY > 0 ? "Second" : "First")</script>"#,
+    );
+    let reply = pipe.ok(json!({ "cmd": "scroll", "direction": "down" }));
+    assert!(reply["changes"].to_string().contains("Second"), "{reply:#}");
+}
