@@ -48,6 +48,6 @@ impl From<Error> for Failure {
                 "Run `pageglass doctor`, and report this if the browser is sound."
             }
         };
-        Self::new(error.to_string(), hint)
+        Self { is_blocking: matches!(error, Error::BrowserGone), ..Self::new(error.to_string(), hint) }
     }
 }

@@ -100,7 +100,9 @@ impl Connection {
         let id = routes.last_id;
         // Calls that were given up on get no reply if their page is gone.
         routes.waiting.retain(|_, (_, reply)| !reply.is_closed());
-        routes.waiting.extend(reply.map(|reply| (id, (session.unwrap_or(BROWSER_SESSION).to_owned(), reply))));
+        routes
+            .waiting
+            .extend(reply.map(|reply| (id, (session.unwrap_or(BROWSER_SESSION).to_owned(), reply))));
         let mut message = json!({ "id": id, "method": method, "params": params });
         if let Some(session) = session {
             message["sessionId"] = session.into();

@@ -40,6 +40,13 @@ pub struct Replay {
     pub is_cut: bool,
     /// The role and name of each dialog, menu and control that was open or selected.
     pub marks: Vec<(String, String)>,
+    /// Hashes of its headings and controls, which tell it from another view at the same address.
+    pub outline: Vec<String>,
+    /// How long after the last step errors or failed requests had still come.
+    pub late_ms: u64,
+    /// The login that the browser was started with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub storage_state: Option<String>,
 }
 
 named!(FlowStatus { Pass = "PASS", Fail = "FAIL", Blocked = "BLOCKED" });

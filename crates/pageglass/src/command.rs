@@ -85,6 +85,11 @@ pub(crate) trait Output: Send {
         Vec::new()
     }
 
+    /// Whether it failed in a way that says nothing about the page.
+    fn is_blocked(&self) -> bool {
+        false
+    }
+
     /// It has something to tell, but what was asked for was not done.
     fn is_refusal(&self) -> bool {
         false

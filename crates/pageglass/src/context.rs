@@ -47,6 +47,10 @@ pub struct Context {
 impl Context {
     /// The real path of something that the caller named, if it exists and may be read.
     pub fn readable(&self, path: &Path) -> Result<PathBuf, Failure> {
+        self.real_path(path).map_err(Failure::blocking)
+    }
+
+    fn real_path(&self, path: &Path) -> Result<PathBuf, Failure> {
         let joined = self.workspace.join(path);
         // The nearest part that exists decides, so that the answer never tells what lies outside.
         let existing = joined.ancestors().find_map(|part| part.canonicalize().ok()).unwrap_or_default();

@@ -4,6 +4,7 @@ use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use pageglass_model::Failure;
 use pageglass_model::redact::Redactor;
 use pageglass_model::text::abridge;
@@ -41,7 +42,29 @@ pub fn read_line(line: Value) -> Result<(&'static Spec, Box<dyn Call>), Failure>
         return Err(malformed("the command has no \"cmd\""));
     };
     let spec = commands::find(&name).ok_or_else(|| commands::unknown(&name))?;
-    Ok((spec, (spec.from_json)(arguments.into())?))
+    match (spec.from_json)(arguments.clone().into()) {
+        Err(failure) if spec.is_verb && failure.error.contains("unknown field `timeout`") => {
+            let seconds = arguments.shift_remove("timeout").and_then(|seconds| seconds.as_f64());
+            let timeout = seconds.filter(|seconds| *seconds > 0.0 && *seconds <= 600.0).map(Duration::from_secs_f64);
+            let timeout = timeout
+                .ok_or_else(|| Failure::new("the timeout is out of range", "Give it in seconds, up to 600."))?;
+            Ok((spec, Box::new(Timed((spec.from_json)(arguments.into())?, timeout))))
+        }
+        call => Ok((spec, call?)),
+    }
+}
+
+/// A verb whose line gives what `--timeout` would.
+struct Timed(Box<dyn Call>, Duration);
+
+impl Call for Timed {
+    fn uses_session(&self) -> bool {
+        self.0.uses_session()
+    }
+
+    fn start(self: Box<Self>, context: &Context) -> BoxFuture<'_, Result<Box<dyn Output>, Failure>> {
+        async move { self.0.start(&Context { timeout: Some(self.1), ..context.clone() }).await }.boxed()
+    }
 }
 
 pub async fn dispatch_line(line: Value, context: &Context, cancel: &CancellationToken) -> Reply {
@@ -73,6 +96,10 @@ impl Reply {
 
     pub fn is_refusal(&self) -> bool {
         self.0.is_refusal()
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        self.0.is_blocked()
     }
 
     pub fn pictures(&self) -> Vec<std::path::PathBuf> {
@@ -118,6 +145,10 @@ impl From<Failure> for Reply {
 struct Refusal(Failure, Exit);
 
 impl Output for Refusal {
+    fn is_blocked(&self) -> bool {
+        self.0.is_blocking
+    }
+
     fn json(&self) -> Value {
         json!({ "ok": false, "error": self.0.error, "hint": self.0.hint })
     }

@@ -64,7 +64,7 @@ impl Context {
                         named.display(),
                         folder.display()
                     );
-                    return Err(Failure::new(error, "Give a plain file name, or none."));
+                    return Err(Failure::new(error, "Give a plain file name, or none.").blocking());
                 }
                 path
             }

@@ -52,20 +52,7 @@ async fn judge(step: &Instruction, taken: &mut Taken, has_page: bool, context: &
     match &taken.failure {
         None => StepStatus::Passed,
         Some(_) if step.cmd == "goto" && !has_page => StepStatus::Blocked,
-        Some(Failure { error, .. })
-            if REFUSALS.iter().any(|words| error.contains(words)) && !taken.did_not_hold =>
-        {
-            StepStatus::Blocked
-        }
+        Some(failure) if failure.is_blocking => StepStatus::Blocked,
         Some(_) => StepStatus::Failed,
     }
 }
-
-/// How verbs say that a limit of the flow, or the loss of the browser, stopped them.
-const REFUSALS: [&str; 5] = [
-    "is outside the allowed origins",
-    "is outside the origins",
-    "may not run scripts",
-    "where files may be written",
-    "the browser exited",
-];

@@ -7,6 +7,7 @@ pub mod landing;
 pub mod locator;
 mod obstacle;
 mod read_back;
+mod roles;
 mod verdict;
 
 use std::collections::{BTreeSet, HashMap};

@@ -81,5 +81,6 @@ pub async fn take(line: &Value, vars: &Vars, context: &Context) -> Taken {
         }
         _ => None,
     };
+    let failure = failure.map(|failure| Failure { is_blocking: outcome.is_blocked(), ..failure });
     Taken { reply, failure, did_not_hold: exit == Exit::DidNotHold }
 }

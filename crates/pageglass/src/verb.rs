@@ -1,7 +1,7 @@
 //! What a verb is: a command on the driven page. All of them run through here, which gives each its deadline,
 //! reports what happened since the last one, records it as a step and masks the page's secrets.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -94,6 +94,7 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
     if answer.is_ok() && verb.is_step() {
         let url = session.page().map(|page| page.url()).unwrap_or_default();
         session.history.commit(url);
+        session.history.last_end = session.page().ok().map(|page| (Instant::now(), page.mark().incidents));
     }
     late.into_iter().for_each(|late| late.tell_as_late(&mut answer));
     answer.redacted(&session.redactor())

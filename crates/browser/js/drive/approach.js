@@ -88,12 +88,10 @@ export class Approach {
     for (let turn = 0; turn < MOST_CORRECTIONS; turn++) {
       const before = place();
       this.scroll(height);
-      const after = place();
-      if (after === before) return;
+      if (place() === before) return;
       await nextFrame();
       await nextFrame();
       await endOfMotion(this.element);
-      if (place() === after) return;
     }
   }
 

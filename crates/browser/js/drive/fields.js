@@ -2,7 +2,7 @@
 
 import { deepActiveElement, flatContains } from "../core/tree.js";
 import { isSecretField } from "../probes/secrets.js";
-import { isOnDisplay, squeezed } from "./rendered.js";
+import { isInSight, squeezed } from "./rendered.js";
 import { checkedState, isDisabled, rawValue, roleOf, statesOf } from "./semantics.js";
 import { briefOf } from "./snapshot.js";
 import { elementWithUid, liveElement } from "./uids.js";
@@ -62,7 +62,7 @@ export function readField(uid) {
     takes_many: element.hasAttribute("multiple"),
     states: [
       ...states,
-      ...(isOnDisplay(element) ? ["visible"] : []),
+      ...(isInSight(element) ? ["visible"] : []),
       ...(isDisabled(element) ? ["disabled"] : []),
       ...(deepActiveElement() === element ? ["focused"] : []),
       ...(element instanceof HTMLOptionElement && element.selected ? ["selected"] : []),

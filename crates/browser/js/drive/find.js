@@ -2,8 +2,9 @@
 
 import { deepActiveElement, flatClosest, flatParent, leadingText, topmostElementAt } from "../core/tree.js";
 import { readField } from "./fields.js";
-import { DEEPEST_NESTING, isLaidOut, isOnDisplay, renderedText, shownChildren, squeezed } from "./rendered.js";
+import { DEEPEST_NESTING, isInSight, isLaidOut, isOnDisplay, renderedText, shownChildren, squeezed } from "./rendered.js";
 import { accessibleName, roleOf } from "./semantics.js";
+import { veilOf } from "./sight.js";
 import { briefOf, isMuted, treeRoot } from "./snapshot.js";
 import { liveElement, uidOf } from "./uids.js";
 
@@ -111,7 +112,8 @@ export function findElements(query, exact, skip) {
     throw error;
   }
   const all = matches.whole.length > 0 ? matches.whole : matches.partial;
-  const shown = all.filter(isOnDisplay);
+  const [onDisplay, inSight] = [all.filter(isOnDisplay), all.filter(isInSight)];
+  const shown = inSight.length > 0 ? inSight : onDisplay;
   const best = shown.length > 0 ? shown : all;
   return {
     rank: (matches.whole.length > 0 ? 2 : 0) + (shown.length > 0 ? 1 : 0),
@@ -131,5 +133,5 @@ export const frameOwners = () =>
 /** @type {(uid: number | null) => string} */
 export function textOf(uid) {
   const element = uid === null ? (document.body ?? document.documentElement) : liveElement(uid);
-  return element ? renderedText(element).trim().toWellFormed() : "";
+  return element ? renderedText(element, undefined, veilOf(flatParent(element))).trim().toWellFormed() : "";
 }

@@ -2,6 +2,9 @@
 
 import { flatChildren } from "../core/tree.js";
 import { extraBoxesOf, imageOfArea } from "./shapes.js";
+import { veilOf, veilOver } from "./sight.js";
+
+/** @import { Veil } from "./sight.js" */
 
 /** Deeper than the HTML parser nests, and well within the script stack. */
 export const DEEPEST_NESTING = 600;
@@ -44,6 +47,9 @@ export function isOnDisplay(element) {
   return (hasNoBox || isPainted) && boxesOf(element).length > 0;
 }
 
+/** @type {(element: Element) => boolean} */
+export const isInSight = (element) => isOnDisplay(element) && !veilOf(element);
+
 /** @type {(text: string) => string} */
 export const squeezed = (text) => text.replace(/\s+/g, " ").trim();
 
@@ -51,17 +57,19 @@ export const squeezed = (text) => text.replace(/\s+/g, " ").trim();
  * As `innerText`, but through shadow roots.
  * @param {Element} element
  * @param {(element: Element, text: string) => void} [onElement] Hears of each element after those inside it.
+ * @param {Veil} [around] If given, what is folded away or faded out is left out.
  * @returns {string}
  */
-export function renderedText(element, onElement, depth = 0) {
+export function renderedText(element, onElement, around, depth = 0) {
   const style = getComputedStyle(element);
   if (!isLaidOut(element, style) || depth > DEEPEST_NESTING) return "";
-  const isVisible = style.visibility === "visible";
+  const veil = around === undefined ? undefined : veilOver(element, style, around);
+  const isVisible = style.visibility === "visible" && !veil;
   const keepsSpace = style.whiteSpaceCollapse !== "collapse";
   const isButton = element instanceof HTMLInputElement && /^(submit|button|reset)$/.test(element.type);
   let text = isButton && isVisible ? element.value : "";
   for (const child of shownChildren(element, style)) {
-    let part = child instanceof Element ? renderedText(child, onElement, depth + 1) : "";
+    let part = child instanceof Element ? renderedText(child, onElement, veil, depth + 1) : "";
     if (child instanceof Text && isVisible) part = keepsSpace ? child.data : child.data.replace(/\s+/g, " ");
     if (part.startsWith("\n") && !keepsSpace) text = text.trimEnd();
     text += /(^|\s)$/.test(text.slice(-1)) && text && !keepsSpace ? part.replace(/^ /, "") : part;

@@ -4,7 +4,7 @@ import { pathTo } from "../core/describe.js";
 import { beginPass } from "../core/scene.js";
 import { deepActiveElement, flatParent, leadingText, tidy } from "../core/tree.js";
 import { isSecretField } from "../probes/secrets.js";
-import { breaksLine, DEEPEST_NESTING, isLaidOut, isOnDisplay, shownChildren } from "./rendered.js";
+import { breaksLine, DEEPEST_NESTING, isInSight, isLaidOut, isOnDisplay, shownChildren } from "./rendered.js";
 import { listenForTicks } from "./restless.js";
 import { accessibleName, NAMED_BY_CONTENT, rawValue, roleOf, shownValue, statesOf } from "./semantics.js";
 import { uidOf } from "./uids.js";
@@ -45,7 +45,7 @@ export function briefOf(element) {
   const role = roleOf(element);
   const node = treeNodeOf(element, role || element.localName, 0);
   if (!node.name && rawValue(element) === null) node.name = leadingText(element, 60);
-  return { ...node, selector: lastingSelector(element), is_shown: isOnDisplay(element) };
+  return { ...node, selector: lastingSelector(element), is_shown: isInSight(element) };
 }
 
 /**

@@ -8,10 +8,10 @@ import { lastingSelector, shadowRootsSeen } from "./snapshot.js";
 
 /** Marks that libraries put on whatever the pointer or the focus visits. */
 const PASSING_MARK = /focus|hover|ripple/i;
-const MOST_RECORDS = 500;
+const MOST_MUTATIONS = 500;
 const MOST_TEXTS = 20;
 /** What `preload/unseen.js` can be asked about. */
-const UNSEEN_DEEDS = ["storage", "clipboard", "socket", "media", "print"];
+const UNSEEN_DEEDS = ["storage", "clipboard", "socket", "media", "print", "canvas"];
 
 export class Traces {
   /** @type {MutationRecord[]} */
@@ -31,7 +31,7 @@ export class Traces {
    */
   constructor(target, signal) {
     this.target = target;
-    const observer = new MutationObserver((records) => this.note(records.slice(0, MOST_RECORDS)));
+    const observer = new MutationObserver((records) => this.note(records.slice(0, MOST_MUTATIONS)));
     signal.addEventListener("abort", () => observer.disconnect());
     const options = { capture: true, signal };
     for (const root of new Set([document, rootOf(target ?? document), ...shadowRootsSeen()])) {
@@ -51,7 +51,7 @@ export class Traces {
 
   /** @param {MutationRecord[]} records */
   note(records) {
-    if (this.records.length < MOST_RECORDS) this.records.push(...records);
+    if (this.records.length < MOST_MUTATIONS) this.records.push(...records);
     for (const { type, target, addedNodes } of records) {
       const parent = elementAround(target);
       if (this.isHandling) this.prompt.add(parent ?? document.documentElement);
@@ -80,7 +80,6 @@ export class Traces {
       passed: passed.map(({ text, isMessage }) => ({ text, is_message: isMessage })),
       unseen: doubts ? UNSEEN_DEEDS.filter(askPage) : [],
       has_sent_focus: this.hasSentFocus(),
-      has_canvas: doubts && [...document.querySelectorAll("canvas")].some((canvas) => canvas.checkVisibility()),
     };
   }
 

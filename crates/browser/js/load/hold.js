@@ -19,6 +19,7 @@ import { spareAnimations, thawAnimations } from "./still.js";
  * @property {Map<Element, [number, number]>} offsets Of the page and the panes that are not at their start.
  * @property {Element | null} focus
  * @property {Range | null} selection
+ * @property {[number | null, number | null] | null} caret In the field that has the focus.
  * @property {number} overrides
  */
 
@@ -34,6 +35,12 @@ const elementsBelow = (root) =>
 /** @type {(element: Element) => boolean} */
 const isScrolled = (element) => element.scrollLeft !== 0 || element.scrollTop !== 0;
 
+/** @type {(element: Element | null) => HTMLInputElement | HTMLTextAreaElement | null} */
+const textField = (element) =>
+  (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && element.selectionStart !== null
+    ? element
+    : null;
+
 /** The page may have changed in any way since an earlier audit. */
 function forgetMeasurements() {
   for (const forget of [forgetAxeResults, forgetOutlines, forgetPlace, forgetScrolling, keyScenesBySize]) forget();
@@ -45,11 +52,13 @@ function forgetMeasurements() {
 export function holdPage(audit) {
   if (heldPage?.audit === audit) return;
   const [scrolled, selection] = [elementsBelow(document).filter(isScrolled), getSelection()];
+  const field = textField(deepActiveElement());
   heldPage = {
     audit,
     offsets: new Map(scrolled.map((element) => [element, [element.scrollLeft, element.scrollTop]])),
     focus: deepActiveElement(),
     selection: selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : null,
+    caret: field && [field.selectionStart, field.selectionEnd],
     overrides: layoutOverrideCount(),
   };
   forgetMeasurements();
@@ -69,18 +78,18 @@ export function undoAudit() {
 
 export function releasePage() {
   if (!heldPage) return;
-  const { offsets, focus, selection, overrides } = heldPage;
+  const { offsets, focus, selection, caret, overrides } = heldPage;
   heldPage = null;
   const focused = deepActiveElement();
   if (focused !== focus) {
     if (focused instanceof HTMLElement || focused instanceof SVGElement) focused.blur();
     if (focus instanceof HTMLElement || focus instanceof SVGElement) focus.focus({ preventScroll: true });
-    // A field keeps its own selection.
     if (selection && !focus?.matches("input,textarea")) {
       getSelection()?.removeAllRanges();
       getSelection()?.addRange(selection);
     }
   }
+  if (caret) textField(focus)?.setSelectionRange(...caret);
   dropLayoutOverrides(overrides);
   for (const element of elementsBelow(document).filter((element) => offsets.has(element) || isScrolled(element))) {
     const [left, top] = offsets.get(element) ?? [0, 0];

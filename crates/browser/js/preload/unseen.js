@@ -22,11 +22,15 @@
   watch("clipboard", globalThis.Clipboard?.prototype, ["write", "writeText"]);
   watch("socket", WebSocket.prototype, ["send"]);
   watch("media", HTMLMediaElement.prototype, ["play", "pause"]);
+  watch("canvas", CanvasRenderingContext2D.prototype, ["clearRect", "fillRect", "fill", "stroke", "drawImage"]);
+  for (const context of [globalThis.WebGLRenderingContext, globalThis.WebGL2RenderingContext]) {
+    watch("canvas", context?.prototype, ["clear"]);
+  }
   addEventListener("copy", () => (done.clipboard = true), true);
   addEventListener("beforeprint", () => (done.print = true), true);
 
   addEventListener("pageglass:forget", () => (done = Object.create(null)));
-  for (const deed of ["storage", "clipboard", "socket", "media", "print"]) {
+  for (const deed of ["storage", "clipboard", "socket", "media", "print", "canvas"]) {
     addEventListener(`pageglass:${deed}`, (event) => done[deed] && apply(preventDefault, event, []));
   }
 })();

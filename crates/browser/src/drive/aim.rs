@@ -49,9 +49,7 @@ enum Aimed {
 impl Page {
     /// Scrolls to the element, and gives a point of the top viewport at which a press reaches it.
     pub async fn aim(&self, element: &Located, aim: Aim) -> Result<Result<(f64, f64), Obstacle>> {
-        let mut aimed = self
-            .drive(&element.scope.frame, "aimAt", json!([element.uid(), aim]))
-            .await?;
+        let mut aimed = self.drive(&element.scope.frame, "aimAt", json!([element.uid(), aim])).await?;
         let (mut owners, mut has_scrolled) = (element.scope.owners.iter().rev(), false);
         let point = loop {
             let (x, y) = match aimed {

@@ -65,6 +65,7 @@ impl Page {
                     return Err(Failure::new(error, "Save it with `download`.").into());
                 }
                 Navigation::Failed(error) if error.contains("ABORTED") => {
+                    self.finish_refusing(since).await;
                     let error = format!("{url} gave no page, or the open page would not be left");
                     return Err(Failure::new(
                         error,
@@ -77,12 +78,24 @@ impl Page {
             },
         }
         let has_moved = |state: &State| {
-            let was_kept =
-                state.incidents.after(since.incidents).any(|(_, incident)| incident.is_refused_leave());
             let is_frame_only = may_move_a_frame && state.frame_moves > frame_moves && !state.loading;
-            state.moves > moves || was_kept || is_frame_only
+            state.moves > moves || was_kept(state, since) || is_frame_only
         };
-        self.journal.wait(Instant::now() + RESPONSE_DEADLINE * 2, has_moved).await.map(drop)
+        self.journal.wait(Instant::now() + RESPONSE_DEADLINE * 2, has_moved).await?;
+        self.finish_refusing(since).await;
+        Ok(())
+    }
+
+    /// A navigation that starts while the page still winds up a refusal is dropped with it, unasked.
+    async fn finish_refusing(&self, since: &Mark) {
+        if self.journal.read(|state| was_kept(state, since)) {
+            let _ = self.next_frame().await;
+        }
+    }
+
+    /// Whether the page asked not to be left, and the answer was no.
+    pub fn was_kept(&self, since: &Mark) -> bool {
+        self.journal.read(|state| was_kept(state, since) && state.documents == since.documents)
     }
 
     /// Why the tab shows the browser's own error page, where no server answered.
@@ -102,4 +115,8 @@ impl Page {
             redirects: redirects.unwrap_or_default(),
         }
     }
+}
+
+fn was_kept(state: &State, since: &Mark) -> bool {
+    state.incidents.after(since.incidents).any(|(_, incident)| incident.is_refused_leave())
 }

@@ -58,10 +58,9 @@ pub struct Traces {
     /// All that changed also changes by itself.
     pub has_restless: bool,
     pub passed: Vec<PassingText>,
-    /// Which of storage, clipboard, socket, media and print the page used.
+    /// Which of storage, clipboard, socket, media, print and canvas the page used.
     pub unseen: Vec<String>,
     pub has_sent_focus: bool,
-    pub has_canvas: bool,
 }
 
 /// Words that came and went again.

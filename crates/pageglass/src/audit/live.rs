@@ -1,5 +1,6 @@
 //! Audits the page that a session drives, as it stands, and gives it back as it was.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,6 +10,7 @@ use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult, Run};
 use pageglass_model::step::Replay;
 use pageglass_model::text::shorten;
+use pageglass_model::tree::Node;
 use pageglass_model::{Failure, Scope, Viewport};
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::JoinHandle;
@@ -20,10 +22,12 @@ use super::{Plan, Unstored, too_slow};
 use crate::context::{Context, Progress};
 use crate::session::Session;
 use crate::source::Tree;
-use crate::steps::guards::{marks_of, missing_mark, nodes_of};
+use crate::steps::guards::{marks_of, missing_mark, nodes_of, outline_of};
 
 const RELEASE_DEADLINE: Duration = Duration::from_secs(30);
 const MAX_MARKS: usize = 20;
+const MAX_OUTLINE: usize = 100;
+const LONGEST_LATENESS: Duration = Duration::from_secs(10);
 
 /// The session's page, lent to an audit. However the audit ends, no verb runs until the page is put back.
 struct Loan {
@@ -74,7 +78,17 @@ pub async fn run(context: &Context, mut plan: Plan, state: Option<String>) -> Re
     };
     let marks: Vec<_> = marks_of(&tree.nodes).map(told).take(MAX_MARKS).collect();
     let state = state.unwrap_or_else(|| state_name(&marks));
-    let replay = Replay { state, steps, secrets, is_cut: session.history.is_cut, marks };
+    let late = session.history.last_end.filter(|(_, incidents)| page.mark().incidents > *incidents);
+    let replay = Replay {
+        state,
+        steps,
+        secrets,
+        is_cut: session.history.is_cut,
+        marks,
+        outline: outline_of(&tree.nodes).collect::<BTreeSet<_>>().into_iter().take(MAX_OUTLINE).collect(),
+        late_ms: late.map_or(0, |(at, _)| at.elapsed().min(LONGEST_LATENESS).as_millis() as u64),
+        storage_state: context.browser.launch.storage_state.as_ref().map(|file| file.display().to_string()),
+    };
     // A replay keeps to the origins that the steps were kept to.
     if let Some(origins) = &session.limits.origins {
         plan.options.lockdown = true;
@@ -116,6 +130,9 @@ async fn borrow_and_check(
     let session = context.session.clone().lock_owned().await;
     let (page, _turn) = (session.page()?, context.browser.turn().await);
     page.journal().record(Event::Secrets(session.secrets()));
+    let mut brought = session.history.brought.clone();
+    let nodes = nodes_of(&page).await.unwrap_or_default();
+    brought.retain(|own| holds(&nodes, own));
     let mut loan = Loan { session: Some(session), viewport: page.hold(), page: page.clone() };
     // The state is seen at its own width first, since it may not outlive another.
     plan.viewports.sort_by_key(|viewport| viewport.width != loan.viewport.width);
@@ -158,10 +175,18 @@ async fn borrow_and_check(
         outcome.map_err(|failure| Failure { error: redactor.text(&failure.error), ..failure })?;
     if !is_restored {
         visited.page.notes.push("the page could not be put back as it was: `inspect` shows it".into());
-    } else if let Some(lost) = nodes_of(&page).await.and_then(|nodes| missing_mark(&replay.marks, &nodes)) {
-        note_lost_state(&lost, &plan, &mut visited.page);
+    } else if let Some(nodes) = nodes_of(&page).await {
+        let is_undone = !brought.is_empty() && !brought.iter().any(|own| holds(&nodes, own));
+        let undone = is_undone.then(|| "what the last action brought up".to_owned());
+        if let Some(lost) = missing_mark(&replay.marks, &nodes).or(undone) {
+            note_lost_state(&lost, &plan, &mut visited.page);
+        }
     }
     Ok(visited)
+}
+
+fn holds(nodes: &[Node], (role, name): &(String, String)) -> bool {
+    nodes.iter().any(|node| node.role == *role && node.name == *name)
 }
 
 /// What was measured after the state ended is no all-clear for it.

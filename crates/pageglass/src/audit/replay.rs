@@ -1,9 +1,12 @@
 //! Reaches a live audit's state again, in tabs of its own, and looks at it as that audit did.
 
+use std::time::Duration;
+
 use pageglass_model::Failure;
 use pageglass_model::run::Run;
 use pageglass_model::step::{Replay, Step, describe_line};
 use pageglass_model::text::shorten;
+use serde_json::json;
 
 use super::target::path_of;
 use super::{Plan, Unstored, live};
@@ -45,7 +48,7 @@ async fn secrets(context: &Context, earlier: &Run, replay: &Replay, given: &Vars
     let value_of = |name: &String| {
         let value = given.get(name).or(remembered.get(name)).or(context.secrets.get(name));
         value.map(|value| (name.clone(), value.clone())).ok_or_else(|| {
-            let Failure { error, hint } = vars::missing(name);
+            let Failure { error, hint, .. } = vars::missing(name);
             Failure::new(format!("the steps need a secret that was not stored: {error}"), hint)
         })
     };
@@ -57,15 +60,25 @@ async fn reach(context: &Context, replay: &Replay, secrets: &Vars, address: &str
         return Err(Failure::new("the state took more steps than are kept", AUDIT_AGAIN));
     }
     steps::keep_secret(context, secrets).await;
+    if let (Some(file), None) = (&replay.storage_state, &context.browser.launch.storage_state) {
+        let load = json!({ "cmd": "state", "action": "load", "file": file });
+        if let Some(failure) = steps::take(&load, &Vars::new(), context).await.failure {
+            let error = format!("the steps began with a login: {}", failure.error);
+            return Err(Failure::new(error, "Give it with --storage-state."));
+        }
+    }
     for (number, step) in (1..).zip(&replay.steps) {
         take(step, secrets, context).await.map_err(|error| {
             let line = shorten(&describe_line(&step.line), 80);
             Failure::new(format!("step {number} of the replay ({line}) failed: {error}"), AUDIT_AGAIN)
         })?;
     }
+    // An error that has been fixed gives no event to wait for.
+    tokio::time::sleep(Duration::from_millis(replay.late_ms.min(60_000))).await;
     let arrived = async {
         guards::arrive_at(&path_of(address), context).await?;
-        guards::show_marks(&replay.marks, context).await
+        guards::show_marks(&replay.marks, context).await?;
+        guards::show_outline(&replay.outline, context).await
     };
     let outcome = arrived.await;
     let redactor = context.session.lock().await.redactor();

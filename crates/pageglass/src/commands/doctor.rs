@@ -32,7 +32,7 @@ impl Check {
     fn of(name: &'static str, required: bool, outcome: Result<String, Failure>) -> Self {
         match outcome {
             Ok(detail) => Self { name, ok: true, required, detail, hint: None, path: None },
-            Err(Failure { error, hint }) => {
+            Err(Failure { error, hint, .. }) => {
                 Self { name, ok: false, required, detail: error, hint: Some(hint), path: None }
             }
         }

@@ -1,5 +1,7 @@
 //! A flow that has passed every check that needs no browser, with its variables filled in.
 
+use std::path::{Component, Path};
+
 use pageglass_model::Failure;
 use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_model::step::describe_line;
@@ -79,12 +81,10 @@ impl Script {
         let base =
             flow.base_url.as_ref().map(|base| base_url(&vars::expand(base, &values), context)).transpose()?;
         script.origins.extend(base.iter().filter_map(Endpoint::of));
-        // A variable from outside the file opens no origin.
-        for (_, line) in &flow.steps {
-            let target = destination(line).map(|(_, target)| vars::expand(target, &written));
-            let address =
-                target.filter(|target| base.is_none() || target.contains("://") || has_port(target));
-            let url = address.and_then(|target| address_of(&target, context).ok().flatten());
+        if script.origins.is_empty() {
+            // A variable from outside the file opens no origin.
+            let first = flow.steps.iter().find_map(|(_, line)| destination(line));
+            let url = first.and_then(|(_, target)| address_of(&vars::expand(target, &written), context).ok()?);
             script.origins.extend(url.as_ref().and_then(Endpoint::of));
         }
         for (place, line) in flow.steps {
@@ -118,6 +118,7 @@ impl Script {
             let hint = "Allow it with \"allow_eval\": true, or --allow-eval.";
             return Err(Failure::new(format!("{} runs a script, which this flow may not", spec.name), hint));
         }
+        check_output_path(spec.name, &line)?;
         if let Some((key, target)) = destination(&line) {
             let joined =
                 base.filter(|_| !target.contains("://") && !has_port(target)).map(|base| base.join(target));
@@ -139,6 +140,19 @@ impl Script {
             without(&mut written, &["text"]);
         }
         Ok(Instruction { cmd: spec.name, line, description: describe_line(&written) })
+    }
+}
+
+fn check_output_path(cmd: &str, line: &Value) -> Result<(), Failure> {
+    let writes = matches!(cmd, "screenshot" | "pdf" | "download" | "network");
+    let mut named = ["path", "out", "filename", "har"].into_iter().filter_map(|key| line[key].as_str());
+    let stays = |part: Component| matches!(part, Component::Normal(_) | Component::CurDir);
+    match named.find(|path| writes && !Path::new(path).components().all(stays)) {
+        Some(path) => Err(Failure::new(
+            format!("{path} is outside the run's folder, where files may be written"),
+            "Give a plain file name, or none.",
+        )),
+        None => Ok(()),
     }
 }
 

@@ -72,7 +72,7 @@ impl Recording {
             };
             let status = if stop.is_ok() { StepStatus::Passed } else { StepStatus::Failed };
             told.push(outcome(number, line, status, &taken));
-            if let Err((guard, Failure { error, hint })) = stop {
+            if let Err((guard, Failure { error, hint, .. })) = stop {
                 let cause = guard.map_or("failed".into(), |guard| format!("failed its {guard} guard"));
                 let error = format!("step {number} ({}) {cause}: {error}", describe_line(line));
                 // Without its first page, nothing was checked.
@@ -91,6 +91,12 @@ impl Recording {
         let url = session.page().map(|page| page.url()).unwrap_or_default();
         let tone = if answer.is_ok() { Tone::Good } else { Tone::Plain };
         answer.say(tone, format!("{}: {passed} of {} steps done, at {url}", self.name, self.steps.len()));
+        for step in &told {
+            let errors = step["errors"].as_array().into_iter().flatten();
+            for message in errors.filter_map(|error| error["message"].as_str()).take(1) {
+                answer.say(Tone::Bad, format!("step {} came with {message}", step["step"]));
+            }
+        }
         answer.set("macro", &self.name).set("url", url).set("steps", told);
         Ok(answer.redacted(&session.redactor()))
     }

@@ -60,12 +60,13 @@ pub struct Answer {
     listing: Option<Listing>,
     pictures: Vec<PathBuf>,
     exit: Exit,
+    is_blocked: bool,
 }
 
 impl Default for Answer {
     fn default() -> Self {
         let fields = Map::from_iter([("ok".to_owned(), true.into())]);
-        Self { fields, lines: Text::default(), listing: None, pictures: Vec::new(), exit: Exit::Done }
+        Self { fields, lines: Text::default(), listing: None, pictures: Vec::new(), exit: Exit::Done, is_blocked: false }
     }
 }
 
@@ -76,9 +77,9 @@ impl From<Failure> for Answer {
 }
 
 impl Answer {
-    pub fn failed(Failure { error, hint }: Failure, exit: Exit) -> Self {
+    pub fn failed(Failure { error, hint, is_blocking }: Failure, exit: Exit) -> Self {
         let error = abridge(&Redactor::default().text(&error), MAX_ERROR_BYTES);
-        let mut answer = Self { exit, ..Self::default() };
+        let mut answer = Self { exit, is_blocked: is_blocking, ..Self::default() };
         let word = if exit == Exit::DidNotHold { "failed" } else { "error" };
         answer.lines.add(Tone::Bad, word).add(Tone::Plain, format!(": {}. ", error.trim_end_matches('.')));
         answer.lines.line(Tone::Plain, &hint);
@@ -189,6 +190,10 @@ fn escaped_size(line: &str) -> usize {
 }
 
 impl Output for Answer {
+    fn is_blocked(&self) -> bool {
+        self.is_blocked
+    }
+
     fn json(&self) -> Value {
         let shown = self.listing.as_ref().map_or(0, |listing| match listing.is_limited {
             true => listing.rows.len(),

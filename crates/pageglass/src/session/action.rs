@@ -234,8 +234,7 @@ impl<'a> Action<'a> {
 
     /// The same after typed text, which mostly sets nothing off.
     pub async fn rest_after_edit(&mut self) -> Result<(), Error> {
-        match self.checks() && self.page.is_still(&self.frame, &self.since).await.unwrap_or(false)
-        {
+        match self.checks() && self.page.is_still(&self.frame, &self.since).await.unwrap_or(false) {
             true => Ok(()),
             false => self.rest().await,
         }

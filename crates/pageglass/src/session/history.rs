@@ -3,6 +3,7 @@
 mod portable;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
 
 use pageglass_browser::engine::DialogPolicy;
 use pageglass_model::step::Step;
@@ -22,6 +23,10 @@ pub struct History {
     pub line: Map<String, Value>,
     pub verdict: Option<String>,
     pub appeared: Option<(String, String)>,
+    /// The roles and names that the last action to add any to the page added.
+    pub brought: Vec<(String, String)>,
+    /// When the last step ended, and how many incidents its tab had had by then.
+    pub last_end: Option<(Instant, u64)>,
     /// How many tabs had come and gone before the first step.
     pub earlier_tabs: u32,
     /// How dialogs were answered when the first tab opened, which a flag may have set and no step.

@@ -123,7 +123,7 @@ impl Session {
         context: &Context,
     ) -> Result<Answer, Failure> {
         let page = self.page()?;
-        let moves = page.journal().read(|state| state.moves);
+        let since = page.mark();
         let travelled = page.travel(journey).await;
         let mut effects = self.effects(context, travelled.is_ok()).await;
         if let Some(tree) = self.seen().cloned() {
@@ -131,7 +131,7 @@ impl Session {
         }
         let pending = travelled?;
         let mut answer = Answer::default();
-        if page.journal().read(|state| state.moves == moves) {
+        if page.was_kept(&since) {
             answer = Failure::new(
                 "the page asked not to be left, and the answer was no",
                 "`dialog accept` lets it be left.",

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::Session;
+use super::{Session, roles};
 
 /// Between two looks at a page that gives no event for what is awaited.
 pub const POLL: Duration = Duration::from_millis(25);
@@ -192,6 +192,7 @@ impl Session {
         let scope = if is_global { tab.page.top_scope() } else { tab.scope.clone() };
         match tab.page.find(&scope, &query, locator.exact, locator.nth.unwrap_or(0)).await {
             Err(Error::Navigated) => Ok(Matches::default()),
+            Ok(found) if found.count == 0 => roles::check(&query).map(|()| found),
             found => Ok(found?),
         }
     }

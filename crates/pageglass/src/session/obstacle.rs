@@ -72,7 +72,8 @@ impl Refusal {
             ),
             ObstacleKind::Gone => ("has just left the page".into(), "Name it again.", "stale", Next::Retry),
         };
-        let is_intercepted = matches!(kind, ObstacleKind::Covered | ObstacleKind::Clipped | ObstacleKind::Slipped);
+        let is_intercepted =
+            matches!(kind, ObstacleKind::Covered | ObstacleKind::Clipped | ObstacleKind::Slipped);
         let verdict = if is_intercepted { Verdict::Intercepted } else { Verdict::Unchanged };
         let mut refusal = Self::new(
             Failure::new(format!("{} {why}", element.brief.node.label(40)), hint),

@@ -56,7 +56,7 @@ pub struct Observed {
     pub had_event: bool,
     pub markup_changed: bool,
     pub showed_briefly: bool,
-    /// It wrote to storage, the clipboard or a socket, played media or printed.
+    /// It wrote to storage, the clipboard or a socket, played media, drew or printed.
     pub did_unseen: bool,
     /// The focus or a scroll position moved, where that is what the action is for.
     pub moved: bool,

@@ -1,7 +1,11 @@
 //! Waits until the page is where a step once led.
 
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use pageglass_browser::Page;
 use pageglass_model::Failure;
+use pageglass_model::finding::stable_id;
 use pageglass_model::tree::Node;
 use tokio::time::{Instant, sleep};
 
@@ -90,4 +94,27 @@ pub fn missing_mark(marks: &[(String, String)], nodes: &[Node]) -> Option<String
 pub async fn show_marks(marks: &[(String, String)], context: &Context) -> Result<(), Failure> {
     until(context, true, |_, nodes| missing_mark(marks, nodes).map(|mark| format!("{mark} is not open")))
         .await
+}
+
+/// A name with a number in it may read otherwise the next time.
+pub fn outline_of(nodes: &[Node]) -> impl Iterator<Item = String> {
+    let is_landmark = |node: &&Node| {
+        matches!(&*node.role, "heading" | "button" | "textbox" | "tab" | "columnheader")
+            && !node.name.contains(|letter: char| letter.is_ascii_digit())
+    };
+    nodes.iter().filter(is_landmark).map(|node| stable_id("", &[&node.role, &node.name])[1..7].to_owned())
+}
+
+/// Gives all of the outline the time to come. An edit may have renamed a part, but not most of it.
+pub async fn show_outline(outline: &[String], context: &Context) -> Result<(), Failure> {
+    let missing = AtomicUsize::new(0);
+    let outcome = until(context, true, |_, nodes| {
+        let present: BTreeSet<String> = outline_of(nodes).collect();
+        let count = outline.iter().filter(|part| !present.contains(*part)).count();
+        missing.store(count, Ordering::Relaxed);
+        (count > 0).then(|| format!("{count} of its {} headings and controls are not there", outline.len()))
+    })
+    .await;
+    let missing = missing.into_inner();
+    if missing > 1 && missing * 2 >= outline.len() { outcome } else { Ok(()) }
 }

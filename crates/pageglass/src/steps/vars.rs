@@ -21,7 +21,7 @@ pub static PLACEHOLDER: LazyLock<Regex> =
 #[serde(default)]
 pub struct Given {
     /// Values for the steps' {{names}}
-    #[arg(long = "var", value_name = "NAME=VALUE")]
+    #[arg(long = "var", alias = "param", value_name = "NAME=VALUE")]
     #[serde(alias = "var", alias = "params", deserialize_with = "pairs")]
     #[schemars(with = "serde_json::Map<String, Value>")]
     vars: Vec<String>,

@@ -22,6 +22,10 @@ pub struct Dialog {
     /// The reply to a prompt
     #[arg(long)]
     text: Option<String>,
+
+    /// Mask the reply, and keep it out of stored steps
+    #[arg(long)]
+    secret: bool,
 }
 
 impl Verb for Dialog {
@@ -39,6 +43,10 @@ impl Verb for Dialog {
 
     async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
         let policy = self.policy.unwrap_or_default();
+        if let Some(text) = self.text.as_ref().filter(|text| self.secret && !text.is_empty()) {
+            let in_step = session.history.placeholder("reply", text);
+            session.history.line.insert("text".into(), in_step.into());
+        }
         let asking = session
             .tabs
             .iter()

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::session::Session;
-use crate::session::action::{Purpose, Action, Manner, reply, sent};
+use crate::session::action::{Action, Manner, Purpose, reply, sent};
 use crate::session::locator::Locator;
 use crate::verb::{CatchUp, Verb};
 

@@ -9,7 +9,7 @@ use crate::command::{Tool, scalar_text};
 use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::session::Session;
-use crate::session::action::{Purpose, Action, Manner, ReadBack, Refusal, reply, sent};
+use crate::session::action::{Action, Manner, Purpose, ReadBack, Refusal, reply, sent};
 use crate::session::locator::Locator;
 use crate::verb::{CatchUp, Verb};
 

@@ -18,11 +18,15 @@ use crate::steps::Given;
 
 const MAX_TOLD: usize = 5;
 
-#[derive(Clone, Copy, Default, clap::ValueEnum, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     #[default]
     Run,
+    /// Check the file, and start no browser
+    #[value(alias = "check")]
+    #[serde(alias = "check")]
+    Validate,
 }
 
 /// Run a file of steps in a browser context of its own, and end PASS, FAIL or BLOCKED
@@ -92,12 +96,13 @@ impl Command for Flow {
     type Output = Ending;
 
     async fn run(self, context: &Context) -> Result<Ending, Failure> {
-        let Action::Run = self.action;
-        let outcome = async { flow::run(&self.script(context)?, context).await };
-        Ok(match outcome.await {
-            Ok(run) => Ending::Stored(Box::new(run)),
-            Err(failure) => Ending::Unstarted(Reply::from(failure).json()),
-        })
+        let outcome = async {
+            match (self.action, self.script(context)?) {
+                (Action::Validate, script) => Ok(Ending::Valid(script.steps.len())),
+                (Action::Run, script) => flow::run(&script, context).await.map(Box::new).map(Ending::Stored),
+            }
+        };
+        Ok(outcome.await.unwrap_or_else(|failure| Ending::Unstarted(Reply::from(failure).json())))
     }
 }
 
@@ -105,18 +110,21 @@ pub enum Ending {
     Stored(Box<Run>),
     /// The refusal, as any command would give it.
     Unstarted(Value),
+    /// Only validated, with so many steps.
+    Valid(usize),
 }
 
 impl Ending {
     fn record(&self) -> Option<(&Run, &FlowRecord)> {
         match self {
             Self::Stored(run) => Some((run, run.flow.as_ref()?)),
-            Self::Unstarted(_) => None,
+            Self::Unstarted(_) | Self::Valid(_) => None,
         }
     }
 
     fn status(&self) -> FlowStatus {
-        self.record().map_or(FlowStatus::Blocked, |(_, flow)| flow.status)
+        let unrun = if matches!(self, Self::Valid(_)) { FlowStatus::Pass } else { FlowStatus::Blocked };
+        self.record().map_or(unrun, |(_, flow)| flow.status)
     }
 }
 
@@ -126,6 +134,9 @@ fn folder_of(run: &Run) -> String {
 
 impl Output for Ending {
     fn json(&self) -> Value {
+        if let Self::Valid(steps) = self {
+            return json!({ "ok": true, "valid": true, "step_count": steps });
+        }
         let mut json =
             json!({ "ok": self.status() == FlowStatus::Pass, "status": self.status(), "steps": [] });
         if let Self::Unstarted(refusal) = self {
@@ -148,6 +159,10 @@ impl Output for Ending {
 
     fn text(&self, budget: usize) -> Text {
         let (mut text, status) = (Text::default(), self.status());
+        if let Self::Valid(steps) = self {
+            text.line(Tone::Good, format!("valid: {}", counted(*steps, "step")));
+            return text;
+        }
         text.add(if status == FlowStatus::Pass { Tone::Good } else { Tone::Bad }, status.name());
         if let Self::Unstarted(refusal) = self {
             let [error, hint] = ["error", "hint"].map(|key| refusal[key].as_str().unwrap_or_default());

@@ -120,7 +120,7 @@ pub async fn go(url: &str, session: &mut Session, context: &Context) -> Result<A
             session.served.iter().any(|target| Endpoint::of(&target.url).as_ref() == Some(&endpoint));
         if !is_served && session.limits.origins.as_ref().is_some_and(|origins| !origins.contains(&endpoint)) {
             let error = format!("{endpoint} is outside the allowed origins");
-            return Err(Failure::new(error, "Add it to them if it belongs to the site."));
+            return Err(Failure::new(error, "Add it to them if it belongs to the site.").blocking());
         }
         page.proxy().allow(endpoint);
     }

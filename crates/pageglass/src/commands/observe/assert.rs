@@ -22,6 +22,9 @@ use crate::session::Session;
 use crate::session::locator::POLL;
 use crate::verb::{CatchUp, Verb};
 
+/// For the look that the last moment may begin, which may wait for requests.
+const LAST_LOOK: Duration = Duration::from_secs(7);
+
 /// What one look found.
 struct Reading {
     subject: String,
@@ -62,6 +65,11 @@ impl Assert {
         let loading = || Failure::new("the page is between two documents", "`wait` for the next one first.");
         if page.is_between_documents() {
             return Ok(Err(loading()));
+        }
+        let is_of_the_way = matches!(self.what(), What::Url | What::Request | What::NoNetworkErrors | What::NoErrors);
+        // The browser's own error page lacks whatever is claimed to be absent.
+        if let Some(failure) = page.unreachable().filter(|_| !is_of_the_way) {
+            return Ok(Err(failure));
         }
         let look = match self.what() {
             What::Url => Ok(Ok(self.read_url(session)?)),
@@ -140,8 +148,8 @@ impl Verb for Assert {
     }
 
     fn deadline(&self, context: &Context) -> Duration {
-        let waiting = self.timeout.map(Duration::from_secs_f64).or(context.timeout).unwrap_or_default();
-        waiting + Self::DEADLINE
+        let waiting = self.timeout.map(Duration::from_secs_f64).or(context.timeout);
+        waiting.map_or(Self::DEADLINE, |waiting| waiting + LAST_LOOK)
     }
 
     async fn run(&self, session: &mut Session, _: &Context) -> Result<Answer, Failure> {

@@ -36,8 +36,7 @@ impl Action<'_> {
             true => self.page.blamed_on_ticks(&self.frame, effects.changes()).await.unwrap_or_default(),
             false => Vec::new(),
         };
-        let observed =
-            self.observe(&effects, &traces, &ticked);
+        let observed = self.observe(&effects, &traces, &ticked);
         let is_known = self.checks() || observed.kept == Some(Kept::No) || observed.is_dialog_open;
         let mut judgement = if is_known { Judgement::of(&observed) } else { Judgement::NOT_CHECKED };
 
@@ -73,6 +72,13 @@ impl Action<'_> {
         self.tell_approach(&mut answer);
         self.session.history.verdict = Some(judgement.verdict_name());
         self.session.history.appeared = self.most_notable(&effects);
+        let added = effects.changes().iter().filter_map(|change| match change {
+            Change::Added(node) if !node.name.is_empty() => Some((node.role.clone(), node.name.clone())),
+            _ => None,
+        });
+        if let brought @ [_, ..] = &added.take(50).collect::<Vec<_>>()[..] {
+            self.session.history.brought = brought.to_vec();
+        }
         Ok(answer)
     }
 
@@ -111,7 +117,9 @@ impl Action<'_> {
             markup_changed: traces.markup.is_some(),
             showed_briefly: !traces.passed.is_empty(),
             did_unseen: !traces.unseen.is_empty(),
-            moved: self.has_scrolled || traces.has_sent_focus || (self.is_for_focus && effects.has_moved_focus),
+            moved: self.has_scrolled
+                || traces.has_sent_focus
+                || (self.is_for_focus && effects.has_moved_focus),
             sent_requests,
             is_pending: !self.pending.is_empty(),
             had_trouble: !effects.errors.is_empty()
@@ -119,7 +127,6 @@ impl Action<'_> {
                 || effects.has_event("blocked"),
             is_opaque: self.is_opaque
                 || draws
-                || traces.has_canvas
                 || effects.diff.is_none()
                 || self.session.seen().is_some_and(|tree| tree.truncated),
         }

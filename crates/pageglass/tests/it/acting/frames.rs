@@ -75,8 +75,13 @@ fn a_popup_is_a_tab_with_the_same_cookies_and_its_own_errors() {
 fn a_frame_that_changes_its_site_holds_up_neither_the_click_nor_the_way_back() {
     let server = Server::start();
     let (first, second) = (server.cross_site_url("/pay"), server.url("/paid"));
-    server.route("/", Response::page(&format!(r#"<iframe src="{first}"></iframe><p id="out"></p>
-        <script>onmessage = () => setTimeout(() => out.append("Told"), 150)</script>"#)));
+    server.route(
+        "/",
+        Response::page(&format!(
+            r#"<iframe src="{first}"></iframe><p id="out"></p>
+        <script>onmessage = () => setTimeout(() => out.append("Told"), 150)</script>"#
+        )),
+    );
     server.route("/pay", Response::page(&format!(r#"<a id="go" href="{second}">Pay</a><button id="tell" onclick="parent.postMessage(1, '*')">Tell</button>"#)));
     server.route("/paid", Response::page("<p>Thanks</p>"));
     let mut pipe = Pipe::in_full_browser(&server);

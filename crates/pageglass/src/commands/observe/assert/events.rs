@@ -5,6 +5,7 @@ use std::time::Duration;
 use pageglass_browser::Page;
 use pageglass_browser::journal::{Exchange, Level, Logged};
 use pageglass_model::Failure;
+use pageglass_model::artifact::Outcome;
 use pageglass_model::text::{matches_pattern, shorten};
 use tokio::time::Instant;
 use url::{Origin, Position, Url};
@@ -79,7 +80,8 @@ impl Assert {
                     .method
                     .as_ref()
                     .is_none_or(|method| exchange.request.method.eq_ignore_ascii_case(method))
-                && self.status.as_ref().is_none_or(|status| records::has_status(exchange, status))
+                // One that the origin policy stopped never left.
+                && self.status.as_ref().map_or(exchange.request.outcome != Outcome::Blocked, |status| records::has_status(exchange, status))
         };
         let (found, near): (Vec<_>, Vec<_>) =
             records::exchanges(page, since).into_iter().filter(has_address).partition(has_the_rest);
@@ -122,6 +124,10 @@ impl Assert {
                 return Err(Failure::new(error, "Run `network --clear` before the step."));
             }
             let count = found.len() as u64 + state.log.dropped(levels, document);
+            if let Some(request) = pending.first().filter(|_| count == 0) {
+                let error = format!("no errors so far, but {} has no answer yet", shorten(request, 200));
+                return Err(Failure::new(error, "Give a timeout. If it is a long poll, assert no-console-errors."));
+            }
             found.extend(pending.iter().map(|request| format!("no answer yet: {}", shorten(request, 200))));
             found.truncate(MOST_SHOWN);
             let was_cleared =
