@@ -62,7 +62,8 @@ impl Refusal {
                 format!("{endpoint} is outside the origins that --lockdown allows"),
                 format!("Add --allow-origin {endpoint} if it belongs to the site."),
             ),
-        }.blocking()
+        }
+        .blocking()
     }
 }
 

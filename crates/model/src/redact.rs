@@ -115,6 +115,19 @@ impl Redactor {
         }
     }
 
+    /// For a value that a page made, whose keys are data too.
+    pub fn keys(&self, value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.keys(item)),
+            Value::Object(fields) => {
+                fields.values_mut().for_each(|field| self.keys(field));
+                *fields =
+                    std::mem::take(fields).into_iter().map(|(key, field)| (self.text(&key), field)).collect();
+            }
+            _ => {}
+        }
+    }
+
     /// Masks every string in a value of the contract, such as a finding.
     pub fn all<T: Serialize + DeserializeOwned>(&self, value: &mut T) {
         for redactor in [self, &Self::default()] {

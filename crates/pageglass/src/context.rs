@@ -11,7 +11,7 @@ pub use browser::Browser;
 use pageglass_model::Failure;
 use tokio::sync::Mutex;
 
-use crate::session::Session;
+use crate::session::{Dialogs, Session};
 use crate::store::Store;
 
 #[derive(serde::Deserialize, serde::Serialize)]
@@ -36,6 +36,8 @@ pub struct Context {
     pub timeout: Option<Duration>,
     /// False under `--verdict off`.
     pub checks_verdicts: bool,
+    /// What `--dialog` asks for.
+    pub dialogs: Dialogs,
     /// The caller's `PAGEGLASS_SECRET_*` variables, by the rest of their names in lower case.
     pub secrets: BTreeMap<String, String>,
     pub browser: Arc<Browser>,

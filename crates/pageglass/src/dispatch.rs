@@ -45,9 +45,11 @@ pub fn read_line(line: Value) -> Result<(&'static Spec, Box<dyn Call>), Failure>
     match (spec.from_json)(arguments.clone().into()) {
         Err(failure) if spec.is_verb && failure.error.contains("unknown field `timeout`") => {
             let seconds = arguments.shift_remove("timeout").and_then(|seconds| seconds.as_f64());
-            let timeout = seconds.filter(|seconds| *seconds > 0.0 && *seconds <= 600.0).map(Duration::from_secs_f64);
-            let timeout = timeout
-                .ok_or_else(|| Failure::new("the timeout is out of range", "Give it in seconds, up to 600."))?;
+            let timeout =
+                seconds.filter(|seconds| *seconds > 0.0 && *seconds <= 600.0).map(Duration::from_secs_f64);
+            let timeout = timeout.ok_or_else(|| {
+                Failure::new("the timeout is out of range", "Give it in seconds, up to 600.")
+            })?;
             Ok((spec, Box::new(Timed((spec.from_json)(arguments.into())?, timeout))))
         }
         call => Ok((spec, call?)),

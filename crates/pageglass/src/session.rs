@@ -117,6 +117,20 @@ impl Session {
         };
     }
 
+    /// On an open page, a flag that changes the policy is a step like any other.
+    pub fn follow_dialog_flag(&mut self, dialogs: Dialogs) {
+        let before = self.dialog_policy();
+        self.answer_dialogs(dialogs, None);
+        if let Some(page) = self.page().ok().filter(|_| self.dialog_policy() != before) {
+            self.history.begin("dialog", serde_json::json!({ "policy": dialogs }));
+            self.history.commit(page.url());
+        }
+    }
+
+    fn dialog_policy(&self) -> DialogPolicy {
+        self.driving.dialogs.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     pub fn tab(&mut self) -> Result<&mut OpenTab, Failure> {
         self.tabs.iter_mut().find(|tab| tab.id == self.current).ok_or_else(no_page)
     }
@@ -141,8 +155,7 @@ impl Session {
         let page =
             Page::open_driven(&*engine, policy, Viewport::DESKTOP, self.driving.clone(), self.uids.clone());
         self.current = self.add(page.await?);
-        self.history.first_dialogs =
-            Some(self.driving.dialogs.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        self.history.first_dialogs = Some(self.dialog_policy());
         self.page()
     }
 

@@ -175,7 +175,9 @@ impl Page {
         let mut found: Found = self.drive(&scope.frame, "findElements", json!([query, exact, skip])).await?;
         if let (true, Query::Selector(selector)) = (found.is_malformed, query) {
             let hint = "Give plain CSS. To find an element by its words, use text, or role and name.";
-            return Err(Failure::new(format!("{selector:?} is not a valid CSS selector"), hint).into());
+            return Err(Failure::new(format!("{selector:?} is not a valid CSS selector"), hint)
+                .blocking()
+                .into());
         }
         let first = found
             .first

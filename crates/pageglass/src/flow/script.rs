@@ -84,7 +84,8 @@ impl Script {
         if script.origins.is_empty() {
             // A variable from outside the file opens no origin.
             let first = flow.steps.iter().find_map(|(_, line)| destination(line));
-            let url = first.and_then(|(_, target)| address_of(&vars::expand(target, &written), context).ok()?);
+            let url =
+                first.and_then(|(_, target)| address_of(&vars::expand(target, &written), context).ok()?);
             script.origins.extend(url.as_ref().and_then(Endpoint::of));
         }
         for (place, line) in flow.steps {

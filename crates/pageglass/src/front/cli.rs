@@ -48,20 +48,36 @@ pub fn main() -> ExitCode {
             run(globals, &matches)
                 .unwrap_or_else(|failure| Printout::of(&failure.into(), format, budget).print())
         }
+        // A value such as -hunter2 reads as -h, and must neither pass for done nor be echoed.
+        Err(_) if has_dashed_value(&arguments) => {
+            let hint = "Give it as --value=VALUE, or put -- before it.";
+            let failure = Failure::new("a value that starts with - was taken for flags", hint);
+            Printout::of(&failure.into(), format_in(&arguments), DEFAULT_BUDGET).print()
+        }
         Err(error) if !error.use_stderr() => error.print().map_or(Exit::CouldNotCheck, |()| Exit::Done),
         Err(_) if arguments.len() == 1 => {
             eprintln!("{}", definition().render_help());
             Exit::CouldNotCheck
         }
         Err(error) => {
-            let wants_json =
-                arguments.iter().any(|argument| argument == "--json" || argument == "--format=json")
-                    || arguments.windows(2).any(|pair| pair == ["--format", "json"]);
-            let format = if wants_json { Format::Json } else { Format::Text };
-            Printout::of(&usage_failure(&error).into(), format, DEFAULT_BUDGET).print()
+            Printout::of(&usage_failure(&error).into(), format_in(&arguments), DEFAULT_BUDGET).print()
         }
     };
     ExitCode::from(exit as u8)
+}
+
+fn format_in(arguments: &[OsString]) -> Format {
+    let wants_json = arguments.iter().any(|argument| argument == "--json" || argument == "--format=json")
+        || arguments.windows(2).any(|pair| pair == ["--format", "json"]);
+    if wants_json { Format::Json } else { Format::Text }
+}
+
+fn has_dashed_value(arguments: &[OsString]) -> bool {
+    let words = arguments.iter().filter_map(|argument| argument.to_str());
+    let mut after_verb = words.skip_while(|word| !["fill", "type", "fill-form"].contains(word));
+    after_verb.any(|word| {
+        word.len() > 2 && word.starts_with('-') && !word.starts_with("--") && word.parse::<f64>().is_err()
+    })
 }
 
 fn run(mut globals: Globals, matches: &ArgMatches) -> Result<Exit, Failure> {

@@ -66,7 +66,14 @@ pub struct Answer {
 impl Default for Answer {
     fn default() -> Self {
         let fields = Map::from_iter([("ok".to_owned(), true.into())]);
-        Self { fields, lines: Text::default(), listing: None, pictures: Vec::new(), exit: Exit::Done, is_blocked: false }
+        Self {
+            fields,
+            lines: Text::default(),
+            listing: None,
+            pictures: Vec::new(),
+            exit: Exit::Done,
+            is_blocked: false,
+        }
     }
 }
 
@@ -145,6 +152,7 @@ impl Answer {
     pub fn redacted(mut self, redactor: &Redactor) -> Self {
         let theirs = self.fields.iter_mut().filter(|(key, _)| !OWN_FIELDS.contains(&key.as_str()));
         theirs.for_each(|(_, value)| redactor.json(value));
+        self.fields.get_mut("result").into_iter().for_each(|result| redactor.keys(result));
         for (line, json) in self.listing.iter_mut().flat_map(|listing| &mut listing.rows) {
             *line = redactor.text(line);
             redactor.json(json);

@@ -14,7 +14,10 @@ const ROLES: &str = "alert alertdialog application article banner blockquote but
 
 pub fn check(query: &Query) -> Result<(), Failure> {
     let Query::Role { role: Some(role), .. } = query else { return Ok(()) };
-    if ROLES.split(' ').any(|known| known == role) || role.starts_with("doc-") || role.starts_with("graphics-") {
+    if ROLES.split(' ').any(|known| known == role)
+        || role.starts_with("doc-")
+        || role.starts_with("graphics-")
+    {
         return Ok(());
     }
     Err(Failure::new(format!("{role:?} is not a role"), "`inspect` shows each element's role.").blocking())

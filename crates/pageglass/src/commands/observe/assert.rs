@@ -66,7 +66,8 @@ impl Assert {
         if page.is_between_documents() {
             return Ok(Err(loading()));
         }
-        let is_of_the_way = matches!(self.what(), What::Url | What::Request | What::NoNetworkErrors | What::NoErrors);
+        let is_of_the_way =
+            matches!(self.what(), What::Url | What::Request | What::NoNetworkErrors | What::NoErrors);
         // The browser's own error page lacks whatever is claimed to be absent.
         if let Some(failure) = page.unreachable().filter(|_| !is_of_the_way) {
             return Ok(Err(failure));

@@ -31,6 +31,10 @@ pub struct Console {
     #[serde(alias = "type")]
     level: Option<String>,
 
+    /// Only errors and exceptions
+    #[arg(long, conflicts_with = "level")]
+    errors: bool,
+
     /// Only messages with this text (* is any text)
     #[arg(long, aliases = ["text", "contains", "pattern"], value_name = "TEXT")]
     #[serde(alias = "text", alias = "contains", alias = "pattern", alias = "includes")]
@@ -64,6 +68,9 @@ impl Verb for Console {
     const READ_ONLY: bool = true;
 
     fn prepare(&mut self) -> Result<(), Failure> {
+        if std::mem::take(&mut self.errors) {
+            self.level = Some("error,exception".into());
+        }
         records::levels(self.level.as_deref()).map(drop)
     }
 

@@ -26,7 +26,9 @@ pub struct Eval {
 /// Runs a script in the chosen frame, unless a flow forbids that.
 pub async fn run_script(script: &str, session: &mut Session) -> Result<Value, Failure> {
     if session.limits.forbids_scripts {
-        return Err(Failure::new("this flow may not run scripts", "Allow it with \"allow_eval\": true.").blocking());
+        return Err(
+            Failure::new("this flow may not run scripts", "Allow it with \"allow_eval\": true.").blocking()
+        );
     }
     let tab = session.tab()?;
     tab.page.tab().run_script(&tab.scope.frame, script).await?.map_err(|thrown| {

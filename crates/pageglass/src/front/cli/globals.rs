@@ -79,6 +79,7 @@ impl Globals {
             page_deadline: Duration::from_secs(self.timeout.unwrap_or(DEFAULT_PAGE_SECONDS)),
             timeout: self.timeout.map(Duration::from_secs),
             checks_verdicts: self.verdict == Verdicts::Auto,
+            dialogs: self.dialog.unwrap_or_default(),
             secrets: crate::context::secrets_in_environment(),
             session: Arc::new(Session::new(self.dialog.unwrap_or_default()).into()),
             browser: Arc::new(Browser::new(self.launch.clone())),

@@ -180,7 +180,7 @@ impl Daemon {
         }
         let work = async {
             if let Some(dialogs) = request.globals.dialog.filter(|_| request.role == Role::Drives) {
-                context.session.lock().await.answer_dialogs(dialogs, None);
+                context.session.lock().await.follow_dialog_flag(dialogs);
             }
             dispatch(call, &context, hung_up).await
         };

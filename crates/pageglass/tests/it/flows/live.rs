@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{PASSWORD, assert_store_lacks, desk};
-use crate::support::{Pipe, Project, Server, the_finding, uid_in, wait_until};
+use crate::support::{Pipe, Project, Response, Server, the_finding, uid_in, wait_until};
 
 const BUSY_PAGE: &str = r#"
     <style>@keyframes spin { to { rotate: 1turn } } #spinner, #toast { width: 20px; height: 20px; background: #000 }
@@ -135,4 +135,40 @@ fn a_replay_has_the_device_and_the_answers_to_dialogs_of_the_first_time() {
     project.write("index.html", crate::support::page(&body("#000")));
     let result = project.json(&["recheck"])["results"][0].take();
     assert_eq!(result["status"], "fixed", "{result:#}");
+}
+
+#[test]
+fn so_is_one_without_a_role_that_a_resize_ends() {
+    let mut pipe = Pipe::with_page(
+        r#"<button onclick="list.hidden = false">Sort</button><div id="list" hidden>Newest</div><script>onresize = () => (list.hidden = true)</script>"#,
+    );
+    pipe.click("button");
+    let run = pipe.ok(json!({ "cmd": "audit", "live": true, "width": 375, "only": "layout_overflow" }));
+    assert_eq!(run["pages"][0]["not_checked"][0]["rule"], "layout_overflow", "{run:#}");
+}
+
+#[test]
+fn a_replay_that_ends_in_another_view_at_the_same_address_fixes_nothing() {
+    let page = |view: &str| {
+        format!(
+            r#"<button id="go" onclick="view.innerHTML = next.innerHTML">Enter</button><div id="view"></div><template id="next">{view}</template>"#
+        )
+    };
+    let orders = |width: u32| {
+        format!(
+            r#"<div id="box" style="width:{width}px"><h2>Orders</h2><button>Export</button><button>Print</button></div>"#
+        )
+    };
+    let server = Server::with_page(&page(&orders(900)));
+    let mut pipe = Pipe::at(&server.url("/"));
+    pipe.click("#go");
+    let run = pipe.ok(json!({ "cmd": "audit", "live": true, "width": 375, "only": "layout_overflow" }));
+    let recheck = json!({ "cmd": "recheck", "ids": [the_finding(&run, "layout_overflow")["id"]] });
+    for (view, status) in [
+        (r#"<div id="box">We could not let you in just now, sorry.</div>"#, "needs_review"),
+        (&orders(200), "fixed"),
+    ] {
+        server.route("/", Response::page(&page(view)));
+        assert_eq!(pipe.send(recheck.clone())["results"][0]["status"], status);
+    }
 }

@@ -108,3 +108,31 @@ fn errors_outlast_floods_and_navigations() {
     pipe.eval("await new Promise((done) => { setTimeout(() => null.x); setTimeout(done) })");
     assert_eq!(outcome(&mut pipe, false, "no-script-errors", json!({}))["actual"], 1);
 }
+
+#[test]
+fn what_is_folded_away_or_faded_out_is_not_seen() {
+    let mut pipe = Pipe::with_page(
+        r#"<div style="height:0;overflow:hidden"><p id="answer">Answer</p><p id="modal" style="position:fixed;top:0">Modal</p></div>
+        <p id="toast" style="opacity:0">Saved</p><p style="opacity:0;margin-top:3000px">Revealed by scrolling</p>"#,
+    );
+    for (selector, state) in [("#answer", "hidden"), ("#toast", "hidden"), ("#modal", "visible")] {
+        pipe.ok(json!({ "cmd": "assert", "what": state, "selector": selector }));
+    }
+    assert_eq!(pipe.ok(json!({ "cmd": "text" }))["text"].as_str().unwrap().matches(['A', 'S']).count(), 0);
+    pipe.refused(json!({ "cmd": "wait", "what": "text", "pattern": "Saved", "timeout": 0.1 }), "timed out");
+    pipe.ok(json!({ "cmd": "assert", "what": "text", "contains": "Revealed" }));
+}
+
+#[test]
+fn nothing_holds_for_want_of_a_page_an_answer_or_a_real_role() {
+    let server = Server::with_page("<button>Save</button>");
+    server.route("/stuck", Response::never());
+    let mut pipe = Pipe::at(&server.url("/"));
+    pipe.refused(json!({ "cmd": "assert", "what": "hidden", "role": "buton" }), "is not a role");
+    pipe.ok(json!({ "cmd": "assert", "what": "hidden", "role": "dialog" }));
+    pipe.ok(json!({ "cmd": "eval", "expression": "void fetch('/stuck')", "timeout": 20 }));
+    pipe.refused(json!({ "cmd": "assert", "what": "no-network-errors" }), "has no answer yet");
+    pipe.ok(json!({ "cmd": "network", "abort": "/gone" }));
+    pipe.send(json!({ "cmd": "goto", "url": "/gone" }));
+    assert_eq!(pipe.send(json!({ "cmd": "assert", "what": "hidden", "selector": ".error" }))["ok"], false);
+}

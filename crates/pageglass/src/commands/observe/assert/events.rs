@@ -126,7 +126,10 @@ impl Assert {
             let count = found.len() as u64 + state.log.dropped(levels, document);
             if let Some(request) = pending.first().filter(|_| count == 0) {
                 let error = format!("no errors so far, but {} has no answer yet", shorten(request, 200));
-                return Err(Failure::new(error, "Give a timeout. If it is a long poll, assert no-console-errors."));
+                return Err(Failure::new(
+                    error,
+                    "Give a timeout. If it is a long poll, assert no-console-errors.",
+                ));
             }
             found.extend(pending.iter().map(|request| format!("no answer yet: {}", shorten(request, 200))));
             found.truncate(MOST_SHOWN);
