@@ -16,6 +16,7 @@ const [ROUNDS, PER_ROUND] = [7, 20];
 const PAGE = `<!doctype html><html lang="en"><title>Order</title><nav><a href="/">Home</a> <a href="/help">Help</a></nav>
 <main><h1>Order</h1><ul>${"<li>A bag of coffee <button>Remove</button></li>".repeat(10)}</ul>
 <label>Name <input id="who"></label> <button id="add" onclick="count.textContent++">Add</button>
+<button id="more" onclick="count.textContent++">One more</button>
 <p>In the cart: <output id="count">0</output></p></main></html>`;
 
 /** @type {(path: string) => string} */
@@ -86,7 +87,7 @@ try {
     for (const [name, run] of Object.entries(runners)) {
       for (const verb of ["click", "fill"]) {
         const steps = Array.from({ length: PER_ROUND }, (_, index) =>
-          verb === "click" ? [verb, "#add"] : [verb, "#who", `Ann${round}x${index}`],
+          verb === "click" ? [verb, index % 2 ? "#add" : "#more"] : [verb, "#who", `Ann${round}x${index}`],
         );
         const start = performance.now();
         await run(steps);

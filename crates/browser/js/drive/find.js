@@ -2,7 +2,15 @@
 
 import { deepActiveElement, flatClosest, flatParent, leadingText, topmostElementAt } from "../core/tree.js";
 import { readField } from "./fields.js";
-import { DEEPEST_NESTING, isInSight, isLaidOut, isOnDisplay, renderedText, shownChildren, squeezed } from "./rendered.js";
+import {
+  DEEPEST_NESTING,
+  isInSight,
+  isLaidOut,
+  isOnDisplay,
+  renderedText,
+  shownChildren,
+  squeezed,
+} from "./rendered.js";
 import { accessibleName, roleOf } from "./semantics.js";
 import { veilOf } from "./sight.js";
 import { briefOf, isMuted, treeRoot } from "./snapshot.js";
@@ -133,5 +141,9 @@ export const frameOwners = () =>
 /** @type {(uid: number | null) => string} */
 export function textOf(uid) {
   const element = uid === null ? (document.body ?? document.documentElement) : liveElement(uid);
-  return element ? renderedText(element, undefined, veilOf(flatParent(element))).trim().toWellFormed() : "";
+  return element
+    ? renderedText(element, undefined, veilOf(flatParent(element)))
+        .trim()
+        .toWellFormed()
+    : "";
 }

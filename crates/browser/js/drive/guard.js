@@ -67,7 +67,8 @@ export class PressGuard {
   hasLeft(x, y) {
     if (!this.target.isConnected) return topmostElementAt(x, y)?.isEqualNode(this.receiver) ?? false;
     const boxes = this.receiver?.isConnected ? boxesOf(this.receiver) : [];
-    const holdsPoint = (/** @type {DOMRect} */ box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
+    const holdsPoint = (/** @type {DOMRect} */ box) =>
+      x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
     return boxes.length > 0 && !boxes.some(holdsPoint) && !reaches(this.target, topmostElementAt(x, y));
   }
 

@@ -21,7 +21,9 @@ function isFadedOut(element, { opacity }) {
 function isFolded(element, { overflowX, overflowY, display }) {
   if ((overflowX === "visible" && overflowY === "visible") || /^(inline|contents)$/.test(display)) return false;
   if (element.matches("html,body")) return false;
-  return (overflowY !== "visible" && element.clientHeight === 0) || (overflowX !== "visible" && element.clientWidth === 0);
+  return (
+    (overflowY !== "visible" && element.clientHeight === 0) || (overflowX !== "visible" && element.clientWidth === 0)
+  );
 }
 
 /** @type {(element: Element, style: CSSStyleDeclaration, around: Veil) => Veil} */

@@ -81,7 +81,7 @@ impl Script {
         let base =
             flow.base_url.as_ref().map(|base| base_url(&vars::expand(base, &values), context)).transpose()?;
         script.origins.extend(base.iter().filter_map(Endpoint::of));
-        if script.origins.is_empty() {
+        if base.is_none() {
             // A variable from outside the file opens no origin.
             let first = flow.steps.iter().find_map(|(_, line)| destination(line));
             let url =

@@ -98,3 +98,14 @@ fn an_ordinary_word_as_a_password_leaves_the_contracts_own_words_alone() {
     );
     assert_eq!(findings(&project.audit(&[".", "--width", "375"]), "contrast_low").len(), 1);
 }
+
+#[test]
+fn a_value_that_reads_as_flags_is_refused_unquoted_and_a_secret_is_masked_as_a_key() {
+    let project = Project::with_page(r#"<input id="key" type="password" aria-label="Key">"#);
+    let refused = project.run(&["fill", "#key", "-hunter22x"]);
+    assert!(refused.code == Some(1) && !format!("{refused:?}").contains("unter22x"), "{refused:#?}");
+    project.json(&["goto", "index.html"]);
+    project.json(&["fill", "#key", "--value=-hunter22x"]);
+    let keyed = project.json(&["eval", "({ [key.value]: 1 })"]);
+    assert!(keyed["result"].is_object() && !keyed.to_string().contains("unter22x"), "{keyed}");
+}

@@ -95,6 +95,10 @@ fn a_flow_has_its_own_cookies_origins_and_folder() {
     let outside = project.path().join("outside.png");
     assert_eq!(pipe.send(flow(json!({ "cmd": "screenshot", "path": outside }), &[]))["status"], "BLOCKED");
     assert!(!outside.exists());
+    assert_eq!(
+        pipe.send(flow(json!({ "cmd": "click", "selector": "a:has-text(x)" }), &[]))["status"],
+        "BLOCKED"
+    );
     assert_eq!(pipe.eval("location.pathname + document.cookie"), "/inuser=ann");
     let unreachable = json!({ "cmd": "flow", "steps": [{ "cmd": "goto", "url": "absent.html" }] });
     assert_eq!(pipe.refused(unreachable, "absent.html")["status"], "BLOCKED");
@@ -110,6 +114,17 @@ fn the_whole_file_is_checked_before_a_browser_is_looked_for() {
             "step 2 (line 3): click has no key",
             "mean selector?",
         ),
+        (
+            after_goto(r#"{"cmd":"goto","url":"localhost:3001"}"#),
+            "outside the allowed origins",
+            "allow_origins",
+        ),
+        (
+            after_goto(r#"{"cmd":"tabs","new":"localhost:3001"}"#),
+            "outside the allowed origins",
+            "allow_origins",
+        ),
+        (after_goto(r#"{"cmd":"pdf","path":"../out.pdf"}"#), "outside the run's folder", "file name"),
         (after_goto(r#"{"cmd":"clik"}"#), "step 2 (line 3)", "mean click?"),
         (after_goto(r#"{"cmd":"js","expression":"1"}"#), "runs a script", "allow_eval"),
         (after_goto(r#"{"cmd":"webmcp","action":"call","name":"buy"}"#), "runs a script", "allow_eval"),
@@ -127,5 +142,6 @@ fn the_whole_file_is_checked_before_a_browser_is_looked_for() {
         assert!(code == Some(1) && reply["status"] == "BLOCKED", "{flow}: {reply:#}");
         assert!(has("error", error) && has("hint", hint), "{flow}: {reply:#}");
     }
+    assert_eq!(project.json(&["flow", "validate", "flow.json"])["valid"], true);
     assert!(!project.path().join(".pageglass").exists());
 }

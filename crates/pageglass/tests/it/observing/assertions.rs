@@ -118,7 +118,7 @@ fn what_is_folded_away_or_faded_out_is_not_seen() {
     for (selector, state) in [("#answer", "hidden"), ("#toast", "hidden"), ("#modal", "visible")] {
         pipe.ok(json!({ "cmd": "assert", "what": state, "selector": selector }));
     }
-    assert_eq!(pipe.ok(json!({ "cmd": "text" }))["text"].as_str().unwrap().matches(['A', 'S']).count(), 0);
+    pipe.refused(json!({ "cmd": "assert", "what": "text", "contains": "Answer" }), "expected to contain");
     pipe.refused(json!({ "cmd": "wait", "what": "text", "pattern": "Saved", "timeout": 0.1 }), "timed out");
     pipe.ok(json!({ "cmd": "assert", "what": "text", "contains": "Revealed" }));
 }
