@@ -12,6 +12,15 @@ import { snapshot } from "./snapshot.js";
 import { firstFreeUid, numberFrom } from "./uids.js";
 import { beginWitness, endWitness, isStill, receipt, restAfterAction } from "./witness.js";
 
+/**
+ * In one call, since a fill is mostly round trips. Null if something is in the way.
+ * @type {(uid: number, selectsAll: boolean) => Promise<boolean | null>}
+ */
+async function reachAndFocus(uid, selectsAll) {
+  const aimed = await aimAt(uid, { needs_enabled: true, is_for_typing: true });
+  return "obstacle" in aimed ? null : focusElement(uid, selectsAll);
+}
+
 /** @type {Record<string, (...args: never[]) => unknown>} */
 const DRIVING_FUNCTIONS = {
   ...READING_FUNCTIONS,
@@ -28,6 +37,7 @@ const DRIVING_FUNCTIONS = {
   isStill,
   nextFrame,
   pickValue,
+  reachAndFocus,
   readField,
   receipt,
   restAfterAction,

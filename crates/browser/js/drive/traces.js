@@ -56,8 +56,8 @@ export class Traces {
       const parent = elementAround(target);
       if (this.isHandling) this.prompt.add(parent ?? document.documentElement);
       for (const node of type === "characterData" ? [target] : addedNodes) {
-        const holder = this.shown.length < MOST_TEXTS && elementAround(node);
-        if (!parent || !holder || !holder.checkVisibility({ visibilityProperty: true })) continue;
+        const holder = this.shown.length < MOST_TEXTS ? elementAround(node) : null;
+        if (!parent || !holder?.checkVisibility({ visibilityProperty: true })) continue;
         const text = node instanceof Text ? tidy(node.data, 100) : node === holder ? leadingText(holder, 100) : "";
         const isMessage = flatClosest(holder, "[role=alert],[role=status],[aria-live],output") !== null;
         if (text) this.shown.push({ parent, text, isMessage });

@@ -93,6 +93,16 @@ impl Page {
         self.ask(&element.scope.frame, "focusElement", json!([element.uid(), selects_all])).await
     }
 
+    /// The same for a field of the top document that nothing is in the way of. None for any other.
+    pub async fn reach_and_focus(&self, element: &Located, selects_all: bool) -> Result<Option<bool>> {
+        match element.scope.is_top() {
+            true => {
+                self.drive(&element.scope.frame, "reachAndFocus", json!([element.uid(), selects_all])).await
+            }
+            false => Ok(None),
+        }
+    }
+
     /// Whether the field can hold such a value.
     pub async fn pick_value(&self, element: &Located, value: &str) -> Result<bool> {
         self.ask(&element.scope.frame, "pickValue", json!([element.uid(), value])).await

@@ -63,14 +63,20 @@ pub async fn enter(
     if field.is("readonly") {
         return Err(Refusal::unfit(control, "is read-only", "Use what sets it, such as its picker."));
     }
-    action.reach(control, Purpose::Typing).await?;
     let page = action.page.clone();
     // Keys may lead on to another field, as in a row of boxes for a code.
     let strays = if selects_all { Strays::StopEdits } else { Strays::Ignore };
     // Calls reach the page in the order in which they are made, so the second need not wait for the first.
     let (watched, has_focus) =
-        tokio::join!(biased; action.guard(Some(control), strays), page.focus(control, selects_all));
-    match watched.and(has_focus)? {
+        tokio::join!(biased; action.guard(Some(control), strays), page.reach_and_focus(control, selects_all));
+    let has_focus = match watched.and(has_focus)? {
+        Some(has_focus) => has_focus,
+        None => {
+            action.reach(control, Purpose::Typing).await?;
+            page.focus(control, selects_all).await?
+        }
+    };
+    match has_focus {
         true => Ok(()),
         false => Err(Refusal::unfit(
             control,
