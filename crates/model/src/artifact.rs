@@ -2,6 +2,7 @@
 
 mod accessibility;
 mod arrangement;
+mod comparison;
 mod content;
 mod layout;
 mod performance;
@@ -9,6 +10,7 @@ mod runtime;
 
 pub use accessibility::*;
 pub use arrangement::*;
+pub use comparison::*;
 pub use content::*;
 pub use layout::*;
 pub use performance::*;

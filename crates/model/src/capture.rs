@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Viewport;
 use crate::artifact::*;
 use crate::run::GapKind;
+use crate::visual::Difference;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CaptureKey {
@@ -141,9 +142,12 @@ artifacts! {
     leaks: Vec<Leak>, Leaks, Viewport;
     axe: Vec<AxeViolation>, Axe, Viewport;
     text_colors: Vec<TextColors>, TextColors, Viewport;
+    visual: Difference, Visual, Viewport;
     focus_stops: Vec<FocusStop>, FocusStops, Interaction;
     console: Vec<ConsoleMessage>, Console, Record;
     exceptions: Vec<Exception>, Exceptions, Record;
     requests: Vec<Request>, Requests, Record;
     blocked: Vec<String>, Blocked, Record;
+    traffic: TrafficPair, Traffic, Record;
+    deployments: Deployments, Deployments, Record;
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
+use crate::run::PageResult;
 use crate::{Rect, Widths};
 
 /// Declares an enum whose variants have one name in JSON, in flags and in text.
@@ -38,7 +39,9 @@ named!(Severity { Info = "info", Warning = "warning", Critical = "critical" });
 
 named!(Confidence { Low = "low", Medium = "medium", High = "high" });
 
-named!(Origin { DeterministicRule = "deterministic_rule", AccessibilityEngine = "accessibility_engine" });
+named!(Origin { DeterministicRule = "deterministic_rule", AccessibilityEngine = "accessibility_engine", ScreenshotDiff = "screenshot_diff" });
+
+named!(Standing { New = "new", Persisting = "persisting" });
 
 named!(Category {
     Runtime = "runtime",
@@ -164,6 +167,40 @@ pub struct Finding {
     /// Findings of one group are repeats of one fault.
     pub group: String,
     pub data: Map<String, Value>,
+    #[serde(default, flatten)]
+    pub past: Past,
+}
+
+/// What earlier runs and the repository know of a finding.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Past {
+    /// Against the accepted set, or else the previous run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<Standing>,
+    /// It comes and goes with no change to the code, so it was lowered to info.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub noisy: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub original_severity: Option<Severity>,
+    /// Those that touched a new finding's cause, its line's first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<Commit>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Commit {
+    /// Or `uncommitted`.
+    pub hash: String,
+    pub subject: String,
+    /// As opposed to another line of the file.
+    pub touches_line: bool,
+}
+
+impl Finding {
+    pub fn is_on(&self, page: &PageResult) -> bool {
+        self.url == page.url && page.state.as_ref().is_none_or(|state| *state == self.state)
+    }
 }
 
 /// A short hash that is the same on every machine and in every release.

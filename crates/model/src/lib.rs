@@ -4,6 +4,7 @@
 pub mod artifact;
 pub mod capture;
 pub mod color;
+pub mod config;
 pub mod failure;
 pub mod finding;
 pub mod geometry;
@@ -16,6 +17,7 @@ pub mod settings;
 pub mod step;
 pub mod text;
 pub mod tree;
+pub mod visual;
 pub mod widths;
 
 pub use capture::{Artifact, Capture, CaptureKey, Need, Scope};

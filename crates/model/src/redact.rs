@@ -3,7 +3,7 @@
 mod known;
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, PoisonError, RwLock};
 
 pub use known::{MIN_SECRET_LENGTH, secrets_in_header, secrets_in_url};
 use regex::Regex;
@@ -14,7 +14,7 @@ use serde_json::Value;
 pub const MASK: &str = "[redacted]";
 
 /// Fields that hold our own words, never the page's. A password that is such a word must not garble them.
-const OWN_FIELDS: [&str; 13] = [
+const OWN_FIELDS: [&str; 22] = [
     "id",
     "rule",
     "category",
@@ -28,6 +28,15 @@ const OWN_FIELDS: [&str; 13] = [
     "kind",
     "via",
     "after_fix",
+    "original_severity",
+    "baseline_key",
+    "views",
+    "har",
+    "comparisons",
+    "screenshots",
+    "diagnosed",
+    "rules",
+    "hash",
 ];
 
 const SECRET_NAME: &str = r"[\w.-]*(?:token|secret|passw(?:or)?d|pwd|api[_-]?key|access[_-]?key|session[_-]?id|signature|credentials?|jwt)";
@@ -64,6 +73,25 @@ static SUSPECT: LazyLock<Regex> = LazyLock::new(|| {
 static URL_PASSWORD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(://[^/\s:@]*:)[^/\s@]+@").expect("a constant that the tests compile"));
 
+/// A config's patterns. They hold for the rest of the process, since text is masked in too many places to pass them.
+static CONFIGURED: RwLock<Vec<Regex>> = RwLock::new(Vec::new());
+
+pub fn mask_from_now_on(pattern: Regex) {
+    let mut configured = CONFIGURED.write().unwrap_or_else(PoisonError::into_inner);
+    if configured.iter().all(|known| known.as_str() != pattern.as_str()) {
+        configured.push(pattern);
+    }
+}
+
+pub fn has_configured_patterns() -> bool {
+    !CONFIGURED.read().unwrap_or_else(PoisonError::into_inner).is_empty()
+}
+
+pub fn configured_secrets_in(text: &str) -> Vec<String> {
+    let configured = CONFIGURED.read().unwrap_or_else(PoisonError::into_inner);
+    configured.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.as_str().to_owned()).collect()
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
     known: Vec<String>,
@@ -92,6 +120,9 @@ impl Redactor {
         }
         if !self.known.is_empty() && text.contains('…') {
             text = known::without_stumps(&text, &self.known);
+        }
+        for pattern in CONFIGURED.read().unwrap_or_else(PoisonError::into_inner).iter() {
+            text = pattern.replace_all(&text, MASK).into_owned();
         }
         if !SUSPECT.is_match(&text) {
             return text;

@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 use crate::finding::named;
 use crate::identity::Identity;
 use crate::step::{FlowRecord, Replay};
+use crate::visual::{Comparison, View};
 use crate::{Finding, Rect, Severity, WcagLevel};
 
 /// The version of the JSON reply, and of a stored `run.json`.
 pub const SCHEMA: u32 = 1;
+pub const DEFAULT_STATE: &str = "default";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Run {
@@ -40,6 +42,49 @@ pub struct Run {
     /// For the run of a flow, which audits nothing: how each step went.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flow: Option<FlowRecord>,
+    /// For an audit: how it stands to what was known before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Changes>,
+    /// Open before, looked for, and not found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub resolved: Vec<Resolved>,
+    /// Addresses that a crawl or a sitemap named, and that were not audited.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<Skipped>,
+    /// About the run as a whole.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+named!(Reference { Nothing = "nothing", PreviousRun = "previous_run", Accepted = "accepted" });
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Changes {
+    pub against: Reference,
+    pub new: usize,
+    pub persisting: usize,
+    pub resolved: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Resolved {
+    pub id: String,
+    pub rule: String,
+    pub url: String,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Skipped {
+    pub url: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Ignored {
+    pub id: String,
+    pub rule: String,
+    pub reason: String,
 }
 
 /// What a later command needs to look at the same pages in the same way.
@@ -54,6 +99,15 @@ pub struct RunOptions {
     pub source: String,
     /// The folder that file targets are relative to.
     pub directory: String,
+    /// The config that it was made with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub config: Option<String>,
+    /// In place of the config's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_url: Option<String>,
+    /// Besides the config's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mask: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -87,7 +141,19 @@ named!(PageStatus { Checked = "checked", Failed = "failed" });
 pub struct PageResult {
     /// The target as it was requested.
     pub url: String,
+    /// A flow's page has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<String>,
+    /// Its address without the origin.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub route: Option<String>,
+    /// The folder or the base URL that the route is below, unless `url` is a target by itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub site: Option<String>,
     pub final_url: Option<String>,
+    /// Of a document that answered with an error.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub http_status: Option<u16>,
     pub status: PageStatus,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
@@ -101,13 +167,33 @@ pub struct PageResult {
     pub identity: Option<Identity>,
     /// The findings whose cause was looked for, with or without success.
     pub diagnosed: Vec<String>,
+    /// Findings that the config leaves out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<Ignored>,
+    /// What its baselines are filed under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline_key: Option<String>,
+    /// What `approve` makes baselines of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub views: Vec<View>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub har: Option<String>,
+    /// The widths at which it was compared with a baseline.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub compared: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub comparisons: Vec<Comparison>,
 }
 
 impl PageResult {
     pub fn checked(url: String) -> Self {
         Self {
             url,
+            state: None,
+            route: None,
+            site: None,
             final_url: None,
+            http_status: None,
             status: PageStatus::Checked,
             error: None,
             hint: None,
@@ -117,6 +203,12 @@ impl PageResult {
             screenshots: Vec::new(),
             identity: None,
             diagnosed: Vec::new(),
+            ignored: Vec::new(),
+            baseline_key: None,
+            views: Vec::new(),
+            har: None,
+            compared: Vec::new(),
+            comparisons: Vec::new(),
         }
     }
 
@@ -126,6 +218,14 @@ impl PageResult {
             error: Some(failure.error),
             hint: Some(failure.hint),
             ..Self::checked(url)
+        }
+    }
+
+    /// Its address, with its state unless that is the page as it loads.
+    pub fn name(&self) -> String {
+        match self.state.as_deref() {
+            None | Some(DEFAULT_STATE) => self.url.clone(),
+            Some(state) => format!("{} in state {state}", self.url),
         }
     }
 

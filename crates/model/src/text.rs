@@ -38,6 +38,11 @@ pub fn matches_pattern(text: &str, pattern: &str) -> bool {
     pattern.split('*').try_fold(text, |rest, part| rest.split_once(part).map(|(_, after)| after)).is_some()
 }
 
+/// The same for a pattern that must match from the first letter to the last.
+pub fn matches_whole(text: &str, pattern: &str) -> bool {
+    matches_pattern(&format!("\0{text}\0"), &format!("\0{pattern}\0"))
+}
+
 /// "1 page", "2 pages".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -38,6 +38,8 @@ pub(crate) trait Command: clap::Args + DeserializeOwned + JsonSchema + Send + 's
     const TOOL: Tool = Tool::InGroup;
     /// It opens no page and adds nothing to the store's history.
     const READ_ONLY: bool = false;
+    /// It must work while the config is broken.
+    const IGNORES_CONFIG: bool = false;
     type Output: Output + 'static;
 
     /// Refuses what can be refused before a browser starts.
@@ -134,7 +136,11 @@ impl<C: Command> Call for C {
     }
 
     fn start(self: Box<Self>, context: &Context) -> BoxFuture<'_, Result<Box<dyn Output>, Failure>> {
-        async move { Ok(Box::new(self.run(context).await?) as Box<dyn Output>) }.boxed()
+        let work = async move {
+            let context = if C::IGNORES_CONFIG { context.clone() } else { context.configured()? };
+            Ok(Box::new(self.run(&context).await?) as Box<dyn Output>)
+        };
+        work.boxed()
     }
 }
 

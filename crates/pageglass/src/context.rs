@@ -4,13 +4,14 @@ mod browser;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use browser::Browser;
 use pageglass_model::Failure;
 use tokio::sync::Mutex;
 
+use crate::config::{Choice, Project};
 use crate::session::{Dialogs, Session};
 use crate::store::Store;
 
@@ -25,6 +26,11 @@ pub struct Progress {
 pub struct Context {
     pub store: Store,
     pub workspace: PathBuf,
+    pub config_choice: Choice,
+    /// Read afresh for each command, so that a server follows edits.
+    pub project: Arc<Project>,
+    /// Where a command that is cut short says what it has stored.
+    pub parting_note: Arc<OnceLock<String>>,
     /// The caller is an agent, and may read nothing outside the workspace.
     pub confined: bool,
     /// Set for a flow: the one folder in which its steps write files.
@@ -47,6 +53,18 @@ pub struct Context {
 }
 
 impl Context {
+    /// With the config read, and its origin policy added to the caller's.
+    pub fn configured(&self) -> Result<Self, Failure> {
+        let Some(project) = self.config_choice.load(self)? else { return Ok(self.clone()) };
+        Ok(Self {
+            lockdown: self.lockdown || project.config.lockdown,
+            allow_origin: [&self.allow_origin[..], &project.config.allow_origins].concat(),
+            config_choice: Choice::Settled,
+            project: Arc::new(project),
+            ..self.clone()
+        })
+    }
+
     /// The real path of something that the caller named, if it exists and may be read.
     pub fn readable(&self, path: &Path) -> Result<PathBuf, Failure> {
         self.real_path(path).map_err(Failure::blocking)

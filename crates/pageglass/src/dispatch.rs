@@ -1,6 +1,7 @@
 //! The one path from any front to any command. It owns cancellation, the overall deadline and redaction.
 
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -21,16 +22,21 @@ const COMMAND_DEADLINE: Duration = Duration::from_secs(6 * 3600);
 const MAX_ERROR_BYTES: usize = 600;
 
 pub async fn dispatch(call: Box<dyn Call>, context: &Context, cancel: &CancellationToken) -> Reply {
+    let context = &Context { parting_note: Arc::default(), ..context.clone() };
     // Dropping the command closes its pages and removes its unfinished files.
-    tokio::select! {
-        outcome = AssertUnwindSafe(call.start(context)).catch_unwind() => match outcome {
+    let reply = tokio::select! {
+        outcome = AssertUnwindSafe(call.start(context)).catch_unwind() => Some(match outcome {
             Ok(Ok(output)) => Reply(output),
             Ok(Err(failure)) => failure.into(),
             Err(_) => Failure::new("pageglass hit a bug of its own", "Please report it, with what it printed on stderr.").into(),
-        },
-        () = cancel.cancelled() => Reply::interrupted(),
-        () = tokio::time::sleep(COMMAND_DEADLINE) => Failure::new("the command ran for 6 hours", "Give it fewer targets.").into(),
-    }
+        }),
+        () = cancel.cancelled() => None,
+        () = tokio::time::sleep(COMMAND_DEADLINE) => Some(Failure::new("the command ran for 6 hours", "Give it fewer targets.").into()),
+    };
+    reply.unwrap_or_else(|| match context.parting_note.get() {
+        Some(note) => Reply(Box::new(Refusal(Failure::new("interrupted", note), Exit::Interrupted))),
+        None => Reply::interrupted(),
+    })
 }
 
 /// Reads a pipe line: an object with a command's name under `cmd`, beside its arguments.

@@ -19,26 +19,19 @@ pub struct JsonFile {
     pub value: Value,
     /// By JSON pointer.
     lines: HashMap<String, usize>,
+    /// The line and column of each key, or of an item of a list.
+    places: HashMap<String, (usize, usize)>,
 }
 
 impl JsonFile {
     /// `name` is what messages call it.
     pub fn read(path: &Path, name: &str) -> Result<Self, Failure> {
-        let mut bytes = Vec::new();
-        let read =
-            std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-        match read {
-            Err(error) => Err(Failure::new(format!("cannot read {name}: {error}"), "Check the path.")),
-            Ok(size) if size as u64 > MAX_BYTES => {
-                Err(Failure::new(format!("{name} is over 16 MiB"), "Check that it is the right file."))
-            }
-            Ok(_) => Self::parse(&bytes)
-                .map_err(|failure| Failure { error: format!("{name}: {}", failure.error), ..failure }),
-        }
+        Self::parse(&read_bytes(path, name)?)
+            .map_err(|failure| Failure { error: format!("{name}: {}", failure.error), ..failure })
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, Failure> {
-        let text = decode(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+        let text = decode(bytes)?;
         let in_a_row = format!("[{text}\n]");
         let parsed = match parse_to_ast(&text, &CollectOptions::default(), &syntax(false)) {
             Err(error) if matches!(error.kind(), ParseErrorKind::MultipleRootJsonValues) => {
@@ -53,9 +46,14 @@ impl JsonFile {
             Failure::new(format!("line {line}, column {column} is not JSON: {cause}"), "Correct it there.")
         })?;
         let root = tree.value.ok_or_else(|| Failure::new("it is empty", "Check that it was saved."))?;
-        let mut reader =
-            Reader { breaks: source.match_indices('\n').map(|(at, _)| at).collect(), lines: HashMap::new() };
-        Ok(Self { value: reader.convert(root, "")?, lines: reader.lines })
+        let breaks = source.match_indices('\n').map(|(at, _)| at).collect();
+        let mut reader = Reader { source, breaks, file: Self::default() };
+        Ok(Self { value: reader.convert(root, "")?, ..reader.file })
+    }
+
+    /// "line 3, column 5".
+    pub fn place_of(&self, pointer: &str) -> Option<String> {
+        self.places.get(pointer).map(|(line, column)| format!("line {line}, column {column}"))
     }
 
     /// The line on which the value at this pointer starts.
@@ -66,7 +64,18 @@ impl JsonFile {
 
 impl From<Value> for JsonFile {
     fn from(value: Value) -> Self {
-        Self { value, lines: HashMap::new() }
+        Self { value, ..Self::default() }
+    }
+}
+
+fn read_bytes(path: &Path, name: &str) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
+        Err(error) => Err(Failure::new(format!("cannot read {name}: {error}"), "Check the path.")),
+        Ok(size) if size as u64 > MAX_BYTES => {
+            Err(Failure::new(format!("{name} is over 16 MiB"), "Check that it is the right file."))
+        }
+        Ok(_) => Ok(bytes),
     }
 }
 
@@ -74,7 +83,8 @@ fn syntax(allow_missing_commas: bool) -> ParseOptions {
     ParseOptions { allow_missing_commas, ..ParseOptions::default() }
 }
 
-fn decode(bytes: &[u8]) -> Result<String, Failure> {
+/// Text as people save it, with plain line ends.
+pub fn decode(bytes: &[u8]) -> Result<String, Failure> {
     let unreadable = |cause: String| Failure::new(cause, "Save it as UTF-8.");
     let wide = |unit: fn([u8; 2]) -> u16| {
         let (pairs, rest) = bytes.as_chunks::<2>();
@@ -91,22 +101,34 @@ fn decode(bytes: &[u8]) -> Result<String, Failure> {
             unreadable(format!("line {line} is not UTF-8"))
         })?,
     };
-    Ok(text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').to_owned())
+    Ok(text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-struct Reader {
+struct Reader<'a> {
+    source: &'a str,
     breaks: Vec<usize>,
-    lines: HashMap<String, usize>,
+    file: JsonFile,
 }
 
-impl Reader {
+impl Reader<'_> {
+    fn note_place(&mut self, pointer: &str, offset: usize) {
+        // A minified file is one long line, whose letters are not counted over and over.
+        const LONGEST_COUNTED: usize = 2000;
+        let line = self.line_at(offset);
+        let start = line.checked_sub(2).map_or(0, |index| self.breaks[index] + 1);
+        let before = self.source.get(start..offset).filter(|text| text.len() < LONGEST_COUNTED);
+        let column = before.map_or(offset - start, |text| text.chars().count()) + 1;
+        self.file.places.entry(pointer.to_owned()).or_insert((line, column));
+    }
+
     fn line_at(&self, offset: usize) -> usize {
         self.breaks.partition_point(|&at| at < offset) + 1
     }
 
     fn convert(&mut self, node: ast::Value, pointer: &str) -> Result<Value, Failure> {
         let line = self.line_at(node.start());
-        self.lines.insert(pointer.to_owned(), line);
+        self.file.lines.insert(pointer.to_owned(), line);
+        self.note_place(pointer, node.start());
         Ok(match node {
             ast::Value::NullKeyword(_) => Value::Null,
             ast::Value::BooleanLit(flag) => flag.value.into(),
@@ -120,7 +142,9 @@ impl Reader {
             ast::Value::Object(object) => {
                 let mut fields = Map::new();
                 for property in object.properties {
-                    let (line, key) = (self.line_at(property.start()), property.name.into_string());
+                    let (start, key) = (property.start(), property.name.into_string());
+                    let line = self.line_at(start);
+                    self.note_place(&format!("{pointer}/{key}"), start);
                     let value = self.convert(property.value, &format!("{pointer}/{key}"))?;
                     if fields.insert(key.clone(), value).is_some() {
                         return Err(Failure::new(
@@ -150,7 +174,9 @@ pub fn snake_case(key: &str) -> String {
 pub fn nearest_key(key: &str, known: &[&str]) -> String {
     let distance = |other: &str| strsim::damerau_levenshtein(&snake_case(key), other);
     let nearest = known.iter().min_by_key(|other| distance(other));
-    let guess = nearest.filter(|near| distance(near) <= 2).map(|near| format!("Did you mean {near}? "));
+    let is_kin = |other: &&&str| other.contains(&snake_case(key)) || snake_case(key).contains(**other);
+    let near = nearest.filter(|near| distance(near) <= 2.max(near.len() / 3));
+    let guess = near.or(known.iter().find(is_kin)).map(|near| format!("Did you mean {near}? "));
     format!("{}The keys are: {}.", guess.unwrap_or_default(), known.join(", "))
 }
 

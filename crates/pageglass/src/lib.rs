@@ -2,8 +2,10 @@
 //! This library exists for the binary, its tests and the repository's tasks. It is not a public API.
 
 mod audit;
+mod baseline;
 pub mod command;
 pub mod commands;
+pub mod config;
 mod context;
 mod diagnose;
 mod dispatch;
@@ -17,7 +19,9 @@ mod macros;
 mod output;
 mod recheck;
 mod session;
+mod site;
 mod source;
 mod steps;
 mod store;
 mod verb;
+pub mod visual;

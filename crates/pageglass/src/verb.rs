@@ -67,7 +67,7 @@ impl<V: Verb> Call for Driven<V> {
     }
 
     fn start(self: Box<Self>, context: &Context) -> BoxFuture<'_, Result<Box<dyn Output>, Failure>> {
-        async move { Ok(Box::new(perform(&self.0, context).await) as Box<dyn Output>) }.boxed()
+        async move { Ok(Box::new(perform(&self.0, &context.configured()?).await) as Box<dyn Output>) }.boxed()
     }
 }
 
@@ -77,7 +77,10 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
     let (deadline, mut late) = (verb.deadline(context), None);
     let work = async {
         late = Some(session.catch_up(context, verb.catch_up(context) == CatchUp::Everything).await);
-        verb.run(session, context).await
+        learn_secrets(session, context).await;
+        let outcome = verb.run(session, context).await;
+        learn_secrets(session, context).await;
+        outcome
     };
     let outcome = tokio::time::timeout(deadline, work).await.unwrap_or_else(|_| {
         session.interrupt();
@@ -98,4 +101,13 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
     }
     late.into_iter().for_each(|late| late.tell_as_late(&mut answer));
     answer.redacted(&session.redactor())
+}
+
+/// Those that the config names. A page that cannot be asked shows none.
+async fn learn_secrets(session: &Session, context: &Context) {
+    const PATIENCE: Duration = Duration::from_secs(3);
+    if let Some(page) = session.page().ok().filter(|page| !page.is_held_up()) {
+        page.conceal(&context.project.config.redact.selectors, &[]);
+        let _ = tokio::time::timeout(PATIENCE, page.learn_concealed()).await;
+    }
 }

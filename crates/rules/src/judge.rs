@@ -198,6 +198,7 @@ impl Fault<'_> {
             fix: None,
             group: stable_id("grp", &[rule.name, &hit.group]),
             data: hit.data.clone(),
+            past: Default::default(),
         };
         Judged { finding, viewport: key.viewport, verdict }
     }

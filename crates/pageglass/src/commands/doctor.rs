@@ -42,6 +42,7 @@ impl Check {
 impl Command for Doctor {
     const NAME: &'static str = "doctor";
     const TOOL: Tool = Tool::Never;
+    const IGNORES_CONFIG: bool = true;
     type Output = Checkup;
 
     async fn run(self, context: &Context) -> Result<Checkup, Failure> {

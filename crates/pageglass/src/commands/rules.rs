@@ -28,6 +28,7 @@ impl Command for Rules {
     const NAME: &'static str = "rules";
     const TOOL: Tool = Tool::Always;
     const READ_ONLY: bool = true;
+    const IGNORES_CONFIG: bool = true;
     type Output = Shown;
 
     async fn run(self, _: &Context) -> Result<Shown, Failure> {

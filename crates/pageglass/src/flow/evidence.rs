@@ -199,6 +199,7 @@ fn finding(flow: &str, record: &StepRecord, did_not_hold: bool, screenshot: Opti
         act: Vec::new(),
         cause: None,
         fix: None,
+        past: Default::default(),
         data: data.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
     }
 }

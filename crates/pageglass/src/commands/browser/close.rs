@@ -25,6 +25,7 @@ pub struct Close {
 
 impl Command for Close {
     const NAME: &'static str = "close";
+    const IGNORES_CONFIG: bool = true;
     type Output = Answer;
 
     fn uses_session(&self) -> bool {

@@ -27,6 +27,7 @@ enum Action {
 impl Command for Daemon {
     const NAME: &'static str = "daemon";
     const TOOL: Tool = Tool::Never;
+    const IGNORES_CONFIG: bool = true;
     type Output = Answer;
 
     fn uses_session(&self) -> bool {

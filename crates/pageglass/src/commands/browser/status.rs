@@ -25,6 +25,7 @@ pub struct Status {}
 impl Command for Status {
     const NAME: &'static str = "status";
     const READ_ONLY: bool = true;
+    const IGNORES_CONFIG: bool = true;
     type Output = Answer;
 
     fn uses_session(&self) -> bool {
@@ -50,6 +51,7 @@ impl Command for Status {
         if let Some(engine) = &engine {
             tell(&mut answer, &started_with(&browser.launch, &**engine));
         }
+        crate::commands::site::tell_config(context, &mut answer);
         let others: Vec<String> = running_names()
             .into_iter()
             .filter(|name| browser.name.as_ref().is_some_and(|own| own != name))

@@ -8,6 +8,7 @@ use pageglass_model::Failure;
 use serde::{Deserialize, Serialize};
 
 use super::print::Format;
+use crate::config::Choice;
 use crate::context::{Browser, Context};
 use crate::launch::Launch;
 use crate::session::{Dialogs, Session, Verdicts};
@@ -31,6 +32,14 @@ pub struct Globals {
     /// Where runs are kept
     #[arg(long, global = true, value_name = "DIR", env = "PAGEGLASS_STORE", default_value = ".pageglass")]
     store: PathBuf,
+
+    /// The config [default: pageglass.json, if there is one]
+    #[arg(long, global = true, value_name = "FILE", env = "PAGEGLASS_CONFIG")]
+    config: Option<PathBuf>,
+
+    /// Read no config
+    #[arg(long, global = true)]
+    no_config: bool,
 
     /// The longest that a page's audit, a verb or a wait may take [default: 180, 30 and 10]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=86_400))]
@@ -72,6 +81,13 @@ impl Globals {
         Context {
             store: Store::at(workspace.join(&self.store)),
             workspace,
+            config_choice: match &self.config {
+                _ if self.no_config => Choice::Settled,
+                Some(file) => Choice::Named(file.clone()),
+                None => Choice::Usual,
+            },
+            project: Arc::default(),
+            parting_note: Arc::default(),
             confined: false,
             files: None,
             lockdown: self.launch.lockdown,

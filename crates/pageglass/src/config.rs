@@ -1,0 +1,62 @@
+//! Finds and reads the project's config.
+
+mod shape;
+pub(crate) mod starter;
+mod validate;
+
+use std::path::{Path, PathBuf};
+
+use pageglass_model::Failure;
+use pageglass_model::config::Config;
+pub use shape::schema;
+
+use crate::context::Context;
+use crate::json_file::JsonFile;
+
+pub const FILE: &str = "pageglass.json";
+const USUAL_FILES: [&str; 2] = [FILE, "pageglass.jsonc"];
+
+#[derive(Clone)]
+pub enum Choice {
+    Usual,
+    Named(PathBuf),
+    /// It has been read, or none is wanted.
+    Settled,
+}
+
+/// Without a file, every setting has its default.
+#[derive(Default)]
+pub struct Project {
+    pub file: Option<PathBuf>,
+    pub config: Config,
+}
+
+impl Choice {
+    pub(crate) fn load(&self, context: &Context) -> Result<Option<Project>, Failure> {
+        let is_there = |file: &&Path| context.workspace.join(file).symlink_metadata().is_ok();
+        let file = match self {
+            Self::Usual => USUAL_FILES.map(Path::new).into_iter().find(is_there),
+            Self::Named(file) => Some(&**file),
+            Self::Settled => None,
+        };
+        file.map(|file| Project::read(file, context)).transpose()
+    }
+}
+
+impl Project {
+    fn read(file: &Path, context: &Context) -> Result<Self, Failure> {
+        let (path, name) = (context.readable(file)?, file.display().to_string());
+        let source = JsonFile::read(&path, &name)?;
+        let read = || {
+            let (mut config, places) = shape::read(&source)?;
+            validate::complete(&mut config, &places).map(|()| config)
+        };
+        let config = read().map_err(|failure: Failure| Failure { error: format!("{name}: {}", failure.error), ..failure })?;
+        Ok(Self { file: Some(path), config })
+    }
+
+    /// A path in the config is relative to its folder.
+    pub fn path(&self, named: &str) -> PathBuf {
+        self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(named)
+    }
+}
