@@ -15,6 +15,9 @@ import { arrangement } from "./probes/arrangement.js";
 import { axeViolations } from "./probes/axe.js";
 import { collisions } from "./probes/collisions.js";
 import { images, leaks, paint } from "./probes/content.js";
+import { concealedText, firstMalformed, isWithin, paintOver } from "./probes/concealed.js";
+import { links } from "./probes/links.js";
+import { beginPortrait, endPortrait } from "./probes/portrait.js";
 import { covers } from "./probes/covers.js";
 import { cuts } from "./probes/cuts.js";
 import { currentFocus, endFocusWalk, rewindFocus, setStopFocused } from "./probes/focus.js";
@@ -96,8 +99,10 @@ const FUNCTIONS = {
   appendRule,
   arrangement,
   axeViolations: (options) => tracked(axeViolations(options)),
+  beginPortrait,
   boundsOf,
   collisions,
+  concealedText,
   coverSecretText,
   copySheet,
   covers,
@@ -107,15 +112,19 @@ const FUNCTIONS = {
   drive,
   editSuspect,
   endFocusWalk,
+  endPortrait,
   endUnevenText,
   findSuspects,
+  firstMalformed,
   focusOnText,
   forgetScenes,
   hasArialMetrics,
   identity,
   images,
   isStillShown,
+  isWithin,
   leaks,
+  links,
   look,
   mayBeSizedByScript,
   mediaQueries,
@@ -124,6 +133,7 @@ const FUNCTIONS = {
   overflows,
   pageSize,
   paint,
+  paintOver,
   paintStagedText,
   presenceOf,
   releasePage,

@@ -65,6 +65,8 @@ async fn gather_one(
         Need::Exceptions => capture.exceptions = records::exceptions(page),
         Need::Requests => capture.requests = records::requests(page),
         Need::Blocked => capture.blocked = Artifact::Present(page.proxy.refused()),
+        // These compare with another visit, which only the caller has.
+        Need::Visual | Need::Traffic | Need::Deployments => {}
     }
     Ok(())
 }

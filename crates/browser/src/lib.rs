@@ -10,7 +10,7 @@ pub mod keyboard;
 pub mod orphans;
 pub mod page;
 pub mod picture;
-mod process;
+pub mod process;
 pub mod profile;
 pub mod proxy;
 pub mod scratch;
@@ -19,7 +19,7 @@ pub mod storage_state;
 mod transport;
 
 pub use error::{Error, Result};
-pub use page::{Loaded, Page};
+pub use page::{Link, Loaded, Page};
 
 /// Locks a mutex whose data stays whole even if a holder panicked.
 fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -4,6 +4,7 @@ mod documents;
 mod emulation;
 mod hold;
 mod load;
+mod portrait;
 mod reveal;
 mod secrets;
 mod styles;
@@ -19,6 +20,7 @@ use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Presence};
 use pageglass_model::policy::Policy;
 use pageglass_model::{Failure, Rect, Viewport};
+pub use portrait::Link;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -52,6 +54,9 @@ struct PageState {
     /// How many audits have borrowed it from its driver, and whether one has it now.
     holds: u32,
     is_held: bool,
+    /// Selectors of what is secret, and of that and all else that screenshots show as a grey box.
+    secret_selectors: Vec<String>,
+    painted_over: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -119,6 +124,8 @@ impl Page {
             narrow_ranges: Vec::new(),
             holds: 0,
             is_held: false,
+            secret_selectors: Vec::new(),
+            painted_over: Vec::new(),
         };
         Self { tab, journal, proxy, uids, state: state.into() }
     }

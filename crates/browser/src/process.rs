@@ -9,6 +9,9 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::task::JoinHandle;
 
+#[cfg(windows)]
+pub use win32job::Job;
+
 use crate::locked;
 
 const KEPT_LOG_LINES: usize = 20;
@@ -102,7 +105,7 @@ async fn keep_last_lines(stderr: Option<tokio::process::ChildStderr>, log: Arc<M
 
 /// Windows ends a job's processes when its last handle closes, however its owner died.
 #[cfg(windows)]
-fn job_holding(child: &Child) -> io::Result<win32job::Job> {
+pub fn job_holding(child: &Child) -> io::Result<win32job::Job> {
     let mut limits = win32job::ExtendedLimitInfo::new();
     limits.limit_kill_on_job_close();
     let job = win32job::Job::create_with_limit_info(&limits).map_err(io::Error::other)?;

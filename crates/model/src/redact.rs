@@ -83,6 +83,18 @@ pub fn mask_from_now_on(pattern: Regex) {
     }
 }
 
+/// A pattern such as `\d{9}` must not garble our own ids.
+fn without_matches(text: &str, pattern: &Regex) -> String {
+    static OWN_ID: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\b(fnd|grp|run|snap)_[0-9a-f_]+").expect("a constant that the tests compile"));
+    let mask = |found: &regex::Captures| {
+        let span = found.get_match().range();
+        let is_own = OWN_ID.find_iter(text).any(|id| id.start() <= span.start && span.end <= id.end());
+        if is_own { found[0].to_owned() } else { MASK.to_owned() }
+    };
+    pattern.replace_all(text, mask).into_owned()
+}
+
 pub fn has_configured_patterns() -> bool {
     !CONFIGURED.read().unwrap_or_else(PoisonError::into_inner).is_empty()
 }
@@ -122,7 +134,7 @@ impl Redactor {
             text = known::without_stumps(&text, &self.known);
         }
         for pattern in CONFIGURED.read().unwrap_or_else(PoisonError::into_inner).iter() {
-            text = pattern.replace_all(&text, MASK).into_owned();
+            text = without_matches(&text, pattern);
         }
         if !SUSPECT.is_match(&text) {
             return text;

@@ -2,7 +2,7 @@
 
 use pageglass_model::{Category, Failure, Need, Scope};
 
-use crate::{Rule, Tier, accessibility, content, flow, layout, network, performance, runtime};
+use crate::{Rule, Tier, accessibility, content, flow, layout, network, performance, regression, runtime};
 
 /// Where two rules see one defect, the earlier reports it.
 pub static RULES: &[&Rule] = &[
@@ -31,6 +31,11 @@ pub static RULES: &[&Rule] = &[
     &accessibility::axe::VIOLATION,
     &performance::lcp::RULE,
     &performance::cls::RULE,
+    &regression::visual::RULE,
+    &regression::har::NEW_REQUEST,
+    &regression::har::MISSING_REQUEST,
+    &regression::har::STATUS_CHANGED,
+    &regression::environment::RULE,
     &flow::STEP_FAILED,
     &flow::ASSERT_FAILED,
 ];
@@ -40,6 +45,11 @@ const QUICK: [Category; 5] =
 
 pub fn find(name: &str) -> Result<&'static Rule, Failure> {
     RULES.iter().copied().find(|rule| rule.name == name).ok_or_else(|| unknown(name))
+}
+
+/// Of a rule or a category.
+pub fn check_name(name: &str) -> Result<(), Failure> {
+    if Category::ALL.iter().any(|category| category.name() == name) { Ok(()) } else { find(name).map(drop) }
 }
 
 fn unknown(name: &str) -> Failure {
@@ -63,15 +73,11 @@ pub struct Selection(Vec<&'static Rule>);
 impl Selection {
     /// `only` and `skip` hold names of rules and categories.
     pub fn choose(only: &[String], skip: &[String], tier: Tier, quick: bool) -> Result<Self, Failure> {
-        let is_known =
-            |name: &str| Category::ALL.iter().any(|category| category.name() == name) || find(name).is_ok();
-        if let Some(name) = only.iter().chain(skip).find(|name| !is_known(name)) {
-            return Err(unknown(name));
-        }
+        only.iter().chain(skip).try_for_each(|name| check_name(name))?;
         let lists = |names: &[String], name: &str| names.iter().any(|listed| listed == name);
         let is_wanted = |rule: &Rule| match only {
             [] => rule.tier <= tier && (!quick || QUICK.contains(&rule.category)),
-            _ if rule.tier == Tier::Flow && tier < Tier::Flow => false,
+            _ if rule.tier > tier.max(Tier::Full) => false,
             _ => lists(only, rule.name) || (rule.tier <= tier && lists(only, rule.category.name())),
         };
         let is_skipped = |rule: &Rule| lists(skip, rule.name) || lists(skip, rule.category.name());

@@ -9,6 +9,8 @@ pub enum Tier {
     Default,
     /// It disturbs the page or makes requests, so it runs only with `--full` or when named.
     Full,
+    /// Only `compare` reports it.
+    Compare,
     /// Only a flow reports it.
     Flow,
 }
@@ -18,6 +20,7 @@ impl Tier {
         match self {
             Self::Default => "default",
             Self::Full => "full",
+            Self::Compare => "compare",
             Self::Flow => "flow",
         }
     }

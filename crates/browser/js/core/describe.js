@@ -74,7 +74,7 @@ const plainClasses = (element) =>
   [...element.classList].filter((name) => /^[a-z][\w-]*$/i.test(name) && !GENERATED.test(name));
 
 /** @type {(element: Element) => string} */
-const tagAndClasses = (element) => [CSS.escape(element.localName), ...plainClasses(element).slice(0, 2)].join(".");
+export const tagAndClasses = (element) => [CSS.escape(element.localName), ...plainClasses(element).slice(0, 2)].join(".");
 
 /**
  * A step for each child that tells it from its siblings.
@@ -101,6 +101,16 @@ const childSteps = perPass((parent) => {
     }),
   );
 });
+
+/**
+ * The last step of a selector that leads to it from the top.
+ * @type {(element: Element) => string}
+ */
+export function stepTo(element) {
+  const { parentNode: parent } = element;
+  const step = stableId(element) ?? (parent && childSteps(parent).get(element)) ?? element.localName;
+  return parent instanceof ShadowRoot ? `>>> ${step}` : step;
+}
 
 /** Past this many in one pass, proving that a shorter selector is unique costs more than it gives. */
 const MAX_SHORTENED = 150;

@@ -5,6 +5,8 @@ import { beginPass, dropLayoutOverrides, forgetScenes, keyScenesBySize, layoutOv
 import { restoreScroll } from "../core/scroll.js";
 import { deepActiveElement } from "../core/tree.js";
 import { forgetAxeResults } from "../probes/axe.js";
+import { paintOver } from "../probes/concealed.js";
+import { endPortrait } from "../probes/portrait.js";
 import { forgetOutlines } from "../probes/oddities.js";
 import { coverSecretText } from "../probes/secret-text.js";
 import { showCardFields } from "../probes/secrets.js";
@@ -72,6 +74,8 @@ export function undoAudit() {
   focusOnText(null, []);
   endUnevenText();
   coverSecretText([]);
+  paintOver([]);
+  endPortrait();
   showCardFields();
   restoreScroll();
 }

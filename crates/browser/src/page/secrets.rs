@@ -1,6 +1,8 @@
 //! The page's secrets, which reach no text and no screenshot.
 
-use serde_json::json;
+use pageglass_model::redact::{configured_secrets_in, has_configured_patterns};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use super::{Look, Page};
 use crate::journal::Event;
@@ -12,7 +14,27 @@ impl Page {
     pub async fn secrets(&self, look: &Look) -> Result<Vec<String>> {
         let found = self.in_each_document::<String>(look, "secrets", json!([])).await?;
         self.journal.record(Event::Secrets(found.items().to_vec()));
+        self.learn_concealed().await?;
         Ok(self.known_secrets())
+    }
+
+    /// From now on both show as grey boxes in screenshots, and the texts of the first are secrets.
+    pub fn conceal(&self, secret: &[String], dynamic: &[String]) {
+        let mut state = locked(&self.state);
+        (state.secret_selectors, state.painted_over) = (secret.to_vec(), [secret, dynamic].concat());
+    }
+
+    /// Notes the texts that are concealed, and those that a configured pattern matches.
+    pub async fn learn_concealed(&self) -> Result<()> {
+        let (selectors, has_patterns) = (locked(&self.state).secret_selectors.clone(), has_configured_patterns());
+        if selectors.is_empty() && !has_patterns {
+            return Ok(());
+        }
+        self.check_selectors(&selectors).await?;
+        for (texts, all) in self.in_known_frames::<(Vec<String>, String)>("concealedText", json!([selectors, has_patterns])).await? {
+            self.journal.record(Event::Secrets([texts, configured_secrets_in(&all)].concat()));
+        }
+        Ok(())
     }
 
     pub fn known_secrets(&self) -> Vec<String> {
@@ -21,24 +43,29 @@ impl Page {
 
     /// Only for as long as `work` takes, since contrast is measured on painted pixels.
     pub(crate) async fn with_secrets_covered<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let secrets = self.known_secrets();
-        if secrets.is_empty() {
-            return work.await;
+        let painted = locked(&self.state).painted_over.clone();
+        let mut covers = vec![("coverSecretText", self.known_secrets()), ("paintOver", painted)];
+        covers.retain(|(_, covered)| !covered.is_empty());
+        for (name, covered) in &covers {
+            self.in_known_frames::<()>(name, json!([covered])).await?;
         }
-        self.cover(&secrets).await?;
         let outcome = work.await?;
-        self.cover(&[]).await.map(|()| outcome)
+        for (name, _) in covers {
+            self.in_known_frames::<()>(name, json!([[]])).await?;
+        }
+        Ok(outcome)
     }
 
-    async fn cover(&self, secrets: &[String]) -> Result<()> {
-        let frames = locked(&self.state).frames.clone();
+    async fn in_known_frames<T: DeserializeOwned>(&self, name: &str, arguments: Value) -> Result<Vec<T>> {
+        let (frames, mut answers) = (locked(&self.state).frames.clone(), Vec::new());
         for frame in frames {
-            let covered = self.call::<()>(&frame, "coverSecretText", json!([secrets])).await;
-            // A frame that has gone shows nothing.
-            if frame == self.tab.top_frame() {
-                covered?;
+            match self.call(&frame, name, arguments.clone()).await {
+                Ok(answer) => answers.push(answer),
+                Err(error) if frame == self.tab.top_frame() => return Err(error),
+                // A frame that has gone shows nothing.
+                Err(_) => {}
             }
         }
-        Ok(())
+        Ok(answers)
     }
 }

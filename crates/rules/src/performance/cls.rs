@@ -19,15 +19,17 @@ pub static RULE: Rule = Rule {
         bad: "<img src=\"/banner.png\" alt=\"…\"><p>…</p>",
         good: "<img src=\"/banner.png\" width=\"600\" height=\"300\" alt=\"…\"><p>…</p>",
     },
-    check: |Evidence { capture, .. }| capture.vitals.value().and_then(hit).into_iter().collect(),
+    check: |evidence| {
+ let limit = evidence.settings.thresholds.cls.unwrap_or(WARNING_SCORE);
+ evidence.capture.vitals.value().and_then(|vitals| hit(vitals, limit)).into_iter().collect() },
 };
 
 const WARNING_SCORE: f64 = 0.1;
 const CRITICAL_SCORE: f64 = 0.25;
 
-fn hit(vitals: &Vitals) -> Option<Hit> {
+fn hit(vitals: &Vitals, limit: f64) -> Option<Hit> {
     let (severity, score) =
-        (graded(vitals.cls(), WARNING_SCORE, CRITICAL_SCORE)?, (vitals.cls() * 1000.0).round() / 1000.0);
+        (graded(vitals.cls(), limit, CRITICAL_SCORE * (limit / WARNING_SCORE).max(1.0))?, (vitals.cls() * 1000.0).round() / 1000.0);
     let shift = vitals.worst_burst().iter().max_by(|one, two| one.score.total_cmp(&two.score))?;
     let distance = if shift.distance == 0.0 {
         String::new()
@@ -44,10 +46,10 @@ fn hit(vitals: &Vitals) -> Option<Hit> {
     let hit = Hit::about("page", format!("{what} (layout shift {score})"))
         .at(shift.pusher.as_ref().or(shift.moved.as_ref()))
         .related(&shift.moved)
-        .expected(format!("a layout shift under {WARNING_SCORE}"))
+        .expected(format!("a layout shift under {limit}"))
         .severity(severity)
-        .metric(score, WARNING_SCORE, "score")
+        .metric(score, limit, "score")
         .data("value", score)
-        .data("threshold", WARNING_SCORE);
+        .data("threshold", limit);
     Some(hit)
 }

@@ -20,15 +20,17 @@ pub static RULE: Rule = Rule {
         bad: "<script>fetch(\"/slow\").then(showHero)</script>",
         good: "<img src=\"/hero.avif\" fetchpriority=\"high\" alt=\"…\">",
     },
-    check: |Evidence { capture, .. }| capture.vitals.value().and_then(hit).into_iter().collect(),
+    check: |evidence| {
+ let limit = evidence.settings.thresholds.lcp_ms.unwrap_or(WARNING_MS);
+ evidence.capture.vitals.value().and_then(|vitals| hit(vitals, limit)).into_iter().collect() },
 };
 
 const WARNING_MS: f64 = 2500.0;
 const CRITICAL_MS: f64 = 4000.0;
 
-fn hit(Vitals { ttfb_ms, largest_paint, .. }: &Vitals) -> Option<Hit> {
+fn hit(Vitals { ttfb_ms, largest_paint, .. }: &Vitals, limit: f64) -> Option<Hit> {
     let paint = largest_paint.as_ref()?;
-    let (severity, at) = (graded(paint.at_ms, WARNING_MS, CRITICAL_MS)?, paint.at_ms.round());
+    let (severity, at) = (graded(paint.at_ms, limit, CRITICAL_MS * (limit / WARNING_MS).max(1.0))?, paint.at_ms.round());
     let first_byte = ttfb_ms.round().min(at);
     let [asked, arrived] = paint.fetch_ms.unwrap_or_default().map(|time| time.round().clamp(first_byte, at));
     let what = paint.element.as_ref().map_or("the largest content", |element| &element.label);
@@ -40,11 +42,11 @@ fn hit(Vitals { ttfb_ms, largest_paint, .. }: &Vitals) -> Option<Hit> {
     });
     let hit = Hit::about("page", format!("{what} is painted after {at} ms"))
         .at(paint.element.as_ref())
-        .expected(format!("under {WARNING_MS} ms"))
+        .expected(format!("under {limit} ms"))
         .severity(severity)
-        .metric(at, WARNING_MS, "ms")
+        .metric(at, limit, "ms")
         .data("value", at)
-        .data("threshold", WARNING_MS)
+        .data("threshold", limit)
         .data("parts", parts)
         .data("resource", paint.url.clone());
     Some(hit)

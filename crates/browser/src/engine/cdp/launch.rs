@@ -35,6 +35,8 @@ const FLAGS: &[&str] = &[
     "--force-color-profile=srgb",
     "--force-device-scale-factor=1",
     "--disable-lcd-text",
+    // No script can stop an animated GIF, and a screenshot must be the same every time.
+    "--blink-settings=imageAnimationPolicy=2",
     "--disable-dev-shm-usage",
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",

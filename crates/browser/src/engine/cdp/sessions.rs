@@ -75,9 +75,7 @@ impl Sessions {
                 send("Page.addScriptToEvaluateOnNewDocument", script);
             }
         }
-        if self.setup.driving.is_some() {
-            self.impose_conditions(session);
-        }
+        self.impose_conditions(session);
         send("Runtime.runIfWaitingForDebugger", json!({}));
     }
 

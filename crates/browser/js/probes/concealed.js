@@ -1,0 +1,55 @@
+// What a config names by selector: secrets, dynamic content, and elements whose findings are ignored.
+
+import { elementOf } from "../core/describe.js";
+import { adoptSheet } from "../core/sheet.js";
+import { flatClosest } from "../core/tree.js";
+import { openRoots } from "../drive/find.js";
+
+/** With no contrast everything is one grey, and the background makes it a whole box. */
+const GREY_BOX = "filter:contrast(0)!important;background:#888!important;transition:none!important";
+
+/** @type {(() => void) | null} */
+let unpaintBoxes = null;
+
+/** @type {(selectors: string[]) => Element[]} */
+export const matchingAny = (selectors) =>
+  selectors.length === 0 ? [] : openRoots().flatMap((root) => [...root.querySelectorAll(selectors.join())]);
+
+/** @type {(selectors: string[]) => string | undefined} */
+export const firstMalformed = (selectors) =>
+  selectors.find((selector) => {
+    try {
+      document.createElement("p").matches(selector);
+      return false;
+    } catch {
+      return true;
+    }
+  });
+
+/** @param {string[]} selectors With none, the last paint is only taken away. */
+export function paintOver(selectors) {
+  unpaintBoxes?.();
+  unpaintBoxes = selectors.length === 0 ? null : adoptSheet(`${selectors.join()}{${GREY_BOX}}`, openRoots());
+}
+
+/** @type {(root: Node) => string[]} */
+function textsBelow(root) {
+  const [texts, walker] = [/** @type {string[]} */ ([]), document.createTreeWalker(root)];
+  for (let node = /** @type {Node | null} */ (root); node; node = walker.nextNode()) {
+    if (node instanceof Text && !node.parentElement?.matches("script,style")) texts.push(node.data.trim());
+    if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) texts.push(node.value);
+  }
+  return texts.filter(Boolean).map((text) => text.toWellFormed());
+}
+
+/**
+ * The texts of these elements, and if wanted all text, for patterns to search.
+ * @type {(selectors: string[], wantsAll: boolean) => [string[], string]}
+ */
+export const concealedText = (selectors, wantsAll) => [
+  matchingAny(selectors).flatMap(textsBelow).slice(0, 500),
+  wantsAll ? openRoots().flatMap(textsBelow).join("\n") : "",
+];
+
+/** @type {(handle: number, selector: string) => boolean} */
+export const isWithin = (handle, selector) => flatClosest(elementOf(handle), selector) !== null;

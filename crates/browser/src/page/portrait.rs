@@ -1,0 +1,60 @@
+//! What a whole site's audit asks of a page: its layout as pictured, its links, and what a config selects.
+
+use pageglass_model::artifact::Handle;
+use pageglass_model::visual::Layout;
+use pageglass_model::{Failure, Rect};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Page;
+use crate::{Result, locked};
+
+#[derive(Deserialize)]
+pub struct Link {
+    pub url: String,
+    pub text: String,
+    /// A script turns it into a request that changes something.
+    pub acts: bool,
+}
+
+impl Page {
+    /// Stops carets, videos and drawings, and lists the elements down to this height.
+    pub async fn begin_portrait(&self, height: f64) -> Result<Layout> {
+        let masks = locked(&self.state).painted_over.clone();
+        self.call_top("beginPortrait", json!([height, masks])).await
+    }
+
+    /// Lets them go on. Returns where scripts kept changing the page meanwhile.
+    pub async fn end_portrait(&self) -> Result<Vec<Rect>> {
+        self.call_top("endPortrait", json!([])).await
+    }
+
+    pub async fn links(&self) -> Result<Vec<Link>> {
+        self.call_top("links", json!([])).await
+    }
+
+    /// Only a browser can tell.
+    pub async fn check_selectors(&self, selectors: &[String]) -> Result<()> {
+        if selectors.is_empty() {
+            return Ok(());
+        }
+        let malformed: Option<String> = self.call_top("firstMalformed", json!([selectors])).await?;
+        let refusal = |selector| Failure::new(format!("{selector:?} is not a valid CSS selector"), "Correct it in the config.");
+        malformed.map_or(Ok(()), |selector| Err(refusal(selector).blocking().into()))
+    }
+
+    /// Whether the element, or one around it, matches.
+    pub async fn is_within(&self, element: Handle, selector: &str) -> Result<bool> {
+        self.call(&self.frame_of(element)?, "isWithin", json!([element.node, selector])).await
+    }
+
+    /// After a load that failed: the status that the document got, if a server answered.
+    pub fn refused_status(&self) -> Option<u16> {
+        self.top_request(|state| &state.sought)?.0.status
+    }
+
+    /// What a finished look measured says nothing of a page that has been in use since.
+    pub async fn forget_measurements(&self) -> Result<()> {
+        self.call_top("forgetScenes", json!([])).await
+    }
+}

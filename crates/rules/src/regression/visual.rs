@@ -1,0 +1,67 @@
+use pageglass_model::visual::{Change, Difference};
+use pageglass_model::{Category, Need, Origin, Severity};
+
+use crate::{Docs, Evidence, Hit, Rule, Tier};
+
+pub static RULE: Rule = Rule {
+    name: "visual_regression",
+    category: Category::Regression,
+    severity: Severity::Warning,
+    tier: Tier::Default,
+    wcag: &[],
+    act: &[],
+    needs: &[Need::Visual],
+    docs: Docs {
+        summary: "The page looks other than its approved baseline: a warning from 0.1% of its pixels, critical from 5%, and info below.",
+        why: "A change in one place often shows in another that nobody looked at.",
+        silent: "A page with no baseline. Anti-aliasing, masked and self-changing elements, and what only moved down. A baseline from another platform or browser version that differs is listed as not checked.",
+        bad: ".buy { padding: 12px } /* approved with 8px */",
+        good: ".buy { padding: 8px }",
+    },
+    check,
+};
+
+const MAX_CHANGES: usize = 10;
+const MAX_TOLD_PROPERTIES: usize = 4;
+
+fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
+    let Some(difference) = capture.visual.value() else { return Vec::new() };
+    let limit = settings.thresholds.visual_percent.unwrap_or(0.1);
+    let severity = match difference.percent {
+        percent if percent < limit => Severity::Info,
+        percent if percent < settings.thresholds.visual_critical_percent.unwrap_or(5.0) => Severity::Warning,
+        _ => Severity::Critical,
+    };
+    let as_told = |hit: Hit| hit.severity(severity).expected("the approved picture; `approve` accepts the new one");
+    hits(difference, limit).map(as_told).collect()
+}
+
+/// One for each of the largest changes. Each has the whole picture's share as its metric.
+pub(super) fn hits(difference: &Difference, limit: f64) -> impl Iterator<Item = Hit> {
+    let untold = difference.changes.len().saturating_sub(MAX_CHANGES);
+    difference.changes.iter().take(MAX_CHANGES).map(move |change| {
+        let hit = Hit::about(&change.element.subject, message(change))
+            .at(Some(&change.element))
+            .group(format!("{} {:?}", change.element.shape, change.what))
+            .metric(difference.percent, limit, "percent")
+            .data("changes", change.what.clone())
+            .data("shift_px", change.shift)
+            .data("pixels", change.pixels)
+            .data("diff_pixels", difference.pixels)
+            .data("diff_percent", difference.percent)
+            .data("smaller_changes", untold);
+        Hit { origin: Origin::ScreenshotDiff, ..hit }
+    })
+}
+
+fn message(Change { element, what, alike, shift, .. }: &Change) -> String {
+    let others = if *alike > 0 { format!(" and {alike} more") } else { String::new() };
+    let mut told = what[..what.len().min(MAX_TOLD_PROPERTIES)].join(", ");
+    if what.len() > MAX_TOLD_PROPERTIES {
+        told += &format!(" and {} more", what.len() - MAX_TOLD_PROPERTIES);
+    }
+    if *shift != 0.0 {
+        told += &format!("; all below moved {} px{}", shift.abs(), if *shift < 0.0 { " up" } else { "" });
+    }
+    format!("{}{others}: {told}", element.label)
+}
