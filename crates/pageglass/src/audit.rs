@@ -1,86 +1,57 @@
-//! Audits targets one after another, and stores the run.
+//! Audits pages, and stores the run.
 
+mod arrival;
 pub mod bench;
 mod fresh_load;
 pub mod live;
 pub mod pictures;
 mod plan;
+mod regression;
 mod replay;
 mod serve;
+pub mod state;
 pub mod sweep;
 pub mod target;
+mod tour;
+pub mod tuning;
 mod visit;
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use pageglass_model::Failure;
 use pageglass_model::identity::Presence;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{PageResult, PageStatus, Run, RunOptions, SCHEMA, Summary};
-pub use plan::{DEFAULT_CAUSE_SECONDS, Plan, Purpose};
-use target::Target;
-use visit::{Visit, Visited};
+pub use plan::{DEFAULT_CAUSE_SECONDS, MANY_PAGES, MAX_JOBS, Plan, Purpose, check_state_name, check_width};
+use visit::Visited;
 
-use crate::context::{Context, Progress};
+use crate::config::Choice;
+use crate::context::Context;
+use crate::history;
 use crate::output::html;
-use crate::source::Tree;
+use crate::site::{Site, Wanted};
 use crate::steps::Vars;
 use crate::store::{Draft, REPORT_FILE};
-
-pub const DEFAULT_STATE: &str = "default";
 
 /// A run that is not in the store yet. Dropping it leaves no trace.
 pub struct Unstored {
     pub run: Run,
     /// By id, what became of the elements of the rechecked findings that are gone.
     pub presences: HashMap<String, Presence>,
-    draft: Option<Draft>,
+    pub draft: Option<Arc<Draft>>,
 }
 
-pub async fn run(context: &Context, requested: &[String], plan: &Plan) -> Result<Unstored, Failure> {
-    let mut targets = Vec::new();
-    for name in requested {
-        targets.push(Target::resolve(name, context).await);
-    }
-    let (policy, tree) = (plan.policy(&targets)?, Tree::at(plan.options.source.clone().into()));
-    let mut done = Unstored::begin(plan);
-    for (index, (name, target)) in requested.iter().zip(&targets).enumerate() {
-        let outcome = match target {
-            Err(failure) => Err(failure.clone()),
-            Ok(target) => {
-                let draft = done.draft.take().map_or_else(|| context.store.begin(), Ok)?;
-                let _turn = context.browser.turn().await;
-                let engine = context.browser.engine().await?;
-                done.run.browser = engine.version().to_owned();
-                let progress = |share: f64, step: &str| {
-                    let message = Redactor::default().text(&format!("{name}: {step}"));
-                    (context.on_progress)(Progress {
-                        done: index as f64 + share,
-                        total: requested.len() as f64,
-                        message,
-                    });
-                };
-                let deadline = context.page_deadline;
-                let visit = Visit {
-                    engine: &*engine,
-                    plan,
-                    draft: done.draft.insert(draft),
-                    tree: &tree,
-                    number: index + 1,
-                    earlier: &done.run.findings,
-                    deadline,
-                    progress: &progress,
-                };
-                tokio::time::timeout(deadline, visit.audit(target, &policy))
-                    .await
-                    .unwrap_or_else(|_| Err(too_slow(name, deadline)))
-            }
-        };
-        done.add(name, outcome);
-    }
-    Ok(done)
+pub async fn run(context: &Context, wanted: &Wanted, plan: &Plan) -> Result<Unstored, Failure> {
+    let context = &under(&plan.options, context);
+    tour::run(context, &mut Site::open(wanted, &plan.options, &plan.vars, context).await?, plan).await
+}
+
+/// Steps keep to the run's origins too.
+fn under(options: &RunOptions, context: &Context) -> Context {
+    Context { lockdown: options.lockdown, allow_origin: options.allow_origin.clone(), ..context.clone() }
 }
 
 fn too_slow(name: &str, deadline: Duration) -> Failure {
@@ -94,7 +65,7 @@ fn too_slow(name: &str, deadline: Duration) -> Failure {
 pub async fn run_again(
     context: &Context,
     earlier: &Run,
-    urls: &[String],
+    pages: &[PageResult],
     rules: Vec<String>,
     purpose: Purpose,
     vars: &Vars,
@@ -103,6 +74,9 @@ pub async fn run_again(
     let mut context = context.clone();
     if !context.confined && Path::new(&stored.directory).is_dir() {
         context.workspace = stored.directory.clone().into();
+    }
+    if let Some(file) = stored.config.as_ref().filter(|file| context.readable(file.as_ref()).is_ok()) {
+        context = Context { config_choice: Choice::Named(file.into()), ..context }.configured()?;
     }
     let options = RunOptions {
         rules,
@@ -115,10 +89,13 @@ pub async fn run_again(
             .to_string(),
         ..stored.clone()
     };
-    let plan = Plan::new(options, purpose);
+    let plan = Plan { vars: vars.clone(), ..Plan::new(options, purpose, &context) };
     let mut again = match &earlier.replay {
         Some(replay) => replay::run(&context, earlier, replay, plan, vars).await,
-        None => run(&context, urls, &plan).await?,
+        None => {
+            let context = &under(&plan.options, &context);
+            tour::run(context, &mut Site::reopen(pages, &plan.options, vars, context).await?, &plan).await?
+        }
     };
     again.run.follows = Some(earlier.follows.clone().unwrap_or_else(|| earlier.run.clone()));
     Ok(again)
@@ -142,6 +119,10 @@ pub fn empty_run(mut options: RunOptions) -> Run {
         findings: Vec::new(),
         replay: None,
         flow: None,
+        changes: None,
+        resolved: Vec::new(),
+        skipped: Vec::new(),
+        notes: Vec::new(),
     }
 }
 
@@ -150,12 +131,7 @@ impl Unstored {
         Self { run: empty_run(plan.options.clone()), presences: HashMap::new(), draft: None }
     }
 
-    fn add(&mut self, name: &str, outcome: Result<Visited, Failure>) {
-        let Visited { mut page, findings, presences } = outcome.unwrap_or_else(|failure| Visited {
-            page: PageResult::failed(name.to_owned(), failure),
-            findings: Vec::new(),
-            presences: HashMap::new(),
-        });
+    fn add(&mut self, Visited { mut page, findings, presences, .. }: Visited) {
         let run = &mut self.run;
         Redactor::default().all(&mut page);
         run.ok |= page.status == PageStatus::Checked;
@@ -164,19 +140,29 @@ impl Unstored {
         (run.error, run.hint) =
             first_failure.map(|page| (page.error.clone(), page.hint.clone())).unwrap_or_default();
         run.findings.extend(findings);
-        run.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         self.presences.extend(presences);
+    }
+
+    /// Stores an audit, with what its history says of each finding, and prunes the store.
+    pub async fn conclude(mut self, context: &Context) -> Result<Run, Failure> {
+        let Some(draft) = self.draft.as_ref().filter(|_| self.run.ok) else { return Ok(self.run) };
+        self.run.run.clone_from(&draft.id);
+        history::place(context, &mut self.run).await?;
+        let run = self.store(context)?;
+        history::prune(&context.store, &context.project.config.retention);
+        Ok(run)
     }
 
     /// A run in which no page could be checked is returned as it is, and not stored.
     pub fn store(self, context: &Context) -> Result<Run, Failure> {
         let Some(draft) = self.draft.filter(|_| self.run.ok) else { return Ok(self.run) };
-        publish(self.run, draft, context)
+        publish(self.run, &draft, context)
     }
 }
 
 /// Gives the run its id and its report, and puts it in the store.
-pub fn publish(run: Run, draft: Draft, context: &Context) -> Result<Run, Failure> {
+pub fn publish(mut run: Run, draft: &Draft, context: &Context) -> Result<Run, Failure> {
+    run.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     let report = context.store.path(&draft.id, REPORT_FILE)?.display().to_string();
     let run = Run { run: draft.id.clone(), report, summary: Summary::of(&run.findings), ..run };
     draft.write(REPORT_FILE, html::render(&run, &draft.folder())?.as_bytes())?;

@@ -13,6 +13,7 @@ mod read;
 mod recheck;
 mod report;
 mod rules;
+mod site;
 
 use pageglass_model::Failure;
 
@@ -35,6 +36,7 @@ const AUDITING: &[Spec] = &[
 
 pub static GROUPS: &[Group] = &[
     Group { name: "audit", specs: AUDITING },
+    Group { name: "site", specs: site::SPECS },
     Group { name: "navigate", specs: navigate::SPECS },
     Group { name: "act", specs: act::SPECS },
     Group { name: "read", specs: read::SPECS },

@@ -20,6 +20,8 @@ pub struct Progress {
     pub done: f64,
     pub total: f64,
     pub message: String,
+    /// A line to keep, and not a step to show in passing.
+    pub is_news: bool,
 }
 
 #[derive(Clone)]

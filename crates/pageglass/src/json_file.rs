@@ -68,7 +68,7 @@ impl From<Value> for JsonFile {
     }
 }
 
-fn read_bytes(path: &Path, name: &str) -> Result<Vec<u8>, Failure> {
+pub fn read_bytes(path: &Path, name: &str) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
         Err(error) => Err(Failure::new(format!("cannot read {name}: {error}"), "Check the path.")),

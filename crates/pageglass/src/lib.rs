@@ -24,4 +24,4 @@ mod source;
 mod steps;
 mod store;
 mod verb;
-pub mod visual;
+mod visual;

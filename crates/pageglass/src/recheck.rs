@@ -2,7 +2,7 @@
 
 use pageglass_model::identity::Presence;
 use pageglass_model::redact::MASK;
-use pageglass_model::run::{PageResult, Run};
+use pageglass_model::run::{DEFAULT_STATE, PageResult, Run};
 use pageglass_model::{Category, Finding, Metric, Severity, Widths};
 use serde::Serialize;
 
@@ -67,7 +67,7 @@ pub struct Rechecked {
 
 /// The finding of `now` that is `old`. An edit of its text changes its id, but not its selector.
 pub fn successor<'a>(old: &Finding, earlier: &Run, now: &'a Run) -> Option<&'a Finding> {
-    let alike = || now.findings.iter().filter(|new| new.url == old.url && new.rule == old.rule);
+    let alike = || now.findings.iter().filter(|new| new.url == old.url && new.state == old.state && new.rule == old.rule);
     let is_renamed = |new: &&Finding| {
         let same_check = new.data.get("axe_id") == old.data.get("axe_id");
         same_check
@@ -131,14 +131,15 @@ impl Rechecked {
 
 pub const CAME_BACK: &str = "it had been fixed, and has come back";
 
-fn page_of<'a>(run: &'a Run, url: &str) -> Option<&'a PageResult> {
-    run.pages.iter().find(|page| page.url == url)
+fn page_of<'a>(run: &'a Run, finding: &Finding) -> Option<&'a PageResult> {
+    run.pages.iter().find(|page| finding.is_on(page))
 }
 
 /// Why the finding's absence does not show that it is fixed.
 fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Option<String> {
-    let Some(page) = page_of(now, &old.url) else { return Some("its page was not checked".into()) };
+    let Some(page) = page_of(now, old) else { return Some("its page was not checked".into()) };
     let is_replayed = earlier.replay.is_some();
+    let is_in_state = (is_replayed || old.state != DEFAULT_STATE) && old.rule != "visual_regression";
     if old.url.contains(MASK) && !is_replayed {
         return Some("its address held a secret, which was not stored: audit it again".into());
     }
@@ -149,19 +150,25 @@ fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> 
     if !now.options.rules.contains(&old.rule) {
         return Some(format!("this pageglass has no rule {}", old.rule));
     }
+    if let Some(ignored) = page.ignored.iter().find(|ignored| ignored.id == old.id) {
+        return Some(format!("it is still there, and the config now ignores it: {}", ignored.reason));
+    }
+    if old.rule == "visual_regression" && page.compared.is_empty() && page.not_checked.is_empty() {
+        return Some("its baseline is gone".into());
+    }
     if let Some(gap) = page.not_checked.iter().find(|gap| gap.rule == old.rule) {
         return Some(gap.reason.clone());
     }
-    let (before, after) = (page_of(earlier, &old.url)?.identity.as_ref()?, page.identity.as_ref()?);
+    let (before, after) = (page_of(earlier, old)?.identity.as_ref()?, page.identity.as_ref()?);
     // Hiding one of two stand-ins is what mends a small range.
-    let should_show = (has_css_cause(old) || is_replayed) && old.rule != "layout_small_range";
+    let should_show = (has_css_cause(old) || is_in_state) && old.rule != "layout_small_range";
     let needs_scripts = matches!(old.category, Category::Runtime | Category::Network);
     after.departure_from(before).or_else(|| match element {
         Some(Presence::Hidden) if should_show => Some("its element is now hidden".into()),
         Some(Presence::Gone) if after.has_more_errors_than(before) => {
             Some("its element is gone, and the page has a new error".into())
         }
-        Some(Presence::Gone) if is_replayed => Some(
+        Some(Presence::Gone) if is_in_state => Some(
             "its element is not there, so the steps may have reached another state: audit the state again"
                 .into(),
         ),

@@ -132,6 +132,11 @@ impl Store {
         Ok(Run { report: self.path(&id, REPORT_FILE)?.display().to_string(), run: id, ..run })
     }
 
+    /// It leaves by one rename too. What a kill leaves of it goes with the next draft.
+    pub fn remove(&self, id: &str) -> io::Result<()> {
+        fs::rename(self.runs().join(id), Scratch::create(&self.runs(), ".draft-")?.path().join("run"))
+    }
+
     fn empty(&self) -> Failure {
         Failure::new(
             format!("there is no run in {}", self.root.display()),
@@ -170,11 +175,11 @@ impl Draft {
         fs::write(self.folder().join(file), bytes).map_err(|error| self.store.unwritable(&error))
     }
 
-    pub fn commit(self, run: &Run) -> Result<(), Failure> {
+    pub fn commit(&self, run: &Run) -> Result<(), Failure> {
         let publish = || {
-            let mut file = File::create(self.folder().join(RUN_FILE))?;
-            file.write_all(&serde_json::to_vec(run)?)?;
-            file.sync_all()?;
+            let mut file = io::BufWriter::new(File::create(self.folder().join(RUN_FILE))?);
+            serde_json::to_writer(&mut file, run)?;
+            file.into_inner()?.sync_all()?;
             fs::rename(self.folder(), self.store.runs().join(&self.id))
         };
         publish().map_err(|error| self.store.unwritable(&error))

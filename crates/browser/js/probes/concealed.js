@@ -51,5 +51,8 @@ export const concealedText = (selectors, wantsAll) => [
   wantsAll ? openRoots().flatMap(textsBelow).join("\n") : "",
 ];
 
-/** @type {(handle: number, selector: string) => boolean} */
-export const isWithin = (handle, selector) => flatClosest(elementOf(handle), selector) !== null;
+/** @type {(named: number | string, selector: string) => boolean} */
+export function isWithin(named, selector) {
+  const element = typeof named === "number" ? elementOf(named) : document.querySelector(named.split(" >>> ")[0]);
+  return element !== null && flatClosest(element, selector) !== null;
+}

@@ -43,14 +43,19 @@ impl Page {
         malformed.map_or(Ok(()), |selector| Err(refusal(selector).blocking().into()))
     }
 
-    /// Whether the element, or one around it, matches.
-    pub async fn is_within(&self, element: Handle, selector: &str) -> Result<bool> {
-        self.call(&self.frame_of(element)?, "isWithin", json!([element.node, selector])).await
+    /// Whether the element, or one around it, matches. With a `path`, that finds it and not its handle.
+    pub async fn is_within(&self, element: Handle, path: Option<&str>, selector: &str) -> Result<bool> {
+        self.call(&self.frame_of(element)?, "isWithin", json!([path.map_or(json!(element.node), Into::into), selector])).await
     }
 
     /// After a load that failed: the status that the document got, if a server answered.
     pub fn refused_status(&self) -> Option<u16> {
         self.top_request(|state| &state.sought)?.0.status
+    }
+
+    /// Whether that was for what the server sent, such as an error or a download, and not for a fault of ours.
+    pub fn has_refused_document(&self) -> bool {
+        self.check_response("", self.top_request(|state| &state.sought)).is_err()
     }
 
     /// What a finished look measured says nothing of a page that has been in use since.

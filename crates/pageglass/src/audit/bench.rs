@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use pageglass_browser::gather::gather;
 use pageglass_browser::{Page, Result};
-use pageglass_model::{Capture, CaptureKey, Need, Viewport};
+use pageglass_model::{Capture, CaptureKey, Need};
 use pageglass_rules::{Evidence, Selection, Verdict, judge};
 
 use super::Plan;
@@ -25,7 +25,7 @@ pub struct Bench<'a> {
 impl Bench<'_> {
     pub async fn go_to(&self, width: u32) -> Result<()> {
         if self.page.viewport().width != width {
-            self.page.resize(Viewport::of_width(width)).await?;
+            self.page.resize(self.plan.viewport_at(width)).await?;
         }
         Ok(())
     }
@@ -35,7 +35,7 @@ impl Bench<'_> {
         self.prepare(width, needs).await?;
         self.go_to(width).await?;
         let mut capture =
-            Capture::new(CaptureKey { viewport: Viewport::of_width(width), ..self.key.clone() });
+            Capture::new(CaptureKey { viewport: self.plan.viewport_at(width), ..self.key.clone() });
         gather(self.page, &self.page.look().await?, needs, &self.plan.settings, &mut capture).await?;
         Ok(capture)
     }

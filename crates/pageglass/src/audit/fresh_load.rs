@@ -1,12 +1,12 @@
 //! A script that sizes something once, at load, leaves it too wide for any narrower width that we go to.
 //! A visitor at that width would not see that, so such findings are put to a load at that width.
 
-use pageglass_browser::engine::Engine;
-use pageglass_browser::{Page, Result};
-use pageglass_model::policy::Policy;
-use pageglass_model::{Confidence, Need, Scope, Viewport};
+use pageglass_browser::Result;
+use pageglass_model::{Confidence, Need, Scope};
 use pageglass_rules::Judged;
+use url::Url;
 
+use super::arrival::Arrival;
 use super::bench::Bench;
 
 /// The id of each such finding, with the narrowest width at which it holds.
@@ -42,14 +42,12 @@ pub async fn qualify(judged: &mut [Judged], bench: &Bench<'_>, driven_at: u32) -
 pub async fn drop_unconfirmed(
     judged: &mut Vec<Judged>,
     bench: &Bench<'_>,
-    engine: &dyn Engine,
-    policy: &Policy,
-    url: &str,
+    arrival: &Arrival<'_>,
+    url: &Url,
 ) -> Result<()> {
     let doubted = doubted(judged, bench, bench.key.viewport.width).await?;
     let Some(width) = doubted.iter().map(|&(_, width)| width).min() else { return Ok(()) };
-    let page = Page::open(engine, policy.clone(), Viewport::of_width(width)).await?;
-    page.load(url).await?;
+    let (page, _) = arrival.load(url, width).await.map_err(|unvisited| unvisited.failure)?;
     page.reveal().await?;
     let fresh = Bench {
         page: &page,

@@ -17,7 +17,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::target::route_of;
-use super::visit::{Approach, Subject, Visit, Visited};
+use super::visit::{Approach, Known, Subject, Visit, Visited};
 use super::{Plan, Unstored, too_slow};
 use crate::context::{Context, Progress};
 use crate::session::Session;
@@ -95,7 +95,7 @@ pub async fn run(context: &Context, mut plan: Plan, state: Option<String>) -> Re
         plan.options.allow_origin = origins.iter().map(ToString::to_string).collect();
     }
     drop(session);
-    let run = check(context, plan, &redactor.text(&page.url()), replay).await.store(context)?;
+    let run = check(context, plan, &redactor.text(&page.url()), replay).await.conclude(context).await?;
     context.session.lock().await.history.runs.insert(run.run.clone());
     Ok(run)
 }
@@ -113,22 +113,52 @@ fn state_name(marks: &[(String, String)]) -> String {
 pub(super) async fn check(context: &Context, plan: Plan, requested: &str, replay: Replay) -> Unstored {
     let mut done = Unstored::begin(&plan);
     let outcome = borrow_and_check(context, plan, requested, &replay, &mut done).await;
-    done.add(requested, outcome);
+    done.add(outcome.unwrap_or_else(|failure| PageResult::failed(requested.to_owned(), failure).into()));
     done.run.replay = Some(replay);
     done
 }
 
 async fn borrow_and_check(
     context: &Context,
-    mut plan: Plan,
+    plan: Plan,
     requested: &str,
     replay: &Replay,
     done: &mut Unstored,
 ) -> Result<Visited, Failure> {
-    let (engine, draft) = (context.browser.engine().await?, done.draft.insert(context.store.begin()?));
+    let (engine, draft) = (context.browser.engine().await?, done.draft.insert(context.store.begin()?.into()));
     done.run.browser = engine.version().to_owned();
+    let progress = |done: f64, step: &str| {
+        (context.on_progress)(Progress { done, total: 1.0, message: format!("{requested}: {step}"), is_news: false });
+    };
+    let visit = Visit {
+        engine: &*engine,
+        plan: &plan,
+        store: &context.store,
+        draft,
+        tree: &Tree::at(plan.options.source.clone().into()),
+        number: 1,
+        stop: None,
+        known: &Known::default(),
+        deadline: context.page_deadline,
+        progress: &progress,
+    };
+    let _turn = context.browser.turn().await;
+    check_open_page(context, &visit, Named { requested, route: None, state: &replay.state, marks: &replay.marks }).await
+}
+
+/// What findings call the open page, and what shows that it is still in its state.
+pub(super) struct Named<'a> {
+    pub requested: &'a str,
+    /// With none, that of its present address.
+    pub route: Option<String>,
+    pub state: &'a str,
+    pub marks: &'a [(String, String)],
+}
+
+pub(super) async fn check_open_page(context: &Context, visit: &Visit<'_>, named: Named<'_>) -> Result<Visited, Failure> {
+    let (Named { requested, route, state, marks }, mut plan) = (named, visit.plan.clone());
     let session = context.session.clone().lock_owned().await;
-    let (page, _turn) = (session.page()?, context.browser.turn().await);
+    let page = session.page()?;
     page.journal().record(Event::Secrets(session.secrets()));
     let mut brought = session.history.brought.clone();
     let nodes = nodes_of(&page).await.unwrap_or_default();
@@ -136,28 +166,15 @@ async fn borrow_and_check(
     let mut loan = Loan { session: Some(session), viewport: page.hold(), page: page.clone() };
     // The state is seen at its own width first, since it may not outlive another.
     plan.viewports.sort_by_key(|viewport| viewport.width != loan.viewport.width);
-    let progress = |done: f64, step: &str| {
-        (context.on_progress)(Progress { done, total: 1.0, message: format!("{requested}: {step}") });
-    };
-    let (tree, deadline) = (Tree::at(plan.options.source.clone().into()), context.page_deadline);
-    let visit = Visit {
-        engine: &*engine,
-        plan: &plan,
-        draft,
-        tree: &tree,
-        number: 1,
-        earlier: &[],
-        deadline,
-        progress: &progress,
-    };
+    let (visit, deadline) = (Visit { plan: &plan, ..*visit }, visit.deadline);
     let (width, started) = (loan.viewport.width, Instant::now());
     let work = async {
         let loaded = Loaded { notes: page.come_to_rest().await?, final_url: page.url() };
         let subject = Subject {
             page: &page,
             requested: requested.to_owned(),
-            route: loaded.final_url.parse().map(|url| route_of(&url)).unwrap_or_default(),
-            state: replay.state.clone(),
+            route: route.or(loaded.final_url.parse().ok().map(|url| route_of(&url))).unwrap_or_default(),
+            state: state.to_owned(),
             loaded,
             approach: Approach::Driven { width },
         };
@@ -178,7 +195,7 @@ async fn borrow_and_check(
     } else if let Some(nodes) = nodes_of(&page).await {
         let is_undone = !brought.is_empty() && !brought.iter().any(|own| holds(&nodes, own));
         let undone = is_undone.then(|| "what the last action brought up".to_owned());
-        if let Some(lost) = missing_mark(&replay.marks, &nodes).or(undone) {
+        if let Some(lost) = missing_mark(marks, &nodes).or(undone) {
             note_lost_state(&lost, &plan, &mut visited.page);
         }
     }
@@ -191,7 +208,7 @@ fn holds(nodes: &[Node], (role, name): &(String, String)) -> bool {
 
 /// What was measured after the state ended is no all-clear for it.
 fn note_lost_state(lost: &str, plan: &Plan, page: &mut PageResult) {
-    let reason = format!("{lost} closed during the audit: open it again, and audit one --width");
+    let reason = format!("{lost} closed during the audit: audit it at one width only");
     let looks = plan.rules.rules().iter().filter(|rule| !matches!(rule.scope(), Scope::Load | Scope::Record));
     for rule in looks {
         if page.not_checked.iter().all(|gap| gap.rule != rule.name) {

@@ -4,12 +4,15 @@ use std::collections::HashSet;
 
 use pageglass_browser::{Page, Result};
 use pageglass_model::run::{AfterFix, Screenshot};
-use pageglass_model::{Finding, Rect, Viewport};
+use pageglass_browser::page::PageSize;
+use pageglass_model::redact::{MIN_SECRET_LENGTH, Redactor};
+use pageglass_model::visual::View;
+use pageglass_model::{Finding, Rect};
 
+use super::bench::Bench;
 use crate::store::Draft;
+use crate::visual::{TILE_HEIGHT, pack_layout};
 
-/// A screenshot costs time by its area. What lies further down is pictured only where it has a finding.
-const TOP_HEIGHT: f64 = 4000.0;
 const STRIP_HEIGHT: f64 = 700.0;
 const STRIP_LEAD: f64 = 200.0;
 const MAX_STRIPS: usize = 12;
@@ -27,8 +30,27 @@ impl<'a> Album<'a> {
         Self { draft, page_number, shots: Vec::new() }
     }
 
-    pub async fn add_top(&mut self, page: &Page) -> Result<()> {
-        self.add(page, 0.0, TOP_HEIGHT, None).await
+    /// The page from its top down to `limit` at most, in tiles, with the elements in them.
+    pub async fn add_view(&mut self, page: &Page, limit: u32, redactor: &Redactor) -> Result<View> {
+        let (viewport, size, first) = (page.viewport(), page.size().await?, self.shots.len());
+        let height = limit.min(size.height as u32);
+        let mut layout = page.begin_portrait(height.into()).await?;
+        for top in (0..height).step_by(TILE_HEIGHT as usize) {
+            self.add_of(page, size, top.into(), TILE_HEIGHT.min(height - top).into(), None).await?;
+        }
+        layout.dynamic.extend(page.end_portrait().await?);
+        let texts = layout.parts.iter_mut().map(|part| &mut part.text).chain(layout.styles.iter_mut().flatten());
+        texts.filter(|text| text.len() >= MIN_SECRET_LENGTH).for_each(|text| *text = redactor.text(text));
+        let file = format!("page{}-{}px-layout.json.gz", self.page_number, viewport.width);
+        self.draft.write(&file, &pack_layout(&layout))?;
+        Ok(View {
+            viewport,
+            theme: page.color_scheme().into(),
+            tiles: self.shots[first..].iter().map(|shot| shot.file.clone()).collect(),
+            layout: file,
+            height,
+            is_cut: size.height as u32 > height,
+        })
     }
 
     /// Pictures the surroundings of `bounds`, at the page's present width.
@@ -57,7 +79,7 @@ impl<'a> Album<'a> {
     }
 
     /// Gives each group of findings a picture, the gravest first.
-    pub async fn add_unpictured(&mut self, page: &Page, mut leads: Vec<&Finding>) -> Result<()> {
+    pub async fn add_unpictured(&mut self, bench: &Bench<'_>, mut leads: Vec<&Finding>) -> Result<()> {
         let mut groups = HashSet::new();
         leads.retain(|finding| groups.insert(&finding.group));
         leads.retain(|finding| finding.bounds.is_some() && !self.shows(finding));
@@ -68,15 +90,19 @@ impl<'a> Album<'a> {
             if let (Some(width), Some(bounds), false) =
                 (finding.measured_at, finding.bounds, self.shows(finding))
             {
-                page.resize(Viewport::of_width(width)).await?;
-                self.add_around(page, bounds).await?;
+                bench.go_to(width).await?;
+                self.add_around(bench.page, bounds).await?;
             }
         }
         Ok(())
     }
 
     async fn add(&mut self, page: &Page, top: f64, height: f64, after_fix: Option<AfterFix>) -> Result<()> {
-        let (viewport, size) = (page.viewport(), page.size().await?);
+        self.add_of(page, page.size().await?, top, height, after_fix).await
+    }
+
+    async fn add_of(&mut self, page: &Page, size: PageSize, top: f64, height: f64, after_fix: Option<AfterFix>) -> Result<()> {
+        let viewport = page.viewport();
         let whole =
             Rect::new(0.0, 0.0, size.width.min(f64::from(viewport.width) + MAX_OVERFLOW), size.height);
         let Some(area) = whole.intersection(&Rect { y: top, height, ..whole }) else { return Ok(()) };

@@ -1,17 +1,27 @@
 //! How to look at each page of a run, and what for.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
-use pageglass_model::policy::{Endpoint, Policy};
-use pageglass_model::run::RunOptions;
-use pageglass_model::{Failure, Finding, Settings, Viewport};
+use pageglass_model::run::{DEFAULT_STATE, RunOptions};
+use pageglass_model::{Failure, Finding, Scope, Settings, Viewport};
 use pageglass_rules::Selection;
 
-use super::target::{self, Target};
+use crate::config::Project;
+use crate::context::Context;
+use crate::steps::Vars;
+use crate::visual::TILE_HEIGHT;
 
 pub const DEFAULT_CAUSE_SECONDS: u64 = 20;
+pub const MAX_JOBS: usize = 32;
+pub const MANY_PAGES: usize = 10;
+const MOST_USUAL_JOBS: usize = 4;
+/// A screenshot costs time by its area. What lies further down is pictured only where it has a finding.
+const USUAL_PICTURE_HEIGHT: u32 = 3 * TILE_HEIGHT;
+const WIDTHS: std::ops::RangeInclusive<u32> = 100..=7680;
 
+#[derive(Clone)]
 pub enum Purpose {
     Audit,
     /// To see what became of `chosen`. Only findings that are not `known` get causes and pictures.
@@ -35,6 +45,7 @@ impl Purpose {
     }
 }
 
+#[derive(Clone)]
 pub struct Plan {
     pub rules: Selection,
     pub settings: Settings,
@@ -42,31 +53,78 @@ pub struct Plan {
     pub viewports: Vec<Viewport>,
     pub options: RunOptions,
     pub purpose: Purpose,
+    pub project: Arc<Project>,
+    /// For the steps of a login or a state.
+    pub vars: Vars,
     /// For the causes and fixes of one page.
     pub cause_time: Duration,
+    /// How far down a page without a baseline is pictured.
+    pub picture_height: u32,
+    pub jobs: usize,
+    pub max_pages: usize,
+    pub crawl_depth: Option<u32>,
+    /// So many pages that a fault which they share is looked into only once.
+    pub is_large: bool,
 }
 
 impl Plan {
-    pub fn new(options: RunOptions, purpose: Purpose) -> Self {
-        let mut widths = options.widths.clone();
+    pub fn new(options: RunOptions, purpose: Purpose, context: &Context) -> Self {
+        let (config, mut widths) = (&context.project.config, options.widths.clone());
         widths.sort_unstable();
         widths.dedup();
-        Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let plan = Self {
             rules: Selection::of(|rule| options.rules.iter().any(|name| name == rule.name)),
-            settings: Settings { wcag: options.wcag },
-            viewports: widths.into_iter().map(Viewport::of_width).collect(),
+            settings: Settings { wcag: options.wcag, thresholds: config.thresholds.clone() },
+            viewports: Vec::new(),
             options,
             purpose,
+            project: context.project.clone(),
+            vars: Vars::new(),
             cause_time: Duration::from_secs(DEFAULT_CAUSE_SECONDS),
-        }
+            picture_height: USUAL_PICTURE_HEIGHT,
+            jobs: config.jobs.unwrap_or(cores.min(MOST_USUAL_JOBS)),
+            max_pages: usize::MAX,
+            crawl_depth: None,
+            is_large: false,
+        };
+        Self { viewports: widths.into_iter().map(|width| plan.viewport_at(width)).collect(), ..plan }
     }
 
-    pub(super) fn policy(&self, targets: &[Result<Target, Failure>]) -> Result<Policy, Failure> {
-        let mut allowed: Vec<Endpoint> =
-            targets.iter().flatten().filter_map(|target| Endpoint::of(&target.url)).collect();
-        for origin in &self.options.allow_origin {
-            allowed.extend(target::origin_endpoints(origin)?);
-        }
-        Ok(if self.options.lockdown { Policy::lockdown(allowed) } else { Policy::default() })
+    /// As tall as the config says, if it has one of this width.
+    pub fn viewport_at(&self, width: u32) -> Viewport {
+        let configured = self.project.config.viewports.iter().find(|viewport| viewport.width == width);
+        configured.and_then(|own| own.height).map_or(Viewport::of_width(width), |height| Viewport { width, height })
     }
+
+    pub fn first_viewport(&self) -> Viewport {
+        self.viewports.first().copied().unwrap_or(Viewport::PHONE)
+    }
+
+    pub(super) fn for_many(&self, pages: usize, jobs: usize) -> Self {
+        Self { jobs: jobs.min(pages), is_large: pages > MANY_PAGES, ..self.clone() }
+    }
+
+    /// The load of its route is measured by itself. With widths of its own, it has no others to sweep.
+    pub(super) fn for_state(&self, widths: &[u32]) -> Self {
+        let mut plan = self.clone();
+        plan.rules = Selection::of(|rule| self.rules.has(rule.name) && rule.scope() != Scope::Load);
+        if !widths.is_empty() {
+            plan.viewports = widths.iter().collect::<BTreeSet<_>>().into_iter().map(|width| self.viewport_at(*width)).collect();
+            (plan.options.widths, plan.options.sweep) = (widths.to_vec(), false);
+        }
+        plan
+    }
+}
+
+pub fn check_width(width: u32) -> Result<(), Failure> {
+    let hint = format!("Give a width from {} to {} px.", WIDTHS.start(), WIDTHS.end());
+    WIDTHS.contains(&width).then_some(()).ok_or_else(|| Failure::new(format!("{width} px is not a viewport width"), hint))
+}
+
+pub fn check_state_name(name: &str) -> Result<(), Failure> {
+    let is_plain = |letter: char| letter.is_alphanumeric() || " _-.:/".contains(letter);
+    let is_name = (1..=60).contains(&name.trim().len()) && name != DEFAULT_STATE && name.chars().all(is_plain);
+    let hint = "Give up to 60 letters, digits and dashes, other than \"default\".";
+    is_name.then_some(()).ok_or_else(|| Failure::new("that is no name for a state", hint))
 }

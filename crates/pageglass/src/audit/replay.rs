@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pageglass_model::Failure;
-use pageglass_model::run::Run;
+use pageglass_model::run::{PageResult, Run};
 use pageglass_model::step::{Replay, Step, describe_line};
 use pageglass_model::text::shorten;
 use serde_json::json;
@@ -35,7 +35,7 @@ pub async fn run(context: &Context, earlier: &Run, replay: &Replay, plan: Plan, 
         Ok((own, _files)) => live::check(&own, plan, requested, replay.clone()).await,
         Err(failure) => {
             let mut failed = Unstored::begin(&plan);
-            failed.add(requested, Err(failure));
+            failed.add(PageResult::failed(requested.to_owned(), failure).into());
             failed
         }
     }

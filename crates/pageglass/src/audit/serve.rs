@@ -22,6 +22,7 @@ use crate::context::Context;
 const MAX_LEVELS_UP: usize = 5;
 
 pub struct Site {
+    pub root: PathBuf,
     server: JoinHandle<()>,
     _port: OwnPort,
 }
@@ -69,7 +70,7 @@ impl Site {
         };
         let app = axum::Router::new().fallback_service(ServeDir::new(&root)).layer(from_fn(guard));
         let server = tokio::spawn(async move { drop(axum::serve(listener, app).await) });
-        Ok((Self { server, _port: OwnPort::new(url.port().unwrap_or_default()) }, url))
+        Ok((Self { root, server, _port: OwnPort::new(url.port().unwrap_or_default()) }, url))
     }
 }
 

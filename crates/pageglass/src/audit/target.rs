@@ -39,8 +39,9 @@ impl Target {
         self.site.is_some()
     }
 
-    pub fn route(&self) -> String {
-        route_of(&self.url)
+    /// The folder that is served.
+    pub fn root(&self) -> Option<&Path> {
+        self.site.as_ref().map(|site| &*site.root)
     }
 }
 

@@ -1,40 +1,52 @@
 //! One page: loaded once, measured at each viewport and across all widths, judged, then diagnosed.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use pageglass_browser::engine::Engine;
 use pageglass_browser::gather::gather;
-use pageglass_browser::{Loaded, Page, Result};
+use pageglass_browser::{Link, Loaded, Page, Result};
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Presence};
-use pageglass_model::policy::Policy;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
-use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope, Viewport};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
 use pageglass_rules::{Judged, Survey, conclude, not_checked};
+use url::Url;
 
+use super::arrival::Arrival;
 use super::bench::Bench;
 use super::pictures::Album;
-use super::target::Target;
-use super::{DEFAULT_STATE, Plan, Purpose, fresh_load, sweep};
+use super::{Plan, Purpose, fresh_load, sweep, tuning};
 use crate::diagnose::Diagnosis;
+use crate::site::Stop;
 use crate::source::{Sources, Tree};
-use crate::store::Draft;
+use crate::store::{Draft, Store};
 
 /// The shares of a page's deadline by which the sweep, and the search for causes, give way to what must follow.
 const SWEEP_SHARE: f64 = 0.6;
 const DIAGNOSIS_SHARE: f64 = 0.85;
 
+/// What the run's other pages have found.
+#[derive(Default)]
+pub struct Known {
+    ids: Mutex<HashSet<String>>,
+    groups: Mutex<HashSet<String>>,
+}
+
+#[derive(Clone, Copy)]
 pub struct Visit<'a> {
     pub engine: &'a dyn Engine,
     pub plan: &'a Plan,
+    pub store: &'a Store,
     pub draft: &'a Draft,
     pub tree: &'a Tree,
     /// The page's place in the run, from 1.
     pub number: usize,
-    /// The findings of the run's earlier pages.
-    pub earlier: &'a [Finding],
+    /// None for the open page of a live audit, which has no baseline.
+    pub stop: Option<&'a Stop>,
+    pub known: &'a Known,
     pub deadline: Duration,
     pub progress: &'a (dyn Fn(f64, &str) + Sync),
 }
@@ -42,8 +54,8 @@ pub struct Visit<'a> {
 /// How the page came to be as it is.
 pub enum Approach<'a> {
     Loaded {
-        url: &'a str,
-        policy: &'a Policy,
+        url: &'a Url,
+        arrival: &'a Arrival<'a>,
     },
     /// By steps, in a viewport of this width.
     Driven {
@@ -66,28 +78,16 @@ pub struct Visited {
     pub findings: Vec<Finding>,
     /// By id, what became of the elements of the rechecked findings that are gone.
     pub presences: HashMap<String, Presence>,
+    pub links: Vec<Link>,
+}
+
+impl From<PageResult> for Visited {
+    fn from(page: PageResult) -> Self {
+        Self { page, findings: Vec::new(), presences: HashMap::new(), links: Vec::new() }
+    }
 }
 
 impl Visit<'_> {
-    pub async fn audit(&self, target: &Target, policy: &Policy) -> Result<Visited, Failure> {
-        let (url, started) = (target.url.as_str(), Instant::now());
-        (self.progress)(0.0, "loading");
-        let page = Page::open(self.engine, policy.clone(), self.first_viewport()).await?;
-        let subject = Subject {
-            loaded: page.load(url).await?,
-            page: &page,
-            requested: target.requested.clone(),
-            route: target.route(),
-            state: DEFAULT_STATE.into(),
-            approach: Approach::Loaded { url, policy },
-        };
-        self.check(subject, started).await
-    }
-
-    fn first_viewport(&self) -> Viewport {
-        self.plan.viewports.first().copied().unwrap_or(Viewport::PHONE)
-    }
-
     pub async fn check(&self, subject: Subject<'_>, started: Instant) -> Result<Visited, Failure> {
         let Plan { rules, settings, viewports, options, .. } = self.plan;
         let Subject { page, requested, route, state, loaded, approach } = subject;
@@ -95,13 +95,15 @@ impl Visit<'_> {
             url: requested,
             final_url: loaded.final_url.clone(),
             state,
-            viewport: self.first_viewport(),
+            viewport: self.plan.first_viewport(),
             theme: page.color_scheme().into(),
             engine: self.engine.name().into(),
         };
         let mut result = PageResult {
             final_url: Some(loaded.final_url),
             notes: loaded.notes,
+            state: Some(key.state.clone()),
+            baseline_key: self.stop.map(|stop| stop.baseline_key.clone()),
             ..PageResult::checked(key.url.clone())
         };
         let mut once = Capture::new(key.clone());
@@ -109,6 +111,7 @@ impl Visit<'_> {
             Bench { page, plan: self.plan, key, boundaries: Default::default(), captures: Vec::new() };
         let mut album = Album::new(self.draft, self.number);
 
+        self.conceal(page).await?;
         match approach {
             Approach::Loaded { .. } => self.gather(page, &rules.needs(&[Scope::Load]), &mut once).await?,
             Approach::Driven { .. } => {
@@ -117,7 +120,8 @@ impl Visit<'_> {
             }
         }
         let secrets = self.check_viewports(&mut bench, &mut once, &mut album, &mut result).await?;
-        let mut unswept = None;
+        let links = if self.plan.crawl_depth.is_some() { page.links().await? } else { Vec::new() };
+        let (redactor, mut unswept) = (Redactor::knowing(secrets), None);
         if options.sweep {
             let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
             unswept =
@@ -127,7 +131,9 @@ impl Visit<'_> {
         }
         self.interact(&mut bench).await?;
         // Before any experiment, whose effects are not the page's.
-        self.gather(page, &rules.needs(&[Scope::Record]), &mut once).await?;
+        let records = [rules.needs(&[Scope::Record]), vec![Need::Requests]].concat();
+        self.gather(page, &records, &mut once).await?;
+        once.traffic = self.compare_traffic(&bench.key, once.requests.items(), &redactor, &mut result)?;
         record_metrics(&once, &mut result);
         bench.captures.push(once);
 
@@ -136,28 +142,53 @@ impl Visit<'_> {
         let mut judged = conclude(&survey, &bench.captures);
         // If the second load fails, the findings stand.
         let _ = match approach {
-            Approach::Loaded { url, policy } => {
-                fresh_load::drop_unconfirmed(&mut judged, &bench, self.engine, policy, url).await
-            }
+            Approach::Loaded { url, arrival } => fresh_load::drop_unconfirmed(&mut judged, &bench, arrival, url).await,
             Approach::Driven { width } => fresh_load::qualify(&mut judged, &bench, width).await,
         };
         self.keep_ids_apart(&mut judged);
-        let mut attended: Vec<&mut Judged> =
-            judged.iter_mut().filter(|one| self.plan.purpose.attends_to(&one.finding)).collect();
+        result.ignored = tuning::apply(&mut judged, page, &self.plan.project.config, &route).await?;
+        judged.iter_mut().for_each(|one| self.grade(&mut one.finding));
+        let mut attended = self.attended(&mut judged);
         let deadline =
             (Instant::now() + self.plan.cause_time).min(started + self.deadline.mul_f64(DIAGNOSIS_SHARE));
         let sources = Sources::new(page, self.tree, &bench.key.final_url);
         result.diagnosed =
             Diagnosis { bench: &bench, sources, album: &mut album, deadline }.run(&mut attended).await?;
-        album.add_unpictured(page, attended.iter().map(|one| &one.finding).collect()).await?;
+        album.add_unpictured(&bench, attended.iter().map(|one| &one.finding).collect()).await?;
 
         let mut findings: Vec<Finding> = judged.into_iter().map(|judged| judged.finding).collect();
         let presences = self.presences(&bench, &findings).await?;
         (result.not_checked, result.screenshots) = (self.gaps(&bench.captures, unswept), album.shots);
-        let redactor = Redactor::knowing(secrets);
         redactor.all(&mut result);
         findings.iter_mut().for_each(|finding| redactor.all(finding));
-        Ok(Visited { page: result, findings, presences })
+        Ok(Visited { page: result, findings, presences, links })
+    }
+
+    async fn conceal(&self, page: &Page) -> Result<()> {
+        let config = &self.plan.project.config;
+        let own = self.stop.map_or(&[][..], |stop| &stop.route.mask);
+        let masks = [&config.mask[..], own, &self.plan.options.mask].concat();
+        // One that crosses into a frame or a shadow root is only compared as text.
+        let ignored = config.ignore.iter().filter_map(|ignore| ignore.selector.clone()).filter(|own| !own.contains(">>>"));
+        page.check_selectors(&[masks.clone(), ignored.collect()].concat()).await?;
+        page.conceal(&config.redact.selectors, &masks);
+        Ok(())
+    }
+
+    fn grade(&self, finding: &mut Finding) {
+        if self.plan.jobs > 1 && self.stop.is_some() {
+            tuning::doubt_timing(finding);
+        }
+        tuning::grade(finding, &self.plan.project.config, self.stop.is_some_and(|stop| stop.route.critical));
+    }
+
+    /// Those that get a cause and a picture now. `evidence` gets them for the rest.
+    fn attended<'a>(&self, judged: &'a mut [Judged]) -> Vec<&'a mut Judged> {
+        let mut told = self.known.groups.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_repeat = |one: &Judged| self.plan.is_large && told.contains(&one.finding.group) && one.verdict.hit.stack.is_empty();
+        let attended: Vec<_> = judged.iter_mut().filter(|one| self.plan.purpose.attends_to(&one.finding) && !is_repeat(one)).collect();
+        told.extend(attended.iter().map(|one| one.finding.group.clone()));
+        attended
     }
 
     /// Returns the secrets that the page holds.
@@ -168,7 +199,7 @@ impl Visit<'_> {
         album: &mut Album<'_>,
         result: &mut PageResult,
     ) -> Result<Vec<String>> {
-        let (Plan { rules, settings, viewports, purpose, .. }, page, mut secrets) =
+        let (Plan { rules, settings, viewports, .. }, page, mut secrets) =
             (self.plan, bench.page, Vec::new());
         for (index, viewport) in viewports.iter().enumerate() {
             (self.progress)(
@@ -196,12 +227,14 @@ impl Visit<'_> {
                 result.identity = Some(identity(page, once).await?);
                 bench.boundaries = page.media_boundaries(&look).await?;
             }
-            let capture =
+            let mut capture =
                 bench.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
-            bench.captures.push(capture);
-            if matches!(purpose, Purpose::Audit) {
-                album.add_top(page).await?;
+            if let Some(height) = self.picture_height(&bench.key, *viewport) {
+                let view = album.add_view(page, height, &Redactor::knowing(secrets.clone())).await?;
+                capture.visual = self.compare_picture(&bench.key, &view, result).await;
+                result.views.push(view);
             }
+            bench.captures.push(capture);
         }
         Ok(secrets)
     }
@@ -226,7 +259,7 @@ impl Visit<'_> {
 
     /// Ids leave the origin out, so two sites with one route and one fault would share one.
     fn keep_ids_apart(&self, judged: &mut [Judged]) {
-        let mut taken: HashSet<String> = self.earlier.iter().map(|finding| finding.id.clone()).collect();
+        let mut taken = self.known.ids.lock().unwrap_or_else(PoisonError::into_inner);
         for Judged { finding, .. } in judged {
             while !taken.insert(finding.id.clone()) {
                 finding.id = stable_id("fnd", &[&finding.id]);
@@ -247,7 +280,7 @@ impl Visit<'_> {
     async fn presences(&self, bench: &Bench<'_>, found: &[Finding]) -> Result<HashMap<String, Presence>> {
         let Purpose::Recheck { chosen, .. } = &self.plan.purpose else { return Ok(HashMap::new()) };
         let is_absent =
-            |old: &&Finding| old.url == bench.key.url && !found.iter().any(|new| new.id == old.id);
+            |old: &&Finding| old.url == bench.key.url && old.state == bench.key.state && !found.iter().any(|new| new.id == old.id);
         let mut absent: Vec<&Finding> = chosen.iter().filter(is_absent).collect();
         absent.sort_by_key(|old| old.measured_at);
         let mut presences = HashMap::new();

@@ -91,7 +91,7 @@ impl Command for Evidence {
 
 /// An audit pictures and diagnoses one finding of each group, within its time. The rest wait until asked for.
 fn is_incomplete(run: &Run, finding: &Finding) -> bool {
-    let Some(page) = run.pages.iter().find(|page| page.url == finding.url) else { return false };
+    let Some(page) = run.pages.iter().find(|page| finding.is_on(page)) else { return false };
     let is_pictured =
         finding.bounds.is_none() || page.screenshots.iter().any(|shot| shot.box_of(finding).is_some());
     let is_diagnosed = !has_css_cause(finding) || page.diagnosed.contains(&finding.id);
@@ -104,8 +104,9 @@ async fn look_again(
     finding: &Finding,
     vars: &Vars,
 ) -> Result<(Run, Finding), Failure> {
-    let (urls, purpose) = (std::slice::from_ref(&finding.url), Purpose::Explain { id: finding.id.clone() });
-    let mut again = audit::run_again(context, run, urls, vec![finding.rule.clone()], purpose, vars).await?;
+    let pages: Vec<_> = run.pages.iter().filter(|page| finding.is_on(page)).cloned().collect();
+    let purpose = Purpose::Explain { id: finding.id.clone() };
+    let mut again = audit::run_again(context, run, &pages, vec![finding.rule.clone()], purpose, vars).await?;
     again.run.findings.retain(|found| found.id == finding.id);
     match again.run.findings.first().cloned() {
         Some(found) => Ok((again.store(context)?, found)),
@@ -117,7 +118,7 @@ async fn look_again(
 }
 
 fn dossier(store: &Store, run: &Run, finding: Finding) -> Result<Dossier, Failure> {
-    let shots = || run.pages.iter().filter(|page| page.url == finding.url).flat_map(|page| &page.screenshots);
+    let shots = || run.pages.iter().filter(|page| finding.is_on(page)).flat_map(|page| &page.screenshots);
     let before = (shots().filter(|shot| shot.after_fix.is_none()))
         .filter_map(|shot| Some((shot, shot.box_of(&finding)?)))
         .max_by_key(|(shot, _)| Some(shot.width) == finding.measured_at);

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, HashSet};
 
-use pageglass_model::run::Run;
+use pageglass_model::run::{PageResult, Run};
 use pageglass_model::{Failure, Finding, Scope};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -43,20 +43,14 @@ impl Command for Recheck {
         let (ids, vars) = (split_names(&self.ids), self.given.vars()?);
         if ids.is_empty() {
             let audit = context.store.load("latest")?;
-            let urls: Vec<String> = audit.pages.iter().map(|page| page.url.clone()).collect();
-            outcome
-                .add(context, &audit, audit.findings.clone(), &urls, audit.options.rules.clone(), &vars)
-                .await?;
+            let (chosen, rules) = (audit.findings.clone(), audit.options.rules.clone());
+            outcome.add(context, &audit, chosen, &audit.pages, rules, &vars).await?;
         }
         for (audit, chosen) in by_audit(context, &ids)? {
-            let urls: Vec<String> = audit
-                .pages
-                .iter()
-                .map(|page| page.url.clone())
-                .filter(|url| chosen.iter().any(|finding| finding.url == *url))
-                .collect();
+            let mut pages = audit.pages.clone();
+            pages.retain(|page| chosen.iter().any(|finding| finding.is_on(page)));
             let rules = rules_for(&chosen, &audit);
-            outcome.add(context, &audit, chosen, &urls, rules, &vars).await?;
+            outcome.add(context, &audit, chosen, &pages, rules, &vars).await?;
         }
         outcome.results.sort_by_key(|result| (result.status, std::cmp::Reverse(result.severity)));
         Ok(outcome)
@@ -97,21 +91,22 @@ impl Outcome {
         context: &Context,
         audit: &Run,
         chosen: Vec<Finding>,
-        urls: &[String],
+        pages: &[PageResult],
         mut rules: Vec<String>,
         vars: &Vars,
     ) -> Result<(), Failure> {
-        if let Some(flow) = &audit.flow {
-            let reason = format!("only its steps can tell: run the flow {} again with `flow run`", flow.name);
+        let of_flow = audit.flow.as_ref().map(|flow| ("a flow", format!("only its steps can tell: run the flow {} again with `flow run`", flow.name)));
+        let of_compare = rules.iter().any(|rule| rule == "environment_difference").then(|| ("a comparison", "only both sides can tell: run `compare` again".into()));
+        if let Some((kind, reason)) = of_flow.or(of_compare) {
             self.results.extend(chosen.iter().map(|finding| Rechecked::unchecked(finding, reason.clone())));
-            self.errors.push(format!("{} is the run of a flow, and {reason}", audit.run));
+            self.errors.push(format!("{} is the run of {kind}, and {reason}", audit.run));
             return Ok(());
         }
         rules.retain(|name| pageglass_rules::find(name).is_ok());
         let known: HashSet<String> =
             audit.findings.iter().chain(&chosen).map(|finding| finding.id.clone()).collect();
         let purpose = Purpose::Recheck { chosen: chosen.clone(), known: known.clone() };
-        let mut again = audit::run_again(context, audit, urls, rules.clone(), purpose, vars).await?;
+        let mut again = audit::run_again(context, audit, pages, rules.clone(), purpose, vars).await?;
 
         let mut results: Vec<Rechecked> = chosen
             .iter()
@@ -122,7 +117,7 @@ impl Outcome {
             .filter(|result| result.status == Status::Fixed)
             .map(|result| result.id.as_str())
             .collect();
-        let returned = history::record(&context.store, &again.run, Some(&fixed))?;
+        let returned = history::record_recheck(&context.store, &again.run, &fixed)?;
         for result in results.iter_mut().filter(|result| returned.contains(&result.id)) {
             (result.status, result.reason) = (Status::Regressed, Some(CAME_BACK.into()));
         }

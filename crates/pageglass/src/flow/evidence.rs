@@ -146,7 +146,7 @@ impl Evidence {
             None => FlowStatus::Fail,
         };
         let flow = Some(FlowRecord { name, status, steps: records });
-        publish(Run { ok: true, browser, pages: vec![page], flow, ..run }, self.draft, context)
+        publish(Run { ok: true, browser, pages: vec![page], flow, ..run }, &self.draft, context)
     }
 }
 

@@ -112,7 +112,7 @@ async fn run_command(
     // Before signals are caught, so that one ends a wait for stdin.
     let call = (spec.from_flags)(flags)?;
     let (cancel, bar) = (cancel_on_signal(), Bar::start());
-    context.on_progress = Arc::new(bar.listener());
+    context.on_progress = Arc::new(bar.listener(matches!(globals.format(), Format::Text)));
     let printout = match daemon::Role::of(spec, flags, &*call) {
         Some(role) => daemon::run(role, call, globals, &context, &cancel).await,
         None => Ok(Printout::of(&dispatch(call, &context, &cancel).await, globals.format(), globals.budget)),

@@ -183,7 +183,7 @@ impl Server {
         };
         let relay = async {
             let mut last = -1.0;
-            while let Some(Progress { done, total, message }) = reports.recv().await {
+            while let Some(Progress { done, total, message, .. }) = reports.recv().await {
                 // The protocol wants each figure larger than the one before.
                 if let Some(token) = request.meta.get_progress_token().filter(|_| done > last) {
                     last = done;

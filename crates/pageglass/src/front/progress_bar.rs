@@ -1,9 +1,10 @@
 //! A bar on stderr, for a person at a terminal and for work that takes a while.
 
+use std::io::Write;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use pageglass_model::text::plain;
+use pageglass_model::text::{inert, plain};
 use tokio::task::JoinHandle;
 
 use crate::context::Progress;
@@ -31,9 +32,14 @@ impl Bar {
         Self { bar, reveal }
     }
 
-    pub fn listener(&self) -> impl Fn(Progress) + use<> {
+    /// News goes to stdout, unless that is kept for one JSON object.
+    pub fn listener(&self, has_stdout: bool) -> impl Fn(Progress) + use<> {
         let bar = self.bar.clone();
-        move |Progress { done, total, message }| {
+        move |Progress { done, total, message, is_news }| {
+            if is_news {
+                let out: &mut dyn Write = if has_stdout { &mut std::io::stdout() } else { &mut std::io::stderr() };
+                return drop(bar.suspend(|| writeln!(out, "{}", message.lines().map(inert).collect::<Vec<_>>().join("\n"))));
+            }
             bar.set_position((done / total * STEPS) as u64);
             bar.set_message(plain(&message));
         }

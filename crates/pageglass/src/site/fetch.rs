@@ -21,7 +21,6 @@ pub struct Fetched {
     /// After redirects.
     pub url: Url,
     pub body: Vec<u8>,
-    pub is_cut: bool,
 }
 
 impl Fetcher {
@@ -40,6 +39,10 @@ impl Fetcher {
         Ok(Self { client: client.map_err(|error| broken(error.to_string()))?, proxy })
     }
 
+    pub fn policy(&self) -> Policy {
+        self.proxy.policy()
+    }
+
     pub async fn status_of(&self, url: &Url) -> Option<u16> {
         match self.client.get(url.clone()).header("Accept", "text/html").send().await {
             Ok(response) => Some(response.status().as_u16()),
@@ -48,6 +51,7 @@ impl Fetcher {
         }
     }
 
+    /// It stops reading soon after `most_bytes`.
     pub async fn get(&self, url: &Url, most_bytes: usize) -> Result<Fetched, Failure> {
         let fetch = async {
             let (mut response, mut body) = (self.client.get(url.clone()).send().await?, Vec::new());
@@ -56,8 +60,7 @@ impl Fetcher {
             {
                 body.extend(chunk);
             }
-            let is_cut = body.len() > most_bytes;
-            Ok(Fetched { status: response.status().as_u16(), url: response.url().clone(), body, is_cut })
+            Ok(Fetched { status: response.status().as_u16(), url: response.url().clone(), body })
         };
         fetch.await.map_err(|error: reqwest::Error| {
             let cause = match self.proxy.denial(error.url().unwrap_or(url).as_str()) {

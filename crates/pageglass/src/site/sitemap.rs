@@ -6,8 +6,9 @@ use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 use pageglass_model::Failure;
+use pageglass_model::policy::Endpoint;
 use quick_xml::events::Event;
-use url::Url;
+use url::{Position, Url};
 
 use super::fetch::Fetcher;
 use crate::audit::target::address_of;
@@ -25,7 +26,7 @@ struct Listed {
 }
 
 /// It stops reading further sitemaps once it has more than `enough`.
-pub async fn pages_in(named: &str, enough: usize, fetcher: &Fetcher, context: &Context) -> Result<Vec<String>, Failure> {
+pub async fn pages_in(named: &str, home: Option<&Url>, enough: usize, fetcher: &Fetcher, context: &Context) -> Result<Vec<Url>, Failure> {
     let (mut queue, mut seen, mut pages) = (VecDeque::from([named.to_owned()]), HashSet::new(), Vec::new());
     while let Some(name) = queue.pop_front().filter(|_| pages.len() <= enough) {
         if !seen.insert(name.clone()) {
@@ -44,15 +45,24 @@ pub async fn pages_in(named: &str, enough: usize, fetcher: &Fetcher, context: &C
         // What a sitemap says is an address, and never a file of this machine.
         let resolved = |text: String| Url::options().base_url(base.as_ref()).parse(&text).ok();
         let on_the_web = |all: Vec<String>| {
-            all.into_iter().filter_map(resolved).filter(|url| url.scheme().starts_with("http")).map(String::from)
+            all.into_iter().filter_map(resolved).filter(|url| url.scheme().starts_with("http")).map(|url| brought_home(url, home))
         };
         pages.extend(on_the_web(listed.pages));
-        queue.extend(on_the_web(listed.sitemaps));
+        queue.extend(on_the_web(listed.sitemaps).map(String::from));
     }
     match pages.is_empty() {
         true => Err(Failure::new(format!("{named} lists no page"), "Check the sitemap, or use --crawl.")),
         false => Ok(pages),
     }
+}
+
+/// A build that is served on this machine lists its pages by the address that they will have.
+fn brought_home(url: Url, home: Option<&Url>) -> Url {
+    let is_local = |url: &Url| Endpoint::of(url).is_some_and(|endpoint| endpoint.is_loopback());
+    let moved = home.filter(|home| is_local(home) && !is_local(&url)).and_then(|home| {
+        Url::parse(&format!("{}{}", &home[..Position::BeforePath], &url[Position::BeforePath..])).ok()
+    });
+    moved.unwrap_or(url)
 }
 
 async fn fetch(url: &Url, fetcher: &Fetcher) -> Result<(Vec<u8>, Option<Url>), Failure> {

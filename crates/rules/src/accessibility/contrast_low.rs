@@ -53,7 +53,7 @@ fn hit(text: &TextColors, settings: &Settings) -> Option<Hit> {
         .data("background", paper.to_string())
         .data("large_text", text.large)
         .data("measured", if text.from_pixels { "pixels" } else { "styles" });
-    let meets_aa = pair.contrast() >= Settings { wcag: WcagLevel::Aa }.min_contrast(text.large);
+    let meets_aa = pair.contrast() >= Settings::default().min_contrast(text.large);
     Some(if meets_aa { hit.criteria(&["1.4.6"], &["09o5cg"]) } else { hit })
 }
 

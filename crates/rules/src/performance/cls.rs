@@ -2,7 +2,7 @@ use pageglass_model::artifact::Vitals;
 use pageglass_model::{Category, Need, Severity};
 
 use super::graded;
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Hit, Rule, Tier};
 
 pub static RULE: Rule = Rule {
     name: "perf_cls",

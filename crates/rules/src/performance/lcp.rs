@@ -3,7 +3,7 @@ use pageglass_model::{Category, Need, Severity};
 use serde_json::json;
 
 use super::graded;
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Hit, Rule, Tier};
 
 pub static RULE: Rule = Rule {
     name: "perf_lcp",
@@ -60,7 +60,7 @@ mod tests {
 
     fn painted_at(at_ms: f64) -> Option<Hit> {
         let paint = LargestPaint { at_ms, element: None, url: None, fetch_ms: Some([300.0, 2400.0]) };
-        hit(&Vitals { ttfb_ms: 100.0, largest_paint: Some(paint), shifts: vec![] })
+        hit(&Vitals { ttfb_ms: 100.0, largest_paint: Some(paint), shifts: vec![] }, WARNING_MS)
     }
 
     #[test]

@@ -5,7 +5,7 @@ use pageglass_model::{Category, Need, Severity};
 use super::har::{Departure, departures, status_name};
 use super::visual;
 use crate::runtime::without_particulars;
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Hit, Rule, Tier};
 
 pub static RULE: Rule = Rule {
     name: "environment_difference",

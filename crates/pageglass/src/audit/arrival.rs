@@ -1,0 +1,143 @@
+//! Brings one stop of a run to where it can be checked: signed in, loaded, awaited, and in its state.
+
+use std::time::{Duration, Instant};
+
+use pageglass_browser::Page;
+use pageglass_browser::drive::Query;
+use pageglass_model::Failure;
+use pageglass_model::policy::Policy;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::state::{Stage, localize};
+use super::target::{path_of, route_of};
+use super::visit::{Approach, Subject, Visit, Visited};
+use super::{Plan, live};
+use crate::context::Context;
+use crate::session::locator::POLL;
+use crate::site::Stop;
+use crate::site::login::Login;
+use crate::steps::{self, Vars, guards};
+
+const WAIT_FOR_PATIENCE: Duration = Duration::from_secs(15);
+
+pub struct Unvisited {
+    pub failure: Failure,
+    pub http_status: Option<u16>,
+    /// For a link that a crawl followed: it leads to no page of the site, which is no fault of the audit.
+    pub is_no_page: bool,
+}
+
+impl<E: Into<Failure>> From<E> for Unvisited {
+    fn from(error: E) -> Self {
+        Self { failure: error.into(), http_status: None, is_no_page: false }
+    }
+}
+
+pub struct Arrival<'a> {
+    pub visit: Visit<'a>,
+    pub stop: &'a Stop,
+    pub policy: &'a Policy,
+    pub login: Option<&'a Login>,
+}
+
+impl Arrival<'_> {
+    pub async fn audit(&self, context: &Context) -> Result<Visited, Unvisited> {
+        let url = self.stop.url.clone()?;
+        (self.visit.progress)(0.0, "loading");
+        match self.stop.state {
+            Some(_) => self.audit_state(&url, context).await,
+            None => self.audit_as_loaded(&url).await,
+        }
+    }
+
+    /// A fresh page with the address loaded.
+    pub async fn load(&self, url: &Url, width: u32) -> Result<(Page, pageglass_browser::Loaded), Unvisited> {
+        let plan = self.visit.plan;
+        let page = Page::open(self.visit.engine, self.policy.clone(), plan.viewport_at(width)).await?;
+        localize(&page, &plan.project.config).await?;
+        self.sign_in(&page).await?;
+        let mut loaded = page.load(url.as_str()).await.map_err(|error| {
+            let status = page.refused_status();
+            let is_no_page = status.is_some_and(|status| status < 500) && page.has_refused_document();
+            Unvisited { failure: error.into(), http_status: status.filter(|status| *status >= 400), is_no_page }
+        })?;
+        if let Some(selector) = &self.stop.route.wait_for {
+            wait_for(&page, selector).await?;
+            loaded.notes = page.come_to_rest().await?;
+        }
+        Ok((page, loaded))
+    }
+
+    async fn audit_as_loaded(&self, url: &Url) -> Result<Visited, Unvisited> {
+        let started = Instant::now();
+        let (page, loaded) = self.load(url, self.visit.plan.first_viewport().width).await?;
+        if self.stop.depth > 0 && Url::parse(&loaded.final_url).is_ok_and(|last| last.origin() != url.origin()) {
+            return Err(Unvisited { is_no_page: true, ..Failure::new("it redirects to another site", "").into() });
+        }
+        self.check_signed_in(&page, url).await?;
+        let subject = Subject {
+            loaded,
+            page: &page,
+            requested: self.stop.name.clone(),
+            route: route_of(url),
+            state: self.stop.state_name().into(),
+            approach: Approach::Loaded { url, arrival: self },
+        };
+        Ok(self.visit.check(subject, started).await?)
+    }
+
+    async fn audit_state(&self, url: &Url, context: &Context) -> Result<Visited, Unvisited> {
+        let state = self.stop.state.clone().unwrap_or_default();
+        let plan: Plan = self.visit.plan.for_state(&state.widths);
+        let stage = Stage::set(context).await?;
+        self.sign_in(&stage.page).await?;
+        stage.page.set_viewport(plan.viewports.last().copied().unwrap_or(stage.page.viewport())).await?;
+        let opened = steps::take(&json!({ "cmd": "goto", "url": url.as_str() }), &Vars::new(), &stage.context).await;
+        opened.failure.map_or(Ok(()), Err)?;
+        if let Some(status) = stage.page.arrival().status.filter(|status| *status >= 400) {
+            let failure = Failure::new(format!("{url} answered HTTP {status}"), "Check the route's path.");
+            return Err(Unvisited { http_status: Some(status), ..failure.into() });
+        }
+        if let Some(selector) = &self.stop.route.wait_for {
+            wait_for(&stage.page, selector).await?;
+        }
+        self.check_signed_in(&stage.page, url).await?;
+        let lines: Vec<Value> = state.steps.into_iter().map(Value::from).collect();
+        stage.play(&format!("the state {}", state.name), &lines, &plan.vars, &Vars::new()).await?;
+        let page = stage.context.session.lock().await.page()?;
+        let marks: Vec<_> = guards::marks_of(&guards::nodes_of(&page).await.unwrap_or_default()).collect();
+        let named = live::Named { requested: &self.stop.name, route: Some(route_of(url)), state: &state.name, marks: &marks };
+        Ok(live::check_open_page(&stage.context, &Visit { plan: &plan, ..self.visit }, named).await?)
+    }
+
+    async fn sign_in(&self, page: &Page) -> Result<(), Failure> {
+        if let Some(login) = self.login.filter(|_| self.stop.signs_in) {
+            page.add_storage_state(&login.state).await?;
+            page.know_secrets(login.secrets.clone());
+        }
+        Ok(())
+    }
+
+    /// A clean sign-in form says nothing of the page behind it.
+    async fn check_signed_in(&self, page: &Page, url: &Url) -> Result<(), Failure> {
+        let is_elsewhere = path_of(&page.url()).trim_end_matches('/') != path_of(url.as_str()).trim_end_matches('/');
+        if self.stop.signs_in && is_elsewhere && page.look().await.and(page.identity().await)?.asks_to_sign_in {
+            let error = format!("{url} leads to the sign-in at {}, although the login was used", path_of(&page.url()));
+            return Err(Failure::new(error, "Renew the stored login, or check its steps and credentials."));
+        }
+        Ok(())
+    }
+}
+
+async fn wait_for(page: &Page, selector: &str) -> Result<(), Failure> {
+    let (query, deadline) = (Query::Selector(selector.to_owned()), Instant::now() + WAIT_FOR_PATIENCE);
+    while !page.find(&page.top_scope(), &query, false, 0).await?.first.iter().any(|found| found.brief.is_shown) {
+        if Instant::now() >= deadline {
+            let error = format!("{selector} did not appear within {} s", WAIT_FOR_PATIENCE.as_secs());
+            return Err(Failure::new(error, "Check the page, or the route's wait_for."));
+        }
+        tokio::time::sleep(POLL).await;
+    }
+    Ok(())
+}

@@ -1,0 +1,65 @@
+//! What a config makes of a page's findings: which are ignored, and how grave the rest are.
+
+use pageglass_browser::{Page, Result};
+use pageglass_model::config::{Config, Ignore};
+use pageglass_model::run::Ignored;
+use pageglass_model::{Confidence, Finding, Origin, Severity};
+use pageglass_rules::Judged;
+use serde_json::Value;
+
+/// Takes out those that are ignored, and returns them.
+pub async fn apply(judged: &mut Vec<Judged>, page: &Page, config: &Config, route: &str) -> Result<Vec<Ignored>> {
+    let (mut kept, mut ignored) = (Vec::new(), Vec::new());
+    for one in std::mem::take(judged) {
+        match reason_to_ignore(&one, page, config, route).await? {
+            Some(reason) => ignored.push(Ignored { id: one.finding.id, rule: one.finding.rule, reason }),
+            None => kept.push(one),
+        }
+    }
+    *judged = kept;
+    Ok(ignored)
+}
+
+async fn reason_to_ignore(one: &Judged, page: &Page, config: &Config, route: &str) -> Result<Option<String>> {
+    let finding = &one.finding;
+    let names = [Some(&*finding.rule), Some(finding.category.name()), finding.data.get("axe_id").and_then(Value::as_str)];
+    let applies = |ignore: &&Ignore| ignore.covers_route(route) && (ignore.rule.is_none() || names.contains(&ignore.rule.as_deref()));
+    for ignore in config.ignore.iter().filter(applies) {
+        let is_covered = match (&ignore.selector, &one.verdict.hit.element) {
+            (None, _) => true,
+            (Some(selector), _) if finding.selector.as_ref() == Some(selector) => true,
+            (Some(selector), Some(element)) => {
+                // An element of a picture is known by its selector alone.
+                let by_selector = (finding.origin == Origin::ScreenshotDiff).then_some(&*element.selector);
+                match page.is_within(element.handle, by_selector, selector).await {
+                    Err(error) if error.ends_page() => return Err(error),
+                    is_within => is_within.unwrap_or(false),
+                }
+            }
+            (Some(_), None) => false,
+        };
+        if is_covered {
+            return Ok(Some(ignore.reason.clone()));
+        }
+    }
+    Ok(None)
+}
+
+/// A severity that the config gives has the last word, except on what is only a guess.
+pub fn grade(finding: &mut Finding, config: &Config, is_critical_route: bool) {
+    let is_denied = matches!(finding.data.get("status").and_then(Value::as_u64), Some(401 | 403));
+    let is_grave = finding.rule == "console" || (finding.rule == "network" && is_denied);
+    if is_critical_route && is_grave && finding.severity == Severity::Warning {
+        finding.severity = Severity::Critical;
+    }
+    let chosen = config.level_of(&finding.rule, finding.category.name()).and_then(|level| level.severity());
+    finding.severity = chosen.filter(|_| finding.confidence != Confidence::Low).unwrap_or(finding.severity);
+}
+
+/// Pages that load side by side slow each other down.
+pub fn doubt_timing(finding: &mut Finding) {
+    if finding.rule == "perf_lcp" {
+        (finding.confidence, finding.severity) = (Confidence::Low, Severity::Info);
+        finding.data.insert("doubt".into(), "other pages were loading at the same time: check it with --jobs 1".into());
+    }
+}
