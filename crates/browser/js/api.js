@@ -154,6 +154,7 @@ const FUNCTIONS = {
   targets,
   undoAudit: () => Promise.allSettled(unfinishedCalls).then(undoAudit),
   undoEdits,
+  viewportSize: () => ({ width: innerWidth, height: innerHeight }),
   vitals,
 };
 

@@ -25,7 +25,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 pub use witness::{Mark, Strays, Traces};
 
-use crate::engine::{Driving, Engine, FrameId, Opened, Tab};
+use crate::engine::{Driving, Engine, FrameId, Opened, Tab, TabOptions};
+use crate::journal::Journal;
 use crate::keyboard::Chord;
 use crate::{Page, Result};
 
@@ -45,6 +46,21 @@ impl Page {
         uids: Uids,
     ) -> Result<Self> {
         Self::start(engine, policy, viewport, Some(driving), uids).await
+    }
+
+    /// The tabs that the owner of a reused session has open, as they are.
+    pub async fn join_open_tabs(
+        engine: &dyn Engine,
+        known: &[FrameId],
+        driving: &Driving,
+        uids: &Uids,
+    ) -> Result<Vec<Self>> {
+        let (proxy, viewport) =
+            (Arc::new(Self::start_proxy(engine, Policy::default()).await?), Viewport::DESKTOP);
+        let (journal, driving) = (Journal::driven(), Some(driving.clone()));
+        let options = TabOptions { viewport, proxy: proxy.address(), preload: Vec::new(), journal, driving };
+        let joined = engine.join(known, options).await?.into_iter();
+        Ok(joined.map(|opened| Self::around(opened, proxy.clone(), uids.clone(), viewport)).collect())
     }
 
     /// Makes a page of a tab that was opened beside this one. It takes this one's viewport.

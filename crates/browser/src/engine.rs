@@ -74,6 +74,9 @@ pub trait Engine: Send + Sync {
     /// Only the first driver's tabs open in a persistent profile or a reused session, if there is one.
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>>;
 
+    /// In a reused session: its owner's tabs, other than these. Dropping one leaves it open.
+    async fn join(&self, known: &[FrameId], options: TabOptions) -> Result<Vec<Opened>>;
+
     async fn close(&self);
 }
 

@@ -87,12 +87,7 @@ impl Page {
             .into());
         }
         let login = pages.storage_state.as_deref().map(StorageState::read).transpose()?;
-        let proxy = Proxy::start(policy, pages.upstream.clone()).await.map_err(|error| {
-            Failure::new(
-                format!("cannot listen on loopback: {error}"),
-                "Allow this process to open a port on 127.0.0.1.",
-            )
-        })?;
+        let proxy = Self::start_proxy(engine, policy).await?;
         let journal = if driving.is_some() { Journal::driven() } else { Journal::default() };
         let mut preload = vec![(World::Page, scripts::TIMERS), (World::Isolated, scripts::CHANGES)];
         preload.extend(driving.is_some().then_some((World::Page, scripts::UNSEEN)));
@@ -109,6 +104,15 @@ impl Page {
             page.add_storage_state(&login).await?;
         }
         Ok(page)
+    }
+
+    pub(crate) async fn start_proxy(engine: &dyn Engine, policy: Policy) -> Result<Proxy, Failure> {
+        Proxy::start(policy, engine.options().pages.upstream.clone()).await.map_err(|error| {
+            Failure::new(
+                format!("cannot listen on loopback: {error}"),
+                "Allow this process to open a port on 127.0.0.1.",
+            )
+        })
     }
 
     pub(crate) fn around(

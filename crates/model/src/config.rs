@@ -188,7 +188,9 @@ pub struct Ignore {
 impl Ignore {
     pub fn covers_route(&self, route: &str) -> bool {
         let path = route.split('?').next().unwrap_or(route);
-        self.route.as_ref().is_none_or(|pattern| matches_whole(route, pattern) || matches_whole(path, pattern))
+        self.route
+            .as_ref()
+            .is_none_or(|pattern| matches_whole(route, pattern) || matches_whole(path, pattern))
     }
 }
 

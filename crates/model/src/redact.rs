@@ -85,8 +85,9 @@ pub fn mask_from_now_on(pattern: Regex) {
 
 /// A pattern such as `\d{9}` must not garble our own ids.
 fn without_matches(text: &str, pattern: &Regex) -> String {
-    static OWN_ID: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\b(fnd|grp|run|snap)_[0-9a-f_]+").expect("a constant that the tests compile"));
+    static OWN_ID: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\b(fnd|grp|run|snap)_[0-9a-f_]+").expect("a constant that the tests compile")
+    });
     let mask = |found: &regex::Captures| {
         let span = found.get_match().range();
         let is_own = OWN_ID.find_iter(text).any(|id| id.start() <= span.start && span.end <= id.end());
@@ -101,7 +102,11 @@ pub fn has_configured_patterns() -> bool {
 
 pub fn configured_secrets_in(text: &str) -> Vec<String> {
     let configured = CONFIGURED.read().unwrap_or_else(PoisonError::into_inner);
-    configured.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.as_str().to_owned()).collect()
+    configured
+        .iter()
+        .flat_map(|pattern| pattern.find_iter(text))
+        .map(|found| found.as_str().to_owned())
+        .collect()
 }
 
 #[derive(Debug, Clone, Default)]

@@ -32,6 +32,8 @@ pub struct Run {
     pub follows: Option<String>,
     pub started: String,
     pub browser: String,
+    #[serde(default)]
+    pub platform: String,
     pub options: RunOptions,
     pub summary: Summary,
     pub pages: Vec<PageResult>,

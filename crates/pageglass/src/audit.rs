@@ -2,6 +2,7 @@
 
 mod arrival;
 pub mod bench;
+pub mod deployments;
 mod fresh_load;
 pub mod live;
 pub mod pictures;
@@ -113,6 +114,7 @@ pub fn empty_run(mut options: RunOptions) -> Run {
         follows: None,
         started: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
         browser: String::new(),
+        platform: std::env::consts::OS.into(),
         options,
         summary: Summary::default(),
         pages: Vec::new(),
@@ -165,7 +167,7 @@ pub fn publish(mut run: Run, draft: &Draft, context: &Context) -> Result<Run, Fa
     run.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     let report = context.store.path(&draft.id, REPORT_FILE)?.display().to_string();
     let run = Run { run: draft.id.clone(), report, summary: Summary::of(&run.findings), ..run };
-    draft.write(REPORT_FILE, html::render(&run, &draft.folder())?.as_bytes())?;
+    html::write(&run, &draft.folder(), REPORT_FILE).map_err(|error| context.store.unwritable(&error))?;
     draft.commit(&run)?;
     Ok(run)
 }

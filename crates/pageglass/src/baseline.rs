@@ -37,7 +37,8 @@ impl Label {
 
     /// Why a difference between their pictures says nothing about the page.
     pub fn mismatch(&self, now: &Self) -> Option<String> {
-        let essence = |label: &Self| (label.browser.split('.').next().map(str::to_owned), label.platform.clone());
+        let essence =
+            |label: &Self| (label.browser.split('.').next().map(str::to_owned), label.platform.clone());
         (essence(self) != essence(now)).then(|| {
             let [then, now] = [self, now].map(|label| format!("{} on {}", label.browser, label.platform));
             format!("the baseline is of {then}, and this is {now}: `approve` one here")
@@ -62,19 +63,29 @@ pub struct Approved {
 
 impl Approved {
     fn read(path: &Path) -> Result<Self, String> {
-        let damaged = |cause: String| format!("{}. Restore it, or `approve` another", unreadable(path, cause));
+        let damaged =
+            |cause: String| format!("{}. Restore it, or `approve` another", unreadable(path, cause));
         let file = File::open(path).map_err(|error| damaged(error.to_string()))?;
-        let reader = png::Decoder::new(BufReader::new(file)).read_info().map_err(|error| damaged(error.to_string()))?;
+        let reader = png::Decoder::new(BufReader::new(file))
+            .read_info()
+            .map_err(|error| damaged(error.to_string()))?;
         let chunk = |key: &str| {
             let found = reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == key);
-            found.map(|chunk| chunk.text.clone()).ok_or_else(|| damaged("its label is gone, as after an optimizer".into()))
+            found
+                .map(|chunk| chunk.text.clone())
+                .ok_or_else(|| damaged("its label is gone, as after an optimizer".into()))
         };
         let about: serde_json::Value = serde_json::from_str(&chunk(ABOUT_CHUNK)?).unwrap_or_default();
         if about["version"].as_u64() > Some(VERSION.into()) {
             return Err(newer(path));
         }
         let approved: Self = serde_json::from_value(about).map_err(|error| damaged(error.to_string()))?;
-        Ok(Self { path: path.to_owned(), height: reader.info().height, packed_layout: chunk(LAYOUT_CHUNK)?, ..approved })
+        Ok(Self {
+            path: path.to_owned(),
+            height: reader.info().height,
+            packed_layout: chunk(LAYOUT_CHUNK)?,
+            ..approved
+        })
     }
 
     pub fn picture(&self) -> Result<Picture, String> {
@@ -128,23 +139,46 @@ impl Shelf {
     }
 
     /// This platform's, or else another's.
-    pub fn picture(&self, viewport: Viewport, theme: &str, label: &Label) -> Result<Option<Approved>, String> {
-        let (own, prefix) = (self.picture_path(viewport, theme, label), self.picture_prefix(viewport, theme, label));
-        let is_kin = |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&prefix));
+    pub fn picture(
+        &self,
+        viewport: Viewport,
+        theme: &str,
+        label: &Label,
+    ) -> Result<Option<Approved>, String> {
+        let (own, prefix) =
+            (self.picture_path(viewport, theme, label), self.picture_prefix(viewport, theme, label));
+        let is_kin =
+            |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&prefix));
         let all = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        all.filter(is_kin).min_by_key(|path| (*path != own, path.clone())).map(|path| Approved::read(&path)).transpose()
+        all.filter(is_kin)
+            .min_by_key(|path| (*path != own, path.clone()))
+            .map(|path| Approved::read(&path))
+            .transpose()
     }
 
     /// One that holds the whole page is compared with the whole page, however that has grown.
     pub fn height_to_picture(&self, viewport: Viewport, theme: &str, label: &Label) -> Option<u32> {
         let approved = self.picture(viewport, theme, label).transpose()?;
-        Some(approved.ok().filter(|approved| approved.is_cut).map_or(visual::MAX_HEIGHT, |approved| approved.height))
+        Some(
+            approved
+                .ok()
+                .filter(|approved| approved.is_cut)
+                .map_or(visual::MAX_HEIGHT, |approved| approved.height),
+        )
     }
 
-    pub fn file_picture(&self, folder: &Path, view: &View, label: &Label) -> Result<(PathBuf, Filed), String> {
-        let (path, digest) = (self.picture_path(view.viewport, &view.theme, label), visual::digest(folder, view)?);
+    pub fn file_picture(
+        &self,
+        folder: &Path,
+        view: &View,
+        label: &Label,
+    ) -> Result<(PathBuf, Filed), String> {
+        let (path, digest) =
+            (self.picture_path(view.viewport, &view.theme, label), visual::digest(folder, view)?);
         match Approved::read(&path) {
-            Ok(old) if old.digest == digest && old.label.mismatch(label).is_none() && old.picture().is_ok() => {
+            Ok(old)
+                if old.digest == digest && old.label.mismatch(label).is_none() && old.picture().is_ok() =>
+            {
                 return Ok((path, Filed::Unchanged));
             }
             Err(cause) if cause == newer(&path) => return Err(cause),
@@ -152,12 +186,23 @@ impl Shelf {
         }
         let picture = Picture::of(folder, view)?;
         let (label, is_cut) = (label.clone(), view.is_cut);
-        let about = Approved { version: VERSION, label, is_cut, digest, path: PathBuf::new(), height: 0, packed_layout: String::new() };
+        let about = Approved {
+            version: VERSION,
+            label,
+            is_cut,
+            digest,
+            path: PathBuf::new(),
+            height: 0,
+            packed_layout: String::new(),
+        };
         let notes = [
             (ABOUT_CHUNK, serde_json::json!(about).to_string()),
             (LAYOUT_CHUNK, STANDARD.encode(visual::pack_layout(&picture.layout))),
         ];
-        self.file(path, &visual::encode(picture.bitmap.width, &picture.bitmap.rgb, &notes, png::Compression::Balanced)?)
+        self.file(
+            path,
+            &visual::encode(picture.bitmap.width, &picture.bitmap.rgb, &notes, png::Compression::Balanced)?,
+        )
     }
 
     fn har_path(&self) -> PathBuf {

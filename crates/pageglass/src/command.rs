@@ -40,7 +40,7 @@ pub(crate) trait Command: clap::Args + DeserializeOwned + JsonSchema + Send + 's
     const READ_ONLY: bool = false;
     /// It must work while the config is broken.
     const IGNORES_CONFIG: bool = false;
-    type Output: Output + 'static;
+    type Output: Into<Box<dyn Output>>;
 
     /// Refuses what can be refused before a browser starts.
     fn prepare(&mut self) -> Result<(), Failure> {
@@ -107,6 +107,12 @@ pub(crate) trait Output: Send {
     }
 }
 
+impl<T: Output + 'static> From<T> for Box<dyn Output> {
+    fn from(output: T) -> Self {
+        Box::new(output)
+    }
+}
+
 /// A picture in a stored run.
 pub(crate) struct Attachment {
     pub run: String,
@@ -138,7 +144,7 @@ impl<C: Command> Call for C {
     fn start(self: Box<Self>, context: &Context) -> BoxFuture<'_, Result<Box<dyn Output>, Failure>> {
         let work = async move {
             let context = if C::IGNORES_CONFIG { context.clone() } else { context.configured()? };
-            Ok(Box::new(self.run(&context).await?) as Box<dyn Output>)
+            self.run(&context).await.map(Into::into)
         };
         work.boxed()
     }

@@ -51,7 +51,8 @@ impl Project {
             let (mut config, places) = shape::read(&source)?;
             validate::complete(&mut config, &places).map(|()| config)
         };
-        let config = read().map_err(|failure: Failure| Failure { error: format!("{name}: {}", failure.error), ..failure })?;
+        let config = read()
+            .map_err(|failure: Failure| Failure { error: format!("{name}: {}", failure.error), ..failure })?;
         Ok(Self { file: Some(path), config })
     }
 

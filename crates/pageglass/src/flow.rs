@@ -31,7 +31,12 @@ pub async fn run(script: &Script, context: &Context) -> Result<Run, Failure> {
     let mut has_page = false;
     for (index, step) in script.steps.iter().enumerate() {
         let (done, total) = (index as f64, script.steps.len() as f64);
-        (context.on_progress)(Progress { done, total, message: format!("step {}: {}", index + 1, step.cmd), is_news: false });
+        (context.on_progress)(Progress {
+            done,
+            total,
+            message: format!("step {}: {}", index + 1, step.cmd),
+            is_news: false,
+        });
         let mut taken = steps::take(&step.line, &steps::Vars::new(), &own).await;
         let status = judge(step, &mut taken, has_page, &own).await;
         has_page |= step.cmd == "goto";

@@ -101,7 +101,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, Failure> {
             unreadable(format!("line {line} is not UTF-8"))
         })?,
     };
-    Ok(text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches('\u{1a}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
 }
 
 struct Reader<'a> {

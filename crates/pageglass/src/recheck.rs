@@ -67,7 +67,9 @@ pub struct Rechecked {
 
 /// The finding of `now` that is `old`. An edit of its text changes its id, but not its selector.
 pub fn successor<'a>(old: &Finding, earlier: &Run, now: &'a Run) -> Option<&'a Finding> {
-    let alike = || now.findings.iter().filter(|new| new.url == old.url && new.state == old.state && new.rule == old.rule);
+    let alike = || {
+        now.findings.iter().filter(|new| new.url == old.url && new.state == old.state && new.rule == old.rule)
+    };
     let is_renamed = |new: &&Finding| {
         let same_check = new.data.get("axe_id") == old.data.get("axe_id");
         same_check

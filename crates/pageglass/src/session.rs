@@ -6,6 +6,7 @@ pub mod history;
 pub mod landing;
 pub mod locator;
 mod obstacle;
+pub mod problems;
 mod read_back;
 mod roles;
 mod verdict;
@@ -157,6 +158,23 @@ impl Session {
         self.current = self.add(page.await?);
         self.history.first_dialogs = Some(self.dialog_policy());
         self.page()
+    }
+
+    /// A tab by its id, or the current one. In a reused session, the tabs that its owner has open count too.
+    pub async fn page_to_follow(&mut self, id: Option<u32>, context: &Context) -> Result<Arc<Page>, Failure> {
+        if context.browser.launch.reuse_session {
+            let engine = context.browser.engine().await?;
+            let known: Vec<_> = self.tabs.iter().map(|tab| tab.page.tab().top_frame()).collect();
+            let joined = Page::join_open_tabs(&*engine, &known, &self.driving, &self.uids).await?;
+            for page in joined.into_iter().take(MAX_TABS.saturating_sub(known.len())) {
+                let id = self.add(page);
+                self.current = if self.page().is_ok() { self.current } else { id };
+            }
+        }
+        match id {
+            Some(id) => Ok(self.tabs[self.position_of(id)?].page.clone()),
+            None => self.page(),
+        }
     }
 
     /// A blank tab with the same cookies, which becomes the current one.

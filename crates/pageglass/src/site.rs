@@ -34,9 +34,13 @@ pub struct Wanted {
     pub sitemap: Option<String>,
     /// Patterns for the config's routes.
     pub routes: Vec<String>,
-    /// How many links away a crawl may go.
-    pub crawl_depth: Option<u32>,
     pub max_pages: Option<usize>,
+}
+
+impl Wanted {
+    pub fn has_sitemap(&self) -> bool {
+        self.sitemap.is_some() || self.targets.iter().any(|target| is_sitemap(target))
+    }
 }
 
 /// Its servers end when it is dropped.
@@ -54,7 +58,10 @@ pub struct Site<'a> {
 }
 
 pub fn no_base() -> Failure {
-    Failure::new("the config's routes are below nothing", "Give it a base_url or a preview, or give --base-url.")
+    Failure::new(
+        "the config's routes are below nothing",
+        "Give it a base_url or a preview, or give --base-url.",
+    )
 }
 
 impl<'a> Site<'a> {
@@ -63,11 +70,17 @@ impl<'a> Site<'a> {
         Self { context, options, stops, skipped, notes, login: None, base: None, served, preview: None }
     }
 
-    pub async fn open(wanted: &Wanted, options: &'a RunOptions, vars: &Vars, context: &'a Context) -> Result<Self, Failure> {
+    pub async fn open(
+        wanted: &Wanted,
+        options: &'a RunOptions,
+        vars: &Vars,
+        context: &'a Context,
+    ) -> Result<Self, Failure> {
         let (mut site, mut targets) = (Self::empty(context, options), wanted.targets.clone());
         let mut sitemaps: Vec<String> = targets.extract_if(.., |target| is_sitemap(target)).collect();
         sitemaps.extend(wanted.sitemap.clone());
-        let lists: Vec<PathBuf> = targets.extract_if(.., |target| url_list::is_one(target, context)).map(Into::into).collect();
+        let lists: Vec<PathBuf> =
+            targets.extract_if(.., |target| url_list::is_one(target, context)).map(Into::into).collect();
         for list in lists.iter().chain(&wanted.list) {
             targets.extend(url_list::read(list, context)?);
         }
@@ -85,11 +98,18 @@ impl<'a> Site<'a> {
     }
 
     /// Pages of a stored run, with the steps that the config has for their states now.
-    pub async fn reopen(pages: &[PageResult], options: &'a RunOptions, vars: &Vars, context: &'a Context) -> Result<Self, Failure> {
+    pub async fn reopen(
+        pages: &[PageResult],
+        options: &'a RunOptions,
+        vars: &Vars,
+        context: &'a Context,
+    ) -> Result<Self, Failure> {
         let mut site = Self::empty(context, options);
         for page in pages {
             let url = match page.site.as_ref().zip(page.route.as_ref()) {
-                Some((folder, route)) => site.serve(folder).await.and_then(|entry| below(&root_of(entry), route)),
+                Some((folder, route)) => {
+                    site.serve(folder).await.and_then(|entry| below(&root_of(entry), route))
+                }
                 None => site.serve(&page.url).await,
             };
             let mut stop = site.stop_at(page.url.clone(), url).await;
@@ -142,11 +162,14 @@ impl<'a> Site<'a> {
         }
         let all: Vec<&str> = config.routes.iter().map(|route| route.path.as_str()).collect();
         let all = if all.is_empty() { vec!["/"] } else { all };
-        if let Some(pattern) = patterns.iter().find(|pattern| !all.iter().any(|path| matches_whole(path, pattern))) {
+        if let Some(pattern) =
+            patterns.iter().find(|pattern| !all.iter().any(|path| matches_whole(path, pattern)))
+        {
             let hint = format!("The routes are: {}.", pageglass_model::text::shorten(&all.join(", "), 300));
             return Err(Failure::new(format!("no route of the config matches {pattern:?}"), hint));
         }
-        let is_wanted = |path: &&str| patterns.is_empty() || patterns.iter().any(|pattern| matches_whole(path, pattern));
+        let is_wanted =
+            |path: &&str| patterns.is_empty() || patterns.iter().any(|pattern| matches_whole(path, pattern));
         for path in all.into_iter().filter(is_wanted) {
             self.add_route(path).await?;
         }
@@ -156,14 +179,16 @@ impl<'a> Site<'a> {
     async fn add_route(&mut self, path: &str) -> Result<(), Failure> {
         let url = self.address_of_route(path).await?;
         let stop = self.stop_for(url).await;
-        let in_states: Vec<Stop> = stop.route.states.iter().map(|state| stop.clone().in_state_named(&state.name)).collect();
+        let in_states: Vec<Stop> =
+            stop.route.states.iter().map(|state| stop.clone().in_state_named(&state.name)).collect();
         self.stops.extend([stop].into_iter().chain(in_states));
         Ok(())
     }
 
     async fn add_target(&mut self, target: &str) -> Result<(), Failure> {
         let is_local_page = |path: PathBuf| path.is_file() || path.join("index.html").is_file();
-        let is_route = target.starts_with('/') && !self.context.readable(target.as_ref()).is_ok_and(is_local_page);
+        let is_route =
+            target.starts_with('/') && !self.context.readable(target.as_ref()).is_ok_and(is_local_page);
         if is_route && self.base_target().is_some() {
             return self.add_route(target).await;
         }
@@ -190,9 +215,11 @@ impl<'a> Site<'a> {
         }
         let fetcher = Fetcher::new(self.policy_with(home.as_ref())?, self.context).await?;
         let source = address.map_or(named.to_owned(), String::from);
-        let mut seen: HashSet<String> = self.stops.iter().flat_map(|stop| &stop.url).map(crawl::key_of).collect();
+        let mut seen: HashSet<String> =
+            self.stops.iter().flat_map(|stop| &stop.url).map(crawl::key_of).collect();
         for url in sitemap::pages_in(&source, home.as_ref(), most, &fetcher, self.context).await? {
-            let is_refused = Endpoint::of(&url).is_some_and(|endpoint| fetcher.policy().check(&endpoint).is_err());
+            let is_refused =
+                Endpoint::of(&url).is_some_and(|endpoint| fetcher.policy().check(&endpoint).is_err());
             let objection = (is_refused && home.is_some()).then_some("the origin policy does not allow it");
             match crawl::danger_of(&url, "").or(objection) {
                 _ if !seen.insert(crawl::key_of(&url)) => {}
@@ -219,8 +246,11 @@ impl<'a> Site<'a> {
 
     async fn start_preview_for(&mut self, urls: &[Url]) -> Result<(), Failure> {
         let project = &self.context.project;
-        let Some((preview, base)) = project.config.preview.as_ref().zip(project.config.base()) else { return Ok(()) };
-        let own = address_of(base, self.context)?.filter(|own| urls.iter().any(|url| url.origin() == own.origin()));
+        let Some((preview, base)) = project.config.preview.as_ref().zip(project.config.base()) else {
+            return Ok(());
+        };
+        let own =
+            address_of(base, self.context)?.filter(|own| urls.iter().any(|url| url.origin() == own.origin()));
         let Some(url) = own.filter(|_| self.preview.is_none()) else { return Ok(()) };
         let fetcher = Fetcher::new(self.policy_with(Some(&url))?, self.context).await?;
         let note = format!("{url} was answering already, so the preview command was not run");
@@ -264,5 +294,7 @@ fn is_sitemap(target: &str) -> bool {
 pub fn below(base: &Url, path: &str) -> Result<Url, Failure> {
     let folder = base[..url::Position::AfterPath].trim_end_matches('/');
     let joined = Url::parse(&format!("{folder}/{}", path.trim_start_matches('/')));
-    joined.map_err(|error| Failure::new(format!("{path:?} is not a path: {error}"), "Give one such as /pricing."))
+    joined.map_err(|error| {
+        Failure::new(format!("{path:?} is not a path: {error}"), "Give one such as /pricing.")
+    })
 }

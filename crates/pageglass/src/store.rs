@@ -69,8 +69,13 @@ impl Store {
         let scratch = prepare().map_err(|error| self.unwritable(&error))?;
         // Ids sort by time. The draft's folder name is unique, which keeps two runs of one instant apart.
         let unique = stable_id("", &[&scratch.path().to_string_lossy()]);
-        let id = format!("run_{}{}", jiff::Timestamp::now().strftime("%y%m%d%H%M%S%3f"), &unique[..4]);
+        let id = Self::id_at(jiff::Timestamp::now()) + &unique[..4];
         Ok(Draft { id, store: self.clone(), scratch })
+    }
+
+    /// How the id of a run that begins at this time starts.
+    pub fn id_at(time: jiff::Timestamp) -> String {
+        format!("run_{}", time.strftime("%y%m%d%H%M%S%3f"))
     }
 
     pub fn unwritable(&self, error: &io::Error) -> Failure {

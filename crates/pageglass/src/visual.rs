@@ -88,12 +88,16 @@ pub fn decode(path: &Path) -> Result<Bitmap, String> {
         }
         let mut bytes = vec![0; reader.output_buffer_size().ok_or("it is too large")?];
         let channels = reader.next_frame(&mut bytes)?.color_type.samples();
-        let over_white = |value: u8, alpha: u8| 255 - ((255 - u16::from(value)) * u16::from(alpha) / 255) as u8;
+        let over_white =
+            |value: u8, alpha: u8| 255 - ((255 - u16::from(value)) * u16::from(alpha) / 255) as u8;
         let rgb = match channels {
             1 => bytes.iter().flat_map(|grey| [*grey; 3]).collect(),
             2 => bytes.chunks_exact(2).flat_map(|pixel| [over_white(pixel[0], pixel[1]); 3]).collect(),
             3 => bytes,
-            _ => bytes.chunks_exact(4).flat_map(|pixel| [0, 1, 2].map(|channel| over_white(pixel[channel], pixel[3]))).collect(),
+            _ => bytes
+                .chunks_exact(4)
+                .flat_map(|pixel| [0, 1, 2].map(|channel| over_white(pixel[channel], pixel[3])))
+                .collect(),
         };
         Ok(Bitmap { width, height, rgb })
     };
@@ -101,7 +105,12 @@ pub fn decode(path: &Path) -> Result<Bitmap, String> {
 }
 
 /// `notes` become text chunks, which come before the pixels.
-pub fn encode(width: usize, rgb: &[u8], notes: &[(&str, String)], effort: png::Compression) -> Result<Vec<u8>, String> {
+pub fn encode(
+    width: usize,
+    rgb: &[u8],
+    notes: &[(&str, String)],
+    effort: png::Compression,
+) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     let write = |bytes| {
         let mut encoder = png::Encoder::new(bytes, width as u32, (rgb.len() / 3 / width.max(1)) as u32);
@@ -131,14 +140,16 @@ pub fn compare(
     viewport_width: u32,
 ) -> Result<(Difference, Option<Comparison>), String> {
     let (difference, Marks(runs)) = difference(before, after, tolerance);
-    let Some((first, last)) = runs.iter().map(|run| run.y).min().zip(runs.iter().map(|run| run.y).max()) else {
+    let Some((first, last)) = runs.iter().map(|run| run.y).min().zip(runs.iter().map(|run| run.y).max())
+    else {
         return Ok((difference, None));
     };
     let (old, new) = (&before.bitmap, &after.bitmap);
     let (width, top) = (old.width.max(new.width), first.saturating_sub(SURROUNDINGS));
     let rows = top..(last + SURROUNDINGS).min(old.height.max(new.height)).min(top + MAX_SHOWN_HEIGHT);
     let strip = |bitmap: &Bitmap| -> Vec<u8> {
-        let padded = |y| bitmap.row(y).as_flattened().iter().copied().chain(std::iter::repeat(0xdd)).take(width * 3);
+        let padded =
+            |y| bitmap.row(y).as_flattened().iter().copied().chain(std::iter::repeat(0xdd)).take(width * 3);
         rows.clone().flat_map(padded).collect()
     };
     let mut marked: Vec<u8> = strip(new).into_iter().map(|value| 191 + value / 4).collect();

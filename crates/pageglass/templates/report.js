@@ -62,5 +62,9 @@ for (const viewer of all(".viewer")) {
     jump.addEventListener("click", () => reveal(all(`figure[data-width="${jump.dataset.width}"]`, viewer)[0], 0));
   }
 }
+for (const comparison of all(".comparison")) {
+  const slider = /** @type {HTMLInputElement} */ (all("input", comparison)[0]);
+  slider.addEventListener("input", () => comparison.style.setProperty("--split", `${slider.value}%`));
+}
 // A reload keeps the selects' values.
 addEventListener("pageshow", applyChoices);

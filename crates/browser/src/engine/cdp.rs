@@ -178,6 +178,27 @@ impl Engine for Chromium {
         Ok(Box::new(tab))
     }
 
+    async fn join(&self, known: &[FrameId], options: TabOptions) -> Result<Vec<Opened>> {
+        let context = Arc::new(self.context_for(&options).await?);
+        let all = ask_browser(&self.connection, "Target.getTargets", json!({})).await?;
+        let is_theirs = |about: &&Value| {
+            let is_page = about["type"] == "page" && text_of(&about["url"]).starts_with("http");
+            context.is_borrowed && is_page && known.iter().all(|frame| about["targetId"] != *frame.0)
+        };
+        let setup = tab::Setup {
+            context: context.clone(),
+            preload: options.preload,
+            driving: options.driving,
+            conditions: Arc::default(),
+        };
+        let mut joined = Vec::new();
+        for about in all["targetInfos"].as_array().into_iter().flatten().filter(is_theirs) {
+            // It may have closed meanwhile.
+            joined.extend(tab::CdpTab::join(setup.clone(), about).await);
+        }
+        Ok(joined)
+    }
+
     async fn close(&self) {
         match self.tenure.lock().await.take() {
             Some(Tenure::Owner { mut processes, _scratch, kept }) => {

@@ -123,7 +123,11 @@ impl Page {
     }
 
     /// An error page, whether the server's or the browser's, is not the page that was asked for.
-    pub(super) fn check_response(&self, url: &str, response: Option<(Request, String)>) -> Result<(), Failure> {
+    pub(super) fn check_response(
+        &self,
+        url: &str,
+        response: Option<(Request, String)>,
+    ) -> Result<(), Failure> {
         let Some((request, mime)) = response else { return Ok(()) };
         let reached = &request.url;
         match (request.status, &request.outcome) {

@@ -2,7 +2,7 @@
 
 use pageglass_model::artifact::Handle;
 use pageglass_model::visual::Layout;
-use pageglass_model::{Failure, Rect};
+use pageglass_model::{Failure, Rect, Viewport};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -39,13 +39,20 @@ impl Page {
             return Ok(());
         }
         let malformed: Option<String> = self.call_top("firstMalformed", json!([selectors])).await?;
-        let refusal = |selector| Failure::new(format!("{selector:?} is not a valid CSS selector"), "Correct it in the config.");
+        let refusal = |selector| {
+            Failure::new(format!("{selector:?} is not a valid CSS selector"), "Correct it in the config.")
+        };
         malformed.map_or(Ok(()), |selector| Err(refusal(selector).blocking().into()))
     }
 
     /// Whether the element, or one around it, matches. With a `path`, that finds it and not its handle.
     pub async fn is_within(&self, element: Handle, path: Option<&str>, selector: &str) -> Result<bool> {
-        self.call(&self.frame_of(element)?, "isWithin", json!([path.map_or(json!(element.node), Into::into), selector])).await
+        self.call(
+            &self.frame_of(element)?,
+            "isWithin",
+            json!([path.map_or(json!(element.node), Into::into), selector]),
+        )
+        .await
     }
 
     /// After a load that failed: the status that the document got, if a server answered.
@@ -56,6 +63,11 @@ impl Page {
     /// Whether that was for what the server sent, such as an error or a download, and not for a fault of ours.
     pub fn has_refused_document(&self) -> bool {
         self.check_response("", self.top_request(|state| &state.sought)).is_err()
+    }
+
+    /// Of a tab whose size someone else decides.
+    pub async fn measure_viewport(&self) -> Result<Viewport> {
+        self.call_top("viewportSize", json!([])).await
     }
 
     /// What a finished look measured says nothing of a page that has been in use since.

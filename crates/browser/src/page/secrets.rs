@@ -26,12 +26,16 @@ impl Page {
 
     /// Notes the texts that are concealed, and those that a configured pattern matches.
     pub async fn learn_concealed(&self) -> Result<()> {
-        let (selectors, has_patterns) = (locked(&self.state).secret_selectors.clone(), has_configured_patterns());
+        let (selectors, has_patterns) =
+            (locked(&self.state).secret_selectors.clone(), has_configured_patterns());
         if selectors.is_empty() && !has_patterns {
             return Ok(());
         }
         self.check_selectors(&selectors).await?;
-        for (texts, all) in self.in_known_frames::<(Vec<String>, String)>("concealedText", json!([selectors, has_patterns])).await? {
+        for (texts, all) in self
+            .in_known_frames::<(Vec<String>, String)>("concealedText", json!([selectors, has_patterns]))
+            .await?
+        {
             self.journal.record(Event::Secrets([texts, configured_secrets_in(&all)].concat()));
         }
         Ok(())

@@ -60,7 +60,11 @@ impl Arrival<'_> {
         let mut loaded = page.load(url.as_str()).await.map_err(|error| {
             let status = page.refused_status();
             let is_no_page = status.is_some_and(|status| status < 500) && page.has_refused_document();
-            Unvisited { failure: error.into(), http_status: status.filter(|status| *status >= 400), is_no_page }
+            Unvisited {
+                failure: error.into(),
+                http_status: status.filter(|status| *status >= 400),
+                is_no_page,
+            }
         })?;
         if let Some(selector) = &self.stop.route.wait_for {
             wait_for(&page, selector).await?;
@@ -72,8 +76,13 @@ impl Arrival<'_> {
     async fn audit_as_loaded(&self, url: &Url) -> Result<Visited, Unvisited> {
         let started = Instant::now();
         let (page, loaded) = self.load(url, self.visit.plan.first_viewport().width).await?;
-        if self.stop.depth > 0 && Url::parse(&loaded.final_url).is_ok_and(|last| last.origin() != url.origin()) {
-            return Err(Unvisited { is_no_page: true, ..Failure::new("it redirects to another site", "").into() });
+        if self.stop.depth > 0
+            && Url::parse(&loaded.final_url).is_ok_and(|last| last.origin() != url.origin())
+        {
+            return Err(Unvisited {
+                is_no_page: true,
+                ..Failure::new("it redirects to another site", "").into()
+            });
         }
         self.check_signed_in(&page, url).await?;
         let subject = Subject {
@@ -93,7 +102,8 @@ impl Arrival<'_> {
         let stage = Stage::set(context).await?;
         self.sign_in(&stage.page).await?;
         stage.page.set_viewport(plan.viewports.last().copied().unwrap_or(stage.page.viewport())).await?;
-        let opened = steps::take(&json!({ "cmd": "goto", "url": url.as_str() }), &Vars::new(), &stage.context).await;
+        let opened =
+            steps::take(&json!({ "cmd": "goto", "url": url.as_str() }), &Vars::new(), &stage.context).await;
         opened.failure.map_or(Ok(()), Err)?;
         if let Some(status) = stage.page.arrival().status.filter(|status| *status >= 400) {
             let failure = Failure::new(format!("{url} answered HTTP {status}"), "Check the route's path.");
@@ -107,7 +117,12 @@ impl Arrival<'_> {
         stage.play(&format!("the state {}", state.name), &lines, &plan.vars, &Vars::new()).await?;
         let page = stage.context.session.lock().await.page()?;
         let marks: Vec<_> = guards::marks_of(&guards::nodes_of(&page).await.unwrap_or_default()).collect();
-        let named = live::Named { requested: &self.stop.name, route: Some(route_of(url)), state: &state.name, marks: &marks };
+        let named = live::Named {
+            requested: &self.stop.name,
+            route: Some(route_of(url)),
+            state: &state.name,
+            marks: &marks,
+        };
         Ok(live::check_open_page(&stage.context, &Visit { plan: &plan, ..self.visit }, named).await?)
     }
 
@@ -121,9 +136,14 @@ impl Arrival<'_> {
 
     /// A clean sign-in form says nothing of the page behind it.
     async fn check_signed_in(&self, page: &Page, url: &Url) -> Result<(), Failure> {
-        let is_elsewhere = path_of(&page.url()).trim_end_matches('/') != path_of(url.as_str()).trim_end_matches('/');
-        if self.stop.signs_in && is_elsewhere && page.look().await.and(page.identity().await)?.asks_to_sign_in {
-            let error = format!("{url} leads to the sign-in at {}, although the login was used", path_of(&page.url()));
+        let is_elsewhere =
+            path_of(&page.url()).trim_end_matches('/') != path_of(url.as_str()).trim_end_matches('/');
+        if self.stop.signs_in && is_elsewhere && page.look().await.and(page.identity().await)?.asks_to_sign_in
+        {
+            let error = format!(
+                "{url} leads to the sign-in at {}, although the login was used",
+                path_of(&page.url())
+            );
             return Err(Failure::new(error, "Renew the stored login, or check its steps and credentials."));
         }
         Ok(())
@@ -132,7 +152,13 @@ impl Arrival<'_> {
 
 async fn wait_for(page: &Page, selector: &str) -> Result<(), Failure> {
     let (query, deadline) = (Query::Selector(selector.to_owned()), Instant::now() + WAIT_FOR_PATIENCE);
-    while !page.find(&page.top_scope(), &query, false, 0).await?.first.iter().any(|found| found.brief.is_shown) {
+    while !page
+        .find(&page.top_scope(), &query, false, 0)
+        .await?
+        .first
+        .iter()
+        .any(|found| found.brief.is_shown)
+    {
         if Instant::now() >= deadline {
             let error = format!("{selector} did not appear within {} s", WAIT_FOR_PATIENCE.as_secs());
             return Err(Failure::new(error, "Check the page, or the route's wait_for."));

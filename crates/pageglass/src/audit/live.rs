@@ -128,7 +128,12 @@ async fn borrow_and_check(
     let (engine, draft) = (context.browser.engine().await?, done.draft.insert(context.store.begin()?.into()));
     done.run.browser = engine.version().to_owned();
     let progress = |done: f64, step: &str| {
-        (context.on_progress)(Progress { done, total: 1.0, message: format!("{requested}: {step}"), is_news: false });
+        (context.on_progress)(Progress {
+            done,
+            total: 1.0,
+            message: format!("{requested}: {step}"),
+            is_news: false,
+        });
     };
     let visit = Visit {
         engine: &*engine,
@@ -143,7 +148,12 @@ async fn borrow_and_check(
         progress: &progress,
     };
     let _turn = context.browser.turn().await;
-    check_open_page(context, &visit, Named { requested, route: None, state: &replay.state, marks: &replay.marks }).await
+    check_open_page(
+        context,
+        &visit,
+        Named { requested, route: None, state: &replay.state, marks: &replay.marks },
+    )
+    .await
 }
 
 /// What findings call the open page, and what shows that it is still in its state.
@@ -155,7 +165,11 @@ pub(super) struct Named<'a> {
     pub marks: &'a [(String, String)],
 }
 
-pub(super) async fn check_open_page(context: &Context, visit: &Visit<'_>, named: Named<'_>) -> Result<Visited, Failure> {
+pub(super) async fn check_open_page(
+    context: &Context,
+    visit: &Visit<'_>,
+    named: Named<'_>,
+) -> Result<Visited, Failure> {
     let (Named { requested, route, state, marks }, mut plan) = (named, visit.plan.clone());
     let session = context.session.clone().lock_owned().await;
     let page = session.page()?;

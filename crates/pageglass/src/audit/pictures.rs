@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use pageglass_browser::{Page, Result};
-use pageglass_model::run::{AfterFix, Screenshot};
 use pageglass_browser::page::PageSize;
+use pageglass_browser::{Page, Result};
 use pageglass_model::redact::{MIN_SECRET_LENGTH, Redactor};
+use pageglass_model::run::{AfterFix, Screenshot};
 use pageglass_model::visual::View;
 use pageglass_model::{Finding, Rect};
 
@@ -39,7 +39,8 @@ impl<'a> Album<'a> {
             self.add_of(page, size, top.into(), TILE_HEIGHT.min(height - top).into(), None).await?;
         }
         layout.dynamic.extend(page.end_portrait().await?);
-        let texts = layout.parts.iter_mut().map(|part| &mut part.text).chain(layout.styles.iter_mut().flatten());
+        let texts =
+            layout.parts.iter_mut().map(|part| &mut part.text).chain(layout.styles.iter_mut().flatten());
         texts.filter(|text| text.len() >= MIN_SECRET_LENGTH).for_each(|text| *text = redactor.text(text));
         let file = format!("page{}-{}px-layout.json.gz", self.page_number, viewport.width);
         self.draft.write(&file, &pack_layout(&layout))?;
@@ -101,7 +102,14 @@ impl<'a> Album<'a> {
         self.add_of(page, page.size().await?, top, height, after_fix).await
     }
 
-    async fn add_of(&mut self, page: &Page, size: PageSize, top: f64, height: f64, after_fix: Option<AfterFix>) -> Result<()> {
+    async fn add_of(
+        &mut self,
+        page: &Page,
+        size: PageSize,
+        top: f64,
+        height: f64,
+        after_fix: Option<AfterFix>,
+    ) -> Result<()> {
         let viewport = page.viewport();
         let whole =
             Rect::new(0.0, 0.0, size.width.min(f64::from(viewport.width) + MAX_OVERFLOW), size.height);

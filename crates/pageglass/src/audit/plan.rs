@@ -94,7 +94,9 @@ impl Plan {
     /// As tall as the config says, if it has one of this width.
     pub fn viewport_at(&self, width: u32) -> Viewport {
         let configured = self.project.config.viewports.iter().find(|viewport| viewport.width == width);
-        configured.and_then(|own| own.height).map_or(Viewport::of_width(width), |height| Viewport { width, height })
+        configured
+            .and_then(|own| own.height)
+            .map_or(Viewport::of_width(width), |height| Viewport { width, height })
     }
 
     pub fn first_viewport(&self) -> Viewport {
@@ -110,7 +112,12 @@ impl Plan {
         let mut plan = self.clone();
         plan.rules = Selection::of(|rule| self.rules.has(rule.name) && rule.scope() != Scope::Load);
         if !widths.is_empty() {
-            plan.viewports = widths.iter().collect::<BTreeSet<_>>().into_iter().map(|width| self.viewport_at(*width)).collect();
+            plan.viewports = widths
+                .iter()
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .map(|width| self.viewport_at(*width))
+                .collect();
             (plan.options.widths, plan.options.sweep) = (widths.to_vec(), false);
         }
         plan
@@ -119,12 +126,16 @@ impl Plan {
 
 pub fn check_width(width: u32) -> Result<(), Failure> {
     let hint = format!("Give a width from {} to {} px.", WIDTHS.start(), WIDTHS.end());
-    WIDTHS.contains(&width).then_some(()).ok_or_else(|| Failure::new(format!("{width} px is not a viewport width"), hint))
+    WIDTHS
+        .contains(&width)
+        .then_some(())
+        .ok_or_else(|| Failure::new(format!("{width} px is not a viewport width"), hint))
 }
 
 pub fn check_state_name(name: &str) -> Result<(), Failure> {
     let is_plain = |letter: char| letter.is_alphanumeric() || " _-.:/".contains(letter);
-    let is_name = (1..=60).contains(&name.trim().len()) && name != DEFAULT_STATE && name.chars().all(is_plain);
+    let is_name =
+        (1..=60).contains(&name.trim().len()) && name != DEFAULT_STATE && name.chars().all(is_plain);
     let hint = "Give up to 60 letters, digits and dashes, other than \"default\".";
     is_name.then_some(()).ok_or_else(|| Failure::new("that is no name for a state", hint))
 }

@@ -6,8 +6,8 @@ use pageglass_model::run::PageResult;
 use pageglass_model::visual::{Difference, View};
 use pageglass_model::{Artifact, CaptureKey, Need, Scope, Viewport};
 
-use super::visit::Visit;
 use super::Purpose;
+use super::visit::Visit;
 use crate::baseline::{Label, Shelf, har};
 use crate::visual::{self, Picture};
 
@@ -22,15 +22,24 @@ impl Visit<'_> {
 
     /// How far down the page is pictured, if it is: at least as far as its baseline.
     pub(super) fn picture_height(&self, key: &CaptureKey, viewport: Viewport) -> Option<u32> {
-        let shelf = self.shelf(key).filter(|_| self.plan.rules.needs(&[Scope::Viewport]).contains(&Need::Visual));
+        let shelf =
+            self.shelf(key).filter(|_| self.plan.rules.needs(&[Scope::Viewport]).contains(&Need::Visual));
         let approved = shelf.and_then(|shelf| shelf.height_to_picture(viewport, &key.theme, &self.label()));
         approved.max(matches!(self.plan.purpose, Purpose::Audit).then_some(self.plan.picture_height))
     }
 
-    pub(super) async fn compare_picture(&self, key: &CaptureKey, view: &View, result: &mut PageResult) -> Artifact<Difference> {
-        let Some(shelf) = self.shelf(key).filter(|_| self.plan.rules.has("visual_regression")) else { return Artifact::NotGathered };
+    pub(super) async fn compare_picture(
+        &self,
+        key: &CaptureKey,
+        view: &View,
+        result: &mut PageResult,
+    ) -> Artifact<Difference> {
+        let Some(shelf) = self.shelf(key).filter(|_| self.plan.rules.has("visual_regression")) else {
+            return Artifact::NotGathered;
+        };
         let (label, folder, own) = (self.label(), self.draft.folder(), view.clone());
-        let (tolerance, prefix) = (self.plan.settings.color_tolerance(), format!("page{}-{}px", self.number, view.viewport.width));
+        let (tolerance, prefix) =
+            (self.plan.settings.color_tolerance(), format!("page{}-{}px", self.number, view.viewport.width));
         let work = move || {
             let Some(approved) = shelf.picture(own.viewport, &own.theme, &label)? else { return Ok(None) };
             let mismatch = approved.label.mismatch(&label);
@@ -38,26 +47,45 @@ impl Visit<'_> {
                 return Ok(Some((Difference::default(), None, None, approved.is_cut)));
             }
             let (before, after) = (approved.picture()?, Picture::of(&folder, &own)?);
-            let (difference, comparison) = visual::compare(&before, &after, tolerance, &folder, &prefix, own.viewport.width)?;
+            let (difference, comparison) =
+                visual::compare(&before, &after, tolerance, &folder, &prefix, own.viewport.width)?;
             Ok::<_, String>(Some((difference, comparison, mismatch, approved.is_cut)))
         };
         match tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(error.to_string())) {
             Err(cause) => Artifact::Failed(cause),
             Ok(None) => Artifact::NotGathered,
-            Ok(Some((difference, _, Some(mismatch), _))) if difference.pixels > 0 => Artifact::Unsupported(mismatch),
+            Ok(Some((difference, _, Some(mismatch), _))) if difference.pixels > 0 => {
+                Artifact::Unsupported(mismatch)
+            }
             Ok(Some((difference, comparison, _, was_cut))) => {
                 result.compared.push(view.viewport.width);
                 result.comparisons.extend(comparison);
-                let cut = || format!("the page was compared down to {} px at most; `visual-diff` goes to {}", view.height, visual::MAX_HEIGHT);
+                let cut = || {
+                    format!(
+                        "the page was compared down to {} px at most; `visual-diff` goes to {}",
+                        view.height,
+                        visual::MAX_HEIGHT
+                    )
+                };
                 Artifact::partial(difference, (was_cut || view.is_cut).then(cut))
             }
         }
     }
 
     /// Also keeps the requests with the run, for `approve`.
-    pub(super) fn compare_traffic(&self, key: &CaptureKey, requests: &[Request], redactor: &Redactor, result: &mut PageResult) -> pageglass_browser::Result<Artifact<TrafficPair>> {
+    pub(super) fn compare_traffic(
+        &self,
+        key: &CaptureKey,
+        requests: &[Request],
+        redactor: &Redactor,
+        result: &mut PageResult,
+    ) -> pageglass_browser::Result<Artifact<TrafficPair>> {
         let after = har::exchanges(requests, &key.final_url, redactor);
-        let manner = format!("{:?}{}", self.plan.options.widths, if self.plan.options.sweep { " and the sweep" } else { "" });
+        let manner = format!(
+            "{:?}{}",
+            self.plan.options.widths,
+            if self.plan.options.sweep { " and the sweep" } else { "" }
+        );
         if matches!(self.plan.purpose, Purpose::Audit) {
             let file = format!("page{}.har", self.number);
             self.draft.write(&file, har::write(&after, &manner).as_bytes())?;
@@ -69,7 +97,9 @@ impl Visit<'_> {
             Ok(Some((before, approved_manner))) => {
                 let mut pair = TrafficPair { before, after };
                 // Other widths load other pictures and fonts.
-                let follows_width = |exchange: &Exchange| matches!(exchange.kind, ResourceKind::Image | ResourceKind::Font | ResourceKind::Media);
+                let follows_width = |exchange: &Exchange| {
+                    matches!(exchange.kind, ResourceKind::Image | ResourceKind::Font | ResourceKind::Media)
+                };
                 for side in [&mut pair.before, &mut pair.after] {
                     side.retain(|exchange| approved_manner == manner || !follows_width(exchange));
                 }

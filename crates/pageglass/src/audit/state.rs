@@ -32,21 +32,31 @@ pub async fn localize(page: &Page, config: &Config) -> Result<(), Failure> {
     }
     page.tab().emulate(emulation).await.map_err(|error| match error.ends_page() {
         true => error.into(),
-        false => Failure::new(error.to_string(), "Give the config a locale such as de-DE, and a timezone such as Europe/Berlin."),
+        false => Failure::new(
+            error.to_string(),
+            "Give the config a locale such as de-DE, and a timezone such as Europe/Berlin.",
+        ),
     })
 }
 
 impl Stage {
     pub async fn set(context: &Context) -> Result<Self, Failure> {
         let files = tempfile::tempdir().map_err(|error| context.store.unwritable(&error))?;
-        let context = Context { files: Some(files.path().to_owned()), ..steps::apart(context, Limits::default()) };
+        let context =
+            Context { files: Some(files.path().to_owned()), ..steps::apart(context, Limits::default()) };
         let page = context.session.lock().await.open(&context).await?;
         localize(&page, &context.project.config).await?;
         Ok(Self { context, page, _files: files })
     }
 
     /// A press that nothing came of has not led to the state, so it fails too.
-    pub async fn play(&self, whose: &str, lines: &[Value], given: &Vars, defaults: &Vars) -> Result<(), Failure> {
+    pub async fn play(
+        &self,
+        whose: &str,
+        lines: &[Value],
+        given: &Vars,
+        defaults: &Vars,
+    ) -> Result<(), Failure> {
         let (mut values, mut secrets) = (Vars::new(), Vars::new());
         for name in vars::names_in(lines) {
             let secret = given.get(&name).or(self.context.secrets.get(&name.to_lowercase()));
@@ -58,8 +68,11 @@ impl Stage {
         for (number, line) in (1..).zip(lines) {
             let taken = steps::take(line, &values, &self.context).await;
             let is_press = ["click", "dblclick", "tap"].iter().any(|name| line["cmd"] == *name);
-            let in_vain = || Failure::new("it had no effect", "Take the steps by hand to see where the page goes.");
-            if let Some(Failure { error, hint, .. }) = taken.failure.clone().or((is_press && taken.was_in_vain()).then(in_vain)) {
+            let in_vain =
+                || Failure::new("it had no effect", "Take the steps by hand to see where the page goes.");
+            if let Some(Failure { error, hint, .. }) =
+                taken.failure.clone().or((is_press && taken.was_in_vain()).then(in_vain))
+            {
                 let cmd = line["cmd"].as_str().unwrap_or_default();
                 return Err(Failure::new(format!("step {number} of {whose} ({cmd}) failed: {error}"), hint));
             }

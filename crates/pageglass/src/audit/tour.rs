@@ -57,7 +57,8 @@ struct Keeper<'a> {
 impl Drop for Keeper<'_> {
     fn drop(&mut self) {
         let Some(mut done) = self.done.take() else { return };
-        let cut_short = || Failure::new("the run was cut short before this page was checked", "Audit it again.").into();
+        let cut_short =
+            || Failure::new("the run was cut short before this page was checked", "Audit it again.").into();
         for (index, stop) in &self.unfinished {
             add(&mut done, stop, self.early.remove(index).unwrap_or_else(|| Err(cut_short())));
         }
@@ -67,7 +68,11 @@ impl Drop for Keeper<'_> {
         let checked = done.run.pages.iter().filter(|page| page.error.is_none()).count();
         done.run.notes.push("the run was cut short".into());
         if let Some(run) = done.store(self.context).ok().filter(|run| run.ok) {
-            let note = format!("What was finished, {}, is stored as {}: `report` shows it.", counted(checked, "page"), run.run);
+            let note = format!(
+                "What was finished, {}, is stored as {}: `report` shows it.",
+                counted(checked, "page"),
+                run.run
+            );
             let _ = self.context.parting_note.set(note);
         }
     }
@@ -99,7 +104,10 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
     }
     // Of two pages with one route, the second's ids depend on the first's.
     let mut routes = HashSet::new();
-    let has_twins = !site.stops.iter().all(|stop| stop.url.as_ref().is_ok_and(|url| routes.insert((route_of(url), stop.state_name()))) || stop.url.is_err());
+    let has_twins = !site.stops.iter().all(|stop| {
+        stop.url.as_ref().is_ok_and(|url| routes.insert((route_of(url), stop.state_name())))
+            || stop.url.is_err()
+    });
     let jobs = if has_twins { 1 } else { plan.jobs };
     let plan = &plan.for_many(if crawl.is_some() { plan.max_pages } else { site.stops.len() }, jobs);
     let shared = Shared {
@@ -115,7 +123,8 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
         furthest: 0.into(),
     };
     let waiting = std::mem::take(&mut site.stops).into();
-    let mut keeper = Keeper { context, done: Some(done), unfinished: BTreeMap::new(), early: BTreeMap::new(), waiting };
+    let mut keeper =
+        Keeper { context, done: Some(done), unfinished: BTreeMap::new(), early: BTreeMap::new(), waiting };
     let (mut running, mut started, mut room) = (FuturesUnordered::new(), 0, plan.max_pages);
     loop {
         let delay = Duration::from_secs_f32(crawl.as_ref().map_or(0.0, |(crawl, _)| crawl.delay_seconds()));
@@ -141,28 +150,42 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
             && let Some(stop) = keeper.unfinished.remove(&next)
         {
             let reason = crawl.as_mut().and_then(|(crawl, _)| reason_to_skip(&stop, &outcome, crawl));
-            let found = outcome.as_mut().ok().map(|visited| (visited.page.final_url.clone(), std::mem::take(&mut visited.links)));
+            let found = outcome
+                .as_mut()
+                .ok()
+                .map(|visited| (visited.page.final_url.clone(), std::mem::take(&mut visited.links)));
             match (reason, &mut keeper.done) {
                 (Some(reason), _) => {
                     site.skipped.push(Skipped { url: stop.name, reason });
                     room += 1;
                     continue;
                 }
-                (None, done) => done.iter_mut().zip([outcome]).for_each(|(done, outcome)| add(done, &stop, outcome)),
+                (None, done) => {
+                    done.iter_mut().zip([outcome]).for_each(|(done, outcome)| add(done, &stop, outcome))
+                }
             }
             let Some(((crawl, fetcher), (Some(from), links))) = crawl.as_mut().zip(found) else { continue };
-            let Some(from) = Url::parse(&from).ok().filter(|_| Some(stop.depth) < plan.crawl_depth) else { continue };
+            let Some(from) = Url::parse(&from).ok().filter(|_| Some(stop.depth) < plan.crawl_depth) else {
+                continue;
+            };
             for lead in crawl.leads(&from, links, fetcher).await? {
                 match lead {
-                    Lead::Follow(url) => keeper.waiting.push_back(Stop { depth: stop.depth + 1, ..site.stop_for(url).await }),
-                    Lead::Avoid(url, reason) => site.skipped.push(Skipped { url: url.into(), reason: reason.into() }),
+                    Lead::Follow(url) => {
+                        keeper.waiting.push_back(Stop { depth: stop.depth + 1, ..site.stop_for(url).await })
+                    }
+                    Lead::Avoid(url, reason) => {
+                        site.skipped.push(Skipped { url: url.into(), reason: reason.into() })
+                    }
                 }
             }
         }
     }
     let mut done = keeper.done.take().unwrap_or_else(|| Unstored::begin(plan));
     if !keeper.waiting.is_empty() {
-        site.notes.push(format!("stopped at {}, with more to go: raise --max-pages", counted(plan.max_pages, "page")));
+        site.notes.push(format!(
+            "stopped at {}, with more to go: raise --max-pages",
+            counted(plan.max_pages, "page")
+        ));
     }
     site.skipped.truncate(MAX_SKIPPED);
     (done.run.notes, done.run.skipped) = (std::mem::take(&mut site.notes), std::mem::take(&mut site.skipped));

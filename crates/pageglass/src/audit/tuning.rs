@@ -8,7 +8,12 @@ use pageglass_rules::Judged;
 use serde_json::Value;
 
 /// Takes out those that are ignored, and returns them.
-pub async fn apply(judged: &mut Vec<Judged>, page: &Page, config: &Config, route: &str) -> Result<Vec<Ignored>> {
+pub async fn apply(
+    judged: &mut Vec<Judged>,
+    page: &Page,
+    config: &Config,
+    route: &str,
+) -> Result<Vec<Ignored>> {
     let (mut kept, mut ignored) = (Vec::new(), Vec::new());
     for one in std::mem::take(judged) {
         match reason_to_ignore(&one, page, config, route).await? {
@@ -22,8 +27,14 @@ pub async fn apply(judged: &mut Vec<Judged>, page: &Page, config: &Config, route
 
 async fn reason_to_ignore(one: &Judged, page: &Page, config: &Config, route: &str) -> Result<Option<String>> {
     let finding = &one.finding;
-    let names = [Some(&*finding.rule), Some(finding.category.name()), finding.data.get("axe_id").and_then(Value::as_str)];
-    let applies = |ignore: &&Ignore| ignore.covers_route(route) && (ignore.rule.is_none() || names.contains(&ignore.rule.as_deref()));
+    let names = [
+        Some(&*finding.rule),
+        Some(finding.category.name()),
+        finding.data.get("axe_id").and_then(Value::as_str),
+    ];
+    let applies = |ignore: &&Ignore| {
+        ignore.covers_route(route) && (ignore.rule.is_none() || names.contains(&ignore.rule.as_deref()))
+    };
     for ignore in config.ignore.iter().filter(applies) {
         let is_covered = match (&ignore.selector, &one.verdict.hit.element) {
             (None, _) => true,
@@ -60,6 +71,9 @@ pub fn grade(finding: &mut Finding, config: &Config, is_critical_route: bool) {
 pub fn doubt_timing(finding: &mut Finding) {
     if finding.rule == "perf_lcp" {
         (finding.confidence, finding.severity) = (Confidence::Low, Severity::Info);
-        finding.data.insert("doubt".into(), "other pages were loading at the same time: check it with --jobs 1".into());
+        finding.data.insert(
+            "doubt".into(),
+            "other pages were loading at the same time: check it with --jobs 1".into(),
+        );
     }
 }

@@ -142,7 +142,9 @@ impl Visit<'_> {
         let mut judged = conclude(&survey, &bench.captures);
         // If the second load fails, the findings stand.
         let _ = match approach {
-            Approach::Loaded { url, arrival } => fresh_load::drop_unconfirmed(&mut judged, &bench, arrival, url).await,
+            Approach::Loaded { url, arrival } => {
+                fresh_load::drop_unconfirmed(&mut judged, &bench, arrival, url).await
+            }
             Approach::Driven { width } => fresh_load::qualify(&mut judged, &bench, width).await,
         };
         self.keep_ids_apart(&mut judged);
@@ -169,7 +171,11 @@ impl Visit<'_> {
         let own = self.stop.map_or(&[][..], |stop| &stop.route.mask);
         let masks = [&config.mask[..], own, &self.plan.options.mask].concat();
         // One that crosses into a frame or a shadow root is only compared as text.
-        let ignored = config.ignore.iter().filter_map(|ignore| ignore.selector.clone()).filter(|own| !own.contains(">>>"));
+        let ignored = config
+            .ignore
+            .iter()
+            .filter_map(|ignore| ignore.selector.clone())
+            .filter(|own| !own.contains(">>>"));
         page.check_selectors(&[masks.clone(), ignored.collect()].concat()).await?;
         page.conceal(&config.redact.selectors, &masks);
         Ok(())
@@ -185,8 +191,13 @@ impl Visit<'_> {
     /// Those that get a cause and a picture now. `evidence` gets them for the rest.
     fn attended<'a>(&self, judged: &'a mut [Judged]) -> Vec<&'a mut Judged> {
         let mut told = self.known.groups.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_repeat = |one: &Judged| self.plan.is_large && told.contains(&one.finding.group) && one.verdict.hit.stack.is_empty();
-        let attended: Vec<_> = judged.iter_mut().filter(|one| self.plan.purpose.attends_to(&one.finding) && !is_repeat(one)).collect();
+        let is_repeat = |one: &Judged| {
+            self.plan.is_large && told.contains(&one.finding.group) && one.verdict.hit.stack.is_empty()
+        };
+        let attended: Vec<_> = judged
+            .iter_mut()
+            .filter(|one| self.plan.purpose.attends_to(&one.finding) && !is_repeat(one))
+            .collect();
         told.extend(attended.iter().map(|one| one.finding.group.clone()));
         attended
     }
@@ -279,8 +290,11 @@ impl Visit<'_> {
 
     async fn presences(&self, bench: &Bench<'_>, found: &[Finding]) -> Result<HashMap<String, Presence>> {
         let Purpose::Recheck { chosen, .. } = &self.plan.purpose else { return Ok(HashMap::new()) };
-        let is_absent =
-            |old: &&Finding| old.url == bench.key.url && old.state == bench.key.state && !found.iter().any(|new| new.id == old.id);
+        let is_absent = |old: &&Finding| {
+            old.url == bench.key.url
+                && old.state == bench.key.state
+                && !found.iter().any(|new| new.id == old.id)
+        };
         let mut absent: Vec<&Finding> = chosen.iter().filter(is_absent).collect();
         absent.sort_by_key(|old| old.measured_at);
         let mut presences = HashMap::new();

@@ -15,7 +15,8 @@ pub fn exchanges(requests: &[Request], page: &str, redactor: &Redactor) -> Vec<E
     let own = Url::parse(page).ok().map(|url| url.origin());
     let exchange = |request: &Request| {
         let url = Url::parse(&request.url).ok().filter(|url| url.scheme().starts_with("http"))?;
-        let start = if Some(url.origin()) == own { url::Position::BeforePath } else { url::Position::BeforeScheme };
+        let start =
+            if Some(url.origin()) == own { url::Position::BeforePath } else { url::Position::BeforeScheme };
         Some(Exchange {
             method: request.method.clone(),
             url: redactor.text(&url[start..url::Position::AfterQuery]),
@@ -24,7 +25,8 @@ pub fn exchanges(requests: &[Request], page: &str, redactor: &Redactor) -> Vec<E
         })
     };
     // The browser asks for an icon if it has the time.
-    let mut all: Vec<Exchange> = requests.iter().filter_map(exchange).filter(|one| one.url != "/favicon.ico").collect();
+    let mut all: Vec<Exchange> =
+        requests.iter().filter_map(exchange).filter(|one| one.url != "/favicon.ico").collect();
     all.sort_by_key(|one| (one.url.clone(), one.method.clone(), one.status));
     all.dedup();
     all
@@ -45,7 +47,10 @@ pub fn write(exchanges: &[Exchange], widths: &str) -> String {
     };
     // An entry a line, so that a changed request is one line of a diff.
     let entries: Vec<String> = exchanges.iter().map(|exchange| entry(exchange).to_string()).collect();
-    let head = format!(r#""version":"1.2","creator":{{"name":"pageglass","version":""}},"_format":{VERSION},"_widths":{}"#, json!(widths));
+    let head = format!(
+        r#""version":"1.2","creator":{{"name":"pageglass","version":""}},"_format":{VERSION},"_widths":{}"#,
+        json!(widths)
+    );
     format!("{{\"log\":{{{head},\"entries\":[\n{}\n]}}}}\n", entries.join(",\n"))
 }
 
@@ -54,16 +59,26 @@ pub fn is_newer(bytes: &[u8]) -> bool {
 }
 
 pub fn read(bytes: &[u8]) -> Result<(Vec<Exchange>, String), String> {
-    let log = JsonFile::parse(bytes).map_err(|failure| failure.error)?.value.get("log").cloned().unwrap_or_default();
+    let log = JsonFile::parse(bytes)
+        .map_err(|failure| failure.error)?
+        .value
+        .get("log")
+        .cloned()
+        .unwrap_or_default();
     let exchange = |entry: &Value| {
         let (url, response) = (entry["request"]["url"].as_str()?, &entry["response"]);
         Some(Exchange {
             method: entry["request"]["method"].as_str()?.to_owned(),
             url: url.strip_prefix(OWN_ORIGIN).unwrap_or(url).to_owned(),
             kind: serde_json::from_value(entry["_resourceType"].clone()).ok()?,
-            status: Some(response["status"].as_u64()?.try_into().ok()?).filter(|_| response["_isKnown"] != false),
+            status: Some(response["status"].as_u64()?.try_into().ok()?)
+                .filter(|_| response["_isKnown"] != false),
         })
     };
-    let entries: Option<Vec<_>> = log["entries"].as_array().and_then(|entries| entries.iter().map(exchange).collect());
-    Ok((entries.ok_or("it is not a HAR that `approve` wrote")?, log["_widths"].as_str().unwrap_or_default().to_owned()))
+    let entries: Option<Vec<_>> =
+        log["entries"].as_array().and_then(|entries| entries.iter().map(exchange).collect());
+    Ok((
+        entries.ok_or("it is not a HAR that `approve` wrote")?,
+        log["_widths"].as_str().unwrap_or_default().to_owned(),
+    ))
 }

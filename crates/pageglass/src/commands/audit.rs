@@ -1,26 +1,30 @@
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use pageglass_model::config::Level as Setting;
 use pageglass_model::run::RunOptions;
 use pageglass_model::{Failure, Severity, Viewport, WcagLevel};
-use pageglass_rules::{Selection, Tier};
+use pageglass_rules::{Rule, Selection, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::audit::{self, DEFAULT_CAUSE_SECONDS, DEFAULT_STATE, Plan, Purpose};
+use crate::audit::{
+    self, DEFAULT_CAUSE_SECONDS, MANY_PAGES, MAX_JOBS, Plan, Purpose, check_state_name, check_width,
+};
 use crate::command::{Command, Tool, one_or_many, split_names};
 use crate::context::Context;
-use crate::history;
 use crate::output::digest::Digest;
+use crate::site::{DEFAULT_MAX_PAGES, Wanted};
+use crate::steps::Given;
+use crate::visual::{MAX_HEIGHT, TILE_HEIGHT};
 
-const WIDTHS: std::ops::RangeInclusive<u32> = 100..=7680;
+const DEFAULT_CRAWL_DEPTH: u32 = 10;
 
 /// Load pages and report what is wrong, at which widths, the source line that does it and a fix
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Audit {
-    /// URLs (localhost:3000 will do), HTML files or folders
+    /// URLs (localhost:3000 will do), HTML files or folders [default: the config's routes]
     #[arg(value_name = "TARGET")]
     #[serde(deserialize_with = "one_or_many")]
     targets: Vec<String>,
@@ -33,6 +37,61 @@ pub struct Audit {
     #[arg(long, value_name = "NAME")]
     #[schemars(skip)]
     state: Option<String>,
+
+    /// Only these routes of the config (* is any text)
+    #[arg(long, value_name = "PATH")]
+    #[serde(deserialize_with = "one_or_many", alias = "routes")]
+    #[schemars(skip)]
+    route: Vec<String>,
+
+    /// What the config's routes are below, in place of its own
+    #[arg(long, value_name = "URL")]
+    #[schemars(skip)]
+    base_url: Option<String>,
+
+    /// A file with one target a line
+    #[arg(long, aliases = ["urls-file", "url-list"], value_name = "FILE")]
+    #[schemars(skip)]
+    urls: Option<PathBuf>,
+
+    /// A sitemap's address or file
+    #[arg(long, value_name = "URL")]
+    sitemap: Option<String>,
+
+    /// Also the pages that links lead to, on the same origin
+    #[arg(long)]
+    crawl: bool,
+
+    /// How many links away a crawl goes [default: 10]
+    #[arg(long, alias = "max-depth", value_name = "N")]
+    #[serde(alias = "max_depth")]
+    #[schemars(skip)]
+    depth: Option<u32>,
+
+    /// For a crawl or a sitemap [default: 200]
+    #[arg(long, alias = "limit", value_name = "N")]
+    max_pages: Option<usize>,
+
+    /// How many pages at once [default: the cores, up to 4]
+    #[arg(long, short, value_name = "N")]
+    #[schemars(skip)]
+    jobs: Option<usize>,
+
+    /// A selector of dynamic content, which screenshots show as a grey box (repeats)
+    #[arg(long, value_name = "CSS")]
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(skip)]
+    mask: Vec<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    #[schemars(skip)]
+    given: Given,
+
+    /// Pages are pictured whole, and not swept.
+    #[arg(skip)]
+    #[serde(skip)]
+    is_for_pictures: bool,
 
     /// Check just these viewport widths, in place of 375, 768, 1440 and the sweep from 320 to 1920
     #[arg(long, value_name = "N", value_delimiter = ',')]
@@ -57,9 +116,9 @@ pub struct Audit {
     #[serde(deserialize_with = "one_or_many")]
     skip: Vec<String>,
 
-    /// The WCAG level; aaa asks for 7:1 contrast and 44 px targets
-    #[arg(long, value_enum, default_value_t)]
-    wcag: Level,
+    /// The WCAG level; aaa asks for 7:1 contrast and 44 px targets [default: aa]
+    #[arg(long, value_enum)]
+    wcag: Option<Level>,
 
     /// The browser engine
     #[arg(long, value_enum)]
@@ -74,10 +133,15 @@ pub struct Audit {
     #[arg(long, value_name = "SECONDS")]
     cause_time: Option<u64>,
 
-    /// Exit with 2 on a finding of this severity or worse
-    #[arg(long, value_enum, default_value_t)]
+    /// Exit with 2 on a finding of this severity or worse [default: critical]
+    #[arg(long, value_enum)]
     #[schemars(skip)]
-    fail_on: FailOn,
+    fail_on: Option<FailOn>,
+
+    /// Only a finding that is new, against the accepted set or else the previous run, counts for that
+    #[arg(long)]
+    #[schemars(skip)]
+    fail_on_new: bool,
 
     /// Contact nothing but the targets' origins and allow_origin
     #[arg(skip)]
@@ -89,10 +153,9 @@ pub struct Audit {
     allow_origin: Vec<String>,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, clap::ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Level {
-    #[default]
     Aa,
     Aaa,
 }
@@ -103,7 +166,7 @@ enum EngineName {
     Chromium,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Default, clap::ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FailOn {
     #[default]
@@ -119,20 +182,27 @@ impl Command for Audit {
     type Output = Digest;
 
     fn prepare(&mut self) -> Result<(), Failure> {
-        let is_name = |name: &str| {
-            let is_plain = |letter: char| letter.is_alphanumeric() || " _-.:/".contains(letter);
-            (1..=60).contains(&name.trim().len()) && name != DEFAULT_STATE && name.chars().all(is_plain)
-        };
+        let names_pages = !self.targets.is_empty() || self.urls.is_some() || self.sitemap.is_some();
         let (error, hint) = match &self.state {
-            _ if self.live && !self.targets.is_empty() => {
-                ("a live audit takes no target", "`goto` the page first, or leave out --live.")
+            _ if self.live && (names_pages || self.crawl || !self.route.is_empty()) => {
+                ("a live audit takes no target", "`goto` the page first, or leave out --live.".into())
             }
-            Some(_) if !self.live => ("only a live audit has a state to name", "Add --live."),
-            Some(name) if !is_name(name) => (
-                "that is no name for a state",
-                "Give up to 60 letters, digits and dashes, other than \"default\".",
-            ),
-            _ => return self.rules().and(self.widths()).map(drop),
+            Some(_) if !self.live => ("only a live audit has a state to name", "Add --live.".into()),
+            _ if names_pages && !self.route.is_empty() => {
+                ("--route chooses among the config's routes", "Leave the targets out.".into())
+            }
+            _ if self.depth.is_some() && !self.crawl => ("only a crawl has a depth", "Add --crawl.".into()),
+            _ if self.max_pages == Some(0) => {
+                ("no page would be audited", "Give --max-pages 1 or more.".into())
+            }
+            _ if self.jobs.is_some_and(|jobs| !(1..=MAX_JOBS).contains(&jobs)) => {
+                ("that is no number of jobs", format!("Give 1 to {MAX_JOBS}."))
+            }
+            state => {
+                state.as_deref().map(check_state_name).transpose()?;
+                self.width.iter().try_for_each(|width| check_width(*width))?;
+                return self.rules().map(drop);
+            }
         };
         Err(Failure::new(error, hint))
     }
@@ -141,19 +211,13 @@ impl Command for Audit {
         self.live
     }
 
-    async fn run(mut self, context: &Context) -> Result<Digest, Failure> {
-        let cause_time = Duration::from_secs(self.cause_time.unwrap_or(DEFAULT_CAUSE_SECONDS).min(3600));
-        let plan = Plan { cause_time, ..Plan::new(self.options(context)?, Purpose::Audit) };
-        let mut seen = HashSet::new();
-        self.targets.retain(|target| seen.insert(target.clone()));
+    async fn run(self, context: &Context) -> Result<Digest, Failure> {
+        let plan = self.plan(context)?;
         let run = match self.live {
-            true => audit::live::run(context, plan, self.state).await?,
-            false => audit::run(context, &self.targets, &plan).await?.store(context)?,
+            true => audit::live::run(context, plan, self.state.clone()).await?,
+            false => audit::run(context, &self.wanted(), &plan).await?.conclude(context).await?,
         };
-        if run.ok {
-            history::record(&context.store, &run, None)?;
-        }
-        Ok(Digest { run, offset: 0, flags: String::new(), fail_on: self.fail_on.severity() })
+        Ok(Digest { fail_on: self.fail_on(context), is_for_new: self.fail_on_new, ..Digest::of(run) })
     }
 }
 
@@ -169,41 +233,107 @@ impl FailOn {
 }
 
 impl Audit {
+    pub fn of_pictures(
+        targets: Vec<String>,
+        width: Vec<u32>,
+        mask: Vec<String>,
+        fail_on: Option<FailOn>,
+    ) -> Self {
+        let only = vec!["visual_regression".into()];
+        Self { targets, width, mask, fail_on, only, is_for_pictures: true, ..Self::default() }
+    }
+
+    pub fn fail_on(&self, context: &Context) -> Option<Severity> {
+        let configured = context.project.config.fail_on.map(Setting::severity);
+        self.fail_on.map(FailOn::severity).or(configured).unwrap_or(FailOn::default().severity())
+    }
+
+    fn wanted(&self) -> Wanted {
+        Wanted {
+            targets: self.targets.clone(),
+            list: self.urls.clone(),
+            sitemap: self.sitemap.clone(),
+            routes: self.route.clone(),
+            max_pages: self.max_pages,
+        }
+    }
+
+    pub fn plan(&self, context: &Context) -> Result<Plan, Failure> {
+        let plan = Plan::new(self.options(context)?, Purpose::Audit, context);
+        let is_open_ended = self.crawl || self.wanted().has_sitemap();
+        let max_pages = self.max_pages.unwrap_or(if is_open_ended { DEFAULT_MAX_PAGES } else { usize::MAX });
+        Ok(Plan {
+            vars: self.given.vars()?,
+            cause_time: Duration::from_secs(self.cause_time.unwrap_or(DEFAULT_CAUSE_SECONDS).min(3600)),
+            picture_height: match () {
+                () if self.is_for_pictures || (self.targets.is_empty() && !self.live && !is_open_ended) => {
+                    MAX_HEIGHT
+                }
+                () if is_open_ended && max_pages > MANY_PAGES => TILE_HEIGHT,
+                () => plan.picture_height,
+            },
+            jobs: self.jobs.unwrap_or(plan.jobs),
+            max_pages,
+            crawl_depth: self.crawl.then_some(self.depth.unwrap_or(DEFAULT_CRAWL_DEPTH)),
+            ..plan
+        })
+    }
+
     fn rules(&self) -> Result<Selection, Failure> {
         let tier = if self.full { Tier::Full } else { Tier::Default };
         Selection::choose(&split_names(&self.only), &split_names(&self.skip), tier, self.quick)
     }
 
-    fn widths(&self) -> Result<Vec<u32>, Failure> {
-        if let Some(width) = self.width.iter().find(|width| !WIDTHS.contains(width)) {
-            let hint = format!("Give a width from {} to {} px.", WIDTHS.start(), WIDTHS.end());
-            return Err(Failure::new(format!("{width} px is not a viewport width"), hint));
+    fn widths(&self, context: &Context) -> Result<Vec<u32>, Failure> {
+        self.width.iter().try_for_each(|width| check_width(*width))?;
+        let mut usual: Vec<u32> =
+            context.project.config.viewports.iter().map(|viewport| viewport.width).collect();
+        if usual.is_empty() {
+            usual = Viewport::STANDARD.map(|viewport| viewport.width).to_vec();
         }
         Ok(match (&self.width[..], self.quick) {
-            ([], true) => vec![Viewport::DESKTOP.width],
-            ([], false) => Viewport::STANDARD.map(|viewport| viewport.width).to_vec(),
+            ([], true) => usual.into_iter().max().into_iter().collect(),
+            ([], false) => usual,
             (widths, _) => widths.to_vec(),
         })
     }
 
-    fn options(&self, context: &Context) -> Result<RunOptions, Failure> {
-        let (rules, widths) = (self.rules()?, self.widths()?);
-        if self.targets.is_empty() && !self.live {
-            return Err(Failure::new(
-                "there is nothing to audit",
-                "Name a URL, an HTML file or a folder: `pageglass audit localhost:3000`. --live checks the open page.",
-            ));
+    /// Naming a rule turns it on, although the config has it off.
+    fn rule_names(&self, context: &Context) -> Result<Vec<String>, Failure> {
+        let (config, named) = (&context.project.config, split_names(&self.only));
+        let is_on = |rule: &&&Rule| {
+            named.iter().any(|name| name == rule.name)
+                || config.level_of(rule.name, rule.category.name()) != Some(Setting::Off)
+        };
+        let names: Vec<String> =
+            self.rules()?.rules().iter().filter(is_on).map(|rule| rule.name.to_owned()).collect();
+        match names.is_empty() {
+            true => {
+                Err(Failure::new("the config turns off every rule that is left", "Name one with --only."))
+            }
+            false => Ok(names),
         }
+    }
+
+    fn options(&self, context: &Context) -> Result<RunOptions, Failure> {
+        let config = &context.project.config;
         let source =
             self.source.as_ref().map_or(Ok(context.workspace.clone()), |source| context.readable(source))?;
         Ok(RunOptions {
-            rules: rules.rules().iter().map(|rule| rule.name.to_owned()).collect(),
-            widths,
-            sweep: self.width.is_empty() && !self.quick,
+            rules: self.rule_names(context)?,
+            widths: self.widths(context)?,
+            sweep: self.width.is_empty()
+                && !self.quick
+                && !self.is_for_pictures
+                && config.sweep != Some(false),
             wcag: match self.wcag {
-                Level::Aa => WcagLevel::Aa,
-                Level::Aaa => WcagLevel::Aaa,
+                Some(Level::Aa) => WcagLevel::Aa,
+                Some(Level::Aaa) => WcagLevel::Aaa,
+                None => config.wcag.unwrap_or_default(),
             },
+            config: context.project.file.as_ref().map(|file| file.display().to_string()),
+            base_url: self.base_url.clone(),
+            mask: self.mask.clone(),
             lockdown: self.lockdown || context.lockdown,
             allow_origin: split_names(&[&self.allow_origin[..], &context.allow_origin].concat()),
             source: source.display().to_string(),

@@ -95,8 +95,13 @@ impl Outcome {
         mut rules: Vec<String>,
         vars: &Vars,
     ) -> Result<(), Failure> {
-        let of_flow = audit.flow.as_ref().map(|flow| ("a flow", format!("only its steps can tell: run the flow {} again with `flow run`", flow.name)));
-        let of_compare = rules.iter().any(|rule| rule == "environment_difference").then(|| ("a comparison", "only both sides can tell: run `compare` again".into()));
+        let of_flow = audit.flow.as_ref().map(|flow| {
+            ("a flow", format!("only its steps can tell: run the flow {} again with `flow run`", flow.name))
+        });
+        let of_compare = rules
+            .iter()
+            .any(|rule| rule == "environment_difference")
+            .then(|| ("a comparison", "only both sides can tell: run `compare` again".into()));
         if let Some((kind, reason)) = of_flow.or(of_compare) {
             self.results.extend(chosen.iter().map(|finding| Rechecked::unchecked(finding, reason.clone())));
             self.errors.push(format!("{} is the run of {kind}, and {reason}", audit.run));

@@ -1,12 +1,17 @@
 use pageglass_model::Failure;
 use pageglass_model::run::Summary;
+use pageglass_model::text::{counted, shorten};
 use pageglass_rules::{Selection, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
-use crate::command::{Command, Tool, one_or_many, split_names};
+use crate::command::{Command, Output, Tool, one_or_many, split_names};
 use crate::context::Context;
+use crate::history::trend::{self, Point};
+use crate::output::answer::{Answer, Paging};
 use crate::output::digest::Digest;
+use crate::output::text::Tone;
 
 /// Show a stored run again, or the findings that an audit's reply left out
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
@@ -24,15 +29,27 @@ pub struct Report {
     /// Skip this many groups of findings
     #[arg(long, value_name = "N", default_value_t)]
     offset: usize,
+
+    /// List what is new before all else
+    #[arg(long)]
+    #[schemars(skip)]
+    new_first: bool,
+
+    /// List the totals of earlier audits
+    #[arg(long)]
+    trend: bool,
 }
 
 impl Command for Report {
     const NAME: &'static str = "report";
     const TOOL: Tool = Tool::Always;
     const READ_ONLY: bool = true;
-    type Output = Digest;
+    type Output = Box<dyn Output>;
 
-    async fn run(self, context: &Context) -> Result<Digest, Failure> {
+    async fn run(self, context: &Context) -> Result<Box<dyn Output>, Failure> {
+        if self.trend {
+            return Ok(list_trend(trend::read(&context.store), self.offset).into());
+        }
         let mut run = context.store.load(self.run.as_deref().unwrap_or("latest"))?;
         let mut again = self.run.map(|id| format!(" --run {id}")).unwrap_or_default();
         if !self.only.is_empty() {
@@ -42,6 +59,37 @@ impl Command for Report {
             run.summary = Summary::of(&run.findings);
             again += &format!(" --only {}", names.join(","));
         }
-        Ok(Digest { run, offset: self.offset, flags: again, fail_on: None })
+        let mut digest =
+            Digest { offset: self.offset, flags: again, is_for_new: self.new_first, ..Digest::of(run) };
+        let points = trend::leading_to(&digest.run.run, &context.store);
+        if points.len() > 1 {
+            let series = |count: fn(&Point) -> usize| {
+                points.iter().map(|point| count(point).to_string()).collect::<Vec<_>>().join(" ")
+            };
+            let (critical, warning) =
+                (series(|point| point.summary.critical), series(|point| point.summary.warning));
+            digest.remarks.push(format!("trend, oldest first: critical {critical}; warning {warning}"));
+        }
+        digest.extra.insert("trend".into(), json!(points));
+        Ok(digest.into())
     }
+}
+
+fn list_trend(points: Vec<Point>, offset: usize) -> Answer {
+    let row = |point: &Point| {
+        let changes = point
+            .changes
+            .map(|changes| format!("  +{} -{}", changes.new, changes.resolved))
+            .unwrap_or_default();
+        let what = if point.pages == 1 { shorten(&point.target, 50) } else { counted(point.pages, "page") };
+        (format!("{}  {what}: {}{changes}", point.run, point.summary), json!(point))
+    };
+    let mut answer = Answer::default();
+    answer.say(Tone::Faint, format!("{}, the newest first", counted(points.len(), "audit")));
+    answer.list_items(
+        "trend",
+        points.iter().rev().map(row).collect(),
+        Paging { offset: Some(offset), limit: None },
+    );
+    answer
 }

@@ -10,6 +10,8 @@ mod validate_config;
 mod visual_diff;
 mod watch;
 
+use pageglass_model::run::Run;
+use pageglass_model::{Failure, Finding};
 pub use validate_config::tell_config;
 
 use crate::command::Spec;
@@ -25,3 +27,14 @@ pub const SPECS: &[Spec] = &[
     Spec::verb::<context::TabContext>(),
     Spec::of::<watch::Watch>(),
 ];
+
+/// With no ids, all of them.
+fn findings_named(run: &Run, ids: &[String]) -> Result<Vec<Finding>, Failure> {
+    if let Some(id) = ids.iter().find(|id| run.findings.iter().all(|finding| finding.id != **id)) {
+        return Err(Failure::new(
+            format!("{} has no finding {id:?}", run.run),
+            "`pageglass report` lists its ids.",
+        ));
+    }
+    Ok(run.findings.iter().filter(|finding| ids.is_empty() || ids.contains(&finding.id)).cloned().collect())
+}

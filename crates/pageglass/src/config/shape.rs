@@ -45,7 +45,9 @@ pub fn read(file: &JsonFile) -> Result<(Config, Places), Failure> {
         return Err(Failure::new("a config is one JSON object", "`pageglass init` writes one."));
     };
     // First, since a newer format has keys that this one lacks.
-    if let Some(version) = fields.get("version").and_then(Value::as_u64).filter(|own| *own != u64::from(VERSION)) {
+    if let Some(version) =
+        fields.get("version").and_then(Value::as_u64).filter(|own| *own != u64::from(VERSION))
+    {
         let error = format!("it is in format {version}, and this pageglass reads {VERSION}");
         return Err(Failure::new(error, "Upgrade pageglass, or correct \"version\"."));
     }
@@ -84,21 +86,32 @@ fn spelt_out(value: &Value, properties: &Value) -> Option<Value> {
         Value::String(name) if has("widths") => Some(json!({ "name": name })),
         Value::Number(width) if has("width") => Some(json!({ "width": width })),
         Value::String(size) if has("width") => {
-            let sides: Option<Vec<u32>> = size.split(['x', 'X', '×']).map(|side| side.trim().parse().ok()).collect();
-            sides.filter(|sides| sides.len() <= 2).map(|sides| json!({ "width": sides[0], "height": sides.get(1) }))
+            let sides: Option<Vec<u32>> =
+                size.split(['x', 'X', '×']).map(|side| side.trim().parse().ok()).collect();
+            sides
+                .filter(|sides| sides.len() <= 2)
+                .map(|sides| json!({ "width": sides[0], "height": sides.get(1) }))
         }
         _ => None,
     }
 }
 
 impl Reader<'_> {
-    fn respell(&mut self, value: &Value, schema: &Value, written: &str, ours: &str) -> Result<Value, Failure> {
+    fn respell(
+        &mut self,
+        value: &Value,
+        schema: &Value,
+        written: &str,
+        ours: &str,
+    ) -> Result<Value, Failure> {
         self.places.0.extend(self.file.place_of(written).map(|place| (ours.to_owned(), place)));
         let (properties, items) = (branch_with(schema, "properties"), branch_with(schema, "items"));
         Ok(match (value, items) {
             (Value::Object(fields), None) => self.respell_keys(fields, schema, written, ours)?.into(),
             (Value::Array(list), Some(items)) => (list.iter().enumerate())
-                .map(|(index, item)| self.respell(item, items, &format!("{written}/{index}"), &format!("{ours}/{index}")))
+                .map(|(index, item)| {
+                    self.respell(item, items, &format!("{written}/{index}"), &format!("{ours}/{index}"))
+                })
                 .collect::<Result<_, _>>()?,
             // A list of one may go without its brackets.
             (_, Some(items)) if schema["type"] == "array" => {
@@ -122,7 +135,8 @@ impl Reader<'_> {
             let snake = snake_case(key);
             let (name, inner) = match known {
                 Some(known) => {
-                    let name = SYNONYMS.iter().find(|(other, _)| *other == snake).map_or(&*snake, |(_, name)| name);
+                    let name =
+                        SYNONYMS.iter().find(|(other, _)| *other == snake).map_or(&*snake, |(_, name)| name);
                     let unknown = || {
                         let keys: Vec<&str> = known.keys().map(String::as_str).collect();
                         Failure::new(format!("{place}: unknown key {key:?}"), nearest_key(key, &keys))

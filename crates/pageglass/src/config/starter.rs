@@ -46,9 +46,12 @@ pub struct Starter {
 
 pub fn propose(root: &Path, base_url: Option<String>) -> Starter {
     let package = JsonFile::read(&root.join("package.json"), "").unwrap_or_default().value;
-    let depends_on = |name: &str| ["dependencies", "devDependencies"].iter().any(|key| package[key].get(name).is_some());
+    let depends_on =
+        |name: &str| ["dependencies", "devDependencies"].iter().any(|key| package[key].get(name).is_some());
     let server = SERVERS.into_iter().find(|(name, _)| depends_on(name));
-    let script = ["dev", "start", "serve"].into_iter().find_map(|name| Some((name, package["scripts"][name].as_str()?)));
+    let script = ["dev", "start", "serve"]
+        .into_iter()
+        .find_map(|name| Some((name, package["scripts"][name].as_str()?)));
     let folder = SITE_FOLDERS.into_iter().find(|folder| root.join(folder).join("index.html").is_file());
     let mut config = json!({ "$schema": "./pageglass.schema.json", "version": VERSION });
     let routes_by_file = ["next", "nuxt", "astro", "gatsby", "@sveltejs/kit"].into_iter().any(depends_on);
@@ -59,16 +62,18 @@ pub fn propose(root: &Path, base_url: Option<String>) -> Starter {
             "base_url is as given".to_owned()
         }
         (_, Some((name, line)), _) if server.is_some() || folder.is_none() => {
-            let runner = RUNNERS.iter().find(|(file, _)| root.join(file).exists()).map_or("npm", |(_, name)| name);
+            let runner =
+                RUNNERS.iter().find(|(file, _)| root.join(file).exists()).map_or("npm", |(_, name)| name);
             let port = port_in(line).or(server.map(|(_, port)| port)).unwrap_or(3000);
-            config["preview"] =
-                json!({ "command": format!("{runner} run {name}"), "url": format!("http://localhost:{port}") });
+            config["preview"] = json!({ "command": format!("{runner} run {name}"), "url": format!("http://localhost:{port}") });
             format!("the {name} script of package.json is the preview: check that it answers on port {port}")
         }
         (_, _, Some(folder)) => {
             config["base_url"] = folder.into();
-            let pages = files_below(&root.join(folder)).filter(|file| file.ends_with(".html") && file != "404.html");
-            routes = pages.map(|file| format!("/{file}")).map(|path| path.replace("/index.html", "/")).collect();
+            let pages =
+                files_below(&root.join(folder)).filter(|file| file.ends_with(".html") && file != "404.html");
+            routes =
+                pages.map(|file| format!("/{file}")).map(|path| path.replace("/index.html", "/")).collect();
             format!("the folder {folder} has an index.html, and is served as the site")
         }
         _ => {
@@ -79,7 +84,8 @@ pub fn propose(root: &Path, base_url: Option<String>) -> Starter {
     routes.insert("/".into());
     let mut routes: Vec<String> = routes.into_iter().collect();
     routes.sort_by_key(|route| route.trim_end_matches('/').matches('/').count());
-    let cut = (routes.len() > MAX_ROUTES).then(|| format!("{MAX_ROUTES} of {} routes are listed", routes.len()));
+    let cut =
+        (routes.len() > MAX_ROUTES).then(|| format!("{MAX_ROUTES} of {} routes are listed", routes.len()));
     config["routes"] = routes.into_iter().take(MAX_ROUTES).collect();
     Starter { config, findings: [finding].into_iter().chain(cut).collect() }
 }
@@ -103,9 +109,13 @@ fn framework_routes(root: &Path) -> BTreeSet<String> {
         let (stem, _) = file.rsplit_once('.').filter(|(_, ending)| PAGE_ENDINGS.contains(ending))?;
         let mut parts: Vec<&str> = stem.split('/').filter(|part| !part.starts_with('(')).collect();
         let is_marked = parts.pop_if(|last| *last == marker.unwrap_or("index")).is_some();
-        let is_special = |part: &&str| part.contains(['[', '@', '.']) || part.starts_with('_') || ["api", "404", "500"].contains(part);
-        ((is_marked || marker.is_none()) && !parts.iter().any(is_special)).then(|| format!("/{}", parts.join("/")))
+        let is_special = |part: &&str| {
+            part.contains(['[', '@', '.']) || part.starts_with('_') || ["api", "404", "500"].contains(part)
+        };
+        ((is_marked || marker.is_none()) && !parts.iter().any(is_special))
+            .then(|| format!("/{}", parts.join("/")))
     };
-    let in_folder = |(folder, marker)| files_below(&root.join(folder)).filter_map(move |file| route_of(file, marker));
+    let in_folder =
+        |(folder, marker)| files_below(&root.join(folder)).filter_map(move |file| route_of(file, marker));
     ROUTE_FOLDERS.into_iter().flat_map(in_folder).collect()
 }

@@ -26,7 +26,9 @@ fn require(holds: bool, pointer: impl Into<String>, error: impl Into<String>, hi
 pub fn complete(config: &mut Config, places: &Places) -> Result<(), Failure> {
     let checks = [check_site, check_routes, check_login, check_viewports, check_rules, check_limits];
     let outcome = checks.iter().try_for_each(|check| check(config));
-    outcome.and_then(|()| enforce_patterns(config)).map_err(|(pointer, failure)| places.blame(&pointer, failure))?;
+    outcome
+        .and_then(|()| enforce_patterns(config))
+        .map_err(|(pointer, failure)| places.blame(&pointer, failure))?;
     for state in config.routes.iter_mut().flat_map(|route| &mut route.states) {
         if state.steps.is_empty() {
             state.steps = config.states.get(&state.name).cloned().unwrap_or_default();
@@ -41,13 +43,28 @@ fn check_site(config: &Config) -> Checked {
             CommandLine::ForShell(line) => line.trim().is_empty(),
             CommandLine::Words(words) => words.is_empty(),
         };
-        require(!is_empty, "/preview/command", "the preview command is empty", "Give one such as \"npm run dev\".")?;
-        require(config.base().is_some(), "/preview", "the preview has no url", "Give the address at which it answers.")?;
+        require(
+            !is_empty,
+            "/preview/command",
+            "the preview command is empty",
+            "Give one such as \"npm run dev\".",
+        )?;
+        require(
+            config.base().is_some(),
+            "/preview",
+            "the preview has no url",
+            "Give the address at which it answers.",
+        )?;
     }
     if let Some(base) = config.base().filter(|base| base.contains("://") || base.trim().is_empty()) {
         let is_web = url::Url::parse(base).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
         let pointer = if config.base_url.as_deref() == Some(base) { "/base_url" } else { "/preview/url" };
-        require(is_web, pointer, format!("{base:?} is not an http address"), "Give one such as http://localhost:3000.")?;
+        require(
+            is_web,
+            pointer,
+            format!("{base:?} is not an http address"),
+            "Give one such as http://localhost:3000.",
+        )?;
     }
     (config.allow_origins.iter().enumerate()).try_for_each(|(index, origin)| {
         origin_endpoints(origin).map(drop).map_err(|failure| (format!("/allow_origins/{index}"), failure))
@@ -59,10 +76,14 @@ fn check_steps(steps: &[Step], pointer: &str) -> Checked {
         let line = Value::from(step.clone());
         // Any letter will do for a value, since a secret may be a key to press.
         let stand_ins = vars::names_in([&line]).into_iter().map(|name| (name, "a".to_owned())).collect();
-        let checked = steps::check(&vars::substitute(&line, &stand_ins)).and_then(|spec| match spec.is_verb {
-            true => Ok(()),
-            false => Err(Failure::new("an audit cannot be a step here", "The state is audited after its last step.")),
-        });
+        let checked =
+            steps::check(&vars::substitute(&line, &stand_ins)).and_then(|spec| match spec.is_verb {
+                true => Ok(()),
+                false => Err(Failure::new(
+                    "an audit cannot be a step here",
+                    "The state is audited after its last step.",
+                )),
+            });
         checked.map_err(|failure| {
             let key = step.keys().find(|key| failure.error.contains(&format!("no key {key:?}")));
             (format!("{pointer}/{index}/{}", key.map_or("", String::as_str)), failure)
@@ -78,7 +99,12 @@ fn check_routes(config: &Config) -> Checked {
     for (index, route) in config.routes.iter().enumerate() {
         let (pointer, path) = (format!("/routes/{index}"), &route.path);
         require(!path.trim().is_empty(), &pointer, "the route has no path", "Give one such as /pricing.")?;
-        require(paths.insert(path), &pointer, format!("the route {path} is given twice"), "Keep one, and give it states.")?;
+        require(
+            paths.insert(path),
+            &pointer,
+            format!("the route {path} is given twice"),
+            "Keep one, and give it states.",
+        )?;
         let mut names = HashSet::new();
         for (index, state) in route.states.iter().enumerate() {
             let (pointer, name) = (format!("{pointer}/states/{index}"), &state.name);
@@ -87,7 +113,12 @@ fn check_routes(config: &Config) -> Checked {
             let shared: Vec<&str> = config.states.keys().map(String::as_str).collect();
             let hint = if shared.is_empty() { "Give it steps.".into() } else { nearest_key(name, &shared) };
             let has_steps = !state.steps.is_empty() || config.states.contains_key(name);
-            require(has_steps, &pointer, format!("the state {name:?} has no steps, here or in states"), &hint)?;
+            require(
+                has_steps,
+                &pointer,
+                format!("the state {name:?} has no steps, here or in states"),
+                &hint,
+            )?;
             check_steps(&state.steps, &format!("{pointer}/steps"))?;
             let widths = state.widths.iter().try_for_each(|width| check_width(*width));
             widths.map_err(|failure| (format!("{pointer}/widths"), failure))?;
@@ -98,8 +129,14 @@ fn check_routes(config: &Config) -> Checked {
 
 fn check_login(config: &Config) -> Checked {
     let Some(Login { steps, flow, storage_state }) = &config.login else { return Ok(()) };
-    let ways = [!steps.is_empty(), flow.is_some(), storage_state.is_some()].into_iter().filter(|is_given| *is_given);
-    require(ways.count() == 1, "/login", "a login needs one of steps, flow and storage_state", "Give just one.")?;
+    let ways =
+        [!steps.is_empty(), flow.is_some(), storage_state.is_some()].into_iter().filter(|is_given| *is_given);
+    require(
+        ways.count() == 1,
+        "/login",
+        "a login needs one of steps, flow and storage_state",
+        "Give just one.",
+    )?;
     check_steps(steps, "/login/steps")
 }
 
@@ -121,8 +158,18 @@ fn check_rules(config: &Config) -> Checked {
     config.ignore.iter().enumerate().try_for_each(|(index, ignore)| {
         let pointer = format!("/ignore/{index}");
         let is_narrow = ignore.rule.is_some() || ignore.selector.is_some() || ignore.route.is_some();
-        require(is_narrow, &pointer, "this would ignore everything", "Give it a rule, a selector or a route.")?;
-        require(!ignore.reason.trim().is_empty(), &pointer, "the reason is empty", "Say why this is no fault.")?;
+        require(
+            is_narrow,
+            &pointer,
+            "this would ignore everything",
+            "Give it a rule, a selector or a route.",
+        )?;
+        require(
+            !ignore.reason.trim().is_empty(),
+            &pointer,
+            "the reason is empty",
+            "Say why this is no fault.",
+        )?;
         // The ids of axe-core have dashes, and ours have none.
         let own = ignore.rule.as_deref().filter(|rule| !rule.contains('-'));
         own.map_or(Ok(()), check_name).map_err(|failure| (format!("{pointer}/rule"), failure))

@@ -37,8 +37,11 @@ impl Bar {
         let bar = self.bar.clone();
         move |Progress { done, total, message, is_news }| {
             if is_news {
-                let out: &mut dyn Write = if has_stdout { &mut std::io::stdout() } else { &mut std::io::stderr() };
-                return drop(bar.suspend(|| writeln!(out, "{}", message.lines().map(inert).collect::<Vec<_>>().join("\n"))));
+                let out: &mut dyn Write =
+                    if has_stdout { &mut std::io::stdout() } else { &mut std::io::stderr() };
+                return drop(bar.suspend(|| {
+                    writeln!(out, "{}", message.lines().map(inert).collect::<Vec<_>>().join("\n"))
+                }));
             }
             bar.set_position((done / total * STEPS) as u64);
             bar.set_message(plain(&message));

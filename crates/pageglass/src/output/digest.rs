@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use pageglass_model::run::{PageStatus, Run};
+use pageglass_model::finding::{Commit, Standing};
+use pageglass_model::run::{Changes, DEFAULT_STATE, PageStatus, Reference, Run, Skipped};
 use pageglass_model::text::{abridge, counted, shorten};
 use pageglass_model::{Finding, Severity};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::text::{Text, Tone, brief_size, fit};
 use crate::command::{Attachment, Exit, Output};
@@ -32,7 +33,11 @@ impl<'a> Group<'a> {
     }
 }
 
-/// By severity. Within one, every rule has its turn before any has a second.
+fn is_old(finding: &Finding) -> bool {
+    finding.past.status == Some(Standing::Persisting)
+}
+
+/// By severity. Within one, what is new comes first, and every rule has its turn before any has a second.
 pub fn grouped<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Group<'a>> {
     let (mut groups, mut index_of) = (Vec::<Group>::new(), HashMap::new());
     for finding in findings {
@@ -42,13 +47,16 @@ pub fn grouped<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Group
             None => groups.push(Group(vec![finding])),
         }
     }
-    groups.sort_by_key(|group| Reverse(group.0.len()));
+    for group in &mut groups {
+        group.0.sort_by_key(|finding| (is_old(finding), finding.cause.is_none()));
+    }
+    groups.sort_by_key(|group| (is_old(group.lead()), Reverse(group.0.len())));
     let mut turns = HashMap::new();
     let mut ranked: Vec<_> = (groups.into_iter())
         .map(|group| {
             let lead = group.lead();
             let turn = turns.entry((&lead.rule, lead.severity)).and_modify(|turn| *turn += 1).or_insert(0);
-            ((Reverse(lead.severity), *turn, lead.category), group)
+            ((Reverse(lead.severity), is_old(lead), *turn, lead.category), group)
         })
         .collect();
     ranked.sort_by_key(|(rank, _)| *rank);
@@ -77,6 +85,10 @@ pub fn describe(finding: &Finding, trailer: &str, text: &mut Text) {
     if finding.cause.is_some() || finding.fix.is_some() {
         text.end();
     }
+    if let Some(Commit { hash, subject, touches_line }) = finding.past.commits.first() {
+        let part = if *touches_line { "line" } else { "file" };
+        text.line(Tone::Plain, format!("  last change to that {part}: {hash} {}", shorten(subject, 70)));
+    }
     let selector = finding.selector.as_deref().map(|selector| shorten(selector, 100));
     let parts =
         [Some(finding.id.as_str()), selector.as_deref(), Some(trailer).filter(|trailer| !trailer.is_empty())];
@@ -99,6 +111,9 @@ pub fn brief_finding(finding: &Finding) -> Value {
     if let Some(fix) = &finding.fix {
         brief["fix"] = json!({ "change": shorten(&fix.change, 100), "verified": fix.verified });
     }
+    if finding.past.noisy {
+        brief["noisy"] = true.into();
+    }
     brief
 }
 
@@ -109,9 +124,51 @@ pub struct Digest {
     /// What else `report` needs in order to go on from here.
     pub flags: String,
     pub fail_on: Option<Severity>,
+    /// Only new findings can fail it, so they come first.
+    pub is_for_new: bool,
+    /// What the command adds to the run, as JSON fields and as lines.
+    pub extra: Map<String, Value>,
+    pub remarks: Vec<String>,
 }
 
 impl Digest {
+    pub fn of(run: Run) -> Self {
+        let (flags, extra, remarks) = Default::default();
+        Self { run, offset: 0, flags, fail_on: None, is_for_new: false, extra, remarks }
+    }
+
+    fn changes(&self) -> Option<String> {
+        let Changes { against, new, persisting, resolved } = self.run.changes?;
+        let reference = match against {
+            Reference::Nothing if self.is_for_new && new > 0 => {
+                return Some(
+                    "with no earlier run, every finding is new. `accept` records them as known".into(),
+                );
+            }
+            Reference::Nothing => return None,
+            Reference::PreviousRun => "the previous run",
+            Reference::Accepted => "the accepted set",
+        };
+        Some(format!("against {reference}: {new} new, {persisting} persisting, {resolved} resolved"))
+    }
+
+    fn trailer(&self, group: &Group) -> String {
+        let (lead, has_past) =
+            (group.lead(), self.run.changes.is_some_and(|changes| changes.against != Reference::Nothing));
+        let state = (self.run.pages.len() > 1 && lead.state != DEFAULT_STATE)
+            .then(|| format!("in state {}", lead.state));
+        let parts = [
+            (self.run.pages.len() > 1).then(|| shorten(&lead.url, 100)),
+            state,
+            Some(group.extent()).filter(|extent| !extent.is_empty()),
+            (has_past && !is_old(lead)).then(|| "new".to_owned()),
+            lead.past
+                .original_severity
+                .map(|severity| format!("noisy: it comes and goes, and would be {severity}")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
+    }
+
     fn render(&self, groups: &[Group], shown: usize, gap_lines: usize) -> Text {
         let (run, mut text) = (&self.run, Text::default());
         let checked = run.pages.iter().filter(|page| page.status == PageStatus::Checked).count();
@@ -128,12 +185,12 @@ impl Digest {
                 format!("{what}{}: {}", state.or(ending).unwrap_or_default(), run.summary),
             );
         }
+        for line in self.changes().iter().chain(&self.remarks) {
+            text.line(Tone::Plain, line);
+        }
         self.add_gaps(gap_lines, &mut text);
         for group in &groups[..shown] {
-            let page = (run.pages.len() > 1).then(|| shorten(&group.lead().url, 100));
-            let trailer: Vec<String> =
-                page.into_iter().chain(Some(group.extent()).filter(|extent| !extent.is_empty())).collect();
-            describe(group.lead(), &trailer.join("  "), &mut text);
+            describe(group.lead(), &self.trailer(group), &mut text);
         }
         if let Some(rest) = self.rest(groups, shown) {
             text.line(Tone::Strong, rest);
@@ -149,7 +206,8 @@ impl Digest {
         let findings: usize = left.iter().map(|group| group.0.len()).sum();
         (!left.is_empty()).then(|| {
             let (groups, findings, offset) = (counted(left.len(), "more group"), counted(findings, "finding"), self.offset + shown);
-            format!("left out: {groups} ({findings}). See them with `report{} --offset {offset}`, or all with --json.", self.flags)
+            let order = if self.is_for_new { " --new-first" } else { "" };
+            format!("left out: {groups} ({findings}). See them with `report{}{order} --offset {offset}`, or all with --json.", self.flags)
         })
     }
 
@@ -177,8 +235,8 @@ impl Digest {
         };
         let failures = pages.iter().filter_map(|page| {
             let (error, hint) = (page.error.as_ref()?, page.hint.as_ref()?);
-            let place = if pages.len() > 1 && !error.contains(&page.url) {
-                format!("{}: ", abridge(&page.url, 100))
+            let place = if pages.len() > 1 && !error.contains(&page.name()) {
+                format!("{}: ", abridge(&page.name(), 100))
             } else {
                 String::new()
             };
@@ -195,7 +253,25 @@ impl Digest {
         };
         capped(Tone::Caution, "not checked", by_reason.iter().map(gap_line).collect());
         let mut seen = HashSet::new();
-        let notes = pages.iter().flat_map(|page| &page.notes).filter(|note| seen.insert(*note));
+        let ignored: usize = pages.iter().map(|page| page.ignored.len()).sum();
+        let skipped = self.run.skipped.first().map(|Skipped { url, reason }| {
+            format!(
+                "skipped {}, such as {}: {reason}",
+                counted(self.run.skipped.len(), "link"),
+                abridge(url, 50)
+            )
+        });
+        let left_out: Vec<String> = skipped
+            .into_iter()
+            .chain((ignored > 0).then(|| format!("the config ignores {}", counted(ignored, "finding"))))
+            .collect();
+        let notes = self
+            .run
+            .notes
+            .iter()
+            .chain(&left_out)
+            .chain(pages.iter().flat_map(|page| &page.notes))
+            .filter(|note| seen.insert(*note));
         capped(Tone::Faint, "note", notes.map(|note| shorten(note, 120)).collect());
     }
 
@@ -224,6 +300,12 @@ impl Digest {
             "pages": pages.iter().take(3).map(page).collect::<Vec<_>>(),
             "findings": groups[..shown].iter().map(finding).collect::<Vec<_>>(),
         });
+        if run.changes.is_some_and(|changes| changes.against != Reference::Nothing) {
+            brief["changes"] = json!(run.changes);
+        }
+        for (key, word) in self.extra.iter().filter(|(_, value)| value.is_string()) {
+            brief[key] = word.clone();
+        }
         if let (Some(error), Some(hint)) = (&run.error, &run.hint) {
             (brief["error"], brief["hint"]) = (abridge(error, 300).into(), hint.as_str().into());
         }
@@ -235,13 +317,17 @@ impl Digest {
     }
 
     fn groups(&self) -> Vec<Group<'_>> {
-        grouped(&self.run.findings).into_iter().skip(self.offset).collect()
+        let mut groups = grouped(&self.run.findings);
+        groups.sort_by_key(|group| self.is_for_new && is_old(group.lead()));
+        groups.into_iter().skip(self.offset).collect()
     }
 }
 
 impl Output for Digest {
     fn json(&self) -> Value {
-        json!(self.run)
+        let mut json = json!(self.run);
+        json.as_object_mut().into_iter().for_each(|fields| fields.extend(self.extra.clone()));
+        json
     }
 
     fn text(&self, budget: usize) -> Text {
@@ -283,7 +369,10 @@ impl Output for Digest {
     }
 
     fn exit(&self) -> Exit {
-        let fails = |finding: &Finding| self.fail_on.is_some_and(|limit| finding.severity >= limit);
+        let fails = |finding: &Finding| {
+            self.fail_on.is_some_and(|limit| finding.severity >= limit)
+                && !(self.is_for_new && is_old(finding))
+        };
         if self.run.pages.iter().any(|page| page.is_broken()) {
             Exit::CouldNotCheck
         } else if self.run.findings.iter().any(fails) {

@@ -1,6 +1,8 @@
-//! The report: one HTML file that needs nothing else.
+//! The report: one HTML file, which needs nothing else unless the run has many pages.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use askama::Template;
@@ -8,10 +10,12 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use pageglass_model::run::{PageResult, Run, Screenshot, Summary};
 use pageglass_model::step::describe_line;
-use pageglass_model::{Failure, Finding, Rect};
+use pageglass_model::visual::Comparison;
+use pageglass_model::{Finding, Rect};
 use sha2::{Digest, Sha256};
 
 use super::digest::{Group, grouped};
+use crate::audit::MANY_PAGES;
 
 const SCRIPT: &str = include_str!("../../templates/report.js");
 const STYLE: &str = include_str!("../../templates/report.css");
@@ -24,6 +28,9 @@ struct Report<'a> {
     /// Those that led to a live audit's state, or those of a flow.
     steps: Vec<String>,
     pages: Vec<Section<'a>>,
+    /// Faults that several pages have.
+    shared: Vec<Group<'a>>,
+    are_embedded: bool,
     rules: BTreeSet<&'a str>,
     widths: BTreeSet<u32>,
     style: &'static str,
@@ -36,6 +43,7 @@ struct Section<'a> {
     summary: Summary,
     entries: Vec<Entry<'a>>,
     figures: Vec<Figure<'a>>,
+    sliders: Vec<Slider<'a>>,
 }
 
 impl Section<'_> {
@@ -56,7 +64,7 @@ struct Entry<'a> {
 
 struct Figure<'a> {
     shot: &'a Screenshot,
-    png: String,
+    source: String,
     marks: Vec<Mark>,
 }
 
@@ -67,28 +75,66 @@ struct Mark {
     size: f64,
 }
 
-pub fn render(run: &Run, folder: &Path) -> Result<String, Failure> {
+/// Each page's groups, with the numbers that they have in the report.
+pub fn numbered_groups(run: &Run) -> Vec<Vec<(Group<'_>, usize)>> {
+    let mut numbers = 1..;
+    let of_page = |page| {
+        grouped(run.findings.iter().filter(|finding| finding.is_on(page)))
+            .into_iter()
+            .zip(&mut numbers)
+            .collect()
+    };
+    run.pages.iter().map(of_page).collect()
+}
+
+struct Pictures<'a> {
+    folder: &'a Path,
+    /// With many pages they would make a file too large to open, so they stay beside it.
+    are_embedded: bool,
+}
+
+impl Pictures<'_> {
+    fn source(&self, file: &str) -> Option<String> {
+        match self.are_embedded {
+            true => Some(format!(
+                "data:image/png;base64,{}",
+                STANDARD.encode(std::fs::read(self.folder.join(file)).ok()?)
+            )),
+            false => Some(file.to_owned()),
+        }
+    }
+}
+
+struct Slider<'a> {
+    comparison: &'a Comparison,
+    before: String,
+    after: String,
+    difference: String,
+}
+
+pub fn write(run: &Run, folder: &Path, file: &str) -> std::io::Result<()> {
     let widths: BTreeSet<u32> =
         run.pages.iter().flat_map(|page| &page.screenshots).map(|shot| shot.width).collect();
-    let mut numbers = 1..;
-    let pages = run.pages.iter().map(|page| {
-        let groups = grouped(run.findings.iter().filter(|finding| finding.url == page.url));
-        let numbered: Vec<(Group, usize)> = groups.into_iter().zip(&mut numbers).collect();
-        section(page, &numbered, &widths, folder)
-    });
+    let pictures = Pictures { folder, are_embedded: run.pages.len() <= MANY_PAGES };
+    let pages = run.pages.iter().zip(numbered_groups(run));
+    let pages = pages.map(|(page, groups)| section(page, &groups, &widths, &pictures));
     let report = Report {
         run,
         steps: steps_of(run),
         pages: pages.collect(),
+        shared: grouped(&run.findings)
+            .into_iter()
+            .filter(|group| group.0.iter().any(|other| other.url != group.lead().url))
+            .collect(),
+        are_embedded: pictures.are_embedded,
         rules: run.findings.iter().map(|finding| finding.rule.as_str()).collect(),
         widths,
         style: STYLE,
         script: SCRIPT,
         script_hash: STANDARD.encode(Sha256::digest(SCRIPT)),
     };
-    report
-        .render()
-        .map_err(|error| Failure::new(format!("cannot write the report: {error}"), "Please report this."))
+    let mut out = BufWriter::new(File::create(folder.join(file))?);
+    report.write_into(&mut out).and_then(|()| out.flush())
 }
 
 fn steps_of(run: &Run) -> Vec<String> {
@@ -101,17 +147,17 @@ fn section<'a>(
     page: &'a PageResult,
     groups: &[(Group<'a>, usize)],
     widths: &BTreeSet<u32>,
-    folder: &Path,
+    pictures: &Pictures,
 ) -> Section<'a> {
     let mut shots: Vec<_> = page.screenshots.iter().filter(|shot| shot.after_fix.is_none()).collect();
     shots.sort_by_key(|shot| (shot.width, shot.area.y as u64));
     let figure = |shot: &'a Screenshot| {
-        let png = STANDARD.encode(std::fs::read(folder.join(&shot.file)).ok()?);
         let mut marks: Vec<Mark> =
             groups.iter().flat_map(|(group, number)| marks(shot, group, *number)).collect();
         // The smallest on top, where a click can reach it.
         marks.sort_by(|one, two| two.size.total_cmp(&one.size));
-        Some(Figure { shot, png, marks })
+        let is_worth_showing = shot.area.y == 0.0 || !marks.is_empty();
+        Some(Figure { shot, source: is_worth_showing.then(|| pictures.source(&shot.file))??, marks })
     };
     let figures: Vec<Figure> = shots.into_iter().filter_map(figure).collect();
     let entry = |(group, number): &(Group<'a>, usize)| {
@@ -128,7 +174,13 @@ fn section<'a>(
         }
     };
     let summary = Summary::of(groups.iter().flat_map(|(group, _)| group.0.iter().copied()));
-    Section { page, summary, entries: groups.iter().map(entry).collect(), figures }
+    let slider = |comparison: &'a Comparison| {
+        let [before, after, difference] =
+            [&comparison.before, &comparison.after, &comparison.difference].map(|file| pictures.source(file));
+        Some(Slider { comparison, before: before?, after: after?, difference: difference? })
+    };
+    let sliders = page.comparisons.iter().filter_map(slider).collect();
+    Section { page, summary, entries: groups.iter().map(entry).collect(), figures, sliders }
 }
 
 fn marks(shot: &Screenshot, group: &Group, number: usize) -> Vec<Mark> {

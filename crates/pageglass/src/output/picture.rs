@@ -44,7 +44,7 @@ pub fn crop(screenshot: &Path, pictured: Rect, mark: Rect) -> ImageResult<Vec<u8
     png(&cropped)
 }
 
-fn png(image: &RgbImage) -> ImageResult<Vec<u8>> {
+pub fn png(image: &RgbImage) -> ImageResult<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
     image.write_to(&mut bytes, ImageFormat::Png)?;
     Ok(bytes.into_inner())

@@ -41,7 +41,8 @@ pub fn tidied(mut url: Url) -> Url {
         url.set_fragment(None);
     }
     let pairs = url.query().unwrap_or_default().split('&');
-    let kept = pairs.filter(|pair| !pair.is_empty() && !pair.starts_with("utm_")).collect::<Vec<_>>().join("&");
+    let kept =
+        pairs.filter(|pair| !pair.is_empty() && !pair.starts_with("utm_")).collect::<Vec<_>>().join("&");
     url.set_query(Some(&*kept).filter(|query| !query.is_empty()));
     url
 }
@@ -71,7 +72,12 @@ impl Crawl {
     }
 
     /// The new pages that the links of one page lead to, on its own origin.
-    pub async fn leads(&mut self, from: &Url, links: Vec<Link>, fetcher: &Fetcher) -> Result<Vec<Lead>, Failure> {
+    pub async fn leads(
+        &mut self,
+        from: &Url,
+        links: Vec<Link>,
+        fetcher: &Fetcher,
+    ) -> Result<Vec<Lead>, Failure> {
         let origin = from.origin();
         if !self.robots.contains_key(&origin) {
             self.robots.insert(origin.clone(), robots_of(from, fetcher).await?);
@@ -79,7 +85,8 @@ impl Crawl {
         let mut links: Vec<(Url, Option<&'static str>)> = (links.into_iter())
             .filter_map(|link| {
                 let url = tidied(Url::parse(&link.url).ok().filter(|url| url.origin() == origin)?);
-                let danger = danger_of(&url, &link.text).or(link.acts.then_some("it is a button in all but name"));
+                let danger =
+                    danger_of(&url, &link.text).or(link.acts.then_some("it is a button in all but name"));
                 Some((url, danger))
             })
             .collect();
@@ -87,7 +94,8 @@ impl Crawl {
         links.sort_by_key(|(_, danger)| danger.is_none());
         let mut leads = Vec::new();
         for (url, danger) in links {
-            let ending = url.path().rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).unwrap_or_default();
+            let ending =
+                url.path().rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).unwrap_or_default();
             if PAGE_LESS_ENDINGS.split(' ').any(|known| known == ending) || !self.meet(&url) {
                 continue;
             }
@@ -130,10 +138,20 @@ mod tests {
 
     #[test]
     fn a_way_out_is_known_by_its_address_or_its_words() {
-        for (path, text) in [("/logout", ""), ("/users/sign_out", ""), ("/?do=logOff", ""), ("/bye", "Sign out"), ("/posts/3/delete", "")] {
+        for (path, text) in [
+            ("/logout", ""),
+            ("/users/sign_out", ""),
+            ("/?do=logOff", ""),
+            ("/bye", "Sign out"),
+            ("/posts/3/delete", ""),
+        ] {
             assert!(danger_of(&url(path), text).is_some(), "{path}");
         }
-        for (path, text) in [("/blog/outdoors", "Catalog outlet"), ("/docs/remove-a-user", "Sign in"), ("/design-outline", "")] {
+        for (path, text) in [
+            ("/blog/outdoors", "Catalog outlet"),
+            ("/docs/remove-a-user", "Sign in"),
+            ("/design-outline", ""),
+        ] {
             assert_eq!(danger_of(&url(path), text), None, "{path}");
         }
     }

@@ -25,7 +25,8 @@ pub struct Fetched {
 
 impl Fetcher {
     pub async fn new(policy: Policy, context: &Context) -> Result<Self, Failure> {
-        let broken = |cause: String| Failure::new(format!("cannot make requests: {cause}"), "Run `pageglass doctor`.");
+        let broken =
+            |cause: String| Failure::new(format!("cannot make requests: {cause}"), "Run `pageglass doctor`.");
         let upstream = context.browser.launch.options()?.pages.upstream;
         let proxy = Proxy::start(policy, upstream).await.map_err(|error| broken(error.to_string()))?;
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -35,7 +36,9 @@ impl Fetcher {
             Ok(reqwest::Client::builder().proxy(exit).timeout(DEADLINE).user_agent(agent))
         };
         // A machine without certificates can still reach a site over http.
-        let client = builder().and_then(reqwest::ClientBuilder::build).or_else(|_| builder()?.tls_certs_only([]).build());
+        let client = builder()
+            .and_then(reqwest::ClientBuilder::build)
+            .or_else(|_| builder()?.tls_certs_only([]).build());
         Ok(Self { client: client.map_err(|error| broken(error.to_string()))?, proxy })
     }
 
@@ -69,7 +72,10 @@ impl Fetcher {
                 None if error.is_timeout() => format!("no answer within {} s", DEADLINE.as_secs()),
                 None => error.without_url().to_string(),
             };
-            Failure::new(format!("cannot fetch {url}: {cause}"), "Check that the server is up, and the address.")
+            Failure::new(
+                format!("cannot fetch {url}: {cause}"),
+                "Check that the server is up, and the address.",
+            )
         })
     }
 }

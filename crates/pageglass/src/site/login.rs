@@ -31,12 +31,20 @@ pub fn check_files(context: &Context) -> Result<(), Failure> {
     login.storage_state.as_deref().map(|file| stored(file, context)).transpose()?;
     let steps = login.flow.as_deref().map(|file| flow(file, context)).transpose()?.map(|flow| flow.steps);
     steps.iter().flatten().try_for_each(|(place, line)| {
-        steps::check(line).map(drop).map_err(|failure| Failure { error: format!("the login's {place}: {}", failure.error), ..failure })
+        steps::check(line).map(drop).map_err(|failure| Failure {
+            error: format!("the login's {place}: {}", failure.error),
+            ..failure
+        })
     })
 }
 
 impl Login {
-    pub async fn obtain(login: &config::Login, base: &Url, given: &Vars, context: &Context) -> Result<Self, Failure> {
+    pub async fn obtain(
+        login: &config::Login,
+        base: &Url,
+        given: &Vars,
+        context: &Context,
+    ) -> Result<Self, Failure> {
         if let Some(file) = &login.storage_state {
             return Ok(Self { state: stored(file, context)?, secrets: Vec::new() });
         }

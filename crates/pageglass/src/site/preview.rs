@@ -36,13 +36,24 @@ pub struct Server {
 
 impl Server {
     /// Returns once it answers.
-    pub async fn start(preview: &Preview, project: &Project, url: &Url, fetcher: &Fetcher) -> Result<Self, Failure> {
+    pub async fn start(
+        preview: &Preview,
+        project: &Project,
+        url: &Url,
+        fetcher: &Fetcher,
+    ) -> Result<Self, Failure> {
         let mut server = Self::spawn(preview, project).map_err(|error| {
-            Failure::new(format!("cannot start the preview command: {error}"), "Check preview.command and preview.cwd.")
+            Failure::new(
+                format!("cannot start the preview command: {error}"),
+                "Check preview.command and preview.cwd.",
+            )
         })?;
         let patience = preview.ready_timeout_ms.unwrap_or(DEFAULT_PATIENCE_MS).min(3_600_000);
         let deadline = Instant::now() + Duration::from_millis(patience);
-        while !matches!(tokio::time::timeout_at(deadline, fetcher.status_of(url)).await, Ok(Some(..502 | 505..))) {
+        while !matches!(
+            tokio::time::timeout_at(deadline, fetcher.status_of(url)).await,
+            Ok(Some(..502 | 505..))
+        ) {
             if let Some(failure) = server.death().await {
                 return Err(failure);
             }
@@ -75,9 +86,11 @@ impl Server {
     /// A command that ends well may have left its server running in the background.
     pub async fn death(&mut self) -> Option<Failure> {
         let status = self.child.try_wait().ok().flatten()?;
-        let is_silent = timeout(GRACE, async { while self.readers.join_next().await.is_some() {} }).await.is_ok();
-        (is_silent || !status.success())
-            .then(|| self.failure(format!("the preview command ended ({status})"), "Run it yourself to see more."))
+        let is_silent =
+            timeout(GRACE, async { while self.readers.join_next().await.is_some() {} }).await.is_ok();
+        (is_silent || !status.success()).then(|| {
+            self.failure(format!("the preview command ended ({status})"), "Run it yourself to see more.")
+        })
     }
 
     /// The lines go in the hint, which is never cut.
@@ -85,7 +98,10 @@ impl Server {
         let lines = Vec::from(self.log.lock().unwrap_or_else(PoisonError::into_inner).clone());
         match lines.last() {
             None => Failure::new(format!("{error}, and printed nothing"), hint),
-            Some(last) => Failure::new(format!("{error}: {last}"), format!("{hint} Its last lines: {}", lines.join(" | "))),
+            Some(last) => Failure::new(
+                format!("{error}: {last}"),
+                format!("{hint} Its last lines: {}", lines.join(" | ")),
+            ),
         }
     }
 }

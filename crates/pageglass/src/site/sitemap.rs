@@ -26,14 +26,23 @@ struct Listed {
 }
 
 /// It stops reading further sitemaps once it has more than `enough`.
-pub async fn pages_in(named: &str, home: Option<&Url>, enough: usize, fetcher: &Fetcher, context: &Context) -> Result<Vec<Url>, Failure> {
+pub async fn pages_in(
+    named: &str,
+    home: Option<&Url>,
+    enough: usize,
+    fetcher: &Fetcher,
+    context: &Context,
+) -> Result<Vec<Url>, Failure> {
     let (mut queue, mut seen, mut pages) = (VecDeque::from([named.to_owned()]), HashSet::new(), Vec::new());
     while let Some(name) = queue.pop_front().filter(|_| pages.len() <= enough) {
         if !seen.insert(name.clone()) {
             continue;
         }
         if seen.len() > MAX_SITEMAPS {
-            return Err(Failure::new(format!("{named} leads to over {MAX_SITEMAPS} sitemaps"), "Name one of them."));
+            return Err(Failure::new(
+                format!("{named} leads to over {MAX_SITEMAPS} sitemaps"),
+                "Name one of them.",
+            ));
         }
         let (bytes, base) = match address_of(&name, context)? {
             Some(url) => fetch(&url, fetcher).await?,
@@ -45,7 +54,10 @@ pub async fn pages_in(named: &str, home: Option<&Url>, enough: usize, fetcher: &
         // What a sitemap says is an address, and never a file of this machine.
         let resolved = |text: String| Url::options().base_url(base.as_ref()).parse(&text).ok();
         let on_the_web = |all: Vec<String>| {
-            all.into_iter().filter_map(resolved).filter(|url| url.scheme().starts_with("http")).map(|url| brought_home(url, home))
+            all.into_iter()
+                .filter_map(resolved)
+                .filter(|url| url.scheme().starts_with("http"))
+                .map(|url| brought_home(url, home))
         };
         pages.extend(on_the_web(listed.pages));
         queue.extend(on_the_web(listed.sitemaps).map(String::from));
@@ -99,7 +111,8 @@ fn unpack(mut bytes: Vec<u8>) -> Result<String, String> {
 fn parse(text: &str) -> Result<Listed, String> {
     let mut listed = Listed::default();
     if !text.trim_start().starts_with('<') {
-        listed.pages = text.lines().map(str::trim).filter(|line| line.contains("://")).map(str::to_owned).collect();
+        listed.pages =
+            text.lines().map(str::trim).filter(|line| line.contains("://")).map(str::to_owned).collect();
         return Ok(listed);
     }
     let (mut reader, mut open) = (quick_xml::Reader::from_str(text), Vec::<Vec<u8>>::new());
@@ -107,7 +120,9 @@ fn parse(text: &str) -> Result<Listed, String> {
         match reader.read_event().map_err(|error| error.to_string())? {
             Event::Eof if open.is_empty() => return Ok(listed),
             Event::Eof => return Err("it ends midway".into()),
-            Event::Start(tag) if open.is_empty() && !matches!(tag.local_name().as_ref(), b"urlset" | b"sitemapindex") => {
+            Event::Start(tag)
+                if open.is_empty() && !matches!(tag.local_name().as_ref(), b"urlset" | b"sitemapindex") =>
+            {
                 return Err("it has no <urlset> or <sitemapindex>".into());
             }
             // An image's address lies deeper.

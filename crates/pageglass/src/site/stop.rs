@@ -48,7 +48,16 @@ impl Site<'_> {
 
     pub(super) async fn stop_at(&mut self, name: String, url: Result<Url, Failure>) -> Stop {
         let config = &self.context.project.config;
-        let mut stop = Stop { name, url, site: None, baseline_key: String::new(), route: Route::default(), state: None, signs_in: false, depth: 0 };
+        let mut stop = Stop {
+            name,
+            url,
+            site: None,
+            baseline_key: String::new(),
+            route: Route::default(),
+            state: None,
+            signs_in: false,
+            depth: 0,
+        };
         let Ok(url) = &stop.url else { return stop };
         let base = if self.base_target().is_some() { self.base().await.ok() } else { None };
         let is_on_site = base.as_ref().is_some_and(|base| base.origin() == url.origin());
@@ -60,7 +69,9 @@ impl Site<'_> {
         stop.signs_in = config.login.is_some() && stop.route.login.unwrap_or(is_on_site || base.is_none());
         stop.baseline_key = match self.file_at(url) {
             Some((_, file)) => file.trim_end_matches("index.html").to_owned(),
-            None if is_on_site || Endpoint::of(url).is_some_and(|endpoint| endpoint.is_loopback()) => route_of(url),
+            None if is_on_site || Endpoint::of(url).is_some_and(|endpoint| endpoint.is_loopback()) => {
+                route_of(url)
+            }
             None => format!("{}{}", url.host_str().unwrap_or_default(), route_of(url)),
         };
         stop
@@ -72,9 +83,14 @@ impl Site<'_> {
         let route = route_of(url);
         let route = percent_encoding::percent_decode_str(&route).decode_utf8_lossy();
         let root = target.root()?;
-        let folder = root.strip_prefix(&self.context.workspace).unwrap_or(root).to_string_lossy().replace('\\', "/");
+        let folder =
+            root.strip_prefix(&self.context.workspace).unwrap_or(root).to_string_lossy().replace('\\', "/");
         let index = if route.ends_with('/') { "index.html" } else { "" };
-        let file = if folder.is_empty() { format!("{}{index}", &route[1..]) } else { format!("{folder}{route}{index}") };
+        let file = if folder.is_empty() {
+            format!("{}{index}", &route[1..])
+        } else {
+            format!("{folder}{route}{index}")
+        };
         Some((target.requested.clone(), file))
     }
 }

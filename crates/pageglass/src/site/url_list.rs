@@ -14,7 +14,9 @@ pub fn is_one(target: &str, context: &Context) -> bool {
 pub fn read(file: &Path, context: &Context) -> Result<Vec<String>, Failure> {
     let name = file.display().to_string();
     let text = decode(&read_bytes(&context.readable(file)?, &name)?);
-    let targets = targets_in(&text.map_err(|failure| Failure { error: format!("{name}: {}", failure.error), ..failure })?);
+    let targets = targets_in(
+        &text.map_err(|failure| Failure { error: format!("{name}: {}", failure.error), ..failure })?,
+    );
     match targets.is_empty() {
         true => Err(Failure::new(format!("{name} lists no page"), "Write one URL a line.")),
         false => Ok(targets),
@@ -25,8 +27,10 @@ pub fn read(file: &Path, context: &Context) -> Result<Vec<String>, Failure> {
 fn targets_in(text: &str) -> Vec<String> {
     let target = |line: &str| {
         let line = format!(" {}", line.replace(['\t', '\u{a0}', '\u{feff}', '\u{200b}'], " "));
-        let code = [" #", " //"].iter().fold(&*line, |rest, mark| rest.split(mark).next().unwrap_or_default());
-        Some(code.trim().trim_end_matches(',').trim_matches(['"', '\'']).to_owned()).filter(|target| !target.is_empty())
+        let code =
+            [" #", " //"].iter().fold(&*line, |rest, mark| rest.split(mark).next().unwrap_or_default());
+        Some(code.trim().trim_end_matches(',').trim_matches(['"', '\'']).to_owned())
+            .filter(|target| !target.is_empty())
     };
     text.lines().filter_map(target).collect()
 }

@@ -4,7 +4,8 @@ use image::{Rgb, RgbImage};
 use pageglass_model::{Rect, Severity};
 
 /// Five rows of three dots each, the top left in the highest bit.
-const DIGITS: [u16; 10] = [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717];
+const DIGITS: [u16; 10] =
+    [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717];
 const DOT: f64 = 3.0;
 const LINE: f64 = 2.0;
 const BADGE_HEIGHT: f64 = 7.0 * DOT;
@@ -30,10 +31,14 @@ pub fn draw(image: &mut RgbImage, overlays: &[Overlay]) {
         Severity::Info => Rgb([20, 90, 200]),
     };
     let whole = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
-    let shown = || overlays.iter().filter_map(|overlay| Some((overlay, overlay.area.grown(LINE).intersection(&whole)?)));
+    let shown = || {
+        overlays.iter().filter_map(|overlay| Some((overlay, overlay.area.grown(LINE).intersection(&whole)?)))
+    };
     for (overlay, outer) in shown() {
         let (across, down) = (Rect { height: LINE, ..outer }, Rect { width: LINE, ..outer });
-        for edge in [across, across.moved(0.0, outer.height - LINE), down, down.moved(outer.width - LINE, 0.0)] {
+        for edge in
+            [across, across.moved(0.0, outer.height - LINE), down, down.moved(outer.width - LINE, 0.0)]
+        {
             fill(image, edge, color(overlay));
         }
     }
@@ -41,7 +46,12 @@ pub fn draw(image: &mut RgbImage, overlays: &[Overlay]) {
     for (overlay, outer) in shown() {
         let digits = overlay.number.to_string();
         let width = (digits.len() * 4 + 1) as f64 * DOT;
-        let mut badge = Rect::new(outer.x.min(whole.width - width), (outer.y - BADGE_HEIGHT).max(0.0), width, BADGE_HEIGHT);
+        let mut badge = Rect::new(
+            outer.x.min(whole.width - width),
+            (outer.y - BADGE_HEIGHT).max(0.0),
+            width,
+            BADGE_HEIGHT,
+        );
         while let Some(taken) = badges.iter().find(|taken| taken.intersection(&badge).is_some()) {
             badge.x = taken.right() + 1.0;
         }

@@ -20,16 +20,19 @@ pub static RULE: Rule = Rule {
         good: "<img src=\"/banner.png\" width=\"600\" height=\"300\" alt=\"…\"><p>…</p>",
     },
     check: |evidence| {
- let limit = evidence.settings.thresholds.cls.unwrap_or(WARNING_SCORE);
- evidence.capture.vitals.value().and_then(|vitals| hit(vitals, limit)).into_iter().collect() },
+        let limit = evidence.settings.thresholds.cls.unwrap_or(WARNING_SCORE);
+        evidence.capture.vitals.value().and_then(|vitals| hit(vitals, limit)).into_iter().collect()
+    },
 };
 
 const WARNING_SCORE: f64 = 0.1;
 const CRITICAL_SCORE: f64 = 0.25;
 
 fn hit(vitals: &Vitals, limit: f64) -> Option<Hit> {
-    let (severity, score) =
-        (graded(vitals.cls(), limit, CRITICAL_SCORE * (limit / WARNING_SCORE).max(1.0))?, (vitals.cls() * 1000.0).round() / 1000.0);
+    let (severity, score) = (
+        graded(vitals.cls(), limit, CRITICAL_SCORE * (limit / WARNING_SCORE).max(1.0))?,
+        (vitals.cls() * 1000.0).round() / 1000.0,
+    );
     let shift = vitals.worst_burst().iter().max_by(|one, two| one.score.total_cmp(&two.score))?;
     let distance = if shift.distance == 0.0 {
         String::new()

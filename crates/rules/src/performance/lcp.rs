@@ -21,8 +21,9 @@ pub static RULE: Rule = Rule {
         good: "<img src=\"/hero.avif\" fetchpriority=\"high\" alt=\"…\">",
     },
     check: |evidence| {
- let limit = evidence.settings.thresholds.lcp_ms.unwrap_or(WARNING_MS);
- evidence.capture.vitals.value().and_then(|vitals| hit(vitals, limit)).into_iter().collect() },
+        let limit = evidence.settings.thresholds.lcp_ms.unwrap_or(WARNING_MS);
+        evidence.capture.vitals.value().and_then(|vitals| hit(vitals, limit)).into_iter().collect()
+    },
 };
 
 const WARNING_MS: f64 = 2500.0;
@@ -30,7 +31,8 @@ const CRITICAL_MS: f64 = 4000.0;
 
 fn hit(Vitals { ttfb_ms, largest_paint, .. }: &Vitals, limit: f64) -> Option<Hit> {
     let paint = largest_paint.as_ref()?;
-    let (severity, at) = (graded(paint.at_ms, limit, CRITICAL_MS * (limit / WARNING_MS).max(1.0))?, paint.at_ms.round());
+    let (severity, at) =
+        (graded(paint.at_ms, limit, CRITICAL_MS * (limit / WARNING_MS).max(1.0))?, paint.at_ms.round());
     let first_byte = ttfb_ms.round().min(at);
     let [asked, arrived] = paint.fetch_ms.unwrap_or_default().map(|time| time.round().clamp(first_byte, at));
     let what = paint.element.as_ref().map_or("the largest content", |element| &element.label);

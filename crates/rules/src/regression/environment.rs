@@ -31,14 +31,23 @@ fn hits(sides: &Deployments) -> Vec<Hit> {
     let told = |kind: &'static str| {
         move |hit: Hit| {
             let (subject, group) = (format!("{kind} {}", hit.subject), format!("{kind} {}", hit.group));
-            hit.subject(subject).group(group).data("kind", kind).expected(format!("the same as {}", sides.names[0]))
+            hit.subject(subject)
+                .group(group)
+                .data("kind", kind)
+                .expected(format!("the same as {}", sides.names[0]))
         }
     };
     let document = sides.statuses.map(|[old, new]| status_hit("the page", [Some(old), Some(new)], sides));
     let traffic = departures(&sides.traffic).into_iter().map(|departure| match departure {
-        Departure { request, before: Some(old), after: Some(new) } => told("status")(status_hit(&request, [old.status, new.status], sides)),
+        Departure { request, before: Some(old), after: Some(new) } => {
+            told("status")(status_hit(&request, [old.status, new.status], sides))
+        }
         Departure { request, after, .. } => {
-            let message = format!("{} is requested only by {}", shorten(&request, 140), sides.names[usize::from(after.is_some())]);
+            let message = format!(
+                "{} is requested only by {}",
+                shorten(&request, 140),
+                sides.names[usize::from(after.is_some())]
+            );
             told("request")(Hit::about(request, message))
         }
     });
@@ -49,17 +58,35 @@ fn hits(sides: &Deployments) -> Vec<Hit> {
         .collect()
 }
 
-fn status_hit(request: &str, [old, new]: [Option<u16>; 2], Deployments { names: [first, second], .. }: &Deployments) -> Hit {
+fn status_hit(
+    request: &str,
+    [old, new]: [Option<u16>; 2],
+    Deployments { names: [first, second], .. }: &Deployments,
+) -> Hit {
     let is_outage = matches!((old, new), (Some(200..300), Some(500..)));
-    let message = format!("{} gets {} on {first} and {} on {second}", shorten(request, 140), status_name(old), status_name(new));
-    Hit::about(request, message).severity(if is_outage { Severity::Critical } else { Severity::Warning }).data("statuses", vec![old, new])
+    let message = format!(
+        "{} gets {} on {first} and {} on {second}",
+        shorten(request, 140),
+        status_name(old),
+        status_name(new)
+    );
+    Hit::about(request, message)
+        .severity(if is_outage { Severity::Critical } else { Severity::Warning })
+        .data("statuses", vec![old, new])
 }
 
 fn errors(sides: &Deployments) -> impl Iterator<Item = Hit> {
     (0..2).flat_map(move |side| {
-        let others: Vec<String> = sides.errors[1 - side].iter().map(|text| without_particulars(text)).collect();
-        let only_here = sides.errors[side].iter().filter(move |text| !others.contains(&without_particulars(text)));
-        only_here.map(move |text| Hit::about(without_particulars(text), format!("only {} has {}", sides.names[side], shorten(text, 200))))
+        let others: Vec<String> =
+            sides.errors[1 - side].iter().map(|text| without_particulars(text)).collect();
+        let only_here =
+            sides.errors[side].iter().filter(move |text| !others.contains(&without_particulars(text)));
+        only_here.map(move |text| {
+            Hit::about(
+                without_particulars(text),
+                format!("only {} has {}", sides.names[side], shorten(text, 200)),
+            )
+        })
     })
 }
 
@@ -73,6 +100,7 @@ fn pictures(sides: &Deployments) -> impl Iterator<Item = Hit> {
 fn structure(sides: &Deployments) -> impl Iterator<Item = Hit> {
     let differing = sides.structure.iter().filter(|(_, [old, new])| old != new);
     let counts: Vec<String> = differing.map(|(tag, [old, new])| format!("{tag} {old} to {new}")).collect();
-    let hit = Hit::about("page", format!("the count of elements differs: {}", shorten(&counts.join(", "), 180)));
+    let hit =
+        Hit::about("page", format!("the count of elements differs: {}", shorten(&counts.join(", "), 180)));
     (!counts.is_empty()).then(|| hit.severity(Severity::Info)).into_iter()
 }

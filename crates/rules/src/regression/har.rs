@@ -8,11 +8,22 @@ use regex::{Captures, Regex};
 
 use crate::{Docs, Evidence, Hit, Rule, Tier};
 
-const SILENT: &str = "A page with no approved HAR. Cache-busters in a query, hashes in file names, beacons and the favicon.";
+const SILENT: &str =
+    "A page with no approved HAR. Cache-busters in a query, hashes in file names, beacons and the favicon.";
 
 const fn of_traffic(name: &'static str, docs: Docs, check: fn(&Evidence) -> Vec<Hit>) -> Rule {
     let (category, severity) = (Category::Network, Severity::Warning);
-    Rule { name, category, severity, tier: Tier::Default, wcag: &[], act: &[], needs: &[Need::Traffic], docs, check }
+    Rule {
+        name,
+        category,
+        severity,
+        tier: Tier::Default,
+        wcag: &[],
+        act: &[],
+        needs: &[Need::Traffic],
+        docs,
+        check,
+    }
 }
 
 pub static NEW_REQUEST: Rule = of_traffic(
@@ -85,12 +96,18 @@ pub(super) struct Departure<'a> {
 }
 
 pub(super) fn departures(TrafficPair { before, after }: &TrafficPair) -> Vec<Departure<'_>> {
-    let settled = |exchange: &Exchange| exchange.status.map(|status| if matches!(status, 206 | 304) { 200 } else { status });
+    let settled = |exchange: &Exchange| {
+        exchange.status.map(|status| if matches!(status, 206 | 304) { 200 } else { status })
+    };
     let mut sides = BTreeMap::<String, [Option<&Exchange>; 2]>::new();
     for (side, exchanges) in [before, after].into_iter().enumerate() {
-        let counts = |exchange: &&Exchange| exchange.kind != ResourceKind::Beacon && !exchange.url.ends_with("/favicon.ico");
+        let counts = |exchange: &&Exchange| {
+            exchange.kind != ResourceKind::Beacon && !exchange.url.ends_with("/favicon.ico")
+        };
         for exchange in exchanges.iter().filter(counts) {
-            let known = &mut sides.entry(format!("{} {}", exchange.method, lasting(&exchange.url))).or_default()[side];
+            let known = &mut sides
+                .entry(format!("{} {}", exchange.method, lasting(&exchange.url)))
+                .or_default()[side];
             // Of several, the worst stands for all.
             *known = known.filter(|known| settled(known) >= settled(exchange)).or(Some(exchange));
         }
@@ -113,10 +130,12 @@ fn lasting(url: &str) -> String {
     let [buster, hex, bundle_hash] = &*PATTERNS;
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
     let path = bundle_hash.replace(path, |found: &Captures| {
-        let is_word = !found[1].chars().skip(1).any(|letter| letter.is_ascii_digit() || letter.is_ascii_uppercase());
+        let is_word =
+            !found[1].chars().skip(1).any(|letter| letter.is_ascii_digit() || letter.is_ascii_uppercase());
         if is_word { found[0].to_owned() } else { format!("-*{}", &found[2]) }
     });
-    let mut pairs: Vec<&str> = query.split('&').filter(|pair| !pair.is_empty() && !buster.is_match(pair)).collect();
+    let mut pairs: Vec<&str> =
+        query.split('&').filter(|pair| !pair.is_empty() && !buster.is_match(pair)).collect();
     pairs.sort_unstable();
     format!("{}{}{}", hex.replace_all(&path, "*"), if pairs.is_empty() { "" } else { "?" }, pairs.join("&"))
 }

@@ -32,7 +32,8 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
         percent if percent < settings.thresholds.visual_critical_percent.unwrap_or(5.0) => Severity::Warning,
         _ => Severity::Critical,
     };
-    let as_told = |hit: Hit| hit.severity(severity).expected("the approved picture; `approve` accepts the new one");
+    let as_told =
+        |hit: Hit| hit.severity(severity).expected("the approved picture; `approve` accepts the new one");
     hits(difference, limit).map(as_told).collect()
 }
 

@@ -31,9 +31,18 @@ pub fn by_content(before: &[u64], after: &[u64]) -> Vec<Row> {
     for (old, new) in anchors(before, after).into_iter().chain([(before.len(), after.len())]) {
         let (olds, news) = (&before[next.0..old], &after[next.1..new]);
         let head = olds.iter().zip(news).take_while(|(one, two)| one == two).count();
-        let tail = olds[head..].iter().rev().zip(news[head..].iter().rev()).take_while(|(one, two)| one == two).count();
+        let tail = olds[head..]
+            .iter()
+            .rev()
+            .zip(news[head..].iter().rev())
+            .take_while(|(one, two)| one == two)
+            .count();
         pair_from_the_top(next.0..old - tail, next.1..new - tail, &mut rows);
-        pair_from_the_top(old - tail..(old + 1).min(before.len()), new - tail..(new + 1).min(after.len()), &mut rows);
+        pair_from_the_top(
+            old - tail..(old + 1).min(before.len()),
+            new - tail..(new + 1).min(after.len()),
+            &mut rows,
+        );
         next = (old + 1, new + 1);
     }
     rows
@@ -70,7 +79,10 @@ mod tests {
     #[test]
     fn an_inserted_row_leaves_the_rest_paired() {
         use Row::*;
-        assert_eq!(by_content(&[0, 1, 0, 2], &[0, 1, 7, 0, 2]), [Paired(0, 0), Paired(1, 1), Added(2), Paired(2, 3), Paired(3, 4)]);
+        assert_eq!(
+            by_content(&[0, 1, 0, 2], &[0, 1, 7, 0, 2]),
+            [Paired(0, 0), Paired(1, 1), Added(2), Paired(2, 3), Paired(3, 4)]
+        );
         assert_eq!(by_content(&[1, 7, 2], &[1, 2]), [Paired(0, 0), Removed(1), Paired(2, 1)]);
         assert_eq!(by_content(&[], &[5]), [Added(0)]);
     }

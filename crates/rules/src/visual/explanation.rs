@@ -33,7 +33,8 @@ pub fn changes(pairs: &Pairs, regions: &[(Rect, u64)]) -> Vec<Change> {
         .collect();
     for (region, pixels) in regions.iter().take(MAX_REGIONS) {
         let touches = |area: &Rect| area.grown(REACH).intersection(region).is_some();
-        let mut owners: Vec<usize> = (0..suspects.len()).filter(|index| suspects[*index].boxes.iter().any(touches)).collect();
+        let mut owners: Vec<usize> =
+            (0..suspects.len()).filter(|index| suspects[*index].boxes.iter().any(touches)).collect();
         let is_across = region.x == 0.0 && *pixels as f64 >= region.area();
         if owners.is_empty() && (is_across || displaced.iter().any(touches)) {
             let distance = |index: &usize| suspects[*index].boxes[0].distance_to(region.center()) as u64;
@@ -54,7 +55,8 @@ pub fn changes(pairs: &Pairs, regions: &[(Rect, u64)]) -> Vec<Change> {
 fn merged(changes: impl Iterator<Item = Change>) -> Vec<Change> {
     let mut distinct: Vec<Change> = Vec::new();
     for change in changes {
-        let is_alike = |known: &&mut Change| known.what == change.what && known.element.shape == change.element.shape;
+        let is_alike =
+            |known: &&mut Change| known.what == change.what && known.element.shape == change.element.shape;
         match distinct.iter_mut().find(is_alike) {
             Some(known) => {
                 known.alike += usize::from(known.element.selector != change.element.selector);
@@ -78,14 +80,26 @@ fn suspect(layout: &Layout, index: usize, what: Vec<String>) -> Suspect {
     }
     let selector = steps.join(" > ").replace("> >>>", ">>>");
     let (label, shape) = (part.name.clone(), part.name.clone());
-    let element = Element { subject: selector.clone(), selector, label, shape, bounds: part.bounds, ..Element::default() };
-    Suspect { change: Change { element, what, alike: 0, shift: 0.0, pixels: 0 }, boxes: vec![part.bounds], pushes: false }
+    let element = Element {
+        subject: selector.clone(),
+        selector,
+        label,
+        shape,
+        bounds: part.bounds,
+        ..Element::default()
+    };
+    Suspect {
+        change: Change { element, what, alike: 0, shift: 0.0, pixels: 0 },
+        boxes: vec![part.bounds],
+        pushes: false,
+    }
 }
 
 fn words_in(layout: &Layout, index: usize) -> String {
     let is_inside = |inner: &usize| parent_of(layout, *inner).is_some_and(|parent| parent >= index);
     let below = [index].into_iter().chain((index + 1..layout.parts.len()).take_while(is_inside));
-    let texts: Vec<&str> = below.map(|inner| &*layout.parts[inner].text).filter(|text| !text.is_empty()).take(4).collect();
+    let texts: Vec<&str> =
+        below.map(|inner| &*layout.parts[inner].text).filter(|text| !text.is_empty()).take(4).collect();
     if texts.is_empty() { String::new() } else { format!(" ({:?})", shorten(&texts.join(" "), 40)) }
 }
 
@@ -95,7 +109,10 @@ fn as_written(value: &str) -> String {
     let mut written = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         let (channels, rest) = part.split_once(')').unwrap_or((part, ""));
-        let hex: Option<String> = channels.split(", ").map(|channel| Some(format!("{:02x}", channel.parse::<u8>().ok()?))).collect();
+        let hex: Option<String> = channels
+            .split(", ")
+            .map(|channel| Some(format!("{:02x}", channel.parse::<u8>().ok()?)))
+            .collect();
         written += &hex.map_or(format!("rgb({part}"), |hex| format!("#{hex}{rest}"));
     }
     shorten(&written, 60)
@@ -113,14 +130,17 @@ fn restyling(pairs: &Pairs, index: usize) -> Vec<(String, String)> {
 }
 
 fn is_inherited(property: &str) -> bool {
-    ["color", "font", "line-height", "letter", "text-", "visibility", "fill"].iter().any(|start| property.starts_with(start))
+    ["color", "font", "line-height", "letter", "text-", "visibility", "fill"]
+        .iter()
+        .any(|start| property.starts_with(start))
 }
 
 /// From a little before the first letter that differs.
 fn rewording(old: &str, new: &str) -> String {
     let same = old.bytes().zip(new.bytes()).take_while(|(one, two)| one == two).count();
     let start = if same < 30 { 0 } else { old.floor_char_boundary(same - 15) };
-    let [old, new] = [old, new].map(|text| format!("{}{}", if start > 0 { "…" } else { "" }, shorten(&text[start..], 45)));
+    let [old, new] =
+        [old, new].map(|text| format!("{}{}", if start > 0 { "…" } else { "" }, shorten(&text[start..], 45)));
     format!("{old:?} to {new:?}")
 }
 
@@ -138,7 +158,8 @@ fn edited(pairs: &Pairs) -> Vec<Suspect> {
             continue;
         };
         let is_own = |(name, _): &&(String, String)| {
-            !is_inherited(name) || parent.is_none_or(|parent| restyled[parent].iter().all(|(other, _)| other != name))
+            !is_inherited(name)
+                || parent.is_none_or(|parent| restyled[parent].iter().all(|(other, _)| other != name))
         };
         let own: Vec<_> = restyled[index].iter().filter(is_own).collect();
         let has_margin = own.iter().any(|(name, _)| name == "margin");
@@ -149,7 +170,11 @@ fn edited(pairs: &Pairs) -> Vec<Suspect> {
             let mut edited = suspect(after, index, what);
             edited.boxes.push(old.bounds);
             let pushes = pairs.is_resized(index) || has_margin;
-            suspects.push(if pushes { pushing(edited, shift_below(pairs, index, part.bounds)) } else { edited });
+            suspects.push(if pushes {
+                pushing(edited, shift_below(pairs, index, part.bounds))
+            } else {
+                edited
+            });
         }
     }
     suspects
@@ -162,7 +187,8 @@ fn pushing(suspect: Suspect, shift: f64) -> Suspect {
 fn removed(pairs: &Pairs) -> Vec<Suspect> {
     let (before, reversed) = (pairs.before, pairs.reversed());
     let is_outermost = |index: &usize| {
-        pairs.new_of[*index].is_none() && parent_of(before, *index).is_some_and(|parent| pairs.new_of[parent].is_some())
+        pairs.new_of[*index].is_none()
+            && parent_of(before, *index).is_some_and(|parent| pairs.new_of[parent].is_some())
     };
     let told = |index: usize| {
         let gone = suspect(before, index, vec![format!("removed{}", words_in(before, index))]);
@@ -175,7 +201,9 @@ fn removed(pairs: &Pairs) -> Vec<Suspect> {
 fn reshaped(pairs: &Pairs) -> Vec<Suspect> {
     let (after, all) = (pairs.after, 0..pairs.after.parts.len());
     let mut has_resized_child = vec![false; all.len()];
-    for parent in all.clone().filter(|index| pairs.is_resized(*index)).filter_map(|index| parent_of(after, index)) {
+    for parent in
+        all.clone().filter(|index| pairs.is_resized(*index)).filter_map(|index| parent_of(after, index))
+    {
         has_resized_child[parent] = true;
     }
     let told = |index: usize, what: String| {
@@ -192,8 +220,11 @@ fn reshaped(pairs: &Pairs) -> Vec<Suspect> {
         return resized;
     }
     let told_move = |(index, (right, down)): (usize, (f64, f64))| {
-        let way = |by: f64, ways: [&str; 2]| (by.abs() >= LEAST_PX).then(|| format!("{} px {}", by.abs().round(), ways[usize::from(by > 0.0)]));
-        let ways: Vec<_> = [way(right, ["left", "right"]), way(down, ["up", "down"])].into_iter().flatten().collect();
+        let way = |by: f64, ways: [&str; 2]| {
+            (by.abs() >= LEAST_PX).then(|| format!("{} px {}", by.abs().round(), ways[usize::from(by > 0.0)]))
+        };
+        let ways: Vec<_> =
+            [way(right, ["left", "right"]), way(down, ["up", "down"])].into_iter().flatten().collect();
         (!ways.is_empty()).then(|| told(index, format!("moved {}", ways.join(" and "))))
     };
     pairs.moved().filter_map(told_move).collect()
@@ -206,7 +237,8 @@ fn shift_below(pairs: &Pairs, index: usize, own: Rect) -> f64 {
         let bounds = parts[other].bounds;
         pairs.offset(other).filter(|_| bounds.area() > 0.0 && is_placed(bounds)).map(|(_, down)| down)
     };
-    let below = (index + 1..parts.len()).find_map(|other| drop_of(other, &|bounds| bounds.y >= own.bottom() - 1.0));
+    let below =
+        (index + 1..parts.len()).find_map(|other| drop_of(other, &|bounds| bounds.y >= own.bottom() - 1.0));
     let above = (0..index).rev().find_map(|other| drop_of(other, &|bounds| bounds.bottom() <= own.y + 1.0));
     below.map_or(0.0, |below| (below - above.unwrap_or(0.0)).round())
 }
@@ -219,8 +251,17 @@ fn repainted(layout: &Layout, region: Rect) -> Suspect {
     let mut repainted = match around.min_by_key(|(_, part)| part.bounds.area() as u64) {
         Some((index, _)) => suspect(layout, index, what),
         None => {
-            let page = Element { selector: "html".into(), label: "the page".into(), subject: "html".into(), ..Element::default() };
-            Suspect { change: Change { element: page, what, alike: 0, shift: 0.0, pixels: 0 }, boxes: Vec::new(), pushes: false }
+            let page = Element {
+                selector: "html".into(),
+                label: "the page".into(),
+                subject: "html".into(),
+                ..Element::default()
+            };
+            Suspect {
+                change: Change { element: page, what, alike: 0, shift: 0.0, pixels: 0 },
+                boxes: Vec::new(),
+                pushes: false,
+            }
         }
     };
     (repainted.change.element.bounds, repainted.boxes) = (region, vec![region]);

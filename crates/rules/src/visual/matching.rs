@@ -46,13 +46,20 @@ impl Tree {
 }
 
 /// Pairs those with equal content, then of the rest those with one name, then those with one tag.
-fn pair_up(olds: &[usize], news: &[usize], keys: &[&dyn Fn(usize, bool) -> String], pairs: &mut Vec<(usize, usize)>) {
+fn pair_up(
+    olds: &[usize],
+    news: &[usize],
+    keys: &[&dyn Fn(usize, bool) -> String],
+    pairs: &mut Vec<(usize, usize)>,
+) {
     let Some((key, looser)) = keys.split_first() else { return };
     let keyed = |all: &[usize], is_new| all.iter().map(|index| key(*index, is_new)).collect::<Vec<_>>();
     for step in capture_diff_slices(Algorithm::Myers, &keyed(olds, false), &keyed(news, true)) {
         let (tag, old_span, new_span) = step.as_tag_tuple();
         match tag {
-            DiffTag::Equal => pairs.extend(olds[old_span].iter().copied().zip(news[new_span].iter().copied())),
+            DiffTag::Equal => {
+                pairs.extend(olds[old_span].iter().copied().zip(news[new_span].iter().copied()))
+            }
             DiffTag::Replace => pair_up(&olds[old_span], &news[new_span], looser, pairs),
             DiffTag::Delete | DiffTag::Insert => {}
         }
@@ -65,8 +72,14 @@ impl<'a> Pairs<'a> {
         let name = |index: usize, is_new: bool| layouts[usize::from(is_new)].parts[index].name.clone();
         let content = |index: usize, is_new: bool| trees[usize::from(is_new)].contents[index].to_string();
         let tag = |index, is_new| name(index, is_new).split(['.', '#']).next().unwrap_or_default().to_owned();
-        let mut pairs = Self { before, after, old_of: vec![None; after.parts.len()], new_of: vec![None; before.parts.len()] };
-        let mut pending = Vec::from_iter((!before.parts.is_empty() && !after.parts.is_empty()).then_some((0, 0)));
+        let mut pairs = Self {
+            before,
+            after,
+            old_of: vec![None; after.parts.len()],
+            new_of: vec![None; before.parts.len()],
+        };
+        let mut pending =
+            Vec::from_iter((!before.parts.is_empty() && !after.parts.is_empty()).then_some((0, 0)));
         while let Some((old, new)) = pending.pop() {
             (pairs.old_of[new], pairs.new_of[old]) = (Some(old), Some(new));
             pair_up(&trees[0].children[old], &trees[1].children[new], &[&content, &name, &tag], &mut pending);
@@ -75,7 +88,12 @@ impl<'a> Pairs<'a> {
     }
 
     pub fn reversed(&self) -> Self {
-        Self { before: self.after, after: self.before, old_of: self.new_of.clone(), new_of: self.old_of.clone() }
+        Self {
+            before: self.after,
+            after: self.before,
+            old_of: self.new_of.clone(),
+            new_of: self.old_of.clone(),
+        }
     }
 
     pub fn old_part(&self, new: usize) -> Option<&'a Part> {
@@ -97,7 +115,8 @@ impl<'a> Pairs<'a> {
     pub fn moved(&self) -> impl Iterator<Item = (usize, (f64, f64))> {
         (0..self.after.parts.len()).filter_map(|index| {
             let own = self.offset(index).filter(|_| self.after.parts[index].bounds.area() > 0.0)?;
-            let around = parent_of(self.after, index).and_then(|parent| self.offset(parent)).unwrap_or_default();
+            let around =
+                parent_of(self.after, index).and_then(|parent| self.offset(parent)).unwrap_or_default();
             ((own.0 - around.0).abs().max((own.1 - around.1).abs()) >= LEAST_PX).then_some((index, own))
         })
     }

@@ -38,10 +38,12 @@ impl Bitmap {
         for pixel in self.neighbours(x, y) {
             equal += usize::from(pixel == own);
             for channel in 0..3 {
-                (low[channel], high[channel]) = (low[channel].min(pixel[channel]), high[channel].max(pixel[channel]));
+                (low[channel], high[channel]) =
+                    (low[channel].min(pixel[channel]), high[channel].max(pixel[channel]));
             }
         }
-        let is_between = |pixel: Pixel| (0..3).all(|channel| (low[channel]..=high[channel]).contains(&pixel[channel]));
+        let is_between =
+            |pixel: Pixel| (0..3).all(|channel| (low[channel]..=high[channel]).contains(&pixel[channel]));
         is_between(other) && (equal < 3 || (own != low && own != high))
     }
 
@@ -49,7 +51,11 @@ impl Bitmap {
         let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let hash = |y| {
             let (words, rest) = self.row(y)[..width].as_flattened().as_chunks::<8>();
-            words.iter().map(|word| u64::from_le_bytes(*word)).chain(rest.iter().map(|byte| (*byte).into())).fold(0, mix)
+            words
+                .iter()
+                .map(|word| u64::from_le_bytes(*word))
+                .chain(rest.iter().map(|byte| (*byte).into()))
+                .fold(0, mix)
         };
         (0..self.height).map(hash).collect()
     }
@@ -166,7 +172,9 @@ impl Pair<'_> {
             let mut own = Marks::default();
             match *row {
                 Row::Paired(old_y, y) => self.compare_rows(old_y, y, moves, &mut own),
-                Row::Added(y) | Row::Removed(y) => own.add(y.min(self.after.bitmap.height.saturating_sub(1)), 0, width),
+                Row::Added(y) | Row::Removed(y) => {
+                    own.add(y.min(self.after.bitmap.height.saturating_sub(1)), 0, width)
+                }
             }
             count += own.count();
             marks.0.append(&mut own.0);
@@ -183,12 +191,15 @@ impl Pair<'_> {
         if olds.as_flattened() == news.as_flattened() {
             return;
         }
-        let in_row = |side: &Side, y| side.layout.dynamic.iter().filter(|area| crosses_row(area, y)).copied().collect::<Vec<_>>();
+        let in_row = |side: &Side, y| {
+            side.layout.dynamic.iter().filter(|area| crosses_row(area, y)).copied().collect::<Vec<_>>()
+        };
         let dynamic = [in_row(self.before, old_y), in_row(self.after, y)].concat();
         let moves: Vec<&Move> = moves.iter().filter(|one| crosses_row(&one.to, y)).collect();
         let came_along = |x: usize| {
             moves.iter().filter(|one| holds_column(&one.to, x)).any(|Move { by: (right, down), .. }| {
-                let from = before.row((y as f64 - down).round() as usize).get((x as f64 - right).round() as usize);
+                let from =
+                    before.row((y as f64 - down).round() as usize).get((x as f64 - right).round() as usize);
                 from.is_some_and(|old| distance(*old, news[x]) <= self.tolerance)
             })
         };
@@ -197,7 +208,8 @@ impl Pair<'_> {
             _ if dynamic.iter().any(|area| holds_column(area, x)) || came_along(x) => false,
             step => {
                 step > MOST_SMOOTHING
-                    || !(before.could_be_smoothed(x, old_y, news[x]) && after.could_be_smoothed(x, y, olds[x]))
+                    || !(before.could_be_smoothed(x, old_y, news[x])
+                        && after.could_be_smoothed(x, y, olds[x]))
             }
         };
         let common = olds.len().min(news.len());

@@ -22,6 +22,8 @@ pub struct Sessions {
     pub top_session: String,
     pub top_frame: FrameId,
     pub setup: Setup,
+    /// Someone else opened it, and is using it.
+    pub is_guest: bool,
     pub known: Mutex<Known>,
 }
 
@@ -114,6 +116,7 @@ impl Sessions {
         let kind = text_of(&params["type"]);
         let policy = self.setup.driving.as_ref().map(|driving| locked(&driving.dialogs).clone());
         let (accepted, reply) = match policy {
+            _ if self.is_guest => (None, None),
             Some(DialogPolicy::Accept(reply)) => (Some(true), reply),
             Some(DialogPolicy::Dismiss) => (Some(false), None),
             Some(DialogPolicy::Manual) => (None, None),

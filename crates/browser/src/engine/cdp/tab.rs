@@ -12,8 +12,8 @@ use super::context::Context;
 use super::observing::SharedConditions;
 use super::sessions::{Sessions, WORLD_NAME};
 use super::{ask_browser, resources, text_of};
-use crate::engine::{Driving, Fetched, FrameId, Navigation, Tab, World};
-use crate::journal::{Journal, State};
+use crate::engine::{Driving, Fetched, FrameId, Navigation, Opened, Tab, World};
+use crate::journal::{Event, Journal, State};
 use crate::transport::parse;
 use crate::{Error, Result, locked};
 
@@ -36,7 +36,10 @@ pub struct CdpTab {
 impl Drop for CdpTab {
     fn drop(&mut self) {
         self.sessions.stop();
-        if self.sessions.setup.driving.is_some() {
+        if self.sessions.is_guest {
+            let session = json!({ "sessionId": self.sessions.top_session });
+            self.sessions.connection.send(None, "Target.detachFromTarget", session);
+        } else if self.sessions.setup.driving.is_some() {
             let target = json!({ "targetId": self.sessions.top_frame.0 });
             self.sessions.connection.send(None, "Target.closeTarget", target);
         }
@@ -53,7 +56,29 @@ impl CdpTab {
         Ok(Self::attached(setup, journal, text_of(&attached["sessionId"]), FrameId(target)))
     }
 
+    /// Follows a tab that someone else opened. Its console is told again, but not its requests.
+    pub async fn join(setup: Setup, about: &Value) -> Result<Opened> {
+        let (target, journal) = (text_of(&about["targetId"]), Journal::driven());
+        setup.context.targets.expect_guest(&target);
+        let attach = json!({ "targetId": target, "flatten": true });
+        let attached = ask_browser(&setup.context.connection, "Target.attachToTarget", attach).await?;
+        journal.record(Event::Committed { url: text_of(&about["url"]) });
+        let tab =
+            Self::around(setup, journal.clone(), text_of(&attached["sessionId"]), FrameId(target), true);
+        Ok(Opened { tab: Box::new(tab), journal })
+    }
+
     pub fn attached(setup: Setup, journal: Journal, top_session: String, top_frame: FrameId) -> Self {
+        Self::around(setup, journal, top_session, top_frame, false)
+    }
+
+    fn around(
+        setup: Setup,
+        journal: Journal,
+        top_session: String,
+        top_frame: FrameId,
+        is_guest: bool,
+    ) -> Self {
         let connection = setup.context.connection.clone();
         let sessions = Arc::new(Sessions {
             connection,
@@ -61,11 +86,14 @@ impl CdpTab {
             top_session,
             top_frame,
             setup,
+            is_guest,
             known: Default::default(),
         });
-        let focused = json!({ "enabled": true });
+        let focused = json!({ "enabled": !is_guest });
         sessions.connection.send(Some(&sessions.top_session), "Emulation.setFocusEmulationEnabled", focused);
-        if sessions.setup.driving.is_some() {
+        if is_guest {
+            sessions.setup.context.targets.hear_of_closing(&sessions);
+        } else if sessions.setup.driving.is_some() {
             sessions.setup.context.targets.follow(&sessions);
         }
         sessions.prepare(&sessions.top_session, true);

@@ -35,13 +35,22 @@ impl Targets {
 
     /// From the first driven tab on, every new page waits until `meet` has looked at it.
     pub fn follow(&self, sessions: &Arc<Sessions>) {
-        let mut driven = locked(&self.driven);
-        driven.retain(|tab| tab.strong_count() > 0);
-        driven.push(Arc::downgrade(sessions));
+        self.hear_of_closing(sessions);
         self.is_attaching.call_once(|| {
             let pages = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "page" }] });
             self.connection.send(None, "Target.setAutoAttach", pages);
         });
+    }
+
+    pub fn hear_of_closing(&self, sessions: &Arc<Sessions>) {
+        let mut driven = locked(&self.driven);
+        driven.retain(|tab| tab.strong_count() > 0);
+        driven.push(Arc::downgrade(sessions));
+    }
+
+    /// The next session on this tab is one that we asked for.
+    pub fn expect_guest(&self, target: &str) {
+        locked(&self.theirs).retain(|theirs| theirs != target);
     }
 
     pub fn leave_alone(&self, targets: Vec<String>) {
@@ -54,7 +63,7 @@ impl Targets {
     }
 
     fn meet(&self, session: String, about: &Value) {
-        let opener = self.driven_tab(|tab| about["openerId"] == *tab.top_frame.0);
+        let opener = self.driven_tab(|tab| about["openerId"] == *tab.top_frame.0 && !tab.is_guest);
         match opener.as_ref().and_then(|opener| Some((&opener.setup, opener.setup.driving.as_ref()?))) {
             Some((setup, driving)) => {
                 let (journal, frame) = (Journal::driven(), FrameId(text_of(&about["targetId"])));

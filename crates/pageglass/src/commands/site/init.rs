@@ -34,19 +34,30 @@ impl Command for Init {
     async fn run(self, context: &Context) -> Result<Answer, Failure> {
         let path = context.workspace.join(FILE);
         if path.exists() && !self.force {
-            return Err(Failure::new(format!("{FILE} is there already"), "Edit it, or replace it with --force."));
+            return Err(Failure::new(
+                format!("{FILE} is there already"),
+                "Edit it, or replace it with --force.",
+            ));
         }
         let Starter { config, findings } = propose(&context.workspace, self.base_url);
         let write = || {
             if path.exists() {
                 std::fs::copy(&path, path.with_extension("json.bak"))?;
             }
-            write_atomically(&path.with_extension("schema.json"), format!("{:#}\n", config::schema()).as_bytes())?;
+            write_atomically(
+                &path.with_extension("schema.json"),
+                format!("{:#}\n", config::schema()).as_bytes(),
+            )?;
             write_atomically(&path, format!("{config:#}\n").as_bytes())
         };
-        write().map_err(|error| Failure::new(format!("cannot write {FILE}: {error}"), "Run it in a folder of yours."))?;
+        write().map_err(|error| {
+            Failure::new(format!("cannot write {FILE}: {error}"), "Run it in a folder of yours.")
+        })?;
         let (mut answer, routes) = (Answer::default(), config["routes"].as_array().map_or(0, Vec::len));
-        answer.say(Tone::Good, format!("wrote {FILE} with {}. `pageglass audit` checks them.", counted(routes, "route")));
+        answer.say(
+            Tone::Good,
+            format!("wrote {FILE} with {}. `pageglass audit` checks them.", counted(routes, "route")),
+        );
         for finding in &findings {
             answer.say(Tone::Plain, finding);
         }

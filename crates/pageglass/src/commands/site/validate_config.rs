@@ -41,8 +41,17 @@ impl Command for ValidateConfig {
         }
         let states: usize = config.routes.iter().map(|route| route.states.len()).sum();
         let mut answer = Answer::default();
-        let line = format!("{} is valid: {}, {}", file.display(), counted(config.routes.len(), "route"), counted(states, "state"));
-        answer.say(Tone::Good, line).set("config", file).set("routes", config.routes.len()).set("states", states);
+        let line = format!(
+            "{} is valid: {}, {}",
+            file.display(),
+            counted(config.routes.len(), "route"),
+            counted(states, "state")
+        );
+        answer
+            .say(Tone::Good, line)
+            .set("config", file)
+            .set("routes", config.routes.len())
+            .set("states", states);
         Ok(answer)
     }
 }
@@ -71,8 +80,13 @@ pub fn tell_config(context: &Context, answer: &mut Answer) {
     };
     let could_add = additions(&project.config);
     let line = match &project.file {
-        Some(file) => format!("config: {}, with {}", file.display(), counted(project.config.routes.len(), "route")),
-        None => format!("no {FILE}, and none is needed. `pageglass init` writes one, for {}", could_add.join(", ")),
+        Some(file) => {
+            format!("config: {}, with {}", file.display(), counted(project.config.routes.len(), "route"))
+        }
+        None => format!(
+            "no {FILE}, and none is needed. `pageglass init` writes one, for {}",
+            could_add.join(", ")
+        ),
     };
     answer.say(Tone::Faint, line).set("config", json!({ "file": project.file, "could_add": could_add }));
 }

@@ -1,0 +1,45 @@
+use pageglass_model::Failure;
+use pageglass_model::text::counted;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::command::{Command, one_or_many, split_names};
+use crate::context::Context;
+use crate::history::accepted::{self, Accepted};
+use crate::output::answer::Answer;
+use crate::output::text::Tone;
+
+/// Record findings as known, in a file to commit. From then on only others are new
+#[derive(clap::Args, Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Accept {
+    /// Finding ids [default: all of the run's, in place of those that it resolves]
+    #[arg(value_name = "ID")]
+    #[serde(deserialize_with = "one_or_many", alias = "id")]
+    ids: Vec<String>,
+
+    /// A run's id [default: the latest]
+    #[arg(long)]
+    run: Option<String>,
+}
+
+impl Command for Accept {
+    const NAME: &'static str = "accept";
+    type Output = Answer;
+
+    async fn run(self, context: &Context) -> Result<Answer, Failure> {
+        let (run, ids) =
+            (context.store.load(self.run.as_deref().unwrap_or("latest"))?, split_names(&self.ids));
+        let chosen = super::findings_named(&run, &ids)?;
+        let accepted = Accepted::add(&context.store, &run, &chosen, ids.is_empty())?;
+        let (mut answer, path, total) =
+            (Answer::default(), accepted::path(&context.store), accepted.findings.len());
+        let line = format!(
+            "accepted {}. Commit {}, which now holds {total}.",
+            counted(chosen.len(), "finding"),
+            path.display()
+        );
+        answer.say(Tone::Good, line).set("accepted", chosen.len()).set("total", total).set("path", path);
+        Ok(answer)
+    }
+}

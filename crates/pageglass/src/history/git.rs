@@ -1,0 +1,84 @@
+//! What the repository knows. Without git, or outside a repository, that is nothing.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use pageglass_model::Finding;
+use pageglass_model::finding::{Cause, Commit, Standing, Via, stable_id};
+use pageglass_model::redact::Redactor;
+use pageglass_model::text::shorten;
+
+const DEADLINE: Duration = Duration::from_secs(3);
+const MAX_PLACES: usize = 20;
+const MAX_COMMITS: usize = 3;
+
+async fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
+    let mut command = tokio::process::Command::new("git");
+    command.args(["--no-optional-locks", "--literal-pathspecs"]).args(arguments).current_dir(folder);
+    let output = tokio::time::timeout(DEADLINE, command.stdin(Stdio::null()).kill_on_drop(true).output())
+        .await
+        .ok()?
+        .ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// It changes with every commit, and with every edit of a tracked file.
+pub async fn fingerprint(folder: &Path) -> Option<String> {
+    let head = git(folder, &["rev-parse", "HEAD"]).await?;
+    Some(stable_id(
+        "code",
+        &[&head, &git(folder, &["diff", "--no-ext-diff", "--no-textconv", "HEAD", "--", "."]).await?],
+    ))
+}
+
+pub async fn name_commits(findings: &mut [Finding], folder: &Path) {
+    let mut known = HashMap::new();
+    for finding in findings.iter_mut().filter(|finding| finding.past.status == Some(Standing::New)) {
+        let Some(cause) =
+            finding.cause.as_ref().filter(|cause| cause.via != Via::Served || !cause.file.contains("://"))
+        else {
+            continue;
+        };
+        if !known.contains_key(&cause.place()) && known.len() < MAX_PLACES {
+            known.insert(cause.place(), commits_of(cause, folder).await);
+        }
+        finding.past.commits = known.get(&cause.place()).cloned().unwrap_or_default();
+    }
+}
+
+async fn commits_of(cause: &Cause, folder: &Path) -> Vec<Commit> {
+    let commit = |hash: &str, subject: &str, touches_line| {
+        let (hash, subject) = match hash.bytes().all(|digit| digit == b'0') {
+            true => ("uncommitted", "not committed yet"),
+            false => (hash.get(..10).unwrap_or(hash), subject),
+        };
+        Commit {
+            hash: hash.to_owned(),
+            subject: shorten(&Redactor::default().text(subject), 100),
+            touches_line,
+        }
+    };
+    let mut commits = Vec::new();
+    if let Some(line) = cause.line
+        && let Some(blame) =
+            git(folder, &["blame", "--porcelain", "-L", &format!("{line},{line}"), "--", &cause.file]).await
+    {
+        let subject = blame.lines().find_map(|line| line.strip_prefix("summary ")).unwrap_or_default();
+        commits.extend(blame.split(' ').next().map(|hash| commit(hash, subject, true)));
+    }
+    let log = git(folder, &["log", &format!("-{MAX_COMMITS}"), "--format=%H %s", "--", &cause.file])
+        .await
+        .unwrap_or_default();
+    for of_file in log
+        .lines()
+        .filter_map(|line| line.split_once(' '))
+        .map(|(hash, subject)| commit(hash, subject, false))
+    {
+        if commits.len() < MAX_COMMITS && commits.iter().all(|known| known.hash != of_file.hash) {
+            commits.push(of_file);
+        }
+    }
+    commits
+}

@@ -1,0 +1,190 @@
+//! Which findings have been open, fixed and open again, across runs. One file for each page.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::{fs, io};
+
+use pageglass_model::finding::stable_id;
+use pageglass_model::identity::Identity;
+use pageglass_model::run::{DEFAULT_STATE, PageResult, Resolved, Run};
+use pageglass_model::{Finding, WcagLevel, Widths};
+use serde::{Deserialize, Serialize};
+
+use super::{Locked, was_looked_for};
+use crate::store::write_atomically;
+
+const SCHEMA: u32 = 1;
+
+/// A finding is noisy once it has come or gone this often, within so many audits of its page.
+const NOISY_FLIPS: usize = 3;
+const NOISE_WINDOW: u64 = 10;
+
+#[derive(Default, Serialize, Deserialize)]
+struct PageHistory {
+    schema: u32,
+    page: String,
+    /// As it was last seen. A login wall or a blank page in its place mends nothing.
+    identity: Identity,
+    findings: BTreeMap<String, Record>,
+    #[serde(default)]
+    audits: u64,
+    /// The repository's fingerprint at the last of them.
+    #[serde(default)]
+    code: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Record {
+    rule: String,
+    message: String,
+    widths: Widths,
+    wcag: WcagLevel,
+    first_seen: String,
+    last_seen: String,
+    /// The last audit that had it. Empty while only a recheck has.
+    last_run: String,
+    open: bool,
+    times_fixed: u32,
+    /// The numbers of the audits at which it came or went with no known reason.
+    flips: Vec<u64>,
+}
+
+pub enum Look<'a> {
+    Audit { code: Option<String> },
+    Recheck { fixed: &'a HashSet<&'a str> },
+}
+
+/// By id.
+#[derive(Default)]
+pub struct Seen {
+    pub knew_a_page: bool,
+    pub persisting: HashSet<String>,
+    pub noisy: HashSet<String>,
+    /// Open now, and fixed before.
+    pub returned: HashSet<String>,
+    pub resolved: Vec<Resolved>,
+}
+
+/// None for one that is damaged, or from a newer version. It is left as it is, and its page goes without history.
+fn load(path: &Path) -> Option<PageHistory> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Some(PageHistory::default()),
+        bytes => serde_json::from_slice::<PageHistory>(&bytes.ok()?)
+            .ok()
+            .filter(|history| history.schema <= SCHEMA),
+    }
+}
+
+pub fn record(locked: &Locked, run: &Run, look: Look) -> io::Result<Seen> {
+    let mut seen = Seen::default();
+    for (page, identity) in run.pages.iter().filter_map(|page| Some((page, page.identity.as_ref()?))) {
+        let state =
+            page.state.as_ref().filter(|state| *state != DEFAULT_STATE).map(|state| format!(" in {state}"));
+        let name = without_port(&page.url) + &state.unwrap_or_default();
+        let path = locked.folder.join(format!("{}.json", stable_id("page", &[&name])));
+        let Some(mut history) = load(&path) else { continue };
+        seen.knew_a_page |= history.schema > 0;
+        history.update(run, page, identity, &look, &mut seen);
+        write_atomically(
+            &path,
+            &serde_json::to_vec(&PageHistory { schema: SCHEMA, page: name, ..history })?,
+        )?;
+    }
+    Ok(seen)
+}
+
+impl PageHistory {
+    fn update(&mut self, run: &Run, page: &PageResult, identity: &Identity, look: &Look, seen: &mut Seen) {
+        // Two states may have one name, so only a replay can tell that a live state's finding is gone.
+        let is_same_page = run.replay.is_none() && identity.departure_from(&self.identity).is_none();
+        self.identity = identity.clone();
+        // What an edit or a recheck accounts for is no noise.
+        let mut unexplained = None;
+        if let Look::Audit { code } = look {
+            self.audits += 1;
+            unexplained = Some(self.audits).filter(|_| self.schema > 0 && self.code == *code);
+            self.code.clone_from(code);
+        }
+        let flip = |record: &mut Record| {
+            record.open = !record.open;
+            match unexplained {
+                Some(audit) => record.flips.push(audit),
+                None => record.flips.clear(),
+            }
+        };
+        let found: Vec<&Finding> = run.findings.iter().filter(|finding| finding.is_on(page)).collect();
+        let ids: HashSet<&str> = found.iter().map(|finding| finding.id.as_str()).collect();
+        self.findings.retain(|id, _| page.ignored.iter().all(|ignored| ignored.id != *id));
+        for (id, record) in
+            self.findings.iter_mut().filter(|(id, record)| record.open && !ids.contains(id.as_str()))
+        {
+            let is_fixed = match look {
+                Look::Audit { .. } => is_same_page,
+                Look::Recheck { fixed } => fixed.contains(id.as_str()),
+            };
+            if is_fixed && was_looked_for(&record.rule, &record.widths, record.wcag, run, page) {
+                flip(record);
+                record.times_fixed += 1;
+                let (rule, message) = (record.rule.clone(), record.message.clone());
+                seen.resolved.push(Resolved { id: id.clone(), rule, url: page.url.clone(), message });
+            }
+        }
+        for finding in found {
+            let record = self
+                .findings
+                .entry(finding.id.clone())
+                .or_insert_with(|| Record { first_seen: run.started.clone(), ..Record::default() });
+            match record.open {
+                true => drop(seen.persisting.insert(finding.id.clone())),
+                false => {
+                    flip(record);
+                    record.last_run.clear();
+                }
+            }
+            (record.rule, record.message, record.widths) =
+                (finding.rule.clone(), finding.message.clone(), finding.widths.clone());
+            (record.wcag, record.last_seen) = (run.options.wcag, run.started.clone());
+            if matches!(look, Look::Audit { .. }) {
+                record.last_run.clone_from(&run.run);
+            }
+            record.flips.retain(|audit| audit + NOISE_WINDOW > self.audits);
+            seen.noisy.extend((record.flips.len() >= NOISY_FLIPS).then(|| finding.id.clone()));
+            seen.returned.extend((record.times_fixed > 0).then(|| finding.id.clone()));
+        }
+    }
+}
+
+/// Each open finding's id, with its last audit. None if some page's history cannot be read.
+pub fn open_findings(locked: &Locked) -> Option<HashSet<(String, String)>> {
+    let files = fs::read_dir(&locked.folder)
+        .ok()?
+        .flatten()
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with("page_"));
+    let histories: Vec<PageHistory> = files.map(|entry| load(&entry.path())).collect::<Option<_>>()?;
+    let records = histories.into_iter().flat_map(|history| history.findings);
+    Some(records.filter(|(_, record)| record.open).map(|(id, record)| (id, record.last_run)).collect())
+}
+
+/// A dev server comes back on whichever port is free.
+pub fn without_port(target: &str) -> String {
+    let address = target.split_once("://").map_or(target, |(_, rest)| rest);
+    let (authority, path) = address.split_once('/').unwrap_or((address, ""));
+    let host = authority
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(authority, |(host, _)| host);
+    format!("{host}/{path}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_keeps_its_history_on_another_port() {
+        assert_eq!(without_port("http://localhost:5173/cart?x=1"), without_port("localhost:5174/cart?x=1"));
+        assert_eq!(without_port("localhost:3000"), without_port("http://localhost:3000/"));
+        assert_ne!(without_port("a/index.html"), without_port("b/index.html"));
+    }
+}

@@ -1,0 +1,71 @@
+//! The totals of each audit, which outlast its run.
+
+use std::path::Path;
+use std::{fs, io};
+
+use pageglass_model::run::{Changes, Run, Summary};
+use serde::{Deserialize, Serialize};
+
+use super::Locked;
+use crate::store::{Store, write_atomically};
+
+const SCHEMA: u32 = 1;
+const FILE: &str = "trend.json";
+const SHOWN_POINTS: usize = 10;
+const MAX_POINTS: usize = 500;
+
+#[derive(Serialize, Deserialize)]
+struct Trend {
+    schema: u32,
+    points: Vec<Point>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Point {
+    pub run: String,
+    pub started: String,
+    /// Its first page.
+    pub target: String,
+    pub pages: usize,
+    pub summary: Summary,
+    pub changes: Option<Changes>,
+}
+
+/// None for one that is damaged or from a newer version, which is left as it is.
+fn load(path: &Path) -> Option<Vec<Point>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Some(Vec::new()),
+        bytes => serde_json::from_slice::<Trend>(&bytes.ok()?)
+            .ok()
+            .filter(|trend| trend.schema <= SCHEMA)
+            .map(|trend| trend.points),
+    }
+}
+
+/// The oldest first.
+pub fn read(store: &Store) -> Vec<Point> {
+    load(&store.root().join("history").join(FILE)).unwrap_or_default()
+}
+
+/// The last audits that began at the same page, up to this one.
+pub fn leading_to(run: &str, store: &Store) -> Vec<Point> {
+    let mut points = read(store);
+    let target = points.iter().find(|point| point.run == run).map(|point| point.target.clone());
+    points.retain(|point| Some(&point.target) == target.as_ref() && *point.run <= *run);
+    points.split_off(points.len().saturating_sub(SHOWN_POINTS))
+}
+
+pub(super) fn add(locked: &Locked, run: &Run) -> io::Result<()> {
+    let path = locked.folder.join(FILE);
+    let Some(mut points) = load(&path) else { return Ok(()) };
+    points.push(Point {
+        run: run.run.clone(),
+        started: run.started.clone(),
+        target: run.pages.first().map(|page| super::pages::without_port(&page.name())).unwrap_or_default(),
+        pages: run.pages.len(),
+        summary: Summary::of(&run.findings),
+        changes: run.changes,
+    });
+    points.drain(..points.len().saturating_sub(MAX_POINTS));
+    write_atomically(&path, &serde_json::to_vec(&Trend { schema: SCHEMA, points })?)
+}
