@@ -1,4 +1,4 @@
-//! The pages under docs/ that are made from the command table and the rule registry.
+//! The pages under docs/ that are made from the command table, the rule registry and the config's types.
 
 mod commands;
 mod rules;
@@ -8,10 +8,14 @@ use std::path::{Path, PathBuf};
 
 const NOTICE: &str = "<!-- Made by `cargo xtask docs`. Edit the source, not this file. -->\n\n";
 
-fn pages() -> [(PathBuf, String); 2] {
+fn pages() -> [(PathBuf, String); 3] {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("docs");
-    [("commands.md", commands::page()), ("rules.md", rules::page())]
-        .map(|(name, text)| (folder.join(name), format!("{NOTICE}{text}")))
+    let pages = [
+        ("commands.md", format!("{NOTICE}{}", commands::page())),
+        ("rules.md", format!("{NOTICE}{}", rules::page())),
+        ("pageglass.schema.json", format!("{:#}\n", pageglass::config::schema())),
+    ];
+    pages.map(|(name, text)| (folder.join(name), text))
 }
 
 pub fn write() -> Result<(), String> {

@@ -31,7 +31,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use super::{DialogPolicy, Driving, Engine, Options, Tab, TabOptions};
+use super::{DialogPolicy, Driving, Engine, FrameId, Opened, Options, Tab, TabOptions};
 use crate::process::ProcessTree;
 use crate::profile::Profile;
 use crate::proxy::Gate;

@@ -99,8 +99,10 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
         Some(_) => Some((Crawl::default(), Fetcher::new(policy.clone(), context).await?)),
         None => None,
     };
-    for url in site.stops.iter().flat_map(|stop| &stop.url) {
-        crawl.iter_mut().for_each(|(crawl, _)| drop(crawl.meet(url)));
+    if let Some((crawl, _)) = &mut crawl {
+        for url in site.stops.iter().flat_map(|stop| &stop.url) {
+            crawl.meet(url);
+        }
     }
     // Of two pages with one route, the second's ids depend on the first's.
     let mut routes = HashSet::new();

@@ -29,6 +29,7 @@ impl Fetcher {
             |cause: String| Failure::new(format!("cannot make requests: {cause}"), "Run `pageglass doctor`.");
         let upstream = context.browser.launch.options()?.pages.upstream;
         let proxy = Proxy::start(policy, upstream).await.map_err(|error| broken(error.to_string()))?;
+        #[expect(deprecated, reason = "the other provider needs CMake, and no secret is sent from here")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let builder = || {
             let exit = reqwest::Proxy::all(format!("socks5h://{}", proxy.address()))?;

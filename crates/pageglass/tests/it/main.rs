@@ -26,6 +26,7 @@ mod recheck;
 mod rule_pages;
 mod secrets;
 mod served_rules;
+mod sites;
 mod store;
 mod sweep;
 mod text_output;

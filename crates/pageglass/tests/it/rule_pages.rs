@@ -23,13 +23,18 @@ const LAYOUT_RULES: [&str; 4] = ["layout_overflow", "layout_clipped", "layout_ov
 /// Their findings are never warnings, so their pages list the notes.
 const INFO_RULES: &[&str] = &["layout_wrapped"];
 
-/// These need a server that misbehaves, or a flow, and are tested with one.
+/// These need a server that misbehaves, a baseline or a flow, and are tested with one.
 const TESTED_ELSEWHERE: &[&str] = &[
     "console",
     "network",
     "origin_blocked",
     "perf_lcp",
     "perf_cls",
+    "visual_regression",
+    "har_new_request",
+    "har_missing_request",
+    "har_status_changed",
+    "environment_difference",
     "flow_step_failed",
     "flow_assert_failed",
 ];

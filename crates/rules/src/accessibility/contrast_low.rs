@@ -1,5 +1,5 @@
 use pageglass_model::artifact::{ColorPair, TextColors};
-use pageglass_model::{Category, Need, Settings, Severity, WcagLevel};
+use pageglass_model::{Category, Need, Settings, Severity};
 
 use crate::{Docs, Evidence, Hit, Rule, Tier};
 

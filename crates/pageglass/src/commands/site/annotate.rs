@@ -81,7 +81,9 @@ fn annotate(run: &Run, chosen: &[Finding], store: &Store) -> Result<Answer, Fail
     for file in files.iter().take(12) {
         answer.say(Tone::Plain, file.display().to_string());
     }
-    files.first().into_iter().for_each(|file| drop(answer.show(file.clone())));
+    if let Some(first) = files.first() {
+        answer.show(first.clone());
+    }
     answer.set("run", &run.run).set("report", &run.report).set("files", files);
     answer.list_items("legend", legend, Paging { offset: None, limit: Some(usize::MAX) });
     Ok(answer)

@@ -75,6 +75,7 @@ impl Project {
         let mut command = Command::new(program);
         for name in [
             "PAGEGLASS_STORE",
+            "PAGEGLASS_CONFIG",
             "PAGEGLASS_TRANSPORT",
             "PAGEGLASS_BROWSER",
             "PAGEGLASS_IDLE_TIMEOUT",
