@@ -1,14 +1,14 @@
 // Times clicks and fills in pageglass and in agent-browser, in turn, on one small page. docs/figures.md has the method.
 
-import { execFile, execFileSync, spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { binary, chromium, median, near } from "./support.js";
 
 /** @import { AddressInfo } from "node:net" */
 
@@ -19,14 +19,7 @@ const PAGE = `<!doctype html><html lang="en"><title>Order</title><nav><a href="/
 <button id="more" onclick="count.textContent++">One more</button>
 <p>In the cart: <output id="count">0</output></p></main></html>`;
 
-/** @type {(path: string) => string} */
-const near = (path) => fileURLToPath(new URL(path, import.meta.url));
-/** @type {(values: number[]) => number} */
-const median = (values) => values.toSorted((one, other) => one - other)[Math.floor(values.length / 2)];
-
-const binary = process.env.PAGEGLASS_BINARY ?? near("../target/release/pageglass");
 const peer = near(`node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
-const chromium = execFileSync("sh", ["-c", "command -v chromium-headless-shell"], { encoding: "utf8" }).trim();
 const home = mkdtempSync(join(tmpdir(), "pageglass-bench-"));
 const server = createServer((_, response) => response.setHeader("Content-Type", "text/html").end(PAGE));
 await once(server.listen(0, "127.0.0.1"), "listening");

@@ -74,7 +74,8 @@ const plainClasses = (element) =>
   [...element.classList].filter((name) => /^[a-z][\w-]*$/i.test(name) && !GENERATED.test(name));
 
 /** @type {(element: Element) => string} */
-export const tagAndClasses = (element) => [CSS.escape(element.localName), ...plainClasses(element).slice(0, 2)].join(".");
+export const tagAndClasses = (element) =>
+  [CSS.escape(element.localName), ...plainClasses(element).slice(0, 2)].join(".");
 
 /**
  * A step for each child that tells it from its siblings.

@@ -89,7 +89,9 @@ function watchForMotion() {
   /** @type {Map<Element, DOMRect[]>} */
   const seen = new Map();
   const observer = new MutationObserver((records) => {
-    const changed = records.slice(0, 200).map(({ target }) => (target instanceof Element ? target : target.parentElement));
+    const changed = records
+      .slice(0, 200)
+      .map(({ target }) => (target instanceof Element ? target : target.parentElement));
     for (const element of new Set(changed)) {
       if (element) seen.set(element, [...(seen.get(element) ?? []).slice(-50), element.getBoundingClientRect()]);
     }
@@ -104,7 +106,8 @@ function watchForMotion() {
     observer.disconnect();
     const moving = [...seen.values()].filter((boxes) => boxes.length > 1).map(sweptBy);
     const drawn = canvases.filter((canvas, index) => thumbprintOf(canvas) !== prints[index]);
-    const isSmall = (/** @type {DOMRect} */ box) => box.width * box.height < innerWidth * innerHeight * LARGEST_RESTLESS_SHARE;
+    const isSmall = (/** @type {DOMRect} */ box) =>
+      box.width * box.height < innerWidth * innerHeight * LARGEST_RESTLESS_SHARE;
     const areas = [...moving.filter(isSmall), ...drawn.map((canvas) => canvas.getBoundingClientRect())];
     return areas.filter(({ width, height }) => width > 0 && height > 0).map(inTopPage);
   };

@@ -119,6 +119,16 @@ test("a running browser is used and left as it was, and logins pass both ways", 
   assert.match((await json("emulate", "--geolocation", "48,11")).error, /--reuse-session/);
   assert.equal((await ok("state", "save", "ours.json")).cookies, 1);
   await ok("close");
+
+  await tab.evaluate("console.error('Before we came')");
+  const before = await ok("context", "--connect", `http://127.0.0.1:${port}`, "--reuse-session");
+  assert.deepEqual([before.url, before.findings[0].message], [url, "console error: Before we came"]);
+  await tab.evaluate("console.error('While we watch')");
+  assert.equal(
+    (await ok("context", "--snapshot-id", before.snapshot_id)).new[0].message,
+    "console error: While we watch",
+  );
+  await ok("close");
   await waitUntil("only their tab is left", () => theirs.pages().length === 1);
   assert.deepEqual(await tab.evaluate("[location.href, innerWidth]"), [url, 1280]);
 

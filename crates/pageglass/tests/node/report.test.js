@@ -127,3 +127,20 @@ test("pageglass finds no warning in its own report, light or dark", PATIENCE, as
     [],
   );
 });
+
+test("a slider moves between before and after, and the section has no fault of its own", PATIENCE, async (t) => {
+  const { write, json, beforeRemoval } = project(t);
+  write("index.html", page("<p>One</p>"));
+  await json("visual-diff", "index.html", "--width", "768");
+  write("index.html", page("<p>Two</p>"));
+  const { report } = await json("visual-diff", "index.html", "--width", "768");
+  const browser = await chromium.launch({ executablePath: (await json("doctor")).checks[0].path });
+  beforeRemoval(() => browser.close());
+  const tab = await browser.newPage();
+  await tab.goto(pathToFileURL(report).href);
+  await tab.getByRole("slider").fill("20");
+  assert.match(await tab.locator(".before").evaluate((image) => getComputedStyle(image).clipPath), /80%/);
+  assert.equal(await tab.locator(".comparison img:visible").count(), 3);
+  const { summary, findings } = await json("audit", report, ...WIDTHS, "--skip", "performance");
+  assert.equal(summary.critical + summary.warning, 0, JSON.stringify(findings));
+});

@@ -9,7 +9,8 @@ use crate::support::{Project, Response, Server, field_of, findings, page, the_fi
 
 fn baselines(project: &Project) -> BTreeMap<PathBuf, Vec<u8>> {
     let folders = fs::read_dir(project.path().join(".pageglass/baselines")).unwrap().flatten();
-    let files = folders.flat_map(|folder| fs::read_dir(folder.path()).unwrap().flatten()).map(|file| file.path());
+    let files =
+        folders.flat_map(|folder| fs::read_dir(folder.path()).unwrap().flatten()).map(|file| file.path());
     files.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
 }
 
@@ -21,7 +22,7 @@ fn lively_app(button: &str) -> Response {
     Response::page(&format!(
         r#"<style>@font-face {{ font-family: Late; src: url(/late.ttf) }} h1 {{ font-family: Late }} @keyframes turn {{ to {{ rotate: 1turn }} }}
         #spinner {{ width: 40px; height: 20px; background: red; animation: turn .7s linear infinite }} .hero {{ height: 100vh; background: #cde }}
-        header {{ position: fixed; top: 0; right: 0; background: #036; color: #fff }} .reveal {{ opacity: 0; transition: opacity .8s }}
+        header {{ position: fixed; top: 0; right: 0; padding: 0 8px; background: #036; color: #fff }} .reveal {{ opacity: 0; transition: opacity .8s }}
         .buy {{ padding: 8px; border: 1px solid #333; background: #eee; {button} }}</style><header>Shop</header><div id="spinner"></div>
         <input autofocus aria-label="Search"><p data-clock id="clock"></p><div style="position:relative;height:20px"><b id="ball" style="position:absolute">o</b></div>
         <svg width="60" height="20"><circle cy="10" r="8"><animate attributeName="cx" from="8" to="50" dur=".9s" repeatCount="indefinite"/></circle></svg>
@@ -39,14 +40,21 @@ fn twenty_runs_of_a_lively_app_are_alike_and_one_pixel_of_border_is_explained() 
     let square = r#"<svg xmlns="http://www.w3.org/2000/svg" width="50" height="50"><rect width="50" height="50" fill="lime"/></svg>"#;
     server
         .route("/", lively_app(""))
-        .route("/late.ttf", Response::new("font/ttf", fs::read(String::from_utf8(font).unwrap()).unwrap()).after_ms(150))
+        .route(
+            "/late.ttf",
+            Response::new("font/ttf", fs::read(String::from_utf8(font).unwrap()).unwrap()).after_ms(150),
+        )
         .route("/late.svg", Response::new("image/svg+xml", square).after_ms(150));
     project.write("pageglass.json", r#"{"mask":["[data-clock]"]}"#);
     let first = diff(&project, &server.url("/"));
     assert_eq!(first["status"], "baseline_created", "{first:#}");
     let picture = image::open(first["created"][0]["path"].as_str().unwrap()).unwrap().into_rgb8();
-    let rows_of = |x: u32, color: [u8; 3]| (0..picture.height()).filter(|y| picture[(x, *y)].0 == color).count();
-    assert_eq!([rows_of(300, [204, 221, 238]), rows_of(30, [0, 255, 0]), rows_of(767, [0, 51, 102])], [1024, 50, 24]);
+    let rows_of =
+        |x: u32, color: [u8; 3]| (0..picture.height()).filter(|y| picture[(x, *y)].0 == color).count();
+    assert_eq!(
+        [rows_of(300, [204, 221, 238]), rows_of(30, [0, 255, 0]), rows_of(767, [0, 51, 102])],
+        [1024, 50, 24]
+    );
 
     let approved = baselines(&project);
     for _ in 0..20 {
@@ -114,8 +122,12 @@ fn a_baseline_of_another_platform_or_a_damaged_one_is_said_and_is_no_regression(
     let run = project.audit(&["index.html", "--only", "visual_regression", "--width", "768"]);
     let stored = Path::new(run["report"].as_str().unwrap()).with_file_name("run.json");
     let platform = format!(r#""platform":"{}""#, std::env::consts::OS);
-    fs::write(&stored, fs::read_to_string(&stored).unwrap().replace(&platform, r#""platform":"haiku""#)).unwrap();
-    let path = project.json(&["approve", "--only", "screenshots"])["baselines"][0]["path"].as_str().unwrap().to_owned();
+    fs::write(&stored, fs::read_to_string(&stored).unwrap().replace(&platform, r#""platform":"haiku""#))
+        .unwrap();
+    let path = project.json(&["approve", "--only", "screenshots"])["baselines"][0]["path"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     project.write("index.html", page("<p>Two</p>"));
     let run = diff(&project, "index.html");
     assert_eq!((&run["status"], &run["findings"]), (&json!("not_compared"), &json!([])));
@@ -130,11 +142,17 @@ fn a_baseline_of_another_platform_or_a_damaged_one_is_said_and_is_no_regression(
 fn requests_are_compared_with_the_approved_har() {
     let (server, project) = (Server::start(), Project::new());
     let serve = |paths: &[&str], status: u16| {
-        let calls: String = paths.iter().map(|path| format!("fetch(`{path}`).then((answer) => answer.text());")).collect();
-        server.route("/", Response::page(&format!("<script>{calls}</script>"))).route("/cart", Response::text("").status(status));
+        let calls: String =
+            paths.iter().map(|path| format!("fetch(`{path}`).then((answer) => answer.text());")).collect();
+        server
+            .route("/", Response::page(&format!("<script>{calls}</script>")))
+            .route("/cart", Response::text("").status(status));
         project.audit(&[&server.url("/"), "--only", "network", "--width", "375"])
     };
-    server.route("/prices", Response::text("")).route("/old", Response::text("")).route("/track", Response::text(""));
+    server
+        .route("/prices", Response::text(""))
+        .route("/old", Response::text(""))
+        .route("/track", Response::text(""));
     serve(&["/cart", "/old", "/prices?_=${Date.now()}"], 200);
     project.json(&["approve", "--only", "har"]);
     assert_eq!(serve(&["/prices?_=${Date.now()}", "/old", "/cart"], 200)["findings"], json!([]));
@@ -163,7 +181,10 @@ fn two_png_files_are_compared_without_a_browser() {
     picture.put_pixel(7, 9, image::Rgba([0, 0, 0, 255]));
     picture.save(project.path().join("b.png")).unwrap();
     assert_eq!(project.run(&["visual-diff", "a.png", "a.png"]).code, Some(0));
-    assert_eq!(project.json(&["visual-diff", "a.png", "b.png"])["regions"], json!([{ "x": 7.0, "y": 9.0, "width": 1.0, "height": 1.0 }]));
+    assert_eq!(
+        project.json(&["visual-diff", "a.png", "b.png"])["regions"],
+        json!([{ "x": 7.0, "y": 9.0, "width": 1.0, "height": 1.0 }])
+    );
 }
 
 #[test]
@@ -180,10 +201,19 @@ fn runs_at_once_and_a_killed_one_leave_the_store_readable_and_the_baselines_whol
     wait_until("one run is midway", || server.hits("/stuck") > 0);
     drop(killed);
     for run in together.map(|running| running.finish().json()) {
-        assert!(findings(&run, "visual_regression").is_empty() && run["pages"][0]["compared"] == json!([375]), "{run:#}");
-        assert_eq!(project.json(&["report", "--run", run["run"].as_str().unwrap()])["changes"]["persisting"], 1);
+        assert!(
+            findings(&run, "visual_regression").is_empty() && run["pages"][0]["compared"] == json!([375]),
+            "{run:#}"
+        );
+        assert_eq!(
+            project.json(&["report", "--run", run["run"].as_str().unwrap()])["changes"]["persisting"],
+            1
+        );
     }
     project.audit(&[&home]);
-    assert_eq!((project.stored_runs().len(), project.json(&["report"])["trend"].as_array().unwrap().len()), (2, 4));
+    assert_eq!(
+        (project.stored_runs().len(), project.json(&["report"])["trend"].as_array().unwrap().len()),
+        (2, 4)
+    );
     assert!(baselines(&project) == approved);
 }

@@ -12,9 +12,16 @@ fn configured(config: Value) -> Project {
 #[test]
 fn a_config_means_the_same_however_it_was_saved() {
     let text = "// Our site.\n{\n  \"baseUrl\": \"dist\",\n  \"routes\": [\"/\", { \"path\": \"/a.html\", \"waitFor\": \"h1\", \"states\": \"open\", },],\n  \"states\": { \"open\": [{ \"cmd\": \"click\", \"selector\": \"h1\" }] }, /* soon more */\n  \"viewports\": [320, \"768x600\"], \"timeZone\": null,\n}\n";
-    let wide = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect::<Vec<_>>();
+    let wide = |unit: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect::<Vec<_>>()
+    };
     let project = Project::new();
-    for bytes in [text.into(), format!("\u{feff}{}", text.replace('\n', "\r\n")).into(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+    for bytes in [
+        text.into(),
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        wide(u16::to_le_bytes),
+        wide(u16::to_be_bytes),
+    ] {
         project.write("pageglass.json", bytes);
         let reply = project.json(&["validate-config"]);
         assert_eq!((&reply["routes"], &reply["states"]), (&json!(2), &json!(1)), "{reply:#}");
@@ -29,13 +36,25 @@ fn a_mistake_is_named_with_its_place_and_stops_every_command_but_status() {
     for (config, error, hint) in [
         ("{\n  \"baseUlr\": \"x\"}", "line 2, column 3: unknown key \"baseUlr\"", "mean base_url?"),
         ("{\"routes\": [\n {\"path\": \"/\", \"critcal\": true}]}", "line 2, column 16", "mean critical?"),
-        ("{\"routes\": [{\"path\": \"/\",\n\"critical\": \"yes\"}]}", "line 2, column 1: routes[0].critical", ""),
+        (
+            "{\"routes\": [{\"path\": \"/\",\n\"critical\": \"yes\"}]}",
+            "line 2, column 1: routes[0].critical",
+            "",
+        ),
         (r#"{"rules": {"text_tinny": "off"}}"#, "column 12", "mean text_tiny?"),
         (r#"{"rules": {"text_tiny": "low"}}"#, "`warning`", ""),
         (r#"{"ignore": [{"rule": "console"}]}"#, "missing field `reason`", ""),
         (r#"{"ignore": [{"reason": "all of it"}]}"#, "ignore everything", ""),
-        (r#"{"states": {"a": [{"cmd": "click", "selctor": "b"}]}}"#, "column 36: click has no key", "mean selector?"),
-        (r#"{"routes": [{"path": "/", "states": ["opne"]}], "states": {"open": []}}"#, "no steps", "mean open?"),
+        (
+            r#"{"states": {"a": [{"cmd": "click", "selctor": "b"}]}}"#,
+            "column 36: click has no key",
+            "mean selector?",
+        ),
+        (
+            r#"{"routes": [{"path": "/", "states": ["opne"]}], "states": {"open": []}}"#,
+            "no steps",
+            "mean open?",
+        ),
         (r#"{"redact": {"patterns": ["("]}}"#, "no regular expression", ""),
         (r#"{"viewports": [5]}"#, "not a viewport width", ""),
         (r#"{"base_url": "a", "baseUrl": "b"}"#, "given twice", ""),
@@ -58,7 +77,13 @@ fn a_mistake_is_named_with_its_place_and_stops_every_command_but_status() {
 fn init_looks_at_the_project_and_replaces_nothing_unasked() {
     let app = Project::new();
     app.write("package.json", r#"{"scripts":{"dev":"next dev -p 4000"},"dependencies":{"next":"1"}}"#);
-    for file in ["pnpm-lock.yaml", "app/page.tsx", "app/(shop)/cart/page.tsx", "app/blog/[slug]/page.tsx", "app/layout.tsx"] {
+    for file in [
+        "pnpm-lock.yaml",
+        "app/page.tsx",
+        "app/(shop)/cart/page.tsx",
+        "app/blog/[slug]/page.tsx",
+        "app/layout.tsx",
+    ] {
         app.write(file, "");
     }
     let config = app.json(&["init"])["config"].take();
@@ -94,10 +119,18 @@ fn routes_are_audited_signed_in_and_in_their_states() {
     let project = configured(config.clone());
     assert_has(&overflows(&project, &[])["error"], "{{password}} has no value");
 
-    let (logins, project) = (server.hits("/login"), project.with_env("PAGEGLASS_SECRET_PASSWORD", "hunter22"));
+    let (logins, project) =
+        (server.hits("/login"), project.with_env("PAGEGLASS_SECRET_PASSWORD", "hunter22"));
     let run = overflows(&project, &[]);
-    assert_eq!((of_pages(&run, "state"), of_pages(&run, "status")), (vec!["default", "editing"], vec!["checked"; 2]), "{run:#}");
-    assert_eq!((&the_finding(&run, "layout_overflow")["state"], server.hits("/login") - logins), (&json!("editing"), 1));
+    assert_eq!(
+        (of_pages(&run, "state"), of_pages(&run, "status")),
+        (vec!["default", "editing"], vec!["checked"; 2]),
+        "{run:#}"
+    );
+    assert_eq!(
+        (&the_finding(&run, "layout_overflow")["state"], server.hits("/login") - logins),
+        (&json!("editing"), 1)
+    );
     server.route("/orders", Response::page(&orders(200)));
     let id = the_finding(&run, "layout_overflow")["id"].as_str().unwrap();
     assert_eq!(project.json(&["recheck", id])["results"][0]["status"], "fixed");
@@ -112,7 +145,9 @@ fn routes_are_audited_signed_in_and_in_their_states() {
 #[test]
 fn a_state_that_is_not_reached_is_no_all_clear() {
     let steps = json!([{ "cmd": "click", "selector": "button" }]);
-    let project = configured(json!({ "base_url": ".", "routes": [{ "path": "/", "states": [{ "name": "open", "steps": steps }] }] }));
+    let project = configured(
+        json!({ "base_url": ".", "routes": [{ "path": "/", "states": [{ "name": "open", "steps": steps }] }] }),
+    );
     project.write("index.html", page("<button>Dead</button>"));
     let outcome = project.run(&["audit", "--quick", "--json"]);
     assert_eq!((outcome.code, of_pages(&outcome.json(), "status")), (Some(1), vec!["checked", "failed"]));
@@ -120,10 +155,15 @@ fn a_state_that_is_not_reached_is_no_all_clear() {
 
 #[test]
 fn pages_get_the_viewports_locale_time_zone_and_colour_scheme() {
-    let project = configured(json!({ "viewports": ["400x555"], "locale": "de-DE", "timezone": "Asia/Tokyo", "color_scheme": "dark" }));
+    let project = configured(
+        json!({ "viewports": ["400x555"], "locale": "de-DE", "timezone": "Asia/Tokyo", "color_scheme": "dark" }),
+    );
     let probe = "[innerWidth, innerHeight, navigator.language, new Date(0).getHours(), matchMedia('(prefers-color-scheme: dark)').matches]";
     project.write("index.html", page(&format!("<script>console.error({probe}.join())</script>")));
-    assert_has(&the_finding(&project.audit(&["index.html", "--only", "console"]), "console")["message"], "400,555,de-DE,9,true");
+    assert_has(
+        &the_finding(&project.audit(&["index.html", "--only", "console"]), "console")["message"],
+        "400,555,de-DE,9,true",
+    );
 }
 
 #[test]
@@ -157,7 +197,12 @@ fn rules_are_graded_tuned_and_ignored_as_the_config_says() {
 
 #[test]
 fn the_origin_policy_and_the_redaction_hold_for_audits_and_verbs() {
-    let (other, project) = (Server::start(), configured(json!({ "lockdown": true, "redact": { "selectors": ["#name"], "patterns": ["sk-[a-z0-9]+"] } })));
+    let (other, project) = (
+        Server::start(),
+        configured(
+            json!({ "lockdown": true, "redact": { "selectors": ["#name"], "patterns": ["sk-[a-z0-9]+"] } }),
+        ),
+    );
     let body = format!(
         r#"<p id="name" style="width:900px;margin:0;position:absolute;top:300px">Annika Lindqvist</p><p>Key sk-abc123xyz</p><img alt="" src="{}"><script>console.error("Bad sk-abc123xyz")</script>"#,
         other.url("/pixel")
@@ -167,9 +212,13 @@ fn the_origin_policy_and_the_redaction_hold_for_audits_and_verbs() {
     let mut pipe = Pipe::start(&project, &[]);
     pipe.ok(json!({ "cmd": "goto", "url": "index.html" }));
     let told = format!("{run}{}", pipe.tree());
-    assert!(!told.contains("Lindqvist") && !told.contains("abc123") && told.contains("Key [redacted]"), "{told}");
+    assert!(
+        !told.contains("Lindqvist") && !told.contains("abc123") && told.contains("Key [redacted]"),
+        "{told}"
+    );
     assert_eq!(other.connections(), 0);
-    let shot = std::path::Path::new(run["report"].as_str().unwrap()).with_file_name(run["pages"][0]["screenshots"][0]["file"].as_str().unwrap());
+    let shot = std::path::Path::new(run["report"].as_str().unwrap())
+        .with_file_name(run["pages"][0]["screenshots"][0]["file"].as_str().unwrap());
     let shot = image::open(shot).unwrap().into_rgb8();
     assert!((20..200).all(|x| shot[(x, 312)] == shot[(20, 312)]) && shot[(20, 312)].0[0] < 200);
 }

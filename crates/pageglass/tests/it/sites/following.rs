@@ -16,13 +16,19 @@ fn context_says_what_is_resolved_new_and_persisting_and_leaves_the_tab_alone() {
     pipe.eval("scrollTo(0, 500)");
     let first = pipe.ok(json!({ "cmd": "context" }));
     assert_eq!(rules_of(&first["findings"]), ["uncaught_exception", "layout_overflow"]);
-    assert_eq!((&first["tabs"][0]["url"], pipe.eval("scrollY"), server.hits("/")), (&json!(server.url("/")), json!(500), 1));
+    assert_eq!(
+        (&first["tabs"][0]["url"], pipe.eval("scrollY"), server.hits("/")),
+        (&json!(server.url("/")), json!(500), 1)
+    );
 
     server.route("/", Response::page(&format!("{wide}<script>console.error('No cart')</script>")));
     pipe.ok(json!({ "cmd": "reload" }));
     let again = json!({ "cmd": "context", "snapshot_id": first["snapshot_id"] });
     let second = pipe.ok(again.clone());
-    assert_eq!(["resolved", "new", "persisting"].map(|key| rules_of(&second[key])), [["uncaught_exception"], ["console"], ["layout_overflow"]]);
+    assert_eq!(
+        ["resolved", "new", "persisting"].map(|key| rules_of(&second[key])),
+        [["uncaught_exception"], ["console"], ["layout_overflow"]]
+    );
     pipe.ok(json!({ "cmd": "goto", "url": "/other" }));
     let elsewhere = pipe.ok(again);
     assert_eq!((&elsewhere["resolved"], rules_of(&elsewhere["unknown"]).len()), (&json!([]), 2));
@@ -33,7 +39,8 @@ fn context_says_what_is_resolved_new_and_persisting_and_leaves_the_tab_alone() {
 #[test]
 fn watch_tells_of_a_problem_as_it_comes_while_other_commands_go_on() {
     use std::io::{BufRead, BufReader};
-    let (server, project) = (Server::with_page(r#"<button onclick="missing()">Pay</button>"#), Project::new());
+    let (server, project) =
+        (Server::with_page(r#"<button onclick="missing()">Pay</button>"#), Project::new());
     assert_has(&project.json(&["watch", "--seconds", "0"])["error"], "no page is open");
     project.json(&["goto", &server.url("/")]);
     let mut command = project.command(env!("CARGO_BIN_EXE_pageglass"), &["watch", "--seconds", "200"]);
@@ -44,5 +51,8 @@ fn watch_tells_of_a_problem_as_it_comes_while_other_commands_go_on() {
     let told = lines.next().unwrap();
     watching.kill().and_then(|()| watching.wait()).unwrap();
     assert!(told.starts_with("new: critical uncaught_exception") && server.hits("/") == 1, "{told}");
-    assert_eq!(project.json(&["watch", "--seconds", "0"])["events"][1]["finding"]["rule"], "uncaught_exception");
+    assert_eq!(
+        project.json(&["watch", "--seconds", "0"])["events"][1]["finding"]["rule"],
+        "uncaught_exception"
+    );
 }

@@ -12,7 +12,8 @@ fn audit_of(project: &Project, body: &str) -> (Option<i32>, Value) {
 }
 
 fn git(project: &Project, arguments: &[&str]) {
-    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+    let identity =
+        ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
     assert!(project.command("git", &[&identity, arguments].concat()).output().unwrap().status.success());
 }
 
@@ -23,7 +24,10 @@ fn a_finding_is_new_persisting_or_resolved_against_the_previous_run() {
     assert_eq!((code, &first["changes"]["against"]), (Some(2), &json!("nothing")));
     assert_eq!(audit_of(&project, WIDE).0, Some(0));
     let (code, run) = audit_of(&project, &format!("{WIDE}{OTHER}"));
-    assert_eq!((code, field_of(&run, "layout_overflow", "status")), (Some(2), vec!["new".into(), "persisting".into()]));
+    assert_eq!(
+        (code, field_of(&run, "layout_overflow", "status")),
+        (Some(2), vec!["new".into(), "persisting".into()])
+    );
     assert_eq!(project.audit(&["index.html", "--only", "console"])["changes"]["resolved"], 0);
     let (_, run) = audit_of(&project, OTHER);
     assert_eq!(run["resolved"][0]["id"], the_finding(&first, "layout_overflow")["id"]);
@@ -40,7 +44,10 @@ fn an_accepted_set_serves_a_fresh_checkout() {
     assert_eq!(audit_of(&checkout, WIDE).0, Some(0));
     for _ in 0..2 {
         let (code, run) = audit_of(&checkout, OTHER);
-        assert_eq!((code, &run["changes"]), (Some(2), &json!({ "against": "accepted", "new": 1, "persisting": 0, "resolved": 1 })));
+        assert_eq!(
+            (code, &run["changes"]),
+            (Some(2), &json!({ "against": "accepted", "new": 1, "persisting": 0, "resolved": 1 }))
+        );
     }
     assert_eq!(checkout.json(&["accept"])["total"], 1);
     checkout.write(".pageglass/accepted.json", "<<<<<<< HEAD");
@@ -55,7 +62,8 @@ fn what_flips_by_itself_is_noisy_and_what_edits_bring_back_is_not() {
     git(&edited, &["commit", "-m", "Start"]);
     let after_flips = |project: &Project| {
         let run = ["", WIDE, "", WIDE].map(|body| audit_of(project, body).1).into_iter().last().unwrap();
-        ["severity", "noisy", "original_severity"].map(|key| the_finding(&run, "layout_overflow")[key].clone())
+        ["severity", "noisy", "original_severity"]
+            .map(|key| the_finding(&run, "layout_overflow")[key].clone())
     };
     assert_eq!(after_flips(&flaky), [json!("info"), json!(true), json!("critical")]);
     assert_eq!(after_flips(&edited), [json!("critical"), Value::Null, Value::Null]);
@@ -76,8 +84,14 @@ fn a_new_finding_names_the_commit_that_touched_its_cause() {
     commit("#plans {\n  min-width: 900px;\n}\np { margin: 0 }\n", "Tighten paragraphs");
     let run = overflows(&project, &["index.html"]);
     let commits = &the_finding(&run, "layout_overflow")["commits"];
-    assert_eq!((&commits[0]["subject"], &commits[0]["touches_line"]), (&json!("Widen the plans"), &json!(true)));
-    assert_eq!((&commits[1]["subject"], &commits[1]["touches_line"]), (&json!("Tighten paragraphs"), &json!(false)));
+    assert_eq!(
+        (&commits[0]["subject"], &commits[0]["touches_line"]),
+        (&json!("Widen the plans"), &json!(true))
+    );
+    assert_eq!(
+        (&commits[1]["subject"], &commits[1]["touches_line"]),
+        (&json!("Tighten paragraphs"), &json!(false))
+    );
 }
 
 #[test]

@@ -10,7 +10,8 @@ use crate::support::{Project, page, wait_until};
 
 /// The server is a grandchild that ignores SIGTERM, and says when `/stuck` has been asked for.
 fn previewed(route: &str) -> (Project, u16) {
-    let (project, port) = (Project::new(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
+    let (project, port) =
+        (Project::new(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
     let server = format!(
         "process.on('SIGTERM', () => {{}}); setTimeout(() => require('http').createServer((asked, answer) => asked.url === '/stuck'
             ? require('fs').writeFileSync('asked', '') : answer.setHeader('Content-Type', 'text/html').end({})).listen({port}, '127.0.0.1'), 300)",
@@ -45,8 +46,12 @@ fn it_ends_too_when_we_are_killed() {
 #[test]
 fn one_that_dies_or_never_answers_shows_its_last_lines() {
     let (project, port) = previewed("/");
-    for (command, error) in [("echo building; echo 'no module left-pad' >&2; exit 3", "status: 3"), ("echo 'no module left-pad'; sleep 600", "did not answer")] {
-        let preview = json!({ "command": command, "url": format!("http://127.0.0.1:{port}"), "readyTimeoutMs": 2000 });
+    for (command, error) in [
+        ("echo building; echo 'no module left-pad' >&2; exit 3", "status: 3"),
+        ("echo 'no module left-pad'; sleep 600", "did not answer"),
+    ] {
+        let preview =
+            json!({ "command": command, "url": format!("http://127.0.0.1:{port}"), "readyTimeoutMs": 2000 });
         project.write("pageglass.json", json!({ "preview": preview }).to_string());
         let reply = overflows(&project, &[]);
         assert_has(&reply["error"], error);
