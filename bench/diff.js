@@ -16,7 +16,7 @@ const PAGES = {
 };
 const EDITS = {
   "no change": "",
-  "headings recoloured": "h1, h2, h6 { color: #c00 !important }",
+  "headings underlined": "h1, h2, h6 { text-decoration: underline }",
   "all moved down": "body { padding-top: 8px }",
 };
 
@@ -41,6 +41,8 @@ try {
       const tab = await browser.newPage({ viewport: { width: 1440, height: 900 }, javaScriptEnabled: false });
       await tab.route(/^https?:/, (route) => route.abort());
       await tab.goto(pathToFileURL(file).href);
+      // The first capture can still bring in pictures.
+      await tab.screenshot({ fullPage: true });
       await tab.screenshot({ path: before, fullPage: true });
       await tab.evaluate((text) => document.head.insertAdjacentHTML("beforeend", `<style>${text}</style>`), css);
       await tab.screenshot({ path: after, fullPage: true });

@@ -6,6 +6,8 @@
   const LONGEST_INTERVAL_MS = 250;
   /** A callback that keeps arming itself is polling or animating. */
   const MOST_REPEATS = 3;
+  /** A listener keeps a query alive, and some pages make one with every frame. */
+  const MOST_GUARDED_QUERIES = 500;
 
   // The page may replace any of these later.
   const { apply } = Reflect;
@@ -77,14 +79,33 @@
     watched[watchedCount++] = new Ref(args[0]);
   });
 
+  // For a screenshot beyond the viewport, Chromium makes it 1 px for a moment. The page must not answer that.
+  const isShrunk = () => innerWidth === 1 && innerHeight === 1;
+  let [wasShrunk, guardedQueries] = [false, 0];
+  intercept(window, "matchMedia", (match) => {
+    const query = match();
+    let told = query.matches;
+    /** @type {(event: MediaQueryListEvent) => void} */
+    const guard = (event) => {
+      if (event.isTrusted && (isShrunk() || event.matches === told)) event.stopImmediatePropagation();
+      else told = event.matches;
+    };
+    if (guardedQueries++ < MOST_GUARDED_QUERIES) query.addEventListener("change", guard);
+    return query;
+  });
+  addEventListener("pageglass:shrunk", (event) => {
+    if (wasShrunk) apply(preventDefault, event, []);
+    wasShrunk = false;
+  });
+
   let size = `${innerWidth} ${innerHeight}`;
   addEventListener(
     "resize",
     (event) => {
       if (!event.isTrusted || event.target !== window) return;
       const was = size;
-      size = `${innerWidth} ${innerHeight}`;
-      // A screenshot beyond the viewport fires this too, and the page must not rearrange itself for that.
+      if (isShrunk()) wasShrunk = true;
+      else size = `${innerWidth} ${innerHeight}`;
       if (size === was) event.stopImmediatePropagation();
       else [answeringResize, armedForResize] = [true, Object.create(null)];
     },

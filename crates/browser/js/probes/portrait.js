@@ -1,10 +1,10 @@
 // Holds the page still for a picture that is the same every time, and lists the elements in it.
 
 import { inTopPage, stepTo, tagAndClasses } from "../core/describe.js";
-import { beginPass, scene } from "../core/scene.js";
+import { beginPass, mutations, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { flatChildren, tidy } from "../core/tree.js";
-import { finishAnimations, nextFrame } from "../load/still.js";
+import { askPage, finishAnimations, nextFrame } from "../load/still.js";
 import { matchingAny } from "./concealed.js";
 import { isSecretField } from "./secrets.js";
 
@@ -20,7 +20,7 @@ const DEEPEST_PART = 300;
 const LARGEST_RESTLESS_SHARE = 0.5;
 const MOTION_MARGIN = 24;
 
-/** @type {(() => Promise<Rect[]>) | null} */
+/** @type {(() => Promise<object>) | null} */
 let finishSitting = null;
 
 /** @type {(element: Element, style: CSSStyleDeclaration) => string[]} */
@@ -150,16 +150,18 @@ export async function beginPortrait(height, masks) {
   const showCaret = isEditing ? adoptSheet("*{caret-color:transparent!important}") : null;
   finishAnimations();
   const layout = layoutDownTo(height, new Set(matchingAny(masks)));
-  const motion = watchForMotion();
+  const [motion, mutationsBefore] = [watchForMotion(), mutations()];
+  askPage("shrunk");
   finishSitting = async () => {
     finishSitting = null;
     const areas = await motion();
     showCaret?.();
     for (const drawing of drawings) drawing.unpauseAnimations();
     for (const video of playing) video.play().catch(() => {});
-    return areas;
+    const isSpoilt = askPage("shrunk") && (finishAnimations() || mutations() !== mutationsBefore);
+    return { moving: areas, is_spoilt: isSpoilt };
   };
   return layout;
 }
 
-export const endPortrait = async () => (await finishSitting?.()) ?? [];
+export const endPortrait = () => finishSitting?.() ?? {};

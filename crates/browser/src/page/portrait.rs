@@ -17,6 +17,15 @@ pub struct Link {
     pub acts: bool,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Sitting {
+    /// Where scripts kept changing the page.
+    pub moving: Vec<Rect>,
+    /// The capture itself set off a transition or an observer.
+    pub is_spoilt: bool,
+}
+
 impl Page {
     /// Stops carets, videos and drawings, and lists the elements down to this height.
     pub async fn begin_portrait(&self, height: f64) -> Result<Layout> {
@@ -24,8 +33,8 @@ impl Page {
         self.call_top("beginPortrait", json!([height, masks])).await
     }
 
-    /// Lets them go on. Returns where scripts kept changing the page meanwhile.
-    pub async fn end_portrait(&self) -> Result<Vec<Rect>> {
+    /// Lets them go on.
+    pub async fn end_portrait(&self) -> Result<Sitting> {
         self.call_top("endPortrait", json!([])).await
     }
 

@@ -113,10 +113,12 @@ impl Arrival<'_> {
             wait_for(&stage.page, selector).await?;
         }
         self.check_signed_in(&stage.page, url).await?;
+        let at_load = marks_in(&stage.page).await;
         let lines: Vec<Value> = state.steps.into_iter().map(Value::from).collect();
         stage.play(&format!("the state {}", state.name), &lines, &plan.vars, &Vars::new()).await?;
         let page = stage.context.session.lock().await.page()?;
-        let marks: Vec<_> = guards::marks_of(&guards::nodes_of(&page).await.unwrap_or_default()).collect();
+        let mut marks = marks_in(&page).await;
+        marks.retain(|mark| !at_load.contains(mark));
         let named = live::Named {
             requested: &self.stop.name,
             route: Some(route_of(url)),
@@ -148,6 +150,10 @@ impl Arrival<'_> {
         }
         Ok(())
     }
+}
+
+async fn marks_in(page: &Page) -> Vec<(String, String)> {
+    guards::marks_of(&guards::nodes_of(page).await.unwrap_or_default()).collect()
 }
 
 async fn wait_for(page: &Page, selector: &str) -> Result<(), Failure> {

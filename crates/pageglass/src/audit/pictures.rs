@@ -6,7 +6,7 @@ use pageglass_browser::page::PageSize;
 use pageglass_browser::{Page, Result};
 use pageglass_model::redact::{MIN_SECRET_LENGTH, Redactor};
 use pageglass_model::run::{AfterFix, Screenshot};
-use pageglass_model::visual::View;
+use pageglass_model::visual::{Layout, View};
 use pageglass_model::{Finding, Rect};
 
 use super::bench::Bench;
@@ -15,6 +15,7 @@ use crate::visual::{TILE_HEIGHT, pack_layout};
 
 const STRIP_HEIGHT: f64 = 700.0;
 const STRIP_LEAD: f64 = 200.0;
+const MAX_ATTEMPTS: u32 = 3;
 const MAX_STRIPS: usize = 12;
 /// How much of a page that scrolls sideways is shown beyond the viewport.
 const MAX_OVERFLOW: f64 = 400.0;
@@ -34,11 +35,20 @@ impl<'a> Album<'a> {
     pub async fn add_view(&mut self, page: &Page, limit: u32, redactor: &Redactor) -> Result<View> {
         let (viewport, size, first) = (page.viewport(), page.size().await?, self.shots.len());
         let height = limit.min(size.height as u32);
-        let mut layout = page.begin_portrait(height.into()).await?;
-        for top in (0..height).step_by(TILE_HEIGHT as usize) {
-            self.add_of(page, size, top.into(), TILE_HEIGHT.min(height - top).into(), None).await?;
+        let mut layout = Layout::default();
+        for attempt in 1..=MAX_ATTEMPTS {
+            self.shots.truncate(first);
+            layout = page.begin_portrait(height.into()).await?;
+            for top in (0..height).step_by(TILE_HEIGHT as usize) {
+                self.add_of(page, size, top.into(), TILE_HEIGHT.min(height - top).into(), None).await?;
+            }
+            let sitting = page.end_portrait().await?;
+            layout.dynamic.extend(sitting.moving);
+            if !sitting.is_spoilt || attempt == MAX_ATTEMPTS {
+                break;
+            }
+            page.resize(viewport).await?;
         }
-        layout.dynamic.extend(page.end_portrait().await?);
         let texts =
             layout.parts.iter_mut().map(|part| &mut part.text).chain(layout.styles.iter_mut().flatten());
         texts.filter(|text| text.len() >= MIN_SECRET_LENGTH).for_each(|text| *text = redactor.text(text));

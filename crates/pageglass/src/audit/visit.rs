@@ -238,14 +238,16 @@ impl Visit<'_> {
                 result.identity = Some(identity(page, once).await?);
                 bench.boundaries = page.media_boundaries(&look).await?;
             }
-            let mut capture =
-                bench.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+            // Before the probes, so that the picture is the same whichever rules run.
+            let mut visual = Artifact::NotGathered;
             if let Some(height) = self.picture_height(&bench.key, *viewport) {
                 let view = album.add_view(page, height, &Redactor::knowing(secrets.clone())).await?;
-                capture.visual = self.compare_picture(&bench.key, &view, result).await;
+                visual = self.compare_picture(&bench.key, &view, result).await;
                 result.views.push(view);
             }
-            bench.captures.push(capture);
+            let capture =
+                bench.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+            bench.captures.push(Capture { visual, ..capture });
         }
         Ok(secrets)
     }

@@ -32,9 +32,12 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
         percent if percent < settings.thresholds.visual_critical_percent.unwrap_or(5.0) => Severity::Warning,
         _ => Severity::Critical,
     };
-    let as_told =
-        |hit: Hit| hit.severity(severity).expected("the approved picture; `approve` accepts the new one");
-    hits(difference, limit).map(as_told).collect()
+    // One cause may show in many places, and is critical once.
+    let severities = [severity].into_iter().chain(std::iter::repeat(severity.min(Severity::Warning)));
+    let as_told = |(hit, severity): (Hit, Severity)| {
+        hit.severity(severity).expected("the approved picture; `approve` accepts the new one")
+    };
+    hits(difference, limit).zip(severities).map(as_told).collect()
 }
 
 /// One for each of the largest changes. Each has the whole picture's share as its metric.

@@ -27,7 +27,10 @@ pub fn changes(pairs: &Pairs, regions: &[(Rect, u64)]) -> Vec<Change> {
         suspects.extend(reshaped(pairs));
     }
     let displaced: Vec<Rect> = (0..pairs.after.parts.len())
-        .filter(|index| pairs.is_resized(*index))
+        // Text that moves by less than a pixel is painted anew.
+        .filter(|index| {
+            pairs.old_part(*index).is_some_and(|old| old.bounds != pairs.after.parts[*index].bounds)
+        })
         .map(|index| pairs.after.parts[index].bounds)
         .chain(pairs.moves().iter().map(|one| one.to))
         .collect();
@@ -129,6 +132,12 @@ fn restyling(pairs: &Pairs, index: usize) -> Vec<(String, String)> {
     pairs.after.properties.iter().zip(news).filter_map(changed).collect()
 }
 
+fn is_paint(property: &str) -> bool {
+    ["color", "background", "radius", "decoration", "opacity", "visibility", "shadow", "fil"]
+        .iter()
+        .any(|word| property.contains(word))
+}
+
 fn is_inherited(property: &str) -> bool {
     ["color", "font", "line-height", "letter", "text-", "visibility", "fill"]
         .iter()
@@ -162,14 +171,14 @@ fn edited(pairs: &Pairs) -> Vec<Suspect> {
                 || parent.is_none_or(|parent| restyled[parent].iter().all(|(other, _)| other != name))
         };
         let own: Vec<_> = restyled[index].iter().filter(is_own).collect();
-        let has_margin = own.iter().any(|(name, _)| name == "margin");
+        let takes_room = own.iter().any(|(name, _)| !is_paint(name));
         let mut what: Vec<String> = own.into_iter().map(|(_, told)| told.clone()).collect();
         let kind = if part.name.starts_with("img") { "image" } else { "text" };
         what.extend((old.text != part.text).then(|| format!("{kind} {}", rewording(&old.text, &part.text))));
         if !what.is_empty() {
             let mut edited = suspect(after, index, what);
             edited.boxes.push(old.bounds);
-            let pushes = pairs.is_resized(index) || has_margin;
+            let pushes = pairs.is_resized(index) || takes_room;
             suspects.push(if pushes {
                 pushing(edited, shift_below(pairs, index, part.bounds))
             } else {

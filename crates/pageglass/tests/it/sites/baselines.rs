@@ -217,3 +217,11 @@ fn runs_at_once_and_a_killed_one_leave_the_store_readable_and_the_baselines_whol
     );
     assert!(baselines(&project) == approved);
 }
+
+#[test]
+fn a_page_never_hears_of_the_resizing_that_a_tall_capture_brings() {
+    let listeners = r#"onresize = () => console.error("Resized"); matchMedia("(max-width: 300px)").onchange = () => console.error("Narrowed")"#;
+    let project =
+        Project::with_page(&format!("{}<script>{listeners}</script>", "<p>A line of text.</p>".repeat(2000)));
+    assert_eq!(project.audit(&["index.html", "--only", "console", "--width", "375"])["findings"], json!([]));
+}
