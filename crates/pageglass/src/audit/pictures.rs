@@ -24,11 +24,13 @@ pub struct Album<'a> {
     draft: &'a Draft,
     page_number: usize,
     pub shots: Vec<Screenshot>,
+    /// Whether scripts kept changing a part of the last view.
+    pub saw_motion: bool,
 }
 
 impl<'a> Album<'a> {
     pub fn new(draft: &'a Draft, page_number: usize) -> Self {
-        Self { draft, page_number, shots: Vec::new() }
+        Self { draft, page_number, shots: Vec::new(), saw_motion: false }
     }
 
     /// The page from its top down to `limit` at most, in tiles, with the elements in them.
@@ -43,6 +45,7 @@ impl<'a> Album<'a> {
                 self.add_of(page, size, top.into(), TILE_HEIGHT.min(height - top).into(), None).await?;
             }
             let sitting = page.end_portrait().await?;
+            self.saw_motion = !sitting.moving.is_empty();
             layout.dynamic.extend(sitting.moving);
             if !sitting.is_spoilt || attempt == MAX_ATTEMPTS {
                 break;

@@ -82,7 +82,7 @@ fn suspect(layout: &Layout, index: usize, what: Vec<String>) -> Suspect {
         }
     }
     let selector = steps.join(" > ").replace("> >>>", ">>>");
-    let (label, shape) = (part.name.clone(), part.name.clone());
+    let (label, shape) = (part.name.clone(), part.name.split('.').take(2).collect::<Vec<_>>().join("."));
     let element = Element {
         subject: selector.clone(),
         selector,
