@@ -244,7 +244,8 @@ impl Visit<'_> {
                 let view = album.add_view(page, height, &Redactor::knowing(secrets.clone())).await?;
                 visual = self.compare_picture(&bench.key, &view, result).await;
                 result.views.push(view);
-                let note = "what scripts kept changing was left out of the comparison with the baseline".to_owned();
+                let note =
+                    "what scripts kept changing was left out of the comparison with the baseline".to_owned();
                 if album.saw_motion && visual.value().is_some() && !result.notes.contains(&note) {
                     result.notes.push(note);
                 }

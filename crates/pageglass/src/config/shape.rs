@@ -96,6 +96,17 @@ fn spelt_out(value: &Value, properties: &Value) -> Option<Value> {
     }
 }
 
+/// `375.0` and `"375"` are 375, where a number may stand.
+fn as_number(value: &Value, schema: &Value) -> Option<Value> {
+    let kinds = branch_with(schema, "type")?.to_string();
+    let number =
+        value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())?;
+    match () {
+        () if kinds.contains("integer") && number.fract() == 0.0 => Some((number as i64).into()),
+        () => kinds.contains("number").then(|| number.into()),
+    }
+}
+
 impl Reader<'_> {
     fn respell(
         &mut self,
@@ -117,7 +128,10 @@ impl Reader<'_> {
             (_, Some(items)) if schema["type"] == "array" => {
                 json!([self.respell(value, items, written, &format!("{ours}/0"))?])
             }
-            _ => properties.and_then(|properties| spelt_out(value, properties)).unwrap_or(value.clone()),
+            _ => {
+                let value = as_number(value, schema).unwrap_or(value.clone());
+                properties.and_then(|properties| spelt_out(&value, properties)).unwrap_or(value)
+            }
         })
     }
 

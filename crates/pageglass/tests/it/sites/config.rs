@@ -11,7 +11,7 @@ fn configured(config: Value) -> Project {
 
 #[test]
 fn a_config_means_the_same_however_it_was_saved() {
-    let text = "// Our site.\n{\n  \"baseUrl\": \"dist\",\n  \"routes\": [\"/\", { \"path\": \"/a.html\", \"waitFor\": \"h1\", \"states\": \"open\", },],\n  \"states\": { \"open\": [{ \"cmd\": \"click\", \"selector\": \"h1\" }] }, /* soon more */\n  \"viewports\": [320, \"768x600\"], \"timeZone\": null,\n}\n";
+    let text = "// Our site.\n{\n  \"baseUrl\": \"dist\",\n  \"routes\": [\"/\", { \"path\": \"/a.html\", \"waitFor\": \"h1\", \"states\": \"open\", },],\n  \"states\": { \"open\": [{ \"cmd\": \"click\", \"selector\": \"h1\" }] }, /* soon more */\n  \"viewports\": [320.0, \"768x600\", { \"width\": \"1280\" }], \"timeZone\": null,\n}\n";
     let wide = |unit: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect::<Vec<_>>()
     };
