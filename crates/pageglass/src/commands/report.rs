@@ -70,7 +70,6 @@ impl Command for Report {
                 (series(|point| point.summary.critical), series(|point| point.summary.warning));
             digest.remarks.push(format!("trend, oldest first: critical {critical}; warning {warning}"));
         }
-        digest.extra.insert("trend".into(), json!(points));
         Ok(digest.into())
     }
 }

@@ -20,10 +20,9 @@ pub static PLACEHOLDER: LazyLock<Regex> =
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
 #[serde(default)]
 pub struct Given {
-    /// Values for the steps' {{names}}
+    /// NAME=VALUE, for a step's {{NAME}}
     #[arg(long = "var", alias = "param", value_name = "NAME=VALUE")]
     #[serde(alias = "var", alias = "params", deserialize_with = "pairs")]
-    #[schemars(with = "serde_json::Map<String, Value>")]
     vars: Vec<String>,
 }
 

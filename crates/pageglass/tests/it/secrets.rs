@@ -11,6 +11,12 @@ fn files_in(folder: &Path) -> Vec<String> {
     let read = |path: &Path| match path.is_dir() {
         true => files_in(path),
         false if path.extension().is_some_and(|ending| ending == "png") => Vec::new(),
+        false if path.extension().is_some_and(|ending| ending == "gz") => {
+            vec![
+                std::io::read_to_string(flate2::read::GzDecoder::new(std::fs::File::open(path).unwrap()))
+                    .unwrap(),
+            ]
+        }
         false => vec![std::fs::read_to_string(path).unwrap()],
     };
     std::fs::read_dir(folder).unwrap().flat_map(|entry| read(&entry.unwrap().path())).collect()

@@ -215,7 +215,7 @@ test("bad arguments are tool errors that say what to do", PATIENCE, async (t) =>
   const { call } = await connect(t);
   for (const [args, error] of /** @type {[Record<string, unknown>, RegExp][]} */ ([
     [{}, /nothing to audit/],
-    [{ url: "index.html" }, /unknown field `url`.*`targets`/],
+    [{ url: "index.html" }, /unknown field `url`\. It takes: targets, /],
     [{ targets: ["index.html"], width: ["wide"] }, /width/],
     [{ targets: ["index.html"], only: ["contrast"] }, /Did you mean contrast_low/],
     [{ targets: ["index.html"] }, /no such file/],

@@ -212,7 +212,10 @@ fn runs_at_once_and_a_killed_one_leave_the_store_readable_and_the_baselines_whol
     }
     project.audit(&[&home]);
     assert_eq!(
-        (project.stored_runs().len(), project.json(&["report"])["trend"].as_array().unwrap().len()),
+        (
+            project.stored_runs().len(),
+            project.json(&["report", "--trend"])["trend"].as_array().unwrap().len()
+        ),
         (2, 4)
     );
     assert!(baselines(&project) == approved);
