@@ -17,6 +17,7 @@ use crate::verb::{CatchUp, Verb};
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct State {
+    /// What to do
     #[arg(value_enum)]
     #[serde(alias = "what", alias = "mode")]
     action: Action,

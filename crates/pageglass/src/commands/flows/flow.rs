@@ -23,7 +23,6 @@ const MAX_TOLD: usize = 5;
 enum Action {
     #[default]
     Run,
-    /// Check the file, and start no browser
     #[value(alias = "check")]
     #[serde(alias = "check")]
     Validate,
@@ -33,7 +32,8 @@ enum Action {
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Flow {
-    #[arg(value_enum, help = "What to do")]
+    /// What to do; validate checks the file, and starts no browser
+    #[arg(value_enum)]
     action: Action,
 
     /// A flow, a JSON list of steps, or one step a line

@@ -32,7 +32,8 @@ enum Action {
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Macro {
-    #[arg(value_enum, help = "What to do")]
+    /// What to do
+    #[arg(value_enum)]
     action: Action,
 
     /// The macro's name

@@ -45,10 +45,12 @@ pub struct Emulate {
     #[serde(alias = "size", deserialize_with = "values::numbers")]
     viewport: Option<String>,
 
-    #[arg(long, value_name = "PX", help = "The viewport's width")]
+    /// The viewport's width
+    #[arg(long, value_name = "PX")]
     width: Option<u32>,
 
-    #[arg(long, value_name = "PX", help = "The viewport's height")]
+    /// The viewport's height
+    #[arg(long, value_name = "PX")]
     height: Option<u32>,
 
     /// portrait or landscape
@@ -68,7 +70,8 @@ pub struct Emulate {
     #[arg(long, num_args = 0..=1, default_missing_value = "true", require_equals = true, value_name = "BOOL")]
     touch: Option<bool>,
 
-    #[arg(long, value_name = "TEXT", help = "The user agent")]
+    /// The user agent
+    #[arg(long, value_name = "TEXT")]
     user_agent: Option<String>,
 
     /// offline, slow-3g, fast-3g, 4g or none
@@ -85,10 +88,12 @@ pub struct Emulate {
     #[serde(alias = "latency_ms")]
     latency: Option<f64>,
 
-    #[arg(long, value_name = "N", help = "The download rate, in kbit/s")]
+    /// The download rate, in kbit/s
+    #[arg(long, value_name = "N")]
     download_kbps: Option<f64>,
 
-    #[arg(long, value_name = "N", help = "The upload rate, in kbit/s")]
+    /// The upload rate, in kbit/s
+    #[arg(long, value_name = "N")]
     upload_kbps: Option<f64>,
 
     /// How many times slower the CPU is, 1 to 20

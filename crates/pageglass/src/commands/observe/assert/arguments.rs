@@ -68,7 +68,8 @@ impl What {
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Assert {
-    #[arg(value_enum, required = true, help = "What the claim is about")]
+    /// What the claim is about
+    #[arg(value_enum, required = true)]
     #[serde(alias = "kind")]
     pub(super) what: Option<What>,
 
