@@ -9,6 +9,13 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const PREINSTALLED: &str = "PAGEGLASS_NODE_MODULES";
+const EMBEDDED: [(&str, &str); 5] = [
+    ("axe-core/axe.min.js", "axe.min.js"),
+    ("axe-core/LICENSE", "LICENSE"),
+    ("axe-core/LICENSE-3RD-PARTY.txt", "LICENSE-3RD-PARTY.txt"),
+    ("web-vitals/dist/web-vitals.attribution.iife.js", "web-vitals.js"),
+    ("web-vitals/LICENSE", "web-vitals-LICENSE"),
+];
 /// As in `js/core/unshadowed.js`.
 const SHADOWED_METHODS: [&str; 4] = ["matches", "closest", "contains", "animate"];
 
@@ -31,8 +38,8 @@ fn build() -> Result<()> {
         Some(folder) => PathBuf::from(folder),
         None => install(&out.join("npm"))?,
     };
-    for name in ["axe.min.js", "LICENSE", "LICENSE-3RD-PARTY.txt"] {
-        let source = modules.join("axe-core").join(name);
+    for (path, name) in EMBEDDED {
+        let source = modules.join(path);
         fs::copy(&source, out.join(name))
             .map_err(|error| format!("cannot read {}: {error}", source.display()))?;
     }
@@ -55,7 +62,9 @@ fn install(folder: &Path) -> Result<PathBuf> {
     fs::create_dir_all(folder)?;
     fs::copy("embedded/package.json", folder.join("package.json"))?;
     fs::write(folder.join("package-lock.json"), &lock)?;
-    let advice = format!("Install npm, or set {PREINSTALLED} to a node_modules folder that holds axe-core.");
+    let advice = format!(
+        "Install npm, or set {PREINSTALLED} to a node_modules folder that holds axe-core and web-vitals."
+    );
     let output = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
         .args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"])
         .current_dir(folder)
@@ -63,7 +72,7 @@ fn install(folder: &Path) -> Result<PathBuf> {
         .map_err(|error| format!("Building pageglass needs npm, which did not start ({error}). {advice}"))?;
     if !output.status.success() {
         return Err(format!(
-            "npm could not install axe-core. {advice}\n{}",
+            "npm could not install axe-core and web-vitals. {advice}\n{}",
             String::from_utf8_lossy(&output.stderr)
         )
         .into());

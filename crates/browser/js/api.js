@@ -7,21 +7,42 @@ import { beginPass, forgetScenes, scene } from "./core/scene.js";
 import { restoreScroll } from "./core/scroll.js";
 import { drive } from "./drive/api.js";
 import { elementWithUid } from "./drive/uids.js";
-import { holdPage, releasePage, undoAudit } from "./load/hold.js";
+import { areaInView, areOpened, focusWorked, hasOpened, isAllClosed, noteShown, pointOn } from "./explore/opened.js";
+import { openers, tooltipOwners } from "./explore/openers.js";
+import { seal } from "./explore/seal.js";
+import { holdPage, letGo, releasePage, undoAudit } from "./load/hold.js";
 import { revealLazyContent, scrollToStart } from "./load/lazy.js";
-import { addAnimatedRoots, settle } from "./load/still.js";
+import { profile, watchVitals } from "./load/profile.js";
+import { addAnimatedRoots, finishAnimations, settle } from "./load/still.js";
+import { longTasks, noteOwnWork, slowInputs } from "./load/timeline.js";
 import { vitals } from "./load/vitals.js";
 import { arrangement } from "./probes/arrangement.js";
 import { axeViolations } from "./probes/axe.js";
 import { collisions } from "./probes/collisions.js";
 import { concealedText, firstMalformed, isWithin, paintOver } from "./probes/concealed.js";
 import { images, leaks, paint } from "./probes/content.js";
+import { expanders, fields } from "./probes/controls.js";
 import { covers } from "./probes/covers.js";
 import { cuts } from "./probes/cuts.js";
-import { currentFocus, endFocusWalk, rewindFocus, setStopFocused } from "./probes/focus.js";
+import { embeds, head, prose, repeatedIds } from "./probes/document.js";
+import { exposure } from "./probes/exposure.js";
+import {
+  beginFocusWalk,
+  closedPanel,
+  endFocusWalk,
+  focusOn,
+  landing,
+  leaveStop,
+  rewindFocus,
+  setStopFocused,
+  showStop,
+  trapAround,
+} from "./probes/focus.js";
 import { frames, scrollToFrame } from "./probes/frames.js";
+import { habits } from "./probes/habits.js";
 import { identity, presenceOf } from "./probes/identity.js";
-import { links } from "./probes/links.js";
+import { links, linksTo, linkTexts, outwardLinks } from "./probes/links.js";
+import { movers } from "./probes/motion.js";
 import { oddities, rememberOutline } from "./probes/oddities.js";
 import { overflows } from "./probes/overflow.js";
 import { beginPortrait, endPortrait } from "./probes/portrait.js";
@@ -37,6 +58,7 @@ import {
   stageUnevenText,
   surveyText,
 } from "./probes/text-pixels.js";
+import { emptyLists, fillers, imageSizes } from "./probes/unfinished.js";
 import {
   appendRule,
   boundsOf,
@@ -49,7 +71,10 @@ import {
   switchOff,
   undoEdits,
 } from "./styles/experiment.js";
+import { fonts } from "./styles/fonts.js";
 import { copySheet, mediaQueries } from "./styles/sheets.js";
+import { theme } from "./styles/theme.js";
+import { cascade } from "./styles/usage.js";
 
 /** @import { Place } from "./core/describe.js" */
 
@@ -85,6 +110,13 @@ function tracked(work) {
   return call;
 }
 
+/** After a change of media features, which starts transitions and leaves no trace in the DOM. */
+function restyle() {
+  finishAnimations();
+  forgetScenes();
+  return [];
+}
+
 const pageSize = () => ({ width: pageScroller().scrollWidth, height: pageScroller().scrollHeight });
 
 /** In Arial, and in fonts made to match it, these letters are 3 em wide. */
@@ -97,69 +129,114 @@ function hasArialMetrics() {
 /** @type {Record<string, (...args: never[]) => unknown>} */
 const FUNCTIONS = {
   appendRule,
+  areaInView,
+  areOpened,
   arrangement,
   axeViolations: (options) => tracked(axeViolations(options)),
+  beginFocusWalk,
   beginPortrait,
   boundsOf,
+  cascade,
+  closedPanel,
   collisions,
   concealedText,
-  coverSecretText,
   copySheet,
   covers,
-  currentFocus,
+  coverSecretText,
   cuts,
   describeSwatches,
   drive,
   editSuspect,
+  embeds,
+  emptyLists,
   endFocusWalk,
   endPortrait,
   endUnevenText,
+  expanders,
+  exposure,
+  fields,
+  fillers,
   findSuspects,
   firstMalformed,
+  focusOn,
   focusOnText,
+  focusWorked,
+  fonts,
   forgetScenes,
+  habits,
   hasArialMetrics,
+  hasOpened,
+  head,
   identity,
   images,
+  imageSizes,
+  isAllClosed,
   isStillShown,
   isWithin,
+  landing,
   leaks,
+  leaveStop,
+  letGo,
   links,
+  linksTo,
+  linkTexts,
+  longTasks,
   look,
   mayBeSizedByScript,
   mediaQueries,
+  movers,
+  noteShown,
   oddities,
+  openers,
   originOf,
+  outwardLinks,
   overflows,
   pageSize,
   paint,
   paintOver,
   paintStagedText,
+  pointOn,
   presenceOf,
+  profile,
+  prose,
   releasePage,
   rememberOutline,
+  repeatedIds,
   restoreScroll,
+  restyle,
   revealLazyContent: (options) => tracked(revealLazyContent(options)),
   rewindFocus,
   scrollToFrame,
   scrollToStart,
   scrollToUnevenText,
+  seal,
   secrets,
   setStopFocused,
   settle: (options) => tracked(settle(options)),
+  showStop,
+  slowInputs,
   smallText,
   stageUnevenText,
   surveyText,
   switchOff,
   targets,
+  theme,
+  tooltipOwners,
+  trapAround,
   undoAudit: () => Promise.allSettled(unfinishedCalls).then(undoAudit),
   undoEdits,
   viewportSize: () => ({ width: innerWidth, height: innerHeight }),
   vitals,
+  watchVitals,
 };
 
 globalThis.pageglassApi = {
   elementOf,
   elementWithUid,
-  call: async (name, args) => JSON.stringify((await FUNCTIONS[name](.../** @type {never[]} */ (args))) ?? null),
+  call: async (name, args) => {
+    const start = performance.now();
+    const answer = FUNCTIONS[name](.../** @type {never[]} */ (args));
+    noteOwnWork(start);
+    return JSON.stringify((await answer) ?? null);
+  },
 };

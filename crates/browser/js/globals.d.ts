@@ -2,7 +2,8 @@ import type Axe from "axe-core";
 
 declare global {
   var axe: typeof Axe;
-  var pageglassChanges: { element: Element; time: number }[] | undefined;
+  var webVitals: Record<string, (report: (vital: never) => void, options: object) => void>;
+  var pageglassChanges: { element: WeakRef<Element>; time: number }[] | undefined;
   var pageglassApi: {
     elementOf(handle: number): Element;
     elementWithUid(uid: number): Element;

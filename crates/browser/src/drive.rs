@@ -45,7 +45,7 @@ impl Page {
         driving: Driving,
         uids: Uids,
     ) -> Result<Self> {
-        Self::start(engine, policy, viewport, Some(driving), uids).await
+        Self::start(engine, policy, viewport, Some(driving), Journal::driven(), uids).await
     }
 
     /// The tabs that the owner of a reused session has open, as they are.

@@ -3,6 +3,7 @@
 pub mod cdp;
 mod observing;
 mod options;
+mod profiling;
 mod steering;
 mod storage;
 
@@ -14,6 +15,7 @@ pub use observing::{
 };
 pub use options::{Options, PageDefaults};
 use pageglass_model::{Rect, Viewport};
+pub use profiling::Profiling;
 pub use steering::{
     Button, DialogPolicy, Driving, Key, KeyStroke, Modifiers, Opened, Paper, Pointer, Steering,
 };
@@ -68,6 +70,9 @@ pub trait Engine: Send + Sync {
     /// None if we did not start it.
     fn process_id(&self) -> Option<u32>;
 
+    /// Where other programs reach it, if it was started with `opens_port`.
+    fn debugging_url(&self) -> Option<&str>;
+
     fn options(&self) -> &Options;
 
     /// A tab that shares no cookies, storage or cache with any other. Dropping it closes it.
@@ -82,7 +87,7 @@ pub trait Engine: Send + Sync {
 
 /// Every call has a deadline, and fails as soon as the tab dies or a dialog holds it up.
 #[async_trait]
-pub trait Tab: Observing + Steering + Storage + Send + Sync {
+pub trait Tab: Observing + Profiling + Steering + Storage + Send + Sync {
     fn top_frame(&self) -> FrameId;
 
     /// Returns once the response has begun; the journal tells the rest.

@@ -1,9 +1,15 @@
 //! Fills a capture with the artifacts that the selected rules need.
 
+mod code;
 mod contrast;
 mod focus;
 mod records;
+mod statements;
+mod tabbing;
+mod traps;
+mod trials;
 
+pub(crate) use code::long_tasks;
 use pageglass_model::artifact::{
     AxeViolation, ErrorOverlay, Image, Outcome, Paint, Request, ResourceKind, Vitals,
 };
@@ -42,6 +48,12 @@ async fn gather_one(
         json!([{ "min_text_px": settings.min_text_px(), "min_target_px": settings.min_target_px() }]);
     match need {
         Need::Vitals => capture.vitals = vitals(page).await?,
+        Need::LongTasks => {
+            let unsupported = || Artifact::Unsupported("this engine does not time scripts".into());
+            capture.long_tasks = long_tasks(page).await?.map_or_else(unsupported, Artifact::Present)
+        }
+        Need::LoadRequests => capture.load_requests = records::requests(page),
+        Need::Inputs => capture.inputs = Artifact::Present(page.call_top("slowInputs", limits).await?),
         Need::Paint => capture.paint = Artifact::Present(paint(page).await?),
         Need::Overflows => capture.overflows = page.in_each_document(look, "overflows", limits).await?,
         Need::Cuts => capture.cuts = page.in_each_document(look, "cuts", limits).await?,
@@ -58,15 +70,50 @@ async fn gather_one(
         Need::Targets => capture.targets = page.in_each_document(look, "targets", limits).await?,
         Need::Images => capture.images = images(page, look).await?,
         Need::Leaks => capture.leaks = page.in_each_document(look, "leaks", limits).await?,
+        Need::ImageSizes => capture.image_sizes = page.in_each_document(look, "imageSizes", limits).await?,
+        Need::Fillers => capture.fillers = page.in_each_document(look, "fillers", limits).await?,
+        Need::EmptyLists => capture.empty_lists = page.in_each_document(look, "emptyLists", limits).await?,
+        Need::Fields => capture.fields = page.in_each_document(look, "fields", limits).await?,
+        Need::LinkTexts => capture.link_texts = page.in_each_document(look, "linkTexts", limits).await?,
+        Need::Expanders => capture.expanders = page.in_each_document(look, "expanders", limits).await?,
+        Need::Movers => capture.movers = page.in_each_document(look, "movers", limits).await?,
         Need::Axe => capture.axe = axe(page, look, settings).await?,
         Need::TextColors => capture.text_colors = contrast::gather(page, look, settings).await?,
-        Need::FocusStops => capture.focus_stops = focus::gather(page, look).await?,
+        Need::CalmMovers => capture.calm_movers = trials::calm_movers(page).await?,
+        Need::DarkText => capture.dark_text = trials::dark_text(page, settings).await?,
+        Need::ZoomCuts => capture.zoom_cuts = trials::zoom_cuts(page).await?,
+        Need::Walk => capture.walk = focus::gather(page, look).await?,
+        Need::Traps => capture.traps = traps::gather(page, look).await?,
         Need::Console => capture.console = records::console(page),
         Need::Exceptions => capture.exceptions = records::exceptions(page),
         Need::Requests => capture.requests = records::requests(page),
         Need::Blocked => capture.blocked = Artifact::Present(page.proxy.refused()),
-        // These compare with another visit, which only the caller has.
-        Need::Visual | Need::Traffic | Need::Deployments => {}
+        Need::Logged => capture.logged = records::logged(page),
+        Need::Issues => capture.issues = records::issues(page),
+        Need::Statements => capture.statements = code::statements(page).await?,
+        Need::SourceMaps => capture.source_maps = code::source_maps(page).await?,
+        Need::Habits => capture.habits = page.in_each_document(look, "habits", limits).await?,
+        Need::RepeatedIds => {
+            capture.repeated_ids = page.in_each_document(look, "repeatedIds", limits).await?
+        }
+        Need::Prose => capture.prose = page.in_each_document(look, "prose", limits).await?,
+        Need::Head => capture.head = Artifact::Present(page.call_top("head", limits).await?),
+        Need::Embeds => capture.embeds = Artifact::Present(page.call_top("embeds", limits).await?),
+        Need::Exposure => capture.exposure = Artifact::Present(page.call_top("exposure", limits).await?),
+        Need::OutwardLinks => {
+            capture.outward_links = Artifact::Present(page.call_top("outwardLinks", limits).await?)
+        }
+        Need::Fonts => capture.fonts = Artifact::Present(page.call_top("fonts", limits).await?),
+        Need::Theme => capture.theme = Artifact::Present(page.call_top("theme", limits).await?),
+        Need::Cascade => capture.cascade = Artifact::Present(page.call_top("cascade", limits).await?),
+        // These take the config, another visit or another program, which only the caller has.
+        Need::NeverCame
+        | Need::Breaches
+        | Need::DeadLinks
+        | Need::DeadPopups
+        | Need::DeadTooltips
+        | Need::Memory => {}
+        Need::Visual | Need::Traffic | Need::Deployments | Need::Lighthouse => {}
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use console::{ConsoleLog, Level, Logged};
 pub use incidents::{Dialog, Incident, Ring};
-use pageglass_model::artifact::{ConsoleMessage, Exception, Outcome, Request, StackFrame};
+use pageglass_model::artifact::{ConsoleMessage, Exception, Issue, Outcome, Request, StackFrame};
 pub use state::{MAX_MESSAGES, MAX_REQUESTS, State, TopDocument};
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -58,6 +58,13 @@ pub enum Event {
         id: String,
         detail: Detail,
     },
+    Measured {
+        id: String,
+        measure: Measure,
+    },
+    /// The seal kept a request in.
+    Stopped,
+    Issue(Issue),
     Console(ConsoleMessage),
     /// A console message below a warning.
     Chatter {
@@ -80,12 +87,23 @@ pub enum Event {
     Died(Error),
 }
 
+pub enum Measure {
+    Answered { headers: Headers, waited_ms: Option<f64> },
+    Received(u64),
+    Finished { at_ms: f64, wire_bytes: u64 },
+}
+
 #[derive(Clone, Default)]
 pub struct Journal(Arc<watch::Sender<State>>);
 
 impl Journal {
     pub fn driven() -> Self {
         Self(Arc::new(watch::Sender::new(State::driven())))
+    }
+
+    /// Whether it wants every header, and the bodies.
+    pub fn keeps_traffic(&self) -> bool {
+        self.read(State::is_driven)
     }
 
     pub fn record(&self, event: Event) {

@@ -136,6 +136,10 @@ impl Chord {
         Self::typing('\t')
     }
 
+    pub fn shift_tab() -> Self {
+        Self { held: modifier_keys("Shift").unwrap_or_default(), ..Self::tab() }
+    }
+
     pub fn typing(letter: char) -> Self {
         Self { held: Vec::new(), key: typing(letter) }
     }

@@ -2,9 +2,11 @@
 
 mod documents;
 mod emulation;
+mod explore;
 mod hold;
 mod load;
 mod portrait;
+mod profile;
 mod reveal;
 mod secrets;
 mod styles;
@@ -13,6 +15,7 @@ mod widths;
 use std::sync::{Arc, Mutex};
 
 pub use documents::{Document, Look};
+pub use explore::{Gesture, Opener};
 pub use load::Loaded;
 pub(crate) use load::RESPONSE_DEADLINE;
 use pageglass_model::artifact::{ConsoleLevel, Request, ResourceKind};
@@ -54,6 +57,7 @@ struct PageState {
     /// How many audits have borrowed it from its driver, and whether one has it now.
     holds: u32,
     is_held: bool,
+    is_in_hidden_state: bool,
     /// Selectors of what is secret, and of that and all else that screenshots show as a grey box.
     secret_selectors: Vec<String>,
     painted_over: Vec<String>,
@@ -67,7 +71,12 @@ pub struct PageSize {
 
 impl Page {
     pub async fn open(engine: &dyn Engine, policy: Policy, viewport: Viewport) -> Result<Self> {
-        Self::start(engine, policy, viewport, None, Uids::default()).await
+        Self::start(engine, policy, viewport, None, Journal::default(), Uids::default()).await
+    }
+
+    /// One whose journal has the traffic, and whose bodies can be asked for.
+    pub async fn open_recording(engine: &dyn Engine, policy: Policy, viewport: Viewport) -> Result<Self> {
+        Self::start(engine, policy, viewport, None, Journal::driven(), Uids::default()).await
     }
 
     pub(crate) async fn start(
@@ -75,6 +84,7 @@ impl Page {
         policy: Policy,
         viewport: Viewport,
         driving: Option<Driving>,
+        journal: Journal,
         uids: Uids,
     ) -> Result<Self> {
         let Options { stealth, reuses_session, pages, .. } = engine.options();
@@ -88,8 +98,11 @@ impl Page {
         }
         let login = pages.storage_state.as_deref().map(StorageState::read).transpose()?;
         let proxy = Self::start_proxy(engine, policy).await?;
-        let journal = if driving.is_some() { Journal::driven() } else { Journal::default() };
-        let mut preload = vec![(World::Page, scripts::TIMERS), (World::Isolated, scripts::CHANGES)];
+        let mut preload = vec![
+            (World::Page, scripts::TIMERS),
+            (World::Page, scripts::HABITS),
+            (World::Isolated, scripts::CHANGES),
+        ];
         preload.extend(driving.is_some().then_some((World::Page, scripts::UNSEEN)));
         preload.extend(stealth.then_some((World::Page, scripts::STEALTH)));
         let options =
@@ -128,6 +141,7 @@ impl Page {
             narrow_ranges: Vec::new(),
             holds: 0,
             is_held: false,
+            is_in_hidden_state: false,
             secret_selectors: Vec::new(),
             painted_over: Vec::new(),
         };
@@ -140,6 +154,10 @@ impl Page {
 
     pub fn proxy(&self) -> &Proxy {
         &self.proxy
+    }
+
+    pub fn shared_proxy(&self) -> Arc<Proxy> {
+        self.proxy.clone()
     }
 
     pub fn viewport(&self) -> Viewport {

@@ -11,6 +11,11 @@ pub(crate) const OWN_URL: &str = "pageglass://";
 
 pub(crate) const PAGE: &str = concat!(built!("page.js"), "\n//# sourceURL=pageglass://page.js");
 pub(crate) const AXE: &str = concat!(built!("axe.min.js"), ";0\n//# sourceURL=pageglass://axe.js");
+pub(crate) const WEB_VITALS: &str =
+    concat!(built!("web-vitals.js"), "\n;0\n//# sourceURL=pageglass://web-vitals.js");
+pub(crate) const HABITS: &str =
+    concat!(include_str!("../js/preload/habits.js"), "//# sourceURL=pageglass://habits.js");
+pub(crate) const DETACHED: &str = include_str!("../js/preload/detached.js");
 pub(crate) const TIMERS: &str =
     concat!(include_str!("../js/preload/timers.js"), "//# sourceURL=pageglass://timers.js");
 pub(crate) const STEALTH: &str =
@@ -26,5 +31,7 @@ pub const LICENSES: &str = concat!(
     "axe-core, unmodified, from https://github.com/dequelabs/axe-core\n\n",
     built!("LICENSE"),
     "\n\n",
-    built!("LICENSE-3RD-PARTY.txt")
+    built!("LICENSE-3RD-PARTY.txt"),
+    "\n\nweb-vitals, unmodified, from https://github.com/GoogleChrome/web-vitals\n\n",
+    built!("web-vitals-LICENSE")
 );

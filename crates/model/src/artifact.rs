@@ -4,18 +4,24 @@ mod accessibility;
 mod arrangement;
 mod comparison;
 mod content;
+mod controls;
+mod document;
 mod layout;
 mod performance;
 mod runtime;
+mod style;
 
 pub use accessibility::*;
 pub use arrangement::*;
 pub use comparison::*;
 pub use content::*;
+pub use controls::*;
+pub use document::*;
 pub use layout::*;
 pub use performance::*;
 pub use runtime::*;
 use serde::{Deserialize, Serialize};
+pub use style::*;
 
 use crate::Rect;
 

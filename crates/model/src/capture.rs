@@ -62,6 +62,12 @@ impl<T> Artifact<Vec<T>> {
         self.value().map_or(&[], Vec::as_slice)
     }
 
+    pub fn retain(&mut self, is_kept: impl FnMut(&T) -> bool) {
+        if let Self::Present(items) | Self::Truncated(items, _) = self {
+            items.retain(is_kept);
+        }
+    }
+
     pub fn items_mut(&mut self) -> &mut [T] {
         match self {
             Self::Present(items) | Self::Truncated(items, _) => items,
@@ -81,9 +87,13 @@ pub enum Scope {
     Viewport,
     /// At each viewport and each width of the sweep.
     Sweep,
+    /// Once, under other conditions: zoomed, dark, or with reduced motion.
+    Trial,
     /// At each viewport, after all the above: it works the page, which may leave it changed.
     Interaction,
-    /// Once, when all else is done: records of what happened.
+    /// At each viewport, last of all and with nothing but GET let out: it presses and opens things.
+    Exploration,
+    /// Once, at the end: what the document declares, and records of what happened.
     Record,
 }
 
@@ -119,6 +129,10 @@ macro_rules! artifacts {
                 match need { $(Need::$need => self.$field.gap()),+ }
             }
 
+            pub fn decline(&mut self, need: Need, reason: String) {
+                match need { $(Need::$need => self.$field = Artifact::Unsupported(reason)),+ }
+            }
+
             pub fn fail(&mut self, need: Need, reason: String) {
                 match need { $(Need::$need => self.$field = Artifact::Failed(reason)),+ }
             }
@@ -129,7 +143,11 @@ macro_rules! artifacts {
 // Those that disturb the page (scrolling it, painting on it, moving focus) come last.
 artifacts! {
     vitals: Vitals, Vitals, Load;
+    long_tasks: Vec<LongTask>, LongTasks, Load;
+    load_requests: Vec<Request>, LoadRequests, Load;
+    inputs: Vec<SlowInput>, Inputs, Page;
     paint: Paint, Paint, Page;
+    never_came: Vec<String>, NeverCame, Page;
     overflows: Vec<Overflow>, Overflows, Sweep;
     cuts: Vec<Cut>, Cuts, Sweep;
     collisions: Vec<Collision>, Collisions, Sweep;
@@ -140,14 +158,45 @@ artifacts! {
     targets: Vec<Target>, Targets, Viewport;
     images: Vec<Image>, Images, Viewport;
     leaks: Vec<Leak>, Leaks, Viewport;
+    image_sizes: Vec<ImageSize>, ImageSizes, Viewport;
+    fillers: Vec<Filler>, Fillers, Viewport;
+    empty_lists: Vec<Element>, EmptyLists, Viewport;
+    fields: Vec<Field>, Fields, Viewport;
+    link_texts: Vec<LinkText>, LinkTexts, Viewport;
+    expanders: Vec<Expander>, Expanders, Viewport;
+    movers: Vec<Mover>, Movers, Viewport;
     axe: Vec<AxeViolation>, Axe, Viewport;
     text_colors: Vec<TextColors>, TextColors, Viewport;
     visual: Difference, Visual, Viewport;
-    focus_stops: Vec<FocusStop>, FocusStops, Interaction;
+    calm_movers: Vec<Mover>, CalmMovers, Trial;
+    dark_text: Vec<TextColors>, DarkText, Trial;
+    zoom_cuts: Vec<Cut>, ZoomCuts, Trial;
+    walk: Walk, Walk, Interaction;
+    dead_popups: Vec<Element>, DeadPopups, Exploration;
+    dead_tooltips: Vec<Element>, DeadTooltips, Exploration;
+    traps: Vec<Trap>, Traps, Exploration;
     console: Vec<ConsoleMessage>, Console, Record;
     exceptions: Vec<Exception>, Exceptions, Record;
     requests: Vec<Request>, Requests, Record;
     blocked: Vec<String>, Blocked, Record;
+    logged: Vec<ConsoleMessage>, Logged, Record;
+    issues: Vec<Issue>, Issues, Record;
+    habits: Vec<Habit>, Habits, Record;
+    statements: Vec<Habit>, Statements, Record;
+    source_maps: Vec<(String, String)>, SourceMaps, Record;
+    head: Head, Head, Record;
+    repeated_ids: Vec<RepeatedId>, RepeatedIds, Record;
+    prose: Vec<Prose>, Prose, Record;
+    embeds: Vec<Embed>, Embeds, Record;
+    exposure: Exposure, Exposure, Record;
+    outward_links: Vec<OutwardLink>, OutwardLinks, Record;
+    fonts: Fonts, Fonts, Record;
+    theme: Theme, Theme, Record;
+    cascade: Cascade, Cascade, Record;
+    breaches: Vec<Breach>, Breaches, Record;
+    dead_links: Vec<DeadLink>, DeadLinks, Record;
+    memory: Memory, Memory, Record;
+    lighthouse: LighthouseReport, Lighthouse, Record;
     traffic: TrafficPair, Traffic, Record;
     deployments: Deployments, Deployments, Record;
 }

@@ -11,18 +11,52 @@ pub struct Rgb(pub [u8; 3]);
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Rgba(pub [f64; 4]);
 
+const LUMINANCE: [f64; 3] = [0.2126, 0.7152, 0.0722];
+
+/// Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
+const DICHROMACIES: [(&str, [[f64; 3]; 3]); 2] = [
+    (
+        "protanopia",
+        [[0.152286, 1.052583, -0.204868], [0.114503, 0.786281, 0.099216], [-0.003882, -0.048116, 1.051998]],
+    ),
+    (
+        "deuteranopia",
+        [[0.367322, 0.860646, -0.227968], [0.280085, 0.672501, 0.047413], [-0.011820, 0.042940, 0.968881]],
+    ),
+];
+
+fn dot(one: [f64; 3], two: [f64; 3]) -> f64 {
+    one.iter().zip(two).map(|(one, two)| one * two).sum()
+}
+
+fn ratio(one: f64, two: f64) -> f64 {
+    (one.max(two) + 0.05) / (one.min(two) + 0.05)
+}
+
 impl Rgb {
-    pub fn luminance(self) -> f64 {
-        let [red, green, blue] = self.0.map(|channel| {
+    fn linear(self) -> [f64; 3] {
+        self.0.map(|channel| {
             let level = f64::from(channel) / 255.0;
             if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) }
-        });
-        0.2126 * red + 0.7152 * green + 0.0722 * blue
+        })
+    }
+
+    pub fn luminance(self) -> f64 {
+        dot(LUMINANCE, self.linear())
     }
 
     pub fn contrast(self, other: Self) -> f64 {
-        let (one, two) = (self.luminance(), other.luminance());
-        (one.max(two) + 0.05) / (one.min(two) + 0.05)
+        ratio(self.luminance(), other.luminance())
+    }
+
+    /// The least contrast under protanopia or deuteranopia, and under which.
+    pub fn colorblind_contrast(self, other: Self) -> (f64, &'static str) {
+        let [one, two] = DICHROMACIES.map(|(name, matrix)| {
+            let seen =
+                |color: Self| dot(LUMINANCE, matrix.map(|row| dot(row, color.linear()).clamp(0.0, 1.0)));
+            (ratio(seen(self), seen(other)), name)
+        });
+        if one.0 <= two.0 { one } else { two }
     }
 
     /// The largest difference in any one channel.
@@ -84,6 +118,14 @@ mod tests {
         assert!((Rgb([0; 3]).contrast(WHITE) - 21.0).abs() < 1e-9);
         assert!((Rgb([0x77; 3]).contrast(WHITE) - 4.478).abs() < 1e-3);
         assert!(Rgb([0x76; 3]).contrast(WHITE) > 4.5);
+    }
+
+    #[test]
+    fn red_on_black_fades_without_red_cones_and_grey_does_not() {
+        let (red, black, grey) = (Rgb([255, 0, 0]), Rgb([0; 3]), Rgb([0x76; 3]));
+        assert!(red.contrast(black) > 5.0);
+        assert!(matches!(red.colorblind_contrast(black), (..3.5, "protanopia")));
+        assert!((grey.colorblind_contrast(WHITE).0 - grey.contrast(WHITE)).abs() < 1e-3);
     }
 
     #[test]

@@ -52,6 +52,8 @@ pub struct Config {
     pub rules: BTreeMap<String, Level>,
     /// The limits that rules judge by
     pub thresholds: Thresholds,
+    /// JSON Schemas that responses must keep to
+    pub contracts: Vec<Contract>,
     /// Findings to leave out, each with its reason
     pub ignore: Vec<Ignore>,
     /// The least severity that makes the exit code 2, or off
@@ -160,6 +162,26 @@ pub struct NamedViewport {
     pub width: u32,
     /// [default: that of a device of this width]
     pub height: Option<u32>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Contract {
+    /// A path or a whole URL, in which * is any text
+    pub url: String,
+    /// [default: any]
+    pub method: Option<String>,
+    /// The schema of a successful response's body, or the name of its file
+    pub schema: Value,
+}
+
+impl Contract {
+    pub fn covers(&self, method: &str, url: &url::Url) -> bool {
+        let spellings =
+            [url.path(), &url[url::Position::BeforePath..], &url[..url::Position::AfterPath], url.as_str()];
+        self.method.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(method))
+            && spellings.iter().any(|address| matches_whole(address, &self.url))
+    }
 }
 
 named!(ColorScheme { Light = "light", Dark = "dark" });

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use crate::run::PageResult;
+use crate::run::{DEFAULT_STATE, PageResult};
 use crate::{Rect, Widths};
 
 /// Declares an enum whose variants have one name in JSON, in flags and in text.
@@ -167,6 +167,9 @@ pub struct Finding {
     /// Findings of one group are repeats of one fault.
     pub group: String,
     pub data: Map<String, Value>,
+    /// For a state that `--full` opened: the pipe lines that lead there from the loaded page.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Value>,
     #[serde(default, flatten)]
     pub past: Past,
 }
@@ -199,7 +202,18 @@ pub struct Commit {
 
 impl Finding {
     pub fn is_on(&self, page: &PageResult) -> bool {
-        self.url == page.url && page.state.as_ref().is_none_or(|state| *state == self.state)
+        let own = if self.steps.is_empty() { &self.state } else { DEFAULT_STATE };
+        self.url == page.url && page.state.as_ref().is_none_or(|state| state == own)
+    }
+
+    /// The state that `--full` opened, if it is in one.
+    pub fn opened_state(&self) -> Option<&str> {
+        (!self.steps.is_empty()).then_some(&self.state)
+    }
+
+    /// What a screenshot must have been taken under in order to show it.
+    pub fn condition(&self) -> Option<&str> {
+        self.opened_state().or_else(|| self.data.get("color_scheme")?.as_str())
     }
 }
 

@@ -69,6 +69,8 @@ impl Viewport {
     pub const PHONE: Self = Self { width: 375, height: 812 };
     pub const TABLET: Self = Self { width: 768, height: 1024 };
     pub const DESKTOP: Self = Self { width: 1440, height: 900 };
+    /// A window of 1280x1024 at 200% zoom.
+    pub const ZOOMED: Self = Self { width: 640, height: 512 };
     pub const STANDARD: [Self; 3] = [Self::PHONE, Self::TABLET, Self::DESKTOP];
 
     /// A viewport of this width, as tall as the kind of device that has such a width.

@@ -14,7 +14,7 @@ use serde_json::Value;
 pub const MASK: &str = "[redacted]";
 
 /// Fields that hold our own words, never the page's. A password that is such a word must not garble them.
-const OWN_FIELDS: [&str; 22] = [
+const OWN_FIELDS: [&str; 23] = [
     "id",
     "rule",
     "category",
@@ -37,6 +37,7 @@ const OWN_FIELDS: [&str; 22] = [
     "diagnosed",
     "rules",
     "hash",
+    "cmd",
 ];
 
 const SECRET_NAME: &str = r"[\w.-]*(?:token|secret|passw(?:or)?d|pwd|api[_-]?key|access[_-]?key|session[_-]?id|signature|credentials?|jwt)";

@@ -9,7 +9,7 @@ use crate::finding::named;
 use crate::identity::Identity;
 use crate::step::{FlowRecord, Replay};
 use crate::visual::{Comparison, View};
-use crate::{Finding, Rect, Severity, WcagLevel};
+use crate::{Finding, Rect, Severity, WcagLevel, Widths};
 
 /// The version of the JSON reply, and of a stored `run.json`.
 pub const SCHEMA: u32 = 1;
@@ -101,6 +101,9 @@ pub struct RunOptions {
     pub source: String,
     /// The folder that file targets are relative to.
     pub directory: String,
+    /// Whether menus, dialogs and the like were opened.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub explore: bool,
     /// The config that it was made with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub config: Option<String>,
@@ -165,6 +168,12 @@ pub struct PageResult {
     /// What a reader should know about the state that was audited, such as a request still pending.
     pub notes: Vec<String>,
     pub metrics: BTreeMap<String, f64>,
+    /// Other pages were loading at the same time, so its timings are too long.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub timed_in_parallel: bool,
+    /// The hidden states that were opened and checked, by name, each with its widths.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub explored: BTreeMap<String, Vec<u32>>,
     pub screenshots: Vec<Screenshot>,
     pub identity: Option<Identity>,
     /// The findings whose cause was looked for, with or without success.
@@ -202,6 +211,8 @@ impl PageResult {
             not_checked: Vec::new(),
             notes: Vec::new(),
             metrics: BTreeMap::new(),
+            timed_in_parallel: false,
+            explored: BTreeMap::new(),
             screenshots: Vec::new(),
             identity: None,
             diagnosed: Vec::new(),
@@ -231,6 +242,11 @@ impl PageResult {
         }
     }
 
+    /// Whether this hidden state was opened at all of these widths.
+    pub fn has_explored(&self, state: &str, widths: &Widths) -> bool {
+        self.explored.get(state).is_some_and(|seen| widths.ranges().iter().all(|[low, _]| seen.contains(low)))
+    }
+
     /// The page, or one of its checks, could not be done through a fault and not a known limit.
     pub fn is_broken(&self) -> bool {
         self.status == PageStatus::Failed || self.not_checked.iter().any(|gap| gap.kind == GapKind::Failed)
@@ -258,6 +274,9 @@ pub struct Screenshot {
     /// Set when it was taken with a fix applied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after_fix: Option<AfterFix>,
+    /// The hidden state or the colour scheme that it shows, unless that is the page as it was audited.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub condition: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -271,6 +290,7 @@ pub struct AfterFix {
 impl Screenshot {
     /// The finding's box, if its element starts within this picture.
     pub fn box_of(&self, finding: &Finding) -> Option<Rect> {
+        (self.condition.as_deref() == finding.condition()).then_some(())?;
         let worst = finding.bounds.filter(|_| finding.measured_at == Some(self.width));
         let bounds = worst.or(finding.boxes.get(&self.width).copied())?;
         (self.area.y..self.area.bottom()).contains(&bounds.y.max(0.0)).then_some(bounds)

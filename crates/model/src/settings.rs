@@ -30,8 +30,70 @@ pub struct Thresholds {
     pub min_contrast: Option<f64>,
     /// From when perf_lcp is a warning [default: 2500]
     pub lcp_ms: Option<f64>,
+    /// And critical [default: 4000]
+    pub lcp_critical_ms: Option<f64>,
     /// From when perf_cls is a warning [default: 0.1]
     pub cls: Option<f64>,
+    /// And critical [default: 0.25]
+    pub cls_critical: Option<f64>,
+    /// From when perf_fcp is a warning [default: 1800]
+    pub fcp_ms: Option<f64>,
+    /// And critical [default: 3000]
+    pub fcp_critical_ms: Option<f64>,
+    /// From when perf_tti is a warning [default: 3500]
+    pub tti_ms: Option<f64>,
+    /// And critical [default: 7300]
+    pub tti_critical_ms: Option<f64>,
+    /// From when perf_ttfb is a warning [default: 800]
+    pub ttfb_ms: Option<f64>,
+    /// And critical [default: 1800]
+    pub ttfb_critical_ms: Option<f64>,
+    /// From when perf_inp is a warning [default: 200]
+    pub inp_ms: Option<f64>,
+    /// And critical [default: 500]
+    pub inp_critical_ms: Option<f64>,
+    /// From when a long_task is reported, 50 or more [default: 50]
+    pub long_task_ms: Option<f64>,
+    /// And a warning [default: 250]
+    pub long_task_warning_ms: Option<f64>,
+    /// From when slow_api is a warning [default: 1000]
+    pub api_ms: Option<f64>,
+    /// And critical [default: 3000]
+    pub api_critical_ms: Option<f64>,
+    /// From when large_payload is a warning [default: 500]
+    pub payload_kb: Option<f64>,
+    /// And critical [default: 2048]
+    pub payload_critical_kb: Option<f64>,
+    /// From when a script is a warning of perf_bundle_large [default: 500]
+    pub script_kb: Option<f64>,
+    /// And critical [default: 2048]
+    pub script_critical_kb: Option<f64>,
+    /// And a style sheet [default: 150]
+    pub stylesheet_kb: Option<f64>,
+    /// The longest wait that slow_third_party_blocking allows [default: 2000]
+    pub third_party_ms: Option<f64>,
+    /// The longest that font_slow_load allows [default: 1000]
+    pub font_ms: Option<f64>,
+    /// The most that redirect_chain allows [default: 2]
+    pub redirect_hops: Option<f64>,
+    /// From how many calls api_duplicate_call is a warning [default: 3]
+    pub duplicate_calls: Option<f64>,
+    /// And critical [default: 5]
+    pub duplicate_calls_critical: Option<f64>,
+    /// Over how many memory_detached_dom_nodes is a warning [default: 10]
+    pub detached_nodes: Option<f64>,
+    /// And critical [default: 100]
+    pub detached_nodes_critical: Option<f64>,
+    /// The most per round trip that memory_heap_growth allows [default: 2]
+    pub heap_growth_mb: Option<f64>,
+    /// For image_distorted [default: 5]
+    pub image_distortion_percent: Option<f64>,
+    /// How many times wider than shown image_oversized lets an image be [default: 2]
+    pub image_oversize: Option<f64>,
+    /// Under which a category is a warning [default: 90]
+    pub lighthouse_score: Option<f64>,
+    /// And accessibility critical [default: 50]
+    pub lighthouse_critical_score: Option<f64>,
     /// The share of changed pixels from which visual_regression is a warning [default: 0.1]
     pub visual_percent: Option<f64>,
     /// And critical [default: 5]
@@ -59,6 +121,10 @@ impl Settings {
 
     pub fn min_text_px(&self) -> f64 {
         self.thresholds.min_text_px.unwrap_or(12.0)
+    }
+
+    pub fn heap_growth_mb(&self) -> f64 {
+        self.thresholds.heap_growth_mb.unwrap_or(2.0)
     }
 
     pub fn color_tolerance(&self) -> u8 {

@@ -3,8 +3,11 @@
 mod arrival;
 pub mod bench;
 pub mod deployments;
+mod explore;
 mod fresh_load;
+mod links;
 pub mod live;
+mod memory;
 pub mod pictures;
 mod plan;
 mod regression;
@@ -22,10 +25,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pageglass_model::Failure;
 use pageglass_model::identity::Presence;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{PageResult, PageStatus, Run, RunOptions, SCHEMA, Summary};
+use pageglass_model::{Failure, Finding};
 pub use plan::{DEFAULT_CAUSE_SECONDS, MANY_PAGES, MAX_JOBS, Plan, Purpose, check_state_name, check_width};
 use visit::Visited;
 
@@ -79,7 +82,13 @@ pub async fn run_again(
     if let Some(file) = stored.config.as_ref().filter(|file| context.readable(file.as_ref()).is_ok()) {
         context = Context { config_choice: Choice::Named(file.into()), ..context }.configured()?;
     }
+    let mut revisits: Vec<Finding> = match &purpose {
+        Purpose::Recheck { chosen, .. } => chosen.clone(),
+        _ => earlier.findings.iter().filter(|old| purpose.attends_to(old)).cloned().collect(),
+    };
+    revisits.retain(|old| !old.steps.is_empty());
     let options = RunOptions {
+        explore: stored.explore && rules == stored.rules && matches!(purpose, Purpose::Recheck { .. }),
         rules,
         lockdown: stored.lockdown || context.lockdown,
         allow_origin: [stored.allow_origin.clone(), context.allow_origin.clone()].concat(),
@@ -90,7 +99,7 @@ pub async fn run_again(
             .to_string(),
         ..stored.clone()
     };
-    let plan = Plan { vars: vars.clone(), ..Plan::new(options, purpose, &context) };
+    let plan = Plan { vars: vars.clone(), revisits, ..Plan::new(options, purpose, &context) };
     let mut again = match &earlier.replay {
         Some(replay) => replay::run(&context, earlier, replay, plan, vars).await,
         None => {

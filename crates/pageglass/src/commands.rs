@@ -9,6 +9,7 @@ mod evidence;
 mod flows;
 mod navigate;
 mod observe;
+mod profile;
 mod read;
 mod recheck;
 mod report;
@@ -41,6 +42,7 @@ pub static GROUPS: &[Group] = &[
     Group { name: "act", specs: act::SPECS },
     Group { name: "read", specs: read::SPECS },
     Group { name: "observe", specs: observe::SPECS },
+    Group { name: "profile", specs: profile::SPECS },
     Group { name: "flows", specs: flows::SPECS },
     Group { name: "browser", specs: browser::SPECS },
 ];

@@ -1,5 +1,6 @@
 //! Finds and reads the project's config.
 
+pub(crate) mod contracts;
 mod shape;
 pub(crate) mod starter;
 mod validate;
@@ -29,6 +30,8 @@ pub enum Choice {
 pub struct Project {
     pub file: Option<PathBuf>,
     pub config: Config,
+    /// One for each of its contracts.
+    validators: Vec<jsonschema::Validator>,
 }
 
 impl Choice {
@@ -49,11 +52,17 @@ impl Project {
         let source = JsonFile::read(&path, &name)?;
         let read = || {
             let (mut config, places) = shape::read(&source)?;
-            validate::complete(&mut config, &places).map(|()| config)
+            validate::complete(&mut config, &places)?;
+            let project = Self { file: Some(path), config, validators: Vec::new() };
+            let compile = |(index, contract)| {
+                let blame = |failure| places.blame(&format!("/contracts/{index}/schema"), failure);
+                contracts::compile(contract, &project, context).map_err(blame)
+            };
+            let validators =
+                project.config.contracts.iter().enumerate().map(compile).collect::<Result<_, _>>()?;
+            Ok(Self { validators, ..project })
         };
-        let config = read()
-            .map_err(|failure: Failure| Failure { error: format!("{name}: {}", failure.error), ..failure })?;
-        Ok(Self { file: Some(path), config })
+        read().map_err(|failure: Failure| Failure { error: format!("{name}: {}", failure.error), ..failure })
     }
 
     /// A path in the config is relative to its folder.

@@ -33,7 +33,7 @@ pub fn has_css_cause(finding: &Finding) -> bool {
 }
 
 pub struct Diagnosis<'a, 'b> {
-    pub bench: &'a Bench<'b>,
+    pub bench: &'a Bench<'a>,
     pub sources: Sources<'a>,
     pub album: &'a mut Album<'b>,
     pub deadline: Instant,

@@ -62,6 +62,10 @@ pub struct Launch {
     /// With --connect, drive a tab of its signed-in session, which no origin policy covers
     #[arg(long, global = true)]
     pub reuse_session: bool,
+
+    #[arg(skip)]
+    #[serde(skip)]
+    pub opens_port: bool,
 }
 
 impl Launch {
@@ -124,6 +128,7 @@ impl Launch {
             profile: self.profile.clone(),
             stealth: self.stealth,
             reuses_session: self.reuse_session,
+            opens_port: self.opens_port,
             pages: PageDefaults { upstream, storage_state: self.storage_state.clone() },
         })
     }
@@ -143,6 +148,7 @@ impl Launch {
             stealth: own.stealth || earlier.stealth,
             connect: own.connect.or(earlier.connect),
             reuse_session: own.reuse_session || earlier.reuse_session,
+            opens_port: false,
         }
     }
 

@@ -15,6 +15,7 @@ pub mod front;
 mod history;
 mod json_file;
 mod launch;
+mod lighthouse;
 mod macros;
 mod output;
 mod recheck;

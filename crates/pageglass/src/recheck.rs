@@ -158,6 +158,9 @@ fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> 
     if old.rule == "visual_regression" && page.compared.is_empty() && page.not_checked.is_empty() {
         return Some("its baseline is gone".into());
     }
+    if old.opened_state().is_some_and(|state| !page.has_explored(state, &old.widths)) {
+        return Some("its steps no longer lead to its state: audit it again with --full".into());
+    }
     if let Some(gap) = page.not_checked.iter().find(|gap| gap.rule == old.rule) {
         return Some(gap.reason.clone());
     }

@@ -1,5 +1,13 @@
 pub mod axe;
+pub mod colorblind_risk;
 pub mod contrast_low;
-pub mod focus_visible_missing;
+pub mod focus;
+pub mod forms;
+pub mod hover;
 pub mod img_missing_alt;
+pub mod lang_mismatch;
+pub mod link_text_generic;
+pub mod markup;
+pub mod motion;
 pub mod tap_target_small;
+pub mod text_zoom_clipped;

@@ -1,7 +1,8 @@
 //! What a rule says about one capture.
 
 use pageglass_model::artifact::{Element, StackFrame};
-use pageglass_model::{Confidence, Metric, Origin, Severity};
+use pageglass_model::policy::Endpoint;
+use pageglass_model::{Capture, Confidence, Metric, Origin, Severity};
 use serde_json::{Map, Value};
 
 #[derive(Debug, Clone)]
@@ -20,6 +21,10 @@ pub struct Hit {
     pub group: String,
     /// Names for the underlying defect. Of two rules that name the same one, only the earlier reports it.
     pub defects: Vec<String>,
+    /// Names for what it brings about, which no later rule reports.
+    pub echoes: Vec<String>,
+    /// It rests on a time, which other pages that load beside it lengthen.
+    pub is_timed: bool,
     pub criteria: Option<(Vec<String>, Vec<String>)>,
     pub stack: Vec<StackFrame>,
     pub data: Map<String, Value>,
@@ -40,6 +45,8 @@ impl Hit {
             origin: Origin::DeterministicRule,
             metric: None,
             defects: Vec::new(),
+            echoes: Vec::new(),
+            is_timed: false,
             criteria: None,
             stack: Vec::new(),
             data: Map::new(),
@@ -92,6 +99,21 @@ impl Hit {
     pub fn defect(mut self, kind: &str, name: &str) -> Self {
         self.defects.push(format!("{kind} {name}"));
         self
+    }
+
+    pub fn echo(mut self, kind: &str, name: &str) -> Self {
+        self.echoes.push(format!("{kind} {name}"));
+        self
+    }
+
+    pub fn timed(self) -> Self {
+        Self { is_timed: true, ..self }
+    }
+
+    /// A server on loopback is no deployment.
+    pub fn of_deployment(self, capture: &Capture) -> Self {
+        let is_local = Endpoint::of_url(&capture.key.final_url).is_none_or(|endpoint| endpoint.is_loopback());
+        if is_local { self.severity(Severity::Info) } else { self }
     }
 
     /// WCAG criteria and ACT ids, where they are not the rule's own.

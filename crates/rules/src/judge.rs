@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use pageglass_model::finding::stable_id;
 use pageglass_model::run::NotChecked;
-use pageglass_model::{Capture, Confidence, Finding, Rect, Scope, Settings, Severity, Viewport, Widths};
+use pageglass_model::{
+    Capture, Confidence, Finding, Need, Rect, Scope, Settings, Severity, Viewport, Widths,
+};
 
 use crate::{Evidence, Hit, Rule, Selection};
 
@@ -79,7 +81,9 @@ pub struct Survey<'a> {
 pub fn conclude(survey: &Survey, captures: &[Capture]) -> Vec<Judged> {
     let mut by_width: Vec<&Capture> = captures.iter().collect();
     // Without a sweep, other widths were looked at only for comparison.
-    by_width.retain(|capture| survey.swept || survey.viewports.contains(&capture.key.viewport));
+    by_width.retain(|capture| {
+        survey.swept || survey.viewports.contains(&capture.key.viewport) || capture.has(Need::ZoomCuts)
+    });
     by_width.sort_by_key(|capture| capture.key.viewport.width);
     let (mut all, mut reported) = (Vec::new(), HashMap::<String, Widths>::new());
     for &rule in survey.rules.rules() {
@@ -93,10 +97,9 @@ pub fn conclude(survey: &Survey, captures: &[Capture]) -> Vec<Judged> {
                 .any(|told| fault.is_mostly_within(told))
         });
         for fault in &faults {
-            fault
-                .defects
-                .iter()
-                .for_each(|defect| reported.entry(defect.clone()).or_default().extend(&fault.widths));
+            for defect in fault.defects.iter().chain(&fault.worst.0.hit.echoes) {
+                reported.entry(defect.clone()).or_default().extend(&fault.widths);
+            }
         }
         all.extend(faults.into_iter().map(|fault| fault.into_judged(survey.route)));
     }
@@ -140,8 +143,10 @@ fn follow<'a>(
                 Scope::Sweep if swept && fault.last_sample + 1 == sample => {
                     fault.widths.add(able[fault.last_sample].key.viewport.width, width);
                 }
-                Scope::Sweep | Scope::Viewport | Scope::Interaction => fault.widths.add(width, width),
-                Scope::Load | Scope::Page | Scope::Record => {}
+                Scope::Sweep | Scope::Viewport | Scope::Interaction | Scope::Exploration => {
+                    fault.widths.add(width, width)
+                }
+                Scope::Load | Scope::Page | Scope::Trial | Scope::Record => {}
             }
             fault.last_sample = sample;
             fault.defects.extend(verdict.hit.defects.iter().cloned());
@@ -198,6 +203,7 @@ impl Fault<'_> {
             fix: None,
             group: stable_id("grp", &[rule.name, &hit.group]),
             data: hit.data.clone(),
+            steps: Vec::new(),
             past: Default::default(),
         };
         Judged { finding, viewport: key.viewport, verdict }
@@ -206,9 +212,9 @@ impl Fault<'_> {
 
 #[cfg(test)]
 mod tests {
+    use pageglass_model::Artifact;
     use pageglass_model::artifact::{Overflow, Side};
     use pageglass_model::run::GapKind;
-    use pageglass_model::{Artifact, Need};
 
     use super::*;
     use crate::testing::{capture_at, element};

@@ -6,17 +6,24 @@ pub mod flow;
 mod hit;
 mod judge;
 mod layout;
+mod limits;
 mod network;
+mod patterns;
 mod performance;
 mod registry;
 mod regression;
 mod rule;
 mod runtime;
+mod security;
+mod seo;
+mod style;
 #[cfg(test)]
 mod testing;
 pub mod visual;
 
 pub use hit::Hit;
 pub use judge::{Judged, Survey, Verdict, conclude, judge, not_checked};
+use limits::Limits;
+use patterns::{pattern, words_of};
 pub use registry::{RULES, Selection, check_name, find};
 pub use rule::{Docs, Evidence, Rule, Tier};

@@ -1,10 +1,6 @@
 pub mod cls;
+pub mod fonts;
 pub mod lcp;
-
-use pageglass_model::Severity;
-
-fn graded(value: f64, warning_from: f64, critical_from: f64) -> Option<Severity> {
-    [(critical_from, Severity::Critical), (warning_from, Severity::Warning)]
-        .into_iter()
-        .find_map(|(from, severity)| (value >= from).then_some(severity))
-}
+pub mod lighthouse;
+pub mod timings;
+pub mod weight;

@@ -9,6 +9,8 @@ pub enum Tier {
     Default,
     /// It disturbs the page or makes requests, so it runs only with `--full` or when named.
     Full,
+    /// Only `lighthouse` reports it.
+    Lighthouse,
     /// Only `compare` reports it.
     Compare,
     /// Only a flow reports it.
@@ -20,6 +22,7 @@ impl Tier {
         match self {
             Self::Default => "default",
             Self::Full => "full",
+            Self::Lighthouse => "lighthouse",
             Self::Compare => "compare",
             Self::Flow => "flow",
         }
@@ -57,6 +60,19 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// What a rule has unless it says otherwise.
+    pub(crate) const USUAL: Self = Self {
+        name: "",
+        category: Category::Runtime,
+        severity: Severity::Warning,
+        tier: Tier::Default,
+        wcag: &[],
+        act: &[],
+        needs: &[],
+        docs: Docs { summary: "", why: "", silent: "", bad: "", good: "" },
+        check: |_| Vec::new(),
+    };
+
     pub fn scope(&self) -> Scope {
         self.needs.iter().map(|need| need.scope()).max().unwrap_or(Scope::Record)
     }

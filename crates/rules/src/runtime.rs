@@ -1,5 +1,8 @@
 pub mod blank_page;
 pub mod console;
+pub mod habits;
+pub mod issues;
+pub mod load_failure;
 pub mod uncaught;
 
 use std::sync::LazyLock;
@@ -8,10 +11,8 @@ use regex::Regex;
 
 /// The text without origins, queries, ids and numbers, which differ from run to run.
 pub(crate) fn without_particulars(text: &str) -> String {
-    static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\w+://[^/\s]+|\?[\w%]+=\S*|\b[\da-f-]{8,}\b|\d+")
-            .expect("a constant that the tests compile")
-    });
+    static PARTICULARS: LazyLock<Regex> =
+        LazyLock::new(|| crate::pattern(r"\w+://[^/\s]+|\?[\w%]+=\S*|\b[\da-f-]{8,}\b|\d+"));
     PARTICULARS.replace_all(text, "_").into_owned()
 }
 

@@ -1,6 +1,6 @@
 //! Small literal inputs for the rules' tests.
 
-use pageglass_model::artifact::Element;
+use pageglass_model::artifact::{Delivery, Element, Outcome, Request, ResourceKind};
 use pageglass_model::{Capture, CaptureKey, Settings, Viewport};
 
 use crate::{Evidence, Hit, Rule};
@@ -27,4 +27,12 @@ pub fn element(id: &str) -> Element {
 
 pub fn hits(rule: &Rule, capture: &Capture) -> Vec<Hit> {
     (rule.check)(&Evidence { capture, others: &[], settings: &Settings::default() })
+}
+
+pub fn answered(path: &str, kind: ResourceKind, adjust: impl FnOnce(&mut Delivery)) -> Request {
+    let mut request = Request::new(format!("http://shop.test{path}"), "GET".into(), kind);
+    (request.status, request.outcome, request.delivery.body_digest) =
+        (Some(200), Outcome::Finished, Some(String::new()));
+    adjust(&mut request.delivery);
+    request
 }

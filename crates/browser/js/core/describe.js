@@ -53,6 +53,9 @@ export function elementOf(handle) {
 const GENERATED =
   /[:«»]|^_r_|\d{4,}|^(css|sc|jsx|svelte|astro|emotion|jss|makeStyles)-|^(ember|ext-gen|yui_|radix-|headlessui-|mui-|react-aria|react-select-|mat-.*-\d|cdk-.*-\d|v-\d)|^_|_[\w-]{5}_\d+$|(__|___)(?=[\w-]{5,8}$).*[\dA-Z]|(^|[-_])(?=[a-z]*\d[a-z\d]*[a-z]\d|[a-z]*\d+[a-z]{2,}\d)[a-z\d]{5,}$/;
 
+/** @type {(name: string) => boolean} */
+export const isGeneratedName = (name) => GENERATED.test(name);
+
 /** @type {(root: Document | ShadowRoot) => Map<string, number>} */
 const idCounts = perPass((root) => {
   const counts = new Map();

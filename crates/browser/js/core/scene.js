@@ -209,6 +209,14 @@ export function scene() {
 /** @type {(element: Element | null | undefined) => Box | undefined} */
 export const boxOf = (element) => (element ? scene().byElement.get(element) : undefined);
 
+/** @type {(() => void)[]} */
+const forgetters = [];
+
+/** Measurements hold on to their elements until they are asked for again. */
+export function dropRemembered() {
+  for (const forget of forgetters) forget();
+}
+
 /**
  * @template Key, Value
  * @param {() => number} era
@@ -219,6 +227,7 @@ function remembered(era, compute) {
   /** @type {Map<Key, Value>} */
   let values = new Map();
   let filledIn = -1;
+  forgetters.push(() => values.clear());
   return (key) => {
     if (filledIn !== era()) [values, filledIn] = [new Map(), era()];
     if (!values.has(key)) values.set(key, compute(key));

@@ -30,7 +30,7 @@ function noteTick(element, at) {
 export function listenForTicks() {
   if (isListening) return;
   isListening = true;
-  for (const { element, time } of globalThis.pageglassChanges ?? []) noteTick(element, time);
+  for (const { element, time } of globalThis.pageglassChanges ?? []) noteTick(element.deref() ?? null, time);
   new MutationObserver((records) => {
     const now = performance.now();
     if (!isActing) for (const { target } of records.slice(0, 200)) noteTick(elementAround(target), now);

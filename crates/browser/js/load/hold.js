@@ -1,11 +1,19 @@
 // An audit of a page that someone is driving: what it disturbs is noted first, and put back afterwards.
 
 import { forgetPlace } from "../core/describe.js";
-import { beginPass, dropLayoutOverrides, forgetScenes, keyScenesBySize, layoutOverrideCount } from "../core/scene.js";
+import {
+  beginPass,
+  dropLayoutOverrides,
+  dropRemembered,
+  forgetScenes,
+  keyScenesBySize,
+  layoutOverrideCount,
+} from "../core/scene.js";
 import { restoreScroll } from "../core/scroll.js";
 import { deepActiveElement } from "../core/tree.js";
 import { forgetAxeResults } from "../probes/axe.js";
 import { paintOver } from "../probes/concealed.js";
+import { endFocusWalk } from "../probes/focus.js";
 import { forgetOutlines } from "../probes/oddities.js";
 import { endPortrait } from "../probes/portrait.js";
 import { coverSecretText } from "../probes/secret-text.js";
@@ -50,6 +58,11 @@ function forgetMeasurements() {
   beginPass();
 }
 
+export function letGo() {
+  forgetMeasurements();
+  dropRemembered();
+}
+
 /** @param {number} audit Only the first call of each audit counts. */
 export function holdPage(audit) {
   if (heldPage?.audit === audit) return;
@@ -71,6 +84,7 @@ export function holdPage(audit) {
 export function undoAudit() {
   if (!heldPage) return;
   undoEdits();
+  endFocusWalk(true);
   focusOnText(null, []);
   endUnevenText();
   coverSecretText([]);

@@ -4,6 +4,7 @@ import { rounded } from "../core/area.js";
 import { describe } from "../core/describe.js";
 import { scene } from "../core/scene.js";
 import { isOutOfFlow, px } from "../core/style.js";
+import { entriesOf } from "./timeline.js";
 
 /** @import { Box } from "../core/scene.js" */
 
@@ -13,15 +14,6 @@ import { isOutOfFlow, px } from "../core/style.js";
 
 /** How long before a shift a change can be its cause. */
 const CAUSE_WINDOW_MS = 250;
-
-/** @type {(type: string) => PerformanceEntry[]} */
-function entriesOf(type) {
-  const observer = new PerformanceObserver(() => {});
-  observer.observe({ type, buffered: true });
-  const entries = observer.takeRecords();
-  observer.disconnect();
-  return entries;
-}
 
 export function vitals() {
   const supported = PerformanceObserver.supportedEntryTypes;
@@ -33,6 +25,8 @@ export function vitals() {
   const shifts = /** @type {ShiftEntry[]} */ (entriesOf("layout-shift"));
   return {
     ttfb_ms: rounded(navigation?.responseStart ?? 0),
+    fcp_ms: performance.getEntriesByName("first-contentful-paint")[0]?.startTime,
+    interactive_ms: navigation?.domInteractive || null,
     largest_paint: largest && {
       at_ms: rounded(largest.startTime),
       element: largest.element && describe(largest.element),
@@ -78,7 +72,7 @@ function pusherOf(moved, distance, at) {
       !image.hasAttribute("height") && fetched && fetched.startTime <= at && fetched.responseEnd >= at - CAUSE_WINDOW_MS
     );
   });
-  const suspects = [...recent.map(({ element }) => element), ...unsized]
+  const suspects = [...recent.flatMap(({ element }) => element.deref() ?? []), ...unsized]
     .flatMap((element) => scene().byElement.get(element) ?? [])
     .filter((box) => box.last < moved.index && !isOutOfFlow(box.style) && box.rect.top < moved.rect.top);
   const misfit = (/** @type {Box} */ { rect, computed }) =>

@@ -1,7 +1,7 @@
 // Notes what changed and when, from the document's first moment, to name the cause of a layout shift.
 (() => {
   const MOST_CHANGES = 2000;
-  /** @type {{ element: Element, time: number }[]} */
+  /** @type {{ element: WeakRef<Element>, time: number }[]} */
   const changes = [];
   globalThis.pageglassChanges = changes;
   const observer = new MutationObserver((records) => {
@@ -11,7 +11,7 @@
     for (const { type, target, addedNodes } of records.slice(0, 100)) {
       for (const node of type === "childList" ? addedNodes : [target]) {
         const element = node instanceof Element ? node : node.parentElement;
-        if (element) changes.push({ element, time });
+        if (element) changes.push({ element: new WeakRef(element), time });
       }
     }
     if (changes.length > MOST_CHANGES) observer.disconnect();

@@ -137,8 +137,24 @@ export async function axeViolations({ aaa }) {
     tag: element.localName,
     role: element.getAttribute("role"),
     html: startTagOf(element),
+    levels: rule.id === "heading-order" ? headingLevels(element) : null,
     advice: tidy([...node.all, ...node.none, ...node.any][0]?.message ?? "", 200),
   }));
+}
+
+/**
+ * That of the heading before it, and its own.
+ * @type {(heading: Element) => number[]}
+ */
+function headingLevels(heading) {
+  const all = scene().boxes.filter(
+    ({ element, style, ariaHidden }) =>
+      style.visible && !ariaHidden && element.matches(":is(h1,h2,h3,h4,h5,h6):not([role]),[role=heading]"),
+  );
+  const before = all[all.findIndex(({ element }) => element === heading) - 1]?.element;
+  const levelOf = (/** @type {Element} */ element) =>
+    Number.parseInt(element.ariaLevel ?? element.localName[1], 10) || 2;
+  return [before ? levelOf(before) : 0, levelOf(heading)].map((level) => Math.max(0, Math.min(level, 99)));
 }
 
 /** @type {(element: Element) => string} */

@@ -15,7 +15,7 @@ import { boxesIn, isBehindModal, isPicture } from "../core/layering.js";
 import { hasWords, isReadable, linesOf, textExtent } from "../core/lines.js";
 import { perScene, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
-import { isOutOfFlow } from "../core/style.js";
+import { isOutOfFlow, px } from "../core/style.js";
 import { intentOf } from "./intent.js";
 
 /** @import { Area } from "../core/area.js" */
@@ -81,6 +81,8 @@ export function cuts() {
       px: rounded(Math.max(first.px, ...lost.filter(({ side }) => side === first.side).map(({ px }) => px))),
       whole: first.whole,
       at_page_edge: isAtPageEdge(first),
+      is_one_line:
+        first.clipper !== null && Math.abs(heightOf(first.clipper.rect) - px(first.clipper.computed.lineHeight)) < 1,
       intent: first.intent,
     });
   }

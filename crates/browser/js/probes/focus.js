@@ -1,44 +1,136 @@
 // The page's side of a walk with the Tab key.
 
-import { centreOf, toRect } from "../core/area.js";
+import { centreOf, grown, hasRoom, heightOf, intersect, toRect, viewportArea, widthOf } from "../core/area.js";
+import { isSeen } from "../core/clip.js";
 import { alphaOf } from "../core/color.js";
-import { describe } from "../core/describe.js";
-import { deepActiveElement, flatParent, stackAt } from "../core/tree.js";
-import { finishAnimations } from "../load/still.js";
+import { describe, elementOf } from "../core/describe.js";
+import { floatingLayerOf } from "../core/layering.js";
+import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
+import { adoptSheet } from "../core/sheet.js";
+import { mayBeSolid } from "../core/solid.js";
+import { deepActiveElement, flatClosest, flatContains, flatParent, stackAt } from "../core/tree.js";
+import { isOpened, openedPart } from "../explore/opened.js";
+import { askPage, finishAnimations, nextFrame, settle } from "../load/still.js";
+
+/** A script that takes the focus back does so at once. A tooltip's timer need not be waited for. */
+const REFOCUS_MS = 120;
+const TYPED_FIELD =
+  "textarea,input:not([type=checkbox],[type=radio],[type=range],[type=color],[type=file],[type=image],[type=button],[type=submit],[type=reset]),:read-write";
+const NAMED_KEY =
+  /\b((?:(?:ctrl|control|alt|shift|cmd|meta) ?[+-] ?)+\w+|F\d{1,2})\b(?=[^.]{0,40}\b(exit|leave|escape|out of|next|move))/gi;
 
 /** @type {Element | null} */
 let focusedStop = null;
+/** Since the last key: who got the focus last, and whether it went out of the document. */
+let lastPress = { focused: /** @type {Element | null} */ (null), wasOut: false };
+let scrollAtStop = [0, 0];
+/** @type {(() => void) | null} */
+let dropWalkSheet = null;
 
-/** Makes the next Tab go to the first stop of the document. */
-export function rewindFocus() {
-  const start = document.createElement("span");
-  start.tabIndex = -1;
-  (document.querySelector(":modal") ?? document.body ?? document.documentElement).prepend(start);
-  start.focus({ preventScroll: true });
-  start.remove();
+/** @param {FocusEvent} event */
+function followFocus(event) {
+  const [target] = event.composedPath();
+  if (!(target instanceof Element)) return;
+  if (event.type === "focus") lastPress.focused = target;
+  else lastPress.wasOut ||= event.relatedTarget === null;
 }
 
-export function currentFocus() {
-  const element = deepActiveElement();
-  if (!element || element === document.body || element === document.documentElement) return null;
-  focusedStop = element;
+function forgetPress() {
+  lastPress = { focused: null, wasOut: false };
+}
+
+/** Returns whether the document has a bar that could hide a stop. */
+export function beginFocusWalk() {
+  dropWalkSheet ??= adoptSheet("*{scroll-behavior:auto!important}");
+  for (const type of /** @type {const} */ (["focus", "blur"])) addEventListener(type, followFocus, true);
+  return scene().blocks.some((box) => floatingLayerOf(box) && mayBeSolid(box));
+}
+
+/**
+ * Makes the next Tab go to the first stop of the document, or of what was just opened.
+ * @param {boolean} inOpened
+ */
+export function rewindFocus(inOpened) {
+  const [start, active, { first }] = [document.createElement("span"), deepActiveElement(), openedPart()];
+  const modal = document.querySelector(":modal");
+  if (inOpened && active && isOpened(active)) return forgetPress();
+  start.tabIndex = -1;
+  if (inOpened && first && !modal) first.before(start);
+  else (modal ?? document.body ?? document.documentElement).prepend(start);
+  start.focus({ preventScroll: true });
+  start.remove();
+  forgetPress();
+}
+
+/**
+ * The fixed or sticky bar that hides all of the element where the browser has scrolled it to.
+ * @type {(element: Element) => Element | undefined}
+ */
+function barOver(element) {
+  const area = intersect(grown(element.getBoundingClientRect(), -1, -1), viewportArea());
+  if (!hasRoom(area)) return undefined;
+  const points = [
+    centreOf(area),
+    [area.left, area.top],
+    [area.right, area.top],
+    [area.left, area.bottom],
+    [area.right, area.bottom],
+  ];
+  let bar;
+  for (const [x, y] of points) {
+    const stack = stackAt(x, y);
+    const own = stack.findIndex((other) => flatContains(element, other));
+    const solid = stack
+      .slice(0, Math.max(own, 0))
+      .flatMap((other) => boxOf(other) ?? [])
+      .filter(mayBeSolid);
+    bar = solid.map(floatingLayerOf).find((layer) => layer && !flatContains(layer.element, element));
+    // What fills the screen is a dialog or a drawer, and no bar.
+    if (!bar || (heightOf(bar.rect) > innerHeight * 0.6 && widthOf(bar.rect) > innerWidth * 0.6)) return undefined;
+  }
+  return bar?.element;
+}
+
+/** Where the last key has left the focus, once the page has answered. */
+export async function landing() {
+  if (askPage("timers")) await settle({ deadline_ms: REFOCUS_MS, finish: true });
+  const [element, { focused, wasOut }] = [deepActiveElement(), lastPress];
+  forgetPress();
+  if (!element || element === document.body || element === document.documentElement) {
+    return { stop: null, dropped: focused && describe(focused), was_out: true };
+  }
+  finishAnimations();
+  // A bar may slide away in answer to the scrolling.
+  const bar =
+    barOver(element) &&
+    (await nextFrame()
+      .then(finishAnimations)
+      .then(() => barOver(element)));
+  const style = getComputedStyle(element);
+  const classes = [element, flatParent(element)].map((node) => `${node?.localName}.${node?.getAttribute("class")}`);
+  [focusedStop, scrollAtStop] = [element, [scrollX, scrollY]];
+  const stop = {
+    element: describe(element),
+    is_frame: element.matches("iframe,frame"),
+    has_parts: element.matches("video,audio,embed,object") || (element.localName.includes("-") && !element.shadowRoot),
+    has_caret: element.matches(TYPED_FIELD) && alphaOf(style.caretColor) > 0,
+    is_opened: isOpened(element) || element === openedPart().opener,
+    is_button: element.matches("button,a,[role=button],[type=button]"),
+    bar: bar && describe(bar),
+    look: [...classes, style.outline, style.boxShadow, style.backgroundColor, style.color].join(" ").toWellFormed(),
+  };
+  return { stop, dropped: null, was_out: wasOut };
+}
+
+/** Brings the stop into plain view, and gives its area. */
+export function showStop() {
+  const element = focusedStop ?? document.documentElement;
   element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   // The browser stops scrolling as soon as the element is in the viewport, even under a fixed bar.
   const inFront = stackAt(...centreOf(element.getBoundingClientRect()))[0];
   if (!element.contains(inFront ?? null)) element.scrollIntoView({ block: "center", behavior: "instant" });
   finishAnimations();
-  const style = getComputedStyle(element);
-  const isTyped = element.matches(
-    "textarea,input:not([type=checkbox],[type=radio],[type=range],[type=color],[type=file],[type=image],[type=button],[type=submit],[type=reset]),:read-write",
-  );
-  const classes = [element, flatParent(element)].map((node) => `${node?.localName}.${node?.getAttribute("class")}`);
-  return {
-    element: describe(element),
-    area: toRect(element.getBoundingClientRect()),
-    is_frame: element.matches("iframe,frame"),
-    has_caret: isTyped && alphaOf(style.caretColor) > 0,
-    look: [...classes, style.outline, style.boxShadow, style.backgroundColor, style.color].join(" ").toWellFormed(),
-  };
+  return toRect(element.getBoundingClientRect());
 }
 
 /** @param {boolean} focused */
@@ -49,8 +141,58 @@ export function setStopFocused(focused) {
   finishAnimations();
 }
 
-export function endFocusWalk() {
-  setStopFocused(false);
-  focusedStop = null;
-  window.scrollTo({ left: 0, top: 0, behavior: "instant" });
+/** Puts things as the key left them. A menu that is open while it has focus must be open for the next Tab. */
+export function leaveStop() {
+  setStopFocused(true);
+  scrollTo({ left: scrollAtStop[0], top: scrollAtStop[1], behavior: "instant" });
+  forgetPress();
+}
+
+/** The outermost box around the stop that no scrolling shows, unless the stop is only a hidden twin of what shows. */
+export function closedPanel() {
+  forgetScenes();
+  beginPass();
+  const box = boxOf(focusedStop);
+  if (!box || isSeen(box) || (box.element.matches("input,select") && box.parent && isSeen(box.parent))) return null;
+  const lineage = box.lineage();
+  const shown = lineage.findIndex((above) => isSeen(above) || above.element === document.body);
+  return describe(lineage[Math.max(shown, 1) - 1].element);
+}
+
+/**
+ * What holds these stops, whether it is a dialog, and the keys that the page names for getting out.
+ * @param {number[]} handles
+ */
+export function trapAround(handles) {
+  const stops = handles.map(elementOf);
+  let holder = stops[0];
+  while (!stops.every((stop) => flatContains(holder, stop))) holder = flatParent(holder) ?? document.documentElement;
+  const dialog = flatClosest(holder, "dialog,[role=dialog],[role=alertdialog],[aria-modal=true]");
+  forgetScenes();
+  beginPass();
+  const shown = scene().textBlocks.map(({ runs }) => runs.map(({ node }) => node.data).join(""));
+  const text = [...stops.map((stop) => stop.ariaLabel), ...shown].join(". ");
+  return {
+    holder: describe(dialog ?? (holder.matches("body,html,main") ? stops[0] : holder)),
+    keys: [...new Set(text.match(NAMED_KEY))]
+      .slice(0, 3)
+      .map((keys) => keys.replace(/ ?[+-] ?/g, "+").replace(/\+\w$/, (last) => last.toLowerCase())),
+  };
+}
+
+/** @param {number} handle */
+export function focusOn(handle) {
+  focusedStop = elementOf(handle);
+  setStopFocused(true);
+  forgetPress();
+  return deepActiveElement() === focusedStop;
+}
+
+/** @param {boolean} keepsFocus */
+export function endFocusWalk(keepsFocus) {
+  if (!keepsFocus) setStopFocused(false);
+  if (!keepsFocus) scrollTo({ left: 0, top: 0, behavior: "instant" });
+  for (const type of /** @type {const} */ (["focus", "blur"])) removeEventListener(type, followFocus, true);
+  dropWalkSheet?.();
+  [focusedStop, dropWalkSheet] = [null, null];
 }

@@ -1,13 +1,104 @@
-// Where the page leads, for a crawl.
+// Where the page leads, and what its links say.
 
+import { isSeen } from "../core/clip.js";
+import { describe } from "../core/describe.js";
+import { scene } from "../core/scene.js";
+import { flatClosest, flatParent, leadingText, rootOf } from "../core/tree.js";
+import { accessibleName, roleOf } from "../drive/semantics.js";
 import { matchingAny } from "./concealed.js";
 
-export const links = () =>
-  matchingAny(["a[href]:not([download]),area[href]"])
+const MAX_SHORT_LINKS = 200;
+const MAY_BE_GENERIC = /more|here|click|\bgo\b|link|this|details|continue|hier|mehr|weiter|ici|plus|suite|aquí|más/i;
+const ACTS_AS_BUTTON =
+  "[role=button],[role=tab],[onclick],[aria-haspopup],[aria-expanded],[data-toggle],[data-bs-toggle]";
+
+const anchors = () =>
+  matchingAny(["a[href],area[href]"])
     .filter((link) => link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement)
-    .slice(0, 20000)
-    .map((link) => ({
-      url: link.href.toWellFormed(),
-      text: `${link.textContent?.slice(0, 80)} ${link.ariaLabel ?? ""} ${link.title}`.toWellFormed(),
-      acts: link.matches("[data-method],[data-turbo-method],[data-confirm]"),
-    }));
+    .slice(0, 20000);
+
+/** @type {(link: HTMLAnchorElement | HTMLAreaElement) => boolean} */
+function lacksFragment(link) {
+  const [here, id] = [location.href.split("#")[0], link.hash.slice(1)];
+  if (link.href.split("#")[0] !== here || /^(top$|$|[/!?]|:~:)|=/i.test(id) || link.matches(ACTS_AS_BUTTON))
+    return false;
+  let decoded = id;
+  try {
+    decoded = decodeURIComponent(id);
+  } catch {
+    // The browser then looks for it as it is written.
+  }
+  return [id, decoded].every((name) => !document.getElementById(name) && document.getElementsByName(name).length === 0);
+}
+
+export const links = () =>
+  anchors().map((link) => ({
+    url: link.href.toWellFormed(),
+    text: `${link.textContent?.slice(0, 80)} ${link.ariaLabel ?? ""} ${link.title}`.toWellFormed(),
+    acts: link.matches("[data-method],[data-turbo-method],[data-confirm]"),
+    downloads: link.hasAttribute("download"),
+    lacks_fragment: lacksFragment(link),
+  }));
+
+/**
+ * For each address, the first link to it, and one that shows if there is one.
+ * @param {string[]} urls
+ */
+export function linksTo(urls) {
+  const all = Map.groupBy(anchors(), (link) => link.href);
+  return urls.map((url) => {
+    const link = all.get(url)?.find((link) => link.checkVisibility()) ?? all.get(url)?.[0];
+    return link && describe(link);
+  });
+}
+
+/** Those that open a tab, or pass an address on. */
+export const outwardLinks = () =>
+  anchors()
+    .filter((link) => link.protocol.startsWith("http"))
+    .map((link) => ({ link, shares: link.target === "_blank" && !/no(opener|referrer)/i.test(link.rel) }))
+    .filter(({ link, shares }) => shares || /=(https?|\/\/|%2f%2f)/i.test(link.search))
+    .slice(0, MAX_SHORT_LINKS)
+    .map(({ link, shares }) => ({ element: describe(link), url: link.href.toWellFormed(), shares_opener: shares }));
+
+/** @type {(text: string) => number} */
+const wordCount = (text) => text.match(/[\p{L}\p{N}]+/gu)?.length ?? 0;
+
+/**
+ * What WCAG counts as a link's context, and the heading of the card that it ends.
+ * @type {(link: Element, block: Element) => number}
+ */
+function contextWords(link, block) {
+  const ids = link.getAttribute("aria-describedby")?.split(/\s+/) ?? [];
+  const described = ids.map((id) => rootOf(link).getElementById(id)?.textContent).join(" ");
+  const parent = flatParent(link) ?? link;
+  const holders = [block, flatClosest(parent, "p"), flatClosest(parent, "li,dd,tr,[role=listitem],[role=row]")];
+  const own = wordCount(leadingText(link, 200));
+  const around = holders.map((holder) => {
+    if (!holder || holder === link) return 0;
+    // Of a block that holds other blocks, only its own lines count.
+    const runs = holder === block ? (scene().byElement.get(block)?.runs ?? []) : null;
+    return wordCount(runs ? runs.map(({ node }) => node.data).join(" ") : leadingText(holder, 300)) - own;
+  });
+  const card = [parent, flatParent(parent)].find(
+    (above) => above && !above.matches("body,main,html") && above.querySelectorAll("h1,h2,h3,h4,h5,h6").length === 1,
+  );
+  return Math.max(wordCount(`${described} ${link.getAttribute("title") ?? ""}`), card ? 2 : 0, ...around);
+}
+
+export function linkTexts() {
+  const found = [];
+  for (const box of scene().controls) {
+    const { element } = box;
+    if (found.length >= MAX_SHORT_LINKS) break;
+    if (!element.matches("a,[role=link]") || box.ariaHidden) continue;
+    const words = `${element.textContent?.trim()} ${element.ariaLabel ?? ""} ${element.querySelector("img")?.alt ?? ""}`;
+    if (words.length > 60 || !MAY_BE_GENERIC.test(words) || roleOf(element) !== "link" || !isSeen(box)) continue;
+    found.push({
+      element: describe(element),
+      name: accessibleName(element, "link"),
+      context_words: contextWords(element, box.block.element),
+    });
+  }
+  return found;
+}

@@ -57,6 +57,10 @@ export function readSheets() {
   const rules = [];
   /** @type {Set<string>} */
   const unread = new Set();
+  /** @type {{ rule: CSSFontFaceRule, sheet: CSSStyleSheet }[]} */
+  const faces = [];
+  /** @type {CSSKeyframesRule[]} */
+  const keyframes = [];
 
   /** @type {(url: string, root: Document | ShadowRoot, conditions: string[]) => void} */
   const visitCopy = (url, root, conditions) => {
@@ -86,6 +90,10 @@ export function readSheets() {
       } else if (rule instanceof CSSImportRule) {
         if (rule.styleSheet)
           visitSheet(rule.styleSheet, outer.root, underMedia(outer.conditions, rule.media.mediaText));
+      } else if (rule instanceof CSSFontFaceRule) {
+        faces.push({ rule, sheet: outer.sheet });
+      } else if (rule instanceof CSSKeyframesRule) {
+        keyframes.push(rule);
       } else if (rule instanceof CSSGroupingRule) {
         visitRules(rule.cssRules, { ...outer, conditions: [...outer.conditions, ...conditionOf(rule)] });
       } else if (outer.selector && "style" in rule && rule.style instanceof CSSStyleDeclaration) {
@@ -99,7 +107,7 @@ export function readSheets() {
       if (!sheet.disabled) visitSheet(sheet, root, underMedia([], sheet.media.mediaText));
     }
   }
-  return { rules, unread: [...unread] };
+  return { rules, faces, keyframes, unread: [...unread] };
 }
 
 /** @type {(rule: CSSGroupingRule) => string[]} */

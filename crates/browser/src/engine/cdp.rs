@@ -8,8 +8,11 @@ mod downloads;
 mod emulation;
 mod events;
 mod interception;
+mod issues;
 mod launch;
+mod measures;
 mod observing;
+mod profiling;
 mod remote;
 mod resources;
 mod sessions;
@@ -49,6 +52,7 @@ pub struct Chromium {
     targets: Arc<targets::Targets>,
     options: Options,
     process_id: Option<u32>,
+    debugging_url: Option<String>,
     disguise: Option<Value>,
     /// The way out of a persistent profile.
     gate: Option<Gate>,
@@ -88,6 +92,10 @@ impl Chromium {
             connection,
             version: text_of(&about["product"]),
             process_id: if let Tenure::Owner { processes, .. } = &tenure { processes.id() } else { None },
+            debugging_url: match &tenure {
+                Tenure::Owner { processes, .. } => launch::announced_url(processes),
+                Tenure::Guest => None,
+            },
             disguise: options.stealth.then(|| stealth::user_agent(about)),
             options,
             gate,
@@ -159,6 +167,10 @@ impl Engine for Chromium {
 
     fn process_id(&self) -> Option<u32> {
         self.process_id
+    }
+
+    fn debugging_url(&self) -> Option<&str> {
+        self.debugging_url.as_deref()
     }
 
     fn options(&self) -> &Options {

@@ -54,6 +54,8 @@ pub struct Interception {
     pub rules: Vec<Rule>,
     /// An origin, and what is added to each request to it.
     pub headers: Option<(String, Headers)>,
+    /// Nothing but GET leaves, and the top frame keeps its document.
+    pub is_sealed: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -14,6 +14,8 @@ pub struct Options {
     pub stealth: bool,
     /// Of a browser that was running already: driven tabs open in its user's own session.
     pub reuses_session: bool,
+    /// It listens on loopback, for a program such as Lighthouse.
+    pub opens_port: bool,
     pub pages: PageDefaults,
 }
 

@@ -108,7 +108,10 @@ async fn gather_document(
     let Survey { flat, uneven } = page.call(frame, "surveyText", json!([])).await?;
     // Thousands of elements share a few colours, and only those that can fail are worth describing.
     let (indexes, pairs): (Vec<usize>, Vec<ColorPair>) = (flat.iter().map(Swatch::pair).enumerate())
-        .filter(|&(index, pair)| pair.contrast() < settings.min_contrast(flat[index].large))
+        .filter(|&(index, pair)| {
+            let limit = settings.min_contrast(flat[index].large);
+            pair.contrast() < limit || pair.colorblind_loss(limit).is_some()
+        })
         .unzip();
     let described: Vec<Vec<Passage>> = page.call(frame, "describeSwatches", json!([indexes])).await?;
     for (passages, pair) in described.into_iter().zip(pairs) {

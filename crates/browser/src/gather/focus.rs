@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use pageglass_model::artifact::{Element, FocusStop};
+use pageglass_model::artifact::{Element, FocusStop, Walk};
 use pageglass_model::{Artifact, Rect};
-use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
+use super::tabbing::{Landing, Stop, Tabbing};
 use crate::engine::FrameId;
 use crate::keyboard::Chord;
 use crate::page::Look;
@@ -18,81 +18,89 @@ use crate::{Page, Result};
 const WALK_DEADLINE: Duration = Duration::from_secs(20);
 /// Past these, a stop that looks like an earlier one is taken to behave like it.
 const ALWAYS_PHOTOGRAPHED: usize = 25;
-/// The parts of a date field, or a video's buttons, are several stops on one element.
-const MAX_STOPS_PER_ELEMENT: u32 = 8;
+/// A bar that hides anything on the way back does so within a few screens.
+const MAX_STEPS_BACK: u32 = 150;
 /// A change this near the element is taken for its indicator at once.
 const RING_REACH_PX: f64 = 4.0;
 /// A counter or a video changes other pixels from one picture to the next, but near the same place.
 const RESTLESS_REACH_PX: f64 = 16.0;
 
-#[derive(Deserialize)]
-struct Focus {
-    element: Element,
-    area: Rect,
-    is_frame: bool,
-    has_caret: bool,
-    look: String,
-}
-
-pub async fn gather(page: &Page, look: &Look) -> Result<Artifact<Vec<FocusStop>>> {
-    let deadline = Instant::now() + WALK_DEADLINE;
-    let (mut stops, mut seen, mut by_look) = (Vec::new(), HashSet::new(), HashMap::new());
-    let (mut repeats, mut missing) = (0, look.missing.clone());
-    page.call_top::<()>("rewindFocus", json!([])).await?;
-    while repeats < MAX_STOPS_PER_ELEMENT {
+pub async fn gather(page: &Page, look: &Look) -> Result<Artifact<Walk>> {
+    let (tabbing, deadline) = (Tabbing::begin(page, look).await?, Instant::now() + WALK_DEADLINE);
+    let (mut walk, mut seen, mut by_look) = (Walk::default(), HashSet::new(), HashMap::new());
+    let (mut repeats, mut missing, mut step) = (0, look.missing.clone(), 0);
+    let always_photographed = if tabbing.is_in_opened { 1 } else { ALWAYS_PHOTOGRAPHED };
+    loop {
         if Instant::now() >= deadline {
-            missing = Some(format!(
-                "the Tab walk ended after {} s and {} stops",
-                WALK_DEADLINE.as_secs(),
-                stops.len()
-            ));
+            let (seconds, stops) = (WALK_DEADLINE.as_secs(), walk.stops.len());
+            missing = Some(format!("the Tab walk ended after {seconds} s and {stops} stops"));
             break;
         }
-        page.press(&Chord::tab()).await?;
-        let Some((frame, focus)) =
-            focused(page, look).await?.filter(|(_, focus)| seen.insert(focus.element.handle))
-        else {
+        step += 1;
+        let stop = match tabbing.press(&Chord::tab()).await? {
+            Landing { stop: Some(stop), .. } if stop.is_opened || !tabbing.is_in_opened => stop,
+            Landing { dropped: Some(element), .. } if seen.insert(element.handle) => {
+                walk.dropped.push((step, element));
+                continue;
+            }
+            // From a field's caret or a removed element, the first press may only leave the document.
+            Landing { stop: None, .. } if step == 1 => continue,
+            _ => {
+                walk.got_out = true;
+                break;
+            }
+        };
+        if !seen.insert(stop.element.handle) || stop.is_opaque() {
             repeats += 1;
-            continue;
-        };
+            match repeats < stop.most_repeats() {
+                true => continue,
+                false => break,
+            }
+        }
         repeats = 0;
-        let changed_pixels = match by_look.get(&focus.look) {
-            Some(&changed) if stops.len() >= ALWAYS_PHOTOGRAPHED => changed,
-            _ => changed_by_focus(page, &frame, focus.area).await?,
+        note_bar(&stop, &mut walk);
+        let changed_pixels = match by_look.get(&stop.look) {
+            Some(&changed) if changed > 0 && walk.stops.len() >= always_photographed => changed,
+            Some(&changed) if walk.stops.len() >= ALWAYS_PHOTOGRAPHED => changed,
+            _ => changed_by_focus(page, &stop.frames).await?,
         };
-        by_look.insert(focus.look, changed_pixels);
-        stops.push(FocusStop { element: focus.element, changed_pixels, has_caret: focus.has_caret });
+        let unseen_in = match (changed_pixels, stop.frames.last()) {
+            (0, Some(frame)) if walk.stops.len() < ALWAYS_PHOTOGRAPHED * 4 => {
+                page.call(frame, "closedPanel", json!([])).await?
+            }
+            _ => None,
+        };
+        by_look.insert(stop.look, changed_pixels);
+        walk.stops.push(FocusStop {
+            element: stop.element,
+            step,
+            changed_pixels,
+            has_caret: stop.has_caret,
+            unseen_in,
+        });
     }
-    for document in &look.documents {
-        if let Err(error) = page.call::<()>(&document.frame, "endFocusWalk", json!([])).await {
-            document.excuse(error)?;
+    if tabbing.has_bars && walk.got_out && !tabbing.is_in_opened {
+        for _ in 1..step.min(MAX_STEPS_BACK) {
+            tabbing.press(&Chord::shift_tab()).await?.stop.iter().for_each(|stop| note_bar(stop, &mut walk));
         }
     }
-    Ok(Artifact::partial(stops, missing))
+    tabbing.end().await?;
+    Ok(Artifact::partial(walk, missing))
 }
 
-/// The focused element, followed down through frames, with its area in the top viewport.
-async fn focused(page: &Page, look: &Look) -> Result<Option<(FrameId, Focus)>> {
-    let (mut frame, mut origin) = (page.tab.top_frame(), (0.0, 0.0));
-    loop {
-        let Some(mut focus) = page.call::<Option<Focus>>(&frame, "currentFocus", json!([])).await? else {
-            return Ok(None);
-        };
-        focus.area = focus.area.moved(origin.0, origin.1);
-        if !focus.is_frame {
-            return Ok(Some((frame, focus)));
-        }
-        let is_inside = |owner: &Element| owner.handle == focus.element.handle;
-        let Some(inner) =
-            look.documents.iter().find(|document| document.owner.as_ref().is_some_and(is_inside))
-        else {
-            return Ok(None);
-        };
-        (frame, origin) = (inner.frame.clone(), (focus.area.x, focus.area.y));
+fn note_bar(stop: &Stop, walk: &mut Walk) {
+    let is_new = |bar: &&Element| walk.hidden.iter().all(|(_, known)| known.handle != bar.handle);
+    let bar = stop.bar.as_ref().filter(is_new).cloned();
+    walk.hidden.extend(bar.map(|bar| (stop.element.clone(), bar)));
+}
+
+async fn changed_by_focus(page: &Page, frames: &[FrameId]) -> Result<u32> {
+    let Some(frame) = frames.last() else { return Ok(0) };
+    let mut area: Rect = page.call(frame, "showStop", json!([])).await?;
+    for outer in frames.iter().rev().skip(1) {
+        let holder: Rect = page.call(outer, "showStop", json!([])).await?;
+        area = area.moved(holder.x, holder.y);
     }
-}
-
-async fn changed_by_focus(page: &Page, frame: &FrameId, area: Rect) -> Result<u32> {
     let shoot = async |focused: bool| -> Result<Picture> {
         page.call::<()>(frame, "setStopFocused", json!([focused])).await?;
         page.call::<Vec<String>>(frame, "settle", json!([{ "deadline_ms": 200, "finish": true }])).await?;
@@ -107,7 +115,6 @@ async fn changed_by_focus(page: &Page, frame: &FrameId, area: Rect) -> Result<u3
         let noise = restless.map_or(0, |noise| with.changed_pixels(&without, noise.grown(RESTLESS_REACH_PX)));
         changed = with.changed_pixels(&without, with.area()) - noise;
     }
-    // A menu that is open while it has focus must be open again for the next Tab.
-    page.call::<()>(frame, "setStopFocused", json!([true])).await?;
+    page.call::<()>(frame, "leaveStop", json!([])).await?;
     Ok(changed)
 }

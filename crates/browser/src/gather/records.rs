@@ -1,7 +1,7 @@
 //! The journal's records, as artifacts.
 
 use pageglass_model::Artifact;
-use pageglass_model::artifact::{ConsoleMessage, Exception, Request};
+use pageglass_model::artifact::{ConsoleMessage, Exception, Issue, Request};
 
 use crate::Page;
 use crate::journal::{MAX_MESSAGES, MAX_REQUESTS};
@@ -25,4 +25,12 @@ pub fn requests(page: &Page) -> Artifact<Vec<Request>> {
     let mut requests = page.journal.read(|state| state.requests.clone());
     requests.iter_mut().for_each(|request| page.proxy.explain(request));
     capped(requests, MAX_REQUESTS, "requests")
+}
+
+pub fn logged(page: &Page) -> Artifact<Vec<ConsoleMessage>> {
+    capped(page.journal.read(|state| state.logged.clone()), MAX_MESSAGES, "messages")
+}
+
+pub fn issues(page: &Page) -> Artifact<Vec<Issue>> {
+    capped(page.journal.read(|state| state.issues.clone()), MAX_MESSAGES, "issues")
 }

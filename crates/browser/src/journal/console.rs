@@ -79,6 +79,7 @@ impl ConsoleLog {
 
     pub(super) fn add_message(&mut self, message: ConsoleMessage, document: u32) {
         let level = match message.level {
+            ConsoleLevel::Log => Level::Log,
             ConsoleLevel::Warning => Level::Warning,
             ConsoleLevel::Error if message.about_request => Level::Network,
             ConsoleLevel::Error => Level::Error,

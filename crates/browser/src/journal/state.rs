@@ -3,11 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
-use pageglass_model::artifact::{ConsoleLevel, ConsoleMessage, Exception, Outcome, Request, ResourceKind};
+use pageglass_model::artifact::{
+    ConsoleLevel, ConsoleMessage, Exception, Issue, Outcome, Request, ResourceKind,
+};
 use pageglass_model::redact::MIN_SECRET_LENGTH;
 use tokio::time::Instant;
 
-use super::{ConsoleLog, Dialog, Event, Incident, Ring, Traffic};
+use super::{ConsoleLog, Dialog, Event, Incident, Measure, Ring, Traffic};
 use crate::Error;
 
 pub const MAX_MESSAGES: usize = 1000;
@@ -44,6 +46,11 @@ pub struct State {
     pub sought: Option<TopDocument>,
     pub shown: Option<TopDocument>,
     pub console: Vec<ConsoleMessage>,
+    /// Messages below a warning.
+    pub logged: Vec<ConsoleMessage>,
+    pub issues: Vec<Issue>,
+    /// How many requests the seal kept in.
+    pub stopped: u32,
     pub exceptions: Vec<(String, Exception)>,
     pub dialogs: u32,
     pub open_dialog: Option<Dialog>,
@@ -65,6 +72,10 @@ pub struct State {
 impl State {
     pub(super) fn driven() -> Self {
         Self { is_driven: true, ..Self::default() }
+    }
+
+    pub(super) fn is_driven(&self) -> bool {
+        self.is_driven
     }
 
     pub(super) fn start_over(&mut self) {
@@ -109,7 +120,15 @@ impl State {
         }
         match event {
             Event::Detail { id, detail } => self.traffic.add_detail(id, detail),
-            Event::Chatter { level, text, stack } => self.log.add(level, text, stack, self.documents),
+            Event::Measured { id, measure } => self.measure(&id, measure),
+            Event::Stopped => self.stopped = self.stopped.saturating_add(1),
+            Event::Issue(issue) => self.issues.extend(
+                Some(issue).filter(|issue| self.issues.len() < MAX_MESSAGES && !self.issues.contains(issue)),
+            ),
+            Event::Chatter { text, stack, .. } => {
+                let message = ConsoleMessage { level: ConsoleLevel::Log, text, stack, about_request: false };
+                self.logged.extend((self.logged.len() < MAX_MESSAGES).then_some(message));
+            }
             Event::NavigationRequested => self.is_leaving = true,
             Event::NavigationRefused => self.is_leaving = false,
             Event::NavigationStarted => (self.loading, self.is_leaving) = (true, false),
@@ -171,6 +190,9 @@ impl State {
             }
             Event::RequestEnded { id, outcome } => self.traffic.end(id, outcome.clone()),
             Event::Committed { .. } => self.traffic.leave_for(self.documents + 1),
+            Event::Chatter { level, text, stack } => {
+                self.log.add(*level, text.clone(), stack.clone(), self.documents)
+            }
             Event::Console(message) => self.log.add_message(message.clone(), self.documents),
             Event::Exception { id, exception } => {
                 self.log.add_exception(id.clone(), exception.clone(), self.documents)
@@ -197,6 +219,8 @@ impl State {
         if self.is_driven {
             self.forget_requests(top);
             self.console.clear();
+            self.logged.clear();
+            self.issues.clear();
             self.exceptions.clear();
         }
     }
@@ -213,9 +237,21 @@ impl State {
         }
     }
 
-    fn start(&mut self, id: String, request: Request, is_top_document: bool, redirect_status: Option<u16>) {
+    fn start(
+        &mut self,
+        id: String,
+        mut request: Request,
+        is_top_document: bool,
+        redirect_status: Option<u16>,
+    ) {
         // A redirect keeps the id of the request that it answers.
-        let redirected = self.index_of.get(&id).map(|&index| self.requests[index].url.clone());
+        let redirected = self.index_of.get(&id).map(|&index| {
+            let Request { url, delivery, .. } = &mut self.requests[index];
+            delivery.is_redirect = true;
+            request.delivery.redirects = [&delivery.redirects[..], std::slice::from_ref(url)].concat();
+            url.clone()
+        });
+        request.delivery.is_top_document = is_top_document;
         self.end(&id, Outcome::Finished);
         match self.requests.len() >= MAX_REQUESTS {
             true if self.is_driven => self.forget_requests(MAX_REQUESTS / 2),
@@ -239,7 +275,8 @@ impl State {
     fn respond(&mut self, id: &str, status: u16, status_text: String, mime: String) {
         let Some(&index) = self.index_of.get(id) else { return };
         let request = &mut self.requests[index];
-        (request.status, request.status_text) = (Some(status), status_text);
+        (request.status, request.status_text, request.delivery.mime) =
+            (Some(status), status_text, mime.clone());
         let is_stream = mime == "text/event-stream" || mime.starts_with("multipart/x-mixed");
         if is_stream || (request.kind == ResourceKind::Fetch && status >= 400) {
             self.awaited.remove(&index);
@@ -250,6 +287,20 @@ impl State {
             document.mime = mime;
         }
         self.note_failure(index);
+    }
+
+    fn measure(&mut self, id: &str, measure: Measure) {
+        let Some(&index) = self.index_of.get(id) else { return };
+        let delivery = &mut self.requests[index].delivery;
+        match measure {
+            Measure::Answered { headers, waited_ms } => {
+                (delivery.headers, delivery.waited_ms) = (headers, waited_ms)
+            }
+            Measure::Received(bytes) => delivery.bytes = delivery.bytes.saturating_add(bytes),
+            Measure::Finished { at_ms, wire_bytes } => {
+                (delivery.took_ms, delivery.wire_bytes) = (Some(at_ms - delivery.started_ms), wire_bytes)
+            }
+        }
     }
 
     fn end(&mut self, id: &str, outcome: Outcome) {

@@ -1,8 +1,10 @@
 //! Emulation, with the page's idea of its viewport kept true.
 
 use pageglass_model::Viewport;
+use serde_json::json;
 
 use super::Page;
+use crate::engine::Emulation;
 use crate::{Result, locked};
 
 struct PlainMetrics<'a>(&'a Page);
@@ -27,6 +29,26 @@ impl Page {
         self.tab.use_plain_metrics(true, self.viewport());
         let _restores = PlainMetrics(self);
         work.await
+    }
+
+    /// The usual conditions are back once `work` has ended, even if it failed.
+    pub(crate) async fn under<T>(
+        &self,
+        other: Emulation,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let switch = async |emulation| {
+            self.tab.emulate(emulation).await?;
+            self.wait_until_quiet(true).await?;
+            self.in_each_document::<()>(&self.look().await?, "restyle", json!([])).await
+        };
+        let usual = self.tab.emulation();
+        let outcome = async { switch(other).await.map(drop).and(work.await) }.await;
+        switch(usual).await.and(outcome)
+    }
+
+    pub async fn in_dark_mode<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.under(Emulation { color_scheme: Some("dark".into()), ..self.tab.emulation() }, work).await
     }
 
     /// "dark" or "light".

@@ -21,6 +21,10 @@ impl Page {
         state.viewport
     }
 
+    pub(crate) fn is_held(&self) -> bool {
+        locked(&self.state).is_held
+    }
+
     /// Waits for what the last action set off, as a load does. Says what never came to rest.
     pub async fn come_to_rest(&self) -> Result<Vec<String>> {
         self.look().await?;

@@ -30,6 +30,8 @@ pub struct Loaded {
     pub final_url: String,
     /// What was still under way when the waiting ended.
     pub notes: Vec<String>,
+    /// Selectors that the caller waited for in vain.
+    pub never_came: Vec<String>,
 }
 
 impl Page {
@@ -66,7 +68,7 @@ impl Page {
                 dialogs => notes.push(format!("dismissed {}", counted(dialogs as usize, "dialog"))),
             }
             locked(&self.state).loaded_document = Some(document);
-            return Ok(Loaded { final_url, notes });
+            return Ok(Loaded { final_url, notes, never_came: Vec::new() });
         }
         Err(Failure::new(
             format!("{url} keeps reloading or redirecting"),

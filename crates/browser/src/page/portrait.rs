@@ -1,6 +1,6 @@
 //! What a whole site's audit asks of a page: its layout as pictured, its links, and what a config selects.
 
-use pageglass_model::artifact::Handle;
+use pageglass_model::artifact::{Element, Handle};
 use pageglass_model::visual::Layout;
 use pageglass_model::{Failure, Rect, Viewport};
 use serde::Deserialize;
@@ -15,6 +15,9 @@ pub struct Link {
     pub text: String,
     /// A script turns it into a request that changes something.
     pub acts: bool,
+    pub downloads: bool,
+    /// It leads to a fragment of this page that is not there.
+    pub lacks_fragment: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -40,6 +43,11 @@ impl Page {
 
     pub async fn links(&self) -> Result<Vec<Link>> {
         self.call_top("links", json!([])).await
+    }
+
+    /// For each address, a link to it.
+    pub async fn links_to(&self, urls: &[&str]) -> Result<Vec<Option<Element>>> {
+        self.call_top("linksTo", json!([urls])).await
     }
 
     /// Only a browser can tell.

@@ -1,4 +1,4 @@
-//! Colours, targets, focus and axe-core's results.
+//! Colours, targets and axe-core's results.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,12 @@ pub struct ColorPair {
 impl ColorPair {
     pub fn contrast(self) -> f64 {
         self.ink.contrast(self.paper)
+    }
+
+    /// Where it reaches the limit, and falls over a tenth short for some colour-blind people: how far, and for whom.
+    pub fn colorblind_loss(self, limit: f64) -> Option<(f64, &'static str)> {
+        Some(self.ink.colorblind_contrast(self.paper))
+            .filter(|(ratio, _)| *ratio < limit * 0.9 && self.contrast() >= limit)
     }
 }
 
@@ -53,15 +59,6 @@ pub struct Neighbour {
     pub lines: Vec<Rect>,
 }
 
-/// One stop of a walk with the Tab key.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct FocusStop {
-    pub element: Element,
-    /// Pixels that visibly differ between the focused and the blurred state.
-    pub changed_pixels: u32,
-    pub has_caret: bool,
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AxeViolation {
     pub axe_id: String,
@@ -76,4 +73,6 @@ pub struct AxeViolation {
     /// The start tag, without any field's value.
     pub html: String,
     pub advice: String,
+    /// For a heading: the level of the one before it, and its own.
+    pub levels: Option<[u8; 2]>,
 }

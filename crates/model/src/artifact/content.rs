@@ -43,3 +43,21 @@ pub struct ErrorOverlay {
     pub framework: String,
     pub text: String,
 }
+
+/// A raster image that is shown at another size than its own.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ImageSize {
+    pub element: Element,
+    pub src: String,
+    pub natural: [f64; 2],
+    pub shown: [f64; 2],
+    /// Its `object-fit` is `fill`.
+    pub is_stretched: bool,
+}
+
+/// Visible text that holds a word which drafts are filled with.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Filler {
+    pub element: Element,
+    pub text: String,
+}

@@ -54,6 +54,8 @@ pub struct Cut {
     /// None of the content shows.
     pub whole: bool,
     pub at_page_edge: bool,
+    /// The clipping box is exactly one line tall.
+    pub is_one_line: bool,
     pub intent: Option<Intent>,
 }
 

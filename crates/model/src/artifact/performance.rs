@@ -1,12 +1,15 @@
-//! Timings and layout shifts of the page's own load.
+//! Timings, layout shifts and memory of the page's own work.
 
 use serde::{Deserialize, Serialize};
 
-use super::Element;
+use super::{Element, StackFrame};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Vitals {
     pub ttfb_ms: f64,
+    pub fcp_ms: Option<f64>,
+    /// When the document had been parsed.
+    pub interactive_ms: Option<f64>,
     pub largest_paint: Option<LargestPaint>,
     pub shifts: Vec<Shift>,
 }
@@ -28,6 +31,44 @@ pub struct Shift {
     pub distance: f64,
     /// The element that appeared or grew just before.
     pub pusher: Option<Element>,
+}
+
+/// One run of a script of the page that took 50 ms or more.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct LongTask {
+    pub at_ms: f64,
+    pub duration_ms: f64,
+    /// What started it, such as a timer or a listener.
+    pub invoker: String,
+    pub function: String,
+    pub url: String,
+    /// Where the function starts in its script, in UTF-16 units.
+    pub offset: Option<usize>,
+    #[serde(default)]
+    pub place: Option<StackFrame>,
+}
+
+/// A click or a key press that took long to show.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SlowInput {
+    pub event: String,
+    pub element: Option<Element>,
+    pub duration_ms: f64,
+    pub handlers_ms: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Detached {
+    pub nodes: u32,
+    /// The roots of the trees that they are in, as tag and classes, with how many there are of each.
+    pub roots: Vec<(String, u32)>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Memory {
+    pub detached: Detached,
+    /// For each kind of round trip, the least that the heap grew by in one of them.
+    pub growth: Vec<(String, f64)>,
 }
 
 impl Vitals {
@@ -62,7 +103,7 @@ mod tests {
 
     fn cls(shifts: &[(f64, f64)]) -> f64 {
         let shift = |&(at_ms, score)| Shift { at_ms, score, moved: None, distance: 0.0, pusher: None };
-        Vitals { ttfb_ms: 0.0, largest_paint: None, shifts: shifts.iter().map(shift).collect() }.cls()
+        Vitals { shifts: shifts.iter().map(shift).collect(), ..Vitals::default() }.cls()
     }
 
     #[test]

@@ -54,7 +54,11 @@ impl Arrival<'_> {
     /// A fresh page with the address loaded.
     pub async fn load(&self, url: &Url, width: u32) -> Result<(Page, pageglass_browser::Loaded), Unvisited> {
         let plan = self.visit.plan;
-        let page = Page::open(self.visit.engine, self.policy.clone(), plan.viewport_at(width)).await?;
+        let (engine, policy, viewport) = (self.visit.engine, self.policy.clone(), plan.viewport_at(width));
+        let page = match plan.project.config.contracts.is_empty() {
+            true => Page::open(engine, policy, viewport).await?,
+            false => Page::open_recording(engine, policy, viewport).await?,
+        };
         localize(&page, &plan.project.config).await?;
         self.sign_in(&page).await?;
         let mut loaded = page.load(url.as_str()).await.map_err(|error| {
@@ -67,7 +71,10 @@ impl Arrival<'_> {
             }
         })?;
         if let Some(selector) = &self.stop.route.wait_for {
-            wait_for(&page, selector).await?;
+            match wait_for(&page, selector).await? {
+                Some(failure) if !plan.rules.has("load_failure") => return Err(failure.into()),
+                missed => loaded.never_came.extend(missed.map(|_| selector.clone())),
+            }
             loaded.notes = page.come_to_rest().await?;
         }
         Ok((page, loaded))
@@ -110,7 +117,7 @@ impl Arrival<'_> {
             return Err(Unvisited { http_status: Some(status), ..failure.into() });
         }
         if let Some(selector) = &self.stop.route.wait_for {
-            wait_for(&stage.page, selector).await?;
+            wait_for(&stage.page, selector).await?.map_or(Ok(()), Err)?;
         }
         self.check_signed_in(&stage.page, url).await?;
         let at_load = marks_in(&stage.page).await;
@@ -156,7 +163,8 @@ async fn marks_in(page: &Page) -> Vec<(String, String)> {
     guards::marks_of(&guards::nodes_of(page).await.unwrap_or_default()).collect()
 }
 
-async fn wait_for(page: &Page, selector: &str) -> Result<(), Failure> {
+/// Returns what to say if it never came.
+async fn wait_for(page: &Page, selector: &str) -> Result<Option<Failure>, Failure> {
     let (query, deadline) = (Query::Selector(selector.to_owned()), Instant::now() + WAIT_FOR_PATIENCE);
     while !page
         .find(&page.top_scope(), &query, false, 0)
@@ -167,9 +175,9 @@ async fn wait_for(page: &Page, selector: &str) -> Result<(), Failure> {
     {
         if Instant::now() >= deadline {
             let error = format!("{selector} did not appear within {} s", WAIT_FOR_PATIENCE.as_secs());
-            return Err(Failure::new(error, "Check the page, or the route's wait_for."));
+            return Ok(Some(Failure::new(error, "Check the page, or the route's wait_for.")));
         }
         tokio::time::sleep(POLL).await;
     }
-    Ok(())
+    Ok(None)
 }

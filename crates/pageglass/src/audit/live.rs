@@ -9,13 +9,13 @@ use pageglass_browser::{Loaded, Page};
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult, Run};
 use pageglass_model::step::Replay;
-use pageglass_model::text::shorten;
 use pageglass_model::tree::Node;
 use pageglass_model::{Failure, Scope, Viewport};
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
+use super::state::name_after;
 use super::target::route_of;
 use super::visit::{Approach, Known, Subject, Visit, Visited};
 use super::{Plan, Unstored, too_slow};
@@ -104,9 +104,7 @@ pub async fn run(context: &Context, mut plan: Plan, state: Option<String>) -> Re
 fn state_name(marks: &[(String, String)]) -> String {
     let floats = |(role, _): &&(String, String)| role.ends_with("dialog") || role == "menu";
     let Some((role, name)) = marks.iter().rfind(floats) else { return "live".into() };
-    let name = shorten(if name.is_empty() { role } else { name }, 40).to_lowercase();
-    let words = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-    ["live"].into_iter().chain(words).collect::<Vec<_>>().join("-")
+    name_after("live", if name.is_empty() { role } else { name })
 }
 
 /// `requested` is what the findings call the page.
@@ -183,7 +181,8 @@ pub(super) async fn check_open_page(
     let (visit, deadline) = (Visit { plan: &plan, ..*visit }, visit.deadline);
     let (width, started) = (loan.viewport.width, Instant::now());
     let work = async {
-        let loaded = Loaded { notes: page.come_to_rest().await?, final_url: page.url() };
+        let loaded =
+            Loaded { notes: page.come_to_rest().await?, final_url: page.url(), never_came: Vec::new() };
         let subject = Subject {
             page: &page,
             requested: requested.to_owned(),

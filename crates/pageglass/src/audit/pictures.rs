@@ -26,11 +26,13 @@ pub struct Album<'a> {
     pub shots: Vec<Screenshot>,
     /// Whether scripts kept changing a part of the last view.
     pub saw_motion: bool,
+    /// What the next screenshots are taken under, unless that is the page as it is audited.
+    pub condition: Option<String>,
 }
 
 impl<'a> Album<'a> {
     pub fn new(draft: &'a Draft, page_number: usize) -> Self {
-        Self { draft, page_number, shots: Vec::new(), saw_motion: false }
+        Self { draft, page_number, shots: Vec::new(), saw_motion: false, condition: None }
     }
 
     /// The page from its top down to `limit` at most, in tiles, with the elements in them.
@@ -95,7 +97,9 @@ impl<'a> Album<'a> {
     /// Gives each group of findings a picture, the gravest first.
     pub async fn add_unpictured(&mut self, bench: &Bench<'_>, mut leads: Vec<&Finding>) -> Result<()> {
         let mut groups = HashSet::new();
-        leads.retain(|finding| groups.insert(&finding.group));
+        leads.retain(|finding| {
+            finding.condition() == self.condition.as_deref() && groups.insert(&finding.group)
+        });
         leads.retain(|finding| finding.bounds.is_some() && !self.shows(finding));
         leads.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         leads.truncate(MAX_STRIPS);
@@ -107,6 +111,16 @@ impl<'a> Album<'a> {
                 bench.go_to(width).await?;
                 self.add_around(bench.page, bounds).await?;
             }
+        }
+        Ok(())
+    }
+
+    /// The same for those that show only in dark mode.
+    pub async fn add_dark(&mut self, bench: &Bench<'_>, findings: &[Finding]) -> Result<()> {
+        if findings.iter().any(|finding| finding.condition() == Some("dark")) {
+            self.condition = Some("dark".into());
+            bench.page.in_dark_mode(self.add_unpictured(bench, findings.iter().collect())).await?;
+            self.condition = None;
         }
         Ok(())
     }
@@ -135,6 +149,7 @@ impl<'a> Album<'a> {
             area,
             page_height: size.height,
             after_fix,
+            condition: self.condition.clone(),
         });
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pageglass_model::run::{DEFAULT_STATE, RunOptions};
-use pageglass_model::{Failure, Finding, Scope, Settings, Viewport};
-use pageglass_rules::Selection;
+use pageglass_model::{Category, Failure, Finding, Need, Scope, Settings, Viewport};
+use pageglass_rules::{Rule, Selection};
 
 use crate::config::Project;
 use crate::context::Context;
@@ -53,6 +53,8 @@ pub struct Plan {
     pub viewports: Vec<Viewport>,
     pub options: RunOptions,
     pub purpose: Purpose,
+    /// Findings in hidden states, whose steps are taken again.
+    pub revisits: Vec<Finding>,
     pub project: Arc<Project>,
     /// For the steps of a login or a state.
     pub vars: Vars,
@@ -79,6 +81,7 @@ impl Plan {
             viewports: Vec::new(),
             options,
             purpose,
+            revisits: Vec::new(),
             project: context.project.clone(),
             vars: Vars::new(),
             cause_time: Duration::from_secs(DEFAULT_CAUSE_SECONDS),
@@ -110,7 +113,7 @@ impl Plan {
     /// The load of its route is measured by itself. With widths of its own, it has no others to sweep.
     pub(super) fn for_state(&self, widths: &[u32]) -> Self {
         let mut plan = self.clone();
-        plan.rules = Selection::of(|rule| self.rules.has(rule.name) && rule.scope() != Scope::Load);
+        plan.rules = Selection::of(|rule| self.rules.has(rule.name) && !is_of_the_load(rule));
         if !widths.is_empty() {
             plan.viewports = widths
                 .iter()
@@ -122,6 +125,22 @@ impl Plan {
         }
         plan
     }
+}
+
+/// It judges the page or the site as it loads, whatever the state.
+fn is_of_the_load(rule: &Rule) -> bool {
+    let own_loads = [
+        Need::Memory,
+        Need::DeadPopups,
+        Need::DeadTooltips,
+        Need::Head,
+        Need::Theme,
+        Need::Statements,
+        Need::SourceMaps,
+    ];
+    rule.scope() == Scope::Load
+        || rule.needs.iter().any(|need| own_loads.contains(need))
+        || rule.category == Category::Security
 }
 
 pub fn check_width(width: u32) -> Result<(), Failure> {

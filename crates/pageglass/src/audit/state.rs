@@ -6,6 +6,7 @@ use pageglass_browser::Page;
 use pageglass_browser::engine::Emulation;
 use pageglass_model::Failure;
 use pageglass_model::config::Config;
+use pageglass_model::text::shorten;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -37,6 +38,13 @@ pub async fn localize(page: &Page, config: &Config) -> Result<(), Failure> {
             "Give the config a locale such as de-DE, and a timezone such as Europe/Berlin.",
         ),
     })
+}
+
+/// Such as `open-main-menu`.
+pub fn name_after(kind: &str, words: &str) -> String {
+    let words = shorten(words, 40).to_lowercase();
+    let words = words.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    [kind].into_iter().chain(words).collect::<Vec<_>>().join("-")
 }
 
 impl Stage {

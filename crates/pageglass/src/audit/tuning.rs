@@ -2,7 +2,7 @@
 
 use pageglass_browser::{Page, Result};
 use pageglass_model::config::{Config, Ignore};
-use pageglass_model::run::Ignored;
+use pageglass_model::run::{GapKind, Ignored, NotChecked};
 use pageglass_model::{Confidence, Finding, Origin, Severity};
 use pageglass_rules::Judged;
 use serde_json::Value;
@@ -67,13 +67,12 @@ pub fn grade(finding: &mut Finding, config: &Config, is_critical_route: bool) {
     finding.severity = chosen.filter(|_| finding.confidence != Confidence::Low).unwrap_or(finding.severity);
 }
 
-/// Pages that load side by side slow each other down.
-pub fn doubt_timing(finding: &mut Finding) {
-    if finding.rule == "perf_lcp" {
-        (finding.confidence, finding.severity) = (Confidence::Low, Severity::Info);
-        finding.data.insert(
-            "doubt".into(),
-            "other pages were loading at the same time: check it with --jobs 1".into(),
-        );
-    }
+/// Pages that load side by side slow each other down. A time that is short enough all the same still passes.
+pub fn doubt_timings(judged: &mut Vec<Judged>) -> Vec<NotChecked> {
+    let gap = |one: Judged| NotChecked {
+        rule: one.finding.rule,
+        reason: "it was slow while other pages were loading: check it with --jobs 1".into(),
+        kind: GapKind::Truncated,
+    };
+    judged.extract_if(.., |one| one.verdict.hit.is_timed).map(gap).collect()
 }

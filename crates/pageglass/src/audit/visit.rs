@@ -11,14 +11,16 @@ use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Presence};
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
-use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope, Viewport};
 use pageglass_rules::{Judged, Survey, conclude, not_checked};
 use url::Url;
 
 use super::arrival::Arrival;
 use super::bench::Bench;
+use super::explore::{Explorer, key_of};
 use super::pictures::Album;
-use super::{Plan, Purpose, fresh_load, sweep, tuning};
+use super::{Plan, Purpose, fresh_load, links, memory, sweep, tuning};
+use crate::config::contracts;
 use crate::diagnose::Diagnosis;
 use crate::site::Stop;
 use crate::source::{Sources, Tree};
@@ -27,12 +29,14 @@ use crate::store::{Draft, Store};
 /// The shares of a page's deadline by which the sweep, and the search for causes, give way to what must follow.
 const SWEEP_SHARE: f64 = 0.6;
 const DIAGNOSIS_SHARE: f64 = 0.85;
+const NO_LOAD: &str = "a driven page's load is not measured: audit its address";
 
 /// What the run's other pages have found.
 #[derive(Default)]
 pub struct Known {
     ids: Mutex<HashSet<String>>,
     groups: Mutex<HashSet<String>>,
+    links: links::Answers,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +91,20 @@ impl From<PageResult> for Visited {
     }
 }
 
-impl Visit<'_> {
+impl Visited {
+    /// The first reason for each rule stands, unless a later one says that it broke.
+    pub fn add_gaps(&mut self, gaps: impl IntoIterator<Item = NotChecked>) {
+        for gap in gaps {
+            match self.page.not_checked.iter_mut().find(|known| known.rule == gap.rule) {
+                Some(known) if gap.kind > known.kind => *known = gap,
+                Some(_) => {}
+                None => self.page.not_checked.push(gap),
+            }
+        }
+    }
+}
+
+impl<'a> Visit<'a> {
     pub async fn check(&self, subject: Subject<'_>, started: Instant) -> Result<Visited, Failure> {
         let Plan { rules, settings, viewports, options, .. } = self.plan;
         let Subject { page, requested, route, state, loaded, approach } = subject;
@@ -103,10 +120,12 @@ impl Visit<'_> {
             final_url: Some(loaded.final_url),
             notes: loaded.notes,
             state: Some(key.state.clone()),
+            timed_in_parallel: self.plan.jobs > 1 && self.stop.is_some(),
             baseline_key: self.stop.map(|stop| stop.baseline_key.clone()),
             ..PageResult::checked(key.url.clone())
         };
-        let mut once = Capture::new(key.clone());
+        let mut once =
+            Capture { never_came: Artifact::Present(loaded.never_came), ..Capture::new(key.clone()) };
         let mut bench =
             Bench { page, plan: self.plan, key, boundaries: Default::default(), captures: Vec::new() };
         let mut album = Album::new(self.draft, self.number);
@@ -115,8 +134,7 @@ impl Visit<'_> {
         match approach {
             Approach::Loaded { .. } => self.gather(page, &rules.needs(&[Scope::Load]), &mut once).await?,
             Approach::Driven { .. } => {
-                once.vitals =
-                    Artifact::Unsupported("a driven page's load is not measured: audit its address".into())
+                rules.needs(&[Scope::Load]).into_iter().for_each(|need| once.decline(need, NO_LOAD.into()))
             }
         }
         let secrets = self.check_viewports(&mut bench, &mut once, &mut album, &mut result).await?;
@@ -129,17 +147,22 @@ impl Visit<'_> {
         } else {
             sweep::add_references(&mut bench).await?;
         }
+        let trials = self.try_conditions(&bench).await?;
         self.interact(&mut bench).await?;
         // Before any experiment, whose effects are not the page's.
-        let records = [rules.needs(&[Scope::Record]), vec![Need::Requests]].concat();
-        self.gather(page, &records, &mut once).await?;
+        self.gather_records(&bench, &approach, &mut once).await?;
         once.traffic = self.compare_traffic(&bench.key, once.requests.items(), &redactor, &mut result)?;
         record_metrics(&once, &mut result);
         bench.captures.push(once);
 
         (self.progress)(0.8, "finding causes");
         let survey = Survey { rules, settings, route: &route, viewports, swept: options.sweep };
+        let measured = bench.captures.len();
+        bench.captures.extend(trials);
         let mut judged = conclude(&survey, &bench.captures);
+        result.not_checked = self.gaps(&bench.captures, unswept);
+        bench.captures.truncate(measured);
+        let known = judged.iter().map(key_of).collect();
         // If the second load fails, the findings stand.
         let _ = match approach {
             Approach::Loaded { url, arrival } => {
@@ -147,26 +170,103 @@ impl Visit<'_> {
             }
             Approach::Driven { width } => fresh_load::qualify(&mut judged, &bench, width).await,
         };
-        self.keep_ids_apart(&mut judged);
-        result.ignored = tuning::apply(&mut judged, page, &self.plan.project.config, &route).await?;
-        judged.iter_mut().for_each(|one| self.grade(&mut one.finding));
-        let mut attended = self.attended(&mut judged);
-        let deadline =
-            (Instant::now() + self.plan.cause_time).min(started + self.deadline.mul_f64(DIAGNOSIS_SHARE));
-        let sources = Sources::new(page, self.tree, &bench.key.final_url);
-        result.diagnosed =
-            Diagnosis { bench: &bench, sources, album: &mut album, deadline }.run(&mut attended).await?;
-        album.add_unpictured(&bench, attended.iter().map(|one| &one.finding).collect()).await?;
+        let mut visited = Visited { links, ..result.into() };
+        if visited.page.timed_in_parallel {
+            visited.add_gaps(tuning::doubt_timings(&mut judged));
+        }
+        judged.iter_mut().for_each(|one| self.keep_id_apart(&mut one.finding));
+        let deadline = started + self.deadline.mul_f64(DIAGNOSIS_SHARE);
+        self.finish(&mut judged, &bench, &route, &mut album, &mut visited.page, deadline).await?;
+        visited.findings = judged.into_iter().map(|judged| judged.finding).collect();
+        album.add_dark(&bench, &visited.findings).await?;
+        visited.presences = self.presences(&bench, &visited.findings).await?;
 
-        let mut findings: Vec<Finding> = judged.into_iter().map(|judged| judged.finding).collect();
-        let presences = self.presences(&bench, &findings).await?;
-        (result.not_checked, result.screenshots) = (self.gaps(&bench.captures, unswept), album.shots);
-        redactor.all(&mut result);
-        findings.iter_mut().for_each(|finding| redactor.all(finding));
-        Ok(Visited { page: result, findings, presences, links })
+        let (visit, bench, approach, route) = (self, &bench, &approach, &*route);
+        Explorer { visit, bench, approach, route, album: &mut album, visited: &mut visited, deadline }
+            .run(known)
+            .await;
+        visited.page.screenshots = album.shots;
+        redactor.all(&mut visited.page);
+        visited.findings.iter_mut().for_each(|finding| redactor.all(finding));
+        Ok(visited)
     }
 
-    async fn conceal(&self, page: &Page) -> Result<()> {
+    /// Applies the config, and gives the findings their causes, fixes and pictures.
+    pub(super) async fn finish(
+        &self,
+        judged: &mut Vec<Judged>,
+        bench: &Bench<'_>,
+        route: &str,
+        album: &mut Album<'a>,
+        result: &mut PageResult,
+        deadline: Instant,
+    ) -> Result<()> {
+        let config = &self.plan.project.config;
+        let mut ignored = tuning::apply(judged, bench.page, config, route).await?;
+        ignored.retain(|one| !result.ignored.contains(one));
+        result.ignored.extend(ignored);
+        let is_critical = self.stop.is_some_and(|stop| stop.route.critical);
+        judged.iter_mut().for_each(|one| tuning::grade(&mut one.finding, config, is_critical));
+        let (mut attended, deadline) =
+            (self.attended(judged), deadline.min(Instant::now() + self.plan.cause_time));
+        let sources = Sources::new(bench.page, self.tree, &bench.key.final_url);
+        result.diagnosed.extend(Diagnosis { bench, sources, album, deadline }.run(&mut attended).await?);
+        album.add_unpictured(bench, attended.iter().map(|one| &one.finding).collect()).await
+    }
+
+    /// Each under its own conditions, at the widest viewport unless it is about another.
+    async fn try_conditions(&self, bench: &Bench<'_>) -> Result<Vec<Capture>> {
+        let (widest, mut trials) =
+            (self.plan.viewports.iter().max_by_key(|viewport| viewport.width), Vec::new());
+        for (need, &widest) in
+            self.plan.rules.needs(&[Scope::Trial]).into_iter().zip(widest.into_iter().cycle())
+        {
+            (self.progress)(0.7, "trying other conditions");
+            let viewport = if need == Need::ZoomCuts { Viewport::ZOOMED } else { widest };
+            let mut capture = Capture::new(CaptureKey { viewport, ..bench.key.clone() });
+            bench.page.resize(viewport).await?;
+            self.gather(bench.page, &[need], &mut capture).await?;
+            trials.push(capture);
+        }
+        Ok(trials)
+    }
+
+    async fn gather_records(
+        &self,
+        bench: &Bench<'_>,
+        approach: &Approach<'_>,
+        once: &mut Capture,
+    ) -> Result<()> {
+        let (page, needs) =
+            (bench.page, [self.plan.rules.needs(&[Scope::Record]), vec![Need::Requests]].concat());
+        if page.viewport() != once.key.viewport {
+            page.resize(once.key.viewport).await?;
+        }
+        self.gather(page, &needs, once).await?;
+        for need in needs {
+            let gathered = match (need, approach) {
+                (Need::Breaches, _) => {
+                    contracts::breaches(page, &self.plan.project).await.map(|found| once.breaches = found)
+                }
+                (Need::DeadLinks, _) => {
+                    (self.progress)(0.75, "following links");
+                    links::check(page, &self.known.links).await.map(|found| once.dead_links = found)
+                }
+                (Need::Memory, Approach::Loaded { url, arrival }) => {
+                    (self.progress)(0.75, "measuring memory");
+                    memory::measure(page, arrival, url)
+                        .await
+                        .map(|found| once.memory = Artifact::Present(found))
+                }
+                (Need::Memory, _) => Ok(once.decline(need, "use `heap` on a driven page".into())),
+                _ => Ok(()),
+            };
+            gathered.unwrap_or_else(|error| once.fail(need, error.to_string()));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn conceal(&self, page: &Page) -> Result<()> {
         let config = &self.plan.project.config;
         let own = self.stop.map_or(&[][..], |stop| &stop.route.mask);
         let masks = [&config.mask[..], own, &self.plan.options.mask].concat();
@@ -181,15 +281,8 @@ impl Visit<'_> {
         Ok(())
     }
 
-    fn grade(&self, finding: &mut Finding) {
-        if self.plan.jobs > 1 && self.stop.is_some() {
-            tuning::doubt_timing(finding);
-        }
-        tuning::grade(finding, &self.plan.project.config, self.stop.is_some_and(|stop| stop.route.critical));
-    }
-
     /// Those that get a cause and a picture now. `evidence` gets them for the rest.
-    fn attended<'a>(&self, judged: &'a mut [Judged]) -> Vec<&'a mut Judged> {
+    fn attended<'b>(&self, judged: &'b mut [Judged]) -> Vec<&'b mut Judged> {
         let mut told = self.known.groups.lock().unwrap_or_else(PoisonError::into_inner);
         let is_repeat = |one: &Judged| {
             self.plan.is_large && told.contains(&one.finding.group) && one.verdict.hit.stack.is_empty()
@@ -268,7 +361,7 @@ impl Visit<'_> {
         Ok(())
     }
 
-    async fn gather(&self, page: &Page, needs: &[Need], capture: &mut Capture) -> Result<()> {
+    pub(super) async fn gather(&self, page: &Page, needs: &[Need], capture: &mut Capture) -> Result<()> {
         if needs.is_empty() {
             return Ok(());
         }
@@ -276,12 +369,10 @@ impl Visit<'_> {
     }
 
     /// Ids leave the origin out, so two sites with one route and one fault would share one.
-    fn keep_ids_apart(&self, judged: &mut [Judged]) {
+    pub(super) fn keep_id_apart(&self, finding: &mut Finding) {
         let mut taken = self.known.ids.lock().unwrap_or_else(PoisonError::into_inner);
-        for Judged { finding, .. } in judged {
-            while !taken.insert(finding.id.clone()) {
-                finding.id = stable_id("fnd", &[&finding.id]);
-            }
+        while !taken.insert(finding.id.clone()) {
+            finding.id = stable_id("fnd", &[&finding.id]);
         }
     }
 
@@ -295,11 +386,16 @@ impl Visit<'_> {
         gaps
     }
 
-    async fn presences(&self, bench: &Bench<'_>, found: &[Finding]) -> Result<HashMap<String, Presence>> {
+    pub(super) async fn presences(
+        &self,
+        bench: &Bench<'_>,
+        found: &[Finding],
+    ) -> Result<HashMap<String, Presence>> {
         let Purpose::Recheck { chosen, .. } = &self.plan.purpose else { return Ok(HashMap::new()) };
         let is_absent = |old: &&Finding| {
             old.url == bench.key.url
                 && old.state == bench.key.state
+                && (old.steps.is_empty() || old.measured_at == Some(bench.key.viewport.width))
                 && !found.iter().any(|new| new.id == old.id)
         };
         let mut absent: Vec<&Finding> = chosen.iter().filter(is_absent).collect();
@@ -332,6 +428,8 @@ async fn identity(page: &Page, capture: &Capture) -> Result<Identity> {
 fn record_metrics(capture: &Capture, result: &mut PageResult) {
     let Some(vitals) = capture.vitals.value() else { return };
     result.metrics.insert("ttfb_ms".into(), vitals.ttfb_ms.round());
+    let times = [("fcp_ms", vitals.fcp_ms), ("tti_ms", vitals.interactive_ms)];
+    result.metrics.extend(times.into_iter().filter_map(|(name, time)| Some((name.into(), time?.round()))));
     result.metrics.insert("cls".into(), (vitals.cls() * 1000.0).round() / 1000.0);
     result.metrics.extend(vitals.largest_paint.as_ref().map(|paint| ("lcp_ms".into(), paint.at_ms.round())));
 }

@@ -102,7 +102,7 @@ pub struct Audit {
     #[arg(long)]
     quick: bool,
 
-    /// Also run the rules that disturb the page, such as a walk with the Tab key
+    /// Also walk with Tab, zoom, check links and memory, and open menus and dialogs
     #[arg(long)]
     full: bool,
 
@@ -326,6 +326,7 @@ impl Audit {
                 && !self.quick
                 && !self.is_for_pictures
                 && config.sweep != Some(false),
+            explore: self.full && !self.live,
             wcag: match self.wcag {
                 Some(Level::Aa) => WcagLevel::Aa,
                 Some(Level::Aaa) => WcagLevel::Aaa,

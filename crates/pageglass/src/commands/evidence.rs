@@ -140,7 +140,13 @@ fn dossier(store: &Store, run: &Run, finding: Finding) -> Result<Dossier, Failur
         before.map(|found| save("", found)).transpose()?,
         after.map(|found| save("-after", found)).transpose()?,
     );
-    let steps = run.replay.iter().flat_map(|replay| &replay.steps).map(|step| step.line.clone()).collect();
+    let steps = run
+        .replay
+        .iter()
+        .flat_map(|replay| &replay.steps)
+        .map(|step| step.line.clone())
+        .chain(finding.steps.clone())
+        .collect();
     let of_flow = finding.data.get("screenshot").and_then(Value::as_str).filter(|_| run.flow.is_some());
     let crop = crop.or(of_flow.and_then(|file| Some(store.path(&run.run, file).ok()?.display().to_string())));
     Ok(Dossier { finding, run: run.run.clone(), steps, crop, crop_after, note: None })

@@ -3,7 +3,7 @@
 mod assert;
 mod console;
 mod download;
-mod emulate;
+pub mod emulate;
 pub(super) mod headers;
 mod network;
 mod records;

@@ -2,6 +2,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use pageglass_model::run::{PageResult, Run};
 use pageglass_model::{Failure, Finding, Scope};
+use pageglass_rules::Tier;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -71,7 +72,8 @@ fn by_audit(context: &Context, ids: &[String]) -> Result<Vec<(Run, Vec<Finding>)
 
 /// The findings' own rules, and those of the audit that cost nothing more to run with them.
 fn rules_for(chosen: &[Finding], audit: &Run) -> Vec<String> {
-    let scope_of = |name: &str| pageglass_rules::find(name).ok().map(pageglass_rules::Rule::scope);
+    let usual = |name: &str| pageglass_rules::find(name).ok().filter(|rule| rule.tier == Tier::Default);
+    let scope_of = |name: &str| usual(name).map(pageglass_rules::Rule::scope);
     let mut scopes = vec![Scope::Load, Scope::Page, Scope::Record];
     scopes.extend(
         chosen.iter().filter_map(|finding| scope_of(&finding.rule)).filter(|scope| *scope == Scope::Sweep),
@@ -102,7 +104,9 @@ impl Outcome {
             .iter()
             .any(|rule| rule == "environment_difference")
             .then(|| ("a comparison", "only both sides can tell: run `compare` again".into()));
-        if let Some((kind, reason)) = of_flow.or(of_compare) {
+        let of_lighthouse = (rules.iter().any(|rule| rule.starts_with("lighthouse_")))
+            .then(|| ("Lighthouse", "only that can tell: run `lighthouse` again".into()));
+        if let Some((kind, reason)) = of_flow.or(of_compare).or(of_lighthouse) {
             self.results.extend(chosen.iter().map(|finding| Rechecked::unchecked(finding, reason.clone())));
             self.errors.push(format!("{} is the run of {kind}, and {reason}", audit.run));
             return Ok(());

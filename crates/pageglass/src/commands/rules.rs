@@ -93,7 +93,7 @@ fn listing(rules: &[&Rule]) -> Text {
     for (category, family) in by_category(rules) {
         text.line(Tone::Strong, category.name());
         for rule in family {
-            text.add(Tone::Plain, format!("  {:<24} ", rule.name))
+            text.add(Tone::Plain, format!("  {:<30} ", rule.name))
                 .add(rule.severity.into(), rule.severity.name());
             text.line(Tone::Faint, if rule.tier == Tier::Full { " (with --full)" } else { "" });
         }

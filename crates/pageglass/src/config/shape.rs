@@ -118,6 +118,8 @@ impl Reader<'_> {
         self.places.0.extend(self.file.place_of(written).map(|place| (ours.to_owned(), place)));
         let (properties, items) = (branch_with(schema, "properties"), branch_with(schema, "items"));
         Ok(match (value, items) {
+            // A JSON Schema has keys of its own.
+            _ if ours.starts_with("/contracts/") && ours.ends_with("/schema") => value.clone(),
             (Value::Object(fields), None) => self.respell_keys(fields, schema, written, ours)?.into(),
             (Value::Array(list), Some(items)) => (list.iter().enumerate())
                 .map(|(index, item)| {

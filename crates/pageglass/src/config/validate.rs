@@ -80,7 +80,7 @@ fn check_steps(steps: &[Step], pointer: &str) -> Checked {
             steps::check(&vars::substitute(&line, &stand_ins)).and_then(|spec| match spec.is_verb {
                 true => Ok(()),
                 false => Err(Failure::new(
-                    "an audit cannot be a step here",
+                    format!("{} cannot be a step here", spec.name),
                     "The state is audited after its last step.",
                 )),
             });

@@ -103,6 +103,11 @@ impl Browser {
         self.pages.acquire().await.ok()
     }
 
+    /// The same for a page that is timed, beside which no audit may run.
+    pub async fn sole_turn(&self) -> Option<SemaphorePermit<'_>> {
+        self.pages.acquire_many(PAGES_AT_ONCE as u32).await.ok()
+    }
+
     pub async fn close(&self) {
         let _changing = self.changing.lock().await;
         let engine = self.started().take();

@@ -66,6 +66,7 @@ impl Evidence {
                         area,
                         page_height: area.height,
                         after_fix: None,
+                        condition: None,
                     }
                 });
             let inspected = ask(json!({ "cmd": "inspect", "limit": MAX_TREE_LINES })).await;
@@ -199,6 +200,7 @@ fn finding(flow: &str, record: &StepRecord, did_not_hold: bool, screenshot: Opti
         act: Vec::new(),
         cause: None,
         fix: None,
+        steps: Vec::new(),
         past: Default::default(),
         data: data.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
     }

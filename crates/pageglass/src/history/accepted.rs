@@ -65,10 +65,10 @@ impl Accepted {
         let ignored = run.pages.iter().flat_map(|page| &page.ignored).map(|ignored| &ignored.id);
         let found: HashSet<&String> = run.findings.iter().map(|finding| &finding.id).chain(ignored).collect();
         let resolved = |(id, entry): (&String, &Entry)| {
-            let page = run
-                .pages
-                .iter()
-                .find(|page| key_of(page) == entry.page && page.state.as_ref() == Some(&entry.state))?;
+            let has_state = |page: &PageResult| {
+                page.state.as_ref() == Some(&entry.state) || page.has_explored(&entry.state, &entry.widths)
+            };
+            let page = run.pages.iter().find(|page| key_of(page) == entry.page && has_state(page))?;
             let is_whole = page.identity.as_ref().is_some_and(|identity| !identity.blank);
             (is_whole && was_looked_for(&entry.rule, &entry.widths, entry.wcag, run, page)).then(|| {
                 Resolved {

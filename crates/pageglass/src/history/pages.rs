@@ -40,6 +40,7 @@ struct Record {
     message: String,
     widths: Widths,
     wcag: WcagLevel,
+    opened_state: Option<String>,
     first_seen: String,
     last_seen: String,
     /// The last audit that had it. Empty while only a recheck has.
@@ -123,7 +124,10 @@ impl PageHistory {
                 Look::Audit { .. } => is_same_page,
                 Look::Recheck { fixed } => fixed.contains(id.as_str()),
             };
-            if is_fixed && was_looked_for(&record.rule, &record.widths, record.wcag, run, page) {
+            let was_reached =
+                record.opened_state.as_ref().is_none_or(|state| page.has_explored(state, &record.widths));
+            if is_fixed && was_reached && was_looked_for(&record.rule, &record.widths, record.wcag, run, page)
+            {
                 flip(record);
                 record.times_fixed += 1;
                 let (rule, message) = (record.rule.clone(), record.message.clone());
@@ -144,6 +148,7 @@ impl PageHistory {
             }
             (record.rule, record.message, record.widths) =
                 (finding.rule.clone(), finding.message.clone(), finding.widths.clone());
+            record.opened_state = finding.opened_state().map(str::to_owned);
             (record.wcag, record.last_seen) = (run.options.wcag, run.started.clone());
             if matches!(look, Look::Audit { .. }) {
                 record.last_run.clone_from(&run.run);

@@ -111,6 +111,9 @@ pub fn brief_finding(finding: &Finding) -> Value {
     if let Some(fix) = &finding.fix {
         brief["fix"] = json!({ "change": shorten(&fix.change, 100), "verified": fix.verified });
     }
+    if let Some(state) = finding.opened_state() {
+        brief["state"] = state.into();
+    }
     if finding.past.noisy {
         brief["noisy"] = true.into();
     }
@@ -155,7 +158,7 @@ impl Digest {
     fn trailer(&self, group: &Group) -> String {
         let (lead, has_past) =
             (group.lead(), self.run.changes.is_some_and(|changes| changes.against != Reference::Nothing));
-        let state = (self.run.pages.len() > 1 && lead.state != DEFAULT_STATE)
+        let state = (self.run.pages.len() > 1 && lead.state != DEFAULT_STATE || !lead.steps.is_empty())
             .then(|| format!("in state {}", lead.state));
         let parts = [
             (self.run.pages.len() > 1).then(|| shorten(&lead.url, 100)),
@@ -355,7 +358,7 @@ impl Output for Digest {
             .pages
             .iter()
             .flat_map(|page| &page.screenshots)
-            .filter(|shot| shot.area.y == 0.0 && shot.after_fix.is_none());
+            .filter(|shot| shot.area.y == 0.0 && shot.after_fix.is_none() && shot.condition.is_none());
         let offer = |shot: &pageglass_model::run::Screenshot| Attachment {
             run: self.run.run.clone(),
             file: shot.file.clone(),

@@ -62,6 +62,12 @@ struct Entry<'a> {
     is_pictured: bool,
 }
 
+impl Entry<'_> {
+    fn steps(&self) -> String {
+        self.lead.steps.iter().map(describe_line).collect::<Vec<_>>().join(", then ")
+    }
+}
+
 struct Figure<'a> {
     shot: &'a Screenshot,
     source: String,
@@ -150,7 +156,7 @@ fn section<'a>(
     pictures: &Pictures,
 ) -> Section<'a> {
     let mut shots: Vec<_> = page.screenshots.iter().filter(|shot| shot.after_fix.is_none()).collect();
-    shots.sort_by_key(|shot| (shot.width, shot.area.y as u64));
+    shots.sort_by_key(|shot| (shot.width, &shot.condition, shot.area.y as u64));
     let figure = |shot: &'a Screenshot| {
         let mut marks: Vec<Mark> =
             groups.iter().flat_map(|(group, number)| marks(shot, group, *number)).collect();

@@ -83,6 +83,7 @@ impl Crawl {
             self.robots.insert(origin.clone(), robots_of(from, fetcher).await?);
         }
         let mut links: Vec<(Url, Option<&'static str>)> = (links.into_iter())
+            .filter(|link| !link.downloads)
             .filter_map(|link| {
                 let url = tidied(Url::parse(&link.url).ok().filter(|url| url.origin() == origin)?);
                 let danger =

@@ -1,5 +1,6 @@
 //! Our own requests. They leave through the same proxy as a page's, and so obey the same policy.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use pageglass_browser::proxy::{Denial, Proxy};
@@ -10,10 +11,12 @@ use url::Url;
 use crate::context::Context;
 
 const DEADLINE: Duration = Duration::from_secs(30);
+const LINK_DEADLINE: Duration = Duration::from_secs(10);
+const MAX_PROBED_BYTES: usize = 8 << 20;
 
 pub struct Fetcher {
     client: reqwest::Client,
-    proxy: Proxy,
+    proxy: Arc<Proxy>,
 }
 
 pub struct Fetched {
@@ -23,13 +26,40 @@ pub struct Fetched {
     pub body: Vec<u8>,
 }
 
+/// What is at the end of a link.
+pub enum Probed {
+    /// With the whole text, if it is a page.
+    Answered {
+        status: u16,
+        html: Option<String>,
+    },
+    Refused,
+    Failed(String),
+}
+
+fn broken(cause: String) -> Failure {
+    Failure::new(format!("cannot make requests: {cause}"), "Run `pageglass doctor`.")
+}
+
+/// It stops reading soon after `most_bytes`.
+async fn read_body(response: &mut reqwest::Response, most_bytes: usize) -> reqwest::Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while body.len() <= most_bytes
+        && let Some(chunk) = response.chunk().await?
+    {
+        body.extend(chunk);
+    }
+    Ok(body)
+}
+
 impl Fetcher {
     pub async fn new(policy: Policy, context: &Context) -> Result<Self, Failure> {
-        let broken =
-            |cause: String| Failure::new(format!("cannot make requests: {cause}"), "Run `pageglass doctor`.");
         let upstream = context.browser.launch.options()?.pages.upstream;
-        let proxy = Proxy::start(policy, upstream).await.map_err(|error| broken(error.to_string()))?;
-        #[expect(deprecated, reason = "the other provider needs CMake, and no secret is sent from here")]
+        Self::through(Proxy::start(policy, upstream).await.map_err(|error| broken(error.to_string()))?.into())
+    }
+
+    pub fn through(proxy: Arc<Proxy>) -> Result<Self, Failure> {
+        #[expect(deprecated, reason = "the other provider needs CMake")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let builder = || {
             let exit = reqwest::Proxy::all(format!("socks5h://{}", proxy.address()))?;
@@ -55,28 +85,52 @@ impl Fetcher {
         }
     }
 
-    /// It stops reading soon after `most_bytes`.
+    /// The cookies do not follow a redirect to another origin.
+    pub async fn probe(&self, url: &Url, cookies: &str) -> Probed {
+        let mut request =
+            self.client.get(url.clone()).timeout(LINK_DEADLINE).header("Accept", "text/html,*/*");
+        if !cookies.is_empty() {
+            request = request.header("Cookie", cookies);
+        }
+        match request.send().await {
+            Ok(mut response) => {
+                let kind = response.headers().get("Content-Type").and_then(|kind| kind.to_str().ok());
+                let is_page = kind.is_some_and(|kind| kind.contains("html"));
+                let body = if is_page { read_body(&mut response, MAX_PROBED_BYTES).await.ok() } else { None };
+                let html = body
+                    .filter(|body| body.len() <= MAX_PROBED_BYTES)
+                    .map(|body| String::from_utf8_lossy(&body).into());
+                Probed::Answered { status: response.status().as_u16(), html }
+            }
+            Err(error) => match self.cause_of(error, url, LINK_DEADLINE) {
+                Ok(cause) => Probed::Failed(cause),
+                Err(_) => Probed::Refused,
+            },
+        }
+    }
+
+    /// An error if it was the policy's doing.
+    fn cause_of(&self, error: reqwest::Error, url: &Url, deadline: Duration) -> Result<String, Failure> {
+        Ok(match self.proxy.denial(error.url().unwrap_or(url).as_str()) {
+            Some((endpoint, Denial::Refused(refusal))) => return Err(refusal.explain(&endpoint)),
+            Some((_, Denial::Unreachable(cause))) => cause,
+            None if error.is_timeout() => format!("no answer within {} s", deadline.as_secs()),
+            None => error.without_url().to_string(),
+        })
+    }
+
     pub async fn get(&self, url: &Url, most_bytes: usize) -> Result<Fetched, Failure> {
         let fetch = async {
-            let (mut response, mut body) = (self.client.get(url.clone()).send().await?, Vec::new());
-            while body.len() <= most_bytes
-                && let Some(chunk) = response.chunk().await?
-            {
-                body.extend(chunk);
-            }
+            let mut response = self.client.get(url.clone()).send().await?;
+            let body = read_body(&mut response, most_bytes).await?;
             Ok(Fetched { status: response.status().as_u16(), url: response.url().clone(), body })
         };
-        fetch.await.map_err(|error: reqwest::Error| {
-            let cause = match self.proxy.denial(error.url().unwrap_or(url).as_str()) {
-                Some((endpoint, Denial::Refused(refusal))) => return refusal.explain(&endpoint),
-                Some((_, Denial::Unreachable(cause))) => cause,
-                None if error.is_timeout() => format!("no answer within {} s", DEADLINE.as_secs()),
-                None => error.without_url().to_string(),
-            };
-            Failure::new(
+        fetch.await.map_err(|error| match self.cause_of(error, url, DEADLINE) {
+            Ok(cause) => Failure::new(
                 format!("cannot fetch {url}: {cause}"),
                 "Check that the server is up, and the address.",
-            )
+            ),
+            Err(refusal) => refusal,
         })
     }
 }

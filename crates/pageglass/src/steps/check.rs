@@ -9,7 +9,7 @@ use crate::commands;
 use crate::dispatch::read_line;
 use crate::json_file::{JsonFile, nearest_key};
 
-/// The step's command: a verb, or a live audit.
+/// The step's command: a verb, or an audit or a profile of the open page.
 pub fn check(line: &Value) -> Result<&'static Spec, Failure> {
     let (spec, call) = read_line(line.clone()).map_err(|failure| with_nearest_key(failure, line))?;
     match spec.name {
@@ -17,6 +17,12 @@ pub fn check(line: &Value) -> Result<&'static Spec, Failure> {
             "an audit among steps checks the open page",
             r#"Write {"cmd":"audit","live":true} after a goto."#,
         )),
+        name @ ("trace" | "heap" | "lighthouse") => match call.uses_session() {
+            true => Ok(spec),
+            false => {
+                Err(Failure::new(format!("{name} among steps profiles the open page"), "Leave its url out."))
+            }
+        },
         name if !spec.is_verb && name != "audit" => {
             Err(Failure::new(format!("{name} cannot be a step"), "A step is a command on the open page."))
         }

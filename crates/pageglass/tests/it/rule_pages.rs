@@ -7,6 +7,7 @@
 //!
 //! `reports` lists every warning, by selector, or by message where there is no element. All else must stay silent.
 //! An axe id, or the name of a rule other than the folder's, goes first. With several widths, " at 375 1000" follows.
+//! A folder for a family of rules lists their notes too, each as the rule's name and the selector, if there is one.
 //! `options` defaults to `--width 375`. Options that name no width sweep them all.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -37,6 +38,33 @@ const TESTED_ELSEWHERE: &[&str] = &[
     "environment_difference",
     "flow_step_failed",
     "flow_assert_failed",
+    "load_failure",
+    "sw_registration_error",
+    "cors_violation",
+    "mixed_content",
+    "permission_policy_violation",
+    "broken_link",
+    "redirect_chain",
+    "api_duplicate_call",
+    "slow_api",
+    "large_payload",
+    "slow_third_party_blocking",
+    "api_contract_violation",
+    "cache_headers_missing",
+    "perf_fcp",
+    "perf_tti",
+    "perf_ttfb",
+    "perf_inp",
+    "long_task",
+    "perf_bundle_large",
+    "font_slow_load",
+    "font_suboptimal_format",
+    "lighthouse_score",
+    "lighthouse_audit",
+    "security_no_https",
+    "security_missing_csp",
+    "security_missing_xframe",
+    "security_sourcemap_exposed",
 ];
 
 macro_rules! rules_with_pages {
@@ -74,11 +102,55 @@ rules_with_pages![
     unhandled_rejection,
 ];
 
+macro_rules! families_with_pages {
+    ($($family:ident: $($rule:ident),+;)*) => {
+        const FAMILIES: &[(&str, &[&str])] = &[$((stringify!($family), &[$(stringify!($rule)),+])),*];
+        $(
+            #[test]
+            fn $family() {
+                check_pages_of(stringify!($family));
+            }
+        )*
+    };
+}
+
+families_with_pages! {
+    image_sizes: image_distorted, image_oversized;
+    outline: a11y_duplicate_landmark, heading_level_skip, duplicate_id, aria_expanded_no_controls;
+    wording: lang_mismatch, link_text_generic, content_placeholder_text, content_empty_list;
+    colours: a11y_colorblind_risk, theme_no_dark_mode, theme_static_var, theme_dark_mode_broken;
+    keyboard: focus_lost, focus_obscured, keyboard_trap;
+    zoom: text_zoom_clipped;
+    hover: hover_dropdown_broken, hover_tooltip_missing;
+    motion: motion_no_reduced_motion_query, motion_interactive_animation, motion_autoplay_no_pause,
+        motion_reduced_not_honoured;
+    forms: form_unmasked_password, form_no_autocomplete, form_inaccessible_error, form_missing_required,
+        form_no_validation;
+    habits: sync_xhr, document_write, debugger_statement, security_eval_usage, csp_violation,
+        cookie_attribute_missing, deprecated_api_use, unclassified_devtools_issue;
+    memory: memory_detached_dom_nodes, memory_heap_growth;
+    fonts: font_foit_risk, font_fout_risk, font_no_fallback;
+    seo: seo_missing_viewport, seo_generic_title, seo_missing_h1, seo_og_image_relative_url,
+        seo_missing_description, seo_missing_og, seo_missing_canonical, seo_multiple_h1;
+    cascade: css_override, css_unused_rules, css_component_leak, react_inline_style_conflict;
+    security: security_token_in_url, security_token_in_storage, security_sensitive_console,
+        security_iframe_no_sandbox, security_missing_sri, security_cookie_no_httponly, security_open_redirect,
+        security_unsafe_blank_link;
+}
+
+fn family(folder: &str) -> Option<&'static [&'static str]> {
+    FAMILIES.iter().find(|(name, _)| *name == folder).map(|(_, rules)| *rules)
+}
+
 #[test]
 fn every_rule_has_pages() {
     let reply = Project::new().json(&["rules"]);
     let rules = reply["rules"].as_array().unwrap().iter().map(|rule| rule["name"].as_str().unwrap());
-    let tested = WITH_PAGES.iter().chain(TESTED_ELSEWHERE).copied();
+    let tested = WITH_PAGES
+        .iter()
+        .chain(TESTED_ELSEWHERE)
+        .chain(FAMILIES.iter().flat_map(|(_, rules)| *rules))
+        .copied();
     assert_eq!(rules.collect::<BTreeSet<_>>(), tested.collect());
 }
 
@@ -111,7 +183,12 @@ fn spelled(finding: &Value, rule: &str, options: &str) -> String {
     words.extend(
         finding["data"]["axe_id"].as_str().filter(|_| rule == "a11y_axe_violation").map(str::to_owned),
     );
-    words.extend(finding["selector"].as_str().or(finding["message"].as_str()).map(str::to_owned));
+    words.extend(
+        finding["selector"]
+            .as_str()
+            .or(finding["message"].as_str().filter(|_| family(rule).is_none()))
+            .map(str::to_owned),
+    );
     if options.matches("--width").count() > 1 {
         words.push("at".to_owned());
         words.extend(finding["widths"].as_array().unwrap().iter().map(|range| range[0].to_string()));
@@ -122,7 +199,8 @@ fn spelled(finding: &Value, rule: &str, options: &str) -> String {
 fn mistakes_on(page: &Page, url: &str, rule: &str, run: &Value) -> Vec<String> {
     let found: BTreeMap<String, &Value> = (run["findings"].as_array().unwrap().iter())
         .filter(|finding| {
-            finding["url"] == url && (finding["severity"] != "info" || INFO_RULES.contains(&rule))
+            finding["url"] == url
+                && (finding["severity"] != "info" || INFO_RULES.contains(&rule) || family(rule).is_some())
         })
         .map(|finding| (spelled(finding, rule, &page.options), &finding["message"]))
         .collect();
@@ -139,10 +217,21 @@ fn check_pages_of(rule: &str) {
         let page = read_page(rule, &entry.unwrap().path());
         by_options.entry(page.options.clone()).or_default().push(page);
     }
-    assert!(by_options.values().flatten().any(|page| !page.reports.is_empty()), "{rule} fires on no page");
+    let reports: Vec<&String> = by_options.values().flatten().flat_map(|page| &page.reports).collect();
+    assert!(!reports.is_empty(), "{rule} fires on no page");
+    for member in family(rule).unwrap_or_default() {
+        assert!(
+            reports.iter().any(|report| report.split(' ').next() == Some(member)),
+            "{member} fires on no page"
+        );
+    }
 
     let (server, project) = (Server::with_folder(&pages_folder()), Project::new());
-    let only = if LAYOUT_RULES.contains(&rule) { LAYOUT_RULES.join(",") } else { rule.to_owned() };
+    let only = if LAYOUT_RULES.contains(&rule) {
+        LAYOUT_RULES.join(",")
+    } else {
+        family(rule).unwrap_or(&[rule]).join(",")
+    };
     let mut mistakes = Vec::new();
     for (options, pages) in &by_options {
         let urls: Vec<String> = pages.iter().map(|page| server.url(&page.path)).collect();

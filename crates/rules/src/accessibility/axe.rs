@@ -1,4 +1,4 @@
-//! axe-core's results, under three names.
+//! axe-core's results, some of them under names of their own.
 
 use pageglass_model::artifact::AxeViolation;
 use pageglass_model::{Category, Need, Origin, Severity};
@@ -41,6 +41,49 @@ pub static MISSING_FORM_LABEL: Rule = Rule {
     check: |evidence| renamed(evidence, LABEL_IDS, "has no label", "a <label>, or an aria-label"),
 };
 
+pub static DUPLICATE_LANDMARK: Rule = Rule {
+    name: "a11y_duplicate_landmark",
+    category: Category::Accessibility,
+    wcag: &["1.3.1"],
+    needs: &[Need::Axe],
+    docs: Docs {
+        summary: "Two landmarks have the same role and name, or there is a second main, banner or contentinfo.",
+        why: "A screen reader's list of regions cannot tell them apart.",
+        silent: "Landmarks with different labels, and twins of which one shows at a time.",
+        bad: "<nav>…</nav><nav>…</nav>",
+        good: "<nav aria-label=\"Site\">…</nav><nav aria-label=\"This page\">…</nav>",
+    },
+    check: |evidence| {
+        renamed(evidence, LANDMARK_IDS, "cannot be told from another landmark", "a label of its own")
+    },
+    ..Rule::USUAL
+};
+
+pub static HEADING_LEVEL_SKIP: Rule = Rule {
+    name: "heading_level_skip",
+    category: Category::Accessibility,
+    wcag: &["1.3.1"],
+    needs: &[Need::Axe],
+    docs: Docs {
+        summary: "A heading is more than one level below the one before it.",
+        why: "Someone who moves by headings takes it that a section is missing.",
+        silent: "Going back up by any number of levels, and hidden headings.",
+        bad: "<h1>Plans</h1><h3>Basic</h3>",
+        good: "<h1>Plans</h1><h2>Basic</h2>",
+    },
+    check: |Evidence { capture, .. }| {
+        let hit = |violation: &AxeViolation| {
+            let [from, to] = violation.levels.unwrap_or_default();
+            from_axe(Hit::on(&violation.element, format!("skips from level {from} to {to}")), violation)
+                .expected(format!("level {}", from.saturating_add(1)))
+                .data("from", from)
+                .data("to", to)
+        };
+        capture.axe.items().iter().filter(|violation| violation.axe_id == HEADING_ID).map(hit).collect()
+    },
+    ..Rule::USUAL
+};
+
 pub static VIOLATION: Rule = Rule {
     name: "a11y_axe_violation",
     category: Category::Accessibility,
@@ -62,6 +105,17 @@ pub static VIOLATION: Rule = Rule {
 const NAME_IDS: &[&str] =
     &["button-name", "link-name", "input-button-name", "aria-command-name", "summary-name"];
 const LABEL_IDS: &[&str] = &["label", "select-name", "aria-input-field-name", "aria-toggle-field-name"];
+const LANDMARK_IDS: &[&str] = &[
+    "landmark-unique",
+    "landmark-no-duplicate-banner",
+    "landmark-no-duplicate-contentinfo",
+    "landmark-no-duplicate-main",
+];
+const HEADING_ID: &str = "heading-order";
+
+/// The ACT rules that a rule of axe-core decides too, and does not list.
+const MORE_ACT: [(&str, &str); 3] =
+    [("summary-name", "2t702h"), ("aria-command-name", "m6b1q3"), ("aria-prohibited-attr", "kb1m8s")];
 
 fn renamed(Evidence { capture, .. }: &Evidence, ids: &[&str], predicate: &str, expected: &str) -> Vec<Hit> {
     let hit = |violation: &AxeViolation| {
@@ -75,8 +129,9 @@ fn renamed(Evidence { capture, .. }: &Evidence, ids: &[&str], predicate: &str, e
 }
 
 fn violations(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
-    let is_ours =
-        |violation: &AxeViolation| [NAME_IDS, LABEL_IDS].concat().contains(&violation.axe_id.as_str());
+    let is_ours = |violation: &AxeViolation| {
+        [NAME_IDS, LABEL_IDS, LANDMARK_IDS, &[HEADING_ID]].concat().contains(&violation.axe_id.as_str())
+    };
     let (unmarked, rest): (Vec<_>, Vec<_>) = capture
         .axe
         .items()
@@ -100,6 +155,7 @@ fn violation(violation: &AxeViolation) -> Hit {
     from_axe(Hit::on(element, format!("fails {axe_id}: {help}")), violation)
         .subject(format!("{axe_id} {}", element.subject))
         .group(axe_id)
+        .defect(axe_id, if violation.tag == "html" { "" } else { &element.subject })
         .severity(severity)
         .expected(help)
         .data("advice", advice.as_str())
@@ -108,8 +164,10 @@ fn violation(violation: &AxeViolation) -> Hit {
 
 fn from_axe(hit: Hit, violation: &AxeViolation) -> Hit {
     let wcag: Vec<String> = violation.tags.iter().filter_map(|tag| criterion(tag)).collect();
+    let more = MORE_ACT.iter().filter(|(axe_id, _)| *axe_id == violation.axe_id).map(|(_, act)| *act);
+    let act: Vec<&str> = violation.act.iter().map(String::as_str).chain(more).collect();
     Hit { origin: Origin::AccessibilityEngine, ..hit }
-        .criteria(&wcag, &violation.act)
+        .criteria(&wcag, &act)
         .data("axe_id", violation.axe_id.as_str())
         .data("impact", violation.impact.as_str())
         .data("help_url", violation.help_url.as_str())

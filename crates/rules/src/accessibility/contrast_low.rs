@@ -26,13 +26,13 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
 }
 
 /// One bright speck of a photograph does not fail a sentence, but a pale end of a gradient does.
-fn deciding_pair(pairs: &[ColorPair]) -> Option<ColorPair> {
+pub(super) fn deciding_pair(pairs: &[ColorPair]) -> Option<ColorPair> {
     let mut sorted = pairs.to_vec();
     sorted.sort_by(|one, two| one.contrast().total_cmp(&two.contrast()));
     sorted.get(sorted.len() / 10).copied()
 }
 
-fn hit(text: &TextColors, settings: &Settings) -> Option<Hit> {
+pub(crate) fn hit(text: &TextColors, settings: &Settings) -> Option<Hit> {
     let (pair, limit) = (deciding_pair(&text.pairs)?, settings.min_contrast(text.large));
     let is_hidden_on_purpose = text.aria_hidden && pair.ink == pair.paper;
     if pair.contrast() >= limit || is_hidden_on_purpose {

@@ -42,5 +42,6 @@ fn hit(Cut { content, clipper, carrier, others, side, px, whole, .. }: &Cut) -> 
         .expected("all of it shows, scrolls, or ends in an ellipsis")
         .related([clipper, carrier].into_iter().chain(others))
         .metric(px, 0.0, "px")
+        .echo("cut", &clipper.subject)
         .data("side", side.name())
 }

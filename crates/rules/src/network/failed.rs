@@ -2,8 +2,7 @@ use pageglass_model::artifact::{Outcome, Request, ResourceKind};
 use pageglass_model::{Capture, Category, Need, Severity};
 use url::Url;
 
-use super::{is_first_party, short_url};
-use crate::runtime::without_particulars;
+use super::about_request;
 use crate::{Docs, Evidence, Hit, Rule, Tier};
 
 pub static RULE: Rule = Rule {
@@ -29,7 +28,7 @@ fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
 }
 
 fn hit(request: &Request, capture: &Capture) -> Option<Hit> {
-    let Request { method, status, .. } = request;
+    let Request { status, .. } = request;
     let url = Url::parse(&request.url).ok()?;
     let is_favicon = request.kind == ResourceKind::Other && url.path() == "/favicon.ico";
     let (what, severity) = match (status, &request.outcome) {
@@ -38,27 +37,13 @@ fn hit(request: &Request, capture: &Capture) -> Option<Hit> {
         (_, Outcome::Failed(cause)) => (format!("failed: {cause}"), Severity::Warning),
         _ => return None,
     };
-    let (party, host) = if is_first_party(&url, capture) {
-        ("first", "")
-    } else {
-        ("third", url.host_str().unwrap_or_default())
-    };
-    let note = if host.is_empty() { "" } else { " (third party)" };
-    let hit = Hit::about(
-        format!("{method} {host}{}", url.path()),
-        format!("{method} {} {what}{note}", short_url(&request.url, capture)),
-    )
-    .expected("a successful response")
-    .severity(if is_favicon { Severity::Info } else { severity })
-    .group(format!("{host}{} {what}", without_particulars(url.path())))
-    .defect("request", &request.url)
-    .stack(&request.initiator)
-    .data("method", method.as_str())
-    .data("request_url", request.url.as_str())
-    .data("status", *status)
-    .data("status_text", request.status_text.as_str())
-    .data("resource_type", request.kind.name())
-    .data("party", party);
+    let hit = about_request(request, capture, &what)?;
+    let hit = Hit { group: format!("{} {what}", hit.group), ..hit }
+        .expected("a successful response")
+        .severity(if is_favicon { Severity::Info } else { severity })
+        .defect("request", &request.url)
+        .data("status", *status)
+        .data("status_text", request.status_text.as_str());
     Some(hit)
 }
 

@@ -1,8 +1,7 @@
 use pageglass_model::artifact::Vitals;
 use pageglass_model::{Category, Need, Severity};
 
-use super::graded;
-use crate::{Docs, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Limits, Rule, Tier};
 
 pub static RULE: Rule = Rule {
     name: "perf_cls",
@@ -19,20 +18,14 @@ pub static RULE: Rule = Rule {
         bad: "<img src=\"/banner.png\" alt=\"…\"><p>…</p>",
         good: "<img src=\"/banner.png\" width=\"600\" height=\"300\" alt=\"…\"><p>…</p>",
     },
-    check: |evidence| {
-        let limit = evidence.settings.thresholds.cls.unwrap_or(WARNING_SCORE);
-        evidence.capture.vitals.value().and_then(|vitals| hit(vitals, limit)).into_iter().collect()
+    check: |Evidence { capture, settings, .. }| {
+        let limits = Limits::of([settings.thresholds.cls, settings.thresholds.cls_critical], [0.1, 0.25]);
+        capture.vitals.value().and_then(|vitals| hit(vitals, limits)).into_iter().collect()
     },
 };
 
-const WARNING_SCORE: f64 = 0.1;
-const CRITICAL_SCORE: f64 = 0.25;
-
-fn hit(vitals: &Vitals, limit: f64) -> Option<Hit> {
-    let (severity, score) = (
-        graded(vitals.cls(), limit, CRITICAL_SCORE * (limit / WARNING_SCORE).max(1.0))?,
-        (vitals.cls() * 1000.0).round() / 1000.0,
-    );
+fn hit(vitals: &Vitals, limits: Limits) -> Option<Hit> {
+    let score = (vitals.cls() * 1000.0).round() / 1000.0;
     let shift = vitals.worst_burst().iter().max_by(|one, two| one.score.total_cmp(&two.score))?;
     let distance = if shift.distance == 0.0 {
         String::new()
@@ -48,11 +41,6 @@ fn hit(vitals: &Vitals, limit: f64) -> Option<Hit> {
     };
     let hit = Hit::about("page", format!("{what} (layout shift {score})"))
         .at(shift.pusher.as_ref().or(shift.moved.as_ref()))
-        .related(&shift.moved)
-        .expected(format!("a layout shift under {limit}"))
-        .severity(severity)
-        .metric(score, limit, "score")
-        .data("value", score)
-        .data("threshold", limit);
-    Some(hit)
+        .related(&shift.moved);
+    Some(limits.judge(score, "score", hit)?.expected(format!("a layout shift under {}", limits.warning)))
 }

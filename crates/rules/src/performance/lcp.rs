@@ -2,8 +2,7 @@ use pageglass_model::artifact::Vitals;
 use pageglass_model::{Category, Need, Severity};
 use serde_json::json;
 
-use super::graded;
-use crate::{Docs, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Limits, Rule, Tier};
 
 pub static RULE: Rule = Rule {
     name: "perf_lcp",
@@ -20,19 +19,17 @@ pub static RULE: Rule = Rule {
         bad: "<script>fetch(\"/slow\").then(showHero)</script>",
         good: "<img src=\"/hero.avif\" fetchpriority=\"high\" alt=\"…\">",
     },
-    check: |evidence| {
-        let limit = evidence.settings.thresholds.lcp_ms.unwrap_or(WARNING_MS);
-        evidence.capture.vitals.value().and_then(|vitals| hit(vitals, limit)).into_iter().collect()
+    check: |Evidence { capture, settings, .. }| {
+        let limits = Limits::of([settings.thresholds.lcp_ms, settings.thresholds.lcp_critical_ms], USUAL_MS);
+        capture.vitals.value().and_then(|vitals| hit(vitals, limits)).into_iter().collect()
     },
 };
 
-const WARNING_MS: f64 = 2500.0;
-const CRITICAL_MS: f64 = 4000.0;
+const USUAL_MS: [f64; 2] = [2500.0, 4000.0];
 
-fn hit(Vitals { ttfb_ms, largest_paint, .. }: &Vitals, limit: f64) -> Option<Hit> {
+fn hit(Vitals { ttfb_ms, largest_paint, .. }: &Vitals, limits: Limits) -> Option<Hit> {
     let paint = largest_paint.as_ref()?;
-    let (severity, at) =
-        (graded(paint.at_ms, limit, CRITICAL_MS * (limit / WARNING_MS).max(1.0))?, paint.at_ms.round());
+    let at = paint.at_ms.round();
     let first_byte = ttfb_ms.round().min(at);
     let [asked, arrived] = paint.fetch_ms.unwrap_or_default().map(|time| time.round().clamp(first_byte, at));
     let what = paint.element.as_ref().map_or("the largest content", |element| &element.label);
@@ -44,14 +41,10 @@ fn hit(Vitals { ttfb_ms, largest_paint, .. }: &Vitals, limit: f64) -> Option<Hit
     });
     let hit = Hit::about("page", format!("{what} is painted after {at} ms"))
         .at(paint.element.as_ref())
-        .expected(format!("under {limit} ms"))
-        .severity(severity)
-        .metric(at, limit, "ms")
-        .data("value", at)
-        .data("threshold", limit)
+        .timed()
         .data("parts", parts)
         .data("resource", paint.url.clone());
-    Some(hit)
+    limits.judge(at, "ms", hit)
 }
 
 #[cfg(test)]
@@ -62,7 +55,10 @@ mod tests {
 
     fn painted_at(at_ms: f64) -> Option<Hit> {
         let paint = LargestPaint { at_ms, element: None, url: None, fetch_ms: Some([300.0, 2400.0]) };
-        hit(&Vitals { ttfb_ms: 100.0, largest_paint: Some(paint), shifts: vec![] }, WARNING_MS)
+        hit(
+            &Vitals { ttfb_ms: 100.0, largest_paint: Some(paint), ..Vitals::default() },
+            Limits::of([None; 2], USUAL_MS),
+        )
     }
 
     #[test]

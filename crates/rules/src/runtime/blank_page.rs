@@ -29,5 +29,5 @@ fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
         Some(Paint { has_content: false, .. }) => "the page paints nothing".to_owned(),
         _ => return Vec::new(),
     };
-    vec![Hit::about("page", message).expected("the page's own content")]
+    vec![Hit::about("page", message).expected("the page's own content").echo("page-has-heading-one", "")]
 }

@@ -42,14 +42,39 @@ fn is_echo(message: &ConsoleMessage, capture: &Capture) -> bool {
         || thrown.any(|thrown| thrown.len() >= MIN_ECHO_LENGTH && message.text.contains(thrown))
 }
 
-fn hit(ConsoleMessage { level, text, stack, .. }: &ConsoleMessage) -> Hit {
-    let text = plain(text);
+/// What the browser's own message is about, where another rule reports that.
+pub(super) fn topic_of(text: &str) -> Option<&'static str> {
+    let topics = [
+        ("csp", &["Content Security Policy directive", "[Report Only]"][..]),
+        ("mixed_content", &["Mixed Content: "]),
+        ("permissions", &["ermissions policy", "Permissions-Policy header"]),
+        ("sync_xhr", &["Synchronous XMLHttpRequest"]),
+        ("document_write", &["is invoked via document.write"]),
+        (
+            "service_worker",
+            &[
+                "was received when fetching the script",
+                "The script has an unsupported MIME type",
+                "Failed to register a ServiceWorker",
+            ],
+        ),
+    ];
+    topics
+        .into_iter()
+        .find(|(_, phrases)| phrases.iter().any(|phrase| text.contains(phrase)))
+        .map(|(topic, _)| topic)
+}
+
+fn hit(ConsoleMessage { level, text: logged, stack, .. }: &ConsoleMessage) -> Hit {
+    let text = plain(logged);
     Hit::about(
         format!("{level} {}", without_particulars(&shorten(&text, 300))),
         format!("console {level}: {}", shorten(&text, 200)),
     )
     .expected("nothing logged at this level")
     .severity(if *level == ConsoleLevel::Error { Severity::Warning } else { Severity::Info })
+    .defect("console", logged)
+    .defect("console", topic_of(logged).unwrap_or(logged))
     .stack(stack)
     .data("level", level.name())
     .data("text", text)

@@ -1,11 +1,10 @@
-//! What only a driven tab records: headers, sizes, and console messages below a warning.
+//! What only a driven tab records: all headers, and where the bodies are.
 
 use pageglass_model::text::shorten;
 use serde_json::Value;
 
-use super::remote::{console_text, is_ours, stack_of};
 use super::text_of;
-use crate::journal::{Detail, Event, Headers, Level};
+use crate::journal::{Detail, Event, Headers};
 
 const MAX_HEADER_LENGTH: usize = 8000;
 
@@ -37,7 +36,6 @@ pub fn redirect(session: &str, params: &Value) -> Option<Event> {
 pub fn translate(session: &str, method: &str, params: &Value) -> Option<Event> {
     let wire = |is_response| Detail::Wire { is_response, headers: headers_of(&params["headers"]) };
     let detail = match method {
-        "Runtime.consoleAPICalled" => return chatter(params),
         "Network.requestWillBeSent" | "Network.webSocketWillSendHandshakeRequest" => Detail::Asked {
             holder: session.to_owned(),
             headers: headers_of(&params["request"]["headers"]),
@@ -53,15 +51,4 @@ pub fn translate(session: &str, method: &str, params: &Value) -> Option<Event> {
         _ => return None,
     };
     Some(Event::Detail { id: text_of(&params["requestId"]), detail })
-}
-
-fn chatter(params: &Value) -> Option<Event> {
-    let level = match params["type"].as_str()? {
-        "error" | "assert" | "warning" | "endGroup" | "clear" => return None,
-        "debug" => Level::Debug,
-        "info" => Level::Info,
-        _ => Level::Log,
-    };
-    let (text, stack) = (console_text(params["args"].as_array()?), stack_of(&params["stackTrace"]));
-    (!is_ours(&params["stackTrace"])).then_some(Event::Chatter { level, text, stack })
 }

@@ -6,9 +6,9 @@ use pageglass_model::text::shorten;
 use serde_json::Value;
 
 use super::remote::{console_text, frame_at, is_ours, stack_in, stack_of, thrown_text};
-use super::text_of;
+use super::{issues, measures, text_of};
 use crate::engine::FrameId;
-use crate::journal::{Event, Incident};
+use crate::journal::{Event, Incident, Level};
 
 const MAX_URL_LENGTH: usize = 4000;
 
@@ -76,7 +76,8 @@ pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> 
         "Network.webSocketFrameError" => {
             Event::RequestEnded { id: id(), outcome: Outcome::Failed(text_of(&params["errorMessage"])) }
         }
-        "Runtime.consoleAPICalled" => Event::Console(console_call(params)?),
+        "Runtime.consoleAPICalled" => console_call(params).map(Event::Console).or_else(|| chatter(params))?,
+        "Audits.issueAdded" => Event::Issue(issues::translate(&params["issue"])?),
         "Log.entryAdded" => Event::Console(log_entry(&params["entry"])?),
         "Runtime.exceptionThrown" => {
             let details = &params["exceptionDetails"];
@@ -106,6 +107,8 @@ fn request(params: &Value) -> Option<Request> {
         _ => ResourceKind::Other,
     };
     let mut request = Request::new(shorten(url, MAX_URL_LENGTH), text_of(&params["request"]["method"]), kind);
+    (request.delivery.started_ms, request.delivery.body_digest) =
+        (measures::time_of(params), measures::body_digest(&params["request"]));
     request.initiator = stack_of(&initiator["stack"]);
     if request.initiator.is_empty() {
         request.initiator.extend(frame_at(initiator));
@@ -135,6 +138,17 @@ fn console_call(params: &Value) -> Option<ConsoleMessage> {
     };
     let (text, stack) = (console_text(params["args"].as_array()?), stack_of(&params["stackTrace"]));
     (!is_ours(&params["stackTrace"])).then_some(ConsoleMessage { level, text, stack, about_request: false })
+}
+
+fn chatter(params: &Value) -> Option<Event> {
+    let level = match params["type"].as_str()? {
+        "error" | "assert" | "warning" | "endGroup" | "clear" => return None,
+        "debug" => Level::Debug,
+        "info" => Level::Info,
+        _ => Level::Log,
+    };
+    let (text, stack) = (console_text(params["args"].as_array()?), stack_of(&params["stackTrace"]));
+    (!is_ours(&params["stackTrace"])).then_some(Event::Chatter { level, text, stack })
 }
 
 fn log_entry(entry: &Value) -> Option<ConsoleMessage> {

@@ -12,10 +12,11 @@ use crate::journal::{Detail, Event, Headers};
 use crate::locked;
 
 /// Only what may match is held. What comes from the cache would never be.
-pub fn calls(Interception { rules, headers }: &Interception) -> Calls {
+pub fn calls(Interception { rules, headers, is_sealed }: &Interception) -> Calls {
     let escaped = |text: &str| text.replace('\\', r"\\").replace('?', r"\?");
     let globs = rules.iter().map(|rule| format!("*{}*", escaped(&rule.pattern)));
     let globs = globs.chain(headers.iter().map(|(origin, _)| format!("{}/*", escaped(origin))));
+    let globs = globs.chain(is_sealed.then(|| "*".to_owned()));
     let patterns: Vec<Value> = globs.map(|glob| json!({ "urlPattern": glob })).collect();
     let cache = ("Network.setCacheDisabled", json!({ "cacheDisabled": !patterns.is_empty() }));
     match patterns.is_empty() {
@@ -84,6 +85,15 @@ impl Sessions {
         let (url, method) = (text_of(&held["request"]["url"]), text_of(&held["request"]["method"]));
         let asked = headers_of(&held["request"]["headers"]);
         let interception = locked(&self.setup.conditions).interception.clone();
+        let is_leaving = held["resourceType"] == "Document" && held["frameId"] == *self.top_frame.0;
+        if interception.is_sealed && (is_leaving || method != "GET") {
+            self.journal.record(Event::Stopped);
+            // An empty response leaves the page as it is. A cancelled request is no failure of the page's.
+            return match is_leaving {
+                true => ("Fetch.fulfillRequest", json!({ "responseCode": 204 })),
+                false => ("Fetch.failRequest", json!({ "errorReason": "Aborted" })),
+            };
+        }
         let announced = value_of(&asked, "Access-Control-Request-Method").filter(|_| method == "OPTIONS");
         let Some(rule) = interception.rule_for(announced.unwrap_or(&method), &url) else {
             // The browser adds these to this hop alone, and asks again after a redirect.

@@ -90,7 +90,8 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
     let profile = kept.as_ref().map_or(scratch.path(), Profile::path);
     let mut command = command(program, &scratch, profile);
     command.args(flags(&options, gate.as_ref()));
-    let (mut processes, channel) = spawn(command).await.map_err(|error| refuse(error.to_string()))?;
+    let (mut processes, channel) =
+        spawn(command, options.opens_port).await.map_err(|error| refuse(error.to_string()))?;
     let _ = processes.id().map(|group| orphans::record(scratch.path(), group, profile));
     let greeted = match channel.map(Connection::over) {
         Some(connection) => {
@@ -151,11 +152,15 @@ fn command(program: &Path, scratch: &Scratch, profile: &Path) -> Command {
     command
 }
 
-async fn spawn(mut command: Command) -> io::Result<(ProcessTree, Option<Channel>)> {
+pub fn announced_url(processes: &ProcessTree) -> Option<String> {
+    processes.log().iter().find_map(|line| Some(line.strip_prefix("DevTools listening on ")?.to_owned()))
+}
+
+async fn spawn(mut command: Command, opens_port: bool) -> io::Result<(ProcessTree, Option<Channel>)> {
     #[cfg(unix)]
     let pipe = Channel::pipe(command.arg("--remote-debugging-pipe"))?;
     #[cfg(unix)]
-    if std::env::var_os(TRANSPORT_SETTING).is_none_or(|transport| transport != "websocket") {
+    if !opens_port && std::env::var_os(TRANSPORT_SETTING).is_none_or(|transport| transport != "websocket") {
         return Ok((ProcessTree::spawn(command)?, Some(pipe)));
     }
     command.arg("--remote-debugging-port=0");
@@ -164,9 +169,8 @@ async fn spawn(mut command: Command) -> io::Result<(ProcessTree, Option<Channel>
     pipe.hold_open();
     let deadline = tokio::time::Instant::now() + BROWSER_DEADLINE;
     while !processes.has_ended() && tokio::time::Instant::now() < deadline {
-        if let Some(url) = processes.log().iter().find_map(|line| line.strip_prefix("DevTools listening on "))
-        {
-            let channel = tokio::time::timeout_at(deadline, Channel::websocket(url)).await??;
+        if let Some(url) = announced_url(&processes) {
+            let channel = tokio::time::timeout_at(deadline, Channel::websocket(&url)).await??;
             return Ok((processes, Some(channel)));
         }
         tokio::time::sleep(Duration::from_millis(10)).await;

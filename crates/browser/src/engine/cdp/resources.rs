@@ -30,12 +30,12 @@ fn unless_refused<T>(outcome: Result<Option<T>>) -> Result<Option<T>> {
     outcome.or_else(|error| if matches!(error, Error::Protocol(_)) { Ok(None) } else { Err(error) })
 }
 
-/// What the browser keeps of bodies. An audit never asks for one. Durable ones outlast their document.
-pub fn buffers(is_driven: bool) -> Value {
-    match is_driven {
+/// What the browser keeps of bodies. An audit asks for none, unless they have contracts. Durable ones outlast their document.
+pub fn buffers(keeps_bodies: bool) -> Value {
+    match keeps_bodies {
         true => json!({ "maxTotalBufferSize": 64 << 20, "maxResourceBufferSize": 8 << 20,
             "maxPostDataSize": 32 << 10, "enableDurableMessages": true }),
-        false => json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 0 }),
+        false => json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 32 << 10 }),
     }
 }
 
@@ -65,18 +65,24 @@ async fn download(tab: &CdpTab, frame: &FrameId, url: &str) -> Result<Option<Fet
     let params = json!({ "frameId": frame.0, "url": url, "options": { "disableCache": false, "includeCredentials": true } });
     let resource = tab.call(&session, "Network.loadNetworkResource", params).await?["resource"].take();
     let Some(stream) = resource["stream"].as_str() else { return Ok(None) };
-    let (mut bytes, mut is_whole) = (Vec::new(), false);
-    while !is_whole && bytes.len() <= MAX_FETCHED_BYTES {
-        let chunk = tab.call(&session, "IO.read", json!({ "handle": stream, "size": 4 << 20 })).await?;
-        bytes.extend(bytes_of(&chunk, "data"));
-        is_whole = chunk["eof"] == true;
-    }
-    tab.call(&session, "IO.close", json!({ "handle": stream })).await?;
+    let Some(bytes) = read_stream(tab, &session, stream, MAX_FETCHED_BYTES).await? else { return Ok(None) };
     let headers = resource["headers"]
         .as_object()
         .into_iter()
         .flatten()
         .map(|(name, value)| (name.to_lowercase(), text_of(value)));
     let fetched = Fetched { text: String::from_utf8_lossy(&bytes).into_owned(), headers: headers.collect() };
-    Ok((is_whole && resource["success"] == true).then_some(fetched))
+    Ok((resource["success"] == true).then_some(fetched))
+}
+
+/// None if it is longer than the limit.
+pub async fn read_stream(tab: &CdpTab, session: &str, stream: &str, limit: usize) -> Result<Option<Vec<u8>>> {
+    let (mut bytes, mut is_whole) = (Vec::new(), false);
+    while !is_whole && bytes.len() <= limit {
+        let chunk = tab.call(session, "IO.read", json!({ "handle": stream, "size": 4 << 20 })).await?;
+        bytes.extend(bytes_of(&chunk, "data"));
+        is_whole = chunk["eof"] == true;
+    }
+    tab.call(session, "IO.close", json!({ "handle": stream })).await?;
+    Ok(is_whole.then_some(bytes))
 }

@@ -7,8 +7,9 @@ use pageglass_model::text::shorten;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::profiling::Sinks;
 use super::tab::Setup;
-use super::{details, events, resources, text_of};
+use super::{details, events, measures, resources, text_of};
 use crate::engine::{DialogPolicy, FrameId, World};
 use crate::journal::{Dialog, Event, Journal};
 use crate::transport::{Connection, Listener, parse};
@@ -25,6 +26,7 @@ pub struct Sessions {
     /// Someone else opened it, and is using it.
     pub is_guest: bool,
     pub known: Mutex<Known>,
+    pub sinks: Mutex<Sinks>,
 }
 
 #[derive(Default)]
@@ -58,7 +60,7 @@ impl Sessions {
         self.connection.listen(session, self.clone());
         let send = |method, params| self.connection.send(Some(session), method, params);
         send("Runtime.enable", json!({}));
-        send("Network.enable", resources::buffers(self.setup.driving.is_some()));
+        send("Network.enable", resources::buffers(self.journal.keeps_traffic()));
         send(
             "Target.setAutoAttach",
             json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
@@ -69,6 +71,7 @@ impl Sessions {
         if has_documents {
             send("Page.enable", json!({}));
             send("Log.enable", json!({}));
+            send("Audits.enable", json!({}));
             for (world, source) in &self.setup.preload {
                 let mut script = json!({ "source": source });
                 if *world == World::Isolated {
@@ -173,6 +176,8 @@ impl Listener for Sessions {
                 locked(&self.known).file_chooser =
                     Some((session.to_owned(), params["backendNodeId"].clone()));
             }
+            "HeapProfiler.addHeapSnapshotChunk" => self.add_heap_chunk(&params),
+            "Tracing.tracingComplete" => self.hand_over_trace(&params),
             "Fetch.requestPaused" => self.answer_held_request(session, &params),
             "Page.javascriptDialogOpening" => self.meet_dialog(session, &params),
             "Inspector.targetCrashed" if session == self.top_session => {
@@ -181,11 +186,15 @@ impl Listener for Sessions {
             _ => {}
         }
         let event = events::translate(session, method, &params, &self.top_frame);
-        let events = match self.setup.driving {
-            Some(_) => {
-                [details::redirect(session, &params), event, details::translate(session, method, &params)]
-            }
-            None => [None, event, None],
+        let measured = measures::translate(method, &params);
+        let events = match self.journal.keeps_traffic() {
+            true => [
+                details::redirect(session, &params),
+                measured,
+                event,
+                details::translate(session, method, &params),
+            ],
+            false => [None, measured, event, None],
         };
         events.into_iter().flatten().for_each(|event| self.journal.record(event));
     }

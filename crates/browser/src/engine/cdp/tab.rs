@@ -88,6 +88,7 @@ impl CdpTab {
             setup,
             is_guest,
             known: Default::default(),
+            sinks: Default::default(),
         });
         let focused = json!({ "enabled": !is_guest });
         sessions.connection.send(Some(&sessions.top_session), "Emulation.setFocusEmulationEnabled", focused);

@@ -227,3 +227,8 @@ impl Verb for Emulate {
         Ok(answer)
     }
 }
+
+/// With a network and a CPU as `emulate` names them.
+pub fn slowed(usual: Emulation, network: Option<&str>, cpu: Option<f64>) -> Result<Emulation, Failure> {
+    Emulate { network: network.map(str::to_owned), cpu, ..Emulate::default() }.applied_to(usual)
+}

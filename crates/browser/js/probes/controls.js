@@ -1,0 +1,108 @@
+// Form fields, and widgets that say they expand.
+
+import { isSeen } from "../core/clip.js";
+import { describe, isGeneratedName } from "../core/describe.js";
+import { boxesIn, controlWords, namesOf } from "../core/layering.js";
+import { isRunSeen } from "../core/lines.js";
+import { scene } from "../core/scene.js";
+import { rootOf, tidy } from "../core/tree.js";
+import { accessibleName, fieldLabels, isDisabled } from "../drive/semantics.js";
+
+/** @import { Box } from "../core/scene.js" */
+
+const MAX_FIELDS = 300;
+const FIELD = "select,textarea,input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image])";
+const ERROR_NAME = /(^|[\s_-])(errors?|invalid|err)([\s_-]|$)|(^|[\s_-])error[A-Z]|[a-z]Error\b/;
+
+/** @type {(box: Box) => boolean} */
+const holdsField = (box) => box.element.matches(FIELD) || box.element.querySelector(FIELD) !== null;
+
+/**
+ * What follows the field, or a wrapper of it alone, before the next field does.
+ * @type {(field: Box) => Box[]}
+ */
+function followersOf(field) {
+  const followers = [];
+  for (const box of field.lineage().slice(0, 3)) {
+    const after = box.parent?.children.slice(box.parent.children.indexOf(box) + 1) ?? [];
+    const end = after.findIndex((other) => holdsField(other) || other.element.matches("button,[type=submit]"));
+    followers.push(...after.slice(0, Math.min(2, end < 0 ? 2 : end)));
+    if (box.parent?.element.matches("form,body") || box.parent?.element.querySelectorAll(FIELD).length !== 1) break;
+  }
+  return followers.filter((box) => box.last - box.index < 10);
+}
+
+/** @type {(field: Box) => Box | undefined} */
+function looseError(field) {
+  const [{ element }, names] = [field, ["aria-describedby", "aria-errormessage", "aria-labelledby"]];
+  const naming = [element, element.closest("fieldset,[role=group],[role=radiogroup]")];
+  const ids = naming.flatMap((owner) => names.flatMap((name) => owner?.getAttribute(name)?.split(/\s+/) ?? []));
+  const tied = [...ids.flatMap((id) => rootOf(element).getElementById(id) ?? []), ...fieldLabels(element)];
+  const isError = (/** @type {Box} */ { element }) =>
+    ERROR_NAME.test(namesOf(element)) || element.matches("[role=alert]");
+  const hasText = (/** @type {Box} */ box) =>
+    [box.block, ...boxesIn(box)].some(({ runs }) => runs.some((run) => box.holds(run.owner) && isRunSeen(run)));
+  return followersOf(field)
+    .flatMap(boxesIn)
+    .filter((box) => isError(box) && hasText(box))
+    .find((box) => !tied.some((other) => other.contains(box.element) || box.element.contains(other)));
+}
+
+/** @type {(field: Box) => boolean} */
+function canBeMasked(field) {
+  const around = field
+    .lineage()
+    .slice(1, 3)
+    .filter((box) => box.last - box.index < 30);
+  const toggles = around.flatMap(boxesIn).filter((box) => box.control === box && box !== field);
+  const says = (/** @type {Box} */ box) =>
+    `${controlWords(box)} ${accessibleName(box.element, "")} ${namesOf(box.element)}`;
+  const isHidden = !/^(none)?$/.test(field.computed.getPropertyValue("-webkit-text-security"));
+  return isHidden || toggles.some((box) => /\b(show|hide|reveal|toggle|eye|visib)/i.test(says(box)));
+}
+
+export function fields() {
+  const isOpen = (/** @type {Box} */ box) =>
+    box.element.matches(FIELD) && !box.element.matches("[readonly]") && !isDisabled(box.element) && isSeen(box);
+  return scene()
+    .controls.filter(isOpen)
+    .slice(0, MAX_FIELDS)
+    .map((box) => {
+      const field = /** @type {HTMLInputElement} */ (box.element);
+      const [error, { form }] = [looseError(box), field];
+      return {
+        element: describe(field),
+        form: form && describe(form),
+        kind: field.localName === "input" ? field.type : field.localName,
+        name: tidy(field.getAttribute("name") || field.getAttribute("id") || "", 80),
+        label: tidy(accessibleName(field, "textbox"), 120),
+        autocomplete: (field.getAttribute("autocomplete") ?? form?.getAttribute("autocomplete"))?.toWellFormed(),
+        is_required: field.matches("[required],[aria-required=true]"),
+        has_pattern: field.hasAttribute("pattern"),
+        is_checked_by_script: form?.hasAttribute("novalidate") ?? false,
+        can_be_masked: field.type === "text" && canBeMasked(box),
+        loose_error: error && describe(error.element),
+      };
+    });
+}
+
+export function expanders() {
+  const holdsItsOwn = "summary,select,[popovertarget],[commandfor],[aria-owns],[role=treeitem],[role=row]";
+  const found = [];
+  for (const box of scene().boxes) {
+    const { element } = box;
+    if (!element.hasAttribute("aria-expanded") || element.matches(holdsItsOwn) || box.ariaHidden || !isSeen(box))
+      continue;
+    const ids = element.getAttribute("aria-controls")?.split(/\s+/).filter(Boolean) ?? [];
+    const missing = ids.find((id) => !rootOf(element).getElementById(id));
+    if (ids.length > 0 && !missing) continue;
+    const isCollapsed = element.getAttribute("aria-expanded") === "false";
+    found.push({
+      element: describe(element),
+      tag: element.localName,
+      missing_id: missing?.toWellFormed(),
+      is_deferred: isCollapsed && isGeneratedName(missing ?? element.getAttribute("id") ?? ""),
+    });
+  }
+  return found.slice(0, MAX_FIELDS);
+}

@@ -1,0 +1,20 @@
+// What `preload/habits.js` has noted in the page's own world.
+
+import { askPage } from "../load/still.js";
+
+/** @type {(stack: string) => object[]} */
+const framesIn = (stack) =>
+  [...stack.matchAll(/^\s*(?:at )?(?:(.*?)(?: \(|@))?(https?:\/\/\S+):(\d{1,9}):(\d{1,9})\)?$/gm)].map(
+    ([, name, url, line, column]) => ({ function: name ?? "", url, line: Number(line), column: Number(column) }),
+  );
+
+export function habits() {
+  let told = "[]";
+  const hear = (/** @type {Event} */ event) => {
+    if (event instanceof CustomEvent && typeof event.detail === "string") told = event.detail;
+  };
+  addEventListener("pageglass:told", hear);
+  askPage("habits");
+  removeEventListener("pageglass:told", hear);
+  return JSON.parse(told).map((/** @type {{ stack: string }} */ habit) => ({ ...habit, stack: framesIn(habit.stack) }));
+}

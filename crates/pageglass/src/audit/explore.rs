@@ -1,0 +1,389 @@
+//! Opens the menus, dialogs, tabs and popovers that a page declares, and checks what they show.
+
+mod ledger;
+mod way;
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use ledger::{Key, key_of};
+use ledger::{Ledger, keep_to_opened};
+use pageglass_browser::gather::gather;
+use pageglass_browser::page::{Gesture, Opener};
+use pageglass_browser::{Page, Result};
+use pageglass_model::artifact::{Element, Outcome, ResourceKind};
+use pageglass_model::run::{GapKind, NotChecked};
+use pageglass_model::text::counted;
+use pageglass_model::{Artifact, Capture, CaptureKey, Category, Need, Scope, Viewport};
+use pageglass_rules::{Rule, Selection, Survey, conclude, not_checked};
+use url::Url;
+use way::{Names, Way};
+
+use super::Plan;
+use super::bench::Bench;
+use super::pictures::Album;
+use super::visit::{Approach, Visit, Visited};
+use crate::site::crawl::danger_of;
+
+const MOST_TIME: Duration = Duration::from_secs(60);
+const MAX_STATES_AT_A_WIDTH: usize = 30;
+const MAX_STEPS: usize = 2;
+const MAX_TOOLTIPS: usize = 10;
+const DROPDOWN_RULE: &str = "hover_dropdown_broken";
+
+pub fn is_safe(opener: &Opener) -> bool {
+    Url::parse("about:blank").is_ok_and(|nowhere| danger_of(&nowhere, &opener.words).is_none())
+}
+
+/// Those that compare widths or read the site's files have nothing to add there.
+fn runs_in_states(rule: &Rule) -> bool {
+    use Category::{Accessibility, Content, Layout, Runtime};
+    let is_of_kind =
+        matches!(rule.category, Layout | Accessibility | Runtime | Content) || rule.name == "network";
+    let others = [Need::Arrangements, Need::Oddities, Need::Statements, Need::DeadPopups, Need::DeadTooltips];
+    is_of_kind
+        && !matches!(rule.scope(), Scope::Load | Scope::Page | Scope::Trial)
+        && !rule.needs.iter().any(|need| others.contains(need))
+}
+
+pub struct Explorer<'a, 'b> {
+    pub visit: &'a Visit<'b>,
+    /// As the audit left it.
+    pub bench: &'a Bench<'b>,
+    pub approach: &'a Approach<'b>,
+    pub route: &'a str,
+    pub album: &'a mut Album<'b>,
+    pub visited: &'a mut Visited,
+    pub deadline: Instant,
+}
+
+struct Expedition<'a, 'b> {
+    given: Explorer<'a, 'b>,
+    /// Takes the first one's place once something would not close.
+    fresh: Option<Arc<Page>>,
+    ledger: Ledger,
+    names: Names,
+    unopened: HashSet<String>,
+}
+
+impl Explorer<'_, '_> {
+    /// `known` is what the loaded page has shown. If the page dies on the way, all that was found stands.
+    pub async fn run(mut self, known: HashSet<Key>) {
+        let plan = self.visit.plan;
+        let has_states = (plan.options.explore || !plan.revisits.is_empty())
+            && plan.rules.rules().iter().any(|rule| runs_in_states(rule));
+        if !has_states && plan.rules.needs(&[Scope::Exploration]).is_empty() {
+            return;
+        }
+        self.deadline = self.deadline.min(Instant::now() + MOST_TIME);
+        let mut expedition = Expedition {
+            given: self,
+            fresh: None,
+            ledger: Ledger::beyond(known),
+            names: Names::default(),
+            unopened: HashSet::new(),
+        };
+        let outcome = expedition.go(has_states).await;
+        let Expedition { given: Explorer { visited, album, .. }, ledger, unopened, .. } = expedition;
+        album.condition = None;
+        visited.findings.extend(ledger.findings);
+        let reason = match outcome {
+            Err(error) => format!("exploring ended early: {error}"),
+            Ok(()) if unopened.is_empty() => return,
+            Ok(()) => format!(
+                "{} stayed closed at some width, for lack of time",
+                counted(unopened.len(), "hidden state")
+            ),
+        };
+        let rules = plan.rules.rules().iter().filter(|rule| rule.scope() == Scope::Exploration);
+        visited.add_gaps(rules.map(|rule| NotChecked {
+            rule: rule.name.into(),
+            reason: reason.clone(),
+            kind: GapKind::Truncated,
+        }));
+        visited.page.notes.push(reason);
+    }
+}
+
+impl Expedition<'_, '_> {
+    async fn go(&mut self, has_states: bool) -> Result<()> {
+        let Explorer { visit, bench, approach, .. } = self.given;
+        let (plan, page, is_driven) = (visit.plan, bench.page, matches!(approach, Approach::Driven { .. }));
+        if !is_driven {
+            page.seal().await?;
+        }
+        for (index, &viewport) in plan.viewports.iter().enumerate() {
+            let got_out = bench
+                .captures
+                .get(index)
+                .and_then(|capture| capture.walk.value())
+                .is_some_and(|walk| walk.got_out);
+            if plan.rules.has("keyboard_trap") && !got_out {
+                page.resize(viewport).await?;
+                self.check(page, None, &[Need::Traps], |_| {}).await?;
+            }
+        }
+        if is_driven {
+            let reason = "nothing is hovered or opened on a driven page: audit its address";
+            let decline = |capture: &mut Capture| {
+                [Need::DeadPopups, Need::DeadTooltips]
+                    .into_iter()
+                    .for_each(|need| capture.decline(need, reason.into()))
+            };
+            return self.check(page, None, &[], decline).await;
+        }
+        if let Some(&widest) = plan.viewports.last().filter(|_| plan.rules.has("hover_tooltip_missing")) {
+            page.resize(widest).await?;
+            self.try_tooltips(page).await?;
+        }
+        for (index, &viewport) in
+            plan.viewports.iter().enumerate().filter(|_| has_states || plan.rules.has(DROPDOWN_RULE))
+        {
+            (visit.progress)(0.9, &format!("opening hidden states at {} px", viewport.width));
+            let share = self.given.deadline.saturating_duration_since(Instant::now())
+                / (plan.viewports.len() - index) as u32;
+            self.explore_at(viewport, has_states, Instant::now() + share).await?;
+        }
+        Ok(())
+    }
+
+    async fn try_tooltips(&mut self, page: &Page) -> Result<()> {
+        let (mut owners, mut shapes, mut dead) = (page.tooltip_owners().await?, HashSet::new(), Vec::new());
+        owners.sort_by_cached_key(|owner| !shapes.insert(owner.shape.clone()));
+        let missing = (owners.len() > MAX_TOOLTIPS)
+            .then(|| format!("only {MAX_TOOLTIPS} of {} tooltips were tried", owners.len()));
+        for owner in owners.into_iter().take(MAX_TOOLTIPS) {
+            let shows = page.shows_tooltip(&owner.selector).await?;
+            page.close_all(&[]).await?;
+            dead.extend((shows == Some(false)).then_some(owner));
+        }
+        self.check(page, None, &[], |capture| capture.dead_tooltips = unless_starved(page, dead, missing))
+            .await
+    }
+
+    async fn explore_at(&mut self, viewport: Viewport, has_states: bool, until: Instant) -> Result<()> {
+        let (plan, first) = (self.given.visit.plan, self.given.bench.page);
+        let (mut ways, mut tried, mut needs_load) = (VecDeque::new(), HashSet::new(), false);
+        let here =
+            plan.revisits.iter().filter(|old| old.widths.is_empty() || old.widths.contains(viewport.width));
+        ways.extend(here.filter(|old| old.url == self.given.bench.key.url).filter_map(Way::of));
+        ways.iter().for_each(|way| self.names.keep(way));
+        {
+            let page = self.fresh.as_deref().unwrap_or(first);
+            page.resize(viewport).await?;
+            let mut openers = page.openers().await?;
+            openers.retain(|opener| {
+                is_safe(opener)
+                    && (plan.options.explore && has_states
+                        || (opener.has_popup && plan.rules.has(DROPDOWN_RULE)))
+            });
+            ways.extend(self.names.ways_to(openers, &[]));
+        }
+        while let Some(mut way) = ways.pop_front() {
+            if tried.contains(&way.selector) {
+                continue;
+            }
+            if tried.len() >= MAX_STATES_AT_A_WIDTH || Instant::now() >= until {
+                self.unopened.insert(way.state);
+                continue;
+            }
+            tried.insert(way.selector.clone());
+            if needs_load {
+                self.load_again(viewport).await?;
+            }
+            let fresh = self.fresh.clone();
+            let page = fresh.as_deref().unwrap_or(first);
+            let (address, inner) = (page.url(), self.enter(page, &mut way, has_states).await?);
+            if way.before.len() + 1 < MAX_STEPS && plan.options.explore {
+                ways.extend(self.names.ways_to(inner, &way.steps()));
+            }
+            let own =
+                way.opener.as_ref().and_then(|opener| opener.closer.as_deref()).unwrap_or(&way.selector);
+            let toggles: Vec<&str> =
+                [own].into_iter().chain(way.before.iter().rev().map(|(_, selector)| &**selector)).collect();
+            needs_load =
+                !page.close_all(&toggles).await? || page.url().split('#').next() != address.split('#').next();
+        }
+        if needs_load && plan.viewports.last() != Some(&viewport) {
+            self.load_again(viewport).await?;
+        }
+        Ok(())
+    }
+
+    async fn load_again(&mut self, viewport: Viewport) -> Result<()> {
+        let Approach::Loaded { url, arrival, .. } = self.given.approach else { return Ok(()) };
+        let (page, _) = arrival.load(url, viewport.width).await.map_err(|unvisited| unvisited.failure)?;
+        self.given.visit.conceal(&page).await?;
+        page.reveal().await?;
+        page.media_boundaries(&page.look().await?).await?;
+        page.seal().await?;
+        self.fresh = Some(Arc::new(page));
+        Ok(())
+    }
+
+    /// Takes the way, and checks where it leads. Returns the controls that lead further.
+    async fn enter(&mut self, page: &Page, way: &mut Way, has_states: bool) -> Result<Vec<Opener>> {
+        for (gesture, selector) in &way.before {
+            if page.open_by(selector, *gesture, true).await? != Some(true) {
+                return Ok(Vec::new());
+            }
+        }
+        let refusals = page.refusals().await?;
+        let Some(has_opened) = open(page, way).await? else { return Ok(Vec::new()) };
+        let was_stopped = page.refusals().await? > refusals;
+        let found = self.ledger.findings.len();
+        if was_stopped {
+            self.excuse_errors(page).await?;
+            let note = format!(
+                "{} wanted to send something or to leave, and was stopped: its errors were not judged",
+                way.state
+            );
+            self.given
+                .visited
+                .page
+                .notes
+                .extend(Some(note).filter(|note| !self.given.visited.page.notes.contains(note)).clone());
+        }
+        let mut inner = Vec::new();
+        if has_states {
+            let rules =
+                Selection::of(|rule| self.given.visit.plan.rules.has(rule.name) && runs_in_states(rule));
+            let scopes: &[Scope] =
+                if has_opened { &[Scope::Sweep, Scope::Viewport, Scope::Record] } else { &[Scope::Record] };
+            self.check(page, Some(way), &rules.needs(scopes), |_| {}).await?;
+            if has_opened {
+                inner = page.openers().await?.into_iter().filter(is_safe).collect();
+                self.check(page, Some(way), &rules.needs(&[Scope::Interaction, Scope::Exploration]), |_| {})
+                    .await?;
+            }
+            let widths = self.given.visited.page.explored.entry(way.state.clone()).or_default();
+            widths.extend((!was_stopped || has_opened).then_some(page.viewport().width));
+            self.given.visited.page.explored.retain(|_, widths| !widths.is_empty());
+        }
+        // An exception on the way says more than that nothing opened.
+        let is_dead = |opener: &&Opener| {
+            opener.has_popup
+                && !(opener.is_link || has_opened || was_stopped)
+                && self.ledger.findings.len() == found
+        };
+        if let Some(dead) = way
+            .opener
+            .as_ref()
+            .filter(is_dead)
+            .filter(|_| way.before.is_empty())
+            .map(|opener| opener.element.selector.clone())
+        {
+            let now = page
+                .openers()
+                .await?
+                .into_iter()
+                .map(|opener| opener.element)
+                .filter(|element| element.selector == dead);
+            let dead = unless_starved(page, now.collect(), None);
+            self.check(page, None, &[], |capture| capture.dead_popups = dead).await?;
+        }
+        Ok(inner)
+    }
+
+    /// What a page does about a request that we stopped is our doing.
+    async fn excuse_errors(&mut self, page: &Page) -> Result<()> {
+        let needs = [Need::Console, Need::Exceptions, Need::Requests];
+        let (plan, mut capture) = (self.given.visit.plan, Capture::new(self.given.bench.key.clone()));
+        gather(page, &page.look().await?, &needs, &plan.settings, &mut capture).await?;
+        let survey = Survey {
+            rules: &plan.rules,
+            settings: &plan.settings,
+            route: "",
+            viewports: &plan.viewports,
+            swept: true,
+        };
+        conclude(&survey, &[capture]).iter().for_each(|judged| self.ledger.excuse(judged));
+        Ok(())
+    }
+
+    /// Judges the page as it is now: in the state at the end of the way, or else as it loaded.
+    async fn check(
+        &mut self,
+        page: &Page,
+        way: Option<&Way>,
+        needs: &[Need],
+        add: impl FnOnce(&mut Capture),
+    ) -> Result<()> {
+        let Explorer { visit, route, deadline, .. } = self.given;
+        let (viewport, mut key) = (page.viewport(), self.given.bench.key.clone());
+        key = CaptureKey { viewport, state: way.map_or(key.state.clone(), |way| way.state.clone()), ..key };
+        let mut plan: Plan = visit.plan.for_state(&[viewport.width]);
+        plan.rules =
+            Selection::of(|rule| visit.plan.rules.has(rule.name) && (way.is_none() || runs_in_states(rule)));
+        let mut capture = Capture::new(key.clone());
+        visit.gather(page, needs, &mut capture).await?;
+        add(&mut capture);
+        let bench = Bench { page, plan: &plan, key, boundaries: Default::default(), captures: vec![capture] };
+        self.given.visited.add_gaps(not_checked(&plan.rules, &bench.captures));
+        let survey = Survey {
+            rules: &plan.rules,
+            settings: &plan.settings,
+            route,
+            viewports: &plan.viewports,
+            swept: false,
+        };
+        let mut judged = conclude(&survey, &bench.captures);
+        judged.retain(|one| self.ledger.is_news(one));
+        if let Some(way) = way.filter(|_| !judged.is_empty()) {
+            keep_to_opened(&mut judged, page).await?;
+            judged.iter_mut().for_each(|one| one.finding.steps = way.lines());
+        }
+        for one in &mut judged {
+            match self.ledger.first(&key_of(one)) {
+                Some(first) => one.finding.id.clone_from(&first.id),
+                None => visit.keep_id_apart(&mut one.finding),
+            }
+        }
+        self.given.album.condition = way.map(|way| way.state.clone());
+        visit
+            .finish(&mut judged, &bench, route, self.given.album, &mut self.given.visited.page, deadline)
+            .await?;
+        judged.into_iter().for_each(|one| self.ledger.add(key_of(&one), one.finding));
+        if way.is_some()
+            && needs.iter().all(|need| !matches!(need.scope(), Scope::Interaction | Scope::Exploration))
+            && !needs.is_empty()
+        {
+            self.given.visited.presences.extend(visit.presences(&bench, &self.ledger.findings).await?);
+        }
+        Ok(())
+    }
+}
+
+/// Notes in the way what opened it. None if the control cannot be aimed at.
+async fn open(page: &Page, way: &mut Way) -> Result<Option<bool>> {
+    let (hover, click) = (Gesture::Hover, Gesture::Click);
+    let tries = match (way.gesture, &way.opener) {
+        (Some(known), _) => vec![(known, true)],
+        (_, Some(Opener { is_link: true, .. })) => vec![(hover, false)],
+        // A click may close what its own hover has just opened.
+        (_, Some(Opener { has_popup: true, .. })) => vec![(hover, false), (click, true)],
+        _ => vec![(click, false)],
+    };
+    for (gesture, is_patient) in tries {
+        way.gesture = Some(gesture);
+        match page.open_by(&way.selector, gesture, is_patient).await? {
+            Some(false) => {}
+            outcome => return Ok(outcome),
+        }
+    }
+    Ok(Some(false))
+}
+
+/// Without a script that the policy blocked, a page's widgets cannot be blamed for doing nothing.
+fn unless_starved(page: &Page, dead: Vec<Element>, missing: Option<String>) -> Artifact<Vec<Element>> {
+    let mut requests = page.journal().read(|state| state.requests.clone());
+    requests.iter_mut().for_each(|request| page.proxy().explain(request));
+    match requests
+        .iter()
+        .any(|request| request.kind == ResourceKind::Script && request.outcome == Outcome::Blocked)
+    {
+        true if !dead.is_empty() => Artifact::Unsupported("a script was blocked: allow its origin".into()),
+        _ => Artifact::partial(dead, missing),
+    }
+}

@@ -1,0 +1,68 @@
+//! Keeps of what hidden states show only what the loaded page did not, and each fault once.
+
+use std::collections::{HashMap, HashSet};
+
+use pageglass_browser::{Page, Result};
+use pageglass_model::{Category, Finding};
+use pageglass_rules::Judged;
+
+pub type Key = (&'static str, String);
+
+pub fn key_of(judged: &Judged) -> Key {
+    (judged.verdict.rule.name, judged.verdict.hit.subject.clone())
+}
+
+pub struct Ledger {
+    of_page: HashSet<Key>,
+    places: HashMap<Key, usize>,
+    pub findings: Vec<Finding>,
+}
+
+impl Ledger {
+    pub fn beyond(of_page: HashSet<Key>) -> Self {
+        Self { of_page, places: HashMap::new(), findings: Vec::new() }
+    }
+
+    pub fn first(&self, key: &Key) -> Option<&Finding> {
+        self.places.get(key).map(|&place| &self.findings[place])
+    }
+
+    /// The first state that shows a fault has it.
+    pub fn is_news(&self, judged: &Judged) -> bool {
+        let key = key_of(judged);
+        !self.of_page.contains(&key)
+            && self.first(&key).is_none_or(|first| first.state == judged.finding.state)
+    }
+
+    /// It is no fault of the page, here or later.
+    pub fn excuse(&mut self, judged: &Judged) {
+        self.of_page.insert(key_of(judged));
+    }
+
+    pub fn add(&mut self, key: Key, finding: Finding) {
+        let Some(first) = self.places.get(&key).map(|&place| &mut self.findings[place]) else {
+            self.places.insert(key, self.findings.len());
+            return self.findings.push(finding);
+        };
+        first.widths.extend(&finding.widths);
+        first.boxes.extend(finding.boxes);
+        let holds_here = |css: &str| finding.fix.as_ref().is_some_and(|fix| fix.verified && fix.css == css);
+        if let Some(fix) = first.fix.as_mut().filter(|fix| fix.verified && !holds_here(&fix.css)) {
+            (fix.verified, fix.note) = (false, Some(format!("it was not proved at {}", finding.widths)));
+        }
+    }
+}
+
+/// An open menu is meant to cover the page, and what it covers was judged before. It may still push the page about.
+pub async fn keep_to_opened(judged: &mut Vec<Judged>, page: &Page) -> Result<()> {
+    judged.retain(|one| one.finding.data.get("axe_id").is_none_or(|id| id != "region"));
+    let handles: Vec<_> =
+        judged.iter().filter_map(|one| Some(one.verdict.hit.element.as_ref()?.handle)).collect();
+    let mut are_opened = page.are_opened(&handles).await?.into_iter();
+    judged.retain(|Judged { finding, verdict, .. }| {
+        let is_opened = verdict.hit.element.as_ref().is_none_or(|_| are_opened.next() == Some(true));
+        let is_pushed = finding.category == Category::Layout && finding.rule != "layout_obscured";
+        is_opened || is_pushed || finding.rule == "keyboard_trap"
+    });
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! Measures what a page keeps, in a load of its own: our probes hold on to elements too.
+
+use pageglass_browser::keyboard::Chord;
+use pageglass_browser::page::Gesture;
+use pageglass_browser::{Page, Result};
+use pageglass_model::Viewport;
+use pageglass_model::artifact::Memory;
+use url::Url;
+
+use super::arrival::Arrival;
+use super::explore::is_safe;
+
+const WIDGETS_IN_A_TRIP: usize = 3;
+/// A leak shows in each of them, and a cache that fills in the first alone.
+const TRIPS: usize = 3;
+
+pub async fn measure(audited: &Page, arrival: &Arrival<'_>, url: &Url) -> Result<Memory> {
+    let mut openers = audited.openers().await?;
+    openers.retain(|opener| is_safe(opener) && !opener.is_link);
+    let (viewport, limit) =
+        (audited.viewport(), arrival.visit.plan.settings.heap_growth_mb() * f64::from(1 << 20));
+    let (page, _) = arrival.load(url, viewport.width).await.map_err(|unvisited| unvisited.failure)?;
+    let by_loading = least_growth(&page, limit, || async {
+        page.load("about:blank").await?;
+        page.load(url.as_str()).await.map(drop)
+    });
+    let by_loading = by_loading.await?;
+    page.seal().await?;
+    let by_use = least_growth(&page, limit, || async {
+        for opener in openers.iter().take(WIDGETS_IN_A_TRIP) {
+            page.work(&opener.element.selector, Gesture::Click).await?;
+            page.press(&Chord::parse("Escape")?).await?;
+            if let Some(closer) = &opener.closer {
+                page.work(closer, Gesture::Click).await?;
+            }
+        }
+        page.resize(Viewport { width: viewport.width + 1, ..viewport }).await?;
+        page.resize(viewport).await
+    });
+    let growth = vec![
+        ("the page is left and loaded again".into(), by_loading),
+        ("its widgets are used and it is resized".into(), by_use.await?),
+    ];
+    Ok(Memory { detached: page.detached().await?, growth })
+}
+
+/// It stops at the first trip that stays within the limit.
+async fn least_growth<Trip: Future<Output = Result<()>>>(
+    page: &Page,
+    limit: f64,
+    trip: impl Fn() -> Trip,
+) -> Result<f64> {
+    let (mut before, mut least) = (page.tab().heap_bytes().await?, f64::INFINITY);
+    for _ in 0..TRIPS {
+        trip().await?;
+        let now = page.tab().heap_bytes().await?;
+        (before, least) = (now, least.min(now - before));
+        if least <= limit {
+            break;
+        }
+    }
+    Ok(least)
+}

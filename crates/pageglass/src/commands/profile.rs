@@ -1,0 +1,119 @@
+//! Commands that say where a page's time and memory go.
+
+mod heap;
+mod lighthouse;
+mod snapshot;
+mod trace;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pageglass_browser::Page;
+use pageglass_model::Failure;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::audit::state::Stage;
+use crate::command::Spec;
+use crate::context::Context;
+use crate::json_file::JsonFile;
+use crate::output::answer::Answer;
+use crate::steps::{self, MAX_STEPS, Vars};
+
+pub const SPECS: &[Spec] =
+    &[Spec::of::<trace::Trace>(), Spec::of::<heap::Heap>(), Spec::of::<lighthouse::Lighthouse>()];
+
+// No doc comment: it would become the description of every command that takes these.
+#[derive(clap::Args, Deserialize, JsonSchema, Default)]
+#[serde(default)]
+struct Steps {
+    /// Pipe lines, such as {"cmd":"click","selector":"#sort"}
+    #[arg(long = "step", value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<Value>(text))]
+    #[serde(alias = "step", deserialize_with = "crate::command::one_or_many")]
+    #[schemars(with = "Vec<Map<String, Value>>")]
+    steps: Vec<Value>,
+
+    /// A file with a JSON list of them
+    #[arg(long = "steps", value_name = "FILE")]
+    #[schemars(skip)]
+    steps_file: Option<PathBuf>,
+}
+
+impl Steps {
+    fn read(&self, context: &Context) -> Result<Vec<Value>, Failure> {
+        let mut lines = self.steps.clone();
+        if let Some(file) = &self.steps_file {
+            let value = JsonFile::read(&context.readable(file)?, &file.display().to_string())?.value;
+            lines.push(value.get("steps").cloned().unwrap_or(value));
+        }
+        let lines: Vec<Value> = lines
+            .into_iter()
+            .flat_map(|line| line.as_array().cloned().unwrap_or_else(|| vec![line]))
+            .collect();
+        if lines.len() > MAX_STEPS {
+            return Err(Failure::new(
+                format!("there are {} steps", lines.len()),
+                format!("Give at most {MAX_STEPS}."),
+            ));
+        }
+        for (number, line) in (1..).zip(&lines) {
+            let verb = steps::check(line).and_then(|spec| match spec.is_verb {
+                true => Ok(()),
+                false => Err(Failure::new(
+                    format!("{} cannot be profiled", spec.name),
+                    "Give commands that drive the page.",
+                )),
+            });
+            verb.map_err(|failure| Failure {
+                error: format!("step {number}: {}", failure.error),
+                ..failure
+            })?;
+        }
+        Ok(lines)
+    }
+}
+
+/// A fresh tab for an address, with nothing cached, or else the open page.
+struct Subject {
+    context: Context,
+    _stage: Option<Stage>,
+}
+
+impl Subject {
+    async fn of(url: Option<&str>, context: &Context) -> Result<Self, Failure> {
+        let stage = match url {
+            Some(_) => Some(Stage::set(context).await?),
+            None => None,
+        };
+        Ok(Self { context: stage.as_ref().map_or(context, |stage| &stage.context).clone(), _stage: stage })
+    }
+
+    async fn page(&self) -> Result<Arc<Page>, Failure> {
+        self.context.session.lock().await.page()
+    }
+
+    async fn take(&self, line: &Value) -> Result<(), Failure> {
+        steps::take(line, &Vars::new(), &self.context).await.failure.map_or(Ok(()), Err)
+    }
+
+    async fn take_step(&self, number: usize, line: &Value) -> Result<(), Failure> {
+        self.take(line).await.map_err(|failure| Failure {
+            error: format!("step {number} failed: {}", failure.error),
+            ..failure
+        })
+    }
+
+    /// An error page's figures would pass for the page's.
+    async fn go_to(&self, url: &str) -> Result<(), Failure> {
+        self.take(&json!({ "cmd": "goto", "url": url })).await?;
+        match self.page().await?.arrival().status.filter(|status| *status >= 400) {
+            Some(status) => Err(Failure::new(format!("{url} answered HTTP {status}"), "Check the path.")),
+            None => Ok(()),
+        }
+    }
+
+    async fn redacted(&self, answer: Answer) -> Answer {
+        answer.redacted(&self.context.session.lock().await.redactor())
+    }
+}

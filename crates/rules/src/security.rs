@@ -1,0 +1,3 @@
+pub mod deployment;
+pub mod foreign;
+pub mod secrets;
