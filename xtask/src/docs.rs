@@ -39,3 +39,11 @@ fn prose(text: &str) -> String {
     };
     text.split('`').enumerate().map(escape).collect::<Vec<_>>().join("`").replace('|', "\\|")
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_generated_pages_are_up_to_date() {
+        assert_eq!(super::check(), Ok(()));
+    }
+}

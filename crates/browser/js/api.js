@@ -7,7 +7,16 @@ import { beginPass, forgetScenes, scene } from "./core/scene.js";
 import { restoreScroll } from "./core/scroll.js";
 import { drive } from "./drive/api.js";
 import { elementWithUid } from "./drive/uids.js";
-import { areaInView, areOpened, focusWorked, hasOpened, isAllClosed, noteShown, pointOn } from "./explore/opened.js";
+import {
+  areaInView,
+  areOpened,
+  describeAt,
+  focusWorked,
+  hasOpened,
+  isAllClosed,
+  noteShown,
+  pointOn,
+} from "./explore/opened.js";
 import { openers, tooltipOwners } from "./explore/openers.js";
 import { seal } from "./explore/seal.js";
 import { holdPage, letGo, releasePage, undoAudit } from "./load/hold.js";
@@ -144,6 +153,7 @@ const FUNCTIONS = {
   covers,
   coverSecretText,
   cuts,
+  describeAt,
   describeSwatches,
   drive,
   editSuspect,

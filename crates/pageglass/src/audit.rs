@@ -4,6 +4,7 @@ mod arrival;
 pub mod bench;
 pub mod deployments;
 mod explore;
+mod extras;
 mod fresh_load;
 mod links;
 pub mod live;

@@ -5,7 +5,7 @@ use super::prose;
 const INTRODUCTION: &str = "# Rules
 
 `--only` and `--skip` take the names of rules and categories. A rule of the `full` tier runs with `--full`, or when
-`--only` names it. One of the `flow` tier is reported by [flows](flows.md) alone.
+`--only` names it. One of the `flow`, `compare` or `lighthouse` tier is reported by that command alone.
 The severity is the usual one: a finding's own can depend on what was measured.
 
 | Rule | Category | Severity | Tier |

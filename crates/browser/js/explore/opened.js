@@ -2,10 +2,10 @@
 
 import { centreOf, hasRoom, intersect, toRect, viewportArea } from "../core/area.js";
 import { isSeen } from "../core/clip.js";
-import { elementOf } from "../core/describe.js";
+import { describe, elementOf } from "../core/describe.js";
 import { isPicture } from "../core/layering.js";
 import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
-import { flatContains, topmostElementAt } from "../core/tree.js";
+import { deepActiveElement, flatContains, topmostElementAt } from "../core/tree.js";
 
 /** @import { Box } from "../core/scene.js" */
 
@@ -52,9 +52,14 @@ export function pointOn(selector) {
   return null;
 }
 
+/** @type {(selector: string) => object | null} */
+export const describeAt = (selector) => [elementAtPath(selector)].map((element) => element && describe(element))[0];
+
 /** @param {string} selector */
 export function areaInView(selector) {
-  const element = elementAtPath(selector);
+  const [element, focused] = [elementAtPath(selector), deepActiveElement()];
+  // Its ring would go when the focus does, and pass for a tooltip.
+  if (focused instanceof HTMLElement) focused.blur();
   return element && pointOn(selector) && toRect(element.getBoundingClientRect());
 }
 

@@ -7,6 +7,8 @@ import { withoutOwnWork } from "./timeline.js";
 
 /** @typedef {{ name: string, value: number, attribution: Record<string, any> }} Vital */
 
+const MOST_FRAMES_AWAITED = 40;
+
 /** @type {Map<string, Vital> | null} */
 let reportedVitals = null;
 
@@ -43,7 +45,8 @@ const picked = (source, names) =>
 /** @param {number | null} since */
 export async function profile(since) {
   // The library reports when the page is idle, after the frame that shows the last input.
-  for (let round = 0; round < 2; round++) {
+  const isAwaited = () => Reflect.get(performance, "interactionCount") > 0 && !reportedVitals?.has("INP");
+  for (let round = 0; round < 2 || (isAwaited() && round < MOST_FRAMES_AWAITED); round++) {
     await nextFrame();
     await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 1000 }));
   }

@@ -22,5 +22,9 @@
     counts.set(name, (counts.get(name) ?? 0) + 1 + root.querySelectorAll("*").length);
   }
   const sorted = [...counts].sort((one, other) => other[1] - one[1]);
-  return { nodes: sorted.reduce((sum, [, count]) => sum + count, 0), roots: sorted.slice(0, 5) };
+  return {
+    nodes: sorted.reduce((sum, [, count]) => sum + count, 0),
+    roots: sorted.slice(0, 5),
+    has_pager: document.querySelector("[class*=pagina i],[class*=pager i]") !== null,
+  };
 };

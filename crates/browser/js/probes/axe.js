@@ -4,8 +4,10 @@ import { describe } from "../core/describe.js";
 import { boxOf, scene } from "../core/scene.js";
 import { scrolls } from "../core/style.js";
 import { flatClosest, tidy } from "../core/tree.js";
+import { isCopy, readSheets } from "../styles/sheets.js";
 
 /** @import { AxeResults, ElementContext, NodeResult, Result, RunOptions } from "axe-core" */
+/** @import { SheetRule } from "../styles/sheets.js" */
 /** @import { Box } from "../core/scene.js" */
 
 /** Our own rules decide these. */
@@ -27,11 +29,13 @@ const OUTLINE_AXE_RULES = [
   "landmark-no-duplicate-main",
   "landmark-unique",
 ];
+/** axe-core leaves these to a person, since their harm is in doubt. The fault is not, so they count as minor. */
+const CERTAIN_REVIEWS = ["aria-prohibited-attr", "th-has-data-cells"];
 const OUTLINE = "h1,h2,h3,h4,h5,h6,header,footer,main,nav,aside,search,form,section,[role]";
 /** With more changed parts than this, axe is faster on the whole document. */
 const MAX_AXE_SCOPES = 200;
 
-/** @type {{ rule: Result, node: NodeResult, element: Element, wasRendered: boolean }[]} */
+/** @type {{ rule: Result, node: NodeResult, element: Element, isReview: boolean, wasRendered: boolean }[]} */
 let axeFound = [];
 /** @type {Map<Element, string> | null} */
 let axeSaw = null;
@@ -87,18 +91,58 @@ function allAxeRulesBut(off, aaa) {
 async function runAxe(context, choice) {
   /** @type {AxeResults} */
   const results = await axe.run(context, {
+    preload: false,
     ...choice,
     iframes: false,
-    preload: false,
     selectors: false,
     elementRef: true,
-    resultTypes: ["violations"],
+    resultTypes: ["violations", "incomplete"],
   });
-  return results.violations.flatMap((rule) =>
-    rule.nodes.flatMap((node) =>
-      node.element ? [{ rule, node, element: node.element, wasRendered: boxOf(node.element) !== undefined }] : [],
-    ),
+  const reviews = results.incomplete.filter(({ id }) => CERTAIN_REVIEWS.includes(id));
+  return [...results.violations, ...reviews].flatMap((rule) =>
+    rule.nodes.flatMap((node) => {
+      const { element } = node;
+      if (!element || (rule.id === "label-content-name-mismatch" && isSpeltOtherwise(element))) return [];
+      return [{ rule, node, element, isReview: reviews.includes(rule), wasRendered: boxOf(element) !== undefined }];
+    }),
   );
+}
+
+/**
+ * Whether its name only spells out an abbreviation in its text, or hyphenates that differently.
+ * @type {(element: Element) => boolean}
+ */
+function isSpeltOtherwise(element) {
+  const [text, name] = [element.textContent, element.ariaLabel].map((words) =>
+    tidy(words ?? "", 200)
+      .toLowerCase()
+      .replaceAll("-", ""),
+  );
+  const named = name.split(" ");
+  return text
+    .split(" ")
+    .every((word, index) => (word.endsWith(".") ? named[index]?.startsWith(word[0]) : named[index] === word));
+}
+
+/** That rule fetches each sheet that it cannot read, so it runs only where it has something to find. */
+function mayLockOrientation() {
+  const { rules } = readSheets();
+  const turns = (/** @type {SheetRule} */ { conditions, style }) =>
+    /orientation/.test(conditions.join()) && /rotate|matrix/.test(style.cssText);
+  return rules.some(turns) && !rules.some(({ sheet }) => isCopy(sheet));
+}
+
+/**
+ * ACT asks for a main landmark and a heading only of a page that shares content with others.
+ * @type {(axeId: string) => string[]}
+ */
+function bypassAct(axeId) {
+  if (axeId !== "landmark-one-main" && axeId !== "page-has-heading-one") return [];
+  const isPartOfSite = [...document.links].some(
+    (link) => link.origin === location.origin && link.pathname !== location.pathname,
+  );
+  if (axeId === "landmark-one-main") return isPartOfSite ? ["b40fd1"] : [];
+  return isPartOfSite && announcedHeadings().length === 0 ? ["047fe0"] : [];
 }
 
 /** @param {{ aaa: boolean }} settings */
@@ -109,6 +153,8 @@ export async function axeViolations({ aaa }) {
   const isTop = window === window.top;
   if (!scopes || scopes.length > MAX_AXE_SCOPES || scopes.includes(document.documentElement)) {
     axeFound = await runAxe(document, allAxeRulesBut(isTop ? [] : WHOLE_PAGE_AXE_RULES, aaa));
+    const orientation = { runOnly: ["css-orientation-lock"], preload: { assets: ["cssom"], timeout: 2000 } };
+    if (isTop && mayLockOrientation()) axeFound.push(...(await runAxe(document, orientation)));
   } else {
     const pageWide = [...OUTLINE_AXE_RULES, ...WHOLE_PAGE_AXE_RULES];
     const stale = scopes.flatMap((element) => boxOf(element) ?? []);
@@ -126,13 +172,13 @@ export async function axeViolations({ aaa }) {
   }
   axeSaw = now;
   const actIds = new Map(axe.getRules().map((rule) => [rule.ruleId, rule.actIds ?? []]));
-  return axeFound.map(({ rule, node, element }) => ({
+  return axeFound.map(({ rule, node, element, isReview }) => ({
     axe_id: rule.id,
-    impact: node.impact ?? rule.impact ?? "minor",
+    impact: isReview ? "minor" : (node.impact ?? rule.impact ?? "minor"),
     help: rule.help,
     help_url: rule.helpUrl.split("?")[0],
     tags: rule.tags,
-    act: actIds.get(rule.id) ?? [],
+    act: [...(actIds.get(rule.id) ?? []), ...bypassAct(rule.id)].filter((id) => !isReview || id !== "5c01ea"),
     element: describe(element),
     tag: element.localName,
     role: element.getAttribute("role"),
@@ -142,15 +188,18 @@ export async function axeViolations({ aaa }) {
   }));
 }
 
+const announcedHeadings = () =>
+  scene().boxes.filter(
+    ({ element, style, ariaHidden }) =>
+      style.visible && !ariaHidden && element.matches(":is(h1,h2,h3,h4,h5,h6):not([role]),[role=heading]"),
+  );
+
 /**
  * That of the heading before it, and its own.
  * @type {(heading: Element) => number[]}
  */
 function headingLevels(heading) {
-  const all = scene().boxes.filter(
-    ({ element, style, ariaHidden }) =>
-      style.visible && !ariaHidden && element.matches(":is(h1,h2,h3,h4,h5,h6):not([role]),[role=heading]"),
-  );
+  const all = announcedHeadings();
   const before = all[all.findIndex(({ element }) => element === heading) - 1]?.element;
   const levelOf = (/** @type {Element} */ element) =>
     Number.parseInt(element.ariaLevel ?? element.localName[1], 10) || 2;

@@ -148,12 +148,14 @@ export function leaveStop() {
   forgetPress();
 }
 
-/** The outermost box around the stop that no scrolling shows, unless the stop is only a hidden twin of what shows. */
+/** The outermost box around the stop that no scrolling shows, unless the stop is only empty, or a hidden twin of what shows. */
 export function closedPanel() {
   forgetScenes();
   beginPass();
   const box = boxOf(focusedStop);
-  if (!box || isSeen(box) || (box.element.matches("input,select") && box.parent && isSeen(box.parent))) return null;
+  if (!box || isSeen(box)) return null;
+  const holder = box.lineage().find((above) => above !== box && hasRoom(above.rect));
+  if ((box.element.matches("input,select") || !hasRoom(box.rect)) && holder && isSeen(holder)) return null;
   const lineage = box.lineage();
   const shown = lineage.findIndex((above) => isSeen(above) || above.element === document.body);
   return describe(lineage[Math.max(shown, 1) - 1].element);

@@ -77,6 +77,19 @@ function drawnColor(element, fill) {
   return stop ? getComputedStyle(stop).stopColor : fill;
 }
 
+/**
+ * Such as the X of a close button. It is a graphic, which needs the same contrast as large text.
+ * @type {(box: Box) => boolean}
+ */
+const isIconLetter = ({ control }) =>
+  Boolean(control?.element.hasAttribute("aria-label")) && /^\s*\p{L}\s*$/u.test(control?.element.textContent ?? "");
+
+/**
+ * A rule or a drawing made of signs, with a stray letter among them.
+ * @type {(run: Run) => boolean}
+ */
+const isOrnament = ({ node }) => /^[^\p{L}\p{N}]{20}/u.test(node.data.trim()) && !/[\p{L}\p{N}]{2}/u.test(node.data);
+
 /** @type {(box: Box, runs: Run[], style?: CSSStyleDeclaration) => Passage} */
 function passageOf(box, runs, style = box.computed) {
   const isDrawn = box.element instanceof SVGElement;
@@ -93,7 +106,7 @@ function passageOf(box, runs, style = box.computed) {
     color,
     ink: [red, green, blue, alpha * fade],
     outline: stroke && stroke !== color ? toRgba(stroke) : null,
-    large: size >= 23.99 || (size >= 18.66 && Number(style.fontWeight) >= 700),
+    large: isIconLetter(box) || size >= 23.99 || (size >= 18.66 && Number(style.fontWeight) >= 700),
     haloed: style.textShadow !== "none" || (isDrawn && style.stroke !== "none"),
   };
 }
@@ -153,7 +166,7 @@ export function sortText() {
     const strangers = strangersAt(block, area);
     /** @type {Map<Box, Run[]>} */
     const byOwner = new Map();
-    for (const run of block.runs) if (isReadable(run)) appendTo(byOwner, run.owner, run);
+    for (const run of block.runs) if (isReadable(run) && !isOrnament(run)) appendTo(byOwner, run.owner, run);
     for (const [owner, runs] of byOwner) {
       if (!isExempt(owner))
         sort(passageOf(owner, runs), area, strangers, () => runs.flatMap(linesOfRun).map(({ ink }) => ink));

@@ -65,6 +65,10 @@ impl Page {
         self.call_top("openers", json!([self.is_in_hidden_state()])).await
     }
 
+    pub async fn element_at(&self, selector: &str) -> Result<Option<Element>> {
+        self.call_top("describeAt", json!([selector])).await
+    }
+
     pub async fn tooltip_owners(&self) -> Result<Vec<Element>> {
         self.look().await?;
         self.call_top("tooltipOwners", json!([])).await

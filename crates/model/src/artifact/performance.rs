@@ -62,6 +62,7 @@ pub struct Detached {
     pub nodes: u32,
     /// The roots of the trees that they are in, as tag and classes, with how many there are of each.
     pub roots: Vec<(String, u32)>,
+    pub has_pager: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

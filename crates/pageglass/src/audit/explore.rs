@@ -76,6 +76,8 @@ impl Explorer<'_, '_> {
         if !has_states && plan.rules.needs(&[Scope::Exploration]).is_empty() {
             return;
         }
+        // What is under way at the deadline gets a part of what is left of the page's time.
+        let last_moment = self.deadline + self.visit.deadline / 10;
         self.deadline = self.deadline.min(Instant::now() + MOST_TIME);
         let mut expedition = Expedition {
             given: self,
@@ -84,14 +86,15 @@ impl Explorer<'_, '_> {
             names: Names::default(),
             unopened: HashSet::new(),
         };
-        let outcome = expedition.go(has_states).await;
+        let outcome = tokio::time::timeout_at(last_moment.into(), expedition.go(has_states)).await;
         let Expedition { given: Explorer { visited, album, .. }, ledger, unopened, .. } = expedition;
         album.condition = None;
         visited.findings.extend(ledger.findings);
         let reason = match outcome {
-            Err(error) => format!("exploring ended early: {error}"),
-            Ok(()) if unopened.is_empty() => return,
-            Ok(()) => format!(
+            Err(_) => "exploring ran out of time: raise --timeout".into(),
+            Ok(Err(error)) => format!("exploring ended early: {error}"),
+            Ok(Ok(())) if unopened.is_empty() => return,
+            Ok(Ok(())) => format!(
                 "{} stayed closed at some width, for lack of time",
                 counted(unopened.len(), "hidden state")
             ),
@@ -194,6 +197,10 @@ impl Expedition<'_, '_> {
             }
             let fresh = self.fresh.clone();
             let page = fresh.as_deref().unwrap_or(first);
+            if has_states && (needs_load || tried.len() == 1) {
+                // A page that was resized or loaded at this width may differ from the one that was audited.
+                self.excuse(page, &[Need::Overflows, Need::Cuts, Need::Collisions]).await?;
+            }
             let (address, inner) = (page.url(), self.enter(page, &mut way, has_states).await?);
             if way.before.len() + 1 < MAX_STEPS && plan.options.explore {
                 ways.extend(self.names.ways_to(inner, &way.steps()));
@@ -234,7 +241,8 @@ impl Expedition<'_, '_> {
         let was_stopped = page.refusals().await? > refusals;
         let found = self.ledger.findings.len();
         if was_stopped {
-            self.excuse_errors(page).await?;
+            // What a page does about a request that we stopped is our doing.
+            self.excuse(page, &[Need::Console, Need::Exceptions, Need::Requests]).await?;
             let note = format!(
                 "{} wanted to send something or to leave, and was stopped: its errors were not judged",
                 way.state
@@ -257,40 +265,35 @@ impl Expedition<'_, '_> {
                 self.check(page, Some(way), &rules.needs(&[Scope::Interaction, Scope::Exploration]), |_| {})
                     .await?;
             }
-            let widths = self.given.visited.page.explored.entry(way.state.clone()).or_default();
-            widths.extend((!was_stopped || has_opened).then_some(page.viewport().width));
-            self.given.visited.page.explored.retain(|_, widths| !widths.is_empty());
+            // A stored way may have led to an exception, and open nothing once that is mended.
+            if has_opened || (!was_stopped && (way.opener.is_none() || self.ledger.findings.len() > found)) {
+                self.given
+                    .visited
+                    .page
+                    .explored
+                    .entry(way.state.clone())
+                    .or_default()
+                    .push(page.viewport().width);
+            }
         }
         // An exception on the way says more than that nothing opened.
-        let is_dead = |opener: &&Opener| {
+        let is_dead = |opener: &Opener| {
             opener.has_popup
                 && !(opener.is_link || has_opened || was_stopped)
                 && self.ledger.findings.len() == found
         };
-        if let Some(dead) = way
-            .opener
-            .as_ref()
-            .filter(is_dead)
-            .filter(|_| way.before.is_empty())
-            .map(|opener| opener.element.selector.clone())
-        {
-            let now = page
-                .openers()
-                .await?
-                .into_iter()
-                .map(|opener| opener.element)
-                .filter(|element| element.selector == dead);
-            let dead = unless_starved(page, now.collect(), None);
+        if way.before.is_empty() && way.opener.as_ref().is_some_and(is_dead) {
+            let dead =
+                unless_starved(page, page.element_at(&way.selector).await?.into_iter().collect(), None);
             self.check(page, None, &[], |capture| capture.dead_popups = dead).await?;
         }
         Ok(inner)
     }
 
-    /// What a page does about a request that we stopped is our doing.
-    async fn excuse_errors(&mut self, page: &Page) -> Result<()> {
-        let needs = [Need::Console, Need::Exceptions, Need::Requests];
+    /// What the page shows of these needs now is not blamed on a state.
+    async fn excuse(&mut self, page: &Page, needs: &[Need]) -> Result<()> {
         let (plan, mut capture) = (self.given.visit.plan, Capture::new(self.given.bench.key.clone()));
-        gather(page, &page.look().await?, &needs, &plan.settings, &mut capture).await?;
+        gather(page, &page.look().await?, needs, &plan.settings, &mut capture).await?;
         let survey = Survey {
             rules: &plan.rules,
             settings: &plan.settings,

@@ -36,7 +36,7 @@ enum Answer {
     Busy,
 }
 
-pub async fn check(page: &Page, answers: &Answers) -> Result<Artifact<Vec<DeadLink>>> {
+pub async fn check(page: &Page, answers: &Answers, until: Instant) -> Result<Artifact<Vec<DeadLink>>> {
     let Ok(here) = Url::parse(&page.url()) else { return Ok(Artifact::Present(Vec::new())) };
     let (fetcher, cookies) = (Fetcher::through(page.shared_proxy())?, page.tab().stored_cookies().await?);
     let (mut dead, mut wanted, mut unsafe_ones) = (BTreeMap::new(), Vec::new(), HashSet::new());
@@ -53,7 +53,7 @@ pub async fn check(page: &Page, answers: &Answers) -> Result<Artifact<Vec<DeadLi
         }
     }
     wanted.retain(|(_, url)| !unsafe_ones.contains(&whole(url)));
-    let (deadline, mut missing) = (Instant::now() + PAGE_DEADLINE, None);
+    let (deadline, mut missing) = (until.min(Instant::now() + PAGE_DEADLINE), None);
     for (done, (written, url)) in wanted.iter().enumerate() {
         match timeout_at(deadline, answers.end_of(url, &fetcher, &cookies)).await {
             Ok(Ok(end)) => dead.extend(end.map(|end| (written.clone(), end))),

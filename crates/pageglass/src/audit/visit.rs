@@ -11,23 +11,24 @@ use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Presence};
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
-use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope, Viewport};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
 use pageglass_rules::{Judged, Survey, conclude, not_checked};
 use url::Url;
 
 use super::arrival::Arrival;
 use super::bench::Bench;
 use super::explore::{Explorer, key_of};
+use super::extras::Extras;
 use super::pictures::Album;
-use super::{Plan, Purpose, fresh_load, links, memory, sweep, tuning};
-use crate::config::contracts;
+use super::{Plan, Purpose, fresh_load, links, sweep, tuning};
 use crate::diagnose::Diagnosis;
 use crate::site::Stop;
 use crate::source::{Sources, Tree};
 use crate::store::{Draft, Store};
 
-/// The shares of a page's deadline by which the sweep, and the search for causes, give way to what must follow.
+/// The shares of a page's deadline by which the sweep, the slow checks and the search for causes give way to what must follow.
 const SWEEP_SHARE: f64 = 0.6;
+const EXTRAS_SHARE: f64 = 0.68;
 const DIAGNOSIS_SHARE: f64 = 0.85;
 const NO_LOAD: &str = "a driven page's load is not measured: audit its address";
 
@@ -36,7 +37,7 @@ const NO_LOAD: &str = "a driven page's load is not measured: audit its address";
 pub struct Known {
     ids: Mutex<HashSet<String>>,
     groups: Mutex<HashSet<String>>,
-    links: links::Answers,
+    pub(super) links: links::Answers,
 }
 
 #[derive(Clone, Copy)]
@@ -147,10 +148,11 @@ impl<'a> Visit<'a> {
         } else {
             sweep::add_references(&mut bench).await?;
         }
-        let trials = self.try_conditions(&bench).await?;
-        self.interact(&mut bench).await?;
+        let extras = Extras { visit: self, start_by: started + self.deadline.mul_f64(EXTRAS_SHARE) };
+        let trials = extras.try_conditions(&bench).await?;
+        extras.interact(&mut bench).await?;
         // Before any experiment, whose effects are not the page's.
-        self.gather_records(&bench, &approach, &mut once).await?;
+        extras.gather_records(&bench, &approach, &mut once).await?;
         once.traffic = self.compare_traffic(&bench.key, once.requests.items(), &redactor, &mut result)?;
         record_metrics(&once, &mut result);
         bench.captures.push(once);
@@ -212,58 +214,6 @@ impl<'a> Visit<'a> {
         let sources = Sources::new(bench.page, self.tree, &bench.key.final_url);
         result.diagnosed.extend(Diagnosis { bench, sources, album, deadline }.run(&mut attended).await?);
         album.add_unpictured(bench, attended.iter().map(|one| &one.finding).collect()).await
-    }
-
-    /// Each under its own conditions, at the widest viewport unless it is about another.
-    async fn try_conditions(&self, bench: &Bench<'_>) -> Result<Vec<Capture>> {
-        let (widest, mut trials) =
-            (self.plan.viewports.iter().max_by_key(|viewport| viewport.width), Vec::new());
-        for (need, &widest) in
-            self.plan.rules.needs(&[Scope::Trial]).into_iter().zip(widest.into_iter().cycle())
-        {
-            (self.progress)(0.7, "trying other conditions");
-            let viewport = if need == Need::ZoomCuts { Viewport::ZOOMED } else { widest };
-            let mut capture = Capture::new(CaptureKey { viewport, ..bench.key.clone() });
-            bench.page.resize(viewport).await?;
-            self.gather(bench.page, &[need], &mut capture).await?;
-            trials.push(capture);
-        }
-        Ok(trials)
-    }
-
-    async fn gather_records(
-        &self,
-        bench: &Bench<'_>,
-        approach: &Approach<'_>,
-        once: &mut Capture,
-    ) -> Result<()> {
-        let (page, needs) =
-            (bench.page, [self.plan.rules.needs(&[Scope::Record]), vec![Need::Requests]].concat());
-        if page.viewport() != once.key.viewport {
-            page.resize(once.key.viewport).await?;
-        }
-        self.gather(page, &needs, once).await?;
-        for need in needs {
-            let gathered = match (need, approach) {
-                (Need::Breaches, _) => {
-                    contracts::breaches(page, &self.plan.project).await.map(|found| once.breaches = found)
-                }
-                (Need::DeadLinks, _) => {
-                    (self.progress)(0.75, "following links");
-                    links::check(page, &self.known.links).await.map(|found| once.dead_links = found)
-                }
-                (Need::Memory, Approach::Loaded { url, arrival }) => {
-                    (self.progress)(0.75, "measuring memory");
-                    memory::measure(page, arrival, url)
-                        .await
-                        .map(|found| once.memory = Artifact::Present(found))
-                }
-                (Need::Memory, _) => Ok(once.decline(need, "use `heap` on a driven page".into())),
-                _ => Ok(()),
-            };
-            gathered.unwrap_or_else(|error| once.fail(need, error.to_string()));
-        }
-        Ok(())
     }
 
     pub(super) async fn conceal(&self, page: &Page) -> Result<()> {
@@ -348,17 +298,6 @@ impl<'a> Visit<'a> {
             bench.captures.push(Capture { visual, ..capture });
         }
         Ok(secrets)
-    }
-
-    async fn interact(&self, bench: &mut Bench<'_>) -> Result<()> {
-        let needs = self.plan.rules.needs(&[Scope::Interaction]);
-        for capture in bench.captures.iter_mut().take(self.plan.viewports.len()).filter(|_| !needs.is_empty())
-        {
-            (self.progress)(0.7, "using the keyboard");
-            bench.page.resize(capture.key.viewport).await?;
-            self.gather(bench.page, &needs, capture).await?;
-        }
-        Ok(())
     }
 
     pub(super) async fn gather(&self, page: &Page, needs: &[Need], capture: &mut Capture) -> Result<()> {

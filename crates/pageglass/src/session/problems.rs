@@ -4,7 +4,7 @@ use pageglass_browser::Page;
 use pageglass_browser::gather::gather;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::NotChecked;
-use pageglass_model::{Capture, CaptureKey, Failure, Finding, Need, Scope, Settings};
+use pageglass_model::{Capture, CaptureKey, Category, Failure, Finding, Need, Scope, Settings};
 use pageglass_rules::{Selection, Survey, conclude, not_checked};
 
 use crate::audit::target::route_of;
@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::source::{Sources, Tree};
 
 /// What the tab has recorded anyway, and what one reading of its layout tells.
-const RECORDED: [Need; 3] = [Need::Console, Need::Exceptions, Need::Requests];
+const RECORDED: [Need; 4] = [Need::Console, Need::Exceptions, Need::Requests, Need::Issues];
 const READ: [Need; 4] = [Need::Overflows, Need::Cuts, Need::Images, Need::Leaks];
 const MAX_TRACED: usize = 20;
 
@@ -28,7 +28,10 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
     let rules = Selection::of(|rule| {
         let is_on =
             config.level_of(rule.name, rule.category.name()).is_none_or(|level| level.severity().is_some());
+        let is_advice = matches!(rule.category, Category::Security | Category::Performance)
+            || rule.name == "cache_headers_missing";
         is_on
+            && !is_advice
             && !rule.needs.is_empty()
             && rule.needs.iter().all(|need| RECORDED.contains(need) || READ.contains(need))
     });

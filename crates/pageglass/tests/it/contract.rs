@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::support::{Project, Response, Server, findings, the_finding};
+use crate::support::{OF_DEPLOYMENT, Project, Response, Server, findings, the_finding};
 
 const OVERFLOW: &str = r#"<div id="plans" style="width: 900px">Plans</div>"#;
 const PALE: &str = r#"<p style="color: #bbb">Pale words</p>"#;
@@ -12,8 +12,16 @@ const PALE: &str = r#"<p style="color: #bbb">Pale words</p>"#;
 #[test]
 fn a_clean_page_exits_0_and_is_loaded_once() {
     let server = Server::with_page("");
-    let outcome =
-        Project::new().run(&["audit", &server.url("/"), "--json", "--fail-on", "info", "--skip", "perf_lcp"]);
+    let outcome = Project::new().run(&[
+        "audit",
+        &server.url("/"),
+        "--json",
+        "--fail-on",
+        "info",
+        "--skip",
+        "performance",
+        OF_DEPLOYMENT,
+    ]);
     assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(0), ""), "{outcome:#?}");
     let run = outcome.json();
     assert_eq!(run["findings"], json!([]));

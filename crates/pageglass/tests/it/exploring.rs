@@ -79,7 +79,7 @@ fn exploring_sends_nothing_but_get_and_never_leaves_the_page() {
         <button aria-haspopup="menu" onclick="fetch('/cart', { method: 'DELETE' }).then(show); navigator.sendBeacon('/seen')">Deletes</button>
         <button aria-expanded="false" onclick="setTimeout(() => fetch('/late', { method: 'POST' }).catch(() => {}), 1100)">Posts later</button>
         <button aria-expanded="false" onclick="location = '/away'">Leaves</button>
-        <button aria-expanded="false" onclick="open('/popup')">Opens a window</button>
+        <button aria-expanded="false" onclick="window.open('/popup')">Opens a window</button>
         <a href="/linked" aria-haspopup="true">A link</a>
         <button aria-haspopup="dialog" onclick="fetch('/bye')">Sign out</button>
         <button aria-haspopup="menu" onclick="fetch('/menu').then(() => this.after(Object.assign(new Text('Loaded'))))">Loads</button>"#,

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Project, field_of, page};
+use crate::support::{OF_DEPLOYMENT, Project, field_of, page};
 
 #[test]
 fn a_nested_page_gets_the_assets_that_it_names_from_above_or_from_the_root() {
@@ -11,7 +11,7 @@ fn a_nested_page_gets_the_assets_that_it_names_from_above_or_from_the_root() {
     project.write("dist/guide/up é#1.html", page(r#"<script src="../assets/app.js"></script>"#));
     project.write("dist/guide/setup/index.html", page(r#"<script src="/assets/app.js?v=2"></script>"#));
     for target in ["dist/guide/up é#1.html", "dist/guide/setup"] {
-        let run = project.audit(&[target, "--quick"]);
+        let run = project.audit(&[target, "--quick", OF_DEPLOYMENT]);
         assert_eq!(field_of(&run, "console", "message"), ["console error: the app ran"], "{run:#}");
         assert_eq!(run["summary"], json!({ "critical": 0, "warning": 1, "info": 0 }));
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::support::{Project, Server};
+use crate::support::{OF_DEPLOYMENT, Project, Server};
 
 /// Five faults, none on an element with an id.
 fn faults(hash: &str, above: &str) -> String {
@@ -18,7 +18,7 @@ fn faults(hash: &str, above: &str) -> String {
 
 fn audit(servers: &[&Server], path: &str) -> Value {
     let urls: Vec<String> = servers.iter().map(|server| server.url(path)).collect();
-    let mut arguments = vec!["--width", "375", "--skip", "performance"];
+    let mut arguments = vec!["--width", "375", "--skip", "performance", OF_DEPLOYMENT];
     arguments.extend(urls.iter().map(String::as_str));
     Project::new().audit(&arguments)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Response, Server, findings, the_finding};
+use crate::support::{OF_DEPLOYMENT, Project, Response, Server, findings, the_finding};
 
 /// The paths at the other server that the page asks for, each in another way.
 const WAYS_OUT: [&str; 12] = [
@@ -61,7 +61,22 @@ fn leaky_site(other: &Server) -> Server {
 }
 
 fn audit(site: &Server, flags: &[&str]) -> Value {
-    let run = Project::new().audit(&[&[&site.url("/"), "--quick", "--lockdown"], flags].concat());
+    let run = Project::new().audit(
+        &[
+            &[
+                &site.url("/"),
+                "--quick",
+                "--lockdown",
+                "--only",
+                "runtime,network,content",
+                "--skip",
+                "api_duplicate_call,unclassified_devtools_issue",
+                OF_DEPLOYMENT,
+            ],
+            flags,
+        ]
+        .concat(),
+    );
     assert_eq!(site.hits("/done"), 1, "{run:#}");
     run
 }

@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use crate::support::{Pipe, Project, Response, Server};
 
 const PICTURE: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" width="900" height="450"><circle cx="170" cy="200" r="150"/></svg>"#;
+/// The browser takes an image with very few bytes for decoration.
+const BYTES_OF_A_PHOTO: usize = 20_000;
 const APP: &str = "// The app.\nfunction crunch() { for (const end = performance.now() + 300; performance.now() < end; ); sort.append(1); }\nsort.onclick = crunch;";
 
 fn shop() -> Server {
@@ -13,7 +15,10 @@ fn shop() -> Server {
         <button id="sort" style="position: fixed; top: 0; right: 0">Sort</button><script src="/app.js?token=Zq8xToken1"></script>"#,
     );
     server
-        .route("/hero.svg", Response::new("image/svg+xml", PICTURE).after_ms(900))
+        .route(
+            "/hero.svg",
+            Response::new("image/svg+xml", PICTURE.to_owned() + &" ".repeat(BYTES_OF_A_PHOTO)).after_ms(900),
+        )
         .route("/app.js", Response::new("text/javascript", APP));
     server
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Response, Server, field_of, page, the_finding};
+use crate::support::{OF_DEPLOYMENT, Project, Response, Server, field_of, page, the_finding};
 
 const PALE: &str = r#"<p id="pale" style="color: #bbb">Pale words</p>"#;
 
@@ -39,7 +39,7 @@ fn a_strict_content_security_policy_stops_nothing() {
     let policy =
         "default-src 'none'; img-src data:; style-src 'unsafe-inline'; require-trusted-types-for 'script'";
     server.route("/", Response::page(PALE).header("Content-Security-Policy", policy));
-    let run = audit(&Project::new(), &server, &[]);
+    let run = audit(&Project::new(), &server, &[OF_DEPLOYMENT]);
     assert_eq!(the_finding(&run, "contrast_low")["selector"], "#pale");
     assert_eq!(run["summary"], json!({ "critical": 0, "warning": 1, "info": 0 }));
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Response, Server, field_of, the_finding};
+use crate::support::{OF_DEPLOYMENT, Project, Response, Server, field_of, the_finding};
 
 /// `show(id)` adds a fault, whose finding proves that the audit waited for it.
 const SHOW: &str = r#"<script>
@@ -17,7 +17,7 @@ fn serve(body: &str) -> Server {
 }
 
 fn audit(server: &Server) -> Value {
-    Project::new().audit(&[&server.url("/"), "--quick"])
+    Project::new().audit(&[&server.url("/"), "--quick", OF_DEPLOYMENT])
 }
 
 fn shown(run: &Value) -> Vec<String> {
@@ -160,7 +160,8 @@ fn credentials_in_the_url_sign_in_and_do_not_break_the_pages_requests() {
     let body = format!("{SHOW}<script>fetch('/me').then(({{ ok }}) => ok && show('member'))</script>");
     server.route("/", Response::page(&body).behind_basic_auth(ann_sesame));
     server.route("/me", Response::text("Ann").behind_basic_auth(ann_sesame));
-    let run = Project::new().audit(&[&server.url("/").replace("//", "//ann:sesame@"), "--quick"]);
+    let run =
+        Project::new().audit(&[&server.url("/").replace("//", "//ann:sesame@"), "--quick", OF_DEPLOYMENT]);
     assert_eq!(shown(&run), ["#member"]);
     assert_eq!(run["summary"], json!({ "critical": 0, "warning": 1, "info": 0 }), "{run:#}");
 }

@@ -257,15 +257,16 @@ fn links_are_followed_once_in_a_run_with_the_cookies_and_never_out() {
     dead.dedup();
     assert_eq!(dead, ["/#missing", "/gone", "/help#nowhere", "/second#missing"]);
     assert_eq!(["/gone", "/help", "/logout", "/foreign"].map(|path| server.hits(path)), [1, 1, 0, 0]);
-    assert!(server.head_of("/help").contains("session=Zq8x123456"));
+    assert!(server.head_of("/help").contains("session=zq8x123456"));
 }
 
 #[test]
 fn an_awaited_element_that_never_comes_is_a_load_failure() {
     let project = Project::with_page(
-        "<script>setTimeout(() => document.body.append(document.createElement('hr')), 1500)</script>",
+        "<script>setTimeout(() => document.body.append(document.createElement('textarea')), 1500)</script>",
     );
-    let routes = json!([{ "path": "/", "wait_for": "#orders" }, { "path": "/?late", "wait_for": "hr" }]);
+    let routes =
+        json!([{ "path": "/", "wait_for": "#orders" }, { "path": "/?late", "wait_for": "textarea" }]);
     project.write("pageglass.json", json!({ "base_url": ".", "routes": routes }).to_string());
     let run = project.audit(&["--width", "375", "--only", "load_failure"]);
     assert_eq!(field_of(&run, "load_failure", "message"), ["#orders never appeared"]);

@@ -30,10 +30,10 @@ fn each_failed_request_is_one_finding_with_no_echo_from_the_console() {
     let lines = severities_and_messages(&audit(&server, "network,runtime"));
     assert_eq!(lines.len(), 3, "{lines:#?}");
     assert_eq!(
-        lines[..2],
+        lines[1..],
         ["critical POST /cart answered HTTP 500", "warning GET /gone.js answered HTTP 404"]
     );
-    assert!(lines[2].contains("/private failed: blocked by CORS") && lines[2].ends_with("(third party)"));
+    assert!(lines[0].contains("/private was blocked by CORS") && lines[0].ends_with("(third party)"));
 }
 
 #[test]
@@ -44,7 +44,9 @@ fn requests_that_did_no_harm_are_silent() {
           fetch("/poll", { signal: AbortSignal.timeout(100) }).catch(() => {});
         </script>"#,
     );
-    server.route("/moved", Response::redirect("/empty")).route("/empty", Response::text("").status(204));
+    server
+        .route("/moved", Response::redirect("/empty?moved"))
+        .route("/empty", Response::text("").status(204));
     server.route("/poll", Response::never());
     assert_eq!(audit(&server, "network,runtime")["findings"], json!([]));
     assert_eq!(server.hits("/empty"), 3);

@@ -14,11 +14,16 @@ pub use server::{Response, Server};
 /// Long enough for a machine under heavy load. Only a test that fails ever waits it out.
 pub const PATIENCE: Duration = Duration::from_secs(240);
 
-/// A document around `body` in which no rule finds anything.
+/// What any test's server is told, as info: it is no deployment.
+pub const OF_DEPLOYMENT: &str =
+    "--skip=security_no_https,security_missing_csp,security_missing_xframe,cache_headers_missing";
+
+/// A document around `body` in which no other rule finds anything.
 pub fn page(body: &str) -> String {
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><title>A page under test</title>\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><link rel=\"icon\" href=\"data:,\">\
+         <meta name=\"robots\" content=\"noindex\"><meta name=\"color-scheme\" content=\"light dark\">\
          <style>body {{ margin: 16px; font: 16px/1.5 Arial, sans-serif }}</style></head>\n\
          <body><main><h1>A page under test</h1><p>It has enough text not to count as blank.</p>\n{body}\n</main></body></html>"
     )

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::support::{Project, findings};
+use crate::support::{OF_DEPLOYMENT, Project, findings};
 
 const BUDGET: usize = 4096;
 
@@ -22,7 +22,7 @@ fn a_long_reply_says_how_to_get_the_rest_and_that_leads_through_all_of_it() {
     let project = Project::with_page(
         "<script>for (let n = 1; n <= 60; n++) console.error('x'.repeat(n), '注文'.repeat(50)); missing()</script>",
     );
-    let mut text = project.run(&["audit", ".", "--quick"]).stdout;
+    let mut text = project.run(&["audit", ".", "--quick", OF_DEPLOYMENT]).stdout;
     assert!(text.lines().nth(1).unwrap().starts_with("critical uncaught_exception"), "{text}");
     let mut ids = BTreeSet::new();
     loop {

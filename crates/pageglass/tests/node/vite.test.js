@@ -95,3 +95,30 @@ test("on a production build, which has no map for its CSS", PATIENCE, async (t) 
   await rebuild("2");
   assert.deepEqual(await recheck(), MENDED);
 });
+
+test("a well-built app on the dev server has no warning under --full", PATIENCE, async (t) => {
+  const app = project(t);
+  cpSync(new URL("plans", import.meta.url), app.cwd, { recursive: true });
+  symlinkSync(join(REPOSITORY, "node_modules"), join(app.cwd, "node_modules"));
+  const listen = { host: "127.0.0.1", port: 0 };
+  const server = await createServer({
+    root: app.cwd,
+    cacheDir: join(app.home, "vite"),
+    configFile: false,
+    logLevel: "silent",
+    server: listen,
+  });
+  app.beforeRemoval(() => server.close());
+  const url = (await server.listen()).resolvedUrls?.local[0] ?? "";
+  // A busy machine can make any page slow.
+  const timed = "perf_lcp,perf_fcp,perf_tti,perf_ttfb,long_task,slow_api";
+  const run = await app.json("audit", url, "--full", "--lockdown", "--skip", timed);
+  assert.deepEqual(
+    run.findings.filter((/** @type {any} */ finding) => finding.severity !== "info"),
+    [],
+  );
+  assert.deepEqual(
+    [run.pages[0].not_checked, Object.keys(run.pages[0].explored)],
+    [[], ["open-delivery", "open-see-the-offer"]],
+  );
+});

@@ -95,7 +95,7 @@ pub static VIOLATION: Rule = Rule {
     docs: Docs {
         summary: "Any other rule of axe-core fails. Its critical impact is critical, serious and moderate are warnings, minor is info.",
         why: "axe-core knows the ARIA and HTML requirements that assistive technology depends on. `data.axe_id` names its rule.",
-        silent: "What axe-core only asks to have reviewed, and what contrast_low, tap_target_small and img_missing_alt decide.",
+        silent: "What axe-core only asks to have reviewed, but for prohibited ARIA attributes and headers without cells, which are info. Also what contrast_low, tap_target_small and img_missing_alt decide.",
         bad: "<div role=\"checkbox\">Agree</div>",
         good: "<div role=\"checkbox\" aria-checked=\"false\" tabindex=\"0\">Agree</div>",
     },
@@ -139,7 +139,8 @@ fn violations(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
         .filter(|violation| !is_ours(violation))
         .partition(|violation| violation.axe_id == "region");
     // Missing landmarks are one fault, however much content lies outside them.
-    let landmarks = unmarked.split_first().map(|(first, others)| {
+    let lacks_main = rest.iter().any(|violation| violation.axe_id == "landmark-one-main");
+    let landmarks = unmarked.split_first().filter(|_| !lacks_main).map(|(first, others)| {
         violation(first).subject("region").related(others.iter().take(10).map(|other| &other.element))
     });
     rest.into_iter().map(violation).chain(landmarks).collect()

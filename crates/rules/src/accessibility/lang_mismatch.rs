@@ -24,6 +24,8 @@ pub static RULE: Rule = Rule {
 const MIN_LETTERS: usize = 20;
 /// From here on, the text may be in any language that the detector knows.
 const LONG_LETTERS: usize = 200;
+/// The detector's, once it has only the declared language and its own choice to choose from.
+const MIN_CONFIDENCE: f64 = 0.99;
 /// On a short text, a rare language wins by chance.
 const COMMON: &str = "eng spa deu fra por ita nld pol tur vie ind swe rus cmn jpn kor ara hin tha heb ell";
 /// Trigrams do not tell these apart reliably.
@@ -100,9 +102,5 @@ fn other_language(Prose { lang, text, .. }: &Prose) -> Option<Lang> {
     let found = detector.detect_lang(text).filter(|found| ![declared, Lang::Lat].contains(found))?;
     let are_kin = KIN.iter().any(|family| family.contains(declared.code()) && family.contains(found.code()));
     let duel = Detector::with_allowlist(vec![declared, found]).detect(text)?;
-    (!are_kin && duel.lang() == found && duel.confidence() >= needed_confidence(letters)).then_some(found)
-}
-
-fn needed_confidence(_letters: usize) -> f64 {
-    0.99
+    (!are_kin && duel.lang() == found && duel.confidence() >= MIN_CONFIDENCE).then_some(found)
 }

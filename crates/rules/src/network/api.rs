@@ -96,7 +96,7 @@ pub static CONTRACT_VIOLATION: Rule = Rule {
 };
 
 /// Calls that follow each other faster than this are a loop, and no schedule.
-const MIN_POLL_GAP_MS: f64 = 80.0;
+const MIN_POLL_GAP_MS: f64 = 40.0;
 
 /// Those that were answered without an error.
 fn calls(requests: &[Request]) -> impl Iterator<Item = &Request> {

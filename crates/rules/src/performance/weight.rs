@@ -1,7 +1,7 @@
 //! How much the page loads, and how much it keeps.
 
 use pageglass_model::artifact::{Request, ResourceKind};
-use pageglass_model::{Category, Need, Severity};
+use pageglass_model::{Category, Confidence, Need, Severity};
 use serde_json::json;
 
 use crate::network::{about_request, kilobytes};
@@ -48,7 +48,7 @@ pub static DETACHED_NODES: Rule = Rule {
     name: "memory_detached_dom_nodes",
     docs: Docs {
         summary: "Scripts hold on to over 10 (warning) or 100 (critical) elements that are no longer in the page.",
-        why: "They are never freed. They are counted after a garbage collection, in a load of its own that no probe has touched.",
+        why: "They are never freed. They are counted after a garbage collection, in a load of its own that no probe has touched. Rows beside a pager may be its other pages, so a person should look.",
         silent: "Templates, what the collector frees, and the few elements that libraries keep for testing the browser.",
         bad: "<script>old.push(...list.children); list.replaceChildren()</script>",
         good: "<script>list.replaceChildren()</script>",
@@ -64,7 +64,11 @@ pub static DETACHED_NODES: Rule = Rule {
                 "page",
                 format!("scripts keep {count} detached elements, most of them in {commonest}"),
             );
-            let hit = hit.severity(severity).expected(format!("at most {}", limits.warning));
+            let is_paged = detached.has_pager && commonest.split('.').next() == Some("tr");
+            let hit = hit
+                .confidence(if is_paged { Confidence::Low } else { Confidence::High })
+                .severity(severity)
+                .expected(format!("at most {}", limits.warning));
             Some(
                 hit.metric(count, limits.warning, "nodes")
                     .data("count", detached.nodes)

@@ -127,7 +127,8 @@ fn flags(options: &Options, gate: Option<&Gate>) -> Vec<String> {
         Some(proxy) => flags.extend([proxy, "--proxy-bypass-list=<-loopback>"].iter().chain(NO_SERVICES)),
         None => flags.push("--no-proxy-server"),
     }
-    flags.extend((!options.headed).then_some("--headless"));
+    // What an emulated viewport paints beyond the real window is never presented, and so never timed.
+    flags.extend(["--headless", "--window-size=1920,1440"].iter().filter(|_| !options.headed));
     flags.extend(options.stealth.then_some("--disable-blink-features=AutomationControlled"));
     arguments::merged(flags.into_iter().chain(options.arguments.iter().map(String::as_str)))
 }

@@ -148,7 +148,7 @@ impl Census {
             Tone::Strong,
             format!("each of {rounds} rounds adds {} and {nodes} detached elements", size(bytes)),
         );
-        let constructors = list(grown.filter(|(_, share)| share.bytes > 0).collect(), "+", answer);
+        let constructors = list(grown.filter(|(_, share)| share.bytes >= 1024).collect(), "+", answer);
         answer.set("growth", json!({ "rounds": rounds, "bytes_per_round": bytes, "detached_per_round": nodes, "constructors": constructors }));
     }
 }

@@ -197,7 +197,8 @@ fn runs_at_once_and_a_killed_one_leave_the_store_readable_and_the_baselines_whol
     project.json(&["approve"]);
     let approved = baselines(&project);
     let killed = project.start(&["audit", &home, &stuck, "--jobs", "1"]);
-    let together = [(); 2].map(|()| project.start(&["audit", &home, "--json"]));
+    let together =
+        [(); 2].map(|()| project.start(&["audit", &home, "--json", crate::support::OF_DEPLOYMENT]));
     wait_until("one run is midway", || server.hits("/stuck") > 0);
     drop(killed);
     for run in together.map(|running| running.finish().json()) {
