@@ -152,7 +152,7 @@ impl<'a> Visit<'a> {
         let trials = extras.try_conditions(&bench).await?;
         extras.interact(&mut bench).await?;
         // Before any experiment, whose effects are not the page's.
-        extras.gather_records(&bench, &approach, &mut once).await?;
+        Box::pin(extras.gather_records(&bench, &approach, &mut once)).await?;
         once.traffic = self.compare_traffic(&bench.key, once.requests.items(), &redactor, &mut result)?;
         record_metrics(&once, &mut result);
         bench.captures.push(once);
@@ -184,9 +184,9 @@ impl<'a> Visit<'a> {
         visited.presences = self.presences(&bench, &visited.findings).await?;
 
         let (visit, bench, approach, route) = (self, &bench, &approach, &*route);
-        Explorer { visit, bench, approach, route, album: &mut album, visited: &mut visited, deadline }
-            .run(known)
-            .await;
+        let explorer =
+            Explorer { visit, bench, approach, route, album: &mut album, visited: &mut visited, deadline };
+        Box::pin(explorer.run(known)).await;
         visited.page.screenshots = album.shots;
         redactor.all(&mut visited.page);
         visited.findings.iter_mut().for_each(|finding| redactor.all(finding));

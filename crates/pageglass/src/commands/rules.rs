@@ -62,9 +62,9 @@ impl Output for Shown {
 
     fn text(&self, budget: usize) -> Text {
         match self {
-            Self::List(rules) => {
-                Some(listing(rules)).filter(|text| text.bytes() <= budget).unwrap_or_else(|| overview(rules))
-            }
+            Self::List(rules) => Some(listing(rules))
+                .filter(|text| text.bytes() <= budget)
+                .unwrap_or_else(|| overview(rules, budget)),
             Self::One(rule) => page(rule),
         }
     }
@@ -78,7 +78,7 @@ impl Output for Shown {
             .into_iter()
             .map(|json| (listing(rules), json))
             .find(|reply| brief_size(reply) <= budget)
-            .unwrap_or_else(|| (overview(rules), count))
+            .unwrap_or_else(|| (overview(rules, budget.saturating_sub(count.to_string().len())), count))
     }
 }
 
@@ -102,14 +102,18 @@ fn listing(rules: &[&Rule]) -> Text {
     text
 }
 
-fn overview(rules: &[&Rule]) -> Text {
-    let mut text = Text::default();
-    for (category, family) in by_category(rules) {
-        text.add(Tone::Strong, category.name())
-            .line(Tone::Plain, format!(": {}", counted(family.len(), "rule")));
-    }
-    text.line(Tone::Faint, "`rules CATEGORY` lists one category, and --json all rules.");
-    text
+/// Only the names, or if even they do not fit, how many there are.
+fn overview(rules: &[&Rule], budget: usize) -> Text {
+    let told = |tell: fn(&[&Rule]) -> String| {
+        let mut text = Text::default();
+        for (category, family) in by_category(rules) {
+            text.add(Tone::Strong, category.name()).line(Tone::Plain, format!(": {}", tell(&family)));
+        }
+        text.line(Tone::Faint, "`rules CATEGORY` lists one category, and --json all rules.");
+        text
+    };
+    let names = told(|family| family.iter().map(|rule| rule.name).collect::<Vec<_>>().join(" "));
+    if names.bytes() <= budget { names } else { told(|family| counted(family.len(), "rule")) }
 }
 
 fn page(rule: &Rule) -> Text {

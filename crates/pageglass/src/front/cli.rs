@@ -122,7 +122,10 @@ async fn run_command(
 }
 
 pub(super) fn on_threads(work: impl Future<Output = Result<Exit, Failure>>) -> Result<Exit, Failure> {
-    let runtime = tokio::runtime::Runtime::new().map_err(|error| {
+    // A recheck in a batch nests many futures, which a debug build does not shrink.
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(16 << 20).build();
+    let runtime = runtime.map_err(|error| {
         Failure::new(
             format!("cannot start threads: {error}"),
             "Raise the limits on processes and open files.",

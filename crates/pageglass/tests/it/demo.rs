@@ -10,7 +10,7 @@ fn the_demo_shows_each_of_its_faults_and_the_readmes_example() {
     assert_eq!(project.spawn("cp", &["-R", &format!("{REPOSITORY}/demo"), "."]).finish().code, Some(0));
     // How soon it paints, and how many causes there is time for, depend on how busy the machine is.
     let text =
-        project.run(&["audit", "demo", "--lockdown", "--skip", "perf_lcp", "--cause-time", "150"]).stdout;
+        project.run(&["audit", "demo", "--lockdown", "--skip", "performance", "--cause-time", "150"]).stdout;
     let headlines = text.lines().filter(|line| line.starts_with("critical ") || line.starts_with("warning "));
     let rules: Vec<&str> = headlines.filter_map(|line| line.split(' ').nth(1)).collect();
     let planted = [

@@ -77,7 +77,9 @@ test("the everyday tools fit in 10 KB, and all have plain, flat schemas", PATIEN
     assert.doesNotMatch(JSON.stringify(inputSchema), /"(\$schema|\$ref|\$defs|anyOf|oneOf|allOf)"|null/, name);
     for (const [key, property] of Object.entries(/** @type {Record<string, any>} */ (inputSchema.properties))) {
       // Commands, fields and a page's own arguments are objects by nature.
-      const holdsObjects = /^(batch.commands|flow.steps|fill-form.fields|webmcp.args)$/.test(`${name}.${key}`);
+      const holdsObjects = /^(batch.commands|(flow|trace|heap).steps|fill-form.fields|webmcp.args)$/.test(
+        `${name}.${key}`,
+      );
       const type = (property.items ?? property).type;
       assert.match(type, holdsObjects ? /^object$/ : /^(string|integer|number|boolean)$/, `${name}.${key}`);
       assert.ok(property.description, `${name}.${key}`);

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { PATIENCE, page, project, REPOSITORY } from "./support.js";
+import { ADVICE, PATIENCE, page, project, REPOSITORY } from "./support.js";
 
 /** @import { TestContext } from "node:test" */
 
@@ -24,7 +24,7 @@ const WIDTHS = ["--width", "375,1440"];
 async function openReport(t, html, file = "index.html") {
   const { write, json, home, beforeRemoval } = project(t);
   write(file, html);
-  const run = await json("audit", file, ...WIDTHS, "--skip", "performance");
+  const run = await json("audit", file, ...WIDTHS, ADVICE);
   const copy = join(home, "report.html");
   copyFileSync(run.report, copy);
   const [{ path }] = (await json("doctor")).checks;
@@ -114,7 +114,14 @@ test("pageglass finds no warning in its own report, light or dark", PATIENCE, as
   write("light.html", html);
   write("dark.html", dark);
   // How soon it paints depends on how busy the machine is.
-  const run = await json("audit", "light.html", "dark.html", "--full", "--skip", "perf_lcp");
+  const run = await json(
+    "audit",
+    "light.html",
+    "dark.html",
+    "--full",
+    "--skip",
+    "perf_lcp,perf_fcp,perf_ttfb,perf_tti,long_task",
+  );
   assert.deepEqual(
     run.pages.map((/** @type {any} */ { status, not_checked }) => [status, not_checked]),
     [

@@ -20,6 +20,9 @@ export const BINARY = resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "targe
 /** Long enough for a machine under heavy load. Only a test that fails ever waits it out. */
 export const PATIENCE = { timeout: 240_000 };
 
+/** What any plain page on loopback is told as info, and what a busy machine can set off. */
+export const ADVICE = "--skip=performance,seo,style,security,cache_headers_missing";
+
 /** @type {(body: string) => string} */
 export const page = (body) => `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><title>A page under test</title><link rel="icon" href="data:,">

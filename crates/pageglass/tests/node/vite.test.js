@@ -6,7 +6,7 @@ import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { build, createServer, preview } from "vite";
-import { PATIENCE, project, REPOSITORY, waitUntil } from "./support.js";
+import { ADVICE, PATIENCE, project, REPOSITORY, waitUntil } from "./support.js";
 
 /** @import { TestContext } from "node:test" */
 
@@ -28,7 +28,7 @@ function shop(t) {
 
   /** @type {(url: string | undefined) => Promise<Record<string, any>>} */
   const audit = async (url) => {
-    const run = await app.json("audit", url ?? "", "--lockdown", "--cause-time", "120", "--skip", "performance");
+    const run = await app.json("audit", url ?? "", "--lockdown", "--cause-time", "120", ADVICE);
     return Object.fromEntries(run.findings.map((/** @type {any} */ finding) => [finding.rule, finding]));
   };
   /** @type {() => Promise<Record<string, string>>} */

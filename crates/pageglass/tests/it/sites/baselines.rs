@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{WIDE, assert_has, overflows};
-use crate::support::{Project, Response, Server, field_of, findings, page, the_finding, wait_until};
+use crate::support::{
+    OF_DEPLOYMENT, Project, Response, Server, field_of, findings, page, the_finding, wait_until,
+};
 
 fn baselines(project: &Project) -> BTreeMap<PathBuf, Vec<u8>> {
     let folders = fs::read_dir(project.path().join(".pageglass/baselines")).unwrap().flatten();
@@ -198,7 +200,7 @@ fn runs_at_once_and_a_killed_one_leave_the_store_readable_and_the_baselines_whol
     let approved = baselines(&project);
     let killed = project.start(&["audit", &home, &stuck, "--jobs", "1"]);
     let together =
-        [(); 2].map(|()| project.start(&["audit", &home, "--json", crate::support::OF_DEPLOYMENT]));
+        [(); 2].map(|()| project.start(&["audit", &home, "--json", "--skip", "performance", OF_DEPLOYMENT]));
     wait_until("one run is midway", || server.hits("/stuck") > 0);
     drop(killed);
     for run in together.map(|running| running.finish().json()) {
