@@ -1,6 +1,6 @@
 use pageglass_model::artifact::Prose;
 use pageglass_model::{Category, Confidence, Need};
-use whatlang::{Detector, Lang};
+use whatlang::{Detector, Lang, Script};
 
 use crate::{Docs, Evidence, Hit, Rule};
 
@@ -94,7 +94,11 @@ fn declared(tag: &str) -> Option<Lang> {
 
 fn other_language(Prose { lang, text, .. }: &Prose) -> Option<Lang> {
     let (declared, letters) = (declared(lang)?, letters_in(text));
-    if letters < MIN_LETTERS {
+    // Names and terms in Latin letters soon outnumber the signs of Chinese, Japanese or Korean around them.
+    let foreign = text.chars().filter(|letter| letter.is_alphabetic() && *letter > '\u{24f}').count();
+    let is_mixed =
+        !Script::Latin.langs().contains(&declared) && foreign * 50 > letters && foreign * 2 < letters;
+    if letters < MIN_LETTERS || is_mixed {
         return None;
     }
     let common = COMMON.split(' ').filter_map(Lang::from_code).chain([declared, Lang::Lat]).collect();
