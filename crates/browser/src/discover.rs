@@ -1,9 +1,9 @@
-//! Finds an installed Chromium.
+//! Finds the installed browsers.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
-use pageglass_model::Failure;
+use pageglass_model::{EngineName, Failure};
 
 pub const SETTING: &str = "PAGEGLASS_CHROMIUM";
 
@@ -20,33 +20,59 @@ const BROWSERS: [&str; 8] = [
     "brave-browser",
 ];
 
-pub fn install_command() -> &'static str {
-    match env::consts::OS {
-        "macos" => "brew install --cask google-chrome",
-        "windows" => "winget install Google.Chrome",
-        _ => "sudo apt-get install chromium-headless-shell fonts-liberation",
+pub fn install_command(engine: EngineName) -> &'static str {
+    match (engine, env::consts::OS) {
+        (EngineName::Chromium, "macos") => "brew install --cask google-chrome",
+        (EngineName::Chromium, "windows") => "winget install Google.Chrome",
+        (EngineName::Chromium, _) => "sudo apt-get install chromium-headless-shell fonts-liberation",
+        (EngineName::Firefox, "macos") => "brew install --cask firefox",
+        (EngineName::Firefox, "windows") => "winget install Mozilla.Firefox",
+        (EngineName::Firefox, _) => "sudo apt-get install firefox-esr",
+        (EngineName::Webkit, "macos") => "safaridriver --enable",
+        (EngineName::Webkit, _) => "sudo apt-get install webkit2gtk-driver xvfb",
     }
 }
 
 /// The browser that `setting` names by path or by command, or else the best one installed.
 pub fn chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
+    let names = [&SHELLS[..], &BROWSERS].concat();
+    find(EngineName::Chromium, "Chromium, Chrome or Edge", setting, &names, usual_places())
+}
+
+pub fn firefox(setting: Option<&Path>) -> Result<PathBuf, Failure> {
+    let on_windows =
+        env::var_os("ProgramFiles").map(|root| Path::new(&root).join(r"Mozilla Firefox\firefox.exe"));
+    let places = on_windows.into_iter().chain(["/Applications/Firefox.app/Contents/MacOS/firefox".into()]);
+    find(EngineName::Firefox, "Firefox", setting, &["firefox", "firefox-esr"], places.collect())
+}
+
+pub fn webkit_driver(setting: Option<&Path>) -> Result<PathBuf, Failure> {
+    let names = ["WebKitWebDriver", "safaridriver"];
+    find(EngineName::Webkit, "WebKitWebDriver or safaridriver", setting, &names, Vec::new())
+}
+
+fn find(
+    engine: EngineName,
+    what: &str,
+    setting: Option<&Path>,
+    names: &[&str],
+    places: Vec<PathBuf>,
+) -> Result<PathBuf, Failure> {
     if let Some(named) = setting {
-        return std::path::absolute(named)
-            .ok()
-            .filter(|path| path.is_file())
-            .or_else(|| on_path(named))
-            .ok_or_else(|| {
-                Failure::new(
-                    format!("there is no browser at {}", named.display()),
-                    format!("Correct --chromium or {SETTING}, or leave both out to use an installed one."),
-                )
-            });
+        let found = std::path::absolute(named).ok().filter(|path| path.is_file());
+        return found.or_else(|| on_path(named)).ok_or_else(|| {
+            let variable = format!("PAGEGLASS_{}", engine.name().to_uppercase());
+            Failure::new(
+                format!("there is no browser at {}", named.display()),
+                format!("Correct --{engine} or {variable}, or leave both out to use an installed one."),
+            )
+        });
     }
-    let by_name = SHELLS.iter().chain(&BROWSERS).find_map(|name| on_path(Path::new(name)));
-    by_name.or_else(|| usual_places().into_iter().find(|path| path.is_file())).ok_or_else(|| {
+    let by_name = names.iter().find_map(|name| on_path(Path::new(name)));
+    by_name.or_else(|| places.into_iter().find(|path| path.is_file())).ok_or_else(|| {
         Failure::new(
-            "no Chromium, Chrome or Edge was found",
-            format!("Install one with `{}`, or name one with --chromium PATH.", install_command()),
+            format!("no {what} was found"),
+            format!("Install one with `{}`, or name one with --{engine} PATH.", install_command(engine)),
         )
     })
 }
@@ -78,7 +104,7 @@ pub fn headed_chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
     })
 }
 
-fn on_path(name: &Path) -> Option<PathBuf> {
+pub(crate) fn on_path(name: &Path) -> Option<PathBuf> {
     let mut file = name.as_os_str().to_owned();
     file.push(env::consts::EXE_SUFFIX);
     // A relative entry would run whatever the audited project put there.

@@ -1,5 +1,6 @@
 //! What a browser must be able to do. Primitives only: waiting, locating and measuring are written once, above.
 
+mod actions;
 pub mod cdp;
 mod observing;
 mod options;
@@ -14,7 +15,7 @@ pub use observing::{
     DownloadWatch, Emulation, Interception, Mock, Observing, Position, Progress, Rule, Throttling, Transfer,
 };
 pub use options::{Options, PageDefaults};
-use pageglass_model::{Rect, Viewport};
+use pageglass_model::{EngineName, Rect, Viewport};
 pub use profiling::Profiling;
 pub use steering::{
     Button, DialogPolicy, Driving, Key, KeyStroke, Modifiers, Opened, Paper, Pointer, Steering,
@@ -60,8 +61,7 @@ pub enum Navigation {
 
 #[async_trait]
 pub trait Engine: Send + Sync {
-    /// The name that findings carry.
-    fn name(&self) -> &'static str;
+    fn name(&self) -> EngineName;
 
     fn version(&self) -> &str;
 
@@ -71,7 +71,9 @@ pub trait Engine: Send + Sync {
     fn process_id(&self) -> Option<u32>;
 
     /// Where other programs reach it, if it was started with `opens_port`.
-    fn debugging_url(&self) -> Option<&str>;
+    fn debugging_url(&self) -> Option<&str> {
+        None
+    }
 
     fn options(&self) -> &Options;
 
@@ -80,15 +82,23 @@ pub trait Engine: Send + Sync {
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>>;
 
     /// In a reused session: its owner's tabs, other than these. Dropping one leaves it open.
-    async fn join(&self, known: &[FrameId], options: TabOptions) -> Result<Vec<Opened>>;
+    async fn join(&self, _known: &[FrameId], _options: TabOptions) -> Result<Vec<Opened>> {
+        Ok(Vec::new())
+    }
 
     async fn close(&self);
 }
 
 /// Every call has a deadline, and fails as soon as the tab dies or a dialog holds it up.
 #[async_trait]
-pub trait Tab: Observing + Profiling + Steering + Storage + Send + Sync {
+pub trait Tab: Observing + Steering + Storage + Send + Sync {
+    fn engine(&self) -> EngineName;
+
     fn top_frame(&self) -> FrameId;
+
+    fn profiler(&self) -> Option<&(dyn Profiling + Sync)> {
+        None
+    }
 
     /// Returns once the response has begun; the journal tells the rest.
     async fn navigate(&self, url: &str) -> Result<Navigation>;

@@ -1,6 +1,6 @@
 //! What can go wrong between us and a page.
 
-use pageglass_model::Failure;
+use pageglass_model::{Failure, Lack};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -23,13 +23,15 @@ pub enum Error {
     #[error("a probe failed in the page: {0}")]
     Script(String),
     #[error("{0}")]
+    Unsupported(#[from] Lack),
+    #[error("{0}")]
     Explained(#[from] Failure),
 }
 
 impl Error {
     /// Whether nothing more can be learnt from this page, as opposed to one probe having failed.
     pub fn ends_page(&self) -> bool {
-        !matches!(self, Self::Protocol(_) | Self::Script(_))
+        !matches!(self, Self::Protocol(_) | Self::Script(_) | Self::Unsupported(_))
     }
 }
 
@@ -37,6 +39,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let hint = match error {
             Error::Explained(failure) => return failure,
+            Error::Unsupported(lack) => return lack.into(),
             Error::BrowserGone | Error::Crashed => {
                 "Run it again. If it repeats, check that the machine has memory to spare."
             }

@@ -18,7 +18,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::page::Look;
-use crate::{Page, Result, scripts};
+use crate::{Error, Page, Result, scripts};
 
 /// Gathers `needs` in order. A probe that breaks fails its own artifact; a page that dies fails them all.
 pub async fn gather(
@@ -29,7 +29,12 @@ pub async fn gather(
     capture: &mut Capture,
 ) -> Result<()> {
     for &need in needs {
-        match gather_one(page, look, need, settings, capture).await {
+        let gathered = match page.lack_for(need) {
+            Some(lack) => Err(lack.into()),
+            None => gather_one(page, look, need, settings, capture).await,
+        };
+        match gathered {
+            Err(Error::Unsupported(lack)) => capture.decline(need, lack.to_string()),
             Err(error) if !error.ends_page() => capture.fail(need, error.to_string()),
             outcome => outcome?,
         }

@@ -5,6 +5,7 @@ pub mod drive;
 pub mod engine;
 mod error;
 pub mod gather;
+pub mod http;
 pub mod journal;
 pub mod keyboard;
 pub mod orphans;

@@ -22,7 +22,7 @@ use pageglass_model::artifact::{ConsoleLevel, Request, ResourceKind};
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Presence};
 use pageglass_model::policy::Policy;
-use pageglass_model::{Failure, Rect, Viewport};
+use pageglass_model::{Capability, Failure, Lack, Need, Rect, Viewport};
 pub use portrait::Link;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -30,7 +30,7 @@ use serde_json::{Value, json};
 pub use styles::{Experiment, Origin, OriginKind, Relation, Suspect};
 
 use crate::drive::Uids;
-use crate::engine::{Driving, Engine, FrameId, Opened, Options, Tab, TabOptions, World};
+use crate::engine::{Driving, Engine, FrameId, Opened, Options, Profiling, Tab, TabOptions, World};
 use crate::journal::Journal;
 use crate::picture::Picture;
 use crate::proxy::{Denial, Proxy};
@@ -146,6 +146,19 @@ impl Page {
             painted_over: Vec::new(),
         };
         Self { tab, journal, proxy, uids, state: state.into() }
+    }
+
+    pub fn require(&self, capability: Capability) -> Result<(), Lack> {
+        self.tab.engine().require(capability)
+    }
+
+    /// Why this page's engine cannot gather the artifact.
+    pub fn lack_for(&self, need: Need) -> Option<Lack> {
+        self.require(Capability::for_need(need)?).err()
+    }
+
+    pub fn profiler(&self, capability: Capability) -> Result<&(dyn Profiling + Sync)> {
+        Ok(self.tab.profiler().ok_or(Lack(self.tab.engine(), capability))?)
     }
 
     pub fn journal(&self) -> &Journal {

@@ -5,6 +5,7 @@ pub mod artifact;
 pub mod capture;
 pub mod color;
 pub mod config;
+pub mod engine;
 pub mod failure;
 pub mod finding;
 pub mod geometry;
@@ -21,6 +22,7 @@ pub mod visual;
 pub mod widths;
 
 pub use capture::{Artifact, Capture, CaptureKey, Need, Scope};
+pub use engine::{Capability, EngineName, Lack};
 pub use failure::Failure;
 pub use finding::{Category, Confidence, Finding, Metric, Origin, Severity};
 pub use geometry::{Rect, Viewport};

@@ -8,7 +8,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use browser::Browser;
-use pageglass_model::Failure;
+use pageglass_browser::engine::Engine;
+use pageglass_model::{EngineName, Failure};
 use tokio::sync::Mutex;
 
 use crate::config::{Choice, Project};
@@ -39,6 +40,8 @@ pub struct Context {
     pub files: Option<PathBuf>,
     pub lockdown: bool,
     pub allow_origin: Vec<String>,
+    /// The caller's `--engine`s.
+    pub engines: Vec<EngineName>,
     pub page_deadline: Duration,
     /// `--timeout`, if it was given.
     pub timeout: Option<Duration>,
@@ -65,6 +68,19 @@ impl Context {
             project: Arc::new(project),
             ..self.clone()
         })
+    }
+
+    pub fn engine_name(&self) -> EngineName {
+        self.engines.first().copied().unwrap_or(self.browser.launch.first_engine())
+    }
+
+    /// The one engine that this command's pages open in.
+    pub async fn engine(&self) -> Result<Arc<dyn Engine>, Failure> {
+        if self.engines.iter().any(|name| *name != self.engine_name()) {
+            let error = "only an audit of addresses takes several engines";
+            return Err(Failure::new(error, "Give one --engine.").blocking());
+        }
+        self.browser.engine(self.engine_name()).await
     }
 
     /// The real path of something that the caller named, if it exists and may be read.

@@ -18,7 +18,7 @@ use crate::steps::{self, Taken};
 
 /// Fails only where no step could be tried, or nothing could be stored.
 pub async fn run(script: &Script, context: &Context) -> Result<Run, Failure> {
-    let browser = context.browser.engine().await?.version().to_owned();
+    let browser = context.engine().await?.version().to_owned();
     let mut evidence = Evidence::begin(context)?;
     let limits = Limits {
         origins: Some(script.origins.clone()),

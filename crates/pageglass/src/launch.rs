@@ -1,13 +1,15 @@
 //! The options that a browser is started with, and that hold for as long as it runs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pageglass_browser::discover;
-use pageglass_browser::engine::cdp::{DebuggingAddress, check_argument};
-use pageglass_browser::engine::{Options, PageDefaults};
+use pageglass_browser::engine::cdp::{Chromium, DebuggingAddress, check_argument};
+use pageglass_browser::engine::{Engine, Options, PageDefaults};
 use pageglass_browser::proxy::Upstream;
 use pageglass_browser::storage_state::StorageState;
-use pageglass_model::Failure;
+use pageglass_model::{Capability, EngineName, Failure};
 use serde::{Deserialize, Serialize};
 
 #[derive(clap::Args, Clone, Default, Deserialize, Serialize)]
@@ -20,9 +22,21 @@ pub struct Launch {
     #[arg(long, value_name = "ORIGIN")]
     pub allow_origin: Vec<String>,
 
+    /// The browser engine; an audit takes several (repeats) [default: chromium]
+    #[arg(long, value_name = "ENGINE", value_delimiter = ',', value_parser = engine_names())]
+    pub engine: Vec<EngineName>,
+
     /// The Chromium, Chrome or Edge to run [default: the first one found]
     #[arg(long, global = true, value_name = "PATH", env = discover::SETTING)]
     pub chromium: Option<PathBuf>,
+
+    /// The Firefox to run [default: the first one found]
+    #[arg(long, global = true, value_name = "PATH", env = "PAGEGLASS_FIREFOX")]
+    pub firefox: Option<PathBuf>,
+
+    /// The WebKitWebDriver or safaridriver to run [default: the first one found]
+    #[arg(long, global = true, value_name = "PATH", env = "PAGEGLASS_WEBKIT")]
+    pub webkit: Option<PathBuf>,
 
     /// Show the browser's window
     #[arg(long, global = true)]
@@ -70,7 +84,7 @@ pub struct Launch {
 
 impl Launch {
     /// Not global: clap would let those after the verb replace those before it.
-    pub const REPEATING: [&str; 2] = ["allow_origin", "chrome_arg"];
+    pub const REPEATING: [&str; 3] = ["allow_origin", "chrome_arg", "engine"];
 
     /// Adds the repeating flags that follow the verb, makes the options mean the same in another process,
     /// and refuses those that cannot work.
@@ -78,6 +92,12 @@ impl Launch {
         let after_verb = |id| flags.get_many::<String>(id).into_iter().flatten().cloned();
         self.allow_origin.extend(after_verb("allow_origin"));
         self.chrome_arg.extend(after_verb("chrome_arg"));
+        self.engine.extend(flags.get_many::<EngineName>("engine").into_iter().flatten());
+        for named in [&mut self.firefox, &mut self.webkit].into_iter().flatten() {
+            if let Some(file) = Some(workspace.join(&*named)).filter(|file| file.is_file()) {
+                *named = file;
+            }
+        }
         if let Some(found) = self.chromium.as_deref().and_then(|named| discover::chromium(Some(named)).ok()) {
             self.chromium = Some(found);
         }
@@ -88,11 +108,33 @@ impl Launch {
         self.options().map(drop)
     }
 
-    pub fn program(&self) -> Result<PathBuf, Failure> {
-        match self.headed {
-            true => discover::headed_chromium(self.chromium.as_deref()),
-            false => discover::chromium(self.chromium.as_deref()),
+    pub fn first_engine(&self) -> EngineName {
+        self.engine.first().copied().unwrap_or(EngineName::Chromium)
+    }
+
+    pub fn program(&self, engine: EngineName) -> Result<PathBuf, Failure> {
+        match engine {
+            EngineName::Chromium if self.headed => discover::headed_chromium(self.chromium.as_deref()),
+            EngineName::Chromium => discover::chromium(self.chromium.as_deref()),
+            EngineName::Firefox => discover::firefox(self.firefox.as_deref()),
+            EngineName::Webkit => discover::webkit_driver(self.webkit.as_deref()),
         }
+    }
+
+    pub async fn start(&self, engine: EngineName) -> Result<Arc<dyn Engine>, Failure> {
+        let options = self.options()?;
+        options.check_for(engine)?;
+        if let Some(address) = self.debugging_address()? {
+            engine.require(Capability::Attach)?;
+            return Ok(Arc::new(Chromium::connect(&address, options).await?));
+        }
+        let program = self.program(engine)?;
+        Ok(match engine {
+            EngineName::Chromium => Arc::new(Chromium::launch(&program, options).await?),
+            EngineName::Firefox => todo!(),
+
+            EngineName::Webkit => todo!(),
+        })
     }
 
     pub fn debugging_address(&self) -> Result<Option<DebuggingAddress>, Failure> {
@@ -139,7 +181,10 @@ impl Launch {
         Self {
             lockdown: own.lockdown || earlier.lockdown,
             allow_origin: [earlier.allow_origin, own.allow_origin].concat(),
+            engine: if own.engine.is_empty() { earlier.engine } else { own.engine },
             chromium: own.chromium.or(earlier.chromium),
+            firefox: own.firefox.or(earlier.firefox),
+            webkit: own.webkit.or(earlier.webkit),
             headed: own.headed || earlier.headed,
             proxy: own.proxy.or(earlier.proxy),
             chrome_arg: if own.chrome_arg.is_empty() { earlier.chrome_arg } else { own.chrome_arg },
@@ -162,8 +207,10 @@ impl Launch {
                 "--chromium",
                 self.chromium.is_some()
                     && running.connect.is_none()
-                    && self.chromium != running.program().ok(),
+                    && self.chromium != running.program(EngineName::Chromium).ok(),
             ),
+            ("--firefox", differs(&self.firefox, &running.firefox)),
+            ("--webkit", differs(&self.webkit, &running.webkit)),
             ("--headed", self.headed && !running.headed),
             ("--proxy", differs(&self.proxy, &running.proxy)),
             ("--chrome-arg", self.chrome_arg.iter().any(|argument| !running.chrome_arg.contains(argument))),
@@ -180,14 +227,22 @@ impl Launch {
         (self.profile.is_some() && real(self) != real(running)).then_some("--profile")
     }
 
-    /// The same for what the driven pages may contact.
+    /// The same for the engine of the driven pages, and what they may contact.
     pub fn other_policy(&self, running: &Self) -> Option<&'static str> {
+        if self.engine.iter().any(|engine| *engine != running.first_engine()) {
+            return Some("--engine");
+        }
         let is_wider = self.allow_origin.iter().any(|origin| !running.allow_origin.contains(origin));
         match running.lockdown {
             true => is_wider.then_some("--allow-origin"),
             false => self.lockdown.then_some("--lockdown"),
         }
     }
+}
+
+fn engine_names() -> impl TypedValueParser<Value = EngineName> {
+    PossibleValuesParser::new(EngineName::ALL.iter().map(|engine| engine.name()))
+        .try_map(|name| EngineName::parse(&name).ok_or("no such engine"))
 }
 
 /// A browser's or a profile's name, which becomes a file's.

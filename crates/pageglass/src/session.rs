@@ -152,7 +152,7 @@ impl Session {
             (None, allowed) if context.lockdown => Policy::lockdown(allowed),
             (None, _) => Policy::default(),
         };
-        let engine = context.browser.engine().await?;
+        let engine = context.engine().await?;
         let page =
             Page::open_driven(&*engine, policy, Viewport::DESKTOP, self.driving.clone(), self.uids.clone());
         self.current = self.add(page.await?);
@@ -163,7 +163,7 @@ impl Session {
     /// A tab by its id, or the current one. In a reused session, the tabs that its owner has open count too.
     pub async fn page_to_follow(&mut self, id: Option<u32>, context: &Context) -> Result<Arc<Page>, Failure> {
         if context.browser.launch.reuse_session {
-            let engine = context.browser.engine().await?;
+            let engine = context.engine().await?;
             let known: Vec<_> = self.tabs.iter().map(|tab| tab.page.tab().top_frame()).collect();
             let joined = Page::join_open_tabs(&*engine, &known, &self.driving, &self.uids).await?;
             for page in joined.into_iter().take(MAX_TABS.saturating_sub(known.len())) {

@@ -30,6 +30,7 @@ pub use arguments::check as check_argument;
 use async_trait::async_trait;
 pub use connect::DebuggingAddress;
 use context::Context;
+use pageglass_model::EngineName;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
@@ -153,8 +154,8 @@ fn text_of(value: &Value) -> String {
 
 #[async_trait]
 impl Engine for Chromium {
-    fn name(&self) -> &'static str {
-        "chromium"
+    fn name(&self) -> EngineName {
+        EngineName::Chromium
     }
 
     fn version(&self) -> &str {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use pageglass_model::Viewport;
 use pageglass_model::text::matches_pattern;
+use pageglass_model::{Capability, EngineName, Lack, Viewport};
 use serde::Serialize;
 use tokio::sync::watch;
 
@@ -31,6 +31,22 @@ pub struct Emulation {
     pub reduced_motion: Option<String>,
     pub locale: Option<String>,
     pub timezone: Option<String>,
+}
+
+impl Emulation {
+    /// Refuses the first part of it that the engine cannot do.
+    pub fn check_for(&self, engine: EngineName) -> Result<(), Lack> {
+        let asked = [
+            (Capability::Device, self.mobile || self.touch || self.scale.is_some_and(|scale| scale != 1.0)),
+            (Capability::UserAgent, self.user_agent.is_some()),
+            (Capability::Throttling, self.network.is_some() || self.cpu.is_some()),
+            (Capability::Geolocation, self.geolocation.is_some()),
+            (Capability::ColorScheme, self.color_scheme.is_some()),
+            (Capability::ReducedMotion, self.reduced_motion.is_some()),
+            (Capability::Locale, self.locale.is_some() || self.timezone.is_some()),
+        ];
+        asked.into_iter().filter(|(_, is_asked)| *is_asked).try_for_each(|(part, _)| engine.require(part))
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]

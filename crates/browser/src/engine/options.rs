@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use pageglass_model::{Capability, EngineName, Failure};
+
 use crate::proxy::Upstream;
 
 #[derive(Default)]
@@ -17,6 +19,22 @@ pub struct Options {
     /// It listens on loopback, for a program such as Lighthouse.
     pub opens_port: bool,
     pub pages: PageDefaults,
+}
+
+impl Options {
+    /// Refuses the first option that the engine has no way to honour.
+    pub fn check_for(&self, engine: EngineName) -> Result<(), Failure> {
+        let asked = [
+            (Capability::Profile, self.profile.is_some()),
+            (Capability::Stealth, self.stealth),
+            (Capability::Attach, self.reuses_session),
+            (Capability::Lighthouse, self.opens_port),
+        ];
+        Ok(asked
+            .into_iter()
+            .filter(|(_, is_asked)| *is_asked)
+            .try_for_each(|(part, _)| engine.require(part))?)
+    }
 }
 
 #[derive(Clone, Default)]

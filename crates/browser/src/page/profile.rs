@@ -1,5 +1,6 @@
 //! Where a page's time and memory go.
 
+use pageglass_model::Capability;
 use pageglass_model::artifact::{Detached, LongTask};
 use serde_json::{Map, Value, json};
 
@@ -39,7 +40,10 @@ impl Page {
 
     pub async fn detached(&self) -> Result<Detached> {
         self.let_go().await?;
-        let counted = self.tab.ask_live_elements(scripts::DETACHED.trim_end().trim_end_matches(';')).await?;
+        let counted = self
+            .profiler(Capability::Heap)?
+            .ask_live_elements(scripts::DETACHED.trim_end().trim_end_matches(';'))
+            .await?;
         Ok(serde_json::from_value(counted).unwrap_or_default())
     }
 }

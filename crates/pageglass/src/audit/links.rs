@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use pageglass_browser::engine::Cookie;
+use pageglass_browser::http::cookie_header;
 use pageglass_browser::{Page, Result};
 use pageglass_model::Artifact;
 use pageglass_model::artifact::{DeadEnd, DeadLink};
@@ -128,18 +129,4 @@ fn answer(probed: Probed) -> Answer {
         }
         Probed::Answered { .. } => Answer::Opaque,
     }
-}
-
-fn cookie_header(cookies: &[Cookie], url: &Url) -> String {
-    let host = url.host_str().unwrap_or_default();
-    let is_trusted =
-        url.scheme() == "https" || Endpoint::of(url).is_some_and(|endpoint| endpoint.is_loopback());
-    let is_for_it = |cookie: &&Cookie| {
-        let domain = cookie.domain.as_deref().unwrap_or_default();
-        let is_on_host = domain == host || (domain.starts_with('.') && format!(".{host}").ends_with(domain));
-        let path = format!("{}/", cookie.path.as_deref().unwrap_or_default().trim_end_matches('/'));
-        is_on_host && format!("{}/", url.path()).starts_with(&path) && (is_trusted || !cookie.secure)
-    };
-    let pairs = cookies.iter().filter(is_for_it).map(|cookie| format!("{}={}", cookie.name, cookie.value));
-    pairs.collect::<Vec<_>>().join("; ")
 }

@@ -123,7 +123,7 @@ async fn borrow_and_check(
     replay: &Replay,
     done: &mut Unstored,
 ) -> Result<Visited, Failure> {
-    let (engine, draft) = (context.browser.engine().await?, done.draft.insert(context.store.begin()?.into()));
+    let (engine, draft) = (context.engine().await?, done.draft.insert(context.store.begin()?.into()));
     done.run.browser = engine.version().to_owned();
     let progress = |done: f64, step: &str| {
         (context.on_progress)(Progress {

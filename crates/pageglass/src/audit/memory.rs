@@ -3,6 +3,7 @@
 use pageglass_browser::keyboard::Chord;
 use pageglass_browser::page::Gesture;
 use pageglass_browser::{Page, Result};
+use pageglass_model::Capability;
 use pageglass_model::Viewport;
 use pageglass_model::artifact::Memory;
 use url::Url;
@@ -50,10 +51,10 @@ async fn least_growth<Trip: Future<Output = Result<()>>>(
     limit: f64,
     trip: impl Fn() -> Trip,
 ) -> Result<f64> {
-    let (mut before, mut least) = (page.tab().heap_bytes().await?, f64::INFINITY);
+    let (mut before, mut least) = (page.profiler(Capability::Heap)?.heap_bytes().await?, f64::INFINITY);
     for _ in 0..TRIPS {
         trip().await?;
-        let now = page.tab().heap_bytes().await?;
+        let now = page.profiler(Capability::Heap)?.heap_bytes().await?;
         (before, least) = (now, least.min(now - before));
         if least <= limit {
             break;

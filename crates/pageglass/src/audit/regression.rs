@@ -17,7 +17,7 @@ impl Visit<'_> {
     }
 
     fn label(&self) -> Label {
-        Label::of(self.engine.name(), self.engine.version())
+        Label::of(self.engine.name().name(), self.engine.version())
     }
 
     /// How far down the page is pictured, if it is: at least as far as its baseline.

@@ -92,7 +92,7 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
     let mut done = Unstored::begin(plan);
     if site.stops.iter().any(|stop| stop.url.is_ok()) {
         done.draft = Some(Arc::new(context.store.begin()?));
-        done.run.browser = context.browser.engine().await?.version().to_owned();
+        done.run.browser = context.engine().await?.version().to_owned();
     }
     let (_turn, policy) = (context.browser.turn().await, site.policy()?);
     let mut crawl = match plan.crawl_depth {
@@ -214,7 +214,7 @@ impl Shared<'_> {
         let outcome = async {
             let draft = stop.url.as_ref().map_err(Clone::clone).map(|_| self.draft.as_deref())?;
             let draft = draft.ok_or_else(|| Failure::new("the run has no folder", "Please report this."))?;
-            let (engine, deadline) = (self.context.browser.engine().await?, self.context.page_deadline);
+            let (engine, deadline) = (self.context.engine().await?, self.context.page_deadline);
             let progress = |share: f64, step: &str| self.tell(&stop.name, share, step);
             let visit = Visit {
                 engine: &*engine,

@@ -115,7 +115,7 @@ impl<'a> Visit<'a> {
             state,
             viewport: self.plan.first_viewport(),
             theme: page.color_scheme().into(),
-            engine: self.engine.name().into(),
+            engine: self.engine.name().to_string(),
         };
         let mut result = PageResult {
             final_url: Some(loaded.final_url),

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use pageglass_model::config::Level as Setting;
 use pageglass_model::run::RunOptions;
-use pageglass_model::{Failure, Severity, Viewport, WcagLevel};
+use pageglass_model::{EngineName, Failure, Severity, Viewport, WcagLevel};
 use pageglass_rules::{Rule, Selection, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -120,9 +120,9 @@ pub struct Audit {
     #[arg(long, value_enum)]
     wcag: Option<Level>,
 
-    /// The browser engine
-    #[arg(long, value_enum)]
-    #[serde(deserialize_with = "one_or_many")]
+    /// Which browser engines [default: chromium]
+    #[arg(skip)]
+    #[serde(deserialize_with = "one_or_many", alias = "engines")]
     engine: Vec<EngineName>,
 
     /// The app's sources, for causes [default: the working directory]
@@ -158,12 +158,6 @@ pub struct Audit {
 enum Level {
     Aa,
     Aaa,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum EngineName {
-    Chromium,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum, Deserialize, JsonSchema)]

@@ -49,10 +49,15 @@ impl Command for Doctor {
         let browser = browser(context).await;
         let fonts =
             if browser.is_ok() { Some(Check::of("fonts", false, fonts(context).await)) } else { None };
-        let program = context.browser.program().ok().filter(|_| context.browser.launch.connect.is_none());
+        let program = context
+            .browser
+            .launch
+            .program(context.engine_name())
+            .ok()
+            .filter(|_| context.browser.launch.connect.is_none());
         let path = program.map(|program| program.display().to_string());
         let checks = [
-            Some(Check { path, ..Check::of("chromium", true, browser) }),
+            Some(Check { path, ..Check::of(context.engine_name().name(), true, browser) }),
             fonts,
             Some(Check::of("store", true, store(context))),
         ];
@@ -62,24 +67,23 @@ impl Command for Doctor {
 
 async fn browser(context: &Context) -> Result<String, Failure> {
     if let Some(address) = &context.browser.launch.connect {
-        return Ok(format!("{} at {address}", context.browser.engine().await?.version()));
+        return Ok(format!("{} at {address}", context.engine().await?.version()));
     }
-    let reinstall = |hint: &str| format!("{hint}To install one: `{}`.", discover::install_command());
-    let program = context.browser.program().map_err(|failure| {
-        match failure.hint.contains(discover::install_command()) {
+    let reinstall =
+        |hint: &str| format!("{hint}To install one: `{}`.", discover::install_command(context.engine_name()));
+    let program = context.browser.launch.program(context.engine_name()).map_err(|failure| {
+        match failure.hint.contains(discover::install_command(context.engine_name())) {
             true => failure,
             false => Failure { hint: reinstall(&format!("{} ", failure.hint)), ..failure },
         }
     })?;
-    let engine =
-        context.browser.engine().await.map_err(|failure| Failure { hint: reinstall(""), ..failure })?;
+    let engine = context.engine().await.map_err(|failure| Failure { hint: reinstall(""), ..failure })?;
     Ok(format!("{} at {}", engine.version(), program.display()))
 }
 
 /// Most pages fall back to Arial or Helvetica. With a wider stand-in, text wraps where no visitor sees it wrap.
 async fn fonts(context: &Context) -> Result<String, Failure> {
-    let page =
-        Page::open(&*context.browser.engine().await?, Policy::lockdown(Vec::new()), Viewport::PHONE).await?;
+    let page = Page::open(&*context.engine().await?, Policy::lockdown(Vec::new()), Viewport::PHONE).await?;
     match page.has_arial_metrics().await? {
         true => Ok("Arial, or a font with its metrics".into()),
         false => Err(Failure::new(

@@ -1,11 +1,10 @@
-//! The browser that commands open their pages in.
+//! The browsers that commands open their pages in: one of each engine.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pageglass_browser::engine::Engine;
-use pageglass_browser::engine::cdp::Chromium;
-use pageglass_model::Failure;
+use pageglass_model::{EngineName, Failure};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 
@@ -14,6 +13,8 @@ use crate::launch::Launch;
 /// More would slow each other down enough to distort what they measure.
 const PAGES_AT_ONCE: usize = 2;
 
+type Started = BTreeMap<EngineName, Arc<dyn Engine>>;
+
 /// Started when first needed, kept warm, and started again if it died.
 pub struct Browser {
     pub launch: Launch,
@@ -21,7 +22,7 @@ pub struct Browser {
     pub name: Option<String>,
     /// With this, it never starts, and cancels the command that wants it to.
     wanted: Option<CancellationToken>,
-    started: Mutex<Option<Arc<dyn Engine>>>,
+    started: Mutex<Started>,
     /// Held while it starts or closes.
     changing: tokio::sync::Mutex<()>,
     pages: Semaphore,
@@ -51,24 +52,26 @@ impl Browser {
         self.name.is_some() && self.wanted.is_none()
     }
 
-    pub fn program(&self) -> Result<PathBuf, Failure> {
-        self.launch.program()
-    }
-
-    fn started(&self) -> MutexGuard<'_, Option<Arc<dyn Engine>>> {
+    fn started(&self) -> MutexGuard<'_, Started> {
         self.started.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// And not closed since, though it may have died.
     pub fn was_started(&self) -> bool {
-        self.started().is_some()
+        !self.started().is_empty()
     }
 
+    /// That of the driven page, if several are.
     pub fn running(&self) -> Option<Arc<dyn Engine>> {
-        self.started().clone().filter(|engine| engine.is_running())
+        let first = self.launch.first_engine();
+        [first].iter().chain(EngineName::ALL).find_map(|name| self.running_as(*name))
     }
 
-    pub async fn engine(&self) -> Result<Arc<dyn Engine>, Failure> {
+    fn running_as(&self, name: EngineName) -> Option<Arc<dyn Engine>> {
+        self.started().get(&name).filter(|engine| engine.is_running()).cloned()
+    }
+
+    pub async fn engine(&self, name: EngineName) -> Result<Arc<dyn Engine>, Failure> {
         if self.launch.reuse_session && self.launch.connect.is_none() {
             return Err(Failure::new(
                 "--reuse-session needs --connect",
@@ -77,25 +80,23 @@ impl Browser {
         }
         if let Some(wanted) = &self.wanted {
             if self.launch.connect.is_none() {
-                self.program()?;
+                self.launch.program(name)?;
             }
             wanted.cancel();
             return std::future::pending().await;
         }
         let _changing = self.changing.lock().await;
-        if let Some(engine) = self.running() {
+        if let Some(engine) = self.running_as(name) {
             return Ok(engine);
         }
         // One that died still holds its profile.
-        let dead = self.started().clone();
+        let dead = self.started().get(&name).cloned();
         if let Some(dead) = dead {
             dead.close().await;
         }
-        let engine = Arc::new(match self.launch.debugging_address()? {
-            Some(address) => Chromium::connect(&address, self.launch.options()?).await?,
-            None => Chromium::launch(&self.program()?, self.launch.options()?).await?,
-        });
-        Ok(self.started().insert(engine).clone())
+        let engine = self.launch.start(name).await?;
+        self.started().insert(name, engine.clone());
+        Ok(engine)
     }
 
     /// Waits for a turn to open a page.
@@ -110,9 +111,7 @@ impl Browser {
 
     pub async fn close(&self) {
         let _changing = self.changing.lock().await;
-        let engine = self.started().take();
-        if let Some(engine) = engine {
-            engine.close().await;
-        }
+        let started = std::mem::take(&mut *self.started());
+        futures_util::future::join_all(started.values().map(|engine| engine.close())).await;
     }
 }

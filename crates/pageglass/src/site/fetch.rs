@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use pageglass_browser::http::{self, read_body};
 use pageglass_browser::proxy::{Denial, Proxy};
 use pageglass_model::Failure;
 use pageglass_model::policy::Policy;
@@ -41,17 +42,6 @@ fn broken(cause: String) -> Failure {
     Failure::new(format!("cannot make requests: {cause}"), "Run `pageglass doctor`.")
 }
 
-/// It stops reading soon after `most_bytes`.
-async fn read_body(response: &mut reqwest::Response, most_bytes: usize) -> reqwest::Result<Vec<u8>> {
-    let mut body = Vec::new();
-    while body.len() <= most_bytes
-        && let Some(chunk) = response.chunk().await?
-    {
-        body.extend(chunk);
-    }
-    Ok(body)
-}
-
 impl Fetcher {
     pub async fn new(policy: Policy, context: &Context) -> Result<Self, Failure> {
         let upstream = context.browser.launch.options()?.pages.upstream;
@@ -59,17 +49,8 @@ impl Fetcher {
     }
 
     pub fn through(proxy: Arc<Proxy>) -> Result<Self, Failure> {
-        #[expect(deprecated, reason = "the other provider needs CMake")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder = || {
-            let exit = reqwest::Proxy::all(format!("socks5h://{}", proxy.address()))?;
-            let agent = concat!("pageglass/", env!("CARGO_PKG_VERSION"));
-            Ok(reqwest::Client::builder().proxy(exit).timeout(DEADLINE).user_agent(agent))
-        };
-        // A machine without certificates can still reach a site over http.
-        let client = builder()
-            .and_then(reqwest::ClientBuilder::build)
-            .or_else(|_| builder()?.tls_certs_only([]).build());
+        let client =
+            http::client(|builder| Ok(builder.proxy(http::exit_through(proxy.address())?).timeout(DEADLINE)));
         Ok(Self { client: client.map_err(|error| broken(error.to_string()))?, proxy })
     }
 

@@ -8,12 +8,10 @@ use serde_json::{Value, json};
 use super::tab::CdpTab;
 use super::text_of;
 use crate::engine::{Fetched, FrameId};
+use crate::http::{FETCH_DEADLINE, MAX_FETCHED_BYTES};
 use crate::journal::Exchange;
 use crate::{Error, Result};
 
-/// Above the source map of a large app.
-const MAX_FETCHED_BYTES: usize = 64 << 20;
-const FETCH_DEADLINE: Duration = Duration::from_secs(10);
 const BODY_DEADLINE: Duration = Duration::from_secs(3);
 
 fn bytes_of(reply: &Value, field: &str) -> Vec<u8> {

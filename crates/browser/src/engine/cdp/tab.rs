@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use base64::Engine as _;
-use pageglass_model::{Rect, Viewport};
+use pageglass_model::{EngineName, Rect, Viewport};
 use serde_json::{Value, json};
 
 use super::context::Context;
 use super::observing::SharedConditions;
 use super::sessions::{Sessions, WORLD_NAME};
 use super::{ask_browser, resources, text_of};
-use crate::engine::{Driving, Fetched, FrameId, Navigation, Opened, Tab, World};
+use crate::engine::{Driving, Fetched, FrameId, Navigation, Opened, Profiling, Tab, World};
 use crate::journal::{Event, Journal, State};
 use crate::transport::parse;
 use crate::{Error, Result, locked};
@@ -173,6 +173,14 @@ impl CdpTab {
 
 #[async_trait]
 impl Tab for CdpTab {
+    fn engine(&self) -> EngineName {
+        EngineName::Chromium
+    }
+
+    fn profiler(&self) -> Option<&(dyn Profiling + Sync)> {
+        Some(self)
+    }
+
     fn top_frame(&self) -> FrameId {
         self.sessions.top_frame.clone()
     }

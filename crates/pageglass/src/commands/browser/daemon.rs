@@ -36,7 +36,7 @@ impl Command for Daemon {
 
     async fn run(self, context: &Context) -> Result<Answer, Failure> {
         match self.action {
-            Action::Start => drop(context.browser.engine().await?),
+            Action::Start => drop(context.engine().await?),
             Action::Status => {}
             Action::Stop => return Close::default().run(context).await,
         }

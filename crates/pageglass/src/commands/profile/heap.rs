@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::io::Seek;
 use std::path::{Path, PathBuf};
 
+use pageglass_model::Capability;
 use pageglass_model::Failure;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -98,7 +99,7 @@ impl Census {
         };
         let (page, mut file) = (subject.page().await?, tempfile::tempfile().map_err(unwritable)?);
         let detached = page.detached().await?;
-        page.tab().write_heap(file.try_clone().map_err(unwritable)?).await?;
+        page.profiler(Capability::Heap)?.write_heap(file.try_clone().map_err(unwritable)?).await?;
         tokio::task::block_in_place(|| {
             if let Some(path) = keep_at {
                 let mut kept =

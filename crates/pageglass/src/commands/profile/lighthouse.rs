@@ -121,7 +121,7 @@ impl Lighthouse {
     async fn audit(&self, context: &Context, own: &Context) -> Result<Digest, Failure> {
         let (folder, _turn) = (lighthouse::find(&context.workspace)?, context.browser.sole_turn().await);
         let subject = self.reach(context, own).await?;
-        let (url, engine) = (subject.page().await?.url(), own.browser.engine().await?);
+        let (url, engine) = (subject.page().await?.url(), own.engine().await?);
         let mut flags = json!({ "onlyCategories": if self.only.is_empty() { json!(CATEGORIES) } else { json!(self.only) } });
         if self.unthrottled {
             flags["throttlingMethod"] = "provided".into();

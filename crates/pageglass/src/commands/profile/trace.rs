@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use pageglass_browser::Page;
 use pageglass_browser::engine::Emulation;
+use pageglass_model::Capability;
 use pageglass_model::Failure;
 use pageglass_model::artifact::LongTask;
 use pageglass_model::text::{abridge, counted};
@@ -82,12 +83,13 @@ impl Command for Trace {
         page.tab().emulate(slowed(usual.clone(), self.network.as_deref(), self.cpu)?).await?;
         let recorded = async {
             if self.out.is_some() {
-                page.tab().begin_trace().await?;
+                page.profiler(Capability::Trace)?.begin_trace().await?;
             }
             self.record(&subject, &steps).await
         };
         let since = recorded.await;
-        let raw = if self.out.is_some() { Some(page.tab().end_trace().await) } else { None };
+        let raw =
+            if self.out.is_some() { Some(page.profiler(Capability::Trace)?.end_trace().await) } else { None };
         page.tab().emulate(usual).await?;
         let (page, since) = (subject.page().await?, since?);
         let mut answer = summary(&page, since, context).await?;

@@ -92,6 +92,7 @@ impl Globals {
             files: None,
             lockdown: self.launch.lockdown,
             allow_origin: self.launch.allow_origin.clone(),
+            engines: self.launch.engine.clone(),
             page_deadline: Duration::from_secs(self.timeout.unwrap_or(DEFAULT_PAGE_SECONDS)),
             timeout: self.timeout.map(Duration::from_secs),
             checks_verdicts: self.verdict == Verdicts::Auto,
