@@ -15,6 +15,7 @@ pub mod policy;
 pub mod redact;
 pub mod run;
 pub mod settings;
+pub mod shard;
 pub mod step;
 pub mod text;
 pub mod tree;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::named;
 use crate::identity::Identity;
+use crate::shard::Shard;
 use crate::step::{FlowRecord, Replay};
 use crate::visual::{Comparison, View};
 use crate::{Finding, Rect, Severity, WcagLevel, Widths};
@@ -44,6 +45,9 @@ pub struct Run {
     /// For the run of a flow, which audits nothing: how each step went.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flow: Option<FlowRecord>,
+    /// For a part of a run, which `merge` joins with the others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     /// For an audit: how it stands to what was known before.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changes: Option<Changes>,
@@ -155,6 +159,9 @@ pub struct PageResult {
     /// The folder or the base URL that the route is below, unless `url` is a target by itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub site: Option<String>,
+    /// In a shard: its place among the pages of all shards, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<usize>,
     pub final_url: Option<String>,
     /// Of a document that answered with an error.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -203,6 +210,7 @@ impl PageResult {
             state: None,
             route: None,
             site: None,
+            place: None,
             final_url: None,
             http_status: None,
             status: PageStatus::Checked,

@@ -131,6 +131,7 @@ pub fn empty_run(mut options: RunOptions) -> Run {
         findings: Vec::new(),
         replay: None,
         flow: None,
+        shard: None,
         changes: None,
         resolved: Vec::new(),
         skipped: Vec::new(),
@@ -157,12 +158,23 @@ impl Unstored {
 
     /// Stores an audit, with what its history says of each finding, and prunes the store.
     pub async fn conclude(mut self, context: &Context) -> Result<Run, Failure> {
+        if self.run.shard.is_some() {
+            return self.conclude_shard(context).await;
+        }
         let Some(draft) = self.draft.as_ref().filter(|_| self.run.ok) else { return Ok(self.run) };
         self.run.run.clone_from(&draft.id);
         history::place(context, &mut self.run).await?;
         let run = self.store(context)?;
         history::prune(&context.store, &context.project.config.retention);
         Ok(run)
+    }
+
+    /// `merge` needs every shard, so one is stored even if it is empty or all its pages failed, and prunes none.
+    async fn conclude_shard(mut self, context: &Context) -> Result<Run, Failure> {
+        let draft = self.draft.map_or_else(|| context.store.begin().map(Arc::new), Ok)?;
+        self.run.ok |= self.run.pages.is_empty();
+        history::place(context, &mut self.run).await?;
+        publish(self.run, &draft, context)
     }
 
     /// A run in which no page could be checked is returned as it is, and not stored.

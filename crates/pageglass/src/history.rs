@@ -15,6 +15,7 @@ use accepted::Accepted;
 use pageglass_model::finding::Standing;
 use pageglass_model::run::{Changes, PageResult, Reference, Run};
 use pageglass_model::{Failure, Severity, WcagLevel, Widths};
+pub use pages::without_port;
 pub use retention::prune;
 
 use crate::context::Context;
@@ -64,7 +65,9 @@ pub async fn place(context: &Context, run: &mut Run) -> Result<(), Failure> {
     let new = run.findings.iter().filter(|finding| finding.past.status == Some(Standing::New)).count();
     run.changes =
         Some(Changes { against, new, persisting: run.findings.len() - new, resolved: run.resolved.len() });
-    trend::add(&locked, run).map_err(|error| store.unwritable(&error))?;
+    if run.shard.is_none() {
+        trend::add(&locked, run).map_err(|error| store.unwritable(&error))?;
+    }
     drop(locked);
     if against != Reference::Nothing {
         git::name_commits(&mut run.findings, &source).await;

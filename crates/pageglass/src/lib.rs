@@ -17,6 +17,7 @@ mod json_file;
 mod launch;
 mod lighthouse;
 mod macros;
+mod merge;
 mod output;
 mod recheck;
 mod session;

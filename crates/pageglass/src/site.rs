@@ -4,6 +4,7 @@ pub mod crawl;
 pub mod fetch;
 pub mod login;
 mod preview;
+mod shard;
 mod sitemap;
 mod stop;
 mod url_list;
@@ -16,7 +17,8 @@ use login::Login;
 use pageglass_model::Failure;
 use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_model::run::{DEFAULT_STATE, PageResult, RunOptions, Skipped};
-use pageglass_model::text::matches_whole;
+use pageglass_model::shard::{Shard, Share};
+use pageglass_model::text::{counted, matches_whole};
 pub use stop::Stop;
 use url::Url;
 
@@ -35,6 +37,7 @@ pub struct Wanted {
     /// Patterns for the config's routes.
     pub routes: Vec<String>,
     pub max_pages: Option<usize>,
+    pub share: Option<Share>,
 }
 
 impl Wanted {
@@ -51,6 +54,9 @@ pub struct Site<'a> {
     pub skipped: Vec<Skipped>,
     pub notes: Vec<String>,
     pub login: Option<Login>,
+    pub shard: Option<Shard>,
+    /// A lockdown lets their origins through in every shard.
+    of_other_shards: Vec<Url>,
     /// What the config's routes are below, once it is needed.
     base: Option<Url>,
     served: Vec<Target>,
@@ -64,10 +70,15 @@ pub fn no_base() -> Failure {
     )
 }
 
+pub fn page_limit_note(max_pages: usize) -> String {
+    format!("stopped at {}, with more to go: raise --max-pages", counted(max_pages, "page"))
+}
+
 impl<'a> Site<'a> {
     fn empty(context: &'a Context, options: &'a RunOptions) -> Self {
-        let (stops, skipped, notes, served) = Default::default();
-        Self { context, options, stops, skipped, notes, login: None, base: None, served, preview: None }
+        let (stops, skipped, notes, served, of_other_shards) = Default::default();
+        let (login, shard, base, preview) = Default::default();
+        Self { context, options, stops, skipped, notes, login, shard, of_other_shards, base, served, preview }
     }
 
     pub async fn open(
@@ -93,6 +104,10 @@ impl<'a> Site<'a> {
         }
         for sitemap in &sitemaps {
             site.add_sitemap(sitemap, wanted.max_pages.unwrap_or(DEFAULT_MAX_PAGES)).await?;
+        }
+        if let Some(share) = wanted.share {
+            let usual_limit = if sitemaps.is_empty() { usize::MAX } else { DEFAULT_MAX_PAGES };
+            site.keep_share(share, wanted.max_pages.unwrap_or(usual_limit));
         }
         site.get_ready(vars).await.map(|()| site)
     }
@@ -272,7 +287,7 @@ impl<'a> Site<'a> {
     }
 
     fn policy_with(&self, another: Option<&Url>) -> Result<Policy, Failure> {
-        let urls = self.stops.iter().flat_map(|stop| &stop.url).chain(another);
+        let urls = self.stops.iter().flat_map(|stop| &stop.url).chain(&self.of_other_shards).chain(another);
         let mut allowed: Vec<Endpoint> = urls.filter_map(Endpoint::of).collect();
         for origin in &self.options.allow_origin {
             allowed.extend(origin_endpoints(origin)?);

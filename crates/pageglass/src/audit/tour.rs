@@ -22,7 +22,7 @@ use crate::context::{Context, Progress};
 use crate::site::crawl::{Crawl, Lead, key_of};
 use crate::site::fetch::Fetcher;
 use crate::site::login::Login;
-use crate::site::{Site, Stop};
+use crate::site::{Site, Stop, page_limit_note};
 use crate::source::Tree;
 use crate::store::Draft;
 
@@ -83,13 +83,14 @@ fn add(done: &mut Unstored, stop: &Stop, outcome: Result<Visited, Unvisited>) {
         PageResult { http_status, ..PageResult::failed(stop.name.clone(), failure) }.into()
     });
     let page = &mut visited.page;
-    (page.state, page.site) = (Some(stop.state_name().into()), stop.site.clone());
+    (page.state, page.site, page.place) = (Some(stop.state_name().into()), stop.site.clone(), stop.place);
     page.route = stop.url.as_ref().ok().map(route_of);
     done.add(visited);
 }
 
 pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<Unstored, Failure> {
     let mut done = Unstored::begin(plan);
+    done.run.shard = site.shard.clone();
     if site.stops.iter().any(|stop| stop.url.is_ok()) {
         done.draft = Some(Arc::new(context.store.begin()?));
         done.run.browser = context.engine().await?.version().to_owned();
@@ -184,10 +185,7 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
     }
     let mut done = keeper.done.take().unwrap_or_else(|| Unstored::begin(plan));
     if !keeper.waiting.is_empty() {
-        site.notes.push(format!(
-            "stopped at {}, with more to go: raise --max-pages",
-            counted(plan.max_pages, "page")
-        ));
+        site.notes.push(page_limit_note(plan.max_pages));
     }
     site.skipped.truncate(MAX_SKIPPED);
     (done.run.notes, done.run.skipped) = (std::mem::take(&mut site.notes), std::mem::take(&mut site.skipped));

@@ -77,6 +77,11 @@ pub struct Audit {
     #[schemars(skip)]
     jobs: Option<usize>,
 
+    /// Only the I-th of N parts of the pages, from 1; `merge` joins them
+    #[arg(long, value_name = "I/N")]
+    #[schemars(skip)]
+    shard: Option<String>,
+
     /// A selector of dynamic content, which screenshots show as a grey box (repeats)
     #[arg(long, value_name = "CSS")]
     #[serde(deserialize_with = "one_or_many")]
@@ -186,6 +191,10 @@ impl Command for Audit {
                 ("--route chooses among the config's routes", "Leave the targets out.".into())
             }
             _ if self.depth.is_some() && !self.crawl => ("only a crawl has a depth", "Add --crawl.".into()),
+            _ if self.shard.is_some() && (self.live || self.crawl) => (
+                "--shard needs the list of pages beforehand, which a crawl and a live audit do not have",
+                "Shard the config's routes, --urls or --sitemap.".into(),
+            ),
             _ if self.max_pages == Some(0) => {
                 ("no page would be audited", "Give --max-pages 1 or more.".into())
             }
@@ -195,6 +204,7 @@ impl Command for Audit {
             state => {
                 state.as_deref().map(check_state_name).transpose()?;
                 self.width.iter().try_for_each(|width| check_width(*width))?;
+                self.wanted()?;
                 return self.rules().map(drop);
             }
         };
@@ -209,13 +219,18 @@ impl Command for Audit {
         let plan = self.plan(context)?;
         let run = match self.live {
             true => audit::live::run(context, plan, self.state.clone()).await?,
-            false => audit::run(context, &self.wanted(), &plan).await?.conclude(context).await?,
+            false => audit::run(context, &self.wanted()?, &plan).await?.conclude(context).await?,
         };
         Ok(Digest { fail_on: self.fail_on(context), is_for_new: self.fail_on_new, ..Digest::of(run) })
     }
 }
 
 impl FailOn {
+    pub fn or_configured(given: Option<Self>, context: &Context) -> Option<Severity> {
+        let configured = context.project.config.fail_on.map(Setting::severity);
+        given.map(Self::severity).or(configured).unwrap_or(Self::default().severity())
+    }
+
     pub fn severity(self) -> Option<Severity> {
         match self {
             Self::Critical => Some(Severity::Critical),
@@ -238,23 +253,23 @@ impl Audit {
     }
 
     pub fn fail_on(&self, context: &Context) -> Option<Severity> {
-        let configured = context.project.config.fail_on.map(Setting::severity);
-        self.fail_on.map(FailOn::severity).or(configured).unwrap_or(FailOn::default().severity())
+        FailOn::or_configured(self.fail_on, context)
     }
 
-    fn wanted(&self) -> Wanted {
-        Wanted {
+    fn wanted(&self) -> Result<Wanted, Failure> {
+        Ok(Wanted {
             targets: self.targets.clone(),
             list: self.urls.clone(),
             sitemap: self.sitemap.clone(),
             routes: self.route.clone(),
             max_pages: self.max_pages,
-        }
+            share: self.shard.as_deref().map(str::parse).transpose()?,
+        })
     }
 
     pub fn plan(&self, context: &Context) -> Result<Plan, Failure> {
         let plan = Plan::new(self.options(context)?, Purpose::Audit, context);
-        let is_open_ended = self.crawl || self.wanted().has_sitemap();
+        let is_open_ended = self.crawl || self.wanted()?.has_sitemap();
         let max_pages = self.max_pages.unwrap_or(if is_open_ended { DEFAULT_MAX_PAGES } else { usize::MAX });
         Ok(Plan {
             vars: self.given.vars()?,

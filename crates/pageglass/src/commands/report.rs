@@ -56,7 +56,8 @@ impl Command for Report {
             let names = split_names(&self.only);
             let rules = Selection::choose(&names, &[], Tier::Flow, false)?;
             run.findings.retain(|finding| rules.has(&finding.rule));
-            run.summary = Summary::of(&run.findings);
+            // With findings left out, it must not pass for a shard.
+            (run.summary, run.shard) = (Summary::of(&run.findings), None);
             again += &format!(" --only {}", names.join(","));
         }
         let mut digest =

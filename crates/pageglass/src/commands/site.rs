@@ -6,6 +6,7 @@ mod approve;
 mod compare;
 mod context;
 mod init;
+mod merge;
 mod validate_config;
 mod visual_diff;
 mod watch;
@@ -24,6 +25,7 @@ pub const SPECS: &[Spec] = &[
     Spec::of::<annotate::Annotate>(),
     Spec::of::<accept::Accept>(),
     Spec::of::<compare::Compare>(),
+    Spec::of::<merge::Merge>(),
     Spec::verb::<context::TabContext>(),
     Spec::of::<watch::Watch>(),
 ];

@@ -87,6 +87,10 @@ pub fn record(locked: &Locked, run: &Run, look: Look) -> io::Result<Seen> {
         let Some(mut history) = load(&path) else { continue };
         seen.knew_a_page |= history.schema > 0;
         history.update(run, page, identity, &look, &mut seen);
+        // Only the merged run counts, or nothing would be new to it.
+        if run.shard.is_some() {
+            continue;
+        }
         write_atomically(
             &path,
             &serde_json::to_vec(&PageHistory { schema: SCHEMA, page: name, ..history })?,

@@ -188,7 +188,11 @@ impl Digest {
                 format!("{what}{}: {}", state.or(ending).unwrap_or_default(), run.summary),
             );
         }
-        for line in self.changes().iter().chain(&self.remarks) {
+        let share = run.shard.as_ref().map(|shard| {
+            let all = counted(shard.total_pages, "page");
+            format!("shard {}: {} of {all}. `merge` joins the shards", shard.share, shard.pages)
+        });
+        for line in share.iter().chain(&self.changes()).chain(&self.remarks) {
             text.line(Tone::Plain, line);
         }
         self.add_gaps(gap_lines, &mut text);

@@ -23,6 +23,8 @@ pub struct Stop {
     pub signs_in: bool,
     /// How many links a crawl followed to get here.
     pub depth: u32,
+    /// In a shard: its place among the stops of all shards, from 1.
+    pub place: Option<usize>,
 }
 
 impl Stop {
@@ -57,6 +59,7 @@ impl Site<'_> {
             state: None,
             signs_in: false,
             depth: 0,
+            place: None,
         };
         let Ok(url) = &stop.url else { return stop };
         let base = if self.base_target().is_some() { self.base().await.ok() } else { None };

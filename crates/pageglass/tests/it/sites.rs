@@ -7,6 +7,7 @@ mod following;
 mod history;
 mod pages;
 mod preview;
+mod shards;
 
 use serde_json::Value;
 
