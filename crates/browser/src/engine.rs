@@ -1,19 +1,23 @@
 //! What a browser must be able to do. Primitives only: waiting, locating and measuring are written once, above.
 
 mod actions;
+pub mod bidi;
 pub mod cdp;
+mod headers;
+mod interception;
 mod observing;
 mod options;
 mod profiling;
+mod stacks;
 mod steering;
 mod storage;
 
 use std::net::SocketAddr;
 
 use async_trait::async_trait;
-pub use observing::{
-    DownloadWatch, Emulation, Interception, Mock, Observing, Position, Progress, Rule, Throttling, Transfer,
-};
+use interception::Decision;
+pub use interception::{Interception, Mock, Rule};
+pub use observing::{DownloadWatch, Emulation, Observing, Position, Progress, Throttling, Transfer};
 pub use options::{Options, PageDefaults};
 use pageglass_model::{EngineName, Rect, Viewport};
 pub use profiling::Profiling;
@@ -120,4 +124,8 @@ pub trait Tab: Observing + Steering + Storage + Send + Sync {
 
     /// Makes a request as the frame would, with its cookies and through its proxy. None unless it succeeds.
     async fn fetch(&self, frame: &FrameId, url: &str) -> Result<Option<Fetched>>;
+}
+
+fn text_of(value: &serde_json::Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
 }

@@ -11,6 +11,8 @@ use crate::engine::{Cookie, Fetched};
 /// Above the source map of a large app.
 pub(crate) const MAX_FETCHED_BYTES: usize = 64 << 20;
 pub(crate) const FETCH_DEADLINE: Duration = Duration::from_secs(10);
+/// For a body that the browser has kept.
+pub(crate) const BODY_DEADLINE: Duration = Duration::from_secs(3);
 
 /// A client as `configure` makes it. A machine without certificates can still use it over http.
 pub fn client(

@@ -6,16 +6,23 @@ mod state;
 mod traffic;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use console::{ConsoleLog, Level, Logged};
 pub use incidents::{Dialog, Incident, Ring};
 use pageglass_model::artifact::{ConsoleMessage, Exception, Issue, Outcome, Request, StackFrame};
+use serde_json::Value;
+use serde_json::value::RawValue;
 pub use state::{MAX_MESSAGES, MAX_REQUESTS, State, TopDocument};
 use tokio::sync::watch;
 use tokio::time::Instant;
 pub use traffic::{Detail, Exchange, Headers, Traffic};
 
 use crate::Error;
+use crate::transport::parse;
+
+/// The longest single step is axe-core on a very large page.
+const CALL_DEADLINE: Duration = Duration::from_secs(90);
 
 pub enum Event {
     /// The top frame asked for another document, and may yet be refused.
@@ -146,6 +153,27 @@ impl Journal {
         let settled = changes.wait_for(|state| state.halt().is_some() || condition(state));
         let in_time = tokio::time::timeout_at(deadline, settled).await.is_ok();
         self.read(State::halt).map_or(Ok(in_time), Err)
+    }
+
+    /// Makes a call to the tab at once, so that several can be under way together, and waits when polled.
+    pub(crate) fn attend<Reply: Future<Output = Result<Box<RawValue>, Error>>>(
+        &self,
+        send: &mut dyn FnMut() -> Reply,
+    ) -> impl Future<Output = Result<Value, Error>> + use<Reply> {
+        // A call that a dialog holds up would run once it is answered, long after it was given up on.
+        self.clone().await_reply(self.read(State::halt).map_or_else(|| Ok(send()), Err))
+    }
+
+    async fn await_reply(
+        self,
+        reply: Result<impl Future<Output = Result<Box<RawValue>, Error>>, Error>,
+    ) -> Result<Value, Error> {
+        tokio::select! {
+            biased;
+            reply = reply? => parse(reply?.get()),
+            halt = self.halt() => Err(halt),
+            () = tokio::time::sleep(CALL_DEADLINE) => Err(Error::Unresponsive(CALL_DEADLINE.as_secs())),
+        }
     }
 
     /// Resolves only if the tab dies, or a dialog waits for its answer.

@@ -60,10 +60,11 @@ pub(crate) fn processes_of(folder: &Path) -> Vec<u32> {
     let ids = fs::read_dir("/proc").into_iter().flatten().flatten();
     let members: Vec<u32> =
         ids.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(is_member).collect();
-    let flag = format!("--user-data-dir={} ", record.profile.display());
+    let flags = ["--user-data-dir=", "--profile "].map(|flag| format!("{flag}{} ", record.profile.display()));
     let has_profile = |id: &u32| {
         let line = fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
-        String::from_utf8_lossy(&line).replace('\0', " ").contains(&flag)
+        let line = String::from_utf8_lossy(&line).replace('\0', " ");
+        flags.iter().any(|flag| line.contains(flag))
     };
     if members.iter().any(has_profile) { members } else { Vec::new() }
 }

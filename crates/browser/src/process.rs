@@ -1,6 +1,7 @@
 //! A browser's processes, which end when we do.
 
 use std::io;
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -26,8 +27,31 @@ pub struct ProcessTree {
 }
 
 impl ProcessTree {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
+    pub fn spawn(command: Command) -> io::Result<Self> {
+        Self::start(command, Stdio::null())
+    }
+
+    /// For a program that would not notice our death. Beside it, a shell waits for the end of a pipe from us, and then
+    /// kills the group. Only the command's program, arguments and variables count.
+    pub fn spawn_tethered(command: Command) -> io::Result<Self> {
+        const TETHER: &str =
+            r#"exec 9<&0; (read -r _ <&9; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 9<&-"#;
+        if !cfg!(unix) {
+            return Self::spawn(command);
+        }
+        let (command, mut shell) = (command.as_std(), Command::new("/bin/sh"));
+        shell.args(["-c", TETHER, "sh"]).arg(command.get_program()).args(command.get_args());
+        for (name, value) in command.get_envs() {
+            match value {
+                Some(value) => shell.env(name, value),
+                None => shell.env_remove(name),
+            };
+        }
+        Self::start(shell, Stdio::piped())
+    }
+
+    fn start(mut command: Command, stdin: Stdio) -> io::Result<Self> {
+        command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
         // Debian's browsers are shell wrappers, so signals must go to a whole group.
         #[cfg(unix)]
         command.process_group(0);
@@ -89,6 +113,23 @@ impl Drop for ProcessTree {
     fn drop(&mut self) {
         self.signal();
     }
+}
+
+/// Has a program keep its settings, caches and temporary files in this folder. The user's fonts stay within its reach.
+pub fn move_home(command: &mut Command, folder: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    for fonts in [".fonts", ".local/share/fonts", ".config/fontconfig"] {
+        let (own, link) = (std::env::home_dir().unwrap_or_default().join(fonts), folder.join(fonts));
+        if own.is_absolute() && own.is_dir() {
+            std::fs::create_dir_all(link.parent().unwrap_or(folder))?;
+            std::os::unix::fs::symlink(own, link)?;
+        }
+    }
+    command.env("HOME", folder).env("TMPDIR", folder);
+    for name in ["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"] {
+        command.env_remove(name);
+    }
+    Ok(())
 }
 
 async fn keep_last_lines(stderr: Option<tokio::process::ChildStderr>, log: Arc<Mutex<Vec<String>>>) {

@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use pageglass_model::Failure;
+
 const LOCK: &str = "pageglass.lock";
 
 pub struct Scratch {
@@ -13,6 +15,16 @@ pub struct Scratch {
 }
 
 impl Scratch {
+    /// One for a browser, which `close --orphans` finds if we are killed.
+    pub fn for_profile() -> Result<Self, Failure> {
+        Self::create(&std::env::temp_dir(), crate::orphans::PREFIX).map_err(|error| {
+            Failure::new(
+                format!("cannot create a browser profile in {}: {error}", std::env::temp_dir().display()),
+                "Free some space there, or set TMPDIR to a writable folder.",
+            )
+        })
+    }
+
     /// Also removes the folders with this prefix whose owners were killed.
     pub fn create(parent: &Path, prefix: &str) -> io::Result<Self> {
         remove_abandoned(parent, prefix);

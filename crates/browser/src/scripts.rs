@@ -26,6 +26,23 @@ pub(crate) const CHANGES: &str = include_str!("../js/preload/changes.js");
 /// A function of a tool's name and its arguments as JSON text.
 pub const WEBMCP: &str = include_str!("../js/preload/webmcp.js");
 
+/// A function that awaits a value, and turns what JSON has no form for into what a reader can use.
+pub(crate) fn plain_value() -> &'static str {
+    include_str!("../js/preload/plain-value.js").trim_end().trim_end_matches(';')
+}
+
+/// Ways to put a user's script so that it runs as in a console, where `await` needs no function and a `let` can be repeated.
+pub(crate) fn console_wordings(script: &str) -> Vec<String> {
+    let script = script.trim_end().trim_end_matches(';');
+    let mut wordings =
+        vec![script.to_owned(), format!("{{{script}\n}}"), format!("(async () => ({script}\n))()")];
+    // The last statement gives the value. Where it starts is found by trying.
+    let starts = script.rmatch_indices([';', '\n']).take(8).map(|(at, _)| script.split_at(at + 1));
+    wordings.extend(starts.map(|(before, last)| format!("(async () => {{{before}\nreturn ({last}\n)}})()")));
+    wordings.push(format!("(async () => {{{script}\n}})()"));
+    wordings
+}
+
 /// The notices that must travel with the embedded third-party code.
 pub const LICENSES: &str = concat!(
     "axe-core, unmodified, from https://github.com/dequelabs/axe-core\n\n",

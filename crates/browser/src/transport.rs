@@ -39,6 +39,8 @@ struct Routes {
 pub struct Connection {
     outgoing: mpsc::UnboundedSender<String>,
     routes: Arc<Mutex<Routes>>,
+    /// In BiDi a null has a meaning. CDP has none, and an optional parameter is left out.
+    keeps_nulls: bool,
 }
 
 #[derive(Deserialize)]
@@ -46,7 +48,9 @@ pub struct Connection {
 struct Incoming {
     id: Option<u64>,
     result: Option<Box<RawValue>>,
+    /// CDP's has a message in it. BiDi's is a name, with the message beside it.
     error: Option<Value>,
+    message: Option<String>,
     method: Option<String>,
     params: Option<Box<RawValue>>,
     session_id: Option<String>,
@@ -56,7 +60,7 @@ impl Connection {
     pub fn over(channel: Channel) -> Self {
         let Channel { outgoing, mut incoming } = channel;
         let routes = Arc::<Mutex<Routes>>::default();
-        let connection = Self { outgoing, routes: routes.clone() };
+        let connection = Self { outgoing, routes: routes.clone(), keeps_nulls: false };
         tokio::spawn(async move {
             while let Some(message) = incoming.recv().await {
                 route(&routes, &message);
@@ -66,6 +70,10 @@ impl Connection {
             ended.listeners.values().for_each(|listener| listener.closed());
         });
         connection
+    }
+
+    pub fn over_bidi(channel: Channel) -> Self {
+        Self { keeps_nulls: true, ..Self::over(channel) }
     }
 
     pub fn is_open(&self) -> bool {
@@ -90,8 +98,9 @@ impl Connection {
     }
 
     fn dispatch(&self, session: Option<&str>, method: &str, mut params: Value, reply: Option<Reply>) {
-        // The protocol has no null: an optional parameter is left out.
-        params.as_object_mut().into_iter().for_each(|params| params.retain(|_, value| !value.is_null()));
+        if let Some(params) = params.as_object_mut().filter(|_| !self.keeps_nulls) {
+            params.retain(|_, value| !value.is_null());
+        }
         let mut routes = locked(&self.routes);
         if routes.closed {
             return;
@@ -139,9 +148,11 @@ fn route(routes: &Mutex<Routes>, text: &str) {
         }
     };
     if let Some((_, reply)) = message.id.and_then(|id| locked(routes).waiting.remove(&id)) {
-        let refusal =
-            || message.error.as_ref().and_then(|error| error["message"].as_str()).unwrap_or("no result");
-        let _ = reply.send(message.result.ok_or_else(|| Error::Protocol(refusal().to_owned())));
+        let refusal = || match (message.error.unwrap_or_default(), message.message) {
+            (Value::String(name), text) => format!("{name}: {}", text.unwrap_or_default()),
+            (error, _) => error["message"].as_str().unwrap_or("no result").to_owned(),
+        };
+        let _ = reply.send(message.result.ok_or_else(|| Error::Protocol(refusal())));
     } else if let (Some(method), Some(params)) = (message.method, message.params) {
         let session = message.session_id.unwrap_or_else(|| BROWSER_SESSION.to_owned());
         let listener = locked(routes).listeners.get(&session).cloned();

@@ -69,13 +69,13 @@ capabilities! {
     Interception: "mock, abort or hold back requests", [Firefox], [DeadPopups, DeadTooltips, Traps];
     Bodies: "give the bodies of requests and responses", [Firefox, Webkit], [];
     Popups: "follow a popup", [Firefox], [];
-    FileChooser: "answer a file chooser that a script opens", [], [];
+    FileChooser: "answer a file chooser that a script opens", [Firefox], [];
     ColorScheme: "emulate a colour scheme", [Webkit], [DarkText];
     ReducedMotion: "emulate reduced motion", [Webkit], [CalmMovers];
     Device: "emulate a device's touch, scale and mobile mode", [], [];
     UserAgent: "emulate a user agent", [Firefox, Webkit], [];
     Locale: "emulate a locale or a time zone", [Firefox], [];
-    Geolocation: "emulate a position", [Firefox], [];
+    Geolocation: "emulate a position", [], [];
     Throttling: "throttle the network or the CPU", [], [];
     Profile: "keep a persistent profile", [], [];
     Attach: "be attached to with --connect", [], [];

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pageglass_browser::discover;
+use pageglass_browser::engine::bidi::Firefox;
 use pageglass_browser::engine::cdp::{Chromium, DebuggingAddress, check_argument};
 use pageglass_browser::engine::{Engine, Options, PageDefaults};
 use pageglass_browser::proxy::Upstream;
@@ -131,7 +132,7 @@ impl Launch {
         let program = self.program(engine)?;
         Ok(match engine {
             EngineName::Chromium => Arc::new(Chromium::launch(&program, options).await?),
-            EngineName::Firefox => todo!(),
+            EngineName::Firefox => Arc::new(Firefox::launch(&program, options).await?),
 
             EngineName::Webkit => todo!(),
         })

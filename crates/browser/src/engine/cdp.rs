@@ -35,7 +35,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use super::{DialogPolicy, Driving, Engine, FrameId, Opened, Options, Tab, TabOptions};
+use super::{DialogPolicy, Driving, Engine, FrameId, Opened, Options, Tab, TabOptions, text_of};
 use crate::process::ProcessTree;
 use crate::profile::Profile;
 use crate::proxy::Gate;
@@ -146,10 +146,6 @@ async fn ask_browser(connection: &Connection, method: &str, params: Value) -> Re
 async fn ask(connection: &Connection, session: Option<&str>, method: &str, params: Value) -> Result<Value> {
     let reply = timeout(BROWSER_DEADLINE, connection.call(session, method, params)).await;
     parse(reply.map_err(|_| Error::Unresponsive(BROWSER_DEADLINE.as_secs()))??.get())
-}
-
-fn text_of(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
 }
 
 #[async_trait]

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use pageglass_model::text::matches_pattern;
 use pageglass_model::{Capability, EngineName, Lack, Viewport};
 use serde::Serialize;
 use tokio::sync::watch;
 
-use super::Navigation;
+use super::{Interception, Navigation};
 use crate::Result;
-use crate::journal::{Exchange, Headers};
+use crate::journal::Exchange;
 
 /// What a page is made to believe. Whatever is not set is the browser's own.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -62,45 +61,6 @@ pub struct Position {
     pub latitude: f64,
     pub longitude: f64,
     pub accuracy: f64,
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Interception {
-    /// The last that matches decides.
-    pub rules: Vec<Rule>,
-    /// An origin, and what is added to each request to it.
-    pub headers: Option<(String, Headers)>,
-    /// Nothing but GET leaves, and the top frame keeps its document.
-    pub is_sealed: bool,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Rule {
-    /// Part of a URL, where `*` is any text.
-    pub pattern: String,
-    pub method: Option<String>,
-    /// Without one, the request fails.
-    pub mock: Option<Mock>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Mock {
-    pub status: u16,
-    pub headers: Headers,
-    pub body: String,
-}
-
-impl Interception {
-    pub fn rule_for(&self, method: &str, url: &str) -> Option<&Rule> {
-        self.rules.iter().rev().find(|rule| {
-            matches_pattern(url, &rule.pattern) && rule.method.as_ref().is_none_or(|own| own == method)
-        })
-    }
-
-    pub fn headers_for(&self, url: &str) -> Option<&Headers> {
-        let (origin, headers) = self.headers.as_ref()?;
-        (url::Url::parse(url).ok()?.origin().ascii_serialization() == *origin).then_some(headers)
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -28,6 +28,18 @@ pub struct Driving {
     pub popups: mpsc::UnboundedSender<Opened>,
 }
 
+impl Driving {
+    /// Whether a dialog is accepted, unless it is to stay open, and the reply to a prompt.
+    pub(super) fn answer_to(driving: Option<&Self>, kind: &str) -> (Option<bool>, Option<String>) {
+        match driving.map(|driving| crate::locked(&driving.dialogs).clone()) {
+            Some(DialogPolicy::Accept(reply)) => (Some(true), reply),
+            Some(DialogPolicy::Dismiss) => (Some(false), None),
+            Some(DialogPolicy::Manual) => (None, None),
+            None => (Some(kind == "beforeunload"), None),
+        }
+    }
+}
+
 pub struct Opened {
     pub tab: Box<dyn Tab>,
     pub journal: Journal,

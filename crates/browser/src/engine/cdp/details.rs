@@ -4,9 +4,8 @@ use pageglass_model::text::shorten;
 use serde_json::Value;
 
 use super::text_of;
+use crate::engine::headers::MAX_HEADER_LENGTH;
 use crate::journal::{Detail, Event, Headers};
-
-const MAX_HEADER_LENGTH: usize = 8000;
 
 /// The protocol joins the values of a repeated header with line breaks.
 pub fn headers_of(headers: &Value) -> Headers {

@@ -5,12 +5,12 @@ use pageglass_model::redact::secrets_in_header;
 use pageglass_model::text::shorten;
 use serde_json::Value;
 
-use super::remote::{console_text, frame_at, is_ours, stack_in, stack_of, thrown_text};
+use super::remote::{console_text, stack_in, thrown_text};
 use super::{issues, measures, text_of};
 use crate::engine::FrameId;
+use crate::engine::headers::MAX_URL_LENGTH;
+use crate::engine::stacks::{frame_at, is_ours, stack_of};
 use crate::journal::{Event, Incident, Level};
-
-const MAX_URL_LENGTH: usize = 4000;
 
 pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> Option<Event> {
     let in_top_frame = params["frameId"] == *top.0;

@@ -7,8 +7,9 @@ use super::details::headers_of;
 use super::observing::Calls;
 use super::sessions::Sessions;
 use super::text_of;
-use crate::engine::{Interception, Mock};
-use crate::journal::{Detail, Event, Headers};
+use crate::engine::headers::{merged, value_of};
+use crate::engine::{Decision, Interception, Mock};
+use crate::journal::Headers;
 use crate::locked;
 
 /// Only what may match is held. What comes from the cache would never be.
@@ -25,39 +26,13 @@ pub fn calls(Interception { rules, headers, is_sealed }: &Interception) -> Calls
     }
 }
 
-fn value_of<'a>(headers: &'a Headers, wanted: &str) -> Option<&'a str> {
-    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.as_str())
+fn listed(headers: &Headers) -> Value {
+    headers.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect()
 }
 
-/// `over` replaces those of the same name.
-fn merged(mut under: Headers, over: &Headers) -> Value {
-    under.retain(|(name, _)| value_of(over, name).is_none());
-    under.iter().chain(over).map(|(name, value)| json!({ "name": name, "value": value })).collect()
-}
-
-/// Lets whichever origin asked read a mock.
-fn cors_headers(asked: &Headers) -> Headers {
-    let Some(origin) = value_of(asked, "Origin") else { return Vec::new() };
-    let granted = [
-        ("Origin", Some(origin)),
-        ("Credentials", Some("true")),
-        ("Methods", value_of(asked, "Access-Control-Request-Method")),
-        ("Headers", value_of(asked, "Access-Control-Request-Headers")),
-    ];
-    let granted = granted.into_iter();
-    granted
-        .filter_map(|(name, value)| Some((format!("Access-Control-Allow-{name}"), value?.into())))
-        .collect()
-}
-
-fn mocked(Mock { status, headers, body }: &Mock, asked: &Headers) -> Value {
-    let mut cors = cors_headers(asked);
-    if !cors.is_empty() {
-        let names: Vec<_> = headers.iter().map(|(name, _)| name.as_str()).collect();
-        cors.push(("Access-Control-Expose-Headers".into(), names.join(", ")));
-    }
+pub fn fulfilment(Mock { status, headers, body }: &Mock) -> Value {
     // Without a phrase, a status that the browser has no name for is refused.
-    json!({ "responseCode": status, "responsePhrase": "Mocked", "responseHeaders": merged(cors, headers),
+    json!({ "responseCode": status, "responsePhrase": "Mocked", "responseHeaders": listed(headers),
         "body": base64::engine::general_purpose::STANDARD.encode(body) })
 }
 
@@ -66,10 +41,8 @@ fn as_attachment(mut headers: Headers) -> Value {
     let disposition = value_of(&headers, "Content-Disposition").unwrap_or_default();
     let details = disposition.find("filename").map(|at| format!("; {}", &disposition[at..]));
     headers.retain(|(name, _)| !name.eq_ignore_ascii_case("Content-Security-Policy"));
-    merged(
-        headers,
-        &vec![("Content-Disposition".into(), format!("attachment{}", details.unwrap_or_default()))],
-    )
+    let attachment = ("Content-Disposition".into(), format!("attachment{}", details.unwrap_or_default()));
+    listed(&merged(headers, &vec![attachment]))
 }
 
 impl Sessions {
@@ -84,34 +57,18 @@ impl Sessions {
     fn request_answer(&self, held: &Value) -> (&'static str, Value) {
         let (url, method) = (text_of(&held["request"]["url"]), text_of(&held["request"]["method"]));
         let asked = headers_of(&held["request"]["headers"]);
-        let interception = locked(&self.setup.conditions).interception.clone();
         let is_leaving = held["resourceType"] == "Document" && held["frameId"] == *self.top_frame.0;
-        if interception.is_sealed && (is_leaving || method != "GET") {
-            self.journal.record(Event::Stopped);
-            // An empty response leaves the page as it is. A cancelled request is no failure of the page's.
-            return match is_leaving {
-                true => ("Fetch.fulfillRequest", json!({ "responseCode": 204 })),
-                false => ("Fetch.failRequest", json!({ "errorReason": "Aborted" })),
-            };
-        }
-        let announced = value_of(&asked, "Access-Control-Request-Method").filter(|_| method == "OPTIONS");
-        let Some(rule) = interception.rule_for(announced.unwrap_or(&method), &url) else {
-            // The browser adds these to this hop alone, and asks again after a redirect.
-            return match interception.headers_for(&url) {
-                Some(added) => ("Fetch.continueRequest", json!({ "headers": merged(asked, added) })),
-                None => ("Fetch.continueRequest", json!({})),
-            };
-        };
-        if announced.is_some() {
-            let uncached = vec![("Access-Control-Max-Age".into(), "0".into())];
-            let headers = merged(cors_headers(&asked), &uncached);
-            return ("Fetch.fulfillRequest", json!({ "responseCode": 204, "responseHeaders": headers }));
-        }
-        let detail = Detail::Ruled(if rule.mock.is_some() { "mock" } else { "abort" });
-        self.journal.record(Event::Detail { id: text_of(&held["networkId"]), detail });
-        match &rule.mock {
-            Some(mock) => ("Fetch.fulfillRequest", mocked(mock, &asked)),
-            None => ("Fetch.failRequest", json!({ "errorReason": "BlockedByClient" })),
+        let decision = locked(&self.setup.conditions).interception.decide(&method, &url, asked, is_leaving);
+        decision.note_in(&self.journal, &text_of(&held["networkId"]));
+        match decision {
+            Decision::Pass(headers) => {
+                ("Fetch.continueRequest", json!({ "headers": headers.as_ref().map(listed) }))
+            }
+            Decision::Abort => ("Fetch.failRequest", json!({ "errorReason": "BlockedByClient" })),
+            Decision::KeepIn => ("Fetch.failRequest", json!({ "errorReason": "Aborted" })),
+            Decision::Mock(mock) | Decision::Preflight(mock) | Decision::Stay(mock) => {
+                ("Fetch.fulfillRequest", fulfilment(&mock))
+            }
         }
     }
 }

@@ -4,8 +4,8 @@ use pageglass_model::artifact::{Issue, IssueKind};
 use pageglass_model::text::shorten;
 use serde_json::Value;
 
-use super::remote::frame_at;
 use super::text_of;
+use crate::engine::stacks::frame_at;
 use crate::scripts::OWN_URL;
 
 /// Rules that read the requests or the markup say more about these.

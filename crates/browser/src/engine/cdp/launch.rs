@@ -81,12 +81,7 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
         ),
         None => (None, None),
     };
-    let scratch = Scratch::create(&std::env::temp_dir(), orphans::PREFIX).map_err(|error| {
-        Failure::new(
-            format!("cannot create a browser profile in {}: {error}", std::env::temp_dir().display()),
-            "Free some space there, or set TMPDIR to a writable folder.",
-        )
-    })?;
+    let scratch = Scratch::for_profile()?;
     let profile = kept.as_ref().map_or(scratch.path(), Profile::path);
     let mut command = command(program, &scratch, profile);
     command.args(flags(&options, gate.as_ref()));

@@ -5,17 +5,8 @@ use serde_json::Value;
 
 use super::details::headers_of;
 use super::text_of;
+use crate::engine::headers::for_rules;
 use crate::journal::{Event, Measure};
-
-const KEPT_HEADERS: [&str; 7] = [
-    "cache-control",
-    "expires",
-    "etag",
-    "content-length",
-    "content-security-policy",
-    "x-frame-options",
-    "sourcemap",
-];
 
 pub fn time_of(params: &Value) -> f64 {
     params["timestamp"].as_f64().unwrap_or_default() * 1000.0
@@ -32,9 +23,7 @@ pub fn translate(method: &str, params: &Value) -> Option<Event> {
     let measure = match method {
         "Network.responseReceived" => {
             let (response, timing) = (&params["response"], &params["response"]["timing"]);
-            let mut headers = headers_of(&response["headers"]);
-            headers.iter_mut().for_each(|(name, _)| name.make_ascii_lowercase());
-            headers.retain(|(name, _)| KEPT_HEADERS.contains(&name.as_str()));
+            let headers = for_rules(headers_of(&response["headers"]));
             let waited = timing["receiveHeadersEnd"].as_f64().zip(timing["sendStart"].as_f64());
             Measure::Answered { headers, waited_ms: waited.map(|(answered, sent)| answered - sent.max(0.0)) }
         }

@@ -5,33 +5,9 @@ use pageglass_model::text::shorten;
 use serde_json::Value;
 
 use super::text_of;
-use crate::scripts::OWN_URL;
+use crate::engine::stacks::{MAX_FRAMES, MAX_TEXT_LENGTH};
 
-const MAX_FRAMES: usize = 20;
-const MAX_TEXT_LENGTH: usize = 2000;
 const STACK_LINE: &str = "\n    at ";
-
-/// A position that the protocol counts from 0.
-pub fn frame_at(place: &Value) -> Option<StackFrame> {
-    let from_one = |name: &str| place[name].as_u64().and_then(|index| u32::try_from(index + 1).ok());
-    Some(StackFrame {
-        function: text_of(&place["functionName"]),
-        url: place["url"].as_str().filter(|url| url.starts_with("http"))?.to_owned(),
-        line: from_one("lineNumber")?,
-        column: from_one("columnNumber").unwrap_or(1),
-    })
-}
-
-pub fn stack_of(trace: &Value) -> Vec<StackFrame> {
-    trace["callFrames"].as_array().into_iter().flatten().filter_map(frame_at).take(MAX_FRAMES).collect()
-}
-
-/// Whether every frame is in a script of ours.
-pub fn is_ours(trace: &Value) -> bool {
-    let urls =
-        || trace["callFrames"].as_array().into_iter().flatten().filter_map(|frame| frame["url"].as_str());
-    urls().any(|url| url.starts_with(OWN_URL)) && !urls().any(|url| url.starts_with("http"))
-}
 
 /// The frames in the text of an error's `stack`.
 pub fn stack_in(error: &Value) -> Vec<StackFrame> {

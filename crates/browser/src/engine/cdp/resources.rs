@@ -1,18 +1,14 @@
 //! The text of what a frame loaded, and of what it could load.
 
-use std::time::Duration;
-
 use base64::Engine as _;
 use serde_json::{Value, json};
 
 use super::tab::CdpTab;
 use super::text_of;
 use crate::engine::{Fetched, FrameId};
-use crate::http::{FETCH_DEADLINE, MAX_FETCHED_BYTES};
+use crate::http::{BODY_DEADLINE, FETCH_DEADLINE, MAX_FETCHED_BYTES};
 use crate::journal::Exchange;
 use crate::{Error, Result};
-
-const BODY_DEADLINE: Duration = Duration::from_secs(3);
 
 fn bytes_of(reply: &Value, field: &str) -> Vec<u8> {
     let text = reply[field].as_str().unwrap_or_default();

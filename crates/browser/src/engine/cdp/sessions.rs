@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::profiling::Sinks;
 use super::tab::Setup;
 use super::{details, events, measures, resources, text_of};
-use crate::engine::{DialogPolicy, FrameId, World};
+use crate::engine::{Driving, FrameId, World};
 use crate::journal::{Dialog, Event, Journal};
 use crate::transport::{Connection, Listener, parse};
 use crate::{Error, locked};
@@ -117,13 +117,9 @@ impl Sessions {
     /// Answered from here, since the page and every call to it stand still until then.
     fn meet_dialog(&self, session: &str, params: &Value) {
         let kind = text_of(&params["type"]);
-        let policy = self.setup.driving.as_ref().map(|driving| locked(&driving.dialogs).clone());
-        let (accepted, reply) = match policy {
-            _ if self.is_guest => (None, None),
-            Some(DialogPolicy::Accept(reply)) => (Some(true), reply),
-            Some(DialogPolicy::Dismiss) => (Some(false), None),
-            Some(DialogPolicy::Manual) => (None, None),
-            None => (Some(kind == "beforeunload"), None),
+        let (accepted, reply) = match self.is_guest {
+            true => (None, None),
+            false => Driving::answer_to(self.setup.driving.as_ref(), &kind),
         };
         match accepted {
             Some(accept) => {

@@ -13,10 +13,8 @@ use super::tab::CdpTab;
 use super::text_of;
 use crate::engine::{Button, FrameId, KeyStroke, Modifiers, Opened, Paper, Pointer, Steering};
 use crate::journal::{Event, Journal};
-use crate::{Error, Result, locked};
+use crate::{Error, Result, locked, scripts};
 
-/// Awaits a value, and turns what JSON has no form for into what a reader can use.
-const PLAIN_VALUE: &str = include_str!("../../../js/preload/plain-value.js");
 const SCRIPT_OBJECTS: &str = "pageglass-eval";
 
 fn bits_of(Modifiers { alt, control, meta, shift }: Modifiers) -> u8 {
@@ -109,7 +107,7 @@ impl Steering for CdpTab {
         let mut reply = self.call(&session, "Runtime.evaluate", params).await?;
         if let (Some(object), None) = (reply["result"].get("objectId"), reply.get("exceptionDetails")) {
             let plain = json!({ "objectId": object, "arguments": [{ "objectId": object }],
-                "functionDeclaration": PLAIN_VALUE.trim_end().trim_end_matches(';'),
+                "functionDeclaration": scripts::plain_value(),
                 "awaitPromise": true, "returnByValue": true });
             reply = self.call(&session, "Runtime.callFunctionOn", plain).await?;
         }

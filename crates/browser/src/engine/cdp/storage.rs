@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use base64::Engine as _;
 use pageglass_model::Failure;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::context::Context;
+use super::interception::fulfilment;
 use super::tab::CdpTab;
 use super::{ask, ask_browser, text_of};
-use crate::engine::{Cookie, OriginStorage, Storage, StoredItem};
+use crate::engine::{Cookie, Mock, OriginStorage, Storage, StoredItem};
 use crate::transport::{Connection, Listener, parse};
 use crate::{Error, Result, locked};
 
@@ -160,12 +160,8 @@ struct EmptyDocuments(Connection);
 impl Listener for EmptyDocuments {
     fn event(self: Arc<Self>, session: &str, method: &str, params: &RawValue) {
         if let ("Fetch.requestPaused", Ok(paused)) = (method, parse::<Value>(params.get())) {
-            let response = json!({
-                "requestId": paused["requestId"],
-                "responseCode": 200,
-                "responseHeaders": [{ "name": "Content-Type", "value": "text/html" }],
-                "body": base64::engine::general_purpose::STANDARD.encode("<link rel=icon href=data:,>"),
-            });
+            let mut response = fulfilment(&Mock::empty_page());
+            response["requestId"] = paused["requestId"].clone();
             self.0.send(Some(session), "Fetch.fulfillRequest", response);
         }
     }

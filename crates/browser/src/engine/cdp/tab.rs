@@ -1,7 +1,6 @@
 //! The engine's primitives for one tab.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use base64::Engine as _;
@@ -13,12 +12,8 @@ use super::observing::SharedConditions;
 use super::sessions::{Sessions, WORLD_NAME};
 use super::{ask_browser, resources, text_of};
 use crate::engine::{Driving, Fetched, FrameId, Navigation, Opened, Profiling, Tab, World};
-use crate::journal::{Event, Journal, State};
-use crate::transport::parse;
+use crate::journal::{Event, Journal};
 use crate::{Error, Result, locked};
-
-/// The longest single step is axe-core on a very large page.
-const CALL_DEADLINE: Duration = Duration::from_secs(90);
 
 /// What the tabs of one context have in common.
 #[derive(Clone)]
@@ -106,21 +101,11 @@ impl CdpTab {
         &self,
         session: &str,
         method: &str,
-        params: Value,
+        mut params: Value,
     ) -> impl Future<Output = Result<Value>> + use<> {
-        let journal = self.sessions.journal.clone();
-        // A call that a dialog holds up would run once it is answered, long after it was given up on.
-        let halted = journal.read(State::halt);
-        let reply =
-            halted.map_or_else(|| Ok(self.sessions.connection.call(Some(session), method, params)), Err);
-        async move {
-            tokio::select! {
-                biased;
-                reply = reply? => parse(reply?.get()),
-                halt = journal.halt() => Err(halt),
-                () = tokio::time::sleep(CALL_DEADLINE) => Err(Error::Unresponsive(CALL_DEADLINE.as_secs())),
-            }
-        }
+        self.sessions
+            .journal
+            .attend(&mut || self.sessions.connection.call(Some(session), method, params.take()))
     }
 
     pub(super) fn call_top(

@@ -118,7 +118,7 @@ fn a_replay_has_the_device_and_the_answers_to_dialogs_of_the_first_time() {
     let body = |color: &str| {
         format!(
             r#"<button id="drop" onclick="kept.hidden = confirm('Sure?') || !matchMedia('(prefers-color-scheme: dark)').matches">Delete</button>
-            <p id="kept" hidden style="color: {color}">Nothing was deleted</p>"#
+            <p id="kept" hidden style="color: {color}; background: #fff">Nothing was deleted</p>"#
         )
     };
     let project = Project::with_page(&body("#bbb"));
