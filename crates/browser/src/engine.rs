@@ -42,7 +42,7 @@ pub enum World {
 
 pub struct TabOptions {
     pub viewport: Viewport,
-    /// A SOCKS5 proxy for every connection, loopback included.
+    /// A SOCKS5 proxy for every connection, loopback included, unless the browser is elsewhere.
     pub proxy: SocketAddr,
     /// Run in every document before its own scripts.
     pub preload: Vec<(World, &'static str)>,

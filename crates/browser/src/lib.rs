@@ -14,6 +14,7 @@ pub mod picture;
 pub mod process;
 pub mod profile;
 pub mod proxy;
+pub mod remote;
 pub mod scratch;
 pub mod scripts;
 pub mod storage_state;

@@ -34,6 +34,7 @@ use crate::engine::{Driving, Engine, FrameId, Opened, Options, Profiling, Tab, T
 use crate::journal::Journal;
 use crate::picture::Picture;
 use crate::proxy::{Denial, Proxy};
+use crate::remote::whereabouts;
 use crate::storage_state::StorageState;
 use crate::transport::parse;
 use crate::{Error, Result, locked, scripts};
@@ -96,6 +97,7 @@ impl Page {
             )
             .into());
         }
+        whereabouts::check_page(engine.options(), &policy)?;
         let login = pages.storage_state.as_deref().map(StorageState::read).transpose()?;
         let proxy = Self::start_proxy(engine, policy).await?;
         let mut preload = vec![
@@ -120,12 +122,15 @@ impl Page {
     }
 
     pub(crate) async fn start_proxy(engine: &dyn Engine, policy: Policy) -> Result<Proxy, Failure> {
-        Proxy::start(policy, engine.options().pages.upstream.clone()).await.map_err(|error| {
-            Failure::new(
-                format!("cannot listen on loopback: {error}"),
-                "Allow this process to open a port on 127.0.0.1.",
-            )
-        })
+        let mut proxy =
+            Proxy::start(policy, engine.options().pages.upstream.clone()).await.map_err(|error| {
+                Failure::new(
+                    format!("cannot listen on loopback: {error}"),
+                    "Allow this process to open a port on 127.0.0.1.",
+                )
+            })?;
+        proxy.is_bypassed = engine.options().whereabouts.is_elsewhere();
+        Ok(proxy)
     }
 
     pub(crate) fn around(

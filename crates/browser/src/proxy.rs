@@ -44,6 +44,8 @@ pub struct Proxy {
     policy: Arc<Mutex<Policy>>,
     denials: Denials,
     server: JoinHandle<()>,
+    /// The browser is elsewhere, so only our own requests come this way.
+    pub(crate) is_bypassed: bool,
 }
 
 impl Proxy {
@@ -52,7 +54,7 @@ impl Proxy {
         let (address, denials) = (listener.local_addr()?, Denials::default());
         let policy = Arc::new(Mutex::new(policy));
         let server = tokio::spawn(serve(listener, policy.clone(), upstream, denials.clone()));
-        Ok(Self { address, policy, denials, server })
+        Ok(Self { address, policy, denials, server, is_bypassed: false })
     }
 
     pub fn policy(&self) -> Policy {
@@ -214,7 +216,7 @@ pub async fn connect(policy: &Policy, endpoint: &Endpoint) -> Result<TcpStream, 
     }
 }
 
-async fn resolve(endpoint: &Endpoint) -> Vec<IpAddr> {
+pub(crate) async fn resolve(endpoint: &Endpoint) -> Vec<IpAddr> {
     match &endpoint.host {
         Host::Ipv4(address) => vec![(*address).into()],
         Host::Ipv6(address) => vec![(*address).into()],

@@ -2,12 +2,14 @@
 
 mod channel;
 mod json;
+mod line;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 pub use channel::Channel;
 pub use json::parse;
+pub use line::Line;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};

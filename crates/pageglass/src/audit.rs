@@ -6,6 +6,7 @@ pub mod deployments;
 mod explore;
 mod extras;
 mod fresh_load;
+mod lender;
 mod links;
 pub mod live;
 mod memory;

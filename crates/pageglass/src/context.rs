@@ -1,6 +1,7 @@
 //! What every command may use: the store, the browser, and the limits set when the process started.
 
 mod browser;
+mod pool;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::time::Duration;
 pub use browser::Browser;
 use pageglass_browser::engine::Engine;
 use pageglass_model::{EngineName, Failure};
+pub use pool::{Demand, Spread};
 use tokio::sync::Mutex;
 
 use crate::config::{Choice, Project};
@@ -52,6 +54,8 @@ pub struct Context {
     /// The caller's `PAGEGLASS_SECRET_*` variables, by the rest of their names in lower case.
     pub secrets: BTreeMap<String, String>,
     pub browser: Arc<Browser>,
+    /// The remote browser that one page of a run was given.
+    pub lent: Option<Arc<dyn Engine>>,
     /// The driven tabs. A verb holds it while it runs.
     pub session: Arc<Mutex<Session>>,
     pub on_progress: Arc<dyn Fn(Progress) + Send + Sync>,
@@ -80,7 +84,10 @@ impl Context {
             let error = "only an audit of addresses takes several engines";
             return Err(Failure::new(error, "Give one --engine.").blocking());
         }
-        self.browser.engine(self.engine_name()).await
+        match &self.lent {
+            Some(engine) => Ok(engine.clone()),
+            None => self.browser.engine(self.engine_name()).await,
+        }
     }
 
     /// The real path of something that the caller named, if it exists and may be read.

@@ -9,6 +9,7 @@ use pageglass_browser::engine::bidi::Firefox;
 use pageglass_browser::engine::cdp::{Chromium, DebuggingAddress, check_argument};
 use pageglass_browser::engine::{Engine, Options, PageDefaults};
 use pageglass_browser::proxy::Upstream;
+use pageglass_browser::remote;
 use pageglass_browser::storage_state::StorageState;
 use pageglass_model::{Capability, EngineName, Failure};
 use serde::{Deserialize, Serialize};
@@ -78,6 +79,10 @@ pub struct Launch {
     #[arg(long, global = true)]
     pub reuse_session: bool,
 
+    /// Take browsers from this Selenium Grid or CDP service (repeats) [env: PAGEGLASS_REMOTE]
+    #[arg(long, value_name = "URL")]
+    pub remote: Vec<String>,
+
     #[arg(skip)]
     #[serde(skip)]
     pub opens_port: bool,
@@ -85,7 +90,7 @@ pub struct Launch {
 
 impl Launch {
     /// Not global: clap would let those after the verb replace those before it.
-    pub const REPEATING: [&str; 3] = ["allow_origin", "chrome_arg", "engine"];
+    pub const REPEATING: [&str; 4] = ["allow_origin", "chrome_arg", "engine", "remote"];
 
     /// Adds the repeating flags that follow the verb, makes the options mean the same in another process,
     /// and refuses those that cannot work.
@@ -93,6 +98,11 @@ impl Launch {
         let after_verb = |id| flags.get_many::<String>(id).into_iter().flatten().cloned();
         self.allow_origin.extend(after_verb("allow_origin"));
         self.chrome_arg.extend(after_verb("chrome_arg"));
+        self.remote.extend(after_verb("remote"));
+        if self.remote.is_empty() && self.connect.is_none() {
+            let listed = std::env::var("PAGEGLASS_REMOTE").unwrap_or_default();
+            self.remote.extend(listed.split_whitespace().map(str::to_owned));
+        }
         self.engine.extend(flags.get_many::<EngineName>("engine").into_iter().flatten());
         for named in [&mut self.firefox, &mut self.webkit].into_iter().flatten() {
             if let Some(file) = Some(workspace.join(&*named)).filter(|file| file.is_file()) {
@@ -106,6 +116,9 @@ impl Launch {
         self.storage_state = self.storage_state.as_ref().map(|file| workspace.join(file));
         self.storage_state.as_deref().map(StorageState::read).transpose()?;
         self.debugging_address()?;
+        for address in self.remote_addresses()? {
+            self.engine.iter().try_for_each(|engine| remote::check_engine(&address, *engine))?;
+        }
         self.options().map(drop)
     }
 
@@ -142,6 +155,25 @@ impl Launch {
         self.connect.as_deref().map(DebuggingAddress::parse).transpose()
     }
 
+    pub fn remote_addresses(&self) -> Result<Vec<remote::Address>, Failure> {
+        let for_this_machine = [
+            ("--connect", self.connect.is_some()),
+            ("--profile", self.profile.is_some()),
+            ("Lighthouse", self.opens_port),
+        ];
+        if let Some(what) = first(&for_this_machine).filter(|_| !self.remote.is_empty()) {
+            let error = format!("{what} needs a browser on this machine, and cannot go with --remote");
+            return Err(Failure::new(error, "Leave out --remote, or PAGEGLASS_REMOTE.").blocking());
+        }
+        self.remote.iter().map(|text| remote::Address::parse(text)).collect()
+    }
+
+    /// As they may be shown, if there are any.
+    pub fn remote_origins(&self) -> Option<String> {
+        let origins: Vec<String> = self.remote_addresses().ok()?.iter().map(ToString::to_string).collect();
+        (!origins.is_empty()).then(|| origins.join(","))
+    }
+
     pub fn options(&self) -> Result<Options, Failure> {
         self.chrome_arg.iter().try_for_each(|argument| check_argument(argument))?;
         let for_a_start = [
@@ -172,6 +204,7 @@ impl Launch {
             stealth: self.stealth,
             reuses_session: self.reuse_session,
             opens_port: self.opens_port,
+            whereabouts: Default::default(),
             pages: PageDefaults { upstream, storage_state: self.storage_state.clone() },
         })
     }
@@ -194,6 +227,7 @@ impl Launch {
             stealth: own.stealth || earlier.stealth,
             connect: own.connect.or(earlier.connect),
             reuse_session: own.reuse_session || earlier.reuse_session,
+            remote: if own.remote.is_empty() { earlier.remote } else { own.remote },
             opens_port: false,
         }
     }
@@ -208,6 +242,7 @@ impl Launch {
                 "--chromium",
                 self.chromium.is_some()
                     && running.connect.is_none()
+                    && running.remote.is_empty()
                     && self.chromium != running.program(EngineName::Chromium).ok(),
             ),
             ("--firefox", differs(&self.firefox, &running.firefox)),
@@ -219,6 +254,7 @@ impl Launch {
             ("--storage-state", differs(&self.storage_state, &running.storage_state)),
             ("--stealth", self.stealth && !running.stealth),
             ("--connect", differs(&self.connect, &running.connect)),
+            ("--remote", !self.remote.is_empty() && self.remote != running.remote),
             ("--reuse-session", self.reuse_session && !running.reuse_session),
         ])
     }

@@ -30,6 +30,7 @@ pub use arguments::check as check_argument;
 use async_trait::async_trait;
 pub use connect::DebuggingAddress;
 use context::Context;
+pub(crate) use launch::portable_flags;
 use pageglass_model::EngineName;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
@@ -40,7 +41,7 @@ use crate::process::ProcessTree;
 use crate::profile::Profile;
 use crate::proxy::Gate;
 use crate::scratch::Scratch;
-use crate::transport::{BROWSER_SESSION, Connection, parse};
+use crate::transport::{BROWSER_SESSION, Channel, Connection, parse};
 use crate::{Error, Result, locked};
 
 const BROWSER_DEADLINE: Duration = Duration::from_secs(30);
@@ -81,6 +82,18 @@ impl Chromium {
         Ok(connect::connect(address, options).await?)
     }
 
+    /// Works in tabs of its own in a browser that someone else started.
+    pub(crate) async fn attach(channel: Channel, options: Options) -> Result<Self> {
+        let connection = Connection::over(channel);
+        let about = ask_browser(&connection, "Browser.getVersion", json!({})).await?;
+        let open = ask_browser(&connection, "Target.getTargets", json!({})).await?;
+        let theirs =
+            open["targetInfos"].as_array().into_iter().flatten().map(|tab| text_of(&tab["targetId"]));
+        let chromium = Self::over(connection, &about, options, Tenure::Guest, None);
+        chromium.targets.leave_alone(theirs.collect());
+        Ok(chromium)
+    }
+
     fn over(
         connection: Connection,
         about: &Value,
@@ -119,7 +132,12 @@ impl Chromium {
         let is_at_home =
             has_own_context && tab.driving.as_ref().is_some_and(|driving| self.is_resident(driving));
         // Without the bypass list, loopback and link-local addresses would skip the proxy.
-        let fresh = json!({ "proxyServer": format!("socks5://{}", tab.proxy), "proxyBypassList": "<-loopback>", "disposeOnDetach": true });
+        let fresh = match self.options.whereabouts.is_elsewhere() {
+            true => json!({ "disposeOnDetach": true }),
+            false => {
+                json!({ "proxyServer": format!("socks5://{}", tab.proxy), "proxyBypassList": "<-loopback>", "disposeOnDetach": true })
+            }
+        };
         let id = match is_at_home {
             true => None,
             false => Some(text_of(

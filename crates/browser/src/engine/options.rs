@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use pageglass_model::{Capability, EngineName, Failure};
 
 use crate::proxy::Upstream;
+use crate::remote::Whereabouts;
 
 #[derive(Default)]
 pub struct Options {
@@ -18,6 +19,8 @@ pub struct Options {
     pub reuses_session: bool,
     /// It listens on loopback, for a program such as Lighthouse.
     pub opens_port: bool,
+    /// Found out once a remote browser is attached.
+    pub whereabouts: Whereabouts,
     pub pages: PageDefaults,
 }
 

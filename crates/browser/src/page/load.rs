@@ -14,6 +14,7 @@ use super::Page;
 use crate::engine::{FrameId, Navigation};
 use crate::journal::{Event, State, TopDocument};
 use crate::proxy::Denial;
+use crate::remote::whereabouts;
 use crate::{Error, Result, locked};
 
 const BLANK: &str = "about:blank";
@@ -152,6 +153,9 @@ impl Page {
     }
 
     pub(crate) fn explain(&self, url: &str, error: &str) -> Failure {
+        if let Some(failure) = whereabouts::explain(url, error).filter(|_| self.proxy.is_bypassed) {
+            return failure;
+        }
         let hint = match self.proxy.denial(url) {
             Some((endpoint, Denial::Refused(refusal))) => return refusal.explain(&endpoint),
             Some((endpoint, Denial::Unreachable(cause))) => {

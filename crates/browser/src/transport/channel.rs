@@ -16,7 +16,7 @@ pub struct Channel {
 }
 
 impl Channel {
-    fn new() -> (Self, mpsc::UnboundedReceiver<String>, mpsc::Sender<String>) {
+    pub(super) fn new() -> (Self, mpsc::UnboundedReceiver<String>, mpsc::Sender<String>) {
         let (outgoing, to_write) = mpsc::unbounded_channel();
         let (was_read, incoming) = mpsc::channel(INCOMING_BACKLOG);
         (Self { outgoing, incoming }, to_write, was_read)

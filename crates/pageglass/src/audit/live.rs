@@ -125,6 +125,7 @@ async fn borrow_and_check(
 ) -> Result<Visited, Failure> {
     let (engine, draft) = (context.engine().await?, done.draft.insert(context.store.begin()?.into()));
     done.run.browser = engine.version().to_owned();
+    done.run.notes.extend(super::lender::caveats(&*engine, false));
     let progress = |done: f64, step: &str| {
         (context.on_progress)(Progress {
             done,

@@ -15,6 +15,7 @@ use pageglass_model::text::counted;
 use url::Url;
 
 use super::arrival::{Arrival, Unvisited};
+use super::lender::Lender;
 use super::target::route_of;
 use super::visit::{Known, Visit, Visited};
 use super::{Plan, Unstored, too_slow};
@@ -37,6 +38,7 @@ struct Shared<'a> {
     policy: Policy,
     login: Option<Login>,
     known: Known,
+    lender: Lender<'a>,
     done: AtomicUsize,
     total: AtomicUsize,
     /// In thousandths of a page. Progress never goes back, whichever page tells of it.
@@ -121,6 +123,7 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
         policy,
         login: site.login.take(),
         known: Known::default(),
+        lender: Lender::new(context, plan.jobs)?,
         done: 0.into(),
         total: 0.into(),
         furthest: 0.into(),
@@ -187,6 +190,7 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
     if !keeper.waiting.is_empty() {
         site.notes.push(page_limit_note(plan.max_pages));
     }
+    site.notes.extend(shared.lender.notes());
     site.skipped.truncate(MAX_SKIPPED);
     (done.run.notes, done.run.skipped) = (std::mem::take(&mut site.notes), std::mem::take(&mut site.skipped));
     Redactor::default().all(&mut done.run.skipped);
@@ -209,28 +213,33 @@ fn reason_to_skip(stop: &Stop, outcome: &Result<Visited, Unvisited>, crawl: &mut
 impl Shared<'_> {
     async fn visit(&self, index: usize, stop: Stop, delay: Duration) -> (usize, Result<Visited, Unvisited>) {
         tokio::time::sleep(delay).await;
-        let outcome = async {
-            let draft = stop.url.as_ref().map_err(Clone::clone).map(|_| self.draft.as_deref())?;
-            let draft = draft.ok_or_else(|| Failure::new("the run has no folder", "Please report this."))?;
-            let (engine, deadline) = (self.context.engine().await?, self.context.page_deadline);
-            let progress = |share: f64, step: &str| self.tell(&stop.name, share, step);
-            let visit = Visit {
-                engine: &*engine,
-                plan: self.plan,
-                store: &self.context.store,
-                draft,
-                tree: &self.tree,
-                number: index + 1,
-                stop: Some(&stop),
-                known: &self.known,
-                deadline,
-                progress: &progress,
-            };
-            let arrival = Arrival { visit, stop: &stop, policy: &self.policy, login: self.login.as_ref() };
-            let audited = tokio::time::timeout(deadline, arrival.audit(self.context)).await;
-            audited.unwrap_or_else(|_| Err(too_slow(&stop.name, deadline).into()))
+        if let Err(failure) = &stop.url {
+            return (index, Err(failure.clone().into()));
+        }
+        (index, self.lender.lend(&stop, |context| self.attempt(index, &stop, context)).await)
+    }
+
+    async fn attempt(&self, index: usize, stop: &Stop, context: Context) -> Result<Visited, Unvisited> {
+        self.known.forget(index + 1);
+        let draft = self.draft.as_deref();
+        let draft = draft.ok_or_else(|| Failure::new("the run has no folder", "Please report this."))?;
+        let (engine, deadline) = (context.engine().await?, context.page_deadline);
+        let progress = |share: f64, step: &str| self.tell(&stop.name, share, step);
+        let visit = Visit {
+            engine: &*engine,
+            plan: self.plan,
+            store: &context.store,
+            draft,
+            tree: &self.tree,
+            number: index + 1,
+            stop: Some(stop),
+            known: &self.known,
+            deadline,
+            progress: &progress,
         };
-        (index, outcome.await)
+        let arrival = Arrival { visit, stop, policy: &self.policy, login: self.login.as_ref() };
+        let audited = tokio::time::timeout(deadline, Box::pin(arrival.audit(&context))).await;
+        audited.unwrap_or_else(|_| Err(too_slow(&stop.name, deadline).into()))
     }
 
     fn tell(&self, name: &str, share: f64, step: &str) {

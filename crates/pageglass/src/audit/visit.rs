@@ -1,6 +1,6 @@
 //! One page: loaded once, measured at each viewport and across all widths, judged, then diagnosed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -35,9 +35,19 @@ const NO_LOAD: &str = "a driven page's load is not measured: audit its address";
 /// What the run's other pages have found.
 #[derive(Default)]
 pub struct Known {
-    ids: Mutex<HashSet<String>>,
-    groups: Mutex<HashSet<String>>,
+    /// Each with the number of the page that had it first.
+    ids: Mutex<HashMap<String, usize>>,
+    groups: Mutex<HashMap<String, usize>>,
     pub(super) links: links::Answers,
+}
+
+impl Known {
+    /// A page that is tried again must not take its first try's findings for another page's.
+    pub fn forget(&self, page_number: usize) {
+        for known in [&self.ids, &self.groups] {
+            known.lock().unwrap_or_else(PoisonError::into_inner).retain(|_, number| *number != page_number);
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -235,13 +245,15 @@ impl<'a> Visit<'a> {
     fn attended<'b>(&self, judged: &'b mut [Judged]) -> Vec<&'b mut Judged> {
         let mut told = self.known.groups.lock().unwrap_or_else(PoisonError::into_inner);
         let is_repeat = |one: &Judged| {
-            self.plan.is_large && told.contains(&one.finding.group) && one.verdict.hit.stack.is_empty()
+            self.plan.is_large && told.contains_key(&one.finding.group) && one.verdict.hit.stack.is_empty()
         };
         let attended: Vec<_> = judged
             .iter_mut()
             .filter(|one| self.plan.purpose.attends_to(&one.finding) && !is_repeat(one))
             .collect();
-        told.extend(attended.iter().map(|one| one.finding.group.clone()));
+        for one in &attended {
+            told.entry(one.finding.group.clone()).or_insert(self.number);
+        }
         attended
     }
 
@@ -310,9 +322,10 @@ impl<'a> Visit<'a> {
     /// Ids leave the origin out, so two sites with one route and one fault would share one.
     pub(super) fn keep_id_apart(&self, finding: &mut Finding) {
         let mut taken = self.known.ids.lock().unwrap_or_else(PoisonError::into_inner);
-        while !taken.insert(finding.id.clone()) {
+        while taken.contains_key(&finding.id) {
             finding.id = stable_id("fnd", &[&finding.id]);
         }
+        taken.insert(finding.id.clone(), self.number);
     }
 
     fn gaps(&self, captures: &[Capture], unswept: Option<String>) -> Vec<NotChecked> {

@@ -49,12 +49,10 @@ impl Command for Doctor {
         let browser = browser(context).await;
         let fonts =
             if browser.is_ok() { Some(Check::of("fonts", false, fonts(context).await)) } else { None };
-        let program = context
-            .browser
-            .launch
-            .program(context.engine_name())
-            .ok()
-            .filter(|_| context.browser.launch.connect.is_none());
+        let program =
+            context.browser.launch.program(context.engine_name()).ok().filter(|_| {
+                context.browser.launch.connect.is_none() && context.browser.launch.remote.is_empty()
+            });
         let path = program.map(|program| program.display().to_string());
         let checks = [
             Some(Check { path, ..Check::of(context.engine_name().name(), true, browser) }),
@@ -68,6 +66,14 @@ impl Command for Doctor {
 async fn browser(context: &Context) -> Result<String, Failure> {
     if let Some(address) = &context.browser.launch.connect {
         return Ok(format!("{} at {address}", context.engine().await?.version()));
+    }
+    if let Some(origins) = context.browser.launch.remote_origins() {
+        let engine = context.engine().await?;
+        let place = match engine.options().whereabouts.is_elsewhere() {
+            true => "elsewhere: no origin policy, file targets, downloads or uploads",
+            false => "on this machine's network",
+        };
+        return Ok(format!("{} from {origins}, {place}", engine.version()));
     }
     let reinstall =
         |hint: &str| format!("{hint}To install one: `{}`.", discover::install_command(context.engine_name()));
@@ -83,7 +89,10 @@ async fn browser(context: &Context) -> Result<String, Failure> {
 
 /// Most pages fall back to Arial or Helvetica. With a wider stand-in, text wraps where no visitor sees it wrap.
 async fn fonts(context: &Context) -> Result<String, Failure> {
-    let page = Page::open(&*context.engine().await?, Policy::lockdown(Vec::new()), Viewport::PHONE).await?;
+    let engine = context.engine().await?;
+    let is_elsewhere = engine.options().whereabouts.is_elsewhere();
+    let policy = if is_elsewhere { Policy::default() } else { Policy::lockdown(Vec::new()) };
+    let page = Page::open(&*engine, policy, Viewport::PHONE).await?;
     match page.has_arial_metrics().await? {
         true => Ok("Arial, or a font with its metrics".into()),
         false => Err(Failure::new(

@@ -1,4 +1,4 @@
-//! The browsers that commands open their pages in: one of each engine.
+//! The browsers that commands open their pages in: one of each engine, or a pool of remote ones.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,6 +8,7 @@ use pageglass_model::{EngineName, Failure};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 
+use super::pool::Pool;
 use crate::launch::Launch;
 
 /// More would slow each other down enough to distort what they measure.
@@ -23,6 +24,7 @@ pub struct Browser {
     /// With this, it never starts, and cancels the command that wants it to.
     wanted: Option<CancellationToken>,
     started: Mutex<Started>,
+    pools: Mutex<BTreeMap<EngineName, Arc<Pool>>>,
     /// Held while it starts or closes.
     changing: tokio::sync::Mutex<()>,
     pages: Semaphore,
@@ -35,6 +37,7 @@ impl Browser {
             name: None,
             wanted: None,
             started: Mutex::default(),
+            pools: Mutex::default(),
             changing: Default::default(),
             pages: Semaphore::new(PAGES_AT_ONCE),
         }
@@ -56,9 +59,22 @@ impl Browser {
         self.started.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn pools(&self) -> MutexGuard<'_, BTreeMap<EngineName, Arc<Pool>>> {
+        self.pools.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// None without `--remote`.
+    pub fn pool(&self, name: EngineName) -> Result<Option<Arc<Pool>>, Failure> {
+        let mut pools = self.pools();
+        if !self.launch.remote.is_empty() && self.wanted.is_none() && !pools.contains_key(&name) {
+            pools.insert(name, Pool::new(name, &self.launch)?);
+        }
+        Ok(pools.get(&name).cloned())
+    }
+
     /// And not closed since, though it may have died.
     pub fn was_started(&self) -> bool {
-        !self.started().is_empty()
+        !self.started().is_empty() || self.pools().values().any(|pool| pool.has_lent())
     }
 
     /// That of the driven page, if several are.
@@ -68,7 +84,8 @@ impl Browser {
     }
 
     fn running_as(&self, name: EngineName) -> Option<Arc<dyn Engine>> {
-        self.started().get(&name).filter(|engine| engine.is_running()).cloned()
+        let own = self.started().get(&name).filter(|engine| engine.is_running()).cloned();
+        own.or_else(|| self.pools().get(&name)?.running())
     }
 
     pub async fn engine(&self, name: EngineName) -> Result<Arc<dyn Engine>, Failure> {
@@ -79,11 +96,14 @@ impl Browser {
             ));
         }
         if let Some(wanted) = &self.wanted {
-            if self.launch.connect.is_none() {
+            if self.launch.connect.is_none() && self.launch.remote.is_empty() {
                 self.launch.program(name)?;
             }
             wanted.cancel();
             return std::future::pending().await;
+        }
+        if let Some(pool) = self.pool(name)? {
+            return pool.first().await;
         }
         let _changing = self.changing.lock().await;
         if let Some(engine) = self.running_as(name) {
@@ -113,5 +133,7 @@ impl Browser {
         let _changing = self.changing.lock().await;
         let started = std::mem::take(&mut *self.started());
         futures_util::future::join_all(started.values().map(|engine| engine.close())).await;
+        let pools = std::mem::take(&mut *self.pools());
+        futures_util::future::join_all(pools.values().map(|pool| pool.close())).await;
     }
 }

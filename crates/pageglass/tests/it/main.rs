@@ -26,6 +26,8 @@ mod reach;
 mod readiness;
 mod reading;
 mod recheck;
+#[cfg(target_os = "linux")]
+mod remote;
 mod requests;
 mod rule_pages;
 mod secrets;

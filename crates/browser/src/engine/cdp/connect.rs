@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use pageglass_model::Failure;
 use pageglass_model::policy::{Endpoint, Policy};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use url::Url;
 
-use super::{Chromium, Tenure, ask_browser, text_of};
+use super::{Chromium, text_of};
 use crate::engine::Options;
 use crate::proxy;
-use crate::transport::{Channel, Connection};
+use crate::transport::Channel;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
 const MAX_ANSWER_BYTES: u64 = 64 << 10;
@@ -54,18 +54,8 @@ impl DebuggingAddress {
 }
 
 pub async fn connect(address: &DebuggingAddress, options: Options) -> Result<Chromium, Failure> {
-    let attached = async {
-        let connection = Connection::over(open_channel(address).await?);
-        let about =
-            ask_browser(&connection, "Browser.getVersion", json!({})).await.map_err(io::Error::other)?;
-        let open =
-            ask_browser(&connection, "Target.getTargets", json!({})).await.map_err(io::Error::other)?;
-        let theirs =
-            open["targetInfos"].as_array().into_iter().flatten().map(|tab| text_of(&tab["targetId"]));
-        let chromium = Chromium::over(connection, &about, options, Tenure::Guest, None);
-        chromium.targets.leave_alone(theirs.collect());
-        io::Result::Ok(chromium)
-    };
+    let attached =
+        async { Chromium::attach(open_channel(address).await?, options).await.map_err(io::Error::other) };
     let outcome = tokio::time::timeout(CONNECT_DEADLINE, attached).await;
     outcome.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())).map_err(|error| {
         Failure::new(

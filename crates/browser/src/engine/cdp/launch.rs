@@ -24,7 +24,6 @@ const TRANSPORT_SETTING: &str = "PAGEGLASS_TRANSPORT";
 const FLAGS: &[&str] = &[
     "--hide-scrollbars",
     "--mute-audio",
-    "--no-startup-window",
     "--no-first-run",
     "--no-default-browser-check",
     "--password-store=basic",
@@ -44,8 +43,6 @@ const FLAGS: &[&str] = &[
     // Autofill would describe the page's forms to its vendor, over the page's own connections.
     "--disable-features=AutofillServerCommunication,Translate,OptimizationHints,MediaRouter,BackForwardCache,\
      HttpsUpgrades,PaintHolding",
-    // The browser's own traffic goes nowhere: pages have a proxy, and nothing else resolves.
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-background-networking",
     "--disable-breakpad",
     "--disable-component-update",
@@ -54,6 +51,12 @@ const FLAGS: &[&str] = &[
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+];
+
+const ON_THIS_MACHINE: [&str; 2] = [
+    "--no-startup-window",
+    // The browser's own traffic goes nowhere: pages have a proxy, and nothing else resolves.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
 /// The browser's own traffic shares a persistent profile's proxy, so its vendor's services are moved to a port
@@ -117,11 +120,17 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
 
 fn flags(options: &Options, gate: Option<&Gate>) -> Vec<String> {
     let proxy = gate.map(|gate| format!("--proxy-server=socks5://{}", gate.address));
-    let mut flags = FLAGS.to_vec();
+    let mut flags = ON_THIS_MACHINE.to_vec();
     match &proxy {
         Some(proxy) => flags.extend([proxy, "--proxy-bypass-list=<-loopback>"].iter().chain(NO_SERVICES)),
         None => flags.push("--no-proxy-server"),
     }
+    arguments::merged(flags.into_iter().chain(portable_flags(options).iter().map(String::as_str)))
+}
+
+/// Those that hold on a Grid's node too.
+pub fn portable_flags(options: &Options) -> Vec<String> {
+    let mut flags = FLAGS.to_vec();
     // What an emulated viewport paints beyond the real window is never presented, and so never timed.
     flags.extend(["--headless", "--window-size=1920,1440"].iter().filter(|_| !options.headed));
     flags.extend(options.stealth.then_some("--disable-blink-features=AutomationControlled"));

@@ -87,6 +87,11 @@ impl CdpTab {
         });
         let focused = json!({ "enabled": !is_guest });
         sessions.connection.send(Some(&sessions.top_session), "Emulation.setFocusEmulationEnabled", focused);
+        if !is_guest && !sessions.setup.context.is_borrowed {
+            // A browser that we did not start may lack the flag for this.
+            let hidden = json!({ "hidden": true });
+            sessions.connection.send(Some(&sessions.top_session), "Emulation.setScrollbarsHidden", hidden);
+        }
         if is_guest {
             sessions.setup.context.targets.hear_of_closing(&sessions);
         } else if sessions.setup.driving.is_some() {

@@ -95,6 +95,7 @@ impl Verb for Upload {
     async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
         let files: Vec<PathBuf> =
             self.files.iter().map(|name| existing_file(name, context)).collect::<Result<_, _>>()?;
+        session.page()?.require_shared_disk("upload a file")?;
         let names: Vec<_> =
             files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy())).collect();
         reply(async {

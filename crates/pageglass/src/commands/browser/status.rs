@@ -85,8 +85,9 @@ fn started_with(launch: &Launch, engine: &dyn Engine) -> Value {
         "profile": launch.profile.as_ref().map(|path| path.to_string_lossy()),
         "storage_state": launch.storage_state.as_ref().map(|path| path.to_string_lossy()),
         "connect": launch.connect,
+        "remote": launch.remote_origins(),
         "reuse_session": launch.reuse_session.then_some(true),
-        "origin_policy": launch.reuse_session.then_some("off"),
+        "origin_policy": (launch.reuse_session || engine.options().whereabouts.is_elsewhere()).then_some("off"),
     })
 }
 

@@ -251,6 +251,7 @@ impl Verb for Download {
         // A path that may not be written is refused before anything is clicked.
         context.output_path(self.out.as_deref(), "")?;
         let page = if self.url.is_some() { session.open(context).await? } else { session.page()? };
+        page.require_shared_disk("save a download")?;
         let deadline = Instant::now() + self.given_patience(context).unwrap_or(DEFAULT_PATIENCE);
         let scratch = Scratch::create(&std::env::temp_dir(), "pageglass-download-").map_err(|error| {
             Failure::new(

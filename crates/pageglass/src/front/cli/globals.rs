@@ -100,6 +100,7 @@ impl Globals {
             secrets: crate::context::secrets_in_environment(),
             session: Arc::new(Session::new(self.dialog.unwrap_or_default()).into()),
             browser: Arc::new(Browser::new(self.launch.clone())),
+            lent: None,
             on_progress: Arc::new(drop),
         }
     }

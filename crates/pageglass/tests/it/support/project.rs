@@ -80,6 +80,7 @@ impl Project {
             "PAGEGLASS_BROWSER",
             "PAGEGLASS_IDLE_TIMEOUT",
             "PAGEGLASS_PROXY",
+            "PAGEGLASS_REMOTE",
             "XDG_RUNTIME_DIR",
             "CLICOLOR_FORCE",
             "NO_COLOR",
