@@ -77,8 +77,7 @@ fn find(
     })
 }
 
-/// The same for one that is to show a window.
-pub fn headed_chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
+pub fn require_display() -> Result<(), Failure> {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     if env::consts::OS == "linux" && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
         return Err(Failure::new(
@@ -86,6 +85,12 @@ pub fn headed_chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
             "Leave --headed out, or run on a desktop or under Xvfb.",
         ));
     }
+    Ok(())
+}
+
+/// A Chromium that is to show a window.
+pub fn headed_chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
+    require_display()?;
     let is_full =
         |path: &PathBuf| !path.file_name().unwrap_or_default().to_string_lossy().contains("headless");
     let found = match setting {

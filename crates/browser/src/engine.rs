@@ -11,6 +11,7 @@ mod profiling;
 mod stacks;
 mod steering;
 mod storage;
+pub mod webkit;
 
 use std::net::SocketAddr;
 

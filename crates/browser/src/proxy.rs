@@ -1,6 +1,7 @@
 //! The one way out of a page: a SOCKS5 proxy on loopback that asks the policy about every connection.
 //! Requests, WebSockets, workers, popups and prefetches all pass through it, and so does every name lookup.
 
+mod control;
 mod gate;
 mod upstream;
 
@@ -10,6 +11,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+pub(crate) use control::ControlPort;
 use futures_util::FutureExt;
 use futures_util::future::select_ok;
 pub(crate) use gate::{Gate, Passage};
@@ -197,6 +199,9 @@ pub async fn connect(policy: &Policy, endpoint: &Endpoint) -> Result<TcpStream, 
     addresses.iter().try_for_each(|&address| Policy::check_address(address)).map_err(Denial::Refused)?;
     if addresses.is_empty() {
         return Err(Denial::Unreachable("the name does not resolve".into()));
+    }
+    if addresses.iter().any(|&address| ControlPort::is_at(address, endpoint.port)) {
+        return Err(Denial::Unreachable("the browser is controlled through that port".into()));
     }
     let head_start = if endpoint.is_loopback() { Duration::from_millis(2) } else { HEAD_START };
     let attempts = (0..).zip(addresses).map(|(turn, address)| {

@@ -66,9 +66,9 @@ capabilities! {
     Lighthouse: "be driven by Lighthouse", [], [];
     Pdf: "print to PDF", [Firefox], [];
     Downloads: "save a download", [], [];
-    Interception: "mock, abort or hold back requests", [Firefox], [DeadPopups, DeadTooltips, Traps];
+    Interception: "mock, abort or hold back requests", [Firefox, Webkit], [DeadPopups, DeadTooltips, Traps];
     Bodies: "give the bodies of requests and responses", [Firefox, Webkit], [];
-    Popups: "follow a popup", [Firefox], [];
+    Popups: "follow a popup", [Firefox, Webkit], [];
     FileChooser: "answer a file chooser that a script opens", [Firefox], [];
     ColorScheme: "emulate a colour scheme", [Webkit], [DarkText];
     ReducedMotion: "emulate reduced motion", [Webkit], [CalmMovers];

@@ -60,6 +60,8 @@ pub enum Detail {
         is_response: bool,
         headers: Headers,
     },
+    /// The same for the request's last hop, told once it has ended.
+    Sent(Headers),
     Received(u64),
     Ruled(&'static str),
 }
@@ -205,6 +207,7 @@ impl Traffic {
                 *if is_response { &mut exchange.response_headers } else { &mut exchange.request_headers } =
                     headers;
             }
+            Detail::Sent(headers) => exchange.request_headers = headers,
             Detail::Received(bytes) => exchange.bytes = exchange.bytes.saturating_add(bytes),
             Detail::Ruled(rule) => exchange.rule = Some(rule),
         }

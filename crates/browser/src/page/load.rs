@@ -156,6 +156,7 @@ impl Page {
         if let Some(failure) = whereabouts::explain(url, error).filter(|_| self.proxy.is_bypassed) {
             return failure;
         }
+        let says = |word| error.to_uppercase().contains(word);
         let hint = match self.proxy.denial(url) {
             Some((endpoint, Denial::Refused(refusal))) => return refusal.explain(&endpoint),
             Some((endpoint, Denial::Unreachable(cause))) => {
@@ -166,12 +167,14 @@ impl Page {
                 };
                 return Failure::new(format!("cannot reach {endpoint}: {cause}"), hint);
             }
-            None if error.contains("REDIRECTS") => "Look for a redirect loop on the server.",
-            None if error.contains("CERT") => "Use a certificate that this machine trusts, or plain http.",
-            None if error.contains("SSL") => {
+            None if says("REDIRECTS") => "Look for a redirect loop on the server.",
+            None if says("CERT") => "Use a certificate that this machine trusts, or plain http.",
+            None if says("SSL") || says("TLS") => {
                 "If the server speaks plain http, write http:// before the address."
             }
-            None if error.contains("UNSAFE_PORT") => "Browsers refuse this port: serve the site on another.",
+            None if says("UNSAFE_PORT") || says("RESTRICTED") => {
+                "Browsers refuse this port: serve the site on another."
+            }
             None => "Check that it opens in a browser.",
         };
         Failure::new(format!("{url} did not load: {error}"), hint)

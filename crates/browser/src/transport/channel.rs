@@ -22,6 +22,11 @@ impl Channel {
         (Self { outgoing, incoming }, to_write, was_read)
     }
 
+    /// For a protocol that routes its own messages.
+    pub fn into_halves(self) -> (mpsc::UnboundedSender<String>, mpsc::Receiver<String>) {
+        (self.outgoing, self.incoming)
+    }
+
     /// Gives `command` descriptors 3 and 4, over which Chromium speaks NUL-terminated JSON.
     /// It exits when they close, which the system sees to even if we are killed.
     #[cfg(unix)]
