@@ -1,6 +1,7 @@
-//! The pages under docs/ that are made from the command table, the rule registry and the config's types.
+//! The pages under docs/ that are made from the command table, the rule registry, the engines' capabilities and the config's types.
 
 mod commands;
+mod engines;
 mod rules;
 
 use std::fs;
@@ -8,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 const NOTICE: &str = "<!-- Made by `cargo xtask docs`. Edit the source, not this file. -->\n\n";
 
-fn pages() -> [(PathBuf, String); 3] {
+fn pages() -> [(PathBuf, String); 4] {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("docs");
     let pages = [
         ("commands.md", format!("{NOTICE}{}", commands::page())),
+        ("capabilities.md", format!("{NOTICE}{}", engines::page())),
         ("rules.md", format!("{NOTICE}{}", rules::page())),
         ("pageglass.schema.json", format!("{:#}\n", pageglass::config::schema())),
     ];

@@ -54,7 +54,7 @@ import { links, linksTo, linkTexts, outwardLinks } from "./probes/links.js";
 import { movers } from "./probes/motion.js";
 import { oddities, rememberOutline } from "./probes/oddities.js";
 import { overflows } from "./probes/overflow.js";
-import { beginPortrait, endPortrait } from "./probes/portrait.js";
+import { beginPortrait, endPortrait, placements } from "./probes/portrait.js";
 import { coverSecretText } from "./probes/secret-text.js";
 import { secrets } from "./probes/secrets.js";
 import { smallText } from "./probes/small-text.js";
@@ -205,6 +205,7 @@ const FUNCTIONS = {
   paint,
   paintOver,
   paintStagedText,
+  placements,
   pointOn,
   presenceOf,
   profile,

@@ -118,7 +118,7 @@ async fn gather_one(
         | Need::DeadPopups
         | Need::DeadTooltips
         | Need::Memory => {}
-        Need::Visual | Need::Traffic | Need::Deployments | Need::Lighthouse => {}
+        Need::Visual | Need::Renderings | Need::Traffic | Need::Deployments | Need::Lighthouse => {}
     }
     Ok(())
 }

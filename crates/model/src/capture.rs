@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Viewport;
+use crate::{EngineName, Viewport};
 use crate::artifact::*;
 use crate::run::GapKind;
 use crate::visual::Difference;
@@ -15,7 +15,7 @@ pub struct CaptureKey {
     pub state: String,
     pub viewport: Viewport,
     pub theme: String,
-    pub engine: String,
+    pub engine: EngineName,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -168,6 +168,7 @@ artifacts! {
     axe: Vec<AxeViolation>, Axe, Viewport;
     text_colors: Vec<TextColors>, TextColors, Viewport;
     visual: Difference, Visual, Viewport;
+    renderings: Vec<Rendering>, Renderings, Viewport;
     calm_movers: Vec<Mover>, CalmMovers, Trial;
     dark_text: Vec<TextColors>, DarkText, Trial;
     zoom_cuts: Vec<Cut>, ZoomCuts, Trial;

@@ -60,6 +60,7 @@ macro_rules! capabilities {
 // What it is, the engines besides Chromium that have it, and the artifacts that need it.
 capabilities! {
     BrowserIssues: "tell of its own objections to a page", [], [Issues];
+    Vitals: "time the largest paint and layout shifts", [], [Vitals];
     ScriptTimes: "time scripts", [], [LongTasks];
     Heap: "measure the heap", [], [Memory];
     Trace: "record a performance trace", [], [];

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use crate::run::{DEFAULT_STATE, PageResult};
-use crate::{Rect, Widths};
+use crate::{EngineName, Rect, Widths};
 
 /// Declares an enum whose variants have one name in JSON, in flags and in text.
 macro_rules! named {
@@ -143,7 +143,11 @@ pub struct Finding {
     /// The target as it was requested.
     pub url: String,
     pub state: String,
-    pub engine: String,
+    /// The one that it was measured in.
+    pub engine: EngineName,
+    /// In a run of several engines: all in which it occurs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub engines: Vec<EngineName>,
     pub message: String,
     pub expected: String,
     pub selector: Option<String>,
@@ -201,7 +205,17 @@ pub struct Commit {
 }
 
 impl Finding {
+    /// Whether this is the visit that measured and pictured it.
     pub fn is_on(&self, page: &PageResult) -> bool {
+        self.is_about(page) && page.engine.is_none_or(|engine| engine == self.engine)
+    }
+
+    pub fn occurs_on(&self, page: &PageResult) -> bool {
+        self.is_on(page) || (self.is_about(page) && self.engines.contains(&page.engine()))
+    }
+
+    /// Whether it is the same page in the same state, in any engine.
+    pub fn is_about(&self, page: &PageResult) -> bool {
         let own = if self.steps.is_empty() { &self.state } else { DEFAULT_STATE };
         self.url == page.url && page.state.as_ref().is_none_or(|state| state == own)
     }

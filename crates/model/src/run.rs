@@ -10,7 +10,7 @@ use crate::identity::Identity;
 use crate::shard::Shard;
 use crate::step::{FlowRecord, Replay};
 use crate::visual::{Comparison, View};
-use crate::{Finding, Rect, Severity, WcagLevel, Widths};
+use crate::{EngineName, Finding, Rect, Severity, WcagLevel, Widths};
 
 /// The version of the JSON reply, and of a stored `run.json`.
 pub const SCHEMA: u32 = 1;
@@ -117,6 +117,19 @@ pub struct RunOptions {
     /// Besides the config's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mask: Vec<String>,
+    /// Empty for Chromium alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub engines: Vec<EngineName>,
+}
+
+impl RunOptions {
+    pub fn stored_form(engines: Vec<EngineName>) -> Vec<EngineName> {
+        Some(engines).filter(|all| *all != [EngineName::Chromium]).unwrap_or_default()
+    }
+
+    pub fn engines(&self) -> &[EngineName] {
+        if self.engines.is_empty() { &[EngineName::Chromium] } else { &self.engines }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -153,6 +166,12 @@ pub struct PageResult {
     /// A flow's page has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<String>,
+    /// A page has one entry for each engine of the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub engine: Option<EngineName>,
+    /// In a run of several engines: the version of this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub browser: Option<String>,
     /// Its address without the origin.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub route: Option<String>,
@@ -208,6 +227,8 @@ impl PageResult {
         Self {
             url,
             state: None,
+            engine: None,
+            browser: None,
             route: None,
             site: None,
             place: None,
@@ -242,12 +263,16 @@ impl PageResult {
         }
     }
 
-    /// Its address, with its state unless that is the page as it loads.
+    pub fn engine(&self) -> EngineName {
+        self.engine.unwrap_or(EngineName::Chromium)
+    }
+
+    /// Its address, with its state unless that is the page as it loads, and its engine if the run has others.
     pub fn name(&self) -> String {
-        match self.state.as_deref() {
-            None | Some(DEFAULT_STATE) => self.url.clone(),
-            Some(state) => format!("{} in state {state}", self.url),
-        }
+        let state = self.state.as_ref().filter(|state| *state != DEFAULT_STATE);
+        let state = state.map(|state| format!(" in state {state}")).unwrap_or_default();
+        let engine = self.browser.as_ref().map(|_| format!(" in {}", self.engine())).unwrap_or_default();
+        format!("{}{state}{engine}", self.url)
     }
 
     /// Whether this hidden state was opened at all of these widths.

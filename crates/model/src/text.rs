@@ -43,6 +43,15 @@ pub fn matches_whole(text: &str, pattern: &str) -> bool {
     matches_pattern(&format!("\0{text}\0"), &format!("\0{pattern}\0"))
 }
 
+/// As in "a, b and c".
+pub fn listed(items: &[impl ToString]) -> String {
+    let items: Vec<String> = items.iter().map(ToString::to_string).collect();
+    match &items[..] {
+        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 /// "1 page", "2 pages".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

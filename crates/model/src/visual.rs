@@ -16,6 +16,9 @@ pub struct Layout {
     pub parts: Vec<Part>,
     /// Masked, or seen to change by themselves.
     pub dynamic: Vec<Rect>,
+    /// There are more elements than these.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_cut: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

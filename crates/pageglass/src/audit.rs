@@ -3,6 +3,7 @@
 mod arrival;
 pub mod bench;
 pub mod deployments;
+pub mod engines;
 mod explore;
 mod extras;
 mod fresh_load;
@@ -55,9 +56,10 @@ pub async fn run(context: &Context, wanted: &Wanted, plan: &Plan) -> Result<Unst
     tour::run(context, &mut Site::open(wanted, &plan.options, &plan.vars, context).await?, plan).await
 }
 
-/// Steps keep to the run's origins too.
+/// Steps keep to the run's origins too, and a login is made in its first engine.
 fn under(options: &RunOptions, context: &Context) -> Context {
-    Context { lockdown: options.lockdown, allow_origin: options.allow_origin.clone(), ..context.clone() }
+    let (allow_origin, engines) = (options.allow_origin.clone(), options.engines()[..1].to_vec());
+    Context { lockdown: options.lockdown, allow_origin, engines, ..context.clone() }
 }
 
 fn too_slow(name: &str, deadline: Duration) -> Failure {
@@ -77,7 +79,7 @@ pub async fn run_again(
     vars: &Vars,
 ) -> Result<Unstored, Failure> {
     let stored = &earlier.options;
-    let mut context = context.clone();
+    let mut context = Context { engines: stored.engines().to_vec(), ..context.clone() };
     if !context.confined && Path::new(&stored.directory).is_dir() {
         context.workspace = stored.directory.clone().into();
     }

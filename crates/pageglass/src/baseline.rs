@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use pageglass_model::Viewport;
+use pageglass_model::{EngineName, Viewport};
 use pageglass_model::artifact::Exchange;
 use pageglass_model::finding::stable_id;
 use pageglass_model::visual::View;
@@ -205,13 +205,15 @@ impl Shelf {
         )
     }
 
-    fn har_path(&self) -> PathBuf {
-        self.folder.join(format!("{}.har", self.state))
+    /// Each engine asks for other formats of pictures and fonts.
+    fn har_path(&self, engine: EngineName) -> PathBuf {
+        let suffix = if engine == EngineName::Chromium { String::new() } else { format!(".{engine}") };
+        self.folder.join(format!("{}{suffix}.har", self.state))
     }
 
     /// With the widths at which they were seen.
-    pub fn traffic(&self) -> Result<Option<(Vec<Exchange>, String)>, String> {
-        let path = self.har_path();
+    pub fn traffic(&self, engine: EngineName) -> Result<Option<(Vec<Exchange>, String)>, String> {
+        let path = self.har_path(engine);
         match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(unreadable(&path, error)),
@@ -220,8 +222,8 @@ impl Shelf {
         }
     }
 
-    pub fn file_traffic(&self, har: &Path) -> Result<(PathBuf, Filed), String> {
-        let (path, bytes) = (self.har_path(), fs::read(har).map_err(|error| unreadable(har, error))?);
+    pub fn file_traffic(&self, har: &Path, engine: EngineName) -> Result<(PathBuf, Filed), String> {
+        let (path, bytes) = (self.har_path(engine), fs::read(har).map_err(|error| unreadable(har, error))?);
         match fs::read(&path) {
             Ok(old) if old == bytes => Ok((path, Filed::Unchanged)),
             Ok(old) if har::is_newer(&old) => Err(newer(&path)),

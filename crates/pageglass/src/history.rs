@@ -62,6 +62,9 @@ pub async fn place(context: &Context, run: &mut Run) -> Result<(), Failure> {
         None => Reference::Nothing,
     };
     run.resolved = accepted.map_or(seen.resolved, |accepted| accepted.resolved_by(run));
+    // Gone in one engine, it may be open in another, or gone there too.
+    let mut told: HashSet<String> = run.findings.iter().map(|finding| finding.id.clone()).collect();
+    run.resolved.retain(|resolved| told.insert(resolved.id.clone()));
     let new = run.findings.iter().filter(|finding| finding.past.status == Some(Standing::New)).count();
     run.changes =
         Some(Changes { against, new, persisting: run.findings.len() - new, resolved: run.resolved.len() });
@@ -87,6 +90,7 @@ fn was_looked_for(rule: &String, widths: &Widths, wcag: WcagLevel, run: &Run, pa
     let has_swept = options.sweep && rule != "visual_regression";
     let is_covered = |&[low, high]: &[u32; 2]| has_swept || (low == high && options.widths.contains(&low));
     options.rules.contains(rule)
+        && (rule != crate::audit::engines::RULE || options.engines().len() > 1)
         && (options.wcag == wcag || options.wcag == WcagLevel::Aaa)
         && page.error.is_none()
         && page.not_checked.iter().all(|gap| gap.rule != *rule)

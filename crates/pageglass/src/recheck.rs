@@ -6,6 +6,7 @@ use pageglass_model::run::{DEFAULT_STATE, PageResult, Run};
 use pageglass_model::{Category, Finding, Metric, Severity, Widths};
 use serde::Serialize;
 
+use crate::audit::engines;
 use crate::diagnose::has_css_cause;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -77,7 +78,8 @@ pub fn successor<'a>(old: &Finding, earlier: &Run, now: &'a Run) -> Option<&'a F
             && (old.selector.is_some() || new.message == old.message)
             && earlier.findings.iter().all(|known| known.id != new.id)
     };
-    alike().find(|new| new.id == old.id).or_else(|| alike().find(is_renamed))
+    let is_twin = |new: &&Finding| old.engines.contains(&new.engine) && engines::is_same_fault(old, new);
+    alike().find(|new| new.id == old.id).or_else(|| alike().find(is_renamed)).or_else(|| alike().find(is_twin))
 }
 
 pub fn classify(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Rechecked {
@@ -133,13 +135,17 @@ impl Rechecked {
 
 pub const CAME_BACK: &str = "it had been fixed, and has come back";
 
-fn page_of<'a>(run: &'a Run, finding: &Finding) -> Option<&'a PageResult> {
-    run.pages.iter().find(|page| finding.is_on(page))
+/// Why the finding's absence does not show that it is fixed, in some engine that had it.
+fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Option<String> {
+    let looks = now.pages.iter().filter(|page| old.occurs_on(page) || (old.rule == engines::RULE && old.is_about(page)));
+    let mut looks = looks.peekable();
+    match looks.peek() {
+        Some(_) => looks.find_map(|page| doubt_on(page, old, earlier, now, element)),
+        None => Some("its page was not checked".into()),
+    }
 }
 
-/// Why the finding's absence does not show that it is fixed.
-fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Option<String> {
-    let Some(page) = page_of(now, old) else { return Some("its page was not checked".into()) };
+fn doubt_on(page: &PageResult, old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Option<String> {
     let is_replayed = earlier.replay.is_some();
     let is_in_state = (is_replayed || old.state != DEFAULT_STATE) && old.rule != "visual_regression";
     if old.url.contains(MASK) && !is_replayed {
@@ -164,7 +170,8 @@ fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> 
     if let Some(gap) = page.not_checked.iter().find(|gap| gap.rule == old.rule) {
         return Some(gap.reason.clone());
     }
-    let (before, after) = (page_of(earlier, old)?.identity.as_ref()?, page.identity.as_ref()?);
+    let then = earlier.pages.iter().find(|then| old.is_about(then) && then.engine() == page.engine())?;
+    let (before, after) = (then.identity.as_ref()?, page.identity.as_ref()?);
     // Hiding one of two stand-ins is what mends a small range.
     let should_show = (has_css_cause(old) || is_in_state) && old.rule != "layout_small_range";
     let needs_scripts = matches!(old.category, Category::Runtime | Category::Network);

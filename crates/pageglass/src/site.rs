@@ -120,7 +120,9 @@ impl<'a> Site<'a> {
         context: &'a Context,
     ) -> Result<Self, Failure> {
         let mut site = Self::empty(context, options);
-        for page in pages {
+        // A stop is visited in each engine.
+        let mut seen = HashSet::new();
+        for page in pages.iter().filter(|page| seen.insert((&page.url, &page.state))) {
             let url = match page.site.as_ref().zip(page.route.as_ref()) {
                 Some((folder, route)) => {
                     site.serve(folder).await.and_then(|entry| below(&root_of(entry), route))

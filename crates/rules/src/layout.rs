@@ -1,4 +1,5 @@
 pub mod clipped;
+pub mod engine_difference;
 pub mod images;
 pub mod obscured;
 pub mod overflow;

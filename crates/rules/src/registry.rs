@@ -30,6 +30,7 @@ pub static RULES: &[&Rule] = &[
     &layout::overlap::RULE,
     &layout::protrusion::RULE,
     &layout::small_range::RULE,
+    &layout::engine_difference::RULE,
     &layout::wrapped::RULE,
     &layout::text_tiny::RULE,
     &layout::images::DISTORTED,

@@ -1,7 +1,7 @@
 //! Small literal inputs for the rules' tests.
 
 use pageglass_model::artifact::{Delivery, Element, Outcome, Request, ResourceKind};
-use pageglass_model::{Capture, CaptureKey, Settings, Viewport};
+use pageglass_model::{Capture, CaptureKey, EngineName, Settings, Viewport};
 
 use crate::{Evidence, Hit, Rule};
 
@@ -12,7 +12,7 @@ pub fn capture_at(width: u32) -> Capture {
         state: "default".into(),
         viewport: Viewport::of_width(width),
         theme: "light".into(),
-        engine: "chromium".into(),
+        engine: EngineName::Chromium,
     })
 }
 

@@ -1,10 +1,12 @@
 //! How two pictures of a page differ, and why.
 
 mod alignment;
+pub(crate) mod divergence;
 mod explanation;
 mod matching;
 mod pixels;
 
+pub(crate) use explanation::element_of;
 use pageglass_model::visual::{Difference, Layout};
 pub use pixels::{Bitmap, Marks, Run};
 

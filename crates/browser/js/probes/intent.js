@@ -2,6 +2,7 @@
 
 import { beyond, encloses, hasRoom, heightOf, intersect, isHorizontal, viewportArea, widthOf } from "../core/area.js";
 import { paddingArea } from "../core/clip.js";
+import { declaredValues } from "../core/declared.js";
 import { boxesIn, controllerOf, controlWords, isAnimated, namesOf, neighboursOf } from "../core/layering.js";
 import { fontSizeOf, isSlanted } from "../core/lines.js";
 import { pseudosOf } from "../core/pseudo.js";
@@ -219,7 +220,7 @@ function isMovedTowards({ style, computed }, side) {
  */
 function isStranded({ element, style }, side, gap) {
   if (side !== "right" || style.position === "fixed" || gap < 24 || gap > FAR_AWAY_PX) return false;
-  const offset = element.computedStyleMap?.().get("left")?.toString() ?? "";
+  const [offset] = declaredValues(element, ["left"]);
   return offset.endsWith("px") && px(offset) % innerWidth !== 0 && !controllerOf(element);
 }
 

@@ -2,6 +2,7 @@
 
 import { beyond, NOWHERE, rounded, sizeOf, unite, widthOf } from "../core/area.js";
 import { isRightToLeft, pageScroller, reachableInside, unclipped } from "../core/clip.js";
+import { declaredValues } from "../core/declared.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
 import { linesOf, textExtent } from "../core/lines.js";
@@ -103,7 +104,7 @@ function rowOf({ box, area }) {
 /** @type {(box: Box) => boolean} */
 function hasOwnWidth({ element, computed }) {
   if (REPLACED.has(element.localName) || /^(table|pre)$/.test(element.localName)) return true;
-  const declared = element.computedStyleMap?.().get("width")?.toString() ?? "auto";
+  const [declared] = declaredValues(element, ["width"]);
   return /^[1-9][\d.]*px$/.test(computed.minWidth) || /px$|content$/.test(declared);
 }
 

@@ -14,7 +14,10 @@ const LOOKS = `color background-color background-image border-width border-style
   margin font-family font-size font-weight font-style line-height letter-spacing text-align text-decoration-line
   text-transform display position flex-direction justify-content align-items gap opacity visibility box-shadow
   transform filter fill`.split(/\s+/);
+const PLACING = `display position float flex-wrap column-count column-width grid-template-columns overflow-x visibility
+  opacity background-color background-image`.split(/\s+/);
 const MOST_PARTS = 4000;
+const MOST_PLACEMENTS = 20000;
 const DEEPEST_PART = 300;
 /** A larger one that keeps changing is a wrapper, and leaving it out would leave out the page. */
 const LARGEST_RESTLESS_SHARE = 0.5;
@@ -23,10 +26,10 @@ const MOTION_MARGIN = 24;
 /** @type {(() => Promise<object>) | null} */
 let finishSitting = null;
 
-/** @type {(element: Element, style: CSSStyleDeclaration) => string[]} */
-function looksOf(element, style) {
+/** @type {(element: Element, style: CSSStyleDeclaration, properties: string[]) => string[]} */
+function looksOf(element, style, properties) {
   const hasBorder = style.borderWidth !== "0px";
-  return LOOKS.map((name) => {
+  return properties.map((name) => {
     if (!hasBorder && (name === "border-color" || name === "border-style")) return "none";
     const value = style.getPropertyValue(name);
     if (name === "background-image") return tidy(value.replaceAll(location.origin, ""), 120);
@@ -45,8 +48,8 @@ function contentOf(element, children) {
   return tidy(children.map((child) => (child instanceof Text ? child.data : "")).join(" "), 200);
 }
 
-/** @type {(height: number, masked: Set<Element>) => object} */
-function layoutDownTo(height, masked) {
+/** @type {(height: number, masked: Set<Element>, properties: string[], most: number) => object} */
+function layoutDownTo(height, masked, properties, most) {
   /** @type {Map<string, number>} */
   const styles = new Map();
   /** @type {object[]} */
@@ -54,8 +57,9 @@ function layoutDownTo(height, masked) {
   /** @type {(element: Element, parent: number | null, depth: number) => void} */
   const visit = (element, parent, depth) => {
     const [style, bounds] = [getComputedStyle(element), inTopPage(element.getBoundingClientRect())];
-    if (style.display === "none" || bounds.y >= height || parts.length >= MOST_PARTS || depth > DEEPEST_PART) return;
-    const [looks, children] = [looksOf(element, style).join("\n"), masked.has(element) ? [] : flatChildren(element)];
+    if (style.display === "none" || bounds.y >= height || parts.length >= most || depth > DEEPEST_PART) return;
+    const looks = looksOf(element, style, properties).join("\n");
+    const children = masked.has(element) ? [] : flatChildren(element);
     if (!styles.has(looks)) styles.set(looks, styles.size);
     const step = stepTo(element).toWellFormed();
     const name = step.startsWith("#") ? element.localName + step : tagAndClasses(element).toWellFormed();
@@ -65,11 +69,19 @@ function layoutDownTo(height, masked) {
   };
   visit(document.documentElement, null, 0);
   return {
-    properties: LOOKS,
+    properties,
     styles: [...styles.keys()].map((looks) => looks.toWellFormed().split("\n")),
     parts,
+    is_cut: parts.length >= most,
     dynamic: [...masked].map((element) => inTopPage(element.getBoundingClientRect())),
   };
+}
+
+/** @param {string[]} masks */
+export function placements(masks) {
+  beginPass();
+  finishAnimations();
+  return layoutDownTo(Infinity, new Set(matchingAny(masks)), PLACING, MOST_PLACEMENTS);
 }
 
 /** @type {(canvas: HTMLCanvasElement) => string} */
@@ -149,7 +161,7 @@ export async function beginPortrait(height, masks) {
   const isEditing = document.activeElement !== null && document.activeElement !== document.body;
   const showCaret = isEditing ? adoptSheet("*{caret-color:transparent!important}") : null;
   finishAnimations();
-  const layout = layoutDownTo(height, new Set(matchingAny(masks)));
+  const layout = layoutDownTo(height, new Set(matchingAny(masks)), LOOKS, MOST_PARTS);
   const [motion, mutationsBefore] = [watchForMotion(), mutations()];
   askPage("shrunk");
   finishSitting = async () => {

@@ -13,6 +13,7 @@ import {
   widthOf,
 } from "../core/area.js";
 import { isSeen, reachable, reachableInside } from "../core/clip.js";
+import { declaredValues } from "../core/declared.js";
 import { describe, selectorOf } from "../core/describe.js";
 import { floatingLayerOf, isBehindModal } from "../core/layering.js";
 import { hasWords } from "../core/lines.js";
@@ -75,10 +76,10 @@ function nodeBeside(element, way) {
 /** @type {(box: Box) => boolean} */
 function hasNativeSize({ element, computed, rect }) {
   if (!element.matches("input,select,button") || computed.appearance === "none") return false;
-  if ((element.computedStyleMap?.().get("height")?.toString() ?? "auto") !== "auto") return false;
   // Browsers give controls a font size that no author would, and at least this height with it.
   const isUnstyled = computed.fontSize.startsWith("13.33") && heightOf(rect) >= 19 && widthOf(rect) >= 19;
-  return isUnstyled || element.matches("[type=checkbox],[type=radio],[type=range]");
+  const mayBeNative = isUnstyled || element.matches("[type=checkbox],[type=radio],[type=range]");
+  return mayBeNative && declaredValues(element, ["height"])[0] === "auto";
 }
 
 /** @param {{ min_target_px: number }} settings */

@@ -2,6 +2,7 @@
 
 import { widthOf } from "../core/area.js";
 import { isSeen } from "../core/clip.js";
+import { declaredValues } from "../core/declared.js";
 import { elementOf, inTopPage, selectorOf } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
 import { beginPass, boxOf, forgetScenes } from "../core/scene.js";
@@ -189,10 +190,9 @@ export function originOf(index) {
 
 /** @type {(suspect: Suspect) => string[]} */
 function valuesInEffect({ element, pseudo, properties }) {
-  // The typed map keeps `auto` and percentages, where a computed style has only pixels.
-  const typed = pseudo ? undefined : element.computedStyleMap?.();
+  const declared = pseudo ? [] : declaredValues(element, properties);
   return properties.map(
-    (property) => typed?.get(property)?.toString() ?? getComputedStyle(element, pseudo).getPropertyValue(property),
+    (property, index) => declared[index] || getComputedStyle(element, pseudo).getPropertyValue(property),
   );
 }
 

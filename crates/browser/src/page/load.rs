@@ -167,7 +167,7 @@ impl Page {
                 };
                 return Failure::new(format!("cannot reach {endpoint}: {cause}"), hint);
             }
-            None if says("REDIRECTS") => "Look for a redirect loop on the server.",
+            None if says("REDIRECT") => "Look for a redirect loop on the server.",
             None if says("CERT") => "Use a certificate that this machine trusts, or plain http.",
             None if says("SSL") || says("TLS") => {
                 "If the server speaks plain http, write http:// before the address."

@@ -36,6 +36,12 @@ impl Page {
         self.call_top("beginPortrait", json!([height, masks])).await
     }
 
+    /// Every element's box, with what decides whether it shows and where. Masked and `skipped` ones count as dynamic.
+    pub async fn placements(&self, skipped: &[String]) -> Result<Layout> {
+        let masks = [&locked(&self.state).painted_over, skipped].concat();
+        self.call_top("placements", json!([masks])).await
+    }
+
     /// Lets them go on.
     pub async fn end_portrait(&self) -> Result<Sitting> {
         self.call_top("endPortrait", json!([])).await

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::ResourceKind;
-use crate::visual::Difference;
+use crate::EngineName;
+use crate::visual::{Difference, Layout};
 
 /// A request and its answer, as a HAR keeps them. The page's own origin is left out of `url`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -33,4 +34,11 @@ pub struct Deployments {
     pub structure: Vec<(String, [usize; 2])>,
     /// By width.
     pub pictures: Vec<(u32, Difference)>,
+}
+
+/// How one engine lays the page out.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rendering {
+    pub engine: EngineName,
+    pub layout: Layout,
 }

@@ -132,7 +132,7 @@ fn findings(both: Deployments, page: &PageResult, settings: &Settings, context: 
             state: DEFAULT_STATE.into(),
             viewport,
             theme: "light".into(),
-            engine: "chromium".into(),
+            engine: page.engine(),
         };
         Capture { deployments: Artifact::Present(both), ..Capture::new(key) }
     };

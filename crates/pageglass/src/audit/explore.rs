@@ -15,7 +15,7 @@ use pageglass_browser::{Page, Result};
 use pageglass_model::artifact::{Element, Outcome, ResourceKind};
 use pageglass_model::run::{GapKind, NotChecked};
 use pageglass_model::text::counted;
-use pageglass_model::{Artifact, Capture, CaptureKey, Category, Need, Scope, Viewport};
+use pageglass_model::{Capability, Artifact, Capture, CaptureKey, Category, Need, Scope, Viewport};
 use pageglass_rules::{Rule, Selection, Survey, conclude, not_checked};
 use url::Url;
 use way::{Names, Way};
@@ -76,6 +76,9 @@ impl Explorer<'_, '_> {
         if !has_states && plan.rules.needs(&[Scope::Exploration]).is_empty() {
             return;
         }
+        if let Err(lack) = self.bench.page.require(Capability::Interception) {
+            return give_up(plan, self.visited, format!("nothing was opened: {lack}"), GapKind::Unsupported);
+        }
         // What is under way at the deadline gets a part of what is left of the page's time.
         let last_moment = self.deadline + self.visit.deadline / 10;
         self.deadline = self.deadline.min(Instant::now() + MOST_TIME);
@@ -99,14 +102,14 @@ impl Explorer<'_, '_> {
                 counted(unopened.len(), "hidden state")
             ),
         };
-        let rules = plan.rules.rules().iter().filter(|rule| rule.scope() == Scope::Exploration);
-        visited.add_gaps(rules.map(|rule| NotChecked {
-            rule: rule.name.into(),
-            reason: reason.clone(),
-            kind: GapKind::Truncated,
-        }));
-        visited.page.notes.push(reason);
+        give_up(plan, visited, reason, GapKind::Truncated);
     }
+}
+
+fn give_up(plan: &Plan, visited: &mut Visited, reason: String, kind: GapKind) {
+    let rules = plan.rules.rules().iter().filter(|rule| rule.scope() == Scope::Exploration);
+    visited.add_gaps(rules.map(|rule| NotChecked { rule: rule.name.into(), reason: reason.clone(), kind }));
+    visited.page.notes.push(reason);
 }
 
 impl Expedition<'_, '_> {

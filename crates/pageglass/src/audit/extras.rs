@@ -22,8 +22,9 @@ pub struct Extras<'a> {
 
 impl Extras<'_> {
     async fn gather_at(&self, page: &Page, need: Need, capture: &mut Capture) -> Result<()> {
-        if Instant::now() >= self.start_by {
-            capture.decline(need, NO_TIME.into());
+        let is_late = Instant::now() >= self.start_by;
+        if let Some(reason) = page.lack_for(need).map(|lack| lack.to_string()).or(is_late.then(|| NO_TIME.into())) {
+            capture.decline(need, reason);
             return Ok(());
         }
         page.resize(capture.key.viewport).await?;
@@ -68,7 +69,7 @@ impl Extras<'_> {
             page.resize(once.key.viewport).await?;
         }
         visit.gather(page, &needs, once).await?;
-        for need in needs {
+        for need in needs.into_iter().filter(|need| page.lack_for(*need).is_none()) {
             let gathered = match (need, approach) {
                 (Need::Breaches, _) => {
                     contracts::breaches(page, &visit.plan.project).await.map(|found| once.breaches = found)

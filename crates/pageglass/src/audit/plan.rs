@@ -67,6 +67,8 @@ pub struct Plan {
     pub crawl_depth: Option<u32>,
     /// So many pages that a fault which they share is looked into only once.
     pub is_large: bool,
+    /// The ids that an earlier engine has found on this page, and has given causes and pictures.
+    pub explained: HashSet<String>,
 }
 
 impl Plan {
@@ -90,6 +92,7 @@ impl Plan {
             max_pages: usize::MAX,
             crawl_depth: None,
             is_large: false,
+            explained: HashSet::new(),
         };
         Self { viewports: widths.into_iter().map(|width| plan.viewport_at(width)).collect(), ..plan }
     }
@@ -100,6 +103,10 @@ impl Plan {
         configured
             .and_then(|own| own.height)
             .map_or(Viewport::of_width(width), |height| Viewport { width, height })
+    }
+
+    pub(super) fn attends_to(&self, finding: &Finding) -> bool {
+        self.purpose.attends_to(finding) && !self.explained.contains(&finding.id)
     }
 
     pub fn first_viewport(&self) -> Viewport {

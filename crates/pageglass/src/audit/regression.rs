@@ -91,7 +91,7 @@ impl Visit<'_> {
             self.draft.write(&file, har::write(&after, &manner).as_bytes())?;
             result.har = Some(file);
         }
-        Ok(match self.shelf(key).map(|shelf| shelf.traffic()).transpose().map(Option::flatten) {
+        Ok(match self.shelf(key).map(|shelf| shelf.traffic(key.engine)).transpose().map(Option::flatten) {
             Err(cause) => Artifact::Failed(cause),
             Ok(None) => Artifact::NotGathered,
             Ok(Some((before, approved_manner))) => {

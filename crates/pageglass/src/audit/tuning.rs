@@ -25,6 +25,21 @@ pub async fn apply(
     Ok(ignored)
 }
 
+/// Those that apply on this route to a rule with one of these names.
+pub fn ignores_of<'a>(names: &[Option<&str>], config: &'a Config, route: &str) -> Vec<&'a Ignore> {
+    let applies = |ignore: &&Ignore| {
+        ignore.covers_route(route) && (ignore.rule.is_none() || names.contains(&ignore.rule.as_deref()))
+    };
+    config.ignore.iter().filter(applies).collect()
+}
+
+/// For a finding whose page is no longer open.
+pub fn ignored_outright(finding: &Finding, config: &Config, route: &str) -> Option<Ignored> {
+    let ignores = ignores_of(&[Some(&finding.rule), Some(finding.category.name())], config, route);
+    let ignore = ignores.into_iter().find(|ignore| ignore.selector.is_none() || ignore.selector == finding.selector)?;
+    Some(Ignored { id: finding.id.clone(), rule: finding.rule.clone(), reason: ignore.reason.clone() })
+}
+
 async fn reason_to_ignore(one: &Judged, page: &Page, config: &Config, route: &str) -> Result<Option<String>> {
     let finding = &one.finding;
     let names = [
@@ -32,10 +47,7 @@ async fn reason_to_ignore(one: &Judged, page: &Page, config: &Config, route: &st
         Some(finding.category.name()),
         finding.data.get("axe_id").and_then(Value::as_str),
     ];
-    let applies = |ignore: &&Ignore| {
-        ignore.covers_route(route) && (ignore.rule.is_none() || names.contains(&ignore.rule.as_deref()))
-    };
-    for ignore in config.ignore.iter().filter(applies) {
+    for ignore in ignores_of(&names, config, route) {
         let is_covered = match (&ignore.selector, &one.verdict.hit.element) {
             (None, _) => true,
             (Some(selector), _) if finding.selector.as_ref() == Some(selector) => true,

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 use pageglass_browser::engine::Engine;
 use pageglass_browser::gather::gather;
 use pageglass_browser::{Link, Loaded, Page, Result};
+use pageglass_model::artifact::Rendering;
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Presence};
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
-use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope, Viewport};
 use pageglass_rules::{Judged, Survey, conclude, not_checked};
 use url::Url;
 
@@ -94,11 +95,13 @@ pub struct Visited {
     /// By id, what became of the elements of the rechecked findings that are gone.
     pub presences: HashMap<String, Presence>,
     pub links: Vec<Link>,
+    /// For the comparison with other engines.
+    pub renderings: Vec<(Viewport, Rendering)>,
 }
 
 impl From<PageResult> for Visited {
     fn from(page: PageResult) -> Self {
-        Self { page, findings: Vec::new(), presences: HashMap::new(), links: Vec::new() }
+        Self { page, findings: Vec::new(), presences: HashMap::new(), links: Vec::new(), renderings: Vec::new() }
     }
 }
 
@@ -125,7 +128,7 @@ impl<'a> Visit<'a> {
             state,
             viewport: self.plan.first_viewport(),
             theme: page.color_scheme().into(),
-            engine: self.engine.name().to_string(),
+            engine: self.engine.name(),
         };
         let mut result = PageResult {
             final_url: Some(loaded.final_url),
@@ -148,7 +151,7 @@ impl<'a> Visit<'a> {
                 rules.needs(&[Scope::Load]).into_iter().for_each(|need| once.decline(need, NO_LOAD.into()))
             }
         }
-        let secrets = self.check_viewports(&mut bench, &mut once, &mut album, &mut result).await?;
+        let (secrets, renderings) = self.check_viewports(&mut bench, &mut once, &mut album, &mut result, &route).await?;
         let links = if self.plan.crawl_depth.is_some() { page.links().await? } else { Vec::new() };
         let (redactor, mut unswept) = (Redactor::knowing(secrets), None);
         if options.sweep {
@@ -182,7 +185,7 @@ impl<'a> Visit<'a> {
             }
             Approach::Driven { width } => fresh_load::qualify(&mut judged, &bench, width).await,
         };
-        let mut visited = Visited { links, ..result.into() };
+        let mut visited = Visited { links, renderings, ..result.into() };
         if visited.page.timed_in_parallel {
             visited.add_gaps(tuning::doubt_timings(&mut judged));
         }
@@ -249,7 +252,7 @@ impl<'a> Visit<'a> {
         };
         let attended: Vec<_> = judged
             .iter_mut()
-            .filter(|one| self.plan.purpose.attends_to(&one.finding) && !is_repeat(one))
+            .filter(|one| self.plan.attends_to(&one.finding) && !is_repeat(one))
             .collect();
         for one in &attended {
             told.entry(one.finding.group.clone()).or_insert(self.number);
@@ -257,16 +260,17 @@ impl<'a> Visit<'a> {
         attended
     }
 
-    /// Returns the secrets that the page holds.
+    /// Returns the secrets that the page holds, and its layouts.
     async fn check_viewports(
         &self,
         bench: &mut Bench<'_>,
         once: &mut Capture,
         album: &mut Album<'_>,
         result: &mut PageResult,
-    ) -> Result<Vec<String>> {
-        let (Plan { rules, settings, viewports, .. }, page, mut secrets) =
-            (self.plan, bench.page, Vec::new());
+        route: &str,
+    ) -> Result<(Vec<String>, Vec<(Viewport, Rendering)>)> {
+        let (Plan { rules, settings, viewports, .. }, page) = (self.plan, bench.page);
+        let (mut secrets, mut renderings) = (Vec::new(), Vec::new());
         for (index, viewport) in viewports.iter().enumerate() {
             (self.progress)(
                 0.1 + 0.3 * index as f64 / viewports.len() as f64,
@@ -305,11 +309,12 @@ impl<'a> Visit<'a> {
                     result.notes.push(note);
                 }
             }
+            renderings.extend(self.rendering(page, route).await?);
             let capture =
                 bench.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
             bench.captures.push(Capture { visual, ..capture });
         }
-        Ok(secrets)
+        Ok((secrets, renderings))
     }
 
     pub(super) async fn gather(&self, page: &Page, needs: &[Need], capture: &mut Capture) -> Result<()> {

@@ -324,6 +324,18 @@ impl Audit {
         }
     }
 
+    fn engines(&self, context: &Context) -> Result<Vec<EngineName>, Failure> {
+        let (mut seen, own) = (std::collections::HashSet::new(), context.engine_name());
+        let asked = [&self.engine, &context.engines].into_iter().find(|engines| !engines.is_empty());
+        let mut engines = asked.cloned().unwrap_or(vec![own]);
+        engines.retain(|engine| seen.insert(*engine));
+        if self.live && engines != [own] {
+            let error = format!("the open page is in {own}, and a live audit has no other engine");
+            return Err(Failure::new(error, "Audit its address, or start over with another --engine."));
+        }
+        Ok(engines)
+    }
+
     fn options(&self, context: &Context) -> Result<RunOptions, Failure> {
         let config = &context.project.config;
         let source =
@@ -344,6 +356,7 @@ impl Audit {
             config: context.project.file.as_ref().map(|file| file.display().to_string()),
             base_url: self.base_url.clone(),
             mask: self.mask.clone(),
+            engines: RunOptions::stored_form(self.engines(context)?),
             lockdown: self.lockdown || context.lockdown,
             allow_origin: split_names(&[&self.allow_origin[..], &context.allow_origin].concat()),
             source: source.display().to_string(),

@@ -49,7 +49,7 @@ impl Command for Recheck {
         }
         for (audit, chosen) in by_audit(context, &ids)? {
             let mut pages = audit.pages.clone();
-            pages.retain(|page| chosen.iter().any(|finding| finding.is_on(page)));
+            pages.retain(|page| chosen.iter().any(|finding| finding.is_about(page)));
             let rules = rules_for(&chosen, &audit);
             outcome.add(context, &audit, chosen, &pages, rules, &vars).await?;
         }

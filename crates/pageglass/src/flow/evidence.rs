@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use pageglass_model::finding::stable_id;
 use pageglass_model::run::{PageResult, Run, RunOptions, Screenshot};
 use pageglass_model::step::{FlowRecord, FlowStatus, StepRecord, StepStatus};
-use pageglass_model::{Confidence, Failure, Finding, Origin, Widths};
+use pageglass_model::{Confidence, EngineName, Failure, Finding, Origin, Widths};
 use pageglass_rules::flow::{ASSERT_FAILED, STEP_FAILED};
 use serde_json::{Value, json};
 
@@ -96,6 +96,7 @@ impl Evidence {
             ..PageResult::checked(name.clone())
         };
         let mut run = empty_run(RunOptions {
+ engines: RunOptions::stored_form(vec![context.engine_name()]),
             lockdown: true,
             allow_origin: script.origins.iter().map(ToString::to_string).collect(),
             directory: context.workspace.display().to_string(),
@@ -128,7 +129,7 @@ impl Evidence {
                 (record.error, record.hint) =
                     taken.failure.as_ref().map(|failure| (tell(&failure.error), tell(&failure.hint))).unzip();
                 if status == StepStatus::Failed {
-                    run.findings.push(finding(&name, &record, taken.did_not_hold, screenshot.as_ref()));
+                    run.findings.push(finding(&name, &record, taken.did_not_hold, screenshot.as_ref(), context.engine_name()));
                 }
                 page.notes.extend(remarks(number, &taken.reply).iter().map(|note| tell(note)));
                 page.screenshots.extend(screenshot);
@@ -166,7 +167,7 @@ fn remarks(number: usize, reply: &Value) -> Vec<String> {
     remarks.into_iter().flatten().map(|remark| format!("step {number} {remark}")).collect()
 }
 
-fn finding(flow: &str, record: &StepRecord, did_not_hold: bool, screenshot: Option<&Screenshot>) -> Finding {
+fn finding(flow: &str, record: &StepRecord, did_not_hold: bool, screenshot: Option<&Screenshot>, engine: EngineName) -> Finding {
     let is_assertion = record.cmd == "assert" || (record.cmd == "audit" && did_not_hold);
     let rule = if is_assertion { &ASSERT_FAILED } else { &STEP_FAILED };
     let id = stable_id("fnd", &[rule.name, flow, &record.step.to_string(), &record.cmd]);
@@ -186,7 +187,8 @@ fn finding(flow: &str, record: &StepRecord, did_not_hold: bool, screenshot: Opti
         origin: Origin::DeterministicRule,
         url: flow.into(),
         state: format!("step {}", record.step),
-        engine: "chromium".into(),
+        engine,
+        engines: Vec::new(),
         message: format!("step {} failed: {}", record.step, record.error.as_deref().unwrap_or_default()),
         expected: record.description.clone(),
         selector: None,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use pageglass_model::run::{PageResult, Resolved, Run};
-use pageglass_model::{Failure, Finding, Severity, WcagLevel, Widths};
+use pageglass_model::{EngineName, Failure, Finding, Severity, WcagLevel, Widths};
 use serde::{Deserialize, Serialize};
 
 use super::pages::without_port;
@@ -28,6 +28,9 @@ pub struct Entry {
     widths: Widths,
     wcag: WcagLevel,
     message: String,
+    /// Those that it was seen in. Empty for Chromium alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    engines: Vec<EngineName>,
 }
 
 pub fn path(store: &Store) -> PathBuf {
@@ -68,9 +71,14 @@ impl Accepted {
             let has_state = |page: &PageResult| {
                 page.state.as_ref() == Some(&entry.state) || page.has_explored(&entry.state, &entry.widths)
             };
-            let page = run.pages.iter().find(|page| key_of(page) == entry.page && has_state(page))?;
-            let is_whole = page.identity.as_ref().is_some_and(|identity| !identity.blank);
-            (is_whole && was_looked_for(&entry.rule, &entry.widths, entry.wcag, run, page)).then(|| {
+            let look_in = |engine: &EngineName| {
+                let is_in = |page: &PageResult| page.engine.unwrap_or(run.options.engines()[0]) == *engine;
+                let page = run.pages.iter().find(|page| key_of(page) == entry.page && has_state(page) && is_in(page))?;
+                let is_whole = page.identity.as_ref().is_some_and(|identity| !identity.blank);
+                (is_whole && was_looked_for(&entry.rule, &entry.widths, entry.wcag, run, page)).then_some(page)
+            };
+            let engines = if entry.engines.is_empty() { &[EngineName::Chromium] } else { &entry.engines[..] };
+            engines.iter().map(look_in).collect::<Option<Vec<_>>>()?.first().map(|page| {
                 Resolved {
                     id: id.clone(),
                     rule: entry.rule.clone(),
@@ -98,6 +106,11 @@ impl Accepted {
                 widths: finding.widths.clone(),
                 wcag: run.options.wcag,
                 message: finding.message.clone(),
+                engines: match (&finding.engines[..], finding.engine) {
+                    ([], EngineName::Chromium) => Vec::new(),
+                    ([], only) => vec![only],
+                    (all, _) => all.to_vec(),
+                },
             };
             accepted.findings.insert(finding.id.clone(), entry);
         }

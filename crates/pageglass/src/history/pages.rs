@@ -7,7 +7,7 @@ use std::{fs, io};
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::Identity;
 use pageglass_model::run::{DEFAULT_STATE, PageResult, Resolved, Run};
-use pageglass_model::{Finding, WcagLevel, Widths};
+use pageglass_model::{EngineName, Finding, WcagLevel, Widths};
 use serde::{Deserialize, Serialize};
 
 use super::{Locked, was_looked_for};
@@ -82,7 +82,9 @@ pub fn record(locked: &Locked, run: &Run, look: Look) -> io::Result<Seen> {
     for (page, identity) in run.pages.iter().filter_map(|page| Some((page, page.identity.as_ref()?))) {
         let state =
             page.state.as_ref().filter(|state| *state != DEFAULT_STATE).map(|state| format!(" in {state}"));
-        let name = without_port(&page.url) + &state.unwrap_or_default();
+        let engine = page.engine.unwrap_or(run.options.engines()[0]);
+        let engine = (engine != EngineName::Chromium).then(|| format!(" with {engine}"));
+        let name = without_port(&page.url) + &state.unwrap_or_default() + &engine.unwrap_or_default();
         let path = locked.folder.join(format!("{}.json", stable_id("page", &[&name])));
         let Some(mut history) = load(&path) else { continue };
         seen.knew_a_page |= history.schema > 0;
@@ -118,7 +120,7 @@ impl PageHistory {
                 None => record.flips.clear(),
             }
         };
-        let found: Vec<&Finding> = run.findings.iter().filter(|finding| finding.is_on(page)).collect();
+        let found: Vec<&Finding> = run.findings.iter().filter(|finding| finding.occurs_on(page)).collect();
         let ids: HashSet<&str> = found.iter().map(|finding| finding.id.as_str()).collect();
         self.findings.retain(|id, _| page.ignored.iter().all(|ignored| ignored.id != *id));
         for (id, record) in

@@ -1,12 +1,12 @@
 //! A run in a few kilobytes: repeats grouped, the gravest first, and a way to the rest.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use pageglass_model::finding::{Commit, Standing};
 use pageglass_model::run::{Changes, DEFAULT_STATE, PageStatus, Reference, Run, Skipped};
-use pageglass_model::text::{abridge, counted, shorten};
-use pageglass_model::{Finding, Severity};
+use pageglass_model::text::{abridge, counted, listed, shorten};
+use pageglass_model::{EngineName, Finding, Severity};
 use serde_json::{Map, Value, json};
 
 use super::text::{Text, Tone, brief_size, fit};
@@ -20,6 +20,12 @@ pub struct Group<'a>(pub Vec<&'a Finding>);
 impl<'a> Group<'a> {
     pub fn lead(&self) -> &'a Finding {
         self.0[0]
+    }
+
+    /// "only in firefox", unless it occurs in all of the run's engines.
+    pub fn engines(&self, all: &[EngineName]) -> Option<String> {
+        let own: BTreeSet<_> = self.0.iter().flat_map(|finding| &finding.engines).collect();
+        (1..all.len()).contains(&own.len()).then(|| format!("only in {}", listed(&Vec::from_iter(own))))
     }
 
     /// "12 like this, on 3 pages", or nothing for a single finding.
@@ -114,6 +120,9 @@ pub fn brief_finding(finding: &Finding) -> Value {
     if let Some(state) = finding.opened_state() {
         brief["state"] = state.into();
     }
+    if !finding.engines.is_empty() {
+        brief["engines"] = json!(finding.engines);
+    }
     if finding.past.noisy {
         brief["noisy"] = true.into();
     }
@@ -158,10 +167,13 @@ impl Digest {
     fn trailer(&self, group: &Group) -> String {
         let (lead, has_past) =
             (group.lead(), self.run.changes.is_some_and(|changes| changes.against != Reference::Nothing));
-        let state = (self.run.pages.len() > 1 && lead.state != DEFAULT_STATE || !lead.steps.is_empty())
+        let engines = self.run.options.engines();
+        let has_many = self.run.pages.len() > engines.len();
+        let state = (has_many && lead.state != DEFAULT_STATE || !lead.steps.is_empty())
             .then(|| format!("in state {}", lead.state));
         let parts = [
-            (self.run.pages.len() > 1).then(|| shorten(&lead.url, 100)),
+            group.engines(engines),
+            has_many.then(|| shorten(&lead.url, 100)),
             state,
             Some(group.extent()).filter(|extent| !extent.is_empty()),
             (has_past && !is_old(lead)).then(|| "new".to_owned()),
@@ -176,11 +188,15 @@ impl Digest {
         let (run, mut text) = (&self.run, Text::default());
         let checked = run.pages.iter().filter(|page| page.status == PageStatus::Checked).count();
         if run.ok {
-            let what = match &run.pages[..] {
-                [page] => abridge(&page.url, 120),
-                pages if pages.len() == checked => counted(checked, "page"),
-                pages => format!("{checked} of {} pages", pages.len()),
+            let engines = run.options.engines();
+            let mut what = match &run.pages[..] {
+                pages if pages.len() > checked => format!("{checked} of {} pages", pages.len()),
+                [page, ..] if checked <= engines.len() => abridge(&page.url, 120),
+                _ => counted(checked / engines.len(), "page"),
             };
+            if !run.options.engines.is_empty() {
+                what += &format!(" in {}", listed(engines));
+            }
             let state = run.replay.as_ref().map(|replay| format!(" in state {}", replay.state));
             let ending = run.flow.as_ref().map(|flow| format!(" (flow, {})", flow.status));
             text.line(

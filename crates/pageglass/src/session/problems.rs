@@ -45,7 +45,7 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
         state: "live".into(),
         viewport,
         theme: page.color_scheme().into(),
-        engine: "chromium".into(),
+        engine: page.tab().engine(),
     };
     page.forget_measurements().await?;
     let (look, mut captures) = (page.look().await?, [Capture::new(key)]);

@@ -72,7 +72,7 @@ fn merged(changes: impl Iterator<Item = Change>) -> Vec<Change> {
     distinct
 }
 
-fn suspect(layout: &Layout, index: usize, what: Vec<String>) -> Suspect {
+pub fn element_of(layout: &Layout, index: usize) -> Element {
     let (part, mut steps) = (&layout.parts[index], Vec::new());
     for around in std::iter::successors(Some(index), |inner| parent_of(layout, *inner)) {
         let step = &layout.parts[around].step;
@@ -83,16 +83,20 @@ fn suspect(layout: &Layout, index: usize, what: Vec<String>) -> Suspect {
     }
     let selector = steps.join(" > ").replace("> >>>", ">>>");
     let (label, shape) = (part.name.clone(), part.name.split('.').take(2).collect::<Vec<_>>().join("."));
-    let element = Element {
+    Element {
         subject: selector.clone(),
         selector,
         label,
         shape,
         bounds: part.bounds,
         ..Element::default()
-    };
+    }
+}
+
+fn suspect(layout: &Layout, index: usize, what: Vec<String>) -> Suspect {
+    let part = &layout.parts[index];
     Suspect {
-        change: Change { element, what, alike: 0, shift: 0.0, pixels: 0 },
+        change: Change { element: element_of(layout, index), what, alike: 0, shift: 0.0, pixels: 0 },
         boxes: vec![part.bounds],
         pushes: false,
     }

@@ -193,7 +193,7 @@ fn run_of(report: &LighthouseReport, requested: &str, redactor: &Redactor, conte
         state: DEFAULT_STATE.into(),
         viewport: Viewport::DESKTOP,
         theme: "light".into(),
-        engine: "chromium".into(),
+        engine: pageglass_model::EngineName::Chromium,
     };
     let (settings, route) = (
         Settings { thresholds: config.thresholds.clone(), ..Settings::default() },

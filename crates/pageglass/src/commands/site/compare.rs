@@ -48,6 +48,7 @@ pub struct Compare {
 
 impl Compare {
     async fn visit(&self, side: &str, audit: &Audit, context: &Context) -> Result<Unstored, Failure> {
+        context.engine().await?;
         // The config's routes, masks and login hold for each side in turn.
         let base_url = address_of(side, context)?.map(|url| url.origin().ascii_serialization());
         let wanted = Wanted { targets: self.targets(side, context)?, ..Wanted::default() };
