@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{EngineName, Viewport};
 use crate::artifact::*;
 use crate::run::GapKind;
 use crate::visual::Difference;
+use crate::{EngineName, Viewport};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CaptureKey {

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use pageglass_model::{EngineName, Viewport};
 use pageglass_model::artifact::Exchange;
 use pageglass_model::finding::stable_id;
 use pageglass_model::visual::View;
+use pageglass_model::{EngineName, Viewport};
 use serde::{Deserialize, Serialize};
 
 use crate::store::{Store, write_atomically};

@@ -79,7 +79,10 @@ pub fn successor<'a>(old: &Finding, earlier: &Run, now: &'a Run) -> Option<&'a F
             && earlier.findings.iter().all(|known| known.id != new.id)
     };
     let is_twin = |new: &&Finding| old.engines.contains(&new.engine) && engines::is_same_fault(old, new);
-    alike().find(|new| new.id == old.id).or_else(|| alike().find(is_renamed)).or_else(|| alike().find(is_twin))
+    alike()
+        .find(|new| new.id == old.id)
+        .or_else(|| alike().find(is_renamed))
+        .or_else(|| alike().find(is_twin))
 }
 
 pub fn classify(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Rechecked {
@@ -137,7 +140,10 @@ pub const CAME_BACK: &str = "it had been fixed, and has come back";
 
 /// Why the finding's absence does not show that it is fixed, in some engine that had it.
 fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Option<String> {
-    let looks = now.pages.iter().filter(|page| old.occurs_on(page) || (old.rule == engines::RULE && old.is_about(page)));
+    let looks = now
+        .pages
+        .iter()
+        .filter(|page| old.occurs_on(page) || (old.rule == engines::RULE && old.is_about(page)));
     let mut looks = looks.peekable();
     match looks.peek() {
         Some(_) => looks.find_map(|page| doubt_on(page, old, earlier, now, element)),
@@ -145,7 +151,13 @@ fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> 
     }
 }
 
-fn doubt_on(page: &PageResult, old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Option<String> {
+fn doubt_on(
+    page: &PageResult,
+    old: &Finding,
+    earlier: &Run,
+    now: &Run,
+    element: Option<Presence>,
+) -> Option<String> {
     let is_replayed = earlier.replay.is_some();
     let is_in_state = (is_replayed || old.state != DEFAULT_STATE) && old.rule != "visual_regression";
     if old.url.contains(MASK) && !is_replayed {

@@ -10,8 +10,10 @@ fn rules_needing(capability: Capability) -> String {
 
 pub fn page() -> String {
     let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let of_engines = |cell: &dyn Fn(EngineName) -> String| EngineName::ALL.iter().copied().map(cell).collect();
-    let line = |first: &str, cells: Vec<String>, last: String| row([vec![first.into()], cells, vec![last]].concat());
+    let of_engines =
+        |cell: &dyn Fn(EngineName) -> String| EngineName::ALL.iter().copied().map(cell).collect();
+    let line =
+        |first: &str, cells: Vec<String>, last: String| row([vec![first.into()], cells, vec![last]].concat());
     let mut page = String::from(
         "# What each engine can do\n\nAll else works in all three. Where it says no, a command is refused with the \
          reason, and the rules are listed as\nnot checked. [Engines](engines.md) tells how each is run.\n\n",

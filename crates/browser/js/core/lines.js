@@ -27,15 +27,27 @@ export function selectRun({ node }, range) {
 /** @type {Range | null} */
 let measuringRange = null;
 
+/** @type {(run: Run) => Iterable<DOMRect>} */
+function rectsOf(run) {
+  const { element } = run.owner;
+  const matrix = element instanceof SVGTextContentElement && element.childNodes.length === 1 && element.getScreenCTM();
+  if (!matrix) {
+    measuringRange ??= document.createRange();
+    return selectRun(run, measuringRange).getClientRects();
+  }
+  // Not every engine measures a range rightly in a drawing.
+  const { p1, p2, p3, p4 } = DOMQuad.fromRect(element.getBBox());
+  return [new DOMQuad(...[p1, p2, p3, p4].map((corner) => corner.matrixTransform(matrix))).getBounds()];
+}
+
 /**
  * Measured now, whatever the scroll position.
  * @type {(run: Run) => Area[]}
  */
 export function liveInk(run) {
-  measuringRange ??= document.createRange();
   const fontSize = fontSizeOf(run.owner);
   const areas = [];
-  for (const rect of selectRun(run, measuringRange).getClientRects()) {
+  for (const rect of rectsOf(run)) {
     if (rect.width < 0.5 || rect.height < 1) continue;
     const isRotated = rect.height > fontSize * 2.5 && !(run.owner.element instanceof SVGElement);
     const inkHeight = isRotated ? rect.height : Math.min(rect.height * 0.62, fontSize * 0.72);

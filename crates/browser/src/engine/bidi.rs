@@ -8,45 +8,45 @@ mod network;
 mod observing;
 mod preferences;
 mod router;
+mod session;
 mod steering;
 mod storage;
 mod tab;
 mod values;
 mod window;
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use pageglass_model::EngineName;
 pub use preferences::preferences;
-use router::Router;
 use serde_json::{Value, json};
-use tokio::sync::Mutex;
+use session::Session;
 use tokio::time::timeout;
 
 use super::{Engine, Options, Tab, TabOptions, text_of};
-use crate::process::ProcessTree;
-use crate::scratch::Scratch;
 use crate::transport::{Channel, Connection, parse};
-use crate::{Error, Result};
+use crate::{Error, Result, locked};
 
 const BROWSER_DEADLINE: Duration = Duration::from_secs(60);
 
+/// Only one window of a Firefox has the focus, and a page without it shows no focus ring and closes its menus.
+/// So each context that is open has a process to itself, which the next one reuses.
 pub struct Firefox {
-    connection: Connection,
-    router: Arc<Router>,
+    /// None for a session that someone else made, which is all there is.
+    program: Option<PathBuf>,
+    sessions: Mutex<Vec<Arc<Session>>>,
     version: String,
     options: Options,
     process_id: Option<u32>,
-    /// In this order, so that the processes end before their folder goes.
-    owned: Mutex<Option<(ProcessTree, Scratch)>>,
 }
 
 impl Firefox {
     pub async fn launch(program: &Path, options: Options) -> Result<Self> {
-        Ok(launch::launch(program, options).await?)
+        let session = launch::launch(program, &options).await?;
+        Ok(Self::around(session, Some(program.to_owned()), options))
     }
 
     /// What a session must be made with. Dialogs are left for us to answer.
@@ -56,17 +56,28 @@ impl Firefox {
 
     /// Takes over a session that someone else made, with the capabilities that it was given.
     pub async fn attach(channel: Channel, capabilities: &Value, options: Options) -> Result<Self> {
-        Self::over(Connection::over_bidi(channel), capabilities, options).await
+        Ok(Self::around(Session::over(Connection::over_bidi(channel), capabilities).await?, None, options))
     }
 
-    async fn over(connection: Connection, capabilities: &Value, options: Options) -> Result<Self> {
-        let router = Router::listen(&connection);
-        let events = ["browsingContext", "network", "log", "input", "script.message"];
-        ask(&connection, "session.subscribe", json!({ "events": events })).await?;
-        // Or a prompt for a password would hold the page up.
-        ask(&connection, "network.addIntercept", json!({ "phases": ["authRequired"] })).await?;
-        let version = format!("Firefox/{}", text_of(&capabilities["browserVersion"]));
-        Ok(Self { connection, router, version, options, process_id: None, owned: Mutex::default() })
+    fn around(session: Session, program: Option<PathBuf>, options: Options) -> Self {
+        let (version, process_id) = (session.version.clone(), session.process_id);
+        Self { program, sessions: vec![Arc::new(session)].into(), version, options, process_id }
+    }
+
+    async fn idle_session(&self) -> Result<Arc<Session>> {
+        let is_idle = |session: &&Arc<Session>| Arc::strong_count(session) == 1 || self.program.is_none();
+        let idle = {
+            let mut sessions = locked(&self.sessions);
+            sessions.retain(|session| session.connection.is_open());
+            sessions.iter().find(is_idle).cloned()
+        };
+        if let Some(session) = idle {
+            return Ok(session);
+        }
+        let session =
+            Arc::new(launch::launch(self.program.as_ref().ok_or(Error::BrowserGone)?, &self.options).await?);
+        locked(&self.sessions).push(session.clone());
+        Ok(session)
     }
 }
 
@@ -87,7 +98,7 @@ impl Engine for Firefox {
     }
 
     fn is_running(&self) -> bool {
-        self.connection.is_open()
+        locked(&self.sessions).iter().any(|session| session.connection.is_open())
     }
 
     fn process_id(&self) -> Option<u32> {
@@ -99,13 +110,12 @@ impl Engine for Firefox {
     }
 
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>> {
-        let context = context::Context::create(&self.connection, &self.router, &options).await?;
+        let context = context::Context::create(self.idle_session().await?, &options).await?;
         Ok(Box::new(tab::BidiTab::open(context, options.journal).await?))
     }
 
     async fn close(&self) {
-        if let Some((mut processes, _scratch)) = self.owned.lock().await.take() {
-            processes.kill().await;
-        }
+        let sessions = std::mem::take(&mut *locked(&self.sessions));
+        futures_util::future::join_all(sessions.iter().map(|session| session.end())).await;
     }
 }

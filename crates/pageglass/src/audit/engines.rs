@@ -16,7 +16,9 @@ pub const RULE: &str = "layout_engine_difference";
 
 /// Each engine words an error in its own way, so those from one line are one.
 pub fn is_same_fault(one: &Finding, other: &Finding) -> bool {
-    let place = |finding: &Finding| finding.cause.as_ref().filter(|cause| cause.line.is_some()).map(|cause| cause.place());
+    let place = |finding: &Finding| {
+        finding.cause.as_ref().filter(|cause| cause.line.is_some()).map(|cause| cause.place())
+    };
     let is_thrown = one.category == Category::Runtime && one.selector.is_none() && one.rule != "console";
     one.id == other.id
         || (is_thrown
@@ -65,7 +67,8 @@ pub fn compare(visits: &mut [&mut Visited], plan: &Plan, route: &str, is_critica
             engine: first.engine(),
         };
         let cut = renderings.iter().find(|rendering| rendering.layout.is_cut);
-        let missing = cut.map(|cut| format!("only the first {} elements were compared", cut.layout.parts.len()));
+        let missing =
+            cut.map(|cut| format!("only the first {} elements were compared", cut.layout.parts.len()));
         Capture { renderings: Artifact::partial(renderings, missing), ..Capture::new(key) }
     };
     let captures: Vec<Capture> = by_width.into_values().map(capture).collect();
@@ -74,7 +77,9 @@ pub fn compare(visits: &mut [&mut Visited], plan: &Plan, route: &str, is_critica
     for mut finding in conclude(&survey, &captures).into_iter().map(|judged| judged.finding) {
         let odd = finding.data.get("differs_in").and_then(|names| serde_json::from_value(names.clone()).ok());
         let odd: Vec<EngineName> = odd.unwrap_or_default();
-        let Some(visit) = visits.iter_mut().find(|visit| odd.contains(&visit.page.engine())) else { continue };
+        let Some(visit) = visits.iter_mut().find(|visit| odd.contains(&visit.page.engine())) else {
+            continue;
+        };
         (finding.engine, finding.engines) = (visit.page.engine(), odd);
         tuning::grade(&mut finding, &plan.project.config, is_critical);
         match tuning::ignored_outright(&finding, &plan.project.config, route) {

@@ -15,7 +15,7 @@ use pageglass_browser::{Page, Result};
 use pageglass_model::artifact::{Element, Outcome, ResourceKind};
 use pageglass_model::run::{GapKind, NotChecked};
 use pageglass_model::text::counted;
-use pageglass_model::{Capability, Artifact, Capture, CaptureKey, Category, Need, Scope, Viewport};
+use pageglass_model::{Artifact, Capability, Capture, CaptureKey, Category, Need, Scope, Viewport};
 use pageglass_rules::{Rule, Selection, Survey, conclude, not_checked};
 use url::Url;
 use way::{Names, Way};

@@ -23,7 +23,9 @@ pub struct Extras<'a> {
 impl Extras<'_> {
     async fn gather_at(&self, page: &Page, need: Need, capture: &mut Capture) -> Result<()> {
         let is_late = Instant::now() >= self.start_by;
-        if let Some(reason) = page.lack_for(need).map(|lack| lack.to_string()).or(is_late.then(|| NO_TIME.into())) {
+        if let Some(reason) =
+            page.lack_for(need).map(|lack| lack.to_string()).or(is_late.then(|| NO_TIME.into()))
+        {
             capture.decline(need, reason);
             return Ok(());
         }

@@ -31,12 +31,14 @@ pub async fn localize(page: &Page, config: &Config) -> Result<(), Failure> {
     if emulation == Emulation::default() {
         return Ok(());
     }
-    page.tab().emulate(emulation).await.map_err(|error| match error.ends_page() || matches!(error, pageglass_browser::Error::Unsupported(_)) {
-        true => error.into(),
-        false => Failure::new(
-            error.to_string(),
-            "Give the config a locale such as de-DE, and a timezone such as Europe/Berlin.",
-        ),
+    page.tab().emulate(emulation).await.map_err(|error| {
+        match error.ends_page() || matches!(error, pageglass_browser::Error::Unsupported(_)) {
+            true => error.into(),
+            false => Failure::new(
+                error.to_string(),
+                "Give the config a locale such as de-DE, and a timezone such as Europe/Berlin.",
+            ),
+        }
     })
 }
 

@@ -36,7 +36,9 @@ pub fn ignores_of<'a>(names: &[Option<&str>], config: &'a Config, route: &str) -
 /// For a finding whose page is no longer open.
 pub fn ignored_outright(finding: &Finding, config: &Config, route: &str) -> Option<Ignored> {
     let ignores = ignores_of(&[Some(&finding.rule), Some(finding.category.name())], config, route);
-    let ignore = ignores.into_iter().find(|ignore| ignore.selector.is_none() || ignore.selector == finding.selector)?;
+    let ignore = ignores
+        .into_iter()
+        .find(|ignore| ignore.selector.is_none() || ignore.selector == finding.selector)?;
     Some(Ignored { id: finding.id.clone(), rule: finding.rule.clone(), reason: ignore.reason.clone() })
 }
 

@@ -101,7 +101,13 @@ pub struct Visited {
 
 impl From<PageResult> for Visited {
     fn from(page: PageResult) -> Self {
-        Self { page, findings: Vec::new(), presences: HashMap::new(), links: Vec::new(), renderings: Vec::new() }
+        Self {
+            page,
+            findings: Vec::new(),
+            presences: HashMap::new(),
+            links: Vec::new(),
+            renderings: Vec::new(),
+        }
     }
 }
 
@@ -151,7 +157,8 @@ impl<'a> Visit<'a> {
                 rules.needs(&[Scope::Load]).into_iter().for_each(|need| once.decline(need, NO_LOAD.into()))
             }
         }
-        let (secrets, renderings) = self.check_viewports(&mut bench, &mut once, &mut album, &mut result, &route).await?;
+        let (secrets, renderings) =
+            self.check_viewports(&mut bench, &mut once, &mut album, &mut result, &route).await?;
         let links = if self.plan.crawl_depth.is_some() { page.links().await? } else { Vec::new() };
         let (redactor, mut unswept) = (Redactor::knowing(secrets), None);
         if options.sweep {

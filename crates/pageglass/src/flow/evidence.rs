@@ -96,7 +96,7 @@ impl Evidence {
             ..PageResult::checked(name.clone())
         };
         let mut run = empty_run(RunOptions {
- engines: RunOptions::stored_form(vec![context.engine_name()]),
+            engines: RunOptions::stored_form(vec![context.engine_name()]),
             lockdown: true,
             allow_origin: script.origins.iter().map(ToString::to_string).collect(),
             directory: context.workspace.display().to_string(),
@@ -129,7 +129,13 @@ impl Evidence {
                 (record.error, record.hint) =
                     taken.failure.as_ref().map(|failure| (tell(&failure.error), tell(&failure.hint))).unzip();
                 if status == StepStatus::Failed {
-                    run.findings.push(finding(&name, &record, taken.did_not_hold, screenshot.as_ref(), context.engine_name()));
+                    run.findings.push(finding(
+                        &name,
+                        &record,
+                        taken.did_not_hold,
+                        screenshot.as_ref(),
+                        context.engine_name(),
+                    ));
                 }
                 page.notes.extend(remarks(number, &taken.reply).iter().map(|note| tell(note)));
                 page.screenshots.extend(screenshot);
@@ -167,7 +173,13 @@ fn remarks(number: usize, reply: &Value) -> Vec<String> {
     remarks.into_iter().flatten().map(|remark| format!("step {number} {remark}")).collect()
 }
 
-fn finding(flow: &str, record: &StepRecord, did_not_hold: bool, screenshot: Option<&Screenshot>, engine: EngineName) -> Finding {
+fn finding(
+    flow: &str,
+    record: &StepRecord,
+    did_not_hold: bool,
+    screenshot: Option<&Screenshot>,
+    engine: EngineName,
+) -> Finding {
     let is_assertion = record.cmd == "assert" || (record.cmd == "audit" && did_not_hold);
     let rule = if is_assertion { &ASSERT_FAILED } else { &STEP_FAILED };
     let id = stable_id("fnd", &[rule.name, flow, &record.step.to_string(), &record.cmd]);

@@ -73,18 +73,20 @@ impl Accepted {
             };
             let look_in = |engine: &EngineName| {
                 let is_in = |page: &PageResult| page.engine.unwrap_or(run.options.engines()[0]) == *engine;
-                let page = run.pages.iter().find(|page| key_of(page) == entry.page && has_state(page) && is_in(page))?;
+                let page = run
+                    .pages
+                    .iter()
+                    .find(|page| key_of(page) == entry.page && has_state(page) && is_in(page))?;
                 let is_whole = page.identity.as_ref().is_some_and(|identity| !identity.blank);
-                (is_whole && was_looked_for(&entry.rule, &entry.widths, entry.wcag, run, page)).then_some(page)
+                (is_whole && was_looked_for(&entry.rule, &entry.widths, entry.wcag, run, page))
+                    .then_some(page)
             };
             let engines = if entry.engines.is_empty() { &[EngineName::Chromium] } else { &entry.engines[..] };
-            engines.iter().map(look_in).collect::<Option<Vec<_>>>()?.first().map(|page| {
-                Resolved {
-                    id: id.clone(),
-                    rule: entry.rule.clone(),
-                    url: page.url.clone(),
-                    message: entry.message.clone(),
-                }
+            engines.iter().map(look_in).collect::<Option<Vec<_>>>()?.first().map(|page| Resolved {
+                id: id.clone(),
+                rule: entry.rule.clone(),
+                url: page.url.clone(),
+                message: entry.message.clone(),
             })
         };
         self.findings.iter().filter(|(id, _)| !found.contains(id)).filter_map(resolved).collect()

@@ -53,6 +53,27 @@ fn assert_sigkill_leaves_nothing_for_good(project: &Project) {
     assert_eq!(project.stored_runs(), [next["run"].as_str().unwrap()]);
 }
 
+/// Those that were given a home or a profile in this project's own temporary folder.
+fn processes_at_home(project: &Project) -> Vec<String> {
+    let home = format!("{}/pageglass-profile-", project.temp_dir().display());
+    let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+    let has_it = |path: &PathBuf| fs::read(path.join("environ")).is_ok_and(|all| String::from_utf8_lossy(&all).contains(&home));
+    all.filter(has_it).flat_map(|path| fs::read_to_string(path.join("comm"))).collect()
+}
+
+pub fn assert_sigkill_leaves_nothing_of(engine: &str) {
+    let (project, server) = (Project::with_page(""), Server::start());
+    server.route("/", Response::never());
+    let running = project.start(&["audit", &server.url("/"), "--engine", engine]);
+    wait_until("the page is asked for", || server.hits("/") > 0);
+    assert!(!processes_at_home(&project).is_empty());
+    signal(running.id(), Signal::KILL).unwrap();
+    running.finish();
+    wait_until("the browser is gone", || processes_at_home(&project).is_empty());
+    project.audit(&[".", "--quick", "--engine", engine]);
+    assert_eq!((profiles(&project), processes_at_home(&project)), (Vec::new(), Vec::new()));
+}
+
 #[test]
 fn after_sigkill_the_browser_dies_and_the_next_run_cleans_up() {
     assert_sigkill_leaves_nothing_for_good(&Project::with_page(""));

@@ -81,9 +81,9 @@ fn audit(site: &Server, flags: &[&str]) -> Value {
     run
 }
 
-fn assert_nothing_gets_out(browser: &str) {
+pub fn assert_nothing_gets_out(flags: &[&str]) {
     let other = Server::start();
-    let run = audit(&leaky_site(&other), &["--chromium", browser]);
+    let run = audit(&leaky_site(&other), flags);
     assert_eq!(other.connections(), 0);
     assert_eq!(run["summary"], json!({ "critical": 0, "warning": 0, "info": 1 }), "{run:#}");
     let blocked = &the_finding(&run, "origin_blocked")["data"]["origins"];
@@ -92,12 +92,12 @@ fn assert_nothing_gets_out(browser: &str) {
 
 #[test]
 fn nothing_gets_out_of_the_headless_shell() {
-    assert_nothing_gets_out("chromium-headless-shell");
+    assert_nothing_gets_out(&["--chromium", "chromium-headless-shell"]);
 }
 
 #[test]
 fn nothing_gets_out_of_the_full_browser() {
-    assert_nothing_gets_out("chromium");
+    assert_nothing_gets_out(&["--chromium", "chromium"]);
 }
 
 /// Also proves that the page above really tries each way.

@@ -12,6 +12,8 @@ mod commands;
 mod contract;
 mod demo;
 mod deployments;
+#[cfg(target_os = "linux")]
+mod engines;
 mod exploring;
 mod files;
 mod flows;

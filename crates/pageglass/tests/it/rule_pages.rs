@@ -14,12 +14,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::{Project, Server};
+use crate::support::{Pipe, Project, Server};
 
 /// One fault must not become another of these, so the pages of each are audited with all.
 const LAYOUT_RULES: [&str; 4] = ["layout_overflow", "layout_clipped", "layout_overlap", "layout_obscured"];
+
+/// The folders whose pages are audited in every engine.
+pub const OF_LAYOUT: &str = "layout_overflow layout_clipped layout_overlap layout_obscured layout_protrusion \
+    layout_small_range layout_wrapped text_tiny image_sizes";
+pub const OF_ACCESSIBILITY: &str = "a11y_axe_violation a11y_missing_form_label a11y_missing_name contrast_low \
+    focus_visible_missing img_missing_alt tap_target_small outline wording colours keyboard zoom hover motion forms";
 
 /// Their findings are never warnings, so their pages list the notes.
 const INFO_RULES: &[&str] = &["layout_wrapped"];
@@ -36,6 +42,7 @@ const TESTED_ELSEWHERE: &[&str] = &[
     "har_missing_request",
     "har_status_changed",
     "environment_difference",
+    "layout_engine_difference",
     "flow_step_failed",
     "flow_assert_failed",
     "load_failure",
@@ -204,7 +211,14 @@ fn mistakes_on(page: &Page, url: &str, rule: &str, run: &Value) -> Vec<String> {
         })
         .map(|finding| (spelled(finding, rule, &page.options), &finding["message"]))
         .collect();
-    let missed = page.reports.iter().filter(|report| !found.contains_key(*report));
+    let result = run["pages"].as_array().unwrap().iter().find(|result| result["url"] == url).unwrap();
+    assert_eq!(result["status"], "checked", "{result:#}");
+    // Only what the engine says that it cannot do may go unreported.
+    let gaps = result["not_checked"].as_array().unwrap();
+    let is_lack = |gap: &Value| gap["kind"] == "unsupported" && gap["reason"].as_str().unwrap().contains(&format!("{} cannot", result["engine"].as_str().unwrap()));
+    assert!(gaps.iter().all(is_lack), "{url}: {gaps:#?}");
+    let is_excused = |report: &str| gaps.iter().any(|gap| gap["rule"] == report.split(' ').next().unwrap());
+    let missed = page.reports.iter().filter(|report| !found.contains_key(*report) && !is_excused(report));
     let unwanted = found.iter().filter(|(report, _)| !page.reports.contains(*report));
     (missed.map(|report| format!("{}: missed {report}", page.path)))
         .chain(unwanted.map(|(report, message)| format!("{}: false alarm on {report}: {message}", page.path)))
@@ -212,6 +226,18 @@ fn mistakes_on(page: &Page, url: &str, rule: &str, run: &Value) -> Vec<String> {
 }
 
 fn check_pages_of(rule: &str) {
+    check_in("chromium", rule);
+}
+
+pub fn check_in(engine: &str, folders: &str) {
+    let (server, project) = (Server::with_folder(&pages_folder()), Project::new());
+    let mut pipe = Pipe::start(&project, &["--lockdown", "--engine", engine]);
+    let mistakes = folders.split(' ').flat_map(|folder| mistakes_in(folder, &server, &mut pipe));
+    let mistakes: Vec<String> = mistakes.collect();
+    assert!(mistakes.is_empty(), "\n{}", mistakes.join("\n"));
+}
+
+fn mistakes_in(rule: &str, server: &Server, pipe: &mut Pipe) -> Vec<String> {
     let mut by_options: BTreeMap<String, Vec<Page>> = BTreeMap::new();
     for entry in fs::read_dir(pages_folder().join(rule)).unwrap() {
         let page = read_page(rule, &entry.unwrap().path());
@@ -226,7 +252,6 @@ fn check_pages_of(rule: &str) {
         );
     }
 
-    let (server, project) = (Server::with_folder(&pages_folder()), Project::new());
     let only = if LAYOUT_RULES.contains(&rule) {
         LAYOUT_RULES.join(",")
     } else {
@@ -235,13 +260,13 @@ fn check_pages_of(rule: &str) {
     let mut mistakes = Vec::new();
     for (options, pages) in &by_options {
         let urls: Vec<String> = pages.iter().map(|page| server.url(&page.path)).collect();
-        let mut arguments = vec!["--lockdown", "--only", &only];
-        arguments.extend(options.split(' ').chain(urls.iter().map(String::as_str)));
-        let run = project.audit(&arguments);
-        for result in run["pages"].as_array().unwrap() {
-            assert_eq!(result["not_checked"], serde_json::json!([]), "{}", result["url"]);
-        }
+        let words: Vec<&str> = options.split(' ').collect();
+        let given = |flag| words.chunks(2).filter(move |pair| pair[0] == flag).map(|pair| pair[1]);
+        let widths: Vec<u32> = given("--width").map(|width| width.parse().unwrap()).collect();
+        // Causes have tests of their own, and the other tests have the other cores.
+        let run = pipe.ok(json!({ "cmd": "audit", "targets": urls, "only": only, "width": widths,
+            "wcag": given("--wcag").next(), "cause_time": 0, "jobs": 1 }));
         mistakes.extend(pages.iter().zip(&urls).flat_map(|(page, url)| mistakes_on(page, url, rule, &run)));
     }
-    assert!(mistakes.is_empty(), "\n{}", mistakes.join("\n"));
+    mistakes
 }

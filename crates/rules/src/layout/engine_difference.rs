@@ -56,7 +56,8 @@ fn hit(Case { element, divergence, pairs }: Case, renderings: &[Rendering]) -> H
         Divergence::Displaced(_) => engines().max_by_key(count).into_iter().collect(),
         _ => engines().filter(|engine| count(engine) > 0).collect(),
     };
-    let is_sound = |engine: &EngineName| pairs.iter().any(|[own, other]| odd.contains(own) && other == engine);
+    let is_sound =
+        |engine: &EngineName| pairs.iter().any(|[own, other]| odd.contains(own) && other == engine);
     let sound: Vec<_> = engines().filter(is_sound).collect();
     let [odd_names, sound_names] = [&odd, &sound].map(|engines| listed(engines));
     let predicate = match divergence {
@@ -65,7 +66,9 @@ fn hit(Case { element, divergence, pairs }: Case, renderings: &[Rendering]) -> H
             "is {:.0}x{:.0} px in {sound_names}, and collapses to {:.0}x{:.0} px in {odd_names}",
             whole.width, whole.height, collapsed.width, collapsed.height
         ),
-        Divergence::Displaced(px) => format!("lies {px:.0} px away in {odd_names} from its place in {sound_names}"),
+        Divergence::Displaced(px) => {
+            format!("lies {px:.0} px away in {odd_names} from its place in {sound_names}")
+        }
     };
     Hit::on(&element, predicate)
         .expected("the same layout in each engine")

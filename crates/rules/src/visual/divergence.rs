@@ -61,12 +61,14 @@ fn seen(layout: &Layout) -> Vec<bool> {
     for (index, Part { bounds, .. }) in layout.parts.iter().enumerate() {
         let is_cut_off = |parent: usize| {
             let around = &layout.parts[parent];
-            let clips = !["", "visible"].contains(&style(layout, parent, "overflow-x")) || tag_of(around) == "details";
+            let clips = !["", "visible"].contains(&style(layout, parent, "overflow-x"))
+                || tag_of(around) == "details";
             let is_thin = around.bounds.width.min(around.bounds.height) < LEAST_SIDE_PX;
             let is_outside = is_thin || bounds.grown(1.0).intersection(&around.bounds).is_none();
             is_veiled[parent] || OPAQUE_TAGS.contains(&tag_of(around)) || (parent > 1 && clips && is_outside)
         };
-        is_veiled[index] = style(layout, index, "opacity") == "0" || parent_of(layout, index).is_some_and(is_cut_off);
+        is_veiled[index] =
+            style(layout, index, "opacity") == "0" || parent_of(layout, index).is_some_and(is_cut_off);
         is_seen[index] = !is_veiled[index]
             && paints(layout, index)
             && style(layout, index, "visibility") != "hidden"
@@ -98,7 +100,9 @@ pub fn divergences(sound: &Layout, other: &Layout) -> Vec<(usize, Divergence)> {
         let own = sound.parts[index].bounds;
         let divergence = match pairs.old_of[index].map(|twin| (twin, other.parts[twin].bounds)) {
             None => Some(Divergence::Missing),
-            Some((twin, _)) if !seen_there[twin] && is_hidden_outright(other, twin) => Some(Divergence::Missing),
+            Some((twin, _)) if !seen_there[twin] && is_hidden_outright(other, twin) => {
+                Some(Divergence::Missing)
+            }
             Some((twin, there)) if is_collapse(own, there) && (paints(sound, index) || !seen_there[twin]) => {
                 Some(Divergence::Collapsed([own, there]))
             }
@@ -111,13 +115,19 @@ pub fn divergences(sound: &Layout, other: &Layout) -> Vec<(usize, Divergence)> {
     }
     // What is gone from one layout moves its siblings.
     let vanished = |layout: &Layout, twins: &[Option<usize>], seen: &[bool], parent: Option<usize>| {
-        (0..twins.len()).any(|index| twins[index].is_none() && seen[index] && parent_of(layout, index) == parent)
+        (0..twins.len())
+            .any(|index| twins[index].is_none() && seen[index] && parent_of(layout, index) == parent)
     };
     found.retain(|(index, divergence)| {
         let parent = parent_of(sound, *index);
         !matches!(divergence, Divergence::Displaced(_))
             || !(vanished(sound, &pairs.old_of, &seen_here, parent)
-                || vanished(other, &pairs.new_of, &seen_there, parent.and_then(|parent| pairs.old_of[parent])))
+                || vanished(
+                    other,
+                    &pairs.new_of,
+                    &seen_there,
+                    parent.and_then(|parent| pairs.old_of[parent]),
+                ))
     });
     found
 }
@@ -137,7 +147,8 @@ fn flows(layout: &Layout, index: usize, parent: usize) -> bool {
     is_in_flow
         && (style(layout, index, "display").starts_with("inline")
             || !["", "none"].contains(&style(layout, index, "float"))
-            || (style(layout, parent, "display").ends_with("flex") && style(layout, parent, "flex-wrap") != "nowrap")
+            || (style(layout, parent, "display").ends_with("flex")
+                && style(layout, parent, "flex-wrap") != "nowrap")
             || !["", "auto"].contains(&style(layout, parent, "column-count"))
             || !["", "auto"].contains(&style(layout, parent, "column-width")))
 }
@@ -151,7 +162,10 @@ fn displacement(pairs: &Pairs, index: usize, parent: usize, before: Option<usize
     let is_refitted_grid = columns[0].abs_diff(columns[1]) == 1 && columns[0].min(columns[1]) > 1;
     let both = |index: usize| Some([here.parts[index].bounds, pairs.old_part(index)?.bounds]);
     let (own, around) = (both(index)?, both(parent)?);
-    if (flows(here, index, parent) && flows(there, twin, twin_parent)) || is_refitted_grid || own[1].area() == 0.0 {
+    if (flows(here, index, parent) && flows(there, twin, twin_parent))
+        || is_refitted_grid
+        || own[1].area() == 0.0
+    {
         return None;
     }
     let before = before.and_then(both);
@@ -177,9 +191,12 @@ fn displacement(pairs: &Pairs, index: usize, parent: usize, before: Option<usize
         own.y >= before.bottom() - 1.0 && own.x < before.x + before.width && before.x < own.x + own.width
     };
     let is_restacked = before.is_some_and(|before| {
-        [(0, 1), (1, 0)].iter().any(|&(one, two)| is_beside(own[one], before[one]) && is_below(own[two], before[two]))
+        [(0, 1), (1, 0)]
+            .iter()
+            .any(|&(one, two)| is_beside(own[one], before[one]) && is_below(own[two], before[two]))
     });
     let [one, two] = [0, 1].map(|side| own[side].moved(-around[side].x, -around[side].y));
     let distance = (one.x - two.x).hypot(one.y - two.y);
-    (across.max(down) >= FAR_PX || (is_restacked && distance >= FAR_PX)).then_some(distance.max(across).max(down))
+    (across.max(down) >= FAR_PX || (is_restacked && distance >= FAR_PX))
+        .then_some(distance.max(across).max(down))
 }

@@ -83,14 +83,7 @@ pub fn element_of(layout: &Layout, index: usize) -> Element {
     }
     let selector = steps.join(" > ").replace("> >>>", ">>>");
     let (label, shape) = (part.name.clone(), part.name.split('.').take(2).collect::<Vec<_>>().join("."));
-    Element {
-        subject: selector.clone(),
-        selector,
-        label,
-        shape,
-        bounds: part.bounds,
-        ..Element::default()
-    }
+    Element { subject: selector.clone(), selector, label, shape, bounds: part.bounds, ..Element::default() }
 }
 
 fn suspect(layout: &Layout, index: usize, what: Vec<String>) -> Suspect {

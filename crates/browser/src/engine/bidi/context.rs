@@ -8,7 +8,7 @@ use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 
 use super::ask;
-use super::router::Router;
+use super::session::Session;
 use super::window::Window;
 use crate::engine::{Driving, Emulation, Interception, TabOptions, World, text_of};
 use crate::transport::Connection;
@@ -23,7 +23,8 @@ const INFORMANT: &str = include_str!("../../../js/preload/informant.js");
 /// Dropping it ends even a page that hangs, and every popup that it opened.
 pub struct Context {
     pub connection: Connection,
-    pub router: Arc<Router>,
+    /// While this is held, no other context is given that session.
+    pub session: Arc<Session>,
     pub id: String,
     pub proxy: SocketAddr,
     pub driving: Option<Driving>,
@@ -37,16 +38,13 @@ pub struct Context {
 }
 
 impl Context {
-    pub async fn create(
-        connection: &Connection,
-        router: &Arc<Router>,
-        tab: &TabOptions,
-    ) -> Result<Arc<Self>> {
+    pub async fn create(session: Arc<Session>, tab: &TabOptions) -> Result<Arc<Self>> {
+        let connection = &session.connection;
         let proxy = json!({ "proxyType": "manual", "socksProxy": tab.proxy.to_string(), "socksVersion": 5 });
         let created = ask(connection, "browser.createUserContext", json!({ "proxy": proxy })).await?;
         let mut context = Self {
             connection: connection.clone(),
-            router: router.clone(),
+            session: session.clone(),
             id: text_of(&created["userContext"]),
             proxy: tab.proxy,
             driving: tab.driving.clone(),

@@ -10,6 +10,7 @@ use serde_json::json;
 use tokio::process::Command;
 use tokio::time::Instant;
 
+use super::session::Session;
 use super::{BROWSER_DEADLINE, Firefox, ask, preferences};
 use crate::engine::Options;
 use crate::orphans;
@@ -17,7 +18,7 @@ use crate::process::ProcessTree;
 use crate::scratch::Scratch;
 use crate::transport::{Channel, Connection};
 
-pub async fn launch(program: &Path, options: Options) -> Result<Firefox, Failure> {
+pub async fn launch(program: &Path, options: &Options) -> Result<Session, Failure> {
     let refuse = |cause: String| {
         Failure::new(
             format!("the browser {} did not start: {cause}", program.display()),
@@ -25,8 +26,7 @@ pub async fn launch(program: &Path, options: Options) -> Result<Firefox, Failure
         )
     };
     let scratch = Scratch::for_profile()?;
-    let mut processes =
-        spawn(program, scratch.path(), &options).map_err(|error| refuse(error.to_string()))?;
+    let mut processes = spawn(program, scratch.path(), options).map_err(|error| refuse(error.to_string()))?;
     let _ = processes.id().map(|group| orphans::record(scratch.path(), group, scratch.path()));
     let connection = match connect(&processes).await {
         Some(channel) => Connection::over_bidi(channel),
@@ -41,10 +41,10 @@ pub async fn launch(program: &Path, options: Options) -> Result<Firefox, Failure
     let started = async {
         let wanted = json!({ "capabilities": { "alwaysMatch": Firefox::capabilities() } });
         let session = ask(&connection, "session.new", wanted).await?;
-        Firefox::over(connection, &session["capabilities"], options).await
+        Session::over(connection, &session["capabilities"]).await
     };
-    let firefox = started.await.map_err(|error| refuse(error.to_string()))?;
-    Ok(Firefox { process_id: processes.id(), owned: Some((processes, scratch)).into(), ..firefox })
+    let session = started.await.map_err(|error| refuse(error.to_string()))?;
+    Ok(Session { process_id: processes.id(), owned: Some((processes, scratch)).into(), ..session })
 }
 
 fn spawn(program: &Path, profile: &Path, options: &Options) -> io::Result<ProcessTree> {

@@ -56,7 +56,7 @@ impl BidiTab {
             known: Default::default(),
             departures: Default::default(),
         });
-        context.router.add(top, &window);
+        context.session.router.add(top, &window);
         let mut windows = locked(&context.windows);
         windows.retain(|window| window.strong_count() > 0);
         windows.push(Arc::downgrade(&window));

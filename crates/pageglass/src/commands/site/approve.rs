@@ -98,7 +98,10 @@ pub fn file_pictures(
 ) -> Result<Vec<Filing>, Failure> {
     let ((shelf, state), mut filings) = (shelf_of(page, store), Vec::new());
     let engine = page.engine.unwrap_or(run.options.engines()[0]);
-    let label = Label { platform: run.platform.clone(), ..Label::of(engine.name(), page.browser.as_ref().unwrap_or(&run.browser)) };
+    let label = Label {
+        platform: run.platform.clone(),
+        ..Label::of(engine.name(), page.browser.as_ref().unwrap_or(&run.browser))
+    };
     for view in &page.views {
         let width = view.viewport.width;
         if is_wanted(width, shelf.picture_path(view.viewport, &view.theme, &label).exists()) {
@@ -160,7 +163,8 @@ impl Approve {
                 page.har.as_ref().filter(|_| self.only.map_or(widths.is_empty(), |kind| kind == Kind::Har))
             {
                 let (shelf, state) = shelf_of(page, store);
-                let (path, status) = shelf.file_traffic(&store.path(&run.run, har)?, page.engine()).map_err(unfiled)?;
+                let (path, status) =
+                    shelf.file_traffic(&store.path(&run.run, har)?, page.engine()).map_err(unfiled)?;
                 filings.push(Filing { url: page.url.clone(), state, width: None, path, status });
             }
         }
