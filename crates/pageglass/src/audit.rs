@@ -2,6 +2,7 @@
 
 mod arrival;
 pub mod bench;
+mod crew;
 pub mod deployments;
 pub mod engines;
 mod explore;

@@ -6,14 +6,16 @@
   /** @type {WeakMap<object, number>} */
   const ids = new WeakMap();
   let lastId = 0;
-  addEventListener("unhandledrejection", ({ promise, reason, isTrusted }) => {
-    if (!isTrusted) return;
-    ids.set(promise, ++lastId);
+  addEventListener("unhandledrejection", (event) => {
+    if (!event.isTrusted) return;
+    const [{ promise, reason }, id] = [event, ++lastId];
+    ids.set(promise, id);
+    setTimeout(() => event.defaultPrevented && tell("handled", { id }));
     const isError = typeof reason?.message === "string" && typeof reason.stack === "string";
     const facts = isError
       ? { text: `${reason.name}: ${reason.message}`, message: reason.message, stack: reason.stack }
       : { text: typeof reason === "object" ? JSON.stringify(reason) : String(reason) };
-    tell("rejected", { id: lastId, ...facts });
+    tell("rejected", { id, ...facts });
   });
   addEventListener("rejectionhandled", ({ promise }) => tell("handled", { id: ids.get(promise) }));
 

@@ -67,7 +67,8 @@ pub fn of_pointer(events: &[(Pointer, (f64, f64))], held: Modifiers) -> Value {
     };
     let (mut turns, mut last) = (keys("keyDown").collect::<Vec<_>>(), None);
     for &(event, (x, y)) in events {
-        let at = (x.floor() as i64, y.floor() as i64);
+        // The pointer cannot leave the viewport, so it rests in the corner.
+        let at = (x.max(0.0) as i64, y.max(0.0) as i64);
         if last.replace(at) != Some(at) || matches!(event, Pointer::Move | Pointer::Drag) {
             turns.push(("pointer", json!({ "type": "pointerMove", "x": at.0, "y": at.1, "duration": 0 })));
         }

@@ -26,7 +26,7 @@ use serde_json::{Value, json};
 use session::Session;
 use tokio::time::timeout;
 
-use super::{Engine, Options, Tab, TabOptions, text_of};
+use super::{Engine, Options, Tab, TabOptions};
 use crate::transport::{Channel, Connection, parse};
 use crate::{Error, Result, locked};
 
@@ -110,7 +110,12 @@ impl Engine for Firefox {
     }
 
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>> {
-        let context = context::Context::create(self.idle_session().await?, &options).await?;
+        let context = context::Context::create(
+            self.idle_session().await?,
+            &options,
+            self.options.whereabouts.is_elsewhere(),
+        )
+        .await?;
         Ok(Box::new(tab::BidiTab::open(context, options.journal).await?))
     }
 

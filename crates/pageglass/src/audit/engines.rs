@@ -29,7 +29,7 @@ pub fn is_same_fault(one: &Finding, other: &Finding) -> bool {
 }
 
 /// A finding stays with the first engine that has it, and lists the others.
-pub fn fold(visits: &mut [&mut Visited]) {
+pub fn fold(visits: &mut [Visited]) {
     for index in 0..visits.len() {
         let (earlier, [visit, ..]) = visits.split_at_mut(index) else { continue };
         visit.findings.retain_mut(|finding| {
@@ -50,7 +50,7 @@ fn absorb(lead: &mut Finding, other: &Finding) {
 }
 
 /// Adds the findings of `RULE`, each to the visit of an engine that is at fault.
-pub fn compare(visits: &mut [&mut Visited], plan: &Plan, route: &str, is_critical: bool) {
+pub fn compare(visits: &mut [Visited], plan: &Plan, route: &str, is_critical: bool) {
     let mut by_width = BTreeMap::<u32, (Viewport, Vec<Rendering>)>::new();
     for (viewport, rendering) in visits.iter_mut().flat_map(|visit| std::mem::take(&mut visit.renderings)) {
         by_width.entry(viewport.width).or_insert((viewport, Vec::new())).1.push(rendering);

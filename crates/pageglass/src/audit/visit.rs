@@ -257,10 +257,8 @@ impl<'a> Visit<'a> {
         let is_repeat = |one: &Judged| {
             self.plan.is_large && told.contains_key(&one.finding.group) && one.verdict.hit.stack.is_empty()
         };
-        let attended: Vec<_> = judged
-            .iter_mut()
-            .filter(|one| self.plan.attends_to(&one.finding) && !is_repeat(one))
-            .collect();
+        let attended: Vec<_> =
+            judged.iter_mut().filter(|one| self.plan.attends_to(&one.finding) && !is_repeat(one)).collect();
         for one in &attended {
             told.entry(one.finding.group.clone()).or_insert(self.number);
         }

@@ -57,7 +57,9 @@ fn assert_sigkill_leaves_nothing_for_good(project: &Project) {
 fn processes_at_home(project: &Project) -> Vec<String> {
     let home = format!("{}/pageglass-profile-", project.temp_dir().display());
     let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-    let has_it = |path: &PathBuf| fs::read(path.join("environ")).is_ok_and(|all| String::from_utf8_lossy(&all).contains(&home));
+    let has_it = |path: &PathBuf| {
+        fs::read(path.join("environ")).is_ok_and(|all| String::from_utf8_lossy(&all).contains(&home))
+    };
     all.filter(has_it).flat_map(|path| fs::read_to_string(path.join("comm"))).collect()
 }
 

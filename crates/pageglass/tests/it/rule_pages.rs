@@ -215,11 +215,23 @@ fn mistakes_on(page: &Page, url: &str, rule: &str, run: &Value) -> Vec<String> {
     assert_eq!(result["status"], "checked", "{result:#}");
     // Only what the engine says that it cannot do may go unreported.
     let gaps = result["not_checked"].as_array().unwrap();
-    let is_lack = |gap: &Value| gap["kind"] == "unsupported" && gap["reason"].as_str().unwrap().contains(&format!("{} cannot", result["engine"].as_str().unwrap()));
+    let is_lack = |gap: &Value| {
+        gap["kind"] == "unsupported"
+            && gap["reason"]
+                .as_str()
+                .unwrap()
+                .contains(&format!("{} cannot", result["engine"].as_str().unwrap()))
+    };
     assert!(gaps.iter().all(is_lack), "{url}: {gaps:#?}");
     let is_excused = |report: &str| gaps.iter().any(|gap| gap["rule"] == report.split(' ').next().unwrap());
     let missed = page.reports.iter().filter(|report| !found.contains_key(*report) && !is_excused(report));
-    let unwanted = found.iter().filter(|(report, _)| !page.reports.contains(*report));
+    // A rule that could not run leaves its element to the next that sees the same defect.
+    let element_of = |report: &str| report.split_once(' ').map(|(_, selector)| selector.to_owned());
+    let left: Vec<_> =
+        page.reports.iter().filter(|report| is_excused(report)).map(|report| element_of(report)).collect();
+    let unwanted = found
+        .iter()
+        .filter(|(report, _)| !page.reports.contains(*report) && !left.contains(&element_of(report)));
     (missed.map(|report| format!("{}: missed {report}", page.path)))
         .chain(unwanted.map(|(report, message)| format!("{}: false alarm on {report}: {message}", page.path)))
         .collect()

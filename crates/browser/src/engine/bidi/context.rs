@@ -38,10 +38,11 @@ pub struct Context {
 }
 
 impl Context {
-    pub async fn create(session: Arc<Session>, tab: &TabOptions) -> Result<Arc<Self>> {
+    pub async fn create(session: Arc<Session>, tab: &TabOptions, is_elsewhere: bool) -> Result<Arc<Self>> {
         let connection = &session.connection;
         let proxy = json!({ "proxyType": "manual", "socksProxy": tab.proxy.to_string(), "socksVersion": 5 });
-        let created = ask(connection, "browser.createUserContext", json!({ "proxy": proxy })).await?;
+        let wanted = if is_elsewhere { json!({}) } else { json!({ "proxy": proxy }) };
+        let created = ask(connection, "browser.createUserContext", wanted).await?;
         let mut context = Self {
             connection: connection.clone(),
             session: session.clone(),

@@ -19,9 +19,14 @@ pub fn find_mend_and_compare(engine: &str) {
     assert_eq!((&overflow["cause"]["line"], &overflow["fix"]["verified"]), (&json!(3), &json!(true)));
     assert_eq!((&pale["selector"], &pale["cause"]["line"]), (&json!("#pale"), &json!(7)));
     let folder = std::path::Path::new(run["report"].as_str().unwrap()).parent().unwrap().to_owned();
-    for view in run["pages"][0]["views"].as_array().unwrap().iter().filter(|view| view["viewport"]["width"] != 768) {
+    for view in
+        run["pages"][0]["views"].as_array().unwrap().iter().filter(|view| view["viewport"]["width"] != 768)
+    {
         let (width, _) = image::image_dimensions(folder.join(view["tiles"][0].as_str().unwrap())).unwrap();
-        assert_eq!((json!(width), view["height"].as_u64() > Some(2000)), (view["viewport"]["width"].clone(), true));
+        assert_eq!(
+            (json!(width), view["height"].as_u64() > Some(2000)),
+            (view["viewport"]["width"].clone(), true)
+        );
     }
 
     project.write("site.css", MENDED);
@@ -53,7 +58,9 @@ pub fn hear_of_failures(engine: &str) {
     );
     let project = Project::new();
     let mut pipe = Pipe::start(&project, &["--engine", engine]);
-    let mut audit = |url: &str, only: &str| pipe.send(json!({ "cmd": "audit", "targets": url, "only": only, "width": 375 }));
+    let mut audit = |url: &str, only: &str| {
+        pipe.send(json!({ "cmd": "audit", "targets": url, "only": only, "width": 375 }))
+    };
 
     let run = audit(&server.url("/"), "runtime,network,perf_cls");
     let line_of = |rule: &str, words: &str| {
@@ -70,7 +77,10 @@ pub fn hear_of_failures(engine: &str) {
     assert!(gaps.iter().all(|gap| gap["kind"] == "unsupported"), "{gaps:#?}");
 
     let run = audit(&server.url("/strict"), "contrast_low,a11y_missing_name");
-    assert_eq!([field_of(&run, "contrast_low", "selector"), field_of(&run, "a11y_missing_name", "selector")], [["font"], ["button"]]);
+    assert_eq!(
+        [field_of(&run, "contrast_low", "selector"), field_of(&run, "a11y_missing_name", "selector")],
+        [["font"], ["button"]]
+    );
 
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     for (url, words) in [(server.url("/missing"), "404"), (closed.to_string(), "connection refused")] {

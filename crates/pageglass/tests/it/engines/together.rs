@@ -45,14 +45,23 @@ fn what_engines_share_is_one_finding_and_the_rest_say_where_they_are() {
     let only = "layout_engine_difference,layout_overflow,img_missing_alt,uncaught_exception";
     let run = pipe.ok(json!({ "cmd": "audit", "targets": "index.html", "only": only, "width": 1000 }));
     assert_eq!(run["pages"].as_array().unwrap().len(), ENGINES.split(',').count());
-    for (rule, engines) in [("img_missing_alt", ENGINES), ("uncaught_exception", ENGINES), ("layout_overflow", "firefox")] {
+    for (rule, engines) in
+        [("img_missing_alt", ENGINES), ("uncaught_exception", ENGINES), ("layout_overflow", "firefox")]
+    {
         assert_eq!(engines_of(the_finding(&run, rule)), engines);
     }
     let differences = findings(&run, "layout_engine_difference");
-    let told = |one: &&Value| format!("{} {} {}", one["selector"], one["data"]["kind"], engines_of(one)).replace('"', "");
+    let told = |one: &&Value| {
+        format!("{} {} {}", one["selector"], one["data"]["kind"], engines_of(one)).replace('"', "")
+    };
     assert_eq!(
         differences.iter().map(told).collect::<Vec<_>>(),
-        ["#badge displaced firefox", "#logo collapsed firefox", "#offer missing firefox", "#second displaced firefox"]
+        [
+            "#badge displaced firefox",
+            "#logo collapsed firefox",
+            "#offer missing firefox",
+            "#second displaced firefox"
+        ]
     );
     let text = project.run(&["report"]).stdout;
     assert_eq!(text.matches("only in firefox").count(), 5, "{text}");
@@ -76,7 +85,16 @@ fn what_engines_share_is_one_finding_and_the_rest_say_where_they_are() {
 fn an_engine_that_is_missing_is_an_error_and_no_other_stands_in() {
     let project = Project::with_page("");
     for engine in ["firefox", "webkit"] {
-        let outcome = project.run(&["audit", ".", "--engine", "chromium", "--engine", engine, &format!("--{engine}"), "nowhere"]);
+        let outcome = project.run(&[
+            "audit",
+            ".",
+            "--engine",
+            "chromium",
+            "--engine",
+            engine,
+            &format!("--{engine}"),
+            "nowhere",
+        ]);
         assert_eq!(outcome.code, Some(1));
         assert!(outcome.stderr.contains("there is no browser at nowhere"), "{outcome:#?}");
     }

@@ -54,7 +54,10 @@ fn act(pipe: &mut Pipe, project: &Project) {
     assert_eq!(pipe.eval("await photo.files[0].text()"), "hello");
     assert!(pipe.ok(json!({ "cmd": "hover", "selector": "#help" })).to_string().contains("Ask us"));
     assert!(pipe.click("#ask").to_string().contains("Agreed"));
-    assert_eq!(pipe.refused(json!({ "cmd": "click", "selector": "#under" }), "veil")["verdict"], "intercepted");
+    assert_eq!(
+        pipe.refused(json!({ "cmd": "click", "selector": "#under" }), "veil")["verdict"],
+        "intercepted"
+    );
 
     let failed = pipe.send(json!({ "cmd": "click", "selector": "#fail" }));
     assert!(failed["errors"].to_string().contains("TypeError"), "{failed:#}");
