@@ -20,7 +20,7 @@ use interception::Decision;
 pub use interception::{Interception, Mock, Rule};
 pub use observing::{DownloadWatch, Emulation, Observing, Position, Progress, Throttling, Transfer};
 pub use options::{Options, PageDefaults};
-use pageglass_model::{EngineName, Rect, Viewport};
+use pageglass_model::{Capability, EngineName, Rect, Viewport};
 pub use profiling::Profiling;
 pub use steering::{
     Button, DialogPolicy, Driving, Key, KeyStroke, Modifiers, Opened, Paper, Pointer, Steering,
@@ -82,6 +82,11 @@ pub trait Engine: Send + Sync {
 
     fn options(&self) -> &Options;
 
+    /// Whether its pages can be made to use the proxy in `TabOptions`.
+    fn takes_proxy(&self) -> bool {
+        true
+    }
+
     /// A tab that shares no cookies, storage or cache with any other. Dropping it closes it.
     /// Only the first driver's tabs open in a persistent profile or a reused session, if there is one.
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>>;
@@ -98,6 +103,11 @@ pub trait Engine: Send + Sync {
 #[async_trait]
 pub trait Tab: Observing + Steering + Storage + Send + Sync {
     fn engine(&self) -> EngineName;
+
+    /// One browser may lack what others of its engine have.
+    fn can(&self, capability: Capability) -> bool {
+        self.engine().has(capability)
+    }
 
     fn top_frame(&self) -> FrameId;
 

@@ -97,6 +97,11 @@ impl Page {
             )
             .into());
         }
+        if !engine.takes_proxy() && (policy.is_lockdown() || pages.upstream.is_some()) {
+            let error =
+                "--lockdown and --proxy cannot hold in this browser, whose driver cannot give it a proxy";
+            return Err(Failure::new(error, "Leave them out, or use another --engine.").blocking().into());
+        }
         whereabouts::check_page(engine.options(), &policy)?;
         let login = pages.storage_state.as_deref().map(StorageState::read).transpose()?;
         let proxy = Self::start_proxy(engine, policy).await?;
@@ -154,7 +159,7 @@ impl Page {
     }
 
     pub fn require(&self, capability: Capability) -> Result<(), Lack> {
-        self.tab.engine().require(capability)
+        if self.tab.can(capability) { Ok(()) } else { Err(Lack(self.tab.engine(), capability)) }
     }
 
     /// Why this page's engine cannot gather the artifact.

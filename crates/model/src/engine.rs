@@ -25,8 +25,11 @@ pub struct Lack(pub EngineName, pub Capability);
 
 impl From<Lack> for Failure {
     fn from(lack: Lack) -> Self {
-        let able: Vec<_> =
-            EngineName::ALL.iter().filter(|engine| engine.has(lack.1)).map(|engine| engine.name()).collect();
+        let able: Vec<_> = EngineName::ALL
+            .iter()
+            .filter(|engine| **engine != lack.0 && engine.has(lack.1))
+            .map(|engine| engine.name())
+            .collect();
         Self::new(lack.to_string(), format!("Use --engine {}.", able.join(" or "))).blocking()
     }
 }
@@ -59,6 +62,8 @@ macro_rules! capabilities {
 
 // What it is, the engines besides Chromium that have it, and the artifacts that need it.
 capabilities! {
+    Inspection: "watch a page's console, requests and frames", [Firefox, Webkit],
+        [LoadRequests, Console, Exceptions, Requests, Logged, Habits, Statements, SourceMaps];
     BrowserIssues: "tell of its own objections to a page", [], [Issues];
     Vitals: "time the largest paint and layout shifts", [], [Vitals];
     ScriptTimes: "time scripts", [], [LongTasks];

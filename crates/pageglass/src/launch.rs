@@ -7,8 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pageglass_browser::discover;
 use pageglass_browser::engine::bidi::Firefox;
 use pageglass_browser::engine::cdp::{Chromium, DebuggingAddress, check_argument};
-use pageglass_browser::engine::webkit::Webkit;
-use pageglass_browser::engine::{Engine, Options, PageDefaults};
+use pageglass_browser::engine::{Engine, Options, PageDefaults, webkit};
 use pageglass_browser::proxy::Upstream;
 use pageglass_browser::remote;
 use pageglass_browser::storage_state::StorageState;
@@ -148,7 +147,7 @@ impl Launch {
             EngineName::Chromium => Arc::new(Chromium::launch(&program, options).await?),
             EngineName::Firefox => Arc::new(Firefox::launch(&program, options).await?),
 
-            EngineName::Webkit => Arc::new(Webkit::launch(&program, options).await?),
+            EngineName::Webkit => webkit::launch(&program, options).await?,
         })
     }
 

@@ -34,16 +34,44 @@
   }
   addEventListener("popstate", (event) => event.isTrusted && tellMove("pop"), true);
   if (window === top) signal("arrived", performance.navigation.type, history.length);
+  if (window === top) addEventListener("resize", (event) => event.isTrusted && signal("resized"), true);
+
+  /** @type {(name: string) => boolean} */
+  const isNewWindow = (name) =>
+    !/^(|_self|_top|_parent)$/i.test(name) && name !== window.name && document.getElementsByName(name).length === 0;
+  watch(window, "open", (open, args) => {
+    const opened = open();
+    if (isNewWindow(`${args[1] || "_blank"}`) && (opened || /noopener|noreferrer/.test(`${args[2]}`))) signal("popup");
+    return opened;
+  });
+  const later = setTimeout.bind(window);
+  /** @type {(event: Event) => void} */
+  const foreseePopup = (event) => {
+    const kind = event.type === "submit" ? HTMLFormElement : HTMLAnchorElement;
+    const opener = /** @type {Element | undefined} */ (event.composedPath().find((node) => node instanceof kind));
+    const target = opener?.getAttribute("target") ?? document.querySelector("base")?.target ?? "";
+    // Only once the page's own listeners have run is it known whether they cancelled it.
+    if (opener && isNewWindow(target)) later(() => event.defaultPrevented || signal("popup"));
+  };
+  for (const type of ["click", "submit"]) {
+    addEventListener(type, (event) => {
+      try {
+        foreseePopup(event);
+      } catch {
+        // A page that has broken these built-ins must not be blamed for our error.
+      }
+    }, true);
+  }
 
   /** @type {WeakMap<object, string>} */
   const rejections = new WeakMap();
   const [remember, recall] = [rejections.set.bind(rejections), rejections.get.bind(rejections)];
   const documentName = `${Math.random()}`;
   let rejectionCount = 0;
-  addEventListener("unhandledrejection", ({ isTrusted, promise, reason }) => {
-    if (!isTrusted) return;
+  addEventListener("unhandledrejection", ({ promise, reason }) => {
+    if (!promise) return;
     remember(promise, `${documentName} ${rejectionCount++}`);
     signal("rejected", recall(promise), reason, typeof reason?.stack === "string" ? reason.stack : "");
   });
-  addEventListener("rejectionhandled", ({ isTrusted, promise }) => isTrusted && signal("handled", recall(promise)));
+  addEventListener("rejectionhandled", ({ promise }) => signal("handled", recall(promise)));
 })();

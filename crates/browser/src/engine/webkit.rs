@@ -11,6 +11,7 @@ mod interception;
 mod network;
 mod observing;
 mod ports;
+mod safari;
 mod scripting;
 mod steering;
 mod storage;
@@ -25,13 +26,22 @@ use async_trait::async_trait;
 use browser::{Browser, Programs};
 use futures_util::future::join_all;
 use pageglass_model::EngineName;
+use safari::Safari;
 use tab::{Setup, WebkitTab};
 
 use super::{Engine, Options, Tab, TabOptions, text_of};
 use crate::{Result, locked};
 
-/// A browser has one jar of cookies and one proxy, so each `open` gets a browser of its own.
-pub struct Webkit {
+/// The engine that goes with the driver.
+pub async fn launch(driver: &Path, options: Options) -> Result<Arc<dyn Engine>> {
+    Ok(match driver.file_name().is_some_and(|name| name == "safaridriver") {
+        true => Arc::new(Safari::launch(driver, options).await?),
+        false => Arc::new(Webkit::launch(driver, options).await?),
+    })
+}
+
+/// WebKitGTK. A browser has one jar of cookies and one proxy, so each `open` gets a browser of its own.
+struct Webkit {
     programs: Programs,
     version: String,
     options: Options,
@@ -42,7 +52,7 @@ pub struct Webkit {
 }
 
 impl Webkit {
-    pub async fn launch(driver: &Path, options: Options) -> Result<Self> {
+    async fn launch(driver: &Path, options: Options) -> Result<Self> {
         let programs = Programs::find(driver, options.headed)?;
         let first = Arc::new(Browser::start(&programs).await?);
         Ok(Self {

@@ -53,8 +53,7 @@ const VARIABLES: &[(&str, &str)] = &[
 
 /// The toolbar would keep the window from becoming as narrow as a phone.
 const NARROW_TOOLBAR: &str = "* { min-width: 0; padding: 0; margin: 0; border-width: 0; transition: none }
-toolbar * { font-size: 1px }
-scrollbar, scrollbar * { opacity: 0 }";
+toolbar * { font-size: 1px }";
 
 pub struct Programs {
     driver: PathBuf,

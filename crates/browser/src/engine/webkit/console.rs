@@ -128,6 +128,8 @@ impl Watcher {
                     known.end_travel(Navigation::Committed);
                 }
             }
+            "resized" => locked(&self.known).was_resized = true,
+            "popup" => locked(&self.known).expects_popup = true,
             "frame_moved" => self.journal.record(Event::FrameMoved),
             "rejected" => {
                 let exception =

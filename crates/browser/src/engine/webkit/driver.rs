@@ -103,6 +103,10 @@ impl Driver {
         self.request(method, path, body).await
     }
 
+    pub async fn end(&self) {
+        let _ = timeout(START_DEADLINE, self.request(Method::DELETE, "", Value::Null)).await;
+    }
+
     pub async fn windows(&self) -> Result<Vec<String>> {
         let handles = self.request(Method::GET, "/window/handles", Value::Null).await?;
         Ok(handles.as_array().into_iter().flatten().map(text_of).collect())

@@ -36,6 +36,8 @@ struct Waiting {
 #[derive(Default)]
 struct Routes {
     target: String,
+    /// The one that is about to take over.
+    provisional: Option<String>,
     last_id: u64,
     waiting: HashMap<u64, Waiting>,
     listener: Option<Weak<dyn Listener>>,
@@ -72,6 +74,11 @@ impl Inspector {
 
     pub fn target(&self) -> String {
         locked(&self.routes).target.clone()
+    }
+
+    /// Its part in a navigation ends, and another's goes on.
+    pub fn is_handing_over(&self, target: &str) -> bool {
+        locked(&self.routes).provisional.as_ref().is_some_and(|next| next != target)
     }
 
     /// Calls arrive in the order in which they were made.
@@ -164,14 +171,19 @@ impl Inspector {
             }
             "Target.targetCreated" if params["targetInfo"]["type"] == "page" => {
                 let target = text_of(&params["targetInfo"]["targetId"]);
+                locked(&self.routes).provisional = Some(target.clone());
                 self.prepare(&target);
                 self.tell_window("Target.resume", json!({ "targetId": target }));
             }
             "Target.didCommitProvisionalTarget" => {
-                locked(&self.routes).target = text_of(&params["newTargetId"])
+                let mut routes = locked(&self.routes);
+                (routes.target, routes.provisional) = (text_of(&params["newTargetId"]), None);
             }
             "Target.targetDestroyed" if target == self.target() => self.end(),
-            "Target.targetDestroyed" => self.fail_calls(|waiting| waiting.target == target),
+            "Target.targetDestroyed" => {
+                locked(&self.routes).provisional.take_if(|given_up| *given_up == target);
+                self.fail_calls(|waiting| waiting.target == target);
+            }
             _ => {}
         }
     }

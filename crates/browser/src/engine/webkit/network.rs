@@ -83,6 +83,8 @@ fn request(asked: &Value, kind: &Value, params: &Value) -> Option<Request> {
         // The request that it clears the way for tells the outcome.
         _ if has("access-control-request-method").is_some() => return None,
         _ if has("accept").is_some_and(|types| types == "text/event-stream") => ResourceKind::Stream,
+        // The browser's own request for an icon.
+        "Image" if has("accept").is_some_and(|types| types == "*/*") => ResourceKind::Other,
         "Document" => ResourceKind::Document,
         "StyleSheet" => ResourceKind::Stylesheet,
         "Script" => ResourceKind::Script,

@@ -18,10 +18,10 @@ const WORLD_KEEPER: &str = "{
     audio.addTextTrack('captions').mode = 'showing';
     audio
 }";
-/// A scrollbar that a page has styled would take room. The page may drop the sheet, so it is put back.
+/// A scrollbar would fade in and out of screenshots, and a styled one take room. The page may drop the sheet, so it is put back.
 pub const HIDE_SCROLLBARS: &str = "{
     const sheet = (globalThis.pageglassScrollbars ??= new CSSStyleSheet());
-    if (sheet.cssRules.length === 0) sheet.replaceSync('::-webkit-scrollbar { display: none !important }');
+    if (sheet.cssRules.length === 0) sheet.replaceSync('* { scrollbar-width: none !important }');
     if (!document.adoptedStyleSheets.includes(sheet)) document.adoptedStyleSheets.push(sheet);
 }";
 const PLAIN_VALUE: &str = include_str!("../../../js/preload/plain-value.js");
@@ -115,7 +115,10 @@ impl WebkitTab {
             World::Isolated => Some(self.isolated_context(frame).await?),
             World::Page => self.page_context(frame)?,
         };
-        let params = json!({ "contextId": context, "objectGroup": held.group });
+        // Without a gesture, a frame of another origin cannot take the focus.
+        let is_gesture = frame != TOP && self.watcher.setup.driving.is_some();
+        let params =
+            json!({ "contextId": context, "objectGroup": held.group, "emulateUserGesture": is_gesture });
         let mut reply = self.run_source(frame, expression, params).await?;
         if reply["result"]["className"] == "Promise" && reply["wasThrown"] != true {
             let promise = json!({ "promiseObjectId": reply["result"]["objectId"] });

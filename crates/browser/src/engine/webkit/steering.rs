@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 use super::scripting::function_in;
 use super::tab::WebkitTab;
 use super::watcher::TOP;
-use super::windows::follow_popups;
 use crate::engine::{FrameId, KeyStroke, Modifiers, Opened, Paper, Pointer, Steering, Tab, World, actions};
 use crate::journal::{Event, Journal};
 use crate::{Error, Result, locked};
@@ -55,8 +54,7 @@ pub fn inserting(text: &str) -> String {
 impl WebkitTab {
     async fn perform(&self, sources: Value) -> Result<()> {
         self.command("/actions", json!({ "actions": sources })).await?;
-        // So that the action that opened a popup tells of it.
-        self.guarded(|| follow_popups(&self.watcher.setup)).await
+        self.await_popup().await
     }
 }
 
@@ -95,7 +93,9 @@ impl Steering for WebkitTab {
     }
 
     async fn run_script(&self, frame: &FrameId, script: &str) -> Result<Result<Value, Exception>> {
-        self.run_as_console(self.name_of(frame), script).await
+        self.refit().await?;
+        let outcome = self.run_as_console(self.name_of(frame), script).await?;
+        self.await_popup().await.map(|()| outcome)
     }
 
     async fn history(&self) -> Result<(Vec<(String, String)>, usize)> {

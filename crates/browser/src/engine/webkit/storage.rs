@@ -68,7 +68,11 @@ fn cookie_of(told: &Value) -> Cookie {
         expires: told["expires"].as_f64().filter(|_| told["session"] != true).map_or(-1.0, |ms| ms / 1000.0),
         http_only: told["httpOnly"] == true,
         secure: told["secure"] == true,
-        same_site: serde_json::from_value(told["sameSite"].clone()).unwrap_or_default(),
+        same_site: match serde_json::from_value(told["sameSite"].clone()).unwrap_or_default() {
+            // It says so of a cookie that says nothing, and other browsers would refuse that.
+            SameSite::None if told["secure"] != true => SameSite::Lax,
+            told => told,
+        },
         partition_key: None,
         has_cross_site_ancestor: None,
     }
@@ -140,9 +144,6 @@ impl Storage for WebkitTab {
                 )
             })?;
             let path = path.as_deref().unwrap_or("/");
-            // WebKit would drop such a cookie, and sends one that says nothing everywhere.
-            let same_site =
-                if matches!(same_site, SameSite::None) && !secure { SameSite::Lax } else { *same_site };
             let cookie = json!({ "name": name, "value": value, "domain": domain, "path": path,
                 "expires": expires.max(0.0) * 1000.0, "session": *expires < 0.0, "httpOnly": http_only,
                 "secure": secure, "sameSite": same_site });

@@ -154,7 +154,9 @@ impl Tab for WebkitTab {
     }
 
     async fn evaluate(&self, frame: &FrameId, expression: &str) -> Result<Option<String>> {
-        self.text_from(self.name_of(frame), World::Isolated, expression).await
+        self.refit().await?;
+        let text = self.text_from(self.name_of(frame), World::Isolated, expression).await?;
+        self.await_popup().await.map(|()| text)
     }
 
     async fn content_frame(&self, frame: &FrameId, expression: &str) -> Result<Option<FrameId>> {

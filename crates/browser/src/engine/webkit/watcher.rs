@@ -41,6 +41,9 @@ pub struct Known {
     pub console: console::Memory,
     /// How many dialogs have closed.
     pub dialogs: u64,
+    /// What the page has signalled, and the tab has yet to act on.
+    pub was_resized: bool,
+    pub expects_popup: bool,
 }
 
 /// Those of a frame's present document.
@@ -75,7 +78,10 @@ impl Listener for Watcher {
 
     fn event(self: Arc<Self>, target: &str, method: &str, params: &Value) {
         let frame = self.name_of(&params["frameId"]);
+        let is_handing_over = self.inspector.is_handing_over(target);
         match method {
+            "Page.frameStoppedLoading" if is_handing_over => {}
+            "Runtime.executionContextCreated" if target != self.inspector.target() => {}
             "Runtime.executionContextCreated" => self.note_context(&params["context"]),
             "Page.frameNavigated" => self.note_document(&params["frame"]),
             "Page.frameDetached" => self.forget_document(&frame),
@@ -103,7 +109,9 @@ impl Listener for Watcher {
                     network::translate(&id, method, params, frame == TOP, self.journal.keeps_traffic());
                 events.into_iter().for_each(|event| self.journal.record(event));
                 self.note_cookie_places(params);
-                self.follow_top_request(id, method, params, frame == TOP);
+                if !is_handing_over {
+                    self.follow_top_request(id, method, params, frame == TOP);
+                }
             }
             _ => {}
         }
@@ -120,7 +128,7 @@ impl Watcher {
     /// A frame's first window can get it twice.
     fn bootstrap(&self) -> String {
         let own = self.setup.preload.iter().filter(|(world, _)| *world == World::Page);
-        let scripts: Vec<&str> = own.map(|(_, source)| *source).chain([SIGNALS]).collect();
+        let scripts: Vec<&str> = [SIGNALS].into_iter().chain(own.map(|(_, source)| *source)).collect();
         format!(
             "if (dispatchEvent(new Event('pageglass:begun', {{ cancelable: true }}))) {{
 addEventListener('pageglass:begun', (event) => event.preventDefault());\n{}\n}}",

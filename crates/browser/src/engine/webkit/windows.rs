@@ -1,6 +1,6 @@
 //! Finds, opens and sizes the browser's windows.
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -13,7 +13,6 @@ use super::browser::{Browser, START_DEADLINE};
 use super::display::WINDOW_CORNER;
 use super::driver::POLL_PAUSE;
 use super::inspector::Inspector;
-use super::observing::Conditions;
 use super::scripting::HIDE_SCROLLBARS;
 use super::tab::{Setup, WebkitTab};
 use super::text_of;
@@ -31,7 +30,8 @@ const MOST_SKIPPED: u32 = 8;
 /// After this, a height that is still wrong is put down to the toolbar.
 const RESIZE_PATIENCE: Duration = Duration::from_millis(400);
 const RESIZE_DEADLINE: Duration = Duration::from_secs(20);
-const POPUP_PAUSE: Duration = Duration::from_millis(100);
+/// A link that is to open in another window may turn out to open none.
+const POPUP_PATIENCE: Duration = Duration::from_secs(3);
 
 impl Browser {
     /// Once WebDriver has come, the inspector no longer lists windows. So this one is marked, and then looked for.
@@ -75,11 +75,7 @@ impl WebkitTab {
     pub async fn first(setup: Setup, journal: Journal) -> Result<Self> {
         let window = setup.browser.driver.first_window.clone();
         setup.browser.windows.lock().await.push(window.clone());
-        let tab = Self::in_window(setup, journal, window).await?;
-        if tab.watcher.setup.driving.is_some() {
-            tokio::spawn(watch_for_popups(Arc::downgrade(&tab.watcher.setup.conditions)));
-        }
-        Ok(tab)
+        Self::in_window(setup, journal, window).await
     }
 
     pub(super) async fn beside(&self, setup: Setup, journal: Journal) -> Result<Self> {
@@ -130,14 +126,28 @@ impl WebkitTab {
 
     /// A download puts a bar into the window.
     pub(super) async fn refit(&self) -> Result<()> {
-        let viewport = locked(&self.viewport).filter(|_| self.watcher.setup.driving.is_some());
+        let was_resized = std::mem::take(&mut locked(&self.watcher.known).was_resized);
+        let viewport = locked(&self.viewport).filter(|_| was_resized && self.watcher.setup.driving.is_some());
         match viewport {
             Some(viewport) if self.inner_size().await? != viewport => self.fit(viewport).await,
             _ => Ok(()),
         }
     }
 
-    pub(super) async fn inner_size(&self) -> Result<Viewport> {
+    /// So that the action that opened a popup tells of it.
+    pub(super) async fn await_popup(&self) -> Result<()> {
+        let setup = &self.watcher.setup;
+        if !std::mem::take(&mut locked(&self.watcher.known).expects_popup) || setup.driving.is_none() {
+            return Ok(());
+        }
+        let deadline = Instant::now() + POPUP_PATIENCE;
+        while !self.guarded(|| follow_popups(setup)).await? && Instant::now() < deadline {
+            sleep(POLL_PAUSE * 4).await;
+        }
+        Ok(())
+    }
+
+    async fn inner_size(&self) -> Result<Viewport> {
         const SIZE: &str = "JSON.stringify({ width: innerWidth, height: innerHeight })";
         let size = match self.watcher.journal.read(|state| state.documents) {
             0 => self.text_from(TOP, World::Page, SIZE).await,
@@ -148,20 +158,11 @@ impl WebkitTab {
 }
 
 /// WebKit has no event for a popup, which is therefore joined late: its console is told again, but not its requests.
-async fn watch_for_popups(conditions: Weak<Mutex<Conditions>>) {
-    while let Some(tab) =
-        conditions.upgrade().map(|shared| locked(&shared).tabs.iter().find_map(Weak::upgrade))
-    {
-        if let Some(setup) = tab.map(|tab| tab.setup.clone()) {
-            let _ = follow_popups(&setup).await;
-        }
-        sleep(POPUP_PAUSE).await;
-    }
-}
-
-pub async fn follow_popups(setup: &Setup) -> Result<()> {
-    let Some(driving) = &setup.driving else { return Ok(()) };
+/// Says whether there was one.
+async fn follow_popups(setup: &Setup) -> Result<bool> {
+    let Some(driving) = &setup.driving else { return Ok(false) };
     let mut windows = setup.browser.windows.lock().await;
+    let known = windows.len();
     for window in setup.browser.driver.windows().await? {
         if windows.contains(&window) {
             continue;
@@ -178,5 +179,5 @@ pub async fn follow_popups(setup: &Setup) -> Result<()> {
         }
         let _ = driving.popups.send(Opened { tab: Box::new(tab), journal });
     }
-    Ok(())
+    Ok(windows.len() > known)
 }
