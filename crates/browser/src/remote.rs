@@ -18,6 +18,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 pub use whereabouts::Whereabouts;
 
+use crate::engine::bidi::Firefox;
 use crate::engine::cdp::Chromium;
 use crate::engine::{Engine, Options};
 use crate::transport::Line;
@@ -139,7 +140,12 @@ impl Loan {
         let ping = if self.engine == EngineName::Firefox { "session.status" } else { "Browser.getVersion" };
         let (line, channel) = client.dial(&self.ways, ping, deadline).await?;
         let greeted = async {
-            let engine: Arc<dyn Engine> = Arc::new(Chromium::attach(channel, options).await?);
+            let engine: Arc<dyn Engine> = match (self.engine, &self.session) {
+                (EngineName::Firefox, Some((_, given))) => {
+                    Arc::new(Firefox::attach(channel, given, options).await?)
+                }
+                _ => Arc::new(Chromium::attach(channel, options).await?),
+            };
             whereabouts::find(&*engine).await.map(|()| engine)
         };
         let outcome = timeout(ATTACH_DEADLINE, greeted).await;

@@ -110,12 +110,8 @@ impl Engine for Firefox {
     }
 
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>> {
-        let context = context::Context::create(
-            self.idle_session().await?,
-            &options,
-            self.options.whereabouts.is_elsewhere(),
-        )
-        .await?;
+        let session = self.idle_session().await?;
+        let context = context::Context::create(session, &options, &self.options.whereabouts).await?;
         Ok(Box::new(tab::BidiTab::open(context, options.journal).await?))
     }
 

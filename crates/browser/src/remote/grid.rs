@@ -3,7 +3,7 @@
 use pageglass_model::EngineName;
 use serde_json::{Value, json};
 
-use crate::engine::{Options, cdp};
+use crate::engine::{Options, bidi, cdp};
 
 /// Each with the key of its options.
 const CHROMIUMS: [(&str, &str); 4] = [
@@ -38,15 +38,17 @@ impl Offer {
 
     pub fn request(&self, options: &Options) -> Value {
         let (name, key) = self.browser;
-        // The driver must leave dialogs to us.
-        let mut wanted =
-            json!({ "browserName": name, "unhandledPromptBehavior": "ignore", "se:name": "pageglass" });
-        if self.engine == EngineName::Firefox {
+        let mut wanted = if self.engine == EngineName::Firefox {
+            let (mut wanted, flags) =
+                (bidi::Firefox::capabilities(), (!options.headed).then_some("-headless"));
             wanted["webSocketUrl"] = true.into();
-            wanted[key] = json!({ "args": if options.headed { vec![] } else { vec!["-headless"] } });
+            wanted[key] = json!({ "args": flags.as_slice(), "prefs": bidi::preferences() });
+            wanted
         } else {
-            wanted[key] = json!({ "args": cdp::portable_flags(options) });
-        }
+            // The driver must leave dialogs to us.
+            json!({ "unhandledPromptBehavior": "ignore", key: { "args": cdp::portable_flags(options) } })
+        };
+        (wanted["browserName"], wanted["se:name"]) = (name.into(), "pageglass".into());
         json!({ "capabilities": { "alwaysMatch": wanted } })
     }
 }

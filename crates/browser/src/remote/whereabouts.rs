@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_model::{Failure, Viewport};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout_at};
 
-use crate::engine::{Engine, Options, TabOptions};
-use crate::journal::Journal;
+use crate::engine::{Engine, Navigation, Options, TabOptions};
+use crate::journal::{Journal, State};
 use crate::{Page, Result};
 
 /// No resolver knows this name, and our proxy refuses it without a lookup.
@@ -30,13 +30,23 @@ impl Whereabouts {
 pub(super) async fn find(engine: &dyn Engine) -> Result<()> {
     let proxy = Page::start_proxy(engine, Policy::lockdown(Vec::new())).await?;
     let (preload, journal) = (Vec::new(), Journal::default());
-    let options =
-        TabOptions { viewport: Viewport::PHONE, proxy: proxy.address(), preload, journal, driving: None };
+    let options = TabOptions {
+        viewport: Viewport::PHONE,
+        proxy: proxy.address(),
+        preload,
+        journal: journal.clone(),
+        driving: None,
+    };
     let tab = engine.open(options).await?;
-    if let Ok(Err(error)) = timeout(PROBE_DEADLINE, tab.navigate(PROBE)).await
-        && error.ends_page()
-    {
-        return Err(error);
+    let deadline = Instant::now() + PROBE_DEADLINE;
+    match timeout_at(deadline, tab.navigate(PROBE)).await {
+        Ok(Err(error)) if error.ends_page() => return Err(error),
+        // Firefox may answer before it has tried.
+        Ok(Ok(Navigation::Committed)) => {
+            let has_failed = |state: &State| state.requests.iter().any(|request| request.failure().is_some());
+            journal.wait(deadline, has_failed).await?;
+        }
+        _ => {}
     }
     engine.options().whereabouts.0.store(proxy.denial(PROBE).is_none(), Ordering::Relaxed);
     Ok(())

@@ -19,6 +19,7 @@ use crate::launch::Launch;
 const SHARE_AFTER: Duration = Duration::from_secs(10);
 /// For a session that is still being created to come, and go. A Grid drops a request whose caller has left.
 const CLOSE_DEADLINE: Duration = Duration::from_secs(20);
+const QUIET_CLOSE: Duration = Duration::from_secs(5);
 
 pub struct Pool {
     engine: EngineName,
@@ -227,7 +228,14 @@ impl Pool {
                 while errands.join_next().await.is_some() {}
             }
         };
-        if timeout(CLOSE_DEADLINE, all).await.is_err() && self.state().coming() > 0 {
+        tokio::pin!(all);
+        if timeout(QUIET_CLOSE, &mut all).await.is_ok() {
+            return;
+        }
+        if self.state().coming() > 0 {
+            supply::warn("a remote browser is still to come; waiting a little, in order to give it back");
+        }
+        if timeout(CLOSE_DEADLINE - QUIET_CLOSE, all).await.is_err() && self.state().coming() > 0 {
             supply::warn("a request for a remote browser was still unanswered, and was withdrawn");
         }
     }

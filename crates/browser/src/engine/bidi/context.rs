@@ -11,6 +11,7 @@ use super::ask;
 use super::session::Session;
 use super::window::Window;
 use crate::engine::{Driving, Emulation, Interception, TabOptions, World, text_of};
+use crate::remote::Whereabouts;
 use crate::transport::Connection;
 use crate::{Result, locked};
 
@@ -38,10 +39,14 @@ pub struct Context {
 }
 
 impl Context {
-    pub async fn create(session: Arc<Session>, tab: &TabOptions, is_elsewhere: bool) -> Result<Arc<Self>> {
+    pub async fn create(
+        session: Arc<Session>,
+        tab: &TabOptions,
+        whereabouts: &Whereabouts,
+    ) -> Result<Arc<Self>> {
         let connection = &session.connection;
         let proxy = json!({ "proxyType": "manual", "socksProxy": tab.proxy.to_string(), "socksVersion": 5 });
-        let wanted = if is_elsewhere { json!({}) } else { json!({ "proxy": proxy }) };
+        let wanted = if whereabouts.is_elsewhere() { json!({}) } else { json!({ "proxy": proxy }) };
         let created = ask(connection, "browser.createUserContext", wanted).await?;
         let mut context = Self {
             connection: connection.clone(),

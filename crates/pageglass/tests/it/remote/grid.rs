@@ -28,7 +28,10 @@ fn a_grid_gives_the_local_findings_though_a_node_dies_and_gets_its_sessions_back
         running
     };
     let interrupted = interrupt(start_and_hold(&hub, "interrupted"));
-    assert_eq!((interrupted.code, &*interrupted.stderr), (Some(130), ""), "{interrupted:#?}");
+    assert!(
+        interrupted.code == Some(130) && !interrupted.stderr.contains("kept a session"),
+        "{interrupted:#?}"
+    );
     wait_until("both sessions have ended", || hub.busy_nodes().is_empty());
 
     let running = start_and_hold(&hub, "remote");
