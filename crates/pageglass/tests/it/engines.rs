@@ -51,4 +51,4 @@ macro_rules! in_engines {
     };
 }
 
-in_engines!(firefox);
+in_engines!(firefox, webkit);
