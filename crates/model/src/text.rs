@@ -5,9 +5,9 @@ pub fn acts_on_terminal(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// The text with a space for each such character.
+/// The text with a space for each such character, and in what a CI runner obeys anywhere in a line of its log.
 pub fn inert(text: &str) -> String {
-    text.replace(acts_on_terminal, " ")
+    text.replace(acts_on_terminal, " ").replace("##[", "## [").replace("##vso[", "##vso [")
 }
 
 /// Inert, and on one line with single spaces.

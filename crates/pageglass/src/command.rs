@@ -1,5 +1,6 @@
 //! What a command is. One struct gives its flags, its JSON arguments and its tool schema.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use futures_util::FutureExt;
@@ -12,6 +13,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::context::Context;
+use crate::output::digest::Digest;
+use crate::output::export::markdown;
 use crate::output::text::Text;
 use crate::verb::{Driven, Verb};
 
@@ -76,6 +79,15 @@ pub(crate) trait Output: Send {
 
     fn html(&self) -> Option<String> {
         None
+    }
+
+    /// The run that it tells of, from which the formats for CI are made.
+    fn digest(&self) -> Option<Cow<'_, Digest>> {
+        None
+    }
+
+    fn markdown(&self) -> Option<String> {
+        Some(markdown::of(&*self.digest()?, usize::MAX))
     }
 
     fn attachments(&self) -> Vec<Attachment> {

@@ -13,6 +13,7 @@ mod profile;
 mod read;
 mod recheck;
 mod report;
+mod review;
 mod rules;
 mod site;
 
@@ -38,6 +39,7 @@ const AUDITING: &[Spec] = &[
 pub static GROUPS: &[Group] = &[
     Group { name: "audit", specs: AUDITING },
     Group { name: "site", specs: site::SPECS },
+    Group { name: "review", specs: review::SPECS },
     Group { name: "navigate", specs: navigate::SPECS },
     Group { name: "act", specs: act::SPECS },
     Group { name: "read", specs: read::SPECS },

@@ -1,5 +1,6 @@
 //! The one path from any front to any command. It owns cancellation, the overall deadline and redaction.
 
+use std::borrow::Cow;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 use crate::command::{Attachment, Call, Exit, Output, Spec, Tool};
 use crate::commands;
 use crate::context::Context;
+use crate::output::digest::Digest;
 use crate::output::text::{Text, Tone};
 
 /// Every step has a far shorter deadline of its own. This one ends a command with very many steps.
@@ -127,9 +129,17 @@ impl Reply {
         (text.redacted(&Redactor::default()), redacted(json))
     }
 
-    /// It comes from the store, where nothing is unmasked.
+    /// This and the next two come from a run, in which nothing is unmasked.
     pub fn html(&self) -> Option<String> {
         self.0.html()
+    }
+
+    pub fn digest(&self) -> Option<Cow<'_, Digest>> {
+        self.0.digest()
+    }
+
+    pub fn markdown(&self) -> Option<String> {
+        self.0.markdown()
     }
 
     pub fn attachments(&self) -> Vec<Attachment> {

@@ -85,7 +85,7 @@ pub fn record_recheck(store: &Store, run: &Run, fixed: &HashSet<&str>) -> Result
 }
 
 /// Whether this look at the page would have seen such a finding.
-fn was_looked_for(rule: &String, widths: &Widths, wcag: WcagLevel, run: &Run, page: &PageResult) -> bool {
+pub fn was_looked_for(rule: &String, widths: &Widths, wcag: WcagLevel, run: &Run, page: &PageResult) -> bool {
     let options = &run.options;
     let has_swept = options.sweep && rule != "visual_regression";
     let is_covered = |&[low, high]: &[u32; 2]| has_swept || (low == high && options.widths.contains(&low));

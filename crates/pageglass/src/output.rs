@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod digest;
+pub mod export;
 pub mod html;
 pub mod picture;
 pub mod recheck;

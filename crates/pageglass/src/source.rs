@@ -2,6 +2,7 @@
 
 mod css;
 mod declarations;
+mod loaded;
 mod maps;
 mod patch;
 mod search;

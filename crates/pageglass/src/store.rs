@@ -10,6 +10,8 @@ use pageglass_model::run::{Run, SCHEMA};
 use pageglass_model::{Failure, Finding};
 use serde::Deserialize;
 
+use crate::json_file::decode;
+
 pub const RUN_FILE: &str = "run.json";
 pub const REPORT_FILE: &str = "report.html";
 
@@ -107,32 +109,11 @@ impl Store {
         }
         let id = id.to_owned();
         let path = self.path(&id, RUN_FILE)?;
-        let damaged = |cause: String| {
-            Failure::new(
-                format!("cannot read {}: {cause}", path.display()),
-                "Audit again, or delete that run's folder.",
-            )
-        };
-        let bytes = fs::read(&path).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Failure::new(
-                format!("there is no run {id} in {}", self.root.display()),
-                "Leave the id out for the latest run.",
-            ),
-            _ => damaged(error.to_string()),
-        })?;
-        #[derive(Deserialize)]
-        struct Versioned {
-            schema: u32,
+        if !path.exists() {
+            let error = format!("there is no run {id} in {}", self.root.display());
+            return Err(Failure::new(error, "Leave the id out for the latest run."));
         }
-        let Versioned { schema } =
-            serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
-        if schema > SCHEMA {
-            return Err(Failure::new(
-                format!("{id} is in format {schema}, and this pageglass reads up to {SCHEMA}"),
-                "Upgrade pageglass. The run was left as it is.",
-            ));
-        }
-        let run: Run = serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
+        let run = read_run(&path)?;
         // The store may have been moved or copied since.
         Ok(Run { report: self.path(&id, REPORT_FILE)?.display().to_string(), run: id, ..run })
     }
@@ -189,6 +170,27 @@ impl Draft {
         };
         publish().map_err(|error| self.store.unwritable(&error))
     }
+}
+
+/// From the store, or from a file that holds an audit's JSON.
+pub fn read_run(path: &Path) -> Result<Run, Failure> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        schema: u32,
+    }
+    let damaged = |cause: String| {
+        Failure::new(format!("cannot read {}: {cause}", path.display()), "Audit again, or delete that run's folder.")
+    };
+    let bytes = fs::read(path).map_err(|error| damaged(error.to_string()))?;
+    let text = decode(&bytes).map_err(|failure| damaged(failure.error))?;
+    let Versioned { schema } = serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
+    if schema > SCHEMA {
+        return Err(Failure::new(
+            format!("{} is in format {schema}, and this pageglass reads up to {SCHEMA}", path.display()),
+            "Upgrade pageglass. The run was left as it is.",
+        ));
+    }
+    serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))
 }
 
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -23,6 +23,7 @@ use crate::commands;
 use crate::context::Context;
 use crate::dispatch::dispatch;
 use crate::launch::Launch;
+use crate::output::export::markdown::add_to_job_summary;
 
 pub fn definition() -> clap::Command {
     let program = Globals::command();
@@ -115,7 +116,11 @@ async fn run_command(
     context.on_progress = Arc::new(bar.listener(matches!(globals.format(), Format::Text)));
     let printout = match daemon::Role::of(spec, flags, &*call) {
         Some(role) => daemon::run(role, call, globals, &context, &cancel).await,
-        None => Ok(Printout::of(&dispatch(call, &context, &cancel).await, globals.format(), globals.budget)),
+        None => {
+            let reply = dispatch(call, &context, &cancel).await;
+            reply.digest().iter().filter(|_| !spec.read_only).for_each(|digest| add_to_job_summary(digest));
+            Ok(Printout::of(&reply, globals.format(), globals.budget))
+        }
     };
     bar.clear().await;
     Ok(printout?.print())

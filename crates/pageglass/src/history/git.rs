@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::process::Stdio;
 use std::time::Duration;
 
 use pageglass_model::Finding;
@@ -15,13 +14,7 @@ const MAX_PLACES: usize = 20;
 const MAX_COMMITS: usize = 3;
 
 async fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
-    let mut command = tokio::process::Command::new("git");
-    command.args(["--no-optional-locks", "--literal-pathspecs"]).args(arguments).current_dir(folder);
-    let output = tokio::time::timeout(DEADLINE, command.stdin(Stdio::null()).kill_on_drop(true).output())
-        .await
-        .ok()?
-        .ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+    crate::git::output(folder, arguments, DEADLINE).await.ok()
 }
 
 /// It changes with every commit, and with every edit of a tracked file.

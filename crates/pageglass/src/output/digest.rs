@@ -1,12 +1,14 @@
 //! A run in a few kilobytes: repeats grouped, the gravest first, and a way to the rest.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use pageglass_model::finding::{Commit, Standing};
 use pageglass_model::run::{Changes, DEFAULT_STATE, PageStatus, Reference, Run, Skipped};
+use pageglass_model::step::FlowStatus;
 use pageglass_model::text::{abridge, counted, listed, shorten};
-use pageglass_model::{EngineName, Finding, Severity};
+use pageglass_model::{EngineName, Finding, Origin, Severity};
 use serde_json::{Map, Value, json};
 
 use super::text::{Text, Tone, brief_size, fit};
@@ -129,6 +131,7 @@ pub fn brief_finding(finding: &Finding) -> Value {
     brief
 }
 
+#[derive(Clone)]
 pub struct Digest {
     pub run: Run,
     /// How many groups an earlier reply has shown.
@@ -149,7 +152,24 @@ impl Digest {
         Self { run, offset: 0, flags, fail_on: None, is_for_new: false, extra, remarks }
     }
 
-    fn changes(&self) -> Option<String> {
+    /// Whether a finding fails the run at this limit. A model's opinion never does.
+    pub fn counts(&self, finding: &Finding, limit: Severity) -> bool {
+        finding.severity >= limit && finding.origin != Origin::VisionReview && !(self.is_for_new && is_old(finding))
+    }
+
+    pub fn outcome(&self) -> Exit {
+        let fails = |finding| self.fail_on.is_some_and(|limit| self.counts(finding, limit));
+        let is_blocked = self.run.flow.as_ref().is_some_and(|flow| flow.status == FlowStatus::Blocked);
+        if is_blocked || self.run.pages.iter().any(|page| page.is_broken()) {
+            Exit::CouldNotCheck
+        } else if self.run.findings.iter().any(fails) {
+            Exit::DidNotHold
+        } else {
+            Exit::Done
+        }
+    }
+
+    pub fn changes(&self) -> Option<String> {
         let Changes { against, new, persisting, resolved } = self.run.changes?;
         let reference = match against {
             Reference::Nothing if self.is_for_new && new > 0 => {
@@ -326,7 +346,7 @@ impl Digest {
         if run.changes.is_some_and(|changes| changes.against != Reference::Nothing) {
             brief["changes"] = json!(run.changes);
         }
-        for (key, word) in self.extra.iter().filter(|(_, value)| value.is_string()) {
+        for (key, word) in self.extra.iter().filter(|(_, value)| value.is_string() || value.is_boolean()) {
             brief[key] = word.clone();
         }
         if let (Some(error), Some(hint)) = (&run.error, &run.hint) {
@@ -391,17 +411,11 @@ impl Output for Digest {
         self.run.ok
     }
 
+    fn digest(&self) -> Option<Cow<'_, Digest>> {
+        Some(Cow::Borrowed(self))
+    }
+
     fn exit(&self) -> Exit {
-        let fails = |finding: &Finding| {
-            self.fail_on.is_some_and(|limit| finding.severity >= limit)
-                && !(self.is_for_new && is_old(finding))
-        };
-        if self.run.pages.iter().any(|page| page.is_broken()) {
-            Exit::CouldNotCheck
-        } else if self.run.findings.iter().any(fails) {
-            Exit::DidNotHold
-        } else {
-            Exit::Done
-        }
+        self.outcome()
     }
 }

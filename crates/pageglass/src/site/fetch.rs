@@ -58,6 +58,10 @@ impl Fetcher {
         self.proxy.policy()
     }
 
+    pub fn proxy_address(&self) -> std::net::SocketAddr {
+        self.proxy.address()
+    }
+
     pub async fn status_of(&self, url: &Url) -> Option<u16> {
         match self.client.get(url.clone()).header("Accept", "text/html").send().await {
             Ok(response) => Some(response.status().as_u16()),
@@ -91,7 +95,7 @@ impl Fetcher {
     }
 
     /// An error if it was the policy's doing.
-    fn cause_of(&self, error: reqwest::Error, url: &Url, deadline: Duration) -> Result<String, Failure> {
+    pub fn cause_of(&self, error: reqwest::Error, url: &Url, deadline: Duration) -> Result<String, Failure> {
         Ok(match self.proxy.denial(error.url().unwrap_or(url).as_str()) {
             Some((endpoint, Denial::Refused(refusal))) => return Err(refusal.explain(&endpoint)),
             Some((_, Denial::Unreachable(cause))) => cause,

@@ -61,6 +61,10 @@ impl Map {
         })
     }
 
+    pub fn source_paths(&self) -> impl Iterator<Item = String> {
+        self.map.sources().map(|source| self.path_of(source))
+    }
+
     /// Bundlers write `webpack://app/./src/a.js`, `../../src/a.js`, or a path on the machine that built it.
     fn path_of(&self, source: &str) -> String {
         let path = self

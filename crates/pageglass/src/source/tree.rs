@@ -28,8 +28,12 @@ impl File {
     }
 
     pub fn is_built(&self) -> bool {
-        self.is_minified() || self.path.split('/').any(|part| NOT_SOURCE.contains(&part))
+        self.is_minified() || is_in_built_folder(&self.path)
     }
+}
+
+pub fn is_in_built_folder(path: &str) -> bool {
+    path.split('/').any(|part| NOT_SOURCE.contains(&part))
 }
 
 pub struct Tree {
@@ -78,6 +82,19 @@ impl Tree {
             fitting.extend(identical.into_iter().chain(if deeper.len() == 1 { deeper } else { Vec::new() }));
         }
         fitting.iter().find(|file| agrees(file)).or(fitting.first()).cloned()
+    }
+
+    /// The files that a URL path or a map's source may stand for, by their names alone.
+    pub fn ending_like(&self, named: &str) -> Vec<String> {
+        let named = Path::new(named).strip_prefix(&self.root).map_or(named.replace('\\', "/"), slashed);
+        let parts: Vec<&str> = named.split('/').filter(|part| !part.is_empty() && !part.starts_with('.')).collect();
+        let (whole, mut tails) = (format!("/{}", parts.join("/")), (0..parts.len()).map(|skipped| parts[skipped..].join("/")));
+        let mut listed = self.listing().iter().filter(|path| format!("/{path}").ends_with(&whole)).peekable();
+        match listed.peek() {
+            Some(_) => listed.cloned().collect(),
+            // `/blog/index.html` is not the `index.html` at the root.
+            None => Vec::from_iter(tails.find(|tail| (tail.contains('/') || tail == &whole[1..] || !tail.starts_with("index.")) && self.root.join(tail).is_file())),
+        }
     }
 
     /// The file that a URL serves unchanged.

@@ -1,6 +1,7 @@
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use pageglass_model::Failure;
+use pageglass_model::{Failure, Severity};
 use pageglass_model::run::Run;
 use pageglass_model::step::{FlowRecord, FlowStatus, StepStatus};
 use pageglass_model::text::{counted, shorten};
@@ -13,6 +14,7 @@ use crate::context::Context;
 use crate::dispatch::Reply;
 use crate::flow::{self, FlowFile, Script};
 use crate::json_file::JsonFile;
+use crate::output::digest::Digest;
 use crate::output::text::{Text, Tone, brief_size};
 use crate::steps::Given;
 
@@ -201,6 +203,10 @@ impl Output for Ending {
 
     fn html(&self) -> Option<String> {
         std::fs::read_to_string(&self.record()?.0.report).ok()
+    }
+
+    fn digest(&self) -> Option<Cow<'_, Digest>> {
+        Some(Cow::Owned(Digest { fail_on: Some(Severity::Critical), ..Digest::of(self.record()?.0.clone()) }))
     }
 
     fn is_refusal(&self) -> bool {

@@ -8,13 +8,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::command::Exit;
 use crate::dispatch::Reply;
+use crate::output::export::{junit, sarif};
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum, Deserialize, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum, Deserialize, Serialize)]
 pub enum Format {
     #[default]
     Text,
     Json,
     Html,
+    Sarif,
+    Junit,
+    #[value(alias = "md")]
+    Markdown,
 }
 
 /// It has colours, which are dropped where it is printed unless they are wanted there.
@@ -27,17 +32,22 @@ pub struct Printout {
 
 impl Printout {
     pub fn of(reply: &Reply, format: Format, budget: usize) -> Self {
-        let (text, is_complaint) = match (format, reply.has_result()) {
-            (Format::Json, _) => (json_line(&reply.json()), false),
-            (_, false) => (reply.text(budget).colored(), true),
-            (Format::Text, true) => (reply.text(budget).colored(), false),
-            (Format::Html, true) => match reply.html() {
-                Some(html) => (html, false),
-                None => {
-                    let failure = Failure::new("this command has no HTML form", "Use --format text or json.");
-                    return Self::of(&failure.into(), Format::Text, budget);
-                }
-            },
+        let document = match format {
+            Format::Text => reply.has_result().then(|| reply.text(budget).colored()),
+            Format::Json => Some(json_line(&reply.json())),
+            Format::Html => reply.html(),
+            Format::Sarif => reply.digest().map(|digest| sarif::of(&digest.run)),
+            Format::Junit => reply.digest().and_then(|digest| junit::of(&digest)),
+            Format::Markdown => reply.markdown(),
+        };
+        let (text, is_complaint) = match document {
+            Some(document) => (document, false),
+            None if !reply.has_result() || reply.is_refusal() => (reply.text(budget).colored(), true),
+            None => {
+                let name = if format == Format::Markdown { "Markdown".into() } else { format!("{format:?}").to_uppercase() };
+                let failure = Failure::new(format!("this command has no {name} form"), "Use --format text or json.");
+                return Self::of(&failure.into(), Format::Text, budget);
+            }
         };
         Self { text, is_complaint, exit: reply.exit() }
     }

@@ -1,0 +1,220 @@
+use std::collections::HashSet;
+use std::time::Duration;
+
+use pageglass_model::Failure;
+use pageglass_model::text::{counted, shorten};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::audit::target::{address_of, route_of};
+use crate::audit::{self, Plan};
+use crate::change::{Candidate, Change, Choice, known_sources};
+use crate::command::{Command, Exit};
+use crate::commands::audit::{Audit, FailOn};
+use crate::context::Context;
+use crate::git;
+use crate::github::{self, Address, Posted, PullRequest};
+use crate::output::digest::Digest;
+use crate::repository::Repository;
+use crate::service::setting;
+use crate::site::Stop;
+
+const MAX_TOLD_ROUTES: usize = 8;
+const MAX_REASONS: usize = 20;
+
+/// Audit the routes that a pull request or a branch changes, and post the result to GitHub
+#[derive(clap::Args, Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pr {
+    /// The pull request, such as https://github.com/owner/repo/pull/42
+    #[serde(alias = "pr_url")]
+    url: Option<String>,
+
+    /// Ask git what changed since this branch or commit; needs no token
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+
+    /// The least severity that blocks it [default: critical]
+    #[arg(long, value_enum, conflicts_with = "fail_on")]
+    block_on: Option<FailOn>,
+
+    /// Whether to post a comment, a status and a check run [default: with a token, except over MCP]
+    #[arg(long, value_name = "BOOL")]
+    post: Option<bool>,
+
+    /// The name of the status and the check run; each name has its own comment [default: pageglass] [env: GITHUB_CHECK_NAME]
+    #[arg(long, value_name = "NAME")]
+    check_name: Option<String>,
+
+    /// GitHub's API [default: by the pull request's host] [env: GITHUB_API_URL]
+    #[arg(long, value_name = "URL")]
+    #[serde(skip)]
+    github_api: Option<String>,
+
+    #[arg(skip)]
+    #[schemars(skip)]
+    token: Option<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    audit: Audit,
+}
+
+impl Command for Pr {
+    const NAME: &'static str = "pr";
+    type Output = Digest;
+
+    fn prepare(&mut self) -> Result<(), Failure> {
+        let is_page = |url: &mut String| self.base.is_some() && Address::parse(url).is_none();
+        self.audit.targets.splice(..0, self.url.take_if(is_page));
+        let hint = "Give one such as https://github.com/owner/repo/pull/42, or --base main.";
+        match &self.url {
+            None if self.base.is_none() => Err(Failure::new("pr needs a pull request or --base", hint)),
+            Some(url) if Address::parse(url).is_none() => {
+                Err(Failure::new(format!("{url:?} is not the address of a pull request"), hint))
+            }
+            None if self.post == Some(true) => Err(Failure::new("there is no pull request to post to", hint)),
+            _ if !self.audit.lists_its_pages() => Err(Failure::new(
+                "pr chooses among pages that are known beforehand",
+                "Leave out --live, --crawl and --shard.",
+            )),
+            _ => self.audit.prepare(),
+        }
+    }
+
+    async fn run(mut self, context: &Context) -> Result<Digest, Failure> {
+        self.name_candidates(context)?;
+        let plan = Plan { reads_maps: true, ..self.audit.plan(context)? };
+        let repository = Repository::of(&plan.options);
+        let (change, pull) = self.read_change(&repository, context).await?;
+        let mut choices = Vec::new();
+        let narrow = |stops: &mut Vec<Stop>| choices = keep_affected(stops, &change, &repository, context);
+        let run = audit::run_narrowed(context, &self.audit.wanted()?, &plan, narrow).await?;
+        let fail_on = self.block_on.map_or(self.audit.fail_on(context), FailOn::severity);
+        let mut digest = Digest { fail_on, ..self.audit.conclude(run, &plan, context).await? };
+        tell_choices(&change, choices, &mut digest);
+        self.post(pull, &repository, &mut digest, context).await;
+        Ok(digest)
+    }
+}
+
+impl Pr {
+    /// One site stands for the config's routes below it. With no site at all, the last audit's pages will do.
+    fn name_candidates(&mut self, context: &Context) -> Result<(), Failure> {
+        let (config, audit) = (&context.project.config, &mut self.audit);
+        if let [target] = &audit.targets[..] {
+            let is_folder = || context.readable(target.as_ref()).is_ok_and(|path| path.is_dir());
+            let is_site = address_of(target, context)?.map_or_else(is_folder, |url| url.path() == "/");
+            if is_site && !config.routes.is_empty() && audit.base_url.is_none() {
+                audit.base_url = audit.targets.pop();
+            }
+        } else if !audit.names_pages() && audit.base_url.is_none() && config.base().is_none() && config.routes.is_empty() {
+            let mut runs = context.store.run_ids().into_iter().filter_map(|id| context.store.load(&id).ok());
+            let whole = runs.find(|run| !run.is_of_a_change && run.follows.is_none() && run.replay.is_none() && run.flow.is_none());
+            audit.targets = whole.into_iter().flat_map(|run| run.pages).map(|page| page.url).collect();
+        }
+        Ok(())
+    }
+
+    /// With `--base`, GitHub is needed only for posting, and its failure is told then.
+    async fn read_change(
+        &mut self,
+        repository: &Repository,
+        context: &Context,
+    ) -> Result<(Change, Option<Result<PullRequest, Failure>>), Failure> {
+        let address = self.url.as_deref().and_then(Address::parse);
+        let pull = match address.filter(|_| self.base.is_none() || self.may_post(context)) {
+            Some(address) => Some(PullRequest::open(address, self.github_api.take(), self.token.take(), context).await),
+            None => None,
+        };
+        let mut change = match (&self.base, &pull) {
+            (Some(base), _) => Change::since(base, &repository.root).await?,
+            (None, Some(pull)) => pull.as_ref().map_err(Clone::clone)?.change().await?,
+            (None, None) => Change::default(),
+        };
+        if let Some(store) = repository.path_of(context.store.root()) {
+            for files in [&mut change.files, &mut change.untracked] {
+                files.retain(|file| !file.starts_with(&format!("{store}/")));
+            }
+        }
+        Ok((change, pull))
+    }
+
+    fn may_post(&self, context: &Context) -> bool {
+        self.post.unwrap_or(!context.confined)
+    }
+
+    /// The run is in the store by now, and nothing here changes the exit code.
+    async fn post(&self, pull: Option<Result<PullRequest, Failure>>, repository: &Repository, digest: &mut Digest, context: &Context) {
+        let mut posted = Vec::new();
+        match pull.filter(|_| self.may_post(context)) {
+            None => {}
+            Some(Err(Failure { error, hint, .. })) => digest.remarks.push(format!("nothing was posted: {error}. {hint}")),
+            Some(Ok(pull)) if !pull.has_token => digest.remarks.push("nothing was posted: GITHUB_TOKEN is not set".into()),
+            Some(Ok(pull)) => {
+                let own = git::output(&repository.root, &["rev-parse", "HEAD"], Duration::from_secs(5)).await;
+                if own.is_ok_and(|own| own.trim() != pull.head) {
+                    digest.remarks.push("the checkout is not at the pull request's last commit, so line numbers may differ".into());
+                }
+                let name = self.check_name.clone().or_else(|| setting(&["GITHUB_CHECK_NAME"]));
+                posted = pull.post(digest, name.as_deref().unwrap_or("pageglass")).await;
+            }
+        }
+        for Posted { what, error, .. } in &posted {
+            digest.remarks.push(error.as_ref().map_or(format!("posted the {what}"), |error| format!("the {what} was not posted: {error}")));
+        }
+        let has_check_run = posted.iter().any(|one| one.what == Posted::CHECK_RUN && one.ok);
+        if !has_check_run && !context.confined && setting(&["GITHUB_ACTIONS"]).is_some() {
+            github::tell_runner(&digest.run);
+        }
+        digest.extra.insert("posted".into(), json!(posted));
+    }
+}
+
+/// A route's states stay or go with it.
+fn keep_affected(stops: &mut Vec<Stop>, change: &Change, repository: &Repository, context: &Context) -> Vec<Choice> {
+    let mut seen = HashSet::new();
+    let pages: Vec<&Stop> = stops.iter().filter(|stop| seen.insert(&stop.name)).collect();
+    let keys: Vec<&str> = pages.iter().map(|stop| stop.baseline_key.as_str()).collect();
+    let known = known_sources(&keys, &context.store, repository);
+    let candidate = |stop: &&Stop| Candidate {
+        route: stop.url.as_ref().map_or(stop.name.clone(), route_of),
+        sources: known.get(&stop.baseline_key).cloned(),
+    };
+    let choices = change.choose(&pages.iter().map(candidate).collect::<Vec<_>>());
+    let spared = pages.iter().zip(&choices).filter(|(_, choice)| choice.why.is_empty());
+    let spared: HashSet<String> = spared.map(|(stop, _)| stop.name.clone()).collect();
+    stops.retain(|stop| stop.url.is_err() || !spared.contains(&stop.name));
+    choices
+}
+
+fn tell_choices(change: &Change, choices: Vec<Choice>, digest: &mut Digest) {
+    let (mut chosen, spared): (Vec<_>, Vec<_>) = choices.into_iter().partition(|choice| !choice.why.is_empty());
+    let (blocked, limit) = (digest.outcome() != Exit::Done, digest.fail_on.map_or("none", |limit| limit.name()));
+    digest.remarks.push(format!(
+        "{} at {limit}: {} of {} audited for {}",
+        if blocked { "blocked" } else { "not blocked" },
+        chosen.len(),
+        counted(chosen.len() + spared.len(), "route"),
+        counted(change.files.len(), "changed file"),
+    ));
+    let alike: Vec<&[Choice]> = chosen.chunk_by(|one, two| one.why == two.why).collect();
+    for routes in alike.iter().take(MAX_TOLD_ROUTES) {
+        let names: Vec<&str> = routes.iter().map(|choice| choice.route.as_str()).collect();
+        let more = Some(routes[0].why.len() - 1).filter(|more| *more > 0).map(|more| format!(", and {}", counted(more, "more file")));
+        let why = shorten(&routes[0].why[0], 120);
+        digest.remarks.push(format!("route {}: {why}{}", shorten(&names.join(", "), 100), more.unwrap_or_default()));
+    }
+    if alike.len() > MAX_TOLD_ROUTES {
+        digest.remarks.push("--json says why each other route was chosen".into());
+    }
+    chosen.iter_mut().for_each(|choice| choice.why.truncate(MAX_REASONS));
+    digest.extra.extend([
+        ("blocked".into(), json!(blocked)),
+        ("block_on".into(), json!(limit)),
+        ("changed_files".into(), json!(change.files)),
+        ("routes".into(), json!(chosen)),
+        ("routes_left_out".into(), spared.into_iter().map(|choice| choice.route).collect()),
+    ]);
+}

@@ -1,0 +1,56 @@
+//! A run in the formats that CI systems read.
+
+pub mod junit;
+pub mod markdown;
+pub mod sarif;
+
+use pageglass_model::Finding;
+use pageglass_model::run::{DEFAULT_STATE, Run};
+use pageglass_model::text::{plain, shorten};
+
+const LONGEST_MESSAGE: usize = 1000;
+
+/// The message, with the widths at which it holds.
+pub fn statement(finding: &Finding) -> String {
+    let widths = (!finding.widths.is_empty()).then(|| format!(" at {}", finding.widths));
+    plain(&format!("{}{}", shorten(&finding.message, LONGEST_MESSAGE), widths.unwrap_or_default()))
+}
+
+/// Its page, with the state and the engine where those are not the usual ones.
+pub fn scene(finding: &Finding) -> String {
+    let state = (finding.state != DEFAULT_STATE).then(|| format!(" in state {}", finding.state));
+    let engines: Vec<&str> = finding.engines.iter().map(|engine| engine.name()).collect();
+    let engines = (!engines.is_empty()).then(|| format!(" ({})", engines.join(", ")));
+    plain(&format!("{}{}{}", shorten(&finding.url, 300), state.unwrap_or_default(), engines.unwrap_or_default()))
+}
+
+/// All that someone who has only this text needs, as sentences.
+pub fn account(finding: &Finding) -> String {
+    let fix = finding.fix.as_ref().map(|fix| {
+        format!("Fix ({}): {}", if fix.verified { "verified" } else { "unverified" }, fix.change)
+    });
+    let parts = [
+        Some(statement(finding)),
+        Some(format!("On {}", scene(finding))),
+        finding.selector.as_ref().map(|selector| format!("Element: {selector}")),
+        finding.cause.as_ref().and_then(|cause| cause.declaration()).map(|text| format!("Cause: {text}")),
+        fix,
+    ];
+    plain(&parts.into_iter().flatten().collect::<Vec<_>>().join(". "))
+}
+
+/// Each page and each rule that was not checked, with whether that was a fault.
+pub fn gaps(run: &Run) -> Vec<(bool, String)> {
+    let mut gaps: Vec<(bool, String)> = Vec::new();
+    for page in &run.pages {
+        let name = shorten(&page.name(), 200);
+        gaps.extend(page.error.iter().map(|error| (true, format!("{name} was not checked: {error}"))));
+        for alike in page.not_checked.chunk_by(|one, two| one.reason == two.reason) {
+            let rules: Vec<&str> = alike.iter().map(|gap| gap.rule.as_str()).collect();
+            let is_fault = alike.iter().any(|gap| gap.kind == pageglass_model::run::GapKind::Failed);
+            gaps.push((is_fault, format!("{} not checked on {name}: {}", rules.join(", "), alike[0].reason)));
+        }
+    }
+    gaps.sort_by_key(|(is_fault, _)| !is_fault);
+    gaps.into_iter().map(|(is_fault, line)| (is_fault, plain(&shorten(&line, LONGEST_MESSAGE)))).collect()
+}
