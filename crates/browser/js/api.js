@@ -6,6 +6,7 @@ import { isBehindModal } from "./core/layering.js";
 import { beginPass, forgetScenes, scene } from "./core/scene.js";
 import { restoreScroll } from "./core/scroll.js";
 import { drive } from "./drive/api.js";
+import { winningStyles } from "./drive/cascade.js";
 import { elementWithUid } from "./drive/uids.js";
 import {
   areaInView,
@@ -33,6 +34,7 @@ import { images, leaks, paint } from "./probes/content.js";
 import { expanders, fields } from "./probes/controls.js";
 import { covers } from "./probes/covers.js";
 import { cuts } from "./probes/cuts.js";
+import { counterparts } from "./probes/design.js";
 import { embeds, head, prose, repeatedIds } from "./probes/document.js";
 import { exposure } from "./probes/exposure.js";
 import {
@@ -150,6 +152,7 @@ const FUNCTIONS = {
   collisions,
   concealedText,
   copySheet,
+  counterparts,
   covers,
   coverSecretText,
   cuts,
@@ -239,6 +242,7 @@ const FUNCTIONS = {
   viewportSize: () => ({ width: innerWidth, height: innerHeight }),
   vitals,
   watchVitals,
+  winnersOn: (handle, wanted) => winningStyles(elementOf(handle), wanted),
 };
 
 globalThis.pageglassApi = {

@@ -111,12 +111,18 @@ async fn gather_one(
         Need::Fonts => capture.fonts = Artifact::Present(page.call_top("fonts", limits).await?),
         Need::Theme => capture.theme = Artifact::Present(page.call_top("theme", limits).await?),
         Need::Cascade => capture.cascade = Artifact::Present(page.call_top("cascade", limits).await?),
+        Need::Counterparts => {
+            let Some(design) = &settings.design else { return Ok(()) };
+            let tokens: Vec<_> = design.tokens.iter().map(|token| &token.name).collect();
+            capture.counterparts = Artifact::Present(page.call_top("counterparts", json!([design.layers, tokens])).await?)
+        }
         // These take the config, another visit or another program, which only the caller has.
         Need::NeverCame
         | Need::Breaches
         | Need::DeadLinks
         | Need::DeadPopups
         | Need::DeadTooltips
+        | Need::Opinions
         | Need::Memory => {}
         Need::Visual | Need::Renderings | Need::Traffic | Need::Deployments | Need::Lighthouse => {}
     }

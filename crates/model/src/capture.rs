@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::artifact::*;
+use crate::design::{Counterparts, Opinion};
 use crate::run::GapKind;
 use crate::visual::Difference;
 use crate::{EngineName, Viewport};
@@ -169,6 +170,8 @@ artifacts! {
     text_colors: Vec<TextColors>, TextColors, Viewport;
     visual: Difference, Visual, Viewport;
     renderings: Vec<Rendering>, Renderings, Viewport;
+    counterparts: Counterparts, Counterparts, Viewport;
+    opinions: Vec<Opinion>, Opinions, Viewport;
     calm_movers: Vec<Mover>, CalmMovers, Trial;
     dark_text: Vec<TextColors>, DarkText, Trial;
     zoom_cuts: Vec<Cut>, ZoomCuts, Trial;

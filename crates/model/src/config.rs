@@ -70,6 +70,27 @@ pub struct Config {
     pub retention: Retention,
     /// How many pages are audited at once
     pub jobs: Option<usize>,
+    /// The model that `audit --vision` asks
+    pub vision: Vision,
+}
+
+named!(Provider { OpenAi = "openai", Anthropic = "anthropic" });
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Vision {
+    /// True lets an agent ask for a review over MCP, and false forbids any
+    pub allow_screenshots: Option<bool>,
+    /// The API that the model speaks [default: openai]
+    pub provider: Option<Provider>,
+    /// Such as http://localhost:11434/v1 [default: the provider's own]
+    pub url: Option<String>,
+    /// The model's name
+    pub model: Option<String>,
+    /// What the design is meant to be, or a file that says so
+    pub brief: Option<String>,
+    /// For the answer about one page [default: 120]
+    pub timeout_seconds: Option<u64>,
 }
 
 /// A pipe line.
@@ -102,6 +123,9 @@ pub struct Preview {
     pub url: Option<String>,
     /// Its working directory [default: the config's folder]
     pub cwd: Option<String>,
+    /// Variables to add to its environment
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
     /// How long it may take to answer [default: 60000]
     pub ready_timeout_ms: Option<u64>,
 }

@@ -39,7 +39,12 @@ named!(Severity { Info = "info", Warning = "warning", Critical = "critical" });
 
 named!(Confidence { Low = "low", Medium = "medium", High = "high" });
 
-named!(Origin { DeterministicRule = "deterministic_rule", AccessibilityEngine = "accessibility_engine", ScreenshotDiff = "screenshot_diff" });
+named!(Origin {
+    DeterministicRule = "deterministic_rule",
+    AccessibilityEngine = "accessibility_engine",
+    ScreenshotDiff = "screenshot_diff",
+    VisionReview = "vision_review",
+});
 
 named!(Standing { New = "new", Persisting = "persisting" });
 

@@ -5,6 +5,7 @@ pub mod artifact;
 pub mod capture;
 pub mod color;
 pub mod config;
+pub mod design;
 pub mod engine;
 pub mod failure;
 pub mod finding;

@@ -48,6 +48,9 @@ pub struct Run {
     /// For a part of a run, which `merge` joins with the others.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// It holds only the routes that a change touches.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_of_a_change: bool,
     /// For an audit: how it stands to what was known before.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changes: Option<Changes>,
@@ -120,6 +123,25 @@ pub struct RunOptions {
     /// Empty for Chromium alone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub engines: Vec<EngineName>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub design: Option<DesignSource>,
+}
+
+/// A frame in a saved reply of Figma's API.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DesignSource {
+    pub file: String,
+    pub node: Option<String>,
+}
+
+/// A layer of a design that no element stands for.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Unmatched {
+    pub node: String,
+    pub name: String,
+    /// It paints nothing, so it needs no element.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_group: bool,
 }
 
 impl RunOptions {
@@ -220,6 +242,11 @@ pub struct PageResult {
     pub compared: Vec<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub comparisons: Vec<Comparison>,
+    /// The files in the source folder that it loaded, by which `pr` chooses routes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmatched: Vec<Unmatched>,
 }
 
 impl PageResult {
@@ -251,6 +278,8 @@ impl PageResult {
             har: None,
             compared: Vec::new(),
             comparisons: Vec::new(),
+            sources: Vec::new(),
+            unmatched: Vec::new(),
         }
     }
 

@@ -1,7 +1,11 @@
 //! The thresholds that rules judge by.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::design::Design;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -17,6 +21,8 @@ pub struct Settings {
     pub wcag: WcagLevel,
     #[serde(default)]
     pub thresholds: Thresholds,
+    #[serde(skip)]
+    pub design: Option<Arc<Design>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

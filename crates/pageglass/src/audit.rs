@@ -40,9 +40,10 @@ use crate::config::Choice;
 use crate::context::Context;
 use crate::history;
 use crate::output::html;
-use crate::site::{Site, Wanted};
+use crate::site::{Site, Stop, Wanted};
 use crate::steps::Vars;
 use crate::store::{Draft, REPORT_FILE};
+use crate::vision::Review;
 
 /// A run that is not in the store yet. Dropping it leaves no trace.
 pub struct Unstored {
@@ -50,11 +51,30 @@ pub struct Unstored {
     /// By id, what became of the elements of the rechecked findings that are gone.
     pub presences: HashMap<String, Presence>,
     pub draft: Option<Arc<Draft>>,
+    pub review: Option<Review>,
 }
 
 pub async fn run(context: &Context, wanted: &Wanted, plan: &Plan) -> Result<Unstored, Failure> {
     let context = &under(&plan.options, context);
     tour::run(context, &mut Site::open(wanted, &plan.options, &plan.vars, context).await?, plan).await
+}
+
+/// Only the stops that `narrow` leaves. With none, it is still a run.
+pub async fn run_narrowed(
+    context: &Context,
+    wanted: &Wanted,
+    plan: &Plan,
+    narrow: impl FnOnce(&mut Vec<Stop>),
+) -> Result<Unstored, Failure> {
+    let context = &under(&plan.options, context);
+    let mut site = Site::open(wanted, &plan.options, &plan.vars, context).await?;
+    narrow(&mut site.stops);
+    let mut done = tour::run(context, &mut site, plan).await?;
+    if done.run.pages.is_empty() {
+        (done.run.ok, done.draft) = (true, Some(Arc::new(context.store.begin()?)));
+    }
+    done.run.is_of_a_change = true;
+    Ok(done)
 }
 
 /// Steps keep to the run's origins too, and a login is made in its first engine.
@@ -104,7 +124,7 @@ pub async fn run_again(
             .to_string(),
         ..stored.clone()
     };
-    let plan = Plan { vars: vars.clone(), revisits, ..Plan::new(options, purpose, &context) };
+    let plan = Plan { vars: vars.clone(), revisits, ..Plan::new(options, purpose, &context).with_design(&context)? };
     let mut again = match &earlier.replay {
         Some(replay) => replay::run(&context, earlier, replay, plan, vars).await,
         None => {
@@ -136,6 +156,7 @@ pub fn empty_run(mut options: RunOptions) -> Run {
         replay: None,
         flow: None,
         shard: None,
+        is_of_a_change: false,
         changes: None,
         resolved: Vec::new(),
         skipped: Vec::new(),
@@ -145,7 +166,7 @@ pub fn empty_run(mut options: RunOptions) -> Run {
 
 impl Unstored {
     fn begin(plan: &Plan) -> Self {
-        Self { run: empty_run(plan.options.clone()), presences: HashMap::new(), draft: None }
+        Self { run: empty_run(plan.options.clone()), presences: HashMap::new(), draft: None, review: plan.review.clone() }
     }
 
     fn add(&mut self, Visited { mut page, findings, presences, .. }: Visited) {
@@ -168,6 +189,10 @@ impl Unstored {
         let Some(draft) = self.draft.as_ref().filter(|_| self.run.ok) else { return Ok(self.run) };
         self.run.run.clone_from(&draft.id);
         history::place(context, &mut self.run).await?;
+        // After the history, in which opinions would come and go.
+        if let Some(review) = &self.review {
+            review.add_to(&mut self.run, &draft.folder(), context).await;
+        }
         let run = self.store(context)?;
         history::prune(&context.store, &context.project.config.retention);
         Ok(run)
@@ -178,6 +203,9 @@ impl Unstored {
         let draft = self.draft.map_or_else(|| context.store.begin().map(Arc::new), Ok)?;
         self.run.ok |= self.run.pages.is_empty();
         history::place(context, &mut self.run).await?;
+        if let Some(review) = &self.review {
+            review.add_to(&mut self.run, &draft.folder(), context).await;
+        }
         publish(self.run, &draft, context)
     }
 

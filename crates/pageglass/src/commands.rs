@@ -15,7 +15,7 @@ mod recheck;
 mod report;
 mod review;
 mod rules;
-mod site;
+pub(crate) mod site;
 
 use pageglass_model::Failure;
 

@@ -11,6 +11,7 @@ use pageglass_model::Failure;
 use pageglass_model::config::Config;
 pub use shape::schema;
 
+use crate::compat::visual_qa::config as visual_qa;
 use crate::context::Context;
 use crate::json_file::JsonFile;
 
@@ -26,10 +27,12 @@ pub enum Choice {
 }
 
 /// Without a file, every setting has its default.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Project {
     pub file: Option<PathBuf>,
     pub config: Config,
+    /// Set if the file is visual-qa-mcp's.
+    pub(crate) visual_qa: Option<visual_qa::Extras>,
     /// One for each of its contracts.
     validators: Vec<jsonschema::Validator>,
 }
@@ -38,7 +41,7 @@ impl Choice {
     pub(crate) fn load(&self, context: &Context) -> Result<Option<Project>, Failure> {
         let is_there = |file: &&Path| context.workspace.join(file).symlink_metadata().is_ok();
         let file = match self {
-            Self::Usual => USUAL_FILES.map(Path::new).into_iter().find(is_there),
+            Self::Usual => USUAL_FILES.into_iter().chain(visual_qa::FILES).map(Path::new).find(is_there),
             Self::Named(file) => Some(&**file),
             Self::Settled => None,
         };
@@ -51,9 +54,11 @@ impl Project {
         let (path, name) = (context.readable(file)?, file.display().to_string());
         let source = JsonFile::read(&path, &name)?;
         let read = || {
-            let (mut config, places) = shape::read(&source)?;
+            let is_theirs = !USUAL_FILES.iter().any(|own| file.ends_with(own)) && visual_qa::is_one(file, &source.value);
+            let (translated, visual_qa) = is_theirs.then(|| visual_qa::translate(&source)).transpose()?.unzip();
+            let (mut config, places) = shape::read(translated.map(JsonFile::from).as_ref().unwrap_or(&source))?;
             validate::complete(&mut config, &places)?;
-            let project = Self { file: Some(path), config, validators: Vec::new() };
+            let project = Self { file: Some(path), config, visual_qa, validators: Vec::new() };
             let compile = |(index, contract)| {
                 let blame = |failure| places.blame(&format!("/contracts/{index}/schema"), failure);
                 contracts::compile(contract, &project, context).map_err(blame)

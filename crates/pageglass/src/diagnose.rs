@@ -1,6 +1,7 @@
 //! Finds each fault's cause by experiment in the live page, proposes a fix, and proves it there.
 
 mod cause;
+mod drawn;
 mod fault;
 mod proof;
 mod recolor;
@@ -55,7 +56,8 @@ impl Diagnosis<'_, '_> {
         let share = self.deadline.saturating_duration_since(Instant::now()).mul_f64(SHARE_FOR_THE_REST);
         let (mut queue, mut splits) = (VecDeque::from(leads(judged)), 0);
         while let Some(lead) = queue.pop_front() {
-            let start_by = match is_broken_layout(&judged[lead].finding) {
+            let finding = &judged[lead].finding;
+            let start_by = match is_broken_layout(finding) || finding.category == Category::Design {
                 true => self.deadline,
                 false => {
                     self.deadline.min(*deadline_for_the_rest.get_or_insert_with(|| Instant::now() + share))

@@ -13,7 +13,7 @@ pub use script::Script;
 use script::{Instruction, forbidden_origin};
 
 use crate::context::{Context, Progress};
-use crate::session::Limits;
+use crate::session::{Dialogs, Limits};
 use crate::steps::{self, Taken};
 
 /// Fails only where no step could be tried, or nothing could be stored.
@@ -26,7 +26,7 @@ pub async fn run(script: &Script, context: &Context) -> Result<Run, Failure> {
         ..Limits::default()
     };
     let own = Context { files: Some(evidence.folder()), ..steps::apart(context, limits) };
-    own.session.lock().await.answer_dialogs(context.dialogs, None);
+    own.session.lock().await.answer_dialogs(if script.holds_dialogs { Dialogs::Manual } else { context.dialogs }, None);
     steps::keep_secret(&own, &script.secrets).await;
     let mut has_page = false;
     for (index, step) in script.steps.iter().enumerate() {
@@ -41,7 +41,7 @@ pub async fn run(script: &Script, context: &Context) -> Result<Run, Failure> {
         let status = judge(step, &mut taken, has_page, &own).await;
         has_page |= step.cmd == "goto";
         evidence.add(Outcome { status, taken }, &own).await;
-        if status == StepStatus::Blocked || (status == StepStatus::Failed && script.fail_fast) {
+        if status == StepStatus::Blocked || (status == StepStatus::Failed && step.fail_fast) {
             break;
         }
     }

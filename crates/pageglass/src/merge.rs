@@ -60,7 +60,7 @@ pub fn join(mut parts: Vec<Part>, context: &Context) -> Result<Unstored, Failure
     let first_failure = run.pages.first().filter(|_| !run.ok);
     (run.error, run.hint) =
         first_failure.map(|page| (page.error.clone(), page.hint.clone())).unwrap_or_default();
-    Ok(Unstored { run, presences: HashMap::new(), draft: Some(draft.into()) })
+    Ok(Unstored { run, presences: HashMap::new(), draft: Some(draft.into()), review: None })
 }
 
 fn damaged(part: &Part, how: &str) -> Failure {

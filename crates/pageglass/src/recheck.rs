@@ -3,7 +3,7 @@
 use pageglass_model::identity::Presence;
 use pageglass_model::redact::MASK;
 use pageglass_model::run::{DEFAULT_STATE, PageResult, Run};
-use pageglass_model::{Category, Finding, Metric, Severity, Widths};
+use pageglass_model::{Category, Finding, Metric, Origin, Severity, Widths};
 use serde::Serialize;
 
 use crate::audit::engines;
@@ -166,6 +166,12 @@ fn doubt_on(
     if let Some(error) = &page.error {
         let hint = page.hint.as_ref().filter(|_| is_replayed);
         return Some(hint.map_or(error.clone(), |hint| format!("{error}. {hint}")));
+    }
+    if old.origin == Origin::VisionReview {
+        return Some("it is a model's opinion, which nothing can verify: look, or audit again with --vision".into());
+    }
+    if page.unmatched.iter().any(|layer| old.data.get("node").is_some_and(|node| *node == layer.node)) && old.selector.is_some() {
+        return Some("no element stands for its layer any more".into());
     }
     if !now.options.rules.contains(&old.rule) {
         return Some(format!("this pageglass has no rule {}", old.rule));

@@ -290,6 +290,9 @@ impl<'a> Site<'a> {
 
     fn policy_with(&self, another: Option<&Url>) -> Result<Policy, Failure> {
         let urls = self.stops.iter().flat_map(|stop| &stop.url).chain(&self.of_other_shards).chain(another);
+        if let Some(theirs) = &self.context.project.visual_qa {
+            urls.clone().try_for_each(|url| theirs.admit(url))?;
+        }
         let mut allowed: Vec<Endpoint> = urls.filter_map(Endpoint::of).collect();
         for origin in &self.options.allow_origin {
             allowed.extend(origin_endpoints(origin)?);

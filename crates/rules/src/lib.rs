@@ -2,6 +2,7 @@
 
 mod accessibility;
 mod content;
+mod design;
 pub mod flow;
 mod hit;
 mod judge;

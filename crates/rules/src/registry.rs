@@ -3,7 +3,7 @@
 use pageglass_model::{Category, Failure, Need, Scope};
 
 use crate::{
-    Rule, Tier, accessibility, content, flow, layout, network, performance, regression, runtime, security,
+    Rule, Tier, accessibility, content, design, flow, layout, network, performance, regression, runtime, security,
     seo, style,
 };
 
@@ -129,6 +129,20 @@ pub static RULES: &[&Rule] = &[
     &regression::har::MISSING_REQUEST,
     &regression::har::STATUS_CHANGED,
     &regression::environment::RULE,
+    &design::paint::TOKEN,
+    &design::content::COMPONENT,
+    &design::content::TEXT,
+    &design::content::TYPOGRAPHY,
+    &design::paint::COLOR,
+    &design::paint::OPACITY,
+    &design::paint::RADIUS,
+    &design::paint::STROKE,
+    &design::paint::SHADOW,
+    &design::spacing::PADDING,
+    &design::spacing::GAP,
+    &design::geometry::BOUNDS,
+    &design::geometry::DRIFT,
+    &design::vision::RULE,
     &flow::STEP_FAILED,
     &flow::ASSERT_FAILED,
 ];

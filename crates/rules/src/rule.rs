@@ -13,6 +13,10 @@ pub enum Tier {
     Lighthouse,
     /// Only `compare` reports it.
     Compare,
+    /// Only `design` reports it.
+    Design,
+    /// Only `audit --vision` reports it.
+    Vision,
     /// Only a flow reports it.
     Flow,
 }
@@ -24,6 +28,8 @@ impl Tier {
             Self::Full => "full",
             Self::Lighthouse => "lighthouse",
             Self::Compare => "compare",
+            Self::Design => "design",
+            Self::Vision => "vision",
             Self::Flow => "flow",
         }
     }

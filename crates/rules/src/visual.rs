@@ -6,7 +6,7 @@ mod explanation;
 mod matching;
 mod pixels;
 
-pub(crate) use explanation::element_of;
+pub use explanation::element_of;
 use pageglass_model::visual::{Difference, Layout};
 pub use pixels::{Bitmap, Marks, Run};
 

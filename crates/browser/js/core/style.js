@@ -27,7 +27,9 @@ export const REPLACED = new Set(
 export function readStyle(element, computed, display) {
   const boxless = display === "contents";
   const position = boxless ? "static" : computed.position;
-  const inline = boxless || ((display === "inline" || display === "ruby") && !REPLACED.has(element.localName));
+  // Firefox calls the text of a drawing inline, though each has its own place.
+  const hasOwnBox = REPLACED.has(element.localName) || element instanceof SVGTextElement;
+  const inline = boxless || ((display === "inline" || display === "ruby") && !hasOwnBox);
   /** @type {Style} */
   const style = {
     display,

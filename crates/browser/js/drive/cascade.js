@@ -7,7 +7,6 @@ import { beginPass } from "../core/scene.js";
 import { flatParent } from "../core/tree.js";
 import { findSuspects } from "../styles/experiment.js";
 import { readSheets } from "../styles/sheets.js";
-import { elementWithUid } from "./uids.js";
 
 /** @import { SheetRule } from "../styles/sheets.js" */
 
@@ -81,10 +80,10 @@ function winnersAmongRules(element, entries, rules) {
   return winners;
 }
 
-/** @type {(uid: number, wanted: string[]) => object} */
-export function winningStyles(uid, wanted) {
+/** @type {(element: Element, wanted: string[]) => object} */
+export function winningStyles(element, wanted) {
   beginPass();
-  const [element, { rules }] = [elementWithUid(uid), readSheets()];
+  const { rules } = readSheets();
   const lineage = [element];
   for (let outer = flatParent(element); outer; outer = flatParent(outer)) lineage.push(outer);
   const inlineStyles = lineage.map((own) => /** @type {HTMLElement} */ (own).style);

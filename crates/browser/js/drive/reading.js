@@ -4,6 +4,7 @@ import { renderedHtml } from "./article.js";
 import { winningStyles } from "./cascade.js";
 import { extractRecords } from "./records.js";
 import { endShot, stageShot, stageWholePage, veilSecretFields } from "./shot.js";
+import { elementWithUid } from "./uids.js";
 
 /** @type {Record<string, (...args: never[]) => unknown>} */
 export const READING_FUNCTIONS = {
@@ -13,5 +14,5 @@ export const READING_FUNCTIONS = {
   stageShot,
   stageWholePage,
   veilSecretFields,
-  winningStyles,
+  winningStyles: (/** @type {number} */ uid, /** @type {string[]} */ wanted) => winningStyles(elementWithUid(uid), wanted),
 };

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::Page;
 use crate::Result;
+use crate::drive::{Styles, Winner};
 use crate::engine::{Fetched, FrameId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -109,6 +110,12 @@ impl Experiment<'_> {
         let wanted =
             json!({ "nodes": self.nodes(involved), "groups": groups, "ancestors_only": ancestors_only });
         self.page.call(&self.frame, "findSuspects", json!([wanted])).await
+    }
+
+    /// The declarations that decide these properties of the subject. Forgets the suspects of any earlier call.
+    pub async fn winners(&self, properties: &[String]) -> Result<Vec<Winner>> {
+        let styles: Styles = self.page.call(&self.frame, "winnersOn", json!([self.subject.node, properties])).await?;
+        Ok(styles.winners)
     }
 
     pub async fn origin(&self, suspect: &Suspect) -> Result<Origin> {

@@ -10,7 +10,9 @@ use pageglass_rules::{Rule, Selection};
 
 use crate::config::Project;
 use crate::context::Context;
+use crate::figma;
 use crate::steps::Vars;
+use crate::vision::Review;
 use crate::visual::TILE_HEIGHT;
 
 pub const DEFAULT_CAUSE_SECONDS: u64 = 20;
@@ -69,6 +71,9 @@ pub struct Plan {
     pub is_large: bool,
     /// The ids that an earlier engine has found on this page, and has given causes and pictures.
     pub explained: HashSet<String>,
+    /// Whether source maps are fetched to learn which files each page is made of.
+    pub reads_maps: bool,
+    pub review: Option<Review>,
 }
 
 impl Plan {
@@ -79,7 +84,7 @@ impl Plan {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let plan = Self {
             rules: Selection::of(|rule| options.rules.iter().any(|name| name == rule.name)),
-            settings: Settings { wcag: options.wcag, thresholds: config.thresholds.clone() },
+            settings: Settings { wcag: options.wcag, thresholds: config.thresholds.clone(), design: None },
             viewports: Vec::new(),
             options,
             purpose,
@@ -93,8 +98,17 @@ impl Plan {
             crawl_depth: None,
             is_large: false,
             explained: HashSet::new(),
+            reads_maps: false,
+            review: None,
         };
         Self { viewports: widths.into_iter().map(|width| plan.viewport_at(width)).collect(), ..plan }
+    }
+
+    /// With the frame that its options name, if they name one.
+    pub fn with_design(mut self, context: &Context) -> Result<Self, Failure> {
+        let design = self.options.design.as_ref().map(|source| figma::load(source, context));
+        self.settings.design = design.transpose()?.map(Arc::new);
+        Ok(self)
     }
 
     /// As tall as the config says, if it has one of this width.

@@ -175,6 +175,10 @@ impl<'a> Visit<'a> {
         Box::pin(extras.gather_records(&bench, &approach, &mut once)).await?;
         once.traffic = self.compare_traffic(&bench.key, once.requests.items(), &redactor, &mut result)?;
         record_metrics(&once, &mut result);
+        if matches!(self.plan.purpose, Purpose::Audit) {
+            let mut sources = Sources::new(page, self.tree, &bench.key.final_url);
+            result.sources = sources.files_behind(once.requests.items(), self.plan.reads_maps).await?;
+        }
         bench.captures.push(once);
 
         (self.progress)(0.8, "finding causes");
@@ -317,6 +321,9 @@ impl<'a> Visit<'a> {
             renderings.extend(self.rendering(page, route).await?);
             let capture =
                 bench.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+            if let Some((design, found)) = settings.design.as_ref().zip(capture.counterparts.value()) {
+                result.unmatched = design.unmatched(found);
+            }
             bench.captures.push(Capture { visual, ..capture });
         }
         Ok((secrets, renderings))

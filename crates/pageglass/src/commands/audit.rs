@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use pageglass_model::config::Level as Setting;
-use pageglass_model::run::RunOptions;
+use pageglass_model::run::{Run, RunOptions};
 use pageglass_model::{EngineName, Failure, Severity, Viewport, WcagLevel};
 use pageglass_rules::{Rule, Selection, Tier};
 use schemars::JsonSchema;
@@ -16,6 +16,7 @@ use crate::context::Context;
 use crate::output::digest::Digest;
 use crate::site::{DEFAULT_MAX_PAGES, Wanted};
 use crate::steps::Given;
+use crate::vision;
 use crate::visual::{MAX_HEIGHT, TILE_HEIGHT};
 
 const DEFAULT_CRAWL_DEPTH: u32 = 10;
@@ -27,7 +28,7 @@ pub struct Audit {
     /// URLs (localhost:3000 will do), HTML files or folders [default: the config's routes]
     #[arg(value_name = "TARGET")]
     #[serde(deserialize_with = "one_or_many")]
-    targets: Vec<String>,
+    pub targets: Vec<String>,
 
     /// Check the open page as it stands
     #[arg(long)]
@@ -47,7 +48,7 @@ pub struct Audit {
     /// What the config's routes are below, in place of its own
     #[arg(long, value_name = "URL")]
     #[schemars(skip)]
-    base_url: Option<String>,
+    pub base_url: Option<String>,
 
     /// A file with one target a line
     #[arg(long, aliases = ["urls-file", "url-list"], value_name = "FILE")]
@@ -92,6 +93,11 @@ pub struct Audit {
     #[serde(flatten)]
     #[schemars(skip)]
     given: Given,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    #[schemars(skip)]
+    vision: vision::Wish,
 
     /// Pages are pictured whole, and not swept.
     #[arg(skip)]
@@ -181,7 +187,7 @@ impl Command for Audit {
     type Output = Digest;
 
     fn prepare(&mut self) -> Result<(), Failure> {
-        let names_pages = !self.targets.is_empty() || self.urls.is_some() || self.sitemap.is_some();
+        let names_pages = self.names_pages();
         let (error, hint) = match &self.state {
             _ if self.live && (names_pages || self.crawl || !self.route.is_empty()) => {
                 ("a live audit takes no target", "`goto` the page first, or leave out --live.".into())
@@ -221,7 +227,7 @@ impl Command for Audit {
             true => audit::live::run(context, plan, self.state.clone()).await?,
             false => audit::run(context, &self.wanted()?, &plan).await?.conclude(context).await?,
         };
-        Ok(Digest { fail_on: self.fail_on(context), is_for_new: self.fail_on_new, ..Digest::of(run) })
+        Ok(self.digest(run, context))
     }
 }
 
@@ -252,11 +258,28 @@ impl Audit {
         Self { targets, width, mask, fail_on, only, is_for_pictures: true, ..Self::default() }
     }
 
+    pub fn of_design(target: String, width: u32, source: Option<PathBuf>, fail_on: Option<FailOn>) -> Self {
+        Self { targets: vec![target], width: vec![width], source, fail_on, ..Self::default() }
+    }
+
     pub fn fail_on(&self, context: &Context) -> Option<Severity> {
         FailOn::or_configured(self.fail_on, context)
     }
 
-    fn wanted(&self) -> Result<Wanted, Failure> {
+    pub fn names_pages(&self) -> bool {
+        !self.targets.is_empty() || self.urls.is_some() || self.sitemap.is_some()
+    }
+
+    /// Whether all its pages are known before the first is opened.
+    pub fn lists_its_pages(&self) -> bool {
+        !self.live && !self.crawl && self.shard.is_none()
+    }
+
+    pub fn digest(&self, run: Run, context: &Context) -> Digest {
+        Digest { fail_on: self.fail_on(context), is_for_new: self.fail_on_new, ..Digest::of(run) }
+    }
+
+    pub fn wanted(&self) -> Result<Wanted, Failure> {
         Ok(Wanted {
             targets: self.targets.clone(),
             list: self.urls.clone(),
@@ -273,6 +296,7 @@ impl Audit {
         let max_pages = self.max_pages.unwrap_or(if is_open_ended { DEFAULT_MAX_PAGES } else { usize::MAX });
         Ok(Plan {
             vars: self.given.vars()?,
+            review: self.vision.review(context)?,
             cause_time: Duration::from_secs(self.cause_time.unwrap_or(DEFAULT_CAUSE_SECONDS).min(3600)),
             picture_height: match () {
                 () if self.is_for_pictures || (self.targets.is_empty() && !self.live && !is_open_ended) => {
@@ -336,7 +360,7 @@ impl Audit {
         Ok(engines)
     }
 
-    fn options(&self, context: &Context) -> Result<RunOptions, Failure> {
+    pub fn options(&self, context: &Context) -> Result<RunOptions, Failure> {
         let config = &context.project.config;
         let source =
             self.source.as_ref().map_or(Ok(context.workspace.clone()), |source| context.readable(source))?;
@@ -356,6 +380,7 @@ impl Audit {
             config: context.project.file.as_ref().map(|file| file.display().to_string()),
             base_url: self.base_url.clone(),
             mask: self.mask.clone(),
+            design: None,
             engines: RunOptions::stored_form(self.engines(context)?),
             lockdown: self.lockdown || context.lockdown,
             allow_origin: split_names(&[&self.allow_origin[..], &context.allow_origin].concat()),

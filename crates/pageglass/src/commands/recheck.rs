@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use pageglass_model::run::{PageResult, Run};
-use pageglass_model::{Failure, Finding, Scope};
+use pageglass_model::{Failure, Finding, Origin, Scope};
 use pageglass_rules::Tier;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -44,7 +44,8 @@ impl Command for Recheck {
         let (ids, vars) = (split_names(&self.ids), self.given.vars()?);
         if ids.is_empty() {
             let audit = context.store.load("latest")?;
-            let (chosen, rules) = (audit.findings.clone(), audit.options.rules.clone());
+            let (mut chosen, rules) = (audit.findings.clone(), audit.options.rules.clone());
+            chosen.retain(|finding| finding.origin != Origin::VisionReview);
             outcome.add(context, &audit, chosen, &audit.pages, rules, &vars).await?;
         }
         for (audit, chosen) in by_audit(context, &ids)? {
@@ -82,6 +83,7 @@ fn rules_for(chosen: &[Finding], audit: &Run) -> Vec<String> {
     let is_wanted = |name: &&String| {
         chosen.iter().any(|finding| finding.rule == **name)
             || *name == "content_broken_image"
+            || audit.options.design.is_some()
             || scope_of(name).is_some_and(|scope| scopes.contains(&scope))
     };
     audit.options.rules.iter().filter(is_wanted).cloned().collect()

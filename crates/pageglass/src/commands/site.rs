@@ -31,7 +31,7 @@ pub const SPECS: &[Spec] = &[
 ];
 
 /// With no ids, all of them.
-fn findings_named(run: &Run, ids: &[String]) -> Result<Vec<Finding>, Failure> {
+pub(crate) fn findings_named(run: &Run, ids: &[String]) -> Result<Vec<Finding>, Failure> {
     if let Some(id) = ids.iter().find(|id| run.findings.iter().all(|finding| finding.id != **id)) {
         return Err(Failure::new(
             format!("{} has no finding {id:?}", run.run),

@@ -8,7 +8,7 @@ use pageglass_browser::page::{Origin, Suspect};
 use pageglass_rules::Verdict;
 
 use super::fault::{Fault, Kind};
-use super::{remedies, suspicion};
+use super::{drawn, remedies, suspicion};
 use crate::audit::bench::Bench;
 
 const MAX_TRIALS: usize = 24;
@@ -38,6 +38,9 @@ pub async fn find(bench: &Bench<'_>, fault: &Fault<'_>, deadline: Instant) -> Re
     let before = fault.verdicts_now(bench, &rules, fault.width).await?;
     if !before.iter().any(|verdict| fault.is(verdict)) {
         return Ok(None);
+    }
+    if fault.kind == Kind::NotAsDrawn {
+        return drawn::inquire(fault).await.map(Some);
     }
     let known: HashSet<_> = before.iter().map(Verdict::key).collect();
     let involved: Vec<_> = fault.verdict.hit.elements().map(|element| element.handle).collect();

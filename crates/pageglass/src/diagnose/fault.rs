@@ -18,6 +18,8 @@ pub enum Kind {
     Contrast,
     TextSize,
     TargetSize,
+    /// A design has another value.
+    NotAsDrawn,
 }
 
 impl Kind {
@@ -27,6 +29,8 @@ impl Kind {
             ("text_tiny", _) => Self::TextSize,
             ("tap_target_small", _) => Self::TargetSize,
             ("layout_small_range", _) => Self::Breakpoint,
+            ("design_position_drift", _) => Self::Misplaced,
+            (rule, _) if rule.starts_with("design_") && finding.data.contains_key("css") => Self::NotAsDrawn,
             (_, Some("left" | "right")) => Self::TooWide,
             (_, Some(_)) => Self::TooTall,
             (rule, None) if rule.starts_with("layout_") => Self::Misplaced,

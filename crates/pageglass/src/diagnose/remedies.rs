@@ -6,7 +6,7 @@ use pageglass_model::{Scope, Widths};
 use super::cause::Guilty;
 use super::fault::{Fault, Kind};
 use super::proof::Proposal;
-use super::{recolor, suspicion};
+use super::{drawn, recolor, suspicion};
 use crate::audit::sweep::{NARROWEST, WIDEST};
 use crate::source::Edit;
 
@@ -112,6 +112,7 @@ fn replacements(fault: &Fault, Guilty { suspect, fallback, .. }: &Guilty) -> Vec
     };
     let limit = fault.limit();
     let mut options = match (fault.kind, suspicion::physical(property)) {
+        (Kind::NotAsDrawn, _) => return drawn::values(fault, Some(property)),
         (Kind::Breakpoint, _) => Vec::new(),
         (Kind::Contrast, "opacity") => vec![for_all("1")],
         (Kind::Contrast, "background-color" | "background") => {
@@ -218,6 +219,7 @@ fn additions(fault: &Fault) -> Vec<String> {
     let label = &fault.element.label;
     match fault.kind {
         Kind::Contrast => recolorings(fault, "color", "foreground", "background"),
+        Kind::NotAsDrawn => drawn::values(fault, None),
         Kind::TextSize => vec![format!("font-size: {}px", readable_size(fault))],
         Kind::TargetSize => {
             let room = format!("min-width: {limit}px; min-height: {limit}px");

@@ -69,7 +69,7 @@ fn score(suspect: &Suspect, kind: Kind, widths: &Widths) -> f64 {
         // A narrow box makes its text wrap, and so grow.
         Kind::TooTall => down.max(either).max(across * 0.5),
         Kind::Misplaced => down.max(either).max(across * 0.9),
-        Kind::Breakpoint => 1.0,
+        Kind::Breakpoint | Kind::NotAsDrawn => 1.0,
         Kind::Contrast => paint(property, &value),
         Kind::TextSize | Kind::TargetSize => smallness(property, &value, suspect.properties.len()),
     };

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::command::{one_or_many, scalar_text};
+use crate::compat;
 use crate::json_file::{JsonFile, nearest_key, snake_case};
 use crate::steps::{MAX_STEPS, place_of};
 
@@ -31,6 +32,8 @@ pub struct FlowFile {
     /// One without a value must get it from the caller.
     pub vars: Vec<(String, Option<String>)>,
     pub fail_fast: Option<bool>,
+    /// A dialog stays open until a step answers it.
+    pub holds_dialogs: bool,
     /// Each with the words that tell where it stands.
     pub steps: Vec<(String, Value)>,
 }
@@ -45,6 +48,7 @@ impl FlowFile {
             Value::Object(fields) => flow.read_fields(file, fields)?,
             _ => return Err(Failure::new("a flow is an object or a list of steps", EXAMPLE)),
         }
+        compat::flow::translate(&mut flow, &file.value)?;
         // What a pipe's input ends with. A flow's tabs close anyway.
         flow.steps.pop_if(|(_, last)| *last == json!({ "cmd": "close" }));
         match flow.steps.len() {
@@ -95,6 +99,7 @@ impl FlowFile {
                     self.vars = vars.ok_or_else(|| wrong("an object from names to text"))?;
                 }
                 "steps" => self.add_steps(file, &pointer, value.as_array().ok_or_else(|| wrong("a list"))?),
+                theirs if compat::flow::KEYS.contains(&theirs) => {}
                 _ => {
                     let error = format!("a flow has no key {written:?}{place}");
                     return Err(Failure::new(error, nearest_key(written, &KEYS)));

@@ -25,6 +25,8 @@ pub struct Instruction {
     pub line: Value,
     /// As it was written, without what it enters or sends.
     pub description: String,
+    /// Whether its failure ends the flow.
+    pub fail_fast: bool,
 }
 
 pub struct Script {
@@ -32,7 +34,8 @@ pub struct Script {
     pub steps: Vec<Instruction>,
     pub origins: Vec<Endpoint>,
     pub allows_scripts: bool,
-    pub fail_fast: bool,
+    fail_fast: bool,
+    pub holds_dialogs: bool,
     pub secrets: Vars,
     pub notes: Vec<String>,
 }
@@ -70,6 +73,7 @@ impl Script {
             origins: Vec::new(),
             allows_scripts: flow.allow_eval,
             fail_fast: flow.fail_fast.unwrap_or(true),
+            holds_dialogs: flow.holds_dialogs,
             secrets: values.clone().into_iter().filter(|(name, _)| is_secret(name)).collect(),
             notes: undeclared
                 .map(|name| format!("{{{{{name}}}}} is not declared, so it was used as written"))
@@ -112,7 +116,8 @@ impl Script {
                 .into_iter()
                 .for_each(|fields| fields.retain(|key, _| !keys.contains(&&**key)));
         };
-        without(&mut written, &REMARKS);
+        let fail_fast = written["fail_fast"].as_bool();
+        without(&mut written, &[&REMARKS[..], fail_fast.map(|_| "fail_fast").as_slice()].concat());
         let mut line = vars::substitute(&written, values);
         let spec = check(&line)?;
         if runs_script(spec, &line) && !self.allows_scripts {
@@ -140,7 +145,7 @@ impl Script {
         if spec.name == "type" || spec.name == "dialog" {
             without(&mut written, &["text"]);
         }
-        Ok(Instruction { cmd: spec.name, line, description: describe_line(&written) })
+        Ok(Instruction { cmd: spec.name, line, description: describe_line(&written), fail_fast: fail_fast.unwrap_or(self.fail_fast) })
     }
 }
 

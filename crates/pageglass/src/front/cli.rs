@@ -87,6 +87,7 @@ fn run(mut globals: Globals, matches: &ArgMatches) -> Result<Exit, Failure> {
         return Ok(emit(scripts::LICENSES, Exit::Done));
     }
     let workspace = working_directory()?;
+    mcp::peer_in(flags).map_or(Ok(()), |peer| peer.adjust(&mut globals.launch))?;
     globals.launch.complete(flags, &workspace)?;
     let context = globals.context(workspace);
     on_threads(async {

@@ -78,7 +78,7 @@ pub fn capped(path: &Path) -> ImageResult<(Vec<u8>, &'static str)> {
     }
     let image = image.into_rgb8();
     let lossless = png(&image)?;
-    if lossless.len() <= MAX_PNG_BYTES {
+    if lossless.len() <= MAX_PNG_BYTES && path.extension().is_none_or(|ending| ending != "jpg") {
         return Ok((lossless, "image/png"));
     }
     let mut lossy = Vec::new();

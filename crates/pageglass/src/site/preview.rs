@@ -74,6 +74,7 @@ impl Server {
         };
         let mut command = Command::new(words.first().copied().unwrap_or_default());
         command.args(words.iter().skip(1)).current_dir(project.path(preview.cwd.as_deref().unwrap_or(".")));
+        command.envs(&preview.env);
         // Some dev servers end when their input does, so it stays open.
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let (group, mut child) = Group::spawn(command)?;

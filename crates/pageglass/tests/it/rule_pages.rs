@@ -8,6 +8,8 @@
 //! `reports` lists every warning, by selector, or by message where there is no element. All else must stay silent.
 //! An axe id, or the name of a rule other than the folder's, goes first. With several widths, " at 375 1000" follows.
 //! A folder for a family of rules lists their notes too, each as the rule's name and the selector, if there is one.
+//! Where an engine really renders a page otherwise, `reports-in-webkit` takes the place of `reports`, and
+//! `gap-in-webkit` is a part of the reason that it must give for what it could not check.
 //! `options` defaults to `--width 375`. Options that name no width sweep them all.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -72,6 +74,20 @@ const TESTED_ELSEWHERE: &[&str] = &[
     "security_missing_csp",
     "security_missing_xframe",
     "security_sourcemap_exposed",
+    "design_token_mismatch",
+    "design_component_missing",
+    "design_text_mismatch",
+    "design_typography_mismatch",
+    "design_stroke_mismatch",
+    "design_color_mismatch",
+    "design_opacity_mismatch",
+    "design_spacing_mismatch",
+    "design_gap_mismatch",
+    "design_radius_mismatch",
+    "design_shadow_mismatch",
+    "design_bounds_overflow",
+    "design_position_drift",
+    "vision_observation",
 ];
 
 macro_rules! rules_with_pages {
@@ -165,19 +181,21 @@ struct Page {
     path: String,
     options: String,
     reports: BTreeSet<String>,
+    gap: Option<String>,
 }
 
 fn pages_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pages")
 }
 
-fn read_page(rule: &str, file: &Path) -> Page {
+fn read_page(engine: &str, rule: &str, file: &Path) -> Page {
     let html = fs::read_to_string(file).unwrap();
     let meta =
         |name: &str| html.split(&format!("<meta name=\"{name}\" content=\"")).nth(1)?.split('"').next();
-    let reports = meta("reports").unwrap_or_else(|| panic!("{} states no verdict", file.display()));
+    let reports = meta(&format!("reports-in-{engine}")).or(meta("reports")).unwrap_or_else(|| panic!("{} states no verdict", file.display()));
     Page {
         path: format!("/{rule}/{}", file.file_name().unwrap().to_str().unwrap()),
+        gap: meta(&format!("gap-in-{engine}")).map(str::to_owned),
         options: meta("options").unwrap_or("--width 375").to_owned(),
         reports: reports.split(", ").filter(|report| !report.is_empty()).map(str::to_owned).collect(),
     }
@@ -222,7 +240,9 @@ fn mistakes_on(page: &Page, url: &str, rule: &str, run: &Value) -> Vec<String> {
                 .unwrap()
                 .contains(&format!("{} cannot", result["engine"].as_str().unwrap()))
     };
-    assert!(gaps.iter().all(is_lack), "{url}: {gaps:#?}");
+    let is_foretold = |gap: &Value| page.gap.as_ref().is_some_and(|own| gap["reason"].as_str().unwrap().contains(own));
+    assert!(gaps.iter().all(|gap| is_lack(gap) || is_foretold(gap)), "{url}: {gaps:#?}");
+    assert!(page.gap.is_none() || gaps.iter().any(is_foretold), "{url} does not say what it left out");
     let is_excused = |report: &str| gaps.iter().any(|gap| gap["rule"] == report.split(' ').next().unwrap());
     let missed = page.reports.iter().filter(|report| !found.contains_key(*report) && !is_excused(report));
     // A rule that could not run leaves its element to the next that sees the same defect.
@@ -244,15 +264,15 @@ fn check_pages_of(rule: &str) {
 pub fn check_in(engine: &str, folders: &str) {
     let (server, project) = (Server::with_folder(&pages_folder()), Project::new());
     let mut pipe = Pipe::start(&project, &["--lockdown", "--engine", engine]);
-    let mistakes = folders.split(' ').flat_map(|folder| mistakes_in(folder, &server, &mut pipe));
+    let mistakes = folders.split(' ').flat_map(|folder| mistakes_in(engine, folder, &server, &mut pipe));
     let mistakes: Vec<String> = mistakes.collect();
     assert!(mistakes.is_empty(), "\n{}", mistakes.join("\n"));
 }
 
-fn mistakes_in(rule: &str, server: &Server, pipe: &mut Pipe) -> Vec<String> {
+fn mistakes_in(engine: &str, rule: &str, server: &Server, pipe: &mut Pipe) -> Vec<String> {
     let mut by_options: BTreeMap<String, Vec<Page>> = BTreeMap::new();
     for entry in fs::read_dir(pages_folder().join(rule)).unwrap() {
-        let page = read_page(rule, &entry.unwrap().path());
+        let page = read_page(engine, rule, &entry.unwrap().path());
         by_options.entry(page.options.clone()).or_default().push(page);
     }
     let reports: Vec<&String> = by_options.values().flatten().flat_map(|page| &page.reports).collect();

@@ -22,6 +22,7 @@ pub static RULE: Rule = Rule {
 };
 
 /// Layout rounds to fractions of a pixel.
+const ENHANCED_PX: f64 = 44.0;
 const TOLERANCE_PX: f64 = 0.05;
 
 fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
@@ -36,7 +37,8 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
                 "px",
             )
         };
-        match (settings.wcag, crowding) {
+        // Only the 24 px criterion lets room around a target make up for its size.
+        match (if limit >= ENHANCED_PX { WcagLevel::Aaa } else { settings.wcag }, crowding) {
             (WcagLevel::Aa, None) => None,
             (WcagLevel::Aa, Some(neighbour)) => {
                 let hit =

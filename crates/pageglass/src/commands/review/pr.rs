@@ -92,7 +92,7 @@ impl Command for Pr {
         let narrow = |stops: &mut Vec<Stop>| choices = keep_affected(stops, &change, &repository, context);
         let run = audit::run_narrowed(context, &self.audit.wanted()?, &plan, narrow).await?;
         let fail_on = self.block_on.map_or(self.audit.fail_on(context), FailOn::severity);
-        let mut digest = Digest { fail_on, ..self.audit.conclude(run, &plan, context).await? };
+        let mut digest = Digest { fail_on, ..self.audit.digest(run.conclude(context).await?, context) };
         tell_choices(&change, choices, &mut digest);
         self.post(pull, &repository, &mut digest, context).await;
         Ok(digest)

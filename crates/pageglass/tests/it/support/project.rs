@@ -81,6 +81,8 @@ impl Project {
             "PAGEGLASS_IDLE_TIMEOUT",
             "PAGEGLASS_PROXY",
             "PAGEGLASS_REMOTE",
+            "GITHUB_ACTIONS",
+            "GITHUB_STEP_SUMMARY",
             "XDG_RUNTIME_DIR",
             "CLICOLOR_FORCE",
             "NO_COLOR",

@@ -1,0 +1,171 @@
+//! The tools, configs and flows of the programs that pageglass replaces, put into its own commands.
+
+mod argus;
+mod bob;
+pub mod flow;
+pub mod visual_qa;
+
+use std::path::{Path, PathBuf};
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use pageglass_model::Failure;
+use pageglass_model::run::Run;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use crate::command::{Attachment, Call, Output, Spec, Tool, read_arguments};
+use crate::context::Context;
+use crate::dispatch::{Reply, dispatch_line};
+use crate::launch::Launch;
+use crate::output::text::{Text, Tone};
+use crate::store::Store;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Peer {
+    Argus,
+    VisualQa,
+    Bob,
+}
+
+impl Peer {
+    /// Adds what its environment variables ask of the browser. A flag beats them.
+    pub fn adjust(self, launch: &mut Launch) -> Result<(), Failure> {
+        match self {
+            Self::Argus => argus::adjust(launch),
+            Self::Bob => return bob::adjust(launch),
+            Self::VisualQa => {}
+        }
+        Ok(())
+    }
+
+    pub fn tools(self, context: &mut Context) -> Vec<&'static Spec> {
+        match self {
+            Self::Argus => argus::TOOLS,
+            Self::Bob => bob::TOOLS,
+            Self::VisualQa => visual_qa::tools(context),
+        }
+        .iter()
+        .collect()
+    }
+}
+
+/// A peer's tool. The struct's doc comment is its description.
+trait Translation: DeserializeOwned + JsonSchema + Send + 'static {
+    const NAME: &'static str;
+    const READ_ONLY: bool = false;
+
+    fn run(self, context: &Context) -> impl Future<Output = Result<Said, Failure>> + Send;
+}
+
+struct Translated<T>(T);
+
+impl<T: Translation> Call for Translated<T> {
+    fn uses_session(&self) -> bool {
+        false
+    }
+
+    fn start(self: Box<Self>, context: &Context) -> BoxFuture<'_, Result<Box<dyn Output>, Failure>> {
+        async move { self.0.run(context).await.map(Into::into) }.boxed()
+    }
+}
+
+const fn tool<T: Translation>() -> Spec {
+    Spec {
+        name: T::NAME,
+        aliases: &[],
+        tool: Tool::Always,
+        read_only: T::READ_ONLY,
+        is_verb: false,
+        flags: || clap::Command::new(T::NAME),
+        schema: schemars::SchemaGenerator::into_root_schema_for::<T>,
+        from_flags: |_| Err(Failure::new("that is an MCP tool", "Call it through `mcp --compat`.")),
+        from_json: |arguments| Ok(Box::new(Translated(read_arguments::<T>(T::NAME, arguments)?))),
+    }
+}
+
+/// A reply in a peer's shape. Its callers parse it, so no budget cuts it.
+#[derive(Default)]
+struct Said {
+    lines: Vec<String>,
+    json: Value,
+    pictures: Vec<PathBuf>,
+    attachments: Vec<(String, String)>,
+}
+
+impl From<Value> for Said {
+    fn from(json: Value) -> Self {
+        Self { lines: vec![json.to_string()], json, ..Self::default() }
+    }
+}
+
+impl From<String> for Said {
+    fn from(text: String) -> Self {
+        Self { lines: text.lines().map(str::to_owned).collect(), ..Self::default() }
+    }
+}
+
+impl Output for Said {
+    fn json(&self) -> Value {
+        self.json.clone()
+    }
+
+    fn text(&self, _budget: usize) -> Text {
+        let mut text = Text::default();
+        for line in &self.lines {
+            text.line(Tone::Plain, line);
+        }
+        text
+    }
+
+    fn attachments(&self) -> Vec<Attachment> {
+        let offer = |(run, file): &(String, String)| Attachment { run: run.clone(), file: file.clone(), inline: false };
+        self.attachments.iter().map(offer).collect()
+    }
+
+    fn pictures(&self) -> Vec<PathBuf> {
+        self.pictures.clone()
+    }
+}
+
+/// Runs one of our commands. A null stands for an argument that is left out.
+async fn reply_to(mut line: Value, context: &Context) -> Result<Reply, Failure> {
+    line.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    let reply = dispatch_line(line, context, &CancellationToken::new()).boxed().await;
+    let json = reply.json();
+    match json["ok"] == true {
+        true => Ok(reply),
+        false => Err(Failure::new(words(&json["error"]), words(&json["hint"]))),
+    }
+}
+
+async fn ask(line: Value, context: &Context) -> Result<Value, Failure> {
+    Ok(reply_to(line, context).await?.json())
+}
+
+/// For a command that answers with a run.
+async fn run_of(line: Value, context: &Context) -> Result<(Run, Value), Failure> {
+    let json = ask(line, context).await?;
+    let unreadable = |error| Failure::new(format!("the reply is no run: {error}"), "Give the address of a page.");
+    Ok((serde_json::from_value(json.clone()).map_err(unreadable)?, json))
+}
+
+fn words(value: &Value) -> String {
+    value.as_str().map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned)
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A store in a folder that a caller or a config names, which need not exist yet.
+fn store_in(folder: &Path, context: &Context) -> Result<Store, Failure> {
+    let path = context.workspace.join(folder);
+    if path.components().any(|part| part == std::path::Component::ParentDir) {
+        return Err(Failure::new(format!("{} leads through ..", folder.display()), "Name a folder in the workspace."));
+    }
+    context.readable(path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&path))?;
+    Ok(Store::at(path))
+}
