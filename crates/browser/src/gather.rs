@@ -114,7 +114,8 @@ async fn gather_one(
         Need::Counterparts => {
             let Some(design) = &settings.design else { return Ok(()) };
             let tokens: Vec<_> = design.tokens.iter().map(|token| &token.name).collect();
-            capture.counterparts = Artifact::Present(page.call_top("counterparts", json!([design.layers, tokens])).await?)
+            capture.counterparts =
+                Artifact::Present(page.call_top("counterparts", json!([design.layers, tokens])).await?)
         }
         // These take the config, another visit or another program, which only the caller has.
         Need::NeverCame

@@ -124,7 +124,8 @@ pub async fn run_again(
             .to_string(),
         ..stored.clone()
     };
-    let plan = Plan { vars: vars.clone(), revisits, ..Plan::new(options, purpose, &context).with_design(&context)? };
+    let plan =
+        Plan { vars: vars.clone(), revisits, ..Plan::new(options, purpose, &context).with_design(&context)? };
     let mut again = match &earlier.replay {
         Some(replay) => replay::run(&context, earlier, replay, plan, vars).await,
         None => {
@@ -166,7 +167,12 @@ pub fn empty_run(mut options: RunOptions) -> Run {
 
 impl Unstored {
     fn begin(plan: &Plan) -> Self {
-        Self { run: empty_run(plan.options.clone()), presences: HashMap::new(), draft: None, review: plan.review.clone() }
+        Self {
+            run: empty_run(plan.options.clone()),
+            presences: HashMap::new(),
+            draft: None,
+            review: plan.review.clone(),
+        }
     }
 
     fn add(&mut self, Visited { mut page, findings, presences, .. }: Visited) {

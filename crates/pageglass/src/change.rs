@@ -49,7 +49,8 @@ impl Change {
             Failure::new(format!("cannot compare with {base:?}: {cause}"), hint)
         };
         let fork = ask(&["merge-base", "--end-of-options", base, "HEAD"]).await.map_err(unusable)?;
-        let changed = ask(&["diff", "--name-only", "--no-renames", "--no-relative", "-z", fork.trim(), "--"]).await;
+        let changed =
+            ask(&["diff", "--name-only", "--no-renames", "--no-relative", "-z", fork.trim(), "--"]).await;
         let untracked = ask(&["ls-files", "--others", "--exclude-standard", "-z"]).await;
         let names = |list: String| list.split_terminator('\0').map(str::to_owned).collect();
         Ok(Self {
@@ -62,12 +63,15 @@ impl Change {
     /// One choice for each candidate, in their order.
     pub fn choose(&self, candidates: &[Candidate]) -> Vec<Choice> {
         let mut reasons = vec![Vec::new(); candidates.len()];
-        let mut for_all = Vec::from_iter(self.is_cut.then(|| "GitHub lists only a part of the changed files".into()));
+        let mut for_all =
+            Vec::from_iter(self.is_cut.then(|| "GitHub lists only a part of the changed files".into()));
         let tracked = self.files.iter().map(|file| (file, true));
         for (file, is_tracked) in tracked.chain(self.untracked.iter().map(|file| (file, false))) {
             let reached = reach(file, candidates);
             match () {
-                () if is_tracked && paths::is_infrastructure(file) => for_all.push(format!("{file} affects every route")),
+                () if is_tracked && paths::is_infrastructure(file) => {
+                    for_all.push(format!("{file} affects every route"))
+                }
                 () if is_tracked && reached.is_empty() && !paths::is_inert(file) => {
                     for_all.push(format!("{file} matches no route, so it may affect any"))
                 }
@@ -88,7 +92,8 @@ impl Change {
 /// The candidates that one file reaches, by index, each with how.
 fn reach(file: &str, candidates: &[Candidate]) -> Vec<(usize, String)> {
     let loads = |candidate: &Candidate| candidate.sources.as_ref().map(|sources| sources.contains(file));
-    let is_namesake = |candidate: &Candidate| !paths::is_about_code(file) && paths::names_route(file, &candidate.route);
+    let is_namesake =
+        |candidate: &Candidate| !paths::is_about_code(file) && paths::names_route(file, &candidate.route);
     let is_loaded = candidates.iter().any(|candidate| loads(candidate) == Some(true));
     let has_namesake = candidates.iter().any(is_namesake);
     let why = |candidate: &Candidate| match loads(candidate) {
@@ -101,14 +106,20 @@ fn reach(file: &str, candidates: &[Candidate]) -> Vec<(usize, String)> {
 }
 
 /// By baseline key, what each of these pages loaded, in any state, when it was last audited.
-pub fn known_sources(keys: &[&str], store: &Store, repository: &Repository) -> HashMap<String, HashSet<String>> {
+pub fn known_sources(
+    keys: &[&str],
+    store: &Store,
+    repository: &Repository,
+) -> HashMap<String, HashSet<String>> {
     let mut known = HashMap::<String, HashSet<String>>::new();
     for run in store.run_ids().iter().take(MAX_RUNS_READ).filter_map(|id| store.load(id).ok()) {
         let earlier: HashSet<String> = known.keys().cloned().collect();
         let same_folder = Repository::of(&run.options);
         let repository = if same_folder.root == repository.root { &same_folder } else { repository };
         for page in run.pages.iter().filter(|page| !page.sources.is_empty()) {
-            let Some(key) = page.baseline_key.as_ref().filter(|key| !earlier.contains(*key)) else { continue };
+            let Some(key) = page.baseline_key.as_ref().filter(|key| !earlier.contains(*key)) else {
+                continue;
+            };
             let files = page.sources.iter().map(|file| repository.path_from_root(file));
             known.entry(key.clone()).or_default().extend(files);
         }
@@ -126,7 +137,10 @@ mod tests {
     fn chosen(files: &[&str], known: &[(&str, &[&str])]) -> String {
         let candidate = |route: &str| {
             let sources = known.iter().find(|(own, _)| *own == route).map(|(_, files)| *files);
-            Candidate { route: route.into(), sources: sources.map(|all| all.iter().map(|&file| file.into()).collect()) }
+            Candidate {
+                route: route.into(),
+                sources: sources.map(|all| all.iter().map(|&file| file.into()).collect()),
+            }
         };
         let change = Change {
             files: files.iter().map(|&file| file.into()).collect(),
@@ -157,9 +171,18 @@ mod tests {
 
     #[test]
     fn infrastructure_or_one_file_without_a_route_means_all() {
-        for files in [&["src/Cart.tsx", "package.json"][..], &["app/cart/layout.tsx"], &["cart.css", "util.js"], &["README.md"], &[]] {
+        for files in [
+            &["src/Cart.tsx", "package.json"][..],
+            &["app/cart/layout.tsx"],
+            &["cart.css", "util.js"],
+            &["README.md"],
+            &[],
+        ] {
             assert_eq!(chosen(files, &[]), ALL, "{files:?}");
         }
-        assert_eq!(chosen(&["src/Cart.tsx", "README.md", "tests/blog.test.js", ".github/workflows/ci.yml"], &[]), "/cart");
+        assert_eq!(
+            chosen(&["src/Cart.tsx", "README.md", "tests/blog.test.js", ".github/workflows/ci.yml"], &[]),
+            "/cart"
+        );
     }
 }

@@ -218,7 +218,10 @@ impl Spec {
     }
 }
 
-pub(crate) fn read_arguments<T: DeserializeOwned + JsonSchema>(name: &str, arguments: Value) -> Result<T, Failure> {
+pub(crate) fn read_arguments<T: DeserializeOwned + JsonSchema>(
+    name: &str,
+    arguments: Value,
+) -> Result<T, Failure> {
     serde_path_to_error::deserialize(arguments).map_err(|error| {
         let inlining = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
         let schema = inlining.into_generator().into_root_schema_for::<T>();

@@ -97,7 +97,7 @@ struct Said {
 
 impl From<Value> for Said {
     fn from(json: Value) -> Self {
-        Self { lines: vec![json.to_string()], json, ..Self::default() }
+        Self { json, ..Self::default() }
     }
 }
 
@@ -121,7 +121,11 @@ impl Output for Said {
     }
 
     fn attachments(&self) -> Vec<Attachment> {
-        let offer = |(run, file): &(String, String)| Attachment { run: run.clone(), file: file.clone(), inline: false };
+        let offer = |(run, file): &(String, String)| Attachment {
+            run: run.clone(),
+            file: file.clone(),
+            inline: false,
+        };
         self.attachments.iter().map(offer).collect()
     }
 
@@ -148,12 +152,15 @@ async fn ask(line: Value, context: &Context) -> Result<Value, Failure> {
 /// For a command that answers with a run.
 async fn run_of(line: Value, context: &Context) -> Result<(Run, Value), Failure> {
     let json = ask(line, context).await?;
-    let unreadable = |error| Failure::new(format!("the reply is no run: {error}"), "Give the address of a page.");
+    let unreadable =
+        |error| Failure::new(format!("the reply is no run: {error}"), "Give the address of a page.");
     Ok((serde_json::from_value(json.clone()).map_err(unreadable)?, json))
 }
 
 fn words(value: &Value) -> String {
-    value.as_str().map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned)
 }
 
 fn items(value: &Value) -> &[Value] {
@@ -164,7 +171,10 @@ fn items(value: &Value) -> &[Value] {
 fn store_in(folder: &Path, context: &Context) -> Result<Store, Failure> {
     let path = context.workspace.join(folder);
     if path.components().any(|part| part == std::path::Component::ParentDir) {
-        return Err(Failure::new(format!("{} leads through ..", folder.display()), "Name a folder in the workspace."));
+        return Err(Failure::new(
+            format!("{} leads through ..", folder.display()),
+            "Name a folder in the workspace.",
+        ));
     }
     context.readable(path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&path))?;
     Ok(Store::at(path))

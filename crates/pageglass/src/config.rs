@@ -54,9 +54,12 @@ impl Project {
         let (path, name) = (context.readable(file)?, file.display().to_string());
         let source = JsonFile::read(&path, &name)?;
         let read = || {
-            let is_theirs = !USUAL_FILES.iter().any(|own| file.ends_with(own)) && visual_qa::is_one(file, &source.value);
-            let (translated, visual_qa) = is_theirs.then(|| visual_qa::translate(&source)).transpose()?.unzip();
-            let (mut config, places) = shape::read(translated.map(JsonFile::from).as_ref().unwrap_or(&source))?;
+            let is_theirs =
+                !USUAL_FILES.iter().any(|own| file.ends_with(own)) && visual_qa::is_one(file, &source.value);
+            let (translated, visual_qa) =
+                is_theirs.then(|| visual_qa::translate(&source)).transpose()?.unzip();
+            let (mut config, places) =
+                shape::read(translated.map(JsonFile::from).as_ref().unwrap_or(&source))?;
             validate::complete(&mut config, &places)?;
             let project = Self { file: Some(path), config, visual_qa, validators: Vec::new() };
             let compile = |(index, contract)| {

@@ -41,7 +41,9 @@ impl Link {
         let url = Url::parse(&if is_bare { format!("https://{text}") } else { text.to_owned() }).ok()?;
         let parts: Vec<&str> = url.path_segments().filter(|_| url.scheme().starts_with("http"))?.collect();
         let key = match parts[..] {
-            ["design" | "file" | "proto", _, "branch", key, ..] | ["design" | "file" | "proto", key, ..] => key,
+            ["design" | "file" | "proto", _, "branch", key, ..] | ["design" | "file" | "proto", key, ..] => {
+                key
+            }
             _ => "",
         };
         if key.is_empty() || !key.chars().all(|letter| letter.is_ascii_alphanumeric()) {
@@ -53,14 +55,21 @@ impl Link {
 
     /// The file with Figma's reply, and what to tell of how it got there.
     pub async fn saved(&self, is_stale: bool, context: &Context) -> Result<(PathBuf, String), Failure> {
-        let node = self.node.as_ref().ok_or_else(|| Failure::new("the Figma link names no frame: it has no node-id", LINK_HINT))?;
-        let name: String = node.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '-' }).collect();
+        let node = self
+            .node
+            .as_ref()
+            .ok_or_else(|| Failure::new("the Figma link names no frame: it has no node-id", LINK_HINT))?;
+        let name: String =
+            node.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '-' }).collect();
         let file = context.store.root().join("figma").join(format!("{}_{name}.json", self.key));
-        let fetched = read(&file).ok().and_then(|saved| Some(saved["pageglass"]["fetched"].as_str()?.to_owned()));
+        let fetched =
+            read(&file).ok().and_then(|saved| Some(saved["pageglass"]["fetched"].as_str()?.to_owned()));
         let trouble = match &fetched {
             Some(_) if !is_stale => None,
             _ => match self.fetch(node, &file, context).await {
-                Ok(()) => return Ok((file, "fetched the frame from Figma, and saved it for later runs".into())),
+                Ok(()) => {
+                    return Ok((file, "fetched the frame from Figma, and saved it for later runs".into()));
+                }
                 Err(failure) if fetched.is_none() => return Err(failure),
                 Err(failure) => Some(failure.error),
             },
@@ -79,12 +88,18 @@ impl Link {
             return Err(Failure::new(format!("Figma has asked not to be called for another {left}"), hint));
         }
         let token = setting(&["FIGMA_API_TOKEN", "FIGMA_TOKEN"]);
-        let hint = format!("Set it to a personal access token with the scope file_content:read, {export_hint}");
+        let hint =
+            format!("Set it to a personal access token with the scope file_content:read, {export_hint}");
         let token = token.ok_or_else(|| Failure::new("FIGMA_API_TOKEN is not set", &hint))?;
         let api = setting(&["PAGEGLASS_FIGMA_API"]).unwrap_or(API.into());
-        let figma = Service::at("Figma", &api, DEADLINE, context).await?.with_key("x-figma-token", "", Some(token))?;
+        let figma = Service::at("Figma", &api, DEADLINE, context).await?.with_key(
+            "x-figma-token",
+            "",
+            Some(token),
+        )?;
         let ids: String = url::form_urlencoded::byte_serialize(node.as_bytes()).collect();
-        let mut reply = figma.call(Method::GET, &format!("v1/files/{}/nodes?ids={ids}", self.key), None).await?;
+        let mut reply =
+            figma.call(Method::GET, &format!("v1/files/{}/nodes?ids={ids}", self.key), None).await?;
         let save = |path: &Path, value: &Value| {
             let write = || {
                 std::fs::create_dir_all(context.store.root().join("figma"))?;
@@ -93,15 +108,21 @@ impl Link {
             write().map_err(|error| context.store.unwritable(&error))
         };
         if let Some(wait) = reply.wait {
-            save(&pause, &json!({ "pageglass": { "schema": SCHEMA }, "until": now.as_second().saturating_add_unsigned(wait.as_secs()) }))?;
+            save(
+                &pause,
+                &json!({ "pageglass": { "schema": SCHEMA }, "until": now.as_second().saturating_add_unsigned(wait.as_secs()) }),
+            )?;
         }
         let hint = match reply.status {
             200..300 if reply.json["nodes"][node]["document"].is_object() => {
-                reply.json["pageglass"] = json!({ "schema": SCHEMA, "fetched": now.strftime("%Y-%m-%d").to_string() });
+                reply.json["pageglass"] =
+                    json!({ "schema": SCHEMA, "fetched": now.strftime("%Y-%m-%d").to_string() });
                 return save(file, &reply.json);
             }
             200..300 => return Err(Failure::new(format!("the Figma file has no node {node}"), LINK_HINT)),
-            401 | 403 => "Check FIGMA_API_TOKEN: it needs the scope file_content:read, and access to the file.".into(),
+            401 | 403 => {
+                "Check FIGMA_API_TOKEN: it needs the scope file_content:read, and access to the file.".into()
+            }
             404 => "Check the link.".into(),
             _ => format!("Try later, {export_hint}"),
         };
@@ -124,7 +145,8 @@ pub fn load(source: &DesignSource, context: &Context) -> Result<Design, Failure>
     let is_cached = file.parent() == Some(&context.store.root().join("figma"));
     let path = if is_cached { file.to_owned() } else { context.readable(file)? };
     let hint = "Give what Figma's API answers to GET /v1/files/KEY/nodes?ids=NODE, or to GET /v1/files/KEY.";
-    let saved = read(&path).map_err(|cause| Failure::new(format!("cannot read {}: {cause}", source.file), hint))?;
+    let saved =
+        read(&path).map_err(|cause| Failure::new(format!("cannot read {}: {cause}", source.file), hint))?;
     layers::design_of(&saved, source.node.as_deref())
 }
 
@@ -139,7 +161,11 @@ mod tests {
             "https://www.figma.com/file/Ab3/Shop?type=design&node-id=42%3A0",
             "figma.com/design/Main1/branch/Ab3/Shop?node-id=42:0",
         ] {
-            assert_eq!(Link::parse(link), Some(Ok(Link { key: "Ab3".into(), node: Some("42:0".into()) })), "{link}");
+            assert_eq!(
+                Link::parse(link),
+                Some(Ok(Link { key: "Ab3".into(), node: Some("42:0".into()) })),
+                "{link}"
+            );
         }
         assert!(Link::parse("https://www.figma.com/board/Ab3").unwrap().is_err());
         assert!(Link::parse("exports/frame.json").is_none() && Link::parse("C:\\frame.json").is_none());

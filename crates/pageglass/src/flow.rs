@@ -26,7 +26,10 @@ pub async fn run(script: &Script, context: &Context) -> Result<Run, Failure> {
         ..Limits::default()
     };
     let own = Context { files: Some(evidence.folder()), ..steps::apart(context, limits) };
-    own.session.lock().await.answer_dialogs(if script.holds_dialogs { Dialogs::Manual } else { context.dialogs }, None);
+    own.session
+        .lock()
+        .await
+        .answer_dialogs(if script.holds_dialogs { Dialogs::Manual } else { context.dialogs }, None);
     steps::keep_secret(&own, &script.secrets).await;
     let mut has_page = false;
     for (index, step) in script.steps.iter().enumerate() {

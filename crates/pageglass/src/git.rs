@@ -10,8 +10,10 @@ use pageglass_model::text::plain;
 pub async fn output(folder: &Path, arguments: &[&str], deadline: Duration) -> Result<String, String> {
     let mut command = tokio::process::Command::new("git");
     command.args(["--no-optional-locks", "--literal-pathspecs"]).args(arguments).current_dir(folder);
-    let ended = tokio::time::timeout(deadline, command.stdin(Stdio::null()).kill_on_drop(true).output()).await;
-    let output = ended.map_err(|_| "git took too long")?.map_err(|error| format!("cannot run git: {error}"))?;
+    let ended =
+        tokio::time::timeout(deadline, command.stdin(Stdio::null()).kill_on_drop(true).output()).await;
+    let output =
+        ended.map_err(|_| "git took too long")?.map_err(|error| format!("cannot run git: {error}"))?;
     match plain(&String::from_utf8_lossy(&output.stderr)) {
         _ if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         complaint if complaint.is_empty() => Err("git found nothing in common".into()),

@@ -32,7 +32,8 @@ pub struct Address {
 impl Address {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
-        let url = Url::parse(&if text.contains("://") { text.into() } else { format!("https://{text}") }).ok()?;
+        let url =
+            Url::parse(&if text.contains("://") { text.into() } else { format!("https://{text}") }).ok()?;
         let [owner, name, "pull" | "pulls", number, ..] = url.path_segments()?.collect::<Vec<_>>()[..] else {
             return None;
         };
@@ -81,7 +82,8 @@ impl PullRequest {
         let about = pull.call(Method::GET, &format!("pulls/{}", pull.address.number), None).await?;
         let head = about["head"]["sha"].as_str().filter(|sha| sha.chars().all(char::is_alphanumeric));
         let hint = "Check the address. For GitHub Enterprise, give --github-api.";
-        pull.head = head.ok_or_else(|| Failure::new(format!("{api} does not answer as GitHub does"), hint))?.into();
+        pull.head =
+            head.ok_or_else(|| Failure::new(format!("{api} does not answer as GitHub does"), hint))?.into();
         pull.file_count = about["changed_files"].as_u64().unwrap_or(0) as usize;
         Ok(pull)
     }
@@ -96,7 +98,12 @@ impl PullRequest {
         })
     }
 
-    async fn send(&self, method: Method, path: &str, body: Option<&Value>) -> Result<crate::service::Reply, Failure> {
+    async fn send(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<crate::service::Reply, Failure> {
         let path = format!("repos/{}/{path}", self.address.repository);
         let reply = self.service.call(method.clone(), &path, body).await?;
         let hint = match reply.status {
@@ -121,7 +128,8 @@ impl PullRequest {
     async fn list(&self, path: &str, most: usize) -> Result<Vec<Value>, Failure> {
         let mut all = Vec::new();
         for page in 1.. {
-            let reply = self.send(Method::GET, &format!("{path}?per_page={PAGE_SIZE}&page={page}"), None).await?;
+            let reply =
+                self.send(Method::GET, &format!("{path}?per_page={PAGE_SIZE}&page={page}"), None).await?;
             let links = reply.headers.get("link").and_then(|links| links.to_str().ok());
             let Value::Array(entries) = reply.json else {
                 return Err(Failure::new(format!("GitHub's reply for {path} is no list"), "Run it again."));
@@ -147,6 +155,9 @@ mod tests {
         assert_eq!(api("github.com/a/b/pull/42/files?w=1#top"), Some(("https://api.github.com".into(), 42)));
         assert_eq!(api("https://git.test:8443/a/b/pull/7"), Some(("https://git.test:8443/api/v3".into(), 7)));
         assert_eq!(api("https://acme.ghe.com/a/b/pull/7"), Some(("https://api.acme.ghe.com".into(), 7)));
-        assert_eq!([api("https://github.com/a/b/issues/7"), api("localhost:3000"), api("")], [None, None, None]);
+        assert_eq!(
+            [api("https://github.com/a/b/issues/7"), api("localhost:3000"), api("")],
+            [None, None, None]
+        );
     }
 }

@@ -168,9 +168,13 @@ fn doubt_on(
         return Some(hint.map_or(error.clone(), |hint| format!("{error}. {hint}")));
     }
     if old.origin == Origin::VisionReview {
-        return Some("it is a model's opinion, which nothing can verify: look, or audit again with --vision".into());
+        return Some(
+            "it is a model's opinion, which nothing can verify: look, or audit again with --vision".into(),
+        );
     }
-    if page.unmatched.iter().any(|layer| old.data.get("node").is_some_and(|node| *node == layer.node)) && old.selector.is_some() {
+    if page.unmatched.iter().any(|layer| old.data.get("node").is_some_and(|node| *node == layer.node))
+        && old.selector.is_some()
+    {
         return Some("no element stands for its layer any more".into());
     }
     if !now.options.rules.contains(&old.rule) {

@@ -55,7 +55,8 @@ impl Repository {
     /// The file of the finding's page, or else one that stands for the project.
     pub fn stand_in(&self, finding: &Finding, run: &Run) -> Option<Place> {
         let page = run.pages.iter().find(|page| finding.is_about(page));
-        let documents = page.into_iter().flat_map(|page| &page.sources).filter(|file| file.ends_with(".html"));
+        let documents =
+            page.into_iter().flat_map(|page| &page.sources).filter(|file| file.ends_with(".html"));
         let candidates = (documents.map(|file| self.source.join(file)))
             .chain([Path::new(&run.options.directory).join(&finding.url)])
             .chain(run.options.config.iter().map(PathBuf::from))

@@ -57,8 +57,10 @@ impl Service {
     ) -> Result<Self, Failure> {
         let hint = "Give one that starts with https:// or http://.";
         let address = Url::parse(base).ok().and_then(|url| Some((Endpoint::of(&url)?, url)));
-        let (endpoint, base) = address.ok_or_else(|| Failure::new(format!("{base:?} is no address for {name}"), hint))?;
-        let allowed: Result<Vec<_>, _> = context.allow_origin.iter().map(|own| origin_endpoints(own)).collect();
+        let (endpoint, base) =
+            address.ok_or_else(|| Failure::new(format!("{base:?} is no address for {name}"), hint))?;
+        let allowed: Result<Vec<_>, _> =
+            context.allow_origin.iter().map(|own| origin_endpoints(own)).collect();
         let policy = if context.lockdown { Policy::lockdown(allowed?.concat()) } else { Policy::default() };
         policy.check(&endpoint).map_err(|refusal| refusal.explain(&endpoint))?;
         let (fetcher, origin) = (Fetcher::new(policy, context).await?, base.origin());
@@ -71,7 +73,9 @@ impl Service {
             let builder = builder.proxy(http::exit_through(fetcher.proxy_address())?).timeout(deadline);
             Ok(builder.redirect(redirect::Policy::custom(at_home.clone())))
         });
-        let client = client.map_err(|error| Failure::new(format!("cannot call {name}: {error}"), "Run `pageglass doctor`."))?;
+        let client = client.map_err(|error| {
+            Failure::new(format!("cannot call {name}: {error}"), "Run `pageglass doctor`.")
+        })?;
         Ok(Self { name, base, fetcher, client, headers: HeaderMap::new(), secret: None, deadline })
     }
 
@@ -80,9 +84,19 @@ impl Service {
         self
     }
 
-    pub fn with_key(mut self, header: &'static str, scheme: &str, key: Option<String>) -> Result<Self, Failure> {
+    pub fn with_key(
+        mut self,
+        header: &'static str,
+        scheme: &str,
+        key: Option<String>,
+    ) -> Result<Self, Failure> {
         let Some(key) = key else { return Ok(self) };
-        let malformed = |_| Failure::new(format!("the token for {} has a character that none can have", self.name), "Copy it again.");
+        let malformed = |_| {
+            Failure::new(
+                format!("the token for {} has a character that none can have", self.name),
+                "Copy it again.",
+            )
+        };
         self.headers.insert(header, HeaderValue::from_str(&format!("{scheme}{key}")).map_err(malformed)?);
         Ok(Self { secret: Some(key), ..self })
     }
@@ -113,7 +127,11 @@ impl Service {
         };
         let (bytes, response) = exchange.await.map_err(|error| {
             let unreached = |cause| {
-                let error = format!("cannot reach {} at {}: {cause}", self.name, self.base.origin().ascii_serialization());
+                let error = format!(
+                    "cannot reach {} at {}: {cause}",
+                    self.name,
+                    self.base.origin().ascii_serialization()
+                );
                 Failure::new(error, "Check the address and the network, or give --proxy.")
             };
             self.fetcher.cause_of(error, url, self.deadline).map_or_else(|refusal| refusal, unreached)
@@ -153,7 +171,9 @@ pub fn span(time: Duration) -> String {
 }
 
 fn words_of(json: &Value) -> Option<&str> {
-    [&json["message"], &json["err"], &json["error"]["message"], &json["error"]].into_iter().find_map(Value::as_str)
+    [&json["message"], &json["err"], &json["error"]["message"], &json["error"]]
+        .into_iter()
+        .find_map(Value::as_str)
 }
 
 /// GitHub says 403 both for a limit and for a missing permission, and only its headers or words tell which.
@@ -184,7 +204,8 @@ mod tests {
     fn a_limit_is_told_from_a_missing_permission() {
         let wait = |status, headers: &[(&'static str, &str)], message: &str| {
             let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
-            wait_asked(status, &headers.collect(), &json!({ "message": message }), 100).map(|wait| wait.as_secs())
+            wait_asked(status, &headers.collect(), &json!({ "message": message }), 100)
+                .map(|wait| wait.as_secs())
         };
         let spent = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "130")];
         assert_eq!(wait(403, &[("retry-after", "7")], ""), Some(7));

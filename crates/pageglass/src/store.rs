@@ -179,7 +179,10 @@ pub fn read_run(path: &Path) -> Result<Run, Failure> {
         schema: u32,
     }
     let damaged = |cause: String| {
-        Failure::new(format!("cannot read {}: {cause}", path.display()), "Audit again, or delete that run's folder.")
+        Failure::new(
+            format!("cannot read {}: {cause}", path.display()),
+            "Audit again, or delete that run's folder.",
+        )
     };
     let bytes = fs::read(path).map_err(|error| damaged(error.to_string()))?;
     let text = decode(&bytes).map_err(|failure| damaged(failure.error))?;

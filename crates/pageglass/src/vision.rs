@@ -64,24 +64,37 @@ impl Wish {
         let config = &context.project.config.vision;
         match (self.vision, &self.design_brief) {
             (false, None) => return Ok(None),
-            (false, Some(_)) => return Err(Failure::new("only a vision review reads a design brief", "Add --vision.")),
+            (false, Some(_)) => {
+                return Err(Failure::new("only a vision review reads a design brief", "Add --vision."));
+            }
             _ if config.allow_screenshots.unwrap_or(!context.confined) => {}
             _ => {
-                let hint = "The user allows it with \"vision\": { \"allow_screenshots\": true } in pageglass.json.";
+                let hint =
+                    "The user allows it with \"vision\": { \"allow_screenshots\": true } in pageglass.json.";
                 return Err(Failure::new("screenshots may not be sent to a model", hint).blocking());
             }
         }
         let chosen = |flag: &Option<String>, name: &str| flag.clone().or_else(|| setting(&[name]));
         let provider = match chosen(&self.vision_provider, "PAGEGLASS_VISION_PROVIDER") {
-            Some(name) => Provider::ALL.iter().copied().find(|own| own.name().eq_ignore_ascii_case(&name)).ok_or_else(|| {
-                Failure::new(format!("{name:?} is no vision provider"), "Give openai, which local servers speak too, or anthropic.")
-            })?,
+            Some(name) => {
+                Provider::ALL.iter().copied().find(|own| own.name().eq_ignore_ascii_case(&name)).ok_or_else(
+                    || {
+                        Failure::new(
+                            format!("{name:?} is no vision provider"),
+                            "Give openai, which local servers speak too, or anthropic.",
+                        )
+                    },
+                )?
+            }
             None => config.provider.unwrap_or(Provider::OpenAi),
         };
         let name = chosen(&self.vision_model, "PAGEGLASS_VISION_MODEL").or(config.model.clone());
-        let name = name.ok_or_else(|| Failure::new("--vision needs a model", "Give --vision-model, or vision.model in the config."))?;
+        let name = name.ok_or_else(|| {
+            Failure::new("--vision needs a model", "Give --vision-model, or vision.model in the config.")
+        })?;
         let url = chosen(&self.vision_url, "PAGEGLASS_VISION_URL").or(config.url.clone());
-        let timeout = Duration::from_secs(config.timeout_seconds.unwrap_or(USUAL_TIMEOUT_SECONDS).clamp(1, 3600));
+        let timeout =
+            Duration::from_secs(config.timeout_seconds.unwrap_or(USUAL_TIMEOUT_SECONDS).clamp(1, 3600));
         let brief = match (&self.design_brief, &config.brief) {
             (Some(brief), _) => Some(text_or_file(brief, brief.as_ref(), context)?),
             (None, Some(brief)) => Some(text_or_file(brief, &context.project.path(brief), context)?),
@@ -111,12 +124,21 @@ impl Review {
             };
             match outcome {
                 Ok(findings) => run.findings.extend(findings),
-                Err(reason) => page.not_checked.push(NotChecked { rule: RULE.into(), reason, kind: GapKind::Unsupported }),
+                Err(reason) => page.not_checked.push(NotChecked {
+                    rule: RULE.into(),
+                    reason,
+                    kind: GapKind::Unsupported,
+                }),
             }
         }
     }
 
-    async fn of_page(&self, page: &PageResult, folder: &Path, context: &Context) -> Result<Vec<Finding>, String> {
+    async fn of_page(
+        &self,
+        page: &PageResult,
+        folder: &Path,
+        context: &Context,
+    ) -> Result<Vec<Finding>, String> {
         let views = &page.views[..page.views.len().min(MAX_VIEWS)];
         let exhibits = || views.iter().map(|view| Exhibit::of(view, folder)).collect::<Result<Vec<_>, _>>();
         let exhibits = tokio::task::block_in_place(exhibits)?;
@@ -144,7 +166,8 @@ impl Review {
             viewports: &views.iter().map(|view| view.viewport).collect::<Vec<_>>(),
             swept: false,
         };
-        let mut findings: Vec<Finding> = conclude(&survey, &captures).into_iter().map(|judged| judged.finding).collect();
+        let mut findings: Vec<Finding> =
+            conclude(&survey, &captures).into_iter().map(|judged| judged.finding).collect();
         Redactor::default().all(&mut findings);
         Ok(findings)
     }

@@ -47,7 +47,12 @@ struct Mismatch {
 
 impl Mismatch {
     fn of(field: &str, property: &str, expected: impl ToString, actual: impl ToString) -> Self {
-        Self { field: field.into(), property: property.into(), expected: expected.to_string(), actual: actual.to_string() }
+        Self {
+            field: field.into(),
+            property: property.into(),
+            expected: expected.to_string(),
+            actual: actual.to_string(),
+        }
     }
 
     fn of_length(field: &str, property: &str, expected: f64, actual: f64, tolerance: f64) -> Option<Self> {
@@ -57,7 +62,10 @@ impl Mismatch {
 
 impl<'a> Sheet<'a> {
     fn of(evidence: &Evidence<'a>) -> Option<Self> {
-        Some(Self { design: evidence.settings.design.as_deref()?, found: evidence.capture.counterparts.value()? })
+        Some(Self {
+            design: evidence.settings.design.as_deref()?,
+            found: evidence.capture.counterparts.value()?,
+        })
     }
 
     fn pair(self, index: usize) -> Option<Pair<'a>> {
@@ -117,7 +125,9 @@ impl Pair<'_> {
 
     /// As a button's label does with the button.
     fn shares_element(self) -> bool {
-        self.sheet.anchor_of(self.index).is_some_and(|anchor| anchor.twin.element.handle == self.twin.element.handle)
+        self.sheet
+            .anchor_of(self.index)
+            .is_some_and(|anchor| anchor.twin.element.handle == self.twin.element.handle)
     }
 
     fn says(self, predicate: String) -> Hit {
@@ -131,16 +141,30 @@ impl Pair<'_> {
     fn hit(self, mismatches: &[Mismatch], shorthand: Option<(&str, String)>) -> Option<Hit> {
         let first = mismatches.first()?;
         let told = |pick: fn(&Mismatch) -> &str| {
-            mismatches.iter().map(|one| format!("{} {}", one.property, pick(one))).collect::<Vec<_>>().join(", ")
+            mismatches
+                .iter()
+                .map(|one| format!("{} {}", one.property, pick(one)))
+                .collect::<Vec<_>>()
+                .join(", ")
         };
         let (actual, expected) = (told(|one| &one.actual), told(|one| &one.expected));
         let values = mismatches.iter().map(|one| one.expected.as_str()).collect::<Vec<_>>().join(", ");
-        let css: Map<_, _> = mismatches.iter().map(|one| (one.property.clone(), one.expected.as_str().into())).collect();
-        let hit = self.says(format!("has {actual}, and {:?} in the design has {values}", shorten(&self.layer.name, 40)));
-        let hit = hit.group(format!("{actual} {expected}")).expected(expected).data("field", first.field.as_str());
-        let hit = hit.data("expected", first.expected.as_str()).data("actual", first.actual.as_str()).data("css", css);
+        let css: Map<_, _> =
+            mismatches.iter().map(|one| (one.property.clone(), one.expected.as_str().into())).collect();
+        let hit = self.says(format!(
+            "has {actual}, and {:?} in the design has {values}",
+            shorten(&self.layer.name, 40)
+        ));
+        let hit =
+            hit.group(format!("{actual} {expected}")).expected(expected).data("field", first.field.as_str());
+        let hit = hit
+            .data("expected", first.expected.as_str())
+            .data("actual", first.actual.as_str())
+            .data("css", css);
         Some(match shorthand {
-            Some((property, value)) => hit.data("shorthand", Value::Object(Map::from_iter([(property.into(), value.into())]))),
+            Some((property, value)) => {
+                hit.data("shorthand", Value::Object(Map::from_iter([(property.into(), value.into())])))
+            }
             None => hit,
         })
     }
@@ -171,7 +195,8 @@ fn css_color(color: Rgba) -> String {
 /// As both show on this backdrop, or on whichever of white and black tells them apart more.
 fn color_distance(one: Rgba, two: Rgba, backdrop: Option<Rgba>) -> f64 {
     let on = |below: Rgb| {
-        let apart = one.on(below).0.into_iter().zip(two.on(below).0).map(|(one, two)| f64::from(one.abs_diff(two)));
+        let apart =
+            one.on(below).0.into_iter().zip(two.on(below).0).map(|(one, two)| f64::from(one.abs_diff(two)));
         apart.map(|channel| channel * channel).sum::<f64>().sqrt()
     };
     backdrop.map_or_else(|| on(Rgb([0; 3])).max(on(Rgb([255; 3]))), |below| on(below.on(Rgb([255; 3]))))

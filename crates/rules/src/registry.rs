@@ -3,8 +3,8 @@
 use pageglass_model::{Category, Failure, Need, Scope};
 
 use crate::{
-    Rule, Tier, accessibility, content, design, flow, layout, network, performance, regression, runtime, security,
-    seo, style,
+    Rule, Tier, accessibility, content, design, flow, layout, network, performance, regression, runtime,
+    security, seo, style,
 };
 
 /// Where two rules see one defect, the earlier reports it.

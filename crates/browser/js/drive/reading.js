@@ -14,5 +14,6 @@ export const READING_FUNCTIONS = {
   stageShot,
   stageWholePage,
   veilSecretFields,
-  winningStyles: (/** @type {number} */ uid, /** @type {string[]} */ wanted) => winningStyles(elementWithUid(uid), wanted),
+  winningStyles: (/** @type {number} */ uid, /** @type {string[]} */ wanted) =>
+    winningStyles(elementWithUid(uid), wanted),
 };

@@ -54,13 +54,17 @@
     if (opener && isNewWindow(target)) later(() => event.defaultPrevented || signal("popup"));
   };
   for (const type of ["click", "submit"]) {
-    addEventListener(type, (event) => {
-      try {
-        foreseePopup(event);
-      } catch {
-        // A page that has broken these built-ins must not be blamed for our error.
-      }
-    }, true);
+    addEventListener(
+      type,
+      (event) => {
+        try {
+          foreseePopup(event);
+        } catch {
+          // A page that has broken these built-ins must not be blamed for our error.
+        }
+      },
+      true,
+    );
   }
 
   /** @type {WeakMap<object, string>} */

@@ -29,7 +29,9 @@ export const slugOf = (name) =>
 
 /** @type {(text: string) => string} */
 const wordingOf = (text) =>
-  text.length > LONGEST_WORDING ? "" : text.replace(/\s+/g, "").replace(/[‘’]/g, "'").replace(/[“”]/g, '"').toLowerCase();
+  text.length > LONGEST_WORDING
+    ? ""
+    : text.replace(/\s+/g, "").replace(/[‘’]/g, "'").replace(/[“”]/g, '"').toLowerCase();
 
 /** @type {(block: Box) => Run[]} */
 const runsInBlocks = perPass((block) =>
@@ -62,7 +64,8 @@ export const ownRuns = perPass((box) => box.block.runs.filter(({ owner }) => own
  * A price and its small "/month" are two layers, and often one element with another in it.
  * @type {(box: Box, text: string) => Run[]}
  */
-export const runsFor = (box, text) => (wordingOfRuns(ownRuns(box)) === wordingOf(text) ? ownRuns(box) : runsWithin(box));
+export const runsFor = (box, text) =>
+  wordingOfRuns(ownRuns(box)) === wordingOf(text) ? ownRuns(box) : runsWithin(box);
 
 /** @type {(one: Area, two: Area) => number} */
 const edgesApart = (one, two) =>
@@ -111,7 +114,7 @@ class Matchmaker {
    * @param {Box | null} scope
    */
   isElsewhere(box, scope) {
-    for (let around = box.parent; around && around !== scope; around = around.parent) {
+    for (let around = box.parent; around && !(scope && around.holds(scope)); around = around.parent) {
       if (this.taken.get(around)?.some((index) => this.parents.has(index))) return true;
     }
     return false;

@@ -114,7 +114,8 @@ impl Experiment<'_> {
 
     /// The declarations that decide these properties of the subject. Forgets the suspects of any earlier call.
     pub async fn winners(&self, properties: &[String]) -> Result<Vec<Winner>> {
-        let styles: Styles = self.page.call(&self.frame, "winnersOn", json!([self.subject.node, properties])).await?;
+        let styles: Styles =
+            self.page.call(&self.frame, "winnersOn", json!([self.subject.node, properties])).await?;
         Ok(styles.winners)
     }
 

@@ -10,11 +10,13 @@ const INFRASTRUCTURE: &str = "package.json package-lock.json npm-shrinkwrap.json
 /// These describe or test the code.
 const ABOUT_CODE: &str = "*.test.* *.spec.* *.stories.* *.snap readme* changelog* license* contributing* codeowners \
     .git* .editorconfig .prettier* .eslint*";
-const FOLDERS_ABOUT_CODE: [&str; 8] = [".github", ".ci", ".vscode", ".pageglass", "test", "tests", "__tests__", "e2e"];
+const FOLDERS_ABOUT_CODE: [&str; 8] =
+    [".github", ".ci", ".vscode", ".pageglass", "test", "tests", "__tests__", "e2e"];
 /// A site may be made from these, but then they are named after their routes.
 const PROSE: &str = "*.md *.txt *.rst";
 /// Where a framework keeps the page at `/`.
-const HOME_PAGES: [(&str, &str); 4] = [("pages", "index"), ("app", "page"), ("routes", "+page"), ("routes", "_index")];
+const HOME_PAGES: [(&str, &str); 4] =
+    [("pages", "index"), ("app", "page"), ("routes", "+page"), ("routes", "_index")];
 
 fn is_named(file: &str, patterns: &str) -> bool {
     let name = file.rsplit('/').next().unwrap_or(file).to_lowercase();
@@ -50,7 +52,8 @@ pub fn names_route(file: &str, route: &str) -> bool {
     if slugs.is_empty() {
         let mut last = file.rsplit('/').map(|segment| segment.split('.').next().unwrap_or_default());
         let (stem, folder) = (last.next().unwrap_or_default(), last.next().unwrap_or_default());
-        return HOME_PAGES.contains(&(folder, stem)) || file.split('/').any(|part| words_of(part).starts_with("_home"));
+        return HOME_PAGES.contains(&(folder, stem))
+            || file.split('/').any(|part| words_of(part).starts_with("_home"));
     }
     file.split('/').map(words_of).any(|words| slugs.iter().any(|slug| words.contains(slug)))
 }

@@ -19,7 +19,7 @@ const MAX_INPUT_BYTES: u64 = 16 << 20;
 /// Run commands in turn. It reaches those that have no tool too: back, forward, reload, tabs, frame, history, diff,
 /// text, read, extract, styles, eval, console, network, pdf, download, webmcp, dblclick, hover, fill-form, type,
 /// select, check, uncheck, upload, drag, scroll, dialog, emulate, assert, state, flow, macro, status, close, approve,
-/// accept, annotate, visual-diff, compare, merge, context, watch, validate-config, trace, heap, lighthouse
+/// accept, annotate, visual-diff, compare, merge, context, watch, validate-config, trace, heap, lighthouse, pr, release-notes, design
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
 #[command(about = "Run a list of JSON commands in turn", long_about = None)]
 #[serde(default, deny_unknown_fields)]

@@ -44,7 +44,9 @@ pub fn adjust(launch: &mut Launch) {
 }
 
 fn required(variable: &str) -> Result<String, Failure> {
-    setting(&[variable]).ok_or_else(|| Failure::new(format!("{variable} is not set"), "Set it in the MCP server's environment."))
+    setting(&[variable]).ok_or_else(|| {
+        Failure::new(format!("{variable} is not set"), "Set it in the MCP server's environment.")
+    })
 }
 
 /// The project's config, with the limits that Argus reads from the environment.
@@ -57,7 +59,9 @@ fn tuned(context: &Context) -> Result<Context, Failure> {
 }
 
 fn report(run: &Run, mut findings: Vec<Value>, is_critical: bool) -> Value {
-    for error in findings.iter_mut().filter(|row| is_critical && row["type"] == "console" && row["level"] == "error") {
+    for error in
+        findings.iter_mut().filter(|row| is_critical && row["type"] == "console" && row["level"] == "error")
+    {
         error["severity"] = "critical".into();
     }
     let gaps: Vec<_> = run.pages.iter().flat_map(|page| &page.not_checked).collect();
@@ -84,7 +88,8 @@ impl Translation for Audit {
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         let remember = |result: Option<Value>| {
             let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
-            let earlier = cache.iter().position(|(url, _)| *url == self.url).map(|index| cache.remove(index).1);
+            let earlier =
+                cache.iter().position(|(url, _)| *url == self.url).map(|index| cache.remove(index).1);
             cache.push((self.url.clone(), result.or(earlier)?));
             if cache.len() > CACHED_AUDITS {
                 cache.remove(0);
@@ -94,7 +99,8 @@ impl Translation for Audit {
         if let Some(cached) = self.cache.then(|| remember(None)).flatten() {
             return Ok(cached.into());
         }
-        let (run, _) = run_of(json!({ "cmd": "audit", "targets": self.url, "quick": true }), &tuned(context)?).await?;
+        let (run, _) =
+            run_of(json!({ "cmd": "audit", "targets": self.url, "quick": true }), &tuned(context)?).await?;
         let result = report(&run, rows_of(&run.findings), self.critical);
         let mut cached = result.clone();
         (cached["_cached"], cached["_cachedAt"]) = (true.into(), run.started.into());
@@ -117,17 +123,29 @@ impl Translation for FullAudit {
     const NAME: &'static str = "argus_audit_full";
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
-        let (run, _) = run_of(json!({ "cmd": "audit", "targets": self.url, "full": true }), &tuned(context)?).await?;
+        let (run, _) =
+            run_of(json!({ "cmd": "audit", "targets": self.url, "full": true }), &tuned(context)?).await?;
         let mut findings = rows_of(&run.findings);
         for page in run.pages.iter().filter(|page| page.error.is_none()) {
             findings.extend(rows::page_summaries(page, &run.findings));
-            let shelf = Shelf::of(&context.store, page.baseline_key.as_deref().unwrap_or_default(), DEFAULT_STATE);
+            let shelf =
+                Shelf::of(&context.store, page.baseline_key.as_deref().unwrap_or_default(), DEFAULT_STATE);
             match shelf.traffic(page.engine()) {
-                Ok(Some((baseline, _))) => findings.push(rows::har_summary(page, &run.findings, baseline.len())),
+                Ok(Some((baseline, _))) => {
+                    findings.push(rows::har_summary(page, &run.findings, baseline.len()))
+                }
                 Ok(None) => {
-                    let filed = ask(json!({ "cmd": "approve", "run": run.run, "only": "har" }), context).await;
+                    let filed =
+                        ask(json!({ "cmd": "approve", "run": run.run, "only": "har" }), context).await;
                     let fields = |filed: Value| json!({ "baselineFile": filed["baselines"][0]["path"] });
-                    findings.extend(filed.map(|filed| row("har_baseline_created", &page.url, "the requests were saved as the baseline", fields(filed))));
+                    findings.extend(filed.map(|filed| {
+                        row(
+                            "har_baseline_created",
+                            &page.url,
+                            "the requests were saved as the baseline",
+                            fields(filed),
+                        )
+                    }));
                 }
                 Err(_) => {}
             }
@@ -145,7 +163,9 @@ impl Translation for Compare {
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         let (dev, staging) = (required("TARGET_DEV_URL")?, required("TARGET_STAGING_URL")?);
-        let (run, _) = run_of(json!({ "cmd": "compare", "a": dev, "b": staging, "width": PICTURE_WIDTH }), context).await?;
+        let (run, _) =
+            run_of(json!({ "cmd": "compare", "a": dev, "b": staging, "width": PICTURE_WIDTH }), context)
+                .await?;
         let mut result = whole_report(&run);
         (result["devUrl"], result["stagingUrl"]) = (dev.into(), staging.into());
         Ok(result.into())
@@ -194,7 +214,11 @@ impl WatchSnapshot {
         let unknown = |_| Failure::new("there is no such tab", "Take an id from open_tabs.");
         let tab: Option<u32> = self.tab_id.map(|id| id.parse()).transpose().map_err(unknown)?;
         if !context.browser.launch.reuse_session && context.session.lock().await.page().is_err() {
-            ask(json!({ "cmd": "goto", "url": self.url.map_or_else(|| required("TARGET_DEV_URL"), Ok)? }), context).await?;
+            ask(
+                json!({ "cmd": "goto", "url": self.url.map_or_else(|| required("TARGET_DEV_URL"), Ok)? }),
+                context,
+            )
+            .await?;
         }
         ask(json!({ "cmd": "context", "tab": tab, "snapshot_id": snapshot_id, "limit": 200 }), context).await
     }
@@ -210,7 +234,8 @@ impl Translation for WatchSnapshot {
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         let tab = self.look(None, context).await?;
-        Ok(json!({ "url": tab["url"], "summary": tab["summary"], "findings": rows_in(&tab, "findings") }).into())
+        Ok(json!({ "url": tab["url"], "summary": tab["summary"], "findings": rows_in(&tab, "findings") })
+            .into())
     }
 }
 
@@ -229,8 +254,16 @@ impl Translation for GetContext {
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         let tab = self.tab.look(self.snapshot_id, context).await?;
-        let of = |severity: &str| rows_in(&tab, "findings").into_iter().filter(|row| row["severity"] == severity).collect::<Vec<_>>();
-        let tabs: Vec<_> = items(&tab["tabs"]).iter().map(|tab| json!({ "id": words(&tab["id"]), "url": tab["url"] })).collect();
+        let of = |severity: &str| {
+            rows_in(&tab, "findings")
+                .into_iter()
+                .filter(|row| row["severity"] == severity)
+                .collect::<Vec<_>>()
+        };
+        let tabs: Vec<_> = items(&tab["tabs"])
+            .iter()
+            .map(|tab| json!({ "id": words(&tab["id"]), "url": tab["url"] }))
+            .collect();
         let mut result = json!({
             "snapshot_id": tab["snapshot_id"],
             "summary": format!("{} critical and {} warning on {}", of("critical").len(), of("warning").len(), words(&tab["url"])),
@@ -239,7 +272,12 @@ impl Translation for GetContext {
             "warnings": of("warning"),
             "open_tabs": tabs,
         });
-        for (theirs, ours) in [("resolved", "resolved"), ("new_issues", "new"), ("persisting", "persisting"), ("unknown", "unknown")] {
+        for (theirs, ours) in [
+            ("resolved", "resolved"),
+            ("new_issues", "new"),
+            ("persisting", "persisting"),
+            ("unknown", "unknown"),
+        ] {
             if tab[ours].is_array() {
                 result[theirs] = rows_in(&tab, ours).into();
             }
@@ -262,9 +300,16 @@ impl Translation for DesignAudit {
     const NAME: &'static str = "argus_design_audit";
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
-        let (run, json) = run_of(json!({ "cmd": "design", "url": self.url, "figma": self.figma_frame_url }), context).await?;
+        let (run, json) =
+            run_of(json!({ "cmd": "design", "url": self.url, "figma": self.figma_frame_url }), context)
+                .await?;
         let (mut findings, counts) = (rows_of(&run.findings), rows::design_counts(&run.findings));
-        findings.push(row("design_fidelity_summary", &self.url, "differences from the design", counts.clone()));
+        findings.push(row(
+            "design_fidelity_summary",
+            &self.url,
+            "differences from the design",
+            counts.clone(),
+        ));
         Ok(json!({ "url": self.url, "findings": findings, "summary": counts, "unmatched": json["unmatched"], "report": run.report }).into())
     }
 }
@@ -286,19 +331,35 @@ impl Translation for VisualDiff {
     const NAME: &'static str = "argus_visual_diff";
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
-        let store = self.baseline_dir.map_or(Ok(context.store.clone()), |folder| store_in(&folder, context))?;
+        let store =
+            self.baseline_dir.map_or(Ok(context.store.clone()), |folder| store_in(&folder, context))?;
         let context = &Context { store, ..context.clone() };
-        let (run, json) = run_of(json!({ "cmd": "visual-diff", "url": self.url, "width": PICTURE_WIDTH }), context).await?;
+        let (run, json) =
+            run_of(json!({ "cmd": "visual-diff", "url": self.url, "width": PICTURE_WIDTH }), context).await?;
         let mut filed = json["created"][0]["path"].clone();
         if self.update_baseline && filed.is_null() {
             filed = ask(json!({ "cmd": "approve", "run": run.run, "only": "screenshots" }), context).await?["baselines"][0]["path"].take();
         }
-        let created = row("visual_baseline_created", &self.url, "the screenshot was saved as the baseline", json!({ "baselinePath": filed }));
+        let created = row(
+            "visual_baseline_created",
+            &self.url,
+            "the screenshot was saved as the baseline",
+            json!({ "baselinePath": filed }),
+        );
         let (findings, status) = match filed.is_null() {
-            true => (rows_of(&run.findings).into_iter().chain(run.pages.iter().flat_map(rows::visual_summary)).collect(), words(&json["status"])),
+            true => (
+                rows_of(&run.findings)
+                    .into_iter()
+                    .chain(run.pages.iter().flat_map(rows::visual_summary))
+                    .collect(),
+                words(&json["status"]),
+            ),
             false => (vec![created], "baseline_created".into()),
         };
-        let percent = findings.iter().find(|row| row["type"] == "visual_diff_summary").map(|row| row["diffPercent"].clone());
+        let percent = findings
+            .iter()
+            .find(|row| row["type"] == "visual_diff_summary")
+            .map(|row| row["diffPercent"].clone());
         let summary = json!({ "status": status, "diffPercent": percent, "severity": findings.first().map(|row| &row["severity"]) });
         Ok(json!({ "url": self.url, "findings": findings, "summary": summary, "report": run.report }).into())
     }
@@ -333,7 +394,9 @@ impl Translation for ValidatePr {
         };
         let findings = rows_of(&run.findings);
         let least = setting(&["ARGUS_CRITICAL_THRESHOLD"]).and_then(|least| least.parse().ok()).unwrap_or(1);
-        let is_tolerated = block_on == "critical" && run.summary.critical < least && !run.pages.iter().any(|page| page.is_broken());
+        let is_tolerated = block_on == "critical"
+            && run.summary.critical < least
+            && !run.pages.iter().any(|page| page.is_broken());
         Ok(Said::from(json!({
             "prUrl": self.pr_url,
             "targetUrl": target,

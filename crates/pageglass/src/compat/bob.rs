@@ -48,13 +48,16 @@ static ENGINE: Mutex<Option<EngineName>> = Mutex::new(None);
 
 pub fn adjust(launch: &mut Launch) -> Result<(), Failure> {
     if let Some(name) = setting(&["BOB_BROWSER_ENGINE"]).filter(|_| launch.engine.is_empty()) {
-        let unknown = |_| Failure::new(format!("BOB_BROWSER_ENGINE is {name:?}"), "Set it to chromium, firefox or webkit.");
+        let unknown = |_| {
+            Failure::new(format!("BOB_BROWSER_ENGINE is {name:?}"), "Set it to chromium, firefox or webkit.")
+        };
         launch.engine.push(serde_json::from_value(name.to_lowercase().into()).map_err(unknown)?);
     }
     if let Some(address) = setting(&["BOB_BROWSER_CDP_URL"]).filter(|_| launch.connect.is_none()) {
         (launch.connect, launch.reuse_session) = (Some(address), true);
     }
-    launch.headed |= launch.connect.is_none() && setting(&["BOB_BROWSER_HEADLESS"]).is_some_and(|value| value == "false");
+    launch.headed |=
+        launch.connect.is_none() && setting(&["BOB_BROWSER_HEADLESS"]).is_some_and(|value| value == "false");
     Ok(())
 }
 
@@ -68,7 +71,12 @@ fn own(context: &Context) -> Context {
 
 /// Returns the viewport's width.
 async fn resize(width: Option<u32>, context: &Context) -> Result<u32, Failure> {
-    let page = context.session.lock().await.page().map_err(|failure| Failure { hint: "Call open_page first.".into(), ..failure })?;
+    let page = context
+        .session
+        .lock()
+        .await
+        .page()
+        .map_err(|failure| Failure { hint: "Call open_page first.".into(), ..failure })?;
     if let Some(width) = width {
         ask(json!({ "cmd": "emulate", "width": width, "height": page.viewport().height }), context).await?;
     }
@@ -155,10 +163,15 @@ impl Translation for Screenshot {
         let width = resize(self.width, context).await?;
         let line = json!({ "cmd": "screenshot", "selector": self.selector, "full_page": self.full_page && self.selector.is_none() });
         let taken = PathBuf::from(words(&ask(line, context).await?["path"]));
-        let (saved, shown) = tokio::task::block_in_place(|| keep(&taken, self.format != Some(Format::Png))).map_err(|error| {
-            Failure::new(format!("cannot save the screenshot: {error}"), "Check BOB_BROWSER_OUT, and the room on the disk.")
+        let (saved, shown) = tokio::task::block_in_place(|| keep(&taken, self.format != Some(Format::Png)))
+            .map_err(|error| {
+            Failure::new(
+                format!("cannot save the screenshot: {error}"),
+                "Check BOB_BROWSER_OUT, and the room on the disk.",
+            )
         })?;
-        let text = format!("Screenshot at {width}px in {}, saved as {}", context.engine_name(), saved.display());
+        let text =
+            format!("Screenshot at {width}px in {}, saved as {}", context.engine_name(), saved.display());
         Ok(Said { pictures: vec![shown], ..text.into() })
     }
 }
@@ -197,7 +210,8 @@ impl Translation for CheckResponsive {
         for &width in if self.widths.is_empty() { &USUAL_WIDTHS[..] } else { &self.widths } {
             said.lines.extend(AuditDesign { width: Some(width) }.run(context).await?.lines);
             if self.include_images != Some(false) {
-                let shot = Screenshot { full_page: self.full_page, ..Screenshot::default() }.run(context).await?;
+                let shot =
+                    Screenshot { full_page: self.full_page, ..Screenshot::default() }.run(context).await?;
                 said.lines.extend(shot.lines);
                 said.pictures.extend(shot.pictures);
             }
@@ -220,17 +234,25 @@ impl Translation for AuditDesign {
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         let context = &own(context);
         let width = resize(self.width, context).await?;
-        let line = json!({ "cmd": "audit", "live": true, "width": width, "only": CHECKS.map(|(_, rule)| rule) });
+        let line =
+            json!({ "cmd": "audit", "live": true, "width": width, "only": CHECKS.map(|(_, rule)| rule) });
         let (run, _) = run_of(line, context).await?;
-        let mut lines = vec![format!("Viewport {width}px — {} issue(s) [{}]", run.findings.len(), context.engine_name())];
+        let mut lines =
+            vec![format!("Viewport {width}px — {} issue(s) [{}]", run.findings.len(), context.engine_name())];
         let told = |finding: &&Finding| {
-            let cause = finding.cause.as_ref().map(|cause| format!(" [{}]", cause.place())).unwrap_or_default();
-            format!("{} {}{cause}", shorten(finding.selector.as_deref().unwrap_or_default(), 80), shorten(&finding.message, 160))
+            let cause =
+                finding.cause.as_ref().map(|cause| format!(" [{}]", cause.place())).unwrap_or_default();
+            format!(
+                "{} {}{cause}",
+                shorten(finding.selector.as_deref().unwrap_or_default(), 80),
+                shorten(&finding.message, 160)
+            )
         };
         for (label, rule) in CHECKS {
             let own: Vec<&Finding> = run.findings.iter().filter(|finding| finding.rule == rule).collect();
             let listed: Vec<String> = own.iter().take(TOLD_OF_A_CHECK).map(told).collect();
-            lines.extend((!own.is_empty()).then(|| format!("{label} ({}): {}", own.len(), listed.join("; "))));
+            lines
+                .extend((!own.is_empty()).then(|| format!("{label} ({}): {}", own.len(), listed.join("; "))));
         }
         let gaps = run.pages.iter().flat_map(|page| &page.not_checked);
         lines.extend(gaps.map(|gap| format!("NOT CHECKED: {} ({})", gap.rule, gap.reason)));
@@ -243,7 +265,11 @@ async fn messages(level: Option<&str>, context: &Context) -> Result<Vec<String>,
     let log = ask(json!({ "cmd": "console", "level": level, "limit": ALL_RECORDS }), context).await?;
     let line = |entry: &Value| {
         let source = entry["source"].as_str().map(|source| format!(" ({source})")).unwrap_or_default();
-        format!("[{}] {}{source}", words(&entry["level"]).replace("exception", "pageerror"), shorten(&words(&entry["message"]), 500))
+        format!(
+            "[{}] {}{source}",
+            words(&entry["level"]).replace("exception", "pageerror"),
+            shorten(&words(&entry["message"]), 500)
+        )
     };
     Ok(items(&log["messages"]).iter().map(line).collect())
 }
@@ -269,8 +295,11 @@ impl Translation for ReadConsole {
     const READ_ONLY: bool = true;
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
-        let pattern = RegexBuilder::new(self.pattern.as_deref().unwrap_or_default()).case_insensitive(true).build();
-        let pattern = pattern.map_err(|error| Failure::new(format!("the pattern is no regular expression: {error}"), "Correct it."))?;
+        let pattern =
+            RegexBuilder::new(self.pattern.as_deref().unwrap_or_default()).case_insensitive(true).build();
+        let pattern = pattern.map_err(|error| {
+            Failure::new(format!("the pattern is no regular expression: {error}"), "Correct it.")
+        })?;
         let level = self.level.map(|level| level.replace("pageerror", "exception"));
         let mut lines = messages(level.as_deref(), &own(context)).await?;
         lines.retain(|line| line.split_once("] ").is_some_and(|(_, text)| pattern.is_match(text)));
@@ -290,9 +319,11 @@ impl Translation for ReadNetworkErrors {
     const READ_ONLY: bool = true;
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
-        let log = ask(json!({ "cmd": "network", "failed": true, "limit": ALL_RECORDS }), &own(context)).await?;
+        let log =
+            ask(json!({ "cmd": "network", "failed": true, "limit": ALL_RECORDS }), &own(context)).await?;
         let line = |request: &Value| {
-            let outcome = words(if request["status"].is_null() { &request["error"] } else { &request["status"] });
+            let outcome =
+                words(if request["status"].is_null() { &request["error"] } else { &request["status"] });
             format!("{outcome} {} {}", words(&request["method"]), words(&request["url"]))
         };
         Ok(last_of(items(&log["requests"]).iter().map(line).collect(), self.limit, "No network errors."))
@@ -314,9 +345,12 @@ impl Translation for GetPageText {
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         let first = self.selector.as_ref().map(|_| 0);
-        let text = words(&ask(json!({ "cmd": "text", "selector": self.selector, "nth": first }), &own(context)).await?["text"]);
+        let text = words(
+            &ask(json!({ "cmd": "text", "selector": self.selector, "nth": first }), &own(context)).await?["text"],
+        );
         let kept: String = text.chars().take(self.max_chars.unwrap_or(4000)).collect();
-        Ok(if kept.len() < text.len() { format!("{kept}\n[cut: raise max_chars for more]") } else { kept }.into())
+        Ok(if kept.len() < text.len() { format!("{kept}\n[cut: raise max_chars for more]") } else { kept }
+            .into())
     }
 }
 
@@ -348,25 +382,46 @@ impl Translation for Interact {
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         let (context, Self { action, selector, value }) = (&own(context), self);
-        let on_first = |cmd: &str, value: Option<&str>| match selector.as_deref().and_then(|own| own.strip_prefix("text=")) {
-            Some(text) => json!({ "cmd": cmd, "text": text.trim_matches(['"', '\'']), "nth": 0, "value": value }),
-            None => json!({ "cmd": cmd, "nth": selector.as_ref().map(|_| 0), "selector": selector, "value": value }),
+        let on_first = |cmd: &str, value: Option<&str>| match selector
+            .as_deref()
+            .and_then(|own| own.strip_prefix("text="))
+        {
+            Some(text) => {
+                json!({ "cmd": cmd, "text": text.trim_matches(['"', '\'']), "nth": 0, "value": value })
+            }
+            None => {
+                json!({ "cmd": cmd, "nth": selector.as_ref().map(|_| 0), "selector": selector, "value": value })
+            }
         };
-        let distance: Option<i64> = value.as_deref().and_then(|value| value.trim_end_matches("px").parse().ok());
+        let distance: Option<i64> =
+            value.as_deref().and_then(|value| value.trim_end_matches("px").parse().ok());
         let line = match action {
             Action::Click => on_first("click", None),
             Action::Hover => on_first("hover", None),
             Action::Fill => on_first("fill", Some(value.as_deref().unwrap_or_default())),
             Action::Press => json!({ "cmd": "press", "key": value, "selector": selector }),
             Action::Scroll if selector.is_some() && distance.is_none() => on_first("scroll", None),
-            Action::Scroll => json!({ "cmd": "scroll", "direction": if distance < Some(0) && distance.is_some() { "up" } else { "down" }, "px": distance.map(i64::unsigned_abs) }),
-            Action::Wait if selector.is_some() => json!({ "cmd": "wait", "what": "selector", "pattern": selector }),
-            Action::Wait => json!({ "cmd": "wait", "what": "time", "pattern": value.as_deref().unwrap_or("500") }),
+            Action::Scroll => {
+                json!({ "cmd": "scroll", "direction": if distance < Some(0) && distance.is_some() { "up" } else { "down" }, "px": distance.map(i64::unsigned_abs) })
+            }
+            Action::Wait if selector.is_some() => {
+                json!({ "cmd": "wait", "what": "selector", "pattern": selector })
+            }
+            Action::Wait => {
+                json!({ "cmd": "wait", "what": "time", "pattern": value.as_deref().unwrap_or("500") })
+            }
         };
         let errors = || messages(Some("error,exception"), context);
         let known = errors().await?.len();
         let mut said = Said::from(abridge(&reply_to(line, context).await?.text(1500).plain(), 2000));
-        said.lines.extend(errors().await?.into_iter().skip(known).take(USUAL_LIMIT).map(|error| format!("New console error: {error}")));
+        said.lines.extend(
+            errors()
+                .await?
+                .into_iter()
+                .skip(known)
+                .take(USUAL_LIMIT)
+                .map(|error| format!("New console error: {error}")),
+        );
         Ok(said)
     }
 }

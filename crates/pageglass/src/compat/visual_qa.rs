@@ -19,19 +19,28 @@ use crate::config::Choice;
 use crate::context::Context;
 use crate::service::setting;
 
-const TOOLS: &[Spec] = &[tool::<Inspect>(), tool::<GetEvidence>(), tool::<Recheck>(), tool::<Annotate>(), tool::<Approve>()];
+const TOOLS: &[Spec] =
+    &[tool::<Inspect>(), tool::<GetEvidence>(), tool::<Recheck>(), tool::<Annotate>(), tool::<Approve>()];
 const WITHOUT_CONFIG: &[Spec] = &[tool::<Status>()];
 const MAX_LISTED: usize = 25;
 const USUAL_IMAGES: usize = 4;
 
 /// A config that is there and broken is told of by each tool.
 pub fn tools(context: &mut Context) -> &'static [Spec] {
-    if let (Choice::Usual, Some(file)) = (&context.config_choice, config::FILES.iter().find(|file| context.workspace.join(file).exists())) {
+    if let (Choice::Usual, Some(file)) =
+        (&context.config_choice, config::FILES.iter().find(|file| context.workspace.join(file).exists()))
+    {
         context.config_choice = Choice::Named(file.into());
     }
     let project = context.configured().map(|context| context.project);
-    let root = project.as_ref().ok().and_then(|project| project.visual_qa.as_ref()).map(|own| Path::new(&own.storage).join("pageglass"));
-    if let Some(Ok(store)) = root.filter(|_| context.store.root().ends_with(".pageglass")).map(|root| store_in(&root, context)) {
+    let root = project
+        .as_ref()
+        .ok()
+        .and_then(|project| project.visual_qa.as_ref())
+        .map(|own| Path::new(&own.storage).join("pageglass"));
+    if let Some(Ok(store)) =
+        root.filter(|_| context.store.root().ends_with(".pageglass")).map(|root| store_in(&root, context))
+    {
         context.store = store;
     }
     if project.is_ok_and(|project| project.file.is_none()) { WITHOUT_CONFIG } else { TOOLS }
@@ -44,7 +53,11 @@ fn load(run_id: Option<&str>, context: &Context) -> Result<(Run, Vec<Capture>), 
 }
 
 fn links(run: &Run, captures: &[Capture]) -> Vec<(String, String)> {
-    captures.iter().filter_map(|capture| Some((run.run.clone(), capture.screenshot.clone()?))).take(MAX_LISTED).collect()
+    captures
+        .iter()
+        .filter_map(|capture| Some((run.run.clone(), capture.screenshot.clone()?)))
+        .take(MAX_LISTED)
+        .collect()
 }
 
 /// What is missing before pages can be inspected
@@ -87,14 +100,22 @@ impl Translation for Inspect {
         let has_model = config.vision.model.is_some() || setting(&["PAGEGLASS_VISION_MODEL"]).is_some();
         let reviews = has_model && config.vision.allow_screenshots == Some(true);
         let brief = self.design_brief.as_ref().filter(|_| reviews);
-        let (run, _) = run_of(json!({ "cmd": "audit", "targets": self.url, "vision": reviews, "design_brief": brief }), &context).await?;
+        let (run, _) = run_of(
+            json!({ "cmd": "audit", "targets": self.url, "vision": reviews, "design_brief": brief }),
+            &context,
+        )
+        .await?;
         let captures = captures::of(&run, &context.project.config);
-        let count = |severity: &str| run.findings.iter().filter(|finding| severity_of(finding.severity) == severity).count();
+        let count = |severity: &str| {
+            run.findings.iter().filter(|finding| severity_of(finding.severity) == severity).count()
+        };
         let problems = run.pages.iter().flat_map(|page| {
-            let gaps = page.not_checked.iter().map(|gap| format!("{} was not checked: {}", gap.rule, gap.reason));
+            let gaps =
+                page.not_checked.iter().map(|gap| format!("{} was not checked: {}", gap.rule, gap.reason));
             page.error.clone().into_iter().chain(gaps).map(|problem| format!("{}: {problem}", page.name()))
         });
-        let unused = (self.design_brief.is_some() && !reviews).then(|| "the brief was not used: no vision model is set up and allowed".to_owned());
+        let unused = (self.design_brief.is_some() && !reviews)
+            .then(|| "the brief was not used: no vision model is set up and allowed".to_owned());
         let result = json!({
             "runId": run.run,
             "summary": { "captures": captures.len(), "findings": run.findings.len(), "high": count("high"), "medium": count("medium"), "low": count("low") },
@@ -135,14 +156,23 @@ impl Translation for GetEvidence {
         let mut captures = self.filter.apply(&all)?;
         let mut findings = crate::commands::site::findings_named(&run, &self.finding_ids)?;
         findings.retain(|finding| captures.iter().any(|capture| capture.has(finding)));
-        captures.retain(|capture| self.finding_ids.is_empty() || findings.iter().any(|finding| capture.has(finding)));
-        let rows: Vec<_> = findings.iter().take(4 * MAX_LISTED).map(|finding| finding_row(finding, &all, true)).collect();
+        captures.retain(|capture| {
+            self.finding_ids.is_empty() || findings.iter().any(|finding| capture.has(finding))
+        });
+        let rows: Vec<_> =
+            findings.iter().take(4 * MAX_LISTED).map(|finding| finding_row(finding, &all, true)).collect();
         let mut result = json!({ "runId": run.run, "truncated": rows.len() < findings.len(), "findings": rows, "captures": captures });
-        for (index, capture) in captures.iter().enumerate().filter(|_| self.include_semantics).take(USUAL_IMAGES) {
+        for (index, capture) in
+            captures.iter().enumerate().filter(|_| self.include_semantics).take(USUAL_IMAGES)
+        {
             result["captures"][index]["semantics"] = capture.elements(&run, &context.store)?;
         }
         let attachments = links(&run, &captures);
-        let shown = attachments.iter().take(if self.include_images { self.max_images.unwrap_or(USUAL_IMAGES).min(12) } else { 0 });
+        let shown = attachments.iter().take(if self.include_images {
+            self.max_images.unwrap_or(USUAL_IMAGES).min(12)
+        } else {
+            0
+        });
         let pictures = shown.map(|(run, file)| context.store.path(run, file)).collect::<Result<_, _>>()?;
         Ok(Said { attachments, pictures, ..result.into() })
     }
@@ -170,7 +200,8 @@ impl Translation for Recheck {
             let reason = one.get("reason").unwrap_or(&one["after"]["message"]);
             json!({ "findingId": one["id"], "rule": one["rule"], "status": one["status"], "reason": reason })
         };
-        let new: Vec<pageglass_model::Finding> = serde_json::from_value(outcome["new"].clone()).unwrap_or_default();
+        let new: Vec<pageglass_model::Finding> =
+            serde_json::from_value(outcome["new"].clone()).unwrap_or_default();
         Ok(Said::from(json!({
             "summary": outcome["summary"],
             "results": items(&outcome["results"]).iter().map(result).collect::<Vec<_>>(),
@@ -212,11 +243,16 @@ impl Translation for Annotate {
         let ids: Vec<&String> = findings.iter().map(|finding| &finding.id).collect();
         let drawn = match ids.is_empty() {
             true => json!({ "files": [], "legend": [] }),
-            false => reply_to(json!({ "cmd": "annotate", "run": run.run, "ids": ids }), context).await?.json(),
+            false => {
+                reply_to(json!({ "cmd": "annotate", "run": run.run, "ids": ids }), context).await?.json()
+            }
         };
         let is_wanted = |file: &String| {
             let mut shots = run.pages.iter().flat_map(|page| &page.screenshots);
-            shots.any(|shot| file.ends_with(&format!("-{}", shot.file)) && captures.iter().any(|capture| capture.width == shot.width))
+            shots.any(|shot| {
+                file.ends_with(&format!("-{}", shot.file))
+                    && captures.iter().any(|capture| capture.width == shot.width)
+            })
         };
         let files: Vec<String> = items(&drawn["files"]).iter().map(words).filter(is_wanted).collect();
         let link = |file: &String| Some((run.run.clone(), Path::new(file).file_name()?.to_str()?.to_owned()));
@@ -243,7 +279,9 @@ impl Translation for Approve {
         let mut approved = Vec::new();
         for capture in self.filter.apply(&all)? {
             let line = json!({ "cmd": "approve", "run": run.run, "route": capture.url, "state": capture.scenario, "viewport": capture.width, "only": "screenshots" });
-            approved.push(json!({ "captureId": capture.id, "path": ask(line, context).await?["baselines"][0]["path"] }));
+            approved.push(
+                json!({ "captureId": capture.id, "path": ask(line, context).await?["baselines"][0]["path"] }),
+            );
         }
         Ok(json!({ "runId": run.run, "approved": approved }).into())
     }

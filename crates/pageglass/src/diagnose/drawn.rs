@@ -15,10 +15,13 @@ fn declarations(fault: &Fault, key: &str) -> Vec<(String, String)> {
 pub async fn inquire(fault: &Fault<'_>) -> Result<Inquiry> {
     let mut guilty = None;
     for (property, _) in declarations(fault, "css") {
-        let limits = ["width", "height"].contains(&property.as_str()).then(|| [format!("min-{property}"), format!("max-{property}")]);
+        let limits = ["width", "height"]
+            .contains(&property.as_str())
+            .then(|| [format!("min-{property}"), format!("max-{property}")]);
         let properties: Vec<String> = [property].into_iter().chain(limits.into_iter().flatten()).collect();
         let mut winners = fault.experiment.winners(&properties).await?;
-        winners.sort_by_key(|winner| (winner.suspect.distance, winner.suspect.properties[0] != properties[0]));
+        winners
+            .sort_by_key(|winner| (winner.suspect.distance, winner.suspect.properties[0] != properties[0]));
         if let Some(winner) = winners.into_iter().next() {
             let origin = fault.experiment.origin(&winner.suspect).await?;
             guilty = Some(Guilty { suspect: winner.suspect, origin, fallback: Vec::new() });
@@ -34,7 +37,9 @@ pub fn values(fault: &Fault, written: Option<&str>) -> Vec<String> {
     let is_written_whole = whole.iter().any(|(property, _)| Some(property.as_str()) == written);
     let is_size = parts.iter().any(|(property, _)| property == "width" || property == "height");
     let forms = if is_written_whole { [whole, parts] } else { [parts, whole] };
-    let text = |form: Vec<(String, String)>| form.iter().map(|(property, value)| format!("{property}: {value};")).collect::<String>();
+    let text = |form: Vec<(String, String)>| {
+        form.iter().map(|(property, value)| format!("{property}: {value};")).collect::<String>()
+    };
     let mut values: Vec<String> = forms.into_iter().map(text).filter(|form| !form.is_empty()).collect();
     if is_size {
         values.push(format!("{} box-sizing: border-box", values[0]));

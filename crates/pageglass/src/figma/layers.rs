@@ -7,7 +7,8 @@ use pageglass_model::{Failure, Rect};
 use serde_json::Value;
 
 const MAX_LAYERS: usize = 5000;
-const VECTORS: [&str; 7] = ["VECTOR", "BOOLEAN_OPERATION", "STAR", "LINE", "REGULAR_POLYGON", "SLICE", "TEXT_PATH"];
+const VECTORS: [&str; 7] =
+    ["VECTOR", "BOOLEAN_OPERATION", "STAR", "LINE", "REGULAR_POLYGON", "SLICE", "TEXT_PATH"];
 const CLEAR: Rgba = Rgba([0.0; 4]);
 
 fn list(value: &Value) -> &[Value] {
@@ -23,7 +24,11 @@ fn number(value: &Value) -> f64 {
 }
 
 fn find<'a>(node: &'a Value, id: &str) -> Option<&'a Value> {
-    if node["id"] == id { Some(node) } else { list(&node["children"]).iter().find_map(|child| find(child, id)) }
+    if node["id"] == id {
+        Some(node)
+    } else {
+        list(&node["children"]).iter().find_map(|child| find(child, id))
+    }
 }
 
 /// The outermost nodes that have a box. A document and its pages have none.
@@ -46,17 +51,27 @@ pub fn design_of(saved: &Value, id: Option<&str>) -> Result<Design, Failure> {
             reader.add(frame, None);
             match reader.design.layers.len() {
                 ..=MAX_LAYERS => Ok(reader.design),
-                _ => Err(Failure::new(format!("the frame has over {MAX_LAYERS} layers"), "Compare it one section at a time.")),
+                _ => Err(Failure::new(
+                    format!("the frame has over {MAX_LAYERS} layers"),
+                    "Compare it one section at a time.",
+                )),
             }
         }
         [] => Err(Failure::new(
-            id.map_or("the Figma export has no frame".into(), |id| format!("the Figma export has no frame {id}")),
+            id.map_or("the Figma export has no frame".into(), |id| {
+                format!("the Figma export has no frame {id}")
+            }),
             "Give what Figma's API answers to GET /v1/files/KEY/nodes?ids=NODE, and the node's id.",
         )),
         several => {
-            let name = |(frame, _): &(&Value, _)| format!("{} ({})", text_of(&frame["id"]), shorten(&text_of(&frame["name"]), 30));
+            let name = |(frame, _): &(&Value, _)| {
+                format!("{} ({})", text_of(&frame["id"]), shorten(&text_of(&frame["name"]), 30))
+            };
             let names: Vec<String> = several.iter().take(8).map(name).collect();
-            Err(Failure::new(format!("that is {} frames", several.len()), format!("Choose one with --node, among {}.", listed(&names))))
+            Err(Failure::new(
+                format!("that is {} frames", several.len()),
+                format!("Choose one with --node, among {}.", listed(&names)),
+            ))
         }
     }
 }
@@ -76,8 +91,11 @@ impl Reader<'_> {
         let (mut children, mut look) = (shown(&node["children"]).collect::<Vec<_>>(), look_of(node));
         let is_icon = parent.is_some() && !children.is_empty() && is_drawing(node);
         // Without auto layout, a card is often a group whose lowest rectangle is its background.
-        let is_background = |lowest: &&&Value| lowest["type"] == "RECTANGLE" && box_of(lowest) == box_of(node);
-        if let Some(background) = children.first().filter(is_background).filter(|_| !is_painted(&look) && children.len() > 1) {
+        let is_background =
+            |lowest: &&&Value| lowest["type"] == "RECTANGLE" && box_of(lowest) == box_of(node);
+        if let Some(background) =
+            children.first().filter(is_background).filter(|_| !is_painted(&look) && children.len() > 1)
+        {
             self.add_tokens(background);
             look = Look { opacity: look.opacity, ..look_of(children.remove(0)) };
         }
@@ -129,7 +147,8 @@ fn text_of(value: &Value) -> String {
 }
 
 fn box_of(node: &Value) -> Rect {
-    let [x, y, width, height] = ["x", "y", "width", "height"].map(|key| number(&node["absoluteBoundingBox"][key]));
+    let [x, y, width, height] =
+        ["x", "y", "width", "height"].map(|key| number(&node["absoluteBoundingBox"][key]));
     Rect::new(x, y, width, height)
 }
 
@@ -141,11 +160,14 @@ fn is_drawing(node: &Value) -> bool {
     let is_group_of_them = |own: &Value| own["type"] == "GROUP" && is_drawing(own);
     let is_stroke = |own: &Value| is_vector(own) || is_group_of_them(own);
     shown(&node["children"]).any(is_stroke)
-        && shown(&node["children"]).all(|own| is_stroke(own) || own["type"] == "ELLIPSE" || own["type"] == "RECTANGLE")
+        && shown(&node["children"])
+            .all(|own| is_stroke(own) || own["type"] == "ELLIPSE" || own["type"] == "RECTANGLE")
 }
 
 fn is_painted(look: &Look) -> bool {
-    look.fill != Some(CLEAR) || look.stroke_color.is_some() || look.shadows.as_ref().is_some_and(|all| !all.is_empty())
+    look.fill != Some(CLEAR)
+        || look.stroke_color.is_some()
+        || look.shadows.as_ref().is_some_and(|all| !all.is_empty())
 }
 
 fn rgba(color: &Value) -> Rgba {
@@ -156,7 +178,8 @@ fn rgba(color: &Value) -> Rgba {
 /// The last paint is on top. None if any is a picture or a gradient.
 fn color_of(paints: &Value) -> Option<Rgba> {
     shown(paints).try_fold(CLEAR, |below, paint| {
-        let own = (paint["type"] == "SOLID").then(|| rgba(&paint["color"]).faded(paint["opacity"].as_f64().unwrap_or(1.0)))?;
+        let own = (paint["type"] == "SOLID")
+            .then(|| rgba(&paint["color"]).faded(paint["opacity"].as_f64().unwrap_or(1.0)))?;
         Some(if below == CLEAR { own } else { own.over(below) })
     })
 }
@@ -169,13 +192,28 @@ fn first_style<'a>(node: &'a Value, key: &str) -> &'a Value {
 
 fn look_of(node: &Value) -> Look {
     let bounds = box_of(node);
-    let radius = if node["type"] == "ELLIPSE" { bounds.width.min(bounds.height) / 2.0 } else { number(&node["cornerRadius"]) };
-    let width = |side: &str| node["individualStrokeWeights"][side].as_f64().or(node["strokeWeight"].as_f64()).unwrap_or(1.0);
+    let radius = if node["type"] == "ELLIPSE" {
+        bounds.width.min(bounds.height) / 2.0
+    } else {
+        number(&node["cornerRadius"])
+    };
+    let width = |side: &str| {
+        node["individualStrokeWeights"][side].as_f64().or(node["strokeWeight"].as_f64()).unwrap_or(1.0)
+    };
     let stroke = color_of(&node["strokes"]);
     let shadow = |effect: &Value| {
         let is_inset = effect["type"] == "INNER_SHADOW";
-        let [x, y, blur, spread] = [&effect["offset"]["x"], &effect["offset"]["y"], &effect["radius"], &effect["spread"]].map(number);
-        (is_inset || effect["type"] == "DROP_SHADOW").then(|| Shadow { x, y, blur, spread, color: rgba(&effect["color"]), is_inset })
+        let [x, y, blur, spread] =
+            [&effect["offset"]["x"], &effect["offset"]["y"], &effect["radius"], &effect["spread"]]
+                .map(number);
+        (is_inset || effect["type"] == "DROP_SHADOW").then(|| Shadow {
+            x,
+            y,
+            blur,
+            spread,
+            color: rgba(&effect["color"]),
+            is_inset,
+        })
     };
     let is_text = node["type"] == "TEXT";
     let fills = Some(first_style(node, "fills")).filter(|own| own.is_array()).unwrap_or(&node["fills"]);
@@ -183,7 +221,11 @@ fn look_of(node: &Value) -> Look {
         fill: color_of(fills).filter(|fill| !is_text || *fill != CLEAR),
         opacity: node["opacity"].as_f64().unwrap_or(1.0),
         radii: [0, 1, 2, 3].map(|corner| node["rectangleCornerRadii"][corner].as_f64().unwrap_or(radius)),
-        stroke_widths: if stroke == Some(CLEAR) { [0.0; 4] } else { ["top", "right", "bottom", "left"].map(width) },
+        stroke_widths: if stroke == Some(CLEAR) {
+            [0.0; 4]
+        } else {
+            ["top", "right", "bottom", "left"].map(width)
+        },
         stroke_color: stroke.filter(|color| *color != CLEAR),
         shadows: Some(shown(&node["effects"]).rev().filter_map(shadow).collect()),
         font: is_text.then(|| Font {
@@ -191,7 +233,9 @@ fn look_of(node: &Value) -> Look {
             size: first_style(node, "fontSize").as_f64(),
             weight: first_style(node, "fontWeight").as_f64(),
             is_italic: *first_style(node, "italic") == true,
-            line_height: first_style(node, "lineHeightPx").as_f64().filter(|_| *first_style(node, "lineHeightUnit") != "INTRINSIC_%"),
+            line_height: first_style(node, "lineHeightPx")
+                .as_f64()
+                .filter(|_| *first_style(node, "lineHeightUnit") != "INTRINSIC_%"),
             letter_spacing: first_style(node, "letterSpacing").as_f64(),
         }),
     }
@@ -199,7 +243,9 @@ fn look_of(node: &Value) -> Look {
 
 fn words_of(node: &Value) -> String {
     let words = text_of(&node["characters"]);
-    let capital = |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
+    let capital = |word: &str| {
+        word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
+    };
     match node["style"]["textCase"].as_str() {
         Some("UPPER") => words.to_uppercase(),
         Some("LOWER") => words.to_lowercase(),

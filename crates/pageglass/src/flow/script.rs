@@ -145,7 +145,12 @@ impl Script {
         if spec.name == "type" || spec.name == "dialog" {
             without(&mut written, &["text"]);
         }
-        Ok(Instruction { cmd: spec.name, line, description: describe_line(&written), fail_fast: fail_fast.unwrap_or(self.fail_fast) })
+        Ok(Instruction {
+            cmd: spec.name,
+            line,
+            description: describe_line(&written),
+            fail_fast: fail_fast.unwrap_or(self.fail_fast),
+        })
     }
 }
 

@@ -6,8 +6,8 @@ use reqwest::Method;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::annotations::{self, Annotation};
 use super::PullRequest;
+use super::annotations::{self, Annotation};
 use crate::command::Exit;
 use crate::output::digest::Digest;
 use crate::output::export::markdown;
@@ -50,8 +50,10 @@ impl PullRequest {
 
     async fn comment(&self, name: &str, text: &str) -> Result<(), Failure> {
         let marker = format!("<!-- {} -->", stable_id("pageglass", &[name]));
-        let (comments, body) =
-            (format!("issues/{}/comments", self.address.number), json!({ "body": format!("{marker}\n{text}") }));
+        let (comments, body) = (
+            format!("issues/{}/comments", self.address.number),
+            json!({ "body": format!("{marker}\n{text}") }),
+        );
         let mut marked = self.list(&comments, MAX_COMMENTS).await?;
         marked.retain(|comment| comment["body"].as_str().is_some_and(|body| body.starts_with(&marker)));
         match self.own_among(&marked).await? {
@@ -87,15 +89,18 @@ impl PullRequest {
 
     /// Each later request adds its annotations to those that the run has.
     async fn add_check_run(&self, name: &str, digest: &Digest, text: &str) -> Result<(), Failure> {
-        let all: Vec<Value> = annotations::of(&digest.run).iter().take(MAX_ANNOTATIONS).map(Annotation::json).collect();
-        let output = |batch: &[Value]| json!({ "title": headline(digest), "summary": text, "annotations": batch });
+        let all: Vec<Value> =
+            annotations::of(&digest.run).iter().take(MAX_ANNOTATIONS).map(Annotation::json).collect();
+        let output =
+            |batch: &[Value]| json!({ "title": headline(digest), "summary": text, "annotations": batch });
         let mut batches = all.chunks(ANNOTATIONS_AT_ONCE);
         let check = json!({
             "name": name, "head_sha": self.head, "status": "completed",
             "conclusion": if digest.outcome() == Exit::Done { "success" } else { "failure" },
             "output": output(batches.next().unwrap_or_default()),
         });
-        let id = self.call(Method::POST, "check-runs", Some(&check)).await?["id"].as_u64().unwrap_or_default();
+        let id =
+            self.call(Method::POST, "check-runs", Some(&check)).await?["id"].as_u64().unwrap_or_default();
         for batch in batches {
             let more = json!({ "output": output(batch) });
             self.call(Method::PATCH, &format!("check-runs/{id}"), Some(&more)).await?;
@@ -106,11 +111,13 @@ impl PullRequest {
 
 /// Well within the 140 characters of a status.
 fn headline(digest: &Digest) -> String {
-    let doubt = if digest.outcome() == Exit::CouldNotCheck { "Not everything could be checked. " } else { "" };
+    let doubt =
+        if digest.outcome() == Exit::CouldNotCheck { "Not everything could be checked. " } else { "" };
     format!("{doubt}{}", digest.run.summary)
 }
 
 fn job_url() -> Option<String> {
-    let [server, repository, run] = ["GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "GITHUB_RUN_ID"].map(|name| setting(&[name]));
+    let [server, repository, run] =
+        ["GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "GITHUB_RUN_ID"].map(|name| setting(&[name]));
     Some(format!("{}/{}/actions/runs/{}", server?, repository?, run?))
 }

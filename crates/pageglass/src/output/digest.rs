@@ -154,7 +154,9 @@ impl Digest {
 
     /// Whether a finding fails the run at this limit. A model's opinion never does.
     pub fn counts(&self, finding: &Finding, limit: Severity) -> bool {
-        finding.severity >= limit && finding.origin != Origin::VisionReview && !(self.is_for_new && is_old(finding))
+        finding.severity >= limit
+            && finding.origin != Origin::VisionReview
+            && !(self.is_for_new && is_old(finding))
     }
 
     pub fn outcome(&self) -> Exit {

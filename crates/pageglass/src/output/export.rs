@@ -21,14 +21,20 @@ pub fn scene(finding: &Finding) -> String {
     let state = (finding.state != DEFAULT_STATE).then(|| format!(" in state {}", finding.state));
     let engines: Vec<&str> = finding.engines.iter().map(|engine| engine.name()).collect();
     let engines = (!engines.is_empty()).then(|| format!(" ({})", engines.join(", ")));
-    plain(&format!("{}{}{}", shorten(&finding.url, 300), state.unwrap_or_default(), engines.unwrap_or_default()))
+    plain(&format!(
+        "{}{}{}",
+        shorten(&finding.url, 300),
+        state.unwrap_or_default(),
+        engines.unwrap_or_default()
+    ))
 }
 
 /// All that someone who has only this text needs, as sentences.
 pub fn account(finding: &Finding) -> String {
-    let fix = finding.fix.as_ref().map(|fix| {
-        format!("Fix ({}): {}", if fix.verified { "verified" } else { "unverified" }, fix.change)
-    });
+    let fix = finding
+        .fix
+        .as_ref()
+        .map(|fix| format!("Fix ({}): {}", if fix.verified { "verified" } else { "unverified" }, fix.change));
     let parts = [
         Some(statement(finding)),
         Some(format!("On {}", scene(finding))),

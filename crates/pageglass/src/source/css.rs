@@ -188,7 +188,20 @@ fn is_shorthand_of(shorthand: &str, longhand: &str) -> bool {
         | ("flex-flow", "flex-wrap" | "flex-direction")
         | ("white-space", "text-wrap")
         | ("word-wrap", "overflow-wrap") => true,
-        ("flex", "flex-wrap" | "flex-direction" | "flex-flow") | ("overflow", "overflow-wrap") => false,
+        ("flex", "flex-wrap" | "flex-direction" | "flex-flow")
+        | ("overflow", "overflow-wrap" | "overflow-anchor")
+        | ("outline", "outline-offset")
+        | ("grid", "grid-column" | "grid-row" | "grid-area")
+        | ("color" | "transform" | "content" | "clip" | "fill" | "position", _) => false,
+        ("border", _) if ["-radius", "-collapse", "-spacing"].iter().any(|end| longhand.ends_with(end)) => {
+            false
+        }
+        ("border-radius" | "border-width" | "border-color" | "border-style", _) => {
+            longhand != shorthand
+                && longhand.starts_with("border-")
+                && longhand.ends_with(&shorthand["border".len()..])
+        }
+        _ if shorthand.starts_with("--") => false,
         _ => longhand.strip_prefix(shorthand).is_some_and(|rest| rest.starts_with('-')),
     }
 }

@@ -24,12 +24,15 @@ impl Sources<'_> {
             let namesakes = tokio::task::block_in_place(|| self.tree.ending_like(&path));
             let is_source = namesakes.iter().any(|file| !tree::is_in_built_folder(file));
             files.extend(namesakes);
-            let may_be_bundle = request.kind == ResourceKind::Stylesheet || (request.kind == ResourceKind::Script && !is_source);
+            let may_be_bundle = request.kind == ResourceKind::Stylesheet
+                || (request.kind == ResourceKind::Script && !is_source);
             if may_be_bundle && maps_left > 0 {
                 maps_left -= 1;
                 let Some(map) = self.map_of(&request.url).await? else { continue };
                 let own = map.source_paths().filter(|path| !maps::is_library(path)).take(MAX_FILES);
-                tokio::task::block_in_place(|| files.extend(own.flat_map(|path| self.tree.ending_like(&path))));
+                tokio::task::block_in_place(|| {
+                    files.extend(own.flat_map(|path| self.tree.ending_like(&path)))
+                });
             }
         }
         Ok(files.into_iter().take(MAX_FILES).collect())

@@ -87,13 +87,18 @@ impl Tree {
     /// The files that a URL path or a map's source may stand for, by their names alone.
     pub fn ending_like(&self, named: &str) -> Vec<String> {
         let named = Path::new(named).strip_prefix(&self.root).map_or(named.replace('\\', "/"), slashed);
-        let parts: Vec<&str> = named.split('/').filter(|part| !part.is_empty() && !part.starts_with('.')).collect();
-        let (whole, mut tails) = (format!("/{}", parts.join("/")), (0..parts.len()).map(|skipped| parts[skipped..].join("/")));
+        let parts: Vec<&str> =
+            named.split('/').filter(|part| !part.is_empty() && !part.starts_with('.')).collect();
+        let (whole, mut tails) =
+            (format!("/{}", parts.join("/")), (0..parts.len()).map(|skipped| parts[skipped..].join("/")));
         let mut listed = self.listing().iter().filter(|path| format!("/{path}").ends_with(&whole)).peekable();
         match listed.peek() {
             Some(_) => listed.cloned().collect(),
             // `/blog/index.html` is not the `index.html` at the root.
-            None => Vec::from_iter(tails.find(|tail| (tail.contains('/') || tail == &whole[1..] || !tail.starts_with("index.")) && self.root.join(tail).is_file())),
+            None => Vec::from_iter(tails.find(|tail| {
+                (tail.contains('/') || tail == &whole[1..] || !tail.starts_with("index."))
+                    && self.root.join(tail).is_file()
+            })),
         }
     }
 

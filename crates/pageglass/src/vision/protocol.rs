@@ -30,22 +30,43 @@ pub struct Model {
 
 impl Model {
     /// A provider's own key goes only to that provider.
-    pub fn new(provider: Provider, url: Option<String>, name: String, timeout: Duration) -> Result<Self, Failure> {
+    pub fn new(
+        provider: Provider,
+        url: Option<String>,
+        name: String,
+        timeout: Duration,
+    ) -> Result<Self, Failure> {
         let (home, variable) = match provider {
             Provider::OpenAi => ("https://api.openai.com", "OPENAI_API_KEY"),
             Provider::Anthropic => ("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
         };
         let url = url.unwrap_or(home.into());
         let parsed = url::Url::parse(&url).ok().filter(|parsed| parsed.scheme().starts_with("http"));
-        let parsed = parsed.ok_or_else(|| Failure::new(format!("{url:?} is no address for a model"), "Give one such as http://localhost:11434/v1."))?;
+        let parsed = parsed.ok_or_else(|| {
+            Failure::new(
+                format!("{url:?} is no address for a model"),
+                "Give one such as http://localhost:11434/v1.",
+            )
+        })?;
         let is_home = parsed.origin().ascii_serialization() == home;
         let key = setting(&["PAGEGLASS_VISION_KEY"]).or_else(|| setting(&[variable]).filter(|_| is_home));
         if is_home && key.is_none() {
-            return Err(Failure::new(format!("{variable} is not set"), "Set it, or name a local server with --vision-url."));
+            return Err(Failure::new(
+                format!("{variable} is not set"),
+                "Set it, or name a local server with --vision-url.",
+            ));
         }
-        let base = url.trim_end_matches('/').trim_end_matches("/chat/completions").trim_end_matches("/messages");
-        let needs_version = parsed.path() == "/" || (provider == Provider::Anthropic && !base.ends_with("/v1"));
-        Ok(Self { provider, url: format!("{base}{}", if needs_version { "/v1" } else { "" }), key, name, timeout })
+        let base =
+            url.trim_end_matches('/').trim_end_matches("/chat/completions").trim_end_matches("/messages");
+        let needs_version =
+            parsed.path() == "/" || (provider == Provider::Anthropic && !base.ends_with("/v1"));
+        Ok(Self {
+            provider,
+            url: format!("{base}{}", if needs_version { "/v1" } else { "" }),
+            key,
+            name,
+            timeout,
+        })
     }
 
     /// Its answer's text, or why there is none.
@@ -60,7 +81,11 @@ impl Model {
                     json!({ "model": self.name, "messages": [{ "role": "system", "content": task }, { "role": "user", "content": content }] }),
                 ),
                 Provider::Anthropic => (
-                    service.with_header("anthropic-version", "2023-06-01").with_key("x-api-key", "", self.key.clone())?,
+                    service.with_header("anthropic-version", "2023-06-01").with_key(
+                        "x-api-key",
+                        "",
+                        self.key.clone(),
+                    )?,
                     "messages",
                     json!({ "model": self.name, "max_tokens": MAX_ANSWER_TOKENS, "system": task, "messages": [{ "role": "user", "content": content }] }),
                 ),
@@ -73,8 +98,14 @@ impl Model {
             Provider::OpenAi => &reply.json["choices"][0]["message"]["content"],
             Provider::Anthropic => &reply.json["content"],
         };
-        let blocks = answer.as_array().map(|blocks| blocks.iter().filter_map(|block| block["text"].as_str()).collect());
-        answer.as_str().map(str::to_owned).or(blocks).ok_or(format!("the model's reply is not one of the {} API", self.provider))
+        let blocks = answer
+            .as_array()
+            .map(|blocks| blocks.iter().filter_map(|block| block["text"].as_str()).collect());
+        answer
+            .as_str()
+            .map(str::to_owned)
+            .or(blocks)
+            .ok_or(format!("the model's reply is not one of the {} API", self.provider))
     }
 
     fn block(&self, part: &Part) -> Value {

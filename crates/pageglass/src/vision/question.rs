@@ -33,12 +33,18 @@ pub struct Exhibit {
 
 impl Exhibit {
     pub fn of(view: &View, folder: &Path) -> Result<Self, String> {
-        let (tile, layout) = (folder.join(view.tiles.first().ok_or("the screenshot is empty")?), folder.join(&view.layout));
+        let (tile, layout) =
+            (folder.join(view.tiles.first().ok_or("the screenshot is empty")?), folder.join(&view.layout));
         let picture = picture::capped(&tile).map_err(|error| unreadable(&tile, error))?;
         let layout = unpack_layout(File::open(&layout).map_err(|error| unreadable(&layout, error))?)?;
         let bottom = f64::from(view.viewport.width.max(MAX_SIDE));
-        let pictured = layout.parts.iter().enumerate().filter(|(_, part)| part.bounds.y < bottom && part.bounds.area() > 0.0);
-        let elements = pictured.map(|(index, part)| (element_of(&layout, index), part.text.clone())).collect();
+        let pictured = layout
+            .parts
+            .iter()
+            .enumerate()
+            .filter(|(_, part)| part.bounds.y < bottom && part.bounds.area() > 0.0);
+        let elements =
+            pictured.map(|(index, part)| (element_of(&layout, index), part.text.clone())).collect();
         Ok(Self { width: view.viewport.width, picture, elements })
     }
 
@@ -48,34 +54,69 @@ impl Exhibit {
         listed.sort_by_key(|(element, text)| text.is_empty() && !element.label.contains(['#', '.']));
         let line = |(element, text): &&(Element, String)| {
             let bounds = element.bounds;
-            format!("{} | {:.0},{:.0} {:.0}x{:.0} | {}", element.selector, bounds.x, bounds.y, bounds.width, bounds.height, shorten(text, 40))
+            format!(
+                "{} | {:.0},{:.0} {:.0}x{:.0} | {}",
+                element.selector,
+                bounds.x,
+                bounds.y,
+                bounds.width,
+                bounds.height,
+                shorten(text, 40)
+            )
         };
         let lines: Vec<String> = listed.iter().take(MAX_LISTED).map(line).collect();
-        format!("The page at width {}. Its elements, as selector | box | text:\n{}", self.width, lines.join("\n"))
+        format!(
+            "The page at width {}. Its elements, as selector | box | text:\n{}",
+            self.width,
+            lines.join("\n")
+        )
     }
 
     /// By the selector that was listed, or by an id or classes that only one element has.
     fn element(&self, named: &str) -> Option<&Element> {
         let all = || self.elements.iter().map(|(element, _)| element);
-        let alike: Vec<_> = all().filter(|element| element.label == named || (named.starts_with(['#', '.']) && element.label.ends_with(named))).collect();
-        all().find(|element| element.selector == named).or(alike.first().copied().filter(|_| alike.len() == 1))
+        let alike: Vec<_> = all()
+            .filter(|element| {
+                element.label == named || (named.starts_with(['#', '.']) && element.label.ends_with(named))
+            })
+            .collect();
+        all()
+            .find(|element| element.selector == named)
+            .or(alike.first().copied().filter(|_| alike.len() == 1))
     }
 }
 
 pub fn parts<'a>(exhibits: &'a [Exhibit], brief: Option<&str>) -> Vec<Part<'a>> {
     let shown = exhibits.iter().flat_map(|exhibit| {
-        [Part::Text(exhibit.legend()), Part::Picture { media_type: exhibit.picture.1, bytes: &exhibit.picture.0 }]
+        [
+            Part::Text(exhibit.legend()),
+            Part::Picture { media_type: exhibit.picture.1, bytes: &exhibit.picture.0 },
+        ]
     });
-    shown.chain(brief.map(|brief| Part::Text(format!("The design brief:\n{}", shorten(brief, 20_000))))).collect()
+    shown
+        .chain(brief.map(|brief| Part::Text(format!("The design brief:\n{}", shorten(brief, 20_000)))))
+        .collect()
 }
 
 /// Models wrap their JSON in a fence or in talk.
 fn claims_in(answer: &str) -> Option<Vec<Value>> {
-    let is_claim = |claim: &Value| claim["message"].as_str().is_some_and(|message| !message.trim().is_empty());
-    answer.match_indices('{').take(20).map(|(start, _)| start).chain(answer.trim().starts_with('[').then_some(0)).find_map(|start| {
-        let value: Value = serde_json::Deserializer::from_str(&answer[start..]).into_iter().next()?.ok()?;
-        value.get("findings").unwrap_or(&value).as_array().filter(|claims| claims.iter().all(is_claim)).cloned()
-    })
+    let is_claim =
+        |claim: &Value| claim["message"].as_str().is_some_and(|message| !message.trim().is_empty());
+    answer
+        .match_indices('{')
+        .take(20)
+        .map(|(start, _)| start)
+        .chain(answer.trim().starts_with('[').then_some(0))
+        .find_map(|start| {
+            let value: Value =
+                serde_json::Deserializer::from_str(&answer[start..]).into_iter().next()?.ok()?;
+            value
+                .get("findings")
+                .unwrap_or(&value)
+                .as_array()
+                .filter(|claims| claims.iter().all(is_claim))
+                .cloned()
+        })
 }
 
 /// One list for each exhibit.
@@ -87,7 +128,8 @@ pub fn opinions_in(answer: &str, exhibits: &[Exhibit]) -> Result<Vec<Vec<Opinion
         let named = Some(text("selector", 300)).filter(|named| !named.is_empty());
         let has_it = |exhibit: &Exhibit| named.as_ref().and_then(|named| exhibit.element(named)).cloned();
         let at_width = exhibits.iter().position(|exhibit| claim["width"] == exhibit.width);
-        let index = at_width.or_else(|| exhibits.iter().position(|exhibit| has_it(exhibit).is_some())).unwrap_or(0);
+        let index =
+            at_width.or_else(|| exhibits.iter().position(|exhibit| has_it(exhibit).is_some())).unwrap_or(0);
         let (Some(exhibit), Some(own)) = (exhibits.get(index), opinions.get_mut(index)) else { continue };
         own.push(Opinion {
             message: text("message", 300),
@@ -111,7 +153,12 @@ mod tests {
         assert_eq!(count("Here {it} is:\n```json\n{\"findings\": [{\"message\": \"a\"}]}\n```"), Some(1));
         assert_eq!(count("[{\"message\": \"a\"}, {\"message\": \"b\"}]"), Some(2));
         assert_eq!(count("{\"findings\": []}"), Some(0));
-        for broken in ["Looks fine [] to me", "{\"findings\": [{\"message\": \"a\"}, {\"mess", "{\"findings\": [7]}", ""] {
+        for broken in [
+            "Looks fine [] to me",
+            "{\"findings\": [{\"message\": \"a\"}, {\"mess",
+            "{\"findings\": [7]}",
+            "",
+        ] {
             assert_eq!(count(broken), None, "{broken}");
         }
     }

@@ -192,7 +192,9 @@ fn read_page(engine: &str, rule: &str, file: &Path) -> Page {
     let html = fs::read_to_string(file).unwrap();
     let meta =
         |name: &str| html.split(&format!("<meta name=\"{name}\" content=\"")).nth(1)?.split('"').next();
-    let reports = meta(&format!("reports-in-{engine}")).or(meta("reports")).unwrap_or_else(|| panic!("{} states no verdict", file.display()));
+    let reports = meta(&format!("reports-in-{engine}"))
+        .or(meta("reports"))
+        .unwrap_or_else(|| panic!("{} states no verdict", file.display()));
     Page {
         path: format!("/{rule}/{}", file.file_name().unwrap().to_str().unwrap()),
         gap: meta(&format!("gap-in-{engine}")).map(str::to_owned),
@@ -240,7 +242,8 @@ fn mistakes_on(page: &Page, url: &str, rule: &str, run: &Value) -> Vec<String> {
                 .unwrap()
                 .contains(&format!("{} cannot", result["engine"].as_str().unwrap()))
     };
-    let is_foretold = |gap: &Value| page.gap.as_ref().is_some_and(|own| gap["reason"].as_str().unwrap().contains(own));
+    let is_foretold =
+        |gap: &Value| page.gap.as_ref().is_some_and(|own| gap["reason"].as_str().unwrap().contains(own));
     assert!(gaps.iter().all(|gap| is_lack(gap) || is_foretold(gap)), "{url}: {gaps:#?}");
     assert!(page.gap.is_none() || gaps.iter().any(is_foretold), "{url} does not say what it left out");
     let is_excused = |report: &str| gaps.iter().any(|gap| gap["rule"] == report.split(' ').next().unwrap());

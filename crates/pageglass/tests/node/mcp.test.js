@@ -6,11 +6,8 @@ import { cpSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { BINARY, PATIENCE, page, project, REPOSITORY, serve, waitUntil } from "./support.js";
+import { connectTo, PATIENCE, page, project, REPOSITORY, serve, waitUntil } from "./support.js";
 
-/** @import { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js" */
 /** @import { TestContext } from "node:test" */
 
 const OVERFLOW = page('<div id="plans" style="width: 900px">Plans</div>');
@@ -28,21 +25,8 @@ function assertWithinBudget(reply) {
 /** @type {(base64: string) => number[]} */
 const pngSize = (base64) => [16, 20].map((offset) => Buffer.from(base64, "base64").readUInt32BE(offset));
 
-/**
- * @param {TestContext} t
- * @param {string[]} flags
- */
-async function connect(t, ...flags) {
-  const folder = project(t);
-  const client = new Client({ name: "test", version: "1" });
-  folder.beforeRemoval(() => client.close());
-  const { cwd, env } = folder;
-  await client.connect(new StdioClientTransport({ command: BINARY, args: ["mcp", ...flags], cwd, env }));
-  /** @type {(name: string, args: Record<string, unknown>, options?: RequestOptions) => Promise<any>} */
-  const call = (name, args, options) =>
-    client.callTool({ name, arguments: args }, undefined, { ...PATIENCE, ...options });
-  return { ...folder, client, call };
-}
+/** @type {(t: TestContext, ...flags: string[]) => ReturnType<typeof connectTo>} */
+const connect = (t, ...flags) => connectTo(project(t), ...flags);
 
 /** A page that never loads, and word of when the browser asked for it and gave up. @param {TestContext} t */
 async function stalledPage(t) {

@@ -5,13 +5,16 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
 /** @import { RequestListener } from "node:http" */
 /** @import { AddressInfo } from "node:net" */
+/** @import { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js" */
 /** @import { TestContext } from "node:test" */
 
 export const REPOSITORY = fileURLToPath(new URL("../../../..", import.meta.url));
@@ -40,7 +43,10 @@ export function project(t) {
     for (const close of closers) await close();
     rmSync(home, { recursive: true, force: true, maxRetries: 10 });
   });
-  const env = { ...process.env, TMPDIR: home, XDG_RUNTIME_DIR: home, PAGEGLASS_STORE: ".pageglass" };
+  // No test may find a real token, or write to a real job's summary.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(GITHUB|GH|FIGMA|OPENAI|ANTHROPIC)_/.test(name));
+  /** @type {Record<string, any>} */
+  const env = { ...Object.fromEntries(inherited), TMPDIR: home, XDG_RUNTIME_DIR: home, PAGEGLASS_STORE: ".pageglass" };
 
   /** @param {string[]} args */
   const start = (...args) => {
@@ -56,10 +62,61 @@ export function project(t) {
     /** @type {(close: () => unknown) => unknown} */
     beforeRemoval: (close) => closers.push(close),
     /** @type {(file: string, content: string) => void} */
-    write: (file, content) => writeFileSync(join(cwd, file), content),
+    write: (file, content) => {
+      mkdirSync(dirname(join(cwd, file)), { recursive: true });
+      writeFileSync(join(cwd, file), content);
+    },
+    /** @type {(...args: string[]) => Promise<{ code: number, stdout: string, stderr: string }>} */
+    run: (...args) => outcomeOf(start(...args)),
     /** @type {(...args: string[]) => Promise<any>} */
     json: async (...args) => JSON.parse(await text(start(...args, "--json").stdout)),
   };
+}
+
+/** @param {import("node:child_process").ChildProcessWithoutNullStreams} child */
+export async function outcomeOf(child) {
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+  return { code, stdout, stderr };
+}
+
+/**
+ * The official client, on an MCP server in this folder.
+ * @param {ReturnType<typeof project>} folder
+ * @param {string[]} flags
+ */
+export async function connectTo(folder, ...flags) {
+  const client = new Client({ name: "test", version: "1" });
+  folder.beforeRemoval(() => client.close());
+  const { cwd, env } = folder;
+  await client.connect(new StdioClientTransport({ command: BINARY, args: ["mcp", ...flags], cwd, env }));
+  /** @type {(name: string, args: Record<string, unknown>, options?: RequestOptions) => Promise<any>} */
+  const call = (name, args, options) =>
+    client.callTool({ name, arguments: args }, undefined, { ...PATIENCE, ...options });
+  return { ...folder, client, call };
+}
+
+/**
+ * A JSON API. `answer` gives the body, or a list of the status, the body and the headers.
+ * @param {TestContext} t
+ * @param {(call: { method: string, url: URL, headers: any, body: any }) => any} answer
+ */
+export async function serveJson(t, answer) {
+  /** @type {any[]} */
+  const calls = [];
+  const url = await serve(t, async (request, response) => {
+    const { method = "", headers } = request;
+    const call = {
+      method,
+      url: new URL(request.url ?? "", url),
+      headers,
+      body: JSON.parse((await text(request)) || "null"),
+    };
+    calls.push(call);
+    const reply = await answer(call);
+    const [status, body, more] = typeof reply?.[0] === "number" ? reply : [200, reply];
+    response.writeHead(status, { "content-type": "application/json", ...more }).end(JSON.stringify(body));
+  });
+  return { url, calls };
 }
 
 /** @type {(t: TestContext, listener: RequestListener) => Promise<string>} */

@@ -53,12 +53,17 @@ fn missing_components(evidence: &Evidence) -> Vec<Hit> {
         let (layer, name) = (&layers[index], shorten(&layers[index].name, 60));
         let words = sheet.inside(index).find_map(|inner| layers[inner].text.as_ref());
         let words = words.map(|words| format!(", which says {:?}", shorten(words, 40))).unwrap_or_default();
-        let hit = Hit::about(&layer.id, format!("the page has nothing for the design's component {name:?}{words}"));
+        let hit =
+            Hit::about(&layer.id, format!("the page has nothing for the design's component {name:?}{words}"));
         let hit = hit.related(sheet.anchor_of(index).map(|anchor| &anchor.twin.element)).group(&name);
-        let hit = hit.expected(format!("an element with {name:?} as its data-testid, aria-label, id or class"));
+        let hit =
+            hit.expected(format!("an element with {name:?} as its data-testid, aria-label, id or class"));
         hit.data("node", layer.id.as_str()).data("name", name)
     };
-    (0..layers.len()).filter(|&index| is_missing(index) && !sheet.around(index).any(is_missing)).map(hit).collect()
+    (0..layers.len())
+        .filter(|&index| is_missing(index) && !sheet.around(index).any(is_missing))
+        .map(hit)
+        .collect()
 }
 
 pub(super) fn says_other(pair: Pair) -> bool {
@@ -67,27 +72,36 @@ pub(super) fn says_other(pair: Pair) -> bool {
         '“' | '”' => '"',
         other => other,
     };
-    let letters = |text: &str| text.chars().filter(|letter| !letter.is_whitespace()).map(plain).collect::<String>();
+    let letters =
+        |text: &str| text.chars().filter(|letter| !letter.is_whitespace()).map(plain).collect::<String>();
     pair.layer.text.as_ref().is_some_and(|drawn| letters(drawn) != letters(&pair.twin.text))
 }
 
 fn text(pair: Pair) -> Option<Hit> {
     let tidy = |text: &str| shorten(&text.split_whitespace().collect::<Vec<_>>().join(" "), 200);
-    let (expected, actual) = (tidy(pair.layer.text.as_ref().filter(|_| says_other(pair))?), tidy(&pair.twin.text));
-    let message = format!("the page says {:?} where the design says {:?}", shorten(&actual, 80), shorten(&expected, 80));
+    let (expected, actual) =
+        (tidy(pair.layer.text.as_ref().filter(|_| says_other(pair))?), tidy(&pair.twin.text));
+    let message = format!(
+        "the page says {:?} where the design says {:?}",
+        shorten(&actual, 80),
+        shorten(&expected, 80)
+    );
     let hit = Hit { message, ..pair.says(String::new()) }.group(&expected).expected(&expected);
     Some(hit.data("expected", expected).data("actual", actual))
 }
 
 pub(super) fn type_mismatches(pair: Pair) -> Vec<Mismatch> {
-    let Some((drawn, built)) = pair.layer.look.font.as_ref().zip(pair.twin.look.font.as_ref()) else { return Vec::new() };
+    let Some((drawn, built)) = pair.layer.look.font.as_ref().zip(pair.twin.look.font.as_ref()) else {
+        return Vec::new();
+    };
     let length = |field, property, expected: Option<f64>, actual: Option<f64>, tolerance| {
         Mismatch::of_length(field, property, expected?, actual?, tolerance)
     };
     let size = length("fontSize", "font-size", drawn.size, built.size, 0.5);
     // A line height that is a multiple of a wrong size is not wrong itself.
     let ratios = [drawn, built].map(|font| Some(font.line_height? / font.size?));
-    let follows_size = size.is_some() && ratios[0].zip(ratios[1]).is_some_and(|(one, two)| (one - two).abs() < 0.02);
+    let follows_size =
+        size.is_some() && ratios[0].zip(ratios[1]).is_some_and(|(one, two)| (one - two).abs() < 0.02);
     let weights = drawn.weight.zip(built.weight).filter(|(one, two)| (one - two).abs() >= 50.0);
     let slant = |is_italic| if is_italic { "italic" } else { "normal" };
     let families = drawn.family.as_deref().zip(built.family.as_deref());
@@ -95,9 +109,11 @@ pub(super) fn type_mismatches(pair: Pair) -> Vec<Mismatch> {
     let mismatches = [
         size,
         weights.map(|(expected, actual)| Mismatch::of("fontWeight", "font-weight", expected, actual)),
-        length("lineHeight", "line-height", drawn.line_height, built.line_height, 1.0).filter(|_| !follows_size),
-        (families.filter(|(drawn, built)| !is_same_family(drawn, built)))
-            .map(|(expected, actual)| Mismatch::of("fontFamily", "font-family", format!("{expected:?}"), actual)),
+        length("lineHeight", "line-height", drawn.line_height, built.line_height, 1.0)
+            .filter(|_| !follows_size),
+        (families.filter(|(drawn, built)| !is_same_family(drawn, built))).map(|(expected, actual)| {
+            Mismatch::of("fontFamily", "font-family", format!("{expected:?}"), actual)
+        }),
         length("letterSpacing", "letter-spacing", drawn.letter_spacing, built.letter_spacing, 0.2),
         (drawn.is_italic != built.is_italic)
             .then(|| Mismatch::of("fontStyle", "font-style", slant(drawn.is_italic), slant(built.is_italic))),
@@ -108,13 +124,15 @@ pub(super) fn type_mismatches(pair: Pair) -> Vec<Mismatch> {
 /// Next.js serves Inter as `__Inter_e8ce0c`, and Fontsource as `Inter Variable`.
 fn is_same_family(drawn: &str, built: &str) -> bool {
     let built = built.trim_matches(['"', '\'', ' ']);
-    let built = built.strip_prefix("__").and_then(|hashed| hashed.rsplit_once('_')).map_or(built, |(name, _)| name);
+    let built =
+        built.strip_prefix("__").and_then(|hashed| hashed.rsplit_once('_')).map_or(built, |(name, _)| name);
     let bare = |name: &str| {
         let letters: String = name.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect();
         letters.trim_end_matches("variable").trim_end_matches("var").to_owned()
     };
     let is_system = ["systemui", "applesystem", "uisansserif"].contains(&bare(built).as_str());
-    bare(drawn) == bare(built) || (is_system && ["sfpro", "segoeui", "roboto"].iter().any(|own| bare(drawn).starts_with(own)))
+    bare(drawn) == bare(built)
+        || (is_system && ["sfpro", "segoeui", "roboto"].iter().any(|own| bare(drawn).starts_with(own)))
 }
 
 #[cfg(test)]

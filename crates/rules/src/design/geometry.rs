@@ -71,7 +71,9 @@ fn differs_within(sheet: Sheet, index: usize) -> bool {
 /// The other layers that lie in its anchor's element.
 fn neighbours(pair: Pair<'_>) -> impl Iterator<Item = usize> {
     let anchor = move |index| pair.sheet.anchor_of(index).map_or(0, |anchor| anchor.index);
-    pair.sheet.inside(anchor(pair.index)).filter(move |&other| other != pair.index && anchor(other) == anchor(pair.index))
+    pair.sheet
+        .inside(anchor(pair.index))
+        .filter(move |&other| other != pair.index && anchor(other) == anchor(pair.index))
 }
 
 fn is_resized_from_inside(pair: Pair, axis: usize) -> bool {
@@ -79,17 +81,20 @@ fn is_resized_from_inside(pair: Pair, axis: usize) -> bool {
         let is_own_size = inner.layer.sizing[axis] != Sizing::Parent && !(inner.is_text() && axis == 0);
         (is_own_size && growth(inner, axis).abs() > SIZE_PX) || unexplained_drift(inner, axis).is_some()
     };
-    differs_within(pair.sheet, pair.index) || pair.sheet.inside(pair.index).filter_map(|inner| pair.sheet.pair(inner)).any(pushes)
+    differs_within(pair.sheet, pair.index)
+        || pair.sheet.inside(pair.index).filter_map(|inner| pair.sheet.pair(inner)).any(pushes)
 }
 
 fn is_resized_from_outside(pair: Pair, axis: usize) -> bool {
     let Some(anchor) = pair.sheet.anchor_of(pair.index) else { return false };
-    let takes_room = |other: Pair| other.layer.sizing[axis] != Sizing::Parent && growth(other, axis).abs() > SIZE_PX;
+    let takes_room =
+        |other: Pair| other.layer.sizing[axis] != Sizing::Parent && growth(other, axis).abs() > SIZE_PX;
     let shares_room = |other: usize| {
         differs_within(pair.sheet, other)
             || (pair.layer.sizing[axis] == Sizing::Parent && pair.sheet.pair(other).is_some_and(takes_room))
     };
-    let passes_on = anchor.layer.sizing[axis] != Sizing::Content && (axis == 0 || pair.layer.sizing[axis] == Sizing::Parent);
+    let passes_on = anchor.layer.sizing[axis] != Sizing::Content
+        && (axis == 0 || pair.layer.sizing[axis] == Sizing::Parent);
     (passes_on && growth(anchor, axis).abs() > NOISE_PX)
         || differs_in_itself(pair.sheet, anchor.index)
         || neighbours(pair).any(shares_room)
@@ -101,7 +106,11 @@ fn is_size_explained(pair: Pair, axis: usize) -> bool {
     let is_rewrapped = axis == 1 && !is_leaf && growth(pair, 0).abs() > SIZE_PX;
     match pair.layer.sizing[axis] {
         Sizing::Fixed if is_leaf => differs_in_itself(pair.sheet, pair.index),
-        Sizing::Content => is_rewrapped || is_resized_from_inside(pair, axis) || (axis == 1 && is_resized_from_outside(pair, axis)),
+        Sizing::Content => {
+            is_rewrapped
+                || is_resized_from_inside(pair, axis)
+                || (axis == 1 && is_resized_from_outside(pair, axis))
+        }
         _ if axis == 0 => differs_within(pair.sheet, pair.index) || is_resized_from_outside(pair, axis),
         _ => is_rewrapped || is_resized_from_inside(pair, axis) || is_resized_from_outside(pair, axis),
     }
@@ -109,7 +118,8 @@ fn is_size_explained(pair: Pair, axis: usize) -> bool {
 
 fn bounds(pair: Pair) -> Option<Hit> {
     let layers = &pair.sheet.design.layers;
-    let texts = pair.sheet.inside(pair.index).map(|inner| &layers[inner]).filter(|inner| inner.text.is_some());
+    let texts =
+        pair.sheet.inside(pair.index).map(|inner| &layers[inner]).filter(|inner| inner.text.is_some());
     let text_width = texts.map(|inner| inner.bounds.width).sum::<f64>().min(pair.layer.bounds.width);
     let mismatch = |axis: usize| {
         let follows_text = axis == 0 && pair.layer.sizing[0] == Sizing::Content;
@@ -119,7 +129,9 @@ fn bounds(pair: Pair) -> Option<Hit> {
         mismatch.filter(|_| !is_size_explained(pair, axis))
     };
     // The box of a group is only what its children happen to cover.
-    let has_own_box = pair.layer.kind != LayerKind::Group || pair.layer.sizing != [Sizing::Unknown; 2] || pair.sheet.inside(pair.index).next().is_none();
+    let has_own_box = pair.layer.kind != LayerKind::Group
+        || pair.layer.sizing != [Sizing::Unknown; 2]
+        || pair.sheet.inside(pair.index).next().is_none();
     let is_compared = pair.index > 0 && has_own_box && (pair.is_box() || pair.layer.kind == LayerKind::Icon);
     let mismatches: Vec<_> = (0..2).filter(|_| is_compared).filter_map(mismatch).collect();
     let worst = growth(pair, 0).abs().max(growth(pair, 1).abs()).round();
@@ -129,7 +141,8 @@ fn bounds(pair: Pair) -> Option<Hit> {
 /// How far its start, middle and end are from where they were drawn in its anchor, for each reading of its box.
 fn offsets(pair: Pair, anchor: Pair, axis: usize) -> [[f64; 3]; 2] {
     let origin = if anchor.is_page() { 0.0 } else { span(anchor.twin.element.bounds, axis)[0] };
-    let [start, end] = span(pair.layer.bounds, axis).map(|edge| edge - span(anchor.layer.bounds, axis)[0] + origin);
+    let [start, end] =
+        span(pair.layer.bounds, axis).map(|edge| edge - span(anchor.layer.bounds, axis)[0] + origin);
     pair.boxes().map(|built| {
         let [own_start, own_end] = span(built, axis);
         [own_start - start, (own_start - start).midpoint(own_end - end), own_end - end]
@@ -157,18 +170,24 @@ fn slack(pair: Pair, anchor: Pair, axis: usize) -> f64 {
         None => 0.0,
     };
     let padding = excess_padding(anchor);
-    neighbours(pair).filter(is_in_line).map(push).sum::<f64>() + padding[1 - axis].abs() + padding[3 - axis].abs()
+    neighbours(pair).filter(is_in_line).map(push).sum::<f64>()
+        + padding[1 - axis].abs()
+        + padding[3 - axis].abs()
 }
 
 fn unexplained_drift(pair: Pair, axis: usize) -> Option<f64> {
     let anchor = pair.sheet.anchor_of(pair.index)?;
     let moved = Some(shift(pair, anchor, axis)).filter(|moved| moved.abs() > DRIFT_PX)?;
-    let stretches = anchor.layer.sizing[axis] == Sizing::Content || (axis == 1 && anchor.layer.sizing[axis] == Sizing::Unknown);
-    let grown = if stretches && !is_resized_by_others(pair, anchor, axis) { 0.0 } else { growth(anchor, axis) };
+    let stretches = anchor.layer.sizing[axis] == Sizing::Content
+        || (axis == 1 && anchor.layer.sizing[axis] == Sizing::Unknown);
+    let grown =
+        if stretches && !is_resized_by_others(pair, anchor, axis) { 0.0 } else { growth(anchor, axis) };
     let keeps_alignment = [grown / 2.0, grown].iter().any(|own| (moved - own).abs() <= SIZE_PX);
     let follows = |other: Pair| {
         let is_before = span(other.layer.bounds, axis)[1] <= span(pair.layer.bounds, axis)[0] + NOISE_PX;
-        is_before && (shift(other, anchor, axis) - moved).abs() <= DRIFT_PX && shift(other, anchor, axis).abs() > DRIFT_PX
+        is_before
+            && (shift(other, anchor, axis) - moved).abs() <= DRIFT_PX
+            && shift(other, anchor, axis).abs() > DRIFT_PX
     };
     let is_pushed = || neighbours(pair).filter_map(|other| pair.sheet.pair(other)).any(follows);
     (moved.abs() > DRIFT_PX + slack(pair, anchor, axis) && !keeps_alignment && !is_pushed()).then_some(moved)
@@ -176,14 +195,19 @@ fn unexplained_drift(pair: Pair, axis: usize) -> Option<f64> {
 
 fn is_resized_by_others(pair: Pair, anchor: Pair, axis: usize) -> bool {
     let is_larger = |other: Pair| growth(other, axis).abs() > SIZE_PX;
-    differs_within(pair.sheet, anchor.index) || neighbours(pair).filter_map(|other| pair.sheet.pair(other)).any(is_larger)
+    differs_within(pair.sheet, anchor.index)
+        || neighbours(pair).filter_map(|other| pair.sheet.pair(other)).any(is_larger)
 }
 
 fn drift(pair: Pair) -> Option<Hit> {
     let (axis, moved) = (0..2).find_map(|axis| Some((axis, unexplained_drift(pair, axis)?.round())))?;
     let way = [["left of", "right of"], ["above", "below"]][axis][usize::from(moved > 0.0)];
     let (drawn, name) = (span(pair.layer.bounds, axis)[0], ["x", "y"][axis]);
-    let hit = pair.says(format!("is {} px {way} where the design has {:?}", moved.abs(), shorten(&pair.layer.name, 40)));
+    let hit = pair.says(format!(
+        "is {} px {way} where the design has {:?}",
+        moved.abs(),
+        shorten(&pair.layer.name, 40)
+    ));
     let hit = hit.metric(moved.abs(), DRIFT_PX, "px").expected(format!("{name} within {}", px(DRIFT_PX)));
     Some(hit.data("axis", name).data("expected", drawn).data("actual", drawn + moved))
 }

@@ -4,7 +4,8 @@ use pageglass_model::color::Rgba;
 use pageglass_model::design::{Shadow, Token, Variable};
 
 use super::{
-    AGAINST_A_DESIGN, COLOR_DISTANCE, Mismatch, Pair, SIDES, Sheet, color_distance, css_color, each_pair, four_lengths, px,
+    AGAINST_A_DESIGN, COLOR_DISTANCE, Mismatch, Pair, SIDES, Sheet, color_distance, css_color, each_pair,
+    four_lengths, px,
 };
 use crate::{Docs, Evidence, Hit, Rule};
 
@@ -86,8 +87,12 @@ pub static SHADOW: Rule = Rule {
     ..AGAINST_A_DESIGN
 };
 
-const CORNERS: [(&str, &str); 4] =
-    [("topLeft", "top-left"), ("topRight", "top-right"), ("bottomRight", "bottom-right"), ("bottomLeft", "bottom-left")];
+const CORNERS: [(&str, &str); 4] = [
+    ("topLeft", "top-left"),
+    ("topRight", "top-right"),
+    ("bottomRight", "bottom-right"),
+    ("bottomLeft", "bottom-left"),
+];
 /// A token is a value to be copied, so only rounding is excused.
 const TOKEN_DISTANCE: f64 = 3.0;
 const OPACITY_TOLERANCE: f64 = 0.1 + 1e-6;
@@ -100,9 +105,11 @@ fn swap(expected: Rgba, actual: Rgba) -> String {
 fn tokens(evidence: &Evidence) -> Vec<Hit> {
     let Some(Sheet { design, found }) = Sheet::of(evidence) else { return Vec::new() };
     let hit = |(token, variable): (&Token, &Option<Variable>)| {
-        let variable = variable.as_ref().filter(|own| color_distance(token.color, own.color, None) > TOKEN_DISTANCE)?;
+        let variable =
+            variable.as_ref().filter(|own| color_distance(token.color, own.color, None) > TOKEN_DISTANCE)?;
         let (name, expected, actual) = (&variable.name, css_color(token.color), css_color(variable.color));
-        let hit = Hit::about(name, format!("{name} is {actual}, and {:?} in the design is {expected}", token.name));
+        let hit =
+            Hit::about(name, format!("{name} is {actual}, and {:?} in the design is {expected}", token.name));
         let hit = hit.at(Some(&variable.element)).echo("colour", &swap(token.color, variable.color));
         let hit = hit.data("token", name.as_str()).data("css", serde_json::json!({ name: expected }));
         Some(hit.expected(format!("{name} {expected}")).data("expected", expected).data("actual", actual))
@@ -126,7 +133,8 @@ fn color(pair: Pair) -> Option<Hit> {
     let mut fills = pair.sheet.around(pair.index).map(|around| pair.sheet.design.layers[around].look.fill);
     let behind = fills.find(|fill| fill.is_none_or(|fill| fill.alpha() > 0.0)).flatten();
     // Then it is the backdrop that differs, if anything does.
-    let is_backdrops = actual.alpha() == 0.0 && behind.is_some_and(|behind| color_distance(expected, behind, None) < 1.0);
+    let is_backdrops =
+        actual.alpha() == 0.0 && behind.is_some_and(|behind| color_distance(expected, behind, None) < 1.0);
     let is_compared = pair.is_text() || pair.is_box() || (pair.is_page() && expected.alpha() > 0.0);
     let delta = color_distance(expected, actual, pair.twin.backdrop).round();
     if !is_compared || is_backdrops || delta <= COLOR_DISTANCE || is_faded_alike(pair) {
@@ -135,7 +143,11 @@ fn color(pair: Pair) -> Option<Hit> {
     let property = if pair.is_text() { "color" } else { "background-color" };
     let mismatch = Mismatch::of(property, property, css_color(expected), css_color(actual));
     let hit = pair.hit(&[mismatch], Some(("background", css_color(expected))).filter(|_| !pair.is_text()))?;
-    Some(hit.metric(delta, COLOR_DISTANCE, "rgb").data("delta", delta).defect("colour", &swap(expected, actual)))
+    Some(
+        hit.metric(delta, COLOR_DISTANCE, "rgb")
+            .data("delta", delta)
+            .defect("colour", &swap(expected, actual)),
+    )
 }
 
 fn opacity(pair: Pair) -> Option<Hit> {
@@ -155,14 +167,21 @@ fn radius(pair: Pair) -> Option<Hit> {
     let shows = look.fill.is_none_or(|fill| fill.alpha() > 0.0) || look.stroke_color.is_some();
     let corner = |(at, (field, name)): (usize, &(&str, &str))| {
         let (expected, actual) = (look.radii[at], pair.twin.look.radii[at]);
-        let (most_drawn, most_built) = (drawn.width.min(drawn.height) / 2.0, built.width.min(built.height) / 2.0);
+        let (most_drawn, most_built) =
+            (drawn.width.min(drawn.height) / 2.0, built.width.min(built.height) / 2.0);
         let is_pill = expected >= most_drawn - 1.0 && actual >= most_built - 1.0;
-        Mismatch::of_length(field, &format!("border-{name}-radius"), expected, actual, 1.0).filter(|_| !is_pill)
+        Mismatch::of_length(field, &format!("border-{name}-radius"), expected, actual, 1.0)
+            .filter(|_| !is_pill)
     };
     let mut mismatches: Vec<_> = CORNERS.iter().enumerate().filter_map(corner).collect();
     let first = mismatches.first().filter(|_| pair.is_box() && shows)?.field.clone();
     if mismatches.len() == CORNERS.len() {
-        mismatches = vec![Mismatch::of(&first, "border-radius", four_lengths(look.radii), four_lengths(pair.twin.look.radii))];
+        mismatches = vec![Mismatch::of(
+            &first,
+            "border-radius",
+            four_lengths(look.radii),
+            four_lengths(pair.twin.look.radii),
+        )];
     }
     Some(pair.hit(&mismatches, Some(("border-radius", four_lengths(look.radii))))?.data("corner", first))
 }
@@ -170,7 +189,9 @@ fn radius(pair: Pair) -> Option<Hit> {
 fn stroke(pair: Pair) -> Option<Hit> {
     let (drawn, built) = Some((&pair.layer.look, &pair.twin.look)).filter(|_| pair.is_box())?;
     // A border in the colour of what it borders is no stroke to the eye.
-    let shown = |color: Rgba| built.fill.is_none_or(|fill| color_distance(color, fill, pair.twin.backdrop) > TOKEN_DISTANCE);
+    let shown = |color: Rgba| {
+        built.fill.is_none_or(|fill| color_distance(color, fill, pair.twin.backdrop) > TOKEN_DISTANCE)
+    };
     if drawn.stroke_widths == [0.0; 4] && !built.stroke_color.is_some_and(shown) {
         return None;
     }
@@ -181,14 +202,25 @@ fn stroke(pair: Pair) -> Option<Hit> {
     };
     let mut mismatches: Vec<_> = (0..4).filter_map(side).collect();
     if mismatches.len() == 4 {
-        mismatches = vec![Mismatch::of("weight", "border-width", four_lengths(drawn.stroke_widths), four_lengths(built.stroke_widths))];
+        mismatches = vec![Mismatch::of(
+            "weight",
+            "border-width",
+            four_lengths(drawn.stroke_widths),
+            four_lengths(built.stroke_widths),
+        )];
     }
     let colors = drawn.stroke_color.zip(built.stroke_color);
-    let colors = colors.filter(|&(expected, actual)| color_distance(expected, actual, pair.twin.backdrop) > COLOR_DISTANCE);
+    let colors = colors
+        .filter(|&(expected, actual)| color_distance(expected, actual, pair.twin.backdrop) > COLOR_DISTANCE);
     let is_only_color = mismatches.is_empty();
-    mismatches.extend(colors.map(|(expected, actual)| Mismatch::of("color", "border-color", css_color(expected), css_color(actual))));
-    let even = drawn.stroke_color.filter(|_| drawn.stroke_widths.iter().all(|width| *width == drawn.stroke_widths[0]));
-    let border = even.map(|color| ("border", format!("{} solid {}", px(drawn.stroke_widths[0]), css_color(color))));
+    mismatches.extend(colors.map(|(expected, actual)| {
+        Mismatch::of("color", "border-color", css_color(expected), css_color(actual))
+    }));
+    let even = drawn
+        .stroke_color
+        .filter(|_| drawn.stroke_widths.iter().all(|width| *width == drawn.stroke_widths[0]));
+    let border =
+        even.map(|color| ("border", format!("{} solid {}", px(drawn.stroke_widths[0]), css_color(color))));
     let hit = pair.hit(&mismatches, border)?;
     Some(match colors.filter(|_| is_only_color) {
         Some((expected, actual)) => hit.defect("colour", &swap(expected, actual)),
@@ -205,7 +237,8 @@ fn css_shadows(shadows: &[Shadow]) -> String {
 }
 
 fn shadow(pair: Pair) -> Option<Hit> {
-    let (drawn, built) = pair.layer.look.shadows.as_ref().zip(pair.twin.look.shadows.as_ref()).filter(|_| pair.is_box())?;
+    let (drawn, built) =
+        pair.layer.look.shadows.as_ref().zip(pair.twin.look.shadows.as_ref()).filter(|_| pair.is_box())?;
     let difference = |one: &Shadow, two: &Shadow| {
         let fields = [
             ("offsetX", (one.x - two.x).abs() > 1.0),
@@ -218,7 +251,8 @@ fn shadow(pair: Pair) -> Option<Hit> {
         fields.into_iter().find_map(|(field, differs)| differs.then_some(field))
     };
     // A ring that is drawn as a shadow was read as the element's stroke.
-    let is_ring = |own: &&Shadow| [own.x, own.y, own.blur] == [0.0; 3] && pair.twin.look.stroke_widths[0] == own.spread;
+    let is_ring =
+        |own: &&Shadow| [own.x, own.y, own.blur] == [0.0; 3] && pair.twin.look.stroke_widths[0] == own.spread;
     let wanted: Vec<_> = drawn.iter().filter(|own| !is_ring(own)).collect();
     let unmet = wanted.iter().find(|own| built.iter().all(|other| difference(own, other).is_some()));
     let field = match wanted.len() == built.len() {

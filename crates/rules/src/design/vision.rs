@@ -30,6 +30,13 @@ fn hit(opinion: &Opinion) -> Hit {
         (None, None) => Hit::about(message, message),
     };
     let confidence = if element.is_some() { Confidence::Medium } else { Confidence::Low };
-    let hit = hit.confidence(confidence).severity(if opinion.is_minor { Severity::Info } else { Severity::Warning });
-    Hit { origin: Origin::VisionReview, ..hit.expected(suggestion).data("aspect", aspect.as_str()).data("verified", false) }
+    let hit = hit.confidence(confidence).severity(if opinion.is_minor {
+        Severity::Info
+    } else {
+        Severity::Warning
+    });
+    Hit {
+        origin: Origin::VisionReview,
+        ..hit.expected(suggestion).data("aspect", aspect.as_str()).data("verified", false)
+    }
 }

@@ -1,10 +1,10 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use pageglass_model::{Failure, Severity};
 use pageglass_model::run::Run;
 use pageglass_model::step::{FlowRecord, FlowStatus, StepStatus};
 use pageglass_model::text::{counted, shorten};
+use pageglass_model::{Failure, Severity};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};

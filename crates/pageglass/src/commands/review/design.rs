@@ -59,7 +59,10 @@ impl Command for Design {
 
     fn prepare(&mut self) -> Result<(), Failure> {
         match self.url.is_empty() || self.figma.is_empty() {
-            true => Err(Failure::new("design needs url and figma", "Give the page, and the frame's link or a saved export.")),
+            true => Err(Failure::new(
+                "design needs url and figma",
+                "Give the page, and the frame's link or a saved export.",
+            )),
             false => self.width.map_or(Ok(()), check_width),
         }
     }
@@ -67,17 +70,25 @@ impl Command for Design {
     async fn run(self, context: &Context) -> Result<Digest, Failure> {
         let (source, remark) = self.find_frame(context).await?;
         let design = figma::load(&source, context)?;
-        let width = self.width.unwrap_or(design.layers.first().map_or(0.0, |frame| frame.bounds.width).round() as u32);
-        check_width(width).map_err(|failure| Failure { hint: "That is the frame's. Give the page's with --width.".into(), ..failure })?;
+        let width = self
+            .width
+            .unwrap_or(design.layers.first().map_or(0.0, |frame| frame.bounds.width).round() as u32);
+        check_width(width).map_err(|failure| Failure {
+            hint: "That is the frame's. Give the page's with --width.".into(),
+            ..failure
+        })?;
         let audit = Audit::of_design(self.url, width, self.source, self.fail_on);
         let is_on = |rule: &&&Rule| {
-            rule.tier == Tier::Design && context.project.config.level_of(rule.name, rule.category.name()) != Some(Level::Off)
+            rule.tier == Tier::Design
+                && context.project.config.level_of(rule.name, rule.category.name()) != Some(Level::Off)
         };
         let mut options = audit.options(context)?;
-        (options.rules, options.design) = (RULES.iter().filter(is_on).map(|rule| rule.name.into()).collect(), Some(source));
+        (options.rules, options.design) =
+            (RULES.iter().filter(is_on).map(|rule| rule.name.into()).collect(), Some(source));
         let plan = audit::Plan::new(options, audit::Purpose::Audit, context).with_design(context)?;
         let run = audit::run(context, &audit.wanted()?, &plan).await?.store(context)?;
-        let mut digest = Digest { fail_on: audit.fail_on(context), remarks: Vec::from_iter(remark), ..Digest::of(run) };
+        let mut digest =
+            Digest { fail_on: audit.fail_on(context), remarks: Vec::from_iter(remark), ..Digest::of(run) };
         tell_unmatched(design.layers.len() - 1, &mut digest);
         Ok(digest)
     }
@@ -101,7 +112,11 @@ impl Design {
 fn tell_unmatched(layers: usize, digest: &mut Digest) {
     let Some(page) = digest.run.pages.first().filter(|page| page.error.is_none()) else { return };
     let unmatched: Vec<&Unmatched> = page.unmatched.iter().filter(|layer| !layer.is_group).collect();
-    let names: Vec<_> = unmatched.iter().take(MAX_TOLD_LAYERS).map(|layer| format!("{:?}", shorten(&layer.name, 30))).collect();
+    let names: Vec<_> = unmatched
+        .iter()
+        .take(MAX_TOLD_LAYERS)
+        .map(|layer| format!("{:?}", shorten(&layer.name, 30)))
+        .collect();
     let matched = layers.saturating_sub(page.unmatched.len());
     digest.remarks.push(format!("compared {} of the frame", counted(matched, "layer")));
     if !unmatched.is_empty() {

@@ -25,7 +25,8 @@ const MAX_REASONS: usize = 20;
 
 /// Audit the routes that a pull request or a branch changes, and post the result to GitHub
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
-#[serde(default, deny_unknown_fields)]
+// What it does not know goes to the audit, which refuses it.
+#[serde(default)]
 pub struct Pr {
     /// The pull request, such as https://github.com/owner/repo/pull/42
     #[serde(alias = "pr_url")]
@@ -109,9 +110,15 @@ impl Pr {
             if is_site && !config.routes.is_empty() && audit.base_url.is_none() {
                 audit.base_url = audit.targets.pop();
             }
-        } else if !audit.names_pages() && audit.base_url.is_none() && config.base().is_none() && config.routes.is_empty() {
+        } else if !audit.names_pages()
+            && audit.base_url.is_none()
+            && config.base().is_none()
+            && config.routes.is_empty()
+        {
             let mut runs = context.store.run_ids().into_iter().filter_map(|id| context.store.load(&id).ok());
-            let whole = runs.find(|run| !run.is_of_a_change && run.follows.is_none() && run.replay.is_none() && run.flow.is_none());
+            let whole = runs.find(|run| {
+                !run.is_of_a_change && run.follows.is_none() && run.replay.is_none() && run.flow.is_none()
+            });
             audit.targets = whole.into_iter().flat_map(|run| run.pages).map(|page| page.url).collect();
         }
         Ok(())
@@ -125,7 +132,9 @@ impl Pr {
     ) -> Result<(Change, Option<Result<PullRequest, Failure>>), Failure> {
         let address = self.url.as_deref().and_then(Address::parse);
         let pull = match address.filter(|_| self.base.is_none() || self.may_post(context)) {
-            Some(address) => Some(PullRequest::open(address, self.github_api.take(), self.token.take(), context).await),
+            Some(address) => {
+                Some(PullRequest::open(address, self.github_api.take(), self.token.take(), context).await)
+            }
             None => None,
         };
         let mut change = match (&self.base, &pull) {
@@ -146,23 +155,40 @@ impl Pr {
     }
 
     /// The run is in the store by now, and nothing here changes the exit code.
-    async fn post(&self, pull: Option<Result<PullRequest, Failure>>, repository: &Repository, digest: &mut Digest, context: &Context) {
+    async fn post(
+        &self,
+        pull: Option<Result<PullRequest, Failure>>,
+        repository: &Repository,
+        digest: &mut Digest,
+        context: &Context,
+    ) {
         let mut posted = Vec::new();
         match pull.filter(|_| self.may_post(context)) {
             None => {}
-            Some(Err(Failure { error, hint, .. })) => digest.remarks.push(format!("nothing was posted: {error}. {hint}")),
-            Some(Ok(pull)) if !pull.has_token => digest.remarks.push("nothing was posted: GITHUB_TOKEN is not set".into()),
+            Some(Err(Failure { error, hint, .. })) => {
+                digest.remarks.push(format!("nothing was posted: {error}. {hint}"))
+            }
+            Some(Ok(pull)) if !pull.has_token => {
+                digest.remarks.push("nothing was posted: GITHUB_TOKEN is not set".into())
+            }
             Some(Ok(pull)) => {
                 let own = git::output(&repository.root, &["rev-parse", "HEAD"], Duration::from_secs(5)).await;
                 if own.is_ok_and(|own| own.trim() != pull.head) {
-                    digest.remarks.push("the checkout is not at the pull request's last commit, so line numbers may differ".into());
+                    digest.remarks.push(
+                        "the checkout is not at the pull request's last commit, so line numbers may differ"
+                            .into(),
+                    );
                 }
                 let name = self.check_name.clone().or_else(|| setting(&["GITHUB_CHECK_NAME"]));
                 posted = pull.post(digest, name.as_deref().unwrap_or("pageglass")).await;
             }
         }
         for Posted { what, error, .. } in &posted {
-            digest.remarks.push(error.as_ref().map_or(format!("posted the {what}"), |error| format!("the {what} was not posted: {error}")));
+            digest.remarks.push(
+                error.as_ref().map_or(format!("posted the {what}"), |error| {
+                    format!("the {what} was not posted: {error}")
+                }),
+            );
         }
         let has_check_run = posted.iter().any(|one| one.what == Posted::CHECK_RUN && one.ok);
         if !has_check_run && !context.confined && setting(&["GITHUB_ACTIONS"]).is_some() {
@@ -173,7 +199,12 @@ impl Pr {
 }
 
 /// A route's states stay or go with it.
-fn keep_affected(stops: &mut Vec<Stop>, change: &Change, repository: &Repository, context: &Context) -> Vec<Choice> {
+fn keep_affected(
+    stops: &mut Vec<Stop>,
+    change: &Change,
+    repository: &Repository,
+    context: &Context,
+) -> Vec<Choice> {
     let mut seen = HashSet::new();
     let pages: Vec<&Stop> = stops.iter().filter(|stop| seen.insert(&stop.name)).collect();
     let keys: Vec<&str> = pages.iter().map(|stop| stop.baseline_key.as_str()).collect();
@@ -190,8 +221,10 @@ fn keep_affected(stops: &mut Vec<Stop>, change: &Change, repository: &Repository
 }
 
 fn tell_choices(change: &Change, choices: Vec<Choice>, digest: &mut Digest) {
-    let (mut chosen, spared): (Vec<_>, Vec<_>) = choices.into_iter().partition(|choice| !choice.why.is_empty());
-    let (blocked, limit) = (digest.outcome() != Exit::Done, digest.fail_on.map_or("none", |limit| limit.name()));
+    let (mut chosen, spared): (Vec<_>, Vec<_>) =
+        choices.into_iter().partition(|choice| !choice.why.is_empty());
+    let (blocked, limit) =
+        (digest.outcome() != Exit::Done, digest.fail_on.map_or("none", |limit| limit.name()));
     digest.remarks.push(format!(
         "{} at {limit}: {} of {} audited for {}",
         if blocked { "blocked" } else { "not blocked" },
@@ -202,9 +235,15 @@ fn tell_choices(change: &Change, choices: Vec<Choice>, digest: &mut Digest) {
     let alike: Vec<&[Choice]> = chosen.chunk_by(|one, two| one.why == two.why).collect();
     for routes in alike.iter().take(MAX_TOLD_ROUTES) {
         let names: Vec<&str> = routes.iter().map(|choice| choice.route.as_str()).collect();
-        let more = Some(routes[0].why.len() - 1).filter(|more| *more > 0).map(|more| format!(", and {}", counted(more, "more file")));
+        let more = Some(routes[0].why.len() - 1)
+            .filter(|more| *more > 0)
+            .map(|more| format!(", and {}", counted(more, "more file")));
         let why = shorten(&routes[0].why[0], 120);
-        digest.remarks.push(format!("route {}: {why}{}", shorten(&names.join(", "), 100), more.unwrap_or_default()));
+        digest.remarks.push(format!(
+            "route {}: {why}{}",
+            shorten(&names.join(", "), 100),
+            more.unwrap_or_default()
+        ));
     }
     if alike.len() > MAX_TOLD_ROUTES {
         digest.remarks.push("--json says why each other route was chosen".into());

@@ -55,7 +55,9 @@ impl Command for ReleaseNotes {
             None => (store.run_ids().iter().filter(|id| **id < to.run))
                 .filter_map(|id| store.load(id).ok())
                 .find(|run| run.follows.is_none() && run.flow.is_none())
-                .ok_or_else(|| Failure::new(format!("there is no audit before {}", to.run), "Name two runs."))?,
+                .ok_or_else(|| {
+                    Failure::new(format!("there is no audit before {}", to.run), "Name two runs.")
+                })?,
         };
         let [old, new] = [self.from_tag.unwrap_or(from.run.clone()), self.to_tag.unwrap_or(to.run.clone())];
         Ok(Notes { title: format!("From {} to {}", literal(&old), literal(&new)), from, to })
@@ -79,7 +81,11 @@ fn would_show(run: &Run, finding: &Finding, own: &Run) -> bool {
             (Some(route), Some(other)) => route == other,
             _ => without_port(&page.url) == without_port(&home.url),
         };
-        let has_departed = page.identity.as_ref().zip(home.identity.as_ref()).and_then(|(now, then)| now.departure_from(then));
+        let has_departed = page
+            .identity
+            .as_ref()
+            .zip(home.identity.as_ref())
+            .and_then(|(now, then)| now.departure_from(then));
         is_same
             && (&page.state, page.engine()) == (&home.state, home.engine())
             && has_departed.is_none()
@@ -107,7 +113,8 @@ impl Notes {
 
 impl Output for Notes {
     fn json(&self) -> Value {
-        let mut json = json!({ "ok": true, "from": self.from.run, "to": self.to.run, "markdown": self.markdown() });
+        let mut json =
+            json!({ "ok": true, "from": self.from.run, "to": self.to.run, "markdown": self.markdown() });
         self.parts().into_iter().for_each(|(key, _, _, findings)| json[key] = json!(findings));
         json
     }
@@ -125,8 +132,11 @@ impl Output for Notes {
     }
 
     fn markdown(&self) -> Option<String> {
-        let mut text = format!("## {}\n\nBefore: {}. Now: {}.\n", self.title, self.from.summary, self.to.summary);
-        for (_, heading, run, findings) in self.parts().into_iter().filter(|(.., findings)| !findings.is_empty()) {
+        let mut text =
+            format!("## {}\n\nBefore: {}. Now: {}.\n", self.title, self.from.summary, self.to.summary);
+        for (_, heading, run, findings) in
+            self.parts().into_iter().filter(|(.., findings)| !findings.is_empty())
+        {
             let repository = Repository::of(&run.options);
             text += &format!("\n### {heading} ({})\n\n", findings.len());
             text.extend(grouped(findings).iter().map(|group| item(group, false, &repository)));

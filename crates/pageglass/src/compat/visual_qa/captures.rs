@@ -37,7 +37,8 @@ pub fn of(run: &Run, config: &Config) -> Vec<Capture> {
     let capture = |page: &PageResult, view: &View| {
         let (width, route) = (view.viewport.width, page.route.clone().unwrap_or(page.url.clone()));
         let scenario = page.state.clone().unwrap_or(DEFAULT_STATE.into());
-        let viewport = config.viewports.iter().find(|own| own.width == width).and_then(|own| own.name.clone());
+        let viewport =
+            config.viewports.iter().find(|own| own.width == width).and_then(|own| own.name.clone());
         Capture {
             id: stable_id("cap", &[&route, &scenario, &width.to_string()]),
             url: page.url.clone(),
@@ -55,15 +56,17 @@ pub fn of(run: &Run, config: &Config) -> Vec<Capture> {
 
 impl Capture {
     pub fn has(&self, finding: &Finding) -> bool {
-        finding.url == self.url && finding.state == self.scenario && (finding.widths.is_empty() || finding.widths.contains(self.width))
+        finding.url == self.url
+            && finding.state == self.scenario
+            && (finding.widths.is_empty() || finding.widths.contains(self.width))
     }
 
     pub fn elements(&self, run: &Run, store: &Store) -> Result<Value, Failure> {
         let packed = File::open(store.path(&run.run, &self.layout)?).map_err(|error| error.to_string());
-        let layout = packed.and_then(unpack_layout).map_err(|cause| Failure::new(format!("cannot read the capture: {cause}"), "Inspect again."))?;
-        let element = |(index, part): (usize, &pageglass_model::visual::Part)| {
-            json!({ "selector": element_of(&layout, index).selector, "text": shorten(&part.text, 160), "box": part.bounds })
-        };
+        let layout = packed
+            .and_then(unpack_layout)
+            .map_err(|cause| Failure::new(format!("cannot read the capture: {cause}"), "Inspect again."))?;
+        let element = |(index, part): (usize, &pageglass_model::visual::Part)| json!({ "selector": element_of(&layout, index).selector, "text": shorten(&part.text, 160), "box": part.bounds });
         Ok(layout.parts.iter().enumerate().take(MAX_ELEMENTS).map(element).collect())
     }
 }
@@ -82,12 +85,20 @@ pub struct Filter {
 }
 
 /// Keeps those that have one of the wanted names. A name that none has is a mistake.
-fn keep<T>(all: &mut Vec<T>, kind: &str, wanted: &[String], names: impl Fn(&T) -> Vec<&String>) -> Result<(), Failure> {
+fn keep<T>(
+    all: &mut Vec<T>,
+    kind: &str,
+    wanted: &[String],
+    names: impl Fn(&T) -> Vec<&String>,
+) -> Result<(), Failure> {
     let mut known: Vec<&String> = all.iter().flat_map(&names).collect();
     known.sort();
     known.dedup();
     if let Some(name) = wanted.iter().find(|name| !known.contains(name)) {
-        return Err(Failure::new(format!("there is no {kind} {name:?}"), format!("There are {}.", shorten(&listed(&known), 300))));
+        return Err(Failure::new(
+            format!("there is no {kind} {name:?}"),
+            format!("There are {}.", shorten(&listed(&known), 300)),
+        ));
     }
     all.retain(|one| wanted.is_empty() || names(one).into_iter().any(|name| wanted.contains(name)));
     Ok(())
@@ -97,7 +108,9 @@ impl Filter {
     pub fn apply(&self, all: &[Capture]) -> Result<Vec<Capture>, Failure> {
         let mut kept = all.to_vec();
         keep(&mut kept, "capture", &self.capture_ids, |own| vec![&own.id])?;
-        keep(&mut kept, "route", &self.routes, |own| [&own.route].into_iter().chain(&own.route_name).collect())?;
+        keep(&mut kept, "route", &self.routes, |own| {
+            [&own.route].into_iter().chain(&own.route_name).collect()
+        })?;
         keep(&mut kept, "viewport", &self.viewports, |own| vec![&own.viewport])?;
         keep(&mut kept, "scenario", &self.scenarios, |own| vec![&own.scenario])?;
         Ok(kept)
@@ -105,11 +118,17 @@ impl Filter {
 }
 
 /// A route is captured as it loads, whichever of its scenarios are wanted.
-pub fn narrow(config: &mut Config, routes: &[String], viewports: &[String], scenarios: &[String]) -> Result<(), Failure> {
+pub fn narrow(
+    config: &mut Config,
+    routes: &[String],
+    viewports: &[String],
+    scenarios: &[String],
+) -> Result<(), Failure> {
     keep(&mut config.routes, "route", routes, |own| [&own.path].into_iter().chain(&own.name).collect())?;
     keep(&mut config.viewports, "viewport", viewports, |own| own.name.iter().collect())?;
     if !scenarios.is_empty() {
-        let (wants_default, named): (Vec<_>, Vec<_>) = scenarios.iter().cloned().partition(|name| name == DEFAULT_STATE);
+        let (wants_default, named): (Vec<_>, Vec<_>) =
+            scenarios.iter().cloned().partition(|name| name == DEFAULT_STATE);
         let mut with_them = config.routes.clone();
         keep(&mut with_them, "scenario", &named, |own| own.states.iter().map(|state| &state.name).collect())?;
         if wants_default.is_empty() {

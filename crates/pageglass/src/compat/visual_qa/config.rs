@@ -11,11 +11,15 @@ use url::Url;
 use crate::compat::{items, words};
 use crate::json_file::{JsonFile, nearest_key};
 
-pub const FILES: [&str; 4] = ["visual-qa.config.json", ".visual-qa.config.json", ".visual-qa/config.json", ".visual-qa.json"];
+pub const FILES: [&str; 4] =
+    ["visual-qa.config.json", ".visual-qa.config.json", ".visual-qa/config.json", ".visual-qa.json"];
 
 /// By its place in the file, where `*` is an index, the keys that an object may have.
 const KEYS: &[(&str, &str)] = &[
-    ("", "$schema version name baseUrl preview routes viewports security redaction browser vision axe compare capture storage rules"),
+    (
+        "",
+        "$schema version name baseUrl preview routes viewports security redaction browser vision axe compare capture storage rules",
+    ),
     ("/preview", "command url cwd env readyTimeoutMs terminateTimeoutMs"),
     ("/routes/*", "path name scenarios"),
     ("/routes/*/scenarios/*", "name description actions storageState readySelector settleMs"),
@@ -23,13 +27,19 @@ const KEYS: &[(&str, &str)] = &[
     ("/viewports/*", "name width height deviceScaleFactor isMobile hasTouch"),
     ("/security", "allowRemote allowedHosts blockRequestsToOtherOrigins blockLinkLocal"),
     ("/redaction", "selectors patterns replacement"),
-    ("/browser", "headless executablePath channel locale timezoneId colorScheme reducedMotion launchTimeoutMs navigationTimeoutMs stabilityAttempts stabilityDelayMs"),
+    (
+        "/browser",
+        "headless executablePath channel locale timezoneId colorScheme reducedMotion launchTimeoutMs navigationTimeoutMs stabilityAttempts stabilityDelayMs",
+    ),
     ("/vision", "adapter designBrief allowScreenshots"),
     ("/axe", "enabled tags maxViolations"),
     ("/compare", "threshold maxDiffRatio regionMinPixels"),
     ("/capture", "fullPage viewportScreenshot semantic ariaSnapshot axe maxSemanticElements maxTextLength"),
     ("/storage", "root keepRuns"),
-    ("/rules", "runtimeErrors accessibility contrast responsiveOverflow typography imagery affordance headingStructure overlappingText minFontSizePx minTapTargetPx maxSemanticElementsForOverlap"),
+    (
+        "/rules",
+        "runtimeErrors accessibility contrast responsiveOverflow typography imagery affordance headingStructure overlappingText minFontSizePx minTapTargetPx maxSemanticElementsForOverlap",
+    ),
 ];
 
 /// Each switch of theirs, and the rules and categories of ours that it turns off.
@@ -46,7 +56,8 @@ const SWITCHES: &[(&str, &str)] = &[
     ("/rules/headingStructure", "heading_level_skip seo_missing_h1 seo_multiple_h1"),
     ("/rules/overlappingText", "layout_overlap"),
 ];
-const AXE_RULES: &str = "a11y_axe_violation a11y_missing_name a11y_missing_form_label a11y_duplicate_landmark";
+const AXE_RULES: &str =
+    "a11y_axe_violation a11y_missing_name a11y_missing_form_label a11y_duplicate_landmark";
 
 /// What such a config says that one of ours cannot.
 #[derive(Clone)]
@@ -63,8 +74,10 @@ impl Extras {
         match is_listed || Endpoint::of(url).is_none_or(|endpoint| endpoint.is_loopback()) {
             true => Ok(()),
             false => {
-                let hint = "Set security.allowRemote in the visual-qa config, and list it in security.allowedHosts.";
-                Err(Failure::new(format!("{host} is not on this machine, and is not allowed"), hint).blocking())
+                let hint =
+                    "Set security.allowRemote in the visual-qa config, and list it in security.allowedHosts.";
+                Err(Failure::new(format!("{host} is not on this machine, and is not allowed"), hint)
+                    .blocking())
             }
         }
     }
@@ -74,19 +87,27 @@ pub fn is_one(path: &Path, value: &Value) -> bool {
     let has_scenarios = items(&value["routes"]).iter().any(|route| route.get("scenarios").is_some());
     FILES.iter().any(|name| path.ends_with(name))
         || has_scenarios
-        || ["security", "axe", "compare", "capture", "storage", "browser"].iter().any(|key| value.get(key).is_some())
+        || ["security", "axe", "compare", "capture", "storage", "browser"]
+            .iter()
+            .any(|key| value.get(key).is_some())
 }
 
 fn check_keys(file: &JsonFile, value: &Value, pointer: &str, shape: &str) -> Result<(), Failure> {
     for (index, item) in items(value).iter().enumerate() {
         check_keys(file, item, &format!("{pointer}/{index}"), &format!("{shape}/*"))?;
     }
-    let Some((fields, (_, known))) = value.as_object().zip(KEYS.iter().find(|(own, _)| *own == shape)) else { return Ok(()) };
+    let Some((fields, (_, known))) = value.as_object().zip(KEYS.iter().find(|(own, _)| *own == shape)) else {
+        return Ok(());
+    };
     let known: Vec<&str> = known.split(' ').collect();
     for (key, inner) in fields {
         let own = format!("{pointer}/{key}");
         if !known.contains(&key.as_str()) {
-            return Err(blame(file, &own, Failure::new(format!("there is no key {key:?}"), nearest_key(key, &known))));
+            return Err(blame(
+                file,
+                &own,
+                Failure::new(format!("there is no key {key:?}"), nearest_key(key, &known)),
+            ));
         }
         check_keys(file, inner, &own, &format!("{shape}/{key}"))?;
     }
@@ -110,10 +131,18 @@ pub fn translate(file: &JsonFile) -> Result<(Value, Extras), Failure> {
     let theirs = &file.value;
     check_keys(file, theirs, "", "")?;
     let (security, browser) = (&theirs["security"], &theirs["browser"]);
-    let hosts = items(&security["allowedHosts"]).iter().map(words).filter(|_| security["allowRemote"] == true);
-    let extras = Extras { storage: theirs["storage"]["root"].as_str().unwrap_or(".visual-qa").into(), remote_hosts: hosts.collect() };
+    let hosts =
+        items(&security["allowedHosts"]).iter().map(words).filter(|_| security["allowRemote"] == true);
+    let extras = Extras {
+        storage: theirs["storage"]["root"].as_str().unwrap_or(".visual-qa").into(),
+        remote_hosts: hosts.collect(),
+    };
     if security["allowRemote"] == true && extras.remote_hosts.is_empty() {
-        return Err(blame(file, "/security", Failure::new("allowRemote needs allowedHosts", "List the hosts.")));
+        return Err(blame(
+            file,
+            "/security",
+            Failure::new("allowRemote needs allowedHosts", "List the hosts."),
+        ));
     }
     for pointer in ["/baseUrl", "/preview/url"] {
         let url = theirs.pointer(pointer).and_then(|url| Url::parse(url.as_str()?).ok());
@@ -121,9 +150,13 @@ pub fn translate(file: &JsonFile) -> Result<(Value, Extras), Failure> {
     }
     let off = SWITCHES.iter().filter(|(switch, _)| theirs.pointer(switch) == Some(&Value::Bool(false)));
     let usual = json!([{ "name": "mobile", "width": 375 }, { "name": "tablet", "width": 768 }, { "name": "desktop", "width": 1440 }]);
-    let viewport = |own: &Value| json!({ "name": own["name"], "width": own["width"], "height": own["height"] });
+    let viewport =
+        |own: &Value| json!({ "name": own["name"], "width": own["width"], "height": own["height"] });
     let mut preview = theirs["preview"].clone();
-    preview.as_object_mut().into_iter().for_each(|fields| fields.retain(|key, _| key != "terminateTimeoutMs"));
+    preview
+        .as_object_mut()
+        .into_iter()
+        .for_each(|fields| fields.retain(|key, _| key != "terminateTimeoutMs"));
     let mut ours = json!({
         "version": theirs["version"],
         "name": theirs["name"],
@@ -157,7 +190,10 @@ fn route(theirs: &Value) -> Result<Value, Failure> {
     for scenario in items(&theirs["scenarios"]) {
         let mut steps = Vec::new();
         if let Some(file) = scenario.get("storageState") {
-            steps.extend([json!({ "cmd": "state", "action": "load", "file": file }), json!({ "cmd": "goto", "url": theirs["path"] })]);
+            steps.extend([
+                json!({ "cmd": "state", "action": "load", "file": file }),
+                json!({ "cmd": "goto", "url": theirs["path"] }),
+            ]);
         }
         steps.extend(items(&scenario["actions"]).iter().map(step).collect::<Result<Vec<_>, _>>()?);
         let is_default = scenario["name"] == DEFAULT_STATE;
@@ -165,7 +201,11 @@ fn route(theirs: &Value) -> Result<Value, Failure> {
             awaited = &scenario["readySelector"];
             continue;
         }
-        steps.extend(scenario.get("readySelector").map(|selector| json!({ "cmd": "wait", "what": "selector", "pattern": selector })));
+        steps.extend(
+            scenario
+                .get("readySelector")
+                .map(|selector| json!({ "cmd": "wait", "what": "selector", "pattern": selector })),
+        );
         // A state needs a step, if only an empty wait.
         if scenario["settleMs"].as_u64() > Some(0) || steps.is_empty() {
             steps.push(json!({ "cmd": "wait", "what": "time", "pattern": scenario["settleMs"].as_u64().unwrap_or(1).max(1).to_string() }));
@@ -187,7 +227,9 @@ fn step(action: &Value) -> Result<Value, Failure> {
         "waitForSelector" if state.ends_with("tached") => {
             json!({ "cmd": "assert", "what": "exists", "selector": selector, "not": state == "detached", "timeout": 10 })
         }
-        "waitForSelector" => json!({ "cmd": "wait", "what": "selector", "pattern": selector, "gone": state == "hidden" }),
+        "waitForSelector" => {
+            json!({ "cmd": "wait", "what": "selector", "pattern": selector, "gone": state == "hidden" })
+        }
         other => {
             let hint = "Give click, fill, selectOption, press, hover, check, uncheck, waitForSelector, waitForTimeout or scrollTo.";
             return Err(Failure::new(format!("a scenario has no action {other:?}"), hint));

@@ -44,8 +44,13 @@ impl Printout {
             Some(document) => (document, false),
             None if !reply.has_result() || reply.is_refusal() => (reply.text(budget).colored(), true),
             None => {
-                let name = if format == Format::Markdown { "Markdown".into() } else { format!("{format:?}").to_uppercase() };
-                let failure = Failure::new(format!("this command has no {name} form"), "Use --format text or json.");
+                let name = if format == Format::Markdown {
+                    "Markdown".into()
+                } else {
+                    format!("{format:?}").to_uppercase()
+                };
+                let failure =
+                    Failure::new(format!("this command has no {name} form"), "Use --format text or json.");
                 return Self::of(&failure.into(), Format::Text, budget);
             }
         };

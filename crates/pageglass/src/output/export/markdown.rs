@@ -24,7 +24,11 @@ pub fn literal(words: &str) -> String {
     let mut letters = words.chars().peekable();
     while let Some(letter) = letters.next() {
         let is_joined = letters.peek().is_some_and(|next| *next != ' ');
-        let starts_link = |start: &str| shown.get(shown.len().saturating_sub(start.len())..).is_some_and(|end| end.eq_ignore_ascii_case(start));
+        let starts_link = |start: &str| {
+            shown
+                .get(shown.len().saturating_sub(start.len())..)
+                .is_some_and(|end| end.eq_ignore_ascii_case(start))
+        };
         let is_live = is_joined
             && (matches!(letter, '@' | '#' | ':')
                 || (letter == '.' && starts_link("www"))
@@ -52,7 +56,8 @@ pub fn code(words: &str) -> String {
 pub fn item(group: &Group, marks_new: bool, repository: &Repository) -> String {
     let finding = group.lead();
     let is_new = marks_new && finding.past.status == Some(Standing::New);
-    let head = format!("**{}**{} {}", finding.severity, if is_new { " (new)" } else { "" }, code(&finding.rule));
+    let head =
+        format!("**{}**{} {}", finding.severity, if is_new { " (new)" } else { "" }, code(&finding.rule));
     let mut lines = vec![format!("- {head}: {}", literal(&statement(finding)))];
     let place = repository.guilty_line(finding).map(|place| format!("{}:{}", place.path, place.line));
     if let Some(cause) = &finding.cause {
@@ -131,11 +136,15 @@ mod tests {
 
     #[test]
     fn page_text_makes_no_markup_mention_link_or_command() {
-        let shown = literal("@ann #12 GH-3 <b>[x](https://a.test) www.a.test\n::error::no ##[error] `c` &#64;a");
+        let shown =
+            literal("@ann #12 GH-3 <b>[x](https://a.test) www.a.test\n::error::no ##[error] `c` &#64;a");
         for live in ["@a", "#1", "GH-3", "<", "[x]", "://", "www.a", "\n", "::", "##", " `c", "&#"] {
             assert!(!shown.contains(live), "{live} in {shown}");
         }
-        assert_eq!(literal("is 4.5:1 at 375 px: a pale-grey word").replace(BREAK, ""), "is 4.5:1 at 375 px: a pale-grey word");
+        assert_eq!(
+            literal("is 4.5:1 at 375 px: a pale-grey word").replace(BREAK, ""),
+            "is 4.5:1 at 375 px: a pale-grey word"
+        );
     }
 
     #[test]

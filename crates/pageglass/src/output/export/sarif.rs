@@ -19,16 +19,16 @@ const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn of(run: &Run) -> String {
-    let (repository, shown) = (Repository::of(&run.options), &run.findings[..run.findings.len().min(MAX_RESULTS)]);
-    let names: Vec<&str> = BTreeSet::from_iter(shown.iter().map(|one| one.rule.as_str())).into_iter().collect();
+    let (repository, shown) =
+        (Repository::of(&run.options), &run.findings[..run.findings.len().min(MAX_RESULTS)]);
+    let names: Vec<&str> =
+        BTreeSet::from_iter(shown.iter().map(|one| one.rule.as_str())).into_iter().collect();
     let described = |name: &&str| pageglass_rules::find(name).map_or(json!({ "id": name }), rule);
     let mut notices = gaps(run);
     if shown.len() < run.findings.len() {
         notices.push((false, format!("only the gravest {MAX_RESULTS} findings are listed")));
     }
-    let notice = |(is_fault, line): &(bool, String)| {
-        json!({ "level": if *is_fault { "error" } else { "warning" }, "message": message(line) })
-    };
+    let notice = |(is_fault, line): &(bool, String)| json!({ "level": if *is_fault { "error" } else { "warning" }, "message": message(line) });
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -80,8 +80,7 @@ fn result(finding: &Finding, rules: &[&str], run: &Run, repository: &Repository)
     let place = repository.guilty_line(finding).or_else(|| repository.stand_in(finding, run));
     if let Some(Place { path, line }) = place {
         let uri = utf8_percent_encode(&path, ESCAPED_IN_PATH).to_string();
-        location["physicalLocation"] =
-            json!({ "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" }, "region": { "startLine": line } });
+        location["physicalLocation"] = json!({ "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" }, "region": { "startLine": line } });
     }
     let mut result = json!({
         "ruleId": finding.rule,
