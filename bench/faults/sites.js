@@ -5,6 +5,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
 import { fileURLToPath } from "node:url";
+import { TYPES } from "../support.js";
 
 /** @import { AddressInfo } from "node:net" */
 
@@ -39,9 +40,6 @@ export const SITES = [
     sheet: "style/css/manual.css",
   },
 ];
-
-/** @type {Record<string, string>} */
-const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
 
 /** @param {Site} site */
 export async function serveSite(site) {

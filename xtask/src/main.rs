@@ -1,6 +1,7 @@
-//! The repository's tasks: `cargo xtask docs [--check]`.
+//! The repository's tasks: `cargo xtask docs [--check]` and `cargo xtask notices`.
 
 mod docs;
+mod notices;
 
 use std::process::ExitCode;
 
@@ -9,7 +10,8 @@ fn main() -> ExitCode {
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["docs"] => docs::write(),
         ["docs", "--check"] => docs::check(),
-        _ => Err("usage: cargo xtask docs [--check]".to_owned()),
+        ["notices"] => notices::print(),
+        _ => Err("usage: cargo xtask docs [--check] | notices".to_owned()),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

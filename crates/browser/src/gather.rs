@@ -173,7 +173,7 @@ async fn axe(page: &Page, look: &Look, settings: &Settings) -> Result<Artifact<V
     for document in &look.documents {
         let injected = async {
             if page.tab.evaluate(&document.frame, "globalThis.axe?.version").await?.is_none() {
-                page.tab.evaluate(&document.frame, scripts::AXE).await?;
+                page.timed("loadAxe", page.tab.evaluate(&document.frame, scripts::AXE)).await?;
             }
             Ok(())
         };

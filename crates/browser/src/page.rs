@@ -9,6 +9,7 @@ mod portrait;
 mod profile;
 mod reveal;
 mod secrets;
+mod stopwatch;
 mod styles;
 mod widths;
 
@@ -62,6 +63,7 @@ struct PageState {
     /// Selectors of what is secret, and of that and all else that screenshots show as a grey box.
     secret_selectors: Vec<String>,
     painted_over: Vec<String>,
+    stopwatch: stopwatch::Stopwatch,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -154,6 +156,7 @@ impl Page {
             is_in_hidden_state: false,
             secret_selectors: Vec::new(),
             painted_over: Vec::new(),
+            stopwatch: stopwatch::Stopwatch::start(),
         };
         Self { tab, journal, proxy, uids, state: state.into() }
     }
@@ -195,11 +198,11 @@ impl Page {
         arguments: Value,
     ) -> Result<T> {
         let expression = format!("globalThis.pageglassApi?.call?.({}, {arguments})", json!(name));
-        let mut answer = self.tab.evaluate(frame, &expression).await?;
+        let mut answer = self.timed(name, self.tab.evaluate(frame, &expression)).await?;
         if answer.is_none() {
             self.check_same_document()?;
             self.tab.evaluate(frame, scripts::PAGE).await?;
-            answer = self.tab.evaluate(frame, &expression).await?;
+            answer = self.timed(name, self.tab.evaluate(frame, &expression)).await?;
         }
         parse(&answer.ok_or(Error::Navigated)?)
     }
@@ -224,11 +227,16 @@ impl Page {
     pub async fn screenshot(&self, area: Rect) -> Result<Vec<u8>> {
         // Capturing beyond the viewport fires a resize in the page, so it is avoided where it can be.
         let beyond = Some(area).filter(|area| *area != self.viewport().rect());
-        self.with_secrets_covered(self.tab.screenshot(beyond)).await
+        self.with_secrets_covered(self.timed("screenshot", self.tab.screenshot(beyond))).await
     }
 
     pub(crate) async fn picture(&self) -> Result<Picture> {
-        Picture::decode(self.tab.screenshot(None).await?).await
+        Picture::decode(self.pixels().await?).await
+    }
+
+    /// The viewport as a PNG that is measured and not kept, so nothing in it is covered.
+    pub(crate) async fn pixels(&self) -> Result<Vec<u8>> {
+        self.timed("pixels", self.tab.screenshot(None)).await
     }
 
     pub async fn identity(&self) -> Result<Identity> {

@@ -247,6 +247,24 @@ pub struct PageResult {
     pub sources: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmatched: Vec<Unmatched>,
+    /// With `--timings`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timings: Option<Timings>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Timings {
+    /// In their order. They add up to the page's time.
+    pub phases: Vec<Timing>,
+    /// The same time by what the browser was asked, the longest first.
+    pub calls: Vec<Timing>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Timing {
+    pub name: String,
+    pub ms: f64,
+    pub count: u32,
 }
 
 impl PageResult {
@@ -280,6 +298,7 @@ impl PageResult {
             comparisons: Vec::new(),
             sources: Vec::new(),
             unmatched: Vec::new(),
+            timings: None,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Finds and reads the project's config.
 
 pub(crate) mod contracts;
-mod shape;
+pub(crate) mod shape;
 pub(crate) mod starter;
 mod validate;
 

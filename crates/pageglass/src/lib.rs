@@ -24,6 +24,8 @@ mod lighthouse;
 mod macros;
 mod merge;
 mod output;
+#[cfg(test)]
+mod parser_properties;
 mod recheck;
 mod repository;
 mod service;

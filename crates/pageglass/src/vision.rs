@@ -110,7 +110,7 @@ fn text_or_file(text: &str, file: &Path, context: &Context) -> Result<String, Fa
         true => decode(&read_bytes(&context.readable(file)?, text)?)?,
         false => text.to_owned(),
     };
-    Ok(Redactor::default().text(&brief).into())
+    Ok(Redactor::default().text(&brief))
 }
 
 impl Review {

@@ -26,12 +26,18 @@ let lastPress = { focused: /** @type {Element | null} */ (null), wasOut: false }
 let scrollAtStop = [0, 0];
 /** @type {(() => void) | null} */
 let dropWalkSheet = null;
+/**
+ * WebKit's Tab goes round the page and never leaves it, as in a trap. This last stop stands for the outside.
+ * @type {HTMLElement | null}
+ */
+let wayOut = null;
 
 /** @param {FocusEvent} event */
 function followFocus(event) {
   const [target] = event.composedPath();
   if (!(target instanceof Element)) return;
-  if (event.type === "focus") lastPress.focused = target;
+  if (target === wayOut) lastPress.wasOut ||= event.type === "focus";
+  else if (event.type === "focus") lastPress.focused = target;
   else lastPress.wasOut ||= event.relatedTarget === null;
 }
 
@@ -43,6 +49,11 @@ function forgetPress() {
 export function beginFocusWalk() {
   dropWalkSheet ??= adoptSheet("*{scroll-behavior:auto!important}");
   for (const type of /** @type {const} */ (["focus", "blur"])) addEventListener(type, followFocus, true);
+  if (navigator.vendor.startsWith("Apple") && window === window.top && !wayOut) {
+    wayOut = Object.assign(document.createElement("span"), { tabIndex: 0 });
+    Object.assign(wayOut.style, { position: "fixed", top: "0", width: "1px", height: "1px", opacity: "0" });
+    document.documentElement.append(wayOut);
+  }
   return scene().blocks.some((box) => floatingLayerOf(box) && mayBeSolid(box));
 }
 
@@ -96,6 +107,7 @@ export async function landing() {
   if (askPage("timers")) await settle({ deadline_ms: REFOCUS_MS, finish: true });
   const [element, { focused, wasOut }] = [deepActiveElement(), lastPress];
   forgetPress();
+  if (element && element === wayOut) return { stop: null, dropped: null, was_out: true };
   if (!element || element === document.body || element === document.documentElement) {
     return { stop: null, dropped: focused && describe(focused), was_out: true };
   }
@@ -192,6 +204,8 @@ export function focusOn(handle) {
 
 /** @param {boolean} keepsFocus */
 export function endFocusWalk(keepsFocus) {
+  wayOut?.remove();
+  wayOut = null;
   if (!keepsFocus) setStopFocused(false);
   if (!keepsFocus) scrollTo({ left: 0, top: 0, behavior: "instant" });
   for (const type of /** @type {const} */ (["focus", "blur"])) removeEventListener(type, followFocus, true);

@@ -152,7 +152,7 @@ async fn sample_screens(
                 page.call::<Vec<String>>(frame, "settle", json!([{ "deadline_ms": 0, "finish": true }]))
                     .await?;
             }
-            page.tab.screenshot(None).await
+            page.pixels().await
         };
         let (ink, paper) = (shoot("ink").await?, shoot("paper").await?);
         let (ink, paper) = tokio::try_join!(Picture::decode(ink), Picture::decode(paper))?;

@@ -224,7 +224,7 @@ impl Page {
     /// Changes the viewport, and waits for the page's answer to that.
     pub async fn resize(&self, viewport: Viewport) -> Result<()> {
         if viewport != self.viewport() {
-            self.tab.set_viewport(viewport).await?;
+            self.timed("resize", self.tab.set_viewport(viewport)).await?;
             locked(&self.state).viewport = viewport;
         }
         self.settle(SETTLE_DEADLINE, true).await.map(drop)

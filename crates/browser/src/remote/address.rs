@@ -72,7 +72,7 @@ impl Address {
         };
         let prefix = self.0.path().trim_end_matches('/').trim_end_matches("/wd/hub");
         let mut ways = vec![at(named.path())];
-        if !named.path().starts_with(prefix) {
+        if !named.path().starts_with(&format!("{prefix}/")) {
             ways.push(at(&format!("{prefix}{}", named.path())));
         }
         let (named, is_loopback) =

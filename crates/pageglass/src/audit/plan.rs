@@ -74,6 +74,7 @@ pub struct Plan {
     /// Whether source maps are fetched to learn which files each page is made of.
     pub reads_maps: bool,
     pub review: Option<Review>,
+    pub tells_timings: bool,
 }
 
 impl Plan {
@@ -100,6 +101,7 @@ impl Plan {
             explained: HashSet::new(),
             reads_maps: false,
             review: None,
+            tells_timings: false,
         };
         Self { viewports: widths.into_iter().map(|width| plan.viewport_at(width)).collect(), ..plan }
     }

@@ -150,6 +150,7 @@ impl<'a> Visit<'a> {
             Bench { page, plan: self.plan, key, boundaries: Default::default(), captures: Vec::new() };
         let mut album = Album::new(self.draft, self.number);
 
+        page.lap("load");
         self.conceal(page).await?;
         match approach {
             Approach::Loaded { .. } => self.gather(page, &rules.needs(&[Scope::Load]), &mut once).await?,
@@ -159,6 +160,7 @@ impl<'a> Visit<'a> {
         }
         let (secrets, renderings) =
             self.check_viewports(&mut bench, &mut once, &mut album, &mut result, &route).await?;
+        page.lap("viewports");
         let links = if self.plan.crawl_depth.is_some() { page.links().await? } else { Vec::new() };
         let (redactor, mut unswept) = (Redactor::knowing(secrets), None);
         if options.sweep {
@@ -168,6 +170,7 @@ impl<'a> Visit<'a> {
         } else {
             sweep::add_references(&mut bench).await?;
         }
+        page.lap("sweep");
         let extras = Extras { visit: self, start_by: started + self.deadline.mul_f64(EXTRAS_SHARE) };
         let trials = extras.try_conditions(&bench).await?;
         extras.interact(&mut bench).await?;
@@ -180,6 +183,8 @@ impl<'a> Visit<'a> {
             result.sources = sources.files_behind(once.requests.items(), self.plan.reads_maps).await?;
         }
         bench.captures.push(once);
+
+        page.lap("records");
 
         (self.progress)(0.8, "finding causes");
         let survey = Survey { rules, settings, route: &route, viewports, swept: options.sweep };
@@ -201,16 +206,21 @@ impl<'a> Visit<'a> {
             visited.add_gaps(tuning::doubt_timings(&mut judged));
         }
         judged.iter_mut().for_each(|one| self.keep_id_apart(&mut one.finding));
+        page.lap("judging");
         let deadline = started + self.deadline.mul_f64(DIAGNOSIS_SHARE);
         self.finish(&mut judged, &bench, &route, &mut album, &mut visited.page, deadline).await?;
         visited.findings = judged.into_iter().map(|judged| judged.finding).collect();
         album.add_dark(&bench, &visited.findings).await?;
         visited.presences = self.presences(&bench, &visited.findings).await?;
 
+        page.lap("causes");
+
         let (visit, bench, approach, route) = (self, &bench, &approach, &*route);
         let explorer =
             Explorer { visit, bench, approach, route, album: &mut album, visited: &mut visited, deadline };
         Box::pin(explorer.run(known)).await;
+        page.lap("exploring");
+        visited.page.timings = Some(page.take_timings()).filter(|_| self.plan.tells_timings);
         visited.page.screenshots = album.shots;
         redactor.all(&mut visited.page);
         visited.findings.iter_mut().for_each(|finding| redactor.all(finding));

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use pageglass_model::config::Level as Setting;
-use pageglass_model::run::{Run, RunOptions};
+use pageglass_model::run::{Run, RunOptions, Timing};
 use pageglass_model::{EngineName, Failure, Severity, Viewport, WcagLevel};
 use pageglass_rules::{Rule, Selection, Tier};
 use schemars::JsonSchema;
@@ -20,6 +20,7 @@ use crate::vision;
 use crate::visual::{MAX_HEIGHT, TILE_HEIGHT};
 
 const DEFAULT_CRAWL_DEPTH: u32 = 10;
+const MOST_TOLD_TIMINGS: usize = 7;
 
 /// Load pages and report what is wrong, at which widths, the source line that does it and a fix
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
@@ -143,6 +144,11 @@ pub struct Audit {
     /// The longest to look for one page's causes and fixes; `evidence` finds the rest [default: 20]
     #[arg(long, value_name = "SECONDS")]
     cause_time: Option<u64>,
+
+    /// Say where each page's time went
+    #[arg(long)]
+    #[schemars(skip)]
+    timings: bool,
 
     /// Exit with 2 on a finding of this severity or worse [default: critical]
     #[arg(long, value_enum)]
@@ -276,7 +282,16 @@ impl Audit {
     }
 
     pub fn digest(&self, run: Run, context: &Context) -> Digest {
-        Digest { fail_on: self.fail_on(context), is_for_new: self.fail_on_new, ..Digest::of(run) }
+        let told = |list: &[Timing]| {
+            let times =
+                list.iter().take(MOST_TOLD_TIMINGS).map(|timing| format!("{} {}", timing.name, timing.ms));
+            times.collect::<Vec<_>>().join(", ")
+        };
+        let timings = run.pages.iter().filter_map(|page| page.timings.as_ref()).take(MOST_TOLD_TIMINGS);
+        let remarks = timings
+            .map(|own| format!("ms: {}. In the browser: {}", told(&own.phases), told(&own.calls)))
+            .collect();
+        Digest { fail_on: self.fail_on(context), is_for_new: self.fail_on_new, remarks, ..Digest::of(run) }
     }
 
     pub fn wanted(&self) -> Result<Wanted, Failure> {
@@ -296,6 +311,7 @@ impl Audit {
         let max_pages = self.max_pages.unwrap_or(if is_open_ended { DEFAULT_MAX_PAGES } else { usize::MAX });
         Ok(Plan {
             vars: self.given.vars()?,
+            tells_timings: self.timings,
             review: self.vision.review(context)?,
             cause_time: Duration::from_secs(self.cause_time.unwrap_or(DEFAULT_CAUSE_SECONDS).min(3600)),
             picture_height: match () {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
+use clap_complete::Shell;
 use globals::{DEFAULT_BUDGET, Globals, working_directory};
 use pageglass_browser::scripts;
 use pageglass_model::Failure;
@@ -30,9 +31,11 @@ pub fn definition() -> clap::Command {
     let repeats = |flag: &&Arg| Launch::REPEATING.contains(&flag.get_id().as_str());
     let repeating: Vec<Arg> = program.get_arguments().filter(repeats).cloned().collect();
     let verbs = commands::all().map(|spec| (spec.flags)()).chain([pipe::definition(), mcp::definition()]);
-    program.subcommands(verbs.map(|verb| verb.args(&repeating))).subcommand(
+    let shell = Arg::new("shell").required(true).value_parser(clap::value_parser!(Shell)).help("Which shell");
+    program.subcommands(verbs.map(|verb| verb.args(&repeating))).subcommands([
+        clap::Command::new("completions").about("Print a shell's completion script").arg(shell),
         clap::Command::new("licenses").about("Print the notices of the third-party scripts in this binary"),
-    )
+    ])
 }
 
 pub fn main() -> ExitCode {
@@ -85,6 +88,11 @@ fn run(mut globals: Globals, matches: &ArgMatches) -> Result<Exit, Failure> {
     let (verb, flags) = matches.subcommand().unwrap_or(("", matches));
     if verb == "licenses" {
         return Ok(emit(scripts::LICENSES, Exit::Done));
+    }
+    if let Ok(Some(shell)) = flags.try_get_one::<Shell>("shell") {
+        let mut script = Vec::new();
+        clap_complete::generate(*shell, &mut definition(), "pageglass", &mut script);
+        return Ok(emit(&String::from_utf8_lossy(&script), Exit::Done));
     }
     let workspace = working_directory()?;
     mcp::peer_in(flags).map_or(Ok(()), |peer| peer.adjust(&mut globals.launch))?;

@@ -341,4 +341,23 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn a_name_that_starts_another_is_not_always_its_shorthand() {
+        for (whole, part) in [
+            ("border", "border-top-width"),
+            ("border-radius", "border-top-left-radius"),
+            ("margin", "margin-top"),
+        ] {
+            assert!(is_shorthand_of(whole, part), "{whole} sets {part}");
+        }
+        for (whole, part) in [
+            ("border", "border-radius"),
+            ("--brand", "--brand-dark"),
+            ("transform", "transform-origin"),
+            ("color", "color-scheme"),
+        ] {
+            assert!(!is_shorthand_of(whole, part), "{whole} does not set {part}");
+        }
+    }
 }

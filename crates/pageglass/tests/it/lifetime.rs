@@ -8,13 +8,13 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::{Project, Response, Running, Server, wait_until};
 
-fn profiles(project: &Project) -> Vec<PathBuf> {
+pub fn profiles(project: &Project) -> Vec<PathBuf> {
     let entries = fs::read_dir(project.temp_dir()).unwrap().map(|entry| entry.unwrap().path());
     entries.filter(|path| path != project.path()).collect()
 }
 
 /// The processes whose profile is in this project's own temporary folder.
-fn browser_processes(project: &Project) -> Vec<u32> {
+pub fn browser_processes(project: &Project) -> Vec<u32> {
     let flag = format!("--user-data-dir={}/", project.temp_dir().display());
     let is_ours = |id: &u32| {
         fs::read(format!("/proc/{id}/cmdline"))
@@ -25,7 +25,7 @@ fn browser_processes(project: &Project) -> Vec<u32> {
     ids.filter(is_ours).collect()
 }
 
-fn signal(id: u32, signal: Signal) -> rustix::io::Result<()> {
+pub fn signal(id: u32, signal: Signal) -> rustix::io::Result<()> {
     kill_process(Pid::from_raw(id.cast_signed()).unwrap(), signal)
 }
 

@@ -17,6 +17,7 @@ mod engines;
 mod exploring;
 mod files;
 mod flows;
+mod hardship;
 mod ids;
 #[cfg(target_os = "linux")]
 mod lifetime;

@@ -57,7 +57,8 @@ fn growth(pair: Pair, axis: usize) -> f64 {
 
 /// Its padding, gap, border, words or type are not as drawn, or it is not there.
 fn differs_in_itself(sheet: Sheet, index: usize) -> bool {
-    let Some(pair) = sheet.pair(index) else { return sheet.design.layers[index].kind != LayerKind::Group };
+    let layer = &sheet.design.layers[index];
+    let Some(pair) = sheet.pair(index) else { return layer.kind != LayerKind::Group && !layer.is_absolute };
     let borders = pair.twin.border.iter().zip(pair.layer.look.stroke_widths).filter(|_| pair.is_box());
     let borders = borders.map(|(built, drawn)| (built - drawn).max(0.0));
     let mut excess = excess_padding(pair).into_iter().chain([excess_gap(pair)]).chain(borders);
@@ -158,10 +159,15 @@ fn shift(pair: Pair, anchor: Pair, axis: usize) -> f64 {
 
 /// How far the differences of its anchor and its neighbours can have pushed it.
 fn slack(pair: Pair, anchor: Pair, axis: usize) -> f64 {
-    let ([start, end], layers) = (span(pair.layer.bounds, axis), &pair.sheet.design.layers);
-    let is_in_line = |other: &usize| {
-        let [other_start, other_end] = span(layers[*other].bounds, axis);
+    let layers = &pair.sheet.design.layers;
+    let is_beside = |other: usize, axis: usize| {
+        let ([start, end], [other_start, other_end]) =
+            (span(pair.layer.bounds, axis), span(layers[other].bounds, axis));
         other_end <= start + NOISE_PX || end <= other_start + NOISE_PX
+    };
+    // What is above pushes all below it down, and what is to the left only its own row.
+    let is_in_line = |&other: &usize| {
+        !layers[other].is_absolute && is_beside(other, axis) && (axis == 1 || !is_beside(other, 1))
     };
     let gap = anchor.layer.stack.and_then(|stack| stack.gap).unwrap_or(0.0);
     let push = |other: usize| match pair.sheet.pair(other) {

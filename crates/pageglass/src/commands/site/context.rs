@@ -1,3 +1,5 @@
+use pageglass_browser::Page;
+use pageglass_model::redact::Redactor;
 use pageglass_model::run::Summary;
 use pageglass_model::text::shorten;
 use pageglass_model::{Failure, Finding};
@@ -15,6 +17,7 @@ use crate::session::Session;
 use crate::session::problems::{Problems, line_of, problems_of};
 use crate::verb::{CatchUp, Verb};
 
+const MAX_TRIES: u32 = 3;
 const MAX_LISTED: usize = 50;
 
 /// The tab's problems now, the open tabs and a snapshot id. Given that id again: what is resolved, new and persisting
@@ -47,8 +50,7 @@ impl Verb for TabContext {
     async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
         let earlier = self.snapshot_id.as_ref().map(|id| snapshots::load(&context.store, id)).transpose()?;
         let page = session.page_to_follow(self.tab, context).await?;
-        page.wait_for_document().await?;
-        let now = problems_of(&page, &session.redactor(), context).await?;
+        let now = problems_at_rest(&page, &session.redactor(), context).await?;
         let (mut answer, id, summary) = (
             Answer::default(),
             snapshots::save(&context.store, &now.url, &now.findings)?,
@@ -82,6 +84,20 @@ impl Verb for TabContext {
         };
         answer.list_items("findings", now.findings.iter().map(row).collect(), self.paging);
         Ok(answer)
+    }
+}
+
+/// A dev server reloads the tab after an edit, which is just when this is called.
+async fn problems_at_rest(page: &Page, redactor: &Redactor, context: &Context) -> Result<Problems, Failure> {
+    let (documents, mut tries_left) =
+        (|| page.journal().read(|state| (state.documents, state.loading)), MAX_TRIES);
+    loop {
+        page.wait_for_document().await?;
+        let (before, problems) = (documents(), problems_of(page, redactor, context).await);
+        tries_left -= 1;
+        if documents() == before || tries_left == 0 {
+            return problems;
+        }
     }
 }
 

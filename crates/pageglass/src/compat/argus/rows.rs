@@ -28,8 +28,11 @@ const KEYS: &[(&str, &str, &str)] = &[
     ("perf_bundle_large", "requestUrl", "resourceUrl"),
 ];
 
-/// Each row's name, its rules' prefix, and the key under which it counts each rule.
-const COUNTING_ROWS: &[(&str, &str, &[(&str, &str)])] = &[
+/// Each key, and the start of the names of the rules whose findings it counts.
+type Counts = &'static [(&'static str, &'static str)];
+
+/// Each row's name, its rules' prefix, and its counts.
+const COUNTING_ROWS: &[(&str, &str, Counts)] = &[
     (
         "font_summary",
         "font_",
@@ -168,7 +171,7 @@ pub fn page_summaries(page: &PageResult, findings: &[Finding]) -> Vec<Value> {
     let of_impact = |impact: &str| {
         findings.iter().filter(|finding| finding.data.get("impact").is_some_and(|own| own == impact)).count()
     };
-    let summary = |(kind, prefix, keys): &(&str, &str, &[(&str, &str)])| {
+    let summary = |(kind, prefix, keys): &(&str, &str, Counts)| {
         let mut fields = counts(findings, keys);
         match *kind {
             "theme_summary" => {
