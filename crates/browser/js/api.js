@@ -3,7 +3,7 @@
 import { pageScroller } from "./core/clip.js";
 import { elementOf, setPlace } from "./core/describe.js";
 import { isBehindModal } from "./core/layering.js";
-import { beginPass, forgetScenes, scene } from "./core/scene.js";
+import { beginSweepPass, forgetScenes, scene } from "./core/scene.js";
 import { restoreScroll } from "./core/scroll.js";
 import { drive } from "./drive/api.js";
 import { winningStyles } from "./drive/cascade.js";
@@ -97,7 +97,7 @@ import { cascade } from "./styles/usage.js";
 function look(place, hold) {
   if (hold) holdPage(hold);
   setPlace(place);
-  beginPass();
+  beginSweepPass();
   addAnimatedRoots(scene().roots);
   const isErrorPage = /^(chrome-error:|about:(neterror|blocked))/.test(document.documentURI);
   return {

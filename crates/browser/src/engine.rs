@@ -53,7 +53,8 @@ pub struct TabOptions {
 }
 
 pub struct Fetched {
-    pub text: String,
+    /// None past `MAX_FETCHED_BYTES`.
+    pub text: Option<String>,
     /// Names in lower case.
     pub headers: Vec<(String, String)>,
 }
@@ -120,6 +121,11 @@ pub trait Tab: Observing + Steering + Storage + Send + Sync {
 
     /// The width is all layout: scrollbars take no room.
     async fn set_viewport(&self, viewport: Viewport) -> Result<()>;
+
+    /// The same for the page, but a screenshot or a pointer needs `set_viewport` first.
+    async fn set_layout_size(&self, viewport: Viewport) -> Result<()> {
+        self.set_viewport(viewport).await
+    }
 
     /// Awaits the expression in the isolated world. Only a string is brought back.
     async fn evaluate(&self, frame: &FrameId, expression: &str) -> Result<Option<String>>;

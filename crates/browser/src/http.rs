@@ -9,7 +9,7 @@ use url::Url;
 use crate::engine::{Cookie, Fetched};
 
 /// Above the source map of a large app.
-pub(crate) const MAX_FETCHED_BYTES: usize = 64 << 20;
+pub const MAX_FETCHED_BYTES: usize = 64 << 20;
 pub(crate) const FETCH_DEADLINE: Duration = Duration::from_secs(10);
 /// For a body that the browser has kept.
 pub(crate) const BODY_DEADLINE: Duration = Duration::from_secs(3);
@@ -54,8 +54,8 @@ pub(crate) async fn fetch(proxy: SocketAddr, cookies: &[Cookie], url: &str) -> O
     let headers = response.headers().iter();
     let headers =
         headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
-    (body.len() <= MAX_FETCHED_BYTES)
-        .then(|| Fetched { text: String::from_utf8_lossy(&body).into_owned(), headers: headers.collect() })
+    let text = (body.len() <= MAX_FETCHED_BYTES).then(|| String::from_utf8_lossy(&body).into_owned());
+    Some(Fetched { text, headers: headers.collect() })
 }
 
 pub fn cookie_header(cookies: &[Cookie], url: &Url) -> String {

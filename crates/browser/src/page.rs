@@ -50,6 +50,8 @@ pub struct Page {
 
 struct PageState {
     viewport: Viewport,
+    /// It is laid out for that viewport, but painted for an earlier one.
+    is_unseen: bool,
     /// Every frame seen so far. A handle's frame number is an index into this.
     frames: Vec<FrameId>,
     /// Which of the top frame's documents was loaded. Any later one is not the page that was asked for.
@@ -148,6 +150,7 @@ impl Page {
     ) -> Self {
         let state = PageState {
             viewport,
+            is_unseen: false,
             frames: vec![tab.top_frame()],
             loaded_document: None,
             narrow_ranges: Vec::new(),
@@ -225,6 +228,7 @@ impl Page {
 
     /// A PNG of an area of the page, which must be scrolled to its start.
     pub async fn screenshot(&self, area: Rect) -> Result<Vec<u8>> {
+        self.show().await?;
         // Capturing beyond the viewport fires a resize in the page, so it is avoided where it can be.
         let beyond = Some(area).filter(|area| *area != self.viewport().rect());
         self.with_secrets_covered(self.timed("screenshot", self.tab.screenshot(beyond))).await
@@ -236,6 +240,7 @@ impl Page {
 
     /// The viewport as a PNG that is measured and not kept, so nothing in it is covered.
     pub(crate) async fn pixels(&self) -> Result<Vec<u8>> {
+        self.show().await?;
         self.timed("pixels", self.tab.screenshot(None)).await
     }
 

@@ -268,6 +268,15 @@ pub struct Timing {
 }
 
 impl PageResult {
+    /// Each is said once.
+    pub fn add_notes(&mut self, notes: impl IntoIterator<Item = String>) {
+        for note in notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+    }
+
     pub fn checked(url: String) -> Self {
         Self {
             url,

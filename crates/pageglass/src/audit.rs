@@ -8,6 +8,7 @@ pub mod engines;
 mod explore;
 mod extras;
 mod fresh_load;
+mod known;
 mod lender;
 mod links;
 pub mod live;
@@ -23,6 +24,7 @@ pub mod target;
 mod tour;
 pub mod tuning;
 mod visit;
+mod visited;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -34,7 +36,7 @@ use pageglass_model::redact::Redactor;
 use pageglass_model::run::{PageResult, PageStatus, Run, RunOptions, SCHEMA, Summary};
 use pageglass_model::{Failure, Finding};
 pub use plan::{DEFAULT_CAUSE_SECONDS, MANY_PAGES, MAX_JOBS, Plan, Purpose, check_state_name, check_width};
-use visit::Visited;
+use visited::Visited;
 
 use crate::config::Choice;
 use crate::context::Context;

@@ -20,7 +20,7 @@ use proof::{Proof, Proposal};
 
 use crate::audit::bench::Bench;
 use crate::audit::pictures::Album;
-use crate::output::digest::{Group, grouped};
+use crate::output::groups::{Group, grouped};
 use crate::source::Sources;
 
 /// Of the time for causes, what colours and sizes get. A page that has one pale grey has many.

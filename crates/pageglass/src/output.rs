@@ -3,6 +3,7 @@
 pub mod answer;
 pub mod digest;
 pub mod export;
+pub mod groups;
 pub mod html;
 pub mod picture;
 pub mod recheck;

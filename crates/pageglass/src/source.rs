@@ -13,6 +13,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use maps::Map;
+use pageglass_browser::http::MAX_FETCHED_BYTES;
 use pageglass_browser::{Page, Result};
 pub use patch::Edit;
 pub use tree::Tree;
@@ -25,11 +26,13 @@ pub struct Sources<'a> {
     page_url: Option<Url>,
     texts: HashMap<String, Option<Arc<str>>>,
     maps: HashMap<String, Option<Arc<Map>>>,
+    pub notes: Vec<String>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(page: &'a Page, tree: &'a Tree, page_url: &str) -> Self {
-        Self { page, tree, page_url: page_url.parse().ok(), texts: HashMap::new(), maps: HashMap::new() }
+        let page_url = page_url.parse().ok();
+        Self { page, tree, page_url, texts: HashMap::new(), maps: HashMap::new(), notes: Vec::new() }
     }
 
     async fn served(&mut self, url: &str) -> Result<Option<Arc<str>>> {
@@ -63,11 +66,18 @@ impl<'a> Sources<'a> {
     }
 
     /// A linked map is fetched by the browser, so the origin policy holds for it.
-    async fn load_map(&self, reference: &str, owner_url: &str) -> Result<Option<Arc<Map>>> {
+    async fn load_map(&mut self, reference: &str, owner_url: &str) -> Result<Option<Arc<Map>>> {
         let Ok(owner) = Url::parse(owner_url) else { return Ok(None) };
         let (json, base) = match (maps::inline_json(reference), owner.join(reference)) {
             (Some(json), _) => (Some(json), owner),
-            (None, Ok(url)) => (self.page.fetch(url.as_str()).await?.map(|fetched| fetched.text), url),
+            (None, Ok(url)) => {
+                let Some(fetched) = self.page.fetch(url.as_str()).await? else { return Ok(None) };
+                if fetched.text.is_none() {
+                    let (name, limit) = (self.served_name(url.as_str()), MAX_FETCHED_BYTES >> 20);
+                    self.notes.push(format!("the source map {name} is over {limit} MB, and was not used"));
+                }
+                (fetched.text, url)
+            }
             (None, Err(_)) => return Ok(None),
         };
         Ok(json.and_then(|json| tokio::task::block_in_place(|| Map::parse(&json, base))).map(Arc::new))

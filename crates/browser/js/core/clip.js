@@ -1,11 +1,12 @@
 // What is left of an area once the boxes around it have clipped it.
 
 import { EVERYWHERE, hasRoom, heightOf, intersect, NOWHERE, viewportArea, widthOf } from "./area.js";
-import { perPass, scene } from "./scene.js";
+import { perPass } from "./memo.js";
+import { scene } from "./scene.js";
 import { hides, px, scrolls } from "./style.js";
 
 /** @import { Area } from "./area.js" */
-/** @import { Box } from "./scene.js" */
+/** @import { Box } from "./box.js" */
 
 /** @type {(box: Box) => Area} */
 export const paddingArea = perPass(({ rect, computed }) => ({

@@ -1,7 +1,7 @@
 // Names elements: for people (label), for tools (selector), and across runs (subject).
 
 import { shifted, toRect } from "./area.js";
-import { perPass } from "./scene.js";
+import { lookUp, perPass, perTree } from "./memo.js";
 import { flatParent, leadingText, rootOf, tidy } from "./tree.js";
 
 /** @import { Area, Rect } from "./area.js" */
@@ -57,7 +57,7 @@ const GENERATED =
 export const isGeneratedName = (name) => GENERATED.test(name);
 
 /** @type {(root: Document | ShadowRoot) => Map<string, number>} */
-const idCounts = perPass((root) => {
+const idCounts = perTree((root) => {
   const counts = new Map();
   for (const element of root.querySelectorAll("[id]")) {
     const id = element.getAttribute("id");
@@ -84,7 +84,7 @@ export const tagAndClasses = (element) =>
  * A step for each child that tells it from its siblings.
  * @type {(parent: ParentNode) => Map<Element, string>}
  */
-const childSteps = perPass((parent) => {
+const childSteps = perTree((parent) => {
   /** @type {Map<string, number>} */
   const counts = new Map();
   /** @type {(key: string) => number} */
@@ -120,6 +120,13 @@ export function stepTo(element) {
 const MAX_SHORTENED = 150;
 const shortenings = perPass(() => ({ count: 0 }));
 
+/** @type {(root: Document | ShadowRoot) => (selector: string) => boolean} */
+const isUniqueIn = perTree((root) => {
+  /** @type {Map<string, boolean>} */
+  const known = new Map();
+  return (selector) => lookUp(known, selector, () => root.querySelectorAll(selector).length === 1);
+});
+
 /** @type {(element: Element) => string} */
 function localSelector(element) {
   const root = rootOf(element);
@@ -130,7 +137,7 @@ function localSelector(element) {
     steps.unshift(id ?? (node.parentNode && childSteps(node.parentNode).get(node)) ?? node.localName);
     if (id || node === document.body) break;
     const saysEnough = steps.length > 1 || !/^(div|span)\b(?!\.)|:nth/.test(steps[0]);
-    if (mayShorten && saysEnough && root.querySelectorAll(steps.join(" > ")).length === 1) break;
+    if (mayShorten && saysEnough && isUniqueIn(root)(steps.join(" > "))) break;
   }
   return steps.join(" > ");
 }
@@ -190,7 +197,7 @@ const signatureOf = (element) =>
     .slice(0, 36);
 
 /** @type {(element: Element) => Element | null} */
-const anchorAbove = perPass((element) => {
+const anchorAbove = perTree((element) => {
   const parent = element.parentElement;
   return parent && (stableId(parent) ? parent : anchorAbove(parent));
 });

@@ -2,13 +2,14 @@
 
 import { centreOf, encloses, grown, heightOf, intersect, overlaps, sizeOf, viewportArea } from "./area.js";
 import { isSeen } from "./clip.js";
-import { boxOf, perPass, perScene, scene } from "./scene.js";
+import { perPass, perScene } from "./memo.js";
+import { boxOf, scene } from "./scene.js";
 import { mayBeSolid } from "./solid.js";
 import { surfaces, texts } from "./space.js";
 import { hasBackground, isOutOfFlow, px } from "./style.js";
 import { leadingText, rootOf, stackAt } from "./tree.js";
 
-/** @import { Box } from "./scene.js" */
+/** @import { Box } from "./box.js" */
 
 const DIALOG = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]";
 const POPUP = `${DIALOG},:popover-open,[role=menu],[role=listbox],[role=tooltip]`;

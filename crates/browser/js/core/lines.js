@@ -3,11 +3,11 @@
 import { copyArea, grown, hasRoom, heightOf, NOWHERE, unite, widthOf } from "./area.js";
 import { reachableInside } from "./clip.js";
 import { alphaOf } from "./color.js";
-import { perPass, perScene } from "./scene.js";
+import { perPass, perScene } from "./memo.js";
 import { px } from "./style.js";
 
 /** @import { Area } from "./area.js" */
-/** @import { Box, Run } from "./scene.js" */
+/** @import { Box, Run } from "./box.js" */
 
 /**
  * One line's part of a run. `ink` is about where the letters are, from capitals to baseline.

@@ -3,11 +3,11 @@
 import { grown, unite, viewportArea } from "./area.js";
 import { paddingArea } from "./clip.js";
 import { alphaOf } from "./color.js";
-import { perScene } from "./scene.js";
+import { perScene } from "./memo.js";
 import { isOutOfFlow, px, REPLACED } from "./style.js";
 
 /** @import { Area } from "./area.js" */
-/** @import { Box } from "./scene.js" */
+/** @import { Box } from "./box.js" */
 
 /** @typedef {{ owner: Box, computed: CSSStyleDeclaration, position: string, painted: boolean }} Pseudo */
 

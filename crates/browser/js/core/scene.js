@@ -1,18 +1,11 @@
-// The rendered elements of this document, with what each inherits from the boxes around it.
+// The rendered elements of this document, kept for as long as the same styles apply to the same tree.
 // Probes share one scene, and one pass of measurements, at each width.
 
-import { copyArea, NOWHERE } from "./area.js";
-import { clips, px, REPLACED, readStyle, scrolls } from "./style.js";
+import { Box } from "./box.js";
+import { forgetPass, forgetTree } from "./memo.js";
+import { REPLACED, readStyle } from "./style.js";
 import { flatChildren } from "./tree.js";
 
-/** @import { Area } from "./area.js" */
-/** @import { Style } from "./style.js" */
-
-/** @typedef {{ owner: Box, node: Text }} Run */
-/**
- * What a box moves with when something scrolls.
- * @typedef {Box | "page" | "fixed"} Plane
- */
 /**
  * @typedef {object} Scene
  * @property {Box[]} boxes In document order.
@@ -28,121 +21,19 @@ import { flatChildren } from "./tree.js";
 const MAX_BOXES = 60000;
 const MAX_KEPT_SCENES = 6;
 
-const CONTROL =
-  "a[href],button,input:not([type=hidden]),select,textarea,summary,[contenteditable=true],[contenteditable='']," +
-  "button,link,checkbox,radio,switch,tab,menuitem,menuitemcheckbox,menuitemradio,option,slider,textbox,combobox"
-    .split(",")
-    .map((role) => `[role=${role}]`)
-    .join(",");
-
 const SVG_PARTS = new Set(["svg", "g", "a", "text", "tspan", "textPath", "switch", "foreignObject"]);
 
-export class Box {
-  /** @type {Box} The box whose lines its text is in. */
-  block = this;
-  ariaHidden = false;
-  /** @type {Box | null} The control that it is, or is in. */
-  control = null;
-
-  /**
-   * @param {Element} element
-   * @param {Box | null} parent
-   * @param {CSSStyleDeclaration} computed
-   * @param {Style} style
-   * @param {number} index
-   */
-  constructor(element, parent, computed, style, index) {
-    this.element = element;
-    this.parent = parent;
-    this.computed = computed;
-    this.style = style;
-    this.index = index;
-    /** The index of its last descendant. */
-    this.last = index;
-    /** @type {Box[]} */
-    this.children = [];
-    /** @type {Run[]} The text in the lines of this block, its inline descendants' too. */
-    this.runs = [];
-    const lifted = style.position !== "static" && element.matches(":modal,:popover-open");
-    const above = lifted ? null : parent;
-    const container = containingBox(above, style.position);
-    /** @type {Box | null} */
-    this.container = container;
-    this.block = style.inline && parent && !isNudged(style, computed) ? parent.block : this;
-    /** @type {Box | null} */
-    this.clipper = container && (clips(container.style) ? container : container.clipper);
-    /** @type {Box | null} */
-    this.mask = style.masked ? this : (above?.mask ?? null);
-    /** @type {Box | null} The fixed box that it is, or is in. */
-    this.pin = container ? container.pin : style.position === "fixed" ? this : null;
-    /** @type {Plane} */
-    this.plane = container ? container.innerPlane() : this.pin ? "fixed" : "page";
-    /** @type {boolean} */
-    this.flipped = style.flipped !== (above?.flipped ?? false);
-    const isTurnedAway = this.flipped && computed.backfaceVisibility === "hidden";
-    /** @type {number} */
-    this.opacity = isTurnedAway ? 0 : style.opacity * (above?.opacity ?? 1);
-    /** @type {boolean} */
-    this.inert = element.hasAttribute("inert") || (above?.inert ?? false);
-    this.ariaHidden = element.getAttribute("aria-hidden") === "true" || (parent?.ariaHidden ?? false);
-    this.control = element.matches(CONTROL) ? this : (parent?.control ?? null);
-    this.shown = style.visible && this.opacity > 0.02;
-    this.measuredIn = 0;
-    this.measured = NOWHERE;
-  }
-
-  /** @returns {Area} Its border box in this pass. */
-  get rect() {
-    if (this.measuredIn !== passCount) {
-      this.measured = copyArea(this.element.getBoundingClientRect());
-      this.measuredIn = passCount;
-    }
-    return this.measured;
-  }
-
-  /** @returns {Plane} */
-  innerPlane() {
-    return scrolls(this.style.overflowX) || scrolls(this.style.overflowY) ? this : this.plane;
-  }
-
-  /** @param {Box} other */
-  holds(other) {
-    return this.index <= other.index && other.index <= this.last;
-  }
-
-  /**
-   * Itself and its ancestors, up to but without `stop`.
-   * @param {Box | null} stop
-   * @returns {Box[]}
-   */
-  lineage(stop = null) {
-    const boxes = [];
-    for (let box = /** @type {Box | null} */ (this); box && box !== stop; box = box.parent) boxes.push(box);
-    return boxes;
-  }
-}
-
-/** @type {(parent: Box | null, position: string) => Box | null} */
-function containingBox(parent, position) {
-  let box = parent;
-  if (position === "fixed") while (box && !box.style.holdsFixed) box = box.parent;
-  if (position === "absolute") while (box && !box.style.holdsFixed && box.style.position === "static") box = box.parent;
-  return box;
-}
-
-/**
- * An inline box moved off its line can hit its neighbours, so it counts as a block of its own.
- * @type {(style: Style, computed: CSSStyleDeclaration) => boolean}
- */
-const isNudged = (style, computed) =>
-  style.position === "relative" && Math.abs(px(computed.top)) + Math.abs(px(computed.left)) > 8;
-
-let passCount = 0;
 let mutationCount = 0;
 /** @type {Scene | null} */
 let activeScene = null;
 /** @type {Map<string, Scene>} */
-const keptScenes = new Map();
+let keptScenes = new Map();
+/** @type {Map<string, Scene> | null} Those of the page as it was before an experiment. */
+let scenesAside = null;
+/** @type {MediaQueryList[]} What an experiment's own rule is under. */
+let trialQueries = [];
+/** Whether a kept scene may show an animation part of the way. */
+let hasSceneInMotion = false;
 const sizeKey = () => `${innerWidth}x${innerHeight}`;
 /** Equal at two widths only if the same style rules apply at both. */
 let styleKey = sizeKey;
@@ -156,24 +47,84 @@ export function dropLayoutOverrides(kept) {
   for (const override of layoutOverrides.splice(kept)) override.cancel();
 }
 
-const sceneWatcher = new MutationObserver(() => forgetScenes());
+/** @type {(style: string | null) => string | undefined} */
+const withoutSizes = (style) => style?.replace(/((?:^|[\s;])(?:min-|max-)?(?:width|height)):[^;]*/g, "$1");
+
+/**
+ * As a chart does at every width.
+ * @type {(record: MutationRecord) => boolean}
+ */
+function onlyResizes({ target, attributeName: name, oldValue }) {
+  if (!(target instanceof Element) || oldValue === null) return false;
+  if (name === "style") return withoutSizes(oldValue) === withoutSizes(target.getAttribute(name));
+  return target.localName === "canvas" && (name === "width" || name === "height");
+}
+
+/** Otherwise there are container queries, through which any size can change any style. */
+const sizesRestyleNothing = () => styleKey !== sizeKey;
+
+/** @param {MutationRecord[]} records */
+function noteMutations(records) {
+  if (records.length === 0) return;
+  if (sizesRestyleNothing() && records.every(onlyResizes)) mutationCount++;
+  else forgetScenes();
+}
+
+const sceneWatcher = new MutationObserver(noteMutations);
 
 /** @type {(root: Document | ShadowRoot) => void} */
 const watchRoot = (root) =>
-  sceneWatcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  sceneWatcher.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterData: true });
 
 /** Call after any change that the DOM does not show, such as a sheet that loaded. */
 export function forgetScenes() {
   mutationCount++;
+  forgetTree();
   keptScenes.clear();
+  scenesAside?.clear();
+  hasSceneInMotion = false;
+}
+
+/** Call once transitions have been ended. They end at the styles that a scene at rest already has. */
+export function forgetScenesInMotion() {
+  if (hasSceneInMotion) forgetScenes();
+}
+
+/** These move boxes and change nothing that a scene keeps, so `perScene` must not be used for them. */
+const SIZING =
+  /^((min-|max-)?(width|height)|(padding|margin|white-space)(-.+)?|(row-|column-)?gap|flex(-basis|-grow|-shrink)?|grid-template-(columns|rows)|box-sizing|overflow-wrap|word-break|table-layout|aspect-ratio)$/;
+
+/**
+ * Makes a change of ours that will be undone. Building a scene costs more than all that is measured with it.
+ * @param {() => void} change
+ * @param {string[]} properties
+ * @param {string[]} queries The media queries that it adds.
+ */
+export function tryStyles(change, properties, queries = []) {
+  mutations();
+  change();
+  const touchedDom = sceneWatcher.takeRecords().length > 0;
+  if (!touchedDom && sizesRestyleNothing() && properties.every((name) => SIZING.test(name))) return;
+  scenesAside ??= keptScenes;
+  keptScenes = new Map();
+  trialQueries.push(...queries.map((query) => matchMedia(query)));
+}
+
+/** @param {() => void} undo Takes back every change of `tryStyles`. */
+export function endTrial(undo) {
+  mutations();
+  undo();
+  sceneWatcher.takeRecords();
+  [keptScenes, scenesAside, trialQueries] = [scenesAside ?? keptScenes, null, []];
 }
 
 export const currentStyleKey = () => styleKey();
 
 /** @type {(key: () => string) => void} */
 export function keyScenesBy(key) {
+  const present = keptScenes.get(styleKey());
   styleKey = key;
-  keptScenes.clear();
+  keptScenes = new Map(present && [[key(), present]]);
 }
 
 export const keyScenesBySize = () => keyScenesBy(sizeKey);
@@ -184,13 +135,19 @@ export function mutations() {
     mutationCount++;
     watchRoot(document);
   }
-  if (sceneWatcher.takeRecords().length > 0) forgetScenes();
+  noteMutations(sceneWatcher.takeRecords());
   return mutationCount;
 }
 
 /** Drops every measurement. The page must be in the state that is to be measured. */
 export function beginPass() {
-  passCount++;
+  beginSweepPass();
+  forgetTree();
+}
+
+/** The same, for a caller that goes on to `scene`, which has every rendered tree watched. */
+export function beginSweepPass() {
+  forgetPass();
   activeScene = null;
 }
 
@@ -198,7 +155,7 @@ export function beginPass() {
 export function scene() {
   if (activeScene) return activeScene;
   mutations();
-  const key = styleKey();
+  const key = [styleKey(), ...trialQueries.map(({ matches }) => matches)].join();
   activeScene = keptScenes.get(key) ?? buildScene();
   keptScenes.delete(key);
   keptScenes.set(key, activeScene);
@@ -208,56 +165,6 @@ export function scene() {
 
 /** @type {(element: Element | null | undefined) => Box | undefined} */
 export const boxOf = (element) => (element ? scene().byElement.get(element) : undefined);
-
-/** @type {(() => void)[]} */
-const forgetters = [];
-
-/** Measurements hold on to their elements until they are asked for again. */
-export function dropRemembered() {
-  for (const forget of forgetters) forget();
-}
-
-/**
- * @template Key, Value
- * @param {() => number} era
- * @param {(key: Key) => Value} compute
- * @returns {(key: Key) => Value}
- */
-function remembered(era, compute) {
-  /** @type {Map<Key, Value>} */
-  let values = new Map();
-  let filledIn = -1;
-  forgetters.push(() => values.clear());
-  return (key) => {
-    if (filledIn !== era()) [values, filledIn] = [new Map(), era()];
-    if (!values.has(key)) values.set(key, compute(key));
-    return /** @type {Value} */ (values.get(key));
-  };
-}
-
-/**
- * Remembers a measurement until the next pass.
- * @template Value
- * @template [Key=void]
- * @param {(key: Key) => Value} compute
- */
-export const perPass = (compute) => remembered(() => passCount, compute);
-
-/**
- * Remembers what follows from styles alone, for as long as the box or scene lives.
- * @template {object} Key
- * @template Value
- * @param {(key: Key) => Value} compute
- * @returns {(key: Key) => Value}
- */
-export function perScene(compute) {
-  /** @type {WeakMap<Key, Value>} */
-  const values = new WeakMap();
-  return (key) => {
-    if (!values.has(key)) values.set(key, compute(key));
-    return /** @type {Value} */ (values.get(key));
-  };
-}
 
 /** @returns {Scene} */
 function buildScene() {
@@ -288,6 +195,9 @@ function buildScene() {
   built.blocks = built.boxes.filter((box) => box.block === box);
   built.textBlocks = built.blocks.filter((box) => box.runs.length > 0);
   built.controls = built.boxes.filter((box) => box.control === box);
+  hasSceneInMotion ||= built.roots.some((root) =>
+    root.getAnimations().some(({ playState }) => playState === "running"),
+  );
   return built;
 }
 

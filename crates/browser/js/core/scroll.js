@@ -6,7 +6,7 @@ import { scene } from "./scene.js";
 import { hides, scrolls } from "./style.js";
 
 /** @import { Area } from "./area.js" */
-/** @import { Plane } from "./scene.js" */
+/** @import { Plane } from "./box.js" */
 
 /** @type {Map<Element, [number, number]>} */
 const scrolledFrom = new Map();

@@ -2,10 +2,10 @@
 
 import { centreOf, heightOf, widthOf } from "./area.js";
 import { alphaOf } from "./color.js";
-import { perScene } from "./scene.js";
+import { perScene } from "./memo.js";
 
 /** @import { Area } from "./area.js" */
-/** @import { Box } from "./scene.js" */
+/** @import { Box } from "./box.js" */
 
 const SOLID_ALPHA = 0.85;
 const THUMBNAIL_PX = 24;

@@ -3,13 +3,15 @@
 import { centreOf, EVERYWHERE, hasRoom, intersect, overlaps, shifted, viewportArea } from "./area.js";
 import { paddingArea, pageScroller, reachable, reachableInside } from "./clip.js";
 import { textExtent } from "./lines.js";
+import { perPass, perScene } from "./memo.js";
 import { pseudoArea, pseudosOf } from "./pseudo.js";
-import { perPass, perScene, scene } from "./scene.js";
+import { scene } from "./scene.js";
 import { hides, isOutOfFlow, scrolls } from "./style.js";
 
 /** @import { Area } from "./area.js" */
 /** @import { Pseudo } from "./pseudo.js" */
-/** @import { Box, Plane, Scene } from "./scene.js" */
+/** @import { Box, Plane } from "./box.js" */
+/** @import { Scene } from "./scene.js" */
 
 /** @typedef {{ box: Box, area: Area, pseudo?: Pseudo }} Placed */
 

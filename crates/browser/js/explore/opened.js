@@ -7,7 +7,7 @@ import { isPicture } from "../core/layering.js";
 import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
 import { deepActiveElement, flatContains, topmostElementAt } from "../core/tree.js";
 
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 /** @type {WeakSet<Element>} */
 let shownBefore = new WeakSet();

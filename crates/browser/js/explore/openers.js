@@ -8,7 +8,7 @@ import { rootOf, tidy } from "../core/tree.js";
 import { isDisabled } from "../drive/semantics.js";
 import { isOpened } from "./opened.js";
 
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 const MAX_OPENERS = 100;
 const POPUP_OPENER = "[aria-haspopup]:not([aria-haspopup=false],[aria-haspopup=''])";

@@ -1,14 +1,8 @@
 // An audit of a page that someone is driving: what it disturbs is noted first, and put back afterwards.
 
 import { forgetPlace } from "../core/describe.js";
-import {
-  beginPass,
-  dropLayoutOverrides,
-  dropRemembered,
-  forgetScenes,
-  keyScenesBySize,
-  layoutOverrideCount,
-} from "../core/scene.js";
+import { dropRemembered } from "../core/memo.js";
+import { beginPass, dropLayoutOverrides, forgetScenes, keyScenesBySize, layoutOverrideCount } from "../core/scene.js";
 import { restoreScroll } from "../core/scroll.js";
 import { deepActiveElement } from "../core/tree.js";
 import { forgetAxeResults } from "../probes/axe.js";

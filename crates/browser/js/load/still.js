@@ -1,7 +1,7 @@
 // Brings the page to rest, so that what is measured is what a person would end up seeing.
 
 import { pageScroller } from "../core/clip.js";
-import { forgetScenes, mutations } from "../core/scene.js";
+import { forgetScenes, forgetScenesInMotion, mutations } from "../core/scene.js";
 import "./scriptless.js";
 
 /** Frames that are off screen are not painted, and their callbacks would never come. */
@@ -80,6 +80,8 @@ export function finishAnimations() {
     if (running.length === 0) break;
     any = true;
     running.forEach(bringToRest);
+    if (running.every((animation) => animation instanceof CSSTransition)) forgetScenesInMotion();
+    else forgetScenes();
   }
   return any;
 }
@@ -120,7 +122,6 @@ export async function settle({ deadline_ms: deadline, finish }) {
     const before = state();
     await nextFrame();
     const animated = finish && finishAnimations();
-    if (animated) forgetScenes();
     const pending = unfinished();
     if (!neverRests && (animated || state() !== before)) pending.push("layout");
     for (const what of givenUpOn) if (!pending.includes(what)) givenUpOn.delete(what);

@@ -6,7 +6,7 @@ import { scene } from "../core/scene.js";
 import { isOutOfFlow, px } from "../core/style.js";
 import { entriesOf } from "./timeline.js";
 
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 /** @typedef {{ node: Node | null, previousRect: DOMRectReadOnly, currentRect: DOMRectReadOnly }} ShiftSource */
 /** @typedef {PerformanceEntry & { value: number, sources: ShiftSource[] }} ShiftEntry */

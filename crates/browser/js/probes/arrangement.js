@@ -6,13 +6,15 @@ import { alphaOf } from "../core/color.js";
 import { describe, frameNumber, handleOf, speakerFor } from "../core/describe.js";
 import { boxesIn, isAnimated, isBehindModal, isPicture } from "../core/layering.js";
 import { hasWords, linesOf, textExtent } from "../core/lines.js";
-import { currentStyleKey, perScene, scene } from "../core/scene.js";
+import { perScene } from "../core/memo.js";
+import { currentStyleKey, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { hasBackground, isOutOfFlow, px } from "../core/style.js";
 import { containerStates } from "../styles/sheets.js";
 
 /** @import { Area, Side } from "../core/area.js" */
-/** @import { Box, Scene } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
+/** @import { Scene } from "../core/scene.js" */
 
 const MAX_ROW_ITEMS = 24;
 /** Taller items are cards, and two above one is an ordinary grid. */

@@ -8,7 +8,7 @@ import { isCopy, readSheets } from "../styles/sheets.js";
 
 /** @import { AxeResults, ElementContext, NodeResult, Result, RunOptions } from "axe-core" */
 /** @import { SheetRule } from "../styles/sheets.js" */
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 /** Our own rules decide these. */
 const REPLACED_AXE_RULES = ["color-contrast", "color-contrast-enhanced", "target-size", "image-alt"];

@@ -3,13 +3,13 @@
 import { encloses, overlaps } from "../core/area.js";
 import { alphaOf, toRgba } from "../core/color.js";
 import { isPicture } from "../core/layering.js";
-import { perPass, perScene } from "../core/scene.js";
+import { perPass, perScene } from "../core/memo.js";
 import { seenIn, surfaces, viewsOf } from "../core/space.js";
 import { hasBackground, px } from "../core/style.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Rgba } from "../core/color.js" */
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 /** @typedef {{ color: Rgba, opacity: number }} Layer */
 /**

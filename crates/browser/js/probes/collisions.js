@@ -19,7 +19,8 @@ import { alphaOf } from "../core/color.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { branchesOf, isBehindModal, layeringOf } from "../core/layering.js";
 import { clippedFill, fontSizeOf, isReadable, isSlanted, linesOf } from "../core/lines.js";
-import { boxOf, perPass, perScene } from "../core/scene.js";
+import { perPass, perScene } from "../core/memo.js";
+import { boxOf } from "../core/scene.js";
 import { whileInView } from "../core/scroll.js";
 import { adoptSheet } from "../core/sheet.js";
 import { isSolidAt, mayBeSolid } from "../core/solid.js";
@@ -29,7 +30,7 @@ import { leadingText, peeledStackAt, stackAt } from "../core/tree.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Line } from "../core/lines.js" */
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 /** @import { Placed, View } from "../core/space.js" */
 
 /**

@@ -9,7 +9,7 @@ import { pseudosOf } from "../core/pseudo.js";
 import { scene } from "../core/scene.js";
 import { flatClosest, leadingText, rootOf, tidy } from "../core/tree.js";
 
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 /** @type {(image: HTMLImageElement) => boolean} */
 function isOtherwiseDescribed(image) {

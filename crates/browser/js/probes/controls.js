@@ -8,7 +8,7 @@ import { scene } from "../core/scene.js";
 import { rootOf, tidy } from "../core/tree.js";
 import { accessibleName, fieldLabels, isDisabled } from "../drive/semantics.js";
 
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 const MAX_FIELDS = 300;
 const FIELD = "select,textarea,input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image])";

@@ -22,15 +22,17 @@ import {
   layeringOf,
   paintsAnything,
 } from "../core/layering.js";
+import { perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
-import { boxOf, perPass, perScene, scene } from "../core/scene.js";
+import { boxOf, scene } from "../core/scene.js";
 import { restoreScroll, scrollAside, whileInView } from "../core/scroll.js";
 import { appendTo, seenIn, surfaces, viewsOf } from "../core/space.js";
 import { hasBackground, isOutOfFlow } from "../core/style.js";
 import { flatClosest, topmostElementAt } from "../core/tree.js";
 
 /** @import { Area } from "../core/area.js" */
-/** @import { Box, Scene } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
+/** @import { Scene } from "../core/scene.js" */
 /** @import { Placed } from "../core/space.js" */
 
 /** Enough to show that a cover is real. The controls under it past these are not tried. */

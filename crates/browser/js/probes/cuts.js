@@ -13,13 +13,15 @@ import {
 import { describe, speakerFor } from "../core/describe.js";
 import { boxesIn, isBehindModal, isPicture } from "../core/layering.js";
 import { hasWords, isReadable, linesOf, textExtent } from "../core/lines.js";
-import { perScene, scene } from "../core/scene.js";
+import { perScene } from "../core/memo.js";
+import { scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { isOutOfFlow, px } from "../core/style.js";
 import { intentOf } from "./intent.js";
 
 /** @import { Area } from "../core/area.js" */
-/** @import { Box, Scene } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
+/** @import { Scene } from "../core/scene.js" */
 /** @import { Crossing } from "./intent.js" */
 
 /** A list of truncated names would otherwise be described row by row at every width. */

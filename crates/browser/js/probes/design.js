@@ -10,7 +10,7 @@ import { readSheets } from "../styles/sheets.js";
 import { fieldWords, pairLayers, runsFor, slugOf } from "./twins.js";
 
 /** @import { Area } from "../core/area.js" */
-/** @import { Box, Run } from "../core/scene.js" */
+/** @import { Box, Run } from "../core/box.js" */
 /** @import { DrawnLayer } from "./twins.js" */
 
 const EDGES = ["top", "right", "bottom", "left"];

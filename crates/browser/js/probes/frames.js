@@ -4,7 +4,8 @@ import { fromRect, intersect, shifted, toRect, viewportArea } from "../core/area
 import { isSeen } from "../core/clip.js";
 import { describe, elementOf } from "../core/describe.js";
 import { isBehindModal } from "../core/layering.js";
-import { boxOf, perPass, scene } from "../core/scene.js";
+import { perPass } from "../core/memo.js";
+import { boxOf, scene } from "../core/scene.js";
 import { bringIntoView } from "../core/scroll.js";
 import { px } from "../core/style.js";
 

@@ -5,12 +5,12 @@ import { paddingArea } from "../core/clip.js";
 import { declaredValues } from "../core/declared.js";
 import { boxesIn, controllerOf, controlWords, isAnimated, namesOf, neighboursOf } from "../core/layering.js";
 import { fontSizeOf, isSlanted } from "../core/lines.js";
+import { perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
-import { perPass, perScene } from "../core/scene.js";
 import { clips, isOutOfFlow, px } from "../core/style.js";
 
 /** @import { Area, Side } from "../core/area.js" */
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 /**
  * @typedef {object} Crossing

@@ -4,13 +4,14 @@ import { heightOf, widthOf } from "../core/area.js";
 import { isSeen } from "../core/clip.js";
 import { describe } from "../core/describe.js";
 import { controlsIn, controlWords, namesOf } from "../core/layering.js";
-import { boxOf, perPass, scene } from "../core/scene.js";
+import { perPass } from "../core/memo.js";
+import { boxOf, scene } from "../core/scene.js";
 import { px } from "../core/style.js";
 import { flatClosest, tidy } from "../core/tree.js";
 import { askPage } from "../load/still.js";
 import { readSheets } from "../styles/sheets.js";
 
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 const MAX_MOVERS = 40;
 const MOVING_PROPERTY = /^(transform|translate|rotate|scale|left|right|top|bottom|margin|offset|background-?position)/i;

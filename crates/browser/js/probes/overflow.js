@@ -13,7 +13,7 @@ import { clips, hides, isOutOfFlow, REPLACED } from "../core/style.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Pseudo } from "../core/pseudo.js" */
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 /** @typedef {{ box: Box, px: number, involved: Box[], area?: Area, pseudo?: boolean }} Culprit */
 /** @typedef {(area: Area) => number} PastEdge */

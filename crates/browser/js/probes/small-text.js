@@ -5,12 +5,14 @@ import { isSeen } from "../core/clip.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { isBehindModal } from "../core/layering.js";
 import { fieldText, fontSizeOf, hasWords, isReadable, isRunSeen, showsLetters } from "../core/lines.js";
-import { boxOf, perScene, scene } from "../core/scene.js";
+import { perScene } from "../core/memo.js";
+import { boxOf, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { px } from "../core/style.js";
 import { frameScale } from "./frames.js";
 
-/** @import { Box, Run, Scene } from "../core/scene.js" */
+/** @import { Box, Run } from "../core/box.js" */
+/** @import { Scene } from "../core/scene.js" */
 
 /** @type {(box: Box) => number} */
 const ownScale = perScene(({ style, computed }) => {
@@ -44,7 +46,7 @@ const runsBySize = perScene((built) => {
     const { element } = owner;
     const drawing = element.closest("svg") ? owner.index : "";
     const key = `${fontSizeOf(owner)} ${cssScale(owner)} ${element.localName} ${element.getAttribute("class")} ${drawing}`;
-    if (isReadable(run)) appendTo(groups, key, run);
+    appendTo(groups, key, run);
   }
   return [...groups.values()];
 });
@@ -71,7 +73,7 @@ export function smallText({ min_text_px: limit }) {
     if (size >= limit) continue;
     for (const run of runs) {
       const { owner } = run;
-      if (sizes.has(owner) || isSmallByConvention(owner) || isBehindModal(owner)) continue;
+      if (sizes.has(owner) || !isReadable(run) || isSmallByConvention(owner) || isBehindModal(owner)) continue;
       if (isRunSeen(run)) sizes.set(owner, size);
     }
   }

@@ -17,14 +17,15 @@ import { declaredValues } from "../core/declared.js";
 import { describe, selectorOf } from "../core/describe.js";
 import { floatingLayerOf, isBehindModal } from "../core/layering.js";
 import { hasWords } from "../core/lines.js";
+import { perPass } from "../core/memo.js";
 import { pseudoArea, pseudosOf } from "../core/pseudo.js";
-import { boxOf, perPass, scene } from "../core/scene.js";
+import { boxOf, scene } from "../core/scene.js";
 import { appendTo, Space } from "../core/space.js";
 import { isOutOfFlow } from "../core/style.js";
 import { isCovered, labelsOf, usableControls } from "./covers.js";
 
 /** @import { Area } from "../core/area.js" */
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 /**
  * All that takes the click: a link grows with the image in it, or with a stretched pseudo-element.

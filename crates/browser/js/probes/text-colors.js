@@ -15,8 +15,9 @@ import {
   linesOfRun,
   showsLetters,
 } from "../core/lines.js";
+import { perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
-import { perPass, perScene, scene } from "../core/scene.js";
+import { scene } from "../core/scene.js";
 import { appendTo, texts } from "../core/space.js";
 import { px } from "../core/style.js";
 import { flatClosest, rootOf } from "../core/tree.js";
@@ -26,7 +27,7 @@ import { scaleOf } from "./small-text.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Rgba } from "../core/color.js" */
-/** @import { Box, Run } from "../core/scene.js" */
+/** @import { Box, Run } from "../core/box.js" */
 /** @import { Backdrop, Layer } from "./backdrop.js" */
 
 /**

@@ -19,7 +19,7 @@ import { describePassage, fieldInk, sortText } from "./text-colors.js";
 
 /** @import { Area, Rect } from "../core/area.js" */
 /** @import { Rgba } from "../core/color.js" */
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 /** @import { Passage } from "./text-colors.js" */
 
 /**

@@ -2,11 +2,12 @@
 
 import { fromRect, shifted, unite } from "../core/area.js";
 import { fieldText, liveInk } from "../core/lines.js";
-import { perPass, scene } from "../core/scene.js";
+import { perPass } from "../core/memo.js";
+import { scene } from "../core/scene.js";
 import { isSecretField } from "./secrets.js";
 
 /** @import { Area, Rect } from "../core/area.js" */
-/** @import { Box, Run } from "../core/scene.js" */
+/** @import { Box, Run } from "../core/box.js" */
 
 /**
  * @typedef {object} DrawnLayer

@@ -10,7 +10,7 @@ import { scene } from "../core/scene.js";
 import { px } from "../core/style.js";
 import { flatClosest, leadingText, tidy } from "../core/tree.js";
 
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 
 const MAX_UNFINISHED = 200;
 /** Wider than the rule, which decides from the whole text. */

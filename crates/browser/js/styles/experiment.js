@@ -5,13 +5,13 @@ import { isSeen } from "../core/clip.js";
 import { declaredValues } from "../core/declared.js";
 import { elementOf, inTopPage, selectorOf } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
-import { beginPass, boxOf, forgetScenes } from "../core/scene.js";
+import { beginSweepPass, boxOf, endTrial, tryStyles } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { flatClosest, rootOf } from "../core/tree.js";
 import { finishAnimations } from "../load/still.js";
 import { isCopy, readSheets, urlOfSheet } from "./sheets.js";
 
-/** @import { Box } from "../core/scene.js" */
+/** @import { Box } from "../core/box.js" */
 /** @import { SheetRule } from "./sheets.js" */
 
 /** @typedef {{ relation: "own" | "ancestor" | "descendant" | "sibling", distance: number }} Kinship */
@@ -198,8 +198,7 @@ function valuesInEffect({ element, pseudo, properties }) {
 
 function restyled() {
   finishAnimations();
-  forgetScenes();
-  beginPass();
+  beginSweepPass();
 }
 
 /**
@@ -207,7 +206,15 @@ function restyled() {
  * @type {(index: number, changes: [string, string][]) => void}
  */
 export function editSuspect(index, changes) {
-  const { rule, style, element, properties } = suspects[index];
+  tryStyles(() => edit(suspects[index], changes), namesIn(changes));
+  restyled();
+}
+
+/** @type {(changes: [string, string][]) => string[]} */
+const namesIn = (changes) => changes.map(([property]) => property);
+
+/** @type {(suspect: Suspect, changes: [string, string][]) => void} */
+function edit({ rule, style, element, properties }, changes) {
   const priority = style.getPropertyPriority(properties[0]);
   if (rule && isCopy(rule.sheet)) {
     const body = changes
@@ -235,7 +242,6 @@ export function editSuspect(index, changes) {
     });
     for (const [property, value] of changes) style.setProperty(property, value, priority);
   }
-  restyled();
 }
 
 /**
@@ -266,15 +272,19 @@ export function switchOff(index) {
 
 /**
  * Adds a rule after all others, in the tree that holds the element.
- * @type {(css: string, node: number) => void}
+ * @type {(css: string, changes: [string, string][], node: number) => void}
  */
-export function appendRule(css, node) {
-  undoSteps.push(adoptSheet(css, [rootOf(elementOf(node))]));
+export function appendRule(css, changes, node) {
+  const queries = [...css.matchAll(/@media ([^{]+)/g)].map(([, query]) => query);
+  tryStyles(() => undoSteps.push(adoptSheet(css, [rootOf(elementOf(node))])), namesIn(changes), queries);
   restyled();
 }
 
 export function undoEdits() {
-  for (const undo of undoSteps.splice(0).reverse()) undo();
+  if (undoSteps.length === 0) return;
+  endTrial(() => {
+    for (const undo of undoSteps.splice(0).reverse()) undo();
+  });
   restyled();
 }
 

@@ -117,9 +117,8 @@ pub async fn source_maps(page: &Page) -> Result<Artifact<Vec<(String, String)>>>
             found.push((url.clone(), url));
         } else if let Ok(map) = Url::parse(&url).and_then(|script| script.join(named)) {
             let fetched = page.tab.fetch(&page.tab.top_frame(), map.as_str()).await?;
-            found.extend(
-                fetched.filter(|fetched| fetched.text.contains("\"mappings\"")).map(|_| (url, map.into())),
-            );
+            let text = fetched.and_then(|fetched| fetched.text);
+            found.extend(text.filter(|text| text.contains("\"mappings\"")).map(|_| (url, map.into())));
         }
         tried += 1;
         if tried == MAX_MAPS_TRIED {

@@ -223,11 +223,27 @@ impl Page {
 
     /// Changes the viewport, and waits for the page's answer to that.
     pub async fn resize(&self, viewport: Viewport) -> Result<()> {
-        if viewport != self.viewport() {
+        if viewport != self.viewport() || locked(&self.state).is_unseen {
             self.timed("resize", self.tab.set_viewport(viewport)).await?;
-            locked(&self.state).viewport = viewport;
+            let state = &mut locked(&self.state);
+            (state.viewport, state.is_unseen) = (viewport, false);
         }
         self.settle(SETTLE_DEADLINE, true).await.map(drop)
+    }
+
+    /// The same, for a width that is measured and most likely not pictured.
+    pub async fn resize_unseen(&self, viewport: Viewport) -> Result<()> {
+        self.timed("resize", self.tab.set_layout_size(viewport)).await?;
+        {
+            let state = &mut locked(&self.state);
+            (state.viewport, state.is_unseen) = (viewport, true);
+        }
+        self.settle(SETTLE_DEADLINE, true).await.map(drop)
+    }
+
+    pub(super) async fn show(&self) -> Result<()> {
+        let is_unseen = locked(&self.state).is_unseen;
+        if is_unseen { self.resize(self.viewport()).await } else { Ok(()) }
     }
 }
 

@@ -27,11 +27,22 @@ struct Revealed {
 impl Page {
     /// Also ends animations, and leaves the page at its start. Returns what was still under way.
     pub async fn reveal(&self) -> Result<Vec<String>> {
+        self.reveal_more(true).await
+    }
+
+    /// The same, where only the viewport has changed since the last time.
+    pub async fn reveal_again(&self) -> Result<Vec<String>> {
+        self.reveal_more(false).await
+    }
+
+    async fn reveal_more(&self, mut may_have_changed: bool) -> Result<Vec<String>> {
         self.call_top::<()>("scrollToStart", json!([])).await?;
-        let mut notes = Vec::new();
+        let requests = || self.journal.read(|state| state.requests.len());
+        let (mut notes, requests_before) = (Vec::new(), requests());
         for round in 1..=MAX_LAZY_ROUNDS {
             let Revealed { scrolled, mut finished, has_frames } =
                 self.scroll_through(&self.tab.top_frame(), LAZY_DEADLINE).await?;
+            may_have_changed |= scrolled;
             let is_last = !scrolled || !finished || round == MAX_LAZY_ROUNDS;
             if is_last && has_frames {
                 finished &= self.reveal_frames().await?;
@@ -47,8 +58,10 @@ impl Page {
                 break;
             }
         }
-        // Sheets and fonts that arrived meanwhile leave no trace in the DOM.
-        self.call_top::<()>("forgetScenes", json!([])).await?;
+        if may_have_changed || requests() != requests_before {
+            // Sheets that arrived meanwhile leave no trace in the DOM.
+            self.forget_measurements().await?;
+        }
         Ok(notes)
     }
 

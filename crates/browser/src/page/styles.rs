@@ -84,7 +84,7 @@ impl Page {
                 return Ok(Some(text));
             }
         }
-        Ok(self.fetch(url).await?.map(|fetched| fetched.text))
+        Ok(self.fetch(url).await?.and_then(|fetched| fetched.text))
     }
 
     pub async fn fetch(&self, url: &str) -> Result<Option<Fetched>> {
@@ -132,8 +132,8 @@ impl Experiment<'_> {
         self.page.call(&self.frame, "editSuspect", json!([suspect.index, changes])).await
     }
 
-    pub async fn append(&self, css: &str) -> Result<()> {
-        self.page.call(&self.frame, "appendRule", json!([css, self.subject.node])).await
+    pub async fn append(&self, css: &str, changes: &[(String, String)]) -> Result<()> {
+        self.page.call(&self.frame, "appendRule", json!([css, changes, self.subject.node])).await
     }
 
     pub async fn undo(&self) -> Result<()> {

@@ -59,7 +59,7 @@ impl Page {
             return Ok(());
         }
         for width in sides.into_iter().rev() {
-            self.resize(Viewport::of_width(width)).await?;
+            self.resize_unseen(Viewport::of_width(width)).await?;
             self.in_each_document::<()>(&self.look().await?, "rememberOutline", json!([width])).await?;
         }
         locked(&self.state).narrow_ranges.push(sides);

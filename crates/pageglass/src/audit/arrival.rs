@@ -11,7 +11,8 @@ use url::Url;
 
 use super::state::{Stage, localize};
 use super::target::{path_of, route_of};
-use super::visit::{Approach, Subject, Visit, Visited};
+use super::visit::{Approach, Subject, Visit};
+use super::visited::Visited;
 use super::{Plan, live};
 use crate::context::Context;
 use crate::session::locator::POLL;

@@ -24,10 +24,12 @@ pub struct Bench<'a> {
 
 impl Bench<'_> {
     pub async fn go_to(&self, width: u32) -> Result<()> {
-        if self.page.viewport().width != width {
-            self.page.resize(self.plan.viewport_at(width)).await?;
+        let viewport = self.plan.viewport_at(width);
+        match self.plan.viewports.contains(&viewport) {
+            _ if self.page.viewport().width == width => Ok(()),
+            true => self.page.resize(viewport).await,
+            false => self.page.resize_unseen(viewport).await,
         }
-        Ok(())
     }
 
     /// Measures the page as it is now, at this width.

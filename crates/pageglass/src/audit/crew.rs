@@ -10,9 +10,11 @@ use pageglass_model::run::PageResult;
 use pageglass_model::{EngineName, Failure};
 
 use super::arrival::{Arrival, Unvisited};
+use super::known::Known;
 use super::lender::Lender;
 use super::target::route_of;
-use super::visit::{Known, Visit, Visited};
+use super::visit::Visit;
+use super::visited::Visited;
 use super::{Plan, engines, too_slow};
 use crate::context::{Context, Progress};
 use crate::site::Stop;

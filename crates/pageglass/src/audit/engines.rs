@@ -9,7 +9,8 @@ use pageglass_model::{Artifact, Capture, CaptureKey, Category, EngineName, Findi
 use pageglass_rules::{Selection, Survey, conclude, not_checked};
 use serde_json::json;
 
-use super::visit::{Visit, Visited};
+use super::visit::Visit;
+use super::visited::Visited;
 use super::{Plan, tuning};
 
 pub const RULE: &str = "layout_engine_difference";

@@ -1,5 +1,6 @@
 //! Opens the menus, dialogs, tabs and popovers that a page declares, and checks what they show.
 
+mod judging;
 mod ledger;
 mod way;
 
@@ -9,21 +10,21 @@ use std::time::{Duration, Instant};
 
 pub use ledger::{Key, key_of};
 use ledger::{Ledger, keep_to_opened};
-use pageglass_browser::gather::gather;
 use pageglass_browser::page::{Gesture, Opener};
 use pageglass_browser::{Page, Result};
 use pageglass_model::artifact::{Element, Outcome, ResourceKind};
 use pageglass_model::run::{GapKind, NotChecked};
 use pageglass_model::text::counted;
-use pageglass_model::{Artifact, Capability, Capture, CaptureKey, Category, Need, Scope, Viewport};
-use pageglass_rules::{Rule, Selection, Survey, conclude, not_checked};
+use pageglass_model::{Artifact, Capability, Capture, Category, Need, Scope, Viewport};
+use pageglass_rules::{Rule, Selection};
 use url::Url;
 use way::{Names, Way};
 
 use super::Plan;
 use super::bench::Bench;
 use super::pictures::Album;
-use super::visit::{Approach, Visit, Visited};
+use super::visit::{Approach, Visit};
+use super::visited::Visited;
 use crate::site::crawl::danger_of;
 
 const MOST_TIME: Duration = Duration::from_secs(60);
@@ -250,11 +251,7 @@ impl Expedition<'_, '_> {
                 "{} wanted to send something or to leave, and was stopped: its errors were not judged",
                 way.state
             );
-            self.given
-                .visited
-                .page
-                .notes
-                .extend(Some(note).filter(|note| !self.given.visited.page.notes.contains(note)).clone());
+            self.given.visited.page.add_notes([note]);
         }
         let mut inner = Vec::new();
         if has_states {
@@ -291,73 +288,6 @@ impl Expedition<'_, '_> {
             self.check(page, None, &[], |capture| capture.dead_popups = dead).await?;
         }
         Ok(inner)
-    }
-
-    /// What the page shows of these needs now is not blamed on a state.
-    async fn excuse(&mut self, page: &Page, needs: &[Need]) -> Result<()> {
-        let (plan, mut capture) = (self.given.visit.plan, Capture::new(self.given.bench.key.clone()));
-        gather(page, &page.look().await?, needs, &plan.settings, &mut capture).await?;
-        let survey = Survey {
-            rules: &plan.rules,
-            settings: &plan.settings,
-            route: "",
-            viewports: &plan.viewports,
-            swept: true,
-        };
-        conclude(&survey, &[capture]).iter().for_each(|judged| self.ledger.excuse(judged));
-        Ok(())
-    }
-
-    /// Judges the page as it is now: in the state at the end of the way, or else as it loaded.
-    async fn check(
-        &mut self,
-        page: &Page,
-        way: Option<&Way>,
-        needs: &[Need],
-        add: impl FnOnce(&mut Capture),
-    ) -> Result<()> {
-        let Explorer { visit, route, deadline, .. } = self.given;
-        let (viewport, mut key) = (page.viewport(), self.given.bench.key.clone());
-        key = CaptureKey { viewport, state: way.map_or(key.state.clone(), |way| way.state.clone()), ..key };
-        let mut plan: Plan = visit.plan.for_state(&[viewport.width]);
-        plan.rules =
-            Selection::of(|rule| visit.plan.rules.has(rule.name) && (way.is_none() || runs_in_states(rule)));
-        let mut capture = Capture::new(key.clone());
-        visit.gather(page, needs, &mut capture).await?;
-        add(&mut capture);
-        let bench = Bench { page, plan: &plan, key, boundaries: Default::default(), captures: vec![capture] };
-        self.given.visited.add_gaps(not_checked(&plan.rules, &bench.captures));
-        let survey = Survey {
-            rules: &plan.rules,
-            settings: &plan.settings,
-            route,
-            viewports: &plan.viewports,
-            swept: false,
-        };
-        let mut judged = conclude(&survey, &bench.captures);
-        judged.retain(|one| self.ledger.is_news(one));
-        if let Some(way) = way.filter(|_| !judged.is_empty()) {
-            keep_to_opened(&mut judged, page).await?;
-            judged.iter_mut().for_each(|one| one.finding.steps = way.lines());
-        }
-        for one in &mut judged {
-            match self.ledger.first(&key_of(one)) {
-                Some(first) => one.finding.id.clone_from(&first.id),
-                None => visit.keep_id_apart(&mut one.finding),
-            }
-        }
-        self.given.album.condition = way.map(|way| way.state.clone());
-        visit
-            .finish(&mut judged, &bench, route, self.given.album, &mut self.given.visited.page, deadline)
-            .await?;
-        judged.into_iter().for_each(|one| self.ledger.add(key_of(&one), one.finding));
-        if way.is_some()
-            && needs.iter().all(|need| !matches!(need.scope(), Scope::Interaction | Scope::Exploration))
-            && !needs.is_empty()
-        {
-            self.given.visited.presences.extend(visit.presences(&bench, &self.ledger.findings).await?);
-        }
-        Ok(())
     }
 }
 

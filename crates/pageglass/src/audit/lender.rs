@@ -10,7 +10,7 @@ use pageglass_model::redact::Redactor;
 use pageglass_model::text::{abridge, counted};
 
 use super::arrival::Unvisited;
-use super::visit::Visited;
+use super::visited::Visited;
 use crate::context::{Context, Demand, Spread};
 use crate::site::Stop;
 

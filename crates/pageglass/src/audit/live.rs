@@ -15,9 +15,11 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
+use super::known::Known;
 use super::state::name_after;
 use super::target::route_of;
-use super::visit::{Approach, Known, Subject, Visit, Visited};
+use super::visit::{Approach, Subject, Visit};
+use super::visited::Visited;
 use super::{Plan, Unstored, too_slow};
 use crate::context::{Context, Progress};
 use crate::session::Session;

@@ -1,18 +1,19 @@
 //! One page: loaded once, measured at each viewport and across all widths, judged, then diagnosed.
 
+mod viewports;
+
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
 use pageglass_browser::engine::Engine;
 use pageglass_browser::gather::gather;
-use pageglass_browser::{Link, Loaded, Page, Result};
-use pageglass_model::artifact::Rendering;
+use pageglass_browser::{Loaded, Page, Result};
 use pageglass_model::finding::stable_id;
-use pageglass_model::identity::{Identity, Presence};
+use pageglass_model::identity::Presence;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
-use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope, Viewport};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
 use pageglass_rules::{Judged, Survey, conclude, not_checked};
 use url::Url;
 
@@ -20,8 +21,10 @@ use super::arrival::Arrival;
 use super::bench::Bench;
 use super::explore::{Explorer, key_of};
 use super::extras::Extras;
+use super::known::Known;
 use super::pictures::Album;
-use super::{Plan, Purpose, fresh_load, links, sweep, tuning};
+use super::visited::Visited;
+use super::{Plan, Purpose, fresh_load, sweep, tuning};
 use crate::diagnose::Diagnosis;
 use crate::site::Stop;
 use crate::source::{Sources, Tree};
@@ -32,24 +35,6 @@ const SWEEP_SHARE: f64 = 0.6;
 const EXTRAS_SHARE: f64 = 0.68;
 const DIAGNOSIS_SHARE: f64 = 0.85;
 const NO_LOAD: &str = "a driven page's load is not measured: audit its address";
-
-/// What the run's other pages have found.
-#[derive(Default)]
-pub struct Known {
-    /// Each with the number of the page that had it first.
-    ids: Mutex<HashMap<String, usize>>,
-    groups: Mutex<HashMap<String, usize>>,
-    pub(super) links: links::Answers,
-}
-
-impl Known {
-    /// A page that is tried again must not take its first try's findings for another page's.
-    pub fn forget(&self, page_number: usize) {
-        for known in [&self.ids, &self.groups] {
-            known.lock().unwrap_or_else(PoisonError::into_inner).retain(|_, number| *number != page_number);
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Visit<'a> {
@@ -87,41 +72,6 @@ pub struct Subject<'a> {
     pub state: String,
     pub loaded: Loaded,
     pub approach: Approach<'a>,
-}
-
-pub struct Visited {
-    pub page: PageResult,
-    pub findings: Vec<Finding>,
-    /// By id, what became of the elements of the rechecked findings that are gone.
-    pub presences: HashMap<String, Presence>,
-    pub links: Vec<Link>,
-    /// For the comparison with other engines.
-    pub renderings: Vec<(Viewport, Rendering)>,
-}
-
-impl From<PageResult> for Visited {
-    fn from(page: PageResult) -> Self {
-        Self {
-            page,
-            findings: Vec::new(),
-            presences: HashMap::new(),
-            links: Vec::new(),
-            renderings: Vec::new(),
-        }
-    }
-}
-
-impl Visited {
-    /// The first reason for each rule stands, unless a later one says that it broke.
-    pub fn add_gaps(&mut self, gaps: impl IntoIterator<Item = NotChecked>) {
-        for gap in gaps {
-            match self.page.not_checked.iter_mut().find(|known| known.rule == gap.rule) {
-                Some(known) if gap.kind > known.kind => *known = gap,
-                Some(_) => {}
-                None => self.page.not_checked.push(gap),
-            }
-        }
-    }
 }
 
 impl<'a> Visit<'a> {
@@ -246,7 +196,9 @@ impl<'a> Visit<'a> {
         let (mut attended, deadline) =
             (self.attended(judged), deadline.min(Instant::now() + self.plan.cause_time));
         let sources = Sources::new(bench.page, self.tree, &bench.key.final_url);
-        result.diagnosed.extend(Diagnosis { bench, sources, album, deadline }.run(&mut attended).await?);
+        let mut diagnosis = Diagnosis { bench, sources, album, deadline };
+        result.diagnosed.extend(diagnosis.run(&mut attended).await?);
+        result.add_notes(diagnosis.sources.notes);
         album.add_unpictured(bench, attended.iter().map(|one| &one.finding).collect()).await
     }
 
@@ -277,66 +229,6 @@ impl<'a> Visit<'a> {
             told.entry(one.finding.group.clone()).or_insert(self.number);
         }
         attended
-    }
-
-    /// Returns the secrets that the page holds, and its layouts.
-    async fn check_viewports(
-        &self,
-        bench: &mut Bench<'_>,
-        once: &mut Capture,
-        album: &mut Album<'_>,
-        result: &mut PageResult,
-        route: &str,
-    ) -> Result<(Vec<String>, Vec<(Viewport, Rendering)>)> {
-        let (Plan { rules, settings, viewports, .. }, page) = (self.plan, bench.page);
-        let (mut secrets, mut renderings) = (Vec::new(), Vec::new());
-        for (index, viewport) in viewports.iter().enumerate() {
-            (self.progress)(
-                0.1 + 0.3 * index as f64 / viewports.len() as f64,
-                &format!("checking at {} px", viewport.width),
-            );
-            bench.go_to(viewport.width).await?;
-            let mut notes = page.reveal().await?;
-            let look = page.look().await?;
-            notes.extend(
-                look.has_modal
-                    .then(|| "a modal is open: the layout and colours behind it were not judged".to_owned()),
-            );
-            notes.retain(|note| !result.notes.contains(note));
-            result.notes.extend(notes);
-            secrets.extend(page.secrets(&look).await?);
-            if index == 0 {
-                // Whether anything is painted is part of a page's identity, whichever rules run.
-                let needs = [
-                    rules.needs(&[Scope::Page]),
-                    if rules.has("blank_page") { vec![] } else { vec![Need::Paint] },
-                ]
-                .concat();
-                gather(page, &look, &needs, settings, once).await?;
-                result.identity = Some(identity(page, once).await?);
-                bench.boundaries = page.media_boundaries(&look).await?;
-            }
-            // Before the probes, so that the picture is the same whichever rules run.
-            let mut visual = Artifact::NotGathered;
-            if let Some(height) = self.picture_height(&bench.key, *viewport) {
-                let view = album.add_view(page, height, &Redactor::knowing(secrets.clone())).await?;
-                visual = self.compare_picture(&bench.key, &view, result).await;
-                result.views.push(view);
-                let note =
-                    "what scripts kept changing was left out of the comparison with the baseline".to_owned();
-                if album.saw_motion && visual.value().is_some() && !result.notes.contains(&note) {
-                    result.notes.push(note);
-                }
-            }
-            renderings.extend(self.rendering(page, route).await?);
-            let capture =
-                bench.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
-            if let Some((design, found)) = settings.design.as_ref().zip(capture.counterparts.value()) {
-                result.unmatched = design.unmatched(found);
-            }
-            bench.captures.push(Capture { visual, ..capture });
-        }
-        Ok((secrets, renderings))
     }
 
     pub(super) async fn gather(&self, page: &Page, needs: &[Need], capture: &mut Capture) -> Result<()> {
@@ -390,17 +282,6 @@ impl<'a> Visit<'a> {
         }
         Ok(presences)
     }
-}
-
-async fn identity(page: &Page, capture: &Capture) -> Result<Identity> {
-    let url = url::Url::parse(&capture.key.final_url).ok();
-    Ok(Identity {
-        path: url
-            .map(|url| super::target::route_of(&url).split('?').next().unwrap_or_default().to_owned())
-            .unwrap_or_default(),
-        blank: capture.paint.value().is_some_and(|paint| !paint.has_content || paint.overlay.is_some()),
-        ..page.identity().await?
-    })
 }
 
 /// A metric that was not measured is absent, never 0.

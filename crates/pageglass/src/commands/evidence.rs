@@ -10,7 +10,7 @@ use crate::audit::{self, Purpose};
 use crate::command::{Attachment, Command, Output, Tool, one_or_many, split_names};
 use crate::context::Context;
 use crate::diagnose::has_css_cause;
-use crate::output::digest::{brief_finding, describe};
+use crate::output::groups::{brief_finding, describe};
 use crate::output::picture;
 use crate::output::text::{Text, Tone, brief_size, fit};
 use crate::steps::{Given, Vars};

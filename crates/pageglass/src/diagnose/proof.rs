@@ -47,7 +47,7 @@ impl Proposal {
     pub async fn apply(&self, experiment: &Experiment<'_>) -> Result<()> {
         match &self.in_place {
             Some(suspect) => experiment.edit(suspect, &self.edit.changes).await,
-            None => experiment.append(&self.css()).await,
+            None => experiment.append(&self.css(), &self.edit.changes).await,
         }
     }
 }

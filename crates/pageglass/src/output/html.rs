@@ -14,7 +14,7 @@ use pageglass_model::visual::Comparison;
 use pageglass_model::{Finding, Rect};
 use sha2::{Digest, Sha256};
 
-use super::digest::{Group, grouped};
+use super::groups::{Group, grouped};
 use crate::audit::MANY_PAGES;
 
 const SCRIPT: &str = include_str!("../../templates/report.js");

@@ -4,7 +4,7 @@ use pageglass_model::text::shorten;
 use pageglass_model::{Finding, Severity};
 use serde_json::{Value, json};
 
-use super::digest::{brief_finding, describe, grouped};
+use super::groups::{brief_finding, describe, grouped};
 use super::text::{Text, Tone, brief_size, fit};
 use crate::command::{Exit, Output};
 use crate::recheck::{Measurement, Rechecked, Status};

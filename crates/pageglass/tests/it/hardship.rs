@@ -192,6 +192,16 @@ fn right_to_left_and_cjk_text() {
 }
 
 #[test]
+fn a_source_map_past_the_limit() {
+    let site = Server::with_page(r#"<script src="/a.js"></script>"#);
+    site.route("/a.js", Response::new("text/javascript", "null.price\n//# sourceMappingURL=/a.map"));
+    site.route("/a.map", Response::text(&" ".repeat(65 << 20)));
+    let run = Project::new().audit(&[&site.url("/"), "--width=375", "--only=uncaught_exception"]);
+    assert_eq!(the_finding(&run, "uncaught_exception")["cause"]["via"], "served");
+    assert_says(&run, "/a.map is over 64 MB");
+}
+
+#[test]
 fn a_closed_stdout_loses_no_run() {
     let project = Project::with_page(SOUND);
     let mut command =

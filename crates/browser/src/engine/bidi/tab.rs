@@ -187,7 +187,7 @@ impl Tab for BidiTab {
         // One that came from the cache has no body of its own.
         match self.body(&request, "response").await?.filter(|body| !body.is_empty()) {
             Some(body) => Ok(Some(String::from_utf8_lossy(&body).into_owned())),
-            None => Ok(self.fetch(frame, url).await?.map(|fetched| fetched.text)),
+            None => Ok(self.fetch(frame, url).await?.and_then(|fetched| fetched.text)),
         }
     }
 

@@ -37,6 +37,8 @@ const FLAGS: &[&str] = &[
     // No script can stop an animated GIF, and a screenshot must be the same every time.
     "--blink-settings=imageAnimationPolicy=2",
     "--disable-dev-shm-usage",
+    // Measuring makes many short-lived objects.
+    "--js-flags=--min-semi-space-size=32",
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",

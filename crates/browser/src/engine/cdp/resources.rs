@@ -59,13 +59,14 @@ async fn download(tab: &CdpTab, frame: &FrameId, url: &str) -> Result<Option<Fet
     let params = json!({ "frameId": frame.0, "url": url, "options": { "disableCache": false, "includeCredentials": true } });
     let resource = tab.call(&session, "Network.loadNetworkResource", params).await?["resource"].take();
     let Some(stream) = resource["stream"].as_str() else { return Ok(None) };
-    let Some(bytes) = read_stream(tab, &session, stream, MAX_FETCHED_BYTES).await? else { return Ok(None) };
+    let bytes = read_stream(tab, &session, stream, MAX_FETCHED_BYTES).await?;
+    let text = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let headers = resource["headers"]
         .as_object()
         .into_iter()
         .flatten()
         .map(|(name, value)| (name.to_lowercase(), text_of(value)));
-    let fetched = Fetched { text: String::from_utf8_lossy(&bytes).into_owned(), headers: headers.collect() };
+    let fetched = Fetched { text, headers: headers.collect() };
     Ok((resource["success"] == true).then_some(fetched))
 }
 

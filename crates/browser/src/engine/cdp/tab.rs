@@ -189,6 +189,13 @@ impl Tab for CdpTab {
         self.call_top(method, metrics).await.map(drop)
     }
 
+    async fn set_layout_size(&self, viewport: Viewport) -> Result<()> {
+        let (method, mut metrics) = self.sessions.metrics(viewport);
+        // A new surface for each width would be half of the work.
+        metrics["dontSetVisibleSize"] = true.into();
+        self.call_top(method, metrics).await.map(drop)
+    }
+
     async fn evaluate(&self, frame: &FrameId, expression: &str) -> Result<Option<String>> {
         Ok(match self.remote_value(frame, expression).await?["value"].take() {
             Value::String(text) => Some(text),

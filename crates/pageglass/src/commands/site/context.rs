@@ -11,7 +11,7 @@ use crate::audit::target::path_of;
 use crate::context::Context;
 use crate::history::snapshots::{self, Snapshot};
 use crate::output::answer::{Answer, Paging};
-use crate::output::digest::brief_finding;
+use crate::output::groups::brief_finding;
 use crate::output::text::Tone;
 use crate::session::Session;
 use crate::session::problems::{Problems, line_of, problems_of};

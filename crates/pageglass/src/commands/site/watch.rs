@@ -12,7 +12,7 @@ use crate::audit::target::path_of;
 use crate::command::Command;
 use crate::context::{Context, Progress};
 use crate::output::answer::{Answer, Paging};
-use crate::output::digest::brief_finding;
+use crate::output::groups::brief_finding;
 use crate::output::text::Tone;
 use crate::session::problems::{Problems, line_of, problems_of};
 

@@ -8,7 +8,8 @@ use pageglass_model::text::{counted, plain, shorten};
 
 use super::{gaps, scene, statement};
 use crate::command::Exit;
-use crate::output::digest::{Digest, Group, grouped};
+use crate::output::digest::Digest;
+use crate::output::groups::{Group, grouped};
 use crate::repository::Repository;
 
 /// GitHub drops a step's summary of over 1 MiB.

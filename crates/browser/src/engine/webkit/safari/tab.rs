@@ -196,7 +196,7 @@ impl Tab for SafariTab {
     }
 
     async fn loaded_text(&self, frame: &FrameId, url: &str) -> Result<Option<String>> {
-        Ok(self.fetch(frame, url).await?.map(|fetched| fetched.text))
+        Ok(self.fetch(frame, url).await?.and_then(|fetched| fetched.text))
     }
 
     async fn fetch(&self, _frame: &FrameId, url: &str) -> Result<Option<Fetched>> {

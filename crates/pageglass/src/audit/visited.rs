@@ -1,0 +1,44 @@
+//! What one visit brings back.
+
+use std::collections::HashMap;
+
+use pageglass_browser::Link;
+use pageglass_model::artifact::Rendering;
+use pageglass_model::identity::Presence;
+use pageglass_model::run::{NotChecked, PageResult};
+use pageglass_model::{Finding, Viewport};
+
+pub struct Visited {
+    pub page: PageResult,
+    pub findings: Vec<Finding>,
+    /// By id, what became of the elements of the rechecked findings that are gone.
+    pub presences: HashMap<String, Presence>,
+    pub links: Vec<Link>,
+    /// For the comparison with other engines.
+    pub renderings: Vec<(Viewport, Rendering)>,
+}
+
+impl From<PageResult> for Visited {
+    fn from(page: PageResult) -> Self {
+        Self {
+            page,
+            findings: Vec::new(),
+            presences: HashMap::new(),
+            links: Vec::new(),
+            renderings: Vec::new(),
+        }
+    }
+}
+
+impl Visited {
+    /// The first reason for each rule stands, unless a later one says that it broke.
+    pub fn add_gaps(&mut self, gaps: impl IntoIterator<Item = NotChecked>) {
+        for gap in gaps {
+            match self.page.not_checked.iter_mut().find(|known| known.rule == gap.rule) {
+                Some(known) if gap.kind > known.kind => *known = gap,
+                Some(_) => {}
+                None => self.page.not_checked.push(gap),
+            }
+        }
+    }
+}
