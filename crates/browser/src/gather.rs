@@ -35,6 +35,9 @@ pub async fn gather(
         };
         match gathered {
             Err(Error::Unsupported(lack)) => capture.decline(need, lack.to_string()),
+            Err(Error::Script(error)) if error.contains("call stack") || error.contains("recursion") => {
+                capture.fail(need, "the page's elements are nested too deeply for this check".into())
+            }
             Err(error) if !error.ends_page() => capture.fail(need, error.to_string()),
             outcome => outcome?,
         }

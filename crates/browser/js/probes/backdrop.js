@@ -30,14 +30,23 @@ const isFiltered = perScene(({ computed, parent }) => {
  * Ribbons and tabs are drawn with borders that are wide enough to write on.
  * @type {(box: Box) => boolean}
  */
-const hasThickBorder = ({ computed }) => computed.borderWidth.split(" ").some((width) => px(width) > 12);
+const hasThickBorder = ({ computed }) =>
+  computed.borderWidth.split(" ").some((width) => px(width) > 12) &&
+  ["top", "right", "bottom", "left"].some(
+    (side) =>
+      px(computed.getPropertyValue(`border-${side}-width`)) > 12 &&
+      // Behind a clear border there is the box's own background, unless that is clipped.
+      (alphaOf(computed.getPropertyValue(`border-${side}-color`)) > 0 || computed.backgroundClip !== "border-box"),
+  );
 
 /** @type {(box: Box) => boolean} */
 function hasUnevenFill(box) {
   const { style, computed } = box;
   if (style.hasImage) return true;
   if (style.inline && box.control !== box) return false;
-  if (hasThickBorder(box)) return true;
+  // WebKit paints its theme over the silver that it computes for a native button.
+  const isThemed = box.control === box && style.background === "rgb(192, 192, 192)" && computed.appearance !== "none";
+  if (isThemed || hasThickBorder(box)) return true;
   const shadow = computed.boxShadow;
   const fillsWithShadow =
     shadow.includes("inset") && (shadow.match(/-?[\d.]+px/g) ?? []).some((size) => Math.abs(px(size)) > 8);

@@ -77,8 +77,9 @@ function nodeBeside(element, way) {
 /** @type {(box: Box) => boolean} */
 function hasNativeSize({ element, computed, rect }) {
   if (!element.matches("input,select,button") || computed.appearance === "none") return false;
-  // Browsers give controls a font size that no author would, and at least this height with it.
-  const isUnstyled = computed.fontSize.startsWith("13.33") && heightOf(rect) >= 19 && widthOf(rect) >= 19;
+  // Browsers give controls a font that no author would, and at least this height with it.
+  const hasNativeFont = computed.fontSize.startsWith("13.33") || computed.font === "13px Sans";
+  const isUnstyled = hasNativeFont && heightOf(rect) >= 19 && widthOf(rect) >= 19;
   const mayBeNative = isUnstyled || element.matches("[type=checkbox],[type=radio],[type=range]");
   return mayBeNative && declaredValues(element, ["height"])[0] === "auto";
 }

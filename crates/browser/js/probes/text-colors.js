@@ -40,6 +40,7 @@ import { scaleOf } from "./small-text.js";
  * @property {Rgba | null} outline The colour of a stroke around filled letters.
  * @property {boolean} large
  * @property {boolean} haloed
+ * @property {boolean} isUntold A placeholder for which WebKit gives the field's own style, so that `ink` is wrong.
  */
 /** @typedef {{ ink: Rgba, layers: Layer[], large: boolean, passages: Passage[] }} Swatch */
 
@@ -109,6 +110,7 @@ function passageOf(box, runs, style = box.computed) {
     outline: stroke && stroke !== color ? toRgba(stroke) : null,
     large: isIconLetter(box) || size >= 23.99 || (size >= 18.66 && Number(style.fontWeight) >= 700),
     haloed: style.textShadow !== "none" || (isDrawn && style.stroke !== "none"),
+    isUntold: style !== box.computed && box.element.matches(":placeholder-shown") && style.pointerEvents !== "none",
   };
 }
 
@@ -158,7 +160,7 @@ export function sortText() {
   const sort = (passage, extent, strangers, lines) => {
     const { box, ink, outline, haloed } = passage;
     if (ink[3] === 0 && (passage.runs.length === 0 || !clippedFill(box))) return;
-    const needsPixels = haloed || outline || box.element instanceof SVGElement;
+    const needsPixels = haloed || passage.isUntold || outline || box.element instanceof SVGElement;
     const backdrop = needsPixels ? null : flatBackdrop(box, extent, strangers, lines);
     if (backdrop) addFlat(passage, backdrop);
     else if (isPassageSeen(passage)) uneven.push(passage);

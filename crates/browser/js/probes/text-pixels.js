@@ -1,7 +1,18 @@
 // Stages text for two screenshots: one with a solid block of its colour in its place, one without it.
 // Every opacity, filter, blend and overlay then applies to both, and no pixel is anti-aliased.
 
-import { centreOf, encloses, fromRect, grown, hasRoom, intersect, scaled, toRect, viewportArea } from "../core/area.js";
+import {
+  centreOf,
+  encloses,
+  fromRect,
+  grown,
+  hasRoom,
+  intersect,
+  overlaps,
+  scaled,
+  toRect,
+  viewportArea,
+} from "../core/area.js";
 import { selectorOf } from "../core/describe.js";
 import { floatingLayerOf } from "../core/layering.js";
 import { clippedFill, fontSizeOf, isSlanted, liveInk, selectRun } from "../core/lines.js";
@@ -137,7 +148,7 @@ const fadesOut = ({ box, fill }) =>
 export function stageUnevenText(window) {
   const port = intersect(scaled(fromRect(window), 1 / frameScale()), viewportArea());
   const taken = waiting.flatMap((passage, index) => {
-    if (index > 0 && !encloses(port, passage.box.element.getBoundingClientRect())) return [];
+    if (index > 0 && !overlaps(port, passage.box.element.getBoundingClientRect())) return [];
     const lines = linesInView(passage, port);
     return index === 0 || lines.length === inkNow(passage).length ? [{ passage, lines }] : [];
   });
@@ -158,7 +169,7 @@ export function stageUnevenText(window) {
       haloed,
       ink: faded(ink),
       outline: outline && faded(outline),
-      ink_is_painted: isHighlightable(passage) && !fadesOut(passage),
+      ink_is_painted: (isHighlightable(passage) || passage.isUntold) && !fadesOut(passage),
       blended: box.lineage().some(({ computed }) => computed.mixBlendMode !== "normal"),
     };
   });
@@ -180,6 +191,9 @@ export function paintStagedText(what) {
   }
   for (const [name, list] of ranges) CSS.highlights.set(name, new Highlight(...list));
   undoStaging.push(() => [...ranges.keys()].map((name) => CSS.highlights.delete(name)));
+  if (what === "ink" && staged.some(({ isUntold }) => isUntold)) {
+    undoStaging.push(adoptSheet("::placeholder{background-color:currentcolor!important}"));
+  }
   // Text filled with its own background is made solid by unclipping that background.
   for (const fill of new Set(staged.flatMap((passage) => passage.fill ?? []))) {
     const override = what === "ink" ? "background-clip:border-box" : "background:none";

@@ -14,6 +14,8 @@ use crate::Error;
 
 pub const MAX_MESSAGES: usize = 1000;
 pub const MAX_REQUESTS: usize = 10_000;
+/// Nobody could use a page that opens this many by itself, and it may never stop.
+const MAX_DIALOGS: u32 = 100;
 const MAX_SECRETS: usize = 1000;
 
 /// A request that takes longer is taken for a long poll, and no longer waited for.
@@ -165,6 +167,11 @@ impl State {
             }
             Event::Dialog(dialog) => {
                 self.dialogs = self.dialogs.saturating_add(1);
+                if self.dialogs > MAX_DIALOGS && !self.is_driven {
+                    let error = format!("the page opened over {MAX_DIALOGS} dialogs");
+                    let hint = "Look for a loop around alert, confirm or prompt.";
+                    self.death.get_or_insert(pageglass_model::Failure::new(error, hint).into());
+                }
                 self.note(|| Incident::Dialog(dialog.clone()));
                 self.open_dialog = Some(dialog).filter(|dialog| dialog.accepted.is_none());
             }

@@ -67,7 +67,7 @@ fn an_endless_loop() {
 
 #[test]
 fn endless_dialogs() {
-    assert_fails(script("for (;;) alert('Again')"), &SOON, "dialog");
+    assert_fails(script("for (;;) alert('Again')"), &[], "over 100 dialogs");
 }
 
 #[test]

@@ -24,6 +24,11 @@ const OFF: &[&str] = &[
     "general.smoothScroll",
     "accessibility.typeaheadfind.manual",
     "browser.cache.disk.enable",
+    // Work for a person who is not there.
+    "browser.newtabpage.enabled",
+    "browser.newtab.preload",
+    "browser.tabs.remote.separatePrivilegedContentProcess",
+    "dom.ipc.processPrelaunch.enabled",
 ];
 
 const ON: &[&str] = &[
@@ -33,6 +38,7 @@ const ON: &[&str] = &[
     "media.peerconnection.ice.proxy_only",
     "widget.gtk.overlay-scrollbars.enabled",
     "pdfjs.disabled",
+    "browser.pagethumbnails.capturing_disabled",
 ];
 
 const NUMBERS: &[(&str, i64)] = &[

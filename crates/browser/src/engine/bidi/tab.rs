@@ -41,7 +41,7 @@ fn is_about_departure(refusal: &str) -> bool {
 
 impl BidiTab {
     pub async fn open(context: Arc<Context>, journal: Journal) -> Result<Self> {
-        let blank = json!({ "type": "window", "userContext": context.id });
+        let blank = json!({ "type": "tab", "userContext": context.id });
         let created = ask(&context.connection, "browsingContext.create", blank).await?;
         let tab = Self::around(context, text_of(&created["context"]), journal);
         tab.window.impose_interception().await?;
