@@ -4,6 +4,7 @@ import { encloses, overlaps } from "../core/area.js";
 import { alphaOf, toRgba } from "../core/color.js";
 import { isPicture } from "../core/layering.js";
 import { perPass, perScene } from "../core/memo.js";
+import { IS_WEBKIT } from "../core/quirks.js";
 import { seenIn, surfaces, viewsOf } from "../core/space.js";
 import { hasBackground, px } from "../core/style.js";
 
@@ -45,7 +46,7 @@ function hasUnevenFill(box) {
   if (style.hasImage) return true;
   if (style.inline && box.control !== box) return false;
   // WebKit paints its theme over the silver that it computes for a native button.
-  const isThemed = box.control === box && style.background === "rgb(192, 192, 192)" && computed.appearance !== "none";
+  const isThemed = IS_WEBKIT && style.background === "rgb(192, 192, 192)" && computed.appearance !== "none";
   if (isThemed || hasThickBorder(box)) return true;
   const shadow = computed.boxShadow;
   const fillsWithShadow =
@@ -96,6 +97,15 @@ const ancestralBackdrop = perPass((box) => {
   };
 });
 
+/**
+ * A long line of code leaves its own box for a scroller of the same colour.
+ * @type {(backdrop: Backdrop) => Backdrop | null}
+ */
+function sameColorBehind({ solid, painters: [painter], key }) {
+  const outer = solid && painter?.parent && painter.pin !== painter ? ancestralBackdrop(painter.parent) : null;
+  return outer?.key === key ? outer : null;
+}
+
 /** @type {(box: Box) => boolean} */
 export const paintsSomething = perScene(
   (box) =>
@@ -127,12 +137,15 @@ export function flatBackdrop(box, extent, strangers, ink) {
   const backdrop = ancestralBackdrop(box);
   if (!backdrop || isFiltered(box)) return null;
   const scroller = box.block.innerPlane();
-  const mustHold = backdrop.painters.filter(
-    (painter) =>
-      !painter.style.inline && !isCanvasOwner(painter) && !(typeof scroller === "object" && painter.holds(scroller)),
-  );
+  /** @type {(painter: Box) => boolean} */
+  const isEverywhere = (painter) =>
+    painter.style.inline || isCanvasOwner(painter) || (typeof scroller === "object" && painter.holds(scroller));
+  /** @type {(own: Backdrop | null, area: Area) => boolean} */
+  const isUnder = (own, area) =>
+    own !== null &&
+    (own.painters.every((painter) => isEverywhere(painter) || encloses(painter.rect, area)) ||
+      isUnder(sameColorBehind(own), area));
   /** @type {(area: Area) => boolean} */
-  const isClear = (area) =>
-    mustHold.every(({ rect }) => encloses(rect, area)) && !strangers.some((other) => overlaps(other, area));
+  const isClear = (area) => isUnder(backdrop, area) && !strangers.some((other) => overlaps(other, area));
   return isClear(extent) || ink().every(isClear) ? backdrop : null;
 }

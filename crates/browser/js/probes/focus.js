@@ -5,6 +5,7 @@ import { isSeen } from "../core/clip.js";
 import { alphaOf } from "../core/color.js";
 import { describe, elementOf } from "../core/describe.js";
 import { floatingLayerOf } from "../core/layering.js";
+import { IS_WEBKIT } from "../core/quirks.js";
 import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { mayBeSolid } from "../core/solid.js";
@@ -49,7 +50,7 @@ function forgetPress() {
 export function beginFocusWalk() {
   dropWalkSheet ??= adoptSheet("*{scroll-behavior:auto!important}");
   for (const type of /** @type {const} */ (["focus", "blur"])) addEventListener(type, followFocus, true);
-  if (navigator.vendor.startsWith("Apple") && window === window.top && !wayOut) {
+  if (IS_WEBKIT && window === window.top && !wayOut) {
     wayOut = Object.assign(document.createElement("span"), { tabIndex: 0 });
     Object.assign(wayOut.style, { position: "fixed", top: "0", width: "1px", height: "1px", opacity: "0" });
     document.documentElement.append(wayOut);
@@ -62,12 +63,17 @@ export function beginFocusWalk() {
  * @param {boolean} inOpened
  */
 export function rewindFocus(inOpened) {
-  const [start, active, { first }] = [document.createElement("span"), deepActiveElement(), openedPart()];
+  const [active, { first }] = [deepActiveElement(), openedPart()];
   const modal = document.querySelector(":modal");
   if (inOpened && active && isOpened(active)) return forgetPress();
-  start.tabIndex = -1;
-  if (inOpened && first && !modal) first.before(start);
-  else (modal ?? document.body ?? document.documentElement).prepend(start);
+  if (inOpened && first && !modal) startTabbingAt((start) => first.before(start));
+  else startTabbingAt((start) => (modal ?? document.body ?? document.documentElement).prepend(start));
+}
+
+/** @param {(start: Element) => void} place */
+function startTabbingAt(place) {
+  const start = Object.assign(document.createElement("span"), { tabIndex: -1 });
+  place(start);
   start.focus({ preventScroll: true });
   start.remove();
   forgetPress();
@@ -109,7 +115,10 @@ export async function landing() {
   forgetPress();
   if (element && element === wayOut) return { stop: null, dropped: null, was_out: true };
   if (!element || element === document.body || element === document.documentElement) {
-    return { stop: null, dropped: focused && describe(focused), was_out: true };
+    const dropped = focused && describe(focused);
+    // WebKit would start again from the top, and never reach the rest.
+    if (focused && IS_WEBKIT) startTabbingAt((start) => focused.after(start));
+    return { stop: null, dropped, was_out: true };
   }
   finishAnimations();
   // A bar may slide away in answer to the scrolling.

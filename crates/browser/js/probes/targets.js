@@ -19,6 +19,7 @@ import { floatingLayerOf, isBehindModal } from "../core/layering.js";
 import { hasWords } from "../core/lines.js";
 import { perPass } from "../core/memo.js";
 import { pseudoArea, pseudosOf } from "../core/pseudo.js";
+import { IS_WEBKIT } from "../core/quirks.js";
 import { boxOf, scene } from "../core/scene.js";
 import { appendTo, Space } from "../core/space.js";
 import { isOutOfFlow } from "../core/style.js";
@@ -78,10 +79,12 @@ function nodeBeside(element, way) {
 function hasNativeSize({ element, computed, rect }) {
   if (!element.matches("input,select,button") || computed.appearance === "none") return false;
   // Browsers give controls a font that no author would, and at least this height with it.
-  const hasNativeFont = computed.fontSize.startsWith("13.33") || computed.font === "13px Sans";
+  const hasNativeFont = computed.fontSize.startsWith("13.33") || (IS_WEBKIT && computed.fontSize === "13px");
   const isUnstyled = hasNativeFont && heightOf(rect) >= 19 && widthOf(rect) >= 19;
   const mayBeNative = isUnstyled || element.matches("[type=checkbox],[type=radio],[type=range]");
-  return mayBeNative && declaredValues(element, ["height"])[0] === "auto";
+  // WebKit's theme writes its size into the style of a tick box.
+  const nativeHeights = IS_WEBKIT && !isUnstyled ? ["auto", "12px"] : ["auto"];
+  return mayBeNative && nativeHeights.includes(declaredValues(element, ["height"])[0]);
 }
 
 /** @param {{ min_target_px: number }} settings */

@@ -17,6 +17,7 @@ import {
 } from "../core/lines.js";
 import { perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
+import { IS_WEBKIT } from "../core/quirks.js";
 import { scene } from "../core/scene.js";
 import { appendTo, texts } from "../core/space.js";
 import { px } from "../core/style.js";
@@ -110,7 +111,7 @@ function passageOf(box, runs, style = box.computed) {
     outline: stroke && stroke !== color ? toRgba(stroke) : null,
     large: isIconLetter(box) || size >= 23.99 || (size >= 18.66 && Number(style.fontWeight) >= 700),
     haloed: style.textShadow !== "none" || (isDrawn && style.stroke !== "none"),
-    isUntold: style !== box.computed && box.element.matches(":placeholder-shown") && style.pointerEvents !== "none",
+    isUntold: IS_WEBKIT && style !== box.computed && box.element.matches(":placeholder-shown"),
   };
 }
 

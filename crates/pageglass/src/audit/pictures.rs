@@ -1,6 +1,7 @@
 //! The screenshots of one page.
 
 use std::collections::HashSet;
+use std::time::Instant;
 
 use pageglass_browser::page::PageSize;
 use pageglass_browser::{Page, Result};
@@ -23,6 +24,8 @@ const MAX_OVERFLOW: f64 = 400.0;
 pub struct Album<'a> {
     draft: &'a Draft,
     page_number: usize,
+    /// Later, a picture for a finding could cost the page its result. `evidence` takes it then.
+    strips_by: Instant,
     pub shots: Vec<Screenshot>,
     /// Whether scripts kept changing a part of the last view.
     pub saw_motion: bool,
@@ -31,8 +34,8 @@ pub struct Album<'a> {
 }
 
 impl<'a> Album<'a> {
-    pub fn new(draft: &'a Draft, page_number: usize) -> Self {
-        Self { draft, page_number, shots: Vec::new(), saw_motion: false, condition: None }
+    pub fn new(draft: &'a Draft, page_number: usize, strips_by: Instant) -> Self {
+        Self { draft, page_number, strips_by, shots: Vec::new(), saw_motion: false, condition: None }
     }
 
     /// The page from its top down to `limit` at most, in tiles, with the elements in them.
@@ -105,6 +108,9 @@ impl<'a> Album<'a> {
         leads.truncate(MAX_STRIPS);
         leads.sort_by_key(|finding| finding.measured_at);
         for finding in leads {
+            if Instant::now() >= self.strips_by {
+                break;
+            }
             if let (Some(width), Some(bounds), false) =
                 (finding.measured_at, finding.bounds, self.shows(finding))
             {

@@ -11,6 +11,9 @@ use super::visit::Visit;
 use crate::baseline::{Label, Shelf, har};
 use crate::visual::{self, Picture};
 
+/// For each tile the browser paints the whole page, which takes seconds at this height.
+const ENDLESS_HEIGHT: f64 = 100_000.0;
+
 impl Visit<'_> {
     fn shelf(&self, key: &CaptureKey) -> Option<Shelf> {
         Some(Shelf::of(self.store, &self.stop?.baseline_key, &key.state))
@@ -21,11 +24,17 @@ impl Visit<'_> {
     }
 
     /// How far down the page is pictured, if it is: at least as far as its baseline.
-    pub(super) fn picture_height(&self, key: &CaptureKey, viewport: Viewport) -> Option<u32> {
+    pub(super) fn picture_height(
+        &self,
+        key: &CaptureKey,
+        viewport: Viewport,
+        page_height: f64,
+    ) -> Option<u32> {
         let shelf =
             self.shelf(key).filter(|_| self.plan.rules.needs(&[Scope::Viewport]).contains(&Need::Visual));
         let approved = shelf.and_then(|shelf| shelf.height_to_picture(viewport, &key.theme, &self.label()));
-        approved.max(matches!(self.plan.purpose, Purpose::Audit).then_some(self.plan.picture_height))
+        let usual = if page_height > ENDLESS_HEIGHT { visual::TILE_HEIGHT } else { self.plan.picture_height };
+        approved.max(matches!(self.plan.purpose, Purpose::Audit).then_some(usual))
     }
 
     pub(super) async fn compare_picture(

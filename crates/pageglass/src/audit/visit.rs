@@ -30,10 +30,11 @@ use crate::site::Stop;
 use crate::source::{Sources, Tree};
 use crate::store::{Draft, Store};
 
-/// The shares of a page's deadline by which the sweep, the slow checks and the search for causes give way to what must follow.
+/// The shares of a page's deadline by which the sweep, slow checks, causes and pictures give way to what must follow.
 const SWEEP_SHARE: f64 = 0.6;
 const EXTRAS_SHARE: f64 = 0.68;
 const DIAGNOSIS_SHARE: f64 = 0.85;
+const STRIPS_SHARE: f64 = 0.92;
 const NO_LOAD: &str = "a driven page's load is not measured: audit its address";
 
 #[derive(Clone, Copy)]
@@ -98,7 +99,7 @@ impl<'a> Visit<'a> {
             Capture { never_came: Artifact::Present(loaded.never_came), ..Capture::new(key.clone()) };
         let mut bench =
             Bench { page, plan: self.plan, key, boundaries: Default::default(), captures: Vec::new() };
-        let mut album = Album::new(self.draft, self.number);
+        let mut album = Album::new(self.draft, self.number, started + self.deadline.mul_f64(STRIPS_SHARE));
 
         page.lap("load");
         self.conceal(page).await?;

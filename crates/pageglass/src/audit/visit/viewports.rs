@@ -53,7 +53,7 @@ impl Visit<'_> {
             }
             // Before the probes, so that the picture is the same whichever rules run.
             let mut visual = Artifact::NotGathered;
-            if let Some(height) = self.picture_height(&bench.key, *viewport) {
+            if let Some(height) = self.picture_height(&bench.key, *viewport, page.size().await?.height) {
                 let view = album.add_view(page, height, &Redactor::knowing(secrets.clone())).await?;
                 visual = self.compare_picture(&bench.key, &view, result).await;
                 result.views.push(view);

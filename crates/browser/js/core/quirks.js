@@ -1,0 +1,3 @@
+// For the few differences between engines that no feature test can tell.
+
+export const IS_WEBKIT = navigator.vendor.startsWith("Apple");
