@@ -2,6 +2,7 @@
 
 import {
   centreOf,
+  encloses,
   grown,
   hasRoom,
   heightOf,
@@ -51,13 +52,32 @@ export const usableControls = perScene((built) =>
 /** @type {(box: Box) => boolean} */
 const takesClicks = perScene((box) => !box.inert && box.computed.pointerEvents !== "none");
 
+/**
+ * What a hit test has shown to lie behind a control. Styles alone decide that order, so it holds at other widths.
+ * @type {(control: Box) => Set<object>}
+ */
+const knownBehind = perScene(() => new Set());
+
+/**
+ * Whether it would have taken every click on the control, had it been in front.
+ * @type {(surface: Placed, control: Box) => boolean}
+ */
+function spansWhole({ box, pseudo, area }, control) {
+  const { transform, translate, rotate, scale, clipPath, borderRadius, position } = (pseudo ?? box).computed;
+  const isPlain = [transform, translate, rotate, scale, clipPath].every((value) => value === "none");
+  const movesAlong = position !== "fixed" && (pseudo ? box.innerPlane() : box.plane) === control.plane;
+  const staysPut = floatingLayerOf(box) === floatingLayerOf(control);
+  return isPlain && borderRadius === "0px" && movesAlong && staysPut && encloses(area, control.rect);
+}
+
 export function covers() {
   /** @type {Map<Box, { control: Box, hit: Box }[]>} */
   const covered = new Map();
   /** @type {Map<Box, number>} */
   const cleared = new Map();
   for (const control of usableControls(scene())) {
-    const suspects = surfacesAt(control).filter(({ box }) => {
+    const suspects = surfacesAt(control).filter(({ box, pseudo }) => {
+      if (knownBehind(control).has(pseudo ?? box)) return false;
       // Only what is fixed can be above all of many controls or behind them all; anything else is tried each time.
       const isSettled =
         box.pin && !control.pin && (cleared.get(box) ?? 0) >= MAX_CLEARED_PER_SURFACE && isBackdrop(box);
@@ -66,7 +86,10 @@ export function covers() {
     if (suspects.length === 0 || control.ariaHidden || isBehindModal(control)) continue;
     const hit = blockerOf(control);
     if (hit) appendTo(covered, outermostCover(hit, control), { control, hit });
-    else for (const { box } of suspects) cleared.set(box, (cleared.get(box) ?? 0) + 1);
+    for (const suspect of hit ? [] : suspects) {
+      cleared.set(suspect.box, (cleared.get(suspect.box) ?? 0) + 1);
+      if (spansWhole(suspect, control)) knownBehind(control).add(suspect.pseudo ?? suspect.box);
+    }
   }
   return [...covered].map(([cover, all]) => {
     const judged = all

@@ -31,7 +31,7 @@ use crate::source::{Sources, Tree};
 use crate::store::{Draft, Store};
 
 /// The shares of a page's deadline by which the sweep, slow checks, causes and pictures give way to what must follow.
-const SWEEP_SHARE: f64 = 0.6;
+const SWEEP_SHARE: f64 = 0.65;
 const EXTRAS_SHARE: f64 = 0.68;
 const DIAGNOSIS_SHARE: f64 = 0.85;
 const STRIPS_SHARE: f64 = 0.92;
