@@ -21,12 +21,15 @@ import { perPass } from "../core/memo.js";
 import { pseudoArea, pseudosOf } from "../core/pseudo.js";
 import { IS_WEBKIT } from "../core/quirks.js";
 import { boxOf, scene } from "../core/scene.js";
+import { adoptSheet } from "../core/sheet.js";
 import { appendTo, Space } from "../core/space.js";
 import { isOutOfFlow } from "../core/style.js";
 import { isCovered, labelsOf, usableControls } from "./covers.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Box } from "../core/box.js" */
+
+const TICK_BOX = "[type=checkbox],[type=radio]";
 
 /**
  * All that takes the click: a link grows with the image in it, or with a stretched pseudo-element.
@@ -81,11 +84,26 @@ function hasNativeSize({ element, computed, rect }) {
   // Browsers give controls a font that no author would, and at least this height with it.
   const hasNativeFont = computed.fontSize.startsWith("13.33") || (IS_WEBKIT && computed.fontSize === "13px");
   const isUnstyled = hasNativeFont && heightOf(rect) >= 19 && widthOf(rect) >= 19;
-  const mayBeNative = isUnstyled || element.matches("[type=checkbox],[type=radio],[type=range]");
-  // WebKit's theme writes its size into the style of a tick box.
-  const nativeHeights = IS_WEBKIT && !isUnstyled ? ["auto", "12px"] : ["auto"];
-  return mayBeNative && nativeHeights.includes(declaredValues(element, ["height"])[0]);
+  const mayBeNative = isUnstyled || element.matches(`${TICK_BOX},[type=range]`);
+  if (!mayBeNative) return false;
+  if (IS_WEBKIT && element.matches(TICK_BOX)) return unsizedTickBoxes(element.getRootNode()).has(element);
+  return hasAutoHeight(element);
 }
+
+/** @type {(element: Element) => boolean} */
+const hasAutoHeight = (element) => declaredValues(element, ["height"])[0] === "auto";
+
+/**
+ * WebKit's theme writes its own size into the style of a tick box, so the author's shows only without the theme.
+ * @type {(root: Node) => Set<Element>}
+ */
+const unsizedTickBoxes = perPass((node) => {
+  const root = /** @type {Document | ShadowRoot} */ (node);
+  const undo = adoptSheet(`${TICK_BOX}{appearance:none!important}`, [root]);
+  const unsized = [...root.querySelectorAll(TICK_BOX)].filter(hasAutoHeight);
+  undo();
+  return new Set(unsized);
+});
 
 /** @param {{ min_target_px: number }} settings */
 export function targets({ min_target_px: limit }) {

@@ -28,7 +28,10 @@ test("twenty audits at once each get their own result and run", PATIENCE, async 
 });
 
 test("five hundred calls leave the server's memory, threads and files flat", PATIENCE, async (t) => {
-  const [{ call, client }, url] = [await connectTo(project(t)), await servePlans(t)];
+  const folder = project(t);
+  // By default glibc keeps freed memory for each thread, which moves the figure by 7 MB either way.
+  Object.assign(folder.env, { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "65536" });
+  const [{ call, client }, url] = [await connectTo(folder), await servePlans(t)];
   const round = async () => {
     const ok = async (name, args) => {
       const reply = await call(name, args);
@@ -48,14 +51,17 @@ test("five hundred calls leave the server's memory, threads and files flat", PAT
     for (let again = 0; again < 21; again++) await ok("report", {});
   };
   const held = () => {
-    const folder = `/proc/${client.transport.pid}`;
-    const megabytes = Number(readFileSync(`${folder}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1]) / 1024;
-    return { megabytes, files: readdirSync(`${folder}/fd`).length, threads: readdirSync(`${folder}/task`).length };
+    const process = `/proc/${client.transport.pid}`;
+    const megabytes = Number(readFileSync(`${process}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1]) / 1024;
+    return { megabytes, files: readdirSync(`${process}/fd`).length, threads: readdirSync(`${process}/task`).length };
   };
-  for (let rounds = 0; rounds < 3; rounds++) await round();
-  const early = held();
-  for (let rounds = 3; rounds < 10; rounds++) await round();
-  const late = held();
-  const isFlat = Object.keys(early).every((measure) => late[measure] < early[measure] + 7);
-  assert.ok(isFlat, JSON.stringify({ early, late }));
+  // Memory rises through the first rounds, of 50 calls each, and then levels off.
+  for (let rounds = 0; rounds < 8; rounds++) await round();
+  const seen = [held()];
+  for (let rounds = 0; rounds < 10; rounds++) seen.push(await round().then(held));
+  const [early, late, shown] = [seen[0], seen[10], JSON.stringify(seen)];
+  assert.ok(late.files < early.files + 7 && late.threads < early.threads + 7, shown);
+  // The heap also takes a rare step of about 1.5 MB, but a leak shows in every round.
+  const gains = seen.slice(1).map(({ megabytes }, index) => megabytes - seen[index].megabytes);
+  assert.ok(gains.sort((a, b) => a - b)[5] < 0.5, shown);
 });
