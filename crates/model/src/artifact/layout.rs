@@ -7,12 +7,6 @@ use crate::finding::named;
 
 named!(Side { Top = "top", Right = "right", Bottom = "bottom", Left = "left" });
 
-impl Side {
-    pub fn is_horizontal(self) -> bool {
-        matches!(self, Self::Left | Self::Right)
-    }
-}
-
 /// A box that makes the page scroll sideways.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Overflow {
