@@ -22,6 +22,12 @@ const DEEPEST_PART = 300;
 /** A larger one that keeps changing is a wrapper, and leaving it out would leave out the page. */
 const LARGEST_RESTLESS_SHARE = 0.5;
 const MOTION_MARGIN = 24;
+/**
+ * A tall capture shrinks Chromium's viewport for a moment, which sets off transitions under media queries.
+ * They jump instead of being turned off, since the page may wait for one to end.
+ */
+const INSTANT_TRANSITIONS =
+  "@layer{*,::before,::after{transition-timing-function:step-start!important;transition-delay:0s!important}}";
 
 /** @type {(() => Promise<object>) | null} */
 let finishSitting = null;
@@ -159,7 +165,7 @@ export async function beginPortrait(height, masks) {
   }
   await Promise.all(playing.map(rewound));
   const isEditing = document.activeElement !== null && document.activeElement !== document.body;
-  const showCaret = isEditing ? adoptSheet("*{caret-color:transparent!important}") : null;
+  const dropSheet = adoptSheet(INSTANT_TRANSITIONS + (isEditing ? "*{caret-color:transparent!important}" : ""));
   finishAnimations();
   const layout = layoutDownTo(height, new Set(matchingAny(masks)), LOOKS, MOST_PARTS);
   const [motion, mutationsBefore] = [watchForMotion(), mutations()];
@@ -167,7 +173,7 @@ export async function beginPortrait(height, masks) {
   finishSitting = async () => {
     finishSitting = null;
     const areas = await motion();
-    showCaret?.();
+    dropSheet();
     for (const drawing of drawings) drawing.unpauseAnimations();
     for (const video of playing) video.play().catch(() => {});
     const isSpoilt = askPage("shrunk") && (finishAnimations() || mutations() !== mutationsBefore);

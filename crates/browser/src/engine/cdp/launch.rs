@@ -34,6 +34,8 @@ const FLAGS: &[&str] = &[
     "--force-color-profile=srgb",
     "--force-device-scale-factor=1",
     "--disable-lcd-text",
+    // Or a tall capture can keep strips of the 1 px layout that it passes through.
+    "--disable-partial-raster",
     // No script can stop an animated GIF, and a screenshot must be the same every time.
     "--blink-settings=imageAnimationPolicy=2",
     "--disable-dev-shm-usage",

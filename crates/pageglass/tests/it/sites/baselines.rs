@@ -231,3 +231,17 @@ fn a_page_never_hears_of_the_resizing_that_a_tall_capture_brings() {
         Project::with_page(&format!("{}<script>{listeners}</script>", "<p>A line of text.</p>".repeat(2000)));
     assert_eq!(project.audit(&["index.html", "--only", "console", "--width", "375"])["findings"], json!([]));
 }
+
+#[test]
+fn a_transition_under_a_media_query_is_pictured_at_its_end() {
+    // Once narrowed, the bar would stay low for a minute.
+    let project = Project::with_page(
+        r#"<style>#bar { height: 10px; background: lime; transition: height 60s step-start }
+        @media (min-width: 700px) { #bar { height: 50px; transition: height 60s step-end } }</style>
+        <div id="bar"></div><p style="height:3000px">A tall page.</p>"#,
+    );
+    let first = diff(&project, "index.html");
+    let picture = image::open(first["created"][0]["path"].as_str().unwrap()).unwrap().into_rgb8();
+    assert_eq!((0..picture.height()).filter(|y| picture[(300, *y)].0 == [0, 255, 0]).count(), 50);
+    assert_eq!(diff(&project, "index.html")["status"], "no_change");
+}
