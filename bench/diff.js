@@ -1,7 +1,7 @@
 // Times the image diff beside odiff's, on full-page screenshots. docs/figures.md has the method.
 
 import { spawnSync } from "node:child_process";
-import { chmodSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -45,7 +45,9 @@ try {
       await tab.screenshot({ fullPage: true });
       await tab.screenshot({ path: before, fullPage: true });
       await tab.evaluate((text) => document.head.insertAdjacentHTML("beforeend", `<style>${text}</style>`), css);
-      await tab.screenshot({ path: after, fullPage: true });
+      // Two captures of one page can differ where photos are scaled.
+      if (css === "") copyFileSync(before, after);
+      else await tab.screenshot({ path: after, fullPage: true });
       await tab.close();
       const rounds = Array.from({ length: ROUNDS }, () => [
         millisecondsOf(binary, ["visual-diff", before, after], css !== ""),
