@@ -92,6 +92,12 @@ fn too_slow(name: &str, deadline: Duration) -> Failure {
     )
 }
 
+/// What the caller gives for the steps of a stored run.
+pub struct StepInputs {
+    pub vars: Vars,
+    pub repeats_writes: bool,
+}
+
 /// Looks at pages of a stored run as that run did. The present caller's limits still hold.
 pub async fn run_again(
     context: &Context,
@@ -99,7 +105,7 @@ pub async fn run_again(
     pages: &[PageResult],
     rules: Vec<String>,
     purpose: Purpose,
-    vars: &Vars,
+    StepInputs { vars, repeats_writes }: &StepInputs,
 ) -> Result<Unstored, Failure> {
     let stored = &earlier.options;
     let mut context = Context { engines: stored.engines().to_vec(), ..context.clone() };
@@ -126,8 +132,12 @@ pub async fn run_again(
             .to_string(),
         ..stored.clone()
     };
-    let plan =
-        Plan { vars: vars.clone(), revisits, ..Plan::new(options, purpose, &context).with_design(&context)? };
+    let plan = Plan {
+        vars: vars.clone(),
+        repeats_writes: *repeats_writes,
+        revisits,
+        ..Plan::new(options, purpose, &context).with_design(&context)?
+    };
     let mut again = match &earlier.replay {
         Some(replay) => replay::run(&context, earlier, replay, plan, vars).await,
         None => {

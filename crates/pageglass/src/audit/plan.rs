@@ -60,6 +60,8 @@ pub struct Plan {
     pub project: Arc<Project>,
     /// For the steps of a login or a state.
     pub vars: Vars,
+    /// Whether a recorded step that wrote to the server may be taken again.
+    pub repeats_writes: bool,
     /// For the causes and fixes of one page.
     pub cause_time: Duration,
     /// How far down a page without a baseline is pictured.
@@ -92,6 +94,7 @@ impl Plan {
             revisits: Vec::new(),
             project: context.project.clone(),
             vars: Vars::new(),
+            repeats_writes: false,
             cause_time: Duration::from_secs(DEFAULT_CAUSE_SECONDS),
             picture_height: USUAL_PICTURE_HEIGHT,
             jobs: config.jobs.unwrap_or(cores.min(MOST_USUAL_JOBS)),

@@ -6,14 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::audit::{self, Purpose};
+use crate::audit::{self, Purpose, StepInputs};
 use crate::command::{Attachment, Command, Output, Tool, one_or_many, split_names};
 use crate::context::Context;
 use crate::diagnose::has_css_cause;
 use crate::output::groups::{brief_finding, describe};
 use crate::output::picture;
 use crate::output::text::{Text, Tone, brief_size, fit};
-use crate::steps::{Given, Vars};
+use crate::steps::Given;
 use crate::store::{Store, write_atomically};
 
 const MAX_INLINE_PICTURES: usize = 4;
@@ -32,6 +32,11 @@ pub struct Evidence {
     #[command(flatten)]
     #[serde(flatten)]
     given: Given,
+
+    /// Take again the recorded steps that wrote to the server, such as placing an order
+    #[arg(long)]
+    #[serde(default)]
+    repeat_writes: bool,
 }
 
 pub struct Dossiers(Vec<Dossier>);
@@ -58,7 +63,8 @@ impl Command for Evidence {
     type Output = Dossiers;
 
     async fn run(self, context: &Context) -> Result<Dossiers, Failure> {
-        let (ids, vars) = (split_names(&self.ids), self.given.vars()?);
+        let ids = split_names(&self.ids);
+        let inputs = StepInputs { vars: self.given.vars()?, repeats_writes: self.repeat_writes };
         if ids.is_empty() {
             return Err(Failure::new(
                 "no finding was named",
@@ -70,7 +76,7 @@ impl Command for Evidence {
             let (mut run, mut finding) = context.store.find(&id)?;
             let mut note = None;
             if is_incomplete(&run, &finding) {
-                match look_again(context, &run, &finding, &vars).await {
+                match look_again(context, &run, &finding, &inputs).await {
                     Ok(completed) => (run, finding) = completed,
                     Err(failure) => {
                         note = Some(format!(
@@ -102,11 +108,12 @@ async fn look_again(
     context: &Context,
     run: &Run,
     finding: &Finding,
-    vars: &Vars,
+    inputs: &StepInputs,
 ) -> Result<(Run, Finding), Failure> {
     let pages: Vec<_> = run.pages.iter().filter(|page| finding.is_on(page)).cloned().collect();
     let purpose = Purpose::Explain { id: finding.id.clone() };
-    let mut again = audit::run_again(context, run, &pages, vec![finding.rule.clone()], purpose, vars).await?;
+    let mut again =
+        audit::run_again(context, run, &pages, vec![finding.rule.clone()], purpose, inputs).await?;
     again.run.findings.retain(|found| found.id == finding.id);
     match again.run.findings.first().cloned() {
         Some(found) => Ok((again.store(context)?, found)),

@@ -7,13 +7,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::audit::FailOn;
-use crate::audit::{self, Purpose};
+use crate::audit::{self, Purpose, StepInputs};
 use crate::command::{Command, Tool, one_or_many, split_names};
 use crate::context::Context;
 use crate::history;
 use crate::output::recheck::Outcome;
 use crate::recheck::{CAME_BACK, Rechecked, Status, classify, successor};
-use crate::steps::{Given, Vars};
+use crate::steps::Given;
 
 /// After an edit, say whether findings are fixed, improved, unchanged or regressed, and list new ones
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
@@ -28,6 +28,11 @@ pub struct Recheck {
     #[serde(flatten)]
     given: Given,
 
+    /// Take again the recorded steps that wrote to the server, such as placing an order
+    #[arg(long)]
+    #[serde(default)]
+    repeat_writes: bool,
+
     /// Exit with 2 if a finding of this severity or worse is still open, or new
     #[arg(long, value_enum, default_value_t)]
     #[schemars(skip)]
@@ -41,18 +46,19 @@ impl Command for Recheck {
 
     async fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let mut outcome = Outcome { fail_on: self.fail_on.severity(), ..Outcome::default() };
-        let (ids, vars) = (split_names(&self.ids), self.given.vars()?);
+        let ids = split_names(&self.ids);
+        let inputs = StepInputs { vars: self.given.vars()?, repeats_writes: self.repeat_writes };
         if ids.is_empty() {
             let audit = context.store.load("latest")?;
             let (mut chosen, rules) = (audit.findings.clone(), audit.options.rules.clone());
             chosen.retain(|finding| finding.origin != Origin::VisionReview);
-            outcome.add(context, &audit, chosen, &audit.pages, rules, &vars).await?;
+            outcome.add(context, &audit, chosen, &audit.pages, rules, &inputs).await?;
         }
         for (audit, chosen) in by_audit(context, &ids)? {
             let mut pages = audit.pages.clone();
             pages.retain(|page| chosen.iter().any(|finding| finding.is_about(page)));
             let rules = rules_for(&chosen, &audit);
-            outcome.add(context, &audit, chosen, &pages, rules, &vars).await?;
+            outcome.add(context, &audit, chosen, &pages, rules, &inputs).await?;
         }
         outcome.results.sort_by_key(|result| (result.status, std::cmp::Reverse(result.severity)));
         Ok(outcome)
@@ -97,7 +103,7 @@ impl Outcome {
         chosen: Vec<Finding>,
         pages: &[PageResult],
         mut rules: Vec<String>,
-        vars: &Vars,
+        inputs: &StepInputs,
     ) -> Result<(), Failure> {
         let of_flow = audit.flow.as_ref().map(|flow| {
             ("a flow", format!("only its steps can tell: run the flow {} again with `flow run`", flow.name))
@@ -117,7 +123,7 @@ impl Outcome {
         let known: HashSet<String> =
             audit.findings.iter().chain(&chosen).map(|finding| finding.id.clone()).collect();
         let purpose = Purpose::Recheck { chosen: chosen.clone(), known: known.clone() };
-        let mut again = audit::run_again(context, audit, pages, rules.clone(), purpose, vars).await?;
+        let mut again = audit::run_again(context, audit, pages, rules.clone(), purpose, inputs).await?;
 
         let mut results: Vec<Rechecked> = chosen
             .iter()

@@ -17,18 +17,22 @@ mod engines;
 mod exploring;
 mod files;
 mod flows;
+mod gates;
 mod hardship;
 mod ids;
 #[cfg(target_os = "linux")]
 mod lifetime;
 mod lockdown;
 mod navigating;
+mod no_writes;
 mod observing;
+mod own_files;
 mod profiles;
 mod reach;
 mod readiness;
 mod reading;
 mod recheck;
+mod released;
 #[cfg(target_os = "linux")]
 mod remote;
 mod requests;
@@ -39,3 +43,4 @@ mod sites;
 mod store;
 mod sweep;
 mod text_output;
+mod unseen;

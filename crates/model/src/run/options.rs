@@ -1,0 +1,54 @@
+//! The conditions of a run.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{EngineName, WcagLevel};
+
+/// What a later command needs to look at the same pages in the same way.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RunOptions {
+    pub rules: Vec<String>,
+    pub widths: Vec<u32>,
+    pub sweep: bool,
+    pub wcag: WcagLevel,
+    pub lockdown: bool,
+    pub allow_origin: Vec<String>,
+    pub source: String,
+    /// The folder that file targets are relative to.
+    pub directory: String,
+    /// Whether menus, dialogs and the like were opened.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub explore: bool,
+    /// The config that it was made with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub config: Option<String>,
+    /// In place of the config's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_url: Option<String>,
+    /// Besides the config's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mask: Vec<String>,
+    /// Empty for Chromium alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub engines: Vec<EngineName>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub design: Option<DesignSource>,
+}
+
+/// A frame in a saved reply of Figma's API.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DesignSource {
+    pub file: String,
+    pub node: Option<String>,
+}
+
+impl RunOptions {
+    pub fn stored_form(engines: Vec<EngineName>) -> Vec<EngineName> {
+        Some(engines).filter(|all| *all != [EngineName::Chromium]).unwrap_or_default()
+    }
+
+    pub fn engines(&self) -> &[EngineName] {
+        if self.engines.is_empty() { &[EngineName::Chromium] } else { &self.engines }
+    }
+}

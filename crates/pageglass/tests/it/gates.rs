@@ -1,0 +1,1 @@
+//! A run fails when it should: rules cut short, new findings, and sites kept apart.

@@ -1,0 +1,1 @@
+//! A check writes nothing to the server.

@@ -1,0 +1,1 @@
+//! The user's files and settings are left as they are.

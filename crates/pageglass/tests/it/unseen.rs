@@ -1,0 +1,1 @@
+//! A page that was not seen is never passed.
