@@ -34,6 +34,9 @@ pub struct RunOptions {
     pub engines: Vec<EngineName>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub design: Option<DesignSource>,
+    /// Whatever answers is the page, even a sign-in form or a skeleton.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub as_is: bool,
 }
 
 /// A frame in a saved reply of Figma's API.
