@@ -1,6 +1,6 @@
-//! What a whole site's audit asks of a page: its layout as pictured, its links, and what a config selects.
+//! What a whole site's audit asks of a page: its layout as pictured, and what a config selects.
 
-use pageglass_model::artifact::{Element, Handle};
+use pageglass_model::artifact::Handle;
 use pageglass_model::visual::Layout;
 use pageglass_model::{Failure, Rect, Viewport};
 use serde::Deserialize;
@@ -8,17 +8,6 @@ use serde_json::json;
 
 use super::Page;
 use crate::{Result, locked};
-
-#[derive(Deserialize)]
-pub struct Link {
-    pub url: String,
-    pub text: String,
-    /// A script turns it into a request that changes something.
-    pub acts: bool,
-    pub downloads: bool,
-    /// It leads to a fragment of this page that is not there.
-    pub lacks_fragment: bool,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -45,15 +34,6 @@ impl Page {
     /// Lets them go on.
     pub async fn end_portrait(&self) -> Result<Sitting> {
         self.call_top("endPortrait", json!([])).await
-    }
-
-    pub async fn links(&self) -> Result<Vec<Link>> {
-        self.call_top("links", json!([])).await
-    }
-
-    /// For each address, a link to it.
-    pub async fn links_to(&self, urls: &[&str]) -> Result<Vec<Option<Element>>> {
-        self.call_top("linksTo", json!([urls])).await
     }
 
     /// Only a browser can tell.

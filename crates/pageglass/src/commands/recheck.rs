@@ -30,7 +30,7 @@ pub struct Recheck {
 
     /// Take again the recorded steps that wrote to the server, such as placing an order
     #[arg(long)]
-    #[serde(default)]
+    #[schemars(skip)]
     repeat_writes: bool,
 
     /// Exit with 2 if a finding of this severity or worse is still open, or new

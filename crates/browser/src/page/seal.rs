@@ -1,0 +1,1 @@
+//! Keeps a check from writing to the server.
