@@ -1,16 +1,17 @@
 //! Serves a file or a folder on loopback, so that it behaves as it will when deployed.
 
+mod access;
+
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use access::Access;
 use axum::extract::Request;
-use axum::http::StatusCode;
 use axum::middleware::{Next, from_fn};
-use axum::response::IntoResponse;
 use pageglass_browser::proxy::OwnPort;
 use pageglass_model::Failure;
-use percent_encoding::{percent_decode, percent_decode_str};
+use percent_encoding::percent_decode;
 use regex::bytes::{Captures, Regex};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
@@ -63,24 +64,24 @@ impl Site {
                 segments.pop_if_empty().push("");
             }
         }
-        let guarded = root.clone();
-        let guard = move |request: Request, next: Next| {
-            let is_allowed = may_serve(request.uri().path(), &guarded, fence.as_deref());
-            async move { if is_allowed { next.run(request).await } else { StatusCode::NOT_FOUND.into_response() } }
-        };
+        let access = Arc::new(Access::new(root.clone(), page.parent().unwrap_or(&page).to_owned()));
+        let guard = move |request: Request, next: Next| access.clone().answer(request, next);
         let app = axum::Router::new().fallback_service(ServeDir::new(&root)).layer(from_fn(guard));
         let server = tokio::spawn(async move { drop(axum::serve(listener, app).await) });
         Ok((Self { root, server, _port: OwnPort::new(url.port().unwrap_or_default()) }, url))
     }
 }
 
-/// The page's own folder, or as far above it as its styles, scripts and images reach with `../` or `/`.
+/// What `/` stands for: the page's own folder, or as far above it as its styles, scripts and images reach with `../` or `/`.
 fn root_for(page: &Path, fence: Option<&Path>) -> PathBuf {
     static ASSET: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?i-u)<(?:link|script|img|source|iframe)\b[^>]*\b(?:href|src)\s*=\s*["']?(?:((?:\.\./)+)|/(\w[^\s"'?#>]*))"#)
             .expect("a constant that the tests compile")
     });
+    static COMMENT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?s-u)<!--.*?-->").expect("a constant that the tests compile"));
     let html = std::fs::read(page).unwrap_or_default();
+    let html = COMMENT.replace_all(&html, &b""[..]);
     let levels_up = |asset: Captures| match (asset.get(1), asset.get(2)) {
         (Some(upward), _) => Some(upward.len() / "../".len()),
         (_, rooted) => {
@@ -97,16 +98,4 @@ fn root_for(page: &Path, fence: Option<&Path>) -> PathBuf {
     };
     let own = page.parent().unwrap_or(page);
     own.ancestors().skip(1).take(levels).take_while(may_be_root).last().unwrap_or(own).to_owned()
-}
-
-/// The page's scripts can fetch what is served, so `.env`, `.git` and links out of the workspace are not.
-fn may_serve(url_path: &str, root: &Path, fence: Option<&Path>) -> bool {
-    let path = percent_decode_str(url_path).decode_utf8_lossy();
-    let file = root.join(path.trim_start_matches('/'));
-    let stays_inside = |file: PathBuf| {
-        fence.is_none_or(|fence| file.canonicalize().ok().is_none_or(|real| real.starts_with(fence)))
-    };
-    !path.split(['/', '\\']).any(|part| part.starts_with('.') && part != ".well-known")
-        && stays_inside(file.join("index.html"))
-        && stays_inside(file)
 }
