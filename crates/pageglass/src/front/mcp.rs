@@ -1,17 +1,22 @@
 //! The MCP server. All use of the SDK is in this file.
 
+mod queue;
+
 use std::sync::Arc;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use pageglass_model::Failure;
+use queue::{Queue, Ticket};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ProtocolVersion,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceContents,
-    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ClientRequest, ContentBlock, Implementation,
+    JsonRpcMessage, JsonRpcRequest, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, Resource, ResourceContents, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{RequestContext, RxJsonRpcMessage, TxJsonRpcMessage};
+use rmcp::transport::Transport;
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::mpsc;
@@ -78,6 +83,23 @@ fn chosen_tools(flags: &clap::ArgMatches) -> Vec<&'static Spec> {
     commands::GROUPS.iter().flat_map(of_group).collect()
 }
 
+/// What a click does is up to the page, so only an audit can promise to destroy nothing.
+fn is_harmless(spec: &Spec) -> bool {
+    spec.read_only || commands::GROUPS[0].specs.iter().any(|own| own.name == spec.name)
+}
+
+fn read_call(spec: &Spec, arguments: serde_json::Value) -> Result<Box<dyn crate::command::Call>, Failure> {
+    if is_harmless(spec)
+        && ["repeat_writes", "repeatWrites", "repeat-writes"].iter().any(|key| arguments[key] == true)
+    {
+        return Err(Failure::new(
+            "repeat_writes can place an order again, which this tool promises not to do",
+            format!(r#"Send it through `batch`: {{"cmd":"{}","repeat_writes":true}}."#, spec.name),
+        ));
+    }
+    (spec.from_json)(arguments)
+}
+
 pub async fn serve(
     flags: &clap::ArgMatches,
     mut context: Context,
@@ -99,13 +121,43 @@ pub async fn serve(
     let tools = peer.map_or_else(|| chosen_tools(flags), |peer| peer.tools(&mut context));
     let server = Server { context, budget, tools, peer, ending };
     let serving = async {
-        if let Ok(running) = server.serve((input, tokio::io::stdout())).await {
+        let lines = AsyncRwTransport::new_server(input, tokio::io::stdout());
+        if let Ok(running) = server.serve(Numbered(lines, Queue::default())).await {
             let _ = running.waiting().await;
         }
     };
     tokio::select! {
         () = serving => Exit::Done,
         () = interrupt.cancelled() => Exit::Interrupted,
+    }
+}
+
+/// The SDK runs each request in a task of its own, so their order is known only here, where they are read.
+struct Numbered<T>(T, Queue);
+
+impl<T: Transport<RoleServer>> Transport<RoleServer> for Numbered<T> {
+    type Error = T::Error;
+
+    fn send(
+        &mut self,
+        item: TxJsonRpcMessage<RoleServer>,
+    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
+        self.0.send(item)
+    }
+
+    async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
+        let mut message = self.0.receive().await?;
+        if let JsonRpcMessage::Request(JsonRpcRequest {
+            request: ClientRequest::CallToolRequest(call), ..
+        }) = &mut message
+        {
+            call.extensions.insert(Arc::new(self.1.join()));
+        }
+        Some(message)
+    }
+
+    fn close(&mut self) -> impl Future<Output = Result<(), T::Error>> + Send {
+        self.0.close()
     }
 }
 
@@ -127,11 +179,8 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = self.tools.iter().map(|spec| {
             let (description, schema) = tool_schema::of(spec);
-            // What a click does is up to the page, so only an audit can promise to destroy nothing.
             let hints = ToolAnnotations::new().read_only(spec.read_only);
-            let is_harmless =
-                spec.read_only || commands::GROUPS[0].specs.iter().any(|own| own.name == spec.name);
-            Tool::new(spec.name, description, schema).annotate(hints.destructive(!is_harmless))
+            Tool::new(spec.name, description, schema).annotate(hints.destructive(!is_harmless(spec)))
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
@@ -139,8 +188,9 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         call: CallToolRequestParams,
-        request: RequestContext<RoleServer>,
+        mut request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let ticket = request.extensions.remove::<Arc<Ticket>>();
         // One that is not listed can be called too, as it can through `batch`.
         let unlisted =
             || commands::find(&call.name).filter(|spec| spec.tool != Listed::Never && self.peer.is_none());
@@ -148,8 +198,8 @@ impl ServerHandler for Server {
         let spec = spec.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool named {:?}", call.name), None)
         })?;
-        let reply = match (spec.from_json)(call.arguments.unwrap_or_default().into()) {
-            Ok(command) => self.run(command, &request).await,
+        let reply = match read_call(spec, call.arguments.unwrap_or_default().into()) {
+            Ok(command) => self.run_in_turn(spec, command, ticket, &request).await,
             Err(failure) => failure.into(),
         };
         // Resource links came with this revision.
@@ -188,6 +238,34 @@ impl ServerHandler for Server {
 }
 
 impl Server {
+    /// Calls that may use the driven page run in the order in which they came. The others wait for none.
+    async fn run_in_turn(
+        &self,
+        spec: &Spec,
+        command: Box<dyn crate::command::Call>,
+        ticket: Option<Arc<Ticket>>,
+        request: &RequestContext<RoleServer>,
+    ) -> Reply {
+        let is_in_line = match spec.name {
+            // It is how a client learns that the page is busy.
+            "status" => false,
+            "recheck" | "evidence" => true,
+            _ => command.uses_session() || self.peer == Some(Peer::Bob),
+        };
+        let ticket = ticket.filter(|_| is_in_line);
+        if let Some(ticket) = &ticket {
+            tokio::select! {
+                biased;
+                () = request.ct.cancelled() => return Reply::interrupted(),
+                () = self.ending.cancelled() => return Reply::interrupted(),
+                () = ticket.turn() => {}
+            }
+        }
+        // It is there to see what the later calls do.
+        let _held = ticket.filter(|_| spec.name != "watch");
+        self.run(command, request).await
+    }
+
     async fn run(
         &self,
         command: Box<dyn crate::command::Call>,
