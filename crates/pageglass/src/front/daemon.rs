@@ -7,6 +7,8 @@ mod client;
 #[cfg(unix)]
 mod holding;
 #[cfg(unix)]
+mod limits;
+#[cfg(unix)]
 mod server;
 #[cfg(unix)]
 mod wire;

@@ -50,6 +50,8 @@ impl Command for Status {
         tell(&mut answer, &state);
         if let Some(engine) = &engine {
             tell(&mut answer, &started_with(&browser.launch, &**engine));
+        } else {
+            tell(&mut answer, &json!({ "lockdown": browser.launch.lockdown.then_some(true) }));
         }
         crate::commands::site::tell_config(context, &mut answer);
         let others: Vec<String> = running_names()

@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Role;
 use super::address::Address;
+use super::limits::Limits;
 use super::server::SERVE_FLAG;
 use super::wire::{self, Greeting, Message, Request};
 use crate::command::Call;
@@ -36,7 +37,7 @@ pub async fn run(
     context: &Context,
     cancel: &CancellationToken,
 ) -> Result<Printout, Failure> {
-    let request = Request {
+    let mut request = Request {
         role,
         command_line: std::env::args_os().collect(),
         arguments: call.arguments(),
@@ -51,6 +52,10 @@ pub async fn run(
             Err(_) if role == Role::Visits => None,
             reached => reached?,
         };
+        // A running process does this itself, once it has agreed to end.
+        if role == Role::Ends && line.is_none() {
+            Limits::forget(&address);
+        }
         if let Some(line) = line
             && let Some(answer) = ask(line, &request, context).await?
         {
@@ -59,7 +64,19 @@ pub async fn run(
         if role == Role::Visits {
             return Ok(printout(dispatch(call, context, cancel).await));
         }
-        if let Some(reply) = answer_without_browser(call, globals, context).await {
+        let launch = &mut request.globals.launch;
+        if let Some(limits) = Limits::read(&address)? {
+            if role == Role::Drives {
+                limits.admit(launch, &address.name)?;
+            }
+            limits.impose(launch);
+        }
+        let context = &Context {
+            lockdown: launch.lockdown,
+            allow_origin: launch.allow_origin.clone(),
+            ..context.clone()
+        };
+        if let Some(reply) = answer_without_browser(call, &request.globals, context).await {
             return Ok(printout(reply));
         }
         ask(start(&address).await?, &request, context).await?.ok_or_else(|| lost(&address.name, "declined"))

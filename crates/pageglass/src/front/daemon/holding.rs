@@ -8,6 +8,8 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use super::Role;
+use super::address::Address;
+use super::limits::Limits;
 use crate::context::{Browser, Context};
 use crate::front::cli::globals::Globals;
 use crate::launch::Launch;
@@ -64,6 +66,11 @@ impl Holding {
             ));
         }
         let context = Context { browser: self.browser.clone(), session: self.session.clone(), ..context };
+        match role {
+            Role::Drives if is_untouched => Limits::keep(running, &Address::of(&self.name))?,
+            Role::Ends => Limits::forget(&Address::of(&self.name)),
+            _ => {}
+        }
         if role != Role::Drives {
             return Ok(context);
         }
