@@ -1,5 +1,7 @@
 //! A browser profile that outlives its browser.
 
+mod contents;
+
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -79,8 +81,8 @@ impl Profile {
         &self.path
     }
 
-    /// Returns whether there was one.
-    pub async fn purge(path: &Path) -> Result<bool, Failure> {
+    /// Deletes what we and the browser put there, and returns the names of the rest. None if there is no profile.
+    pub async fn purge(path: &Path) -> Result<Option<Vec<String>>, Failure> {
         let refuse = |cause: String| {
             Failure::new(
                 format!("{} was not deleted: {cause}", path.display()),
@@ -88,13 +90,13 @@ impl Profile {
             )
         };
         if !path.exists() {
-            return Ok(false);
+            return Ok(None);
         }
         if !path.join(MARK).is_file() {
             return Err(refuse("pageglass did not create it".into()));
         }
         let profile = Self::claim(path).await?;
-        fs::remove_dir_all(&profile.path).map(|()| true).map_err(|error| refuse(error.to_string()))
+        contents::remove(&profile.path).map(Some).map_err(|error| refuse(error.to_string()))
     }
 
     /// A browser drops these as it exits, and most logins with them.

@@ -1,7 +1,7 @@
 use pageglass_browser::orphans;
 use pageglass_browser::profile::Profile;
 use pageglass_model::Failure;
-use pageglass_model::text::counted;
+use pageglass_model::text::{counted, shorten};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -84,10 +84,21 @@ async fn remove_orphans(answer: &mut Answer) -> Result<(), Failure> {
 
 async fn purge(context: &Context, answer: &mut Answer) -> Result<(), Failure> {
     let (is_purged, line) = match &context.browser.launch.profile {
-        Some(path) if Profile::purge(path).await? => {
-            (true, format!("deleted the profile {}", path.display()))
-        }
-        Some(path) => (false, format!("there is no profile at {}", path.display())),
+        Some(path) => match Profile::purge(path).await? {
+            Some(kept) if kept.is_empty() => (true, format!("deleted the profile {}", path.display())),
+            Some(kept) => {
+                let names = shorten(&kept.join(", "), 200);
+                answer.set("kept", kept);
+                (
+                    true,
+                    format!(
+                        "deleted the profile in {}, and left what is not part of it: {names}",
+                        path.display()
+                    ),
+                )
+            }
+            None => (false, format!("there is no profile at {}", path.display())),
+        },
         None => (false, "no persistent profile was in use: --profile names one to delete".into()),
     };
     answer.set("purged", is_purged).say(Tone::Plain, line);
