@@ -190,9 +190,10 @@ pub struct Past {
     /// Against the accepted set, or else the previous run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<Standing>,
-    /// It comes and goes with no change to the code, so it was lowered to info.
+    /// It comes and goes with no change to the code.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub noisy: bool,
+    /// Of a noisy timing, which was lowered to info.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub original_severity: Option<Severity>,
     /// Those that touched a new finding's cause, its line's first.
@@ -225,6 +226,11 @@ impl Finding {
         self.url == page.url && page.state.as_ref().is_none_or(|state| state == own)
     }
 
+    /// It measures a time, which the machine's load changes.
+    pub fn is_timing(&self) -> bool {
+        self.metric.as_ref().is_some_and(|metric| metric.unit == "ms")
+    }
+
     /// The state that `--full` opened, if it is in one.
     pub fn opened_state(&self) -> Option<&str> {
         (!self.steps.is_empty()).then_some(&self.state)
@@ -232,7 +238,9 @@ impl Finding {
 
     /// What a screenshot must have been taken under in order to show it.
     pub fn condition(&self) -> Option<&str> {
-        self.opened_state().or_else(|| self.data.get("color_scheme")?.as_str())
+        self.opened_state()
+            .or_else(|| self.data.get("color_scheme")?.as_str())
+            .or_else(|| self.data.get("layer")?.as_str())
     }
 }
 

@@ -158,6 +158,9 @@ pub struct PageResult {
     /// In a shard: its place among the pages of all shards, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<usize>,
+    /// The config calls its route critical.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_critical: bool,
     pub final_url: Option<String>,
     /// Of a document that answered with an error.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -168,6 +171,9 @@ pub struct PageResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
     pub not_checked: Vec<NotChecked>,
+    /// What each `truncated` rule of those could have found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cut_short: Vec<CutShort>,
     /// What a reader should know about the state that was audited, such as a request still pending.
     pub notes: Vec<String>,
     pub metrics: BTreeMap<String, f64>,
@@ -241,12 +247,14 @@ impl PageResult {
             route: None,
             site: None,
             place: None,
+            is_critical: false,
             final_url: None,
             http_status: None,
             status: PageStatus::Checked,
             error: None,
             hint: None,
             not_checked: Vec::new(),
+            cut_short: Vec::new(),
             notes: Vec::new(),
             metrics: BTreeMap::new(),
             timed_in_parallel: false,
@@ -292,13 +300,30 @@ impl PageResult {
         self.explored.get(state).is_some_and(|seen| widths.ranges().iter().all(|[low, _]| seen.contains(low)))
     }
 
-    /// The page, or one of its checks, could not be done through a fault and not a known limit.
+    /// Too little of it was checked for the run to pass.
     pub fn is_broken(&self) -> bool {
-        self.status == PageStatus::Failed || self.not_checked.iter().any(|gap| gap.kind == GapKind::Failed)
+        self.status == PageStatus::Failed || self.not_checked.iter().any(|gap| self.is_failed_by(gap))
+    }
+
+    /// Whether the rule broke, or was cut short where it could have failed the run.
+    pub fn is_failed_by(&self, gap: &NotChecked) -> bool {
+        gap.kind == GapKind::Failed || self.cut_short.iter().any(|cut| cut.rule == gap.rule && cut.fails_run)
     }
 }
 
-named!(GapKind { Truncated = "truncated", Unsupported = "unsupported", Failed = "failed" });
+named!(
+    /// From the least grave: of a rule's gaps, the gravest is told.
+    GapKind { Unsupported = "unsupported", Truncated = "truncated", Failed = "failed" }
+);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CutShort {
+    pub rule: String,
+    /// The gravest finding that it could have made. None if the config ignores them all.
+    pub gravest: Option<Severity>,
+    /// That is at or above `--fail-on`, so the exit code is 1.
+    pub fails_run: bool,
+}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct NotChecked {

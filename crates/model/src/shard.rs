@@ -60,6 +60,9 @@ pub struct Shard {
     pub pages_digest: String,
     /// Of the version, the flags and the settings that decide what is found.
     pub options_digest: String,
+    /// Git's id of the files that were checked out, in a repository.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<String>,
 }
 
 impl Shard {
@@ -69,6 +72,7 @@ impl Shard {
             (self.share.count != other.share.count, "another number of shards"),
             (self.pages_digest != other.pages_digest, "another list of pages"),
             (self.options_digest != other.options_digest, "other options, settings or another version"),
+            (self.tree.is_some() && other.tree.is_some() && self.tree != other.tree, "another commit"),
         ];
         differences.into_iter().find_map(|(holds, difference)| holds.then_some(difference))
     }

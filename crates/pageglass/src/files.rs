@@ -1,5 +1,7 @@
 //! Where the files that verbs write may go.
 
+mod written;
+
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
@@ -7,6 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use pageglass_model::Failure;
 
 use crate::context::Context;
+use crate::store::write_atomically;
+pub use written::{Kind, PICTURE_MARK};
 
 const MAX_NAME_BYTES: usize = 120;
 
@@ -21,7 +25,7 @@ fn plain_name(suggested: &str) -> String {
 }
 
 /// `report.csv`, then `report-2.csv`.
-fn unused_path(folder: &Path, name: &str) -> PathBuf {
+pub fn unused_path(folder: &Path, name: &str) -> PathBuf {
     let (stem, ending) = name.find('.').map_or((name, ""), |dot| name.split_at(dot));
     let mut paths =
         [name.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}-{number}{ending}")));
@@ -40,9 +44,20 @@ fn is_below(path: &Path, folder: &Path) -> bool {
 }
 
 impl Context {
+    /// Where a download may be written, which `note_written` is then told.
+    pub fn output_path(&self, named: Option<&Path>, suggested: &str) -> Result<PathBuf, Failure> {
+        self.free_path(named, suggested, Kind::Download)
+    }
+
+    /// A path at which there is nothing, or only our own earlier output of this kind.
+    pub fn free_path(&self, named: Option<&Path>, suggested: &str, kind: Kind) -> Result<PathBuf, Failure> {
+        let path = self.path_for(named, suggested)?;
+        self.refuse_foreign(&path, kind).map(|()| path)
+    }
+
     /// The path that the caller named, or else a new one for `suggested`, which may come from a page.
     /// An agent's or a flow's files stay in one folder, which a relative name is then taken from.
-    pub fn output_path(&self, named: Option<&Path>, suggested: &str) -> Result<PathBuf, Failure> {
+    pub fn path_for(&self, named: Option<&Path>, suggested: &str) -> Result<PathBuf, Failure> {
         let is_confined = self.confined || self.files.is_some();
         let path = match named {
             Some(named) if !is_confined => self.workspace.join(named),
@@ -76,25 +91,36 @@ impl Context {
         Ok(path)
     }
 
-    /// Writes it whole or not at all, for its owner's eyes only.
+    /// Writes it whole or not at all, for its owner's eyes only. Our usual name for it tells its kind.
     pub fn save_file(&self, named: Option<&Path>, suggested: &str, bytes: &[u8]) -> Result<PathBuf, Failure> {
-        let path = self.output_path(named, suggested)?;
+        let (path, kind) = (self.path_for(named, suggested)?, Kind::of(suggested));
+        // A test that was exported on another machine loses nothing by being written again as it is.
+        let is_as_long =
+            path.metadata().is_ok_and(|about| about.is_file() && about.len() == bytes.len() as u64);
+        if !(is_as_long && fs::read(&path).is_ok_and(|old| old == bytes)) {
+            self.refuse_foreign(&path, kind)?;
+        }
         let write = || {
             let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
             file.write_all(bytes)?;
             file.persist(&path).map_err(|error| error.error)
         };
         write().map_err(|error| unwritable(&path, &error))?;
+        self.note_written(&path, kind);
         Ok(path)
     }
 
+    /// `files` in the store. Git is to ignore all of it, so where that folder is the user's, it is one below.
     fn files_folder(&self) -> Result<PathBuf, Failure> {
-        let folder = self.files.clone().unwrap_or_else(|| self.store.root().join("files"));
+        let usual = self.store.root().join("files");
+        let is_ours = fs::read(usual.join(".gitignore")).is_ok_and(|text| text == b"*\n")
+            || fs::read_dir(&usual).into_iter().flatten().next().is_none();
+        let folder = self.files.clone().unwrap_or(if is_ours { usual } else { usual.join("pageglass") });
         let prepare = || {
             fs::create_dir_all(&folder)?;
             match self.files.is_some() || folder.join(".gitignore").exists() {
                 true => Ok(()),
-                false => fs::write(folder.join(".gitignore"), "*\n"),
+                false => write_atomically(&folder.join(".gitignore"), b"*\n"),
             }
         };
         prepare().map_err(|error| self.store.unwritable(&error))?;

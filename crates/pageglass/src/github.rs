@@ -1,6 +1,7 @@
 //! One pull request on GitHub: what it changes, and how a run is shown on it.
 
 mod annotations;
+pub mod commit;
 mod posting;
 
 use std::time::Duration;
@@ -56,7 +57,7 @@ impl Address {
 pub struct PullRequest {
     service: Service,
     address: Address,
-    /// The commit that a status and a check run are for.
+    /// Its newest commit, when it was last asked.
     pub head: String,
     pub has_token: bool,
     file_count: usize,
@@ -79,13 +80,16 @@ impl PullRequest {
             .with_header("x-github-api-version", "2022-11-28")
             .with_key("authorization", "Bearer ", token)?;
         let mut pull = Self { service, address, head: String::new(), has_token, file_count: 0 };
-        let about = pull.call(Method::GET, &format!("pulls/{}", pull.address.number), None).await?;
+        pull.refresh().await.map(|()| pull)
+    }
+
+    pub async fn refresh(&mut self) -> Result<(), Failure> {
+        let about = self.call(Method::GET, &format!("pulls/{}", self.address.number), None).await?;
         let head = about["head"]["sha"].as_str().filter(|sha| sha.chars().all(char::is_alphanumeric));
         let hint = "Check the address. For GitHub Enterprise, give --github-api.";
-        pull.head =
-            head.ok_or_else(|| Failure::new(format!("{api} does not answer as GitHub does"), hint))?.into();
-        pull.file_count = about["changed_files"].as_u64().unwrap_or(0) as usize;
-        Ok(pull)
+        self.head = head.ok_or_else(|| Failure::new("the API does not answer as GitHub does", hint))?.into();
+        self.file_count = about["changed_files"].as_u64().unwrap_or(0) as usize;
+        Ok(())
     }
 
     pub async fn change(&self) -> Result<Change, Failure> {

@@ -13,13 +13,18 @@ use std::path::PathBuf;
 
 use accepted::Accepted;
 use pageglass_model::finding::Standing;
-use pageglass_model::run::{Changes, PageResult, Reference, Run};
+use pageglass_model::run::{Changes, PageResult, PageStatus, Reference, Run};
 use pageglass_model::{Failure, Severity, WcagLevel, Widths};
 pub use pages::without_port;
 pub use retention::prune;
 
 use crate::context::Context;
-use crate::store::Store;
+use crate::gate;
+use crate::store::{Store, keep_out_of_git};
+
+const LOCK: &str = "pageglass.lock";
+const OWN_FILES: [&str; 5] =
+    [LOCK, "page_????????????.json", "snap_?????????????.json", "trend.json", "known-sites.json"];
 
 /// Held while anything in the history's folder is read to be rewritten.
 struct Locked {
@@ -31,9 +36,9 @@ fn lock(store: &Store) -> Result<Locked, Failure> {
     let folder = store.root().join("history");
     let lock = || {
         fs::create_dir_all(&folder)?;
-        let lock = File::create(folder.join("lock"))?;
+        let lock = File::options().append(true).create(true).open(folder.join(LOCK))?;
         lock.lock()?;
-        fs::write(folder.join(".gitignore"), "*\n")?;
+        keep_out_of_git(&folder, &OWN_FILES)?;
         Ok(lock)
     };
     Ok(Locked { _lock: lock().map_err(|error| store.unwritable(&error))?, folder })
@@ -43,6 +48,11 @@ fn lock(store: &Store) -> Result<Locked, Failure> {
 pub async fn place(context: &Context, run: &mut Run) -> Result<(), Failure> {
     let (store, source) = (&context.store, PathBuf::from(&run.options.source));
     let (accepted, code) = (Accepted::read(store)?, git::fingerprint(&source).await);
+    if let Some(shard) = &mut run.shard {
+        shard.tree = git::tree(&source).await;
+    }
+    // Here, so that the stored run and its report have the verdict too.
+    gate::weigh(run, gate::limit_of(&context.project.config), &context.project.config);
     let locked = lock(store)?;
     let seen =
         pages::record(&locked, run, pages::Look::Audit { code }).map_err(|error| store.unwritable(&error))?;
@@ -51,8 +61,9 @@ pub async fn place(context: &Context, run: &mut Run) -> Result<(), Failure> {
             .as_ref()
             .map_or(seen.persisting.contains(&finding.id), |accepted| accepted.covers(finding));
         finding.past.status = Some(if is_known { Standing::Persisting } else { Standing::New });
-        if seen.noisy.contains(&finding.id) {
-            (finding.past.noisy, finding.past.original_severity) = (true, Some(finding.severity));
+        finding.past.noisy = seen.noisy.contains(&finding.id);
+        if finding.past.noisy && finding.is_timing() {
+            finding.past.original_severity = Some(finding.severity);
             finding.severity = Severity::Info;
         }
     }
@@ -92,7 +103,7 @@ pub fn was_looked_for(rule: &String, widths: &Widths, wcag: WcagLevel, run: &Run
     options.rules.contains(rule)
         && (rule != crate::audit::engines::RULE || options.engines().len() > 1)
         && (options.wcag == wcag || options.wcag == WcagLevel::Aaa)
-        && page.error.is_none()
+        && page.status == PageStatus::Checked
         && page.not_checked.iter().all(|gap| gap.rule != *rule)
         && widths.ranges().iter().all(is_covered)
 }

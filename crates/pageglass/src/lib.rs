@@ -15,6 +15,7 @@ mod figma;
 mod files;
 mod flow;
 pub mod front;
+mod gate;
 mod git;
 mod github;
 mod history;

@@ -1,5 +1,7 @@
 //! Runs on disk. A run is a folder that appears whole, by one rename, or not at all.
 
+mod failed_audit;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -36,6 +38,20 @@ impl Store {
         &self.root
     }
 
+    /// A path as it is reached from the store, which is the same in every checkout.
+    pub fn way_to(&self, path: &Path) -> String {
+        let real = |path: &Path| {
+            let found = path
+                .ancestors()
+                .find_map(|part| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?)));
+            found.unwrap_or_else(|| path.to_owned())
+        };
+        let (from, to) = (real(&self.root), real(path));
+        let shared = from.iter().zip(&to).take_while(|(one, two)| one == two).count();
+        let up = from.iter().skip(shared).map(|_| "..".into());
+        up.chain(to.iter().skip(shared).map(|part| part.to_string_lossy())).collect::<Vec<_>>().join("/")
+    }
+
     fn runs(&self) -> PathBuf {
         self.root.join("runs")
     }
@@ -60,10 +76,7 @@ impl Store {
         let prepare = || {
             fs::create_dir_all(self.runs())?;
             // Inside `runs`, so that the rest of the store can be committed.
-            let ignore = self.runs().join(".gitignore");
-            if !ignore.exists() {
-                write_atomically(&ignore, b"*\n")?;
-            }
+            keep_out_of_git(&self.runs(), &["run_???????????????_???/", ".draft-*/"])?;
             let scratch = Scratch::create(&self.runs(), ".draft-")?;
             fs::create_dir(scratch.path().join("run"))?;
             Ok(scratch)
@@ -94,7 +107,7 @@ impl Store {
             .flatten()
             .flatten()
             .filter_map(|entry| entry.file_name().into_string().ok());
-        let mut ids: Vec<String> = names.filter(|name| name.starts_with("run_")).collect();
+        let mut ids: Vec<String> = names.filter(|name| is_run_id(name)).collect();
         ids.sort_by(|one, two| two.cmp(one));
         ids
     }
@@ -121,6 +134,20 @@ impl Store {
     /// It leaves by one rename too. What a kill leaves of it goes with the next draft.
     pub fn remove(&self, id: &str) -> io::Result<()> {
         fs::rename(self.runs().join(id), Scratch::create(&self.runs(), ".draft-")?.path().join("run"))
+    }
+
+    /// False if someone has put a file into its folder since it was stored.
+    pub fn holds_only_the_run(&self, id: &str) -> bool {
+        let folder = self.runs().join(id);
+        let changed = |path: &Path| path.symlink_metadata().and_then(|about| about.modified()).ok();
+        let stored = changed(&folder.join(RUN_FILE));
+        let is_ours = |entry: fs::DirEntry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            [REPORT_FILE, failed_audit::FILE].contains(&&*name)
+                || ["page", "fnd_", "annotated-"].iter().any(|start| name.starts_with(start))
+                || changed(&entry.path()) <= stored
+        };
+        fs::read_dir(&folder).is_ok_and(|entries| entries.flatten().all(is_ours))
     }
 
     fn empty(&self) -> Failure {
@@ -170,6 +197,21 @@ impl Draft {
         };
         publish().map_err(|error| self.store.unwritable(&error))
     }
+}
+
+/// The folder may be the user's too, with a `run_1` or a copy of a run in it.
+fn is_run_id(name: &str) -> bool {
+    name.strip_prefix("run_").and_then(|rest| rest.split_once('_')).is_some_and(|(time, tail)| {
+        (time.len(), tail.len()) == (15, 3) && time.bytes().all(|digit| digit.is_ascii_digit())
+    })
+}
+
+/// Names only what we write there, and leaves a `.gitignore` that is there already as it is.
+pub fn keep_out_of_git(folder: &Path, patterns: &[&str]) -> io::Result<()> {
+    let path = folder.join(".gitignore");
+    let lines: String =
+        patterns.iter().chain(&[".gitignore"]).map(|pattern| format!("/{pattern}\n")).collect();
+    if path.symlink_metadata().is_ok() { Ok(()) } else { write_atomically(&path, lines.as_bytes()) }
 }
 
 /// From the store, or from a file that holds an audit's JSON.

@@ -9,6 +9,7 @@ const fn of_flow(name: &'static str, docs: Docs) -> Rule {
         name,
         category: Category::Flow,
         severity: Severity::Critical,
+        rises_to: None,
         tier: Tier::Flow,
         wcag: &[],
         act: &[],

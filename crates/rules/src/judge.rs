@@ -127,6 +127,7 @@ fn follow<'a>(
         let width = capture.key.viewport.width;
         for hit in (rule.check)(&Evidence { capture, others, settings }) {
             let verdict = Verdict { rule, hit };
+            debug_assert!(verdict.severity() <= rule.gravest(), "{} lacks `rises_to`", rule.name);
             let index = *index_of.entry(verdict.hit.subject.clone()).or_insert_with(|| {
                 let (worst, widths) = ((verdict.clone(), capture), Widths::default());
                 faults.push(Fault {

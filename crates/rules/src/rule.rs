@@ -56,6 +56,8 @@ pub struct Rule {
     pub category: Category,
     /// Unless a hit says otherwise.
     pub severity: Severity,
+    /// The gravest that a hit may say, where that is above `severity`.
+    pub rises_to: Option<Severity>,
     pub tier: Tier,
     pub wcag: &'static [&'static str],
     pub act: &'static [&'static str],
@@ -71,6 +73,7 @@ impl Rule {
         name: "",
         category: Category::Runtime,
         severity: Severity::Warning,
+        rises_to: None,
         tier: Tier::Default,
         wcag: &[],
         act: &[],
@@ -78,6 +81,10 @@ impl Rule {
         docs: Docs { summary: "", why: "", silent: "", bad: "", good: "" },
         check: |_| Vec::new(),
     };
+
+    pub fn gravest(&self) -> Severity {
+        self.rises_to.unwrap_or(self.severity)
+    }
 
     pub fn scope(&self) -> Scope {
         self.needs.iter().map(|need| need.scope()).max().unwrap_or(Scope::Record)

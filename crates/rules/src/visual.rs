@@ -27,3 +27,8 @@ pub fn compare(before: &Side, after: &Side, tolerance: u8) -> (Difference, Marks
     let changes = if pixels == 0 { Vec::new() } else { explanation::changes(&pairs, &marks.regions()) };
     (Difference { pixels, percent: (percent * 10_000.0).ceil() / 10_000.0, changes }, marks)
 }
+
+/// The share of a picture from which a change is critical.
+pub fn critical_percent(settings: &pageglass_model::Settings) -> f64 {
+    settings.thresholds.visual_critical_percent.unwrap_or(5.0)
+}

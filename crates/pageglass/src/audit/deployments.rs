@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use pageglass_model::artifact::{Deployments, Exchange, TrafficPair};
-use pageglass_model::run::{DEFAULT_STATE, PageResult, PageStatus, Run, RunOptions};
+use pageglass_model::run::{DEFAULT_STATE, GapKind, NotChecked, PageResult, PageStatus, Run, RunOptions};
 use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Settings, Severity, Viewport};
 use pageglass_rules::{Selection, Survey, conclude};
 
 use super::{Plan, Purpose, Unstored, publish, tuning};
 use crate::baseline::har;
 use crate::context::Context;
+use crate::gate;
 use crate::visual::{self, Picture};
 
 const RULE: &str = "environment_difference";
@@ -70,6 +71,7 @@ pub fn compare(
             [Some(200), Some(200)] => {
                 let measured = measure(&sides, &mut both, &mut page, number, &settings);
                 measured.map_err(|cause| Failure::new(cause, "Compare them again."))?;
+                page.not_checked.extend(gap_in([old, new]));
             }
             [Some(old), Some(new)] if old != new => {
                 both.statuses = Some([old, new]);
@@ -82,10 +84,19 @@ pub fn compare(
         run.pages.push(page);
     }
     run.ok = run.pages.iter().any(|page| page.status == PageStatus::Checked);
+    gate::weigh(&mut run, gate::limit_of(&context.project.config), &context.project.config);
     match run.pages.first().filter(|_| !run.ok) {
         Some(page) => Ok(Run { error: page.error.clone(), hint: page.hint.clone(), ..run }),
         None => publish(run, &draft, context),
     }
+}
+
+/// What was missed on either side may be what differs.
+fn gap_in(sides: [&PageResult; 2]) -> Option<NotChecked> {
+    let is_cut = sides.iter().flat_map(|page| &page.views).any(|view| view.is_cut);
+    let cut = is_cut.then(|| (GapKind::Truncated, "the page goes on below what was pictured".to_owned()));
+    let gaps = sides.iter().flat_map(|page| &page.not_checked).map(|gap| (gap.kind, gap.reason.clone()));
+    gaps.chain(cut).max().map(|(kind, reason)| NotChecked { rule: RULE.into(), reason, kind })
 }
 
 fn measure(

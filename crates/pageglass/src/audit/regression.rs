@@ -49,6 +49,7 @@ impl Visit<'_> {
         let (label, folder, own) = (self.label(), self.draft.folder(), view.clone());
         let (tolerance, prefix) =
             (self.plan.settings.color_tolerance(), format!("page{}-{}px", self.number, view.viewport.width));
+        let critical_percent = pageglass_rules::visual::critical_percent(&self.plan.settings);
         let work = move || {
             let Some(approved) = shelf.picture(own.viewport, &own.theme, &label)? else { return Ok(None) };
             let mismatch = approved.label.mismatch(&label);
@@ -63,6 +64,10 @@ impl Visit<'_> {
         match tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(error.to_string())) {
             Err(cause) => Artifact::Failed(cause),
             Ok(None) => Artifact::NotGathered,
+            // Other fonts and other smoothing do not account for this much.
+            Ok(Some((difference, _, Some(mismatch), _))) if difference.percent >= critical_percent => {
+                Artifact::Truncated(Difference::default(), mismatch)
+            }
             Ok(Some((difference, _, Some(mismatch), _))) if difference.pixels > 0 => {
                 Artifact::Unsupported(mismatch)
             }
@@ -89,6 +94,7 @@ impl Visit<'_> {
         redactor: &Redactor,
         result: &mut PageResult,
     ) -> pageglass_browser::Result<Artifact<TrafficPair>> {
+        result.is_critical = self.stop.is_some_and(|stop| stop.route.critical);
         let after = har::exchanges(requests, &key.final_url, redactor);
         let manner = format!(
             "{:?}{}",

@@ -70,10 +70,15 @@ async fn reason_to_ignore(one: &Judged, page: &Page, config: &Config, route: &st
     Ok(None)
 }
 
+/// Whether every warning of the rule is critical there.
+pub fn rises_on_critical_routes(rule: &str) -> bool {
+    rule == "console"
+}
+
 /// A severity that the config gives has the last word, except on what is only a guess.
 pub fn grade(finding: &mut Finding, config: &Config, is_critical_route: bool) {
     let is_denied = matches!(finding.data.get("status").and_then(Value::as_u64), Some(401 | 403));
-    let is_grave = finding.rule == "console" || (finding.rule == "network" && is_denied);
+    let is_grave = rises_on_critical_routes(&finding.rule) || (finding.rule == "network" && is_denied);
     if is_critical_route && is_grave && finding.severity == Severity::Warning {
         finding.severity = Severity::Critical;
     }
@@ -83,10 +88,21 @@ pub fn grade(finding: &mut Finding, config: &Config, is_critical_route: bool) {
 
 /// Pages that load side by side slow each other down. A time that is short enough all the same still passes.
 pub fn doubt_timings(judged: &mut Vec<Judged>) -> Vec<NotChecked> {
-    let gap = |one: Judged| NotChecked {
-        rule: one.finding.rule,
-        reason: "it was slow while other pages were loading: check it with --jobs 1".into(),
+    let mut slow: Vec<Judged> = judged.extract_if(.., |one| one.verdict.hit.is_timed).collect();
+    slow.sort_by_key(|one| std::cmp::Reverse(one.finding.severity));
+    let gap = |Judged { finding, .. }| NotChecked {
+        reason: slow_beside_others(finding.severity),
+        rule: finding.rule,
         kind: GapKind::Truncated,
     };
-    judged.extract_if(.., |one| one.verdict.hit.is_timed).map(gap).collect()
+    slow.into_iter().map(gap).collect()
+}
+
+pub fn slow_beside_others(severity: Severity) -> String {
+    format!("it was slow while other pages were loading, {severity} at worst: check it with --jobs 1")
+}
+
+/// For a gap of `doubt_timings`: alone, the page would have been no slower.
+pub fn bound_of_timing(gap: &NotChecked) -> Option<Severity> {
+    Severity::ALL.iter().copied().find(|severity| gap.reason == slow_beside_others(*severity))
 }

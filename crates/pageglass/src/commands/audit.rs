@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use pageglass_model::config::Level as Setting;
@@ -145,6 +146,11 @@ pub struct Audit {
     #[arg(long, value_name = "SECONDS")]
     cause_time: Option<u64>,
 
+    /// Audit whatever answers, even a sign-in page, a "not found" view or a skeleton
+    #[arg(long)]
+    #[schemars(skip)]
+    as_is: bool,
+
     /// Say where each page's time went
     #[arg(long)]
     #[schemars(skip)]
@@ -153,9 +159,9 @@ pub struct Audit {
     /// Exit with 2 on a finding of this severity or worse [default: critical]
     #[arg(long, value_enum)]
     #[schemars(skip)]
-    fail_on: Option<FailOn>,
+    pub fail_on: Option<FailOn>,
 
-    /// Only a finding that is new, against the accepted set or else the previous run, counts for that
+    /// Only a finding that `accept` has not recorded counts for that
     #[arg(long)]
     #[schemars(skip)]
     fail_on_new: bool,
@@ -228,19 +234,28 @@ impl Command for Audit {
     }
 
     async fn run(self, context: &Context) -> Result<Digest, Failure> {
-        let plan = self.plan(context)?;
-        let run = match self.live {
-            true => audit::live::run(context, plan, self.state.clone()).await?,
-            false => audit::run(context, &self.wanted()?, &plan).await?.conclude(context).await?,
+        let context = &FailOn::apply(self.fail_on, context);
+        let audit = async {
+            let plan = self.plan(context)?;
+            match self.live {
+                true => audit::live::run(context, plan, self.state.clone()).await,
+                false => audit::run(context, &self.wanted()?, &plan).await?.conclude(context).await,
+            }
         };
+        let run = context.store.note_outcome(audit.await)?;
         Ok(self.digest(run, context))
     }
 }
 
 impl FailOn {
-    pub fn or_configured(given: Option<Self>, context: &Context) -> Option<Severity> {
-        let configured = context.project.config.fail_on.map(Setting::severity);
-        given.map(Self::severity).or(configured).unwrap_or(Self::default().severity())
+    /// The context, with the flag in place of its config's `fail_on`.
+    pub fn apply(given: Option<Self>, context: &Context) -> Context {
+        let mut context = context.clone();
+        if let Some(given) = given {
+            let level = Setting::ALL.iter().copied().find(|level| level.severity() == given.severity());
+            Arc::make_mut(&mut context.project).config.fail_on = level;
+        }
+        context
     }
 
     pub fn severity(self) -> Option<Severity> {
@@ -268,10 +283,6 @@ impl Audit {
         Self { targets: vec![target], width: vec![width], source, fail_on, ..Self::default() }
     }
 
-    pub fn fail_on(&self, context: &Context) -> Option<Severity> {
-        FailOn::or_configured(self.fail_on, context)
-    }
-
     pub fn names_pages(&self) -> bool {
         !self.targets.is_empty() || self.urls.is_some() || self.sitemap.is_some()
     }
@@ -291,7 +302,7 @@ impl Audit {
         let remarks = timings
             .map(|own| format!("ms: {}. In the browser: {}", told(&own.phases), told(&own.calls)))
             .collect();
-        Digest { fail_on: self.fail_on(context), is_for_new: self.fail_on_new, remarks, ..Digest::of(run) }
+        Digest { is_for_new: self.fail_on_new, remarks, ..Digest::gated(run, context) }
     }
 
     pub fn wanted(&self) -> Result<Wanted, Failure> {
@@ -396,12 +407,13 @@ impl Audit {
             config: context.project.file.as_ref().map(|file| file.display().to_string()),
             base_url: self.base_url.clone(),
             mask: self.mask.clone(),
-            design: None,
+            as_is: self.as_is,
             engines: RunOptions::stored_form(self.engines(context)?),
             lockdown: self.lockdown || context.lockdown,
             allow_origin: split_names(&[&self.allow_origin[..], &context.allow_origin].concat()),
             source: source.display().to_string(),
             directory: context.workspace.display().to_string(),
+            ..RunOptions::default()
         })
     }
 }

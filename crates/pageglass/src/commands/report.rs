@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::command::{Command, Output, Tool, one_or_many, split_names};
 use crate::context::Context;
+use crate::gate;
 use crate::history::trend::{self, Point};
 use crate::output::answer::{Answer, Paging};
 use crate::output::digest::Digest;
@@ -51,6 +52,10 @@ impl Command for Report {
             return Ok(list_trend(trend::read(&context.store), self.offset).into());
         }
         let mut run = context.store.load(self.run.as_deref().unwrap_or("latest"))?;
+        let failed_since = context.store.failure_since(&run).filter(|_| self.run.is_none());
+        if run.pages.iter().all(|page| page.cut_short.is_empty()) {
+            gate::weigh(&mut run, gate::limit_of(&context.project.config), &context.project.config);
+        }
         let mut again = self.run.map(|id| format!(" --run {id}")).unwrap_or_default();
         if !self.only.is_empty() {
             let names = split_names(&self.only);
@@ -60,8 +65,13 @@ impl Command for Report {
             (run.summary, run.shard) = (Summary::of(&run.findings), None);
             again += &format!(" --only {}", names.join(","));
         }
-        let mut digest =
-            Digest { offset: self.offset, flags: again, is_for_new: self.new_first, ..Digest::of(run) };
+        let mut digest = Digest {
+            offset: self.offset,
+            flags: again,
+            is_for_new: self.new_first,
+            failed_since,
+            ..Digest::of(run)
+        };
         let points = trend::leading_to(&digest.run.run, &context.store);
         if points.len() > 1 {
             let series = |count: fn(&Point) -> usize| {

@@ -66,7 +66,11 @@ fn report(run: &Run, mut findings: Vec<Value>, is_critical: bool) -> Value {
     }
     let gaps: Vec<_> = run.pages.iter().flat_map(|page| &page.not_checked).collect();
     let url = run.pages.first().map(|page| &page.url);
-    json!({ "url": url, "summary": summary_of(&findings), "findings": findings, "notChecked": gaps, "report": run.report })
+    let mut report = json!({ "url": url, "summary": summary_of(&findings), "findings": findings, "notChecked": gaps, "report": run.report });
+    if run.pages.iter().any(|page| page.is_broken()) {
+        report["incomplete"] = true.into();
+    }
+    report
 }
 
 /// A quick audit of one page: script errors, failed requests, content, SEO and security

@@ -184,7 +184,10 @@ fn keep(taken: &Path, as_jpeg: bool) -> image::ImageResult<(PathBuf, PathBuf)> {
     }
     if let Some(folder) = setting(&["BOB_BROWSER_OUT"]) {
         std::fs::create_dir_all(&folder)?;
-        saved = Path::new(&folder).join(taken.file_name().unwrap_or_default());
+        saved = crate::files::unused_path(
+            folder.as_ref(),
+            &taken.file_name().unwrap_or_default().to_string_lossy(),
+        );
         std::fs::copy(taken, &saved)?;
     }
     Ok((saved, shown))

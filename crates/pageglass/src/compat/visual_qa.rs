@@ -116,7 +116,7 @@ impl Translation for Inspect {
         });
         let unused = (self.design_brief.is_some() && !reviews)
             .then(|| "the brief was not used: no vision model is set up and allowed".to_owned());
-        let result = json!({
+        let mut result = json!({
             "runId": run.run,
             "summary": { "captures": captures.len(), "findings": run.findings.len(), "high": count("high"), "medium": count("medium"), "low": count("low") },
             "captures": captures,
@@ -125,6 +125,9 @@ impl Translation for Inspect {
             "warnings": problems.chain(unused).take(MAX_LISTED).collect::<Vec<_>>(),
             "reportPath": run.report,
         });
+        if run.pages.iter().any(|page| page.is_broken()) {
+            result["incomplete"] = true.into();
+        }
         Ok(Said { attachments: links(&run, &captures), ..result.into() })
     }
 }

@@ -39,13 +39,20 @@ impl Posted {
 
 impl PullRequest {
     /// One that fails does not keep the others from being tried. `name` tells several jobs' results apart.
-    pub async fn post(&self, digest: &Digest, name: &str) -> Vec<Posted> {
-        let text = markdown::of(digest, TEXT_BYTES);
-        vec![
-            Posted::of("comment", self.comment(name, &text).await),
-            Posted::of("status", self.set_status(name, digest).await),
-            Posted::of(Posted::CHECK_RUN, self.add_check_run(name, digest, &text).await),
-        ]
+    /// The comment speaks for the pull request as it is now, so an older commit's run leaves it alone.
+    pub async fn post(&self, digest: &Digest, name: &str, commit: Option<&str>) -> Vec<Posted> {
+        let about = commit
+            .map_or("It is not known which commit was audited.".into(), |id| format!("Audited commit: {id}"));
+        let text = format!("{}\n{about}\n", markdown::of(digest, TEXT_BYTES));
+        let mut posted = Vec::new();
+        if commit.is_none_or(|commit| commit == self.head) {
+            posted.push(Posted::of("comment", self.comment(name, &text).await));
+        }
+        if let Some(commit) = commit {
+            posted.push(Posted::of("status", self.set_status(name, digest, commit).await));
+            posted.push(Posted::of(Posted::CHECK_RUN, self.add_check_run(name, digest, &text, commit).await));
+        }
+        posted
     }
 
     async fn comment(&self, name: &str, text: &str) -> Result<(), Failure> {
@@ -77,25 +84,31 @@ impl PullRequest {
         Ok(comments.iter().find(is_own).and_then(|comment| comment["id"].as_u64()))
     }
 
-    async fn set_status(&self, name: &str, digest: &Digest) -> Result<(), Failure> {
+    async fn set_status(&self, name: &str, digest: &Digest, commit: &str) -> Result<(), Failure> {
         let state = match digest.outcome() {
             Exit::Done => "success",
             Exit::DidNotHold => "failure",
             _ => "error",
         };
         let status = json!({ "state": state, "context": name, "description": headline(digest), "target_url": job_url() });
-        self.call(Method::POST, &format!("statuses/{}", self.head), Some(&status)).await.map(drop)
+        self.call(Method::POST, &format!("statuses/{commit}"), Some(&status)).await.map(drop)
     }
 
     /// Each later request adds its annotations to those that the run has.
-    async fn add_check_run(&self, name: &str, digest: &Digest, text: &str) -> Result<(), Failure> {
+    async fn add_check_run(
+        &self,
+        name: &str,
+        digest: &Digest,
+        text: &str,
+        commit: &str,
+    ) -> Result<(), Failure> {
         let all: Vec<Value> =
             annotations::of(&digest.run).iter().take(MAX_ANNOTATIONS).map(Annotation::json).collect();
         let output =
             |batch: &[Value]| json!({ "title": headline(digest), "summary": text, "annotations": batch });
         let mut batches = all.chunks(ANNOTATIONS_AT_ONCE);
         let check = json!({
-            "name": name, "head_sha": self.head, "status": "completed",
+            "name": name, "head_sha": commit, "status": "completed",
             "conclusion": if digest.outcome() == Exit::Done { "success" } else { "failure" },
             "output": output(batches.next().unwrap_or_default()),
         });

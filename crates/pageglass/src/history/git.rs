@@ -26,6 +26,11 @@ pub async fn fingerprint(folder: &Path) -> Option<String> {
     ))
 }
 
+/// The same for the same committed files, whatever the commit's message and time.
+pub async fn tree(folder: &Path) -> Option<String> {
+    Some(git(folder, &["rev-parse", "HEAD^{tree}"]).await?.trim().to_owned())
+}
+
 pub async fn name_commits(findings: &mut [Finding], folder: &Path) {
     let mut known = HashMap::new();
     for finding in findings.iter_mut().filter(|finding| finding.past.status == Some(Standing::New)) {

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::Identity;
-use pageglass_model::run::{DEFAULT_STATE, PageResult, Resolved, Run};
+use pageglass_model::run::{DEFAULT_STATE, PageResult, PageStatus, Resolved, Run};
 use pageglass_model::{EngineName, Finding, WcagLevel, Widths};
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,7 @@ pub struct Seen {
     pub knew_a_page: bool,
     pub persisting: HashSet<String>,
     pub noisy: HashSet<String>,
-    /// Open now, and fixed before.
+    /// Open now, and fixed since the last audit that had them.
     pub returned: HashSet<String>,
     pub resolved: Vec<Resolved>,
 }
@@ -79,7 +79,8 @@ fn load(path: &Path) -> Option<PageHistory> {
 
 pub fn record(locked: &Locked, run: &Run, look: Look) -> io::Result<Seen> {
     let mut seen = Seen::default();
-    for (page, identity) in run.pages.iter().filter_map(|page| Some((page, page.identity.as_ref()?))) {
+    let checked = run.pages.iter().filter(|page| page.status == PageStatus::Checked);
+    for (page, identity) in checked.filter_map(|page| Some((page, page.identity.as_ref()?))) {
         let state =
             page.state.as_ref().filter(|state| *state != DEFAULT_STATE).map(|state| format!(" in {state}"));
         let engine = page.engine.unwrap_or(run.options.engines()[0]);
@@ -161,7 +162,8 @@ impl PageHistory {
             }
             record.flips.retain(|audit| audit + NOISE_WINDOW > self.audits);
             seen.noisy.extend((record.flips.len() >= NOISY_FLIPS).then(|| finding.id.clone()));
-            seen.returned.extend((record.times_fixed > 0).then(|| finding.id.clone()));
+            seen.returned
+                .extend((record.times_fixed > 0 && record.last_run.is_empty()).then(|| finding.id.clone()));
         }
     }
 }

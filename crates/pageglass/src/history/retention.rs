@@ -11,7 +11,8 @@ use crate::store::Store;
 
 const DEFAULT_RUNS: usize = 100;
 
-/// The newest audit stays, and so does the last run that saw each open finding. So does whatever cannot be read.
+/// The newest audit stays, and so does the last run that saw each open finding. So does whatever cannot be
+/// read, and whatever holds a file that is not ours.
 pub fn prune(store: &Store, retention: &Retention) {
     let age = |days: u32| SignedDuration::from_hours(24 * i64::from(days.min(9000)));
     let oldest =
@@ -35,7 +36,7 @@ pub fn prune(store: &Store, retention: &Retention) {
                 .iter()
                 .any(|finding| audits.iter().any(|audit| open.contains(&(finding.id.clone(), audit.clone()))))
         };
-        if store.load(id).is_ok_and(|run| !is_evidence(run)) {
+        if store.holds_only_the_run(id) && store.load(id).is_ok_and(|run| !is_evidence(run)) {
             let _ = store.remove(id);
         }
     }

@@ -51,7 +51,10 @@ pub fn save(store: &Store, url: &str, findings: &[Finding]) -> Result<String, Fa
     let write = || write_atomically(&path(store, &id), &serde_json::to_vec(&snapshot)?);
     write().map_err(|error| store.unwritable(&error))?;
     for number in numbers.iter().rev().skip(KEPT - 1) {
-        let _ = fs::remove_file(path(store, &format!("snap_{number}")));
+        let old = format!("snap_{number}");
+        if load(store, &old).is_ok() {
+            let _ = fs::remove_file(path(store, &old));
+        }
     }
     Ok(id)
 }

@@ -12,6 +12,8 @@ use serde_json::{Map, Value, json};
 use super::groups::{Group, brief_finding, describe, grouped, is_old};
 use super::text::{Text, Tone, brief_size, fit};
 use crate::command::{Attachment, Exit, Output};
+use crate::context::Context;
+use crate::gate;
 
 const MAX_GAP_LINES: usize = 4;
 
@@ -23,24 +25,42 @@ pub struct Digest {
     /// What else `report` needs in order to go on from here.
     pub flags: String,
     pub fail_on: Option<Severity>,
-    /// Only new findings can fail it, so they come first.
+    /// Accepted findings cannot fail it, and new ones come first.
     pub is_for_new: bool,
     /// What the command adds to the run, as JSON fields and as lines.
     pub extra: Map<String, Value>,
     pub remarks: Vec<String>,
+    /// Why a later audit, which was not stored, checked no page.
+    pub failed_since: Option<String>,
 }
 
 impl Digest {
     pub fn of(run: Run) -> Self {
         let (flags, extra, remarks) = Default::default();
-        Self { run, offset: 0, flags, fail_on: None, is_for_new: false, extra, remarks }
+        Self { run, offset: 0, flags, fail_on: None, is_for_new: false, extra, remarks, failed_since: None }
+    }
+
+    /// With the verdict of the context's config and `--fail-on`.
+    pub fn gated(mut run: Run, context: &Context) -> Self {
+        let fail_on = gate::limit_of(&context.project.config);
+        gate::weigh(&mut run, fail_on, &context.project.config);
+        Self { fail_on, ..Self::of(run) }
+    }
+
+    fn has_accepted_set(&self) -> bool {
+        self.run.changes.is_some_and(|changes| changes.against == Reference::Accepted)
+    }
+
+    /// Whether a rule that could have failed the run was cut short.
+    fn is_cut_short(&self) -> bool {
+        self.run.pages.iter().flat_map(|page| &page.cut_short).any(|cut| cut.fails_run)
     }
 
     /// Whether a finding fails the run at this limit. A model's opinion never does.
     pub fn counts(&self, finding: &Finding, limit: Severity) -> bool {
         finding.severity >= limit
             && finding.origin != Origin::VisionReview
-            && !(self.is_for_new && is_old(finding))
+            && !(self.is_for_new && self.has_accepted_set() && is_old(finding))
     }
 
     pub fn outcome(&self) -> Exit {
@@ -57,6 +77,7 @@ impl Digest {
 
     pub fn changes(&self) -> Option<String> {
         let Changes { against, new, persisting, resolved } = self.run.changes?;
+        let is_unaccepted = self.is_for_new && self.fail_on.is_some() && new + persisting > 0;
         let reference = match against {
             Reference::Nothing if self.is_for_new && new > 0 => {
                 return Some(
@@ -67,7 +88,11 @@ impl Digest {
             Reference::PreviousRun => "the previous run",
             Reference::Accepted => "the accepted set",
         };
-        Some(format!("against {reference}: {new} new, {persisting} persisting, {resolved} resolved"))
+        let advice = match is_unaccepted && against != Reference::Accepted {
+            true => ". With no accepted set, all count as new: `accept` records them as known",
+            false => "",
+        };
+        Some(format!("against {reference}: {new} new, {persisting} persisting, {resolved} resolved{advice}"))
     }
 
     fn trailer(&self, group: &Group) -> String {
@@ -83,9 +108,10 @@ impl Digest {
             state,
             Some(group.extent()).filter(|extent| !extent.is_empty()),
             (has_past && !is_old(lead)).then(|| "new".to_owned()),
-            lead.past
-                .original_severity
-                .map(|severity| format!("noisy: it comes and goes, and would be {severity}")),
+            lead.past.noisy.then(|| match lead.past.original_severity {
+                Some(severity) => format!("noisy: it comes and goes, and would be {severity}"),
+                None => "noisy: it comes and goes".to_owned(),
+            }),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
     }
@@ -109,6 +135,15 @@ impl Digest {
                 Tone::Strong,
                 format!("{what}{}: {}", state.or(ending).unwrap_or_default(), run.summary),
             );
+        }
+        if self.is_cut_short() {
+            text.line(
+                Tone::Bad,
+                "could not check everything: a rule that could have failed the run was cut short",
+            );
+        }
+        for line in self.failed_since.iter() {
+            text.line(Tone::Bad, abridge(line, 400));
         }
         let share = run.shard.as_ref().map(|shard| {
             let all = counted(shard.total_pages, "page");
@@ -173,14 +208,21 @@ impl Digest {
         });
         capped(Tone::Bad, "error", failures.collect());
         let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
-        for gap in pages.iter().flat_map(|page| &page.not_checked) {
+        let mut failing = HashSet::new();
+        for (page, gap) in pages.iter().flat_map(|page| page.not_checked.iter().map(move |gap| (page, gap))) {
             let rules = by_reason.entry(&gap.reason).or_default();
-            rules.extend(Some(gap.rule.as_str()).filter(|rule| !rules.contains(rule)));
+            let fails = page.is_failed_by(gap);
+            if !rules.contains(&&*gap.rule) {
+                rules.insert(if fails { 0 } else { rules.len() }, &gap.rule);
+            }
+            failing.extend(fails.then_some(&*gap.reason));
         }
-        let gap_line = |(reason, rules): (&&str, &Vec<&str>)| {
-            format!("{} ({})", shorten(&rules.join(", "), 100), shorten(reason, 120))
+        let mut gaps = Vec::from_iter(by_reason);
+        gaps.sort_by_key(|(reason, _)| !failing.contains(reason));
+        let gap_line = |(reason, rules): &(&str, Vec<&str>)| {
+            format!("{} ({})", shorten(&rules.join(", "), 100), shorten(reason, 200))
         };
-        capped(Tone::Caution, "not checked", by_reason.iter().map(gap_line).collect());
+        capped(Tone::Caution, "not checked", gaps.iter().map(gap_line).collect());
         let mut seen = HashSet::new();
         let ignored: usize = pages.iter().map(|page| page.ignored.len()).sum();
         let skipped = self.run.skipped.first().map(|Skipped { url, reason }| {
@@ -209,8 +251,9 @@ impl Digest {
         let mut pages: Vec<_> = run.pages.iter().collect();
         pages.sort_by_key(|page| !page.is_broken());
         let page = |page: &&pageglass_model::run::PageResult| {
-            let gaps: Vec<_> = page
-                .not_checked
+            let mut gaps = Vec::from_iter(&page.not_checked);
+            gaps.sort_by_key(|gap| !page.is_failed_by(gap));
+            let gaps: Vec<_> = gaps
                 .iter()
                 .take(3)
                 .map(|gap| json!({ "rule": gap.rule, "reason": shorten(&gap.reason, 60) }))
@@ -229,6 +272,9 @@ impl Digest {
             "pages": pages.iter().take(3).map(page).collect::<Vec<_>>(),
             "findings": groups[..shown].iter().map(finding).collect::<Vec<_>>(),
         });
+        if run.ok && self.outcome() == Exit::CouldNotCheck {
+            brief["incomplete"] = true.into();
+        }
         if run.changes.is_some_and(|changes| changes.against != Reference::Nothing) {
             brief["changes"] = json!(run.changes);
         }

@@ -5,8 +5,10 @@ pub mod markdown;
 pub mod sarif;
 
 use pageglass_model::Finding;
-use pageglass_model::run::{DEFAULT_STATE, Run};
+use pageglass_model::run::DEFAULT_STATE;
 use pageglass_model::text::{plain, shorten};
+
+use super::digest::Digest;
 
 const LONGEST_MESSAGE: usize = 1000;
 
@@ -45,15 +47,15 @@ pub fn account(finding: &Finding) -> String {
     plain(&parts.into_iter().flatten().collect::<Vec<_>>().join(". "))
 }
 
-/// Each page and each rule that was not checked, with whether that was a fault.
-pub fn gaps(run: &Run) -> Vec<(bool, String)> {
-    let mut gaps: Vec<(bool, String)> = Vec::new();
-    for page in &run.pages {
+/// Each page and each rule that was not checked, with whether that keeps the run from passing.
+pub fn gaps(digest: &Digest) -> Vec<(bool, String)> {
+    let mut gaps = Vec::from_iter(digest.failed_since.clone().map(|line| (true, line)));
+    for page in &digest.run.pages {
         let name = shorten(&page.name(), 200);
         gaps.extend(page.error.iter().map(|error| (true, format!("{name} was not checked: {error}"))));
         for alike in page.not_checked.chunk_by(|one, two| one.reason == two.reason) {
             let rules: Vec<&str> = alike.iter().map(|gap| gap.rule.as_str()).collect();
-            let is_fault = alike.iter().any(|gap| gap.kind == pageglass_model::run::GapKind::Failed);
+            let is_fault = alike.iter().any(|gap| page.is_failed_by(gap));
             gaps.push((is_fault, format!("{} not checked on {name}: {}", rules.join(", "), alike[0].reason)));
         }
     }

@@ -31,6 +31,7 @@ struct Report<'a> {
     /// Faults that several pages have.
     shared: Vec<Group<'a>>,
     are_embedded: bool,
+    is_incomplete: bool,
     rules: BTreeSet<&'a str>,
     widths: BTreeSet<u32>,
     style: &'static str,
@@ -133,6 +134,7 @@ pub fn write(run: &Run, folder: &Path, file: &str) -> std::io::Result<()> {
             .filter(|group| group.0.iter().any(|other| other.url != group.lead().url))
             .collect(),
         are_embedded: pictures.are_embedded,
+        is_incomplete: run.pages.iter().any(PageResult::is_broken),
         rules: run.findings.iter().map(|finding| finding.rule.as_str()).collect(),
         widths,
         style: STYLE,

@@ -8,6 +8,8 @@ use image::{ImageFormat, ImageResult, Rgb, RgbImage, imageops};
 use pageglass_browser::drive::Shot;
 use pageglass_model::Rect;
 
+use crate::files::PICTURE_MARK;
+
 const CROP_MARGIN: f64 = 60.0;
 const MAX_CROP_HEIGHT: f64 = 600.0;
 const MARK: Rgb<u8> = Rgb([226, 0, 116]);
@@ -61,12 +63,28 @@ pub fn finished(shot: &Shot, side: u32, quality: Option<u8>) -> ImageResult<(Vec
     if width.max(height) > side {
         image = image.thumbnail(side, side);
     }
-    let (image, mut bytes) = (image.into_rgb8(), Vec::new());
-    match quality {
-        Some(quality) => JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(&image)?,
-        None => bytes = png(&image)?,
-    }
+    let image = image.into_rgb8();
+    let bytes = match quality {
+        Some(quality) => marked_jpeg(&image, quality)?,
+        None => {
+            let notes = [("Comment", PICTURE_MARK.to_owned())];
+            crate::visual::encode(image.width() as usize, &image, &notes, ::png::Compression::Fast)
+                .map_err(std::io::Error::other)?
+        }
+    };
     Ok((bytes, image.dimensions()))
+}
+
+/// The mark is a comment after the JFIF segment, which must come first.
+fn marked_jpeg(image: &RgbImage, quality: u8) -> ImageResult<Vec<u8>> {
+    let mut bytes = Vec::new();
+    JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(image)?;
+    let end = 4 + usize::from(u16::from_be_bytes([bytes[4], bytes[5]]));
+    bytes.splice(
+        end..end,
+        [0xff, 0xfe, 0, PICTURE_MARK.len() as u8 + 2].into_iter().chain(PICTURE_MARK.bytes()),
+    );
+    Ok(bytes)
 }
 
 /// The picture within a model's limits, and its media type. A tall one keeps its top, which stays readable.

@@ -31,8 +31,14 @@ impl Site<'_> {
             }
         }
         let options_digest = options_digest(self.options, &self.context.project.config);
-        self.shard =
-            Some(Shard { share, pages: self.stops.len(), total_pages, pages_digest, options_digest });
+        self.shard = Some(Shard {
+            share,
+            pages: self.stops.len(),
+            total_pages,
+            pages_digest,
+            options_digest,
+            tree: None,
+        });
     }
 }
 

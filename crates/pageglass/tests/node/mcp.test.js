@@ -287,3 +287,36 @@ test("recheck says that an edit fixed a finding", PATIENCE, async (t) => {
   assert.deepEqual(reply.structuredContent.results, [{ id, rule: "layout_overflow", status: "fixed", count: 1 }]);
   assert.deepEqual(reply.structuredContent.new, []);
 });
+
+test("verbs that are sent together run in their order, and other calls do not wait for them", PATIENCE, async (t) => {
+  const { call, write } = await connect(t, "--verdict=off");
+  write("index.html", page("<script>order = []</script>"));
+  const numbers = Array.from({ length: 30 }, (_, number) => number);
+  const push = (/** @type {number} */ number) => ({ expression: `order.push(${number})` });
+  await Promise.all([
+    call("goto", { url: "index.html" }),
+    call("click", { nonsense: true }),
+    ...numbers.map((number) =>
+      number % 3 ? call("eval", push(number)) : call("batch", { commands: [{ cmd: "eval", ...push(number) }] }),
+    ),
+  ]);
+  assert.deepEqual((await call("eval", { expression: "order" })).structuredContent.result, numbers);
+
+  const { url, seen } = await stalledPage(t);
+  const cancel = new AbortController();
+  const stuck = call("goto", { url }, { signal: cancel.signal }).catch(() => "cancelled");
+  await waitUntil("the page is asked for", () => seen.asked);
+  assert.ok(!(await call("rules", { name: "console" })).isError);
+  cancel.abort();
+  assert.equal(await stuck, "cancelled");
+  assert.ok(!(await call("goto", { url: "index.html" })).isError);
+});
+
+test("a rule that could have failed the run and was cut short makes the reply incomplete", PATIENCE, async (t) => {
+  const { call, write } = await connect(t);
+  write("index.html", page('<script>for (let n = 0; n < 3000; n++) console.warn("Old call")</script>'));
+  const audit = async (/** @type {string} */ limit) =>
+    (await call("audit", { targets: "index.html", width: 375, only: "console", fail_on: limit })).structuredContent;
+  assert.deepEqual([(await audit("warning")).incomplete, (await audit("critical")).incomplete], [true, undefined]);
+  assert.match((await call("recheck", { repeat_writes: true })).structuredContent.hint, /through `batch`/);
+});

@@ -35,7 +35,7 @@ function shop(t) {
     commit("Widen the total");
     return git("rev-parse", "HEAD");
   };
-  return { ...folder, breakCart };
+  return { ...folder, breakCart, git, commit };
 }
 
 function assertIsSarif(log) {
@@ -83,15 +83,17 @@ test("a commit that breaks one route is blocked, there only, and on its line", P
 });
 
 test("past 3,000 files every route is audited, and 60 annotations go in two requests", PATIENCE, async (t) => {
-  const { json, env, write } = shop(t);
+  const { json, env, write, git, commit } = shop(t);
   for (const name of ["about", "cart"]) {
     const lines = Array.from({ length: 30 }, (_, index) => `setTimeout(() => ${name}${"x".repeat(index)});`);
     write(`web/${name}.js`, lines.join("\n"));
     write(`web/${name}.html`, page(`<script src="${name}.js"></script>`));
   }
+  commit("Add the scripts");
   const hub = await github(
     t,
     Array.from({ length: 3001 }, (_, index) => `docs/${index}.md`),
+    git("rev-parse", "HEAD"),
   );
   env.GITHUB_TOKEN = "ghs_test";
   const reply = await json("pr", hub.pull, "--width=375", "--only=uncaught_exception");
@@ -121,4 +123,25 @@ test("the action, with a fork's token, keeps the result and has the runner mark 
   assert.match(stderr, /^::error file=web\/css\/totals\.css,line=4,title=layout_overflow::/m);
   assert.equal(readFileSync(runner.GITHUB_OUTPUT, "utf8"), `sarif=${home}/pageglass.sarif\nblocked=true\n`);
   assertIsSarif(JSON.parse(readFileSync(join(home, "pageglass.sarif"), "utf8")));
+});
+
+test("a verdict goes only to the commit that was audited", PATIENCE, async (t) => {
+  const { run, env, git, write, breakCart } = shop(t);
+  const [sound, broken] = [git("rev-parse", "HEAD"), breakCart()];
+  const hub = await github(t, ["web/cart.html"], broken);
+  env.GITHUB_TOKEN = "ghs_test";
+  const posted = async (...flags) => {
+    await run("pr", hub.pull, "--cause-time=0", ...QUICK, ...flags);
+    const { statuses, checks, comments } = hub.state;
+    const commits = [...statuses.splice(0).map(({ commit }) => commit), ...checks.splice(0).map((run) => run.head_sha)];
+    return [...commits, comments.splice(0).length];
+  };
+
+  write("web/css/totals.css", SOUND);
+  assert.deepEqual(await posted(), [0], "an uncommitted fix");
+  assert.deepEqual(await posted("--commit", broken), [broken, broken, 1]);
+  git("switch", "-q", "--discard-changes", "main");
+  assert.deepEqual(await posted(), [sound, sound, 0], "a job that a push has overtaken");
+  git("merge", "--no-ff", broken, "-m", `Merge ${broken} into ${sound}`);
+  assert.deepEqual(await posted(), [broken, broken, 1], "GitHub's trial merge");
 });

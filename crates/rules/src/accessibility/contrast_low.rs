@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "contrast_low",
     category: Category::Accessibility,
     severity: Severity::Warning,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &["1.4.3"],
     act: &["afw4f7", "09o5cg"],

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "img_missing_alt",
     category: Category::Accessibility,
     severity: Severity::Warning,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &["1.1.1"],
     act: &["23a2a8"],

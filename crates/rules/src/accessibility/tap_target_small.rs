@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "tap_target_small",
     category: Category::Accessibility,
     severity: Severity::Warning,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &["2.5.8"],
     act: &[],

@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     name: "content_broken_image",
     category: Category::Content,
     severity: Severity::Warning,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &[],
     act: &[],

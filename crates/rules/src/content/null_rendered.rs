@@ -10,6 +10,7 @@ pub static RULE: Rule = Rule {
     name: "content_null_rendered",
     category: Category::Content,
     severity: Severity::Warning,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &[],
     act: &[],

@@ -12,6 +12,7 @@ pub static RULE: Rule = Rule {
     name: "layout_engine_difference",
     category: Category::Layout,
     severity: Severity::Warning,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &[],
     act: &[],

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "layout_obscured",
     category: Category::Layout,
     severity: Severity::Critical,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &[],
     act: &[],

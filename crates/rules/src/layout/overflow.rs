@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     name: "layout_overflow",
     category: Category::Layout,
     severity: Severity::Critical,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &["1.4.10"],
     act: &[],

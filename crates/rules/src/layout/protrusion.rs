@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     name: "layout_protrusion",
     category: Category::Layout,
     severity: Severity::Warning,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &[],
     act: &[],

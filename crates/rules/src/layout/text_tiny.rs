@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "text_tiny",
     category: Category::Layout,
     severity: Severity::Warning,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &[],
     act: &[],

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "layout_wrapped",
     category: Category::Layout,
     severity: Severity::Info,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &[],
     act: &[],

@@ -13,6 +13,7 @@ const API: Rule = Rule { category: Category::Network, needs: &[Need::Requests], 
 
 pub static DUPLICATE_CALL: Rule = Rule {
     name: "api_duplicate_call",
+    rises_to: Some(Severity::Critical),
     needs: &[Need::LoadRequests],
     docs: Docs {
         summary: "The same call is made twice during the load (info), 3 or 4 times (warning), or 5 or more (critical).",
@@ -27,6 +28,7 @@ pub static DUPLICATE_CALL: Rule = Rule {
 
 pub static SLOW: Rule = Rule {
     name: "slow_api",
+    rises_to: Some(Severity::Critical),
     docs: Docs {
         summary: "The answer to a call begins after 1 s (warning) or 3 s (critical).",
         why: "Whatever it fills stays empty until then.",
@@ -53,6 +55,7 @@ pub static SLOW: Rule = Rule {
 
 pub static LARGE_PAYLOAD: Rule = Rule {
     name: "large_payload",
+    rises_to: Some(Severity::Critical),
     docs: Docs {
         summary: "The answer to a call is 500 KB (warning) or 2 MB (critical) once decoded.",
         why: "It is slow to download and to parse, and a page seldom shows that much at once.",

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "origin_blocked",
     category: Category::Network,
     severity: Severity::Info,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &[],
     act: &[],

@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     name: "network",
     category: Category::Network,
     severity: Severity::Warning,
+    rises_to: Some(Severity::Critical),
     tier: Tier::Default,
     wcag: &[],
     act: &[],

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "perf_cls",
     category: Category::Performance,
     severity: Severity::Warning,
+    rises_to: Some(Severity::Critical),
     tier: Tier::Default,
     wcag: &[],
     act: &[],

@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     name: "perf_lcp",
     category: Category::Performance,
     severity: Severity::Warning,
+    rises_to: Some(Severity::Critical),
     tier: Tier::Default,
     wcag: &[],
     act: &[],

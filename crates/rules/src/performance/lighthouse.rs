@@ -15,6 +15,7 @@ const LIGHTHOUSE: Rule = Rule {
 
 pub static SCORE: Rule = Rule {
     name: "lighthouse_score",
+    rises_to: Some(Severity::Critical),
     docs: Docs {
         summary: "A Lighthouse category scores under 90 (warning), or accessibility under 50 (critical).",
         why: "Only the `lighthouse` command reports it.",

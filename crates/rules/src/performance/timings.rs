@@ -11,6 +11,7 @@ const TIMINGS: Rule = Rule { category: Category::Performance, needs: &[Need::Vit
 
 pub static TTFB: Rule = Rule {
     name: "perf_ttfb",
+    rises_to: Some(Severity::Critical),
     docs: Docs {
         summary: "The document's first byte comes after 800 ms (warning) or 1,800 ms (critical).",
         why: "Nothing else can start until then. A dev server that compiles on the first request is slow once: audit it again.",
@@ -31,6 +32,7 @@ pub static TTFB: Rule = Rule {
 
 pub static FCP: Rule = Rule {
     name: "perf_fcp",
+    rises_to: Some(Severity::Critical),
     docs: Docs {
         summary: "The first text or image is painted after 1,800 ms (warning) or 3,000 ms (critical).",
         why: "The screen is blank until then. `trace` names what held it up.",
@@ -51,6 +53,7 @@ pub static FCP: Rule = Rule {
 
 pub static TTI: Rule = Rule {
     name: "perf_tti",
+    rises_to: Some(Severity::Critical),
     docs: Docs {
         summary: "The document becomes interactive after 3,500 ms (warning) or 7,300 ms (critical).",
         why: "That is `domInteractive`: the parser has reached the end, past every blocking script.",
@@ -68,6 +71,7 @@ pub static TTI: Rule = Rule {
 
 pub static INP: Rule = Rule {
     name: "perf_inp",
+    rises_to: Some(Severity::Critical),
     needs: &[Need::Inputs],
     docs: Docs {
         summary: "A click or a key press takes 200 ms (warning) or 500 ms (critical) to show.",
@@ -96,6 +100,7 @@ pub static INP: Rule = Rule {
 pub static LONG_TASK: Rule = Rule {
     name: "long_task",
     severity: Severity::Info,
+    rises_to: Some(Severity::Warning),
     needs: &[Need::LongTasks],
     docs: Docs {
         summary: "A script runs for 50 ms (info) or 250 ms (warning) without a break during the load.",

@@ -13,6 +13,7 @@ const MEMORY: Rule =
 pub static BUNDLE_LARGE: Rule = Rule {
     name: "perf_bundle_large",
     category: Category::Performance,
+    rises_to: Some(Severity::Critical),
     needs: &[Need::Requests],
     docs: Docs {
         summary: "A script is 500 KB (warning) or 2 MB (critical) as it travels, or a style sheet 150 KB.",
@@ -46,6 +47,7 @@ pub static BUNDLE_LARGE: Rule = Rule {
 
 pub static DETACHED_NODES: Rule = Rule {
     name: "memory_detached_dom_nodes",
+    rises_to: Some(Severity::Critical),
     docs: Docs {
         summary: "Scripts hold on to over 10 (warning) or 100 (critical) elements that are no longer in the page.",
         why: "They are never freed. They are counted after a garbage collection, in a load of its own that no probe has touched. Rows beside a pager may be its other pages, so a person should look.",
@@ -82,6 +84,7 @@ pub static DETACHED_NODES: Rule = Rule {
 
 pub static HEAP_GROWTH: Rule = Rule {
     name: "memory_heap_growth",
+    rises_to: Some(Severity::Critical),
     docs: Docs {
         summary: "The heap grows by over 2 MB with every round trip.",
         why: "A round trip leaves the page and comes back, or opens and closes its first widgets and resizes it. `heap` says what grows.",

@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     name: "environment_difference",
     category: Category::Regression,
     severity: Severity::Warning,
+    rises_to: Some(Severity::Critical),
     tier: Tier::Compare,
     wcag: &[],
     act: &[],

@@ -17,6 +17,7 @@ const fn of_traffic(name: &'static str, docs: Docs, check: fn(&Evidence) -> Vec<
         name,
         category,
         severity,
+        rises_to: None,
         tier: Tier::Default,
         wcag: &[],
         act: &[],
@@ -50,17 +51,20 @@ pub static MISSING_REQUEST: Rule = of_traffic(
     |evidence| of_kind(evidence, |_, after| after.is_none()),
 );
 
-pub static STATUS_CHANGED: Rule = of_traffic(
-    "har_status_changed",
-    Docs {
-        summary: "A request gets another status than in the approved HAR. It is critical when that is 400 or more.",
-        why: "The server's side of the page has changed.",
-        silent: "A 304 in place of a 200, and a request that was cancelled or blocked.",
-        bad: "GET /api/cart: 200, now 403",
-        good: "GET /api/cart: 200",
-    },
-    |evidence| of_kind(evidence, |before, after| before.and(after).is_some()),
-);
+pub static STATUS_CHANGED: Rule = Rule {
+    rises_to: Some(Severity::Critical),
+    ..of_traffic(
+        "har_status_changed",
+        Docs {
+            summary: "A request gets another status than in the approved HAR. It is critical when that is 400 or more.",
+            why: "The server's side of the page has changed.",
+            silent: "A 304 in place of a 200, and a request that was cancelled or blocked.",
+            bad: "GET /api/cart: 200, now 403",
+            good: "GET /api/cart: 200",
+        },
+        |evidence| of_kind(evidence, |before, after| before.and(after).is_some()),
+    )
+};
 
 fn of_kind(evidence: &Evidence, is_wanted: fn(Option<&Exchange>, Option<&Exchange>) -> bool) -> Vec<Hit> {
     let all = evidence.capture.traffic.value().into_iter().flat_map(departures);

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "visual_regression",
     category: Category::Regression,
     severity: Severity::Warning,
+    rises_to: Some(Severity::Critical),
     tier: Tier::Default,
     wcag: &[],
     act: &[],
@@ -29,7 +30,7 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
     let limit = settings.thresholds.visual_percent.unwrap_or(0.1);
     let severity = match difference.percent {
         percent if percent < limit => Severity::Info,
-        percent if percent < settings.thresholds.visual_critical_percent.unwrap_or(5.0) => Severity::Warning,
+        percent if percent < crate::visual::critical_percent(settings) => Severity::Warning,
         _ => Severity::Critical,
     };
     // One cause may show in many places, and is critical once.

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "blank_page",
     category: Category::Runtime,
     severity: Severity::Critical,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &[],
     act: &[],

@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     name: "console",
     category: Category::Runtime,
     severity: Severity::Warning,
+    rises_to: None,
     tier: Tier::Default,
     wcag: &[],
     act: &[],

@@ -57,7 +57,7 @@ impl Verb for State {
             Action::Load => {
                 // An agent's `save` put it below the store.
                 let path = context.readable(&self.file).or_else(|failure| {
-                    let saved = context.confined.then(|| context.output_path(Some(&self.file), "").ok());
+                    let saved = context.confined.then(|| context.path_for(Some(&self.file), "").ok());
                     saved.flatten().filter(|path| path.is_file()).ok_or(failure)
                 })?;
                 let state = StorageState::read(&path)?;

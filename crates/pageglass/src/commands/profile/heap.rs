@@ -12,6 +12,7 @@ use super::snapshot::{Share, by_constructor};
 use super::{Steps, Subject};
 use crate::command::Command;
 use crate::context::Context;
+use crate::files::Kind;
 use crate::output::answer::Answer;
 use crate::output::text::Tone;
 
@@ -60,8 +61,11 @@ impl Command for Heap {
         if steps.is_empty() && self.repeat.is_some() {
             return Err(Failure::new("there are no steps to repeat", "Give them with --step."));
         }
-        let path =
-            self.out.as_deref().map(|out| context.output_path(Some(out), "page.heapsnapshot")).transpose()?;
+        let path = self
+            .out
+            .as_deref()
+            .map(|out| context.free_path(Some(out), "page.heapsnapshot", Kind::HeapSnapshot))
+            .transpose()?;
         let subject = Subject::of(self.url.as_deref(), context).await?;
         if let Some(url) = &self.url {
             subject.go_to(url).await?;
@@ -76,6 +80,7 @@ impl Command for Heap {
             }
         }
         let (now, mut answer) = (Census::take(&subject, path.as_deref()).await?, Answer::default());
+        path.iter().for_each(|path| context.note_written(path, Kind::HeapSnapshot));
         now.tell(&mut answer);
         before.iter().for_each(|before| now.tell_growth(before, rounds, &mut answer));
         if let Some(path) = path.map(|path| path.display().to_string()) {

@@ -14,6 +14,7 @@ use crate::command::Command;
 use crate::commands::audit::{Audit, FailOn};
 use crate::context::Context;
 use crate::figma::{self, Link, node_id};
+use crate::gate;
 use crate::output::digest::Digest;
 
 const MAX_TOLD_LAYERS: usize = 8;
@@ -68,6 +69,7 @@ impl Command for Design {
     }
 
     async fn run(self, context: &Context) -> Result<Digest, Failure> {
+        let context = &FailOn::apply(self.fail_on, context);
         let (source, remark) = self.find_frame(context).await?;
         let design = figma::load(&source, context)?;
         let width = self
@@ -86,9 +88,10 @@ impl Command for Design {
         (options.rules, options.design) =
             (RULES.iter().filter(is_on).map(|rule| rule.name.into()).collect(), Some(source));
         let plan = audit::Plan::new(options, audit::Purpose::Audit, context).with_design(context)?;
-        let run = audit::run(context, &audit.wanted()?, &plan).await?.store(context)?;
-        let mut digest =
-            Digest { fail_on: audit.fail_on(context), remarks: Vec::from_iter(remark), ..Digest::of(run) };
+        let mut done = audit::run(context, &audit.wanted()?, &plan).await?;
+        gate::weigh(&mut done.run, gate::limit_of(&context.project.config), &context.project.config);
+        let run = done.store(context)?;
+        let mut digest = Digest { remarks: Vec::from_iter(remark), ..Digest::gated(run, context) };
         tell_unmatched(design.layers.len() - 1, &mut digest);
         Ok(digest)
     }

@@ -1,5 +1,5 @@
 use std::collections::HashSet;
-use std::time::Duration;
+use std::path::Path;
 
 use pageglass_model::Failure;
 use pageglass_model::text::{counted, shorten};
@@ -13,7 +13,7 @@ use crate::change::{Candidate, Change, Choice, known_sources};
 use crate::command::{Command, Exit};
 use crate::commands::audit::{Audit, FailOn};
 use crate::context::Context;
-use crate::git;
+use crate::github::commit::{self, Audited};
 use crate::github::{self, Address, Posted, PullRequest};
 use crate::output::digest::Digest;
 use crate::repository::Repository;
@@ -43,6 +43,10 @@ pub struct Pr {
     /// Whether to post a comment, a status and a check run [default: with a token, except over MCP]
     #[arg(long, value_name = "BOOL")]
     post: Option<bool>,
+
+    /// The full id of the commit that is served, and is posted to [default: the checkout's]
+    #[arg(long, value_name = "SHA")]
+    commit: Option<String>,
 
     /// The name of the status and the check run; each name has its own comment [default: pageglass] [env: GITHUB_CHECK_NAME]
     #[arg(long, value_name = "NAME")]
@@ -76,6 +80,9 @@ impl Command for Pr {
                 Err(Failure::new(format!("{url:?} is not the address of a pull request"), hint))
             }
             None if self.post == Some(true) => Err(Failure::new("there is no pull request to post to", hint)),
+            _ if self.commit.as_deref().is_some_and(|id| !commit::is_id(id)) => {
+                Err(Failure::new("--commit is not a commit's full id", "`git rev-parse HEAD` gives one."))
+            }
             _ if !self.audit.lists_its_pages() => Err(Failure::new(
                 "pr chooses among pages that are known beforehand",
                 "Leave out --live, --crawl and --shard.",
@@ -85,17 +92,25 @@ impl Command for Pr {
     }
 
     async fn run(mut self, context: &Context) -> Result<Digest, Failure> {
+        let context = &FailOn::apply(self.block_on.or(self.audit.fail_on), context);
         self.name_candidates(context)?;
         let plan = Plan { reads_maps: true, ..self.audit.plan(context)? };
         let repository = Repository::of(&plan.options);
         let (change, pull) = self.read_change(&repository, context).await?;
+        let head = pull.iter().flatten().next().map(|pull| pull.head.clone());
+        let before = self.audited(head.as_deref(), &repository, context).await;
         let mut choices = Vec::new();
         let narrow = |stops: &mut Vec<Stop>| choices = keep_affected(stops, &change, &repository, context);
-        let run = audit::run_narrowed(context, &self.audit.wanted()?, &plan, narrow).await?;
-        let fail_on = self.block_on.map_or(self.audit.fail_on(context), FailOn::severity);
-        let mut digest = Digest { fail_on, ..self.audit.digest(run.conclude(context).await?, context) };
+        let audit = async {
+            audit::run_narrowed(context, &self.audit.wanted()?, &plan, narrow).await?.conclude(context).await
+        };
+        let mut digest = self.audit.digest(context.store.note_outcome(audit.await)?, context);
         tell_choices(&change, choices, &mut digest);
-        self.post(pull, &repository, &mut digest, context).await;
+        let audited = match self.audited(head.as_deref(), &repository, context).await {
+            after if after == before => after,
+            _ => Audited::Unfit("the checkout changed during the audit"),
+        };
+        self.post(pull, audited, &mut digest, context).await;
         Ok(digest)
     }
 }
@@ -142,12 +157,22 @@ impl Pr {
             (None, Some(pull)) => pull.as_ref().map_err(Clone::clone)?.change().await?,
             (None, None) => Change::default(),
         };
-        if let Some(store) = repository.path_of(context.store.root()) {
-            for files in [&mut change.files, &mut change.untracked] {
-                files.retain(|file| !file.starts_with(&format!("{store}/")));
-            }
+        let own = own_paths(repository, context);
+        for files in [&mut change.files, &mut change.untracked] {
+            files.retain(|file| !own.iter().any(|own| Path::new(file).starts_with(own)));
         }
         Ok((change, pull))
+    }
+
+    /// `head` is the pull request's, if there is one to post to.
+    async fn audited(&self, head: Option<&str>, repository: &Repository, context: &Context) -> Audited {
+        match (&self.commit, head) {
+            (Some(id), _) => Audited::Commit(id.to_lowercase()),
+            (None, Some(head)) => {
+                Audited::in_checkout(&repository.root, head, &own_paths(repository, context)).await
+            }
+            (None, None) => Audited::Unknown,
+        }
     }
 
     fn may_post(&self, context: &Context) -> bool {
@@ -158,7 +183,7 @@ impl Pr {
     async fn post(
         &self,
         pull: Option<Result<PullRequest, Failure>>,
-        repository: &Repository,
+        audited: Audited,
         digest: &mut Digest,
         context: &Context,
     ) {
@@ -171,16 +196,30 @@ impl Pr {
             Some(Ok(pull)) if !pull.has_token => {
                 digest.remarks.push("nothing was posted: GITHUB_TOKEN is not set".into())
             }
-            Some(Ok(pull)) => {
-                let own = git::output(&repository.root, &["rev-parse", "HEAD"], Duration::from_secs(5)).await;
-                if own.is_ok_and(|own| own.trim() != pull.head) {
-                    digest.remarks.push(
-                        "the checkout is not at the pull request's last commit, so line numbers may differ"
-                            .into(),
-                    );
-                }
+            Some(Ok(mut pull)) => {
+                // If this fails, so will the posts, which then say why.
+                let _ = pull.refresh().await;
                 let name = self.check_name.clone().or_else(|| setting(&["GITHUB_CHECK_NAME"]));
-                posted = pull.post(digest, name.as_deref().unwrap_or("pageglass")).await;
+                let name = name.as_deref().unwrap_or("pageglass");
+                match audited {
+                    Audited::Commit(id) => {
+                        posted = pull.post(digest, name, Some(&id)).await;
+                        digest.remarks.extend((id != pull.head).then(|| {
+                            format!("{id:.7} was audited, and is not the pull request's last commit: the comment was left as it is")
+                        }));
+                        digest.extra.insert("commit".into(), id.into());
+                    }
+                    Audited::Unknown => {
+                        posted = pull.post(digest, name, None).await;
+                        digest.remarks.push(
+                            "no status was posted: without a checkout, --commit must name what was audited"
+                                .into(),
+                        );
+                    }
+                    Audited::Unfit(reason) => digest.remarks.push(format!(
+                        "nothing was posted: {reason}. --commit names the commit that is served"
+                    )),
+                }
             }
         }
         for Posted { what, error, .. } in &posted {
@@ -196,6 +235,13 @@ impl Pr {
         }
         digest.extra.insert("posted".into(), json!(posted));
     }
+}
+
+/// What pageglass writes, from the repository's root. The store's folder may hold the user's sources too.
+fn own_paths(repository: &Repository, context: &Context) -> Vec<String> {
+    let names =
+        ["runs", "history", "files", "figma", "macros", "baselines", "accepted.json", "known-sites.json"];
+    names.iter().filter_map(|name| repository.path_of(&context.store.root().join(name))).collect()
 }
 
 /// A route's states stay or go with it.

@@ -1,4 +1,5 @@
 use pageglass_model::Failure;
+use pageglass_model::run::{PageResult, PageStatus};
 use pageglass_model::text::counted;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -28,8 +29,7 @@ impl Command for Accept {
     type Output = Answer;
 
     async fn run(self, context: &Context) -> Result<Answer, Failure> {
-        let (run, ids) =
-            (context.store.load(self.run.as_deref().unwrap_or("latest"))?, split_names(&self.ids));
+        let (run, ids) = (context.store.load_to_adopt(self.run.as_deref())?, split_names(&self.ids));
         let chosen = super::findings_named(&run, &ids)?;
         let accepted = Accepted::add(&context.store, &run, &chosen, ids.is_empty())?;
         let (mut answer, path, total) =
@@ -40,6 +40,12 @@ impl Command for Accept {
             path.display()
         );
         answer.say(Tone::Good, line).set("accepted", chosen.len()).set("total", total).set("path", path);
+        let unseen: Vec<String> =
+            run.pages.iter().filter(|page| page.status == PageStatus::Failed).map(PageResult::name).collect();
+        if !unseen.is_empty() {
+            let line = format!("nothing changed for {} that failed", counted(unseen.len(), "page"));
+            answer.say(Tone::Caution, line).set("not_checked", unseen);
+        }
         Ok(answer)
     }
 }

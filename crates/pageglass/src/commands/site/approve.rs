@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use pageglass_model::Failure;
-use pageglass_model::run::{DEFAULT_STATE, PageResult, Run};
+use pageglass_model::run::{DEFAULT_STATE, PageResult, PageStatus, Run};
 use pageglass_model::text::{counted, matches_whole};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -67,7 +67,7 @@ pub struct Filing {
 /// A page that is broken must not become what is expected of it.
 pub fn objection_to(page: &PageResult) -> Option<&'static str> {
     match &page.identity {
-        _ if page.error.is_some() => Some("it was not checked"),
+        _ if page.status == PageStatus::Failed => Some("it was not checked"),
         Some(identity) if identity.blank => Some("it is blank or shows an error overlay"),
         _ if page.baseline_key.is_none() => {
             Some("only an audit of its address, or of a state in the config, can be repeated")
@@ -177,7 +177,7 @@ impl Command for Approve {
     type Output = Answer;
 
     async fn run(self, context: &Context) -> Result<Answer, Failure> {
-        let run = context.store.load(self.run.as_deref().unwrap_or("latest"))?;
+        let run = context.store.load_to_adopt(self.run.as_deref())?;
         let (filings, refused) = tokio::task::block_in_place(|| self.file(&run, context))?;
         if filings.is_empty() {
             let cause =

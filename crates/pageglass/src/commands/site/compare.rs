@@ -92,12 +92,13 @@ impl Command for Compare {
     }
 
     async fn run(self, context: &Context) -> Result<Digest, Failure> {
+        let context = &FailOn::apply(self.fail_on, context);
         let audit = Audit::of_pictures(Vec::new(), self.width.clone(), self.mask.clone(), self.fail_on);
         let (first, second) =
             (self.visit(&self.a, &audit, context).await?, self.visit(&self.b, &audit, context).await?);
         let run = tokio::task::block_in_place(|| {
             deployments::compare([&self.a, &self.b], &first, second, context)
         })?;
-        Ok(Digest { fail_on: audit.fail_on(context), ..Digest::of(run) })
+        Ok(Digest::gated(run, context))
     }
 }

@@ -1,3 +1,6 @@
+use std::path::Path;
+use std::{fs, io};
+
 use pageglass_model::Failure;
 use pageglass_model::text::counted;
 use schemars::JsonSchema;
@@ -7,6 +10,7 @@ use crate::command::{Command, Tool};
 use crate::config::starter::{Starter, propose};
 use crate::config::{self, FILE};
 use crate::context::Context;
+use crate::json_file::JsonFile;
 use crate::output::answer::Answer;
 use crate::output::text::Tone;
 use crate::store::write_atomically;
@@ -19,7 +23,7 @@ pub struct Init {
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
 
-    /// Replace the config, and keep the old one as pageglass.json.bak
+    /// Replace the config, and keep the old one as pageglass.json.bak, or .bak.2 and so on
     #[arg(long)]
     force: bool,
 }
@@ -40,14 +44,22 @@ impl Command for Init {
             ));
         }
         let Starter { config, findings } = propose(&context.workspace, self.base_url);
-        let write = || {
+        let (schema, mut notes) = (config::schema(), findings);
+        let schema_path = path.with_extension("schema.json");
+        let is_our_schema = |file: JsonFile| file.value["description"] == schema["description"];
+        let has_foreign_schema =
+            schema_path.exists() && !JsonFile::read(&schema_path, "the schema").is_ok_and(is_our_schema);
+        notes.extend(
+            has_foreign_schema
+                .then(|| "pageglass.schema.json is not pageglass's, and was left as it is".into()),
+        );
+        let mut write = || {
             if path.exists() {
-                std::fs::copy(&path, path.with_extension("json.bak"))?;
+                notes.push(format!("the old config is {}", back_up(&path)?));
             }
-            write_atomically(
-                &path.with_extension("schema.json"),
-                format!("{:#}\n", config::schema()).as_bytes(),
-            )?;
+            if !has_foreign_schema {
+                write_atomically(&schema_path, format!("{schema:#}\n").as_bytes())?;
+            }
             write_atomically(&path, format!("{config:#}\n").as_bytes())
         };
         write().map_err(|error| {
@@ -58,10 +70,26 @@ impl Command for Init {
             Tone::Good,
             format!("wrote {FILE} with {}. `pageglass audit` checks them.", counted(routes, "route")),
         );
-        for finding in &findings {
+        for finding in &notes {
             answer.say(Tone::Plain, finding);
         }
-        answer.set("path", path).set("config", config).set("notes", findings);
+        answer.set("path", path).set("config", config).set("notes", notes);
         Ok(answer)
     }
+}
+
+/// Returns the name of the copy. An earlier backup is never replaced.
+fn back_up(path: &Path) -> io::Result<String> {
+    let bytes = fs::read(path)?;
+    let mut names =
+        [format!("{FILE}.bak")].into_iter().chain((2..).map(|number| format!("{FILE}.bak.{number}")));
+    let will_do = |name: &String| {
+        let copy = path.with_file_name(name);
+        copy.symlink_metadata().is_err() || fs::read(copy).is_ok_and(|old| old == bytes)
+    };
+    let name = names.find(will_do).unwrap_or_default();
+    if !path.with_file_name(&name).exists() {
+        fs::copy(path, path.with_file_name(&name))?;
+    }
+    Ok(name)
 }

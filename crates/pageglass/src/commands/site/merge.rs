@@ -22,7 +22,7 @@ pub struct Merge {
     #[arg(long, value_enum)]
     fail_on: Option<FailOn>,
 
-    /// Only a finding that is new, against the accepted set or else the previous run, counts for that
+    /// Only a finding that `accept` has not recorded counts for that
     #[arg(long)]
     fail_on_new: bool,
 }
@@ -32,7 +32,8 @@ impl Command for Merge {
     type Output = Digest;
 
     async fn run(self, context: &Context) -> Result<Digest, Failure> {
-        let (joined, ids) = tokio::task::block_in_place(|| {
+        let context = &FailOn::apply(self.fail_on, context);
+        let joined = tokio::task::block_in_place(|| {
             let mut parts = if self.shards.is_empty() { merge::in_store(context)? } else { Vec::new() };
             for name in &self.shards {
                 parts.extend(merge::named(name, context)?);
@@ -40,14 +41,11 @@ impl Command for Merge {
             parts.sort_by_key(|part| part.shard.share.index);
             let ids: Vec<String> = parts.iter().map(|part| part.run.run.clone()).collect();
             Ok::<_, Failure>((merge::join(parts, context)?, ids))
-        })?;
-        let mut digest = Digest::of(joined.conclude(context).await?);
+        });
+        let (joined, ids) = joined.inspect_err(|failure| context.store.note_failure(&failure.error))?;
+        let mut digest = Digest::gated(context.store.note_outcome(joined.conclude(context).await)?, context);
         digest.remarks.push(format!("merged {}", counted(ids.len(), "shard")));
         digest.extra.insert("merged".into(), ids.into());
-        Ok(Digest {
-            fail_on: FailOn::or_configured(self.fail_on, context),
-            is_for_new: self.fail_on_new,
-            ..digest
-        })
+        Ok(Digest { is_for_new: self.fail_on_new, ..digest })
     }
 }

@@ -66,13 +66,13 @@ impl Command for VisualDiff {
             })?);
         }
         let is_compared = |page: &pageglass_model::run::PageResult| {
-            page.error.is_none() && page.compared.len() == page.views.len()
+            page.error.is_none() && page.not_checked.is_empty() && page.compared.len() == page.views.len()
         };
         let (status, line) = match () {
             () if !run.findings.is_empty() => {
                 ("regression", "it differs from the baseline. `approve` accepts that".into())
             }
-            () if !created.is_empty() => {
+            () if !created.is_empty() && !run.pages.iter().any(|page| page.is_broken()) => {
                 ("baseline_created", format!("created {}", counted(created.len(), "baseline")))
             }
             () if run.ok && run.pages.iter().all(is_compared) => ("no_change", "no visual difference".into()),

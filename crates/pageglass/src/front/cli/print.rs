@@ -36,7 +36,7 @@ impl Printout {
             Format::Text => reply.has_result().then(|| reply.text(budget).colored()),
             Format::Json => Some(json_line(&reply.json())),
             Format::Html => reply.html(),
-            Format::Sarif => reply.digest().map(|digest| sarif::of(&digest.run)),
+            Format::Sarif => reply.digest().map(|digest| sarif::of(&digest)),
             Format::Junit => reply.digest().and_then(|digest| junit::of(&digest)),
             Format::Markdown => reply.markdown(),
         };

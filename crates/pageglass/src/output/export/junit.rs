@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pageglass_model::run::{GapKind, PageResult, Run};
+use pageglass_model::run::{PageResult, Run};
 use pageglass_model::step::{FlowRecord, StepStatus};
 use pageglass_model::text::{counted, plain};
 use pageglass_model::{Finding, Severity};
@@ -18,6 +18,12 @@ pub fn of(digest: &Digest) -> Option<String> {
         None => report
             .add_test_suites(run.pages.iter().map(|page| suite_of(&page.name(), rules(page, run, digest)))),
     };
+    report.add_test_suites(
+        digest
+            .failed_since
+            .iter()
+            .map(|line| suite_of("the last audit", vec![TestCase::new("load", broken(line))])),
+    );
     report.to_string().ok()
 }
 
@@ -72,13 +78,15 @@ fn rules(page: &PageResult, run: &Run, digest: &Digest) -> Vec<TestCase> {
         .chain(page.not_checked.iter().map(|gap| &gap.rule));
     // With `--fail-on none` the exit code is left to whatever reads this file.
     let limit = digest.fail_on.unwrap_or(Severity::Critical);
+    let could_fail =
+        |name: &String| page.cut_short.iter().any(|cut| cut.rule == *name && cut.gravest >= Some(limit));
     let case = |name: &String| {
         let own = found.iter().copied().filter(|finding| finding.rule == *name);
         let (failing, lesser): (Vec<_>, Vec<_>) = own.partition(|finding| digest.counts(finding, limit));
         let mut status = match (&failing[..], page.not_checked.iter().find(|gap| gap.rule == *name)) {
             ([only], _) => failed(&statement(only)),
             ([_, ..], _) => failed(&counted(failing.len(), "finding")),
-            (_, Some(gap)) if gap.kind == GapKind::Failed => broken(&gap.reason),
+            (_, Some(gap)) if page.is_failed_by(gap) || could_fail(name) => broken(&gap.reason),
             (_, Some(gap)) => with_message(TestCaseStatus::skipped(), &gap.reason),
             _ => TestCaseStatus::success(),
         };

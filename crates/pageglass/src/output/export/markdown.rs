@@ -98,7 +98,7 @@ pub fn of(digest: &Digest, budget: usize) -> String {
     let checked = run.pages.iter().filter(|page| page.error.is_none()).count();
     let changes = digest.changes().map(|line| format!(", {}", literal(&line))).unwrap_or_default();
     text += &format!("Checked {checked} of {}{changes}.\n", counted(run.pages.len(), "page"));
-    let gaps: Vec<String> = gaps(run).into_iter().map(|(_, line)| line).collect();
+    let gaps: Vec<String> = gaps(digest).into_iter().map(|(_, line)| line).collect();
     let notes = [&digest.remarks[..], &run.notes].concat();
     for part in [section("Not checked", &gaps), section("Notes", &notes)] {
         text += &part[..part.floor_char_boundary(budget / 4)];

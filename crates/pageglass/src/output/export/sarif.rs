@@ -11,6 +11,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{account, gaps, scene};
+use crate::output::digest::Digest;
 use crate::repository::{Place, Repository};
 
 /// Code scanning refuses a run with more.
@@ -18,13 +19,14 @@ const MAX_RESULTS: usize = 25_000;
 const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-pub fn of(run: &Run) -> String {
+pub fn of(digest: &Digest) -> String {
+    let run = &digest.run;
     let (repository, shown) =
         (Repository::of(&run.options), &run.findings[..run.findings.len().min(MAX_RESULTS)]);
     let names: Vec<&str> =
         BTreeSet::from_iter(shown.iter().map(|one| one.rule.as_str())).into_iter().collect();
     let described = |name: &&str| pageglass_rules::find(name).map_or(json!({ "id": name }), rule);
-    let mut notices = gaps(run);
+    let mut notices = gaps(digest);
     if shown.len() < run.findings.len() {
         notices.push((false, format!("only the gravest {MAX_RESULTS} findings are listed")));
     }

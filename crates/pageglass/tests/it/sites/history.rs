@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{OVERFLOW, WIDE, assert_has, overflows};
-use crate::support::{Project, field_of, page, the_finding};
+use crate::support::{Project, Response, Server, field_of, page, the_finding};
 
 const OTHER: &str = r#"<div id="other" style="width:800px">Terms</div>"#;
 
@@ -22,7 +22,7 @@ fn a_finding_is_new_persisting_or_resolved_against_the_previous_run() {
     let project = Project::new();
     let (code, first) = audit_of(&project, WIDE);
     assert_eq!((code, &first["changes"]["against"]), (Some(2), &json!("nothing")));
-    assert_eq!(audit_of(&project, WIDE).0, Some(0));
+    assert_eq!(audit_of(&project, WIDE).0, Some(2));
     let (code, run) = audit_of(&project, &format!("{WIDE}{OTHER}"));
     assert_eq!(
         (code, field_of(&run, "layout_overflow", "status")),
@@ -65,8 +65,23 @@ fn what_flips_by_itself_is_noisy_and_what_edits_bring_back_is_not() {
         ["severity", "noisy", "original_severity"]
             .map(|key| the_finding(&run, "layout_overflow")[key].clone())
     };
-    assert_eq!(after_flips(&flaky), [json!("info"), json!(true), json!("critical")]);
+    assert_eq!(after_flips(&flaky), [json!("critical"), json!(true), Value::Null]);
     assert_eq!(after_flips(&edited), [json!("critical"), Value::Null, Value::Null]);
+}
+
+#[test]
+fn only_a_noisy_timing_is_lowered_to_info() {
+    let (project, server) = (Project::new(), Server::start());
+    server.route("/", Response::page("").after_ms(20));
+    let with_limit = |limit: u32| {
+        project.write("pageglass.json", json!({ "thresholds": { "ttfb_ms": limit } }).to_string());
+        project.audit(&[&server.url("/"), "--only=perf_ttfb", "--width=375"])
+    };
+    let [.., run] = [100_000, 1, 100_000, 1].map(with_limit);
+    let finding = the_finding(&run, "perf_ttfb");
+    assert!(
+        finding["noisy"] == true && finding["severity"] == "info" && finding["original_severity"].is_string()
+    );
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 import { serveJson } from "../support.js";
 
-export async function github(t, files, sha = "abc123") {
-  const state = { comments: [], statuses: [], checks: [], isFork: false, throttled: 0 };
+export async function github(t, files, sha) {
+  const state = { head: sha, comments: [], statuses: [], checks: [], isFork: false, throttled: 0 };
   const paged = (url, all) => {
     const [page, size] = [
       Number(url.searchParams.get("page") ?? 1),
@@ -20,7 +20,8 @@ export async function github(t, files, sha = "abc123") {
     if (edited) return Object.assign(edited, body);
     if (route === "POST issues/7/comments")
       return [201, { id: state.comments.push({ id: 900, user: { type: "Bot" }, ...body }) }];
-    if (route === `POST statuses/${sha}`) return [201, { id: state.statuses.push(body) }];
+    const [, commit] = route.match(/^POST statuses\/(\w+)$/) ?? [];
+    if (commit) return [201, { id: state.statuses.push({ ...body, commit }) }];
     if (route === "POST check-runs") return [201, { id: state.checks.push({ ...body, annotations }) }];
     if (route !== `PATCH check-runs/${state.checks.length}`) return [404, { message: "Not Found" }];
     return { id: state.checks.at(-1).annotations.push(...annotations) };
@@ -29,7 +30,7 @@ export async function github(t, files, sha = "abc123") {
     const route = `${method} ${url.pathname.replace("/api/v3/repos/acme/shop/", "")}`;
     if (state.throttled-- > 0)
       return [403, { message: "You have exceeded a secondary rate limit" }, { "retry-after": 1 }];
-    if (route === "GET pulls/7") return { head: { sha }, changed_files: files.length };
+    if (route === "GET pulls/7") return { head: { sha: state.head }, changed_files: files.length };
     if (route === "GET pulls/7/files")
       return paged(
         url,
