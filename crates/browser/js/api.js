@@ -1,8 +1,11 @@
 // What Rust can call. Every answer is JSON text.
 
 import { pageScroller } from "./core/clip.js";
-import { elementOf, setPlace } from "./core/describe.js";
+import { withFieldsDetached } from "./core/clobbering.js";
+import { enterClosedRoot, fetchClosedRoots } from "./core/closed-roots.js";
+import { elementOf, setLowered, setPlace } from "./core/describe.js";
 import { isBehindModal } from "./core/layering.js";
+import { barsBelowPane, foldedPanes, foldPanes, hiddenHeight, unfoldPanes, wholeHeight } from "./core/panes.js";
 import { beginSweepPass, forgetScenes, scene } from "./core/scene.js";
 import { restoreScroll } from "./core/scroll.js";
 import { drive } from "./drive/api.js";
@@ -22,8 +25,10 @@ import { openers, tooltipOwners } from "./explore/openers.js";
 import { seal } from "./explore/seal.js";
 import { holdPage, letGo, releasePage, undoAudit } from "./load/hold.js";
 import { revealLazyContent, scrollToStart } from "./load/lazy.js";
+import { areInModals, bringModalsBack, disarmFocusTrap, keepModalsAside, setModalsAside } from "./load/modals.js";
+import { placeholders } from "./load/placeholders.js";
 import { profile, watchVitals } from "./load/profile.js";
-import { addAnimatedRoots, finishAnimations, settle } from "./load/still.js";
+import { addAnimatedRoots, askPage, finishAnimations, hurryTimer, settle } from "./load/still.js";
 import { longTasks, noteOwnWork, slowInputs } from "./load/timeline.js";
 import { vitals } from "./load/vitals.js";
 import { arrangement } from "./probes/arrangement.js";
@@ -51,12 +56,13 @@ import {
 } from "./probes/focus.js";
 import { frames, scrollToFrame } from "./probes/frames.js";
 import { habits } from "./probes/habits.js";
-import { identity, presenceOf } from "./probes/identity.js";
+import { identity } from "./probes/identity.js";
 import { links, linksTo, linkTexts, outwardLinks } from "./probes/links.js";
 import { movers } from "./probes/motion.js";
 import { oddities, rememberOutline } from "./probes/oddities.js";
 import { overflows } from "./probes/overflow.js";
 import { beginPortrait, endPortrait, placements } from "./probes/portrait.js";
+import { placesOf, presenceOf } from "./probes/presence.js";
 import { coverSecretText } from "./probes/secret-text.js";
 import { secrets } from "./probes/secrets.js";
 import { smallText } from "./probes/small-text.js";
@@ -93,12 +99,15 @@ import { cascade } from "./styles/usage.js";
  * Starts a pass of measurements, which the probes called after it share.
  * @param {Place} place
  * @param {number | null} hold The number of the audit that has borrowed the page, if one has.
+ * @param {boolean} clearsModals Whether one that the page has opened since is put aside.
  */
-function look(place, hold) {
+function look(place, hold, clearsModals) {
   if (hold) holdPage(hold);
   setPlace(place);
   beginSweepPass();
+  keepModalsAside(clearsModals);
   addAnimatedRoots(scene().roots);
+  setLowered(barsBelowPane(), foldedPanes().map(hiddenHeight)[0] ?? 0);
   const isErrorPage = /^(chrome-error:|about:(neterror|blocked))/.test(document.documentURI);
   return {
     frames: frames(),
@@ -128,7 +137,10 @@ function restyle() {
   return [];
 }
 
-const pageSize = () => ({ width: pageScroller().scrollWidth, height: pageScroller().scrollHeight });
+function pageSize() {
+  beginSweepPass();
+  return { width: pageScroller().scrollWidth, height: wholeHeight() };
+}
 
 /** In Arial, and in fonts made to match it, these letters are 3 em wide. */
 function hasArialMetrics() {
@@ -141,12 +153,14 @@ function hasArialMetrics() {
 const FUNCTIONS = {
   appendRule,
   areaInView,
+  areInModals,
   areOpened,
   arrangement,
   axeViolations: (options) => tracked(axeViolations(options)),
   beginFocusWalk,
   beginPortrait,
   boundsOf,
+  bringModalsBack,
   cascade,
   closedPanel,
   collisions,
@@ -158,6 +172,8 @@ const FUNCTIONS = {
   cuts,
   describeAt,
   describeSwatches,
+  disarmFocusTrap,
+  documentUrl: () => performance.getEntriesByType("navigation")[0]?.name ?? document.URL,
   drive,
   editSuspect,
   embeds,
@@ -174,16 +190,19 @@ const FUNCTIONS = {
   focusOn,
   focusOnText,
   focusWorked,
+  foldPanes,
   fonts,
   forgetScenes,
   habits,
   hasArialMetrics,
   hasOpened,
   head,
+  hurryTimer,
   identity,
   images,
   imageSizes,
   isAllClosed,
+  isReading: () => askPage("reading"),
   isStillShown,
   isWithin,
   landing,
@@ -198,6 +217,7 @@ const FUNCTIONS = {
   mayBeSizedByScript,
   mediaQueries,
   movers,
+  notePoll: () => void askPage("polled"),
   noteShown,
   oddities,
   openers,
@@ -208,7 +228,9 @@ const FUNCTIONS = {
   paint,
   paintOver,
   paintStagedText,
+  placeholders,
   placements,
+  placesOf,
   pointOn,
   presenceOf,
   profile,
@@ -225,6 +247,7 @@ const FUNCTIONS = {
   scrollToUnevenText,
   seal,
   secrets,
+  setModalsAside,
   setStopFocused,
   settle: (options) => tracked(settle(options)),
   showStop,
@@ -239,6 +262,10 @@ const FUNCTIONS = {
   trapAround,
   undoAudit: () => Promise.allSettled(unfinishedCalls).then(undoAudit),
   undoEdits,
+  unfoldPanes() {
+    beginSweepPass();
+    return unfoldPanes();
+  },
   viewportSize: () => ({ width: innerWidth, height: innerHeight }),
   vitals,
   watchVitals,
@@ -248,9 +275,14 @@ const FUNCTIONS = {
 globalThis.pageglassApi = {
   elementOf,
   elementWithUid,
+  enterClosedRoot(root) {
+    enterClosedRoot(root);
+    forgetScenes();
+  },
   call: async (name, args) => {
     const start = performance.now();
-    const answer = FUNCTIONS[name](.../** @type {never[]} */ (args));
+    if (fetchClosedRoots()) forgetScenes();
+    const answer = withFieldsDetached(() => FUNCTIONS[name](.../** @type {never[]} */ (args)));
     noteOwnWork(start);
     return JSON.stringify((await answer) ?? null);
   },

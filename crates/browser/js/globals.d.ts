@@ -7,6 +7,7 @@ declare global {
   var pageglassApi: {
     elementOf(handle: number): Element;
     elementWithUid(uid: number): Element;
+    enterClosedRoot(root: ShadowRoot): void;
     call(name: string, args: unknown[]): Promise<string>;
   };
 }

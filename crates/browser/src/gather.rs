@@ -60,7 +60,7 @@ async fn gather_one(
             let unsupported = || Artifact::Unsupported("this engine does not time scripts".into());
             capture.long_tasks = long_tasks(page).await?.map_or_else(unsupported, Artifact::Present)
         }
-        Need::LoadRequests => capture.load_requests = records::requests(page),
+        Need::LoadRequests => capture.load_requests = records::load_requests(page),
         Need::Inputs => capture.inputs = Artifact::Present(page.call_top("slowInputs", limits).await?),
         Need::Paint => capture.paint = Artifact::Present(paint(page).await?),
         Need::Overflows => capture.overflows = page.in_each_document(look, "overflows", limits).await?,

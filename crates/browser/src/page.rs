@@ -4,8 +4,10 @@ mod documents;
 mod emulation;
 mod explore;
 mod hold;
+mod late;
 mod links;
 mod load;
+mod modals;
 mod portrait;
 mod profile;
 mod reveal;
@@ -19,12 +21,14 @@ use std::sync::{Arc, Mutex};
 
 pub use documents::{Document, Look};
 pub use explore::{Gesture, Opener};
+pub use late::Readiness;
 pub use links::Link;
 pub use load::Loaded;
 pub(crate) use load::RESPONSE_DEADLINE;
+pub use modals::Modals;
 use pageglass_model::artifact::{ConsoleLevel, Request, ResourceKind};
 use pageglass_model::finding::stable_id;
-use pageglass_model::identity::{Identity, Presence};
+use pageglass_model::identity::{Identity, Place, Presence};
 use pageglass_model::policy::Policy;
 use pageglass_model::{Capability, Failure, Lack, Need, Rect, Viewport};
 use serde::Deserialize;
@@ -41,6 +45,9 @@ use crate::remote::whereabouts;
 use crate::storage_state::StorageState;
 use crate::transport::parse;
 use crate::{Error, Result, locked, scripts};
+
+const SHADOWS: &str =
+    concat!(include_str!("../js/preload/shadows.js"), "//# sourceURL=pageglass://shadows.js");
 
 pub struct Page {
     pub(crate) tab: Box<dyn Tab>,
@@ -64,6 +71,12 @@ struct PageState {
     holds: u32,
     is_held: bool,
     is_in_hidden_state: bool,
+    /// Whether a modal that a look finds is put aside.
+    clears_modals: bool,
+    /// How many requests there were when a timer was first run early.
+    requests_unhurried: Option<usize>,
+    /// Why some of its shadow roots cannot be entered.
+    unentered: Option<String>,
     /// Selectors of what is secret, and of that and all else that screenshots show as a grey box.
     secret_selectors: Vec<String>,
     painted_over: Vec<String>,
@@ -114,6 +127,7 @@ impl Page {
         let mut preload = vec![
             (World::Page, scripts::TIMERS),
             (World::Page, scripts::HABITS),
+            (World::Page, SHADOWS),
             (World::Isolated, scripts::CHANGES),
         ];
         preload.extend(driving.is_some().then_some((World::Page, scripts::UNSEEN)));
@@ -159,6 +173,9 @@ impl Page {
             holds: 0,
             is_held: false,
             is_in_hidden_state: false,
+            clears_modals: false,
+            requests_unhurried: None,
+            unentered: None,
             secret_selectors: Vec::new(),
             painted_over: Vec::new(),
             stopwatch: stopwatch::Stopwatch::start(),
@@ -233,7 +250,17 @@ impl Page {
         self.show().await?;
         // Capturing beyond the viewport fires a resize in the page, so it is avoided where it can be.
         let beyond = Some(area).filter(|area| *area != self.viewport().rect());
-        self.with_secrets_covered(self.timed("screenshot", self.tab.screenshot(beyond))).await
+        let picture = self.with_secrets_covered(self.timed("screenshot", self.tab.screenshot(beyond)));
+        self.with_panes_unfolded(picture).await
+    }
+
+    /// In an app shell, the page is as tall as what its panes hold for as long as `work` takes.
+    pub(crate) async fn with_panes_unfolded<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        if !self.call_top::<bool>("unfoldPanes", json!([])).await? {
+            return work.await;
+        }
+        let outcome = async { self.next_frame().await.and(work.await) }.await;
+        self.call_top::<()>("foldPanes", json!([])).await.and(outcome)
     }
 
     pub(crate) async fn picture(&self) -> Result<Picture> {
@@ -247,12 +274,14 @@ impl Page {
     }
 
     pub async fn identity(&self) -> Result<Identity> {
-        let failed = |request: &&Request| {
-            matches!(request.kind, ResourceKind::Stylesheet | ResourceKind::Script)
-                && request.failure().is_some()
-                && !matches!(self.proxy.denial(&request.url), Some((_, Denial::Refused(_))))
+        let failed = |kinds: &[ResourceKind]| {
+            let has_failed = |request: &&Request| {
+                kinds.contains(&request.kind)
+                    && request.failure().is_some()
+                    && !matches!(self.proxy.denial(&request.url), Some((_, Denial::Refused(_))))
+            };
+            self.journal.read(|state| state.requests.iter().filter(has_failed).count())
         };
-        let failed_assets = self.journal.read(|state| state.requests.iter().filter(failed).count());
         let hash =
             |text: &str| stable_id("err", &[&text.replace(|letter: char| letter.is_ascii_digit(), "")]);
         let (exceptions, console_errors) = self.journal.read(|state| {
@@ -265,17 +294,25 @@ impl Page {
                 logged.map(|message| hash(&message.text)).collect(),
             )
         });
+        let seen: Identity = self.call_top("identity", json!([])).await?;
         Ok(Identity {
-            failed_assets,
+            failed_assets: failed(&[ResourceKind::Stylesheet, ResourceKind::Script]),
+            failed_calls: failed(&[ResourceKind::Fetch]),
+            awaited: seen.awaited + self.unanswered_calls().len(),
             exceptions,
             console_errors,
-            ..self.call_top("identity", json!([])).await?
+            ..seen
         })
     }
 
     /// Follows the selector through shadow roots and same-origin frames. What it cannot tell counts as shown.
-    pub async fn presence_of(&self, selector: &str) -> Result<Presence> {
-        self.call_top("presenceOf", json!([selector])).await
+    pub async fn presence_of(&self, selector: &str, place: Option<&Place>) -> Result<Presence> {
+        self.call_top("presenceOf", json!([selector, place])).await
+    }
+
+    /// Of elements in the top document, by their handles' nodes.
+    pub async fn places_of(&self, nodes: &[u32]) -> Result<Vec<Option<Place>>> {
+        self.call_top("placesOf", json!([nodes])).await
     }
 
     pub async fn has_arial_metrics(&self) -> Result<bool> {

@@ -141,6 +141,28 @@ macro_rules! artifacts {
     };
 }
 
+impl Capture {
+    /// With every time that rules judge this much longer.
+    pub fn slowed(&self, factor: f64) -> Self {
+        let mut slowed = self.clone();
+        let mut times: Vec<&mut f64> = Vec::new();
+        if let Artifact::Present(Vitals { ttfb_ms, fcp_ms, interactive_ms, largest_paint, .. }) =
+            &mut slowed.vitals
+        {
+            times.extend([fcp_ms, interactive_ms].into_iter().flatten().chain([ttfb_ms]));
+            times.extend(largest_paint.as_mut().map(|paint| &mut paint.at_ms));
+        }
+        for Request { delivery, .. } in slowed.requests.items_mut() {
+            let Delivery { waited_ms, took_ms, .. } = &mut **delivery;
+            times.extend([waited_ms, took_ms].into_iter().flatten());
+        }
+        times.extend(slowed.long_tasks.items_mut().iter_mut().map(|task| &mut task.duration_ms));
+        times.extend(slowed.inputs.items_mut().iter_mut().map(|input| &mut input.duration_ms));
+        times.into_iter().for_each(|time| *time *= factor);
+        slowed
+    }
+}
+
 // Those that disturb the page (scrolling it, painting on it, moving focus) come last.
 artifacts! {
     vitals: Vitals, Vitals, Load;

@@ -1,6 +1,6 @@
 //! Tells whether two loads of one address showed the same page.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,13 +15,31 @@ pub struct Identity {
     /// How much visible text there is.
     pub characters: usize,
     pub asks_to_sign_in: bool,
-    /// It paints nothing, or shows an error overlay.
+    /// It has a link or a button for that.
+    pub offers_sign_in: bool,
+    /// It paints nothing, or shows an error overlay or only a placeholder.
     pub blank: bool,
     /// Style sheets and scripts that did not load.
     pub failed_assets: usize,
+    pub failed_calls: usize,
+    /// Calls without an answer, a timer that was too long to wait for, and a placeholder among its content.
+    pub awaited: usize,
     /// Hashes of what its scripts threw, and of what they logged as errors.
     pub exceptions: BTreeSet<String>,
     pub console_errors: BTreeSet<String>,
+    /// By finding id.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub places: BTreeMap<String, Place>,
+}
+
+/// Where a finding's element was, for when its selector finds nothing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Place {
+    /// The selector of the element around it.
+    pub parent: String,
+    pub tag: String,
+    /// Its first ones.
+    pub words: String,
 }
 
 /// What became of an element that had a finding.
@@ -30,7 +48,14 @@ pub struct Identity {
 pub enum Presence {
     Shown,
     Hidden,
+    /// By a modal, or a layer over the whole viewport.
+    Covered,
+    /// From a place that is still there, and shows other content.
     Gone,
+    /// Neither it nor its place was found.
+    Unseen,
+    /// For a timing: it now takes this many milliseconds.
+    Timed(u32),
 }
 
 /// Below this, one changed sentence is most of a page.
@@ -46,6 +71,17 @@ impl Identity {
         self.throws_more_than(earlier) || !self.console_errors.is_subset(&earlier.console_errors)
     }
 
+    /// Why content that this load lacks may still be a part of the page.
+    pub fn reason_for_less_than(&self, earlier: &Self) -> Option<&'static str> {
+        [
+            (self.awaited > earlier.awaited, "the page still waits for something"),
+            (self.failed_calls > earlier.failed_calls, "a call of the page now fails"),
+            (self.offers_sign_in && !earlier.offers_sign_in, "the page now offers to sign in"),
+        ]
+        .into_iter()
+        .find_map(|(holds, reason)| holds.then_some(reason))
+    }
+
     /// Why a finding's absence from this load says nothing about the page of `earlier`.
     pub fn departure_from(&self, earlier: &Self) -> Option<String> {
         let has_shrunk =
@@ -53,7 +89,7 @@ impl Identity {
         let is_renamed =
             !earlier.heading.is_empty() && self.title != earlier.title && self.heading != earlier.heading;
         Some(if self.blank {
-            "the page is blank or shows an error overlay".to_owned()
+            "the page is blank, or shows an error overlay or a placeholder".to_owned()
         } else if self.asks_to_sign_in && !earlier.asks_to_sign_in {
             "the page now asks to sign in".to_owned()
         } else if self.failed_assets > earlier.failed_assets {

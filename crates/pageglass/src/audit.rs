@@ -2,6 +2,7 @@
 
 mod arrival;
 pub mod bench;
+mod conditions;
 mod crew;
 pub mod deployments;
 pub mod engines;
@@ -25,6 +26,7 @@ mod tour;
 pub mod tuning;
 mod visit;
 mod visited;
+mod walls;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -33,13 +35,13 @@ use std::time::Duration;
 
 use pageglass_model::identity::Presence;
 use pageglass_model::redact::Redactor;
-use pageglass_model::run::{PageResult, PageStatus, Run, RunOptions, SCHEMA, Summary};
+use pageglass_model::run::{BrowserOptions, PageResult, PageStatus, Run, RunOptions, SCHEMA, Summary};
 use pageglass_model::{Failure, Finding};
 pub use plan::{DEFAULT_CAUSE_SECONDS, MANY_PAGES, MAX_JOBS, Plan, Purpose, check_state_name, check_width};
 use visited::Visited;
 
 use crate::config::Choice;
-use crate::context::Context;
+use crate::context::{Browser, Context};
 use crate::history;
 use crate::output::html;
 use crate::site::{Site, Stop, Wanted};
@@ -115,6 +117,9 @@ pub async fn run_again(
     if let Some(file) = stored.config.as_ref().filter(|file| context.readable(file.as_ref()).is_ok()) {
         context = Context { config_choice: Choice::Named(file.into()), ..context }.configured()?;
     }
+    if let Some(seconds) = stored.browser.timeout.filter(|_| context.timeout.is_none()) {
+        context.page_deadline = context.page_deadline.max(Duration::from_secs(seconds.min(86_400)));
+    }
     let mut revisits: Vec<Finding> = match &purpose {
         Purpose::Recheck { chosen, .. } => chosen.clone(),
         _ => earlier.findings.iter().filter(|old| purpose.attends_to(old)).cloned().collect(),
@@ -138,13 +143,33 @@ pub async fn run_again(
         revisits,
         ..Plan::new(options, purpose, &context).with_design(&context)?
     };
-    let mut again = match &earlier.replay {
-        Some(replay) => replay::run(&context, earlier, replay, plan, vars).await,
-        None => {
-            let context = &under(&plan.options, &context);
-            tour::run(context, &mut Site::reopen(pages, &plan.options, vars, context).await?, &plan).await?
+    // The steps of a live audit bring their own login, and its open tab is in the caller's browser.
+    let wanted = BrowserOptions {
+        storage_state: stored.browser.storage_state.clone().filter(|_| earlier.replay.is_none()),
+        ..stored.browser.clone()
+    };
+    let is_its_browser = earlier.replay.is_some() && context.browser.is_in_background();
+    let own_browser = match conditions::launch_for(&wanted, &context) {
+        _ if is_its_browser => None,
+        Ok(launch) => launch.map(|launch| Arc::new(Browser::new(launch))),
+        Err(failure) => return Ok(Unstored::failed(&plan, pages, &failure)),
+    };
+    context.browser = own_browser.clone().unwrap_or(context.browser);
+    let again = async {
+        match &earlier.replay {
+            Some(replay) => Ok(replay::run(&context, earlier, replay, plan, vars).await),
+            None => {
+                let context = &under(&plan.options, &context);
+                tour::run(context, &mut Site::reopen(pages, &plan.options, vars, context).await?, &plan).await
+            }
         }
     };
+    let again = Box::pin(again).await;
+    if let Some(browser) = own_browser {
+        browser.close().await;
+    }
+    let mut again = again?;
+    again.run.options.browser = stored.browser.clone();
     again.run.follows = Some(earlier.follows.clone().unwrap_or_else(|| earlier.run.clone()));
     Ok(again)
 }
@@ -180,11 +205,19 @@ pub fn empty_run(mut options: RunOptions) -> Run {
 impl Unstored {
     fn begin(plan: &Plan) -> Self {
         Self {
-            run: empty_run(plan.options.clone()),
+            run: empty_run(RunOptions { browser: plan.browser.clone(), ..plan.options.clone() }),
             presences: HashMap::new(),
             draft: None,
             review: plan.review.clone(),
         }
+    }
+
+    fn failed(plan: &Plan, pages: &[PageResult], failure: &Failure) -> Self {
+        let mut failed = Self::begin(plan);
+        for PageResult { url, state, engine, .. } in pages.iter().cloned() {
+            failed.add(PageResult { state, engine, ..PageResult::failed(url, failure.clone()) }.into());
+        }
+        failed
     }
 
     fn add(&mut self, Visited { mut page, findings, presences, .. }: Visited) {

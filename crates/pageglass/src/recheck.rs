@@ -101,6 +101,10 @@ pub fn classify(old: &Finding, earlier: &Run, now: &Run, element: Option<Presenc
         Some(new) => (trend(old, new), None),
         None => match doubt(old, earlier, now, element) {
             Some(reason) => (Status::NeedsReview, Some(reason)),
+            None if is_under_by_chance(old, element) => (
+                Status::Unchanged,
+                Some("it is under its limit this time, by no more than timings vary".into()),
+            ),
             None => (Status::Fixed, None),
         },
     };
@@ -134,6 +138,35 @@ impl Rechecked {
             group: finding.group.clone(),
         }
     }
+}
+
+/// Two loads of one page differ by this much, or by this share of the longer.
+const JITTER_MS: f64 = 100.0;
+const JITTER_SHARE: f64 = 0.3;
+/// No browser tells of a shorter task.
+const SHORTEST_TIMED_MS: f64 = 50.0;
+
+fn timing_of(finding: &Finding) -> Option<&Metric> {
+    finding.metric.as_ref().filter(|metric| metric.unit == "ms")
+}
+
+fn is_within_jitter(one: f64, other: f64) -> bool {
+    (one - other).abs() <= JITTER_MS.max(one.max(other) * JITTER_SHARE)
+}
+
+/// A timing that the audit did not have: only just over its limit, or not timed then since other pages were loading.
+pub fn is_jitter(new: &Finding, audit: &Run) -> bool {
+    let was_untimed =
+        |page: &PageResult| new.is_about(page) && page.not_checked.iter().any(|gap| gap.rule == new.rule);
+    timing_of(new)
+        .is_some_and(|time| is_within_jitter(time.value, time.limit) || audit.pages.iter().any(was_untimed))
+}
+
+fn is_under_by_chance(old: &Finding, now: Option<Presence>) -> bool {
+    timing_of(old).is_some_and(|time| match now {
+        Some(Presence::Timed(ms)) => is_within_jitter(time.value, ms.into()),
+        _ => time.limit <= SHORTEST_TIMED_MS && is_within_jitter(time.value, time.limit),
+    })
 }
 
 pub const CAME_BACK: &str = "it had been fixed, and has come back";
@@ -195,17 +228,29 @@ fn doubt_on(
     let then = earlier.pages.iter().find(|then| old.is_about(then) && then.engine() == page.engine())?;
     let (before, after) = (then.identity.as_ref()?, page.identity.as_ref()?);
     // Hiding one of two stand-ins is what mends a small range.
-    let should_show = (has_css_cause(old) || is_in_state) && old.rule != "layout_small_range";
+    let had_room = old.bounds.is_some_and(|bounds| bounds.width * bounds.height > 0.0);
+    let should_show =
+        (has_css_cause(old) || is_in_state || (had_room && old.category == Category::Accessibility))
+            && old.rule != "layout_small_range";
     let needs_scripts = matches!(old.category, Category::Runtime | Category::Network);
+    let lack = after.reason_for_less_than(before);
     after.departure_from(before).or_else(|| match element {
         Some(Presence::Hidden) if should_show => Some("its element is now hidden".into()),
-        Some(Presence::Gone) if after.has_more_errors_than(before) => {
+        Some(Presence::Covered) => Some("a modal or another layer now covers its element".into()),
+        Some(Presence::Gone | Presence::Unseen) if after.has_more_errors_than(before) => {
             Some("its element is gone, and the page has a new error".into())
         }
-        Some(Presence::Gone) if is_in_state => Some(
+        Some(Presence::Gone | Presence::Unseen) if is_in_state => Some(
             "its element is not there, so the steps may have reached another state: audit the state again"
                 .into(),
         ),
+        Some(Presence::Gone | Presence::Unseen) if lack.is_some() => {
+            lack.map(|reason| format!("its element is gone, and {reason}"))
+        }
+        Some(Presence::Unseen) => {
+            Some("its element is gone, and its place is empty or gone too: audit again".into())
+        }
+        None if needs_scripts && after.awaited > before.awaited => lack.map(Into::into),
         None if needs_scripts && after.throws_more_than(before) => {
             Some("a new exception may have stopped the code before it".into())
         }
@@ -214,12 +259,18 @@ fn doubt_on(
 }
 
 fn trend(old: &Finding, new: &Finding) -> Status {
+    if timing_of(old)
+        .zip(timing_of(new))
+        .is_some_and(|(before, after)| is_within_jitter(before.value, after.value))
+    {
+        return Status::Unchanged;
+    }
     let change = |before: f64, after: f64, noise: f64| {
         if (after - before).abs() <= noise { std::cmp::Ordering::Equal } else { after.total_cmp(&before) }
     };
     let by_metric = old.metric.as_ref().zip(new.metric.as_ref()).map(|(before, after)| {
         let noise = match before.unit.as_str() {
-            "ms" | "score" => before.value * 0.1,
+            "score" => before.value * 0.1,
             "px" => 0.25,
             _ => 0.02,
         };

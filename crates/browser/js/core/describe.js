@@ -2,7 +2,7 @@
 
 import { shifted, toRect } from "./area.js";
 import { lookUp, perPass, perTree } from "./memo.js";
-import { flatParent, leadingText, rootOf, tidy } from "./tree.js";
+import { flatContains, flatParent, leadingText, rootOf, tidy } from "./tree.js";
 
 /** @import { Area, Rect } from "./area.js" */
 
@@ -26,6 +26,14 @@ let documentPlace = { frame: 0, selector: "", subject: "", x: 0, y: 0 };
 /** @type {(place: Place) => void} */
 export function setPlace(place) {
   documentPlace = place;
+}
+
+/** @type {{ bars: Element[], px: number }} What a whole picture of an app shell has further down than the viewport has. */
+let lowered = { bars: [], px: 0 };
+
+/** @type {(bars: Element[], px: number) => void} */
+export function setLowered(bars, px) {
+  lowered = { bars, px };
 }
 
 export const frameNumber = () => documentPlace.frame;
@@ -229,6 +237,7 @@ let knownSubjects = new WeakMap();
 export function forgetPlace() {
   documentPlace = { frame: 0, selector: "", subject: "", x: 0, y: 0 };
   knownSubjects = new WeakMap();
+  setLowered([], 0);
 }
 
 /** @type {(element: Element) => string} */
@@ -259,7 +268,7 @@ export function describe(element, area = element.getBoundingClientRect()) {
     label: labelOf(element),
     subject: (documentPlace.subject + subjectOf(element)).toWellFormed(),
     shape: `${parent ? tagAndClasses(parent) : ""} > ${tagAndClasses(element)}`.toWellFormed(),
-    bounds: inTopPage(area),
+    bounds: inTopPage(lowered.bars.some((bar) => flatContains(bar, element)) ? shifted(area, 0, lowered.px) : area),
   };
 }
 

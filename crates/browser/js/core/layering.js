@@ -11,10 +11,10 @@ import { leadingText, rootOf, stackAt } from "./tree.js";
 
 /** @import { Box } from "./box.js" */
 
-const DIALOG = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]";
+export const DIALOG = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]";
 const POPUP = `${DIALOG},:popover-open,[role=menu],[role=listbox],[role=tooltip]`;
 const POPUP_NAME = /modal|dialog|popup|popover|tooltip|toast|snackbar|dropdown|flyout|lightbox|suggest|autocomplete/i;
-const CONSENT_NAME = /cookie|consent|gdpr/i;
+export const CONSENT_NAME = /cookie|consent|gdpr/i;
 const DISMISSAL = new RegExp(
   [
     "^[×✕✖✗x]$",
@@ -92,7 +92,7 @@ const isPopup = perScene((box) => {
  * A popup that may rightly take every click around it, as a toast or a banner may not.
  * @type {(box: Box) => boolean}
  */
-const isDialogOrMenu = (box) =>
+export const isDialogOrMenu = (box) =>
   (box.element.matches(`${DIALOG},[role=menu],[role=listbox]`) ||
     /modal|dialog|popup|lightbox/i.test(namesOf(box.element))) &&
   showsContent(box) &&
@@ -195,7 +195,7 @@ const topmostAt = (box) => boxOf(stackAt(...centreOf(intersect(box.rect, viewpor
  * A painted layer over the whole viewport, with a dialog or something to click in front.
  * @type {() => Box | undefined}
  */
-const modalVeil = perPass(() => {
+export const modalVeil = perPass(() => {
   const veil = surfaces().all.findLast(({ box, area, pseudo }) => {
     if (!encloses(grown(area, 8, 8), viewportArea()) || !box.shown) return false;
     const isPainted = pseudo ? pseudo.painted : hasBackground(box.style) || box.computed.backdropFilter !== "none";

@@ -2,6 +2,7 @@
 
 import { forgetPlace } from "../core/describe.js";
 import { dropRemembered } from "../core/memo.js";
+import { foldPanes } from "../core/panes.js";
 import { beginPass, dropLayoutOverrides, forgetScenes, keyScenesBySize, layoutOverrideCount } from "../core/scene.js";
 import { restoreScroll } from "../core/scroll.js";
 import { deepActiveElement } from "../core/tree.js";
@@ -84,6 +85,7 @@ export function undoAudit() {
   coverSecretText([]);
   paintOver([]);
   endPortrait();
+  foldPanes();
   showCardFields();
   restoreScroll();
 }

@@ -2,10 +2,11 @@
 
 import { encloses, hasRoom, viewportArea } from "../core/area.js";
 import { pageScroller } from "../core/clip.js";
-import { beginPass, boxOf, mutations, scene } from "../core/scene.js";
+import { foldedPanes, scrollToPaneStart } from "../core/panes.js";
+import { beginPass, beginSweepPass, boxOf, mutations, scene } from "../core/scene.js";
 import { bringIntoView, restoreScroll, scrollAside } from "../core/scroll.js";
 import { hides } from "../core/style.js";
-import { addAnimatedRoots, askPage, nextFrame } from "./still.js";
+import { addAnimatedRoots, askPage, nextFrame, yieldToPage } from "./still.js";
 
 const LAZY = "img[loading=lazy],iframe[loading=lazy],[data-src],[data-srcset],[data-lazy],[data-bg],[data-aos]";
 /** Scroll handlers do not say what they wait for. After this many screens without effect, skip to the end. */
@@ -13,10 +14,11 @@ const IDLE_SCREENS = 2;
 
 /** @type {WeakSet<Element>} */
 let scrolledPast = new WeakSet();
-let scrolledToHeight = 0;
+/** @type {WeakMap<Element, number>} */
+let scrolledToHeight = new WeakMap();
 
 export function forgetScrolling() {
-  [scrolledPast, scrolledToHeight] = [new WeakSet(), 0];
+  [scrolledPast, scrolledToHeight] = [new WeakSet(), new WeakMap()];
 }
 
 /** @returns {Element[]} The elements that the page's IntersectionObservers watch. */
@@ -48,6 +50,8 @@ export async function revealLazyContent({ deadline_ms: deadline, whole_page: who
     .flatMap((element) => (scrolledPast.has(element) ? [] : (boxOf(element) ?? [])))
     .sort((one, other) => one.index - other.index);
   const hasFrames = scene().roots.some((root) => root.querySelector("iframe,frame"));
+  const scrollers = foldedPanes().map(({ element }) => element);
+  if (!hides(scene().pageOverflow.y)) scrollers.push(pageScroller());
   let scrolled = false;
   for (const { element, plane } of waiting) {
     if (performance.now() >= end) break;
@@ -58,30 +62,32 @@ export async function revealLazyContent({ deadline_ms: deadline, whole_page: who
     scrolled = true;
     await nextFrame();
     // Observers hear of an intersection in a task after the frame.
-    await new Promise((resolve) => setTimeout(resolve));
+    await yieldToPage(new Promise((resolve) => setTimeout(resolve)));
   }
-  if (wholePage && !hides(scene().pageOverflow.y)) scrolled = (await scrollThroughPage(end)) || scrolled;
+  for (const scroller of wholePage ? scrollers : []) scrolled = (await scrollThrough(scroller, end)) || scrolled;
   restoreScroll();
   return { scrolled, finished: performance.now() < end, has_frames: hasFrames };
 }
 
-/** @type {(end: number) => Promise<boolean>} */
-async function scrollThroughPage(end) {
-  const scroller = pageScroller();
-  const bottom = scroller.scrollHeight - innerHeight;
-  if (bottom <= scrolledToHeight) return false;
+/** @type {(scroller: Element, end: number) => Promise<boolean>} */
+async function scrollThrough(scroller, end) {
+  const screen = scroller === pageScroller() ? innerHeight : scroller.clientHeight;
+  const [from, bottom] = [scrolledToHeight.get(scroller) ?? 0, scroller.scrollHeight - screen];
+  if (bottom <= from) return false;
   let idle = 0;
-  for (let top = scrolledToHeight; top < bottom && performance.now() < end; ) {
-    top = idle < IDLE_SCREENS ? Math.min(bottom, top + innerHeight) : bottom;
+  for (let top = from; top < bottom && performance.now() < end; ) {
+    top = idle < IDLE_SCREENS ? Math.min(bottom, top + screen) : bottom;
     const before = mutations();
-    scrollAside(scroller, scrollX, top);
+    scrollAside(scroller, scroller.scrollLeft, top);
     await nextFrame();
     idle = mutations() === before ? idle + 1 : 0;
   }
-  scrolledToHeight = bottom;
+  scrolledToHeight.set(scroller, bottom);
   return true;
 }
 
 export function scrollToStart() {
   window.scrollTo({ left: 0, top: 0, behavior: "instant" });
+  beginSweepPass();
+  for (const { element } of foldedPanes()) scrollToPaneStart(element);
 }

@@ -1,6 +1,7 @@
 // Brings the page to rest, so that what is measured is what a person would end up seeing.
 
 import { pageScroller } from "../core/clip.js";
+import { detachFields, reattachFields } from "../core/clobbering.js";
 import { forgetScenes, forgetScenesInMotion, mutations } from "../core/scene.js";
 import "./scriptless.js";
 
@@ -8,7 +9,17 @@ import "./scriptless.js";
 const FRAME_TIMEOUT_MS = 120;
 
 /** @type {() => Promise<void>} */
-export const nextFrame = () =>
+export const nextFrame = () => yieldToPage(frameEnd());
+
+/** @type {(wait: Promise<unknown>) => Promise<void>} */
+export async function yieldToPage(wait) {
+  reattachFields();
+  await wait;
+  detachFields();
+}
+
+/** @type {() => Promise<void>} */
+const frameEnd = () =>
   new Promise((resolve) => {
     const timeout = setTimeout(resolve, window === window.top ? FRAME_TIMEOUT_MS * 8 : FRAME_TIMEOUT_MS / 4);
     requestAnimationFrame(() => {
@@ -91,6 +102,20 @@ export function finishAnimations() {
  * @type {(question: string) => boolean}
  */
 export const askPage = (question) => !window.dispatchEvent(new Event(`pageglass:${question}`, { cancelable: true }));
+
+/** From when on the page's time is not a visitor's, so that nothing is timed. */
+export let hurriedFrom = Infinity;
+
+/**
+ * Has the page's next timer run now.
+ * @returns {Promise<boolean>} Whether there was one.
+ */
+export async function hurryTimer() {
+  if (!askPage("hurry")) return false;
+  hurriedFrom = Math.min(hurriedFrom, performance.now());
+  await yieldToPage(new Promise((resolve) => setTimeout(resolve)));
+  return true;
+}
 
 /** Set once a page has kept changing to the deadline, so that it is not waited for again. */
 let neverRests = false;

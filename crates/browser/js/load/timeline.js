@@ -3,6 +3,7 @@
 import { rounded } from "../core/area.js";
 import { describe } from "../core/describe.js";
 import { tidy } from "../core/tree.js";
+import { hurriedFrom } from "./still.js";
 
 /**
  * @typedef {PerformanceEntry & { invoker: string, sourceURL: string, sourceFunctionName: string, sourceCharPosition: number, pauseDuration: number }} ScriptEntry
@@ -35,6 +36,9 @@ export function entriesOf(type) {
   observer.disconnect();
   return entries;
 }
+
+/** @type {(type: string) => PerformanceEntry[]} */
+export const unhurriedEntriesOf = (type) => entriesOf(type).filter(({ startTime }) => startTime < hurriedFrom);
 
 export function longTasks() {
   if (!PerformanceObserver.supportedEntryTypes.includes("long-animation-frame")) return null;

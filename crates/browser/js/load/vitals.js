@@ -4,7 +4,7 @@ import { rounded } from "../core/area.js";
 import { describe } from "../core/describe.js";
 import { scene } from "../core/scene.js";
 import { isOutOfFlow, px } from "../core/style.js";
-import { entriesOf } from "./timeline.js";
+import { unhurriedEntriesOf } from "./timeline.js";
 
 /** @import { Box } from "../core/box.js" */
 
@@ -19,10 +19,10 @@ export function vitals() {
   const supported = PerformanceObserver.supportedEntryTypes;
   if (!supported.includes("layout-shift") || !supported.includes("largest-contentful-paint")) return null;
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  const largest = /** @type {PaintEntry | undefined} */ (entriesOf("largest-contentful-paint").at(-1));
+  const largest = /** @type {PaintEntry | undefined} */ (unhurriedEntriesOf("largest-contentful-paint").at(-1));
   const [image] = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByName(largest?.url ?? ""));
   // Setting the viewport counts as input to the browser, but nobody has touched this page: every shift counts.
-  const shifts = /** @type {ShiftEntry[]} */ (entriesOf("layout-shift"));
+  const shifts = /** @type {ShiftEntry[]} */ (unhurriedEntriesOf("layout-shift"));
   return {
     ttfb_ms: rounded(navigation?.responseStart ?? 0),
     fcp_ms: performance.getEntriesByName("first-contentful-paint")[0]?.startTime,

@@ -1,11 +1,17 @@
 // Runs in the page's own world. Nothing outside that world can tell that a timer is due or
 // what an observer watches. It leaves no global, wraps no callback, and answers through DOM events.
 (() => {
-  /** A timer longer than this is a schedule, not part of loading. */
+  /** A timer up to this long is waited for. A longer one can be asked to run early. */
   const LONGEST_TIMEOUT_MS = 1000;
   const LONGEST_INTERVAL_MS = 250;
   /** A callback that keeps arming itself is polling or animating. */
   const MOST_REPEATS = 3;
+  /** How long after the load a timer may still bring content. One beyond it is a schedule. */
+  const HORIZON_MS = 10500;
+  const LATEST_OF_NOTE_MS = 120000;
+  /** A shorter interval is an animation. */
+  const SHORTEST_HURRIED_MS = 20;
+  const MOST_HURRIED_RUNS = 110;
   /** A listener keeps a query alive, and some pages make one with every frame. */
   const MOST_GUARDED_QUERIES = 500;
 
@@ -17,6 +23,8 @@
   const sourceOf = Function.prototype.toString;
   const PlainEvent = Event;
   const Ref = WeakRef;
+  const [armTimeout, disarm] = [setTimeout, clearTimeout];
+  const { finally: afterwards } = Promise.prototype;
 
   /** @type {Record<number, number>} */
   const dueAt = Object.create(null);
@@ -30,6 +38,39 @@
   /** @type {Record<number, WeakRef<Element>>} */
   const watched = Object.create(null);
   let watchedCount = 0;
+  let bodiesBeingRead = 0;
+
+  /**
+   * @typedef {object} Scheduled
+   * @property {WeakRef<Function>} callback Weakly, or what it holds would look like a leak.
+   * @property {unknown[]} rest
+   * @property {string} key The same for each timer that one line of code arms.
+   * @property {number} delay
+   * @property {boolean} repeating
+   * @property {number} fires By the real clock.
+   * @property {number} due By a clock that jumps to each timer that is run early.
+   */
+  /** @type {Record<number, Scheduled>} */
+  const scheduled = Object.create(null);
+  /** @type {Record<string, number>} */
+  const hurriedRuns = Object.create(null);
+  let [skippedMs, horizon, lastHurried] = [0, Infinity, ""];
+  addEventListener("load", () => (horizon = now() + skippedMs + HORIZON_MS));
+
+  /** @type {(timer: Scheduled) => boolean} */
+  const mayBringContent = ({ key, delay, due }) =>
+    delay <= HORIZON_MS && (!hurriedRuns[key] || (due <= horizon && hurriedRuns[key] < MOST_HURRIED_RUNS));
+
+  /** @type {(counts: (timer: Scheduled) => boolean) => number | undefined} The id of the first that is due. */
+  const nextScheduled = (counts) => {
+    let next;
+    for (const id in scheduled) {
+      const timer = scheduled[id];
+      if (!timer.repeating && timer.fires <= now()) delete scheduled[id];
+      else if (counts(timer) && (next === undefined || timer.due < scheduled[next].due)) next = +id;
+    }
+    return next;
+  };
 
   /** @type {(owner: any, name: string, around: (call: () => any, args: any[]) => unknown) => void} */
   const intercept = (owner, name, around) => {
@@ -40,10 +81,22 @@
 
   /** @type {(longest: number, repeating: boolean) => (arm: () => number, args: unknown[]) => number} */
   const noteTimer = (longest, repeating) => (arm, args) => {
-    let delay = typeof args[1] === "number" ? args[1] : 0;
-    if (delay > longest || typeof args[0] !== "function") return arm();
-    const source = apply(sourceOf, args[0], []);
+    let delay = typeof args[1] === "number" || typeof args[1] === "string" ? +args[1] || 0 : 0;
+    const [callback, , ...rest] = args;
+    if (delay > LATEST_OF_NOTE_MS || typeof callback !== "function") return arm();
+    const source = apply(sourceOf, callback, []);
     const key = delay + source;
+    /** @type {(id: number) => number} */
+    const schedule = (id) => {
+      const fires = now() + delay;
+      if (delay >= SHORTEST_HURRIED_MS) {
+        scheduled[id] = { callback: new Ref(callback), rest, key, delay, repeating, fires, due: fires + skippedMs };
+      }
+      // That also forgets those that have fired.
+      if (id % 256 === 0) nextScheduled(() => false);
+      return id;
+    };
+    if (delay > longest) return schedule(arm());
     const mostRepeats = delay > LONGEST_INTERVAL_MS ? 1 : MOST_REPEATS;
     let isAwaited = false;
     if (answeringResize && !repeating && !(repeats[key] > mostRepeats)) {
@@ -59,14 +112,17 @@
     }
     const id = arm();
     if (isAwaited) dueAt[id] = now() + delay;
-    return id;
+    return schedule(id);
   };
 
   intercept(window, "setTimeout", noteTimer(LONGEST_TIMEOUT_MS, false));
   intercept(window, "setInterval", noteTimer(LONGEST_INTERVAL_MS, true));
   for (const name of ["clearTimeout", "clearInterval"]) {
     intercept(window, name, (clear, args) => {
-      if (typeof args[0] === "number") delete dueAt[args[0]];
+      if (typeof args[0] === "number") {
+        delete dueAt[args[0]];
+        delete scheduled[args[0]];
+      }
       return clear();
     });
   }
@@ -74,6 +130,14 @@
     awaitsFrame ||= answeringInput;
     return request();
   });
+  // A response that nobody reads never ends, so only this tells that a slow body is awaited.
+  for (const name of ["json", "text"]) {
+    intercept(Response.prototype, name, (read) => {
+      const body = read();
+      bodiesBeingRead++;
+      return apply(afterwards, body, [() => bodiesBeingRead--]);
+    });
+  }
   intercept(IntersectionObserver.prototype, "observe", (observe, args) => {
     observe();
     watched[watchedCount++] = new Ref(args[0]);
@@ -131,6 +195,33 @@
     }
     if (isAnyDue) apply(preventDefault, event, []);
     else answeringResize = false;
+  });
+  /** @type {(question: string, holds: () => boolean) => void} */
+  const answer = (question, holds) =>
+    addEventListener(`pageglass:${question}`, (event) => holds() && apply(preventDefault, event, []));
+  answer("reading", () => bodiesBeingRead > 0);
+  answer("scheduled", () => nextScheduled(mayBringContent) !== undefined);
+  answer("later", () => nextScheduled(({ delay, repeating }) => delay > HORIZON_MS && !repeating) !== undefined);
+  // The last one made a request. A poll must not be made to ask more often.
+  addEventListener("pageglass:polled", () => (hurriedRuns[lastHurried] = MOST_HURRIED_RUNS));
+  answer("hurry", () => {
+    const id = nextScheduled(mayBringContent);
+    if (id === undefined) return false;
+    const timer = scheduled[id];
+    const jump = timer.due - now() - skippedMs;
+    if (jump > 0) skippedMs += jump;
+    lastHurried = timer.key;
+    hurriedRuns[lastHurried] = (hurriedRuns[lastHurried] ?? 0) + 1;
+    timer.due += timer.delay;
+    if (!timer.repeating) {
+      disarm(id);
+      delete scheduled[id];
+    }
+    delete dueAt[id];
+    // In a task of its own, so that what it throws is reported as ever.
+    const callback = timer.callback.deref();
+    if (callback) armTimeout(callback, 0, ...timer.rest);
+    return true;
   });
   addEventListener("pageglass:observers", () => {
     for (const index in watched) {

@@ -128,7 +128,10 @@ export function paint() {
   return { has_content: first !== undefined, in_view: inView, overlay: errorOverlay() };
 }
 
-/** @type {(box: Box) => boolean} */
+/**
+ * One that the markup declares, in an engine that cannot enter it.
+ * @type {(box: Box) => boolean}
+ */
 const mayHaveClosedRoot = ({ element, children }) =>
   element.localName.includes("-") && children.length === 0 && !element.shadowRoot && element.matches(":defined");
 

@@ -1,12 +1,14 @@
 // Enough about a page to tell later that something else has taken its place.
 
 import { isSeen } from "../core/clip.js";
-import { alphaOf } from "../core/color.js";
+import { controlWords } from "../core/layering.js";
 import { scene } from "../core/scene.js";
 import { leadingText, tidy } from "../core/tree.js";
+import { askPage } from "../load/still.js";
 
 const SIGN_IN =
   /\b(sign|log)[ -]?(in|on)\b|\b(anmelden|connexion|iniciar sesión|unauthori[sz]ed|access denied|session (has )?expired)\b/i;
+const SIGN_IN_PATH = /\/(log|sign)[-_]?in\b/i;
 
 export function identity() {
   const { blocks, controls, textBlocks } = scene();
@@ -18,26 +20,9 @@ export function identity() {
     heading,
     characters: textBlocks.flatMap(({ runs }) => runs).reduce((total, { node }) => total + node.data.trim().length, 0),
     asks_to_sign_in: hasPassword || SIGN_IN.test(heading) || SIGN_IN.test(document.title),
+    offers_sign_in: controls
+      .slice(0, 300)
+      .some((box) => SIGN_IN.test(controlWords(box)) || SIGN_IN_PATH.test(box.element.getAttribute("href") ?? "")),
+    awaited: Number(askPage("later")),
   };
-}
-
-/** @type {(selector: string) => "shown" | "hidden" | "gone"} */
-export function presenceOf(selector) {
-  /** @type {Document | ShadowRoot | null} */
-  let root = document;
-  /** @type {Element | null} */
-  let element = null;
-  for (const step of selector.split(" >>> ")) {
-    if (!root) return "shown";
-    element = root.querySelector(step);
-    if (!element) return "gone";
-    root = "contentDocument" in element ? /** @type {Document | null} */ (element.contentDocument) : element.shadowRoot;
-  }
-  if (!element?.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return "hidden";
-  const style = getComputedStyle(element);
-  const isClear =
-    alphaOf(style.getPropertyValue("-webkit-text-fill-color")) === 0 && !style.backgroundClip.includes("text");
-  return element.textContent?.trim() && (isClear || style.fontSize === "0px") && element.childElementCount === 0
-    ? "hidden"
-    : "shown";
 }

@@ -1,15 +1,16 @@
-// What makes the page scroll sideways.
+// What makes the page scroll sideways, or a pane that stands for the page.
 
 import { beyond, NOWHERE, rounded, sizeOf, unite, widthOf } from "../core/area.js";
-import { isRightToLeft, pageScroller, reachableInside, unclipped } from "../core/clip.js";
+import { isRightToLeft, paddingArea, pageScroller, reachableInside, unclipped } from "../core/clip.js";
 import { declaredValues } from "../core/declared.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
 import { linesOf, textExtent } from "../core/lines.js";
+import { panesTooWide } from "../core/panes.js";
 import { pseudoArea, pseudosOf } from "../core/pseudo.js";
 import { scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
-import { clips, hides, isOutOfFlow, REPLACED } from "../core/style.js";
+import { clips, hides, isOutOfFlow, px, REPLACED } from "../core/style.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Pseudo } from "../core/pseudo.js" */
@@ -23,20 +24,35 @@ const OWN_FAULT_PX = 16;
 const MAX_CULPRITS = 50;
 
 export function overflows() {
-  const scroller = pageScroller();
+  return [...(hides(scene().pageOverflow.x) ? [] : overflowsOf("page")), ...panesTooWide().flatMap(overflowsOf)];
+}
+
+/** @param {Box | "page"} plane */
+function overflowsOf(plane) {
+  const scroller = plane === "page" ? pageScroller() : plane.element;
   const total = scroller.scrollWidth - scroller.clientWidth;
-  if (total < 1 || hides(scene().pageOverflow.x)) return [];
-  const side = isRightToLeft() ? "left" : "right";
-  const page = { left: -scrollX, right: scroller.clientWidth - scrollX, top: 0, bottom: 0 };
-  /** @type {PastEdge} */
-  const past = (area) => {
-    const px = sizeOf(area) > 0 ? beyond(area, page, side) : 0;
-    // The scrollable width of text is rounded up, so a sliver of it is the whole of a last pixel.
-    return Math.min(total, total === 1 && px > 0.01 ? 1 : px);
+  if (total < 1) return [];
+  const side = (plane === "page" ? isRightToLeft() : plane.computed.direction === "rtl") ? "left" : "right";
+  const left = (plane === "page" ? 0 : paddingArea(plane).left) - scroller.scrollLeft;
+  const port = { left, right: left + scroller.clientWidth, top: 0, bottom: 0 };
+  /** @type {(inset: number) => Culprit[]} */
+  const culpritsPast = (inset) => {
+    /** @type {PastEdge} */
+    const past = (area) => {
+      const px = sizeOf(area) > 0 ? beyond(area, port, side) + inset : 0;
+      // The scrollable width of text is rounded up, so a sliver of it is the whole of a last pixel.
+      return Math.min(total, total === 1 && px > 0.01 ? 1 : px);
+    };
+    const found = mergeSiblings(outermostPast(plane, past)).map((culprit) => stretchedBy(culprit, past));
+    return found.sort((one, other) => other.px - one.px);
   };
-  const culprits = mergeSiblings(outermostPast(past)).map((culprit) => stretchedBy(culprit, past));
-  const explained = Math.max(0, ...culprits.map((culprit) => culprit.px));
-  if (culprits.length === 0 || total - explained > OWN_FAULT_PX) culprits.push(unseenCulprit(total));
+  // A pane scrolls until its own padding shows beyond its content.
+  const padding = plane === "page" ? 0 : px(plane.computed.getPropertyValue(`padding-${side}`));
+  const culprits = culpritsPast(0);
+  if (culprits.length > 0) culprits[0].px = Math.min(total, culprits[0].px + padding);
+  else if (padding > 0) culprits.push(...culpritsPast(padding).filter((culprit) => culprit.px >= total - 1));
+  if (culprits.length === 0 || total - culprits[0].px > OWN_FAULT_PX)
+    culprits.push(unseenCulprit(plane, port, side, total));
   return culprits
     .sort((one, other) => other.px - one.px)
     .slice(0, MAX_CULPRITS)
@@ -50,17 +66,17 @@ export function overflows() {
     }));
 }
 
-/** @type {(past: PastEdge) => Culprit[]} */
-function outermostPast(past) {
+/** @type {(plane: Box | "page", past: PastEdge) => Culprit[]} */
+function outermostPast(plane, past) {
   /** @type {Culprit[]} */
   const culprits = [];
   /** @type {(box: Box, px: number) => boolean} */
   const isDragged = (box, px) => culprits.some((found) => found.box.holds(box) && px <= found.px + OWN_FAULT_PX);
   for (const box of scene().blocks) {
-    if (box.plane !== "page" || culprits.length > 1000) continue;
-    const own = past(unclipped(box, box.clipper, box.rect));
+    if ((box.plane !== plane && box !== plane) || culprits.length > 1000) continue;
+    const own = box === plane ? 0 : past(unclipped(box, box.clipper, box.rect));
     if (own >= 0.5 && !isDragged(box, own)) culprits.push({ box, px: own, involved: [] });
-    if (box.runs.length === 0 || box.innerPlane() !== "page") continue;
+    if (box.runs.length === 0 || box.innerPlane() !== plane) continue;
     if (past(reachableInside(box, textExtent(box))) < 0.5) continue;
     const lines = linesOf(box).filter(({ ink }) => past(reachableInside(box, ink)) >= 0.5);
     const px = lines.reduce((most, { ink }) => Math.max(most, past(reachableInside(box, ink))), 0);
@@ -133,18 +149,17 @@ function stretchedBy(culprit, past) {
 
 /**
  * No box and no text is out that far, so it is a pseudo-element: follow the scrollable width down.
- * @type {(total: number) => Culprit}
+ * @type {(plane: Box | "page", port: Area, side: "left" | "right", total: number) => Culprit}
  */
-function unseenCulprit(total) {
-  const edge = pageScroller().scrollWidth - scrollX;
+function unseenCulprit(plane, port, side, total) {
   const reaches = (/** @type {Box} */ box) =>
-    isRightToLeft()
-      ? box.rect.right - box.element.scrollWidth <= -total - scrollX + 4
-      : box.rect.left + box.element.clientLeft + box.element.scrollWidth >= edge - 2;
-  const inPage = scene().blocks.filter((box) => box.plane === "page" && !box.clipper && !clips(box.style));
-  const deepest = inPage.findLast(reaches) ?? scene().boxes[0];
+    side === "left"
+      ? box.rect.right - box.element.scrollWidth <= port.left - total + 4
+      : box.rect.left + box.element.clientLeft + box.element.scrollWidth >= port.right + total - 2;
+  const pane = plane === "page" ? null : plane;
+  const inPlane = scene().blocks.filter((box) => box.plane === plane && box.clipper === pane && !clips(box.style));
+  const deepest = inPlane.findLast(reaches) ?? pane ?? scene().boxes[0];
   const owners = boxesIn(deepest).filter((box) => pseudosOf(box).length > 0);
-  const side = isRightToLeft() ? "left" : "right";
   const reach = (/** @type {Pseudo} */ pseudo) => beyond(pseudoArea(pseudo), NOWHERE, side);
   const placed = owners
     .filter((box) => box.clipper === deepest.clipper)

@@ -1,6 +1,7 @@
 // Holds the page still for a picture that is the same every time, and lists the elements in it.
 
 import { inTopPage, stepTo, tagAndClasses } from "../core/describe.js";
+import { foldPanes, unfoldPanes } from "../core/panes.js";
 import { beginPass, mutations, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { flatChildren, tidy } from "../core/tree.js";
@@ -168,11 +169,14 @@ export async function beginPortrait(height, masks) {
   const dropSheet = adoptSheet(INSTANT_TRANSITIONS + (isEditing ? "*{caret-color:transparent!important}" : ""));
   finishAnimations();
   const layout = layoutDownTo(height, new Set(matchingAny(masks)), LOOKS, MOST_PARTS);
+  // After the layout is read, which would have our paddings in it. What answers to its size gets a frame for that.
+  if (unfoldPanes()) await nextFrame();
   const [motion, mutationsBefore] = [watchForMotion(), mutations()];
   askPage("shrunk");
   finishSitting = async () => {
     finishSitting = null;
     const areas = await motion();
+    foldPanes();
     dropSheet();
     for (const drawing of drawings) drawing.unpauseAnimations();
     for (const video of playing) video.play().catch(() => {});

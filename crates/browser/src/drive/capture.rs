@@ -36,7 +36,8 @@ impl Page {
         if matches!(subject, Subject::WholePage) {
             self.load_lazy_content().await?;
         }
-        self.veiled(async {
+        let is_whole = matches!(subject, Subject::WholePage);
+        let shot = self.veiled(async {
             let viewport = self.viewport().rect();
             let (whole, (left, top)) = match subject {
                 Subject::Viewport => (viewport, (0.0, 0.0)),
@@ -63,8 +64,8 @@ impl Page {
                 wanted,
                 whole_height: whole.height,
             })
-        })
-        .await
+        });
+        if is_whole { self.with_panes_unfolded(shot).await } else { shot.await }
     }
 
     pub async fn pdf(&self, paper: Paper) -> Result<Vec<u8>> {

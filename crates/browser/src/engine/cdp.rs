@@ -1,6 +1,7 @@
 //! Chromium, over the DevTools protocol. Only the fields that we read are typed.
 
 mod arguments;
+mod closed_roots;
 mod connect;
 mod context;
 pub(super) mod details;

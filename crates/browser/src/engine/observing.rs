@@ -7,7 +7,7 @@ use pageglass_model::{Capability, EngineName, Lack, Viewport};
 use serde::Serialize;
 use tokio::sync::watch;
 
-use super::{Interception, Navigation};
+use super::{FrameId, Interception, Navigation};
 use crate::Result;
 use crate::journal::Exchange;
 
@@ -108,6 +108,11 @@ pub trait Observing {
 
     /// Of a response that has not ended, what has come so far.
     async fn response_body(&self, exchange: &Exchange) -> Result<Option<Vec<u8>>>;
+
+    /// Gives each closed shadow root of the frame to `pageglassApi.enterClosedRoot`. False if the engine cannot.
+    async fn enter_closed_roots(&self, _frame: &FrameId) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Lets the next download into the folder, and cancels it once it passes the limit.
     async fn watch_downloads(&self, folder: &Path, max_bytes: u64) -> Result<DownloadWatch>;

@@ -27,6 +27,13 @@ pub fn requests(page: &Page) -> Artifact<Vec<Request>> {
     capped(requests, MAX_REQUESTS, "requests")
 }
 
+/// Without those of timers that were run early, which would look like repeats.
+pub fn load_requests(page: &Page) -> Artifact<Vec<Request>> {
+    let (mut requests, mut left) = (requests(page), 0..page.requests_unhurried().unwrap_or(usize::MAX));
+    requests.retain(|_| left.next().is_some());
+    requests
+}
+
 pub fn logged(page: &Page) -> Artifact<Vec<ConsoleMessage>> {
     capped(page.journal.read(|state| state.logged.clone()), MAX_MESSAGES, "messages")
 }

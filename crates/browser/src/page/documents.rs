@@ -55,7 +55,11 @@ pub(crate) struct Window {
 
 impl Page {
     pub async fn look(&self) -> Result<Look> {
-        let mut look = Look { documents: Vec::new(), missing: None, has_modal: false };
+        let (missing, clears_modals) = {
+            let state = locked(&self.state);
+            (state.unentered.clone(), state.clears_modals)
+        };
+        let mut look = Look { documents: Vec::new(), missing, has_modal: false };
         let mut pending = vec![(Document { frame: self.tab.top_frame(), owner: None }, Place::default())];
         let hold = Some(locked(&self.state)).filter(|state| state.is_held).map(|state| state.holds);
         while let Some((document, place)) = pending.pop() {
@@ -63,7 +67,8 @@ impl Page {
                 look.missing = Some(format!("only the first {MAX_DOCUMENTS} frames were read"));
                 break;
             }
-            let survey: Survey = match self.call(&document.frame, "look", json!([place, hold])).await {
+            let arguments = json!([place, hold, clears_modals && document.owner.is_none()]);
+            let survey: Survey = match self.call(&document.frame, "look", arguments).await {
                 Ok(survey) => survey,
                 Err(error) => {
                     look.missing = Some(document.excuse(error)?);
@@ -82,6 +87,37 @@ impl Page {
             }
         }
         Ok(look)
+    }
+
+    /// A script's closed shadow roots are known from the start. Those that the markup declares, only the browser sees.
+    pub async fn enter_declared_roots(&self) -> Result<()> {
+        for Document { frame, .. } in self.look().await?.documents {
+            let entered = async {
+                let url: String = self.call(&frame, "documentUrl", json!([])).await?;
+                let markup =
+                    self.tab.loaded_text(&frame, &url).await?.unwrap_or_default().to_ascii_lowercase();
+                let mut modes = markup
+                    .split("<template")
+                    .skip(1)
+                    .filter_map(|tag| tag.split('>').next()?.split_once("shadowrootmode"));
+                let is_closed = |(_, rest): (&str, &str)| {
+                    rest.trim_start_matches(['=', '"', '\'', ' ']).starts_with("closed")
+                };
+                Ok::<_, Error>(!modes.any(is_closed) || self.tab.enter_closed_roots(&frame).await?)
+            };
+            match entered.await {
+                Ok(false) => {
+                    let reason = format!(
+                        "{} cannot enter the closed shadow roots that the markup declares",
+                        self.tab.engine()
+                    );
+                    locked(&self.state).unentered = Some(reason);
+                }
+                Err(error) if frame == self.tab.top_frame() && error.ends_page() => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     async fn document_in(&self, parent: &FrameId, owner: Element) -> Result<Option<(Document, Place)>> {

@@ -11,6 +11,7 @@ use tokio::time::{Instant, timeout};
 use url::Url;
 
 use super::Page;
+use super::late::LATE_DEADLINE;
 use crate::engine::{FrameId, Navigation};
 use crate::journal::{Event, State, TopDocument};
 use crate::proxy::Denial;
@@ -36,13 +37,24 @@ pub struct Loaded {
 }
 
 impl Page {
+    /// Until its requests have ended and it is at rest.
     pub async fn load(&self, url: &str) -> Result<Loaded> {
+        self.load_until(url, false).await
+    }
+
+    /// The same, and then until the content that comes late is there too.
+    pub async fn load_whole(&self, url: &str) -> Result<Loaded> {
+        self.load_until(url, true).await
+    }
+
+    async fn load_until(&self, url: &str, is_whole: bool) -> Result<Loaded> {
         locked(&self.state).loaded_document = None;
         self.journal.record(Event::Secrets(secrets_in_url(url)));
         let url = &self.sign_in(url).await?;
         let first_document = self.journal.read(|state| state.documents) + 1;
         let is_looping = |state: &State| state.documents > first_document + MAX_CLIENT_REDIRECTS;
         self.start_navigation(url).await?;
+        let mut addresses = Vec::new();
         for _ in 0..=MAX_CLIENT_REDIRECTS {
             let loaded = (self.journal)
                 .wait(Instant::now() + LOAD_DEADLINE, |state| {
@@ -53,8 +65,16 @@ impl Page {
                 break;
             }
             self.check_response(url, self.top_request(|state| &state.shown))?;
-            let document = self.journal.read(|state| state.documents);
-            let quiet = self.wait_until_quiet(false).await;
+            let (document, address) = self.journal.read(|state| (state.documents, state.url.clone()));
+            // A page that reloads itself by a timer would do so for ever.
+            let hurries = addresses.iter().filter(|seen| **seen == address).count() < 2;
+            addresses.push(address);
+            locked(&self.state).requests_unhurried = None;
+            let deadline = Instant::now() + LATE_DEADLINE;
+            let mut quiet = self.wait_until_quiet(false).await;
+            if is_whole && quiet.is_ok() && !self.journal.read(|state| loaded && state.loading) {
+                quiet = self.await_late_content(0, deadline, hurries).await.transpose().unwrap_or(quiet);
+            }
             let (now, loading, final_url) =
                 self.journal.read(|state| (state.documents, state.loading, state.url.clone()));
             if matches!(quiet, Err(Error::Navigated)) || now != document || (loaded && loading) {
@@ -137,7 +157,7 @@ impl Page {
             (Some(status @ 400..), _) => Err(Failure::new(
                 format!("{reached} answered {}", request.failure().unwrap_or_default()),
                 match status {
-                    401 | 403 => "Audit a page that needs no sign-in, or put the credentials in the URL.",
+                    401 | 403 => "Give a login with --storage-state, or put the credentials in the URL.",
                     500.. => "Look at the server's log, then run it again.",
                     _ => "Check the path.",
                 },
@@ -182,7 +202,14 @@ impl Page {
 
     /// Waits until no request is in flight and the page is at rest. Says what never got there.
     pub(super) async fn wait_until_quiet(&self, finish_animations: bool) -> Result<Vec<String>> {
-        let deadline = Instant::now() + QUIET_DEADLINE;
+        self.wait_until_quiet_by(Instant::now() + QUIET_DEADLINE, finish_animations).await
+    }
+
+    pub(super) async fn wait_until_quiet_by(
+        &self,
+        deadline: Instant,
+        finish_animations: bool,
+    ) -> Result<Vec<String>> {
         loop {
             while let Some(until) =
                 self.journal.read(|state| state.busy_until()).filter(|_| Instant::now() < deadline)

@@ -7,15 +7,18 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
+use super::late::LATE_DEADLINE;
 use super::load::SETTLE_DEADLINE;
 use super::{Document, Look, Page};
 use crate::Result;
 use crate::engine::FrameId;
+use crate::journal::State;
 
 /// For each round in the page, and for all of its frames together.
 const LAZY_DEADLINE: Duration = Duration::from_secs(4);
 /// An endless feed grows each time that its end is reached.
 const MAX_LAZY_ROUNDS: u32 = 3;
+const MAX_TIMERS_IN_A_FRAME: u32 = 30;
 
 #[derive(Deserialize)]
 struct Revealed {
@@ -39,6 +42,8 @@ impl Page {
         self.call_top::<()>("scrollToStart", json!([])).await?;
         let requests = || self.journal.read(|state| state.requests.len());
         let (mut notes, requests_before) = (Vec::new(), requests());
+        let (first_request, deadline) =
+            (self.journal.read(State::request_count), Instant::now() + LATE_DEADLINE);
         for round in 1..=MAX_LAZY_ROUNDS {
             let Revealed { scrolled, mut finished, has_frames } =
                 self.scroll_through(&self.tab.top_frame(), LAZY_DEADLINE).await?;
@@ -48,6 +53,11 @@ impl Page {
                 finished &= self.reveal_frames().await?;
             }
             notes = self.wait_until_quiet(true).await?;
+            if scrolled || has_frames {
+                let late = self.await_late_content(first_request.max(1), deadline, !self.is_held()).await?;
+                may_have_changed |= late.is_some();
+                notes = late.unwrap_or(notes);
+            }
             if !finished {
                 notes.push(format!(
                     "scrolled for {} s without reaching all lazy content",
@@ -97,6 +107,13 @@ impl Page {
         // An observer in a frame sees only what the top viewport shows.
         self.scroll_to_document(look, document, area).await?;
         let Revealed { finished, .. } = self.scroll_through(&document.frame, left()).await?;
-        self.settle_in(&document.frame, left().min(SETTLE_DEADLINE), true).await.map(|_| finished)
+        let mut timers_left = if self.is_held() { 0 } else { MAX_TIMERS_IN_A_FRAME };
+        loop {
+            self.settle_in(&document.frame, left().min(SETTLE_DEADLINE), true).await?;
+            if left().is_zero() || !self.hurry_timers(&document.frame, &mut timers_left).await? {
+                return Ok(finished);
+            }
+            self.wait_until_quiet_by(deadline, false).await?;
+        }
     }
 }

@@ -37,6 +37,40 @@ pub struct RunOptions {
     /// Whatever answers is the page, even a sign-in form or a skeleton.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub as_is: bool,
+    #[serde(default, skip_serializing_if = "BrowserOptions::is_plain")]
+    pub browser: BrowserOptions,
+}
+
+/// The global options that bear on what a page shows, under their flags' names.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct BrowserOptions {
+    /// The file's path. The login itself is never stored with a run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub storage_state: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chrome_arg: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proxy: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stealth: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub headed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chromium: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub firefox: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub webkit: Option<String>,
+    /// In seconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<u64>,
+}
+
+impl BrowserOptions {
+    fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// A frame in a saved reply of Figma's API.

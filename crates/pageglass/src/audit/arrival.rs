@@ -2,15 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use pageglass_browser::Page;
 use pageglass_browser::drive::Query;
+use pageglass_browser::page::Modals;
+use pageglass_browser::{Loaded, Page};
 use pageglass_model::Failure;
 use pageglass_model::policy::Policy;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::state::{Stage, localize};
-use super::target::{path_of, route_of};
+use super::target::route_of;
 use super::visit::{Approach, Subject, Visit};
 use super::visited::Visited;
 use super::{Plan, live};
@@ -52,8 +53,33 @@ impl Arrival<'_> {
         }
     }
 
-    /// A fresh page with the address loaded.
-    pub async fn load(&self, url: &Url, width: u32) -> Result<(Page, pageglass_browser::Loaded), Unvisited> {
+    /// A fresh page with the address loaded, and the modals that it opens put aside.
+    pub async fn load(&self, url: &Url, width: u32) -> Result<(Page, Loaded), Unvisited> {
+        let (page, loaded) = self.open(url, width).await?;
+        self.see_past_modals(&page, url).await?;
+        page.leave_new_modals();
+        Ok((page, loaded))
+    }
+
+    /// Returns whether there were any.
+    async fn see_past_modals(&self, page: &Page, url: &Url) -> Result<bool, Unvisited> {
+        let Some(Modals { asks_consent, content_behind }) = page.set_modals_aside().await? else {
+            return Ok(false);
+        };
+        if content_behind > 0 {
+            return Ok(true);
+        }
+        if asks_consent && !self.visit.plan.options.as_is {
+            let error = format!("{url} shows nothing but a consent dialog until that is answered");
+            let hint = "Answer it in a login for --storage-state, or in the steps of a state.";
+            return Err(Failure::new(error, hint).into());
+        }
+        // The modal is all that the page has.
+        page.bring_modals_back().await?;
+        Ok(false)
+    }
+
+    async fn open(&self, url: &Url, width: u32) -> Result<(Page, Loaded), Unvisited> {
         let plan = self.visit.plan;
         let (engine, policy, viewport) = (self.visit.engine, self.policy.clone(), plan.viewport_at(width));
         let page = match plan.project.config.contracts.is_empty() {
@@ -62,7 +88,7 @@ impl Arrival<'_> {
         };
         localize(&page, &plan.project.config).await?;
         self.sign_in(&page).await?;
-        let mut loaded = page.load(url.as_str()).await.map_err(|error| {
+        let mut loaded = page.load_whole(url.as_str()).await.map_err(|error| {
             let status = page.refused_status();
             let is_no_page = status.is_some_and(|status| status < 500) && page.has_refused_document();
             Unvisited {
@@ -78,12 +104,13 @@ impl Arrival<'_> {
             }
             loaded.notes = page.come_to_rest().await?;
         }
+        page.enter_declared_roots().await?;
         Ok((page, loaded))
     }
 
     async fn audit_as_loaded(&self, url: &Url) -> Result<Visited, Unvisited> {
         let started = Instant::now();
-        let (page, loaded) = self.load(url, self.visit.plan.first_viewport().width).await?;
+        let (page, loaded) = self.open(url, self.visit.plan.first_viewport().width).await?;
         if self.stop.depth > 0
             && Url::parse(&loaded.final_url).is_ok_and(|last| last.origin() != url.origin())
         {
@@ -92,7 +119,10 @@ impl Arrival<'_> {
                 ..Failure::new("it redirects to another site", "").into()
             });
         }
-        self.check_signed_in(&page, url).await?;
+        self.refuse_stand_in(&page, url).await?;
+        if self.see_past_modals(&page, url).await? {
+            self.refuse_stand_in(&page, url).await?;
+        }
         let subject = Subject {
             loaded,
             page: &page,
@@ -120,7 +150,8 @@ impl Arrival<'_> {
         if let Some(selector) = &self.stop.route.wait_for {
             wait_for(&stage.page, selector).await?.map_or(Ok(()), Err)?;
         }
-        self.check_signed_in(&stage.page, url).await?;
+        stage.page.await_content(true).await?;
+        self.refuse_stand_in(&stage.page, url).await?;
         let at_load = marks_in(&stage.page).await;
         let lines: Vec<Value> = state.steps.into_iter().map(Value::from).collect();
         stage.play(&format!("the state {}", state.name), &lines, &plan.vars, &Vars::new()).await?;
@@ -140,21 +171,6 @@ impl Arrival<'_> {
         if let Some(login) = self.login.filter(|_| self.stop.signs_in) {
             page.add_storage_state(&login.state).await?;
             page.know_secrets(login.secrets.clone());
-        }
-        Ok(())
-    }
-
-    /// A clean sign-in form says nothing of the page behind it.
-    async fn check_signed_in(&self, page: &Page, url: &Url) -> Result<(), Failure> {
-        let is_elsewhere =
-            path_of(&page.url()).trim_end_matches('/') != path_of(url.as_str()).trim_end_matches('/');
-        if self.stop.signs_in && is_elsewhere && page.look().await.and(page.identity().await)?.asks_to_sign_in
-        {
-            let error = format!(
-                "{url} leads to the sign-in at {}, although the login was used",
-                path_of(&page.url())
-            );
-            return Err(Failure::new(error, "Renew the stored login, or check its steps and credentials."));
         }
         Ok(())
     }

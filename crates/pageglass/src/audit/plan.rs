@@ -1,10 +1,11 @@
 //! How to look at each page of a run, and what for.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use pageglass_model::run::{DEFAULT_STATE, RunOptions};
+use pageglass_model::identity::Place;
+use pageglass_model::run::{BrowserOptions, DEFAULT_STATE, RunOptions};
 use pageglass_model::{Category, Failure, Finding, Need, Scope, Settings, Viewport};
 use pageglass_rules::{Rule, Selection};
 
@@ -30,6 +31,8 @@ pub enum Purpose {
     Recheck {
         chosen: Vec<Finding>,
         known: HashSet<String>,
+        /// By finding id.
+        places: BTreeMap<String, Place>,
     },
     /// To get the cause and the pictures of one finding.
     Explain {
@@ -54,6 +57,8 @@ pub struct Plan {
     /// Narrowest first: a page that sizes itself once, at load, then still fits the others.
     pub viewports: Vec<Viewport>,
     pub options: RunOptions,
+    /// Stored with the options. They name files of this machine, so shards do not compare them.
+    pub browser: BrowserOptions,
     pub purpose: Purpose,
     /// Findings in hidden states, whose steps are taken again.
     pub revisits: Vec<Finding>,
@@ -90,6 +95,7 @@ impl Plan {
             settings: Settings { wcag: options.wcag, thresholds: config.thresholds.clone(), design: None },
             viewports: Vec::new(),
             options,
+            browser: super::conditions::of(context),
             purpose,
             revisits: Vec::new(),
             project: context.project.clone(),

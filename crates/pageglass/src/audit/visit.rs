@@ -1,20 +1,21 @@
 //! One page: loaded once, measured at each viewport and across all widths, judged, then diagnosed.
 
+mod modals;
+mod presence;
 mod viewports;
 
-use std::collections::HashMap;
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
 use pageglass_browser::engine::Engine;
 use pageglass_browser::gather::gather;
+use pageglass_browser::page::Readiness;
 use pageglass_browser::{Loaded, Page, Result};
 use pageglass_model::finding::stable_id;
-use pageglass_model::identity::Presence;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
 use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
-use pageglass_rules::{Judged, Survey, conclude, not_checked};
+use pageglass_rules::{Judged, Rule, Survey, conclude, not_checked};
 use url::Url;
 
 use super::arrival::Arrival;
@@ -35,6 +36,7 @@ const SWEEP_SHARE: f64 = 0.65;
 const EXTRAS_SHARE: f64 = 0.68;
 const DIAGNOSIS_SHARE: f64 = 0.85;
 const STRIPS_SHARE: f64 = 0.92;
+const HELD_TAB: &str = "the modal that the page opens still holds the Tab key: answer it in a login";
 const NO_LOAD: &str = "a driven page's load is not measured: audit its address";
 
 #[derive(Clone, Copy)]
@@ -106,15 +108,18 @@ impl<'a> Visit<'a> {
         match approach {
             Approach::Loaded { .. } => self.gather(page, &rules.needs(&[Scope::Load]), &mut once).await?,
             Approach::Driven { .. } => {
+                page.await_content(false).await?;
+                page.enter_declared_roots().await?;
                 rules.needs(&[Scope::Load]).into_iter().for_each(|need| once.decline(need, NO_LOAD.into()))
             }
         }
         let (secrets, renderings) =
             self.check_viewports(&mut bench, &mut once, &mut album, &mut result, &route).await?;
         page.lap("viewports");
+        let unseen = self.why_unseen(page, &once, &mut result).await?;
         let links = if self.plan.crawl_depth.is_some() { page.links().await? } else { Vec::new() };
         let (redactor, mut unswept) = (Redactor::knowing(secrets), None);
-        if options.sweep {
+        if options.sweep && unseen.is_none() {
             let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
             unswept =
                 sweep::sweep(&mut bench, started + self.deadline.mul_f64(SWEEP_SHARE), &progress).await?;
@@ -124,6 +129,8 @@ impl<'a> Visit<'a> {
         page.lap("sweep");
         let extras = Extras { visit: self, start_by: started + self.deadline.mul_f64(EXTRAS_SHARE) };
         let trials = extras.try_conditions(&bench).await?;
+        let holds_tab = !rules.needs(&[Scope::Interaction, Scope::Exploration]).is_empty()
+            && page.disarm_focus_trap().await?;
         extras.interact(&mut bench).await?;
         // Before any experiment, whose effects are not the page's.
         Box::pin(extras.gather_records(&bench, &approach, &mut once)).await?;
@@ -133,17 +140,28 @@ impl<'a> Visit<'a> {
             let mut sources = Sources::new(page, self.tree, &bench.key.final_url);
             result.sources = sources.files_behind(once.requests.items(), self.plan.reads_maps).await?;
         }
+        let survey = Survey { rules, settings, route: &route, viewports, swept: options.sweep };
+        let times = self.times_below_limits(&survey, &once);
         bench.captures.push(once);
+        page.leave_new_modals();
 
         page.lap("records");
 
         (self.progress)(0.8, "finding causes");
-        let survey = Survey { rules, settings, route: &route, viewports, swept: options.sweep };
         let measured = bench.captures.len();
         bench.captures.extend(trials);
         let mut judged = conclude(&survey, &bench.captures);
         result.not_checked = self.gaps(&bench.captures, unswept);
         bench.captures.truncate(measured);
+        if unseen.is_some() {
+            // What went wrong on the way is worth telling, and how a skeleton looks is not.
+            judged.retain(|one| {
+                !matches!(
+                    one.verdict.rule.scope(),
+                    Scope::Viewport | Scope::Sweep | Scope::Interaction | Scope::Trial
+                )
+            });
+        }
         let known = judged.iter().map(key_of).collect();
         // If the second load fails, the findings stand.
         let _ = match approach {
@@ -156,26 +174,85 @@ impl<'a> Visit<'a> {
         if visited.page.timed_in_parallel {
             visited.add_gaps(tuning::doubt_timings(&mut judged));
         }
+        if holds_tab {
+            let traps = rules.rules().iter().filter(|rule| rule.needs.contains(&Need::Traps));
+            visited.add_gaps(traps.map(|rule| NotChecked {
+                rule: rule.name.into(),
+                reason: HELD_TAB.into(),
+                kind: GapKind::Truncated,
+            }));
+        }
         judged.iter_mut().for_each(|one| self.keep_id_apart(&mut one.finding));
+        let places = self.places(&judged, &bench).await?;
+        visited.page.identity.iter_mut().for_each(|identity| identity.places.extend(places.clone()));
         page.lap("judging");
         let deadline = started + self.deadline.mul_f64(DIAGNOSIS_SHARE);
         self.finish(&mut judged, &bench, &route, &mut album, &mut visited.page, deadline).await?;
         visited.findings = judged.into_iter().map(|judged| judged.finding).collect();
         album.add_dark(&bench, &visited.findings).await?;
+        Box::pin(self.check_modals(&bench, &route, &mut album, &mut visited, deadline)).await?;
         visited.presences = self.presences(&bench, &visited.findings).await?;
+        visited.presences.extend(times);
 
         page.lap("causes");
 
         let (visit, bench, approach, route) = (self, &bench, &approach, &*route);
         let explorer =
             Explorer { visit, bench, approach, route, album: &mut album, visited: &mut visited, deadline };
-        Box::pin(explorer.run(known)).await;
+        match unseen {
+            None => Box::pin(explorer.run(known)).await,
+            Some(reason) => self.mark_unseen(&mut visited, &reason),
+        }
         page.lap("exploring");
         visited.page.timings = Some(page.take_timings()).filter(|_| self.plan.tells_timings);
         visited.page.screenshots = album.shots;
         redactor.all(&mut visited.page);
         visited.findings.iter_mut().for_each(|finding| redactor.all(finding));
         Ok(visited)
+    }
+
+    /// Why what was measured is not the page's content.
+    async fn why_unseen(
+        &self,
+        page: &Page,
+        once: &Capture,
+        result: &mut PageResult,
+    ) -> Result<Option<String>> {
+        let has_its_content =
+            self.stop.is_some_and(|stop| stop.route.wait_for.is_some()) && once.never_came.items().is_empty();
+        if self.plan.options.as_is || has_its_content {
+            return Ok(None);
+        }
+        // That rule is the better answer, where it runs.
+        if result.identity.as_ref().is_some_and(|identity| identity.blank) {
+            return Ok((!self.plan.rules.has("blank_page"))
+                .then(|| "the page is blank, or shows an error overlay".into()));
+        }
+        if page.has_unmoved_modal().await? {
+            return Ok(Some("a modal that could not be put aside covers the page".into()));
+        }
+        Ok(match page.readiness().await? {
+            Readiness::Ready => None,
+            Readiness::Partly(note) => {
+                result.notes.push(note);
+                result.identity.iter_mut().for_each(|identity| identity.awaited += 1);
+                None
+            }
+            Readiness::Unready(reason) => Some(reason),
+        })
+    }
+
+    /// No rule has passed it, and nothing of it becomes a baseline.
+    fn mark_unseen(&self, visited: &mut Visited, reason: &str) {
+        let gap = |rule: &&Rule| NotChecked {
+            rule: rule.name.into(),
+            reason: reason.into(),
+            kind: GapKind::Failed,
+        };
+        let page = &mut visited.page;
+        page.not_checked = self.plan.rules.rules().iter().map(gap).collect();
+        (page.views, page.har, page.compared, page.comparisons) = Default::default();
+        page.identity.iter_mut().for_each(|identity| identity.blank = true);
     }
 
     /// Applies the config, and gives the findings their causes, fixes and pictures.
@@ -256,32 +333,6 @@ impl<'a> Visit<'a> {
             }
         }
         gaps
-    }
-
-    pub(super) async fn presences(
-        &self,
-        bench: &Bench<'_>,
-        found: &[Finding],
-    ) -> Result<HashMap<String, Presence>> {
-        let Purpose::Recheck { chosen, .. } = &self.plan.purpose else { return Ok(HashMap::new()) };
-        let is_absent = |old: &&Finding| {
-            old.url == bench.key.url
-                && old.state == bench.key.state
-                && (old.steps.is_empty() || old.measured_at == Some(bench.key.viewport.width))
-                && !found.iter().any(|new| new.id == old.id)
-        };
-        let mut absent: Vec<&Finding> = chosen.iter().filter(is_absent).collect();
-        absent.sort_by_key(|old| old.measured_at);
-        let mut presences = HashMap::new();
-        for old in absent {
-            let Some((selector, width)) = old.selector.as_ref().zip(old.measured_at) else { continue };
-            bench.go_to(width).await?;
-            match bench.page.presence_of(selector).await {
-                Err(error) if error.ends_page() => return Err(error),
-                presence => presences.extend(presence.map(|presence| (old.id.clone(), presence))),
-            }
-        }
-        Ok(presences)
     }
 }
 

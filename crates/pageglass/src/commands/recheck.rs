@@ -10,10 +10,10 @@ use super::audit::FailOn;
 use crate::audit::{self, Purpose, StepInputs};
 use crate::command::{Command, Tool, one_or_many, split_names};
 use crate::context::Context;
-use crate::history;
 use crate::output::recheck::Outcome;
-use crate::recheck::{CAME_BACK, Rechecked, Status, classify, successor};
+use crate::recheck::{CAME_BACK, Rechecked, Status, classify, is_jitter, successor};
 use crate::steps::Given;
+use crate::{gate, history};
 
 /// After an edit, say whether findings are fixed, improved, unchanged or regressed, and list new ones
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
@@ -122,8 +122,12 @@ impl Outcome {
         rules.retain(|name| pageglass_rules::find(name).is_ok());
         let known: HashSet<String> =
             audit.findings.iter().chain(&chosen).map(|finding| finding.id.clone()).collect();
-        let purpose = Purpose::Recheck { chosen: chosen.clone(), known: known.clone() };
+        let places =
+            pages.iter().flat_map(|page| &page.identity).flat_map(|identity| identity.places.clone());
+        let purpose =
+            Purpose::Recheck { chosen: chosen.clone(), known: known.clone(), places: places.collect() };
         let mut again = audit::run_again(context, audit, pages, rules.clone(), purpose, inputs).await?;
+        again.run.findings.retain(|new| known.contains(&new.id) || !is_jitter(new, audit));
 
         let mut results: Vec<Rechecked> = chosen
             .iter()
@@ -161,6 +165,14 @@ impl Outcome {
                 .iter()
                 .filter_map(|page| Some(format!("{}. {}", page.error.as_ref()?, page.hint.as_ref()?))),
         );
+        // A rule that was cut short may have missed what the edit broke.
+        gate::weigh(&mut again.run, self.fail_on, &context.project.config);
+        for page in &again.run.pages {
+            let gap = page.not_checked.iter().find(|gap| page.is_failed_by(gap));
+            self.errors.extend(
+                gap.map(|gap| format!("{} was not checked on {}: {}", gap.rule, page.name(), gap.reason)),
+            );
+        }
         self.results.extend(results);
         self.rules.extend(rules.into_iter().filter(|rule| !self.rules.contains(rule)).collect::<Vec<_>>());
         if !again.run.findings.is_empty() {

@@ -4,7 +4,7 @@ mod audits;
 mod together;
 mod verbs;
 
-use crate::{lifetime, lockdown, rule_pages};
+use crate::{lifetime, lockdown, rule_pages, unseen};
 
 macro_rules! in_engines {
     ($($engine:ident),+) => {
@@ -31,6 +31,12 @@ macro_rules! in_engines {
             #[test]
             fn errors_and_failed_loads_are_told_and_what_cannot_be_checked_is_listed() {
                 audits::hear_of_failures(ENGINE);
+            }
+
+            #[test]
+            fn closed_roots_any_form_and_a_shells_pane_are_seen_with_a_mouse() {
+                unseen::components::see_all(ENGINE);
+                unseen::shells::picture_below_the_fold(ENGINE);
             }
 
             #[test]

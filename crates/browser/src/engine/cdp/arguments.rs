@@ -3,8 +3,13 @@
 use pageglass_model::Failure;
 
 /// Chromium keeps only the last of each, so ours and the user's are joined.
-const LISTS: [&str; 4] =
-    ["--enable-features=", "--disable-features=", "--enable-blink-features=", "--disable-blink-features="];
+const LISTS: [&str; 5] = [
+    "--enable-features=",
+    "--disable-features=",
+    "--enable-blink-features=",
+    "--disable-blink-features=",
+    "--blink-settings=",
+];
 
 /// By the start of their names.
 const REFUSED: [(&[&str], &str, &str); 5] = [

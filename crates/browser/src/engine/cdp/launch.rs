@@ -38,6 +38,8 @@ const FLAGS: &[&str] = &[
     "--disable-partial-raster",
     // No script can stop an animated GIF, and a screenshot must be the same every time.
     "--blink-settings=imageAnimationPolicy=2",
+    // A mouse, which a headless browser does not claim to have.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     "--disable-dev-shm-usage",
     // Measuring makes many short-lived objects.
     "--js-flags=--min-semi-space-size=32",

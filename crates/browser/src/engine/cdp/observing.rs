@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use super::sessions::Sessions;
 use super::tab::CdpTab;
-use super::{ask_browser, downloads, emulation, interception, resources};
-use crate::engine::{DownloadWatch, Emulation, Interception, Navigation, Observing, Tab};
+use super::{ask_browser, closed_roots, downloads, emulation, interception, resources};
+use crate::engine::{DownloadWatch, Emulation, FrameId, Interception, Navigation, Observing, Tab};
 use crate::journal::Exchange;
 use crate::{Result, locked};
 
@@ -169,6 +169,10 @@ impl Observing for CdpTab {
             }
             whole => Ok(whole),
         }
+    }
+
+    async fn enter_closed_roots(&self, frame: &FrameId) -> Result<bool> {
+        closed_roots::enter(self, frame).await.map(|()| true)
     }
 
     async fn watch_downloads(&self, folder: &Path, max_bytes: u64) -> Result<DownloadWatch> {

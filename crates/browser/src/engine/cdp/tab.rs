@@ -121,7 +121,7 @@ impl CdpTab {
         self.call(&self.sessions.top_session, method, params)
     }
 
-    async fn context_of(&self, session: &str, frame: &FrameId) -> Result<i64> {
+    pub(super) async fn context_of(&self, session: &str, frame: &FrameId) -> Result<i64> {
         if let Some(&context) = locked(&self.sessions.known).contexts.get(frame) {
             return Ok(context);
         }

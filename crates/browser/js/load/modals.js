@@ -1,0 +1,295 @@
+// A modal that a page opens by itself hides all that is behind it. It is put aside, with the page unlocked, and later
+// brought back. Nothing in it is pressed, so the page has no answer to send, in whatever language it asks.
+
+import { intersect, sizeOf, viewportArea } from "../core/area.js";
+import { isSeen } from "../core/clip.js";
+import { elementOf } from "../core/describe.js";
+import { boxesIn, CONSENT_NAME, controlsIn, DIALOG, isDialogOrMenu, modalVeil, namesOf } from "../core/layering.js";
+import { perScene } from "../core/memo.js";
+import { isAppShell } from "../core/panes.js";
+import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
+import { hides, isOutOfFlow } from "../core/style.js";
+import { flatContains, leadingText, rootOf } from "../core/tree.js";
+import { forgetAxeResults } from "../probes/axe.js";
+import { contentAmount } from "./placeholders.js";
+import { finishAnimations } from "./still.js";
+
+/** @import { Box } from "../core/box.js" */
+/** @import { Scene } from "../core/scene.js" */
+
+const CONSENT_WORDS = /cookie|consent|gdpr|privacy|datenschutz|einwillig|confidentialit|privacidad|クッキー|куки/i;
+/** One modal may lie on another, and a page may put its own up again. */
+const MAX_MODAL_ROUNDS = 4;
+
+/** @type {Map<HTMLElement, (() => void) | null>} Each layer, and how to show it again while it is hidden. */
+const layersAside = new Map();
+/** @type {(() => void)[]} */
+const relocks = [];
+let modalRounds = 0;
+let areModalsBack = false;
+let mutesTab = false;
+
+/** @type {(box: Box) => number} */
+const runsIn = (box) => boxesIn(box).reduce((sum, { runs }) => sum + runs.length, 0);
+
+/** @type {(box: Box) => boolean} */
+const isMutedBox = ({ element }) => element.hasAttribute("inert") || element.getAttribute("aria-hidden") === "true";
+
+/** @type {(box: Box) => boolean} */
+const floats = (box) => isOutOfFlow(box.style) || box.pin !== null;
+
+/** @type {(built: Scene) => Box[]} */
+const declaredDialogs = perScene((built) =>
+  built.blocks.filter(
+    (box) =>
+      box.shown &&
+      floats(box) &&
+      (box.element.matches(DIALOG) ||
+        (CONSENT_NAME.test(namesOf(box.element)) &&
+          (box.element.localName === "iframe" || controlsIn(box).length > 0))),
+  ),
+);
+
+/** @type {(box: Box) => boolean} */
+const holdsThePage = ({ element }) =>
+  element === document.body || element === document.documentElement || element.querySelector("main") !== null;
+
+/**
+ * What the page has shut off while these are open.
+ * @type {(layers: Box[]) => Box[]}
+ */
+const mutedBeside = (layers) =>
+  scene().boxes.filter(
+    (box) =>
+      isMutedBox(box) &&
+      !layers.some((layer) => layer.holds(box)) &&
+      (layers.some((layer) => box.parent?.holds(layer)) ||
+        holdsThePage(box) ||
+        box.element.matches("main,header,footer,nav,[data-aria-hidden]")) &&
+      boxesIn(box).some((inner) => inner.runs.length > 0 && isSeen(inner)),
+  );
+
+/** @type {(dialog: Box) => boolean} */
+function blocksWithoutVeil(dialog) {
+  const coversViewport = sizeOf(intersect(dialog.rect, viewportArea())) >= sizeOf(viewportArea()) * 0.9;
+  const locksPage = hides(scene().pageOverflow.y) && !isAppShell() && dialog.pin !== null;
+  return coversViewport || locksPage || mutedBeside([dialog]).length > 0;
+}
+
+/** @returns {Box[]} The modal, its veil, and the wrappers that hold nothing else. */
+function modalLayers() {
+  const veil = modalVeil();
+  const native = scene().roots.flatMap((root) =>
+    [...root.querySelectorAll("dialog:modal")].flatMap((own) => boxOf(own) ?? []),
+  );
+  const declared = declaredDialogs(scene()).filter((box) => isSeen(box) && (veil || blocksWithoutVeil(box)));
+  const found = [...native, ...declared];
+  if (veil) {
+    const named = scene().blocks.filter(
+      (box) => floats(box) && isDialogOrMenu(box) && !box.element.matches("[role=menu],[role=listbox]"),
+    );
+    const beside = veil.parent?.children.filter((box) => box.index > veil.index && box.pin === box && box.shown) ?? [];
+    found.push(veil, ...named);
+    if (found.length === 1 && controlsIn(veil).length === 0) found.push(...beside);
+  }
+  const layers = found.filter((box) => !holdsThePage(box));
+  const holdsOnlyLayers = (/** @type {Box} */ wrapper) =>
+    !holdsThePage(wrapper) &&
+    boxesIn(wrapper).every(
+      (box) => (box.runs.length === 0 && !box.control) || layers.some((layer) => layer.holds(box)),
+    );
+  const widened = layers.map(
+    (box) => box.lineage().findLast((above) => floats(above) && holdsOnlyLayers(above)) ?? box,
+  );
+  return [...new Set(widened)].filter((box) => !widened.some((other) => other !== box && other.holds(box)));
+}
+
+/** @type {(element: HTMLElement, property: string, value: string) => () => void} */
+function forceStyle({ style }, property, value) {
+  const before = /** @type {const} */ ([
+    property,
+    style.getPropertyValue(property),
+    style.getPropertyPriority(property),
+  ]);
+  style.setProperty(property, value, "important");
+  return () => style.setProperty(...before);
+}
+
+/** @type {(element: Element, name: string) => () => void} */
+function dropAttribute(element, name) {
+  const value = element.getAttribute(name);
+  element.removeAttribute(name);
+  return () => value !== null && element.setAttribute(name, value);
+}
+
+/** @param {Event} event */
+const keepFromPage = (event) => event.stopImmediatePropagation();
+
+/** @type {(layer: HTMLElement) => () => void} */
+function hideLayer(layer) {
+  const dialogs = [layer, ...layer.querySelectorAll("dialog")].filter((own) => own instanceof HTMLDialogElement);
+  const modals = dialogs.filter((dialog) => dialog.matches(":modal"));
+  for (const dialog of modals) {
+    // The page would take its closing for an answer.
+    for (const type of ["close", "toggle", "beforetoggle"]) {
+      rootOf(dialog).addEventListener(type, (event) => event.target === dialog && keepFromPage(event), true);
+    }
+    dialog.close();
+  }
+  const show = forceStyle(layer, "display", "none");
+  return () => {
+    show();
+    for (const dialog of modals) if (dialog.isConnected && !dialog.open) dialog.showModal();
+  };
+}
+
+/** @type {(element: Element, keepsOverflow: boolean) => number} */
+function lockSigns(element, keepsOverflow) {
+  const style = getComputedStyle(element);
+  const isRoot = element === document.body || element === document.documentElement;
+  const hasVeil = (/** @type {string} */ pseudo) => {
+    const own = getComputedStyle(element, pseudo);
+    return (
+      own.content !== "none" && own.position === "fixed" && own.pointerEvents !== "none" && !own.zIndex.startsWith("-")
+    );
+  };
+  return [
+    isRoot && !keepsOverflow && hides(style.overflowY),
+    isRoot && !keepsOverflow && style.position === "fixed",
+    style.pointerEvents === "none",
+    style.filter.includes("blur"),
+    hasVeil("::before") || hasVeil("::after"),
+  ].filter(Boolean).length;
+}
+
+/**
+ * Takes away the classes, attributes and inline styles that lock the page, so that its own rules apply again.
+ * @type {(locked: HTMLElement[], keepsOverflow: boolean) => void}
+ */
+function unlockPage(locked, keepsOverflow) {
+  const signs = () => locked.reduce((sum, element) => sum + lockSigns(element, keepsOverflow), 0);
+  for (const element of locked) {
+    const dropClass = (/** @type {string} */ name) => () => {
+      element.classList.remove(name);
+      return () => element.classList.add(name);
+    };
+    const marks = element.getAttributeNames().filter((name) => name.startsWith("data-"));
+    const inline = ["overflow", "overflow-y", "position", "pointer-events", "filter"];
+    for (const drop of [
+      ...inline
+        .filter((name) => element.style.getPropertyValue(name))
+        .map((name) => () => forceStyle(element, name, "")),
+      ...[...element.classList].map(dropClass),
+      ...marks.map((name) => () => dropAttribute(element, name)),
+    ]) {
+      const before = signs();
+      if (before === 0) return;
+      const undo = drop();
+      finishAnimations();
+      if (signs() < before) relocks.push(undo);
+      else undo();
+      finishAnimations();
+    }
+  }
+  // A sheet locks it from the start, and the answer would have overridden that.
+  for (const root of keepsOverflow ? [] : locked.slice(0, 2)) {
+    if (hides(getComputedStyle(root).overflowY)) relocks.push(forceStyle(root, "overflow", "visible"));
+  }
+}
+
+function restyledByModals() {
+  finishAnimations();
+  forgetScenes();
+  forgetAxeResults();
+  beginPass();
+}
+
+/** @param {Box[]} layers */
+function putAside(layers) {
+  const muted = mutedBeside(layers);
+  const beside = layers.flatMap((layer) => layer.lineage().flatMap((box) => box.parent?.children ?? []));
+  const parts = [...new Set([...muted, ...beside])].filter((box) => !floats(box) && runsIn(box) > 0);
+  for (const { element } of layers) if (element instanceof HTMLElement) layersAside.set(element, hideLayer(element));
+  for (const { element } of muted) relocks.push(dropAttribute(element, "inert"), dropAttribute(element, "aria-hidden"));
+  restyledByModals();
+  const locked = new Set([
+    document.documentElement,
+    document.body,
+    ...parts.slice(0, 12).map(({ element }) => element),
+  ]);
+  unlockPage(
+    [...locked].filter((element) => element instanceof HTMLElement),
+    isAppShell(),
+  );
+  restyledByModals();
+}
+
+/**
+ * Call at the start of a pass. A layer that is no longer afloat, such as a drawer that has become a sidebar, is shown.
+ * @param {boolean} mayAdd Whether to look for new ones.
+ */
+export function keepModalsAside(mayAdd) {
+  if (areModalsBack) return;
+  for (const [layer, show] of layersAside) {
+    const isAfloat = layer.matches("dialog") || isOutOfFlow(getComputedStyle(layer));
+    if (isAfloat === (show !== null)) continue;
+    show?.();
+    layersAside.set(layer, show ? null : hideLayer(layer));
+    restyledByModals();
+  }
+  for (let layers; mayAdd && modalRounds < MAX_MODAL_ROUNDS; modalRounds++) {
+    layers = modalLayers();
+    if (layers.length === 0) return;
+    putAside(layers);
+  }
+}
+
+/** @returns {boolean} Whether there were any. */
+export function bringModalsBack() {
+  if (layersAside.size === 0 || areModalsBack) return false;
+  for (const relock of relocks.splice(0).reverse()) relock();
+  for (const [layer, show] of layersAside) {
+    show?.();
+    layersAside.set(layer, null);
+  }
+  areModalsBack = true;
+  restyledByModals();
+  return true;
+}
+
+/** Puts those aside that are open now. Tells what there is behind them. */
+export function setModalsAside() {
+  [areModalsBack, modalRounds] = [false, 0];
+  beginPass();
+  const known = [...layersAside].flatMap(([layer, show]) => (show ? [] : (boxOf(layer) ?? []))).filter(floats);
+  if (known.length > 0) putAside(known);
+  keepModalsAside(true);
+  const words = [...layersAside.keys()].map((layer) => `${namesOf(layer)} ${leadingText(layer, 600)}`).join();
+  return layersAside.size === 0
+    ? null
+    : { asks_consent: CONSENT_WORDS.test(words), content_behind: contentAmount([], 100) };
+}
+
+/**
+ * A modal's focus trap outlives its hiding, and would be blamed on the page behind it. From here on the page does not
+ * hear of the Tab key.
+ * @returns {boolean} Whether there is such a trap.
+ */
+export function disarmFocusTrap() {
+  if (layersAside.size === 0 || mutesTab) return mutesTab;
+  const press = new KeyboardEvent("keydown", { key: "Tab", keyCode: 9, bubbles: true, cancelable: true });
+  mutesTab = !document.body.dispatchEvent(press);
+  if (mutesTab)
+    addEventListener("keydown", (event) => event.key === "Tab" && !areModalsBack && keepFromPage(event), true);
+  return mutesTab;
+}
+
+/** @type {(element: Element | null) => boolean} */
+export const isInModalAside = (element) => [...layersAside.keys()].some((layer) => flatContains(layer, element));
+
+/**
+ * For each handle, or for an element in a frame its selector.
+ * @type {(elements: (number | string)[]) => boolean[]}
+ */
+export const areInModals = (elements) =>
+  elements.map((named) => isInModalAside(typeof named === "number" ? elementOf(named) : document.querySelector(named)));

@@ -1,0 +1,163 @@
+// What a page shows in place of content that has not come, and how much else it has.
+
+import { centreOf, heightOf, intersect, overlaps, sizeOf, viewportArea, widthOf } from "../core/area.js";
+import { isSeen } from "../core/clip.js";
+import { boxesIn, isPicture, namesOf } from "../core/layering.js";
+import { perScene } from "../core/memo.js";
+import { beginSweepPass, scene } from "../core/scene.js";
+import { hasBackground } from "../core/style.js";
+import { flatClosest, leadingText, tidy, topmostElementAt } from "../core/tree.js";
+import { askPage } from "./still.js";
+
+/** @import { Box } from "../core/box.js" */
+/**
+ * A notice says in words or by ARIA that something is loading. A spinner only looks like it.
+ * @typedef {"skeleton" | "notice" | "spinner"} Kind
+ */
+
+const FRAME = "nav,header,footer,aside,[role=navigation],[role=banner],[role=contentinfo],[role=complementary]";
+const SKELETON_NAME = /skeleton|shimmer|placeholder-(glow|wave)|content-loader/i;
+const SPINNER_NAME = /spinner|(^|[\s_-])(pre)?load(er|ing)($|[\s_-])|animate-spin/i;
+const LOADING_VERBS =
+  "loading|please wait|one moment|fetching|(wird )?(ge)?laden|lade|lädt|chargement|cargando|carregando|caricamento|" +
+  "ładowanie|laddar|загрузка|読み込み中|加载中|正在加载|載入中|로딩 ?중|불러오는 중";
+/** The verb alone, or a short phrase around it that trails off. */
+const LOADING_WORDS = new RegExp(
+  `^(${LOADING_VERBS}) ?[.…!]*$|^(.{1,20} )?(${LOADING_VERBS})([ ,].{1,40})?(…|\\.\\.\\.)$`,
+  "i",
+);
+const MAX_LOADING_WORDS = 70;
+/** Smaller is an icon or a status dot, and larger is a picture. */
+const MIN_SPINNER_PX = 14;
+const MAX_SPINNER_PX = 128;
+const MIN_BAR_WIDTH_PX = 40;
+const MIN_PICTURE_PX = 130;
+
+/** @type {(box: Box) => number} */
+const charactersIn = (box) =>
+  boxesIn(box).reduce((sum, { runs }) => runs.reduce((own, { node }) => own + node.data.trim().length, sum), 0);
+
+/**
+ * The properties that it, or a pseudo-element of it, animates for ever.
+ * @type {(animation: Animation) => [Element, string] | null}
+ */
+function endlessChange({ effect }) {
+  if (!(effect instanceof KeyframeEffect) || !effect.target || effect.getTiming().iterations !== Infinity) return null;
+  return [effect.target, JSON.stringify(effect.getKeyframes())];
+}
+
+/** @type {(box: Box, change: string) => Kind | null} */
+function kindByMotion(box, change) {
+  const [width, height] = [widthOf(box.rect), heightOf(box.rect)];
+  if (charactersIn(box) > 0) return null;
+  if (/rotate/.test(change)) {
+    const isNamedPicture = box.element.matches("img[alt]:not([alt='']),[role=img]");
+    return Math.max(width, height) <= MAX_SPINNER_PX && !isNamedPicture ? "spinner" : null;
+  }
+  const isBar = boxesIn(box).some((inner) => hasBackground(inner.style)) && !boxesIn(box).some(isPicture);
+  const isInFlow = box.style.position !== "absolute" && box.style.position !== "fixed";
+  return isBar && isInFlow && width >= MIN_BAR_WIDTH_PX && /opacity|background/.test(change) ? "skeleton" : null;
+}
+
+/** @type {(box: Box) => boolean} */
+const isBusy = ({ element }) => element.getAttribute("aria-busy") === "true";
+
+/** @type {(box: Box) => Kind | null} */
+const kindByMarkup = perScene((box) => {
+  const { element } = box;
+  const names = namesOf(element);
+  const isProgress = element.matches("progress:not([value]),[role=progressbar]:not([aria-valuenow],progress)");
+  const isNamed = SKELETON_NAME.test(names) || SPINNER_NAME.test(names);
+  const ownWords =
+    box.runs.length > 0 && box.runs.length < 4 ? tidy(box.runs.map(({ node }) => node.data).join(""), 80) : "";
+  if (LOADING_WORDS.test(ownWords) && !element.matches("td,th,dt,option,label,code,pre")) return "notice";
+  if (!(isBusy(box) || isProgress || isNamed) || element.matches("img,iframe,video")) return null;
+  const characters = charactersIn(box);
+  if (isBusy(box)) return characters <= MAX_LOADING_WORDS ? "skeleton" : "notice";
+  if (characters > 0 || boxesIn(box).some((inner) => inner.element.matches("img,iframe,video,input,canvas")))
+    return null;
+  if (isProgress || element.matches("[role=status],[role=status] > *")) return "notice";
+  return SKELETON_NAME.test(names) ? "skeleton" : "spinner";
+});
+
+/** @returns {Map<Box, Kind>} */
+function placeholderBoxes() {
+  const { boxes, byElement, roots } = scene();
+  /** @type {[Box | undefined, Kind | null][]} */
+  const found = [];
+  for (const [element, change] of roots
+    .flatMap((root) => root.getAnimations())
+    .flatMap((own) => [endlessChange(own) ?? []])) {
+    const box = element && byElement.get(element);
+    if (box && change) found.push([box, kindByMotion(box, change)]);
+  }
+  for (const box of boxes) found.push([box, kindByMarkup(box)]);
+  const counts = (/** @type {Box} */ box) =>
+    !box.control && isSeen(box) && Math.max(widthOf(box.rect), heightOf(box.rect)) >= MIN_SPINNER_PX;
+  return new Map(found.flatMap(([box, kind]) => (box && kind && counts(box) ? [[box, kind]] : [])));
+}
+
+/** @type {(box: Box) => boolean} */
+const isInFrame = ({ element }) => {
+  const around = flatClosest(element, `${FRAME},main,[role=main],article`);
+  return around?.matches(FRAME) === true && !flatClosest(around, "main,[role=main],article");
+};
+
+/**
+ * How much the page has besides its frame, its headings and these boxes, in characters. A picture or a field counts
+ * as a sentence. It stops counting at `enough`.
+ * @type {(leftOut: Box[], enough: number) => number}
+ */
+export function contentAmount(leftOut, enough) {
+  let amount = 0;
+  for (const box of scene().blocks) {
+    const { element, rect } = box;
+    const isLarge = () => isPicture(box) && Math.min(widthOf(rect), heightOf(rect)) >= MIN_PICTURE_PX;
+    const text = /^h[1-6]$/.test(element.localName)
+      ? 0
+      : box.runs.reduce((sum, { node }) => sum + node.data.trim().length, 0);
+    const own = text + (element.matches("input,select,textarea") ? 40 : isLarge() ? 100 : 0);
+    if (own > 0 && isSeen(box) && !isInFrame(box) && !leftOut.some((other) => other.holds(box))) amount += own;
+    if (amount >= enough) break;
+  }
+  return amount;
+}
+
+/** @type {(box: Box) => boolean} */
+function coversThePage(box) {
+  const layer = box.pin;
+  const isInFront = () => layer?.element.contains(topmostElementAt(...centreOf(viewportArea()))) === true;
+  if (!layer || sizeOf(intersect(layer.rect, viewportArea())) < sizeOf(viewportArea()) * 0.9) return false;
+  return charactersIn(layer) <= MAX_LOADING_WORDS && isInFront();
+}
+
+/** @param {number} enough */
+export function placeholders(enough) {
+  beginSweepPass();
+  const kinds = placeholderBoxes();
+  const all = [...kinds.keys()].filter((box) => !isInFrame(box)).slice(0, 200);
+  const outermost = all.filter((box) => !all.some((other) => other !== box && other.holds(box)));
+  const skeletons = outermost.filter((box) => kinds.get(box) === "skeleton");
+  const inView = (/** @type {Box} */ box) => sizeOf(intersect(box.rect, viewportArea())) / sizeOf(viewportArea());
+  const named = skeletons[0] ?? outermost[0];
+  const words = named && leadingText(named.element, MAX_LOADING_WORDS);
+  return {
+    shown: named ? (words && `"${words}"`) || (named === skeletons[0] ? "a skeleton" : "a spinner") : null,
+    is_declared: skeletons.length > 1 || all.some((box) => kinds.get(box) === "notice" || isBusy(box)),
+    is_in_view: outermost.some(({ rect }) => overlaps(rect, viewportArea())),
+    skeleton_share: skeletons.reduce((sum, box) => sum + inView(box), 0),
+    covers_page: outermost.some(coversThePage),
+    content: contentAmount(outermost, enough),
+    is_blank: !scene().blocks.some((box) => (box.runs.length > 0 || isPicture(box)) && isSeen(box)),
+    has_scripts: document.scripts.length > 0,
+    has_timers: askPage("scheduled"),
+    refresh_s: refreshDelay(),
+  };
+}
+
+/** @returns {number | null} After how many seconds a `<meta>` sends the visitor elsewhere. */
+function refreshDelay() {
+  const content = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
+  const [, seconds] = /^\s*([\d.]+)\s*[;,]\s*\S/.exec(content) ?? [];
+  return seconds ? Number.parseFloat(seconds) || 0 : null;
+}

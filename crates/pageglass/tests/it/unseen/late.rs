@@ -1,0 +1,106 @@
+//! Content that comes long after the load, or never.
+
+use serde_json::json;
+
+use super::{WIDE, audit, document, found};
+use crate::support::{Project, Response, Server};
+
+fn with_script(script: &str) -> String {
+    format!(
+        "<script>const show = () => document.querySelector('main').insertAdjacentHTML('beforeend', `{WIDE}`); {script}</script>"
+    )
+}
+
+#[test]
+fn content_that_a_timer_brings_within_ten_seconds_is_audited() {
+    let (server, project) = (Server::start(), Project::new());
+    server.route("/rows", Response::text("rows").after_ms(200));
+    for script in [
+        "setTimeout(show, 1100)",
+        "onload = () => setTimeout(show, 10000)",
+        "let left = 6; const tick = setInterval(() => --left || (clearInterval(tick), show()), 1000)",
+        "const nap = () => new Promise((wake) => setTimeout(wake, 900)); nap().then(nap).then(nap).then(show)",
+        // The answer comes before the time-out that was armed for it.
+        "setTimeout(() => { const stop = new AbortController(); setTimeout(() => stop.abort(), 3000);
+           fetch('/rows', stop).then(show) }, 4000)",
+    ] {
+        server.route("/", Response::page(&with_script(script)));
+        assert_eq!(
+            found(&audit(&project, &server.url("/"), &[]).json()),
+            ["layout_overflow #wide"],
+            "{script}"
+        );
+    }
+}
+
+#[test]
+fn content_that_a_slow_request_brings_is_audited() {
+    let server = Server::with_page(&with_script("fetch('/rows').then(show)"));
+    server.route("/rows", Response::text("rows").after_ms(9000));
+    assert_eq!(found(&audit(&Project::new(), &server.url("/"), &[]).json()), ["layout_overflow #wide"]);
+}
+
+#[test]
+fn a_schedule_is_left_alone_and_a_poll_is_no_repeated_call() {
+    let script = "setTimeout(show, 60000); fetch('/news'); setInterval(() => fetch('/news'), 9000);
+        setInterval(() => fetch('/ping'), 60000)";
+    let server = Server::with_page(&with_script(script));
+    server.route("/news", Response::text("none"));
+    let run = audit(&Project::new(), &server.url("/"), &["--only", "layout,api_duplicate_call"]).json();
+    assert_eq!((found(&run), server.hits("/ping")), (vec![], 0));
+}
+
+#[test]
+fn a_skeleton_is_waited_for_in_real_time() {
+    let script = "const start = Date.now(); (function check() {
+        if (Date.now() - start < 2000) return requestAnimationFrame(check);
+        document.querySelector('[aria-busy]').remove(); show() })()";
+    let server = Server::with_page(&format!(
+        "<div aria-busy=true style='height: 200px'></div>{}",
+        with_script(script)
+    ));
+    assert_eq!(found(&audit(&Project::new(), &server.url("/"), &[]).json()), ["layout_overflow #wide"]);
+}
+
+#[test]
+fn a_page_that_stays_a_placeholder_is_not_checked_and_becomes_no_baseline() {
+    let style = "@keyframes turn { to { rotate: 1turn } } @keyframes fade { to { opacity: .4 } }
+        .ring { width: 40px; height: 40px; border: 4px solid; animation: turn 1s infinite }
+        .bar { height: 40px; margin: 8px; background: #ddd; animation: fade 1s infinite }";
+    let frame = "<header>The shop of lamps and of many other things</header><h1>Orders</h1>";
+    let project = Project::new();
+    for (body, words) in [
+        ("<div class=ring></div><script>render()</script>", "a spinner"),
+        (
+            "<p>Here are the orders that you have placed.</p><div class=bar></div><div class=bar></div>",
+            "a skeleton",
+        ),
+        ("<p>Wird geladen …</p>", "Wird geladen"),
+    ] {
+        project.write("index.html", document(style, &format!("{frame}{body}")));
+        let outcome = audit(&project, "index.html", &["--only", "layout_overflow,uncaught_exception"]);
+        let run = outcome.json();
+        let gap = &run["pages"][0]["not_checked"][0];
+        assert!(outcome.code == Some(1) && gap["reason"].as_str().unwrap().contains(words), "{run:#}");
+        assert_eq!(found(&run).len(), usize::from(body.contains("render")), "what stopped it is still told");
+        project.run(&["approve"]);
+        assert!(!project.path().join(".pageglass/baselines").exists());
+    }
+    assert_eq!(audit(&project, "index.html", &["--as-is"]).code, Some(0));
+
+    let among_content =
+        format!("{frame}<p>We ship in a week, and take any lamp back for a year.</p><div class=ring></div>");
+    project.write("index.html", document(style, &among_content));
+    assert_eq!(audit(&project, "index.html", &[]).code, Some(0));
+}
+
+#[test]
+fn a_blank_page_passes_no_rule() {
+    let project = Project::new();
+    project.write("index.html", document("", "<div id=root></div>"));
+    let outcome = audit(&project, "index.html", &["--only", "layout_overflow"]);
+    assert_eq!(
+        (outcome.code, &outcome.json()["pages"][0]["not_checked"][0]["rule"]),
+        (Some(1), &json!("layout_overflow"))
+    );
+}
