@@ -16,8 +16,8 @@ pub mod webkit;
 use std::net::SocketAddr;
 
 use async_trait::async_trait;
-use interception::Decision;
-pub use interception::{Interception, Mock, Rule};
+use interception::{Decision, Held};
+pub use interception::{Interception, Mock, Rule, Seal};
 pub use observing::{DownloadWatch, Emulation, Observing, Position, Progress, Throttling, Transfer};
 pub use options::{Options, PageDefaults};
 use pageglass_model::{Capability, EngineName, Rect, Viewport};

@@ -19,6 +19,7 @@ use tokio::time::Instant;
 pub use traffic::{Detail, Exchange, Headers, Traffic};
 
 use crate::Error;
+use crate::engine::Seal;
 use crate::transport::parse;
 
 /// The longest single step is axe-core on a very large page.
@@ -69,8 +70,15 @@ pub enum Event {
         id: String,
         measure: Measure,
     },
-    /// The seal kept a request in.
-    Stopped,
+    /// An action is about to be sent to the page.
+    Input,
+    Sealed(Seal),
+    /// The seal kept a request in, and the page does not know.
+    Stopped(Stopped),
+    /// The same, where the page sees it fail.
+    Cancelled(Stopped),
+    /// Whether the page's errors are our doing from now on.
+    Excusing(bool),
     Issue(Issue),
     Console(ConsoleMessage),
     /// A console message below a warning.
@@ -91,7 +99,19 @@ pub enum Event {
     DialogClosed,
     Incident(Incident),
     Secrets(Vec<String>),
+    /// The body of the exchange with this number had these tokens.
+    Searched {
+        number: u64,
+        tokens: Vec<String>,
+    },
     Died(Error),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stopped {
+    /// Or `SEND` for a socket's message, `BEACON`, or `OPEN` for a window.
+    pub method: String,
+    pub url: String,
 }
 
 pub enum Measure {

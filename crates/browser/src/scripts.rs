@@ -13,8 +13,13 @@ pub(crate) const PAGE: &str = concat!(built!("page.js"), "\n//# sourceURL=pagegl
 pub(crate) const AXE: &str = concat!(built!("axe.min.js"), ";0\n//# sourceURL=pageglass://axe.js");
 pub(crate) const WEB_VITALS: &str =
     concat!(built!("web-vitals.js"), "\n;0\n//# sourceURL=pageglass://web-vitals.js");
-pub(crate) const HABITS: &str =
-    concat!(include_str!("../js/preload/habits.js"), "//# sourceURL=pageglass://habits.js");
+/// All that watches the page's calls from its own world, as one script: each costs a call for every tab.
+pub(crate) const HABITS: &str = concat!(
+    include_str!("../js/preload/habits.js"),
+    include_str!("../js/preload/listeners.js"),
+    include_str!("../js/preload/seal.js"),
+    "//# sourceURL=pageglass://habits.js"
+);
 pub(crate) const DETACHED: &str = include_str!("../js/preload/detached.js");
 pub(crate) const TIMERS: &str =
     concat!(include_str!("../js/preload/timers.js"), "//# sourceURL=pageglass://timers.js");

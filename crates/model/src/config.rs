@@ -62,6 +62,8 @@ pub struct Config {
     pub lockdown: bool,
     /// Other origins that lockdown lets through
     pub allow_origins: Vec<String>,
+    /// Check links with the page's cookies, although a link may then act as that user
+    pub check_links_signed_in: bool,
     /// More secrets to mask
     pub redact: Redaction,
     /// Selectors of dynamic content, painted grey in screenshots and never compared

@@ -1,6 +1,7 @@
 //! The data that pageglass passes around: what was captured, what was found, what is allowed.
 //! Nothing here touches a file, a socket or a browser.
 
+pub mod acts;
 pub mod artifact;
 pub mod capture;
 pub mod color;

@@ -1,15 +1,21 @@
 //! Masks secrets before text is printed or stored.
 
 mod known;
+mod paths;
+mod short;
 
 use std::borrow::Cow;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
-pub use known::{MIN_SECRET_LENGTH, secrets_in_header, secrets_in_url};
+pub use known::{
+    MIN_SECRET_LENGTH, MIN_SHORT_SECRET_LENGTH, is_secret_header, keys_in, secrets_in_header, secrets_in_url,
+    tokens_in,
+};
 use regex::Regex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+pub use short::ANNOUNCES_SECRET;
 
 pub const MASK: &str = "[redacted]";
 
@@ -56,19 +62,32 @@ static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         format!(r#"(?i)(\b{SECRET_NAME}(?:=|: ))[^\s"'&,;<>)}}]*\d[^\s"'&,;<>)}}]*"#),
         r"(?i)(\bbearer\s+|\bauthorization\W{1,4}basic\s+)[\w.~+/=-]{8,}".to_owned(),
         r"(?i)(\b(?:set-)?cookie:\s*)[\w.-]+=[^\n]+".to_owned(),
-        r"()\beyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*".to_owned(),
     ]
     .iter()
     .map(|pattern| Regex::new(pattern).expect("the patterns are constants that the tests compile"))
     .collect()
 });
 
+/// Keys that their issuers mark as such, JWTs and private keys. A publishable key is not among them.
+static KEY: LazyLock<Regex> = LazyLock::new(|| {
+    let kinds = [
+        r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9_]{8,}",
+        r"sk-(?:[a-z0-9]+-){0,2}[A-Za-z0-9]{20}[A-Za-z0-9_-]*",
+        r"(?:gh[pousr]|npm|hf|shpat)_[A-Za-z0-9]{30,}",
+        r"(?:github_pat_|glpat-|xox[abeprs]-)[A-Za-z0-9_-]{16,}",
+        r"(?:AKIA|ASIA)[A-Z0-9]{16}",
+        r"SG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}",
+        r"eyJ[A-Za-z0-9_-]{6,}\.[A-Za-z0-9_-]{6,}\.[A-Za-z0-9_-]*",
+    ];
+    let private = r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+(?:-----END [A-Z ]*-----)?";
+    Regex::new(&format!(r"(?-u:\b)(?:{})|{private}", kinds.join("|")))
+        .expect("a constant that the tests compile")
+});
+
 /// Nearly all text has none of these, and is spared the patterns.
 static SUSPECT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?i-u)[=@]|token|secret|passw|pwd|key|session|signature|credential|jwt|bearer|basic|cookie|eyJ",
-    )
-    .expect("a constant that the tests compile")
+    Regex::new(r"(?i-u)[=@]|token|secret|passw|pwd|key|session|signature|credential|jwt|bearer|basic|cookie")
+        .expect("a constant that the tests compile")
 });
 
 static URL_PASSWORD: LazyLock<Regex> =
@@ -113,20 +132,20 @@ pub fn configured_secrets_in(text: &str) -> Vec<String> {
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
     known: Vec<String>,
+    short: Vec<String>,
 }
 
 impl Redactor {
     /// Also masks these exact values: what stands in the page's password fields, card fields and cookies.
     pub fn knowing(secrets: impl IntoIterator<Item = String>) -> Self {
-        let mut known: Vec<_> = secrets
-            .into_iter()
-            .filter(|secret| secret.len() >= MIN_SECRET_LENGTH)
-            .flat_map(|secret| known::spellings(&secret))
-            .collect();
+        let (long, mut short): (Vec<_>, Vec<_>) =
+            secrets.into_iter().partition(|secret| secret.len() >= MIN_SECRET_LENGTH);
+        short.retain(|secret| secret.trim().len() >= MIN_SHORT_SECRET_LENGTH);
+        let mut known: Vec<_> = long.iter().flat_map(|secret| known::spellings(secret)).collect();
         known.retain(|spelling| spelling.len() >= MIN_SECRET_LENGTH);
         known.sort_by(|one, two| two.len().cmp(&one.len()).then_with(|| one.cmp(two)));
         known.dedup();
-        Self { known }
+        Self { known, short }
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -139,8 +158,19 @@ impl Redactor {
         if !self.known.is_empty() && text.contains('…') {
             text = known::without_stumps(&text, &self.known);
         }
+        for secret in &self.short {
+            if text.contains(secret) {
+                text = short::without_value(&text, secret);
+            }
+        }
         for pattern in CONFIGURED.read().unwrap_or_else(PoisonError::into_inner).iter() {
             text = without_matches(&text, pattern);
+        }
+        if let Cow::Owned(masked) = KEY.replace_all(&text, MASK) {
+            text = masked;
+        }
+        for token in paths::tokens_in(&text).into_iter().rev() {
+            text.replace_range(token, MASK);
         }
         if !SUSPECT.is_match(&text) {
             return text;
@@ -159,7 +189,15 @@ impl Redactor {
         match value {
             Value::String(text) => *text = self.text(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.json(field)),
+            Value::Object(fields) => {
+                for (name, field) in fields {
+                    let is_short = |text: &&str| self.short.iter().any(|secret| secret == text);
+                    // Its name tells an order's number from a PIN.
+                    if !field.as_str().filter(is_short).is_some_and(|_| short::names_another_value(name)) {
+                        self.json(field);
+                    }
+                }
+            }
             _ => {}
         }
     }
@@ -219,6 +257,8 @@ mod tests {
             ("Authorization: Bearer abcdefgh12345", "Authorization: Bearer [redacted]"),
             ("apiKey=sk9f8e7 sent", "apiKey=[redacted] sent"),
             ("got eyJhbGciOiJI.eyJzdWIiOiIx.c2ln back", "got [redacted] back"),
+            ("saved sk_live_51Hx9aB2c, not pk_live_51Hx9aB2c", "saved [redacted], not pk_live_51Hx9aB2c"),
+            ("GET /reset/9f8e7d6c5b4a3928/form", "GET /reset/[redacted]/form"),
         ] {
             assert_eq!(Redactor::default().text(text), masked);
             assert_eq!(Redactor::default().text(masked), masked);

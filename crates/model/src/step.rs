@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::finding::named;
 use crate::text::shorten;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Step {
     /// A pipe line. A locator that survives a reload stands for a uid, and `{{name}}` for a secret.
     pub line: Value,
@@ -19,6 +19,9 @@ pub struct Step {
     /// The role and name of what it most notably brought up, such as a dialog or a heading.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub appeared: Option<(String, String)>,
+    /// The method and address of its first request that may have changed something on the server.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wrote: Option<(String, String)>,
 }
 
 /// A pipe line as people read it: `click selector="#buy"`.

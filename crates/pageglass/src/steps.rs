@@ -2,7 +2,9 @@
 
 mod check;
 pub mod guards;
+pub mod retake;
 pub mod vars;
+pub mod writes;
 
 use std::sync::Arc;
 use std::time::Duration;

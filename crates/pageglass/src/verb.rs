@@ -14,6 +14,7 @@ use crate::command::{Call, Output, Tool};
 use crate::context::Context;
 use crate::output::answer::Answer;
 use crate::session::Session;
+use crate::steps::writes::Outset;
 
 /// What a verb wants done before it runs, about the time since the last one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,7 +79,13 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
     let work = async {
         late = Some(session.catch_up(context, verb.catch_up(context) == CatchUp::Everything).await);
         learn_secrets(session, context).await;
+        let outset = session.page().ok().map(|page| (Outset::of(&page), page));
         let outcome = verb.run(session, context).await;
+        // What a page sends as it is left, or while it is waited for, is not the verb's doing.
+        if session.history.verdict.is_some() || matches!(V::NAME, "eval" | "download") {
+            let pressed = session.history.has_pressed_deed;
+            session.history.wrote = outset.and_then(|(outset, page)| outset.write_since(&page, pressed));
+        }
         learn_secrets(session, context).await;
         outcome
     };
@@ -103,11 +110,12 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
     answer.redacted(&session.redactor())
 }
 
-/// Those that the config names. A page that cannot be asked shows none.
+/// Those that the config names, and those that the server has handed out. A page that cannot be asked shows none.
 async fn learn_secrets(session: &Session, context: &Context) {
     const PATIENCE: Duration = Duration::from_secs(3);
     if let Some(page) = session.page().ok().filter(|page| !page.is_held_up()) {
         page.conceal(&context.project.config.redact.selectors, &[]);
-        let _ = tokio::time::timeout(PATIENCE, page.learn_concealed()).await;
+        let learning = async { page.learn_concealed().await.and(page.learn_from_answers().await) };
+        let _ = tokio::time::timeout(PATIENCE, learning).await;
     }
 }

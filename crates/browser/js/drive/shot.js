@@ -4,7 +4,7 @@ import { toRect } from "../core/area.js";
 import { pageScroller } from "../core/clip.js";
 import { flatContains } from "../core/tree.js";
 import { frameContentArea } from "../probes/frames.js";
-import { isSecretField } from "../probes/secrets.js";
+import { holdsSecret, isSecretField } from "../probes/secrets.js";
 import { Approach } from "./approach.js";
 import { openRoots } from "./find.js";
 import { elementWithUid } from "./uids.js";
@@ -24,7 +24,7 @@ export function veilSecretFields(secrets) {
     ...root.querySelectorAll("input:not([type=password]),textarea"),
   ])) {
     const { value } = /** @type {HTMLInputElement} */ (field);
-    if (value && (isSecretField(field) || secrets.some((secret) => value.includes(secret)))) {
+    if (value && (isSecretField(field) || secrets.some((secret) => holdsSecret(value, secret)))) {
       overrideForShot(field, { filter: "contrast(0)", backgroundColor: "#444" });
     }
   }

@@ -6,6 +6,7 @@ import { controlWords, isBehindModal } from "../core/layering.js";
 import { boxOf, scene } from "../core/scene.js";
 import { rootOf, tidy } from "../core/tree.js";
 import { isDisabled } from "../drive/semantics.js";
+import { asksToConfirm, NAMES_A_METHOD } from "../probes/links.js";
 import { isOpened } from "./opened.js";
 
 /** @import { Box } from "../core/box.js" */
@@ -21,6 +22,7 @@ const DECLARED_OPENER = [
   "[onclick*=showModal],[onclick*=Popover]",
   ...toggling("dropdown modal collapse tab pill list offcanvas popover"),
 ].join();
+const PLAIN_OPENER = "summary,[role=tab],[popovertarget],[command],[onclick*=showModal],[data-toggle],[data-bs-toggle]";
 const NOT_AN_OPENER =
   "[aria-expanded=true],[aria-selected=true],select,textarea,input:not([type=button]),[role=option]";
 const TOOLTIP_OWNER = [
@@ -61,6 +63,8 @@ export function openers(onlyOpened) {
       words: tidy(controlWords(box) || element.getAttribute("id") || element.localName, 40),
       has_popup: element.matches(POPUP_OPENER),
       is_link: !/^(#(?![/!].)|javascript:)/i.test(href),
+      is_plain: element.matches(PLAIN_OPENER) || namesHiddenPanel(element),
+      sends: element.matches(NAMES_A_METHOD) || asksToConfirm(element),
       closer: selected && selected !== element ? pathTo(selected) : null,
     };
   });

@@ -1,43 +1,63 @@
-// While hidden states are explored, no form is submitted and the page is not left. The engine stops other requests.
+// While a check runs, no form is submitted and the page is not left. `preload/seal.js` and the engine stop the rest.
 
-import { askPage } from "../load/still.js";
+/** @type {[string, string][]} */
+const refused = [];
+/** One of `Seal` in `engine/interception.rs`. */
+let sealLevel = "open";
 
-let refusals = 0;
+const keepsPage = () => sealLevel !== "open" && sealLevel !== "writes";
 
-/** @param {Event} event */
-function refuse(event) {
+/** @type {(event: Event, method: string, url: string) => void} */
+function refuse(event, method, url) {
   event.preventDefault();
   event.stopImmediatePropagation();
-  refusals++;
+  refused.push([method, url]);
 }
 
 /** @param {Event} event */
 function refuseSubmission(event) {
+  if (!keepsPage() || !(event.target instanceof Element)) return;
+  const [method, action] = ["method", "action"].map((name) => Element.prototype.getAttribute.call(event.target, name));
   // This kind only closes its dialog.
-  if (event.target instanceof Element && event.target.getAttribute("method")?.toLowerCase() !== "dialog") refuse(event);
+  if (method?.toLowerCase() === "dialog") return;
+  const url = URL.canParse(action ?? "", document.baseURI) ? new URL(action ?? "", document.baseURI).href : "";
+  refuse(event, method?.toUpperCase() ?? "GET", url);
 }
 
 /** @param {NavigateEvent} event */
 function refuseLeaving(event) {
-  if (!event.destination.sameDocument) refuse(event);
+  if (keepsPage() && !event.destination.sameDocument)
+    refuse(event, event.formData ? "POST" : "GET", event.destination.url);
 }
 
 /** @param {Event} event */
 function refuseNewTab(event) {
-  if (
-    event
-      .composedPath()
-      .some((node) => node instanceof HTMLAnchorElement && node.target && node.protocol.startsWith("http"))
-  )
-    refuse(event);
+  const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+  if (keepsPage() && link?.target && link.protocol.startsWith("http")) refuse(event, "GET", link.href);
 }
 
-/** Returns how much has been refused so far. Adding a listener twice adds it once. */
-export function seal() {
-  askPage("seal");
+/**
+ * Returns the method and address of all that was refused since the last call. Adding a listener twice adds it once.
+ * @param {string} level
+ */
+export function seal(level) {
+  sealLevel = level;
   addEventListener("submit", refuseSubmission, true);
   addEventListener("click", refuseNewTab, true);
-  addEventListener("pageglass:refused", refuse);
   globalThis.navigation?.addEventListener("navigate", refuseLeaving);
-  return refusals;
+  const hear = (/** @type {Event} */ event) => {
+    if (!(event instanceof CustomEvent) || typeof event.detail !== "string") return;
+    for (const [, method, url] of event.detail.toWellFormed().matchAll(/^(\S+) (.*)$/gm)) refused.push([method, url]);
+  };
+  addEventListener("pageglass:held", hear);
+  dispatchEvent(new CustomEvent("pageglass:seal", { detail: level }));
+  removeEventListener("pageglass:held", hear);
+  return refused.splice(0);
 }
+
+/**
+ * Asks `preload/listeners.js` about what answers a click on the element.
+ * @type {(element: Element, question: "listens" | "confirms") => boolean}
+ */
+export const askAboutClick = (element, question) =>
+  !element.dispatchEvent(new Event(`pageglass:${question}`, { cancelable: true, composed: true }));

@@ -1,10 +1,12 @@
 // Runs in the page's own world. It notes calls that only that world can see, and answers through DOM events.
 (() => {
   const MOST_HABITS = 50;
+  const MOST_SEARCHED = 64 << 10;
+  const TOKEN_NAME = /(token|secret|api[_-]?key)$/i;
 
   // The page may replace any of these later.
   const { apply } = Reflect;
-  const { stringify } = JSON;
+  const { parse, stringify } = JSON;
   const { keys } = Object;
   const { dispatchEvent } = EventTarget.prototype;
   const { preventDefault } = Event.prototype;
@@ -12,15 +14,13 @@
 
   /** @type {{ kind: string, url: string, detail: string, stack: string }[]} */
   const habits = [];
-  let asksForMotion = false;
-  /** While hidden states are explored, nothing is sent and no window opens. */
-  let isSealed = false;
+  let [asksForMotion, asksForScheme] = [false, false];
 
-  /** @type {(owner: any, name: string, around: (call: () => any, args: any[]) => unknown) => void} */
+  /** @type {(owner: any, name: string, around: (call: () => any, args: any[], self: any) => unknown) => void} */
   const watch = (owner, name, around) => {
     if (!owner?.[name]) return;
     owner[name] = new Proxy(owner[name], {
-      apply: (original, self, args) => around(() => apply(original, self, args), args),
+      apply: (original, self, args) => around(() => apply(original, self, args), args, self),
     });
   };
 
@@ -35,8 +35,30 @@
     }
   };
 
-  watch(XMLHttpRequest.prototype, "open", (open, args) => {
+  /** @type {Set<string>} What the server has handed out under a token's name, and the page may go on to show. */
+  const tokens = new Set();
+  /** @type {(value: any, depth?: number) => unknown} */
+  const noteTokens = (value, depth = 0) => {
+    for (const key of value && typeof value === "object" && depth < 3 ? keys(value).slice(0, MOST_HABITS) : []) {
+      if (typeof value[key] !== "string") noteTokens(value[key], depth + 1);
+      else if (TOKEN_NAME.test(key) && tokens.size < MOST_HABITS) tokens.add(value[key]);
+    }
+    return value;
+  };
+  watch(Response.prototype, "json", (read) => read().then(noteTokens));
+  /** @this {XMLHttpRequest} */
+  function noteAnswer() {
+    try {
+      const { response } = this;
+      noteTokens(typeof response === "string" && response.length < MOST_SEARCHED ? parse(response) : response);
+    } catch {
+      // It is no JSON.
+    }
+  }
+
+  watch(XMLHttpRequest.prototype, "open", (open, args, request) => {
     open();
+    request.addEventListener("load", noteAnswer);
     if (args.length > 2 && !args[2]) note("sync_xhr", args[1], args[0]);
   });
   if (window === top || location.protocol !== "about:") {
@@ -56,28 +78,16 @@
   });
   watch(window, "matchMedia", (match, [query]) => {
     asksForMotion ||= typeof query === "string" && query.includes("reduced-motion");
+    asksForScheme ||= typeof query === "string" && query.includes("color-scheme");
     return match();
   });
 
   /** @type {(type: string, detail: string) => void} */
   const tell = (type, detail) => void apply(dispatchEvent, window, [new Told(`pageglass:${type}`, { detail })]);
-  for (const [owner, name, answer] of [
-    [window, "open", null],
-    [WebSocket.prototype, "send", undefined],
-    [Navigator.prototype, "sendBeacon", true],
-  ]) {
-    watch(owner, `${name}`, (call) => {
-      if (!isSealed) return call();
-      if (name === "open") tell("refused", name);
-      return answer;
-    });
-  }
-
   addEventListener("pageglass:habits", () => tell("told", stringify(habits)));
+  addEventListener("pageglass:tokens", () => tell("told", stringify([...tokens])));
+  addEventListener("pageglass:scheme", (event) => asksForScheme && apply(preventDefault, event, []));
   addEventListener("pageglass:motion", (event) => asksForMotion && apply(preventDefault, event, []));
-  addEventListener("pageglass:seal", () => {
-    isSealed = true;
-  });
   addEventListener(
     "pageglass:react",
     (event) => keys(event.target ?? {}).some((key) => key.startsWith("__react")) && apply(preventDefault, event, []),

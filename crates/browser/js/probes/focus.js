@@ -9,8 +9,9 @@ import { IS_WEBKIT } from "../core/quirks.js";
 import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { mayBeSolid } from "../core/solid.js";
-import { deepActiveElement, flatClosest, flatContains, flatParent, stackAt } from "../core/tree.js";
+import { deepActiveElement, flatClosest, flatContains, flatParent, leadingText, stackAt } from "../core/tree.js";
 import { isOpened, openedPart } from "../explore/opened.js";
+import { askAboutClick } from "../explore/seal.js";
 import { askPage, finishAnimations, nextFrame, settle } from "../load/still.js";
 
 /** A script that takes the focus back does so at once. A tooltip's timer need not be waited for. */
@@ -18,7 +19,10 @@ const REFOCUS_MS = 120;
 const TYPED_FIELD =
   "textarea,input:not([type=checkbox],[type=radio],[type=range],[type=color],[type=file],[type=image],[type=button],[type=submit],[type=reset]),:read-write";
 const NAMED_KEY =
-  /\b((?:(?:ctrl|control|alt|shift|cmd|meta) ?[+-] ?)+\w+|F\d{1,2})\b(?=[^.]{0,40}\b(exit|leave|escape|out of|next|move))/gi;
+  /\b((?:(?:ctrl|control|alt|shift|cmd|meta) ?[+-] ?)+\w+|F\d{1,2})\b(?=([^.]{0,40}?)\b(exit|leave|escape|out of|next|move))/gi;
+/** By their markup, these close what they are in. */
+const CLOSER =
+  "[data-dismiss],[data-bs-dismiss],[command$=close],[command=hide-popover],[popovertargetaction=hide],.btn-close,.modal-close";
 
 /** @type {Element | null} */
 let focusedStop = null;
@@ -136,7 +140,6 @@ export async function landing() {
     has_parts: element.matches("video,audio,embed,object") || (element.localName.includes("-") && !element.shadowRoot),
     has_caret: element.matches(TYPED_FIELD) && alphaOf(style.caretColor) > 0,
     is_opened: isOpened(element) || element === openedPart().opener,
-    is_button: element.matches("button,a,[role=button],[type=button]"),
     bar: bar && describe(bar),
     look: [...classes, style.outline, style.boxShadow, style.backgroundColor, style.color].join(" ").toWellFormed(),
   };
@@ -182,8 +185,13 @@ export function closedPanel() {
   return describe(lineage[Math.max(shown, 1) - 1].element);
 }
 
+/** @type {(stop: Element) => boolean} */
+const doesSomething = (stop) =>
+  stop.matches("button,a,[role=button],[type=button],[type=submit]") &&
+  (stop.matches(`${CLOSER},form *,[popovertarget],[command]`) || askAboutClick(stop, "listens"));
+
 /**
- * What holds these stops, whether it is a dialog, and the keys that the page names for getting out.
+ * What holds these stops, whether it is a dialog, its buttons, and the keys that the page names for getting out.
  * @param {number[]} handles
  */
 export function trapAround(handles) {
@@ -197,7 +205,24 @@ export function trapAround(handles) {
   const text = [...stops.map((stop) => stop.ariaLabel), ...shown].join(". ");
   return {
     holder: describe(dialog ?? (holder.matches("body,html,main") ? stops[0] : holder)),
-    keys: [...new Set(text.match(NAMED_KEY))]
+    is_dialog: dialog !== null,
+    buttons: stops.filter(doesSomething).map((button) => ({
+      node: handles[stops.indexOf(button)],
+      label: (
+        button.ariaLabel ||
+        leadingText(button, 60) ||
+        button.getAttribute("title") ||
+        button.getAttribute("value") ||
+        ""
+      ).toWellFormed(),
+      closes: button.matches(CLOSER),
+    })),
+    // "Ctrl+D to delete it and move on" does more than lead out.
+    keys: [
+      ...new Set(
+        [...text.matchAll(NAMED_KEY)].filter((found) => !/\b(and|then)\b/i.test(found[2])).map(([keys]) => keys),
+      ),
+    ]
       .slice(0, 3)
       .map((keys) => keys.replace(/ ?[+-] ?/g, "+").replace(/\+\w$/, (last) => last.toLowerCase())),
   };

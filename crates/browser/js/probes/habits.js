@@ -8,13 +8,18 @@ const framesIn = (stack) =>
     ([, name, url, line, column]) => ({ function: name ?? "", url, line: Number(line), column: Number(column) }),
   );
 
-export function habits() {
+/** @type {(question: string) => any[]} */
+export function askForList(question) {
   let told = "[]";
   const hear = (/** @type {Event} */ event) => {
     if (event instanceof CustomEvent && typeof event.detail === "string") told = event.detail;
   };
   addEventListener("pageglass:told", hear);
-  askPage("habits");
+  askPage(question);
   removeEventListener("pageglass:told", hear);
-  return JSON.parse(told).map((/** @type {{ stack: string }} */ habit) => ({ ...habit, stack: framesIn(habit.stack) }));
+  const list = JSON.parse(told);
+  // The page may have given arrays another form in JSON.
+  return Array.isArray(list) ? list : [];
 }
+
+export const habits = () => askForList("habits").map((habit) => ({ ...habit, stack: framesIn(habit.stack) }));

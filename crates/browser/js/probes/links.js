@@ -5,12 +5,33 @@ import { describe } from "../core/describe.js";
 import { scene } from "../core/scene.js";
 import { flatClosest, flatParent, leadingText, rootOf } from "../core/tree.js";
 import { accessibleName, roleOf } from "../drive/semantics.js";
+import { askAboutClick } from "../explore/seal.js";
 import { matchingAny } from "./concealed.js";
 
 const MAX_SHORT_LINKS = 200;
 const MAY_BE_GENERIC = /more|here|click|\bgo\b|link|this|details|continue|hier|mehr|weiter|ici|plus|suite|aquí|más/i;
 const ACTS_AS_BUTTON =
   "[role=button],[role=tab],[onclick],[aria-haspopup],[aria-expanded],[data-toggle],[data-bs-toggle]";
+
+export const NAMES_A_METHOD = ["data-method", "data-turbo-method", "up-method", "data-ajax-method"]
+  .map((name) => `[${name}]:not([${name}=get i])`)
+  .concat(["post", "put", "patch", "delete"].flatMap((method) => [`[hx-${method}]`, `[data-hx-${method}]`]))
+  .join();
+const DANGER_CLASS = /(^|[\s_-])(danger|destructive|delete|remove|trash|log-?out|sign-?out)($|[\s_-])/i;
+
+/** @type {(element: Element) => boolean} */
+export const asksToConfirm = (element) =>
+  [...element.attributes].some(
+    ({ name, value }) => /confirm/i.test(name) || (/click/.test(name) && /confirm/i.test(value)),
+  ) ||
+  /(^|[\s_-])confirm($|[\s_-])/i.test(element.getAttribute("class") ?? "") ||
+  askAboutClick(element, "confirms");
+
+/** @type {(link: Element) => string[]} */
+const linkLabels = (link) =>
+  [link.textContent, link.ariaLabel, link.getAttribute("title"), link.querySelector("img")?.alt]
+    .map((label) => label?.trim().slice(0, 80).toWellFormed() ?? "")
+    .filter(Boolean);
 
 const anchors = () =>
   matchingAny(["a[href],area[href]"])
@@ -31,14 +52,30 @@ function lacksFragment(link) {
   return [id, decoded].every((name) => !document.getElementById(name) && document.getElementsByName(name).length === 0);
 }
 
-export const links = () =>
-  anchors().map((link) => ({
-    url: link.href.toWellFormed(),
-    text: `${link.textContent?.slice(0, 80)} ${link.ariaLabel ?? ""} ${link.title}`.toWellFormed(),
-    acts: link.matches("[data-method],[data-turbo-method],[data-confirm]"),
-    downloads: link.hasAttribute("download"),
-    lacks_fragment: lacksFragment(link),
-  }));
+export function links() {
+  /** @type {Map<Element, number>} */
+  const rows = new Map();
+  return anchors().map((link) => {
+    const row = flatClosest(link, "tr,li,[role=row],[role=listitem]");
+    if (row && !rows.has(row)) rows.set(row, rows.size);
+    const parts = [link, ...link.querySelectorAll("i,svg,span")].slice(0, 4);
+    const signs = {
+      labels: linkLabels(link),
+      has_method: link.matches(NAMES_A_METHOD),
+      confirms: asksToConfirm(link),
+      is_button: link.matches("[role=button],[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed]"),
+      is_nofollow: link.relList.contains("nofollow"),
+      // A badge in a link is red for what it counts.
+      looks_dangerous: parts.some((part) => {
+        const classes = part.getAttribute("class") ?? "";
+        return DANGER_CLASS.test(classes) && (part === link || !/danger/.test(classes));
+      }),
+      row: row && rows.get(row),
+    };
+    const url = link.href.toWellFormed();
+    return { url, signs, downloads: link.hasAttribute("download"), lacks_fragment: lacksFragment(link) };
+  });
+}
 
 /**
  * For each address, the first link to it, and one that shows if there is one.

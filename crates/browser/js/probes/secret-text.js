@@ -3,6 +3,7 @@
 import { selectorOf } from "../core/describe.js";
 import { scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
+import { holdsSecret, SHORTEST_UNMISTAKABLE } from "./secrets.js";
 
 const HIGHLIGHT = "pageglass-secret";
 const COVER = `::highlight(${HIGHLIGHT}){color:transparent;background-color:#444;text-shadow:none}`;
@@ -10,11 +11,19 @@ const COVER = `::highlight(${HIGHLIGHT}){color:transparent;background-color:#444
 /** @type {(() => void)[]} */
 const coverRemovers = [];
 
-/** @type {(node: Node, secret: string) => Range[]} */
-function rangesOfSecret(node, secret) {
+/** @type {(node: Node, start: number, secret: string, announcement: RegExp) => boolean} */
+function standsAsValue(node, start, secret, announcement) {
+  const text = node.nodeValue ?? "";
+  const [before, after] = [text.slice(0, start), text.slice(start + secret.length)];
+  return !/\w$/.test(before) && !/^\w/.test(after) && (text.trim() === secret || announcement.test(before));
+}
+
+/** @type {(node: Node, secret: string, announcement: RegExp) => Range[]} */
+function rangesOfSecret(node, secret, announcement) {
   const text = node.nodeValue ?? "";
   const ranges = [];
   for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
+    if (secret.length < SHORTEST_UNMISTAKABLE && !standsAsValue(node, start, secret, announcement)) continue;
     const range = new Range();
     range.setStart(node, start);
     range.setEnd(node, start + secret.length);
@@ -23,22 +32,26 @@ function rangesOfSecret(node, secret) {
   return ranges;
 }
 
-/** @param {string[]} secrets With none, the last cover is only taken away. */
-export function coverSecretText(secrets) {
+/**
+ * @param {string[]} secrets With none, the last cover is only taken away.
+ * @param {string} announces A pattern for the words that come before a short one.
+ */
+export function coverSecretText(secrets, announces = "") {
   for (const remove of coverRemovers.splice(0)) remove();
   CSS.highlights.delete(HIGHLIGHT);
   if (secrets.length === 0) return;
-  const highlight = new Highlight();
+  const [highlight, announcement] = [new Highlight(), new RegExp(announces, "i")];
   for (const root of scene().roots) {
     // No highlight reaches into a field.
     for (const field of /** @type {NodeListOf<HTMLInputElement>} */ (root.querySelectorAll("input,textarea"))) {
-      if (field.type === "password" || !secrets.some((secret) => field.value.includes(secret))) continue;
+      if (field.type === "password" || !secrets.some((secret) => holdsSecret(field.value, secret))) continue;
       const selector = selectorOf(field).split(" >>> ").at(-1);
       coverRemovers.push(adoptSheet(`${selector}{-webkit-text-security:disc!important}`, [root]));
     }
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
-      for (const range of secrets.flatMap((secret) => rangesOfSecret(walker.currentNode, secret))) highlight.add(range);
+      for (const range of secrets.flatMap((secret) => rangesOfSecret(walker.currentNode, secret, announcement)))
+        highlight.add(range);
     }
   }
   if (highlight.size === 0) return;

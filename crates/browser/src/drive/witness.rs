@@ -82,6 +82,7 @@ impl Page {
     }
 
     pub async fn begin_witness(&self, frame: &FrameId, target: Option<Uid>, strays: Strays) -> Result<()> {
+        self.journal.record(Event::Input);
         self.ask(frame, "beginWitness", json!([target, strays])).await
     }
 

@@ -1,9 +1,11 @@
 //! What is done with the requests that a browser holds for us: aborts, mocks, added headers and the seal.
 
+use pageglass_model::acts::may_write;
 use pageglass_model::text::matches_pattern;
+use serde::Serialize;
 
 use super::headers::{merged, value_of};
-use crate::journal::{Detail, Event, Headers, Journal};
+use crate::journal::{Detail, Event, Headers, Journal, Stopped};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Interception {
@@ -11,8 +13,34 @@ pub struct Interception {
     pub rules: Vec<Rule>,
     /// An origin, and what is added to each request to it.
     pub headers: Option<(String, Headers)>,
-    /// Nothing but GET leaves, and the top frame keeps its document.
+    /// Every request is held, and put to the seal of its tab's document.
     pub is_sealed: bool,
+}
+
+/// What may not leave a document. Each holds back what the one before it does.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Seal {
+    #[default]
+    Open,
+    Writes,
+    /// No form is submitted, no window opens, and the top frame keeps its document.
+    Whole,
+    /// No script fetches anything.
+    Silent,
+}
+
+/// A request that the browser holds for us.
+pub(super) struct Held<'a> {
+    /// The journal's name for it.
+    pub id: &'a str,
+    pub method: &'a str,
+    pub url: &'a str,
+    pub headers: Headers,
+    /// None if the engine does not tell it.
+    pub body: Option<&'a str>,
+    /// It would bring the top frame another document.
+    pub is_leaving: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -56,18 +84,6 @@ pub(super) enum Decision {
     Stay(Mock),
 }
 
-impl Decision {
-    pub(super) fn note_in(&self, journal: &Journal, request: &str) {
-        let ruled = |rule| Event::Detail { id: request.to_owned(), detail: Detail::Ruled(rule) };
-        match self {
-            Self::Pass(_) | Self::Preflight(_) => {}
-            Self::Abort => journal.record(ruled("abort")),
-            Self::Mock(_) => journal.record(ruled("mock")),
-            Self::KeepIn | Self::Stay(_) => journal.record(Event::Stopped),
-        }
-    }
-}
-
 /// Lets whichever origin asked read a mock.
 fn cors_headers(asked: &Headers) -> Headers {
     let Some(origin) = value_of(asked, "Origin") else { return Vec::new() };
@@ -95,11 +111,31 @@ impl Interception {
         (url::Url::parse(url).ok()?.origin().ascii_serialization() == *origin).then_some(headers)
     }
 
-    /// `is_leaving` is for a request that would bring the top frame another document.
-    pub(super) fn decide(&self, method: &str, url: &str, asked: Headers, is_leaving: bool) -> Decision {
-        if self.is_sealed && (is_leaving || method != "GET") {
+    /// Notes in the journal what became of it.
+    pub(super) fn decide(&self, held: Held, journal: &Journal) -> Decision {
+        let Held { id, method, url, headers, body, is_leaving } = held;
+        // A tab without a document is a popup, whose first request is its opener's doing.
+        let seal = journal.read(|state| if state.documents == 0 { Seal::Writes } else { state.seal });
+        let is_stopped = self.is_sealed
+            && ((is_leaving && seal >= Seal::Whole)
+                || (seal >= Seal::Writes && may_write(method, url, body)));
+        // A mock never reaches the server.
+        let is_ruled = !is_leaving && self.rule_for(method, url).is_some();
+        if is_stopped && !is_ruled {
+            journal.record(Event::Cancelled(Stopped { method: method.into(), url: url.into() }));
             return if is_leaving { Decision::Stay(Mock::no_content(Vec::new())) } else { Decision::KeepIn };
         }
+        let decision = self.by_rules(method, url, headers);
+        let rule = match decision {
+            Decision::Abort => "abort",
+            Decision::Mock(_) => "mock",
+            _ => return decision,
+        };
+        journal.record(Event::Detail { id: id.to_owned(), detail: Detail::Ruled(rule) });
+        decision
+    }
+
+    fn by_rules(&self, method: &str, url: &str, asked: Headers) -> Decision {
         let announced = value_of(&asked, "Access-Control-Request-Method").filter(|_| method == "OPTIONS");
         let mut cors = cors_headers(&asked);
         match self.rule_for(announced.unwrap_or(method), url).map(|rule| &rule.mock) {

@@ -20,7 +20,6 @@ pub struct Stop {
     pub has_caret: bool,
     /// It is in what was just opened, or is what opened that.
     pub is_opened: bool,
-    pub is_button: bool,
     pub bar: Option<Element>,
     /// Equal for stops that are styled alike.
     pub look: String,
@@ -59,6 +58,8 @@ pub struct Tabbing<'a> {
 
 impl<'a> Tabbing<'a> {
     pub async fn begin(page: &'a Page, look: &'a Look) -> Result<Self> {
+        // A field may save itself when it loses the focus.
+        page.seal_known_frames().await?;
         let (mut has_bars, is_in_opened) = (false, page.is_in_hidden_state());
         for document in &look.documents {
             match page.call::<bool>(&document.frame, "beginFocusWalk", json!([])).await {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use pageglass_model::Artifact;
+use pageglass_model::acts::{label_acts, label_dismisses};
 use pageglass_model::artifact::{Element, Retreat, Trap};
 use serde::Deserialize;
 use serde_json::json;
@@ -19,7 +20,17 @@ const MAX_BUTTONS_TRIED: usize = 6;
 #[derive(Deserialize)]
 struct Surroundings {
     holder: Element,
+    is_dialog: bool,
+    buttons: Vec<Button>,
     keys: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Button {
+    node: u32,
+    label: String,
+    /// By its markup.
+    closes: bool,
 }
 
 pub async fn gather(page: &Page, look: &Look) -> Result<Artifact<Vec<Trap>>> {
@@ -74,13 +85,18 @@ struct Circle<'a> {
 
 impl Circle<'_> {
     async fn judge(&self) -> Result<Option<Trap>> {
-        let Surroundings { holder, .. } = self.surroundings().await?;
+        let Surroundings { holder, is_dialog, buttons, .. } = self.surroundings().await?;
+        // Any other button may act, in whatever language. On a driven page, closing ends its state.
+        let (closers, unpressed): (Vec<_>, Vec<_>) = buttons.into_iter().partition(|button| {
+            (label_dismisses(&button.label, is_dialog) || (button.closes && !label_acts(&button.label)))
+                && !self.tabbing.page.is_held()
+        });
         if self.leads_out(&Chord::tab()).await? == Retreat::Leaves
             || self.lets_go(&Chord::parse("Escape")?).await?
         {
             return Ok(None);
         }
-        if self.obeys_a_named_key().await? || self.has_a_way_out().await? {
+        if self.obeys_a_named_key().await? || self.has_a_way_out(&closers).await? {
             return Ok(None);
         }
         let retreat = match self.leads_out(&Chord::shift_tab()).await? {
@@ -91,6 +107,10 @@ impl Circle<'_> {
             stops: self.stops.iter().map(|stop| stop.element.clone()).collect(),
             holder,
             retreat,
+            may_close: unpressed.iter().any(|button| {
+                label_dismisses(&button.label, is_dialog) || (is_dialog && !label_acts(&button.label))
+            }),
+            unpressed: unpressed.into_iter().map(|button| button.label).collect(),
         }))
     }
 
@@ -136,12 +156,12 @@ impl Circle<'_> {
         Ok(false)
     }
 
-    /// A button may close it, or show the key that does. None is pressed where a request could get out.
-    async fn has_a_way_out(&self) -> Result<bool> {
+    /// A button may close it, or show the key that does.
+    async fn has_a_way_out(&self, closers: &[Button]) -> Result<bool> {
         let page = self.tabbing.page;
-        let buttons = self.stops.iter().filter(|stop| stop.is_button && page.is_sealed());
-        for Stop { element: Element { handle, .. }, .. } in buttons.take(MAX_BUTTONS_TRIED) {
-            page.call::<bool>(&page.frame_of(*handle)?, "focusOn", json!([handle.node])).await?;
+        let frame = page.frame_of(self.stops[0].element.handle)?;
+        for Button { node, .. } in closers.iter().take(MAX_BUTTONS_TRIED) {
+            page.call::<bool>(&frame, "focusOn", json!([node])).await?;
             if self.lets_go(&Chord::parse("Enter")?).await? || self.obeys_a_named_key().await? {
                 return Ok(true);
             }

@@ -26,7 +26,17 @@ pub async fn dark_text(page: &Page, settings: &Settings) -> Result<Artifact<Vec<
     if page.color_scheme() == "dark" {
         return Ok(Artifact::Present(Vec::new()));
     }
-    let mut dark = page.in_dark_mode(failing()).await?;
+    let is_scripted: bool = page.call_top("asksForScheme", json!([])).await?;
+    let light = if is_scripted { Some(page.picture().await?) } else { None };
+    let in_dark = async {
+        match &light {
+            Some(light) if page.picture().await?.changed_area(light).is_none() => Ok(Artifact::Unsupported(
+                "a script asks for the colour scheme only as the page loads: set the config's color_scheme to dark".into(),
+            )),
+            _ => failing().await,
+        }
+    };
+    let mut dark = page.in_dark_mode(in_dark).await?;
     if !dark.items().is_empty() {
         let in_light: HashSet<_> = failing().await?.items().iter().map(|text| text.element.handle).collect();
         dark.retain(|text| !in_light.contains(&text.element.handle));

@@ -6,17 +6,22 @@ use std::time::Duration;
 use pageglass_model::artifact::{
     ConsoleLevel, ConsoleMessage, Exception, Issue, Outcome, Request, ResourceKind,
 };
-use pageglass_model::redact::MIN_SECRET_LENGTH;
+use pageglass_model::redact::{MIN_SHORT_SECRET_LENGTH, tokens_in};
 use tokio::time::Instant;
 
-use super::{ConsoleLog, Dialog, Event, Incident, Measure, Ring, Traffic};
+use super::{ConsoleLog, Detail, Dialog, Event, Incident, Measure, Ring, Stopped, Traffic};
 use crate::Error;
+use crate::engine::Seal;
 
 pub const MAX_MESSAGES: usize = 1000;
 pub const MAX_REQUESTS: usize = 10_000;
 /// Nobody could use a page that opens this many by itself, and it may never stop.
 const MAX_DIALOGS: u32 = 100;
 const MAX_SECRETS: usize = 1000;
+const MAX_STOPPED: usize = 100;
+/// How the engines and the usual clients word a request that got no answer.
+const NO_ANSWER: [&str; 6] =
+    ["Failed to fetch", "NetworkError", "Network Error", "Load failed", "Request aborted", "was aborted"];
 
 /// A request that takes longer is taken for a long poll, and no longer waited for.
 const REQUEST_PATIENCE: Duration = Duration::from_secs(5);
@@ -51,8 +56,15 @@ pub struct State {
     /// Messages below a warning.
     pub logged: Vec<ConsoleMessage>,
     pub issues: Vec<Issue>,
-    /// How many requests the seal kept in.
-    pub stopped: u32,
+    /// How many messages, exceptions and requests the present document had had before its first action.
+    pub before_input: Option<[usize; 3]>,
+    /// That of the present document.
+    pub seal: Seal,
+    /// What the seal kept in, each address once, and how often it did.
+    pub stopped: Vec<Stopped>,
+    pub stopped_count: u32,
+    has_cancelled: bool,
+    is_excusing: bool,
     pub exceptions: Vec<(String, Exception)>,
     pub dialogs: u32,
     pub open_dialog: Option<Dialog>,
@@ -116,14 +128,71 @@ impl State {
         awaited.map(|(_, request)| request).filter(|request| request.status.is_none())
     }
 
+    /// What a page says about a request that we stopped is our doing.
+    fn is_our_doing(&self, event: &Event) -> bool {
+        let text = match event {
+            Event::Console(message) => &message.text,
+            Event::Exception { exception, .. } => &exception.message,
+            _ => return false,
+        };
+        self.is_excusing
+            || text.contains("held back by pageglass")
+            || (self.has_cancelled && NO_ANSWER.iter().any(|words| text.contains(words)))
+    }
+
+    fn set_seal(&mut self, seal: Seal) {
+        if self.seal == Seal::Open && seal != Seal::Open {
+            self.stopped.clear();
+        }
+        self.has_cancelled &= seal != Seal::Open;
+        self.seal = seal;
+    }
+
+    fn note_stopped(&mut self, stopped: Stopped) {
+        self.stopped_count = self.stopped_count.saturating_add(1);
+        if self.stopped.len() < MAX_STOPPED && !self.stopped.contains(&stopped) {
+            self.stopped.push(stopped);
+        }
+    }
+
+    /// They leave room for what is typed, since a page may make any number.
+    fn learn_tokens(&mut self, tokens: Vec<String>) {
+        let room = (MAX_SECRETS / 2).saturating_sub(self.secrets.len());
+        self.secrets.extend(tokens.into_iter().take(room));
+    }
+
     pub(super) fn apply(&mut self, event: Event) {
+        if self.is_our_doing(&event) {
+            return;
+        }
+        match &event {
+            Event::RequestStarted { request, .. } => self.learn_tokens(tokens_in(&request.url)),
+            Event::Committed { url } | Event::Rerouted { url } => self.learn_tokens(tokens_in(url)),
+            Event::Detail { detail: Detail::Asked { body: Some(body), .. }, .. } => {
+                self.learn_tokens(tokens_in(body))
+            }
+            _ => {}
+        }
         if self.is_driven {
             self.keep(&event);
         }
         match event {
             Event::Detail { id, detail } => self.traffic.add_detail(id, detail),
             Event::Measured { id, measure } => self.measure(&id, measure),
-            Event::Stopped => self.stopped = self.stopped.saturating_add(1),
+            Event::Input => {
+                self.before_input.get_or_insert([
+                    self.console.len(),
+                    self.exceptions.len(),
+                    self.requests.len(),
+                ]);
+            }
+            Event::Sealed(seal) => self.set_seal(seal),
+            Event::Stopped(stopped) => self.note_stopped(stopped),
+            Event::Cancelled(stopped) => {
+                self.has_cancelled = true;
+                self.note_stopped(stopped)
+            }
+            Event::Excusing(is_excusing) => self.is_excusing = is_excusing,
             Event::Issue(issue) => self.issues.extend(
                 Some(issue).filter(|issue| self.issues.len() < MAX_MESSAGES && !self.issues.contains(issue)),
             ),
@@ -179,8 +248,13 @@ impl State {
             Event::Incident(incident) => self.note(|| incident),
             Event::Secrets(found) => {
                 let room = MAX_SECRETS.saturating_sub(self.secrets.len());
-                self.secrets
-                    .extend(found.into_iter().filter(|secret| secret.len() >= MIN_SECRET_LENGTH).take(room));
+                self.secrets.extend(
+                    found.into_iter().filter(|secret| secret.len() >= MIN_SHORT_SECRET_LENGTH).take(room),
+                );
+            }
+            Event::Searched { number, tokens } => {
+                self.traffic.mark_searched(number);
+                self.learn_tokens(tokens)
             }
             Event::Died(error) => self.death = self.death.take().or(Some(error)),
         }
@@ -218,6 +292,8 @@ impl State {
     fn commit(&mut self, url: String) {
         (self.documents, self.moves) = (self.documents + 1, self.moves + 1);
         (self.url, self.is_leaving) = (url, false);
+        self.set_seal(Seal::Open);
+        self.before_input = None;
         // A blank page comes with no request.
         self.shown = self.sought.clone().filter(|_| !self.url.starts_with("about:"));
         // The old document's requests end without a word.

@@ -37,6 +37,8 @@ pub struct Exchange {
     pub bytes: u64,
     /// "mock" or "abort", if a rule of ours answered it.
     pub rule: Option<&'static str>,
+    /// Its response's body has been searched for tokens.
+    pub is_searched: bool,
     has_wire_headers: [bool; 2],
 }
 
@@ -133,6 +135,7 @@ impl Traffic {
             protocol: String::new(),
             bytes: 0,
             rule: None,
+            is_searched: false,
             has_wire_headers: [false; 2],
         });
         let early = std::mem::take(&mut self.early);
@@ -149,6 +152,13 @@ impl Traffic {
         for (count, last) in &mut self.dropped[..if index.is_some() { 1 } else { 2 }] {
             (*count, *last) = (*count + 1, gone.document.max(*last));
         }
+    }
+
+    pub(super) fn mark_searched(&mut self, number: u64) {
+        self.kept
+            .iter_mut()
+            .filter(|exchange| exchange.number == number)
+            .for_each(|own| own.is_searched = true);
     }
 
     fn newest(&mut self, id: &str) -> Option<&mut Exchange> {

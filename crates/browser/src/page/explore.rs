@@ -1,4 +1,4 @@
-//! Opens what a page keeps hidden, with nothing but GET let out.
+//! Opens what a page keeps hidden, once it is sealed.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::Page;
-use crate::engine::{Button, Interception, Modifiers, Pointer};
+use crate::engine::{Button, Modifiers, Pointer};
 use crate::keyboard::Chord;
 use crate::{Result, locked};
 
@@ -28,6 +28,10 @@ pub struct Opener {
     pub has_popup: bool,
     /// It leads to another page, so it is only hovered.
     pub is_link: bool,
+    /// By its markup alone it shows a panel of the page.
+    pub is_plain: bool,
+    /// It asks for a confirmation, or names a method such as DELETE.
+    pub sends: bool,
     /// For a tab: the selector of the one that was chosen before.
     pub closer: Option<String>,
 }
@@ -39,22 +43,6 @@ pub enum Gesture {
 }
 
 impl Page {
-    /// For good: a request that a press has set off may come at any later time.
-    pub async fn seal(&self) -> Result<()> {
-        self.tab.intercept(Interception { is_sealed: true, ..self.tab.interception() }).await?;
-        self.refusals().await.map(drop)
-    }
-
-    pub(crate) fn is_sealed(&self) -> bool {
-        self.tab.interception().is_sealed
-    }
-
-    /// How many requests, submissions, departures and native dialogs have been stopped.
-    pub async fn refusals(&self) -> Result<u32> {
-        Ok(self.call_top::<u32>("seal", json!([])).await?
-            + self.journal.read(|state| state.stopped.saturating_add(state.dialogs)))
-    }
-
     pub(crate) fn is_in_hidden_state(&self) -> bool {
         locked(&self.state).is_in_hidden_state
     }

@@ -1,5 +1,6 @@
 //! The links of a page.
 
+use pageglass_model::acts::LinkSigns;
 use pageglass_model::artifact::Element;
 use serde::Deserialize;
 use serde_json::json;
@@ -10,9 +11,7 @@ use crate::Result;
 #[derive(Deserialize)]
 pub struct Link {
     pub url: String,
-    pub text: String,
-    /// A script turns it into a request that changes something.
-    pub acts: bool,
+    pub signs: LinkSigns,
     pub downloads: bool,
     /// It leads to a fragment of this page that is not there.
     pub lacks_fragment: bool,

@@ -79,4 +79,10 @@ pub struct Trap {
     pub stops: Vec<Element>,
     pub holder: Element,
     pub retreat: Retreat,
+    /// The labels of its buttons that were not pressed, since they may act.
+    #[serde(default)]
+    pub unpressed: Vec<String>,
+    /// It is a dialog, and one of those may well close it.
+    #[serde(default)]
+    pub may_close: bool,
 }

@@ -1,12 +1,20 @@
 //! Which exact values are secrets, and the forms in which a page may repeat them.
 
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use std::sync::LazyLock;
 
-use super::{MASK, URL_PASSWORD, URL_TOKEN};
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use regex::Regex;
+
+use super::{KEY, MASK, SECRET_NAME, URL_PASSWORD, URL_TOKEN, paths};
 use crate::text::plain;
 
-/// Shorter values would mask ordinary words.
+/// Shorter ones would mask ordinary words, and are masked only where they stand as a value.
 pub const MIN_SECRET_LENGTH: usize = 6;
+pub const MIN_SHORT_SECRET_LENGTH: usize = 3;
+const SECRET_HEADER_WORDS: [&str; 11] =
+    ["auth", "cookie", "token", "secret", "key", "session", "passw", "csrf", "xsrf", "signature", "bypass"];
 /// The same for the start of a secret, in text that was cut short.
 const MIN_STUMP_LENGTH: usize = 4;
 
@@ -36,7 +44,45 @@ pub fn secrets_in_url(url: &str) -> Vec<String> {
     let tokens = URL_TOKEN.captures_iter(url).map(|found| decoded(&found[0][found[1].len()..]));
     let password =
         URL_PASSWORD.captures(url).map(|found| decoded(found[0][found[1].len()..].trim_end_matches('@')));
-    tokens.filter(|token| is_token(token)).chain(password).collect()
+    let in_path = paths::tokens_in(url).into_iter().map(|token| url[token].to_owned());
+    tokens.filter(|token| is_token(token)).chain(in_path).chain(password).collect()
+}
+
+/// What a page sends or gets under a secret's name may be a word, a slug or a date. This is none of them.
+fn is_random(value: &str) -> bool {
+    let is_plain = |piece: &str| {
+        let word = piece.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        word.chars().skip(1).all(char::is_lowercase)
+            && piece.len() < 16
+            && (word.len() == piece.len() || word.is_empty())
+    };
+    is_token(value)
+        && !value.contains([' ', '['])
+        && !value.starts_with("http")
+        && !value.split(['-', '_', '.', '/']).all(is_plain)
+}
+
+/// The tokens in an address or a body that the page sent or got, and may go on to show.
+pub fn tokens_in(text: &str) -> Vec<String> {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r#"(?i)(?:^|[?&#;"']){SECRET_NAME}(?:=|["']\s*:\s*["'])([^&#\s"'<>]+)"#))
+            .expect("a constant that the tests compile")
+    });
+    let named = NAMED.captures_iter(text).map(|found| decoded(&found[1]));
+    // Under a name such as `code` or `key`, a short one is a coupon or a product.
+    let others = secrets_in_url(text).into_iter().filter(|token| token.len() >= 16);
+    named.chain(others).filter(|token| is_random(token)).chain(keys_in(text)).collect()
+}
+
+/// Those that are known by their form alone.
+pub fn keys_in(text: &str) -> Vec<String> {
+    KEY.find_iter(text).map(|found| found.as_str().to_owned()).collect()
+}
+
+pub fn is_secret_header(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let is_public = name.starts_with(':') || name.ends_with("-authenticate");
+    !is_public && SECRET_HEADER_WORDS.iter().any(|word| name.contains(word))
 }
 
 /// The cookies, credentials and keys in one header of a request or a response.
@@ -49,15 +95,20 @@ pub fn secrets_in_header(name: &str, value: &str) -> Vec<String> {
         _ if ["authorization", "token", "api-key", "apikey"].iter().any(|ending| name.ends_with(ending)) => {
             value.rsplit(' ').take(1).collect()
         }
+        "cookie" => {
+            let values = value.split(';').filter_map(|pair| Some(pair.split_once('=')?.1));
+            values.filter(|value| is_random(value)).collect()
+        }
+        _ if is_secret_header(&name) => value.rsplit(' ').take(1).filter(|value| is_random(value)).collect(),
         _ => Vec::new(),
     };
     values.into_iter().map(str::trim).filter(|value| is_token(value)).map(str::to_owned).collect()
 }
 
-/// The secret as it is, and as it reads in a label, in JSON and in a URL.
-pub(super) fn spellings(secret: &str) -> [String; 7] {
+/// The secret as it is, and as it reads in a label, in JSON, in a URL and in base64.
+pub(super) fn spellings(secret: &str) -> Vec<String> {
     let quoted = serde_json::Value::from(secret).to_string();
-    [
+    let mut spellings = vec![
         secret.to_owned(),
         plain(secret),
         decoded(secret),
@@ -65,7 +116,15 @@ pub(super) fn spellings(secret: &str) -> [String; 7] {
         utf8_percent_encode(secret, COMPONENT).to_string(),
         utf8_percent_encode(secret, QUERY).to_string(),
         url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
-    ]
+        STANDARD_NO_PAD.encode(secret),
+    ];
+    // A card's number is regrouped.
+    let digits: Vec<char> = secret.chars().filter(|letter| !matches!(letter, ' ' | '-')).collect();
+    if digits.len() >= 12 && digits.iter().all(char::is_ascii_digit) {
+        let groups: Vec<String> = digits.chunks(4).map(String::from_iter).collect();
+        spellings.extend(["", " ", "-"].map(|gap| groups.join(gap)));
+    }
+    spellings
 }
 
 /// Masks the start of a secret wherever an ellipsis took its end.
@@ -98,5 +157,9 @@ mod tests {
             secrets_in_url("http://ann:p%40ss@host/?key=overview&token=a81f0c77"),
             ["a81f0c77", "p@ss"]
         );
+        assert_eq!(secrets_in_header("X-Session", "a81f0c77"), ["a81f0c77"]);
+        assert!(secrets_in_header("Surrogate-Key", "summer-collection-2024").is_empty());
+        assert_eq!(tokens_in(r#"{"accessToken": "a81f0c77", "token_type": "a81f0c78"}"#), ["a81f0c77"]);
+        assert!(tokens_in("/a?code=SUMMER2024&key=home-page-banner-title&token=undefined").is_empty());
     }
 }

@@ -12,12 +12,12 @@ pub use ledger::{Key, key_of};
 use ledger::{Ledger, keep_to_opened};
 use pageglass_browser::page::{Gesture, Opener};
 use pageglass_browser::{Page, Result};
+use pageglass_model::acts::{label_acts, label_signs_out};
 use pageglass_model::artifact::{Element, Outcome, ResourceKind};
 use pageglass_model::run::{GapKind, NotChecked};
 use pageglass_model::text::counted;
 use pageglass_model::{Artifact, Capability, Capture, Category, Need, Scope, Viewport};
 use pageglass_rules::{Rule, Selection};
-use url::Url;
 use way::{Names, Way};
 
 use super::Plan;
@@ -25,16 +25,18 @@ use super::bench::Bench;
 use super::pictures::Album;
 use super::visit::{Approach, Visit};
 use super::visited::Visited;
-use crate::site::crawl::danger_of;
 
-const MOST_TIME: Duration = Duration::from_secs(60);
+/// A longer `--timeout` gives more.
+const USUAL_TIME: Duration = Duration::from_secs(60);
 const MAX_STATES_AT_A_WIDTH: usize = 30;
 const MAX_STEPS: usize = 2;
 const MAX_TOOLTIPS: usize = 10;
+const MAX_TOLD: usize = 5;
 const DROPDOWN_RULE: &str = "hover_dropdown_broken";
 
+/// "Delete" may open a dialog that asks first, or may not, unless its markup shows which.
 pub fn is_safe(opener: &Opener) -> bool {
-    Url::parse("about:blank").is_ok_and(|nowhere| danger_of(&nowhere, &opener.words).is_none())
+    !opener.sends && !label_signs_out(&opener.words) && (opener.is_plain || !label_acts(&opener.words))
 }
 
 /// Those that compare widths or read the site's files have nothing to add there.
@@ -66,6 +68,8 @@ struct Expedition<'a, 'b> {
     ledger: Ledger,
     names: Names,
     unopened: HashSet<String>,
+    /// Whether one of those is like none that was opened at its width.
+    has_missed_a_kind: bool,
 }
 
 impl Explorer<'_, '_> {
@@ -82,27 +86,40 @@ impl Explorer<'_, '_> {
         }
         // What is under way at the deadline gets a part of what is left of the page's time.
         let last_moment = self.deadline + self.visit.deadline / 10;
-        self.deadline = self.deadline.min(Instant::now() + MOST_TIME);
+        self.deadline = self.deadline.min(Instant::now() + USUAL_TIME.max(self.visit.deadline / 2));
         let mut expedition = Expedition {
             given: self,
             fresh: None,
             ledger: Ledger::beyond(known),
             names: Names::default(),
             unopened: HashSet::new(),
+            has_missed_a_kind: false,
         };
         let outcome = tokio::time::timeout_at(last_moment.into(), expedition.go(has_states)).await;
-        let Expedition { given: Explorer { visited, album, .. }, ledger, unopened, .. } = expedition;
+        let Expedition {
+            given: Explorer { visited, album, .. }, ledger, unopened, has_missed_a_kind, ..
+        } = expedition;
         album.condition = None;
         visited.findings.extend(ledger.findings);
+        let is_whole = matches!(outcome, Ok(Ok(()))) && !has_missed_a_kind;
         let reason = match outcome {
             Err(_) => "exploring ran out of time: raise --timeout".into(),
             Ok(Err(error)) => format!("exploring ended early: {error}"),
             Ok(Ok(())) if unopened.is_empty() => return,
-            Ok(Ok(())) => format!(
-                "{} stayed closed at some width, for lack of time",
-                counted(unopened.len(), "hidden state")
-            ),
+            Ok(Ok(())) => format!("{} stayed closed at some width", counted(unopened.len(), "hidden state")),
         };
+        if is_whole {
+            return visited.page.notes.push(format!("{reason}: each is like one that was checked"));
+        }
+        if has_states && plan.options.explore {
+            let rules = plan.rules.rules().iter().filter(|rule| runs_in_states(rule));
+            let gap = |rule: &&Rule| NotChecked {
+                rule: rule.name.into(),
+                reason: reason.clone(),
+                kind: GapKind::Truncated,
+            };
+            visited.add_gaps(rules.map(gap));
+        }
         give_up(plan, visited, reason, GapKind::Truncated);
     }
 }
@@ -117,9 +134,7 @@ impl Expedition<'_, '_> {
     async fn go(&mut self, has_states: bool) -> Result<()> {
         let Explorer { visit, bench, approach, .. } = self.given;
         let (plan, page, is_driven) = (visit.plan, bench.page, matches!(approach, Approach::Driven { .. }));
-        if !is_driven {
-            page.seal().await?;
-        }
+        page.seal().await?;
         for (index, &viewport) in plan.viewports.iter().enumerate() {
             let got_out = bench
                 .captures
@@ -172,6 +187,7 @@ impl Expedition<'_, '_> {
     async fn explore_at(&mut self, viewport: Viewport, has_states: bool, until: Instant) -> Result<()> {
         let (plan, first) = (self.given.visit.plan, self.given.bench.page);
         let (mut ways, mut tried, mut needs_load) = (VecDeque::new(), HashSet::new(), false);
+        let mut kinds = HashSet::new();
         let here =
             plan.revisits.iter().filter(|old| old.widths.is_empty() || old.widths.contains(viewport.width));
         ways.extend(here.filter(|old| old.url == self.given.bench.key.url).filter_map(Way::of));
@@ -181,21 +197,27 @@ impl Expedition<'_, '_> {
             page.resize(viewport).await?;
             let mut openers = page.openers().await?;
             openers.retain(|opener| {
-                is_safe(opener)
-                    && (plan.options.explore && has_states
-                        || (opener.has_popup && plan.rules.has(DROPDOWN_RULE)))
+                plan.options.explore && has_states || (opener.has_popup && plan.rules.has(DROPDOWN_RULE))
             });
+            let left = openers.extract_if(.., |opener| !is_safe(opener));
+            let note =
+                |opener: Opener| format!("{:?} was not pressed, since it may change something", opener.words);
+            self.given.visited.page.add_notes(left.map(note).collect::<Vec<_>>().into_iter().take(MAX_TOLD));
             ways.extend(self.names.ways_to(openers, &[]));
         }
         while let Some(mut way) = ways.pop_front() {
             if tried.contains(&way.selector) {
                 continue;
             }
-            if tried.len() >= MAX_STATES_AT_A_WIDTH || Instant::now() >= until {
+            let kind = way.opener.as_ref().map(|opener| opener.element.shape.clone());
+            let is_known = kind.is_some() && kinds.contains(&kind);
+            if (is_known && tried.len() >= MAX_STATES_AT_A_WIDTH) || Instant::now() >= until {
+                self.has_missed_a_kind |= !is_known;
                 self.unopened.insert(way.state);
                 continue;
             }
             tried.insert(way.selector.clone());
+            kinds.insert(kind);
             if needs_load {
                 self.load_again(viewport).await?;
             }
@@ -226,6 +248,7 @@ impl Expedition<'_, '_> {
         let Approach::Loaded { url, arrival, .. } = self.given.approach else { return Ok(()) };
         let (page, _) = arrival.load(url, viewport.width).await.map_err(|unvisited| unvisited.failure)?;
         self.given.visit.conceal(&page).await?;
+        page.stop_writes().await?;
         page.reveal().await?;
         page.media_boundaries(&page.look().await?).await?;
         page.seal().await?;

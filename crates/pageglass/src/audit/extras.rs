@@ -3,14 +3,18 @@
 use std::time::{Duration, Instant};
 
 use pageglass_browser::{Page, Result};
+use pageglass_model::acts::is_background;
+use pageglass_model::text::counted;
 use pageglass_model::{Artifact, Capture, CaptureKey, Need, Scope, Viewport};
 
 use super::bench::Bench;
+use super::target::path_of;
 use super::visit::{Approach, Visit};
 use super::{links, memory};
 use crate::config::contracts;
 
 const NO_TIME: &str = "the page's time ran out before it: raise --timeout";
+const MAX_TOLD: usize = 5;
 /// For what starts at the last moment.
 const GRACE: Duration = Duration::from_secs(15);
 
@@ -22,11 +26,12 @@ pub struct Extras<'a> {
 
 impl Extras<'_> {
     async fn gather_at(&self, page: &Page, need: Need, capture: &mut Capture) -> Result<()> {
-        let is_late = Instant::now() >= self.start_by;
-        if let Some(reason) =
-            page.lack_for(need).map(|lack| lack.to_string()).or(is_late.then(|| NO_TIME.into()))
-        {
-            capture.decline(need, reason);
+        if let Some(lack) = page.lack_for(need) {
+            capture.decline(need, lack.to_string());
+            return Ok(());
+        }
+        if Instant::now() >= self.start_by {
+            capture.fail(need, NO_TIME.into());
             return Ok(());
         }
         page.resize(capture.key.viewport).await?;
@@ -59,6 +64,24 @@ impl Extras<'_> {
         Ok(())
     }
 
+    /// Notes on what was not let out, and on the links that were not requested.
+    pub async fn left_alone(&self, page: &Page) -> Result<Vec<String>> {
+        let mut stopped = page.stopped().await?;
+        stopped.retain(|one| !is_background(&one.url));
+        let named = stopped.iter().take(MAX_TOLD).map(|one| format!("{} {}", one.method, path_of(&one.url)));
+        let mut notes = Vec::from_iter((!stopped.is_empty()).then(|| {
+            format!(
+                "the checks set off {} that may write, which did not leave, so no answer was seen: {}",
+                counted(stopped.len(), "request"),
+                named.collect::<Vec<_>>().join(", ")
+            )
+        }));
+        if self.visit.plan.rules.needs(&[Scope::Record]).contains(&Need::DeadLinks) {
+            notes.extend(links::note_on_left(page, self.visit).await?);
+        }
+        Ok(notes)
+    }
+
     pub async fn gather_records(
         &self,
         bench: &Bench<'_>,
@@ -78,14 +101,13 @@ impl Extras<'_> {
                 }
                 (Need::DeadLinks, _) => {
                     (visit.progress)(0.75, "following links");
-                    links::check(page, &visit.known.links, until).await.map(|found| once.dead_links = found)
+                    links::check(page, visit, until).await.map(|found| once.dead_links = found)
                 }
                 (Need::Memory, Approach::Loaded { url, arrival }) => {
                     (visit.progress)(0.75, "measuring memory");
                     let measured = tokio::time::timeout_at(until, memory::measure(page, arrival, url)).await;
-                    let measured = measured.map_or(Ok(Artifact::Unsupported(NO_TIME.into())), |found| {
-                        found.map(Artifact::Present)
-                    });
+                    let measured = measured
+                        .map_or(Ok(Artifact::Failed(NO_TIME.into())), |found| found.map(Artifact::Present));
                     measured.map(|found| once.memory = found)
                 }
                 (Need::Memory, Approach::Driven { .. }) => {

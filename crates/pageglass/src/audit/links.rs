@@ -1,6 +1,7 @@
 //! Asks where a page's internal links lead: one request at a time, and each address once in a run.
+//! A link may act as whoever follows it, so no credentials are sent unless the config asks for that.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -10,18 +11,22 @@ use pageglass_browser::{Page, Result};
 use pageglass_model::Artifact;
 use pageglass_model::artifact::{DeadEnd, DeadLink};
 use pageglass_model::policy::Endpoint;
+use pageglass_model::text::{counted, shorten};
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout_at};
 use url::Url;
 
-use crate::site::crawl::danger_of;
+use super::target::route_of;
+use super::visit::Visit;
+use crate::site::crawl::{Judged, judge};
 use crate::site::fetch::{Fetcher, Probed};
 
 const PAGE_DEADLINE: Duration = Duration::from_secs(45);
 /// Between two requests to a server that is not on this machine.
 const PAUSE: Duration = Duration::from_millis(100);
+const MAX_TOLD: usize = 20;
 
 #[derive(Default)]
 pub struct Answers(Mutex<HashMap<Url, Answer>>);
@@ -32,22 +37,60 @@ enum Answer {
         anchors: HashSet<String>,
         has_scripts: bool,
     },
-    /// A file, a sign-in, or what the policy keeps us from.
+    /// It wants credentials.
+    Walled,
+    /// A file, or what the policy keeps us from.
     Opaque,
     Busy,
 }
 
-pub async fn check(page: &Page, answers: &Answers, until: Instant) -> Result<Artifact<Vec<DeadLink>>> {
+enum Fate {
+    Sound,
+    Dead(DeadEnd),
+    Walled,
+    /// The server has had enough.
+    Busy,
+}
+
+/// Whether the page was shown to someone whom its server knows.
+async fn is_signed_in(page: &Page, visit: &Visit<'_>) -> Result<bool> {
+    let has_login = visit.engine.options().pages.storage_state.is_some();
+    Ok(match visit.stop {
+        Some(stop) => {
+            has_login || stop.signs_in || stop.url.as_ref().is_ok_and(|url| !url.username().is_empty())
+        }
+        None => page.tab().interception().headers.is_some() || !page.tab().stored_cookies().await?.is_empty(),
+    })
+}
+
+async fn judged_links(page: &Page, here: &Url, visit: &Visit<'_>) -> Result<Vec<Judged>> {
+    let has_credentials =
+        visit.plan.project.config.check_links_signed_in || is_signed_in(page, visit).await?;
+    Ok(judge(here, page.links().await?, has_credentials))
+}
+
+pub async fn note_on_left(page: &Page, visit: &Visit<'_>) -> Result<Option<String>> {
+    let Ok(here) = Url::parse(&page.url()) else { return Ok(None) };
+    let judged = judged_links(page, &here, visit).await?;
+    let left = judged.iter().filter(|one| one.danger.is_some() && whole(&one.url) != whole(&here));
+    let left: BTreeSet<String> = left.map(|one| shorten(&route_of(&one.url), 80)).collect();
+    let named = left.iter().take(MAX_TOLD).cloned().collect::<Vec<_>>().join(", ");
+    Ok((!left.is_empty()).then(|| {
+        format!("not requested, since they may change something ({}): {named}", counted(left.len(), "link"))
+    }))
+}
+
+pub async fn check(page: &Page, visit: &Visit<'_>, until: Instant) -> Result<Artifact<Vec<DeadLink>>> {
     let Ok(here) = Url::parse(&page.url()) else { return Ok(Artifact::Present(Vec::new())) };
-    let (fetcher, cookies) = (Fetcher::through(page.shared_proxy())?, page.tab().stored_cookies().await?);
+    let (fetcher, answers) = (Fetcher::through(page.shared_proxy())?, &visit.known.links);
+    let sends_cookies = visit.plan.project.config.check_links_signed_in;
+    let cookies = if sends_cookies { page.tab().stored_cookies().await? } else { Vec::new() };
+    let sees_less = !sends_cookies && is_signed_in(page, visit).await?;
     let (mut dead, mut wanted, mut unsafe_ones) = (BTreeMap::new(), Vec::new(), HashSet::new());
-    for link in page.links().await? {
-        let Some(url) = Url::parse(&link.url).ok().filter(|url| url.origin() == here.origin()) else {
-            continue;
-        };
+    for Judged { link, url, danger } in judged_links(page, &here, visit).await? {
         if link.lacks_fragment {
             dead.insert(link.url, DeadEnd::NoFragment { may_be_scripted: false });
-        } else if link.acts || danger_of(&url, &link.text).is_some() {
+        } else if danger.is_some() {
             unsafe_ones.insert(whole(&url));
         } else if whole(&url) != whole(&here) {
             wanted.push((link.url, url));
@@ -55,9 +98,19 @@ pub async fn check(page: &Page, answers: &Answers, until: Instant) -> Result<Art
     }
     wanted.retain(|(_, url)| !unsafe_ones.contains(&whole(url)));
     let (deadline, mut missing) = (until.min(Instant::now() + PAGE_DEADLINE), None);
+    let (ask, mut walled) =
+        (|url| timeout_at(deadline, answers.fate_of(url, &fetcher, &cookies)), HashSet::new());
     for (done, (written, url)) in wanted.iter().enumerate() {
-        match timeout_at(deadline, answers.end_of(url, &fetcher, &cookies)).await {
-            Ok(Ok(end)) => dead.extend(end.map(|end| (written.clone(), end))),
+        match ask(url).await {
+            // Some sites tell a stranger that a private page is not there, as they do of this one.
+            Ok(Fate::Dead(end))
+                if sees_less && matches!(ask(&here).await, Ok(Fate::Dead(own)) if own == end) =>
+            {
+                walled.insert(whole(url));
+            }
+            Ok(Fate::Dead(end)) => drop(dead.insert(written.clone(), end)),
+            Ok(Fate::Walled) => walled.extend(sees_less.then(|| whole(url))),
+            Ok(Fate::Sound) => {}
             outcome => {
                 let why =
                     if outcome.is_err() { "there was no more time" } else { "the server asked for a pause" };
@@ -66,6 +119,13 @@ pub async fn check(page: &Page, answers: &Answers, until: Instant) -> Result<Art
             }
         }
     }
+    let behind_login = || {
+        let links = counted(walled.len(), "link");
+        format!(
+            "the login is needed for {links}, and was not sent: use --crawl, or the config's check_links_signed_in"
+        )
+    };
+    let missing = missing.or((!walled.is_empty()).then(behind_login));
     let elements = page.links_to(&dead.keys().map(String::as_str).collect::<Vec<_>>()).await?;
     let described = dead
         .into_iter()
@@ -74,15 +134,16 @@ pub async fn check(page: &Page, answers: &Answers, until: Instant) -> Result<Art
     Ok(Artifact::partial(described.collect(), missing))
 }
 
+/// Without a fragment, and without credentials, which a client would send.
 fn whole(url: &Url) -> Url {
     let mut url = url.clone();
+    let _ = (url.set_username(""), url.set_password(None));
     url.set_fragment(None);
     url
 }
 
 impl Answers {
-    /// An error once the server has had enough.
-    async fn end_of(&self, url: &Url, fetcher: &Fetcher, cookies: &[Cookie]) -> Result<Option<DeadEnd>, ()> {
+    async fn fate_of(&self, url: &Url, fetcher: &Fetcher, cookies: &[Cookie]) -> Fate {
         let (mut known, address) = (self.0.lock().await, whole(url));
         if !known.contains_key(&address) {
             known
@@ -94,16 +155,21 @@ impl Answers {
         let is_plain = |id: &&str| {
             !id.is_empty() && *id != "top" && !id.starts_with(['/', '!', '?', ':']) && !id.contains('=')
         };
-        Ok(match (&known[&address], url.fragment().filter(is_plain)) {
-            (Answer::Busy, _) => return Err(()),
-            (Answer::Dead(end), _) => Some(end.clone()),
+        match (&known[&address], url.fragment().filter(is_plain)) {
+            (Answer::Busy, _) => Fate::Busy,
+            (Answer::Walled, _) => Fate::Walled,
+            (Answer::Dead(end), _) => Fate::Dead(end.clone()),
             (Answer::Page { anchors, has_scripts }, Some(id)) => {
                 let is_there =
                     anchors.contains(id) || anchors.contains(&*percent_decode_str(id).decode_utf8_lossy());
-                (!is_there).then_some(DeadEnd::NoFragment { may_be_scripted: *has_scripts })
+                if is_there {
+                    Fate::Sound
+                } else {
+                    Fate::Dead(DeadEnd::NoFragment { may_be_scripted: *has_scripts })
+                }
             }
-            _ => None,
-        })
+            _ => Fate::Sound,
+        }
     }
 }
 
@@ -113,7 +179,8 @@ fn answer(probed: Probed) -> Answer {
             .expect("a constant that the tests compile")
     });
     match probed {
-        Probed::Refused | Probed::Answered { status: 401 | 403 | 405 | 407, .. } => Answer::Opaque,
+        Probed::Answered { status: 401 | 403, .. } | Probed::SentToSignIn => Answer::Walled,
+        Probed::Refused | Probed::Answered { status: 405 | 407, .. } => Answer::Opaque,
         Probed::Answered { status: 429, .. } => Answer::Busy,
         Probed::Failed(cause) => Answer::Dead(DeadEnd::Unreachable(cause)),
         Probed::Answered { status: status @ 400.., .. } => Answer::Dead(DeadEnd::Status(status)),

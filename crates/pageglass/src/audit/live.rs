@@ -44,8 +44,10 @@ impl Loan {
         let (session, page, viewport) = (self.session.take()?, self.page.clone(), self.viewport);
         Some(tokio::runtime::Handle::try_current().ok()?.spawn(async move {
             let released = timeout(RELEASE_DEADLINE, page.release(viewport)).await;
+            // Last, since putting the focus and the viewport back may set off a write too.
+            let unsealed = timeout(RELEASE_DEADLINE, page.unseal()).await;
             drop(session);
-            matches!(released, Ok(Ok(())))
+            matches!((released, unsealed), (Ok(Ok(())), Ok(Ok(()))))
         }))
     }
 }

@@ -22,6 +22,8 @@ pub async fn measure(audited: &Page, arrival: &Arrival<'_>, url: &Url) -> Result
         (audited.viewport(), arrival.visit.plan.settings.heap_growth_mb() * f64::from(1 << 20));
     let (page, _) = arrival.load(url, viewport.width).await.map_err(|unvisited| unvisited.failure)?;
     let by_loading = least_growth(&page, limit, || async {
+        // A page may save as it is left.
+        page.stop_writes().await?;
         page.load("about:blank").await?;
         page.load(url.as_str()).await.map(drop)
     });

@@ -2,43 +2,70 @@
 
 use std::time::Duration;
 
-use pageglass_model::Failure;
-use pageglass_model::run::{PageResult, Run};
-use pageglass_model::step::{Replay, Step, describe_line};
-use pageglass_model::text::shorten;
+use pageglass_model::run::{GapKind, NotChecked, PageResult, Run};
+use pageglass_model::step::Replay;
+use pageglass_model::{Failure, Need, Scope};
 use serde_json::json;
 
 use super::target::path_of;
 use super::{Plan, Unstored, live};
 use crate::context::Context;
 use crate::session::Limits;
+use crate::steps::retake::{AUDIT_AGAIN, Halt, Retake};
 use crate::steps::{self, Vars, guards, vars};
 
-const AUDIT_AGAIN: &str = "Reach the state again, and run `audit --live`.";
+/// Each start but the last finds one more step that writes, in a run that did not record it.
+const MAX_STARTS: usize = 4;
 
 /// A state that cannot be reached is a page that failed.
 pub async fn run(context: &Context, earlier: &Run, replay: &Replay, plan: Plan, given: &Vars) -> Unstored {
     let requested = earlier.pages.first().map(|page| page.url.as_str()).unwrap_or_default();
     let reached = async {
-        let secrets = secrets(context, earlier, replay, given).await?;
+        let secrets = &secrets(context, earlier, replay, given).await?;
         // What the steps download must not replace what they downloaded the first time.
         let files = tempfile::tempdir().map_err(|error| context.store.unwritable(&error))?;
-        let own = Context {
-            lockdown: plan.options.lockdown,
-            allow_origin: plan.options.allow_origin.clone(),
-            files: Some(files.path().to_owned()),
-            ..steps::apart(context, Limits::default())
-        };
-        reach(&own, replay, &secrets, requested).await.map(|()| (own, files))
+        let mut retake = Retake { steps: replay.steps.clone(), secrets, repeats_writes: plan.repeats_writes };
+        let mut starts = 0;
+        loop {
+            let own = Context {
+                lockdown: plan.options.lockdown,
+                allow_origin: plan.options.allow_origin.clone(),
+                files: Some(files.path().to_owned()),
+                ..steps::apart(context, Limits::default())
+            };
+            starts += 1;
+            match reach(&own, replay, &mut retake, requested).await {
+                Ok(skipped) => return Ok((own, skipped, files)),
+                Err(Halt::Learned(_)) if starts < MAX_STARTS => {}
+                Err(halt) => return Err(halt.failure()),
+            }
+        }
     };
     match reached.await {
-        Ok((own, _files)) => live::check(&own, plan, requested, replay.clone()).await,
+        Ok((own, skipped, _files)) => {
+            let gaps = skipped.map(|reason| gaps_without_step(&plan, &reason)).unwrap_or_default();
+            let mut done = live::check(&own, plan, requested, replay.clone()).await;
+            done.run.pages.iter_mut().for_each(|page| page.not_checked.extend(gaps.clone()));
+            done
+        }
         Err(failure) => {
             let mut failed = Unstored::begin(&plan);
             failed.add(PageResult::failed(requested.to_owned(), failure).into());
             failed
         }
     }
+}
+
+/// An error or a slow answer that the step itself brought about is not seen without it.
+fn gaps_without_step(plan: &Plan, reason: &str) -> Vec<NotChecked> {
+    let rules = plan
+        .rules
+        .rules()
+        .iter()
+        .filter(|rule| rule.scope() == Scope::Record || rule.needs.contains(&Need::Inputs));
+    rules
+        .map(|rule| NotChecked { rule: rule.name.into(), reason: reason.into(), kind: GapKind::Unsupported })
+        .collect()
 }
 
 async fn secrets(context: &Context, earlier: &Run, replay: &Replay, given: &Vars) -> Result<Vars, Failure> {
@@ -55,24 +82,25 @@ async fn secrets(context: &Context, earlier: &Run, replay: &Replay, given: &Vars
     replay.secrets.iter().map(value_of).collect()
 }
 
-async fn reach(context: &Context, replay: &Replay, secrets: &Vars, address: &str) -> Result<(), Failure> {
+/// Tells of a step that it went around.
+async fn reach(
+    context: &Context,
+    replay: &Replay,
+    retake: &mut Retake<'_>,
+    address: &str,
+) -> Result<Option<String>, Halt> {
     if replay.is_cut {
-        return Err(Failure::new("the state took more steps than are kept", AUDIT_AGAIN));
+        return Err(Halt::Failed(Failure::new("the state took more steps than are kept", AUDIT_AGAIN)));
     }
-    steps::keep_secret(context, secrets).await;
+    steps::keep_secret(context, retake.secrets).await;
     if let (Some(file), None) = (&replay.storage_state, &context.browser.launch.storage_state) {
         let load = json!({ "cmd": "state", "action": "load", "file": file });
         if let Some(failure) = steps::take(&load, &Vars::new(), context).await.failure {
             let error = format!("the steps began with a login: {}", failure.error);
-            return Err(Failure::new(error, "Give it with --storage-state."));
+            return Err(Halt::Failed(Failure::new(error, "Give it with --storage-state.")));
         }
     }
-    for (number, step) in (1..).zip(&replay.steps) {
-        take(step, secrets, context).await.map_err(|error| {
-            let line = shorten(&describe_line(&step.line), 80);
-            Failure::new(format!("step {number} of the replay ({line}) failed: {error}"), AUDIT_AGAIN)
-        })?;
-    }
+    let skipped = retake.run(context).await?;
     // An error that has been fixed gives no event to wait for.
     tokio::time::sleep(Duration::from_millis(replay.late_ms.min(60_000))).await;
     let arrived = async {
@@ -81,29 +109,10 @@ async fn reach(context: &Context, replay: &Replay, secrets: &Vars, address: &str
         guards::show_outline(&replay.outline, context).await
     };
     let outcome = arrived.await;
+    retake.check_for_late_write(context).await?;
     let redactor = context.session.lock().await.redactor();
-    outcome.map_err(|failure| {
-        Failure::new(
-            redactor.text(&format!("the steps reached another state: {}", failure.error)),
-            AUDIT_AGAIN,
-        )
-    })
-}
-
-async fn take(step: &Step, secrets: &Vars, context: &Context) -> Result<(), String> {
-    steps::check(&vars::substitute(&step.line, secrets)).map_err(|failure| failure.error)?;
-    let mut line = step.line.clone();
-    if line["cmd"] == "download" {
-        line.as_object_mut().into_iter().for_each(|keys| drop(keys.shift_remove("out")));
-    }
-    let (taken, recorded) = (steps::take(&line, secrets, context).await, step.verdict.as_deref());
-    match &taken.failure {
-        // A value that the page did not keep the first time is part of the state.
-        Some(_) if recorded == Some("not_kept") && taken.verdict() == recorded => Ok(()),
-        Some(failure) => Err(failure.error.clone()),
-        None if taken.was_in_vain() && matches!(recorded, Some("changed" | "navigated")) => {
-            Err("it no longer has an effect".into())
-        }
-        None => Ok(()),
-    }
+    let Err(failure) = outcome else { return Ok(skipped) };
+    let cause = skipped.map(|step| format!("{step}, so ")).unwrap_or_default();
+    let error = format!("{cause}the steps reached another state: {}", failure.error);
+    Err(Halt::Failed(Failure::new(redactor.text(&error), AUDIT_AGAIN)))
 }

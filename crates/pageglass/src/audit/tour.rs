@@ -111,6 +111,9 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
     let mut keeper =
         Keeper { context, done: Some(done), unfinished: BTreeMap::new(), early: BTreeMap::new(), waiting };
     let (mut running, mut started, mut room) = (FuturesUnordered::new(), 0, plan.max_pages);
+    let launch = &context.browser.launch;
+    let has_login = launch.storage_state.is_some() || launch.profile.is_some() || launch.reuse_session;
+    let mut too_deep = Vec::new();
     loop {
         let delay = Duration::from_secs_f32(crawl.as_ref().map_or(0.0, |(crawl, _)| crawl.delay_seconds()));
         while running.len() < if delay.is_zero() { jobs } else { 1 }
@@ -152,13 +155,15 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
                 (None, done) => done.iter_mut().zip([outcome]).for_each(|(done, outcome)| add(done, outcome)),
             }
             let Some(((crawl, fetcher), (Some(from), links))) = crawl.as_mut().zip(found) else { continue };
-            let Some(from) = Url::parse(&from).ok().filter(|_| Some(stop.depth) < plan.crawl_depth) else {
-                continue;
-            };
-            for lead in crawl.leads(&from, links, fetcher).await? {
+            let (Ok(from), Ok(asked)) = (Url::parse(&from), &stop.url) else { continue };
+            let has_credentials = has_login || stop.signs_in || !asked.username().is_empty();
+            for lead in crawl.leads(&from, links, has_credentials, fetcher).await? {
                 match lead {
+                    Lead::Follow(url) if Some(stop.depth) >= plan.crawl_depth => too_deep.push(url),
                     Lead::Follow(url) => {
-                        keeper.waiting.push_back(Stop { depth: stop.depth + 1, ..site.stop_for(url).await })
+                        let mut next = Stop { depth: stop.depth + 1, ..site.stop_for(url).await };
+                        next.url.iter_mut().for_each(|url| pass_on_credentials(asked, url));
+                        keeper.waiting.push_back(next)
                     }
                     Lead::Avoid(url, reason) => {
                         site.skipped.push(Skipped { url: url.into(), reason: reason.into() })
@@ -172,10 +177,19 @@ pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<
         site.notes.push(page_limit_note(plan.max_pages));
     }
     site.notes.extend(crew.seats.iter().flat_map(|seat| seat.lender.notes()));
+    let beyond = |url: Url| Skipped { url: url.into(), reason: "it is further away than --depth".into() };
+    site.skipped.extend(too_deep.into_iter().map(beyond));
     site.skipped.truncate(MAX_SKIPPED);
     (done.run.notes, done.run.skipped) = (std::mem::take(&mut site.notes), std::mem::take(&mut site.skipped));
     Redactor::default().all(&mut done.run.skipped);
     Ok(done)
+}
+
+/// Each page has a context of its own, which would not know the Basic login of the page that links to it.
+fn pass_on_credentials(from: &Url, to: &mut Url) {
+    if from.origin() == to.origin() && !from.username().is_empty() {
+        let _ = (to.set_username(from.username()), to.set_password(from.password()));
+    }
 }
 
 /// Why a link that was followed adds no page to the run.

@@ -69,7 +69,8 @@ pub fn read(bytes: &[u8]) -> Result<(Vec<Exchange>, String), String> {
         let (url, response) = (entry["request"]["url"].as_str()?, &entry["response"]);
         Some(Exchange {
             method: entry["request"]["method"].as_str()?.to_owned(),
-            url: url.strip_prefix(OWN_ORIGIN).unwrap_or(url).to_owned(),
+            // One that was approved with a token in it must equal what is masked now.
+            url: Redactor::default().text(url.strip_prefix(OWN_ORIGIN).unwrap_or(url)),
             kind: serde_json::from_value(entry["_resourceType"].clone()).ok()?,
             status: Some(response["status"].as_u64()?.try_into().ok()?)
                 .filter(|_| response["_isKnown"] != false),

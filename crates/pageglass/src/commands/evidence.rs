@@ -36,6 +36,7 @@ pub struct Evidence {
     /// Take again the recorded steps that wrote to the server, such as placing an order
     #[arg(long)]
     #[serde(default)]
+    #[schemars(skip)]
     repeat_writes: bool,
 }
 

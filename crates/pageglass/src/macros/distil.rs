@@ -187,7 +187,7 @@ mod tests {
     use super::*;
 
     fn step(line: Value, path: &str, verdict: Option<&str>) -> Step {
-        Step { line, url: format!("http://shop{path}"), verdict: verdict.map(Into::into), appeared: None }
+        Step { line, url: format!("http://shop{path}"), verdict: verdict.map(Into::into), ..Step::default() }
     }
 
     fn goto(path: &str) -> Step {

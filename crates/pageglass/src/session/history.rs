@@ -10,6 +10,7 @@ use pageglass_model::step::Step;
 use serde_json::{Map, Value};
 
 use crate::steps::vars::free_name;
+use crate::steps::writes::Write;
 
 /// A longer history is no recipe for anything.
 const MAX_STEPS: usize = 1000;
@@ -23,6 +24,9 @@ pub struct History {
     pub line: Map<String, Value>,
     pub verdict: Option<String>,
     pub appeared: Option<(String, String)>,
+    /// The running verb has pressed "Buy" or the like.
+    pub has_pressed_deed: bool,
+    pub wrote: Option<Write>,
     /// The roles and names that the last action to add any to the page added.
     pub brought: Vec<(String, String)>,
     /// When the last step ended, and how many incidents its tab had had by then.
@@ -46,7 +50,7 @@ impl History {
         let given = arguments.as_object().into_iter().flatten().filter(|(_, value)| is_given(value));
         self.line = [("cmd".to_owned(), name.into())].into_iter().collect();
         self.line.extend(given.map(|(key, value)| (key.clone(), value.clone())));
-        (self.verdict, self.appeared) = (None, None);
+        (self.verdict, self.appeared, self.wrote, self.has_pressed_deed) = Default::default();
     }
 
     pub fn commit(&mut self, url: String) {
@@ -55,7 +59,8 @@ impl History {
             self.is_cut = true;
         }
         let line = std::mem::take(&mut self.line).into();
-        self.steps.push(Step { line, url, verdict: self.verdict.take(), appeared: self.appeared.take() });
+        let (verdict, appeared, wrote) = (self.verdict.take(), self.appeared.take(), self.wrote.take());
+        self.steps.push(Step { line, url, verdict, appeared, wrote });
     }
 
     /// Addresses and scripts in them may still hold tokens: mask them before they are stored.

@@ -4,7 +4,7 @@ use pageglass_browser::Page;
 use pageglass_browser::gather::gather;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::NotChecked;
-use pageglass_model::{Capture, CaptureKey, Category, Failure, Finding, Need, Scope, Settings};
+use pageglass_model::{Artifact, Capture, CaptureKey, Category, Failure, Finding, Need, Scope, Settings};
 use pageglass_rules::{Selection, Survey, conclude, not_checked};
 
 use crate::audit::target::route_of;
@@ -15,12 +15,33 @@ use crate::source::{Sources, Tree};
 /// What the tab has recorded anyway, and what one reading of its layout tells.
 const RECORDED: [Need; 4] = [Need::Console, Need::Exceptions, Need::Requests, Need::Issues];
 const READ: [Need; 4] = [Need::Overflows, Need::Cuts, Need::Images, Need::Leaks];
+const AFTER_INPUT: &str = "after_input";
 const MAX_TRACED: usize = 20;
 
 pub struct Problems {
     pub url: String,
     pub findings: Vec<Finding>,
     pub not_checked: Vec<NotChecked>,
+    has_had_input: bool,
+}
+
+impl Problems {
+    /// A new load says nothing of an error that a click brought about.
+    pub fn would_show(&self, earlier: &Finding) -> bool {
+        self.not_checked.iter().all(|gap| gap.rule != earlier.rule)
+            && (self.has_had_input || !earlier.data.contains_key(AFTER_INPUT))
+    }
+}
+
+/// The same without what was recorded after the first action.
+fn before_input(mut capture: Capture, [messages, exceptions, requests]: [usize; 3]) -> Capture {
+    fn first<T: Clone>(records: &Artifact<Vec<T>>, count: usize) -> Artifact<Vec<T>> {
+        Artifact::Present(records.items().iter().take(count).cloned().collect())
+    }
+    capture.console = first(&capture.console, messages);
+    capture.exceptions = first(&capture.exceptions, exceptions);
+    capture.requests = first(&capture.requests, requests);
+    capture
 }
 
 pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) -> Result<Problems, Failure> {
@@ -58,10 +79,18 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
     )
     .await?;
     let route = url.parse().map(|url| route_of(&url)).unwrap_or_default();
-    let mut judged = conclude(
-        &Survey { rules: &rules, settings: &settings, route: &route, viewports: &[viewport], swept: false },
-        &captures,
-    );
+    let survey =
+        Survey { rules: &rules, settings: &settings, route: &route, viewports: &[viewport], swept: false };
+    let mut judged = conclude(&survey, &captures);
+    let counts = page.journal().read(|state| state.before_input);
+    if let Some(counts) = counts {
+        let of_load = conclude(&survey, &[before_input(captures[0].clone(), counts)]);
+        for one in
+            judged.iter_mut().filter(|one| of_load.iter().all(|early| early.finding.id != one.finding.id))
+        {
+            one.finding.data.insert(AFTER_INPUT.into(), true.into());
+        }
+    }
     tuning::apply(&mut judged, page, config, &route).await?;
     let tree = Tree::at(context.workspace.clone());
     let mut sources = Sources::new(page, &tree, &url);
@@ -75,7 +104,12 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
         redactor.all(finding);
     }
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    Ok(Problems { url: redactor.text(&url), findings, not_checked: not_checked(&rules, &captures) })
+    Ok(Problems {
+        url: redactor.text(&url),
+        findings,
+        not_checked: not_checked(&rules, &captures),
+        has_had_input: counts.is_some(),
+    })
 }
 
 /// What is wrong, and where.

@@ -1,11 +1,10 @@
 //! Which links lead to more pages of the site.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
 use pageglass_browser::Link;
 use pageglass_model::Failure;
-use regex::Regex;
+use pageglass_model::acts::{Caution, LinkSigns, label_signs_out, why_link_may_act};
 use texting_robots::Robot;
 use url::{Origin, Url};
 
@@ -17,22 +16,31 @@ const MAX_REMEMBERED: usize = 200_000;
 const PAGE_LESS_ENDINGS: &str = "7z avi avif bz2 css csv dmg doc docx epub exe gif gz ico jpeg jpg js json mjs mov mp3 mp4 \
     ogg pdf png ppt pptx py rss svg tar tgz ttf txt wasm wav webm webp woff woff2 xls xlsx xml xz zip";
 
-static ENDS_SESSION: LazyLock<Regex> = LazyLock::new(|| {
-    let words = r"(?i)(log|sign)(%20|[-_ +])?(out|off)([^a-z]|$)|end[-_]?session|abmelden|ausloggen|d[ée]connexion|se déconnecter|cerrar[-_ ]sesi[oó]n|uitloggen|выйти|退出登录|ログアウト|unsubscribe";
-    Regex::new(words).expect("a constant that the tests compile")
-});
-static DESTROYS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)[/=](delete|destroy|remove)/?([?&]|$|\d)").expect("a constant that the tests compile")
-});
-
-/// Why a visit to it could do harm.
+/// Why a visit to an address that a sitemap lists could do harm.
 pub fn danger_of(url: &Url, text: &str) -> Option<&'static str> {
-    let address = &url[url::Position::BeforePath..];
-    match () {
-        () if ENDS_SESSION.is_match(address) || ENDS_SESSION.is_match(text) => Some("it may sign out"),
-        () if DESTROYS.is_match(address) => Some("it may delete something"),
-        () => None,
-    }
+    let signs = LinkSigns { labels: vec![text.to_owned()], ..LinkSigns::default() };
+    why_link_may_act(&[(url, &signs)], Caution::Anonymous).pop().flatten()
+}
+
+pub struct Judged {
+    pub link: Link,
+    pub url: Url,
+    /// Why a request for it could do harm.
+    pub danger: Option<&'static str>,
+}
+
+/// Those of a page's links that keep to its origin.
+pub fn judge(from: &Url, links: Vec<Link>, has_credentials: bool) -> Vec<Judged> {
+    let own =
+        |link: Link| Some((Url::parse(&link.url).ok().filter(|url| url.origin() == from.origin())?, link));
+    let links: Vec<(Url, Link)> = links.into_iter().filter_map(own).collect();
+    // A proxy or a dev server may sign in everyone, and the page then offers to sign out.
+    let offers_way_out =
+        links.iter().flat_map(|(_, link)| &link.signs.labels).any(|label| label_signs_out(label));
+    let caution = if has_credentials || offers_way_out { Caution::SignedIn } else { Caution::Anonymous };
+    let dangers =
+        why_link_may_act(&links.iter().map(|(url, link)| (url, &link.signs)).collect::<Vec<_>>(), caution);
+    links.into_iter().zip(dangers).map(|((url, link), danger)| Judged { link, url, danger }).collect()
 }
 
 /// Without what does not change the page.
@@ -76,21 +84,15 @@ impl Crawl {
         &mut self,
         from: &Url,
         links: Vec<Link>,
+        has_credentials: bool,
         fetcher: &Fetcher,
     ) -> Result<Vec<Lead>, Failure> {
         let origin = from.origin();
         if !self.robots.contains_key(&origin) {
             self.robots.insert(origin.clone(), robots_of(from, fetcher).await?);
         }
-        let mut links: Vec<(Url, Option<&'static str>)> = (links.into_iter())
-            .filter(|link| !link.downloads)
-            .filter_map(|link| {
-                let url = tidied(Url::parse(&link.url).ok().filter(|url| url.origin() == origin)?);
-                let danger =
-                    danger_of(&url, &link.text).or(link.acts.then_some("it is a button in all but name"));
-                Some((url, danger))
-            })
-            .collect();
+        let judged = judge(from, links, has_credentials).into_iter().filter(|one| !one.link.downloads);
+        let mut links: Vec<_> = judged.map(|one| (tidied(one.url), one.danger)).collect();
         // An icon beside the words "Sign out" leads to the same place.
         links.sort_by_key(|(_, danger)| danger.is_none());
         let mut leads = Vec::new();
@@ -135,26 +137,6 @@ mod tests {
 
     fn url(path: &str) -> Url {
         format!("http://shop.test{path}").parse().unwrap()
-    }
-
-    #[test]
-    fn a_way_out_is_known_by_its_address_or_its_words() {
-        for (path, text) in [
-            ("/logout", ""),
-            ("/users/sign_out", ""),
-            ("/?do=logOff", ""),
-            ("/bye", "Sign out"),
-            ("/posts/3/delete", ""),
-        ] {
-            assert!(danger_of(&url(path), text).is_some(), "{path}");
-        }
-        for (path, text) in [
-            ("/blog/outdoors", "Catalog outlet"),
-            ("/docs/remove-a-user", "Sign in"),
-            ("/design-outline", ""),
-        ] {
-            assert_eq!(danger_of(&url(path), text), None, "{path}");
-        }
     }
 
     #[test]

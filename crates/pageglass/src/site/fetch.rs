@@ -1,12 +1,14 @@
 //! Our own requests. They leave through the same proxy as a page's, and so obey the same policy.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use pageglass_browser::http::{self, read_body};
 use pageglass_browser::proxy::{Denial, Proxy};
 use pageglass_model::Failure;
+use pageglass_model::acts::address_signs_in;
 use pageglass_model::policy::Policy;
+use regex::Regex;
 use url::Url;
 
 use crate::context::Context;
@@ -14,6 +16,10 @@ use crate::context::Context;
 const DEADLINE: Duration = Duration::from_secs(30);
 const LINK_DEADLINE: Duration = Duration::from_secs(10);
 const MAX_PROBED_BYTES: usize = 8 << 20;
+
+static PASSWORD_FIELD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i)type\s*=\s*["']?password"#).expect("a constant that the tests compile")
+});
 
 pub struct Fetcher {
     client: reqwest::Client,
@@ -34,6 +40,8 @@ pub enum Probed {
         status: u16,
         html: Option<String>,
     },
+    /// It redirects to a page that asks for a password, or is named for that.
+    SentToSignIn,
     Refused,
     Failed(String),
 }
@@ -84,7 +92,16 @@ impl Fetcher {
                 let body = if is_page { read_body(&mut response, MAX_PROBED_BYTES).await.ok() } else { None };
                 let html = body
                     .filter(|body| body.len() <= MAX_PROBED_BYTES)
-                    .map(|body| String::from_utf8_lossy(&body).into());
+                    .map(|body| String::from_utf8_lossy(&body).into_owned());
+                let asks = html.as_ref().is_some_and(|html| PASSWORD_FIELD.is_match(html));
+                let is_elsewhere =
+                    response.url().path().trim_end_matches('/') != url.path().trim_end_matches('/');
+                if is_elsewhere
+                    && response.status().is_success()
+                    && (asks || address_signs_in(response.url(), false))
+                {
+                    return Probed::SentToSignIn;
+                }
                 Probed::Answered { status: response.status().as_u16(), html }
             }
             Err(error) => match self.cause_of(error, url, LINK_DEADLINE) {

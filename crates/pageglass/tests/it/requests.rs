@@ -232,7 +232,7 @@ fn a_response_is_held_to_its_schema_and_its_values_are_not_told() {
 }
 
 #[test]
-fn links_are_followed_once_in_a_run_with_the_cookies_and_never_out() {
+fn links_are_followed_once_in_a_run_without_the_cookies_and_never_out() {
     let server = Server::start();
     let links = format!(
         r##"<a href="/gone">A</a> <a href="/help#fees">B</a> <a href="/help#nowhere">C</a> <a href="#missing">D</a> <a id="é" href="#é">E</a>
@@ -257,7 +257,7 @@ fn links_are_followed_once_in_a_run_with_the_cookies_and_never_out() {
     dead.dedup();
     assert_eq!(dead, ["/#missing", "/gone", "/help#nowhere", "/second#missing"]);
     assert_eq!(["/gone", "/help", "/logout", "/foreign"].map(|path| server.hits(path)), [1, 1, 0, 0]);
-    assert!(server.head_of("/help").contains("session=zq8x123456"));
+    assert!(!server.head_of("/help").contains("cookie"));
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::support::{Project, Response, Server, findings};
+use serde_json::json;
+
+use crate::support::{Pipe, Project, Response, Server, findings};
 
 /// Every planted secret starts so, which also shows one that was cut short.
 const MARKER: &str = "Zq8x";
@@ -114,4 +116,82 @@ fn a_value_that_reads_as_flags_is_refused_unquoted_and_a_secret_is_masked_as_a_k
     project.json(&["fill", "#key", "--value=-hunter22x"]);
     let keyed = project.json(&["eval", "({ [key.value]: 1 })"]);
     assert!(keyed["result"].is_object() && !keyed.to_string().contains("unter22x"), "{keyed}");
+}
+
+#[test]
+fn a_pin_a_cvc_and_a_key_are_masked_as_values_and_the_same_digits_stay_elsewhere() {
+    let server = Server::with_page(
+        r#"<input id="pin" type="password" aria-label="PIN"> <input id="back" name="card[cvc]" aria-label="On the back">
+        <input id="key" name="api_key" aria-label="Stripe"> <input id="title" name="token_name" aria-label="Name">
+        <button id="go" onclick="said.textContent = `Your PIN is ${pin.value}`; console.error(JSON.stringify({ a: pin.value, b: back.value }));
+          fetch(`/check?p=${pin.value}&c=${back.value}&k=${key.value}`)">Check</button>
+        <p id="said" style="color: #bbb"></p><p>Parcel 73914 and order 7391 weigh 582 g</p>"#,
+    );
+    let project = Project::new();
+    let mut pipe = Pipe::start(&project, &[]);
+    pipe.ok(json!({ "cmd": "goto", "url": server.url("/") }));
+    for (field, value) in
+        [("#pin", "7391"), ("#back", "582"), ("#key", "sk_live_Zq8x51Hab"), ("#title", "Deploys")]
+    {
+        pipe.fill(field, value);
+    }
+    pipe.click("#go");
+    assert_eq!(pipe.eval("[pin.value, back.value]"), json!(["[redacted]", "[redacted]"]));
+    let tree = pipe.tree();
+    assert!(tree.contains("Parcel 73914 and order 7391 weigh 582 g") && tree.contains("Deploys"), "{tree}");
+    for line in [
+        json!({ "cmd": "network" }),
+        json!({ "cmd": "console" }),
+        json!({ "cmd": "audit", "live": true, "width": 1440, "only": "contrast_low,console,network", "cause_time": 0 }),
+        json!({ "cmd": "macro", "action": "record", "name": "pay" }),
+        json!({ "cmd": "macro", "action": "export", "name": "pay" }),
+    ] {
+        pipe.ok(line);
+    }
+    let sarif = project.run(&["report", "--format", "sarif"]).stdout;
+    for output in files_in(project.path()).into_iter().chain([pipe.transcript.clone(), sarif]) {
+        assert_clean(&output);
+        for leak in ["is 7391", "=7391", "\"7391", "=582&", "\"582\"", "\"582\\"] {
+            assert!(!output.contains(leak), "{leak} in {output}");
+        }
+    }
+}
+
+#[test]
+fn a_token_that_the_page_sends_or_gets_is_masked_where_it_shows_it() {
+    let server = Server::with_page(
+        r#"<p id="sent" style="color: #bbb"></p><p id="got" style="color: #bbb"></p><p>Use SUMMER2024</p><script>
+          const [query, header] = ["Zq8x" + "Query77a", "Zq8x" + "Header77a"];
+          sent.textContent = `${query} ${header}`;
+          fetch(`/me?access_token=${query}&code=SUMMER2024`, { headers: { "X-Session": header } })
+            .then((answer) => answer.json()).then((me) => (got.textContent = me.user.apiToken));
+        </script>"#,
+    );
+    server.route("/me", Response::new("application/json", r#"{"user":{"apiToken":"Zq8xBody77a"}}"#));
+    let tree = Pipe::at(&server.url("/")).tree();
+    assert!(tree.matches("[redacted]").count() == 3 && tree.contains("SUMMER2024"), "{tree}");
+    let project = Project::new();
+    let run = project.audit(&[&server.url("/"), "--width=375", "--only=contrast_low", "--cause-time=0"]);
+    assert_eq!(findings(&run, "contrast_low").len(), 2);
+    files_in(project.path()).iter().for_each(|file| assert_clean(file));
+}
+
+#[test]
+fn a_token_in_a_path_reaches_no_baseline_and_ids_and_hashed_files_stay() {
+    let (server, project) = (Server::start(), Project::new());
+    let kept = ["/orders/3f2b8c1e-7a4d-4e9b-b1c2-5d6e7f8a9b0c", "/assets/index-B3kz9QxL2mNp.css"];
+    let body = format!(
+        r#"<script>for (const path of ["/invite/Zq8x" + "9f8e7d6c5b4a", ...{kept:?}]) fetch(path)</script>"#
+    );
+    server.route("/reset/Zq8x0a1b2c3d4e5f", Response::page(&body));
+    let run =
+        project.audit(&[&server.url("/reset/Zq8x0a1b2c3d4e5f"), "--width=375", "--only=network,regression"]);
+    let approved = project.json(&["approve"]);
+    assert_eq!(approved["ok"], true, "{approved:#}");
+    let baselines = files_in(&project.path().join(".pageglass/baselines")).concat();
+    assert!(kept.iter().chain(&["/invite/[redacted]"]).all(|path| baselines.contains(path)), "{baselines}");
+    let sarif = project.run(&["report", "--format", "sarif"]).stdout;
+    for output in files_in(project.path()).into_iter().chain([run.to_string(), approved.to_string(), sarif]) {
+        assert_clean(&output);
+    }
 }

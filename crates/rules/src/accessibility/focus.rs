@@ -2,7 +2,7 @@
 
 use pageglass_model::artifact::{Element, FocusStop, Retreat, Trap, Walk};
 use pageglass_model::text::counted;
-use pageglass_model::{Category, Need, Severity};
+use pageglass_model::{Category, Confidence, Need, Severity};
 use serde_json::json;
 
 use crate::{Docs, Evidence, Hit, Rule, Tier};
@@ -62,7 +62,7 @@ pub static TRAP: Rule = Rule {
     docs: Docs {
         summary: "The Tab key cannot get past some part of the page.",
         why: "All that follows is out of a keyboard user's reach. Where Shift+Tab still leads out, it is a warning.",
-        silent: "A dialog or an editor that Escape, one of its own buttons, or a key that the page names lets go of.",
+        silent: "A dialog or an editor that Escape, its close button, or a key that the page names lets go of. No other button is pressed, so a dialog that one may close is only info.",
         bad: "<input onkeydown=\"if (event.key === 'Tab') event.preventDefault()\">",
         good: "<dialog><input></dialog><script>document.querySelector(\"dialog\").showModal()</script>",
     },
@@ -122,15 +122,22 @@ fn obscured(walk: &Walk) -> Vec<Hit> {
     walk.hidden.iter().map(hit).collect()
 }
 
-fn trap(Trap { stops, holder, retreat }: &Trap) -> Hit {
+fn trap(Trap { stops, holder, retreat, unpressed, may_close }: &Trap) -> Hit {
     let predicate = match stops.len() {
         1 => "keeps the focus".to_owned(),
         count => format!("keeps the focus among {}", counted(count, "control")),
     };
     let hit = |how: &str| {
-        Hit::on(holder, format!("{predicate}: {how}"))
+        let unless = if *may_close { ", unless one of its buttons closes it" } else { "" };
+        let hit = Hit::on(holder, format!("{predicate}: {how}{unless}"))
             .related(stops.iter().take(6))
-            .expected("Tab or Escape leads out")
+            .expected("Tab or Escape leads out");
+        match unpressed.is_empty() {
+            true => hit,
+            false => hit
+                .confidence(if *may_close { Confidence::Low } else { Confidence::Medium })
+                .data("not_pressed", unpressed.clone()),
+        }
     };
     let one_way =
         |act: &[&str]| hit("Tab cannot get past it").severity(Severity::Warning).criteria(TRAP.wcag, act);

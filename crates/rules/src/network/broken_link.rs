@@ -11,8 +11,8 @@ pub static RULE: Rule = Rule {
     needs: &[Need::DeadLinks],
     docs: Docs {
         summary: "A link to the same origin leads to an error, or to a fragment that is not there.",
-        why: "Each address is asked for once in a run, with the page's cookies. Where a script may add the other page's fragment, a person should look.",
-        silent: "Other sites, 401 and 403, routes after a #, links that act as buttons, and those that may sign out or delete, which are not followed.",
+        why: "Each address is asked for once in a run, without the page's cookies unless the config has check_links_signed_in. Where a script may add the other page's fragment, a person should look.",
+        silent: "Other sites, 401 and 403, routes after a #, and links that may change something, which are not requested.",
         bad: "<a href=\"/prcing\">Pricing</a>",
         good: "<a href=\"/pricing\">Pricing</a>",
     },

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::values::bytes_of;
 use super::window::Window;
 use crate::engine::headers::{self, MAX_HEADER_LENGTH, MAX_URL_LENGTH, value_of};
-use crate::engine::{Decision, Mock, text_of};
+use crate::engine::{Decision, Held, Mock, text_of};
 use crate::journal::{Detail, Event, Headers, MAX_REQUESTS, Measure};
 use crate::locked;
 
@@ -195,11 +195,11 @@ impl Window {
 
     fn answer_held_request(&self, id: &str, request: &Value, sent: Headers, is_leaving: bool) {
         let (url, method) = (text_of(&request["url"]), text_of(&request["method"]));
+        let held = Held { id, method: &method, url: &url, headers: sent, body: None, is_leaving };
         let decision = match locked(&self.known).is_visitor {
             true => Decision::Preflight(Mock::empty_page()),
-            false => locked(&self.context.interception).decide(&method, &url, sent, is_leaving),
+            false => locked(&self.context.interception).decide(held, &self.journal),
         };
-        decision.note_in(&self.journal, id);
         let (method, mut params) = match decision {
             Decision::Pass(None) => ("network.continueRequest", json!({})),
             Decision::Pass(Some(headers)) => {

@@ -8,7 +8,7 @@ use super::observing::Calls;
 use super::sessions::Sessions;
 use super::text_of;
 use crate::engine::headers::{merged, value_of};
-use crate::engine::{Decision, Interception, Mock};
+use crate::engine::{Decision, Held, Interception, Mock};
 use crate::journal::Headers;
 use crate::locked;
 
@@ -19,7 +19,9 @@ pub fn calls(Interception { rules, headers, is_sealed }: &Interception) -> Calls
     let globs = globs.chain(headers.iter().map(|(origin, _)| format!("{}/*", escaped(origin))));
     let globs = globs.chain(is_sealed.then(|| "*".to_owned()));
     let patterns: Vec<Value> = globs.map(|glob| json!({ "urlPattern": glob })).collect();
-    let cache = ("Network.setCacheDisabled", json!({ "cacheDisabled": !patterns.is_empty() }));
+    // No write comes from the cache, so the seal leaves it on.
+    let cache =
+        ("Network.setCacheDisabled", json!({ "cacheDisabled": !rules.is_empty() || headers.is_some() }));
     match patterns.is_empty() {
         true => vec![cache, ("Fetch.disable", json!({}))],
         false => vec![cache, ("Fetch.enable", json!({ "patterns": patterns }))],
@@ -56,10 +58,11 @@ impl Sessions {
 
     fn request_answer(&self, held: &Value) -> (&'static str, Value) {
         let (url, method) = (text_of(&held["request"]["url"]), text_of(&held["request"]["method"]));
-        let asked = headers_of(&held["request"]["headers"]);
+        let (id, headers) = (text_of(&held["networkId"]), headers_of(&held["request"]["headers"]));
+        let body = Some(held["request"]["postData"].as_str().unwrap_or_default());
         let is_leaving = held["resourceType"] == "Document" && held["frameId"] == *self.top_frame.0;
-        let decision = locked(&self.setup.conditions).interception.decide(&method, &url, asked, is_leaving);
-        decision.note_in(&self.journal, &text_of(&held["networkId"]));
+        let held = Held { id: &id, method: &method, url: &url, headers, body, is_leaving };
+        let decision = locked(&self.setup.conditions).interception.decide(held, &self.journal);
         match decision {
             Decision::Pass(headers) => {
                 ("Fetch.continueRequest", json!({ "headers": headers.as_ref().map(listed) }))

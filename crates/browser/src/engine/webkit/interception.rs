@@ -8,16 +8,17 @@ use super::text_of;
 use super::watcher::Watcher;
 use crate::engine::cdp::details::headers_of;
 use crate::engine::headers::value_of;
-use crate::engine::{Decision, Interception, Mock};
+use crate::engine::{Decision, Held, Interception, Mock};
 use crate::journal::Headers;
 use crate::locked;
 
 /// What comes from the cache would never be held.
 pub fn calls(interception: &Interception) -> Vec<(&'static str, Value)> {
     let is_on = *interception != Interception::default();
+    let has_rules = !interception.rules.is_empty() || interception.headers.is_some();
     let everything = json!({ "url": "^https?:", "isRegex": true, "stage": "request" });
     vec![
-        ("Network.setResourceCachingDisabled", json!({ "disabled": is_on })),
+        ("Network.setResourceCachingDisabled", json!({ "disabled": has_rules })),
         ("Network.setInterceptionEnabled", json!({ "enabled": is_on })),
         (if is_on { "Network.addInterception" } else { "Network.removeInterception" }, everything),
     ]
@@ -44,9 +45,9 @@ impl Watcher {
     fn answer_for(&self, id: String, request: &Value) -> (&'static str, Value) {
         let (url, method) = (text_of(&request["url"]), text_of(&request["method"]));
         let is_leaving = locked(&self.known).sought.as_ref().is_some_and(|sought| sought.id == id);
-        let asked = headers_of(&request["headers"]);
-        let decision = locked(&self.setup.conditions).interception.decide(&method, &url, asked, is_leaving);
-        decision.note_in(&self.journal, &id);
+        let (headers, body) = (headers_of(&request["headers"]), request["postData"].as_str());
+        let held = Held { id: &id, method: &method, url: &url, headers, body, is_leaving };
+        let decision = locked(&self.setup.conditions).interception.decide(held, &self.journal);
         let failing = |kind| ("Network.interceptRequestWithError", json!({ "errorType": kind }));
         match decision {
             Decision::Pass(headers) => {

@@ -140,6 +140,7 @@ impl Download {
                             "Name another path.",
                         )
                     })?;
+                context.note_written(&path, crate::files::Kind::Download);
                 let mut answer = Answer::default();
                 answer.set("downloaded", true).set("path", path.to_string_lossy()).set("bytes", bytes);
                 answer.set("name", &shown).set("url", shorten(&url, 200));

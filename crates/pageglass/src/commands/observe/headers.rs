@@ -2,14 +2,12 @@
 
 use pageglass_browser::journal::{Event, Headers};
 use pageglass_model::Failure;
-use pageglass_model::redact::MASK;
+use pageglass_model::redact::{MASK, is_secret_header};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::session::Session;
 
-const SECRET_WORDS: [&str; 11] =
-    ["auth", "cookie", "token", "secret", "key", "session", "passw", "csrf", "xsrf", "signature", "bypass"];
 /// The browser writes these itself, and fails a request on which they are set.
 const BROWSERS_OWN: [&str; 9] = [
     "host",
@@ -23,15 +21,10 @@ const BROWSERS_OWN: [&str; 9] = [
     "set-cookie",
 ];
 
-pub fn is_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let is_public = name.starts_with(':') || name.ends_with("-authenticate");
-    !is_public && SECRET_WORDS.iter().any(|word| name.contains(word))
-}
-
 pub fn masked(headers: &Headers) -> Headers {
-    let mask =
-        |(name, value): &(String, String)| (name.clone(), if is_secret(name) { MASK } else { value }.into());
+    let mask = |(name, value): &(String, String)| {
+        (name.clone(), if is_secret_header(name) { MASK } else { value }.into())
+    };
     headers.iter().map(mask).collect()
 }
 
@@ -86,7 +79,7 @@ pub fn parse_for_request(lines: &[String]) -> Result<Headers, Failure> {
 pub fn record(headers: &Headers, session: &mut Session) -> Result<(), Failure> {
     let (page, mut lines) = (session.page()?, Vec::new());
     for (name, value) in headers {
-        if !is_secret(name) || value.is_empty() {
+        if !is_secret_header(name) || value.is_empty() {
             lines.push(format!("{name}: {value}"));
             continue;
         }

@@ -20,7 +20,8 @@ use crate::launch::Launch;
 use crate::lighthouse;
 use crate::output::answer::Answer;
 use crate::output::digest::Digest;
-use crate::steps::{self, vars};
+use crate::steps;
+use crate::steps::retake::Retake;
 
 const CATEGORIES: [&str; 4] = ["performance", "accessibility", "best-practices", "seo"];
 
@@ -171,9 +172,9 @@ impl Lighthouse {
         let history = &mut session.history;
         let (steps, secrets) = (history.portable(&redactor).0, history.variables());
         steps::keep_secret(&subject.context, &secrets).await;
-        for (number, step) in (1..).zip(history.opening_step().into_iter().chain(steps)) {
-            subject.take_step(number, &vars::substitute(&step.line, &secrets)).await?;
-        }
+        let steps = history.opening_step().into_iter().chain(steps).collect();
+        let retaken = Retake { steps, secrets: &secrets, repeats_writes: false }.run(&subject.context).await;
+        retaken.map_err(|halt| Failure::new(halt.failure().error, "Use --mode navigation."))?;
         match path_of(&subject.page().await?.url()) == path_of(&open.url()) {
             true => Ok(subject),
             false => {

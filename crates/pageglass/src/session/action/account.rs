@@ -10,6 +10,7 @@ use crate::output::text::Tone;
 use crate::session::effects::Effects;
 use crate::session::landing::{Serving, tell_pending};
 use crate::session::verdict::{Judgement, Next, Observed};
+use crate::steps::writes::{PRESSES, is_deed};
 
 const MAX_PASSING_TEXTS: usize = 3;
 
@@ -45,12 +46,13 @@ impl Action<'_> {
         if let Some(url) = effects.url.as_ref().filter(|_| self.checks() && self.session.page().is_ok()) {
             if !effects.has_new_document {
                 landing.set("url", url).say(Tone::Strong, url);
-            } else if let (_, serving @ (Serving::Error | Serving::Challenge | Serving::LoginWall)) =
-                self.session.tell_landing(
-                    &self.page.arrival().redirects.first().map_or(url, |(first, _)| first).clone(),
-                    &mut landing,
-                )?
-            {
+            } else if let (
+                _,
+                serving @ (Serving::Error | Serving::NotFound | Serving::Challenge | Serving::LoginWall),
+            ) = self.session.tell_landing(
+                &self.page.arrival().redirects.first().map_or(url, |(first, _)| first).clone(),
+                &mut landing,
+            )? {
                 landing.set("serving", serving);
                 judgement.next = if serving == Serving::LoginWall { Next::Inspect } else { Next::Stop };
             }
@@ -71,6 +73,10 @@ impl Action<'_> {
         tell_traces(&traces, judgement.reason, &mut answer);
         self.tell_approach(&mut answer);
         self.session.history.verdict = Some(judgement.verdict_name());
+        let is_press =
+            PRESSES.iter().any(|name| self.session.history.line.get("cmd").is_some_and(|cmd| cmd == name));
+        self.session.history.has_pressed_deed =
+            is_press && self.target.as_ref().is_some_and(|target| is_deed(&target.brief.node));
         self.session.history.appeared = self.most_notable(&effects);
         let added = effects.changes().iter().filter_map(|change| match change {
             Change::Added(node) if !node.name.is_empty() => Some((node.role.clone(), node.name.clone())),

@@ -15,6 +15,7 @@ impl History {
         for step in &mut steps {
             step.line = map_strings(&step.line, &mut |text| self.withhold_around_names(text, redactor));
             step.url = redactor.text(&step.url);
+            step.wrote.iter_mut().for_each(|(_, address)| *address = redactor.text(address));
             step.appeared.take_if(|(_, name)| redactor.text(name) != *name);
             // A session of their own numbers its tabs from 1.
             for key in ["switch", "close"] {
@@ -35,7 +36,7 @@ impl History {
             DialogPolicy::Manual => "manual",
         };
         let line = json!({ "cmd": "dialog", "policy": policy });
-        Some(Step { line, url: String::new(), verdict: None, appeared: None })
+        Some(Step { line, ..Step::default() })
     }
 
     fn withhold_around_names(&mut self, text: &str, redactor: &Redactor) -> String {

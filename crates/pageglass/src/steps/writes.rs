@@ -1,0 +1,167 @@
+//! Which steps wrote to the server, and which of those only signed in.
+
+use std::sync::LazyLock;
+
+use pageglass_browser::Page;
+use pageglass_browser::journal::{Exchange, Incident, Stopped};
+use pageglass_model::acts::{
+    address_acts, address_signs_in, is_background, label_acts, label_commits, label_dismisses,
+    label_signs_in, label_signs_up, may_write,
+};
+use pageglass_model::artifact::ResourceKind;
+use pageglass_model::step::Step;
+use pageglass_model::tree::Node;
+use regex::Regex;
+use serde_json::Value;
+use url::Url;
+
+use super::vars::names_in;
+
+pub const PRESSES: [&str; 4] = ["click", "dblclick", "tap", "press"];
+
+/// A method and an address.
+pub type Write = (String, String);
+
+/// How far a tab had got when a step began.
+pub struct Outset {
+    exchanges: u64,
+    documents: u32,
+    incidents: u64,
+}
+
+impl Outset {
+    pub fn of(page: &Page) -> Self {
+        page.journal().read(|state| Self {
+            exchanges: state.traffic.last_number(),
+            documents: state.documents,
+            incidents: state.incidents.last_number(),
+        })
+    }
+
+    /// What a document that the step led to asked for by itself is no deed of the step's.
+    pub fn write_since(&self, page: &Page, has_pressed_deed: bool) -> Option<Write> {
+        page.journal().read(|state| {
+            let is_confirmed = state.incidents.after(self.incidents).any(|(_, incident)| {
+                matches!(incident, Incident::Dialog(dialog) if dialog.kind == "confirm" && dialog.accepted == Some(true))
+            });
+            let is_meant = is_confirmed || has_pressed_deed;
+            let writes = |Exchange { request, request_body, number, document, rule, .. }: &&Exchange| {
+                let is_page = request.kind == ResourceKind::Document;
+                let is_asked_for = is_page || request.kind == ResourceKind::Fetch;
+                let is_own = *document == self.documents || (is_page && *document == self.documents + 1);
+                (*number > self.exchanges && is_own && rule.is_none() && !is_background(&request.url))
+                    && (may_write(&request.method, &request.url, request_body.as_deref())
+                        || (is_asked_for && (is_meant || matches!(request.status, Some(201 | 202 | 204)))))
+            };
+            let Exchange { request, .. } = state.traffic.exchanges(self.documents).find(writes)?;
+            Some((request.method.clone(), without_query(&request.url)))
+        })
+    }
+}
+
+fn without_query(url: &str) -> String {
+    url.split(['?', '#']).next().unwrap_or_default().to_owned()
+}
+
+/// Whether even a GET that a press on this control sets off may write. A link is mostly named for its page.
+pub fn is_deed(control: &Node) -> bool {
+    let label = &control.name;
+    let says_so = match &*control.role {
+        "button" | "menuitem" | "clickable" => label_commits(label),
+        role => role == "link" && label_acts(label),
+    };
+    says_so && !label_dismisses(label, true)
+}
+
+pub fn first_write_among(stopped: &[Stopped]) -> Option<Write> {
+    let write = stopped.iter().find(|one| !is_background(&one.url))?;
+    Some((write.method.clone(), without_query(&write.url)))
+}
+
+/// The words by which a line names its target.
+fn target_of(line: &Value) -> &str {
+    ["name", "text", "selector"].iter().find_map(|key| line[key].as_str()).unwrap_or_default()
+}
+
+/// For a step that does not say: one that goes to an address which acts.
+pub fn write_by_address(step: &Step) -> Option<Write> {
+    let written = step.line["url"].as_str()?;
+    let url = Url::parse("http://page.invalid").and_then(|base| base.join(written)).ok()?;
+    address_acts(&url).then(|| ("GET".into(), without_query(written)))
+}
+
+/// Whether the write of the last of these steps only signs in. A purchase may ask for a password too.
+pub fn signs_in(steps: &[Step], secrets: &[String]) -> bool {
+    static NO_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"card|cc_|cv[cv]|csc|iban|key|new"));
+    static IDENTITY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)@|mail|user|login|benutzer|usuario"));
+    let Some((step @ Step { wrote: Some((method, address)), .. }, earlier)) = steps.split_last() else {
+        return false;
+    };
+    let form = earlier.iter().rev().take_while(|step| step.wrote.is_none() && step.line["cmd"] != "goto");
+    let entries: Vec<&Value> = (form.chain([step]).map(|step| &step.line))
+        .flat_map(|line| match line["cmd"].as_str() {
+            Some("fill" | "type") => vec![line],
+            Some("fill-form") => line["fields"].as_array().into_iter().flatten().collect(),
+            _ => Vec::new(),
+        })
+        .collect();
+    let mut entered = names_in(entries.iter().map(|entry| &entry["value"]));
+    entered.retain(|name| secrets.contains(name));
+    let has_secret = !entered.is_empty();
+    let (Ok(url), label) = (Url::parse(address), target_of(&step.line)) else { return false };
+    let page = earlier.last().and_then(|step| Url::parse(&step.url).ok());
+    let is_other = |text: &str| label_acts(text) || label_signs_up(text);
+    if !matches!(&**method, "POST" | "GET" | "SEND")
+        || [label, url.path(), page.as_ref().map_or("", Url::path)].into_iter().any(is_other)
+        || entered.iter().any(|name| NO_PASSWORD.is_match(name))
+    {
+        return false;
+    }
+    let names_user = |entry: &&Value| {
+        [target_of(entry), entry["value"].as_str().unwrap_or_default()]
+            .iter()
+            .any(|text| IDENTITY.is_match(text))
+    };
+    let is_first = earlier.iter().all(|step| step.wrote.is_none());
+    address_signs_in(&url, has_secret)
+        || (has_secret && (label_signs_in(label) || page.is_some_and(|page| address_signs_in(&page, true))))
+        || (has_secret && is_first && entries.len() == 2 && entries.iter().any(names_user))
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a constant that the tests compile")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn is_sign_in(page: &str, fields: &[(&str, &str)], address: &str) -> bool {
+        let step = |line| Step { line, url: format!("http://shop{page}"), ..Step::default() };
+        let mut steps = vec![step(json!({ "cmd": "goto", "url": page }))];
+        steps.extend(
+            fields.iter().map(|(selector, value)| {
+                step(json!({ "cmd": "fill", "selector": selector, "value": value }))
+            }),
+        );
+        let wrote = Some(("POST".into(), format!("http://shop{address}")));
+        steps.push(Step { wrote, ..step(json!({ "cmd": "click", "selector": "#go" })) });
+        signs_in(&steps, &["password".into(), "cvc".into()])
+    }
+
+    #[test]
+    fn a_password_alone_does_not_make_a_sign_in() {
+        let (email, password) = (("#a", "ann@shop.test"), ("#b", "{{password}}"));
+        assert!(is_sign_in("/", &[password], "/api/session"));
+        assert!(is_sign_in("/login", &[password], "/graphql"));
+        assert!(is_sign_in("/kirjaudu", &[email, password], "/kirjaudu"));
+        assert!(is_sign_in("/", &[], "/login"));
+        assert!(!is_sign_in("/", &[], "/api/sessions"));
+        assert!(!is_sign_in("/signup", &[email, password], "/api/users"));
+        assert!(!is_sign_in("/bank", &[("#amount", "50"), password], "/transfers"));
+        assert!(!is_sign_in("/cart", &[email, ("#b", "{{cvc}}")], "/orders"));
+        assert!(!is_sign_in("/account", &[email, password], "/account/delete"));
+    }
+}
