@@ -25,7 +25,14 @@ import { openers, tooltipOwners } from "./explore/openers.js";
 import { seal } from "./explore/seal.js";
 import { holdPage, letGo, releasePage, undoAudit } from "./load/hold.js";
 import { revealLazyContent, scrollToStart } from "./load/lazy.js";
-import { areInModals, bringModalsBack, disarmFocusTrap, keepModalsAside, setModalsAside } from "./load/modals.js";
+import {
+  areInModals,
+  awaitsConsent,
+  bringModalsBack,
+  disarmFocusTrap,
+  keepModalsAside,
+  setModalsAside,
+} from "./load/modals.js";
 import { placeholders } from "./load/placeholders.js";
 import { profile, watchVitals } from "./load/profile.js";
 import { addAnimatedRoots, askPage, finishAnimations, hurryTimer, settle } from "./load/still.js";
@@ -156,6 +163,7 @@ const FUNCTIONS = {
   areInModals,
   areOpened,
   arrangement,
+  awaitsConsent,
   axeViolations: (options) => tracked(axeViolations(options)),
   beginFocusWalk,
   beginPortrait,

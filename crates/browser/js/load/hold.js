@@ -16,6 +16,7 @@ import { showCardFields } from "../probes/secrets.js";
 import { endUnevenText } from "../probes/text-pixels.js";
 import { focusOnText, undoEdits } from "../styles/experiment.js";
 import { forgetScrolling } from "./lazy.js";
+import { bringModalsBack } from "./modals.js";
 import { spareAnimations, thawAnimations } from "./still.js";
 
 /**
@@ -86,6 +87,7 @@ export function undoAudit() {
   paintOver([]);
   endPortrait();
   foldPanes();
+  bringModalsBack();
   showCardFields();
   restoreScroll();
 }

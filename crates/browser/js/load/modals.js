@@ -1,15 +1,16 @@
 // A modal that a page opens by itself hides all that is behind it. It is put aside, with the page unlocked, and later
 // brought back. Nothing in it is pressed, so the page has no answer to send, in whatever language it asks.
 
-import { intersect, sizeOf, viewportArea } from "../core/area.js";
+import { centreOf, intersect, sizeOf, viewportArea } from "../core/area.js";
 import { isSeen } from "../core/clip.js";
 import { elementOf } from "../core/describe.js";
 import { boxesIn, CONSENT_NAME, controlsIn, DIALOG, isDialogOrMenu, modalVeil, namesOf } from "../core/layering.js";
 import { perScene } from "../core/memo.js";
 import { isAppShell } from "../core/panes.js";
 import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
+import { adoptSheet } from "../core/sheet.js";
 import { hides, isOutOfFlow } from "../core/style.js";
-import { flatContains, leadingText, rootOf } from "../core/tree.js";
+import { flatContains, leadingText, rootOf, topmostElementAt } from "../core/tree.js";
 import { forgetAxeResults } from "../probes/axe.js";
 import { contentAmount } from "./placeholders.js";
 import { finishAnimations } from "./still.js";
@@ -88,9 +89,11 @@ function modalLayers() {
     const named = scene().blocks.filter(
       (box) => floats(box) && isDialogOrMenu(box) && !box.element.matches("[role=menu],[role=listbox]"),
     );
-    const beside = veil.parent?.children.filter((box) => box.index > veil.index && box.pin === box && box.shown) ?? [];
-    found.push(veil, ...named);
-    if (found.length === 1 && controlsIn(veil).length === 0) found.push(...beside);
+    found.push(...named, ...(holdsThePage(veil) ? [] : [veil]));
+    const isInFront = (/** @type {Box} */ box) =>
+      box.pin === box && isSeen(box) && flatContains(box.element, topmostElementAt(...centreOf(box.rect)));
+    const hasControls = (/** @type {Box} */ box) => controlsIn(box).length > 0;
+    if (!found.some(hasControls)) found.push(...scene().blocks.filter((box) => isInFront(box) && hasControls(box)));
   }
   const layers = found.filter((box) => !holdsThePage(box));
   const holdsOnlyLayers = (/** @type {Box} */ wrapper) =>
@@ -129,36 +132,45 @@ const keepFromPage = (event) => event.stopImmediatePropagation();
 function hideLayer(layer) {
   const dialogs = [layer, ...layer.querySelectorAll("dialog")].filter((own) => own instanceof HTMLDialogElement);
   const modals = dialogs.filter((dialog) => dialog.matches(":modal"));
+  const deafness = new AbortController();
   for (const dialog of modals) {
     // The page would take its closing for an answer.
     for (const type of ["close", "toggle", "beforetoggle"]) {
-      rootOf(dialog).addEventListener(type, (event) => event.target === dialog && keepFromPage(event), true);
+      rootOf(dialog).addEventListener(type, (event) => event.target === dialog && keepFromPage(event), {
+        capture: true,
+        signal: deafness.signal,
+      });
     }
     dialog.close();
   }
   const show = forceStyle(layer, "display", "none");
   return () => {
     show();
+    deafness.abort();
     for (const dialog of modals) if (dialog.isConnected && !dialog.open) dialog.showModal();
   };
 }
+
+/**
+ * Its pseudo-elements that lie over the page.
+ * @type {(element: Element) => string[]}
+ */
+const veilsOf = (element) =>
+  ["::before", "::after"].filter((pseudo) => {
+    const { content, position, pointerEvents, zIndex } = getComputedStyle(element, pseudo);
+    return content !== "none" && position === "fixed" && pointerEvents !== "none" && !zIndex.startsWith("-");
+  });
 
 /** @type {(element: Element, keepsOverflow: boolean) => number} */
 function lockSigns(element, keepsOverflow) {
   const style = getComputedStyle(element);
   const isRoot = element === document.body || element === document.documentElement;
-  const hasVeil = (/** @type {string} */ pseudo) => {
-    const own = getComputedStyle(element, pseudo);
-    return (
-      own.content !== "none" && own.position === "fixed" && own.pointerEvents !== "none" && !own.zIndex.startsWith("-")
-    );
-  };
   return [
     isRoot && !keepsOverflow && hides(style.overflowY),
     isRoot && !keepsOverflow && style.position === "fixed",
     style.pointerEvents === "none",
     style.filter.includes("blur"),
-    hasVeil("::before") || hasVeil("::after"),
+    veilsOf(element).length > 0,
   ].filter(Boolean).length;
 }
 
@@ -192,8 +204,11 @@ function unlockPage(locked, keepsOverflow) {
     }
   }
   // A sheet locks it from the start, and the answer would have overridden that.
-  for (const root of keepsOverflow ? [] : locked.slice(0, 2)) {
-    if (hides(getComputedStyle(root).overflowY)) relocks.push(forceStyle(root, "overflow", "visible"));
+  for (const root of locked.slice(0, 2)) {
+    if (!keepsOverflow && hides(getComputedStyle(root).overflowY))
+      relocks.push(forceStyle(root, "overflow", "visible"));
+    for (const veil of veilsOf(root))
+      relocks.push(adoptSheet(`${root.localName}${veil}{display:none!important}`, [document]));
   }
 }
 
@@ -257,6 +272,15 @@ export function bringModalsBack() {
   return true;
 }
 
+/** @type {(layers: Element[]) => boolean} */
+const askForConsent = (layers) =>
+  layers.some((layer) => CONSENT_WORDS.test(`${namesOf(layer)} ${leadingText(layer, 600)}`));
+
+export function awaitsConsent() {
+  beginPass();
+  return !navigator.userActivation?.hasBeenActive && askForConsent(modalLayers().map(({ element }) => element));
+}
+
 /** Puts those aside that are open now. Tells what there is behind them. */
 export function setModalsAside() {
   [areModalsBack, modalRounds] = [false, 0];
@@ -264,10 +288,9 @@ export function setModalsAside() {
   const known = [...layersAside].flatMap(([layer, show]) => (show ? [] : (boxOf(layer) ?? []))).filter(floats);
   if (known.length > 0) putAside(known);
   keepModalsAside(true);
-  const words = [...layersAside.keys()].map((layer) => `${namesOf(layer)} ${leadingText(layer, 600)}`).join();
   return layersAside.size === 0
     ? null
-    : { asks_consent: CONSENT_WORDS.test(words), content_behind: contentAmount([], 100) };
+    : { asks_consent: askForConsent([...layersAside.keys()]), content_behind: contentAmount([], 100) };
 }
 
 /**

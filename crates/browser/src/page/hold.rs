@@ -34,7 +34,7 @@ impl Page {
     pub async fn release(&self, viewport: Viewport) -> Result<()> {
         let frames = {
             let mut state = locked(&self.state);
-            (state.is_held, state.loaded_document) = (false, None);
+            (state.is_held, state.clears_modals, state.loaded_document) = (false, false, None);
             state.frames.clone()
         };
         // A frame that has gone needs nothing put back, and must not keep the others from it.

@@ -172,7 +172,9 @@ impl Page {
     /// What it shows in place of content.
     pub async fn readiness(&self) -> Result<Readiness> {
         let (seen, calls) = (self.placeholders(MUCH_CONTENT).await?, self.unanswered_calls());
-        let Some(shown) = &seen.shown else { return Ok(Readiness::Ready) };
+        let Some(shown) = &seen.shown else {
+            return Ok(if seen.has_scripts { Readiness::Ready } else { Readiness::Static });
+        };
         Ok(match calls.first() {
             Some(call) => Readiness::Unready(format!("the page still shows {shown}, and waits for {call}")),
             None if seen.stand_for_the_page() => {
@@ -185,6 +187,8 @@ impl Page {
 
 pub enum Readiness {
     Ready,
+    /// It has no script, so what it shows is all that there is.
+    Static,
     /// Among much else, as at the end of a feed.
     Partly(String),
     Unready(String),

@@ -36,10 +36,14 @@ impl Page {
         self.call_top("bringModalsBack", json!([])).await
     }
 
-    /// The page put it up again and again, or it is of a kind that cannot be hidden by itself.
-    pub async fn has_unmoved_modal(&self) -> Result<bool> {
-        let clears_modals = locked(&self.state).clears_modals;
-        Ok(clears_modals && self.look().await?.has_modal)
+    /// If so, one that a look still finds was put up again and again, or cannot be hidden by itself.
+    pub fn clears_modals(&self) -> bool {
+        locked(&self.state).clears_modals
+    }
+
+    /// Whether it shows a consent dialog that nobody has pressed anything for.
+    pub async fn awaits_consent(&self) -> Result<bool> {
+        self.call_top("awaitsConsent", json!([])).await
     }
 
     /// Whether a modal that is aside still held the Tab key. The page no longer hears of that key.

@@ -2,6 +2,7 @@
 
 mod modals;
 mod presence;
+mod unseen;
 mod viewports;
 
 use std::sync::PoisonError;
@@ -9,14 +10,15 @@ use std::time::{Duration, Instant};
 
 use pageglass_browser::engine::Engine;
 use pageglass_browser::gather::gather;
-use pageglass_browser::page::Readiness;
 use pageglass_browser::{Loaded, Page, Result};
 use pageglass_model::finding::stable_id;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
 use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
-use pageglass_rules::{Judged, Rule, Survey, conclude, not_checked};
+use pageglass_rules::{Judged, Survey, conclude, not_checked};
+use unseen::{Unseen, is_about_looks};
 use url::Url;
+use viewports::AtViewports;
 
 use super::arrival::Arrival;
 use super::bench::Bench;
@@ -110,16 +112,19 @@ impl<'a> Visit<'a> {
             Approach::Driven { .. } => {
                 page.await_content(false).await?;
                 page.enter_declared_roots().await?;
+                if page.awaits_consent().await? {
+                    page.set_modals_aside().await?;
+                }
                 rules.needs(&[Scope::Load]).into_iter().for_each(|need| once.decline(need, NO_LOAD.into()))
             }
         }
-        let (secrets, renderings) =
+        let AtViewports { secrets, renderings, unseen } =
             self.check_viewports(&mut bench, &mut once, &mut album, &mut result, &route).await?;
         page.lap("viewports");
-        let unseen = self.why_unseen(page, &once, &mut result).await?;
+        let is_withheld = matches!(unseen, Some(Unseen::Withheld(_)));
         let links = if self.plan.crawl_depth.is_some() { page.links().await? } else { Vec::new() };
         let (redactor, mut unswept) = (Redactor::knowing(secrets), None);
-        if options.sweep && unseen.is_none() {
+        if options.sweep && !is_withheld {
             let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
             unswept =
                 sweep::sweep(&mut bench, started + self.deadline.mul_f64(SWEEP_SHARE), &progress).await?;
@@ -153,15 +158,8 @@ impl<'a> Visit<'a> {
         let mut judged = conclude(&survey, &bench.captures);
         result.not_checked = self.gaps(&bench.captures, unswept);
         bench.captures.truncate(measured);
-        if unseen.is_some() {
-            // What went wrong on the way is worth telling, and how a skeleton looks is not.
-            judged.retain(|one| {
-                !matches!(
-                    one.verdict.rule.scope(),
-                    Scope::Viewport | Scope::Sweep | Scope::Interaction | Scope::Trial
-                )
-            });
-        }
+        // What went wrong on the way is worth telling, and how a skeleton looks is not.
+        judged.retain(|one| !(is_withheld && is_about_looks(one.verdict.rule)));
         let known = judged.iter().map(key_of).collect();
         // If the second load fails, the findings stand.
         let _ = match approach {
@@ -201,7 +199,7 @@ impl<'a> Visit<'a> {
             Explorer { visit, bench, approach, route, album: &mut album, visited: &mut visited, deadline };
         match unseen {
             None => Box::pin(explorer.run(known)).await,
-            Some(reason) => self.mark_unseen(&mut visited, &reason),
+            Some(unseen) => self.mark_unseen(&mut visited.page, &unseen),
         }
         page.lap("exploring");
         visited.page.timings = Some(page.take_timings()).filter(|_| self.plan.tells_timings);
@@ -209,50 +207,6 @@ impl<'a> Visit<'a> {
         redactor.all(&mut visited.page);
         visited.findings.iter_mut().for_each(|finding| redactor.all(finding));
         Ok(visited)
-    }
-
-    /// Why what was measured is not the page's content.
-    async fn why_unseen(
-        &self,
-        page: &Page,
-        once: &Capture,
-        result: &mut PageResult,
-    ) -> Result<Option<String>> {
-        let has_its_content =
-            self.stop.is_some_and(|stop| stop.route.wait_for.is_some()) && once.never_came.items().is_empty();
-        if self.plan.options.as_is || has_its_content {
-            return Ok(None);
-        }
-        // That rule is the better answer, where it runs.
-        if result.identity.as_ref().is_some_and(|identity| identity.blank) {
-            return Ok((!self.plan.rules.has("blank_page"))
-                .then(|| "the page is blank, or shows an error overlay".into()));
-        }
-        if page.has_unmoved_modal().await? {
-            return Ok(Some("a modal that could not be put aside covers the page".into()));
-        }
-        Ok(match page.readiness().await? {
-            Readiness::Ready => None,
-            Readiness::Partly(note) => {
-                result.notes.push(note);
-                result.identity.iter_mut().for_each(|identity| identity.awaited += 1);
-                None
-            }
-            Readiness::Unready(reason) => Some(reason),
-        })
-    }
-
-    /// No rule has passed it, and nothing of it becomes a baseline.
-    fn mark_unseen(&self, visited: &mut Visited, reason: &str) {
-        let gap = |rule: &&Rule| NotChecked {
-            rule: rule.name.into(),
-            reason: reason.into(),
-            kind: GapKind::Failed,
-        };
-        let page = &mut visited.page;
-        page.not_checked = self.plan.rules.rules().iter().map(gap).collect();
-        (page.views, page.har, page.compared, page.comparisons) = Default::default();
-        page.identity.iter_mut().for_each(|identity| identity.blank = true);
     }
 
     /// Applies the config, and gives the findings their causes, fixes and pictures.

@@ -9,13 +9,21 @@ use pageglass_model::run::PageResult;
 use pageglass_model::{Artifact, Capture, Need, Scope, Viewport};
 
 use super::Visit;
+use super::unseen::Unseen;
 use crate::audit::Plan;
 use crate::audit::bench::Bench;
 use crate::audit::pictures::Album;
 use crate::audit::target::route_of;
 
+#[derive(Default)]
+pub struct AtViewports {
+    /// Those that the page holds.
+    pub secrets: Vec<String>,
+    pub renderings: Vec<(Viewport, Rendering)>,
+    pub unseen: Option<Unseen>,
+}
+
 impl Visit<'_> {
-    /// Returns the secrets that the page holds, and its layouts.
     pub(super) async fn check_viewports(
         &self,
         bench: &mut Bench<'_>,
@@ -23,9 +31,9 @@ impl Visit<'_> {
         album: &mut Album<'_>,
         result: &mut PageResult,
         route: &str,
-    ) -> Result<(Vec<String>, Vec<(Viewport, Rendering)>)> {
+    ) -> Result<AtViewports> {
         let (Plan { rules, settings, viewports, .. }, page) = (self.plan, bench.page);
-        let (mut secrets, mut renderings) = (Vec::new(), Vec::new());
+        let AtViewports { mut secrets, mut renderings, mut unseen } = AtViewports::default();
         for (index, viewport) in viewports.iter().enumerate() {
             (self.progress)(
                 0.1 + 0.3 * index as f64 / viewports.len() as f64,
@@ -50,6 +58,10 @@ impl Visit<'_> {
                 gather(page, &look, &needs, settings, once).await?;
                 result.identity = Some(identity(page, once).await?);
                 bench.boundaries = page.media_boundaries(&look).await?;
+                unseen = self.why_unseen(page, once, result).await?;
+            }
+            if look.has_modal && page.clears_modals() && !self.plan.options.as_is {
+                unseen = Some(Unseen::Withheld("a modal that could not be put aside covers the page".into()));
             }
             // Before the probes, so that the picture is the same whichever rules run.
             let mut visual = Artifact::NotGathered;
@@ -69,7 +81,7 @@ impl Visit<'_> {
             }
             bench.captures.push(Capture { visual, ..capture });
         }
-        Ok((secrets, renderings))
+        Ok(AtViewports { secrets, renderings, unseen })
     }
 }
 

@@ -97,7 +97,7 @@ fn a_page_that_stays_a_placeholder_is_not_checked_and_becomes_no_baseline() {
 #[test]
 fn a_blank_page_passes_no_rule() {
     let project = Project::new();
-    project.write("index.html", document("", "<div id=root></div>"));
+    project.write("index.html", document("", "<div id=root></div><script></script>"));
     let outcome = audit(&project, "index.html", &["--only", "layout_overflow"]);
     assert_eq!(
         (outcome.code, &outcome.json()["pages"][0]["not_checked"][0]["rule"]),

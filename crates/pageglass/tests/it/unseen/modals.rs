@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{WIDE, audit, document, found};
-use crate::support::{Project, Response, Server, the_finding};
+use crate::support::{Pipe, Project, Response, Server, the_finding};
 
 const STYLE: &str = ".veil { position: fixed; inset: 0; background: #0008 } .locked { overflow: hidden }
     .box { position: fixed; top: 30%; left: 10%; width: 80%; background: #fff } button { padding: 12px }";
@@ -84,4 +84,20 @@ fn a_banner_and_a_dialog_that_is_the_whole_page_stay_where_they_are() {
         let terms = run["findings"].as_array().unwrap().iter().find(|one| one["selector"] == "#terms");
         assert_eq!(terms.map(|one| &one["data"]["layer"]), Some(&json!(null)), "{run:#}");
     }
+}
+
+#[test]
+fn a_live_audit_sees_behind_an_unanswered_one_and_leaves_it_open() {
+    let body = format!(
+        "<body class=locked>{}<div class=veil></div><div class=box role=dialog>{ASKING}</div>",
+        behind("inert")
+    );
+    let server = Server::start();
+    server.route("/", Response::html(document(STYLE, &body)));
+    let mut pipe = Pipe::at(&server.url("/"));
+    let run = pipe
+        .ok(json!({ "cmd": "audit", "live": true, "only": "contrast_low", "width": 1440, "cause_time": 0 }));
+    assert_eq!(found(&run), ["contrast_low #pale", "contrast_low #terms"]);
+    let state = "[document.body.className, document.querySelector('main').inert, terms.checkVisibility()]";
+    assert_eq!(pipe.eval(state), json!(["locked", true, true]));
 }
