@@ -1,10 +1,14 @@
 //! The result of one audit, as it is printed and stored.
 
+mod marks;
 mod options;
+mod provenance;
 
 use std::collections::BTreeMap;
 
+pub use marks::{Likeness, Marks};
 pub use options::*;
+pub use provenance::{DEFAULT_SITE, Provenance};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -190,6 +194,9 @@ pub struct PageResult {
     /// Findings that the config leaves out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignored: Vec<Ignored>,
+    /// Which site it is of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provenance: Option<Provenance>,
     /// What its baselines are filed under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline_key: Option<String>,
@@ -263,6 +270,7 @@ impl PageResult {
             identity: None,
             diagnosed: Vec::new(),
             ignored: Vec::new(),
+            provenance: None,
             baseline_key: None,
             views: Vec::new(),
             har: None,
@@ -281,6 +289,16 @@ impl PageResult {
             hint: Some(failure.hint),
             ..Self::checked(url)
         }
+    }
+
+    pub fn site_name(&self) -> &str {
+        self.provenance.as_ref().map_or(DEFAULT_SITE, |provenance| &provenance.site)
+    }
+
+    /// Files it under the site that this names. A live audit's page has no baselines.
+    pub fn file_under(&mut self, provenance: Provenance) {
+        self.baseline_key.iter_mut().for_each(|key| *key = provenance.key());
+        self.provenance = Some(provenance);
     }
 
     pub fn engine(&self) -> EngineName {

@@ -130,6 +130,11 @@ impl Shelf {
         Self { folder: store.root().join("baselines").join(file_name(key)), state: file_name(state) }
     }
 
+    /// Whether the page has any, in any state.
+    pub fn exists(store: &Store, key: &str) -> bool {
+        Self::of(store, key, "").folder.is_dir()
+    }
+
     fn picture_prefix(&self, Viewport { width, height }: Viewport, theme: &str, label: &Label) -> String {
         format!("{}.{width}x{height}.{}.{}.", self.state, file_name(theme), label.engine)
     }

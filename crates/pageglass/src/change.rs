@@ -10,6 +10,7 @@ use pageglass_model::Failure;
 use serde::Serialize;
 
 use crate::git;
+use crate::history::sites::Sites;
 use crate::repository::Repository;
 use crate::store::Store;
 
@@ -105,25 +106,31 @@ fn reach(file: &str, candidates: &[Candidate]) -> Vec<(usize, String)> {
     candidates.iter().enumerate().filter_map(|(index, candidate)| Some((index, why(candidate)?))).collect()
 }
 
-/// By baseline key, what each of these pages loaded, in any state, when it was last audited.
+/// By baseline key, what each of these pages loaded, in any state, when it was last audited. Which site a page is
+/// of shows only once it is open, so what each of them loaded counts.
 pub fn known_sources(
     keys: &[&str],
     store: &Store,
     repository: &Repository,
 ) -> HashMap<String, HashSet<String>> {
     let mut known = HashMap::<String, HashSet<String>>::new();
+    let sites = Sites::read(store).ok();
+    let is_of_one_site = |key: &str| sites.as_ref().is_none_or(|sites| sites.with_page(key).len() < 2);
+    let mut read = HashSet::new();
     for run in store.run_ids().iter().take(MAX_RUNS_READ).filter_map(|id| store.load(id).ok()) {
-        let earlier: HashSet<String> = known.keys().cloned().collect();
+        let earlier: HashSet<String> = read.clone();
         let same_folder = Repository::of(&run.options);
         let repository = if same_folder.root == repository.root { &same_folder } else { repository };
         for page in run.pages.iter().filter(|page| !page.sources.is_empty()) {
-            let Some(key) = page.baseline_key.as_ref().filter(|key| !earlier.contains(*key)) else {
+            let Some(filed) = page.baseline_key.as_ref().filter(|key| !earlier.contains(*key)) else {
                 continue;
             };
+            read.insert(filed.clone());
+            let key = page.provenance.as_ref().map_or(filed, |provenance| &provenance.page);
             let files = page.sources.iter().map(|file| repository.path_from_root(file));
             known.entry(key.clone()).or_default().extend(files);
         }
-        if keys.iter().all(|key| known.contains_key(*key)) {
+        if keys.iter().all(|key| known.contains_key(*key) && is_of_one_site(key)) {
             break;
         }
     }

@@ -2,8 +2,10 @@
 
 pub mod accepted;
 mod git;
+mod ids;
 mod pages;
 mod retention;
+pub mod sites;
 pub mod snapshots;
 pub mod trend;
 
@@ -13,7 +15,7 @@ use std::path::PathBuf;
 
 use accepted::Accepted;
 use pageglass_model::finding::Standing;
-use pageglass_model::run::{Changes, PageResult, PageStatus, Reference, Run};
+use pageglass_model::run::{Changes, PageResult, PageStatus, Provenance, Reference, Run};
 use pageglass_model::{Failure, Severity, WcagLevel, Widths};
 pub use pages::without_port;
 pub use retention::prune;
@@ -24,7 +26,7 @@ use crate::store::{Store, keep_out_of_git};
 
 const LOCK: &str = "pageglass.lock";
 const OWN_FILES: [&str; 5] =
-    [LOCK, "page_????????????.json", "snap_?????????????.json", "trend.json", "known-sites.json"];
+    [LOCK, "page_????????????.json", "snap_?????????????.json", "trend.json", sites::FILE];
 
 /// Held while anything in the history's folder is read to be rewritten.
 struct Locked {
@@ -54,12 +56,16 @@ pub async fn place(context: &Context, run: &mut Run) -> Result<(), Failure> {
     // Here, so that the stored run and its report have the verdict too.
     gate::weigh(run, gate::limit_of(&context.project.config), &context.project.config);
     let locked = lock(store)?;
+    let mut sites = sites::Sites::read(store)?;
+    sites.settle(run);
+    if run.shard.is_none() {
+        sites.save(&locked).map_err(|error| store.unwritable(&error))?;
+    }
+    let covered = accepted.as_ref().map(|accepted| accepted.covered_in(run));
     let seen =
         pages::record(&locked, run, pages::Look::Audit { code }).map_err(|error| store.unwritable(&error))?;
     for finding in &mut run.findings {
-        let is_known = accepted
-            .as_ref()
-            .map_or(seen.persisting.contains(&finding.id), |accepted| accepted.covers(finding));
+        let is_known = covered.as_ref().unwrap_or(&seen.persisting).contains(&finding.id);
         finding.past.status = Some(if is_known { Standing::Persisting } else { Standing::New });
         finding.past.noisy = seen.noisy.contains(&finding.id);
         if finding.past.noisy && finding.is_timing() {
@@ -93,6 +99,12 @@ pub async fn place(context: &Context, run: &mut Run) -> Result<(), Failure> {
 pub fn record_recheck(store: &Store, run: &Run, fixed: &HashSet<&str>) -> Result<HashSet<String>, Failure> {
     let seen = pages::record(&lock(store)?, run, pages::Look::Recheck { fixed });
     Ok(seen.map_err(|error| store.unwritable(&error))?.returned)
+}
+
+/// What a page's history and accepted findings are filed under. It is the same on every machine.
+pub fn key_of(page: &PageResult) -> String {
+    let known = page.provenance.as_ref().map(Provenance::key).or_else(|| page.baseline_key.clone());
+    known.unwrap_or_else(|| without_port(&page.url))
 }
 
 /// Whether this look at the page would have seen such a finding.

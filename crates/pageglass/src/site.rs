@@ -19,7 +19,7 @@ use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_model::run::{DEFAULT_STATE, PageResult, RunOptions, Skipped};
 use pageglass_model::shard::{Shard, Share};
 use pageglass_model::text::{counted, matches_whole};
-pub use stop::Stop;
+pub use stop::{Stop, provenance_of_open_page};
 use url::Url;
 
 use crate::audit::target::{Target, address_of, origin_endpoints};
@@ -38,6 +38,7 @@ pub struct Wanted {
     pub routes: Vec<String>,
     pub max_pages: Option<usize>,
     pub share: Option<Share>,
+    pub site_name: Option<String>,
 }
 
 impl Wanted {
@@ -59,6 +60,8 @@ pub struct Site<'a> {
     of_other_shards: Vec<Url>,
     /// What the config's routes are below, once it is needed.
     base: Option<Url>,
+    /// What the caller calls it.
+    name: Option<String>,
     served: Vec<Target>,
     preview: Option<preview::Server>,
 }
@@ -77,8 +80,21 @@ pub fn page_limit_note(max_pages: usize) -> String {
 impl<'a> Site<'a> {
     fn empty(context: &'a Context, options: &'a RunOptions) -> Self {
         let (stops, skipped, notes, served, of_other_shards) = Default::default();
-        let (login, shard, base, preview) = Default::default();
-        Self { context, options, stops, skipped, notes, login, shard, of_other_shards, base, served, preview }
+        let (login, shard, base, name, preview) = Default::default();
+        Self {
+            context,
+            options,
+            stops,
+            skipped,
+            notes,
+            login,
+            shard,
+            of_other_shards,
+            base,
+            name,
+            served,
+            preview,
+        }
     }
 
     pub async fn open(
@@ -88,6 +104,7 @@ impl<'a> Site<'a> {
         context: &'a Context,
     ) -> Result<Self, Failure> {
         let (mut site, mut targets) = (Self::empty(context, options), wanted.targets.clone());
+        site.name.clone_from(&wanted.site_name);
         let mut sitemaps: Vec<String> = targets.extract_if(.., |target| is_sitemap(target)).collect();
         sitemaps.extend(wanted.sitemap.clone());
         let lists: Vec<PathBuf> =
@@ -131,6 +148,7 @@ impl<'a> Site<'a> {
             };
             let mut stop = site.stop_at(page.url.clone(), url).await;
             stop.site.clone_from(&page.site);
+            (stop.provenance.site, stop.provenance.is_named) = (page.site_name().to_owned(), true);
             site.stops.push(match page.state.as_deref().filter(|state| *state != DEFAULT_STATE) {
                 Some(state) => stop.in_state_named(state),
                 None => stop,
@@ -271,7 +289,15 @@ impl<'a> Site<'a> {
         let Some(url) = own.filter(|_| self.preview.is_none()) else { return Ok(()) };
         let fetcher = Fetcher::new(self.policy_with(Some(&url))?, self.context).await?;
         let note = format!("{url} was answering already, so the preview command was not run");
-        match fetcher.status_of(&url).await {
+        let status = fetcher.status_of(&url).await;
+        for stop in self
+            .stops
+            .iter_mut()
+            .filter(|stop| stop.url.as_ref().is_ok_and(|own| own.origin() == url.origin()))
+        {
+            stop.has_unknown_server = status.is_some();
+        }
+        match status {
             Some(_) if self.notes.contains(&note) => {}
             Some(_) => self.notes.push(note),
             None => self.preview = Some(preview::Server::start(preview, project, &url, &fetcher).await?),

@@ -1,15 +1,18 @@
 //! What the run's other pages have found.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::links;
+use crate::history::sites::Sites;
 
 #[derive(Default)]
 pub struct Known {
     /// Each with the number of the page that had it first.
     pub(super) ids: Mutex<HashMap<String, usize>>,
     pub(super) groups: Mutex<HashMap<String, usize>>,
+    /// None if they cannot be read, which fails the run when it is placed in the history.
+    pub(super) sites: OnceLock<Option<Sites>>,
     pub(super) links: links::Answers,
 }
 

@@ -1,5 +1,7 @@
 //! Sets what a visit saw against the page's baselines.
 
+mod site;
+
 use pageglass_model::artifact::{Exchange, Request, ResourceKind, TrafficPair};
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::PageResult;
@@ -15,8 +17,8 @@ use crate::visual::{self, Picture};
 const ENDLESS_HEIGHT: f64 = 100_000.0;
 
 impl Visit<'_> {
-    fn shelf(&self, key: &CaptureKey) -> Option<Shelf> {
-        Some(Shelf::of(self.store, &self.stop?.baseline_key, &key.state))
+    fn shelf(&self, key: &CaptureKey, result: &PageResult) -> Option<Shelf> {
+        Some(Shelf::of(self.store, result.baseline_key.as_ref()?, &key.state))
     }
 
     fn label(&self) -> Label {
@@ -30,9 +32,11 @@ impl Visit<'_> {
         viewport: Viewport,
         page_height: f64,
     ) -> Option<u32> {
-        let shelf =
-            self.shelf(key).filter(|_| self.plan.rules.needs(&[Scope::Viewport]).contains(&Need::Visual));
-        let approved = shelf.and_then(|shelf| shelf.height_to_picture(viewport, &key.theme, &self.label()));
+        let is_compared = self.plan.rules.needs(&[Scope::Viewport]).contains(&Need::Visual);
+        // Which site it is of shows only in the picture.
+        let shelves = self.shelves_of_all_sites(key).into_iter().filter(|_| is_compared);
+        let approved =
+            shelves.filter_map(|shelf| shelf.height_to_picture(viewport, &key.theme, &self.label())).max();
         let usual = if page_height > ENDLESS_HEIGHT { visual::TILE_HEIGHT } else { self.plan.picture_height };
         approved.max(matches!(self.plan.purpose, Purpose::Audit).then_some(usual))
     }
@@ -43,7 +47,8 @@ impl Visit<'_> {
         view: &View,
         result: &mut PageResult,
     ) -> Artifact<Difference> {
-        let Some(shelf) = self.shelf(key).filter(|_| self.plan.rules.has("visual_regression")) else {
+        self.recognize(key, Some(view), result);
+        let Some(shelf) = self.shelf(key, result).filter(|_| self.plan.rules.has("visual_regression")) else {
             return Artifact::NotGathered;
         };
         let (label, folder, own) = (self.label(), self.draft.folder(), view.clone());
@@ -63,7 +68,15 @@ impl Visit<'_> {
         };
         match tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(error.to_string())) {
             Err(cause) => Artifact::Failed(cause),
-            Ok(None) => Artifact::NotGathered,
+            Ok(None) => {
+                let has_one = |shelf: Shelf| {
+                    matches!(shelf.picture(view.viewport, &key.theme, &self.label()), Ok(Some(_)))
+                };
+                let doubt = self.doubt_about_site(key, result, has_one);
+                doubt.map_or(Artifact::NotGathered, |reason| {
+                    Artifact::Truncated(Difference::default(), reason)
+                })
+            }
             // Other fonts and other smoothing do not account for this much.
             Ok(Some((difference, _, Some(mismatch), _))) if difference.percent >= critical_percent => {
                 Artifact::Truncated(Difference::default(), mismatch)
@@ -76,7 +89,7 @@ impl Visit<'_> {
                 result.comparisons.extend(comparison);
                 let cut = || {
                     format!(
-                        "the page was compared down to {} px at most; `visual-diff` goes to {}",
+                        "the page was compared down to {} px at most; `visual-diff`, then `approve`, goes to {}",
                         view.height,
                         visual::MAX_HEIGHT
                     )
@@ -95,6 +108,8 @@ impl Visit<'_> {
         result: &mut PageResult,
     ) -> pageglass_browser::Result<Artifact<TrafficPair>> {
         result.is_critical = self.stop.is_some_and(|stop| stop.route.critical);
+        self.recognize(key, None, result);
+        self.refuse_stranger(result)?;
         let after = har::exchanges(requests, &key.final_url, redactor);
         let manner = format!(
             "{:?}{}",
@@ -106,20 +121,39 @@ impl Visit<'_> {
             self.draft.write(&file, har::write(&after, &manner).as_bytes())?;
             result.har = Some(file);
         }
-        Ok(match self.shelf(key).map(|shelf| shelf.traffic(key.engine)).transpose().map(Option::flatten) {
-            Err(cause) => Artifact::Failed(cause),
-            Ok(None) => Artifact::NotGathered,
-            Ok(Some((before, approved_manner))) => {
-                let mut pair = TrafficPair { before, after };
-                // Other widths load other pictures and fonts.
-                let follows_width = |exchange: &Exchange| {
-                    matches!(exchange.kind, ResourceKind::Image | ResourceKind::Font | ResourceKind::Media)
-                };
-                for side in [&mut pair.before, &mut pair.after] {
-                    side.retain(|exchange| approved_manner == manner || !follows_width(exchange));
+        Ok(
+            match self
+                .shelf(key, result)
+                .map(|shelf| shelf.traffic(key.engine))
+                .transpose()
+                .map(Option::flatten)
+            {
+                Err(cause) => Artifact::Failed(cause),
+                Ok(None) if !self.plan.rules.needs(&[Scope::Record]).contains(&Need::Traffic) => {
+                    Artifact::NotGathered
                 }
-                Artifact::Present(pair)
-            }
-        })
+                Ok(None) => {
+                    let doubt = self.doubt_about_site(key, result, |shelf| {
+                        matches!(shelf.traffic(key.engine), Ok(Some(_)))
+                    });
+                    let nothing = TrafficPair { before: Vec::new(), after: Vec::new() };
+                    doubt.map_or(Artifact::NotGathered, |reason| Artifact::Truncated(nothing, reason))
+                }
+                Ok(Some((before, approved_manner))) => {
+                    let mut pair = TrafficPair { before, after };
+                    // Other widths load other pictures and fonts.
+                    let follows_width = |exchange: &Exchange| {
+                        matches!(
+                            exchange.kind,
+                            ResourceKind::Image | ResourceKind::Font | ResourceKind::Media
+                        )
+                    };
+                    for side in [&mut pair.before, &mut pair.after] {
+                        side.retain(|exchange| approved_manner == manner || !follows_width(exchange));
+                    }
+                    Artifact::Present(pair)
+                }
+            },
+        )
     }
 }

@@ -52,6 +52,11 @@ pub struct Audit {
     #[schemars(skip)]
     pub base_url: Option<String>,
 
+    /// Which site's history and baselines, where several have the same routes [default: by address and content]
+    #[arg(long, value_name = "NAME")]
+    #[schemars(skip)]
+    pub site: Option<String>,
+
     /// A file with one target a line
     #[arg(long, aliases = ["urls-file", "url-list"], value_name = "FILE")]
     #[schemars(skip)]
@@ -204,6 +209,9 @@ impl Command for Audit {
             _ if self.live && (names_pages || self.crawl || !self.route.is_empty()) => {
                 ("a live audit takes no target", "`goto` the page first, or leave out --live.".into())
             }
+            _ if self.live && self.site.is_some() => {
+                ("a live audit takes no --site", "Audit its address once with it.".into())
+            }
             Some(_) if !self.live => ("only a live audit has a state to name", "Add --live.".into()),
             _ if names_pages && !self.route.is_empty() => {
                 ("--route chooses among the config's routes", "Leave the targets out.".into())
@@ -299,14 +307,25 @@ impl Audit {
             times.collect::<Vec<_>>().join(", ")
         };
         let timings = run.pages.iter().filter_map(|page| page.timings.as_ref()).take(MOST_TOLD_TIMINGS);
-        let remarks = timings
+        let mut remarks: Vec<String> = timings
             .map(|own| format!("ms: {}. In the browser: {}", told(&own.phases), told(&own.calls)))
             .collect();
+        if context.browser.launch.profile.is_some() && !self.live {
+            remarks.push(
+                "--profile is for the driven page, so its login was not used: give --storage-state".into(),
+            );
+        }
         Digest { is_for_new: self.fail_on_new, remarks, ..Digest::gated(run, context) }
     }
 
     pub fn wanted(&self) -> Result<Wanted, Failure> {
+        let named = |name: &str| {
+            crate::launch::name(name).map_err(|rule| {
+                Failure::new(format!("{name:?} cannot name a site: {rule}"), "Give one such as shop.")
+            })
+        };
         Ok(Wanted {
+            site_name: self.site.as_deref().map(named).transpose()?,
             targets: self.targets.clone(),
             list: self.urls.clone(),
             sitemap: self.sitemap.clone(),

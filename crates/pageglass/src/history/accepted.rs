@@ -1,14 +1,15 @@
 //! The findings that a team has decided to live with, in a file that is fit for git.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
-use pageglass_model::run::{PageResult, Resolved, Run};
+use pageglass_model::run::{DEFAULT_SITE, PageResult, Resolved, Run};
 use pageglass_model::{EngineName, Failure, Finding, Severity, WcagLevel, Widths};
 use serde::{Deserialize, Serialize};
 
+use super::ids::PlainIds;
 use super::pages::without_port;
-use super::{lock, was_looked_for};
+use super::{key_of, lock, was_looked_for};
 use crate::json_file::JsonFile;
 use crate::store::{Store, write_atomically};
 
@@ -16,6 +17,7 @@ const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 pub struct Accepted {
+    /// By id. Where several sites have one id, the later ones have their page after it and a space.
     pub findings: BTreeMap<String, Entry>,
 }
 
@@ -23,6 +25,9 @@ pub struct Accepted {
 pub struct Entry {
     rule: String,
     page: String,
+    /// Absent in a set from before sites were told apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    site: Option<String>,
     state: String,
     severity: Severity,
     widths: Widths,
@@ -37,9 +42,19 @@ pub fn path(store: &Store) -> PathBuf {
     store.root().join("accepted.json")
 }
 
-/// The same on every machine.
-fn key_of(page: &PageResult) -> String {
-    page.baseline_key.clone().unwrap_or_else(|| without_port(&page.url))
+impl Entry {
+    fn is_about(&self, page: &PageResult) -> bool {
+        self.page == key_of(page) || (self.may_be_about(page) && self.page == without_port(&page.url))
+    }
+
+    /// Without a site, it was accepted for its id at any address.
+    fn may_be_about(&self, page: &PageResult) -> bool {
+        self.site.is_none() && page.site_name() == DEFAULT_SITE
+    }
+}
+
+fn id_in(key: &str) -> &str {
+    key.split(' ').next().unwrap_or(key)
 }
 
 impl Accepted {
@@ -59,50 +74,85 @@ impl Accepted {
             .map_err(|error| Failure::new(format!("cannot read {name}: {error}"), hint))
     }
 
-    /// One that has become graver is new again.
-    pub fn covers(&self, finding: &Finding) -> bool {
-        self.findings.get(&finding.id).is_some_and(|entry| finding.severity <= entry.severity)
+    fn with_id(&self, id: &str) -> impl Iterator<Item = (&String, &Entry)> {
+        self.findings.range(id.to_owned()..).take_while(move |(key, _)| id_in(key) == id)
+    }
+
+    /// The ids of the run's findings that are accepted. One that has become graver is new again.
+    pub fn covered_in(&self, run: &Run) -> HashSet<String> {
+        let plain = PlainIds::of(run);
+        let is_covered = |finding: &&Finding| {
+            let Some(page) = run.pages.iter().find(|page| finding.is_about(page)) else { return false };
+            let own = self.with_id(plain.get(&finding.id)).filter(|(_, entry)| entry.is_about(page));
+            let older = self
+                .with_id(&finding.id)
+                .filter(|(_, entry)| entry.may_be_about(page) || entry.is_about(page));
+            own.chain(older).any(|(_, entry)| finding.severity <= entry.severity)
+        };
+        run.findings.iter().filter(is_covered).map(|finding| finding.id.clone()).collect()
     }
 
     pub fn resolved_by(&self, run: &Run) -> Vec<Resolved> {
-        let ignored = run.pages.iter().flat_map(|page| &page.ignored).map(|ignored| &ignored.id);
-        let found: HashSet<&String> = run.findings.iter().map(|finding| &finding.id).chain(ignored).collect();
-        let resolved = |(id, entry): (&String, &Entry)| {
+        self.gone_in(run).into_iter().map(|(_, resolved)| resolved).collect()
+    }
+
+    /// Each with its key.
+    fn gone_in(&self, run: &Run) -> Vec<(String, Resolved)> {
+        let plain = PlainIds::of(run);
+        let mut found = HashMap::<&str, Vec<&PageResult>>::new();
+        for page in &run.pages {
+            let open =
+                run.findings.iter().filter(|finding| finding.is_about(page)).map(|finding| &finding.id);
+            for id in open.chain(page.ignored.iter().map(|ignored| &ignored.id)) {
+                [id, plain.get(id)].into_iter().for_each(|id| found.entry(id).or_default().push(page));
+            }
+        }
+        let is_gone = |(key, entry): &(&String, &Entry)| {
+            let mut pages = found.get(id_in(key)).into_iter().flatten();
+            !pages.any(|page| entry.is_about(page) || entry.may_be_about(page))
+        };
+        let resolved = |(key, entry): (&String, &Entry)| {
             let has_state = |page: &PageResult| {
                 page.state.as_ref() == Some(&entry.state) || page.has_explored(&entry.state, &entry.widths)
             };
             let look_in = |engine: &EngineName| {
                 let is_in = |page: &PageResult| page.engine.unwrap_or(run.options.engines()[0]) == *engine;
-                let page = run
-                    .pages
-                    .iter()
-                    .find(|page| key_of(page) == entry.page && has_state(page) && is_in(page))?;
+                let page =
+                    run.pages.iter().find(|page| entry.is_about(page) && has_state(page) && is_in(page))?;
                 let is_whole = page.identity.as_ref().is_some_and(|identity| !identity.blank);
                 (is_whole && was_looked_for(&entry.rule, &entry.widths, entry.wcag, run, page))
                     .then_some(page)
             };
             let engines = if entry.engines.is_empty() { &[EngineName::Chromium] } else { &entry.engines[..] };
-            engines.iter().map(look_in).collect::<Option<Vec<_>>>()?.first().map(|page| Resolved {
-                id: id.clone(),
-                rule: entry.rule.clone(),
-                url: page.url.clone(),
-                message: entry.message.clone(),
+            engines.iter().map(look_in).collect::<Option<Vec<_>>>()?.first().map(|page| {
+                (
+                    key.clone(),
+                    Resolved {
+                        id: id_in(key).to_owned(),
+                        rule: entry.rule.clone(),
+                        url: page.url.clone(),
+                        message: entry.message.clone(),
+                    },
+                )
             })
         };
-        self.findings.iter().filter(|(id, _)| !found.contains(id)).filter_map(resolved).collect()
+        self.findings.iter().filter(is_gone).filter_map(resolved).collect()
     }
 
     /// Adds these findings of the run. With `drops_resolved`, those that it shows to be gone leave the set.
     pub fn add(store: &Store, run: &Run, chosen: &[Finding], drops_resolved: bool) -> Result<Self, Failure> {
         let _locked = lock(store)?;
         let mut accepted = Self::read(store)?.unwrap_or(Self { findings: BTreeMap::new() });
-        for resolved in accepted.resolved_by(run).iter().filter(|_| drops_resolved) {
-            accepted.findings.remove(&resolved.id);
+        for (key, _) in accepted.gone_in(run).iter().filter(|_| drops_resolved) {
+            accepted.findings.remove(key);
         }
+        let plain = PlainIds::of(run);
         for finding in chosen {
+            let Some(page) = run.pages.iter().find(|page| finding.is_about(page)) else { continue };
             let entry = Entry {
                 rule: finding.rule.clone(),
-                page: run.pages.iter().find(|page| finding.is_on(page)).map(key_of).unwrap_or_default(),
+                page: key_of(page),
+                site: page.provenance.as_ref().map(|provenance| provenance.site.clone()),
                 state: finding.state.clone(),
                 severity: finding.past.original_severity.unwrap_or(finding.severity),
                 widths: finding.widths.clone(),
@@ -114,7 +164,14 @@ impl Accepted {
                     (all, _) => all.to_vec(),
                 },
             };
-            accepted.findings.insert(finding.id.clone(), entry);
+            let id = plain.get(&finding.id);
+            let own = accepted.with_id(id).find(|(_, old)| old.is_about(page)).map(|(key, _)| key.clone());
+            let free = if accepted.findings.contains_key(id) {
+                format!("{id} {}", entry.page)
+            } else {
+                id.to_owned()
+            };
+            accepted.findings.insert(own.unwrap_or(free), entry);
         }
         // A finding a line, so that two branches merge.
         let line = |(id, entry)| format!("  {}: {}", serde_json::json!(id), serde_json::json!(entry));

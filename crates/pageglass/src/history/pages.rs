@@ -1,16 +1,17 @@
 //! Which findings have been open, fixed and open again, across runs. One file for each page.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::Identity;
-use pageglass_model::run::{DEFAULT_STATE, PageResult, PageStatus, Resolved, Run};
+use pageglass_model::run::{DEFAULT_SITE, DEFAULT_STATE, PageResult, PageStatus, Resolved, Run};
 use pageglass_model::{EngineName, Finding, WcagLevel, Widths};
 use serde::{Deserialize, Serialize};
 
-use super::{Locked, was_looked_for};
+use super::ids::PlainIds;
+use super::{Locked, key_of, was_looked_for};
 use crate::store::write_atomically;
 
 const SCHEMA: u32 = 1;
@@ -78,18 +79,16 @@ fn load(path: &Path) -> Option<PageHistory> {
 }
 
 pub fn record(locked: &Locked, run: &Run, look: Look) -> io::Result<Seen> {
-    let mut seen = Seen::default();
+    let (mut seen, plain) = (Seen::default(), PlainIds::of(run));
     let checked = run.pages.iter().filter(|page| page.status == PageStatus::Checked);
     for (page, identity) in checked.filter_map(|page| Some((page, page.identity.as_ref()?))) {
-        let state =
-            page.state.as_ref().filter(|state| *state != DEFAULT_STATE).map(|state| format!(" in {state}"));
         let engine = page.engine.unwrap_or(run.options.engines()[0]);
-        let engine = (engine != EngineName::Chromium).then(|| format!(" with {engine}"));
-        let name = without_port(&page.url) + &state.unwrap_or_default() + &engine.unwrap_or_default();
-        let path = locked.folder.join(format!("{}.json", stable_id("page", &[&name])));
-        let Some(mut history) = load(&path) else { continue };
+        let (name, state) = (key_of(page), page.state.as_deref().unwrap_or(DEFAULT_STATE));
+        let path = locked.folder.join(format!("{}.json", stable_id("page", &[&name, state, engine.name()])));
+        let older = older_path(locked, page, engine).filter(|older| !path.exists() && older.exists());
+        let Some(mut history) = load(older.as_ref().unwrap_or(&path)) else { continue };
         seen.knew_a_page |= history.schema > 0;
-        history.update(run, page, identity, &look, &mut seen);
+        history.update(run, page, identity, &look, &plain, &mut seen);
         // Only the merged run counts, or nothing would be new to it.
         if run.shard.is_some() {
             continue;
@@ -98,15 +97,34 @@ pub fn record(locked: &Locked, run: &Run, look: Look) -> io::Result<Seen> {
             &path,
             &serde_json::to_vec(&PageHistory { schema: SCHEMA, page: name, ..history })?,
         )?;
+        older.map(fs::remove_file).transpose()?;
     }
     Ok(seen)
 }
 
+/// Where a store from before sites were told apart has the page's history.
+fn older_path(locked: &Locked, page: &PageResult, engine: EngineName) -> Option<PathBuf> {
+    let state =
+        page.state.as_ref().filter(|state| *state != DEFAULT_STATE).map(|state| format!(" in {state}"));
+    let engine = (engine != EngineName::Chromium).then(|| format!(" with {engine}"));
+    let name = without_port(&page.url) + &state.unwrap_or_default() + &engine.unwrap_or_default();
+    (page.site_name() == DEFAULT_SITE)
+        .then(|| locked.folder.join(format!("{}.json", stable_id("page", &[&name]))))
+}
+
 impl PageHistory {
-    fn update(&mut self, run: &Run, page: &PageResult, identity: &Identity, look: &Look, seen: &mut Seen) {
+    fn update(
+        &mut self,
+        run: &Run,
+        page: &PageResult,
+        identity: &Identity,
+        look: &Look,
+        plain: &PlainIds,
+        seen: &mut Seen,
+    ) {
         // Two states may have one name, so only a replay can tell that a live state's finding is gone.
         let is_same_page = run.replay.is_none() && identity.departure_from(&self.identity).is_none();
-        self.identity = identity.clone();
+        self.identity = Identity { places: Default::default(), ..identity.clone() };
         // What an edit or a recheck accounts for is no noise.
         let mut unexplained = None;
         if let Look::Audit { code } = look {
@@ -122,8 +140,12 @@ impl PageHistory {
             }
         };
         let found: Vec<&Finding> = run.findings.iter().filter(|finding| finding.occurs_on(page)).collect();
-        let ids: HashSet<&str> = found.iter().map(|finding| finding.id.as_str()).collect();
-        self.findings.retain(|id, _| page.ignored.iter().all(|ignored| ignored.id != *id));
+        let ids: HashSet<&str> = found.iter().map(|finding| plain.get(&finding.id)).collect();
+        // An older store has it under the id that it had beside another site's.
+        for finding in found.iter().filter(|finding| plain.get(&finding.id) != finding.id) {
+            self.findings.remove(&finding.id);
+        }
+        self.findings.retain(|id, _| page.ignored.iter().all(|ignored| plain.get(&ignored.id) != id));
         for (id, record) in
             self.findings.iter_mut().filter(|(id, record)| record.open && !ids.contains(id.as_str()))
         {
@@ -144,7 +166,7 @@ impl PageHistory {
         for finding in found {
             let record = self
                 .findings
-                .entry(finding.id.clone())
+                .entry(plain.get(&finding.id).to_owned())
                 .or_insert_with(|| Record { first_seen: run.started.clone(), ..Record::default() });
             match record.open {
                 true => drop(seen.persisting.insert(finding.id.clone())),

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use pageglass_model::run::{Changes, Run, Summary};
+use pageglass_model::run::{Changes, DEFAULT_SITE, PageResult, Run, Summary};
 use serde::{Deserialize, Serialize};
 
 use super::Locked;
@@ -26,6 +26,9 @@ pub struct Point {
     pub started: String,
     /// Its first page.
     pub target: String,
+    /// What that page is filed under. A point from before sites were told apart has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    key: Option<String>,
     pub pages: usize,
     pub summary: Summary,
     pub changes: Option<Changes>,
@@ -50,18 +53,29 @@ pub fn read(store: &Store) -> Vec<Point> {
 /// The last audits that began at the same page, up to this one.
 pub fn leading_to(run: &str, store: &Store) -> Vec<Point> {
     let mut points = read(store);
-    let target = points.iter().find(|point| point.run == run).map(|point| point.target.clone());
-    points.retain(|point| Some(&point.target) == target.as_ref() && *point.run <= *run);
+    let Some(last) = points.iter().find(|point| point.run == run).cloned() else { return Vec::new() };
+    let is_same = |point: &Point| match point.key.as_ref().zip(last.key.as_ref()) {
+        Some((one, two)) => one == two,
+        None => point.target == last.target,
+    };
+    points.retain(|point| is_same(point) && *point.run <= *run);
     points.split_off(points.len().saturating_sub(SHOWN_POINTS))
 }
 
 pub(super) fn add(locked: &Locked, run: &Run) -> io::Result<()> {
     let path = locked.folder.join(FILE);
     let Some(mut points) = load(&path) else { return Ok(()) };
+    let first = run.pages.iter().find(|page| page.error.is_none());
+    let target = |page: &PageResult| match (super::without_port(&page.name()), page.site_name()) {
+        (name, DEFAULT_SITE) => name,
+        (name, site) => format!("{name} of {site}"),
+    };
     points.push(Point {
         run: run.run.clone(),
         started: run.started.clone(),
-        target: run.pages.first().map(|page| super::pages::without_port(&page.name())).unwrap_or_default(),
+        target: first.map(target).unwrap_or_default(),
+        key: first
+            .map(|page| format!("{} in {}", super::key_of(page), page.state.as_deref().unwrap_or_default())),
         pages: run.pages.len(),
         summary: Summary::of(&run.findings),
         changes: run.changes,

@@ -1,13 +1,19 @@
 //! One page in one state, and what the config says of it.
 
+use std::path::Path;
+
 use pageglass_model::Failure;
 use pageglass_model::config::{Route, State};
 use pageglass_model::policy::Endpoint;
-use pageglass_model::run::DEFAULT_STATE;
+use pageglass_model::run::{DEFAULT_SITE, DEFAULT_STATE, Provenance};
 use url::Url;
 
 use super::{Site, below, crawl};
-use crate::audit::target::route_of;
+use crate::audit::target::{self, route_of};
+use crate::baseline::Shelf;
+use crate::config::Project;
+use crate::context::Context;
+use crate::history::sites::address_of;
 
 #[derive(Clone)]
 pub struct Stop {
@@ -18,9 +24,13 @@ pub struct Stop {
     pub site: Option<String>,
     /// The same for the same page on another port or deployment.
     pub baseline_key: String,
+    /// As far as it is known before the page is seen.
+    pub provenance: Provenance,
     pub route: Route,
     pub state: Option<State>,
     pub signs_in: bool,
+    /// The preview was not started, because something answered at its address.
+    pub has_unknown_server: bool,
     /// How many links a crawl followed to get here.
     pub depth: u32,
     /// In a shard: its place among the stops of all shards, from 1.
@@ -55,9 +65,11 @@ impl Site<'_> {
             url,
             site: None,
             baseline_key: String::new(),
+            provenance: Provenance::default(),
             route: Route::default(),
             state: None,
             signs_in: false,
+            has_unknown_server: false,
             depth: 0,
             place: None,
         };
@@ -70,14 +82,36 @@ impl Site<'_> {
         };
         stop.route = config.routes.iter().find(is_here).cloned().unwrap_or_default();
         stop.signs_in = config.login.is_some() && stop.route.login.unwrap_or(is_on_site || base.is_none());
-        stop.baseline_key = match self.file_at(url) {
-            Some((_, file)) => file.trim_end_matches("index.html").to_owned(),
-            None if is_on_site || Endpoint::of(url).is_some_and(|endpoint| endpoint.is_loopback()) => {
-                route_of(url)
-            }
-            None => format!("{}{}", url.host_str().unwrap_or_default(), route_of(url)),
+        let (file, Context { store, project, .. }) = (self.file_at(url), self.context);
+        let literal =
+            file.as_ref().map_or_else(|| key_of_address(url, is_on_site), |(_, file)| key_of_file(file));
+        let configured = base.filter(|_| is_on_site).and_then(|base| self.key_in_config(url, &base));
+        // Baselines that were approved under this --base-url alone stay where they are.
+        let is_usable = |key: &String| Shelf::exists(store, key) || !Shelf::exists(store, &literal);
+        stop.baseline_key = configured.filter(is_usable).unwrap_or(literal);
+        stop.provenance = Provenance {
+            page: stop.baseline_key.clone(),
+            site: self.name.clone().unwrap_or(DEFAULT_SITE.into()),
+            is_named: self.name.is_some(),
+            is_configured: is_on_site && project.file.is_some(),
+            address: address_of(url).filter(|_| file.is_none()),
+            marks: None,
         };
         stop
+    }
+
+    /// Under --base-url, the key that the page has below the config's own base.
+    fn key_in_config(&self, url: &Url, base: &Url) -> Option<String> {
+        let own = self.context.project.config.base().filter(|_| self.options.base_url.is_some())?;
+        let route = route_of(url);
+        let rest = route.strip_prefix(base.path().trim_end_matches('/'))?.strip_prefix('/')?;
+        match self.context.project.path(own).canonicalize() {
+            Ok(folder) => {
+                let rest = percent_encoding::percent_decode_str(rest).decode_utf8_lossy();
+                Some(key_of_file(&(folder_name(&folder, &self.context.workspace) + &rest)))
+            }
+            Err(_) => Some(route_of(&below(&target::address_of(own, self.context).ok()??, rest).ok()?)),
+        }
     }
 
     /// The target that serves this address, and the file's path from the working directory.
@@ -85,15 +119,46 @@ impl Site<'_> {
         let target = self.served.iter().find(|target| target.url.origin() == url.origin())?;
         let route = route_of(url);
         let route = percent_encoding::percent_decode_str(&route).decode_utf8_lossy();
-        let root = target.root()?;
-        let folder =
-            root.strip_prefix(&self.context.workspace).unwrap_or(root).to_string_lossy().replace('\\', "/");
         let index = if route.ends_with('/') { "index.html" } else { "" };
-        let file = if folder.is_empty() {
-            format!("{}{index}", &route[1..])
-        } else {
-            format!("{folder}{route}{index}")
-        };
-        Some((target.requested.clone(), file))
+        let folder = folder_name(target.root()?, &self.context.workspace);
+        Some((target.requested.clone(), format!("{folder}{}{index}", &route[1..])))
+    }
+}
+
+/// What comes before the name of a file in it, from the working directory.
+fn folder_name(folder: &Path, workspace: &Path) -> String {
+    let name = folder.strip_prefix(workspace).unwrap_or(folder).to_string_lossy().replace('\\', "/");
+    if name.is_empty() { name } else { name + "/" }
+}
+
+fn key_of_file(file: &str) -> String {
+    file.trim_end_matches("index.html").to_owned()
+}
+
+fn key_of_address(url: &Url, is_on_site: bool) -> String {
+    match is_on_site || Endpoint::of(url).is_some_and(|endpoint| endpoint.is_loopback()) {
+        true => route_of(url),
+        false => format!("{}{}", url.host_str().unwrap_or_default(), route_of(url)),
+    }
+}
+
+/// For a live audit, which has no stop. `name` is what its findings call the page.
+pub fn provenance_of_open_page(name: &str, url: &Url, workspace: &Path, project: &Project) -> Provenance {
+    let file = workspace.join(name).canonicalize().ok();
+    let base = project.config.base().and_then(|base| Url::parse(base).ok());
+    let is_on_site = base.is_some_and(|base| base.origin() == url.origin());
+    let page = match &file {
+        Some(path) if path.is_dir() => folder_name(path, workspace),
+        Some(path) => key_of_file(folder_name(path, workspace).trim_end_matches('/')),
+        None => key_of_address(url, is_on_site),
+    };
+    let address = address_of(url).filter(|_| file.is_none());
+    Provenance {
+        page,
+        site: DEFAULT_SITE.into(),
+        is_named: false,
+        is_configured: is_on_site,
+        address,
+        marks: None,
     }
 }

@@ -2,6 +2,7 @@
 
 mod cut_short;
 mod failed_pages;
+mod sites;
 
 use serde_json::Value;
 

@@ -239,8 +239,16 @@ impl Pr {
 
 /// What pageglass writes, from the repository's root. The store's folder may hold the user's sources too.
 fn own_paths(repository: &Repository, context: &Context) -> Vec<String> {
-    let names =
-        ["runs", "history", "files", "figma", "macros", "baselines", "accepted.json", "known-sites.json"];
+    let names = [
+        "runs",
+        "history",
+        "files",
+        "figma",
+        "macros",
+        "baselines",
+        "accepted.json",
+        crate::history::sites::FILE,
+    ];
     names.iter().filter_map(|name| repository.path_of(&context.store.root().join(name))).collect()
 }
 

@@ -1,4 +1,4 @@
-use pageglass_model::run::Run;
+use pageglass_model::run::{Likeness, PageResult, Run};
 use pageglass_model::{Failure, Finding, Origin};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -54,9 +54,12 @@ impl Command for ReleaseNotes {
             Some(name) => run_named(name, context)?,
             None => (store.run_ids().iter().filter(|id| **id < to.run))
                 .filter_map(|id| store.load(id).ok())
-                .find(|run| run.follows.is_none() && run.flow.is_none())
+                .find(|run| run.follows.is_none() && run.flow.is_none() && shares_a_page(run, &to))
                 .ok_or_else(|| {
-                    Failure::new(format!("there is no audit before {}", to.run), "Name two runs.")
+                    Failure::new(
+                        format!("there is no audit of its pages before {}", to.run),
+                        "Name two runs.",
+                    )
                 })?,
         };
         let [old, new] = [self.from_tag.unwrap_or(from.run.clone()), self.to_tag.unwrap_or(to.run.clone())];
@@ -69,8 +72,26 @@ fn measured(run: &Run) -> impl Iterator<Item = &Finding> {
     run.findings.iter().filter(|finding| finding.origin != Origin::VisionReview)
 }
 
-fn has(run: &Run, finding: &Finding) -> bool {
-    run.findings.iter().any(|own| own.id == finding.id)
+/// Runs of two stores may call one site by two names, and its pages then show what it is.
+fn is_of_same_site(one: &PageResult, two: &PageResult) -> bool {
+    let Some((own, other)) = one.provenance.as_ref().zip(two.provenance.as_ref()) else { return true };
+    let marks = own.marks.as_ref().zip(other.marks.as_ref());
+    own.key() == other.key() || marks.is_some_and(|(own, other)| own.likeness_to(other) == Likeness::Same)
+}
+
+fn shares_a_page(one: &Run, two: &Run) -> bool {
+    one.pages
+        .iter()
+        .any(|page| two.pages.iter().any(|other| page.route == other.route && is_of_same_site(page, other)))
+}
+
+fn has(run: &Run, finding: &Finding, own: &Run) -> bool {
+    let page_of = |run: &Run, finding: &Finding| run.pages.iter().position(|page| finding.is_about(page));
+    let is_same = |other: &Finding| match page_of(run, other).zip(page_of(own, finding)) {
+        Some((there, here)) => is_of_same_site(&run.pages[there], &own.pages[here]),
+        None => true,
+    };
+    run.findings.iter().filter(|other| other.id == finding.id).any(is_same)
 }
 
 /// Whether `run` would have had this finding of `own`, if it had been there.
@@ -87,6 +108,7 @@ fn would_show(run: &Run, finding: &Finding, own: &Run) -> bool {
             .zip(home.identity.as_ref())
             .and_then(|(now, then)| now.departure_from(then));
         is_same
+            && is_of_same_site(page, home)
             && (&page.state, page.engine()) == (&home.state, home.engine())
             && has_departed.is_none()
             && page.ignored.iter().all(|ignored| ignored.id != finding.id)
@@ -99,9 +121,9 @@ impl Notes {
     /// Each with its key, its heading and the run that its findings are from.
     fn parts(&self) -> [(&'static str, &'static str, &Run, Vec<&Finding>); 4] {
         let (from, to) = (&self.from, &self.to);
-        let gone = measured(from).filter(|finding| !has(to, finding));
+        let gone = measured(from).filter(|finding| !has(to, finding, from));
         let (fixed, unknown) = gone.partition(|finding| would_show(to, finding, from));
-        let (open, new) = measured(to).partition(|finding| has(from, finding));
+        let (open, new) = measured(to).partition(|finding| has(from, finding, to));
         [
             ("fixed", "Fixed", from, fixed),
             ("new", "New", to, new),

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use crate::command::{Command, one_or_many, split_names};
 use crate::context::Context;
 use crate::history::accepted::{self, Accepted};
+use crate::history::sites;
 use crate::output::answer::Answer;
 use crate::output::text::Tone;
 
@@ -31,6 +32,11 @@ impl Command for Accept {
     async fn run(self, context: &Context) -> Result<Answer, Failure> {
         let (run, ids) = (context.store.load_to_adopt(self.run.as_deref())?, split_names(&self.ids));
         let chosen = super::findings_named(&run, &ids)?;
+        sites::share(
+            &context.store,
+            &run,
+            run.pages.iter().filter(|page| chosen.iter().any(|one| one.is_about(page))),
+        )?;
         let accepted = Accepted::add(&context.store, &run, &chosen, ids.is_empty())?;
         let (mut answer, path, total) =
             (Answer::default(), accepted::path(&context.store), accepted.findings.len());

@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::baseline::{Filed, Label, Shelf};
 use crate::command::{Command, one_or_many, scalar_text, split_names};
 use crate::context::Context;
+use crate::history::sites;
 use crate::output::answer::{Answer, Paging};
 use crate::output::text::Tone;
 use crate::store::{RUN_FILE, Store};
@@ -123,6 +124,11 @@ pub fn file_pictures(
     Ok(filings)
 }
 
+pub fn share_sites(run: &Run, filings: &[Filing], store: &Store) -> Result<(), Failure> {
+    let filed = run.pages.iter().filter(|page| filings.iter().any(|filing| filing.url == page.url));
+    if filings.is_empty() { Ok(()) } else { sites::share(store, run, filed) }
+}
+
 impl Approve {
     fn widths(&self, context: &Context) -> Result<Vec<u32>, Failure> {
         let configured =
@@ -185,6 +191,7 @@ impl Command for Approve {
             let hint = "`pageglass report --json` lists its pages, states and widths.";
             return Err(Failure::new(format!("{} has nothing to approve: {cause}", run.run), hint));
         }
+        share_sites(&run, &filings, &context.store)?;
         let (mut answer, count) =
             (Answer::default(), |status| filings.iter().filter(|filing| filing.status == status).count());
         let counts = format!("{} new, {} replaced", count(Filed::Created), count(Filed::Replaced));

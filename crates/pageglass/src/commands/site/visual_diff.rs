@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::approve::{file_pictures, objection_to};
+use super::approve::{file_pictures, objection_to, share_sites};
 use crate::command::{Command, Exit, Output, one_or_many};
 use crate::commands::audit::{Audit, FailOn};
 use crate::context::Context;
@@ -37,6 +37,10 @@ pub struct VisualDiff {
     #[serde(deserialize_with = "one_or_many")]
     mask: Vec<String>,
 
+    /// Which site's baselines, where several have the same routes [default: by address and content]
+    #[arg(long, value_name = "NAME")]
+    site: Option<String>,
+
     /// Exit with 2 on a finding of this severity or worse [default: critical]
     #[arg(long, value_enum)]
     #[schemars(skip)]
@@ -56,8 +60,9 @@ impl Command for VisualDiff {
                 compare_files(&files[0], &files[1], context)
             })?));
         }
-        let mut digest: Digest =
-            Audit::of_pictures(self.targets, self.width, self.mask, self.fail_on).run(context).await?;
+        let mut audit = Audit::of_pictures(self.targets, self.width, self.mask, self.fail_on);
+        audit.site = self.site;
+        let mut digest: Digest = audit.run(context).await?;
         let (run, mut created) = (&digest.run, Vec::new());
         for page in run.pages.iter().filter(|page| objection_to(page).is_none()) {
             let is_missing = |_, has_baseline: bool| !has_baseline && page.not_checked.is_empty();
@@ -65,6 +70,7 @@ impl Command for VisualDiff {
                 file_pictures(run, page, &context.store, is_missing)
             })?);
         }
+        share_sites(run, &created, &context.store)?;
         let is_compared = |page: &pageglass_model::run::PageResult| {
             page.error.is_none() && page.not_checked.is_empty() && page.compared.len() == page.views.len()
         };

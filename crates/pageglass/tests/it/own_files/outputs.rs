@@ -38,7 +38,8 @@ fn a_file_is_replaced_only_by_the_kind_of_command_that_wrote_it() {
             assert_eq!(written.code, Some(0), "{command:?}: {written:#?}");
         }
     }
-    assert_eq!(write(&["download", &server.url("/a.csv"), "--out"], "package.json").code, Some(1));
+    let download = |file| write(&["download", &server.url("/a.csv"), "--out"], file).code;
+    assert_eq!(["package.json", "a.csv", "a.csv"].map(download), [Some(1), Some(0), Some(0)]);
     assert_eq!(read(&project, "package.json"), r#"{"name":"shop"}"#);
 
     project.write("visit.spec.js", read(&project, "visit.spec.js") + "// My own checks\n");

@@ -61,7 +61,7 @@ fn three_shards_merged_equal_the_unsharded_run() {
         assert!(read(&merged) == read(&whole), "the picture of {} differs", page["url"]);
     }
     let again = project.run(&["merge", "artifacts", "--fail-on-new", "--format", "html"]);
-    assert_eq!((again.code, again.stdout.matches("data:image/png").count() >= 5), (Some(0), true));
+    assert_eq!((again.code, again.stdout.matches("data:image/png").count() >= 5), (Some(2), true));
 
     let id = merged["findings"][0]["id"].as_str().unwrap();
     assert!(Path::new(project.json(&["evidence", id])["evidence"][0]["crop"].as_str().unwrap()).is_file());
