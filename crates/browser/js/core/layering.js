@@ -226,7 +226,7 @@ function veils(veil, isPseudo) {
 function isUnder(box, veil) {
   const stack = stackAt(...centreOf(intersect(box.rect, viewportArea())));
   const [veilAt, boxAt] = [stack.indexOf(veil.element), stack.indexOf(box.element)];
-  return veilAt >= 0 && (boxAt < 0 ? box.inert : veilAt < boxAt);
+  return veilAt >= 0 && (boxAt < 0 ? box.inert || box.computed.pointerEvents === "none" : veilAt < boxAt);
 }
 
 /** @type {() => Box | undefined} */

@@ -95,6 +95,13 @@ function modalLayers() {
     const hasControls = (/** @type {Box} */ box) => controlsIn(box).length > 0;
     if (!found.some(hasControls)) found.push(...scene().blocks.filter((box) => isInFront(box) && hasControls(box)));
   }
+  // Unseen stops at both ends of the page, which send the focus back.
+  const isFocusGuard = (/** @type {Box} */ box) =>
+    box.pin === box &&
+    !box.shown &&
+    box.children.length === 0 &&
+    box.element.matches("span[tabindex='0'],div[tabindex='0']");
+  if (found.length > 0) found.push(...(boxOf(document.body)?.children.filter(isFocusGuard) ?? []));
   const layers = found.filter((box) => !holdsThePage(box));
   const holdsOnlyLayers = (/** @type {Box} */ wrapper) =>
     !holdsThePage(wrapper) &&
