@@ -163,6 +163,7 @@ const FUNCTIONS = {
   areInModals,
   areOpened,
   arrangement,
+  asksForScheme: () => askPage("scheme"),
   awaitsConsent,
   axeViolations: (options) => tracked(axeViolations(options)),
   beginFocusWalk,

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::Page;
 use crate::engine::FrameId;
-use crate::journal::State;
+use crate::journal::{State, Stopped};
 use crate::{Result, locked};
 
 /// Ten seconds, and time for what then arrives.
@@ -175,7 +175,15 @@ impl Page {
         let Some(shown) = &seen.shown else {
             return Ok(if seen.has_scripts { Readiness::Ready } else { Readiness::Static });
         };
+        // What a held request would have brought is not known.
+        let held = if seen.is_declared { self.stopped().await? } else { Vec::new() };
         Ok(match calls.first() {
+            None if let Some(Stopped { method, url }) = held.first() => {
+                let url = shorten(url, 100);
+                Readiness::Unready(format!(
+                    "the page still shows {shown}, and its {method} to {url} was held back as a write"
+                ))
+            }
             Some(call) => Readiness::Unready(format!("the page still shows {shown}, and waits for {call}")),
             None if seen.stand_for_the_page() => {
                 Readiness::Unready(format!("the page still shows {shown} in place of its content"))

@@ -63,6 +63,7 @@ impl Arrival<'_> {
 
     /// Returns whether there were any.
     async fn see_past_modals(&self, page: &Page, url: &Url) -> Result<bool, Unvisited> {
+        page.stop_writes().await?;
         let Some(Modals { asks_consent, content_behind }) = page.set_modals_aside().await? else {
             return Ok(false);
         };

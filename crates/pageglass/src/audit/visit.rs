@@ -108,10 +108,14 @@ impl<'a> Visit<'a> {
         page.lap("load");
         self.conceal(page).await?;
         match approach {
-            Approach::Loaded { .. } => self.gather(page, &rules.needs(&[Scope::Load]), &mut once).await?,
+            Approach::Loaded { .. } => {
+                self.gather(page, &rules.needs(&[Scope::Load]), &mut once).await?;
+                page.stop_writes().await?
+            }
             Approach::Driven { .. } => {
                 page.await_content(false).await?;
                 page.enter_declared_roots().await?;
+                page.seal().await?;
                 if page.awaits_consent().await? {
                     page.set_modals_aside().await?;
                 }
@@ -123,7 +127,7 @@ impl<'a> Visit<'a> {
         page.lap("viewports");
         let is_withheld = matches!(unseen, Some(Unseen::Withheld(_)));
         let links = if self.plan.crawl_depth.is_some() { page.links().await? } else { Vec::new() };
-        let (redactor, mut unswept) = (Redactor::knowing(secrets), None);
+        let mut unswept = None;
         if options.sweep && !is_withheld {
             let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
             unswept =
@@ -139,6 +143,9 @@ impl<'a> Visit<'a> {
         extras.interact(&mut bench).await?;
         // Before any experiment, whose effects are not the page's.
         Box::pin(extras.gather_records(&bench, &approach, &mut once)).await?;
+        result.add_notes(extras.left_alone(page).await?);
+        // The page may have been given more tokens since its first look.
+        let redactor = Redactor::knowing([secrets, page.known_secrets()].concat());
         once.traffic = self.compare_traffic(&bench.key, once.requests.items(), &redactor, &mut result)?;
         record_metrics(&once, &mut result);
         if matches!(self.plan.purpose, Purpose::Audit) {
@@ -204,6 +211,7 @@ impl<'a> Visit<'a> {
         page.lap("exploring");
         visited.page.timings = Some(page.take_timings()).filter(|_| self.plan.tells_timings);
         visited.page.screenshots = album.shots;
+        let redactor = Redactor::knowing(page.known_secrets());
         redactor.all(&mut visited.page);
         visited.findings.iter_mut().for_each(|finding| redactor.all(finding));
         Ok(visited)

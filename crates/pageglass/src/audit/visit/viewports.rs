@@ -42,6 +42,8 @@ impl Visit<'_> {
             bench.go_to(viewport.width).await?;
             let mut notes = if index == 0 { page.reveal().await? } else { page.reveal_again().await? };
             let look = page.look().await?;
+            // For the frames that this look has found.
+            page.stop_writes().await?;
             notes.extend(
                 look.has_modal
                     .then(|| "a modal is open: the layout and colours behind it were not judged".to_owned()),
