@@ -10,6 +10,8 @@
     /^(\d{1,2}|p[io]ng|heartbeat|\s*)$|"(type|event|op|action)"\s*:\s*"(\w+:)?(p[io]ng|heartbeat|ka)"|"phoenix","heartbeat"|^\{"type":6\}/i;
   /** What a check sets off, and a debounced save may answer long after. */
   const PROVOKING = /^(focus|blur|key|resize|scroll|change|pointer|mouse)/;
+  const IS_WEBKIT = "webkitConvertPointFromNodeToPage" in window;
+  const IS_FIREFOX = "mozInnerScreenX" in window;
 
   // The page may replace any of these later.
   const { apply } = Reflect;
@@ -55,8 +57,9 @@
     else if (fail && failures.length < MOST_HELD) failures.push(fail);
   }
 
-  /** Not before the first seal, so that a load is as a visitor's. */
   function watchRequests() {
+    if (isWatching) return;
+    isWatching = true;
     watch(window, "fetch", (call, [input, options]) => {
       if (!isSealed()) return call();
       const request = input instanceof Request ? input : null;
@@ -99,6 +102,17 @@
     });
   }
 
+  // Elsewhere this waits for the first seal, so that a load is as a visitor's. But WebKit shows us no request of a
+  // page that a service worker controls, so there a `fetch` that the page has put aside must be ours.
+  if (IS_WEBKIT) watchRequests();
+
+  // Nor do these engines show us such a worker's own requests, so it is not told of our keys and presses.
+  for (const worker of [IS_WEBKIT ? Worker : null, IS_WEBKIT || IS_FIREFOX ? globalThis.ServiceWorker : null]) {
+    watch(worker?.prototype, "postMessage", (call, _, self) => {
+      const answersUs = isSealed() && /^(focus|blur|key|click|change)/.test(window.event?.type ?? "");
+      return answersUs ? hold("SEND", self.scriptURL ?? location.href) : call();
+    });
+  }
   for (const socket of [WebSocket, globalThis.RTCDataChannel]) {
     watch(socket?.prototype, "send", (call, [message], self) => {
       const isHarmless = typeof message === "string" && (HEARTBEAT.test(message) || isQuery(message));
@@ -123,8 +137,7 @@
     level = `${/** @type {CustomEvent} */ (event).detail}`;
     if (level === "open") for (const fail of failures.splice(0)) fail();
     else hasUserActed = false;
-    if (level !== "open" && !isWatching) watchRequests();
-    isWatching ||= level !== "open";
+    if (level !== "open") watchRequests();
     apply(dispatchEvent, window, [new Told("pageglass:held", { detail: held })]);
     held = "";
   });

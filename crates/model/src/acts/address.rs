@@ -1,5 +1,6 @@
 //! What an address says that a GET of it does, by its words and by its shape.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
@@ -7,8 +8,8 @@ use regex::Regex;
 use url::Url;
 
 use super::words::{
-    MAYBE_VERBS, VERBS, is_question, is_view, label_signs_in, label_signs_out, label_signs_up, pattern,
-    words_in,
+    MAYBE_VERBS, VERBS, is_order, is_question, is_view, label_signs_in, label_signs_out, label_signs_up,
+    pattern, words_in,
 };
 
 static MANUAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -113,16 +114,24 @@ impl Address {
         self.pairs.iter().any(|(key, _)| TOKEN_KEY.is_match(key) && !PAGING_KEY.is_match(key))
     }
 
-    /// It says to do something with a record, in words that are not known to mean a view of it.
-    pub(super) fn is_shaped_as_deed(&self, label: &str) -> bool {
+    pub(super) fn path(&self) -> &[String] {
+        &self.parts
+    }
+
+    /// It says to do something, or names a record and then words that are not known to mean a view of it.
+    /// `paths` are all those that its page knows of.
+    pub(super) fn is_shaped_as_deed(&self, label: &str, paths: &HashSet<&[String]>) -> bool {
         let is_unknown = |text: &str| {
             let words = words_in(text);
             !is_id(text) && !words.is_empty() && !words.iter().any(|word| is_view(word))
         };
         let is_dated = self.parts.iter().any(|part| part.len() == 4 && part.starts_with("20") && is_id(part));
         let follows_record = match &self.parts[..] {
-            // Several words are a title: `/products/7/blue-lamp`.
-            [_, .., id, last] => is_id(id) && !is_dated && is_unknown(last) && words_in(last).len() == 1,
+            // Several words are a title, as in `/products/7/blue-lamp`, unless the record has a page without them.
+            [_, .., id, last] if is_id(id) && !is_dated && is_unknown(last) => {
+                words_in(last).len() == 1 || paths.contains(&self.parts[..self.parts.len() - 1])
+            }
+            [.., last] => is_order(last) && !self.is_in_manual(),
             _ => false,
         };
         let has_record = !self.ids().is_empty();

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::address::Address;
-use super::words::{MAYBE_VERBS, is_view, label_acts, label_signs_out, words_in};
+use super::words::{MAYBE_VERBS, is_order, is_view, label_acts, label_signs_out, words_in};
 
 /// What the page says of a link, apart from its address.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -34,12 +34,19 @@ pub enum Caution {
 }
 
 /// For each link of one page, why a request for it could do harm.
-pub fn why_link_may_act(links: &[(&Url, &LinkSigns)], caution: Caution) -> Vec<Option<&'static str>> {
+pub fn why_link_may_act(
+    page: &Url,
+    links: &[(&Url, &LinkSigns)],
+    caution: Caution,
+) -> Vec<Option<&'static str>> {
     let addresses: Vec<Address> = links.iter().map(|(url, _)| Address::of(url)).collect();
+    let here = Address::of(page);
+    let paths = addresses.iter().chain([&here]).map(Address::path).collect();
     let rows = row_actions(links, &addresses);
     let reason = |(index, (address, (_, signs))): (usize, (&Address, &(&Url, &LinkSigns)))| {
-        evidence(address, signs)
-            .or_else(|| doubt(address, signs, rows.contains(&index)).filter(|_| caution == Caution::SignedIn))
+        evidence(address, signs).or_else(|| {
+            doubt(address, signs, rows.contains(&index), &paths).filter(|_| caution == Caution::SignedIn)
+        })
     };
     addresses.iter().zip(links).enumerate().map(reason).collect()
 }
@@ -57,8 +64,13 @@ fn evidence(address: &Address, signs: &LinkSigns) -> Option<&'static str> {
     })
 }
 
-fn doubt(address: &Address, signs: &LinkSigns, is_row_action: bool) -> Option<&'static str> {
-    let is_order = |label: &String| {
+fn doubt(
+    address: &Address,
+    signs: &LinkSigns,
+    is_row_action: bool,
+    paths: &HashSet<&[String]>,
+) -> Option<&'static str> {
+    let is_aimed = |label: &String| {
         let words = words_in(label);
         words.len() <= 4 && words.first().is_some_and(|word| MAYBE_VERBS.has(word))
     };
@@ -66,9 +78,14 @@ fn doubt(address: &Address, signs: &LinkSigns, is_row_action: bool) -> Option<&'
         () if signs.is_button => "it has a button's role",
         () if signs.is_nofollow => "it is marked nofollow",
         () if signs.looks_dangerous => "it is styled as a dangerous action",
-        () if address.is_shaped_as_deed(&signs.labels.join(" ")) => "its address is shaped like an action",
-        () if is_row_action || (signs.labels.iter().any(is_order) && !address.ids().is_empty()) => {
+        () if address.is_shaped_as_deed(&signs.labels.join(" "), paths) => {
+            "its address is shaped like an action"
+        }
+        () if is_row_action || (signs.labels.iter().any(is_aimed) && !address.ids().is_empty()) => {
             "it may act on a record"
+        }
+        () if signs.labels.iter().any(|label| is_order(label)) && !address.is_in_manual() => {
+            "its text may be an order"
         }
         () => return None,
     })
@@ -106,7 +123,10 @@ mod tests {
         };
         let owned: Vec<_> = links.iter().map(link).collect();
         let links: Vec<_> = owned.iter().map(|(url, signs)| (url, signs)).collect();
-        why_link_may_act(&links, caution).iter().map(Option::is_some).collect()
+        why_link_may_act(&"http://shop.test/pantanir/9".parse().unwrap(), &links, caution)
+            .iter()
+            .map(Option::is_some)
+            .collect()
     }
 
     #[test]
@@ -133,8 +153,15 @@ mod tests {
 
     #[test]
     fn with_credentials_the_shape_of_an_action_is_enough_in_any_language() {
-        for path in ["/pantanir/7/eyda", "/index.php?action=futa", "/orodha?futa=7", "/x.php?id=7&nini=futa"]
-        {
+        for path in [
+            "/pantanir/7/eyda",
+            "/index.php?action=futa",
+            "/orodha?futa=7",
+            "/x.php?id=7&nini=futa",
+            "/pantanir/9/eyda-pontun",
+            "/cart/empty",
+            "/inbox/mark-all-read",
+        ] {
             assert_eq!(left(&[(path, "Futa", None)], Caution::SignedIn), [true], "{path}");
             assert_eq!(left(&[(path, "Futa", None)], Caution::Anonymous), [false], "{path}");
         }
@@ -168,6 +195,7 @@ mod tests {
             ("/blog/2024/05/spring", "Spring"),
             ("/archive/2024", "2024"),
             ("/archive", "Archive"),
+            ("/products/add", "Add a product"),
             ("/cancellation-policy", "Cancellation policy"),
             ("/how-to-cancel", "How to cancel"),
             ("/einstellungen", "Einstellungen"),

@@ -43,6 +43,29 @@ pub(super) fn is_view(word: &str) -> bool {
     VIEWS.has(word) || word.strip_suffix('s').is_some_and(|singular| VIEWS.has(singular))
 }
 
+/// Its first word gives an order, and is none of those that name a folder or a form as often.
+pub(super) fn is_order(text: &str) -> bool {
+    const PLACES: [&str; 14] = [
+        "add",
+        "archive",
+        "done",
+        "favorite",
+        "favourite",
+        "join",
+        "spam",
+        "start",
+        "trash",
+        "papierkorb",
+        "corbeille",
+        "papelera",
+        "lixeira",
+        "cestino",
+    ];
+    let words = words_in(text);
+    let gives_order = |word: &String| MAYBE_VERBS.has(word) && !PLACES.contains(&word.as_str());
+    words.len() <= 4 && (words.first().is_some_and(gives_order) || (words.len() > 1 && label_commits(text)))
+}
+
 pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a constant that the tests compile")
 }
@@ -120,7 +143,10 @@ pub fn label_commits(text: &str) -> bool {
     });
     let words = words_in(text).join(" ");
     let ends_word = |end: usize| !words[end..].starts_with(|letter: char| letter.is_ascii_alphabetic());
-    label_acts(text) || COMMITS.find(&words).is_some_and(|found| ends_word(found.end()))
+    // "Order 7" is a record's name.
+    let is_name =
+        matches!(&*words, "order" | "book") && text.contains(|letter: char| letter.is_ascii_digit());
+    label_acts(text) || (!is_name && COMMITS.find(&words).is_some_and(|found| ends_word(found.end())))
 }
 
 /// Whether all that it says is that it closes something, or tells how. Only in a dialog is "Cancel" such a label.
@@ -165,7 +191,9 @@ mod tests {
     #[test]
     fn a_button_commits_by_its_first_word() {
         assert!(["Pay 12 €", "Add to cart", "Order now"].into_iter().all(label_commits));
-        assert!(!["Payments", "Order history", "Saved items", "Add"].into_iter().any(label_commits));
+        assert!(
+            !["Payments", "Order history", "Order 7", "Saved items", "Add"].into_iter().any(label_commits)
+        );
     }
 
     #[test]

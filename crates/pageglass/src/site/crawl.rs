@@ -19,7 +19,7 @@ const PAGE_LESS_ENDINGS: &str = "7z avi avif bz2 css csv dmg doc docx epub exe g
 /// Why a visit to an address that a sitemap lists could do harm.
 pub fn danger_of(url: &Url, text: &str) -> Option<&'static str> {
     let signs = LinkSigns { labels: vec![text.to_owned()], ..LinkSigns::default() };
-    why_link_may_act(&[(url, &signs)], Caution::Anonymous).pop().flatten()
+    why_link_may_act(url, &[(url, &signs)], Caution::Anonymous).pop().flatten()
 }
 
 pub struct Judged {
@@ -38,8 +38,11 @@ pub fn judge(from: &Url, links: Vec<Link>, has_credentials: bool) -> Vec<Judged>
     let offers_way_out =
         links.iter().flat_map(|(_, link)| &link.signs.labels).any(|label| label_signs_out(label));
     let caution = if has_credentials || offers_way_out { Caution::SignedIn } else { Caution::Anonymous };
-    let dangers =
-        why_link_may_act(&links.iter().map(|(url, link)| (url, &link.signs)).collect::<Vec<_>>(), caution);
+    let dangers = why_link_may_act(
+        from,
+        &links.iter().map(|(url, link)| (url, &link.signs)).collect::<Vec<_>>(),
+        caution,
+    );
     links.into_iter().zip(dangers).map(|((url, link), danger)| Judged { link, url, danger }).collect()
 }
 

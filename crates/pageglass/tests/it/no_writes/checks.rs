@@ -9,7 +9,7 @@ const EDITOR: &str = r#"
   <input id="title" aria-label="Title"> <input id="body" aria-label="Body"> <button id="bare" style="outline: none">Bare</button>
   <p id="first"></p><p id="lazy" style="margin-top: 3000px">.</p>
   <script>
-    const early = fetch.bind(window);
+    const [early, worker] = [fetch.bind(window), new Worker("/worker.js")];
     const ask = (place) => fetch("/graphql", { method: "POST", body: '{"query":"query { note }"}' })
       .then((answer) => answer.text()).then((text) => (place.textContent = text) && (place.style.color = "rgb(187 187 187)"));
     fetch("/content", { method: "POST" }).then(() => ask(first));
@@ -21,6 +21,7 @@ const EDITOR: &str = r#"
       lock.onerror = () => console.error("no lock");
       lock.send();
       navigator.sendBeacon("/seen");
+      worker.postMessage("save");
       early("/early", { method: "PATCH" });
       fetch("/notes/7/save");
       fetch("/graphql/write", { method: "POST", body: '{"query":"mutation { touch }"}' });
@@ -29,12 +30,26 @@ const EDITOR: &str = r#"
     onpagehide = () => navigator.sendBeacon("/left");
     matchMedia("(prefers-color-scheme: dark)").onchange = () => fetch("/theme", { method: "POST" });
   </script>"#;
-const WRITES: [&str; 9] =
-    ["/draft", "/lock", "/seen", "/early", "/notes/7/save", "/graphql/write", "/layout", "/left", "/theme"];
+const WRITES: [&str; 10] = [
+    "/draft",
+    "/lock",
+    "/seen",
+    "/early",
+    "/notes/7/save",
+    "/graphql/write",
+    "/layout",
+    "/left",
+    "/theme",
+    "/worked",
+];
 
 fn assert_only_the_load_writes(engine: &str, more_rules: &str) {
     let server = Server::with_page(EDITOR);
     server.route("/content", Response::text("")).route("/graphql", Response::text("A note"));
+    server.route(
+        "/worker.js",
+        Response::new("text/javascript", "onmessage = () => fetch('/worked', { method: 'PUT' })"),
+    );
     let only =
         format!("--only=focus_visible_missing,contrast_low,console,unhandled_rejection,network{more_rules}");
     let flags = [
