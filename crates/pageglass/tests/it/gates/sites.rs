@@ -124,3 +124,17 @@ fn another_app_on_the_previews_port_does_not_pass_for_the_project() {
         [Some(1), Some(0)]
     );
 }
+
+#[test]
+fn a_store_that_lists_no_sites_belongs_to_the_one_that_it_audited() {
+    let (project, shop, blog) = (Project::new(), serve("Shop", SHOP, ""), serve("Blog", BLOG, ""));
+    let mut run = look(&project, &shop);
+    project.json(&["approve"]);
+    run["pages"][0].as_object_mut().unwrap().remove("provenance");
+    project.write(&format!(".pageglass/runs/{}/run.json", run["run"].as_str().unwrap()), run.to_string());
+    for list in ["known-sites.json", "history/known-sites.json"] {
+        let _ = fs::remove_file(project.path().join(".pageglass").join(list));
+    }
+    assert_eq!(comparison(&look(&project, &blog)), [false; 2]);
+    assert_eq!(comparison(&look(&project, &serve("Shop", SHOP, RED))), [true; 2]);
+}
