@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::extract::Request;
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_TYPE, IF_MODIFIED_SINCE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -27,7 +27,7 @@ impl Access {
         Self { root, own, loaded: Mutex::default() }
     }
 
-    pub async fn answer(self: Arc<Self>, request: Request, next: Next) -> Response {
+    pub async fn answer(self: Arc<Self>, mut request: Request, next: Next) -> Response {
         let path = percent_decode_str(request.uri().path()).decode_utf8_lossy().into_owned();
         // Such as `.env` and `.git`, and `..` too.
         if path.split(['/', '\\']).any(|part| part.starts_with('.') && part != ".well-known") {
@@ -41,6 +41,8 @@ impl Access {
             return (StatusCode::NOT_FOUND, LINKED).into_response();
         }
         let purpose = header(request.headers(), "sec-fetch-dest");
+        // It counts whole seconds, and so would hide a quick edit.
+        request.headers_mut().remove(IF_MODIFIED_SINCE);
         let response = next.run(request).await;
         match is_own || self.may_leave(path, &purpose, &response) {
             true => response,
@@ -61,7 +63,7 @@ impl Access {
             _ => return loaded.contains(path.strip_suffix(".map").unwrap_or(&path)),
         };
         // It has no content, and a missing picture is to be told as that.
-        if matches!(response.status(), StatusCode::NOT_FOUND | StatusCode::NOT_MODIFIED) {
+        if response.status() == StatusCode::NOT_FOUND {
             return true;
         }
         let kind = header(response.headers(), CONTENT_TYPE.as_str());

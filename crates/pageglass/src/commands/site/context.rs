@@ -109,8 +109,7 @@ fn tell_changes(earlier: &Snapshot, now: &Problems, answer: &mut Answer) {
     let (persisting, new): (Vec<&Finding>, Vec<&Finding>) =
         now.findings.iter().partition(|finding| has(&earlier.findings, finding));
     let is_same_page = path_of(&earlier.url) == path_of(&now.url);
-    let was_looked_for =
-        |finding: &&Finding| is_same_page && now.not_checked.iter().all(|gap| gap.rule != finding.rule);
+    let was_looked_for = |finding: &&Finding| is_same_page && now.would_show(finding);
     let gone = earlier.findings.iter().filter(|finding| !has(&now.findings, finding));
     let (resolved, unknown): (Vec<&Finding>, Vec<&Finding>) = gone.partition(was_looked_for);
     answer.say(
@@ -119,7 +118,7 @@ fn tell_changes(earlier: &Snapshot, now: &Problems, answer: &mut Answer) {
     );
     if !unknown.is_empty() {
         let cause = if is_same_page {
-            "their rules could not run".into()
+            "their rules could not run, or the actions that caused them were not repeated".into()
         } else {
             format!("the tab has left {}", shorten(&earlier.url, 100))
         };

@@ -43,3 +43,15 @@ fn outside_its_folder_a_page_gets_only_its_assets_and_nothing_through_a_link() {
         assert_eq!(pipe.eval(&format!("fetch('{path}').then((reply) => reply.ok)")), is_served, "{path}");
     }
 }
+
+#[test]
+fn an_edit_within_the_same_second_shows_on_reload() {
+    let project = Project::with_page("");
+    let written = project.path().join("index.html").metadata().unwrap().modified().unwrap();
+    let mut pipe = Pipe::start(&project, &[]);
+    pipe.ok(json!({ "cmd": "goto", "url": "index.html" }));
+    let file = project.write("index.html", page("<script>window.edited = true</script>"));
+    std::fs::File::open(file).unwrap().set_modified(written).unwrap();
+    pipe.ok(json!({ "cmd": "reload" }));
+    assert_eq!(pipe.eval("window.edited"), true);
+}
