@@ -77,6 +77,8 @@ struct PageState {
     requests_unhurried: Option<usize>,
     /// Why some of its shadow roots cannot be entered.
     unentered: Option<String>,
+    /// The time ran out before all of its lazy content had been scrolled to.
+    is_partly_revealed: bool,
     /// Selectors of what is secret, and of that and all else that screenshots show as a grey box.
     secret_selectors: Vec<String>,
     painted_over: Vec<String>,
@@ -176,6 +178,7 @@ impl Page {
             clears_modals: false,
             requests_unhurried: None,
             unentered: None,
+            is_partly_revealed: false,
             secret_selectors: Vec::new(),
             painted_over: Vec::new(),
             stopwatch: stopwatch::Stopwatch::start(),

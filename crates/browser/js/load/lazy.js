@@ -52,12 +52,14 @@ export async function revealLazyContent({ deadline_ms: deadline, whole_page: who
   const hasFrames = scene().roots.some((root) => root.querySelector("iframe,frame"));
   const scrollers = foldedPanes().map(({ element }) => element);
   if (!hides(scene().pageOverflow.y)) scrollers.push(pageScroller());
-  let scrolled = false;
+  let [scrolled, finished] = [false, true];
   for (const { element, plane } of waiting) {
-    if (performance.now() >= end) break;
-    scrolledPast.add(element);
     const rect = element.getBoundingClientRect();
-    if (hasRoom(rect) && encloses(viewportArea(), rect) && typeof plane === "string") continue;
+    const isInView = hasRoom(rect) && encloses(viewportArea(), rect) && typeof plane === "string";
+    finished = isInView || performance.now() < end;
+    if (!finished) break;
+    scrolledPast.add(element);
+    if (isInView) continue;
     bringIntoView(plane, () => element.getBoundingClientRect(), 0.3);
     scrolled = true;
     await nextFrame();
@@ -66,7 +68,7 @@ export async function revealLazyContent({ deadline_ms: deadline, whole_page: who
   }
   for (const scroller of wholePage ? scrollers : []) scrolled = (await scrollThrough(scroller, end)) || scrolled;
   restoreScroll();
-  return { scrolled, finished: performance.now() < end, has_frames: hasFrames };
+  return { scrolled, finished, has_frames: hasFrames };
 }
 
 /** @type {(scroller: Element, end: number) => Promise<boolean>} */
@@ -75,8 +77,8 @@ async function scrollThrough(scroller, end) {
   const [from, bottom] = [scrolledToHeight.get(scroller) ?? 0, scroller.scrollHeight - screen];
   if (bottom <= from) return false;
   let idle = 0;
-  for (let top = from; top < bottom && performance.now() < end; ) {
-    top = idle < IDLE_SCREENS ? Math.min(bottom, top + screen) : bottom;
+  for (let top = from; top < bottom; ) {
+    top = idle < IDLE_SCREENS && performance.now() < end ? Math.min(bottom, top + screen) : bottom;
     const before = mutations();
     scrollAside(scroller, scroller.scrollLeft, top);
     await nextFrame();

@@ -21,7 +21,9 @@
   const { dispatchEvent } = EventTarget.prototype;
   const { preventDefault } = Event.prototype;
   const sourceOf = Function.prototype.toString;
-  const PlainEvent = Event;
+  const [PlainEvent, Told] = [Event, CustomEvent];
+  const { stringify } = JSON;
+  const { keys } = Object;
   const Ref = WeakRef;
   const [armTimeout, disarm] = [setTimeout, clearTimeout];
   const { finally: afterwards } = Promise.prototype;
@@ -146,6 +148,8 @@
   // For a screenshot beyond the viewport, Chromium makes it 1 px for a moment. The page must not answer that.
   const isShrunk = () => innerWidth === 1 && innerHeight === 1;
   let [wasShrunk, guardedQueries] = [false, 0];
+  /** @type {Record<string, true>} A script's breakpoints are swept as a sheet's are. */
+  const askedQueries = Object.create(null);
   intercept(window, "matchMedia", (match) => {
     const query = match();
     let told = query.matches;
@@ -154,8 +158,14 @@
       if (event.isTrusted && (isShrunk() || event.matches === told)) event.stopImmediatePropagation();
       else told = event.matches;
     };
-    if (guardedQueries++ < MOST_GUARDED_QUERIES) query.addEventListener("change", guard);
+    if (guardedQueries++ < MOST_GUARDED_QUERIES) {
+      query.addEventListener("change", guard);
+      askedQueries[query.media] = true;
+    }
     return query;
+  });
+  addEventListener("pageglass:queries", () => {
+    apply(dispatchEvent, window, [new Told("pageglass:told", { detail: stringify(keys(askedQueries)) })]);
   });
   addEventListener("pageglass:shrunk", (event) => {
     if (wasShrunk) apply(preventDefault, event, []);

@@ -2,6 +2,7 @@
 
 import { keyScenesBy, scene } from "../core/scene.js";
 import { px } from "../core/style.js";
+import { askForList } from "../probes/habits.js";
 
 /**
  * @typedef {object} SheetRule
@@ -153,5 +154,5 @@ export function mediaQueries() {
     const lists = queries.map((query) => matchMedia(query));
     keyScenesBy(() => lists.map(({ matches }) => Number(matches)).join(""));
   }
-  return { queries: [...queries, ...onElements], unread };
+  return { queries: [...queries, ...onElements, ...askForList("queries").map(String)], unread };
 }

@@ -57,7 +57,9 @@ impl Page {
     pub async fn look(&self) -> Result<Look> {
         let (missing, clears_modals) = {
             let state = locked(&self.state);
-            (state.unentered.clone(), state.clears_modals)
+            let unrevealed =
+                state.is_partly_revealed.then(|| "there was no time to scroll to all lazy content".into());
+            (state.unentered.clone().or(unrevealed), state.clears_modals)
         };
         let mut look = Look { documents: Vec::new(), missing, has_modal: false };
         let mut pending = vec![(Document { frame: self.tab.top_frame(), owner: None }, Place::default())];

@@ -17,6 +17,7 @@ impl Page {
         let mut state = locked(&self.state);
         (state.holds, state.is_held) = (state.holds + 1, true);
         (state.frames, state.loaded_document) = (vec![self.tab.top_frame()], Some(document));
+        (state.unentered, state.is_partly_revealed) = (None, false);
         state.narrow_ranges.clear();
         state.viewport
     }

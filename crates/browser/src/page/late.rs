@@ -8,6 +8,7 @@ use pageglass_model::text::shorten;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
+use url::Url;
 
 use super::Page;
 use crate::engine::FrameId;
@@ -169,9 +170,24 @@ impl Page {
         self.journal.read(|state| awaited(state, 0).map(|request| shorten(&request.url, 100)).collect())
     }
 
+    /// A sheet, or a script of its own origin. Without either it is not the page that a visitor gets.
+    fn unanswered_asset(&self) -> Option<String> {
+        let origin_of = |url: &str| Url::parse(url).ok().map(|url| url.origin());
+        self.journal.read(|state| {
+            let is_needed = |request: &&Request| match request.kind {
+                ResourceKind::Script => origin_of(&request.url) == origin_of(&state.url),
+                kind => kind == ResourceKind::Stylesheet,
+            };
+            awaited(state, 0).find(is_needed).map(|request| shorten(&request.url, 100))
+        })
+    }
+
     /// What it shows in place of content.
     pub async fn readiness(&self) -> Result<Readiness> {
         let (seen, calls) = (self.placeholders(MUCH_CONTENT).await?, self.unanswered_calls());
+        if let Some(asset) = self.unanswered_asset() {
+            return Ok(Readiness::Unready(format!("the page still waits for {asset}")));
+        }
         let Some(shown) = &seen.shown else {
             return Ok(if seen.has_scripts { Readiness::Ready } else { Readiness::Static });
         };

@@ -10,9 +10,9 @@ use tokio::time::Instant;
 use super::late::LATE_DEADLINE;
 use super::load::SETTLE_DEADLINE;
 use super::{Document, Look, Page};
-use crate::Result;
 use crate::engine::FrameId;
 use crate::journal::State;
+use crate::{Result, locked};
 
 /// For each round in the page, and for all of its frames together.
 const LAZY_DEADLINE: Duration = Duration::from_secs(4);
@@ -48,7 +48,7 @@ impl Page {
             let Revealed { scrolled, mut finished, has_frames } =
                 self.scroll_through(&self.tab.top_frame(), LAZY_DEADLINE).await?;
             may_have_changed |= scrolled;
-            let is_last = !scrolled || !finished || round == MAX_LAZY_ROUNDS;
+            let is_last = !scrolled || round == MAX_LAZY_ROUNDS;
             if is_last && has_frames {
                 finished &= self.reveal_frames().await?;
             }
@@ -58,12 +58,7 @@ impl Page {
                 may_have_changed |= late.is_some();
                 notes = late.unwrap_or(notes);
             }
-            if !finished {
-                notes.push(format!(
-                    "scrolled for {} s without reaching all lazy content",
-                    LAZY_DEADLINE.as_secs()
-                ));
-            }
+            locked(&self.state).is_partly_revealed = !finished;
             if is_last {
                 break;
             }

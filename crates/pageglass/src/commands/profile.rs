@@ -104,12 +104,24 @@ impl Subject {
         })
     }
 
-    /// An error page's figures would pass for the page's.
+    /// The figures of an error page or a wall would pass for the page's.
     async fn go_to(&self, url: &str) -> Result<(), Failure> {
-        self.take(&json!({ "cmd": "goto", "url": url })).await?;
+        let went = steps::take(&json!({ "cmd": "goto", "url": url }), &Vars::new(), &self.context).await;
+        went.failure.map_or(Ok(()), Err)?;
+        let stand_in = match went.reply["landed"]["serving"].as_str() {
+            Some("login_wall") => Some("a sign-in"),
+            Some("challenge") => Some("a bot challenge"),
+            Some("not_found") => Some("the app's \"not found\" view"),
+            _ => None,
+        };
         match self.page().await?.arrival().status.filter(|status| *status >= 400) {
             Some(status) => Err(Failure::new(format!("{url} answered HTTP {status}"), "Check the path.")),
-            None => Ok(()),
+            None => stand_in.map_or(Ok(()), |what| {
+                Err(Failure::new(
+                    format!("{url} leads to {what}"),
+                    "Check the path, or give a login with --storage-state.",
+                ))
+            }),
         }
     }
 

@@ -104,3 +104,12 @@ fn a_blank_page_passes_no_rule() {
         (Some(1), &json!("layout_overflow"))
     );
 }
+
+#[test]
+fn a_range_that_only_a_scripts_media_query_knows_is_swept() {
+    let script = "const odd = matchMedia('(1101px <= width <= 1104px)');
+        odd.onchange = () => plans.style.minWidth = odd.matches ? '1500px' : ''";
+    let project = Project::with_page(&format!("<p id=plans>Plans</p><script>{script}</script>"));
+    let run = project.audit(&["index.html", "--only", "layout_overflow", "--cause-time", "0"]);
+    assert_eq!(run["findings"][0]["widths"], json!([[1101, 1104]]), "{run:#}");
+}

@@ -53,6 +53,7 @@ fn a_wall_fails_its_page_and_changes_nothing_that_is_stored() {
         assert!(page["error"].as_str().unwrap().contains(words), "{page:#}");
         assert!(page["hint"].as_str().unwrap().contains("login"), "{page:#}");
     }
+    assert!(project.run(&["trace", &url]).stderr.contains("not found"));
     project.run(&["accept"]);
     project.run(&["approve"]);
     assert!(stored() == before);
