@@ -2,7 +2,7 @@
 
 import { serveJson } from "../support.js";
 
-export async function github(t, files, sha) {
+export async function github(t, files, sha = "abc123") {
   const state = { head: sha, comments: [], statuses: [], checks: [], isFork: false, throttled: 0 };
   const paged = (url, all) => {
     const [page, size] = [
