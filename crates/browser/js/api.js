@@ -214,6 +214,7 @@ const FUNCTIONS = {
   isReading: () => askPage("reading"),
   isStillShown,
   isWithin,
+  isWorking: () => askPage("working"),
   landing,
   leaks,
   leaveStop,

@@ -46,9 +46,6 @@ use crate::storage_state::StorageState;
 use crate::transport::parse;
 use crate::{Error, Result, locked, scripts};
 
-const SHADOWS: &str =
-    concat!(include_str!("../js/preload/shadows.js"), "//# sourceURL=pageglass://shadows.js");
-
 pub struct Page {
     pub(crate) tab: Box<dyn Tab>,
     pub(crate) journal: Journal,
@@ -129,7 +126,7 @@ impl Page {
         let mut preload = vec![
             (World::Page, scripts::TIMERS),
             (World::Page, scripts::HABITS),
-            (World::Page, SHADOWS),
+            (World::Page, scripts::SHADOWS),
             (World::Isolated, scripts::CHANGES),
         ];
         preload.extend(driving.is_some().then_some((World::Page, scripts::UNSEEN)));

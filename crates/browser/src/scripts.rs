@@ -20,6 +20,8 @@ pub(crate) const HABITS: &str = concat!(
     include_str!("../js/preload/seal.js"),
     "//# sourceURL=pageglass://habits.js"
 );
+pub(crate) const SHADOWS: &str =
+    concat!(include_str!("../js/preload/shadows.js"), "//# sourceURL=pageglass://shadows.js");
 pub(crate) const DETACHED: &str = include_str!("../js/preload/detached.js");
 pub(crate) const TIMERS: &str =
     concat!(include_str!("../js/preload/timers.js"), "//# sourceURL=pageglass://timers.js");

@@ -247,9 +247,9 @@ fn doubt_on(
         Some(Presence::Gone | Presence::Unseen) if lack.is_some() => {
             lack.map(|reason| format!("its element is gone, and {reason}"))
         }
-        Some(Presence::Unseen) => {
-            Some("its element is gone, and its place is empty or gone too: audit again".into())
-        }
+        Some(Presence::Unseen) => Some(
+            "its element is gone, and its place is empty, gone too or shows an error: audit again".into(),
+        ),
         None if needs_scripts && after.awaited > before.awaited => lack.map(Into::into),
         None if needs_scripts && after.throws_more_than(before) => {
             Some("a new exception may have stopped the code before it".into())

@@ -207,7 +207,8 @@ export const modalVeil = perPass(() => {
   const hasDialog = scene().blocks.some(
     (box) => isDialogOrMenu(box) && (isOutOfFlow(box.style) || box.pin) && inFront(box),
   );
-  return hasDialog || scene().controls.some((box) => box.pin && inFront(box)) ? veil : undefined;
+  const frames = scene().blocks.filter(({ element }) => element.localName === "iframe");
+  return hasDialog || [...scene().controls, ...frames].some((box) => box.pin && inFront(box)) ? veil : undefined;
 });
 
 /**

@@ -26,7 +26,8 @@ const allScrollers = perScene((built) =>
   window === window.top
     ? built.blocks.filter(
         (box) =>
-          box.innerPlane() === box && !REPLACED.has(box.element.localName) && !flatClosest(box.element, FLOATING),
+          (box.element.localName === "iframe" || (box.innerPlane() === box && !REPLACED.has(box.element.localName))) &&
+          !flatClosest(box.element, FLOATING),
       )
     : [],
 );
@@ -34,9 +35,17 @@ const allScrollers = perScene((built) =>
 /** @type {(box: Box) => boolean} */
 const holdsMostBoxes = (box) => box.last - box.index >= scene().boxes.length * MOST_OF_THE_BOXES;
 
-/** @type {(box: Box) => number} */
-export const hiddenHeight = ({ element, style }) =>
-  scrolls(style.overflowY) ? element.scrollHeight - element.clientHeight : 0;
+/**
+ * Another origin's frame does not tell.
+ * @type {(box: Box) => number}
+ */
+export function hiddenHeight({ element, style }) {
+  const scroller =
+    element instanceof HTMLIFrameElement
+      ? element.contentDocument?.scrollingElement
+      : scrolls(style.overflowY) && element;
+  return scroller ? scroller.scrollHeight - scroller.clientHeight : 0;
+}
 
 /** @type {(box: Box) => boolean} */
 function isShellPane(box) {
@@ -66,10 +75,11 @@ export const foldedPanes = perPass(() => {
 export const isAppShell = () => allScrollers(scene()).some((box) => isMainSized(box) && isShellPane(box));
 
 /**
- * It scrolls for the sake of the one thing in it: a table, a listing, a drawing, or a board's row of columns.
+ * It scrolls for the sake of the one thing in it: a table, a listing or its editor, a drawing, or a board's row of columns.
  * @type {(scroller: Box) => boolean}
  */
 function isOwnScroller(scroller) {
+  if (/mono/i.test(scroller.computed.fontFamily) && !scroller.element.querySelector("h1,h2")) return true;
   for (let box = scroller; ; ) {
     if (box.element.matches(WIDE_BY_NATURE)) return true;
     const parts = box.children.filter((child) => !isOutOfFlow(child.style) && sizeOf(child.rect) > 0);
@@ -159,13 +169,14 @@ export function foldPanes() {
 function grownStyles({ element, parent, computed, style }, extra) {
   if (style.inline) return {};
   if (!parent) return { minHeight: `${wholeHeight()}px` };
-  // A reversed column is packed against its end, and hides what is above it.
+  // A reversed column is packed against its end, and hides what is above it. A frame shows nothing in its padding.
   const isReversed = computed.flexDirection === "column-reverse" && element.scrollHeight > element.clientHeight + 1;
-  const height = `${px(computed.height) + (computed.boxSizing === "border-box" || isReversed ? extra : 0)}px`;
+  const growsInside = isReversed || element instanceof HTMLIFrameElement;
+  const height = `${px(computed.height) + (computed.boxSizing === "border-box" || growsInside ? extra : 0)}px`;
   return {
     minHeight: height,
     maxHeight: height,
-    paddingBottom: `${px(computed.paddingBottom) + (isReversed ? 0 : extra)}px`,
+    paddingBottom: `${px(computed.paddingBottom) + (growsInside ? 0 : extra)}px`,
     marginBottom: `${px(computed.marginBottom) - extra}px`,
     // What is fixed is not painted beyond the viewport.
     ...(style.position === "fixed" && { position: "absolute", top: computed.top, bottom: "auto" }),

@@ -2,6 +2,7 @@
 // Probes share one scene, and one pass of measurements, at each width.
 
 import { Box } from "./box.js";
+import "./clobbering.js";
 import { forgetPass, forgetTree } from "./memo.js";
 import { REPLACED, readStyle } from "./style.js";
 import { flatChildren } from "./tree.js";

@@ -92,7 +92,8 @@ function modalLayers() {
     found.push(...named, ...(holdsThePage(veil) ? [] : [veil]));
     const isInFront = (/** @type {Box} */ box) =>
       box.pin === box && isSeen(box) && flatContains(box.element, topmostElementAt(...centreOf(box.rect)));
-    const hasControls = (/** @type {Box} */ box) => controlsIn(box).length > 0;
+    const hasControls = (/** @type {Box} */ box) =>
+      boxesIn(box).some((inner) => inner.control || inner.element.localName === "iframe");
     if (!found.some(hasControls)) found.push(...scene().blocks.filter((box) => isInFront(box) && hasControls(box)));
   }
   // Unseen stops at both ends of the page, which send the focus back.
@@ -214,6 +215,8 @@ function unlockPage(locked, keepsOverflow) {
   for (const root of locked.slice(0, 2)) {
     if (!keepsOverflow && hides(getComputedStyle(root).overflowY))
       relocks.push(forceStyle(root, "overflow", "visible"));
+    if (!keepsOverflow && getComputedStyle(root).position === "fixed")
+      relocks.push(forceStyle(root, "position", "static"));
     for (const veil of veilsOf(root))
       relocks.push(adoptSheet(`${root.localName}${veil}{display:none!important}`, [document]));
   }

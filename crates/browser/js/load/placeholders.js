@@ -5,7 +5,7 @@ import { isSeen } from "../core/clip.js";
 import { boxesIn, isPicture, namesOf } from "../core/layering.js";
 import { perScene } from "../core/memo.js";
 import { beginSweepPass, scene } from "../core/scene.js";
-import { hasBackground } from "../core/style.js";
+import { hasBackground, px } from "../core/style.js";
 import { flatClosest, leadingText, tidy, topmostElementAt } from "../core/tree.js";
 import { askPage } from "./still.js";
 
@@ -19,7 +19,7 @@ const FRAME = "nav,header,footer,aside,[role=navigation],[role=banner],[role=con
 const SKELETON_NAME = /skeleton|shimmer|placeholder-(glow|wave)|content-loader/i;
 const SPINNER_NAME = /spinner|(^|[\s_-])(pre)?load(er|ing)($|[\s_-])|animate-spin/i;
 const LOADING_VERBS =
-  "loading|please wait|one moment|fetching|(wird )?(ge)?laden|lade|lädt|chargement|cargando|carregando|caricamento|" +
+  "loading|please wait|one moment|fetching|preparing|generating|initiali[sz]ing|(wird )?(ge)?laden|lade|lädt|chargement|cargando|carregando|caricamento|" +
   "ładowanie|laddar|загрузка|読み込み中|加载中|正在加载|載入中|로딩 ?중|불러오는 중";
 /** The verb alone, or a short phrase around it that trails off. */
 const LOADING_WORDS = new RegExp(
@@ -32,31 +32,55 @@ const MIN_SPINNER_PX = 14;
 const MAX_SPINNER_PX = 128;
 const MIN_BAR_WIDTH_PX = 40;
 const MIN_PICTURE_PX = 130;
+/** Of the viewport. */
+const LARGE_PART = 0.15;
 
 /** @type {(box: Box) => number} */
 const charactersIn = (box) =>
   boxesIn(box).reduce((sum, { runs }) => runs.reduce((own, { node }) => own + node.data.trim().length, sum), 0);
 
 /**
- * The properties that it, or a pseudo-element of it, animates for ever.
- * @type {(animation: Animation) => [Element, string] | null}
+ * Each box that moves for ever, itself or by a pseudo-element, with how it changes and how large the moving part is.
+ * @returns {{ box: Box, change: string, size: number }[]}
  */
-function endlessChange({ effect }) {
-  if (!(effect instanceof KeyframeEffect) || !effect.target || effect.getTiming().iterations !== Infinity) return null;
-  return [effect.target, JSON.stringify(effect.getKeyframes())];
+function endlessMotions() {
+  const { byElement, roots } = scene();
+  /** @type {(element: Element | null, change: string, pseudo?: string | null) => ReturnType<typeof endlessMotions>} */
+  const motionOf = (element, change, pseudo) => {
+    const box = element && byElement.get(element);
+    if (!box) return [];
+    const { width, height } = pseudo ? getComputedStyle(box.element, pseudo) : box.computed;
+    return [{ box, change, size: Math.max(px(width), px(height)) || widthOf(box.rect) }];
+  };
+  const animated = roots
+    .flatMap((root) => root.getAnimations())
+    .flatMap(({ effect }) =>
+      effect instanceof KeyframeEffect && effect.getTiming().iterations === Infinity
+        ? motionOf(
+            effect.target instanceof SVGElement ? (effect.target.ownerSVGElement ?? effect.target) : effect.target,
+            JSON.stringify(effect.getKeyframes()),
+            effect.pseudoElement,
+          )
+        : [],
+    );
+  const drawn = roots.flatMap((root) => [
+    ...root.querySelectorAll("animateTransform[type=rotate][repeatCount=indefinite]"),
+  ]);
+  return [...animated, ...drawn.flatMap((part) => motionOf(part.closest("svg"), "rotate"))];
 }
 
-/** @type {(box: Box, change: string) => Kind | null} */
-function kindByMotion(box, change) {
-  const [width, height] = [widthOf(box.rect), heightOf(box.rect)];
+/** @type {(box: Box, change: string, size: number) => Kind | null} */
+function kindByMotion(box, change, size) {
   if (charactersIn(box) > 0) return null;
   if (/rotate/.test(change)) {
     const isNamedPicture = box.element.matches("img[alt]:not([alt='']),[role=img]");
-    return Math.max(width, height) <= MAX_SPINNER_PX && !isNamedPicture ? "spinner" : null;
+    return size <= MAX_SPINNER_PX && !isNamedPicture ? "spinner" : null;
   }
   const isBar = boxesIn(box).some((inner) => hasBackground(inner.style)) && !boxesIn(box).some(isPicture);
   const isInFlow = box.style.position !== "absolute" && box.style.position !== "fixed";
-  return isBar && isInFlow && width >= MIN_BAR_WIDTH_PX && /opacity|background/.test(change) ? "skeleton" : null;
+  return isBar && isInFlow && widthOf(box.rect) >= MIN_BAR_WIDTH_PX && /opacity|background/.test(change)
+    ? "skeleton"
+    : null;
 }
 
 /** @type {(box: Box) => boolean} */
@@ -82,16 +106,14 @@ const kindByMarkup = perScene((box) => {
 
 /** @returns {Map<Box, Kind>} */
 function placeholderBoxes() {
-  const { boxes, byElement, roots } = scene();
+  const [{ boxes }, motions] = [scene(), endlessMotions()];
   /** @type {[Box | undefined, Kind | null][]} */
   const found = [];
-  for (const [element, change] of roots
-    .flatMap((root) => root.getAnimations())
-    .flatMap((own) => [endlessChange(own) ?? []])) {
-    const box = element && byElement.get(element);
-    if (box && change) found.push([box, kindByMotion(box, change)]);
-  }
-  for (const box of boxes) found.push([box, kindByMarkup(box)]);
+  for (const { box, change, size } of motions) found.push([box, kindByMotion(box, change, size)]);
+  // A bar that stands still shows a figure, although it does not state it.
+  const isStillBar = (/** @type {Box} */ box) =>
+    box.element.matches("[role=progressbar]:not(progress,svg)") && !motions.some((motion) => box.holds(motion.box));
+  for (const box of boxes) found.push([box, kindByMarkup(box) && !isStillBar(box) ? kindByMarkup(box) : null]);
   const counts = (/** @type {Box} */ box) =>
     !box.control && isSeen(box) && Math.max(widthOf(box.rect), heightOf(box.rect)) >= MIN_SPINNER_PX;
   return new Map(found.flatMap(([box, kind]) => (box && kind && counts(box) ? [[box, kind]] : [])));
@@ -131,6 +153,20 @@ function coversThePage(box) {
   return charactersIn(layer) <= MAX_LOADING_WORDS && isInFront();
 }
 
+/**
+ * It is centred in a large part that holds nothing else, or at the end of the main part.
+ * @type {(box: Box) => boolean}
+ */
+function standsAlone(box) {
+  const holder = box.lineage().findLast((above) => charactersIn(above) === 0) ?? box;
+  const { parent, rect } = holder;
+  const isCentred = parent !== null && Math.abs(centreOf(box.rect)[0] - centreOf(parent.rect)[0]) < 2;
+  const isLast = parent?.element.matches("main,section") === true && parent.children.at(-1) === holder;
+  return (
+    widthOf(box.rect) <= MAX_SPINNER_PX && isCentred && (isLast || sizeOf(rect) >= sizeOf(viewportArea()) * LARGE_PART)
+  );
+}
+
 /** @param {number} enough */
 export function placeholders(enough) {
   beginSweepPass();
@@ -143,14 +179,14 @@ export function placeholders(enough) {
   const words = named && leadingText(named.element, MAX_LOADING_WORDS);
   return {
     shown: named ? (words && `"${words}"`) || (named === skeletons[0] ? "a skeleton" : "a spinner") : null,
-    is_declared: skeletons.length > 1 || all.some((box) => kinds.get(box) === "notice" || isBusy(box)),
+    is_declared:
+      skeletons.length > 1 || all.some((box) => kinds.get(box) === "notice" || isBusy(box) || standsAlone(box)),
     is_in_view: outermost.some(({ rect }) => overlaps(rect, viewportArea())),
     skeleton_share: skeletons.reduce((sum, box) => sum + inView(box), 0),
     covers_page: outermost.some(coversThePage),
     content: contentAmount(outermost, enough),
-    is_blank: !scene().blocks.some((box) => (box.runs.length > 0 || isPicture(box)) && isSeen(box)),
     has_scripts: document.scripts.length > 0,
-    has_timers: askPage("scheduled"),
+    is_working: askPage("working"),
     refresh_s: refreshDelay(),
   };
 }

@@ -12,11 +12,14 @@
   /** A shorter interval is an animation. */
   const SHORTEST_HURRIED_MS = 20;
   const MOST_HURRIED_RUNS = 110;
+  const MOST_HURRIED_POLLS = 5;
+  /** A frame that was asked for since then is one of a loop. */
+  const FRAME_LOOP_MS = 40;
   /** A listener keeps a query alive, and some pages make one with every frame. */
   const MOST_GUARDED_QUERIES = 500;
 
   // The page may replace any of these later.
-  const { apply } = Reflect;
+  const { apply, construct } = Reflect;
   const now = performance.now.bind(performance);
   const { dispatchEvent } = EventTarget.prototype;
   const { preventDefault } = Event.prototype;
@@ -27,6 +30,8 @@
   const Ref = WeakRef;
   const [armTimeout, disarm] = [setTimeout, clearTimeout];
   const { finally: afterwards } = Promise.prototype;
+  const { concat, slice } = Array.prototype;
+  const entriesOfType = performance.getEntriesByType.bind(performance);
 
   /** @type {Record<number, number>} */
   const dueAt = Object.create(null);
@@ -40,7 +45,7 @@
   /** @type {Record<number, WeakRef<Element>>} */
   const watched = Object.create(null);
   let watchedCount = 0;
-  let bodiesBeingRead = 0;
+  let [bodiesBeingRead, askedForFrameAt, hasWorker] = [0, -Infinity, false];
 
   /**
    * @typedef {object} Scheduled
@@ -56,12 +61,25 @@
   const scheduled = Object.create(null);
   /** @type {Record<string, number>} */
   const hurriedRuns = Object.create(null);
-  let [skippedMs, horizon, lastHurried] = [0, Infinity, ""];
-  addEventListener("load", () => (horizon = now() + skippedMs + HORIZON_MS));
+  let [skippedMs, lastHurried] = [0, ""];
+  const horizon = () => {
+    const [load] = /** @type {PerformanceNavigationTiming[]} */ (entriesOfType("navigation"));
+    return (load?.loadEventEnd || now()) + HORIZON_MS;
+  };
+
+  /** A timer that asks the date whether its time has come must get the answer that it would have had. */
+  function setDateForward() {
+    const { now: dateNow } = Date;
+    const later = () => dateNow() + (skippedMs | 0);
+    Date.now = later;
+    globalThis.Date = new Proxy(Date, {
+      construct: (Original, args, kind) => construct(Original, args.length > 0 ? args : [later()], kind),
+    });
+  }
 
   /** @type {(timer: Scheduled) => boolean} */
   const mayBringContent = ({ key, delay, due }) =>
-    delay <= HORIZON_MS && (!hurriedRuns[key] || (due <= horizon && hurriedRuns[key] < MOST_HURRIED_RUNS));
+    delay <= HORIZON_MS && (!hurriedRuns[key] || (due <= horizon() && hurriedRuns[key] < MOST_HURRIED_RUNS));
 
   /** @type {(counts: (timer: Scheduled) => boolean) => number | undefined} The id of the first that is due. */
   const nextScheduled = (counts) => {
@@ -84,7 +102,8 @@
   /** @type {(longest: number, repeating: boolean) => (arm: () => number, args: unknown[]) => number} */
   const noteTimer = (longest, repeating) => (arm, args) => {
     let delay = typeof args[1] === "number" || typeof args[1] === "string" ? +args[1] || 0 : 0;
-    const [callback, , ...rest] = args;
+    // The page may have broken the iterators that destructuring uses.
+    const callback = args[0];
     if (delay > LATEST_OF_NOTE_MS || typeof callback !== "function") return arm();
     const source = apply(sourceOf, callback, []);
     const key = delay + source;
@@ -92,7 +111,15 @@
     const schedule = (id) => {
       const fires = now() + delay;
       if (delay >= SHORTEST_HURRIED_MS) {
-        scheduled[id] = { callback: new Ref(callback), rest, key, delay, repeating, fires, due: fires + skippedMs };
+        scheduled[id] = {
+          callback: new Ref(callback),
+          rest: apply(slice, args, [2]),
+          key,
+          delay,
+          repeating,
+          fires,
+          due: fires + skippedMs,
+        };
       }
       // That also forgets those that have fired.
       if (id % 256 === 0) nextScheduled(() => false);
@@ -130,7 +157,14 @@
   }
   intercept(window, "requestAnimationFrame", (request) => {
     awaitsFrame ||= answeringInput;
+    askedForFrameAt = now();
     return request();
+  });
+  globalThis.Worker = new Proxy(Worker, {
+    construct(Original, args, kind) {
+      hasWorker = true;
+      return construct(Original, args, kind);
+    },
   });
   // A response that nobody reads never ends, so only this tells that a slow body is awaited.
   for (const name of ["json", "text"]) {
@@ -210,15 +244,19 @@
   const answer = (question, holds) =>
     addEventListener(`pageglass:${question}`, (event) => holds() && apply(preventDefault, event, []));
   answer("reading", () => bodiesBeingRead > 0);
-  answer("scheduled", () => nextScheduled(mayBringContent) !== undefined);
+  answer(
+    "working",
+    () => hasWorker || now() - askedForFrameAt < FRAME_LOOP_MS || nextScheduled(mayBringContent) !== undefined,
+  );
   answer("later", () => nextScheduled(({ delay, repeating }) => delay > HORIZON_MS && !repeating) !== undefined);
-  // The last one made a request. A poll must not be made to ask more often.
-  addEventListener("pageglass:polled", () => (hurriedRuns[lastHurried] = MOST_HURRIED_RUNS));
+  // The last one made a request, which is slow to repeat.
+  addEventListener("pageglass:polled", () => (hurriedRuns[lastHurried] += MOST_HURRIED_RUNS / MOST_HURRIED_POLLS));
   answer("hurry", () => {
     const id = nextScheduled(mayBringContent);
     if (id === undefined) return false;
     const timer = scheduled[id];
     const jump = timer.due - now() - skippedMs;
+    if (jump > 0 && skippedMs === 0) setDateForward();
     if (jump > 0) skippedMs += jump;
     lastHurried = timer.key;
     hurriedRuns[lastHurried] = (hurriedRuns[lastHurried] ?? 0) + 1;
@@ -230,7 +268,7 @@
     delete dueAt[id];
     // In a task of its own, so that what it throws is reported as ever.
     const callback = timer.callback.deref();
-    if (callback) armTimeout(callback, 0, ...timer.rest);
+    if (callback) apply(armTimeout, window, apply(concat, [callback, 0], [timer.rest]));
     return true;
   });
   addEventListener("pageglass:observers", () => {

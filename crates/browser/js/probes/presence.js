@@ -6,13 +6,15 @@ import { alphaOf } from "../core/color.js";
 import { elementOf, pathTo } from "../core/describe.js";
 import { boxesIn, isBehindModal, isPicture, paintsAnything } from "../core/layering.js";
 import { beginSweepPass, boxOf, scene } from "../core/scene.js";
-import { flatParent, leadingText, topmostElementAt } from "../core/tree.js";
+import { flatClosest, flatParent, leadingText, topmostElementAt } from "../core/tree.js";
 import { isInModalAside } from "../load/modals.js";
 
 /** @import { Box } from "../core/box.js" */
 /** @typedef {{ parent: string, tag: string, words: string }} Whereabouts */
 
 const MAX_PLACE_WORDS = 40;
+const FAILURE_WORDS =
+  /something went wrong|(could not|couldn.t|failed to|unable to) (load|fetch)|an error (has )?occurred/i;
 
 /** @type {(handles: number[]) => (Whereabouts | null)[]} */
 export const placesOf = (handles) =>
@@ -86,5 +88,8 @@ export function presenceOf(selector, place) {
   const isContent = (/** @type {Box} */ inner) =>
     (inner.runs.length > 0 || isPicture(inner) || inner.control) && isSeen(inner);
   if (box && liesUnderLayer(box)) return "covered";
-  return parent === document.head || (box && boxesIn(box.block).some(isContent)) ? "gone" : "unseen";
+  const around = box ? boxesIn(box.block).filter(isContent) : [];
+  const isError = (/** @type {Box} */ { element, runs }) =>
+    flatClosest(element, "[role=alert]") !== null || runs.some(({ node }) => FAILURE_WORDS.test(node.data));
+  return parent === document.head || (around.length > 0 && !around.some(isError)) ? "gone" : "unseen";
 }

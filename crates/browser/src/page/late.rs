@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::Page;
-use crate::engine::FrameId;
+use crate::engine::{FrameId, Seal};
 use crate::journal::{State, Stopped};
 use crate::{Result, locked};
 
@@ -42,9 +42,9 @@ struct Placeholders {
     skeleton_share: f64,
     covers_page: bool,
     content: usize,
-    is_blank: bool,
     has_scripts: bool,
-    has_timers: bool,
+    /// It has a timer that is due, a loop of frames or a worker.
+    is_working: bool,
     refresh_s: Option<f64>,
 }
 
@@ -52,14 +52,14 @@ impl Placeholders {
     fn stand_for_the_page(&self) -> bool {
         let large = if self.content < MUCH_CONTENT { SMALL_SKELETON } else { LARGE_SKELETON };
         let is_most = self.content < LITTLE_CONTENT || self.skeleton_share >= large;
-        self.shown.is_some()
-            && (self.covers_page || self.content < NO_CONTENT || (self.is_declared && is_most))
+        let is_all = self.content < if self.has_scripts { NO_CONTENT } else { 1 };
+        self.shown.is_some() && (self.covers_page || is_all || (self.is_declared && is_most))
     }
 
     /// Whether it is worth real time. A page with no script has all that it will get.
     fn promise_more(&self, is_receiving: bool) -> bool {
         (self.stand_for_the_page() && self.has_scripts)
-            || (self.is_blank && (self.has_timers || is_receiving))
+            || (self.content == 0 && (self.is_working || is_receiving))
             || (self.is_in_view && is_receiving)
             || self.refresh_s.is_some_and(|seconds| seconds <= LATEST_REFRESH_S)
     }
@@ -71,6 +71,7 @@ fn awaited(state: &State, first: usize) -> impl Iterator<Item = &Request> {
     let asked: HashSet<&str> = earlier.iter().map(|request| request.url.as_str()).collect();
     state.unanswered().filter(move |request| {
         matches!(request.kind, ResourceKind::Fetch | ResourceKind::Script | ResourceKind::Stylesheet)
+            && !request.delivery.is_of_worker
             && !asked.contains(request.url.as_str())
             && later.iter().any(|own| std::ptr::eq(own, *request))
     })
@@ -92,6 +93,12 @@ impl Page {
     /// In characters, besides its frame and its headings. Counting stops at `enough`.
     pub async fn content_amount(&self, enough: usize) -> Result<usize> {
         Ok(self.placeholders(enough).await?.content)
+    }
+
+    /// Whether it has content of its own, and is more than a step on the way to another page.
+    pub(super) async fn is_destination(&self) -> Result<bool> {
+        let seen = self.placeholders(MUCH_CONTENT).await?;
+        Ok(seen.content >= NO_CONTENT && !seen.stand_for_the_page())
     }
 
     /// Waits for what the requests from `first_request` on and the page's timers bring. A driven page's timers keep
@@ -119,7 +126,8 @@ impl Page {
 
     /// The same for a page that someone has driven to where it is.
     pub async fn await_content(&self, hurries: bool) -> Result<()> {
-        self.await_late_content(0, Instant::now() + LATE_DEADLINE, hurries).await.map(drop)
+        self.await_late_content(0, Instant::now() + LATE_DEADLINE, hurries).await?;
+        if hurries { self.unseal().await } else { Ok(()) }
     }
 
     async fn wait_while_loading(&self, first_request: usize, deadline: Instant) -> Result<bool> {
@@ -146,6 +154,11 @@ impl Page {
     /// Runs them in their order, until one makes a request, whose answer must come before the next. Whether any ran.
     pub(super) async fn hurry_timers(&self, frame: &FrameId, left: &mut u32) -> Result<bool> {
         let count = || self.journal.read(State::request_count);
+        if *left == 0 || !self.call::<bool>(frame, "isWorking", json!([])).await? {
+            return Ok(false);
+        }
+        // What a timer would write only later, it does not write for us.
+        self.stop_writes().await?;
         let (before, all) = (count(), *left);
         while *left > 0 && count() == before {
             if !self.call::<bool>(frame, "hurryTimer", json!([])).await? {
@@ -158,6 +171,11 @@ impl Page {
             self.call::<()>(frame, "notePoll", json!([])).await?;
         }
         Ok(*left < all)
+    }
+
+    /// Not on a driven page, nor on one that is sealed so that its timer cannot leave it.
+    pub(super) fn may_hurry(&self) -> bool {
+        !self.is_held() && self.journal.read(|state| state.seal) < Seal::Whole
     }
 
     /// How many of the requests were made in the page's own time.

@@ -39,22 +39,23 @@ pub struct Loaded {
 impl Page {
     /// Until its requests have ended and it is at rest.
     pub async fn load(&self, url: &str) -> Result<Loaded> {
-        self.load_until(url, false).await
+        Ok(self.load_until(url, false).await?.0)
     }
 
-    /// The same, and then until the content that comes late is there too.
-    pub async fn load_whole(&self, url: &str) -> Result<Loaded> {
+    /// The same, and then until the content that comes late is there too. Also tells whether a timer then took the
+    /// visitor away from a page with content of its own.
+    pub async fn load_whole(&self, url: &str) -> Result<(Loaded, bool)> {
         self.load_until(url, true).await
     }
 
-    async fn load_until(&self, url: &str, is_whole: bool) -> Result<Loaded> {
+    async fn load_until(&self, url: &str, is_whole: bool) -> Result<(Loaded, bool)> {
         locked(&self.state).loaded_document = None;
         self.journal.record(Event::Secrets(secrets_in_url(url)));
         let url = &self.sign_in(url).await?;
         let first_document = self.journal.read(|state| state.documents) + 1;
         let is_looping = |state: &State| state.documents > first_document + MAX_CLIENT_REDIRECTS;
         self.start_navigation(url).await?;
-        let mut addresses = Vec::new();
+        let (mut addresses, mut destination) = (Vec::new(), None);
         for _ in 0..=MAX_CLIENT_REDIRECTS {
             let loaded = (self.journal)
                 .wait(Instant::now() + LOAD_DEADLINE, |state| {
@@ -73,6 +74,9 @@ impl Page {
             let deadline = Instant::now() + LATE_DEADLINE;
             let mut quiet = self.wait_until_quiet(false).await;
             if is_whole && quiet.is_ok() && !self.journal.read(|state| loaded && state.loading) {
+                if destination.is_none() && self.is_destination().await.unwrap_or(false) {
+                    destination = Some((document, without_query(&self.url())));
+                }
                 quiet = self.await_late_content(0, deadline, hurries).await.transpose().unwrap_or(quiet);
             }
             let (now, loading, final_url) =
@@ -89,7 +93,8 @@ impl Page {
                 dialogs => notes.push(format!("dismissed {}", counted(dialogs as usize, "dialog"))),
             }
             locked(&self.state).loaded_document = Some(document);
-            return Ok(Loaded { final_url, notes, never_came: Vec::new() });
+            let was_left = destination.is_some_and(|first| first != (document, without_query(&final_url)));
+            return Ok((Loaded { final_url, notes, never_came: Vec::new() }, was_left));
         }
         Err(Failure::new(
             format!("{url} keeps reloading or redirecting"),
@@ -157,7 +162,7 @@ impl Page {
             (Some(status @ 400..), _) => Err(Failure::new(
                 format!("{reached} answered {}", request.failure().unwrap_or_default()),
                 match status {
-                    401 | 403 => "Give a login with --storage-state, or put the credentials in the URL.",
+                    401 | 403 => "For its sign-in, give --storage-state, or put the credentials in the URL.",
                     500.. => "Look at the server's log, then run it again.",
                     _ => "Check the path.",
                 },
@@ -272,6 +277,13 @@ impl Page {
         let is_unseen = locked(&self.state).is_unseen;
         if is_unseen { self.resize(self.viewport()).await } else { Ok(()) }
     }
+}
+
+/// A route after the `#` is kept.
+fn without_query(url: &str) -> String {
+    let (address, fragment) = url.split_once('#').unwrap_or((url, ""));
+    let route = Some(fragment).filter(|route| route.starts_with(['/', '!'])).unwrap_or_default();
+    [address, route].map(|part| part.split('?').next().unwrap_or_default()).concat()
 }
 
 fn not_a_page(url: &str, what: &str) -> Failure {

@@ -54,7 +54,7 @@ impl Page {
             }
             notes = self.wait_until_quiet(true).await?;
             if scrolled || has_frames {
-                let late = self.await_late_content(first_request.max(1), deadline, !self.is_held()).await?;
+                let late = self.await_late_content(first_request.max(1), deadline, self.may_hurry()).await?;
                 may_have_changed |= late.is_some();
                 notes = late.unwrap_or(notes);
             }
@@ -102,7 +102,7 @@ impl Page {
         // An observer in a frame sees only what the top viewport shows.
         self.scroll_to_document(look, document, area).await?;
         let Revealed { finished, .. } = self.scroll_through(&document.frame, left()).await?;
-        let mut timers_left = if self.is_held() { 0 } else { MAX_TIMERS_IN_A_FRAME };
+        let mut timers_left = if self.may_hurry() { MAX_TIMERS_IN_A_FRAME } else { 0 };
         loop {
             self.settle_in(&document.frame, left().min(SETTLE_DEADLINE), true).await?;
             if left().is_zero() || !self.hurry_timers(&document.frame, &mut timers_left).await? {

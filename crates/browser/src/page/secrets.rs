@@ -32,7 +32,7 @@ impl Page {
             let Exchange { request, mime, bytes, is_searched, .. } = exchange;
             request.kind == ResourceKind::Fetch
                 && request.outcome == Outcome::Finished
-                && mime.contains("json")
+                && ["json", "urlencoded", "text/plain"].iter().any(|kind| mime.contains(kind))
                 && *bytes <= MAX_SEARCHED_BYTES
                 && !is_searched
         };

@@ -160,6 +160,9 @@ pub struct Delivery {
     pub redirects: Vec<String>,
     pub is_redirect: bool,
     pub is_top_document: bool,
+    /// The script of a worker. The end of a shared one's is never told.
+    #[serde(default)]
+    pub is_of_worker: bool,
 }
 
 impl Delivery {

@@ -11,11 +11,12 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::state::{Stage, localize};
-use super::target::route_of;
+use super::target::{path_of, route_of};
 use super::visit::{Approach, Subject, Visit};
 use super::visited::Visited;
 use super::{Plan, live};
 use crate::context::Context;
+use crate::session::landing::names_sign_out;
 use crate::session::locator::POLL;
 use crate::site::Stop;
 use crate::site::login::Login;
@@ -80,7 +81,7 @@ impl Arrival<'_> {
         Ok(false)
     }
 
-    async fn open(&self, url: &Url, width: u32) -> Result<(Page, Loaded), Unvisited> {
+    async fn blank_page(&self, width: u32) -> Result<Page, Unvisited> {
         let plan = self.visit.plan;
         let (engine, policy, viewport) = (self.visit.engine, self.policy.clone(), plan.viewport_at(width));
         let page = match plan.project.config.contracts.is_empty() {
@@ -89,7 +90,12 @@ impl Arrival<'_> {
         };
         localize(&page, &plan.project.config).await?;
         self.sign_in(&page).await?;
-        let mut loaded = page.load_whole(url.as_str()).await.map_err(|error| {
+        Ok(page)
+    }
+
+    async fn open(&self, url: &Url, width: u32) -> Result<(Page, Loaded), Unvisited> {
+        let (plan, mut page) = (self.visit.plan, self.blank_page(width).await?);
+        let (mut loaded, was_left) = page.load_whole(url.as_str()).await.map_err(|error| {
             let status = page.refused_status();
             let is_no_page = status.is_some_and(|status| status < 500) && page.has_refused_document();
             Unvisited {
@@ -98,6 +104,17 @@ impl Arrival<'_> {
                 is_no_page,
             }
         })?;
+        // "Thank you, back to the shop in 5 s" is the page that was meant. One that then wants a sign-in was not seen.
+        if was_left {
+            if !names_sign_out(url.as_str()) {
+                self.refuse_stand_in(&page, url).await?;
+            }
+            let note = format!("a timer leads on to {}, and was held back", path_of(&loaded.final_url));
+            page = self.blank_page(width).await?;
+            loaded = page.load(url.as_str()).await?;
+            page.seal().await?;
+            loaded.notes.push(note);
+        }
         if let Some(selector) = &self.stop.route.wait_for {
             match wait_for(&page, selector).await? {
                 Some(failure) if !plan.rules.has("load_failure") => return Err(failure.into()),

@@ -53,6 +53,10 @@ impl Arrival<'_> {
                 format!("leads to a bot challenge{at}, so it was not seen"),
                 "For your own site, try --stealth, or a login that has passed it with --storage-state.",
             ),
+            Serving::ConsentWall => (
+                format!("leads to a page that asks for consent{at}, so it was not seen"),
+                "Answer it in a login for --storage-state.",
+            ),
             Serving::NotFound => (
                 format!("shows the app's \"not found\" view{at}"),
                 "Check the path, or give a login with --storage-state.",

@@ -110,6 +110,7 @@ impl Subject {
         went.failure.map_or(Ok(()), Err)?;
         let stand_in = match went.reply["landed"]["serving"].as_str() {
             Some("login_wall") => Some("a sign-in"),
+            Some("consent_wall") => Some("a page that asks for consent"),
             Some("challenge") => Some("a bot challenge"),
             Some("not_found") => Some("the app's \"not found\" view"),
             _ => None,

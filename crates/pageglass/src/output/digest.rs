@@ -51,9 +51,9 @@ impl Digest {
         self.run.changes.is_some_and(|changes| changes.against == Reference::Accepted)
     }
 
-    /// Whether a rule that could have failed the run was cut short.
+    /// Whether a rule that could have failed the run was not run to its end.
     fn is_cut_short(&self) -> bool {
-        self.run.pages.iter().flat_map(|page| &page.cut_short).any(|cut| cut.fails_run)
+        self.run.pages.iter().any(|page| page.error.is_none() && page.is_broken())
     }
 
     /// Whether a finding fails the run at this limit. A model's opinion never does.
@@ -139,7 +139,7 @@ impl Digest {
         if self.is_cut_short() {
             text.line(
                 Tone::Bad,
-                "could not check everything: a rule that could have failed the run was cut short",
+                "could not check everything: a rule that could have failed the run was not run to its end",
             );
         }
         for line in self.failed_since.iter() {

@@ -10,6 +10,7 @@ use pageglass_model::text::shorten;
 use serde_json::json;
 use serving::place_of;
 pub use serving::{Landing, Serving};
+pub use words::names_sign_out;
 
 use super::Session;
 use crate::context::Context;

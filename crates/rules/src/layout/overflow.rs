@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     act: &[],
     needs: &[Need::Overflows, Need::Cuts],
     docs: Docs {
-        summary: "The page scrolls sideways (critical), or content is lost past an edge where it cannot scroll (warning).",
+        summary: "The page or an app shell's main pane scrolls sideways (critical), or content is lost past an edge where it cannot scroll (warning).",
         why: "People must pan to read each line, or never see the content at all. The finding names the box that is too wide, not what it drags along.",
         silent: "Content in a scroller, closed drawers and offstage slides. A frame that scrolls sideways is info.",
         bad: "<table style=\"width: 800px\">…</table>",

@@ -44,7 +44,8 @@ pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> 
             Event::Incident(Incident::Download(shorten(params["suggestedFilename"].as_str()?, 200)))
         }
         "Network.requestWillBeSent" => {
-            let request = request(params)?;
+            let mut request = request(params)?;
+            request.delivery.is_of_worker = request.kind == ResourceKind::Script && params["loaderId"] == "";
             Event::RequestStarted {
                 id: id(),
                 is_top_document: in_top_frame && request.kind == ResourceKind::Document,

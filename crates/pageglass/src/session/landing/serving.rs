@@ -1,6 +1,7 @@
 //! Tells the page that was asked for from what answers in its place. `goto` and the audit share this judge.
 
 use pageglass_browser::drive::Arrival;
+use pageglass_model::acts::label_commits;
 use pageglass_model::tree::{Node, Tree};
 use serde::Serialize;
 use url::Url;
@@ -13,6 +14,8 @@ const MAX_NOTICE_CHARACTERS: usize = 600;
 const MAX_SIGN_IN_CHARACTERS: usize = 1500;
 const MAX_SIGN_IN_FIELDS: usize = 3;
 const MAX_CHALLENGE_NODES: usize = 25;
+const MAX_TOLD_TEXTS: usize = 4;
+const TEXT_ROLES: [&str; 5] = ["heading", "text", "alert", "status", "main"];
 const FRAME_ROLES: [&str; 4] = ["navigation", "banner", "contentinfo", "complementary"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -25,6 +28,8 @@ pub enum Serving {
     NotFound,
     Challenge,
     LoginWall,
+    /// A page of its own that asks about cookies first.
+    ConsentWall,
     NothingActionable,
     Unreadable,
 }
@@ -87,14 +92,34 @@ impl<'a> Content<'a> {
 
     fn announces(&self, notice: fn(&str) -> bool) -> bool {
         let in_title = self.title.split(['|', '·', '–', '—']).flat_map(|part| part.split(" - "));
-        // Below a heading of the page's own, a bare number is a figure.
-        let captions = self.captions().into_iter().enumerate();
-        let captions = captions.filter(|(place, text)| *place == 0 || text.contains(char::is_alphabetic));
-        self.is_notice() && captions.map(|(_, text)| text).chain(in_title).any(notice)
+        let said =
+            self.nodes.iter().filter(|node| TEXT_ROLES.contains(&&*node.role) && !node.name.is_empty());
+        let captions = self.captions();
+        // Further down, a bare number is a figure, and "User not found" is the result of a search.
+        let first = said.take(MAX_TOLD_TEXTS).enumerate().filter(|(place, Node { name, .. })| {
+            let is_caption = captions.contains(&name.as_str()) || words::speaks_of_page(name);
+            is_caption && (*place == 0 || name.contains(char::is_alphabetic))
+        });
+        self.is_notice() && first.flat_map(|(_, node)| sentences_of(&node.name)).chain(in_title).any(notice)
+    }
+
+    /// By a provider's button, or by an address that is asked for first.
+    fn offers_sign_in(&self) -> bool {
+        let asks_identity = self.fields() == 1 && self.names_of(&["textbox"]).any(words::names_identity);
+        self.is_notice()
+            && (self.names_of(&["button", "link"]).any(words::offers_provider)
+                || self.names_of(&["button"]).any(words::asks_to_sign_in)
+                || (asks_identity && !self.commits()))
+    }
+
+    /// A form that saves or sends may ask for a password too.
+    fn commits(&self) -> bool {
+        self.names_of(&["button"]).any(label_commits)
     }
 
     fn is_sign_in_form(&self) -> bool {
         self.passwords() == 1
+            && !self.commits()
             && self.fields() <= MAX_SIGN_IN_FIELDS
             && self.characters <= MAX_SIGN_IN_CHARACTERS
     }
@@ -103,7 +128,7 @@ impl<'a> Content<'a> {
     fn is_headed_sign_in(&self) -> bool {
         self.characters <= MAX_SIGN_IN_CHARACTERS
             && self.fields() <= MAX_SIGN_IN_FIELDS
-            && self.captions().into_iter().any(words::asks_to_sign_in)
+            && self.captions().into_iter().flat_map(sentences_of).any(words::asks_to_sign_in)
     }
 }
 
@@ -117,6 +142,8 @@ impl Landing<'_> {
             Serving::LoginWall
         } else if is_error {
             Serving::Error
+        } else if self.is_consent_wall(&content) {
+            Serving::ConsentWall
         } else if self.is_login_wall(&content) {
             Serving::LoginWall
         } else if self.is_not_found(&content) {
@@ -158,6 +185,16 @@ impl Landing<'_> {
         content.nodes.len() <= MAX_CHALLENGE_NODES && content.is_notice() && (is_named || (shows && is_whole))
     }
 
+    fn is_consent_wall(&self, content: &Content) -> bool {
+        let asks = content.is_notice()
+            && content.names_of(&["button"]).next().is_some()
+            && content.names_of(&TEXT_ROLES).any(words::speaks_of_consent)
+            && self.is_to_return();
+        self.was_sent_away()
+            && !words::names_consent(self.requested)
+            && (asks || words::names_consent(&self.arrival.url))
+    }
+
     fn is_login_wall(&self, content: &Content) -> bool {
         if words::names_sign_in(self.requested) {
             return false;
@@ -171,6 +208,8 @@ impl Landing<'_> {
         let has_controls = content.names_of(&["textbox", "button", "link"]).next().is_some();
         content.is_sign_in_form()
             || content.is_headed_sign_in()
+            || (content.offers_sign_in()
+                && place_of(self.requested).is_some_and(|(_, path)| !path.is_empty()))
             || content.announces(words::denies_access)
             || (is_on_the_way && (content.passwords() > 0 || (content.is_notice() && has_controls)))
     }
@@ -200,10 +239,16 @@ impl Serving {
             Self::NotFound => "The app's own \"not found\" view answered: check the path, or sign in.",
             Self::Challenge => "A bot challenge answered. For your own site, try --stealth or --connect.",
             Self::LoginWall => "A login wall answered: sign in, or load a saved login.",
+            Self::ConsentWall => "A page that asks for consent answered: answer it, or load a saved login.",
             Self::NothingActionable => "The page shows nothing yet: `wait` for its content.",
             Self::Unreadable => "The page could not be read: try `inspect`.",
         })
     }
+}
+
+/// The whole text, and each of its sentences.
+fn sentences_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(['.', '!']).chain([text])
 }
 
 /// A change of scheme, `www.` or a trailing slash leads to the same place.
@@ -253,6 +298,10 @@ mod tests {
             ("/orders", "https://sso.other.test/u/identifier?state=1", "heading Hej\ntextbox E-mail"),
             ("/orders", "/start?returnTo=%2Forders", provider),
             ("/#/orders", "/#/signin", provider),
+            ("/orders", "/s/start", "heading Welcome back\nbutton Continue with Google"),
+            ("/orders", "/konto/start", "heading Willkommen\ntextbox E-Mail-Adresse\nbutton Weiter"),
+            ("/orders", "/enter", "password Password\nbutton Log in\npassword Password\nbutton Register"),
+            ("/orders", "/orders", "heading Your session has expired. Sign in again\npassword Password"),
             ("/index.php?page=orders", "/index.php?page=login", FORM),
             ("/dashboard", "/dashboard", "heading Sign in to continue\nbutton Continue with Google"),
             ("/team", "/team", "heading 403 Forbidden\ntext Ask your administrator."),
@@ -268,6 +317,8 @@ mod tests {
             ("/signup", "/accounts/new", FORM),
             ("/", "/", "heading Sign in\ntextbox User\npassword Password"),
             ("/settings", "/settings", "heading Your password\npassword New password"),
+            ("/settings", "/settings/security", "textbox Email\npassword Password\nbutton Save"),
+            ("/old", "/letter", "heading Our letter\ntextbox Email\nbutton Subscribe"),
             ("/old", "/news", &article),
             ("/old", "/new?from=/old", "heading New\ntext It has moved."),
         ] {
@@ -284,6 +335,12 @@ mod tests {
             "text Seite nicht gefunden",
             "heading Sorry, we couldn’t find that page",
             "heading Product not found",
+            "heading Oops! That page can’t be found.",
+            "heading Sorry, this page isn't available.",
+            "text 404\nheading Looks like you are lost",
+            "heading Nothing to see here!\ntext The page you are looking for does not exist.",
+            "heading Oups ! Cette page n'existe pas",
+            "heading Diese Seite gibt es leider nicht\ntext Fehler 404",
             "heading ページが見つかりません",
         ] {
             assert_eq!(serving("/lamps", "/lamps", "Shop", outline), Serving::NotFound, "{outline}");
@@ -294,12 +351,23 @@ mod tests {
             "heading How we redesigned our 404 page\ntext It was time.",
             "heading Search\ntext No results found",
             "heading Orders\nheading 404\ntext orders this week",
+            "text Open tickets\nheading 404\ntext Closed",
+            "heading Search\ntext User not found",
             "heading Error 404 explained",
             "heading Lost and found",
             &format!("heading 404 Not Found\ntext {}", "The status says that. ".repeat(40)),
         ] {
             assert_eq!(serving("/lamps", "/lamps", "Shop", outline), Serving::Page, "{outline}");
         }
+    }
+
+    #[test]
+    fn a_redirect_to_a_question_about_cookies_is_a_wall() {
+        let asking = "heading Before you continue\ntext We use cookies.\nbutton Accept all";
+        assert_eq!(serving("/lamps", "/consent", "Shop", asking), Serving::ConsentWall);
+        assert_eq!(serving("/lamps", "/gate?continue=/lamps", "Shop", asking), Serving::ConsentWall);
+        assert_eq!(serving("/consent", "/consent", "Shop", asking), Serving::Page);
+        assert_eq!(serving("/old", "/new", "Shop", asking), Serving::Page);
     }
 
     #[test]

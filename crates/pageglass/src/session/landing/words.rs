@@ -16,27 +16,42 @@ macro_rules! matcher {
     };
 }
 
-/// What may stand before a notice, which is otherwise the whole of its caption.
-const APOLOGY: &str = r"^(?:(?:wh?oo+ps|oo+ps|ups|uh.oh|hm+|sorry|we.re sorry|http|error|fehler|erreur|errore|erro)[\s[:punct:]–—·]*)*";
+/// What may stand before a notice, which is otherwise the whole of its sentence.
+const APOLOGY: &str = r"^(?:(?:wh?oo+ps|oo+ps|o?ups|hoppla|uh.oh|hm+|sorry|we.re sorry|d[ée]sol[ée]|leider|http|error|fehler|erreur|errore|erro|but|it looks like)[\s[:punct:]–—·]*)*";
 const BREAK: &str = r"[\s[:punct:]–—·。]*";
+const IS_MISSING: &str = r"(?:(?:was |is )?not found|(?:could ?n.t|can(?:not|.t)) be found|does ?n.t exist|no longer exists|is ?n.t available|is no longer available)";
 
 matcher!(
     pub says_not_found,
     APOLOGY,
     r"(?:404(?: error)?|(?:404(?: error)?",
     BREAK,
-    r")?(?:(?:\S+ ){0,3}(?:not found|(?:could|can) ?n.t be found|does ?n.t exist|no longer exists)",
-    r"|(?:we )?(?:could|can) ?n?.t (?:seem to )?find (?:that|this|the|what) .{0,40}",
-    r"|the page you.{0,30} (?:does ?n.t exist|(?:could|can) ?n.t be found|was not found).{0,30}",
-    r"|no such (?:page|route)|unknown (?:page|route)|(?:there.s )?nothing here",
-    r"|(?:\S+ ){0,3}(?:nicht gefunden|existiert nicht|introuvable|non trouvée?|n.existe pas|no encontrad[ao]|no existe",
-    r"|não encontrad[ao]|non trovat[ao]|niet gevonden|hittades inte|ikke funn?d?et|ei löytynyt|nenalezena|bulunamadı|не найден[аоы]?)",
+    r")?(?:(?:\S+ ){0,3}",
+    IS_MISSING,
+    r"|(?:we )?(?:could ?n.t|can(?:not|.t)) (?:seem to )?find (?:that|this|the|what) .{0,40}",
+    r"|the page you.{0,30} ",
+    IS_MISSING,
+    r".{0,40}|no such (?:page|route)|unknown (?:page|route)|(?:there.s )?nothing here",
+    r"|(?:\S+ ){0,4}(?:nicht gefunden(?: werden)?|existiert (?:leider )?nicht|gibt es (?:leider )?nicht(?: mehr)?|introuvable|non trouvée?|n.existe pas",
+    r"|no encontrad[ao]|no existe|não encontrad[ao]|non trovat[ao]|niet gevonden|hittades inte|ikke funn?d?et|ei löytynyt|nenalezena|bulunamadı|не найден[аоы]?)",
     r"|nie znaleziono strony|.{0,12}(?:見つかりません(?:でした)?|页面不存在|页面未找到|找不到(?:页面|頁面)|찾을 수 없습니다))(?:",
     BREAK,
     "404)?)",
     BREAK,
     "$"
 );
+
+matcher!(pub speaks_of_page, r"page|seite|p[áa]gina|sida|sivu|stron|страниц|ページ|页面|404");
+
+matcher!(
+    pub offers_provider,
+    r"^(?:(?:sign|log) ?in|continue|anmelden|weiter|continuer|continuar) (?:with|mit|avec|con|com|via|using) (?:google|microsoft|apple|github|gitlab|facebook|okta|sso|saml|a passkey)",
+    r"|single sign.on"
+);
+
+matcher!(pub names_identity, r"e-?mail|user ?name|benutzer|usuario|identifiant|correo|courriel");
+
+matcher!(pub speaks_of_consent, r"cookie|consent|einwillig");
 
 matcher!(
     pub denies_access,
@@ -53,7 +68,7 @@ matcher!(
     pub asks_to_sign_in,
     r"^(?:(?:please|bitte|veuillez vous|you (?:must|need to)) )?(?:(?:sign|log)[ -]?(?:in|on)|anmelden|anmeldung|einloggen",
     r"|connexion|(?:se )?connecter|connectez-vous|iniciar? sesión|entrar|accedi|inloggen|logga in|zaloguj się|войти|вход",
-    r"|ログイン|登录|登入|로그인)(?:\W*$| (?:to|with|required|first|bei|à|en) )"
+    r"|ログイン|登录|登入|로그인)(?:(?: again)?\W*$| (?:to|with|required|first|bei|à|en) )"
 );
 
 matcher!(
@@ -76,6 +91,8 @@ matcher!(
     r"^(?:(?:wp|user|admin)[-_])?(?:log[-_]?(?:in|on)|sign[-_]?(?:in|up|on)|sso|saml|oauth2?|auth(?:orize|enticate)?|register",
     r"|anmeld(?:en|ung)|connexion|iniciar-sesion|inloggen)(?:[-_]?(?:page|form))?$"
 );
+matcher!(is_sign_out_word, "^(?:log(?:ged)?|sign(?:ed)?)[-_]?(?:out|off)$|^(?:good)?bye$|^abgemeldet$");
+matcher!(is_consent_word, "consent|^cookie[-_]?wall$|^zustimmung$|^privacy[-_]gate$");
 matcher!(
     is_challenge_word,
     "^_*(?:(?:re|h|show|validate)?captcha|challenge|bot[-_]?check|verify[-_]?human)$"
@@ -104,6 +121,14 @@ fn has_word(url: &str, is_word: fn(&str) -> bool) -> bool {
 
 pub fn names_sign_in(url: &str) -> bool {
     has_word(url, is_sign_in_word)
+}
+
+pub fn names_sign_out(url: &str) -> bool {
+    has_word(url, is_sign_out_word)
+}
+
+pub fn names_consent(url: &str) -> bool {
+    has_word(url, is_consent_word)
 }
 
 pub fn names_challenge(url: &str) -> bool {

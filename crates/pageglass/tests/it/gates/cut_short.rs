@@ -16,7 +16,7 @@ fn every_format_says_that_the_run_did_not_pass() {
     let strict = audit(&project, &["index.html", "--fail-on=warning", "--format=markdown"]);
     assert!(strict.code == Some(1) && strict.stdout.contains("could not check everything"), "{strict:#?}");
     for (format, words) in [
-        ("text", "could have failed the run was cut short"),
+        ("text", "could have failed the run was not run to its end"),
         ("json", r#""fails_run":true"#),
         ("junit", "<error"),
         ("sarif", r#""executionSuccessful": false"#),

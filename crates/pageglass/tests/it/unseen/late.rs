@@ -66,6 +66,7 @@ fn a_skeleton_is_waited_for_in_real_time() {
 fn a_page_that_stays_a_placeholder_is_not_checked_and_becomes_no_baseline() {
     let style = "@keyframes turn { to { rotate: 1turn } } @keyframes fade { to { opacity: .4 } }
         .ring { width: 40px; height: 40px; border: 4px solid; animation: turn 1s infinite }
+        .wait::after { content: ''; display: block; width: 40px; height: 40px; border: 4px solid; animation: turn 1s infinite }
         .bar { height: 40px; margin: 8px; background: #ddd; animation: fade 1s infinite }";
     let frame = "<header>The shop of lamps and of many other things</header><h1>Orders</h1>";
     let project = Project::new();
@@ -76,6 +77,7 @@ fn a_page_that_stays_a_placeholder_is_not_checked_and_becomes_no_baseline() {
             "a skeleton",
         ),
         ("<p>Wird geladen …</p>", "Wird geladen"),
+        ("<div class=wait></div><script></script>", "a spinner"),
     ] {
         project.write("index.html", document(style, &format!("{frame}{body}")));
         let outcome = audit(&project, "index.html", &["--only", "layout_overflow,uncaught_exception"]);
@@ -112,4 +114,29 @@ fn a_range_that_only_a_scripts_media_query_knows_is_swept() {
     let project = Project::with_page(&format!("<p id=plans>Plans</p><script>{script}</script>"));
     let run = project.audit(&["index.html", "--only", "layout_overflow", "--cause-time", "0"]);
     assert_eq!(run["findings"][0]["widths"], json!([[1101, 1104]]), "{run:#}");
+}
+
+#[test]
+fn a_timer_that_asks_the_date_or_polls_gets_to_its_content() {
+    let (server, project) = (Server::start(), Project::new());
+    server.route("/job", Response::text("busy"));
+    for script in [
+        "const start = Date.now(); const tick = setInterval(() => Date.now() - start > 3500 && (clearInterval(tick), show()), 1000)",
+        "let left = 3; const ask = () => fetch('/job').then(() => --left ? setTimeout(ask, 2000) : show()); ask()",
+    ] {
+        server.route("/", Response::page(&with_script(script)));
+        let run = audit(&project, &server.url("/"), &[]).json();
+        assert_eq!(found(&run), ["layout_overflow #wide"], "{script}");
+    }
+}
+
+#[test]
+fn a_timer_that_is_run_early_neither_writes_nor_takes_the_page_away() {
+    let script = "show(); setTimeout(() => fetch('/seen', { method: 'POST' }), 6000);
+        setTimeout(() => (location.href = '/home'), 8000)";
+    let words = "<p>Thank you for your order. We ship in a week, and take any lamp back for a year.</p>";
+    let server = Server::with_page(&format!("{words}{}", with_script(script)));
+    server.route("/home", Response::page("<p>Lamps</p>"));
+    let run = audit(&Project::new(), &server.url("/"), &[]).json();
+    assert_eq!((found(&run), server.hits("/seen")), (vec!["layout_overflow #wide".to_owned()], 0));
 }

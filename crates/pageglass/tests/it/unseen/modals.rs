@@ -31,6 +31,7 @@ fn the_dialog_and_the_page_behind_it_are_both_checked_and_nothing_is_sent() {
             "<body style='overflow: hidden; pointer-events: none'>{}<div style='position: fixed; inset: 0; pointer-events: auto'><div class=veil></div>{dialog}</div>",
             behind("aria-hidden=true")
         ),
+        format!("<body style='position: fixed; width: 100%'>{}<div class=veil></div>{dialog}", behind("")),
         format!("{}{dialog}", behind("inert style='filter: blur(2px)'")),
         format!(
             "{}<div class=veil hidden id=late><div class=box>{ASKING}</div></div><script>setTimeout(() => late.hidden = false, 2500)</script>",
