@@ -1,6 +1,7 @@
 //! Runs on disk. A run is a folder that appears whole, by one rename, or not at all.
 
 mod failed_audit;
+mod moved;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -126,9 +127,9 @@ impl Store {
             let error = format!("there is no run {id} in {}", self.root.display());
             return Err(Failure::new(error, "Leave the id out for the latest run."));
         }
-        let run = read_run(&path)?;
-        // The store may have been moved or copied since.
-        Ok(Run { report: self.path(&id, REPORT_FILE)?.display().to_string(), run: id, ..run })
+        let mut run = read_run(&path)?;
+        moved::follow(&mut run, &self.path(&id, REPORT_FILE)?);
+        Ok(Run { run: id, ..run })
     }
 
     /// It leaves by one rename too. What a kill leaves of it goes with the next draft.

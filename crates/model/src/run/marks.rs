@@ -52,6 +52,11 @@ impl Marks {
         shared.count() as f64 / lowest.len().max(1) as f64
     }
 
+    /// An error page is short, and has nothing in common with the page that it stands in for.
+    pub fn may_stand_in_for(&self, other: &Self) -> bool {
+        self.words * 3 < other.words
+    }
+
     /// The more its title and heading agree, the fewer of its words have to.
     pub fn likeness_to(&self, earlier: &Self) -> Likeness {
         let agrees = |own: Option<u16>, other| own.is_some() && own == other;
@@ -67,11 +72,9 @@ impl Marks {
             (false, true) => (0.9, 0.3),
             (false, false) => (0.9, 0.75),
         };
-        // An error page has nothing in common with the page that it stands in for.
-        let has_shrunk = self.words * 3 < earlier.words;
         match self.overlap(earlier) {
             share if share >= same_from => Likeness::Same,
-            share if share >= doubtful_from || has_shrunk => Likeness::Doubtful,
+            share if share >= doubtful_from || self.may_stand_in_for(earlier) => Likeness::Doubtful,
             _ => Likeness::Other,
         }
     }

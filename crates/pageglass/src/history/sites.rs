@@ -69,6 +69,16 @@ pub fn address_of(url: &Url) -> Option<String> {
 }
 
 impl Site {
+    /// By an edit, a failure, or the end of one.
+    fn may_have_become(&self, page: &Provenance) -> bool {
+        let has_recovered = self
+            .marks
+            .as_ref()
+            .zip(page.marks.as_ref())
+            .is_some_and(|(then, now)| then.may_stand_in_for(now));
+        has_recovered || self.likeness_of(page) != Likeness::Other
+    }
+
     pub fn likeness_of(&self, page: &Provenance) -> Likeness {
         let is_other_host = |home: &Home| {
             home.config.is_none() && !page.is_configured && host_in(&home.address) != host_in(&page.address)
@@ -92,6 +102,12 @@ impl Sites {
         self.identify_among(page, &Home::of(page, options, &self.store), title, |_| true)
     }
 
+    /// Whether this site has been where the page is now.
+    pub fn has_been_at(&self, site: &Site, page: &Provenance, options: &RunOptions) -> bool {
+        let now = Home::of(page, options, &self.store);
+        site.homes.iter().any(|home| self.has_same_address(home, &now))
+    }
+
     fn identify_among(
         &self,
         page: &Provenance,
@@ -108,9 +124,13 @@ impl Sites {
             page.marks.as_ref().zip(site.marks.as_ref()).map_or(0.0, |(now, then)| now.overlap(then))
         };
         let by_config = known().find(|site| site.homes.iter().any(|home| self.has_same_config(home, now)));
-        let by_address = known().find(|site| site.homes.iter().any(|home| self.has_same_address(home, now)));
+        // A file keeps its site whatever was edited, but two apps may take turns on one port.
+        let by_address = known()
+            .filter(|site| site.homes.iter().any(|home| self.has_same_address(home, now)))
+            .filter(|site| now.address.is_none() || site.may_have_become(page))
+            .max_by_key(|site| site.likeness_of(page));
         let by_content = known().filter(is_alike).min_by(|one, two| overlap(two).total_cmp(&overlap(one)));
-        // Whatever was edited, an address keeps its site, unless a site that is known from elsewhere has taken it.
+        // An edited page keeps its site, unless a site that is known from elsewhere has taken its address.
         let found = by_config.or(by_address.filter(is_alike)).or(by_content).or(by_address);
         found.map_or_else(|| self.new_name(page, title), |site| site.name.clone())
     }
@@ -124,7 +144,6 @@ impl Sites {
         then.config.as_ref().zip(now.config.as_ref()).is_some_and(|(then, now)| self.is_same_path(then, now))
     }
 
-    /// Two projects may take turns on one port.
     fn has_same_address(&self, then: &Home, now: &Home) -> bool {
         let is_local = host_in(&now.address).is_none_or(|host| host == LOOPBACK);
         then.address == now.address
@@ -173,7 +192,9 @@ fn learn(pages: &mut ByPage, page: &Provenance, home: &Home, is_as_loaded: bool)
         sites.push(Site { name: page.site.clone(), ..Site::default() });
     }
     for site in sites {
-        site.homes.retain(|known| known != home);
+        if site.name == page.site || page.is_named || site.likeness_of(page) != Likeness::Other {
+            site.homes.retain(|known| known != home);
+        }
         if site.name == page.site {
             site.homes.insert(0, home.clone());
             site.homes.truncate(MAX_HOMES);

@@ -9,7 +9,7 @@ use crate::support::{Project, Server, findings};
 
 const OVERFLOW: &str = "fnd_c12ccf37669a";
 
-/// A small project with the store that the release wrote. Its folder and its port become this test's own.
+/// A small project with the store that the release wrote. Its port becomes this test's own.
 fn unpacked() -> (Project, Server) {
     let project = Project::new();
     let archive = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/8f989cb.tar.gz");
@@ -18,7 +18,6 @@ fn unpacked() -> (Project, Server) {
     let runs = project.stored_runs().into_iter().map(|run| format!(".pageglass/runs/{run}/run.json"));
     for file in runs.chain(["login.json".into(), ".pageglass/macros/join.json".into()]) {
         let text = fs::read_to_string(project.path().join(&file)).unwrap();
-        let text = text.replace("\"/project", &format!("\"{}", project.path().display()));
         project.write(&file, text.replace("http://127.0.0.1:47311", &server.url("")));
     }
     (project, server)
@@ -79,4 +78,18 @@ fn its_macro_runs_and_its_login_loads() {
     assert_eq!(project.run(&["macro", "run", "join"]).code, Some(0));
     assert_eq!(project.json(&["eval", "out.textContent"])["result"], "Joined: Fern");
     assert_eq!(project.run(&["state", "save", "login.json"]).code, Some(0));
+}
+
+#[test]
+fn a_copy_of_a_project_rechecks_its_own_files() {
+    let (first, copy) = (Project::with_page(r#"<p style="width: 500px">Plans</p>"#), Project::new());
+    first.audit(&["index.html", "--width=375", "--only=layout_overflow", "--cause-time=0"]);
+    let all = format!("{}/.", first.path().display());
+    assert_eq!(copy.spawn("cp", &["-R", &all, "."]).finish().code, Some(0));
+    copy.write(
+        "index.html",
+        fs::read_to_string(copy.path().join("index.html")).unwrap().replace("500", "300"),
+    );
+    let status = |project: &Project| project.json(&["recheck"])["results"][0]["status"].clone();
+    assert_eq!([status(&copy), status(&first)], ["fixed", "unchanged"]);
 }

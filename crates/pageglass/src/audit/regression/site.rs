@@ -80,8 +80,13 @@ impl Visit<'_> {
         let others = self.sites_with(&own.page).iter().filter(|site| site.name != own.site);
         let approved =
             others.filter(|site| has_one(Shelf::of(self.store, &own.key_in(&site.name), &key.state)));
-        let (likeness, name) = approved.map(|site| (site.likeness_of(own), &site.name)).max()?;
-        if likeness == Likeness::Other {
+        let sites = self.sites()?;
+        let may_be = |site: &Site| {
+            site.likeness_of(own) != Likeness::Other || sites.has_been_at(site, own, &self.plan.options)
+        };
+        let (may_be, _, name) =
+            approved.map(|site| (may_be(site), site.likeness_of(own), &site.name)).max()?;
+        if !may_be {
             result.add_notes([format!(
                 "its route has a baseline, but of another site. If it is that site, give --site {name}"
             )]);

@@ -86,8 +86,27 @@ fn an_edited_site_keeps_its_baseline_and_one_that_cannot_be_told_does_not_pass()
     assert!(doubted.code == Some(1) && doubted.stdout.contains("--site default"), "{doubted:#?}");
     assert_eq!(comparison(&audit(&project, &[&broken.url("/"), "--site=default"]).json()), [true; 2]);
 
-    shop.route("/", Response::html(document("Blog", BLOG, RED)));
+    shop.route("/", Response::html(document("Shop", BLOG, RED)));
     assert_eq!(comparison(&look(&project, &shop)), [true; 2]);
+}
+
+#[test]
+fn two_apps_that_take_turns_on_one_port_keep_a_baseline_each() {
+    let (project, server) = (Project::new(), serve("Shop", SHOP, ""));
+    look(&project, &server);
+    project.json(&["approve"]);
+    let turn_of = |title, text, style| {
+        server.route("/", Response::html(document(title, text, style)));
+        audit(&project, &[&server.url("/")])
+    };
+    for _ in 0..2 {
+        let doubted = turn_of("Blog", BLOG, RED);
+        assert!(doubted.code == Some(1) && doubted.stdout.contains("--site default"), "{doubted:#?}");
+    }
+    project.json(&["approve"]);
+    for (title, text, style) in [("Shop", SHOP, ""), ("Blog", BLOG, RED), ("Shop", SHOP, "")] {
+        assert_eq!(comparison(&turn_of(title, text, style).json()), [true, false], "{title}");
+    }
 }
 
 #[test]
