@@ -6,7 +6,7 @@ mod links;
 mod requests;
 mod words;
 
-pub use address::{address_acts, address_signs_in};
+pub use address::{address_acts, address_has_proof, address_signs_in};
 pub use links::{Caution, LinkSigns, why_link_may_act};
 pub use requests::{is_background, may_write};
 pub use words::{

@@ -22,6 +22,9 @@ pub struct Step {
     /// The method and address of its first request that may have changed something on the server.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wrote: Option<(String, String)>,
+    /// If it wrote, the label of the control that it pressed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pressed: Option<String>,
 }
 
 /// A pipe line as people read it: `click selector="#buy"`.

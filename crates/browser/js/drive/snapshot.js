@@ -117,7 +117,10 @@ class TreeWalk {
     if (isBlock) this.flush();
     const node = role ? treeNodeOf(element, role, around.depth) : null;
     const index = node ? this.nodes.push(node) - 1 : -1;
-    if (node?.value && isSecretField(element)) this.secrets.push((rawValue(element) ?? "").toWellFormed());
+    // An empty one is noted too, for when its "show" switch is pressed before it is filled.
+    const mayBeSecret = node?.value || element instanceof HTMLInputElement;
+    if (mayBeSecret && isSecretField(element) && node?.value)
+      this.secrets.push((rawValue(element) ?? "").toWellFormed());
     const namesAField = element instanceof HTMLLabelElement && element.control && isOnDisplay(element.control);
     const inner = {
       depth: around.depth + (node ? 1 : 0),

@@ -8,7 +8,7 @@ import { restoreScroll } from "../core/scroll.js";
 import { deepActiveElement } from "../core/tree.js";
 import { forgetAxeResults } from "../probes/axe.js";
 import { paintOver } from "../probes/concealed.js";
-import { endFocusWalk } from "../probes/focus.js";
+import { endFocusWalk, TYPED_FIELD } from "../probes/focus.js";
 import { forgetOutlines } from "../probes/oddities.js";
 import { endPortrait } from "../probes/portrait.js";
 import { coverSecretText } from "../probes/secret-text.js";
@@ -47,6 +47,20 @@ const textField = (element) =>
     ? element
     : null;
 
+const FOCUS_EVENTS = ["focus", "blur", "focusin", "focusout"];
+
+/**
+ * A field that hears of our Tab walk shows its errors, or saves itself once the audit is over.
+ * @param {Event} event
+ */
+function hideFromField(event) {
+  const field = event.composedPath()[0];
+  if (!(field instanceof Element) || !field.matches(TYPED_FIELD)) return;
+  // A modal takes the focus back by these events.
+  const modal = [...document.querySelectorAll("[aria-modal=true]")].findLast((one) => one.checkVisibility());
+  if (!modal || modal.contains(/** @type {Node} */ (event.target))) event.stopImmediatePropagation();
+}
+
 /** The page may have changed in any way since an earlier audit. */
 function forgetMeasurements() {
   for (const forget of [forgetAxeResults, forgetOutlines, forgetPlace, forgetScrolling, keyScenesBySize]) forget();
@@ -74,6 +88,7 @@ export function holdPage(audit) {
   };
   forgetMeasurements();
   spareAnimations();
+  for (const type of FOCUS_EVENTS) addEventListener(type, hideFromField, true);
 }
 
 /** Takes away our sheets and edits. The viewport is put back after this, and then `releasePage` is called. */
@@ -105,6 +120,7 @@ export function releasePage() {
       getSelection()?.addRange(selection);
     }
   }
+  for (const type of FOCUS_EVENTS) removeEventListener(type, hideFromField, true);
   if (caret) textField(focus)?.setSelectionRange(...caret);
   dropLayoutOverrides(overrides);
   for (const element of elementsBelow(document).filter((element) => offsets.has(element) || isScrolled(element))) {

@@ -46,14 +46,21 @@
     return value;
   };
   watch(Response.prototype, "json", (read) => read().then(noteTokens));
+  /** @type {(body: unknown) => unknown} */
+  const noteBody = (body) => {
+    if (typeof body !== "string") return noteTokens(body);
+    try {
+      if (body.length < MOST_SEARCHED)
+        noteTokens(/^\w+=/.test(body) ? Object.fromEntries(new URLSearchParams(body)) : parse(body));
+    } catch {
+      // It is neither a form nor JSON.
+    }
+    return body;
+  };
+  watch(Response.prototype, "text", (read) => read().then(noteBody));
   /** @this {XMLHttpRequest} */
   function noteAnswer() {
-    try {
-      const { response } = this;
-      noteTokens(typeof response === "string" && response.length < MOST_SEARCHED ? parse(response) : response);
-    } catch {
-      // It is no JSON.
-    }
+    noteBody(this.response);
   }
 
   watch(XMLHttpRequest.prototype, "open", (open, args, request) => {

@@ -46,6 +46,8 @@
   function mustHold(method, address, body) {
     const url = urlOf(address);
     if (!url?.protocol.startsWith("http")) return false;
+    // Whatever answers our leaving a field may be its autosave.
+    if (level === "whole" && /^(blur|focusout|change)$/.test(window.event?.type ?? "")) return true;
     if (/^(GET|HEAD|OPTIONS)$/.test(method)) return level === "silent";
     return method !== "POST" || !(SEARCH.test(url.pathname) || isQuery(body));
   }
@@ -85,7 +87,7 @@
       });
     });
     watch(window, "setTimeout", (call, args) => {
-      const [callback] = args;
+      const callback = args[0];
       const answersUs = isProvoked || (level !== "open" && PROVOKING.test(window.event?.type ?? ""));
       if (!answersUs || typeof callback !== "function" || !(args[1] > 0)) return call();
       args[0] = new Proxy(callback, {

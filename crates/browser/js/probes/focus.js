@@ -13,10 +13,11 @@ import { deepActiveElement, flatClosest, flatContains, flatParent, leadingText, 
 import { isOpened, openedPart } from "../explore/opened.js";
 import { askAboutClick } from "../explore/seal.js";
 import { askPage, finishAnimations, nextFrame, settle } from "../load/still.js";
+import { DANGER_CLASS } from "./links.js";
 
 /** A script that takes the focus back does so at once. A tooltip's timer need not be waited for. */
 const REFOCUS_MS = 120;
-const TYPED_FIELD =
+export const TYPED_FIELD =
   "textarea,input:not([type=checkbox],[type=radio],[type=range],[type=color],[type=file],[type=image],[type=button],[type=submit],[type=reset]),:read-write";
 const NAMED_KEY =
   /\b((?:(?:ctrl|control|alt|shift|cmd|meta) ?[+-] ?)+\w+|F\d{1,2})\b(?=([^.]{0,40}?)\b(exit|leave|escape|out of|next|move))/gi;
@@ -190,6 +191,14 @@ const doesSomething = (stop) =>
   stop.matches("button,a,[role=button],[type=button],[type=submit]") &&
   (stop.matches(`${CLOSER},form *,[popovertarget],[command]`) || askAboutClick(stop, "listens"));
 
+/** @type {(button: Element) => string} An "×" closes a dialog, and removes a row: its title or its class tells which. */
+function trapButtonLabel(button) {
+  const text = leadingText(button, 60);
+  const words = /\p{L}{2}/u.test(text) ? text : "";
+  const told = button.getAttribute("title") || DANGER_CLASS.exec(button.getAttribute("class") ?? "")?.[1];
+  return button.ariaLabel || words || told || text || button.getAttribute("value") || "";
+}
+
 /**
  * What holds these stops, whether it is a dialog, its buttons, and the keys that the page names for getting out.
  * @param {number[]} handles
@@ -208,13 +217,7 @@ export function trapAround(handles) {
     is_dialog: dialog !== null,
     buttons: stops.filter(doesSomething).map((button) => ({
       node: handles[stops.indexOf(button)],
-      label: (
-        button.ariaLabel ||
-        leadingText(button, 60) ||
-        button.getAttribute("title") ||
-        button.getAttribute("value") ||
-        ""
-      ).toWellFormed(),
+      label: trapButtonLabel(button).toWellFormed(),
       closes: button.matches(CLOSER),
     })),
     // "Ctrl+D to delete it and move on" does more than lead out.

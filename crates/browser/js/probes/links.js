@@ -13,23 +13,31 @@ const MAY_BE_GENERIC = /more|here|click|\bgo\b|link|this|details|continue|hier|m
 const ACTS_AS_BUTTON =
   "[role=button],[role=tab],[onclick],[aria-haspopup],[aria-expanded],[data-toggle],[data-bs-toggle]";
 
+const IS_BUTTON =
+  "[role=button],[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed],[data-toggle=modal],[data-bs-toggle=modal]";
+
 export const NAMES_A_METHOD = ["data-method", "data-turbo-method", "up-method", "data-ajax-method"]
   .map((name) => `[${name}]:not([${name}=get i])`)
   .concat(["post", "put", "patch", "delete"].flatMap((method) => [`[hx-${method}]`, `[data-hx-${method}]`]))
   .join();
-const DANGER_CLASS = /(^|[\s_-])(danger|destructive|delete|remove|trash|log-?out|sign-?out)($|[\s_-])/i;
+export const DANGER_CLASS = /(?:^|[\s_/#-])(danger|destructive|delete|remove|trash|log-?out|sign-?out)(?:$|[\s_.-])/i;
+const LABELLING = ["aria-label", "title", "alt"];
+/** What a handler returns decides whether its link is followed. */
+const ASKS_FIRST = /confirm|\bswal\b|bootbox|\breturn\s+[\w.]+\(\s*(this\s*)?\)/i;
 
 /** @type {(element: Element) => boolean} */
 export const asksToConfirm = (element) =>
   [...element.attributes].some(
-    ({ name, value }) => /confirm/i.test(name) || (/click/.test(name) && /confirm/i.test(value)),
+    ({ name, value }) => /confirm/i.test(name) || (/click/.test(name) && ASKS_FIRST.test(value)),
   ) ||
   /(^|[\s_-])confirm($|[\s_-])/i.test(element.getAttribute("class") ?? "") ||
   askAboutClick(element, "confirms");
 
 /** @type {(link: Element) => string[]} */
 const linkLabels = (link) =>
-  [link.textContent, link.ariaLabel, link.getAttribute("title"), link.querySelector("img")?.alt]
+  [link, ...link.querySelectorAll("[aria-label],[title],img")]
+    .slice(0, 3)
+    .flatMap((part) => [part === link ? link.textContent : "", ...LABELLING.map((name) => part.getAttribute(name))])
     .map((label) => label?.trim().slice(0, 80).toWellFormed() ?? "")
     .filter(Boolean);
 
@@ -58,16 +66,17 @@ export function links() {
   return anchors().map((link) => {
     const row = flatClosest(link, "tr,li,[role=row],[role=listitem]");
     if (row && !rows.has(row)) rows.set(row, rows.size);
-    const parts = [link, ...link.querySelectorAll("i,svg,span")].slice(0, 4);
+    const parts = [link, ...link.querySelectorAll("i,svg,use,span,img")].slice(0, 4);
     const signs = {
       labels: linkLabels(link),
       has_method: link.matches(NAMES_A_METHOD),
       confirms: asksToConfirm(link),
-      is_button: link.matches("[role=button],[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed]"),
+      is_button: link.matches(IS_BUTTON),
       is_nofollow: link.relList.contains("nofollow"),
       // A badge in a link is red for what it counts.
       looks_dangerous: parts.some((part) => {
-        const classes = part.getAttribute("class") ?? "";
+        const icon = part === link ? "" : (part.getAttribute("src") ?? part.getAttribute("href") ?? "");
+        const classes = `${part.getAttribute("class") ?? ""} ${icon.slice(-24)}`;
         return DANGER_CLASS.test(classes) && (part === link || !/danger/.test(classes));
       }),
       row: row && rows.get(row),

@@ -15,7 +15,9 @@ const coverRemovers = [];
 function standsAsValue(node, start, secret, announcement) {
   const text = node.nodeValue ?? "";
   const [before, after] = [text.slice(0, start), text.slice(start + secret.length)];
-  return !/\w$/.test(before) && !/^\w/.test(after) && (text.trim() === secret || announcement.test(before));
+  const clause = /^ (is|was|ist|est|es) [^.,;\n]{0,30}/.exec(after)?.[0] ?? "";
+  const isAnnounced = announcement.test(before) || announcement.test(clause);
+  return !/\w$/.test(before) && !/^\w/.test(after) && (text.trim() === secret || isAnnounced);
 }
 
 /** @type {(node: Node, secret: string, announcement: RegExp) => Range[]} */

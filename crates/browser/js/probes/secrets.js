@@ -12,7 +12,7 @@ const CARD_FIELD =
 
 /** How the name or the label of a field for a secret ends. */
 const SECRET_FIELD_NAME =
-  /(^| )(pin|cv[cv]2?|csc|t?otp|ssn|pwd|pass(wd|code|phrase|wort)|kennwort|secret|(api|access|secret|private|license|licence|signing) ?key|(security|verification|recovery|backup|2fa|mfa) code|(card|cc) ?num(ber)?|kartennummer|token)( (code|value|confirm(ation)?))?$/;
+  /(^| )(pin|cv[cv]2?|csc|t?otp|tan|ssn|pwd?|pass(wd|code|phrase|wor[td])|kennwort|geheimzahl|api schlüssel|(karten)?prüfnummer|cryptogramme( visuel)?|mot de passe|contraseña|senha|(código de|codice di) (seguridad|segurança|sicurezza)|пароль|密码|暗証番号|パスワード|비밀번호|secret|(api|access|secret|private|license|licence|signing) ?key|(security|verification|recovery|backup|2fa|mfa) code|(card|cc) ?num(ber)?|kartennummer|token)( (code|value|confirm(ation)?))?$/;
 const TEXT_FIELD = "textarea,input:is(:not([type]),[type=text],[type=tel],[type=number],[type=password])";
 
 /** @type {(field: Element) => boolean} */
@@ -24,9 +24,11 @@ function isNamedAsSecret(field) {
     name
       .replace(/([a-z])([A-Z])/g, "$1 $2")
       .toLowerCase()
-      .replace(/[^a-z0-9]+/g, " ")
+      .replace(/\(.*\)|[^\p{L}\p{N}]+?/gu, " ")
+      .replace(/ +/g, " ")
       .trim();
-  return names.some((name) => name && SECRET_FIELD_NAME.test(wordsOf(name)));
+  const isDotted = /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"));
+  return isDotted || names.some((name) => name && SECRET_FIELD_NAME.test(wordsOf(name)));
 }
 
 /**

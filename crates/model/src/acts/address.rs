@@ -8,7 +8,7 @@ use regex::Regex;
 use url::Url;
 
 use super::words::{
-    MAYBE_VERBS, VERBS, is_order, is_question, is_view, label_signs_in, label_signs_out, label_signs_up,
+    MAYBE_VERBS, VERBS, is_order, is_topic, is_view, label_signs_in, label_signs_out, label_signs_up,
     pattern, words_in,
 };
 
@@ -47,6 +47,12 @@ fn is_id(text: &str) -> bool {
     digits > 0 && (is_hex || digits * 2 >= text.len()) && !text.starts_with('v')
 }
 
+/// As in `/projects/12/milestones`.
+fn is_plural(part: &str) -> bool {
+    let is_word = part.len() > 4 && part.bytes().all(|letter| letter.is_ascii_lowercase());
+    is_word && part.ends_with('s') && !["ss", "us", "is"].iter().any(|end| part.ends_with(end))
+}
+
 impl Address {
     pub(super) fn of(url: &Url) -> Self {
         let route = url.fragment().filter(|fragment| fragment.starts_with(['/', '!'])).unwrap_or_default();
@@ -83,7 +89,7 @@ impl Address {
         let has_record = !self.ids().is_empty();
         let is_deed = |text: &str, is_aimed: bool| {
             let words = words_in(text);
-            let is_short = |most| words.len() <= most && !is_id(text) && !is_question(text);
+            let is_short = |most| words.len() <= most && !is_id(text) && !is_topic(text);
             (VERBS.has_an_end_of(&words) && is_short(3))
                 || (is_aimed && words.first().is_some_and(|word| MAYBE_VERBS.has(word)) && is_short(3))
         };
@@ -114,6 +120,13 @@ impl Address {
         self.pairs.iter().any(|(key, _)| TOKEN_KEY.is_match(key) && !PAGING_KEY.is_match(key))
     }
 
+    /// `/futa/7` with the label "Futa": a link to a record bears the record's name instead.
+    pub(super) fn is_named_by(&self, label: &str) -> bool {
+        let words = words_in(label);
+        let [.., name, id] = &self.parts[..] else { return false };
+        is_id(id) && !label.contains(id) && !words.iter().any(|word| is_view(word)) && words_in(name) == words
+    }
+
     pub(super) fn path(&self) -> &[String] {
         &self.parts
     }
@@ -128,6 +141,7 @@ impl Address {
         let is_dated = self.parts.iter().any(|part| part.len() == 4 && part.starts_with("20") && is_id(part));
         let follows_record = match &self.parts[..] {
             // Several words are a title, as in `/products/7/blue-lamp`, unless the record has a page without them.
+            [.., kind, id, last] if is_id(id) && is_plural(kind) && is_plural(last) => false,
             [_, .., id, last] if is_id(id) && !is_dated && is_unknown(last) => {
                 words_in(last).len() == 1 || paths.contains(&self.parts[..self.parts.len() - 1])
             }
@@ -150,6 +164,12 @@ impl Address {
 pub fn address_acts(url: &Url) -> bool {
     let address = Address::of(url);
     address.signs_out() || address.names_deed()
+}
+
+/// Whether it bears a proof against forgery, which a server asks for only where it acts.
+pub fn address_has_proof(url: &Url) -> bool {
+    static PROOF: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)wpnonce|[cx]srf|sesskey"));
+    url.query_pairs().any(|(key, _)| PROOF.is_match(&key))
 }
 
 /// With a secret entered, a session or a token is asked for in more ways than "login".

@@ -74,6 +74,15 @@ fn doubt(
         let words = words_in(label);
         words.len() <= 4 && words.first().is_some_and(|word| MAYBE_VERBS.has(word))
     };
+    // Such as "✓". An arrow or an eye leads to the record, and a number is its name.
+    let is_symbol = |label: &String| {
+        words_in(label).is_empty()
+            && label.contains(|sign: char| {
+                !sign.is_ascii() && !"→›»↗➜➡▶…👁🔍✎✏№".contains(sign) && sign != '\u{fe0f}'
+            })
+    };
+    let is_wordless = !signs.labels.is_empty() && signs.labels.iter().all(is_symbol);
+    let is_for_record = |label: &String| is_aimed(label) || is_wordless || address.is_named_by(label);
     Some(match () {
         () if signs.is_button => "it has a button's role",
         () if signs.is_nofollow => "it is marked nofollow",
@@ -81,7 +90,7 @@ fn doubt(
         () if address.is_shaped_as_deed(&signs.labels.join(" "), paths) => {
             "its address is shaped like an action"
         }
-        () if is_row_action || (signs.labels.iter().any(is_aimed) && !address.ids().is_empty()) => {
+        () if is_row_action || (signs.labels.iter().any(is_for_record) && !address.ids().is_empty()) => {
             "it may act on a record"
         }
         () if signs.labels.iter().any(|label| is_order(label)) && !address.is_in_manual() => {
@@ -165,6 +174,9 @@ mod tests {
             assert_eq!(left(&[(path, "Futa", None)], Caution::SignedIn), [true], "{path}");
             assert_eq!(left(&[(path, "Futa", None)], Caution::Anonymous), [false], "{path}");
         }
+        for link in [("/futa/7", "Futa", None), ("/e/7", "🗑", None), ("/servers/web1/reboot", "", None)] {
+            assert_eq!(left(&[link], Caution::SignedIn), [true], "{link:?}");
+        }
         let row = [("/agizo.php?id=7", "Agizo 7", Some(1)), ("/futa.php?id=7", "Futa", Some(1))];
         assert_eq!(left(&row, Caution::SignedIn), [false, true]);
         let repeated = [
@@ -199,6 +211,10 @@ mod tests {
             ("/cancellation-policy", "Cancellation policy"),
             ("/how-to-cancel", "How to cancel"),
             ("/einstellungen", "Einstellungen"),
+            ("/projects/12/milestones", "Milestones"),
+            ("/purchase-orders", "Purchase orders"),
+            ("/agizo/7", "→"),
+            ("/agizo/7", "#7"),
         ] {
             assert_eq!(left(&[(path, label, None)], Caution::SignedIn), [false], "{path}");
         }

@@ -63,7 +63,9 @@ pub(super) fn is_order(text: &str) -> bool {
     ];
     let words = words_in(text);
     let gives_order = |word: &String| MAYBE_VERBS.has(word) && !PLACES.contains(&word.as_str());
-    words.len() <= 4 && (words.first().is_some_and(gives_order) || (words.len() > 1 && label_commits(text)))
+    words.len() <= 4
+        && !is_topic(text)
+        && (words.first().is_some_and(gives_order) || (words.len() > 1 && label_commits(text)))
 }
 
 pub(super) fn pattern(source: &str) -> Regex {
@@ -105,7 +107,7 @@ pub fn label_signs_out(text: &str) -> bool {
 pub fn label_signs_in(text: &str) -> bool {
     static SIGNS_IN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"\b(log|sign) ?(in|on)\b|authenticate|anmeld|einloggen|\bconnexion|\bconnecter|iniciar ?sess?(ion|ao)|\b(acceder|entrar|accedi|inloggen|logga in|zaloguj|logowanie|prihlasit|giris|masuk|войти|вход)\b|登录|登入|ログイン|로그인",
+            r"\b(log|sign) ?(in|on)\b|authenticate|anmeld|einloggen|\bconnexion|\bconnecter|iniciar ?sess?(ion|ao)|\b(acceder|entrar|accedi|inloggen|logga in|zaloguj|logowanie|kirjaudu|logg? ind?|logg inn|bejelentkezes|autentificare|dang nhap|prihlasit|giris|masuk|войти|вход)\b|登录|登入|ログイン|로그인",
         )
     });
     says(&SIGNS_IN, text)
@@ -120,18 +122,21 @@ pub fn label_signs_up(text: &str) -> bool {
     says(&SIGNS_UP, text)
 }
 
-/// "How to cancel" is about a deed, and is none.
-pub(super) fn is_question(text: &str) -> bool {
-    static ASKS: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^(how|why|what|when|about|wie|warum|comment|como|come|hoe|jak|как)\b"));
-    says(&ASKS, text)
+/// "How to cancel" and "Purchase orders" are about a deed, and are none.
+pub(super) fn is_topic(text: &str) -> bool {
+    static TOPIC: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^(how|why|what|when|about|wie|warum|comment|como|come|hoe|jak|как)\b|^(purchase|refund|block|run|sync) (orders?|history|requests?|policy|editor|list|logs?)$",
+        )
+    });
+    says(&TOPIC, text)
 }
 
 /// Whether a control or a link with this label says that it changes something.
 pub fn label_acts(text: &str) -> bool {
     let words = words_in(text);
     let names_deed = VERBS.has_an_end_of(&words) || words.join(" ").contains("place order");
-    label_signs_out(text) || (names_deed && words.len() <= MOST_LABEL_WORDS && !is_question(text))
+    label_signs_out(text) || (names_deed && words.len() <= MOST_LABEL_WORDS && !is_topic(text))
 }
 
 /// "Save" is no danger to a visitor's data as "Delete" is, but what a button of that name sends is a write.

@@ -32,6 +32,7 @@ static RECORD_ID: LazyLock<Regex> = LazyLock::new(|| {
         r"^([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[0-9a-f]{24}|[0-9A-Z-]+|[a-z]{2,8}_[A-Za-z0-9]{14,26})$",
     )
 });
+static TITLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([A-Z][a-z]+|\d+)+$"));
 static ASSET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)\.([cm]?[jt]sx?|vue|svelte|astro|s?css|map|wasm|html?|svg|png|jpe?g|gif|webp|avif|ico|woff2?|[ot]tf|mp[34]|webm)(:\d+)*$|/(_next|_nuxt|assets|static|node_modules|\.pageglass)/",
@@ -89,6 +90,7 @@ fn is_token(part: &str, before: &[&str]) -> bool {
     let has = |kind: fn(&u8) -> bool| part.bytes().filter(kind).count() > 1;
     part.len() >= least
         && !is_slug
+        && !TITLE.is_match(part)
         && !part.contains('.')
         && has(u8::is_ascii_uppercase)
         && has(u8::is_ascii_lowercase)
@@ -153,6 +155,7 @@ mod tests {
             "/login/oauth2Callback",
             "/p/01ARZ3NDEKTSV4RRFFQ69G5FAV",
             "/auth/two-factor-setup-2024",
+            "/wiki/Top10LampsOf2024ForSmallRooms",
             "/wiki/Apollo_11_Lunar_Module_Eagle",
             "/blog/Top-10-Lamps-Of-2024-a1B2c3D4e5",
             "/auth/index-B3kz9QxL2mNp.js:12:3",

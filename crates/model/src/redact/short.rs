@@ -7,7 +7,7 @@ use regex::Regex;
 use super::MASK;
 
 /// Words that announce a secret in running text. Page scripts use the pattern too.
-pub const ANNOUNCES_SECRET: &str = r"(?:(?:\b|_)(?:pin|cv[cv]2?|csc|otp|tan|pwd?|pass|code|codigo|código|clave|senha|secret|typed|entered)(?:\b|_)|passw|passcode|kennwort|geheimzahl|mot de passe|contraseña|пароль|密码|暗証番号|비밀번호)[^\d\n.,;&]{0,20}$";
+pub const ANNOUNCES_SECRET: &str = r"(?:(?:\b|_)(?:pin|cv[cv]2?|csc|otp|tan|pwd?|pass|code|codigo|código|clave|senha|secret|typed|entered|verify)(?:\b|_)|passw|passcode|kennwort|geheimzahl|mot de passe|contraseña|пароль|密码|暗証番号|비밀번호)[^\d\n.,;&]{0,20}$";
 
 static ANNOUNCED: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i){ANNOUNCES_SECRET}")));
 /// The name of a value that happens to have the same digits.
@@ -16,7 +16,10 @@ static OTHER_NAME: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?i)((\b|_)(id|no|nr|uid|page|order|invoice|room|item|sku|qty|port|line|column|top|left|x|y|ms)|(?-i:Id)|number|nummer|count|total|price|amount|quantity|width|height|size|length|limit|offset|year|status|(zip|post|postal|status|error|area|exit)[ _-]?code)[\s"'\\:=#]*$"#,
     )
 });
-static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{L}(=|: )$"));
+static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\p{L}(=|: |": ?)$"#));
+
+/// As in "1234 is not a valid PIN".
+static CLAUSE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ (is|was|ist|est|es) [^.,;\n]{0,30}"));
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a constant that the tests compile")
@@ -41,7 +44,9 @@ fn is_value(before: &str, after: &str) -> bool {
     let is_alone = line.trim().is_empty() && after.lines().next().unwrap_or_default().trim().is_empty();
     let is_quoted = matches!(last, Some('"' | '\'')) && after.trim_start_matches('\\').chars().next() == last;
     let is_assigned = ASSIGNED.is_match(near) && (last == Some('=') || !after.starts_with(' '));
-    is_alone || (!names_another_value(near) && (is_quoted || is_assigned || ANNOUNCED.is_match(near)))
+    let clause = CLAUSE.find(after).map_or("", |found| found.as_str());
+    let is_announced = ANNOUNCED.is_match(near) || ANNOUNCED.is_match(clause);
+    is_alone || (!names_another_value(near) && (is_quoted || is_assigned || is_announced))
 }
 
 pub(super) fn without_value(text: &str, secret: &str) -> String {
@@ -71,6 +76,9 @@ mod tests {
             r#"uid=n4 textbox "Again" value="1234""#,
             "name=\"p\"\r\n\r\n1234\r\n",
             "Saisi: 1234",
+            "/verify/1234",
+            r#"{"c":1234}"#,
+            "1234 is not a valid PIN",
         ] {
             assert_eq!(without_value(text, "1234"), text.replace("1234", MASK));
         }
@@ -85,6 +93,8 @@ mod tests {
             "app.js:1234",
             "width: 1234px",
             "1234.50",
+            "1234 is the year of its founding",
+            r#"{"total":1234}"#,
         ] {
             assert_eq!(without_value(text, "1234"), text);
         }

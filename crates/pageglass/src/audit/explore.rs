@@ -12,7 +12,7 @@ pub use ledger::{Key, key_of};
 use ledger::{Ledger, keep_to_opened};
 use pageglass_browser::page::{Gesture, Opener};
 use pageglass_browser::{Page, Result};
-use pageglass_model::acts::{label_acts, label_signs_out};
+use pageglass_model::acts::{label_commits, label_signs_out};
 use pageglass_model::artifact::{Element, Outcome, ResourceKind};
 use pageglass_model::run::{GapKind, NotChecked};
 use pageglass_model::text::counted;
@@ -36,7 +36,7 @@ const DROPDOWN_RULE: &str = "hover_dropdown_broken";
 
 /// "Delete" may open a dialog that asks first, or may not, unless its markup shows which.
 pub fn is_safe(opener: &Opener) -> bool {
-    !opener.sends && !label_signs_out(&opener.words) && (opener.is_plain || !label_acts(&opener.words))
+    !opener.sends && !label_signs_out(&opener.words) && (opener.is_plain || !label_commits(&opener.words))
 }
 
 /// Those that compare widths or read the site's files have nothing to add there.

@@ -18,6 +18,18 @@ pub enum Audited {
 }
 
 impl Audited {
+    /// A file that was never added is in no commit. Where all are such, they are a build of it.
+    pub async fn given_loaded(self, root: &Path, loaded: &[String]) -> Self {
+        let listed = git::output(root, &["ls-files", "--others", "--exclude-standard", "-z"], DEADLINE).await;
+        let listed = listed.unwrap_or_default();
+        let is_untracked = |file: &String| listed.split_terminator('\0').any(|own| own == file);
+        let is_mixed = loaded.iter().any(is_untracked) && !loaded.iter().all(is_untracked);
+        match is_mixed && setting(&["GITHUB_ACTIONS"]).is_none() {
+            true => Self::Unfit("a page loads a file that is not committed"),
+            false => self,
+        }
+    }
+
     /// `head` is the pull request's newest commit, and `own_paths` are the store's, from the root.
     pub async fn in_checkout(root: &Path, head: &str, own_paths: &[String]) -> Self {
         let ask = async |arguments: &[&str]| git::output(root, arguments, DEADLINE).await.ok();

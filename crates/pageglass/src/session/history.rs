@@ -26,6 +26,8 @@ pub struct History {
     pub appeared: Option<(String, String)>,
     /// The running verb has pressed "Buy" or the like.
     pub has_pressed_deed: bool,
+    /// The label of the control that the running verb has pressed.
+    pub pressed: Option<String>,
     pub wrote: Option<Write>,
     /// The roles and names that the last action to add any to the page added.
     pub brought: Vec<(String, String)>,
@@ -50,7 +52,7 @@ impl History {
         let given = arguments.as_object().into_iter().flatten().filter(|(_, value)| is_given(value));
         self.line = [("cmd".to_owned(), name.into())].into_iter().collect();
         self.line.extend(given.map(|(key, value)| (key.clone(), value.clone())));
-        (self.verdict, self.appeared, self.wrote, self.has_pressed_deed) = Default::default();
+        (self.verdict, self.appeared, self.wrote, self.pressed, self.has_pressed_deed) = Default::default();
     }
 
     pub fn commit(&mut self, url: String) {
@@ -60,7 +62,8 @@ impl History {
         }
         let line = std::mem::take(&mut self.line).into();
         let (verdict, appeared, wrote) = (self.verdict.take(), self.appeared.take(), self.wrote.take());
-        self.steps.push(Step { line, url, verdict, appeared, wrote });
+        let pressed = self.pressed.take().filter(|_| wrote.is_some());
+        self.steps.push(Step { line, url, verdict, appeared, wrote, pressed });
     }
 
     /// Addresses and scripts in them may still hold tokens: mask them before they are stored.

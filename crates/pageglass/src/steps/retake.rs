@@ -111,6 +111,7 @@ impl Retake<'_> {
         let is_plain = Url::parse(&step.url).is_ok_and(|url| !address_acts(&url)) && !step.url.contains(MASK);
         match () {
             () if writes::signs_in(&self.steps[..=index], &names) => Course::Open,
+            () if writes::begins_sign_in(&self.steps, index, &names) => Course::Open,
             () if has_moved_on && is_plain && step.verdict.is_some() => Course::Around,
             () => Course::Refused,
         }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use pageglass_browser::Page;
 use pageglass_browser::journal::{Exchange, Incident, Stopped};
 use pageglass_model::acts::{
-    address_acts, address_signs_in, is_background, label_acts, label_commits, label_dismisses,
-    label_signs_in, label_signs_up, may_write,
+    address_acts, address_has_proof, address_signs_in, is_background, label_acts, label_commits,
+    label_dismisses, label_signs_in, label_signs_up, may_write,
 };
 use pageglass_model::artifact::ResourceKind;
 use pageglass_model::step::Step;
@@ -45,13 +45,19 @@ impl Outset {
                 matches!(incident, Incident::Dialog(dialog) if dialog.kind == "confirm" && dialog.accepted == Some(true))
             });
             let is_meant = is_confirmed || has_pressed_deed;
-            let writes = |Exchange { request, request_body, number, document, rule, .. }: &&Exchange| {
+            let writes = |Exchange { request, request_body, number, document, rule, mime, .. }: &&Exchange| {
                 let is_page = request.kind == ResourceKind::Document;
+                // Old scripts send a request by asking for it as a picture.
+                let is_sent_as_image =
+                    request.kind == ResourceKind::Image && request.status.is_some() && !mime.starts_with("image/");
+                let has_proof = is_page && Url::parse(&request.url).is_ok_and(|url| address_has_proof(&url));
                 let is_asked_for = is_page || request.kind == ResourceKind::Fetch;
                 let is_own = *document == self.documents || (is_page && *document == self.documents + 1);
                 (*number > self.exchanges && is_own && rule.is_none() && !is_background(&request.url))
                     && (may_write(&request.method, &request.url, request_body.as_deref())
-                        || (is_asked_for && (is_meant || matches!(request.status, Some(201 | 202 | 204)))))
+                        || has_proof
+|| (is_sent_as_image && is_meant)
+|| (is_asked_for && (is_meant || matches!(request.status, Some(201 | 202 | 204)))))
             };
             let Exchange { request, .. } = state.traffic.exchanges(self.documents).find(writes)?;
             Some((request.method.clone(), without_query(&request.url)))
@@ -90,25 +96,46 @@ pub fn write_by_address(step: &Step) -> Option<Write> {
     address_acts(&url).then(|| ("GET".into(), without_query(written)))
 }
 
-/// Whether the write of the last of these steps only signs in. A purchase may ask for a password too.
-pub fn signs_in(steps: &[Step], secrets: &[String]) -> bool {
-    static NO_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"card|cc_|cv[cv]|csc|iban|key|new"));
-    static IDENTITY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)@|mail|user|login|benutzer|usuario"));
-    let Some((step @ Step { wrote: Some((method, address)), .. }, earlier)) = steps.split_last() else {
-        return false;
-    };
+/// The fields that were filled since the last write, up to the last of these steps.
+fn entries_of(steps: &[Step]) -> Vec<&Value> {
+    let Some((step, earlier)) = steps.split_last() else { return Vec::new() };
     let form = earlier.iter().rev().take_while(|step| step.wrote.is_none() && step.line["cmd"] != "goto");
-    let entries: Vec<&Value> = (form.chain([step]).map(|step| &step.line))
+    (form.chain([step]).map(|step| &step.line))
         .flat_map(|line| match line["cmd"].as_str() {
             Some("fill" | "type") => vec![line],
             Some("fill-form") => line["fields"].as_array().into_iter().flatten().collect(),
             _ => Vec::new(),
         })
-        .collect();
+        .collect()
+}
+
+fn names_user(entry: &Value) -> bool {
+    static IDENTITY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)@|mail|user|login|benutzer|usuario"));
+    [target_of(entry), entry["value"].as_str().unwrap_or_default()].iter().any(|text| IDENTITY.is_match(text))
+}
+
+fn label_of(step: &Step) -> &str {
+    step.pressed.as_deref().unwrap_or(target_of(&step.line))
+}
+
+/// A wall sends its visitor to the sign-in, whatever that is called.
+fn was_redirected(step: &Step) -> bool {
+    let (Ok(landed), Some(asked)) = (Url::parse(&step.url), step.line["url"].as_str()) else { return false };
+    let asked = landed.join(asked).ok().filter(|_| asked.starts_with('/') || asked.starts_with("http"));
+    asked.is_some_and(|asked| !landed.path().starts_with(asked.path().trim_end_matches('/')))
+}
+
+/// Whether the write of the last of these steps only signs in. A purchase may ask for a password too.
+pub fn signs_in(steps: &[Step], secrets: &[String]) -> bool {
+    static NO_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"card|cc_|cv[cv]|csc|iban|key|new"));
+    let Some((step @ Step { wrote: Some((method, address)), .. }, earlier)) = steps.split_last() else {
+        return false;
+    };
+    let entries = entries_of(steps);
     let mut entered = names_in(entries.iter().map(|entry| &entry["value"]));
     entered.retain(|name| secrets.contains(name));
     let has_secret = !entered.is_empty();
-    let (Ok(url), label) = (Url::parse(address), target_of(&step.line)) else { return false };
+    let (Ok(url), label) = (Url::parse(address), label_of(step)) else { return false };
     let page = earlier.last().and_then(|step| Url::parse(&step.url).ok());
     let is_other = |text: &str| label_acts(text) || label_signs_up(text);
     if !matches!(&**method, "POST" | "GET" | "SEND")
@@ -117,15 +144,22 @@ pub fn signs_in(steps: &[Step], secrets: &[String]) -> bool {
     {
         return false;
     }
-    let names_user = |entry: &&Value| {
-        [target_of(entry), entry["value"].as_str().unwrap_or_default()]
-            .iter()
-            .any(|text| IDENTITY.is_match(text))
-    };
-    let is_first = earlier.iter().all(|step| step.wrote.is_none());
+    let is_at_wall = earlier.iter().all(|step| step.wrote.is_none())
+        && earlier.iter().rfind(|step| step.line["cmd"] == "goto").is_some_and(was_redirected);
     address_signs_in(&url, has_secret)
         || (has_secret && (label_signs_in(label) || page.is_some_and(|page| address_signs_in(&page, true))))
-        || (has_secret && is_first && entries.len() == 2 && entries.iter().any(names_user))
+        || (has_secret && is_at_wall && entries.len() == 2 && entries.into_iter().any(names_user))
+}
+
+/// Whether this step only names the user, to a sign-in that asks for the password afterwards.
+pub fn begins_sign_in(steps: &[Step], index: usize, secrets: &[String]) -> bool {
+    let mut later = (index + 1..steps.len()).take_while(|later| steps[*later].line["cmd"] != "goto");
+    let Some(next) = later.find(|later| steps[*later].wrote.is_some()) else { return false };
+    let label = label_of(&steps[index]);
+    matches!(entries_of(&steps[..=index])[..], [entry] if names_user(entry))
+        && matches!(entries_of(&steps[..=next])[..], [entry] if !names_user(entry))
+        && !(label_commits(label) || label_signs_up(label))
+        && signs_in(&steps[..=next], secrets)
 }
 
 fn pattern(source: &str) -> Regex {
@@ -159,9 +193,40 @@ mod tests {
         assert!(is_sign_in("/kirjaudu", &[email, password], "/kirjaudu"));
         assert!(is_sign_in("/", &[], "/login"));
         assert!(!is_sign_in("/", &[], "/api/sessions"));
+        assert!(!is_sign_in("/team", &[email, password], "/admin/users"));
         assert!(!is_sign_in("/signup", &[email, password], "/api/users"));
         assert!(!is_sign_in("/bank", &[("#amount", "50"), password], "/transfers"));
         assert!(!is_sign_in("/cart", &[email, ("#b", "{{cvc}}")], "/orders"));
         assert!(!is_sign_in("/account", &[email, password], "/account/delete"));
+    }
+
+    fn fill(selector: &str, value: &str) -> Step {
+        let line = json!({ "cmd": "fill", "selector": selector, "value": value });
+        Step { line, url: "http://shop/ingia".into(), ..Step::default() }
+    }
+
+    fn press(label: &str, address: &str) -> Step {
+        let wrote = Some(("POST".into(), format!("http://shop{address}")));
+        Step { line: json!({ "cmd": "click" }), wrote, pressed: Some(label.into()), ..fill("", "") }
+    }
+
+    #[test]
+    fn a_form_in_any_language_signs_in_if_a_wall_led_to_it() {
+        let is_sign_in_after = |asked: &str| {
+            let goto = Step { line: json!({ "cmd": "goto", "url": asked }), ..fill("", "") };
+            let steps = [goto, fill("#a", "ann@shop.test"), fill("#b", "{{pw}}"), press("Ingia", "/ingia")];
+            signs_in(&steps, &["pw".into()])
+        };
+        assert_eq!(["http://shop/orders", "http://shop/ingia"].map(is_sign_in_after), [true, false]);
+    }
+
+    #[test]
+    fn naming_the_user_begins_a_sign_in_and_subscribing_does_not() {
+        let begins = |label| {
+            let first = [fill("#a", "ann@shop.test"), press(label, "/api/lookup")];
+            let steps = [first, [fill("#b", "{{pw}}"), press("Sign in", "/api")]].concat();
+            begins_sign_in(&steps, 1, &["pw".into()])
+        };
+        assert_eq!(["Next", "Subscribe"].map(begins), [true, false]);
     }
 }

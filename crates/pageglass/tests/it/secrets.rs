@@ -195,3 +195,28 @@ fn a_token_in_a_path_reaches_no_baseline_and_ids_and_hashed_files_stay() {
         assert_clean(&output);
     }
 }
+
+#[test]
+fn a_field_is_secret_by_its_name_in_any_spelling_and_after_it_is_shown() {
+    let fields = [
+        (r#"aria-label="PIN (4 digits)""#, "6072", true),
+        (r#"aria-label="Kartenprüfnummer""#, "918", true),
+        (r#"aria-label="暗証番号""#, "2846", true),
+        (r#"aria-label="Digits" style="-webkit-text-security: disc""#, "8305", true),
+        (r#"aria-label="Word" type="password""#, "tulip", true),
+        (r#"aria-label="Max tokens""#, "4096", false),
+        (r#"aria-label="Pinned note""#, "hello", false),
+    ];
+    let inputs: Vec<String> = (fields.iter().enumerate())
+        .map(|(index, (attributes, ..))| format!(r#"<input id="f{index}" {attributes}>"#))
+        .collect();
+    let mut pipe = Pipe::with_page(&format!(
+        r#"{}<button id="show" onclick="f4.type = 'text'">Show</button>"#,
+        inputs.concat()
+    ));
+    pipe.click("#show");
+    for (index, (attributes, value, is_secret)) in fields.into_iter().enumerate() {
+        pipe.fill(&format!("#f{index}"), value);
+        assert_eq!(pipe.eval(&format!("f{index}.value")) != value, is_secret, "{attributes}");
+    }
+}

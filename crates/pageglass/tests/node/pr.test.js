@@ -142,6 +142,10 @@ test("a verdict goes only to the commit that was audited", PATIENCE, async (t) =
   assert.deepEqual(await posted("--commit", broken), [broken, broken, 1]);
   git("switch", "-q", "--discard-changes", "main");
   assert.deepEqual(await posted(), [sound, sound, 0], "a job that a push has overtaken");
+  write("notes.txt", "To do");
   git("merge", "--no-ff", broken, "-m", `Merge ${broken} into ${sound}`);
   assert.deepEqual(await posted(), [broken, broken, 1], "GitHub's trial merge");
+  git("rm", "-q", "--cached", "web/css/totals.css");
+  git("commit", "-m", "Lose a sheet");
+  assert.deepEqual(await posted(), [0], "a sheet that was not committed");
 });

@@ -40,7 +40,10 @@ impl Access {
         if leads_out(&file) || leads_out(&file.join("index.html")) {
             return (StatusCode::NOT_FOUND, LINKED).into_response();
         }
-        let purpose = header(request.headers(), "sec-fetch-dest");
+        let purpose = match header(request.headers(), "sec-purpose").contains("prefetch") {
+            true => "prefetch".to_owned(),
+            false => header(request.headers(), "sec-fetch-dest"),
+        };
         // It counts whole seconds, and so would hide a quick edit.
         request.headers_mut().remove(IF_MODIFIED_SINCE);
         let response = next.run(request).await;
@@ -56,7 +59,8 @@ impl Access {
         let types: &[&str] = match purpose {
             "style" => &["text/css"],
             "script" | "worker" | "sharedworker" => &["javascript"],
-            "image" => &["image/"],
+            "image" | "object" | "embed" => &["image/"],
+            "prefetch" => &["text/css", "javascript", "image/", "font"],
             "font" => &["font"],
             "video" | "audio" | "track" => &["video/", "audio/", "text/vtt"],
             "manifest" => &["json"],

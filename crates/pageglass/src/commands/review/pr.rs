@@ -107,7 +107,12 @@ impl Command for Pr {
         let mut digest = self.audit.digest(context.store.note_outcome(audit.await)?, context);
         tell_choices(&change, choices, &mut digest);
         let audited = match self.audited(head.as_deref(), &repository, context).await {
-            after if after == before => after,
+            after if after == before && (self.commit.is_some() || head.is_none()) => after,
+            after if after == before => {
+                let loaded = digest.run.pages.iter().flat_map(|page| &page.sources);
+                let loaded: Vec<String> = loaded.map(|file| repository.path_from_root(file)).collect();
+                after.given_loaded(&repository.root, &loaded).await
+            }
             _ => Audited::Unfit("the checkout changed during the audit"),
         };
         self.post(pull, audited, &mut digest, context).await;

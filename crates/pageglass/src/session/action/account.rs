@@ -48,13 +48,21 @@ impl Action<'_> {
                 landing.set("url", url).say(Tone::Strong, url);
             } else if let (
                 _,
-                serving @ (Serving::Error | Serving::NotFound | Serving::Challenge | Serving::LoginWall),
+                serving @ (Serving::Error
+                | Serving::NotFound
+                | Serving::Challenge
+                | Serving::LoginWall
+                | Serving::ConsentWall),
             ) = self.session.tell_landing(
                 &self.page.arrival().redirects.first().map_or(url, |(first, _)| first).clone(),
                 &mut landing,
             )? {
                 landing.set("serving", serving);
-                judgement.next = if serving == Serving::LoginWall { Next::Inspect } else { Next::Stop };
+                judgement.next = if matches!(serving, Serving::LoginWall | Serving::ConsentWall) {
+                    Next::Inspect
+                } else {
+                    Next::Stop
+                };
             }
         }
         judgement.tell(&mut answer);
@@ -75,8 +83,10 @@ impl Action<'_> {
         self.session.history.verdict = Some(judgement.verdict_name());
         let is_press =
             PRESSES.iter().any(|name| self.session.history.line.get("cmd").is_some_and(|cmd| cmd == name));
-        self.session.history.has_pressed_deed =
-            is_press && self.target.as_ref().is_some_and(|target| is_deed(&target.brief.node));
+        let pressed = self.target.as_ref().filter(|_| is_press).map(|target| &target.brief.node);
+        self.session.history.has_pressed_deed = pressed.is_some_and(is_deed);
+        self.session.history.pressed =
+            pressed.filter(|node| node.role != "textbox").map(|node| node.name.clone());
         self.session.history.appeared = self.most_notable(&effects);
         let added = effects.changes().iter().filter_map(|change| match change {
             Change::Added(node) if !node.name.is_empty() => Some((node.role.clone(), node.name.clone())),

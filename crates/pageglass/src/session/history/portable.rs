@@ -16,6 +16,7 @@ impl History {
             step.line = map_strings(&step.line, &mut |text| self.withhold_around_names(text, redactor));
             step.url = redactor.text(&step.url);
             step.wrote.iter_mut().for_each(|(_, address)| *address = redactor.text(address));
+            step.pressed = step.pressed.as_deref().map(|label| redactor.text(label));
             step.appeared.take_if(|(_, name)| redactor.text(name) != *name);
             // A session of their own numbers its tabs from 1.
             for key in ["switch", "close"] {

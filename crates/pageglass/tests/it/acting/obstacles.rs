@@ -158,11 +158,11 @@ fn a_shift_that_the_scroll_itself_sets_off_is_no_cover() {
 fn a_field_is_filled_under_its_own_placeholder_and_never_through_a_thief_of_the_focus() {
     let mut pipe = Pipe::with_page(
         r#"<div style="position:relative"><input id="city" aria-label="City"><span style="position:absolute;inset:0">Choose…</span></div>
-        <input id="pin" aria-label="Pin"><input id="chat" aria-label="Chat">
-        <script>pin.onfocus = () => queueMicrotask(() => scheduler.postTask(() => chat.focus(), { priority: "user-blocking" }))</script>"#,
+        <input id="zip" aria-label="Zip"><input id="chat" aria-label="Chat">
+        <script>zip.onfocus = () => queueMicrotask(() => scheduler.postTask(() => chat.focus(), { priority: "user-blocking" }))</script>"#,
     );
     assert_eq!(told(&pipe.fill("#city", "Oslo")).0, "changed");
-    let stolen = pipe.send(json!({ "cmd": "fill", "selector": "#pin", "value": "1234" }));
+    let stolen = pipe.send(json!({ "cmd": "fill", "selector": "#zip", "value": "1234" }));
     assert_eq!(pipe.eval("chat.value"), "");
-    assert_eq!(told(&stolen).0 == "changed", pipe.eval("pin.value") == "1234", "{stolen:#}");
+    assert_eq!(told(&stolen).0 == "changed", pipe.eval("zip.value") == "1234", "{stolen:#}");
 }

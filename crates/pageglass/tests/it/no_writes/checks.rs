@@ -89,10 +89,12 @@ fn nor_does_one_in_webkit() {
 #[test]
 fn a_live_audit_lets_no_write_out_and_the_tab_writes_again_afterwards() {
     let server = Server::with_page(
-        r#"<input id="title" aria-label="Title"> <input id="slow" aria-label="Slow"> <a id="on" href="/next">Next</a>
+        r#"<input id="title" aria-label="Title"> <textarea id="note" aria-label="Note"></textarea>
+        <button id="slow">Slow</button> <a id="on" href="/next">Next</a>
         <script>
           let isSaving = false;
           title.onblur = () => isSaving || ((isSaving = true), fetch("/draft", { method: "PUT" }).finally(() => (isSaving = false)));
+          note.onblur = () => (window.isDirty = true);
           slow.onblur = () => setTimeout(() => fetch("/late", { method: "PUT" }).finally(() => (window.isOver = true)), 4000);
         </script>"#,
     );
@@ -104,6 +106,7 @@ fn a_live_audit_lets_no_write_out_and_the_tab_writes_again_afterwards() {
     wait_until("the late save has been tried", || pipe.eval("window.isOver") == true);
     assert_eq!(pipe.ok(audit)["findings"], json!([]));
     assert_eq!(requested(&server, &["/draft", "/late"]), NONE);
+    assert_eq!(pipe.eval("'isDirty' in window"), false, "it would be saved after the audit");
     pipe.fill("#title", "Mine");
     assert_eq!(pipe.click("#on")["verdict"], "navigated");
     wait_until("the user's own save arrives", || server.hits("/draft") == 1);
@@ -129,6 +132,20 @@ fn in_a_keyboard_trap_only_a_button_that_closes_is_pressed() {
         .map(|trap| json!([trap["severity"], trap["data"]["not_pressed"]]))
         .collect();
     assert_eq!(told, [json!(["critical", ["Delete all"]]), json!(["info", ["Futa zote"]])]);
+}
+
+#[test]
+fn a_cross_that_removes_is_not_taken_for_one_that_closes() {
+    for (attribute, presses) in [("title='Remove item'", 0), ("class='row-delete'", 0), ("class='corner'", 1)]
+    {
+        let server = Server::with_page(&format!(
+            r#"<div id="box" role="dialog" aria-label="Notes"><input id="one" aria-label="Name">
+            <button id="two" {attribute} onclick="new Image().src = '/pressed.png'; box.remove()">×</button></div><a href="/">After</a>
+            <script>box.onkeydown = (event) => event.key === "Tab" && (event.preventDefault(), (event.target === one ? two : one).focus()) || undefined</script>"#
+        ));
+        Project::new().audit(&[&server.url("/"), "--width=375", "--only=keyboard_trap"]);
+        assert_eq!(server.hits("/pressed.png"), presses, "{attribute}");
+    }
 }
 
 #[test]

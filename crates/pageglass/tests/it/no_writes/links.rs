@@ -10,13 +10,17 @@ const ACCOUNT: &str = r#"
   <a href="/a" onclick="return confirm('Sure?')">A</a> <a href="/b" id="b">B</a> <a href="/c" class="risky">C</a>
   <a href="/d" rel="nofollow">D</a> <a href="/e" role="button">E</a> <a href="/f?_wpnonce=1a2b">F</a>
   <a href="/g">Konto löschen</a> <a href="/pantanir/7/eyda">Eyða</a>
+  <a href="/h" onclick="return ask()">H</a> <a href="/i/7"><img src="/trash.svg" alt=""></a> <a href="/j"><b aria-label="Delete">J</b></a>
   <table><tr><td><a href="/agizo.php?id=7">Agizo 7</a><td><a href="/futa.php?id=7">Futa</a></table>
   <a href="/orders/7/invoice">Invoice</a> <a href="/bestellungen?seite=2">Weiter</a> <a href="/help/cancel-an-order">Cancel an order</a>
   <script>
     b.addEventListener("click", (event) => confirm("Sure?") || event.preventDefault());
     document.addEventListener("click", (event) => event.target.matches("a.risky") && confirm("Sure?"));
   </script>"#;
-const ACTING: [&str; 12] = [
+const ACTING: [&str; 15] = [
+    "/h",
+    "/i/7",
+    "/j",
     "/delete.php",
     "/orders/7/cancel",
     "/post.php",

@@ -33,6 +33,13 @@ fn outside_its_folder_a_page_gets_only_its_assets_and_nothing_through_a_link() {
     let loaded =
         pipe.eval("[location.pathname, ran, ...[...document.images].map((image) => image.naturalWidth)]");
     assert_eq!(loaded, json!(["/docs/index.html", true, 9, 0]));
+    for (file, ending) in [("../logo.svg", "load"), ("../notes.txt", "error")] {
+        let object = format!(
+            "new Promise((tell) => document.body.append(Object.assign(document.createElement('object'),
+               {{ data: '{file}', onload: () => tell('load'), onerror: () => tell('error') }})))"
+        );
+        assert_eq!(pipe.eval(&object), ending);
+    }
     for (path, is_served) in [
         ("own.txt", true),
         ("in.txt", true),
