@@ -7,13 +7,13 @@
   // The page may replace any of these later.
   const { apply } = Reflect;
   const { parse, stringify } = JSON;
-  const { keys } = Object;
+  const { keys, setPrototypeOf } = Object;
   const { dispatchEvent } = EventTarget.prototype;
   const { preventDefault } = Event.prototype;
   const [Told, Trace, Address] = [CustomEvent, Error, URL];
 
-  /** @type {{ kind: string, url: string, detail: string, stack: string }[]} */
-  const habits = [];
+  /** @type {{ kind: string, url: string, detail: string, stack: string }[]} The page may give arrays a `toJSON`. */
+  const habits = setPrototypeOf([], null);
   let [asksForMotion, asksForScheme] = [false, false];
 
   /** @type {(owner: any, name: string, around: (call: () => any, args: any[], self: any) => unknown) => void} */
@@ -92,7 +92,7 @@
   /** @type {(type: string, detail: string) => void} */
   const tell = (type, detail) => void apply(dispatchEvent, window, [new Told(`pageglass:${type}`, { detail })]);
   addEventListener("pageglass:habits", () => tell("told", stringify(habits)));
-  addEventListener("pageglass:tokens", () => tell("told", stringify([...tokens])));
+  addEventListener("pageglass:tokens", () => tell("told", stringify(setPrototypeOf([...tokens], null))));
   addEventListener("pageglass:scheme", (event) => asksForScheme && apply(preventDefault, event, []));
   addEventListener("pageglass:motion", (event) => asksForMotion && apply(preventDefault, event, []));
   addEventListener(

@@ -26,7 +26,7 @@
   const sourceOf = Function.prototype.toString;
   const [PlainEvent, Told] = [Event, CustomEvent];
   const { stringify } = JSON;
-  const { keys } = Object;
+  const { keys, setPrototypeOf } = Object;
   const Ref = WeakRef;
   const [armTimeout, disarm] = [setTimeout, clearTimeout];
   const { finally: afterwards } = Promise.prototype;
@@ -63,8 +63,8 @@
   const hurriedRuns = Object.create(null);
   let [skippedMs, lastHurried] = [0, ""];
   const horizon = () => {
-    const [load] = /** @type {PerformanceNavigationTiming[]} */ (entriesOfType("navigation"));
-    return (load?.loadEventEnd || now()) + HORIZON_MS;
+    const loads = /** @type {PerformanceNavigationTiming[]} */ (entriesOfType("navigation"));
+    return (loads[0]?.loadEventEnd || now()) + HORIZON_MS;
   };
 
   /** A timer that asks the date whether its time has come must get the answer that it would have had. */
@@ -199,7 +199,9 @@
     return query;
   });
   addEventListener("pageglass:queries", () => {
-    apply(dispatchEvent, window, [new Told("pageglass:told", { detail: stringify(keys(askedQueries)) })]);
+    // The page may have given arrays a `toJSON`.
+    const detail = stringify(setPrototypeOf(keys(askedQueries), null));
+    apply(dispatchEvent, window, [new Told("pageglass:told", { detail })]);
   });
   addEventListener("pageglass:shrunk", (event) => {
     if (wasShrunk) apply(preventDefault, event, []);

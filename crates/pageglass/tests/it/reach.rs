@@ -24,12 +24,14 @@ fn a_page_that_breaks_its_built_ins_is_measured_all_the_same() {
           JSON = Promise = Reflect = Map = WeakRef = Event = getComputedStyle = requestAnimationFrame = null;
           Object.prototype.get = 1;
           setTimeout(() => {{}}, 100);
+          document.write("<p>Written</p>");
           new IntersectionObserver(() => {{}}).observe(pale);
         </script>"#
     ));
     let run = audit(&Project::new(), &server, &[]);
     assert_eq!(the_finding(&run, "contrast_low")["selector"], "#pale");
     assert_eq!(the_finding(&run, "a11y_missing_name")["selector"], "#bare");
+    assert_eq!(the_finding(&run, "document_write")["rule"], "document_write");
     assert_eq!(run["summary"]["critical"], 0, "{run:#}");
 }
 
