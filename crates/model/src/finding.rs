@@ -226,9 +226,9 @@ impl Finding {
         self.url == page.url && page.state.as_ref().is_none_or(|state| state == own)
     }
 
-    /// It measures a time, which the machine's load changes.
-    pub fn is_timing(&self) -> bool {
-        self.metric.as_ref().is_some_and(|metric| metric.unit == "ms")
+    /// Its metric if that is a time, which the machine's load changes.
+    pub fn timing(&self) -> Option<&Metric> {
+        self.metric.as_ref().filter(|metric| metric.unit == "ms")
     }
 
     /// The state that `--full` opened, if it is in one.

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::pattern;
+
 /// Relative units in a media query count from the browser's default font, whatever the page sets.
 const EM_PX: f64 = 16.0;
 
@@ -12,10 +14,10 @@ const EM_PX: f64 = 16.0;
 pub fn boundaries(query: &str) -> BTreeSet<u32> {
     static FEATURE: LazyLock<Regex> = LazyLock::new(|| {
         let length = r"calc\([^()]*\)|[\d.]+[a-z]*";
-        let pattern = format!(
+        let source = format!(
             r"\(\s*(?:({length})\s*([<>]?=?)\s*)?(min-|max-)?width\s*(?:(:|[<>]?=?)\s*({length}))?\s*\)"
         );
-        Regex::new(&pattern).expect("a constant that the tests compile")
+        pattern(&source)
     });
     let mut found = BTreeSet::new();
     for feature in FEATURE.captures_iter(&query.to_lowercase()) {

@@ -12,6 +12,8 @@ pub use known::{
     tokens_in,
 };
 use regex::Regex;
+
+use crate::text::pattern;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -49,10 +51,9 @@ const OWN_FIELDS: [&str; 23] = [
 const SECRET_NAME: &str = r"[\w.-]*(?:token|secret|passw(?:or)?d|pwd|api[_-]?key|access[_-]?key|session[_-]?id|signature|credentials?|jwt)";
 
 static URL_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(&format!(
+    pattern(&format!(
         r#"(?i)([?&#;](?:{SECRET_NAME}|key|auth|authorization|code|sig|sid|session)=)[^&#\s"'<>)]+"#
     ))
-    .expect("a constant that the tests compile")
 });
 
 /// The first group of each is kept, and the rest of the match is masked.
@@ -80,18 +81,15 @@ static KEY: LazyLock<Regex> = LazyLock::new(|| {
         r"eyJ[A-Za-z0-9_-]{6,}\.[A-Za-z0-9_-]{6,}\.[A-Za-z0-9_-]*",
     ];
     let private = r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+(?:-----END [A-Z ]*-----)?";
-    Regex::new(&format!(r"(?-u:\b)(?:{})|{private}", kinds.join("|")))
-        .expect("a constant that the tests compile")
+    pattern(&format!(r"(?-u:\b)(?:{})|{private}", kinds.join("|")))
 });
 
 /// Nearly all text has none of these, and is spared the patterns.
 static SUSPECT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)[=@]|token|secret|passw|pwd|key|session|signature|credential|jwt|bearer|basic|cookie")
-        .expect("a constant that the tests compile")
+    pattern(r"(?i-u)[=@]|token|secret|passw|pwd|key|session|signature|credential|jwt|bearer|basic|cookie")
 });
 
-static URL_PASSWORD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(://[^/\s:@]*:)[^/\s@]+@").expect("a constant that the tests compile"));
+static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(://[^/\s:@]*:)[^/\s@]+@"));
 
 /// A config's patterns. They hold for the rest of the process, since text is masked in too many places to pass them.
 static CONFIGURED: RwLock<Vec<Regex>> = RwLock::new(Vec::new());
@@ -104,16 +102,14 @@ pub fn mask_from_now_on(pattern: Regex) {
 }
 
 /// A pattern such as `\d{9}` must not garble our own ids.
-fn without_matches(text: &str, pattern: &Regex) -> String {
-    static OWN_ID: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\b(fnd|grp|run|snap)_[0-9a-f_]+").expect("a constant that the tests compile")
-    });
+fn without_matches(text: &str, secret: &Regex) -> String {
+    static OWN_ID: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(fnd|grp|run|snap)_[0-9a-f_]+"));
     let mask = |found: &regex::Captures| {
         let span = found.get_match().range();
         let is_own = OWN_ID.find_iter(text).any(|id| id.start() <= span.start && span.end <= id.end());
         if is_own { found[0].to_owned() } else { MASK.to_owned() }
     };
-    pattern.replace_all(text, mask).into_owned()
+    secret.replace_all(text, mask).into_owned()
 }
 
 pub fn has_configured_patterns() -> bool {

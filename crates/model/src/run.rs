@@ -235,6 +235,13 @@ pub struct Timing {
     pub count: u32,
 }
 
+impl Run {
+    /// Too little of one of its pages was checked for it to pass.
+    pub fn is_incomplete(&self) -> bool {
+        self.pages.iter().any(PageResult::is_broken)
+    }
+}
+
 impl PageResult {
     /// Each is said once.
     pub fn add_notes(&mut self, notes: impl IntoIterator<Item = String>) {

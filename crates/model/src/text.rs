@@ -1,5 +1,12 @@
 //! Makes text from a page safe and short enough to show.
 
+use regex::Regex;
+
+/// For a pattern of our own, never for one that a user or a page gives.
+pub fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a constant that the tests compile")
+}
+
 /// Whether a terminal would obey it, or reorder what follows it.
 pub fn acts_on_terminal(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

@@ -44,12 +44,7 @@ fn is_below(path: &Path, folder: &Path) -> bool {
 }
 
 impl Context {
-    /// Where a download may be written, which `note_written` is then told.
-    pub fn output_path(&self, named: Option<&Path>, suggested: &str) -> Result<PathBuf, Failure> {
-        self.free_path(named, suggested, Kind::Download)
-    }
-
-    /// A path at which there is nothing, or only our own earlier output of this kind.
+    /// A path at which there is nothing, or only our own earlier output of this kind. Tell `note_written` afterwards.
     pub fn free_path(&self, named: Option<&Path>, suggested: &str, kind: Kind) -> Result<PathBuf, Failure> {
         let path = self.path_for(named, suggested)?;
         self.refuse_foreign(&path, kind).map(|()| path)

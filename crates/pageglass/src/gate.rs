@@ -11,8 +11,13 @@ pub fn limit_of(config: &Config) -> Option<Severity> {
     config.fail_on.unwrap_or(Level::Critical).severity()
 }
 
+/// At the config's own limit.
+pub fn weigh(run: &mut Run, config: &Config) {
+    weigh_at(run, limit_of(config), config)
+}
+
 /// Fills in each page's `cut_short`. What a shard's own config made of a rule stands.
-pub fn weigh(run: &mut Run, limit: Option<Severity>, config: &Config) {
+pub fn weigh_at(run: &mut Run, limit: Option<Severity>, config: &Config) {
     for page in &mut run.pages {
         let weighed = |gap: &NotChecked| {
             let known = page.cut_short.iter().find(|cut| cut.rule == gap.rule);

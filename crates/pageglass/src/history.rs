@@ -54,7 +54,7 @@ pub async fn place(context: &Context, run: &mut Run) -> Result<(), Failure> {
         shard.tree = git::tree(&source).await;
     }
     // Here, so that the stored run and its report have the verdict too.
-    gate::weigh(run, gate::limit_of(&context.project.config), &context.project.config);
+    gate::weigh(run, &context.project.config);
     let locked = lock(store)?;
     let mut sites = sites::Sites::read(store)?;
     sites.settle(run);
@@ -68,7 +68,7 @@ pub async fn place(context: &Context, run: &mut Run) -> Result<(), Failure> {
         let is_known = covered.as_ref().unwrap_or(&seen.persisting).contains(&finding.id);
         finding.past.status = Some(if is_known { Standing::Persisting } else { Standing::New });
         finding.past.noisy = seen.noisy.contains(&finding.id);
-        if finding.past.noisy && finding.is_timing() {
+        if finding.past.noisy && finding.timing().is_some() {
             finding.past.original_severity = Some(finding.severity);
             finding.severity = Severity::Info;
         }

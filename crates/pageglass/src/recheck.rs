@@ -146,10 +146,6 @@ const JITTER_SHARE: f64 = 0.3;
 /// No browser tells of a shorter task.
 const SHORTEST_TIMED_MS: f64 = 50.0;
 
-fn timing_of(finding: &Finding) -> Option<&Metric> {
-    finding.metric.as_ref().filter(|metric| metric.unit == "ms")
-}
-
 fn is_within_jitter(one: f64, other: f64) -> bool {
     (one - other).abs() <= JITTER_MS.max(one.max(other) * JITTER_SHARE)
 }
@@ -158,12 +154,12 @@ fn is_within_jitter(one: f64, other: f64) -> bool {
 pub fn is_jitter(new: &Finding, audit: &Run) -> bool {
     let was_untimed =
         |page: &PageResult| new.is_about(page) && page.not_checked.iter().any(|gap| gap.rule == new.rule);
-    timing_of(new)
+    new.timing()
         .is_some_and(|time| is_within_jitter(time.value, time.limit) || audit.pages.iter().any(was_untimed))
 }
 
 fn is_under_by_chance(old: &Finding, now: Option<Presence>) -> bool {
-    timing_of(old).is_some_and(|time| match now {
+    old.timing().is_some_and(|time| match now {
         Some(Presence::Timed(ms)) => is_within_jitter(time.value, ms.into()),
         _ => time.limit <= SHORTEST_TIMED_MS && is_within_jitter(time.value, time.limit),
     })
@@ -259,8 +255,9 @@ fn doubt_on(
 }
 
 fn trend(old: &Finding, new: &Finding) -> Status {
-    if timing_of(old)
-        .zip(timing_of(new))
+    if old
+        .timing()
+        .zip(new.timing())
         .is_some_and(|(before, after)| is_within_jitter(before.value, after.value))
     {
         return Status::Unchanged;

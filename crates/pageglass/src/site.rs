@@ -256,7 +256,7 @@ impl<'a> Site<'a> {
             let is_refused =
                 Endpoint::of(&url).is_some_and(|endpoint| fetcher.policy().check(&endpoint).is_err());
             let objection = (is_refused && home.is_some()).then_some("the origin policy does not allow it");
-            match crawl::danger_of(&url, "").or(objection) {
+            match crawl::danger_of(&url).or(objection) {
                 _ if !seen.insert(crawl::key_of(&url)) => {}
                 Some(reason) => self.skipped.push(Skipped { url: url.into(), reason: reason.into() }),
                 None => {

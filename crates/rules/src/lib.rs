@@ -25,6 +25,7 @@ pub mod visual;
 pub use hit::Hit;
 pub use judge::{Judged, Survey, Verdict, conclude, judge, not_checked};
 use limits::Limits;
-use patterns::{pattern, words_of};
+use pageglass_model::text::pattern;
+use patterns::words_of;
 pub use registry::{RULES, Selection, check_name, find};
 pub use rule::{Docs, Evidence, Rule, Tier};

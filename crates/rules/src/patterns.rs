@@ -1,11 +1,5 @@
 //! Matching names and phrases.
 
-use regex::Regex;
-
-pub fn pattern(constant: &str) -> Regex {
-    Regex::new(constant).expect("a constant that the tests compile")
-}
-
 /// `billingZip_code *` is "billing zip code".
 pub fn words_of(name: &str) -> String {
     let (mut words, mut last) = (String::new(), ' ');

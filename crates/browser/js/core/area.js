@@ -102,6 +102,12 @@ export const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
 /** @type {() => Area} */
 export const viewportArea = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 
+/** @type {(area: Area) => number} How much of the viewport it takes. */
+export const viewportShare = (area) => sizeOf(intersect(area, viewportArea())) / sizeOf(viewportArea());
+
+/** @type {(area: Area) => boolean} */
+export const fillsViewport = (area) => viewportShare(area) >= 0.9;
+
 /** @type {(value: number) => number} */
 export const rounded = (value) => (Number.isFinite(value) ? Math.round(value * 100) / 100 : 0);
 

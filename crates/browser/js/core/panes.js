@@ -1,6 +1,6 @@
 // In an app shell the frame is as high as the viewport, and a pane in it scrolls in the page's stead.
 
-import { heightOf, intersect, sizeOf, viewportArea, widthOf } from "./area.js";
+import { heightOf, sizeOf, viewportShare, widthOf } from "./area.js";
 import { isSeen, pageScroller } from "./clip.js";
 import { perPass, perScene } from "./memo.js";
 import { scene } from "./scene.js";
@@ -67,7 +67,7 @@ const isMainSized = (box) => widthOf(box.rect) >= innerWidth * MIN_MAIN_WIDTH_SH
 export const foldedPanes = perPass(() => {
   const folded = allScrollers(scene()).filter((box) => hiddenHeight(box) > 1 && isShellPane(box));
   const outermost = folded.filter((box) => !folded.some((other) => other !== box && other.holds(box)));
-  const shown = (/** @type {Box} */ box) => sizeOf(intersect(box.rect, viewportArea()));
+  const shown = (/** @type {Box} */ box) => viewportShare(box.rect);
   return outermost.some(isMainSized) ? outermost.sort((one, other) => shown(other) - shown(one)) : [];
 });
 

@@ -6,7 +6,7 @@ import { foldedPanes, scrollToPaneStart } from "../core/panes.js";
 import { beginPass, beginSweepPass, boxOf, mutations, scene } from "../core/scene.js";
 import { bringIntoView, restoreScroll, scrollAside } from "../core/scroll.js";
 import { hides } from "../core/style.js";
-import { addAnimatedRoots, askPage, nextFrame, yieldToPage } from "./still.js";
+import { addAnimatedRoots, askPage, nextFrame, nextTimerTask } from "./still.js";
 
 const LAZY = "img[loading=lazy],iframe[loading=lazy],[data-src],[data-srcset],[data-lazy],[data-bg],[data-aos]";
 /** Scroll handlers do not say what they wait for. After this many screens without effect, skip to the end. */
@@ -64,7 +64,7 @@ export async function revealLazyContent({ deadline_ms: deadline, whole_page: who
     scrolled = true;
     await nextFrame();
     // Observers hear of an intersection in a task after the frame.
-    await yieldToPage(new Promise((resolve) => setTimeout(resolve)));
+    await nextTimerTask();
   }
   for (const scroller of wholePage ? scrollers : []) scrolled = (await scrollThrough(scroller, end)) || scrolled;
   restoreScroll();

@@ -1,7 +1,7 @@
 // A modal that a page opens by itself hides all that is behind it. It is put aside, with the page unlocked, and later
 // brought back. Nothing in it is pressed, so the page has no answer to send, in whatever language it asks.
 
-import { centreOf, intersect, sizeOf, viewportArea } from "../core/area.js";
+import { centreOf, fillsViewport } from "../core/area.js";
 import { isSeen } from "../core/clip.js";
 import { elementOf } from "../core/describe.js";
 import { boxesIn, CONSENT_NAME, controlsIn, DIALOG, isDialogOrMenu, modalVeil, namesOf } from "../core/layering.js";
@@ -72,9 +72,8 @@ const mutedBeside = (layers) =>
 
 /** @type {(dialog: Box) => boolean} */
 function blocksWithoutVeil(dialog) {
-  const coversViewport = sizeOf(intersect(dialog.rect, viewportArea())) >= sizeOf(viewportArea()) * 0.9;
   const locksPage = hides(scene().pageOverflow.y) && !isAppShell() && dialog.pin !== null;
-  return coversViewport || locksPage || mutedBeside([dialog]).length > 0;
+  return fillsViewport(dialog.rect) || locksPage || mutedBeside([dialog]).length > 0;
 }
 
 /** @returns {Box[]} The modal, its veil, and the wrappers that hold nothing else. */

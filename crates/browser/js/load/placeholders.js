@@ -1,6 +1,15 @@
 // What a page shows in place of content that has not come, and how much else it has.
 
-import { centreOf, heightOf, intersect, overlaps, sizeOf, viewportArea, widthOf } from "../core/area.js";
+import {
+  centreOf,
+  fillsViewport,
+  heightOf,
+  overlaps,
+  sizeOf,
+  viewportArea,
+  viewportShare,
+  widthOf,
+} from "../core/area.js";
 import { isSeen } from "../core/clip.js";
 import { boxesIn, isPicture, namesOf } from "../core/layering.js";
 import { perScene } from "../core/memo.js";
@@ -149,7 +158,7 @@ export function contentAmount(leftOut, enough) {
 function coversThePage(box) {
   const layer = box.pin;
   const isInFront = () => layer?.element.contains(topmostElementAt(...centreOf(viewportArea()))) === true;
-  if (!layer || sizeOf(intersect(layer.rect, viewportArea())) < sizeOf(viewportArea()) * 0.9) return false;
+  if (!layer || !fillsViewport(layer.rect)) return false;
   return charactersIn(layer) <= MAX_LOADING_WORDS && isInFront();
 }
 
@@ -174,7 +183,6 @@ export function placeholders(enough) {
   const all = [...kinds.keys()].filter((box) => !isInFrame(box)).slice(0, 200);
   const outermost = all.filter((box) => !all.some((other) => other !== box && other.holds(box)));
   const skeletons = outermost.filter((box) => kinds.get(box) === "skeleton");
-  const inView = (/** @type {Box} */ box) => sizeOf(intersect(box.rect, viewportArea())) / sizeOf(viewportArea());
   const named = skeletons[0] ?? outermost[0];
   const words = named && leadingText(named.element, MAX_LOADING_WORDS);
   return {
@@ -182,7 +190,7 @@ export function placeholders(enough) {
     is_declared:
       skeletons.length > 1 || all.some((box) => kinds.get(box) === "notice" || isBusy(box) || standsAlone(box)),
     is_in_view: outermost.some(({ rect }) => overlaps(rect, viewportArea())),
-    skeleton_share: skeletons.reduce((sum, box) => sum + inView(box), 0),
+    skeleton_share: skeletons.reduce((sum, box) => sum + viewportShare(box.rect), 0),
     covers_page: outermost.some(coversThePage),
     content: contentAmount(outermost, enough),
     has_scripts: document.scripts.length > 0,

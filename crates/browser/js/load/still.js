@@ -11,8 +11,11 @@ const FRAME_TIMEOUT_MS = 120;
 /** @type {() => Promise<void>} */
 export const nextFrame = () => yieldToPage(frameEnd());
 
+/** @type {() => Promise<void>} */
+export const nextTimerTask = () => yieldToPage(new Promise((resolve) => setTimeout(resolve)));
+
 /** @type {(wait: Promise<unknown>) => Promise<void>} */
-export async function yieldToPage(wait) {
+async function yieldToPage(wait) {
   reattachFields();
   await wait;
   detachFields();
@@ -113,7 +116,7 @@ export let hurriedFrom = Infinity;
 export async function hurryTimer() {
   if (!askPage("hurry")) return false;
   hurriedFrom = Math.min(hurriedFrom, performance.now());
-  await yieldToPage(new Promise((resolve) => setTimeout(resolve)));
+  await nextTimerTask();
   return true;
 }
 

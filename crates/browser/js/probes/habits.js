@@ -18,7 +18,7 @@ export function askForList(question) {
   askPage(question);
   removeEventListener("pageglass:told", hear);
   const list = JSON.parse(told);
-  // The page may have given arrays another form in JSON.
+  // The page can send that event too.
   return Array.isArray(list) ? list : [];
 }
 

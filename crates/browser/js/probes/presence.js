@@ -1,6 +1,6 @@
 // Where a finding's element was, and what a later load has in that place.
 
-import { centreOf, hasRoom, intersect, sizeOf, viewportArea } from "../core/area.js";
+import { centreOf, fillsViewport, hasRoom, viewportArea } from "../core/area.js";
 import { isSeen } from "../core/clip.js";
 import { alphaOf } from "../core/color.js";
 import { elementOf, pathTo } from "../core/describe.js";
@@ -50,7 +50,7 @@ function followSelector(selector) {
 /** @type {(box: Box) => boolean} */
 function liesUnderLayer(box) {
   const layer = boxOf(topmostElementAt(...centreOf(viewportArea())))?.pin;
-  const isWhole = layer && sizeOf(intersect(layer.rect, viewportArea())) >= sizeOf(viewportArea()) * 0.9;
+  const isWhole = layer && fillsViewport(layer.rect);
   const isOver = isWhole && !box.pin && !box.holds(layer) && !layer.computed.zIndex.startsWith("-");
   return Boolean(isOver && paintsAnything(layer)) || (isBehindModal(box) && !box.holds(layer ?? scene().boxes[0]));
 }

@@ -9,8 +9,9 @@ use url::Url;
 
 use super::words::{
     MAYBE_VERBS, VERBS, is_order, is_topic, is_view, label_signs_in, label_signs_out, label_signs_up,
-    pattern, words_in,
+    words_in,
 };
+use crate::text::pattern;
 
 static MANUAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(docs?|documentation|reference|manual|help|faq|guides?|blog|news|wiki|hilfe|aide|ayuda)$")
@@ -140,8 +141,8 @@ impl Address {
         };
         let is_dated = self.parts.iter().any(|part| part.len() == 4 && part.starts_with("20") && is_id(part));
         let follows_record = match &self.parts[..] {
-            // Several words are a title, as in `/products/7/blue-lamp`, unless the record has a page without them.
             [.., kind, id, last] if is_id(id) && is_plural(kind) && is_plural(last) => false,
+            // Several words are a title, as in `/products/7/blue-lamp`, unless the record has a page without them.
             [_, .., id, last] if is_id(id) && !is_dated && is_unknown(last) => {
                 words_in(last).len() == 1 || paths.contains(&self.parts[..self.parts.len() - 1])
             }

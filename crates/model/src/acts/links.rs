@@ -40,13 +40,14 @@ pub fn why_link_may_act(
     caution: Caution,
 ) -> Vec<Option<&'static str>> {
     let addresses: Vec<Address> = links.iter().map(|(url, _)| Address::of(url)).collect();
+    if caution == Caution::Anonymous {
+        return addresses.iter().zip(links).map(|(address, (_, signs))| evidence(address, signs)).collect();
+    }
     let here = Address::of(page);
     let paths = addresses.iter().chain([&here]).map(Address::path).collect();
     let rows = row_actions(links, &addresses);
     let reason = |(index, (address, (_, signs))): (usize, (&Address, &(&Url, &LinkSigns)))| {
-        evidence(address, signs).or_else(|| {
-            doubt(address, signs, rows.contains(&index), &paths).filter(|_| caution == Caution::SignedIn)
-        })
+        evidence(address, signs).or_else(|| doubt(address, signs, rows.contains(&index), &paths))
     };
     addresses.iter().zip(links).enumerate().map(reason).collect()
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::address::address_acts;
-use super::words::pattern;
+use crate::text::pattern;
 
 /// Without a `body`, which some engines do not tell, a POST to GraphQL is taken for a query.
 pub fn may_write(method: &str, url: &str, body: Option<&str>) -> bool {

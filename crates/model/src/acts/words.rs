@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::pattern;
+
 /// A longer label is a title, which may speak of anything.
 const MOST_LABEL_WORDS: usize = 5;
 const MOST_UNSPACED_LETTERS: usize = 10;
@@ -66,10 +68,6 @@ pub(super) fn is_order(text: &str) -> bool {
     words.len() <= 4
         && !is_topic(text)
         && (words.first().is_some_and(gives_order) || (words.len() > 1 && label_commits(text)))
-}
-
-pub(super) fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a constant that the tests compile")
 }
 
 /// In lower case, without accents or numbers. `deleteItem` is two.

@@ -8,14 +8,14 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str,
 use regex::Regex;
 
 use super::{KEY, MASK, SECRET_NAME, URL_PASSWORD, URL_TOKEN, paths};
-use crate::text::plain;
+use crate::text::{pattern, plain};
 
 /// Shorter ones would mask ordinary words, and are masked only where they stand as a value.
 pub const MIN_SECRET_LENGTH: usize = 6;
 pub const MIN_SHORT_SECRET_LENGTH: usize = 3;
 const SECRET_HEADER_WORDS: [&str; 11] =
     ["auth", "cookie", "token", "secret", "key", "session", "passw", "csrf", "xsrf", "signature", "bypass"];
-/// The same for the start of a secret, in text that was cut short.
+/// For the start of a secret, in text that was cut short.
 const MIN_STUMP_LENGTH: usize = 4;
 
 /// What `encodeURIComponent` escapes, and what a browser escapes in any query.
@@ -65,8 +65,7 @@ fn is_random(value: &str) -> bool {
 /// The tokens in an address or a body that the page sent or got, and may go on to show.
 pub fn tokens_in(text: &str) -> Vec<String> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!(r#"(?i)(?:^|[?&#;"']){SECRET_NAME}(?:=|["']\s*:\s*["'])([^&#\s"'<>]+)"#))
-            .expect("a constant that the tests compile")
+        pattern(&format!(r#"(?i)(?:^|[?&#;"']){SECRET_NAME}(?:=|["']\s*:\s*["'])([^&#\s"'<>]+)"#))
     });
     let named = NAMED.captures_iter(text).map(|found| decoded(&found[1]));
     // Under a name such as `code` or `key`, a short one is a coupon or a product.

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::pattern;
+
 const MIN_ANNOUNCED_LENGTH: usize = 12;
 /// Random ids of records and builds are shorter, unless they follow their collection's name.
 const MIN_BARE_LENGTH: usize = 24;
@@ -42,10 +44,6 @@ static ASSET: LazyLock<Regex> = LazyLock::new(|| {
 static FOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^/(tmp|home|Users|var|private|root|mnt|opt|srv|run|nix|builds?|work(space)?s?)/")
 });
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a constant that the tests compile")
-}
 
 /// A part of a path that has one of these among its few words.
 fn words(any: &str) -> Regex {

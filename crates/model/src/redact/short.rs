@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::MASK;
+use crate::text::pattern;
 
 /// Words that announce a secret in running text. Page scripts use the pattern too.
 pub const ANNOUNCES_SECRET: &str = r"(?:(?:\b|_)(?:pin|cv[cv]2?|csc|otp|tan|pwd?|pass|code|codigo|código|clave|senha|secret|typed|entered|verify)(?:\b|_)|passw|passcode|kennwort|geheimzahl|mot de passe|contraseña|пароль|密码|暗証番号|비밀번호)[^\d\n.,;&]{0,20}$";
@@ -20,10 +21,6 @@ static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\p{L}(=|: |": ?)$
 
 /// As in "1234 is not a valid PIN".
 static CLAUSE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ (is|was|ist|est|es) [^.,;\n]{0,30}"));
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a constant that the tests compile")
-}
 
 pub(super) fn names_another_value(name: &str) -> bool {
     OTHER_NAME.is_match(name)

@@ -54,7 +54,7 @@ impl Arrival<'_> {
         }
     }
 
-    /// A fresh page with the address loaded, and the modals that it opens put aside.
+    /// A fresh page with the address loaded, its writes stopped and the modals that it opens put aside.
     pub async fn load(&self, url: &Url, width: u32) -> Result<(Page, Loaded), Unvisited> {
         let (page, loaded) = self.open(url, width).await?;
         self.see_past_modals(&page, url).await?;

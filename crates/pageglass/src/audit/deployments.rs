@@ -84,7 +84,7 @@ pub fn compare(
         run.pages.push(page);
     }
     run.ok = run.pages.iter().any(|page| page.status == PageStatus::Checked);
-    gate::weigh(&mut run, gate::limit_of(&context.project.config), &context.project.config);
+    gate::weigh(&mut run, &context.project.config);
     match run.pages.first().filter(|_| !run.ok) {
         Some(page) => Ok(Run { error: page.error.clone(), hint: page.hint.clone(), ..run }),
         None => publish(run, &draft, context),

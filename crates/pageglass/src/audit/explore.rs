@@ -248,7 +248,6 @@ impl Expedition<'_, '_> {
         let Approach::Loaded { url, arrival, .. } = self.given.approach else { return Ok(()) };
         let (page, _) = arrival.load(url, viewport.width).await.map_err(|unvisited| unvisited.failure)?;
         self.given.visit.conceal(&page).await?;
-        page.stop_writes().await?;
         page.reveal().await?;
         page.media_boundaries(&page.look().await?).await?;
         page.seal().await?;

@@ -48,7 +48,6 @@ pub async fn drop_unconfirmed(
     let doubted = doubted(judged, bench, bench.key.viewport.width).await?;
     let Some(width) = doubted.iter().map(|&(_, width)| width).min() else { return Ok(()) };
     let (page, _) = arrival.load(url, width).await.map_err(|unvisited| unvisited.failure)?;
-    page.stop_writes().await?;
     page.reveal().await?;
     let fresh = Bench {
         page: &page,

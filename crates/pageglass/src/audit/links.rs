@@ -11,7 +11,7 @@ use pageglass_browser::{Page, Result};
 use pageglass_model::Artifact;
 use pageglass_model::artifact::{DeadEnd, DeadLink};
 use pageglass_model::policy::Endpoint;
-use pageglass_model::text::{counted, shorten};
+use pageglass_model::text::{counted, pattern, shorten};
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use tokio::sync::Mutex;
@@ -54,11 +54,8 @@ enum Fate {
 
 /// Whether the page was shown to someone whom its server knows.
 async fn is_signed_in(page: &Page, visit: &Visit<'_>) -> Result<bool> {
-    let has_login = visit.engine.options().pages.storage_state.is_some();
     Ok(match visit.stop {
-        Some(stop) => {
-            has_login || stop.signs_in || stop.url.as_ref().is_ok_and(|url| !url.username().is_empty())
-        }
+        Some(stop) => visit.has_login() || stop.url.as_ref().is_ok_and(|url| !url.username().is_empty()),
         None => page.tab().interception().headers.is_some() || !page.tab().stored_cookies().await?.is_empty(),
     })
 }
@@ -174,10 +171,8 @@ impl Answers {
 }
 
 fn answer(probed: Probed) -> Answer {
-    static ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i)\s(?:id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"#)
-            .expect("a constant that the tests compile")
-    });
+    static ANCHOR: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?i)\s(?:id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"#));
     match probed {
         Probed::Answered { status: 401 | 403, .. } | Probed::SentToSignIn => Answer::Walled,
         Probed::Refused | Probed::Answered { status: 405 | 407, .. } => Answer::Opaque,

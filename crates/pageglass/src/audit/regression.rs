@@ -121,39 +121,28 @@ impl Visit<'_> {
             self.draft.write(&file, har::write(&after, &manner).as_bytes())?;
             result.har = Some(file);
         }
-        Ok(
-            match self
-                .shelf(key, result)
-                .map(|shelf| shelf.traffic(key.engine))
-                .transpose()
-                .map(Option::flatten)
-            {
-                Err(cause) => Artifact::Failed(cause),
-                Ok(None) if !self.plan.rules.needs(&[Scope::Record]).contains(&Need::Traffic) => {
-                    Artifact::NotGathered
+        let Some(shelf) = self.shelf(key, result) else { return Ok(Artifact::NotGathered) };
+        let is_compared = self.plan.rules.needs(&[Scope::Record]).contains(&Need::Traffic);
+        Ok(match shelf.traffic(key.engine) {
+            Err(cause) => Artifact::Failed(cause),
+            Ok(None) if !is_compared => Artifact::NotGathered,
+            Ok(None) => {
+                let has_one = |shelf: Shelf| matches!(shelf.traffic(key.engine), Ok(Some(_)));
+                let nothing = TrafficPair { before: Vec::new(), after: Vec::new() };
+                let doubt = self.doubt_about_site(key, result, has_one);
+                doubt.map_or(Artifact::NotGathered, |reason| Artifact::Truncated(nothing, reason))
+            }
+            Ok(Some((before, approved_manner))) => {
+                let mut pair = TrafficPair { before, after };
+                // Other widths load other pictures and fonts.
+                let follows_width = |exchange: &Exchange| {
+                    matches!(exchange.kind, ResourceKind::Image | ResourceKind::Font | ResourceKind::Media)
+                };
+                for side in [&mut pair.before, &mut pair.after] {
+                    side.retain(|exchange| approved_manner == manner || !follows_width(exchange));
                 }
-                Ok(None) => {
-                    let doubt = self.doubt_about_site(key, result, |shelf| {
-                        matches!(shelf.traffic(key.engine), Ok(Some(_)))
-                    });
-                    let nothing = TrafficPair { before: Vec::new(), after: Vec::new() };
-                    doubt.map_or(Artifact::NotGathered, |reason| Artifact::Truncated(nothing, reason))
-                }
-                Ok(Some((before, approved_manner))) => {
-                    let mut pair = TrafficPair { before, after };
-                    // Other widths load other pictures and fonts.
-                    let follows_width = |exchange: &Exchange| {
-                        matches!(
-                            exchange.kind,
-                            ResourceKind::Image | ResourceKind::Font | ResourceKind::Media
-                        )
-                    };
-                    for side in [&mut pair.before, &mut pair.after] {
-                        side.retain(|exchange| approved_manner == manner || !follows_width(exchange));
-                    }
-                    Artifact::Present(pair)
-                }
-            },
-        )
+                Artifact::Present(pair)
+            }
+        })
     }
 }

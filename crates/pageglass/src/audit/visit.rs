@@ -80,6 +80,11 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Visit<'a> {
+    /// The config's, or the browser's stored one.
+    pub(super) fn has_login(&self) -> bool {
+        self.stop.is_some_and(|stop| stop.signs_in) || self.engine.options().pages.storage_state.is_some()
+    }
+
     pub async fn check(&self, subject: Subject<'_>, started: Instant) -> Result<Visited, Failure> {
         let Plan { rules, settings, viewports, options, .. } = self.plan;
         let Subject { page, requested, route, state, loaded, approach } = subject;

@@ -27,7 +27,7 @@ impl Arrival<'_> {
         }
         let tree = page.snapshot(&page.top_scope().frame).await?;
         let landing = Landing { tree: Some(&tree), ..unread };
-        let has_login = self.stop.signs_in || self.visit.engine.options().pages.storage_state.is_some();
+        let has_login = self.visit.has_login();
         let serving = match landing.serving() {
             Serving::Page
                 if landing.is_unnamed_sign_in() && self.was_another_page(&page.identity().await?) =>

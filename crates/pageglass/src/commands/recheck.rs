@@ -166,7 +166,7 @@ impl Outcome {
                 .filter_map(|page| Some(format!("{}. {}", page.error.as_ref()?, page.hint.as_ref()?))),
         );
         // A rule that was cut short may have missed what the edit broke.
-        gate::weigh(&mut again.run, self.fail_on, &context.project.config);
+        gate::weigh_at(&mut again.run, self.fail_on, &context.project.config);
         for page in &again.run.pages {
             let gap = page.not_checked.iter().find(|gap| page.is_failed_by(gap));
             self.errors.extend(

@@ -54,7 +54,7 @@ impl Command for Report {
         let mut run = context.store.load(self.run.as_deref().unwrap_or("latest"))?;
         let failed_since = context.store.failure_since(&run).filter(|_| self.run.is_none());
         if run.pages.iter().all(|page| page.cut_short.is_empty()) {
-            gate::weigh(&mut run, gate::limit_of(&context.project.config), &context.project.config);
+            gate::weigh(&mut run, &context.project.config);
         }
         let mut again = self.run.map(|id| format!(" --run {id}")).unwrap_or_default();
         if !self.only.is_empty() {

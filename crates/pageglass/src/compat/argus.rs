@@ -67,7 +67,7 @@ fn report(run: &Run, mut findings: Vec<Value>, is_critical: bool) -> Value {
     let gaps: Vec<_> = run.pages.iter().flat_map(|page| &page.not_checked).collect();
     let url = run.pages.first().map(|page| &page.url);
     let mut report = json!({ "url": url, "summary": summary_of(&findings), "findings": findings, "notChecked": gaps, "report": run.report });
-    if run.pages.iter().any(|page| page.is_broken()) {
+    if run.is_incomplete() {
         report["incomplete"] = true.into();
     }
     report
@@ -398,9 +398,7 @@ impl Translation for ValidatePr {
         };
         let findings = rows_of(&run.findings);
         let least = setting(&["ARGUS_CRITICAL_THRESHOLD"]).and_then(|least| least.parse().ok()).unwrap_or(1);
-        let is_tolerated = block_on == "critical"
-            && run.summary.critical < least
-            && !run.pages.iter().any(|page| page.is_broken());
+        let is_tolerated = block_on == "critical" && run.summary.critical < least && !run.is_incomplete();
         Ok(Said::from(json!({
             "prUrl": self.pr_url,
             "targetUrl": target,

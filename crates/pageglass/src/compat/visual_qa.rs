@@ -125,7 +125,7 @@ impl Translation for Inspect {
             "warnings": problems.chain(unused).take(MAX_LISTED).collect::<Vec<_>>(),
             "reportPath": run.report,
         });
-        if run.pages.iter().any(|page| page.is_broken()) {
+        if run.is_incomplete() {
             result["incomplete"] = true.into();
         }
         Ok(Said { attachments: links(&run, &captures), ..result.into() })

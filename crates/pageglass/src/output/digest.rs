@@ -42,9 +42,8 @@ impl Digest {
 
     /// With the verdict of the context's config and `--fail-on`.
     pub fn gated(mut run: Run, context: &Context) -> Self {
-        let fail_on = gate::limit_of(&context.project.config);
-        gate::weigh(&mut run, fail_on, &context.project.config);
-        Self { fail_on, ..Self::of(run) }
+        gate::weigh(&mut run, &context.project.config);
+        Self { fail_on: gate::limit_of(&context.project.config), ..Self::of(run) }
     }
 
     fn has_accepted_set(&self) -> bool {
@@ -66,7 +65,7 @@ impl Digest {
     pub fn outcome(&self) -> Exit {
         let fails = |finding| self.fail_on.is_some_and(|limit| self.counts(finding, limit));
         let is_blocked = self.run.flow.as_ref().is_some_and(|flow| flow.status == FlowStatus::Blocked);
-        if is_blocked || self.run.pages.iter().any(|page| page.is_broken()) {
+        if is_blocked || self.run.is_incomplete() {
             Exit::CouldNotCheck
         } else if self.run.findings.iter().any(fails) {
             Exit::DidNotHold

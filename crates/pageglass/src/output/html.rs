@@ -134,7 +134,7 @@ pub fn write(run: &Run, folder: &Path, file: &str) -> std::io::Result<()> {
             .filter(|group| group.0.iter().any(|other| other.url != group.lead().url))
             .collect(),
         are_embedded: pictures.are_embedded,
-        is_incomplete: run.pages.iter().any(PageResult::is_broken),
+        is_incomplete: run.is_incomplete(),
         rules: run.findings.iter().map(|finding| finding.rule.as_str()).collect(),
         widths,
         style: STYLE,

@@ -17,9 +17,8 @@ const PAGE_LESS_ENDINGS: &str = "7z avi avif bz2 css csv dmg doc docx epub exe g
     ogg pdf png ppt pptx py rss svg tar tgz ttf txt wasm wav webm webp woff woff2 xls xlsx xml xz zip";
 
 /// Why a visit to an address that a sitemap lists could do harm.
-pub fn danger_of(url: &Url, text: &str) -> Option<&'static str> {
-    let signs = LinkSigns { labels: vec![text.to_owned()], ..LinkSigns::default() };
-    why_link_may_act(url, &[(url, &signs)], Caution::Anonymous).pop().flatten()
+pub fn danger_of(url: &Url) -> Option<&'static str> {
+    why_link_may_act(url, &[(url, &LinkSigns::default())], Caution::Anonymous).pop().flatten()
 }
 
 pub struct Judged {

@@ -8,6 +8,7 @@ use pageglass_browser::proxy::{Denial, Proxy};
 use pageglass_model::Failure;
 use pageglass_model::acts::address_signs_in;
 use pageglass_model::policy::Policy;
+use pageglass_model::text::pattern;
 use regex::Regex;
 use url::Url;
 
@@ -17,9 +18,7 @@ const DEADLINE: Duration = Duration::from_secs(30);
 const LINK_DEADLINE: Duration = Duration::from_secs(10);
 const MAX_PROBED_BYTES: usize = 8 << 20;
 
-static PASSWORD_FIELD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?i)type\s*=\s*["']?password"#).expect("a constant that the tests compile")
-});
+static PASSWORD_FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)type\s*=\s*["']?password"#));
 
 pub struct Fetcher {
     client: reqwest::Client,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use pageglass_model::Failure;
 use pageglass_model::config::{CommandLine, Preview};
-use pageglass_model::text::{plain, shorten};
+use pageglass_model::text::{pattern, plain, shorten};
 use regex::Regex;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::process::{Child, Command};
@@ -118,8 +118,7 @@ impl Drop for Server {
 }
 
 async fn keep_last_lines(output: Option<impl AsyncRead + Unpin>, log: Log) {
-    static COLOR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("a constant that the tests compile"));
+    static COLOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;?]*[A-Za-z]"));
     let Some(mut output) = output.map(BufReader::new) else { return };
     let mut bytes = Vec::new();
     while let Ok(1..) = (&mut output).take(LONGEST_LINE).read_until(b'\n', &mut bytes).await {

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use pageglass_browser::Result;
 use pageglass_browser::page::{Origin, OriginKind, Suspect};
 use pageglass_model::finding::{Cause, Via};
+use pageglass_model::text::pattern;
 use regex::Regex;
 use url::Url;
 
@@ -241,14 +242,13 @@ fn find_declaration(text: &str, property: &str, origin: &Origin) -> Option<(Bloc
 /// A class that stands for its one or two declarations, as in Tailwind or Bootstrap's helpers.
 fn utility_class(block: &Block, selector: &str) -> Option<String> {
     static UTILITY: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
+        pattern(
             r"(?x)^(?:\S+:)?!?-?(?: truncate|absolute|fixed|relative|flex-none|shrink-0
             | (?:(?:min-|max-|v|m)?[wh]|size|[mp][trblxyse]?|gap(?:-[xy])?|top|left|right|bottom|inset|basis|grid-cols|grid-rows|z|opacity
                 |translate-[xy]|scale|leading|tracking|fs)-(?:(?:sm|md|lg|xl)-)?(?:n?\d\S*|\[\S+|auto|full|screen|max|min|fit|px|none|\w{0,3}xl|xs|sm|md|lg)
             | (?:text|bg)-(?:\[\S+|[a-z]+-\d{2,3}\S*|xs|sm|white\S*|black\S*|muted|nowrap)
             | (?:whitespace|overflow(?:-[xy])?|flex|position)-(?:nowrap|pre|hidden|clip|row|shrink-0|absolute|fixed) )$",
         )
-        .expect("a constant that the tests compile")
     });
     let escaped = selector.strip_prefix('.').filter(|name| !name.contains(' '))?;
     let class = escaped.replace('\\', "");

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use pageglass_model::Failure;
+use pageglass_model::text::pattern;
 use regex::{Captures, Regex};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
@@ -13,8 +14,7 @@ use crate::command::{one_or_many, scalar_text};
 
 pub type Vars = BTreeMap<String, String>;
 
-pub static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{\{ *([\w.-]+) *\}\}").expect("a constant that the tests compile"));
+pub static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{ *([\w.-]+) *\}\}"));
 
 // No doc comment: it would become the description of every command that takes these.
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]

@@ -10,6 +10,7 @@ use pageglass_model::acts::{
 };
 use pageglass_model::artifact::ResourceKind;
 use pageglass_model::step::Step;
+use pageglass_model::text::pattern;
 use pageglass_model::tree::Node;
 use regex::Regex;
 use serde_json::Value;
@@ -45,24 +46,32 @@ impl Outset {
                 matches!(incident, Incident::Dialog(dialog) if dialog.kind == "confirm" && dialog.accepted == Some(true))
             });
             let is_meant = is_confirmed || has_pressed_deed;
-            let writes = |Exchange { request, request_body, number, document, rule, mime, .. }: &&Exchange| {
-                let is_page = request.kind == ResourceKind::Document;
-                // Old scripts send a request by asking for it as a picture.
-                let is_sent_as_image =
-                    request.kind == ResourceKind::Image && request.status.is_some() && !mime.starts_with("image/");
-                let has_proof = is_page && Url::parse(&request.url).is_ok_and(|url| address_has_proof(&url));
-                let is_asked_for = is_page || request.kind == ResourceKind::Fetch;
-                let is_own = *document == self.documents || (is_page && *document == self.documents + 1);
-                (*number > self.exchanges && is_own && rule.is_none() && !is_background(&request.url))
-                    && (may_write(&request.method, &request.url, request_body.as_deref())
-                        || has_proof
-|| (is_sent_as_image && is_meant)
-|| (is_asked_for && (is_meant || matches!(request.status, Some(201 | 202 | 204)))))
+            let is_own = |Exchange { request, number, document, .. }: &&Exchange| {
+                let is_next_page = request.kind == ResourceKind::Document && *document == self.documents + 1;
+                *number > self.exchanges && (*document == self.documents || is_next_page)
             };
-            let Exchange { request, .. } = state.traffic.exchanges(self.documents).find(writes)?;
+            let mut own = state.traffic.exchanges(self.documents).filter(is_own);
+            let Exchange { request, .. } = own.find(|exchange| is_write(exchange, is_meant))?;
             Some((request.method.clone(), without_query(&request.url)))
         })
     }
+}
+
+/// `is_meant` if the step pressed "Buy" or the like, or confirmed something.
+fn is_write(Exchange { request, request_body, rule, mime, .. }: &Exchange, is_meant: bool) -> bool {
+    let is_deed = is_meant || matches!(request.status, Some(201 | 202 | 204));
+    let writes_by_reading = match request.kind {
+        ResourceKind::Document => {
+            is_deed || Url::parse(&request.url).is_ok_and(|url| address_has_proof(&url))
+        }
+        ResourceKind::Fetch => is_deed,
+        // Old scripts send a request by asking for it as a picture.
+        ResourceKind::Image => is_meant && request.status.is_some() && !mime.starts_with("image/"),
+        _ => false,
+    };
+    rule.is_none()
+        && !is_background(&request.url)
+        && (writes_by_reading || may_write(&request.method, &request.url, request_body.as_deref()))
 }
 
 fn without_query(url: &str) -> String {
@@ -160,10 +169,6 @@ pub fn begins_sign_in(steps: &[Step], index: usize, secrets: &[String]) -> bool 
         && matches!(entries_of(&steps[..=next])[..], [entry] if !names_user(entry))
         && !(label_commits(label) || label_signs_up(label))
         && signs_in(&steps[..=next], secrets)
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a constant that the tests compile")
 }
 
 #[cfg(test)]

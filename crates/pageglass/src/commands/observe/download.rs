@@ -16,6 +16,7 @@ use url::Url;
 
 use crate::commands::act::click::{Press, press};
 use crate::context::Context;
+use crate::files::Kind;
 use crate::output::answer::Answer;
 use crate::output::text::Tone;
 use crate::session::Session;
@@ -132,7 +133,7 @@ impl Download {
         let shown = shorten(&plain(&name), 200);
         let (cause, hint) = match progress {
             Progress::Complete => {
-                let path = context.output_path(self.out.as_deref(), &name)?;
+                let path = context.free_path(self.out.as_deref(), &name, Kind::Download)?;
                 let bytes =
                     tokio::task::block_in_place(|| copy_privately(&file, &path)).map_err(|error| {
                         Failure::new(
@@ -140,7 +141,7 @@ impl Download {
                             "Name another path.",
                         )
                     })?;
-                context.note_written(&path, crate::files::Kind::Download);
+                context.note_written(&path, Kind::Download);
                 let mut answer = Answer::default();
                 answer.set("downloaded", true).set("path", path.to_string_lossy()).set("bytes", bytes);
                 answer.set("name", &shown).set("url", shorten(&url, 200));
@@ -250,7 +251,7 @@ impl Verb for Download {
 
     async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
         // A path that may not be written is refused before anything is clicked.
-        context.output_path(self.out.as_deref(), "")?;
+        context.free_path(self.out.as_deref(), "", Kind::Download)?;
         let page = if self.url.is_some() { session.open(context).await? } else { session.page()? };
         page.require_shared_disk("save a download")?;
         let deadline = Instant::now() + self.given_patience(context).unwrap_or(DEFAULT_PATIENCE);

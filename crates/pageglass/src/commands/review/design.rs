@@ -89,7 +89,7 @@ impl Command for Design {
             (RULES.iter().filter(is_on).map(|rule| rule.name.into()).collect(), Some(source));
         let plan = audit::Plan::new(options, audit::Purpose::Audit, context).with_design(context)?;
         let mut done = audit::run(context, &audit.wanted()?, &plan).await?;
-        gate::weigh(&mut done.run, gate::limit_of(&context.project.config), &context.project.config);
+        gate::weigh(&mut done.run, &context.project.config);
         let run = done.store(context)?;
         let mut digest = Digest { remarks: Vec::from_iter(remark), ..Digest::gated(run, context) };
         tell_unmatched(design.layers.len() - 1, &mut digest);

@@ -78,7 +78,7 @@ impl Command for VisualDiff {
             () if !run.findings.is_empty() => {
                 ("regression", "it differs from the baseline. `approve` accepts that".into())
             }
-            () if !created.is_empty() && !run.pages.iter().any(|page| page.is_broken()) => {
+            () if !created.is_empty() && !run.is_incomplete() => {
                 ("baseline_created", format!("created {}", counted(created.len(), "baseline")))
             }
             () if run.ok && run.pages.iter().all(is_compared) => ("no_change", "no visual difference".into()),

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use pageglass_model::text::pattern;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use url::Url;
@@ -10,8 +11,8 @@ macro_rules! matcher {
     ($(#[$meta:meta])* $visibility:vis $name:ident, $($part:expr),+) => {
         $(#[$meta])*
         $visibility fn $name(text: &str) -> bool {
-            static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&["(?i)", $($part),+].concat()).ok());
-            PATTERN.as_ref().is_some_and(|pattern| pattern.is_match(text.trim()))
+            static PATTERN: LazyLock<Regex> = LazyLock::new(|| pattern(&["(?i)", $($part),+].concat()));
+            PATTERN.is_match(text.trim())
         }
     };
 }

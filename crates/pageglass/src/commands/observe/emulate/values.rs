@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use pageglass_browser::engine::{Emulation, Position, Throttling};
+use pageglass_model::text::pattern;
 use pageglass_model::{Failure, Viewport};
 use regex::Regex;
 use serde::{Deserialize, Deserializer};
@@ -14,10 +15,8 @@ use super::{Emulate, presets};
 const SIDES: RangeInclusive<f64> = 1.0..=10_000.0;
 const DEFAULT_ACCURACY: f64 = 10.0;
 
-static LANGUAGE_TAG: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("^[A-Za-z]{2,3}(-[A-Za-z]{4})?(-([A-Za-z]{2}|[0-9]{3}))?(-[A-Za-z0-9]{5,8})?$")
-        .expect("a constant that the tests compile")
-});
+static LANGUAGE_TAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern("^[A-Za-z]{2,3}(-[A-Za-z]{4})?(-([A-Za-z]{2}|[0-9]{3}))?(-[A-Za-z0-9]{5,8})?$"));
 
 /// Reads `390x844` or `48.1,11.6` where a caller gave the numbers in a list or an object.
 pub fn numbers<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
