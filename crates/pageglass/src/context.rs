@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use browser::Browser;
-use pageglass_browser::engine::Engine;
+use pageglass_engine::engine::Engine;
 use pageglass_model::{EngineName, Failure};
 pub use pool::{Demand, Spread};
 use tokio::sync::Mutex;

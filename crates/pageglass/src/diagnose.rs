@@ -12,7 +12,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use fault::Fault;
-use pageglass_browser::Result;
+use pageglass_engine::Result;
 use pageglass_model::finding::{Fix, stable_id};
 use pageglass_model::{Category, Finding};
 use pageglass_rules::Judged;

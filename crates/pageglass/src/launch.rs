@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use pageglass_browser::discover;
-use pageglass_browser::engine::bidi::Firefox;
-use pageglass_browser::engine::cdp::{Chromium, DebuggingAddress, check_argument};
-use pageglass_browser::engine::{Engine, Options, PageDefaults, webkit};
-use pageglass_browser::proxy::Upstream;
-use pageglass_browser::remote;
-use pageglass_browser::storage_state::StorageState;
+use pageglass_engine::engine::bidi::Firefox;
+use pageglass_engine::engine::cdp::{Chromium, DebuggingAddress, check_argument};
+use pageglass_engine::engine::{Engine, Options, PageDefaults, webkit};
+use pageglass_engine::proxy::Upstream;
+use pageglass_engine::{discover, remote};
 use pageglass_model::{Capability, EngineName, Failure};
+use pageglass_page::storage_state::StorageState;
 use serde::{Deserialize, Serialize};
 
 #[derive(clap::Args, Clone, Default, Deserialize, Serialize)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pageglass_browser::process::ProcessTree;
+use pageglass_engine::process::ProcessTree;
 use pageglass_model::Failure;
 use pageglass_model::artifact::{LighthouseAudit, LighthouseReport};
 use pageglass_model::text::{plain, shorten};

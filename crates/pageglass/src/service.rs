@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use pageglass_browser::http::{self, read_body};
+use pageglass_engine::http;
+use pageglass_engine::http::read_body;
 use pageglass_model::Failure;
 use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_model::redact::MASK;

@@ -16,13 +16,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use history::History;
-use pageglass_browser::Page;
-use pageglass_browser::drive::{Mark, Scope, Uids};
-use pageglass_browser::engine::{DialogPolicy, Driving, Opened};
+use pageglass_engine::engine::{DialogPolicy, Driving, Opened};
 use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_model::redact::Redactor;
 use pageglass_model::tree::{Tree, Uid};
 use pageglass_model::{Failure, Viewport};
+use pageglass_page::Page;
+use pageglass_page::drive::{Mark, Scope, Uids};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;

@@ -13,8 +13,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use maps::Map;
-use pageglass_browser::http::MAX_FETCHED_BYTES;
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
+use pageglass_engine::http::MAX_FETCHED_BYTES;
+use pageglass_page::Page;
 pub use patch::Edit;
 pub use tree::Tree;
 use url::Url;

@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use pageglass_browser::scratch::Scratch;
+use pageglass_engine::scratch::Scratch;
 use pageglass_model::finding::stable_id;
 use pageglass_model::run::{Run, SCHEMA};
 use pageglass_model::{Failure, Finding};

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use pageglass_browser::drive::Query;
-use pageglass_browser::page::Modals;
-use pageglass_browser::{Loaded, Page};
 use pageglass_model::Failure;
 use pageglass_model::policy::Policy;
+use pageglass_page::drive::Query;
+use pageglass_page::page::Modals;
+use pageglass_page::{Loaded, Page};
 use serde_json::{Value, json};
 use url::Url;
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use pageglass_browser::gather::gather;
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::{Capture, CaptureKey, Need};
+use pageglass_page::Page;
+use pageglass_page::gather::gather;
 use pageglass_rules::{Evidence, Selection, Verdict, judge};
 
 use super::Plan;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::artifact::Rendering;
 use pageglass_model::run::DEFAULT_STATE;
 use pageglass_model::{Artifact, Capture, CaptureKey, Category, EngineName, Finding, Viewport};
+use pageglass_page::Page;
 use pageglass_rules::{Selection, Survey, conclude, not_checked};
 use serde_json::json;
 

@@ -10,13 +10,14 @@ use std::time::{Duration, Instant};
 
 pub use ledger::{Key, key_of};
 use ledger::{Ledger, keep_to_opened};
-use pageglass_browser::page::{Gesture, Opener};
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::acts::{label_commits, label_signs_out};
 use pageglass_model::artifact::{Element, Outcome, ResourceKind};
 use pageglass_model::run::{GapKind, NotChecked};
 use pageglass_model::text::counted;
 use pageglass_model::{Artifact, Capability, Capture, Category, Need, Scope, Viewport};
+use pageglass_page::Page;
+use pageglass_page::page::{Gesture, Opener};
 use pageglass_rules::{Rule, Selection};
 use way::{Names, Way};
 

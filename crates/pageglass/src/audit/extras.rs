@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::acts::is_background;
 use pageglass_model::text::counted;
 use pageglass_model::{Artifact, Capture, CaptureKey, Need, Scope, Viewport};
+use pageglass_page::Page;
 
 use super::bench::Bench;
 use super::target::path_of;

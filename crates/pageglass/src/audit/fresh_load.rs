@@ -1,7 +1,7 @@
 //! A script that sizes something once, at load, leaves it too wide for any narrower width that we go to.
 //! A visitor at that width would not see that, so such findings are put to a load at that width.
 
-use pageglass_browser::Result;
+use pageglass_engine::Result;
 use pageglass_model::{Confidence, Need, Scope};
 use pageglass_rules::Judged;
 use url::Url;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use pageglass_browser::engine::Engine;
+use pageglass_engine::engine::Engine;
 use pageglass_model::Failure;
 use pageglass_model::policy::Endpoint;
 use pageglass_model::redact::Redactor;

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use pageglass_browser::engine::Cookie;
-use pageglass_browser::http::cookie_header;
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
+use pageglass_engine::engine::Cookie;
+use pageglass_engine::http::cookie_header;
 use pageglass_model::Artifact;
 use pageglass_model::artifact::{DeadEnd, DeadLink};
 use pageglass_model::policy::Endpoint;
 use pageglass_model::text::{counted, pattern, shorten};
+use pageglass_page::Page;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use tokio::sync::Mutex;

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use pageglass_browser::journal::Event;
-use pageglass_browser::{Loaded, Page};
+use pageglass_engine::journal::Event;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult, Run};
 use pageglass_model::step::Replay;
 use pageglass_model::tree::Node;
 use pageglass_model::{Failure, Scope, Viewport};
+use pageglass_page::{Loaded, Page};
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;

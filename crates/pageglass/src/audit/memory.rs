@@ -1,11 +1,11 @@
 //! Measures what a page keeps, in a load of its own: our probes hold on to elements too.
 
-use pageglass_browser::keyboard::Chord;
-use pageglass_browser::page::Gesture;
-use pageglass_browser::{Page, Result};
-use pageglass_model::Capability;
-use pageglass_model::Viewport;
+use pageglass_engine::Result;
 use pageglass_model::artifact::Memory;
+use pageglass_model::{Capability, Viewport};
+use pageglass_page::Page;
+use pageglass_page::keyboard::Chord;
+use pageglass_page::page::Gesture;
 use url::Url;
 
 use super::arrival::Arrival;

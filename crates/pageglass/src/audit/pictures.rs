@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use pageglass_browser::page::PageSize;
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::redact::{MIN_SECRET_LENGTH, Redactor};
 use pageglass_model::run::{AfterFix, Screenshot};
 use pageglass_model::visual::{Layout, View};
 use pageglass_model::{Finding, Rect};
+use pageglass_page::Page;
+use pageglass_page::page::PageSize;
 
 use super::bench::Bench;
 use crate::store::Draft;

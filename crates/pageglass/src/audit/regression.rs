@@ -106,7 +106,7 @@ impl Visit<'_> {
         requests: &[Request],
         redactor: &Redactor,
         result: &mut PageResult,
-    ) -> pageglass_browser::Result<Artifact<TrafficPair>> {
+    ) -> pageglass_engine::Result<Artifact<TrafficPair>> {
         result.is_critical = self.stop.is_some_and(|stop| stop.route.critical);
         self.recognize(key, None, result);
         self.refuse_stranger(result)?;

@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock};
 use access::Access;
 use axum::extract::Request;
 use axum::middleware::{Next, from_fn};
-use pageglass_browser::proxy::OwnPort;
+use pageglass_engine::proxy::OwnPort;
 use pageglass_model::Failure;
 use percent_encoding::percent_decode;
 use regex::bytes::{Captures, Regex};

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use pageglass_browser::Page;
-use pageglass_browser::engine::Emulation;
+use pageglass_engine::engine::Emulation;
 use pageglass_model::Failure;
 use pageglass_model::config::Config;
 use pageglass_model::text::shorten;
+use pageglass_page::Page;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -32,7 +32,7 @@ pub async fn localize(page: &Page, config: &Config) -> Result<(), Failure> {
         return Ok(());
     }
     page.tab().emulate(emulation).await.map_err(|error| {
-        match error.ends_page() || matches!(error, pageglass_browser::Error::Unsupported(_)) {
+        match error.ends_page() || matches!(error, pageglass_engine::Error::Unsupported(_)) {
             true => error.into(),
             false => Failure::new(
                 error.to_string(),

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use pageglass_browser::Result;
+use pageglass_engine::Result;
 use pageglass_model::{Capture, Need, Scope};
 use pageglass_rules::Selection;
 

@@ -1,9 +1,10 @@
 //! What a config makes of a page's findings: which are ignored, and how grave the rest are.
 
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::config::{Config, Ignore};
 use pageglass_model::run::{GapKind, Ignored, NotChecked};
 use pageglass_model::{Confidence, Finding, Origin, Severity};
+use pageglass_page::Page;
 use pageglass_rules::Judged;
 use serde_json::Value;
 

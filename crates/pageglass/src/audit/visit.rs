@@ -8,13 +8,14 @@ mod viewports;
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
-use pageglass_browser::engine::Engine;
-use pageglass_browser::gather::gather;
-use pageglass_browser::{Loaded, Page, Result};
+use pageglass_engine::Result;
+use pageglass_engine::engine::Engine;
 use pageglass_model::finding::stable_id;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
 use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
+use pageglass_page::gather::gather;
+use pageglass_page::{Loaded, Page};
 use pageglass_rules::{Judged, Survey, conclude, not_checked};
 use unseen::{Unseen, is_about_looks};
 use url::Url;

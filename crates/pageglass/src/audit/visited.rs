@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use pageglass_browser::Link;
 use pageglass_model::artifact::Rendering;
 use pageglass_model::identity::Presence;
 use pageglass_model::run::{NotChecked, PageResult};
 use pageglass_model::{Finding, Viewport};
+use pageglass_page::Link;
 
 pub struct Visited {
     pub page: PageResult,

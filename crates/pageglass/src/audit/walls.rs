@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use pageglass_browser::Page;
 use pageglass_model::Failure;
 use pageglass_model::identity::Identity;
+use pageglass_page::Page;
 use url::Url;
 
 use super::arrival::{Arrival, Unvisited};

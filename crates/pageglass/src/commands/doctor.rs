@@ -1,6 +1,7 @@
-use pageglass_browser::{Page, discover};
+use pageglass_engine::discover;
 use pageglass_model::policy::Policy;
 use pageglass_model::{Failure, Viewport};
+use pageglass_page::Page;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -8,8 +8,8 @@ mod trace;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use pageglass_browser::Page;
 use pageglass_model::Failure;
+use pageglass_page::Page;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};

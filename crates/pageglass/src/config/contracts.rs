@@ -1,11 +1,12 @@
 //! The config's JSON Schemas, and the responses that break them.
 
 use jsonschema::Validator;
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::artifact::{Breach, Outcome, ResourceKind};
 use pageglass_model::config::Contract;
 use pageglass_model::text::shorten;
 use pageglass_model::{Artifact, Failure};
+use pageglass_page::Page;
 use serde_json::Value;
 use url::Url;
 

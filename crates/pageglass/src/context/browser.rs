@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use pageglass_browser::engine::Engine;
+use pageglass_engine::engine::Engine;
 use pageglass_model::{EngineName, Failure};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;

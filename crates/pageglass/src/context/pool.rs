@@ -5,8 +5,8 @@ mod supply;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use pageglass_browser::engine::Engine;
-use pageglass_browser::remote::{Loan, Remote};
+use pageglass_engine::engine::Engine;
+use pageglass_engine::remote::{Loan, Remote};
 use pageglass_model::{EngineName, Failure};
 use tokio::sync::watch;
 use tokio::task::JoinSet;

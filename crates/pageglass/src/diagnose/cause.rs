@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use pageglass_browser::Result;
-use pageglass_browser::page::{Origin, Suspect};
+use pageglass_engine::Result;
+use pageglass_page::page::{Origin, Suspect};
 use pageglass_rules::Verdict;
 
 use super::fault::{Fault, Kind};

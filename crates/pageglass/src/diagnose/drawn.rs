@@ -1,6 +1,6 @@
 //! For a value that is not as the design has it, the declaration that wins is the cause.
 
-use pageglass_browser::Result;
+use pageglass_engine::Result;
 use serde_json::Value;
 
 use super::cause::{Guilty, Inquiry};

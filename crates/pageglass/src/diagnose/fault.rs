@@ -1,9 +1,9 @@
 //! One finding under investigation.
 
-use pageglass_browser::page::Experiment;
-use pageglass_browser::{Error, Result};
+use pageglass_engine::{Error, Result};
 use pageglass_model::artifact::{Element, Handle};
 use pageglass_model::{Finding, Scope, Widths};
+use pageglass_page::page::Experiment;
 use pageglass_rules::{Judged, Selection, Verdict};
 
 use crate::audit::bench::Bench;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::Instant;
 
-use pageglass_browser::Result;
-use pageglass_browser::page::{Experiment, Suspect};
+use pageglass_engine::Result;
 use pageglass_model::text::shorten;
 use pageglass_model::{Scope, Severity};
+use pageglass_page::page::{Experiment, Suspect};
 use pageglass_rules::{Rule, Selection, Verdict};
 
 use super::fault::{Fault, Kind};

@@ -1,7 +1,7 @@
 //! The changes worth trying, the smallest first. None of them hides or clips anything.
 
-use pageglass_browser::page::{OriginKind, Suspect};
 use pageglass_model::{Scope, Widths};
+use pageglass_page::page::{OriginKind, Suspect};
 
 use super::cause::Guilty;
 use super::fault::{Fault, Kind};

@@ -1,8 +1,8 @@
 //! The order in which declarations are tried. Only the experiment convicts one, but several may each
 //! clear a finding, and then the likelier mistake should be the one named.
 
-use pageglass_browser::page::{Relation, Suspect};
 use pageglass_model::{Finding, Widths, media};
+use pageglass_page::page::{Relation, Suspect};
 
 use super::fault::Kind;
 use super::recolor;

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, ImageResult, Rgb, RgbImage, imageops};
-use pageglass_browser::drive::Shot;
 use pageglass_model::Rect;
+use pageglass_page::drive::Shot;
 
 use crate::files::PICTURE_MARK;
 

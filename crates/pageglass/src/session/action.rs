@@ -5,10 +5,11 @@ mod account;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pageglass_browser::drive::{Aim, Field, Located, Mark, Obstacle, ObstacleKind, Strays};
-use pageglass_browser::engine::{FrameId, Modifiers, Pointer};
-use pageglass_browser::{Error, Page};
+use pageglass_engine::Error;
+use pageglass_engine::engine::{FrameId, Modifiers, Pointer};
 use pageglass_model::Failure;
+use pageglass_page::Page;
+use pageglass_page::drive::{Aim, Field, Located, Mark, Obstacle, ObstacleKind, Strays};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
@@ -92,7 +93,7 @@ pub struct Action<'a> {
 }
 
 /// Input that ends its page, or that a dialog holds up, has arrived all the same.
-pub fn sent(outcome: pageglass_browser::Result<()>) -> Result<(), Error> {
+pub fn sent(outcome: pageglass_engine::Result<()>) -> Result<(), Error> {
     outcome.or_else(|error| match error {
         Error::DialogOpen | Error::Closed | Error::Navigated => Ok(()),
         other => Err(other),

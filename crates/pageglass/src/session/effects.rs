@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use pageglass_browser::journal::{Dialog, Incident};
-use pageglass_browser::{Error, Page};
+use pageglass_engine::Error;
+use pageglass_engine::journal::{Dialog, Incident};
 use pageglass_model::artifact::{Outcome, Request, StackFrame};
 use pageglass_model::text::{counted, shorten};
 use pageglass_model::tree::{Change, Diff, Tree};
+use pageglass_page::Page;
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 

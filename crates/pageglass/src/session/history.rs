@@ -5,7 +5,7 @@ mod portable;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use pageglass_browser::engine::DialogPolicy;
+use pageglass_engine::engine::DialogPolicy;
 use pageglass_model::step::Step;
 use serde_json::{Map, Value};
 

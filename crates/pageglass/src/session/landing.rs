@@ -3,10 +3,10 @@
 mod serving;
 mod words;
 
-use pageglass_browser::Page;
-use pageglass_browser::drive::{Arrival, Journey};
 use pageglass_model::Failure;
 use pageglass_model::text::shorten;
+use pageglass_page::Page;
+use pageglass_page::drive::{Arrival, Journey};
 use serde_json::json;
 use serving::place_of;
 pub use serving::{Landing, Serving};

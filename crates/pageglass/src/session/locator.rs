@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use pageglass_browser::Error;
-use pageglass_browser::drive::{Located, Matches, Query};
+use pageglass_engine::Error;
 use pageglass_model::Failure;
 use pageglass_model::text::shorten;
 use pageglass_model::tree::Uid;
+use pageglass_page::drive::{Located, Matches, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;

@@ -1,7 +1,7 @@
 //! The reply to an action that was not delivered.
 
-use pageglass_browser::drive::{Brief, Located, Obstacle, ObstacleKind};
 use pageglass_model::Failure;
+use pageglass_page::drive::{Brief, Located, Obstacle, ObstacleKind};
 use serde_json::{Value, json};
 
 use super::locator::Miss;
@@ -116,8 +116,8 @@ impl From<Failure> for Refusal {
     }
 }
 
-impl From<pageglass_browser::Error> for Refusal {
-    fn from(error: pageglass_browser::Error) -> Self {
+impl From<pageglass_engine::Error> for Refusal {
+    fn from(error: pageglass_engine::Error) -> Self {
         Failure::from(error).into()
     }
 }

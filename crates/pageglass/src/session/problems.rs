@@ -1,10 +1,10 @@
 //! What is wrong in a tab right now, found without moving, resizing or loading anything.
 
-use pageglass_browser::Page;
-use pageglass_browser::gather::gather;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::NotChecked;
 use pageglass_model::{Artifact, Capture, CaptureKey, Category, Failure, Finding, Need, Scope, Settings};
+use pageglass_page::Page;
+use pageglass_page::gather::gather;
 use pageglass_rules::{Selection, Survey, conclude, not_checked};
 
 use crate::audit::target::route_of;

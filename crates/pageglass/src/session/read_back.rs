@@ -1,8 +1,8 @@
 //! What a control was to hold, and what it holds.
 
-use pageglass_browser::drive::Field;
 use pageglass_model::redact::MASK;
 use pageglass_model::text::shorten;
+use pageglass_page::drive::Field;
 use serde_json::{Value, json};
 
 use super::verdict::Kept;

@@ -1,7 +1,7 @@
 //! The roles that a target can have. A misspelt one matches nothing, which would pass for "it is gone".
 
-use pageglass_browser::drive::Query;
 use pageglass_model::Failure;
+use pageglass_page::drive::Query;
 
 /// WAI-ARIA 1.3's, then those that the tree adds.
 const ROLES: &str = "alert alertdialog application article banner blockquote button caption cell checkbox code \

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use pageglass_browser::Link;
 use pageglass_model::Failure;
 use pageglass_model::acts::{Caution, LinkSigns, label_signs_out, why_link_may_act};
+use pageglass_page::Link;
 use texting_robots::Robot;
 use url::{Origin, Url};
 

@@ -3,8 +3,9 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use pageglass_browser::http::{self, read_body};
-use pageglass_browser::proxy::{Denial, Proxy};
+use pageglass_engine::http;
+use pageglass_engine::http::read_body;
+use pageglass_engine::proxy::{Denial, Proxy};
 use pageglass_model::Failure;
 use pageglass_model::acts::address_signs_in;
 use pageglass_model::policy::Policy;

@@ -1,8 +1,7 @@
 //! One sign-in for all the pages of a run.
 
-use pageglass_browser::storage_state::StorageState;
-use pageglass_model::Failure;
-use pageglass_model::config;
+use pageglass_model::{Failure, config};
+use pageglass_page::storage_state::StorageState;
 use serde_json::{Value, json};
 use url::Url;
 

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
-use pageglass_browser::Result;
-use pageglass_browser::page::{Origin, OriginKind, Suspect};
+use pageglass_engine::Result;
 use pageglass_model::finding::{Cause, Via};
 use pageglass_model::text::pattern;
+use pageglass_page::page::{Origin, OriginKind, Suspect};
 use regex::Regex;
 use url::Url;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pageglass_browser::Result;
+use pageglass_engine::Result;
 use pageglass_model::artifact::{Request, ResourceKind};
 use url::Url;
 

@@ -1,6 +1,6 @@
 //! The source lines behind an exception, a console message or a request.
 
-use pageglass_browser::Result;
+use pageglass_engine::Result;
 use pageglass_model::artifact::StackFrame;
 use pageglass_model::finding::{Cause, Via};
 use url::Url;

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use pageglass_browser::Page;
 use pageglass_model::Failure;
 use pageglass_model::finding::stable_id;
 use pageglass_model::tree::Node;
+use pageglass_page::Page;
 use tokio::time::{Instant, sleep};
 
 use super::patience;

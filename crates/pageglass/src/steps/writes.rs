@@ -2,8 +2,7 @@
 
 use std::sync::LazyLock;
 
-use pageglass_browser::Page;
-use pageglass_browser::journal::{Exchange, Incident, Stopped};
+use pageglass_engine::journal::{Exchange, Incident, Stopped};
 use pageglass_model::acts::{
     address_acts, address_has_proof, address_signs_in, is_background, label_acts, label_commits,
     label_dismisses, label_signs_in, label_signs_up, may_write,
@@ -12,6 +11,7 @@ use pageglass_model::artifact::ResourceKind;
 use pageglass_model::step::Step;
 use pageglass_model::text::pattern;
 use pageglass_model::tree::Node;
+use pageglass_page::Page;
 use regex::Regex;
 use serde_json::Value;
 use url::Url;

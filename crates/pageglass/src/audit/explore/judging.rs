@@ -1,8 +1,9 @@
 //! Judges the page in whatever state exploring has brought it to.
 
-use pageglass_browser::gather::gather;
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::{Capture, CaptureKey, Need, Scope};
+use pageglass_page::Page;
+use pageglass_page::gather::gather;
 use pageglass_rules::{Selection, Survey, conclude, not_checked};
 
 use super::way::Way;

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::{Category, Finding};
+use pageglass_page::Page;
 use pageglass_rules::Judged;
 
 pub type Key = (&'static str, String);

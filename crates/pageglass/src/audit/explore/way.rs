@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use pageglass_browser::page::{Gesture, Opener};
 use pageglass_model::Finding;
+use pageglass_page::page::{Gesture, Opener};
 use serde_json::{Value, json};
 
 use crate::audit::state::name_after;

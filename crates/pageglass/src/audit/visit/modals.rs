@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use pageglass_browser::Result;
+use pageglass_engine::Result;
 use pageglass_model::artifact::Element;
 use pageglass_model::{Need, Scope};
 use pageglass_rules::{Judged, Survey, conclude};

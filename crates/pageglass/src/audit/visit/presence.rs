@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use pageglass_browser::Result;
+use pageglass_engine::Result;
 use pageglass_model::identity::{Place, Presence};
 use pageglass_model::{Capture, Finding};
 use pageglass_rules::{Judged, Survey, conclude};

@@ -1,9 +1,10 @@
 //! A page that answered, but did not show its content.
 
-use pageglass_browser::page::Readiness;
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::run::{GapKind, NotChecked, PageResult};
 use pageglass_model::{Capture, Scope};
+use pageglass_page::Page;
+use pageglass_page::page::Readiness;
 use pageglass_rules::Rule;
 
 use super::Visit;

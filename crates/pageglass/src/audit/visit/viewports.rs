@@ -1,12 +1,13 @@
 //! The full look at each viewport, which the sweep does not repeat.
 
-use pageglass_browser::gather::gather;
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
 use pageglass_model::artifact::Rendering;
 use pageglass_model::identity::Identity;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::PageResult;
 use pageglass_model::{Artifact, Capture, Need, Scope, Viewport};
+use pageglass_page::Page;
+use pageglass_page::gather::gather;
 
 use super::Visit;
 use super::unseen::Unseen;

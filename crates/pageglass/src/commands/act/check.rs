@@ -1,5 +1,5 @@
-use pageglass_browser::drive::{Field, FieldKind, Located};
 use pageglass_model::Failure;
+use pageglass_page::drive::{Field, FieldKind, Located};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
-use pageglass_browser::drive::Located;
-use pageglass_browser::engine::{Button, Modifiers, Pointer};
-use pageglass_browser::keyboard;
+use pageglass_engine::engine::{Button, Modifiers, Pointer};
 use pageglass_model::Failure;
+use pageglass_page::drive::Located;
+use pageglass_page::keyboard;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
-use pageglass_browser::drive::Located;
-use pageglass_browser::engine::{Button, Modifiers, Pointer};
+use pageglass_engine::engine::{Button, Modifiers, Pointer};
 use pageglass_model::Failure;
+use pageglass_page::drive::Located;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

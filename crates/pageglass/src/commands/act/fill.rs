@@ -1,6 +1,6 @@
-use pageglass_browser::drive::{Field, FieldKind, Located, Strays};
-use pageglass_browser::keyboard::Chord;
 use pageglass_model::Failure;
+use pageglass_page::drive::{Field, FieldKind, Located, Strays};
+use pageglass_page::keyboard::Chord;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

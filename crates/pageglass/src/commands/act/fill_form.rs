@@ -1,8 +1,7 @@
-use pageglass_browser::drive::{Field, FieldKind, Located};
 use pageglass_model::Failure;
+use pageglass_page::drive::{Field, FieldKind, Located};
 use schemars::JsonSchema;
-use serde::Deserializer;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use super::{check, fill, select};

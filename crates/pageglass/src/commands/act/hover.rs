@@ -1,4 +1,4 @@
-use pageglass_browser::engine::{Modifiers, Pointer};
+use pageglass_engine::engine::{Modifiers, Pointer};
 use pageglass_model::Failure;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

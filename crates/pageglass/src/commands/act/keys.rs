@@ -1,6 +1,6 @@
-use pageglass_browser::drive::{FieldKind, Located, Query};
-use pageglass_browser::keyboard::Chord;
 use pageglass_model::Failure;
+use pageglass_page::drive::{FieldKind, Located, Query};
+use pageglass_page::keyboard::Chord;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,9 +1,8 @@
-use pageglass_browser::drive::{Choice, Field, FieldKind, Located};
 use pageglass_model::Failure;
 use pageglass_model::text::shorten;
+use pageglass_page::drive::{Choice, Field, FieldKind, Located};
 use schemars::JsonSchema;
-use serde::Deserializer;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::fill::split_words;

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pageglass_browser::drive::{FieldKind, Located};
-use pageglass_browser::journal::{Incident, State};
+use pageglass_engine::journal::{Incident, State};
 use pageglass_model::Failure;
+use pageglass_page::drive::{FieldKind, Located};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;

@@ -1,5 +1,5 @@
-use pageglass_browser::orphans;
-use pageglass_browser::profile::Profile;
+use pageglass_engine::orphans;
+use pageglass_engine::profile::Profile;
 use pageglass_model::Failure;
 use pageglass_model::text::{counted, shorten};
 use schemars::JsonSchema;

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pageglass_browser::storage_state::StorageState;
 use pageglass_model::Failure;
 use pageglass_model::text::counted;
+use pageglass_page::storage_state::StorageState;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

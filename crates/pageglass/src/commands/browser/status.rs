@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use pageglass_browser::engine::Engine;
-use pageglass_browser::orphans;
+use pageglass_engine::engine::Engine;
+use pageglass_engine::orphans;
 use pageglass_model::Failure;
 use schemars::JsonSchema;
 use serde::Deserialize;

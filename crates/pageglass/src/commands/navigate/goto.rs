@@ -1,10 +1,10 @@
 use std::time::Duration;
 
-use pageglass_browser::drive::Journey;
-use pageglass_browser::engine::Interception;
+use pageglass_engine::engine::Interception;
 use pageglass_model::Failure;
 use pageglass_model::policy::Endpoint;
 use pageglass_model::tree::View;
+use pageglass_page::drive::Journey;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,8 +12,7 @@ use crate::audit::target::Target;
 use crate::command::Tool;
 use crate::commands::observe::headers;
 use crate::context::Context;
-use crate::output::answer::Answer;
-use crate::output::answer::Paging;
+use crate::output::answer::{Answer, Paging};
 use crate::session::Session;
 use crate::verb::{CatchUp, Verb};
 

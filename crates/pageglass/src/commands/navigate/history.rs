@@ -1,15 +1,14 @@
 use std::time::Duration;
 
-use pageglass_browser::drive::Journey;
 use pageglass_model::Failure;
+use pageglass_page::drive::Journey;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::goto::TRAVEL_DEADLINE;
 use crate::context::Context;
-use crate::output::answer::Answer;
-use crate::output::answer::Paging;
+use crate::output::answer::{Answer, Paging};
 use crate::session::Session;
 use crate::verb::{CatchUp, Verb};
 

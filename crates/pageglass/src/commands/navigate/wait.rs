@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use pageglass_browser::Error;
+use pageglass_engine::Error;
 use pageglass_model::Failure;
 use pageglass_model::text::{matches_pattern, plain};
 use schemars::JsonSchema;

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use pageglass_browser::journal::Logged;
+use pageglass_engine::journal::Logged;
 use pageglass_model::Failure;
 use pageglass_model::redact::Redactor;
 use pageglass_model::text::{counted, matches_pattern, plain, shorten};

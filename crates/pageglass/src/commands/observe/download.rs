@@ -3,8 +3,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pageglass_browser::engine::{DownloadWatch, Progress, Transfer};
-use pageglass_browser::scratch::Scratch;
+use pageglass_engine::engine::{DownloadWatch, Progress, Transfer};
+use pageglass_engine::scratch::Scratch;
 use pageglass_model::Failure;
 use pageglass_model::text::{counted, plain, shorten};
 use pageglass_model::tree::Uid;

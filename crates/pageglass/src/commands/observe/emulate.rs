@@ -3,8 +3,8 @@ mod values;
 
 use std::time::Duration;
 
-use pageglass_browser::Error;
-use pageglass_browser::engine::Emulation;
+use pageglass_engine::Error;
+use pageglass_engine::engine::Emulation;
 use pageglass_model::{Failure, Viewport};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

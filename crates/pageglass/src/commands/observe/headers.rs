@@ -1,6 +1,6 @@
 //! Headers as a caller gives them, and which of them hold credentials.
 
-use pageglass_browser::journal::{Event, Headers};
+use pageglass_engine::journal::{Event, Headers};
 use pageglass_model::Failure;
 use pageglass_model::redact::{MASK, is_secret_header};
 use serde::{Deserialize, Deserializer};

@@ -6,7 +6,7 @@ mod rules;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pageglass_browser::journal::Exchange;
+use pageglass_engine::journal::Exchange;
 use pageglass_model::Failure;
 use pageglass_model::text::matches_pattern;
 use schemars::JsonSchema;

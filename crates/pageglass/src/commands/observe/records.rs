@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use pageglass_browser::Page;
-use pageglass_browser::journal::{Exchange, Level};
+use pageglass_engine::journal::{Exchange, Level};
 use pageglass_model::Failure;
 use pageglass_model::artifact::Outcome;
 use pageglass_model::text::shorten;
+use pageglass_page::Page;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,12 +1,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pageglass_browser::Page;
-use pageglass_browser::engine::Emulation;
-use pageglass_model::Capability;
-use pageglass_model::Failure;
+use pageglass_engine::engine::Emulation;
 use pageglass_model::artifact::LongTask;
 use pageglass_model::text::{abridge, counted};
+use pageglass_model::{Capability, Failure};
+use pageglass_page::Page;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};

@@ -1,14 +1,13 @@
-use pageglass_browser::drive::Records;
 use pageglass_model::Failure;
 use pageglass_model::text::counted;
 use pageglass_model::tree::{Node, Tree, Uid};
+use pageglass_page::drive::Records;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::context::Context;
-use crate::output::answer::Answer;
-use crate::output::answer::Paging;
+use crate::output::answer::{Answer, Paging};
 use crate::output::text::Tone;
 use crate::session::Session;
 use crate::session::locator::Locator;

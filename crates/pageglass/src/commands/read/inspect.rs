@@ -1,4 +1,4 @@
-use pageglass_browser::Error;
+use pageglass_engine::Error;
 use pageglass_model::Failure;
 use pageglass_model::tree::{Tree, View};
 use schemars::JsonSchema;
@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::command::{Tool, one_or_many, split_names};
 use crate::context::Context;
-use crate::output::answer::Answer;
-use crate::output::answer::Paging;
+use crate::output::answer::{Answer, Paging};
 use crate::output::text::Tone;
 use crate::session::Session;
 use crate::verb::Verb;

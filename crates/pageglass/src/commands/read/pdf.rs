@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pageglass_browser::engine::Paper;
+use pageglass_engine::engine::Paper;
 use pageglass_model::Failure;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pageglass_browser::drive::Subject;
-use pageglass_model::Failure;
-use pageglass_model::Rect;
+use pageglass_model::{Failure, Rect};
+use pageglass_page::drive::Subject;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,16 +1,14 @@
-use pageglass_browser::drive::{Styles as Measured, Winner};
-use pageglass_browser::page::OriginKind;
-use pageglass_model::Failure;
-use pageglass_model::Rect;
 use pageglass_model::text::shorten;
+use pageglass_model::{Failure, Rect};
+use pageglass_page::drive::{Styles as Measured, Winner};
+use pageglass_page::page::OriginKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::command::{one_or_many, split_names};
 use crate::context::Context;
-use crate::output::answer::Answer;
-use crate::output::answer::Paging;
+use crate::output::answer::{Answer, Paging};
 use crate::output::text::Tone;
 use crate::session::Session;
 use crate::session::locator::Locator;

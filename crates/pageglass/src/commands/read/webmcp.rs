@@ -1,14 +1,13 @@
-use pageglass_browser::scripts;
 use pageglass_model::Failure;
 use pageglass_model::text::{counted, shorten};
+use pageglass_page::scripts;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::eval::run_script;
 use crate::context::Context;
-use crate::output::answer::Answer;
-use crate::output::answer::Paging;
+use crate::output::answer::{Answer, Paging};
 use crate::output::text::Tone;
 use crate::session::Session;
 use crate::session::action::{Action, Manner, reply};

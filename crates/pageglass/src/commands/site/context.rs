@@ -1,8 +1,8 @@
-use pageglass_browser::Page;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::Summary;
 use pageglass_model::text::shorten;
 use pageglass_model::{Failure, Finding};
+use pageglass_page::Page;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -133,7 +133,7 @@ impl Command for Watch {
                 break;
             }
             tokio::time::sleep_until(end.min(Instant::now() + LEAST_INTERVAL)).await;
-            let is_stirred = |state: &pageglass_browser::journal::State| {
+            let is_stirred = |state: &pageglass_engine::journal::State| {
                 state.incidents.last_number() != mark.incidents || state.documents != mark.documents
             };
             let _ = page.journal().wait(end.min(Instant::now() + INTERVAL), is_stirred).await;

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pageglass_browser::engine::Engine;
-use pageglass_browser::remote::Loan;
+use pageglass_engine::engine::Engine;
+use pageglass_engine::remote::Loan;
 use pageglass_model::Failure;
 use tokio::time::Instant;
 

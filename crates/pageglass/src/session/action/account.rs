@@ -1,8 +1,8 @@
 //! The end of an action: its verdict, and the reply that tells it.
 
-use pageglass_browser::drive::{Located, Traces};
 use pageglass_model::artifact::ResourceKind;
 use pageglass_model::tree::Change;
+use pageglass_page::drive::{Located, Traces};
 
 use super::{Action, Kept, Refusal};
 use crate::output::answer::Answer;

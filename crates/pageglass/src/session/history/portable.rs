@@ -1,6 +1,6 @@
 //! The steps in the form in which they may be stored: whatever would be masked is a `{{name}}`.
 
-use pageglass_browser::engine::DialogPolicy;
+use pageglass_engine::engine::DialogPolicy;
 use pageglass_model::redact::{MASK, Redactor};
 use pageglass_model::step::Step;
 use serde_json::json;

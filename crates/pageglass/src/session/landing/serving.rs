@@ -1,8 +1,8 @@
 //! Tells the page that was asked for from what answers in its place. `goto` and the audit share this judge.
 
-use pageglass_browser::drive::Arrival;
 use pageglass_model::acts::label_commits;
 use pageglass_model::tree::{Node, Tree};
+use pageglass_page::drive::Arrival;
 use serde::Serialize;
 use url::Url;
 

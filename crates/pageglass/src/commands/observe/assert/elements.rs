@@ -1,9 +1,9 @@
 //! Claims about what the page shows, read as actions read it.
 
-use pageglass_browser::drive::{Field, Located, Matches};
 use pageglass_model::Failure;
 use pageglass_model::redact::MASK;
 use pageglass_model::text::{plain, shorten};
+use pageglass_page::drive::{Field, Located, Matches};
 use serde_json::json;
 
 use super::comparison::Comparison;

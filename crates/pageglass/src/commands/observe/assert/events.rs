@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use pageglass_browser::Page;
-use pageglass_browser::journal::{Exchange, Level, Logged};
+use pageglass_engine::journal::{Exchange, Level, Logged};
 use pageglass_model::Failure;
 use pageglass_model::artifact::Outcome;
 use pageglass_model::text::{matches_pattern, shorten};
+use pageglass_page::Page;
 use tokio::time::Instant;
 use url::{Origin, Position, Url};
 

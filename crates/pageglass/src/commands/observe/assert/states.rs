@@ -1,7 +1,7 @@
 //! The states that an element can be said to be in.
 
-use pageglass_browser::drive::{Field, FieldKind};
 use pageglass_model::Failure;
+use pageglass_page::drive::{Field, FieldKind};
 use serde::{Deserialize, Serialize};
 
 use crate::command::scalar_text;

@@ -1,6 +1,6 @@
 //! Devices and networks by name.
 
-use pageglass_browser::engine::{Emulation, Throttling};
+use pageglass_engine::engine::{Emulation, Throttling};
 use pageglass_model::{Failure, Viewport};
 
 const IPHONE: &str = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 \

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-use pageglass_browser::engine::{Emulation, Position, Throttling};
+use pageglass_engine::engine::{Emulation, Position, Throttling};
 use pageglass_model::text::pattern;
 use pageglass_model::{Failure, Viewport};
 use regex::Regex;

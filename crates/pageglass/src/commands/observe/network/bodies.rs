@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use pageglass_browser::journal::{Exchange, State};
-use pageglass_browser::{Page, Result};
+use pageglass_engine::Result;
+use pageglass_engine::journal::{Exchange, State};
 use pageglass_model::artifact::Outcome;
 use pageglass_model::redact::Redactor;
 use pageglass_model::text::shorten;
+use pageglass_page::Page;
 use tokio::time::Instant;
 
 /// From the start of a request. The browser takes in a body that the page ignores only after a moment.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use base64::Engine as _;
-use pageglass_browser::journal::{Exchange, Headers};
+use pageglass_engine::journal::{Exchange, Headers};
 use pageglass_model::Failure;
 use pageglass_model::artifact::Outcome;
 use pageglass_model::redact::Redactor;

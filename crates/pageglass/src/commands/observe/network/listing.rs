@@ -1,6 +1,6 @@
 //! Requests as lines and as JSON.
 
-use pageglass_browser::journal::{Exchange, Headers};
+use pageglass_engine::journal::{Exchange, Headers};
 use pageglass_model::Failure;
 use pageglass_model::artifact::Outcome;
 use pageglass_model::text::{counted, plain, shorten};

@@ -1,6 +1,6 @@
 //! Aborts and mocks.
 
-use pageglass_browser::engine::{Interception, Mock, Rule};
+use pageglass_engine::engine::{Interception, Mock, Rule};
 use pageglass_model::Failure;
 use serde_json::{Value, json};
 

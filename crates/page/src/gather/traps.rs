@@ -1,0 +1,172 @@
+//! Finds where the Tab key goes round in circles, and tries every way out that a keyboard user has.
+
+use std::time::Duration;
+
+use pageglass_engine::Result;
+use pageglass_model::Artifact;
+use pageglass_model::acts::{label_acts, label_dismisses};
+use pageglass_model::artifact::{Element, Retreat, Trap};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::tabbing::{Landing, Stop, Tabbing};
+use crate::Page;
+use crate::keyboard::Chord;
+use crate::page::Look;
+
+const DEADLINE: Duration = Duration::from_secs(20);
+const MAX_BUTTONS_TRIED: usize = 6;
+
+#[derive(Deserialize)]
+struct Surroundings {
+    holder: Element,
+    is_dialog: bool,
+    buttons: Vec<Button>,
+    keys: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Button {
+    node: u32,
+    label: String,
+    /// By its markup.
+    closes: bool,
+}
+
+pub async fn gather(page: &Page, look: &Look) -> Result<Artifact<Vec<Trap>>> {
+    let tabbing = Tabbing::begin(page, look).await?;
+    let traps = match tokio::time::timeout_at(Instant::now() + DEADLINE, find_circle(&tabbing)).await {
+        Err(_) => {
+            Artifact::Truncated(Vec::new(), format!("the Tab walk ended after {} s", DEADLINE.as_secs()))
+        }
+        Ok(circle) => match circle? {
+            None => Artifact::partial(Vec::new(), look.missing.clone()),
+            // Escape would close the dialog that someone has opened.
+            Some(_) if page.is_held() && look.has_modal => {
+                Artifact::Unsupported("a driven page's dialog is not tried with Escape".into())
+            }
+            Some(stops) => {
+                Artifact::Present(Circle { tabbing: &tabbing, stops }.judge().await?.into_iter().collect())
+            }
+        },
+    };
+    tabbing.end().await.map(|()| traps)
+}
+
+async fn find_circle(tabbing: &Tabbing<'_>) -> Result<Option<Vec<Stop>>> {
+    let (mut stops, mut repeats) = (Vec::<Stop>::new(), 0);
+    for step in 0.. {
+        let stop = match tabbing.press(&Chord::tab()).await? {
+            Landing { stop: Some(stop), .. } if stop.is_opened || !tabbing.is_in_opened => stop,
+            Landing { dropped: Some(_), .. } if repeats < 10 => {
+                repeats += 1;
+                continue;
+            }
+            Landing { stop: None, .. } if step == 0 => continue,
+            _ => break,
+        };
+        match stops.iter().rposition(|known| known.element.handle == stop.element.handle) {
+            None => {
+                stops.push(stop);
+                repeats = 0;
+            }
+            Some(start) if start + 1 < stops.len() => return Ok(Some(stops.split_off(start))),
+            Some(_) if repeats < stop.most_repeats() => repeats += 1,
+            Some(_) => return Ok((!stop.is_opaque()).then(|| vec![stop])),
+        }
+    }
+    Ok(None)
+}
+
+struct Circle<'a> {
+    tabbing: &'a Tabbing<'a>,
+    stops: Vec<Stop>,
+}
+
+impl Circle<'_> {
+    async fn judge(&self) -> Result<Option<Trap>> {
+        let Surroundings { holder, is_dialog, buttons, .. } = self.surroundings().await?;
+        // Any other button may act, in whatever language. On a driven page, closing ends its state.
+        let (closers, unpressed): (Vec<_>, Vec<_>) = buttons.into_iter().partition(|button| {
+            (label_dismisses(&button.label, is_dialog) || (button.closes && !label_acts(&button.label)))
+                && !self.tabbing.page.is_held()
+        });
+        if self.leads_out(&Chord::tab()).await? == Retreat::Leaves
+            || self.lets_go(&Chord::parse("Escape")?).await?
+        {
+            return Ok(None);
+        }
+        if self.obeys_a_named_key().await? || self.has_a_way_out(&closers).await? {
+            return Ok(None);
+        }
+        let retreat = match self.leads_out(&Chord::shift_tab()).await? {
+            Retreat::PulledBack if self.stops.len() == 1 => Retreat::Held,
+            retreat => retreat,
+        };
+        Ok(Some(Trap {
+            stops: self.stops.iter().map(|stop| stop.element.clone()).collect(),
+            holder,
+            retreat,
+            may_close: unpressed.iter().any(|button| {
+                label_dismisses(&button.label, is_dialog) || (is_dialog && !label_acts(&button.label))
+            }),
+            unpressed: unpressed.into_iter().map(|button| button.label).collect(),
+        }))
+    }
+
+    /// Of the stops that are in the first one's document.
+    async fn surroundings(&self) -> Result<Surroundings> {
+        let (page, first) = (self.tabbing.page, self.stops[0].element.handle);
+        let handles =
+            self.stops.iter().map(|stop| stop.element.handle).filter(|own| own.frame == first.frame);
+        page.call(
+            &page.frame_of(first)?,
+            "trapAround",
+            json!([handles.map(|own| own.node).collect::<Vec<_>>()]),
+        )
+        .await
+    }
+
+    /// Presses it once round, and a little more.
+    async fn leads_out(&self, chord: &Chord) -> Result<Retreat> {
+        let mut outcome = Retreat::Held;
+        for _ in 0..self.stops.len() + 2 {
+            let Landing { stop, was_out, .. } = self.tabbing.press(chord).await?;
+            if stop.is_none_or(|stop| self.stops.iter().all(|own| own.element.handle != stop.element.handle))
+            {
+                return Ok(Retreat::Leaves);
+            }
+            outcome = if was_out { Retreat::PulledBack } else { outcome };
+        }
+        Ok(outcome)
+    }
+
+    async fn lets_go(&self, chord: &Chord) -> Result<bool> {
+        self.tabbing.page.press(chord).await?;
+        self.tabbing.page.settle(Duration::from_secs(1), true).await?;
+        Ok(self.leads_out(&Chord::tab()).await? == Retreat::Leaves)
+    }
+
+    async fn obeys_a_named_key(&self) -> Result<bool> {
+        for chord in self.surroundings().await?.keys.iter().flat_map(|keys| Chord::parse(keys)) {
+            if self.lets_go(&chord).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// A button may close it, or show the key that does.
+    async fn has_a_way_out(&self, closers: &[Button]) -> Result<bool> {
+        let page = self.tabbing.page;
+        let frame = page.frame_of(self.stops[0].element.handle)?;
+        for Button { node, .. } in closers.iter().take(MAX_BUTTONS_TRIED) {
+            page.call::<bool>(&frame, "focusOn", json!([node])).await?;
+            if self.lets_go(&Chord::parse("Enter")?).await? || self.obeys_a_named_key().await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

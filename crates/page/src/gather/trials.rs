@@ -1,0 +1,51 @@
+//! Measures the open page under other conditions, and puts the usual ones back.
+
+use std::collections::HashSet;
+
+use pageglass_engine::Result;
+use pageglass_engine::engine::Emulation;
+use pageglass_model::artifact::{Cut, Mover, TextColors};
+use pageglass_model::{Artifact, Settings, Viewport};
+use serde_json::json;
+
+use super::contrast;
+use crate::Page;
+
+pub async fn calm_movers(page: &Page) -> Result<Artifact<Vec<Mover>>> {
+    let calm = Emulation { reduced_motion: Some("reduce".into()), ..page.tab.emulation() };
+    page.under(calm, async { page.in_each_document(&page.look().await?, "movers", json!([])).await }).await
+}
+
+/// The text that has too little contrast in dark mode alone.
+pub async fn dark_text(page: &Page, settings: &Settings) -> Result<Artifact<Vec<TextColors>>> {
+    let failing = async || -> Result<Artifact<Vec<TextColors>>> {
+        let mut texts = contrast::gather(page, &page.look().await?, settings).await?;
+        texts
+            .retain(|text| text.pairs.iter().any(|pair| pair.contrast() < settings.min_contrast(text.large)));
+        Ok(texts)
+    };
+    if page.color_scheme() == "dark" {
+        return Ok(Artifact::Present(Vec::new()));
+    }
+    let is_scripted: bool = page.call_top("asksForScheme", json!([])).await?;
+    let light = if is_scripted { Some(page.picture().await?) } else { None };
+    let in_dark = async {
+        match &light {
+            Some(light) if page.picture().await?.changed_area(light).is_none() => Ok(Artifact::Unsupported(
+                "a script asks for the colour scheme only as the page loads: set the config's color_scheme to dark".into(),
+            )),
+            _ => failing().await,
+        }
+    };
+    let mut dark = page.in_dark_mode(in_dark).await?;
+    if !dark.items().is_empty() {
+        let in_light: HashSet<_> = failing().await?.items().iter().map(|text| text.element.handle).collect();
+        dark.retain(|text| !in_light.contains(&text.element.handle));
+    }
+    Ok(dark)
+}
+
+pub async fn zoom_cuts(page: &Page) -> Result<Artifact<Vec<Cut>>> {
+    page.resize(Viewport::ZOOMED).await?;
+    page.in_each_document(&page.look().await?, "cuts", json!([])).await
+}

@@ -1,0 +1,51 @@
+//! Where the time of a page's audit goes.
+
+use std::time::Instant;
+
+use pageglass_engine::locked;
+use pageglass_model::run::{Timing, Timings};
+
+use super::Page;
+
+pub(super) struct Stopwatch {
+    last_lap: Instant,
+    timings: Timings,
+}
+
+impl Stopwatch {
+    pub fn start() -> Self {
+        Self { last_lap: Instant::now(), timings: Timings::default() }
+    }
+}
+
+fn add(list: &mut Vec<Timing>, name: &str, since: Instant) {
+    let ms = since.elapsed().as_secs_f64() * 1000.0;
+    match list.iter_mut().find(|timing| timing.name == name) {
+        Some(timing) => (timing.ms, timing.count) = (timing.ms + ms, timing.count + 1),
+        None => list.push(Timing { name: name.into(), ms, count: 1 }),
+    }
+}
+
+impl Page {
+    /// Books the time since the last lap to this phase.
+    pub fn lap(&self, phase: &str) {
+        let stopwatch = &mut locked(&self.state).stopwatch;
+        add(&mut stopwatch.timings.phases, phase, stopwatch.last_lap);
+        stopwatch.last_lap = Instant::now();
+    }
+
+    pub(crate) async fn timed<T>(&self, name: &str, work: impl Future<Output = T>) -> T {
+        let start = Instant::now();
+        let outcome = work.await;
+        add(&mut locked(&self.state).stopwatch.timings.calls, name, start);
+        outcome
+    }
+
+    /// Since the page was opened, or since this was last called.
+    pub fn take_timings(&self) -> Timings {
+        let mut timings = std::mem::replace(&mut locked(&self.state).stopwatch, Stopwatch::start()).timings;
+        timings.calls.sort_by(|one, two| two.ms.total_cmp(&one.ms));
+        timings.phases.iter_mut().chain(&mut timings.calls).for_each(|timing| timing.ms = timing.ms.round());
+        timings
+    }
+}
