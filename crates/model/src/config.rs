@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::finding::named;
+use crate::named::named;
 use crate::settings::Thresholds;
 use crate::text::matches_whole;
 use crate::{Severity, WcagLevel};

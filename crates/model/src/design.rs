@@ -1,11 +1,11 @@
 //! A frame as a designer drew it, and the elements that stand for its layers on a page.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Rect;
-use crate::artifact::Element;
 use crate::color::Rgba;
-use crate::run::Unmatched;
+use crate::element::Element;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Design {
@@ -24,6 +24,16 @@ impl Design {
         };
         layers.map(told).collect()
     }
+}
+
+/// A layer of a design that no element stands for.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Unmatched {
+    pub node: String,
+    pub name: String,
+    /// It paints nothing, so it needs no element.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_group: bool,
 }
 
 /// A named colour.

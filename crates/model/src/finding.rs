@@ -7,33 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use crate::run::{DEFAULT_STATE, PageResult};
+use crate::named::named;
 use crate::{EngineName, Rect, Widths};
-
-/// Declares an enum whose variants have one name in JSON, in flags and in text.
-macro_rules! named {
-    ($(#[$meta:meta])* $enum:ident { $($variant:ident = $name:literal),+ $(,)? }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        pub enum $enum { $(#[serde(rename = $name)] $variant),+ }
-
-        impl $enum {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),+ }
-            }
-        }
-
-        impl std::fmt::Display for $enum {
-            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                out.pad(self.name())
-            }
-        }
-    };
-}
-pub(crate) use named;
 
 named!(Severity { Info = "info", Warning = "warning", Critical = "critical" });
 
@@ -211,21 +186,6 @@ pub struct Commit {
 }
 
 impl Finding {
-    /// Whether this is the visit that measured and pictured it.
-    pub fn is_on(&self, page: &PageResult) -> bool {
-        self.is_about(page) && page.engine.is_none_or(|engine| engine == self.engine)
-    }
-
-    pub fn occurs_on(&self, page: &PageResult) -> bool {
-        self.is_on(page) || (self.is_about(page) && self.engines.contains(&page.engine()))
-    }
-
-    /// Whether it is the same page in the same state, in any engine.
-    pub fn is_about(&self, page: &PageResult) -> bool {
-        let own = if self.steps.is_empty() { &self.state } else { DEFAULT_STATE };
-        self.url == page.url && page.state.as_ref().is_none_or(|state| state == own)
-    }
-
     /// Its metric if that is a time, which the machine's load changes.
     pub fn timing(&self) -> Option<&Metric> {
         self.metric.as_ref().filter(|metric| metric.unit == "ms")

@@ -3,16 +3,19 @@
 
 pub mod acts;
 pub mod artifact;
+pub mod capability;
 pub mod capture;
 pub mod color;
 pub mod config;
 pub mod design;
+mod element;
 pub mod engine;
 pub mod failure;
 pub mod finding;
 pub mod geometry;
 pub mod identity;
 pub mod media;
+mod named;
 pub mod policy;
 pub mod redact;
 pub mod run;
@@ -24,8 +27,9 @@ pub mod tree;
 pub mod visual;
 pub mod widths;
 
+pub use capability::{Capability, Lack};
 pub use capture::{Artifact, Capture, CaptureKey, Need, Scope};
-pub use engine::{Capability, EngineName, Lack};
+pub use engine::EngineName;
 pub use failure::Failure;
 pub use finding::{Category, Confidence, Finding, Metric, Origin, Severity};
 pub use geometry::{Rect, Viewport};

@@ -1,5 +1,6 @@
 //! The result of one audit, as it is printed and stored.
 
+mod attribution;
 mod marks;
 mod options;
 mod provenance;
@@ -12,8 +13,9 @@ pub use provenance::{DEFAULT_SITE, Provenance};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::finding::named;
+pub use crate::design::Unmatched;
 use crate::identity::Identity;
+use crate::named::named;
 use crate::shard::Shard;
 use crate::step::{FlowRecord, Replay};
 use crate::visual::{Comparison, View};
@@ -101,16 +103,6 @@ pub struct Ignored {
     pub id: String,
     pub rule: String,
     pub reason: String,
-}
-
-/// A layer of a design that no element stands for.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Unmatched {
-    pub node: String,
-    pub name: String,
-    /// It paints nothing, so it needs no element.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_group: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::artifact::Element;
+use crate::element::Element;
 use crate::{Rect, Viewport};
 
 /// The elements of a picture, in document order.

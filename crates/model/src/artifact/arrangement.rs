@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Element, Handle, Side};
-use crate::finding::named;
+use crate::named::named;
 
 /// One document's.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

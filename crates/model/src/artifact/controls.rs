@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Element;
-use crate::finding::named;
+use crate::named::named;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Field {

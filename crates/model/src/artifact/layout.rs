@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Element;
-use crate::finding::named;
+use crate::named::named;
 
 named!(Side { Top = "top", Right = "right", Bottom = "bottom", Left = "left" });
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::named;
+use crate::named::named;
 
 /// A place in a served script or document. Lines and columns count from 1.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
