@@ -3,6 +3,7 @@
 import { copyArea, NOWHERE } from "./area.js";
 import { passCount } from "./memo.js";
 import { clips, px, scrolls } from "./style.js";
+import { matches } from "./unshadowed.js";
 
 /** @import { Area } from "./area.js" */
 /** @import { Style } from "./style.js" */
@@ -46,7 +47,7 @@ export class Box {
     this.children = [];
     /** @type {Run[]} The text in the lines of this block, its inline descendants' too. */
     this.runs = [];
-    const lifted = style.position !== "static" && element.matches(":modal,:popover-open");
+    const lifted = style.position !== "static" && matches(element, ":modal,:popover-open");
     const above = lifted ? null : parent;
     const container = containingBox(above, style.position);
     /** @type {Box | null} */
@@ -68,7 +69,7 @@ export class Box {
     /** @type {boolean} */
     this.inert = element.hasAttribute("inert") || (above?.inert ?? false);
     this.ariaHidden = element.getAttribute("aria-hidden") === "true" || (parent?.ariaHidden ?? false);
-    this.control = element.matches(CONTROL) ? this : (parent?.control ?? null);
+    this.control = matches(element, CONTROL) ? this : (parent?.control ?? null);
     this.shown = style.visible && this.opacity > 0.02;
     this.measuredIn = 0;
     this.measured = NOWHERE;

@@ -8,6 +8,7 @@ import { mayBeSolid } from "./solid.js";
 import { surfaces, texts } from "./space.js";
 import { hasBackground, isOutOfFlow, px } from "./style.js";
 import { leadingText, rootOf, stackAt } from "./tree.js";
+import { matches } from "./unshadowed.js";
 
 /** @import { Box } from "./box.js" */
 
@@ -36,7 +37,7 @@ export const controlWords = perScene(
     element.getAttribute("aria-label") ||
     leadingText(element, 40) ||
     element.getAttribute("title") ||
-    (element.matches("[type=button],[type=submit]") && element.getAttribute("value")) ||
+    (matches(element, "[type=button],[type=submit]") && element.getAttribute("value")) ||
     "",
 );
 
@@ -76,13 +77,13 @@ const dismisses = (control) =>
 const isPopup = perScene((box) => {
   const { element } = box;
   if (!box.shown || !isOutOfFlow(box.style) || !showsContent(box)) return false;
-  if (element.matches(POPUP) || POPUP_NAME.test(namesOf(element))) return true;
+  if (matches(element, POPUP) || POPUP_NAME.test(namesOf(element))) return true;
   const opener = controllerOf(element) ?? element.previousElementSibling;
-  if (opener?.getAttribute("aria-expanded") === "true" || element.parentElement?.matches("details[open]")) return true;
+  if (opener?.getAttribute("aria-expanded") === "true" || matches(element.parentElement, "details[open]")) return true;
   const controls = controlsIn(box).filter((control) => control.shown);
   if (
     CONSENT_NAME.test(namesOf(element)) &&
-    controls.some(({ element }) => element.matches("button,input,[role=button],[href='#']"))
+    controls.some(({ element }) => matches(element, "button,input,[role=button],[href='#']"))
   )
     return true;
   return controls.length < 12 && controls.some(dismisses);
@@ -93,7 +94,7 @@ const isPopup = perScene((box) => {
  * @type {(box: Box) => boolean}
  */
 export const isDialogOrMenu = (box) =>
-  (box.element.matches(`${DIALOG},[role=menu],[role=listbox]`) ||
+  (matches(box.element, `${DIALOG},[role=menu],[role=listbox]`) ||
     /modal|dialog|popup|lightbox/i.test(namesOf(box.element))) &&
   showsContent(box) &&
   isSeen(box);
@@ -245,7 +246,7 @@ const isLayerUnderVeil = perPass((layer) => {
  * @type {(box: Box) => Box | null}
  */
 const liftedLayerOf = perScene((box) => {
-  const isLifted = box.pin === box || isPopup(box) || box.element.matches(DIALOG);
+  const isLifted = box.pin === box || isPopup(box) || matches(box.element, DIALOG);
   return isLifted ? box : box.parent && liftedLayerOf(box.parent);
 });
 

@@ -6,6 +6,7 @@ import { perPass, perScene } from "./memo.js";
 import { scene } from "./scene.js";
 import { hides, isOutOfFlow, px, REPLACED, scrolls } from "./style.js";
 import { flatClosest } from "./tree.js";
+import { animate, matches } from "./unshadowed.js";
 
 /** @import { Box } from "./box.js" */
 /** @import { Scene } from "./scene.js" */
@@ -81,7 +82,7 @@ export const isAppShell = () => allScrollers(scene()).some((box) => isMainSized(
 function isOwnScroller(scroller) {
   if (/mono/i.test(scroller.computed.fontFamily) && !scroller.element.querySelector("h1,h2")) return true;
   for (let box = scroller; ; ) {
-    if (box.element.matches(WIDE_BY_NATURE)) return true;
+    if (matches(box.element, WIDE_BY_NATURE)) return true;
     const parts = box.children.filter((child) => !isOutOfFlow(child.style) && sizeOf(child.rect) > 0);
     if (parts.length !== 1 || box.runs.length > 0) {
       const sharesTop = (/** @type {Box} */ { rect }) => Math.abs(rect.top - parts[0].rect.top) < 2;
@@ -94,7 +95,7 @@ function isOwnScroller(scroller) {
 
 /** @type {(box: Box) => boolean} */
 const wrapsThePage = (box) =>
-  holdsMostBoxes(box) && (box.element.matches("main,[role=main]") || box.element.querySelector("main,h1") !== null);
+  holdsMostBoxes(box) && (matches(box.element, "main,[role=main]") || box.element.querySelector("main,h1") !== null);
 
 /**
  * The scrollers that a visitor takes for the page, and that move sideways.
@@ -151,7 +152,7 @@ export function unfoldPanes() {
   const changes = [...growth].map(([box, extra]) => [box.element, grownStyles(box, extra)]);
   for (const bar of barsBelowPane()) changes.push([bar, { translate: `0 ${hiddenHeight(panes[0])}px` }]);
   const offsets = panes.map(({ element }) => element.scrollTop);
-  const overrides = changes.map(([element, styles]) => element.animate([styles, styles], { fill: "both" }));
+  const overrides = changes.map(([element, styles]) => animate(element, [styles, styles], { fill: "both" }));
   for (const pane of panes) scrollToPaneStart(pane.element);
   foldAgain = () => {
     for (const override of overrides) override.cancel();

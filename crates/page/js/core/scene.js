@@ -2,6 +2,7 @@
 // Probes share one scene, and one pass of measurements, at each width.
 
 import { Box } from "./box.js";
+import { animate } from "./unshadowed.js";
 import "./clobbering.js";
 import { forgetPass, forgetTree } from "./memo.js";
 import { REPLACED, readStyle } from "./style.js";
@@ -156,7 +157,7 @@ export function beginSweepPass() {
 export function scene() {
   if (activeScene) return activeScene;
   mutations();
-  const key = [styleKey(), ...trialQueries.map(({ matches }) => matches)].join();
+  const key = [styleKey(), ...trialQueries.map((query) => query.matches)].join();
   activeScene = keptScenes.get(key) ?? buildScene();
   keptScenes.delete(key);
   keptScenes.set(key, activeScene);
@@ -210,7 +211,7 @@ function addBox(built, element, parent) {
   if (display === "none" || display === "" || element.localName === "noscript") return null;
   if (display !== "inline" && computed.contentVisibility === "auto") {
     // Off screen, the browser would lay out a placeholder instead. An animation overrides without a DOM change.
-    layoutOverrides.push(element.animate({ contentVisibility: ["visible", "visible"] }, { fill: "both" }));
+    layoutOverrides.push(animate(element, { contentVisibility: ["visible", "visible"] }, { fill: "both" }));
   }
   const style = readStyle(element, computed, display);
   const mayOwnViewport = element === document.documentElement || element === document.body;

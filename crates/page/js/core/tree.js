@@ -1,5 +1,7 @@
 // The flat tree: shadow roots and slots as the browser renders them.
 
+import { animate, matches } from "./unshadowed.js";
+
 /**
  * @param {Element} element
  * @returns {Node[]}
@@ -26,7 +28,7 @@ export function flatParent(node) {
 export function flatClosest(element, selector) {
   /** @type {Element | null} */
   let node = element;
-  while (node && !node.matches(selector)) node = flatParent(node);
+  while (node && !matches(node, selector)) node = flatParent(node);
   return node;
 }
 
@@ -82,7 +84,7 @@ export function peeledStackAt(x, y, isLast) {
   const peeled = new Map();
   for (let hit = topmostElementAt(x, y); hit && !peeled.has(hit); hit = topmostElementAt(x, y)) {
     // An animation overrides a style without a change to the DOM.
-    peeled.set(hit, hit.animate({ pointerEvents: ["none", "none"] }, { fill: "both" }));
+    peeled.set(hit, animate(hit, { pointerEvents: ["none", "none"] }, { fill: "both" }));
     if (isLast(hit)) break;
   }
   for (const override of peeled.values()) override.cancel();
@@ -121,8 +123,8 @@ export function leadingText(element, limit) {
     const node = pending.pop();
     if (!node) break;
     if (node instanceof Text) text = (text + node.data.slice(0, limit * 20)).replace(/\s+/g, " ").trimStart();
-    if (!(node instanceof Element) || node.matches("script,style,noscript,template,textarea")) continue;
-    if (node.matches("p,div,li,td,th,dt,dd,br,option,h1,h2,h3,h4,h5,h6,button,text")) text += " ";
+    if (!(node instanceof Element) || matches(node, "script,style,noscript,template,textarea")) continue;
+    if (matches(node, "p,div,li,td,th,dt,dd,br,option,h1,h2,h3,h4,h5,h6,button,text")) text += " ";
     const children = flatChildren(node).slice(0, 100);
     pending.push(...children.reverse());
   }

@@ -2,6 +2,7 @@
 
 import { heightOf, shifted, widthOf } from "../core/area.js";
 import { flatClosest, flatContains, flatParent, stackAt, topmostElementAt } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { Approach } from "./approach.js";
 import { endOfMotion } from "./motion.js";
 import { boxesOf, isOnDisplay } from "./rendered.js";
@@ -81,7 +82,7 @@ function isOnInnerControl(target, hit) {
 function isTrimOf(field, hit) {
   let wrapper = hit;
   while (wrapper && !flatContains(wrapper, field)) wrapper = flatParent(wrapper);
-  if (!hit || !wrapper || wrapper.matches("html,body") || flatClosest(hit, NATIVE_CONTROL)) return false;
+  if (!hit || !wrapper || matches(wrapper, "html,body") || flatClosest(hit, NATIVE_CONTROL)) return false;
   const isSnug = wrapper.getBoundingClientRect().height <= field.getBoundingClientRect().height + 48;
   return isSnug && getComputedStyle(coverAround(hit, field)).position !== "fixed";
 }
@@ -124,7 +125,7 @@ export async function aimAt(uid, aim) {
   /** @type {Aimed | null} */
   let refusal = null;
   // A restyled checkbox is hidden or tiny, and is pressed through its label.
-  const labels = target.matches("input:is([type=checkbox],[type=radio],[type=file])") ? fieldLabels(target) : [];
+  const labels = matches(target, "input:is([type=checkbox],[type=radio],[type=file])") ? fieldLabels(target) : [];
   for (const face of [target, ...labels].filter(isOnDisplay)) {
     const aimed = await aimWith(target, new Approach(imageOfArea(face) ?? face, () => boxesOf(face)), aim);
     if (!("obstacle" in aimed)) return aimed;
@@ -138,7 +139,7 @@ function hiddenBy(target) {
   let hider = target;
   for (let node = flatParent(target); node; node = flatParent(node)) {
     const { display, visibility } = getComputedStyle(node);
-    if (display === "none" || visibility !== "visible" || node.matches("details:not([open])")) hider = node;
+    if (display === "none" || visibility !== "visible" || matches(node, "details:not([open])")) hider = node;
   }
   return hider === target ? { obstacle: "hidden" } : { obstacle: "hidden", by: briefOf(hider) };
 }

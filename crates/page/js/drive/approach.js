@@ -4,6 +4,7 @@ import { centreOf, encloses, heightOf, intersect, viewportArea, widthOf } from "
 import { pageScroller } from "../core/clip.js";
 import { clips, hides, readStyle, scrolls } from "../core/style.js";
 import { flatParent } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { nextFrame } from "../load/still.js";
 import { endOfMotion } from "./motion.js";
 import { distortionOf } from "./shapes.js";
@@ -37,7 +38,7 @@ export function holdersOf(element) {
   const [holders, owner] = [/** @type {Holder[]} */ ([]), viewportOwner()];
   let { position } = styleNow(element);
   for (let inner = element, outer = flatParent(inner); outer; inner = outer, outer = flatParent(outer)) {
-    if (inner.matches(":modal,:popover-open")) break;
+    if (matches(inner, ":modal,:popover-open")) break;
     const style = styleNow(outer);
     const escapes = position === "fixed" || (position === "absolute" && style.position === "static");
     if (escapes && !style.holdsFixed) continue;

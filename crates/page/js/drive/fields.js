@@ -1,6 +1,7 @@
 // Form controls: getting them ready for input, and reading back what they then hold.
 
 import { deepActiveElement, flatContains } from "../core/tree.js";
+import { closest, matches } from "../core/unshadowed.js";
 import { isSecretField } from "../probes/secrets.js";
 import { isInSight, squeezed } from "./rendered.js";
 import { checkedState, isDisabled, rawValue, roleOf, statesOf } from "./semantics.js";
@@ -28,8 +29,8 @@ function fieldKind(element) {
 function controlBehind(element) {
   if (fieldKind(element) !== "other") return element;
   const inner = (element.shadowRoot ?? element).querySelectorAll(ANY_FIELD);
-  const isWrapper = inner.length === 1 && !element.matches("html,body,form,main");
-  return element.closest("label")?.control ?? (isWrapper ? inner[0] : element);
+  const isWrapper = inner.length === 1 && !matches(element, "html,body,form,main");
+  return closest(element, "label")?.control ?? (isWrapper ? inner[0] : element);
 }
 
 /**
@@ -119,7 +120,7 @@ export function pickValue(uid, value) {
  */
 export function chooseOptions(uid, wanted) {
   const select = /** @type {HTMLSelectElement} */ (elementWithUid(uid));
-  const options = [...select.options].filter((option) => !option.matches(":disabled"));
+  const options = [...select.options].filter((option) => !matches(option, ":disabled"));
   const found = wanted.map(
     (text) =>
       options.find(({ value }) => value === text) ??

@@ -1,6 +1,7 @@
 // Finds the run of lookalike siblings that a page is about, and reads each as a record.
 
 import { flatClosest, tidy } from "../core/tree.js";
+import { closest, contains, matches } from "../core/unshadowed.js";
 import { DEEPEST_NESTING, isLaidOut, renderedText, shownChildren } from "./rendered.js";
 import { elementWithUid, uidOf } from "./uids.js";
 
@@ -58,8 +59,8 @@ function scoreOf(group) {
     sample.map(
       (item, index) =>
         Math.min(lines[index].length, 4) +
-        Number(item.matches("a[href],:has(a[href])")) +
-        Number(item.matches(":has(img)")),
+        Number(matches(item, "a[href],:has(a[href])")) +
+        Number(matches(item, ":has(img)")),
     ),
   );
   // An item of a thousand words is a section of the page, and holds the records.
@@ -92,7 +93,7 @@ const isHeaderRow = (row) =>
 
 /** @type {(row: Element) => string[] | null} */
 function columnNames(row) {
-  const first = row instanceof HTMLTableRowElement ? row.closest("table")?.rows[0] : null;
+  const first = row instanceof HTMLTableRowElement ? closest(row, "table")?.rows[0] : null;
   return first && isHeaderRow(first) ? [...first.cells].map((cell) => shownLines(cell).join(" ")) : null;
 }
 
@@ -101,9 +102,9 @@ function recordOf(item) {
   const lines = shownLines(item);
   const text = lines.join(" | ");
   const heading = item.querySelector("h1,h2,h3,h4,h5,h6,[role=heading],[class*=title],[class*=name]");
-  const links = [...(item.matches("a[href]") ? [item] : item.querySelectorAll("a[href]"))];
+  const links = [...(matches(item, "a[href]") ? [item] : item.querySelectorAll("a[href]"))];
   const [wordiest] = links.toSorted((one, other) => (other.textContent?.length ?? 0) - (one.textContent?.length ?? 0));
-  const link = links.find((own) => heading?.contains(own) || own.contains(heading)) ?? wordiest;
+  const link = links.find((own) => contains(heading, own) || contains(own, heading)) ?? wordiest;
   const time = item.querySelector("time");
   const names = columnNames(item);
   const cells = item instanceof HTMLTableRowElement ? [...item.cells].map((cell) => shownLines(cell).join(" ")) : [];

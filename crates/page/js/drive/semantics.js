@@ -1,6 +1,7 @@
 // An element's role, name and state, by HTML-AAM and the accessible name computation.
 
 import { flatClosest, rootOf, tidy } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { isSecretField } from "../probes/secrets.js";
 import { DEEPEST_NESTING, isLaidOut, renderedText, shownChildren, squeezed } from "./rendered.js";
 
@@ -35,7 +36,7 @@ export function roleOf(element) {
   const [declared] = (element.getAttribute("role") ?? "").trim().toLowerCase().split(/\s/);
   const isErased = /^(none|presentation|generic|paragraph|rowgroup)$/.test(declared);
   if (/^[a-z-]{2,30}$/.test(declared) && !isErased) return declared === "image" ? "img" : declared;
-  if (isErased && !element.matches("a[href],button,input,select,textarea")) return "";
+  if (isErased && !matches(element, "a[href],button,input,select,textarea")) return "";
   if (element instanceof HTMLInputElement)
     return INPUT_ROLES.get(element.type) ?? (element.list ? "combobox" : "textbox");
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
@@ -102,7 +103,7 @@ function nativeName(element) {
   if (element instanceof HTMLInputElement && /^(submit|reset|button)$/.test(element.type)) {
     return element.value || { submit: "Submit", reset: "Reset" }[element.type] || null;
   }
-  const caption = element.matches("fieldset,table,figure")
+  const caption = matches(element, "fieldset,table,figure")
     ? element.querySelector(":scope > :is(legend,caption,figcaption)")
     : null;
   return caption ? spokenContent(caption, element, 0) : (element.getAttribute("alt") ?? svgTitle(element));
@@ -118,7 +119,7 @@ export function accessibleName(element, role) {
   const sources = [
     () => wordsOfAll(ids.flatMap((id) => rootOf(element).getElementById(id) ?? [])),
     () => element.getAttribute("aria-label"),
-    () => wordsOfAll(element.matches("input,select,textarea,meter,progress,output") ? fieldLabels(element) : []),
+    () => wordsOfAll(matches(element, "input,select,textarea,meter,progress,output") ? fieldLabels(element) : []),
     () => nativeName(element),
     () => (fromContent ? spokenContent(element, element, 0) : ""),
     () => element.getAttribute("title") ?? element.getAttribute("placeholder"),
@@ -133,7 +134,7 @@ export function accessibleName(element, role) {
 
 /** @type {(element: Element) => boolean} */
 export const isDisabled = (element) =>
-  element.matches(":disabled") || flatClosest(element, "[aria-disabled=true],button:disabled") !== null;
+  matches(element, ":disabled") || flatClosest(element, "[aria-disabled=true],button:disabled") !== null;
 
 /** @type {(element: Element) => boolean | "mixed" | null} */
 export function checkedState(element) {
@@ -151,21 +152,21 @@ export function statesOf(element, role) {
   const checked = checkedState(element);
   const holder = element.localName === "summary" ? element.parentElement : null;
   const expanded = holder instanceof HTMLDetailsElement ? String(holder.open) : element.getAttribute("aria-expanded");
-  const isField = element.matches("input,select,textarea");
+  const isField = matches(element, "input,select,textarea");
   const kind = element instanceof HTMLInputElement ? element.type : "";
   const level = element.getAttribute("aria-level") ?? element.localName.slice(1);
   return [
     role === "heading" && /^\d$/.test(level) && `level=${level}`,
     /^(password|file|date|time|datetime-local|month|week|color)$/.test(kind) && `type=${kind}`,
     checked === "mixed" ? checked : checked && "checked",
-    (element.matches(":disabled") || says("disabled")) && "disabled",
+    (matches(element, ":disabled") || says("disabled")) && "disabled",
     expanded === "true" ? "expanded" : expanded === "false" && "collapsed",
     says("pressed") && "pressed",
     says("selected") && "selected",
     says("current") && "current",
     says("busy") && "busy",
-    (says("invalid") || (isField && element.matches(":user-invalid"))) && "invalid",
-    (says("required") || (isField && element.matches(":required"))) && "required",
+    (says("invalid") || (isField && matches(element, ":user-invalid"))) && "invalid",
+    (says("required") || (isField && matches(element, ":required"))) && "required",
     (says("readonly") || (isField && element.hasAttribute("readonly"))) && "readonly",
   ].filter((state) => typeof state === "string");
 }

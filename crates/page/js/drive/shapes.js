@@ -2,10 +2,11 @@
 
 import { px } from "../core/style.js";
 import { flatParent } from "../core/tree.js";
+import { closest } from "../core/unshadowed.js";
 
 /** @type {(element: Element) => HTMLImageElement | undefined} */
 export function imageOfArea(element) {
-  const map = element instanceof HTMLAreaElement && element.closest("map");
+  const map = element instanceof HTMLAreaElement && closest(element, "map");
   return map ? [...document.images].find(({ useMap }) => useMap === `#${map.name || map.id}`) : undefined;
 }
 

@@ -3,6 +3,7 @@
 import { toRect } from "../core/area.js";
 import { pageScroller } from "../core/clip.js";
 import { flatContains } from "../core/tree.js";
+import { animate } from "../core/unshadowed.js";
 import { frameContentArea } from "../probes/frames.js";
 import { holdsSecret, isSecretField } from "../probes/secrets.js";
 import { Approach } from "./approach.js";
@@ -14,7 +15,7 @@ const shotUndoSteps = [];
 
 /** @type {(element: Element, styles: Record<string, string>) => void} */
 function overrideForShot(element, styles) {
-  const override = element.animate([styles, styles], { fill: "both" });
+  const override = animate(element, [styles, styles], { fill: "both" });
   shotUndoSteps.push(() => override.cancel());
 }
 

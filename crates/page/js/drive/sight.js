@@ -1,6 +1,7 @@
 // What is rendered and still not seen: folded to nothing, or faded out.
 
 import { flatParent } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 
 /**
  * @typedef {"" | "in_flow" | "positioned" | "all"} Veil
@@ -12,7 +13,7 @@ import { flatParent } from "../core/tree.js";
  * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
  */
 function isFadedOut(element, { opacity }) {
-  if (opacity !== "0" || element.matches("input,select")) return false;
+  if (opacity !== "0" || matches(element, "input,select")) return false;
   const { top, bottom } = element.getBoundingClientRect();
   return top < innerHeight && bottom > 0;
 }
@@ -20,7 +21,7 @@ function isFadedOut(element, { opacity }) {
 /** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
 function isFolded(element, { overflowX, overflowY, display }) {
   if ((overflowX === "visible" && overflowY === "visible") || /^(inline|contents)$/.test(display)) return false;
-  if (element.matches("html,body")) return false;
+  if (matches(element, "html,body")) return false;
   return (
     (overflowY !== "visible" && element.clientHeight === 0) || (overflowX !== "visible" && element.clientWidth === 0)
   );
@@ -28,7 +29,7 @@ function isFolded(element, { overflowX, overflowY, display }) {
 
 /** @type {(element: Element, style: CSSStyleDeclaration, around: Veil) => Veil} */
 export function veilOver(element, style, around) {
-  if (element.matches(":modal,:popover-open") && style.opacity !== "0") return "";
+  if (matches(element, ":modal,:popover-open") && style.opacity !== "0") return "";
   if (around === "all" || isFadedOut(element, style)) return "all";
   const escapes = style.position === "fixed" || (style.position === "absolute" && around === "in_flow");
   if (!isFolded(element, style) && (escapes || !around)) return "";

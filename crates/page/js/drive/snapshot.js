@@ -3,6 +3,7 @@
 import { pathTo } from "../core/describe.js";
 import { beginPass } from "../core/scene.js";
 import { deepActiveElement, flatParent, leadingText, tidy } from "../core/tree.js";
+import { contains, matches } from "../core/unshadowed.js";
 import { isSecretField } from "../probes/secrets.js";
 import { breaksLine, DEEPEST_NESTING, isInSight, isLaidOut, isOnDisplay, shownChildren } from "./rendered.js";
 import { listenForTicks } from "./restless.js";
@@ -56,7 +57,7 @@ export function lastingSelector(element) {
   beginPass();
   const testId = element.getAttribute("data-testid");
   const byTestId = testId && `[data-testid="${CSS.escape(testId)}"]`;
-  const isUnique = byTestId && document.querySelectorAll(byTestId).length === 1 && document.contains(element);
+  const isUnique = byTestId && document.querySelectorAll(byTestId).length === 1 && contains(document, element);
   const path = pathTo(element);
   return (isUnique && !/^#\S+$/.test(path) ? byTestId : path).toWellFormed();
 }
@@ -64,13 +65,13 @@ export function lastingSelector(element) {
 /** @type {(element: Element, style: CSSStyleDeclaration, around: CSSStyleDeclaration | null) => boolean} */
 const invitesClicks = (element, style, around) =>
   (style.cursor === "pointer" && around?.cursor !== "pointer" && element.localName !== "label") ||
-  element.matches("[onclick],[draggable=true],[tabindex='0']");
+  matches(element, "[onclick],[draggable=true],[tabindex='0']");
 
 /** An open modal dialog makes the rest of the document inert. */
 export function treeRoot() {
   const modals = [...document.querySelectorAll("dialog:modal")];
   let focused = deepActiveElement();
-  while (focused && !focused.matches("dialog:modal")) focused = flatParent(focused);
+  while (focused && !matches(focused, "dialog:modal")) focused = flatParent(focused);
   return focused ?? modals.at(-1) ?? document.body ?? document.documentElement;
 }
 

@@ -1,6 +1,7 @@
 // What an action did that the accessibility tree does not show.
 
 import { deepActiveElement, flatClosest, flatContains, leadingText, rootOf, tidy } from "../core/tree.js";
+import { closest, matches } from "../core/unshadowed.js";
 import { askPage } from "../load/still.js";
 import { PRESS_EVENTS } from "./guard.js";
 import { elementAround, restlessAmong } from "./restless.js";
@@ -92,8 +93,8 @@ export class Traces {
 
   /** @type {(element: Element, word: string) => boolean} */
   isPassingMark(element, word) {
-    if (!PASSING_MARK.test(word) || element.matches("html,body")) return false;
-    const field = element.closest("label")?.control;
+    if (!PASSING_MARK.test(word) || matches(element, "html,body")) return false;
+    const field = closest(element, "label")?.control;
     return [this.target, this.hadFocus].some(
       (visited) =>
         visited &&
@@ -109,7 +110,7 @@ export class Traces {
     for (const record of records) {
       const [element, name] = [elementAround(record.target), record.attributeName];
       if (!element?.isConnected || this.isPassingMark(element, name ?? "")) continue;
-      if (element.closest("head") && !element.matches("link[rel~=stylesheet]")) continue;
+      if (closest(element, "head") && !matches(element, "link[rel~=stylesheet]")) continue;
       if (name === null) {
         if (this.changesContent(record, element)) return `the content of ${lastingSelector(element)}`;
       } else if (!judged.get(element)?.has(name)) {

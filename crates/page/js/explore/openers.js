@@ -5,6 +5,7 @@ import { describe, pathTo } from "../core/describe.js";
 import { controlWords, isBehindModal } from "../core/layering.js";
 import { boxOf, scene } from "../core/scene.js";
 import { rootOf, tidy } from "../core/tree.js";
+import { closest, matches } from "../core/unshadowed.js";
 import { isDisabled } from "../drive/semantics.js";
 import { asksToConfirm, NAMES_A_METHOD } from "../probes/links.js";
 import { isOpened } from "./opened.js";
@@ -39,7 +40,7 @@ const namesHiddenPanel = (element) =>
     const id = /^(data-|aria-controls$|href$)/.test(name) && element.getAttribute(name)?.replace(/^#/, "");
     const panel = id ? rootOf(element).getElementById(id) : null;
     return (
-      panel !== null && !boxOf(panel)?.shown && (name === "aria-controls" || panel.matches("dialog,[role=dialog]"))
+      panel !== null && !boxOf(panel)?.shown && (name === "aria-controls" || matches(panel, "dialog,[role=dialog]"))
     );
   });
 
@@ -49,22 +50,22 @@ const canBeWorked = (box) => isSeen(box) && !box.inert && !isDisabled(box.elemen
 /** @param {boolean} onlyOpened Just those in what the last step brought up. */
 export function openers(onlyOpened) {
   const declares = (/** @type {Box} */ { element, control }) =>
-    (element.matches(DECLARED_OPENER) || (control?.element === element && namesHiddenPanel(element))) &&
-    !element.matches(NOT_AN_OPENER);
+    (matches(element, DECLARED_OPENER) || (control?.element === element && namesHiddenPanel(element))) &&
+    !matches(element, NOT_AN_OPENER);
   const found = scene().boxes.filter(
     (box) => (!onlyOpened || isOpened(box.element)) && declares(box) && canBeWorked(box),
   );
   return found.slice(0, MAX_OPENERS).map((box) => {
     const { element } = box;
-    const selected = element.closest("[role=tablist]")?.querySelector("[aria-selected=true],.active");
-    const href = element.closest("a[href]")?.getAttribute("href")?.trim() ?? "#";
+    const selected = closest(element, "[role=tablist]")?.querySelector("[aria-selected=true],.active");
+    const href = closest(element, "a[href]")?.getAttribute("href")?.trim() ?? "#";
     return {
       element: describe(element),
       words: tidy(controlWords(box) || element.getAttribute("id") || element.localName, 40),
-      has_popup: element.matches(POPUP_OPENER),
+      has_popup: matches(element, POPUP_OPENER),
       is_link: !/^(#(?![/!].)|javascript:)/i.test(href),
-      is_plain: element.matches(PLAIN_OPENER) || namesHiddenPanel(element),
-      sends: element.matches(NAMES_A_METHOD) || asksToConfirm(element),
+      is_plain: matches(element, PLAIN_OPENER) || namesHiddenPanel(element),
+      sends: matches(element, NAMES_A_METHOD) || asksToConfirm(element),
       closer: selected && selected !== element ? pathTo(selected) : null,
     };
   });
@@ -75,11 +76,11 @@ export function tooltipOwners() {
     (element.getAttribute("aria-describedby")?.split(/\s+/) ?? []).some((id) => {
       const tip = rootOf(element).getElementById(id);
       const box = boxOf(tip);
-      return tip?.matches("[role=tooltip]") && !(box && isSeen(box));
+      return matches(tip, "[role=tooltip]") && !(box && isSeen(box));
     });
   return scene()
     .boxes.filter(
-      ({ element }) => !element.hasAttribute("title") && (element.matches(TOOLTIP_OWNER) || namesTooltip(element)),
+      ({ element }) => !element.hasAttribute("title") && (matches(element, TOOLTIP_OWNER) || namesTooltip(element)),
     )
     .filter(canBeWorked)
     .slice(0, MAX_OPENERS)

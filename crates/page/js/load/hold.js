@@ -6,6 +6,7 @@ import { foldPanes } from "../core/panes.js";
 import { beginPass, dropLayoutOverrides, forgetScenes, keyScenesBySize, layoutOverrideCount } from "../core/scene.js";
 import { restoreScroll } from "../core/scroll.js";
 import { deepActiveElement } from "../core/tree.js";
+import { contains, matches } from "../core/unshadowed.js";
 import { forgetAxeResults } from "../probes/axe.js";
 import { paintOver } from "../probes/concealed.js";
 import { endFocusWalk, TYPED_FIELD } from "../probes/focus.js";
@@ -55,10 +56,10 @@ const FOCUS_EVENTS = ["focus", "blur", "focusin", "focusout"];
  */
 function hideFromField(event) {
   const field = event.composedPath()[0];
-  if (!(field instanceof Element) || !field.matches(TYPED_FIELD)) return;
+  if (!(field instanceof Element) || !matches(field, TYPED_FIELD)) return;
   // A modal takes the focus back by these events.
   const modal = [...document.querySelectorAll("[aria-modal=true]")].findLast((one) => one.checkVisibility());
-  if (!modal || modal.contains(/** @type {Node} */ (event.target))) event.stopImmediatePropagation();
+  if (!modal || contains(modal, /** @type {Node} */ (event.target))) event.stopImmediatePropagation();
 }
 
 /** The page may have changed in any way since an earlier audit. */
@@ -115,7 +116,7 @@ export function releasePage() {
   if (focused !== focus) {
     if (focused instanceof HTMLElement || focused instanceof SVGElement) focused.blur();
     if (focus instanceof HTMLElement || focus instanceof SVGElement) focus.focus({ preventScroll: true });
-    if (selection && !focus?.matches("input,textarea")) {
+    if (selection && !matches(focus, "input,textarea")) {
       getSelection()?.removeAllRanges();
       getSelection()?.addRange(selection);
     }

@@ -11,6 +11,7 @@ import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { hides, isOutOfFlow } from "../core/style.js";
 import { flatContains, leadingText, rootOf, topmostElementAt } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { forgetAxeResults } from "../probes/axe.js";
 import { contentAmount } from "./placeholders.js";
 import { finishAnimations } from "./still.js";
@@ -45,7 +46,7 @@ const declaredDialogs = perScene((built) =>
     (box) =>
       box.shown &&
       floats(box) &&
-      (box.element.matches(DIALOG) ||
+      (matches(box.element, DIALOG) ||
         (CONSENT_NAME.test(namesOf(box.element)) &&
           (box.element.localName === "iframe" || controlsIn(box).length > 0))),
   ),
@@ -66,7 +67,7 @@ const mutedBeside = (layers) =>
       !layers.some((layer) => layer.holds(box)) &&
       (layers.some((layer) => box.parent?.holds(layer)) ||
         holdsThePage(box) ||
-        box.element.matches("main,header,footer,nav,[data-aria-hidden]")) &&
+        matches(box.element, "main,header,footer,nav,[data-aria-hidden]")) &&
       boxesIn(box).some((inner) => inner.runs.length > 0 && isSeen(inner)),
   );
 
@@ -86,7 +87,7 @@ function modalLayers() {
   const found = [...native, ...declared];
   if (veil) {
     const named = scene().blocks.filter(
-      (box) => floats(box) && isDialogOrMenu(box) && !box.element.matches("[role=menu],[role=listbox]"),
+      (box) => floats(box) && isDialogOrMenu(box) && !matches(box.element, "[role=menu],[role=listbox]"),
     );
     found.push(...named, ...(holdsThePage(veil) ? [] : [veil]));
     const isInFront = (/** @type {Box} */ box) =>
@@ -100,7 +101,7 @@ function modalLayers() {
     box.pin === box &&
     !box.shown &&
     box.children.length === 0 &&
-    box.element.matches("span[tabindex='0'],div[tabindex='0']");
+    matches(box.element, "span[tabindex='0'],div[tabindex='0']");
   if (found.length > 0) found.push(...(boxOf(document.body)?.children.filter(isFocusGuard) ?? []));
   const layers = found.filter((box) => !holdsThePage(box));
   const holdsOnlyLayers = (/** @type {Box} */ wrapper) =>
@@ -138,7 +139,7 @@ const keepFromPage = (event) => event.stopImmediatePropagation();
 /** @type {(layer: HTMLElement) => () => void} */
 function hideLayer(layer) {
   const dialogs = [layer, ...layer.querySelectorAll("dialog")].filter((own) => own instanceof HTMLDialogElement);
-  const modals = dialogs.filter((dialog) => dialog.matches(":modal"));
+  const modals = dialogs.filter((dialog) => matches(dialog, ":modal"));
   const deafness = new AbortController();
   for (const dialog of modals) {
     // The page would take its closing for an answer.
@@ -255,7 +256,7 @@ function putAside(layers) {
 export function keepModalsAside(mayAdd) {
   if (areModalsBack) return;
   for (const [layer, show] of layersAside) {
-    const isAfloat = layer.matches("dialog") || isOutOfFlow(getComputedStyle(layer));
+    const isAfloat = matches(layer, "dialog") || isOutOfFlow(getComputedStyle(layer));
     if (isAfloat === (show !== null)) continue;
     show?.();
     layersAside.set(layer, show ? null : hideLayer(layer));

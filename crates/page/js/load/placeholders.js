@@ -16,6 +16,7 @@ import { perScene } from "../core/memo.js";
 import { beginSweepPass, scene } from "../core/scene.js";
 import { hasBackground, px } from "../core/style.js";
 import { flatClosest, leadingText, tidy, topmostElementAt } from "../core/tree.js";
+import { closest, contains, matches } from "../core/unshadowed.js";
 import { askPage } from "./still.js";
 
 /** @import { Box } from "../core/box.js" */
@@ -75,14 +76,14 @@ function endlessMotions() {
   const drawn = roots.flatMap((root) => [
     ...root.querySelectorAll("animateTransform[type=rotate][repeatCount=indefinite]"),
   ]);
-  return [...animated, ...drawn.flatMap((part) => motionOf(part.closest("svg"), "rotate"))];
+  return [...animated, ...drawn.flatMap((part) => motionOf(closest(part, "svg"), "rotate"))];
 }
 
 /** @type {(box: Box, change: string, size: number) => Kind | null} */
 function kindByMotion(box, change, size) {
   if (charactersIn(box) > 0) return null;
   if (/rotate/.test(change)) {
-    const isNamedPicture = box.element.matches("img[alt]:not([alt='']),[role=img]");
+    const isNamedPicture = matches(box.element, "img[alt]:not([alt='']),[role=img]");
     return size <= MAX_SPINNER_PX && !isNamedPicture ? "spinner" : null;
   }
   const isBar = boxesIn(box).some((inner) => hasBackground(inner.style)) && !boxesIn(box).some(isPicture);
@@ -99,17 +100,17 @@ const isBusy = ({ element }) => element.getAttribute("aria-busy") === "true";
 const kindByMarkup = perScene((box) => {
   const { element } = box;
   const names = namesOf(element);
-  const isProgress = element.matches("progress:not([value]),[role=progressbar]:not([aria-valuenow],progress)");
+  const isProgress = matches(element, "progress:not([value]),[role=progressbar]:not([aria-valuenow],progress)");
   const isNamed = SKELETON_NAME.test(names) || SPINNER_NAME.test(names);
   const ownWords =
     box.runs.length > 0 && box.runs.length < 4 ? tidy(box.runs.map(({ node }) => node.data).join(""), 80) : "";
-  if (LOADING_WORDS.test(ownWords) && !element.matches("td,th,dt,option,label,code,pre")) return "notice";
-  if (!(isBusy(box) || isProgress || isNamed) || element.matches("img,iframe,video")) return null;
+  if (LOADING_WORDS.test(ownWords) && !matches(element, "td,th,dt,option,label,code,pre")) return "notice";
+  if (!(isBusy(box) || isProgress || isNamed) || matches(element, "img,iframe,video")) return null;
   const characters = charactersIn(box);
   if (isBusy(box)) return characters <= MAX_LOADING_WORDS ? "skeleton" : "notice";
-  if (characters > 0 || boxesIn(box).some((inner) => inner.element.matches("img,iframe,video,input,canvas")))
+  if (characters > 0 || boxesIn(box).some((inner) => matches(inner.element, "img,iframe,video,input,canvas")))
     return null;
-  if (isProgress || element.matches("[role=status],[role=status] > *")) return "notice";
+  if (isProgress || matches(element, "[role=status],[role=status] > *")) return "notice";
   return SKELETON_NAME.test(names) ? "skeleton" : "spinner";
 });
 
@@ -121,7 +122,7 @@ function placeholderBoxes() {
   for (const { box, change, size } of motions) found.push([box, kindByMotion(box, change, size)]);
   // A bar that stands still shows a figure, although it does not state it.
   const isStillBar = (/** @type {Box} */ box) =>
-    box.element.matches("[role=progressbar]:not(progress,svg)") && !motions.some((motion) => box.holds(motion.box));
+    matches(box.element, "[role=progressbar]:not(progress,svg)") && !motions.some((motion) => box.holds(motion.box));
   for (const box of boxes) found.push([box, kindByMarkup(box) && !isStillBar(box) ? kindByMarkup(box) : null]);
   const counts = (/** @type {Box} */ box) =>
     !box.control && isSeen(box) && Math.max(widthOf(box.rect), heightOf(box.rect)) >= MIN_SPINNER_PX;
@@ -131,7 +132,7 @@ function placeholderBoxes() {
 /** @type {(box: Box) => boolean} */
 const isInFrame = ({ element }) => {
   const around = flatClosest(element, `${FRAME},main,[role=main],article`);
-  return around?.matches(FRAME) === true && !flatClosest(around, "main,[role=main],article");
+  return around !== null && matches(around, FRAME) && !flatClosest(around, "main,[role=main],article");
 };
 
 /**
@@ -147,7 +148,7 @@ export function contentAmount(leftOut, enough) {
     const text = /^h[1-6]$/.test(element.localName)
       ? 0
       : box.runs.reduce((sum, { node }) => sum + node.data.trim().length, 0);
-    const own = text + (element.matches("input,select,textarea") ? 40 : isLarge() ? 100 : 0);
+    const own = text + (matches(element, "input,select,textarea") ? 40 : isLarge() ? 100 : 0);
     if (own > 0 && isSeen(box) && !isInFrame(box) && !leftOut.some((other) => other.holds(box))) amount += own;
     if (amount >= enough) break;
   }
@@ -157,7 +158,7 @@ export function contentAmount(leftOut, enough) {
 /** @type {(box: Box) => boolean} */
 function coversThePage(box) {
   const layer = box.pin;
-  const isInFront = () => layer?.element.contains(topmostElementAt(...centreOf(viewportArea()))) === true;
+  const isInFront = () => contains(layer?.element, topmostElementAt(...centreOf(viewportArea())));
   if (!layer || !fillsViewport(layer.rect)) return false;
   return charactersIn(layer) <= MAX_LOADING_WORDS && isInFront();
 }
@@ -170,7 +171,7 @@ function standsAlone(box) {
   const holder = box.lineage().findLast((above) => charactersIn(above) === 0) ?? box;
   const { parent, rect } = holder;
   const isCentred = parent !== null && Math.abs(centreOf(box.rect)[0] - centreOf(parent.rect)[0]) < 2;
-  const isLast = parent?.element.matches("main,section") === true && parent.children.at(-1) === holder;
+  const isLast = matches(parent?.element, "main,section") && parent?.children.at(-1) === holder;
   return (
     widthOf(box.rect) <= MAX_SPINNER_PX && isCentred && (isLast || sizeOf(rect) >= sizeOf(viewportArea()) * LARGE_PART)
   );

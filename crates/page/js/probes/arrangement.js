@@ -10,6 +10,7 @@ import { perScene } from "../core/memo.js";
 import { currentStyleKey, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { hasBackground, isOutOfFlow, px } from "../core/style.js";
+import { matches } from "../core/unshadowed.js";
 import { containerStates } from "../styles/sheets.js";
 
 /** @import { Area, Side } from "../core/area.js" */
@@ -42,7 +43,7 @@ export function arrangement() {
         item: describe(item.element),
         items_above: above.length,
         fills_line: widthOf(item.rect) >= widthOf(row.rect) * 0.9,
-        follows_field: above.some((box) => boxesIn(box).some(({ element }) => element.matches("input,select"))),
+        follows_field: above.some((box) => boxesIn(box).some(({ element }) => matches(element, "input,select"))),
       })),
       spills: spills(),
     },

@@ -4,6 +4,7 @@ import { describe } from "../core/describe.js";
 import { boxOf, scene } from "../core/scene.js";
 import { scrolls } from "../core/style.js";
 import { flatClosest, tidy } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { isCopy, readSheets } from "../styles/sheets.js";
 
 /** @import { AxeResults, ElementContext, NodeResult, Result, RunOptions } from "axe-core" */
@@ -63,7 +64,7 @@ const changedElements = (before, now) =>
 function changedScopes(changed) {
   // Hiding a child can take a control's name with it, or change what a list holds.
   const lists = changed.flatMap((element) =>
-    element.parentElement?.matches("ul,ol,dl") && element.localName !== "li" ? element.parentElement : [],
+    matches(element.parentElement, "ul,ol,dl") && element.localName !== "li" ? element.parentElement : [],
   );
   const named = changed.flatMap((element) => flatClosest(element, "a,button,summary,h1,h2,h3,h4,[role]") ?? []);
   const labelled = changed.flatMap((element) => (element instanceof HTMLLabelElement && element.control) || []);
@@ -164,7 +165,7 @@ export async function axeViolations({ aaa }) {
       return pageWide.includes(rule.id) || !stale.some((scope) => scope.holds(box));
     });
     if (scopes.length > 0) axeFound.push(...(await runAxe({ include: scopes }, allAxeRulesBut(pageWide, aaa))));
-    if (changed.some((element) => element.matches(OUTLINE))) {
+    if (changed.some((element) => matches(element, OUTLINE))) {
       const runOnly = [...OUTLINE_AXE_RULES, ...(isTop ? ["landmark-one-main", "page-has-heading-one"] : [])];
       axeFound = axeFound.filter(({ rule }) => !runOnly.includes(rule.id));
       axeFound.push(...(await runAxe(document, { runOnly })));
@@ -191,7 +192,7 @@ export async function axeViolations({ aaa }) {
 const announcedHeadings = () =>
   scene().boxes.filter(
     ({ element, style, ariaHidden }) =>
-      style.visible && !ariaHidden && element.matches(":is(h1,h2,h3,h4,h5,h6):not([role]),[role=heading]"),
+      style.visible && !ariaHidden && matches(element, ":is(h1,h2,h3,h4,h5,h6):not([role]),[role=heading]"),
   );
 
 /**

@@ -3,6 +3,7 @@
 import { elementOf } from "../core/describe.js";
 import { adoptSheet } from "../core/sheet.js";
 import { flatClosest } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { openRoots } from "../drive/find.js";
 
 /** With no contrast everything is one grey, and the background makes it a whole box. */
@@ -19,7 +20,7 @@ export const matchingAny = (selectors) =>
 export const firstMalformed = (selectors) =>
   selectors.find((selector) => {
     try {
-      document.createElement("p").matches(selector);
+      matches(document.createElement("p"), selector);
       return false;
     } catch {
       return true;
@@ -36,7 +37,7 @@ export function paintOver(selectors) {
 function textsBelow(root) {
   const [texts, walker] = [/** @type {string[]} */ ([]), document.createTreeWalker(root)];
   for (let node = /** @type {Node | null} */ (root); node; node = walker.nextNode()) {
-    if (node instanceof Text && !node.parentElement?.matches("script,style")) texts.push(node.data.trim());
+    if (node instanceof Text && !matches(node.parentElement, "script,style")) texts.push(node.data.trim());
     if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) texts.push(node.value);
   }
   return texts.filter(Boolean).map((text) => text.toWellFormed());

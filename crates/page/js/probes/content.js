@@ -8,6 +8,7 @@ import { fieldText, isRunSeen } from "../core/lines.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { scene } from "../core/scene.js";
 import { flatClosest, leadingText, rootOf, tidy } from "../core/tree.js";
+import { closest, matches } from "../core/unshadowed.js";
 
 /** @import { Box } from "../core/box.js" */
 
@@ -15,10 +16,10 @@ import { flatClosest, leadingText, rootOf, tidy } from "../core/tree.js";
 function isOtherwiseDescribed(image) {
   const hasText = (/** @type {string | null | undefined} */ text) => Boolean(text?.trim());
   const labels = (image.getAttribute("aria-labelledby") ?? "").split(/\s+/);
-  const isDecorative = image.matches("[role=presentation],[role=none]") && !image.hasAttribute("tabindex");
+  const isDecorative = matches(image, "[role=presentation],[role=none]") && !image.hasAttribute("tabindex");
   return (
     isDecorative ||
-    Boolean(image.parentElement?.closest("[role=img]:is([aria-label],[aria-labelledby])")) ||
+    Boolean(closest(image.parentElement, "[role=img]:is([aria-label],[aria-labelledby])")) ||
     hasText(image.getAttribute("aria-label")) ||
     hasText(image.title) ||
     labels.some((id) => hasText(rootOf(image).getElementById(id)?.textContent))
@@ -94,7 +95,7 @@ export function leaks() {
   }
   for (const box of scene().controls) {
     // People type anything in a text area, and a password is not shown.
-    const value = box.element.matches("textarea,[type=password]") ? "" : (fieldText(box)?.text ?? "");
+    const value = matches(box.element, "textarea,[type=password]") ? "" : (fieldText(box)?.text ?? "");
     if (MAY_BE_LEAK.test(value) && isSeen(box)) found.push(leak(box, value, value));
   }
   return found;
@@ -133,7 +134,7 @@ export function paint() {
  * @type {(box: Box) => boolean}
  */
 const mayHaveClosedRoot = ({ element, children }) =>
-  element.localName.includes("-") && children.length === 0 && !element.shadowRoot && element.matches(":defined");
+  element.localName.includes("-") && children.length === 0 && !element.shadowRoot && matches(element, ":defined");
 
 /** @type {(box: Box) => boolean} */
 const hasDrawing = (box) =>

@@ -6,6 +6,7 @@ import { boxesIn, controlWords, namesOf } from "../core/layering.js";
 import { isRunSeen } from "../core/lines.js";
 import { scene } from "../core/scene.js";
 import { rootOf, tidy } from "../core/tree.js";
+import { closest, contains, matches } from "../core/unshadowed.js";
 import { accessibleName, fieldLabels, isDisabled } from "../drive/semantics.js";
 
 /** @import { Box } from "../core/box.js" */
@@ -15,7 +16,7 @@ const FIELD = "select,textarea,input:not([type=hidden],[type=submit],[type=butto
 const ERROR_NAME = /(^|[\s_-])(errors?|invalid|err)([\s_-]|$)|(^|[\s_-])error[A-Z]|[a-z]Error\b/;
 
 /** @type {(box: Box) => boolean} */
-const holdsField = (box) => box.element.matches(FIELD) || box.element.querySelector(FIELD) !== null;
+const holdsField = (box) => matches(box.element, FIELD) || box.element.querySelector(FIELD) !== null;
 
 /**
  * What follows the field, or a wrapper of it alone, before the next field does.
@@ -25,9 +26,9 @@ function followersOf(field) {
   const followers = [];
   for (const box of field.lineage().slice(0, 3)) {
     const after = box.parent?.children.slice(box.parent.children.indexOf(box) + 1) ?? [];
-    const end = after.findIndex((other) => holdsField(other) || other.element.matches("button,[type=submit]"));
+    const end = after.findIndex((other) => holdsField(other) || matches(other.element, "button,[type=submit]"));
     followers.push(...after.slice(0, Math.min(2, end < 0 ? 2 : end)));
-    if (box.parent?.element.matches("form,body") || box.parent?.element.querySelectorAll(FIELD).length !== 1) break;
+    if (matches(box.parent?.element, "form,body") || box.parent?.element.querySelectorAll(FIELD).length !== 1) break;
   }
   return followers.filter((box) => box.last - box.index < 10);
 }
@@ -35,17 +36,17 @@ function followersOf(field) {
 /** @type {(field: Box) => Box | undefined} */
 function looseError(field) {
   const [{ element }, names] = [field, ["aria-describedby", "aria-errormessage", "aria-labelledby"]];
-  const naming = [element, element.closest("fieldset,[role=group],[role=radiogroup]")];
+  const naming = [element, closest(element, "fieldset,[role=group],[role=radiogroup]")];
   const ids = naming.flatMap((owner) => names.flatMap((name) => owner?.getAttribute(name)?.split(/\s+/) ?? []));
   const tied = [...ids.flatMap((id) => rootOf(element).getElementById(id) ?? []), ...fieldLabels(element)];
   const isError = (/** @type {Box} */ { element }) =>
-    ERROR_NAME.test(namesOf(element)) || element.matches("[role=alert]");
+    ERROR_NAME.test(namesOf(element)) || matches(element, "[role=alert]");
   const hasText = (/** @type {Box} */ box) =>
     [box.block, ...boxesIn(box)].some(({ runs }) => runs.some((run) => box.holds(run.owner) && isRunSeen(run)));
   return followersOf(field)
     .flatMap(boxesIn)
     .filter((box) => isError(box) && hasText(box))
-    .find((box) => !tied.some((other) => other.contains(box.element) || box.element.contains(other)));
+    .find((box) => !tied.some((other) => contains(other, box.element) || contains(box.element, other)));
 }
 
 /** @type {(field: Box) => boolean} */
@@ -63,7 +64,7 @@ function canBeMasked(field) {
 
 export function fields() {
   const isOpen = (/** @type {Box} */ box) =>
-    box.element.matches(FIELD) && !box.element.matches("[readonly]") && !isDisabled(box.element) && isSeen(box);
+    matches(box.element, FIELD) && !matches(box.element, "[readonly]") && !isDisabled(box.element) && isSeen(box);
   return scene()
     .controls.filter(isOpen)
     .slice(0, MAX_FIELDS)
@@ -77,7 +78,7 @@ export function fields() {
         name: tidy(field.getAttribute("name") || field.getAttribute("id") || "", 80),
         label: tidy(accessibleName(field, "textbox"), 120),
         autocomplete: (field.getAttribute("autocomplete") ?? form?.getAttribute("autocomplete"))?.toWellFormed(),
-        is_required: field.matches("[required],[aria-required=true]"),
+        is_required: matches(field, "[required],[aria-required=true]"),
         has_pattern: field.hasAttribute("pattern"),
         is_checked_by_script: form?.hasAttribute("novalidate") ?? false,
         can_be_masked: field.type === "text" && canBeMasked(box),
@@ -91,7 +92,7 @@ export function expanders() {
   const found = [];
   for (const box of scene().boxes) {
     const { element } = box;
-    if (!element.hasAttribute("aria-expanded") || element.matches(holdsItsOwn) || box.ariaHidden || !isSeen(box))
+    if (!element.hasAttribute("aria-expanded") || matches(element, holdsItsOwn) || box.ariaHidden || !isSeen(box))
       continue;
     const ids = element.getAttribute("aria-controls")?.split(/\s+/).filter(Boolean) ?? [];
     const missing = ids.find((id) => !rootOf(element).getElementById(id));

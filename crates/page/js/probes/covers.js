@@ -30,6 +30,7 @@ import { restoreScroll, scrollAside, whileInView } from "../core/scroll.js";
 import { appendTo, seenIn, surfaces, viewsOf } from "../core/space.js";
 import { hasBackground, isOutOfFlow } from "../core/style.js";
 import { flatClosest, topmostElementAt } from "../core/tree.js";
+import { closest, contains, matches } from "../core/unshadowed.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Box } from "../core/box.js" */
@@ -45,7 +46,7 @@ const MAX_CLEARED_PER_SURFACE = 3;
 export const usableControls = perScene((built) =>
   built.controls.filter(
     ({ element, computed, shown, inert }) =>
-      shown && !inert && !element.matches(":disabled,[aria-disabled=true]") && computed.pointerEvents !== "none",
+      shown && !inert && !matches(element, ":disabled,[aria-disabled=true]") && computed.pointerEvents !== "none",
   ),
 );
 
@@ -158,14 +159,14 @@ export const labelsOf = (control) =>
  * @type {(control: Box, hit: Element) => boolean}
  */
 function operates(control, hit) {
-  const box = boxOf(hit) ?? boxOf(hit.closest("svg"));
+  const box = boxOf(hit) ?? boxOf(closest(hit, "svg"));
   if (box && control.holds(box)) return true;
   const { element } = control;
-  if (element.contains(hit) || labelsOf(element).some((label) => label.contains(hit))) return true;
+  if (contains(element, hit) || labelsOf(element).some((label) => contains(label, hit))) return true;
   const link = flatClosest(hit, "a[href]");
   if (link && link.getAttribute("href") === element.getAttribute("href")) return true;
   // An invisible native field on a styled stand-in is how file pickers and selects are dressed up.
-  return box !== undefined && !box.shown && hit.matches("input,select") && control.parent?.parent?.holds(box) === true;
+  return box !== undefined && !box.shown && matches(hit, "input,select") && control.parent?.parent?.holds(box) === true;
 }
 
 /** @type {(area: Area) => [number, number][]} */
@@ -207,7 +208,7 @@ function blockerOf(control) {
     if ([0.85, 0.15, 0.98, 0.02].some((height) => whileInView(control.plane, locate, height, isReached))) return;
     if (control.pin && isReachedAtSomePageScroll(isReached)) return;
   }
-  const hit = boxOf(blocker) ?? boxOf(blocker?.closest("svg"));
+  const hit = boxOf(blocker) ?? boxOf(closest(blocker, "svg"));
   return hit && !labelsOf(element).some((label) => isUncoveredLabel(boxOf(label), hit)) ? hit : undefined;
 }
 
@@ -228,7 +229,7 @@ function isReachedAtSomePageScroll(isReached) {
  */
 function isUncoveredLabel(label, cover) {
   const isChoice =
-    label?.element instanceof HTMLLabelElement && label.element.control?.matches("[type=checkbox],[type=radio]");
+    label?.element instanceof HTMLLabelElement && matches(label.element.control, "[type=checkbox],[type=radio]");
   return Boolean(label && isChoice && isSeen(label) && !overlaps(label.rect, cover.rect));
 }
 

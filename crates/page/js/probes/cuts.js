@@ -17,6 +17,7 @@ import { perScene } from "../core/memo.js";
 import { scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { isOutOfFlow, px } from "../core/style.js";
+import { matches } from "../core/unshadowed.js";
 import { intentOf } from "./intent.js";
 
 /** @import { Area } from "../core/area.js" */
@@ -42,7 +43,7 @@ const isField = ({ element }) => /^(input|select|textarea)$/.test(element.localN
  * @type {(box: Box) => boolean}
  */
 const isEmbed = (box) =>
-  box.element.matches("iframe,canvas:not([style*=width])") &&
+  matches(box.element, "iframe,canvas:not([style*=width])") &&
   !box.lineage(box.clipper).some(({ style }) => isOutOfFlow(style));
 
 /**

@@ -6,6 +6,7 @@ import { describe, inTopPage } from "../core/describe.js";
 import { selectRun } from "../core/lines.js";
 import { scene } from "../core/scene.js";
 import { hasBackground, px } from "../core/style.js";
+import { matches } from "../core/unshadowed.js";
 import { readSheets } from "../styles/sheets.js";
 import { fieldWords, pairLayers, runsFor, slugOf } from "./twins.js";
 
@@ -92,7 +93,7 @@ function shownWords({ node, owner }) {
 function textTwin(box, text) {
   const [runs, inField] = [runsFor(box, text), fieldWords(box)];
   const owner = runs[0]?.owner ?? box;
-  const isPlaceholder = inField !== "" && owner.element.matches(":placeholder-shown");
+  const isPlaceholder = inField !== "" && matches(owner.element, ":placeholder-shown");
   const computed = isPlaceholder ? getComputedStyle(owner.element, "::placeholder") : owner.computed;
   const lines = runs.flatMap(lineBoxesOf);
   const font = {

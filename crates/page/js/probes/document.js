@@ -5,6 +5,7 @@ import { describe } from "../core/describe.js";
 import { boxOf, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { flatClosest, tidy } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { openRoots } from "../drive/find.js";
 import { matchingAny } from "./concealed.js";
 
@@ -63,7 +64,7 @@ export function prose() {
     const parts = new Map();
     for (const { owner, node } of block.runs) {
       const nearest = flatClosest(owner.element, `[lang],${NOT_PROSE}`);
-      if (nearest && !nearest.matches(NOT_PROSE)) appendTo(parts, nearest, node.data);
+      if (nearest && !matches(nearest, NOT_PROSE)) appendTo(parts, nearest, node.data);
     }
     for (const [owner, texts] of parts) {
       const text = tidy(texts.join(" "), SAMPLE_LENGTH);
@@ -109,6 +110,6 @@ export const embeds = () =>
       tag: element.localName,
       url,
       // A sheet that is loaded for print, and switched over afterwards, has a handler for that.
-      blocks_rendering: blocksRendering(element) && !element.matches("link[onload]"),
-      is_guarded: element.matches("iframe[sandbox],:not(iframe)[integrity]:not([integrity=''])"),
+      blocks_rendering: blocksRendering(element) && !matches(element, "link[onload]"),
+      is_guarded: matches(element, "iframe[sandbox],:not(iframe)[integrity]:not([integrity=''])"),
     }));

@@ -10,6 +10,7 @@ import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { mayBeSolid } from "../core/solid.js";
 import { deepActiveElement, flatClosest, flatContains, flatParent, leadingText, stackAt } from "../core/tree.js";
+import { contains, matches } from "../core/unshadowed.js";
 import { isOpened, openedPart } from "../explore/opened.js";
 import { askAboutClick } from "../explore/seal.js";
 import { askPage, finishAnimations, nextFrame, settle } from "../load/still.js";
@@ -137,9 +138,9 @@ export async function landing() {
   [focusedStop, scrollAtStop] = [element, [scrollX, scrollY]];
   const stop = {
     element: describe(element),
-    is_frame: element.matches("iframe,frame"),
-    has_parts: element.matches("video,audio,embed,object") || (element.localName.includes("-") && !element.shadowRoot),
-    has_caret: element.matches(TYPED_FIELD) && alphaOf(style.caretColor) > 0,
+    is_frame: matches(element, "iframe,frame"),
+    has_parts: matches(element, "video,audio,embed,object") || (element.localName.includes("-") && !element.shadowRoot),
+    has_caret: matches(element, TYPED_FIELD) && alphaOf(style.caretColor) > 0,
     is_opened: isOpened(element) || element === openedPart().opener,
     bar: bar && describe(bar),
     look: [...classes, style.outline, style.boxShadow, style.backgroundColor, style.color].join(" ").toWellFormed(),
@@ -153,7 +154,7 @@ export function showStop() {
   element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   // The browser stops scrolling as soon as the element is in the viewport, even under a fixed bar.
   const inFront = stackAt(...centreOf(element.getBoundingClientRect()))[0];
-  if (!element.contains(inFront ?? null)) element.scrollIntoView({ block: "center", behavior: "instant" });
+  if (!contains(element, inFront ?? null)) element.scrollIntoView({ block: "center", behavior: "instant" });
   finishAnimations();
   return toRect(element.getBoundingClientRect());
 }
@@ -180,7 +181,7 @@ export function closedPanel() {
   const box = boxOf(focusedStop);
   if (!box || isSeen(box)) return null;
   const holder = box.lineage().find((above) => above !== box && hasRoom(above.rect));
-  if ((box.element.matches("input,select") || !hasRoom(box.rect)) && holder && isSeen(holder)) return null;
+  if ((matches(box.element, "input,select") || !hasRoom(box.rect)) && holder && isSeen(holder)) return null;
   const lineage = box.lineage();
   const shown = lineage.findIndex((above) => isSeen(above) || above.element === document.body);
   return describe(lineage[Math.max(shown, 1) - 1].element);
@@ -188,8 +189,8 @@ export function closedPanel() {
 
 /** @type {(stop: Element) => boolean} */
 const doesSomething = (stop) =>
-  stop.matches("button,a,[role=button],[type=button],[type=submit]") &&
-  (stop.matches(`${CLOSER},form *,[popovertarget],[command]`) || askAboutClick(stop, "listens"));
+  matches(stop, "button,a,[role=button],[type=button],[type=submit]") &&
+  (matches(stop, `${CLOSER},form *,[popovertarget],[command]`) || askAboutClick(stop, "listens"));
 
 /** @type {(button: Element) => string} An "×" closes a dialog, and removes a row: its title or its class tells which. */
 function trapButtonLabel(button) {
@@ -213,12 +214,12 @@ export function trapAround(handles) {
   const shown = scene().textBlocks.map(({ runs }) => runs.map(({ node }) => node.data).join(""));
   const text = [...stops.map((stop) => stop.ariaLabel), ...shown].join(". ");
   return {
-    holder: describe(dialog ?? (holder.matches("body,html,main") ? stops[0] : holder)),
+    holder: describe(dialog ?? (matches(holder, "body,html,main") ? stops[0] : holder)),
     is_dialog: dialog !== null,
     buttons: stops.filter(doesSomething).map((button) => ({
       node: handles[stops.indexOf(button)],
       label: trapButtonLabel(button).toWellFormed(),
-      closes: button.matches(CLOSER),
+      closes: matches(button, CLOSER),
     })),
     // "Ctrl+D to delete it and move on" does more than lead out.
     keys: [

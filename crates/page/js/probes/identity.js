@@ -4,6 +4,7 @@ import { isSeen } from "../core/clip.js";
 import { controlWords } from "../core/layering.js";
 import { scene } from "../core/scene.js";
 import { leadingText, tidy } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { askPage } from "../load/still.js";
 
 const SIGN_IN =
@@ -14,7 +15,7 @@ export function identity() {
   const { blocks, controls, textBlocks } = scene();
   const first = blocks.find((box) => /^h[12]$/.test(box.element.localName) && isSeen(box));
   const heading = first ? leadingText(first.element, 80) : "";
-  const hasPassword = controls.some((box) => box.element.matches("input[type=password]") && isSeen(box));
+  const hasPassword = controls.some((box) => matches(box.element, "input[type=password]") && isSeen(box));
   return {
     title: tidy(document.title, 80),
     heading,

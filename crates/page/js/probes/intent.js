@@ -8,6 +8,7 @@ import { fontSizeOf, isSlanted } from "../core/lines.js";
 import { perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { clips, isOutOfFlow, px } from "../core/style.js";
+import { matches } from "../core/unshadowed.js";
 
 /** @import { Area, Side } from "../core/area.js" */
 /** @import { Box } from "../core/box.js" */
@@ -109,7 +110,7 @@ const controlsAround = perScene((box) => {
   const isTwin = (/** @type {Box} */ other) => kindOf(box) !== "" && kindOf(other) === kindOf(box);
   const small = beside.filter((other) => other.last - other.index < 20 && !isTwin(other));
   const isClickable = (/** @type {Box} */ inner) =>
-    inner.control === inner || inner.element.matches("label[for],[onclick]");
+    inner.control === inner || matches(inner.element, "label[for],[onclick]");
   return [box, ...small].flatMap(boxesIn).filter((inner) => inner.shown && isClickable(inner));
 });
 
@@ -129,12 +130,12 @@ function hasToggle(panel, side, clips) {
   if (isHorizontal(side)) return false;
   return controlsAround(panel).some((control) => {
     const words = controlWords(control);
-    if (control.element.matches("[aria-controls]") && !panel.holds(control)) return false;
+    if (matches(control.element, "[aria-controls]") && !panel.holds(control)) return false;
     if (panel.holds(control)) {
       return control.rect.bottom <= panel.rect.bottom + 1 && (REVEALER.test(words) || MENU_TOGGLE.test(words));
     }
     const gap = Math.max(control.rect.top - panel.rect.bottom, panel.rect.top - control.rect.bottom);
-    const isCollapsed = control.element.matches("[aria-expanded=false]:not([aria-haspopup])");
+    const isCollapsed = matches(control.element, "[aria-expanded=false]:not([aria-haspopup])");
     return gap <= 64 && (isCollapsed || (control.index > panel.index && REVEALER.test(words)));
   });
 }

@@ -4,6 +4,7 @@ import { isSeen } from "../core/clip.js";
 import { describe } from "../core/describe.js";
 import { scene } from "../core/scene.js";
 import { flatClosest, flatParent, leadingText, rootOf } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { accessibleName, roleOf } from "../drive/semantics.js";
 import { askAboutClick } from "../explore/seal.js";
 import { matchingAny } from "./concealed.js";
@@ -49,7 +50,7 @@ const anchors = () =>
 /** @type {(link: HTMLAnchorElement | HTMLAreaElement) => boolean} */
 function lacksFragment(link) {
   const [here, id] = [location.href.split("#")[0], link.hash.slice(1)];
-  if (link.href.split("#")[0] !== here || /^(top$|$|[/!?]|:~:)|=/i.test(id) || link.matches(ACTS_AS_BUTTON))
+  if (link.href.split("#")[0] !== here || /^(top$|$|[/!?]|:~:)|=/i.test(id) || matches(link, ACTS_AS_BUTTON))
     return false;
   let decoded = id;
   try {
@@ -69,9 +70,9 @@ export function links() {
     const parts = [link, ...link.querySelectorAll("i,svg,use,span,img")].slice(0, 4);
     const signs = {
       labels: linkLabels(link),
-      has_method: link.matches(NAMES_A_METHOD),
+      has_method: matches(link, NAMES_A_METHOD),
       confirms: asksToConfirm(link),
-      is_button: link.matches(IS_BUTTON),
+      is_button: matches(link, IS_BUTTON),
       is_nofollow: link.relList.contains("nofollow"),
       // A badge in a link is red for what it counts.
       looks_dangerous: parts.some((part) => {
@@ -127,7 +128,7 @@ function contextWords(link, block) {
     return wordCount(runs ? runs.map(({ node }) => node.data).join(" ") : leadingText(holder, 300)) - own;
   });
   const card = [parent, flatParent(parent)].find(
-    (above) => above && !above.matches("body,main,html") && above.querySelectorAll("h1,h2,h3,h4,h5,h6").length === 1,
+    (above) => above && !matches(above, "body,main,html") && above.querySelectorAll("h1,h2,h3,h4,h5,h6").length === 1,
   );
   return Math.max(wordCount(`${described} ${link.getAttribute("title") ?? ""}`), card ? 2 : 0, ...around);
 }
@@ -137,7 +138,7 @@ export function linkTexts() {
   for (const box of scene().controls) {
     const { element } = box;
     if (found.length >= MAX_SHORT_LINKS) break;
-    if (!element.matches("a,[role=link]") || box.ariaHidden) continue;
+    if (!matches(element, "a,[role=link]") || box.ariaHidden) continue;
     const words = `${element.textContent?.trim()} ${element.ariaLabel ?? ""} ${element.querySelector("img")?.alt ?? ""}`;
     if (words.length > 60 || !MAY_BE_GENERIC.test(words) || roleOf(element) !== "link" || !isSeen(box)) continue;
     found.push({

@@ -5,6 +5,7 @@ import { isSeen } from "../core/clip.js";
 import { describe } from "../core/describe.js";
 import { scene } from "../core/scene.js";
 import { flatParent } from "../core/tree.js";
+import { contains } from "../core/unshadowed.js";
 import { isBeside, itemsOf } from "./arrangement.js";
 
 /** @import { Area } from "../core/area.js" */
@@ -52,7 +53,7 @@ export function oddities({ between }) {
       found
         .slice(1, 6)
         .map((other) => other.element)
-        .filter((other) => !other.contains(element)),
+        .filter((other) => !contains(other, element)),
     ]
       .flat()
       .map((other) => describe(other)),

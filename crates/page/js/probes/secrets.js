@@ -2,6 +2,7 @@
 
 import { scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
+import { matches } from "../core/unshadowed.js";
 import { askForList } from "./habits.js";
 
 /** As `MIN_SECRET_LENGTH` in the model. */
@@ -17,7 +18,7 @@ const TEXT_FIELD = "textarea,input:is(:not([type]),[type=text],[type=tel],[type=
 
 /** @type {(field: Element) => boolean} */
 function isNamedAsSecret(field) {
-  if (!field.matches(TEXT_FIELD) || field.matches("[autocomplete*=postal]")) return false;
+  if (!matches(field, TEXT_FIELD) || matches(field, "[autocomplete*=postal]")) return false;
   const label = /** @type {HTMLInputElement} */ (field).labels?.[0]?.textContent?.slice(0, 60);
   const names = [label, ...["name", "id", "aria-label"].map((name) => field.getAttribute(name))];
   const wordsOf = (/** @type {string} */ name) =>
@@ -39,7 +40,7 @@ const secretFields = new WeakSet();
 
 /** @type {(element: Element) => boolean} */
 export function isSecretField(element) {
-  const isMarked = element.matches(`input:is([type=password],[name*=password i]),${CARD_FIELD}`);
+  const isMarked = matches(element, `input:is([type=password],[name*=password i]),${CARD_FIELD}`);
   if (isMarked || isNamedAsSecret(element)) secretFields.add(element);
   return secretFields.has(element);
 }
@@ -56,7 +57,7 @@ export function showCardFields() {
 export function secrets() {
   const all = scene().roots.flatMap((root) => [...root.querySelectorAll(`${TEXT_FIELD},${CARD_FIELD}`)]);
   const fields = all.filter(isSecretField);
-  if (fields.some((field) => field.matches(CARD_FIELD))) {
+  if (fields.some((field) => matches(field, CARD_FIELD))) {
     unmaskFields?.();
     unmaskFields = adoptSheet(`${CARD_FIELD}{-webkit-text-security:disc!important}`);
   }

@@ -9,6 +9,7 @@ import { perScene } from "../core/memo.js";
 import { boxOf, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { px } from "../core/style.js";
+import { closest } from "../core/unshadowed.js";
 import { frameScale } from "./frames.js";
 
 /** @import { Box, Run } from "../core/box.js" */
@@ -28,7 +29,7 @@ const cssScale = perScene((box) => ownScale(box) * (box.parent ? cssScale(box.pa
 
 /** @type {(box: Box) => number} */
 export function scaleOf(box) {
-  const drawn = box.element instanceof SVGGraphicsElement ? box.element : box.element.closest("foreignObject");
+  const drawn = box.element instanceof SVGGraphicsElement ? box.element : closest(box.element, "foreignObject");
   const matrix = drawn?.getScreenCTM();
   if (!matrix) return frameScale() * cssScale(box);
   return (frameScale() * Math.hypot(matrix.c, matrix.d) * cssScale(box)) / (cssScale(boxOf(drawn) ?? box) || 1);
@@ -44,7 +45,7 @@ const runsBySize = perScene((built) => {
   for (const run of built.textBlocks.flatMap((block) => block.runs)) {
     const { owner } = run;
     const { element } = owner;
-    const drawing = element.closest("svg") ? owner.index : "";
+    const drawing = closest(element, "svg") ? owner.index : "";
     const key = `${fontSizeOf(owner)} ${cssScale(owner)} ${element.localName} ${element.getAttribute("class")} ${drawing}`;
     appendTo(groups, key, run);
   }
@@ -61,7 +62,7 @@ const fieldsWithWords = perScene((built) =>
  * @type {(box: Box) => boolean}
  */
 const isSmallByConvention = perScene(
-  ({ element, computed }) => element.closest("sup,sub,rt,math") !== null || /super|sub/.test(computed.verticalAlign),
+  ({ element, computed }) => closest(element, "sup,sub,rt,math") !== null || /super|sub/.test(computed.verticalAlign),
 );
 
 /** @param {{ min_text_px: number }} settings */

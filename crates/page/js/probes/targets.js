@@ -24,6 +24,7 @@ import { boxOf, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { appendTo, Space } from "../core/space.js";
 import { isOutOfFlow } from "../core/style.js";
+import { matches } from "../core/unshadowed.js";
 import { isCovered, labelsOf, usableControls } from "./covers.js";
 
 /** @import { Area } from "../core/area.js" */
@@ -62,7 +63,7 @@ function isInSentence(box) {
   const outer = box.lineage().find((above) => !above.parent || above.parent.block === above.parent) ?? box;
   const line = outer.parent;
   const isInLine = outer.style.display.startsWith("inline") || outer.style.inline;
-  if (!line || !isInLine || isOutOfFlow(box.style) || box.element.matches("input,select")) return false;
+  if (!line || !isInLine || isOutOfFlow(box.style) || matches(box.element, "input,select")) return false;
   const beside = [nodeBeside(box.element, "previousSibling"), nodeBeside(box.element, "nextSibling")];
   const hasOwnLine = outer === box && beside.every((node) => !node || node instanceof HTMLBRElement);
   const isIcon = (/** @type {Node | null} */ node) =>
@@ -80,13 +81,13 @@ function nodeBeside(element, way) {
 
 /** @type {(box: Box) => boolean} */
 function hasNativeSize({ element, computed, rect }) {
-  if (!element.matches("input,select,button") || computed.appearance === "none") return false;
+  if (!matches(element, "input,select,button") || computed.appearance === "none") return false;
   // Browsers give controls a font that no author would, and at least this height with it.
   const hasNativeFont = computed.fontSize.startsWith("13.33") || (IS_WEBKIT && computed.fontSize === "13px");
   const isUnstyled = hasNativeFont && heightOf(rect) >= 19 && widthOf(rect) >= 19;
-  const mayBeNative = isUnstyled || element.matches(`${TICK_BOX},[type=range]`);
+  const mayBeNative = isUnstyled || matches(element, `${TICK_BOX},[type=range]`);
   if (!mayBeNative) return false;
-  if (IS_WEBKIT && element.matches(TICK_BOX)) return unsizedTickBoxes(element.getRootNode()).has(element);
+  if (IS_WEBKIT && matches(element, TICK_BOX)) return unsizedTickBoxes(element.getRootNode()).has(element);
   return hasAutoHeight(element);
 }
 

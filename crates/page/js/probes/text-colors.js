@@ -22,6 +22,7 @@ import { scene } from "../core/scene.js";
 import { appendTo, texts } from "../core/space.js";
 import { px } from "../core/style.js";
 import { flatClosest, rootOf } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { isInTextFocus } from "../styles/experiment.js";
 import { flatBackdrop, strangersAt } from "./backdrop.js";
 import { scaleOf } from "./small-text.js";
@@ -51,12 +52,13 @@ let swatches = [];
 /** @type {(box: Box) => boolean} */
 const isInactive = perScene((box) => {
   const { element } = box;
-  const isOwn = element.matches(
+  const isOwn = matches(
+    element,
     box.control === box ? ":disabled,[aria-disabled=true],.disabled" : ":disabled,[aria-disabled=true]",
   );
   const labelsInactive =
-    element instanceof HTMLLabelElement && element.control?.matches(":disabled,[aria-disabled=true]");
-  return isOwn || labelsInactive === true || (box.parent !== null && isInactive(box.parent));
+    element instanceof HTMLLabelElement && matches(element.control, ":disabled,[aria-disabled=true]");
+  return isOwn || labelsInactive || (box.parent !== null && isInactive(box.parent));
 });
 
 /** @type {() => Set<Element>} */
@@ -111,7 +113,7 @@ function passageOf(box, runs, style = box.computed) {
     outline: stroke && stroke !== color ? toRgba(stroke) : null,
     large: isIconLetter(box) || size >= 23.99 || (size >= 18.66 && Number(style.fontWeight) >= 700),
     haloed: style.textShadow !== "none" || (isDrawn && style.stroke !== "none"),
-    isUntold: IS_WEBKIT && style !== box.computed && box.element.matches(":placeholder-shown"),
+    isUntold: IS_WEBKIT && style !== box.computed && matches(box.element, ":placeholder-shown"),
   };
 }
 

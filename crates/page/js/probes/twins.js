@@ -4,6 +4,7 @@ import { fromRect, shifted, unite } from "../core/area.js";
 import { fieldText, liveInk } from "../core/lines.js";
 import { perPass } from "../core/memo.js";
 import { scene } from "../core/scene.js";
+import { matches } from "../core/unshadowed.js";
 import { isSecretField } from "./secrets.js";
 
 /** @import { Area, Rect } from "../core/area.js" */
@@ -198,7 +199,7 @@ export function pairLayers(layers) {
     const isFrame = (/** @type {Box} */ box) =>
       maker.slugs[0] !== "" && slugsOn(box)[way].includes(maker.slugs[0]) && !maker.slugs.includes(maker.slugs[0], 1);
     const box = maker.pairings[0] ? null : maker.boxes.find(isFrame);
-    if (box && !box.element.matches("html,body,a")) {
+    if (box && !matches(box.element, "html,body,a")) {
       maker.pairings[0] = { box, by: WAYS_TO_PAIR[way] };
       maker.taken.set(box, [0]);
     }

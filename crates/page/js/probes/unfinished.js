@@ -9,6 +9,7 @@ import { pseudosOf } from "../core/pseudo.js";
 import { scene } from "../core/scene.js";
 import { px } from "../core/style.js";
 import { flatClosest, leadingText, tidy } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 
 /** @import { Box } from "../core/box.js" */
 
@@ -34,7 +35,7 @@ export function fillers() {
 export function emptyLists() {
   const waits = "nav,[role=menu],[role=listbox],[role=log],[role=status],[role=alert],[aria-live],[aria-busy=true]";
   const isEmpty = (/** @type {Box} */ { element }) =>
-    element.matches("ul,ol,tbody,[role=list]") && !element.firstElementChild && !element.textContent?.trim();
+    matches(element, "ul,ol,tbody,[role=list]") && !element.firstElementChild && !element.textContent?.trim();
   const isExplained = (/** @type {Box} */ box) => {
     const whole = box.element.localName === "tbody" ? (box.parent ?? box) : box;
     const hasOwnWords = pseudosOf(box).length > 0 || whole.element.querySelector("tbody > tr") !== null;

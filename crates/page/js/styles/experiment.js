@@ -8,6 +8,7 @@ import { boxesIn } from "../core/layering.js";
 import { beginSweepPass, boxOf, endTrial, tryStyles } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { flatClosest, rootOf } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { finishAnimations } from "../load/still.js";
 import { isCopy, readSheets, urlOfSheet } from "./sheets.js";
 
@@ -83,7 +84,7 @@ function isSelected(element, selector, root) {
   if (root === element.shadowRoot) return selector === ":host";
   try {
     return (
-      root === rootOf(element) && element.matches(selector.replace(PSEUDO_ELEMENT, "").replace(/(^|[\s>+~])$/, "$1*"))
+      root === rootOf(element) && matches(element, selector.replace(PSEUDO_ELEMENT, "").replace(/(^|[\s>+~])$/, "$1*"))
     );
   } catch {
     // Some vendors' selectors parse in a sheet and nowhere else.
@@ -134,11 +135,11 @@ export function findSuspects({ nodes, groups, ancestors_only: ancestorsOnly }) {
   sheetRules = readSheets().rules;
   for (const rule of sheetRules) {
     if (rule.style.length === 0 || !rule.conditions.every(mayHold)) continue;
-    const matches = splitSelectors(rule.selector).flatMap((part) => {
+    const matching = splitSelectors(rule.selector).flatMap((part) => {
       const nearest = byNearness.find(([element]) => isSelected(element, part, rule.root));
       return nearest ? [{ part, element: nearest[0], kinship: nearest[1] }] : [];
     });
-    const [best] = matches.sort((one, other) => one.kinship.distance - other.kinship.distance);
+    const [best] = matching.sort((one, other) => one.kinship.distance - other.kinship.distance);
     if (!best) continue;
     const pseudo = PSEUDO_ELEMENT.exec(best.part)?.[0] ?? "";
     list({ rule, style: rule.style, element: best.element, pseudo }, best.part, best.kinship);
@@ -300,7 +301,7 @@ export function mayBeSizedByScript(node) {
   if (!box || document.scripts.length === 0) return false;
   return [...box.lineage(), ...boxesIn(box).slice(1, 200)].some(
     ({ element }) =>
-      element.matches("canvas,svg[width],iframe[width]") ||
+      matches(element, "canvas,svg[width],iframe[width]") ||
       /(width|left|--[\w-]+):\s*[\d.]+px/.test(element.getAttribute("style") ?? ""),
   );
 }

@@ -4,6 +4,7 @@ import { describe, isGeneratedName } from "../core/describe.js";
 import { scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { flatClosest } from "../core/tree.js";
+import { closest } from "../core/unshadowed.js";
 import { readSheets, urlOfSheet } from "./sheets.js";
 
 /** @import { SheetRule } from "./sheets.js" */
@@ -67,7 +68,7 @@ function beatenBy(rules) {
 /** @type {(rules: UsedRule[]) => object[]} */
 function inlinedBy(rules) {
   const isReacts = (/** @type {Element} */ element) =>
-    element.closest("[data-reactroot]") !== null ||
+    closest(element, "[data-reactroot]") !== null ||
     !element.dispatchEvent(new Event("pageglass:react", { cancelable: true }));
   const found = [];
   for (const { style, matched, written } of rules.filter(({ selector }) => /\.[^\s>+~]+$/.test(selector))) {
