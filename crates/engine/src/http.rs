@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use pageglass_model::policy::Endpoint;
+use pageglass_model::text::decode;
 use url::Url;
 
 use crate::engine::{Cookie, Fetched};
@@ -54,7 +55,7 @@ pub(crate) async fn fetch(proxy: SocketAddr, cookies: &[Cookie], url: &str) -> O
     let headers = response.headers().iter();
     let headers =
         headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
-    let text = (body.len() <= MAX_FETCHED_BYTES).then(|| String::from_utf8_lossy(&body).into_owned());
+    let text = (body.len() <= MAX_FETCHED_BYTES).then(|| decode(&body).into_owned());
     Some(Fetched { text, headers: headers.collect() })
 }
 

@@ -6,6 +6,7 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use pageglass_model::text::decode;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::task::JoinHandle;
@@ -139,7 +140,7 @@ async fn keep_last_lines(stderr: Option<tokio::process::ChildStderr>, log: Arc<M
         if log.len() == KEPT_LOG_LINES {
             log.remove(0);
         }
-        log.push(String::from_utf8_lossy(&line).trim().to_owned());
+        log.push(decode(&line).trim().to_owned());
     }
 }
 

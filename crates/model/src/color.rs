@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use cssparser::color::{parse_hash_color, parse_named_color};
+use cssparser::{ParseError, Parser, Token};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -34,6 +36,30 @@ fn ratio(one: f64, two: f64) -> f64 {
 }
 
 impl Rgb {
+    /// An opaque CSS colour: in hex, by its name, or as `rgb()` of whole numbers.
+    pub fn parse(css: &str) -> Option<Self> {
+        let mut parser = Parser::new(css);
+        let channels = match parser.next().ok()?.clone() {
+            Token::Hash(digits) | Token::IDHash(digits) => {
+                let (red, green, blue, alpha) = parse_hash_color(digits.as_bytes()).ok()?;
+                (alpha == 1.0).then_some([red, green, blue])?
+            }
+            Token::Ident(name) => parse_named_color(&name).ok()?.into(),
+            Token::Function(name) if name.eq_ignore_ascii_case("rgb") => {
+                let channel = |parser: &mut Parser| {
+                    let level = parser.expect_integer().ok().and_then(|level| u8::try_from(level).ok());
+                    let _ = parser.try_parse(Parser::expect_comma);
+                    level.ok_or(ParseError::<()>::unexpected_token())
+                };
+                parser
+                    .parse_nested_block(|inner| Ok([channel(inner)?, channel(inner)?, channel(inner)?]))
+                    .ok()?
+            }
+            _ => return None,
+        };
+        parser.is_exhausted().then_some(Self(channels))
+    }
+
     fn linear(self) -> [f64; 3] {
         self.0.map(|channel| {
             let level = f64::from(channel) / 255.0;
@@ -112,6 +138,18 @@ mod tests {
     use super::*;
 
     const WHITE: Rgb = Rgb([255; 3]);
+
+    #[test]
+    fn every_spelling_of_an_opaque_colour_is_read() {
+        for css in ["#F00", " #ff0000 ", "#ff0000ff", "Red", "rgb(255, 0, 0)", "RGB(255 0 0)"] {
+            assert_eq!(Rgb::parse(css), Some(Rgb([255, 0, 0])), "{css}");
+        }
+        for css in
+            ["#f008", "#header", "f00", "rgb(255 0 0 / 50%)", "rgb(256, 0, 0)", "red 1px", "var(--red)", ""]
+        {
+            assert_eq!(Rgb::parse(css), None, "{css}");
+        }
+    }
 
     #[test]
     fn contrast_matches_the_wcag_formula() {

@@ -1,6 +1,19 @@
 //! Makes text from a page safe and short enough to show.
 
+use std::borrow::Cow;
+
 use regex::Regex;
+
+/// Bytes as text: UTF-8, or UTF-16 behind its byte-order mark. What is neither becomes U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    decode_checked(bytes).0
+}
+
+/// The same, and whether all of it could be read.
+pub fn decode_checked(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
+    (text, !has_errors)
+}
 
 /// For a pattern of our own, never for one that a user or a page gives.
 pub fn pattern(source: &str) -> Regex {
@@ -67,6 +80,14 @@ pub fn counted(count: usize, noun: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_byte_order_mark_names_the_encoding_and_is_dropped() {
+        for bytes in [&b"\xc3\xa9"[..], b"\xef\xbb\xbf\xc3\xa9", b"\xff\xfe\xe9\0", b"\xfe\xff\0\xe9"] {
+            assert_eq!(decode_checked(bytes), ("é".into(), true));
+        }
+        assert_eq!(decode_checked(b"caf\xe9"), ("caf\u{fffd}".into(), false));
+    }
 
     #[test]
     fn escapes_and_line_breaks_are_removed() {

@@ -19,6 +19,7 @@ use crate::locked;
 /// A name that only the proxy knows must not hold up every connection.
 const LOOKUP_DEADLINE: Duration = Duration::from_secs(1);
 const MAX_HEAD_BYTES: usize = 256 << 10;
+const MAX_HEADERS: usize = 1000;
 
 static OWN_PORTS: Mutex<BTreeSet<u16>> = Mutex::new(BTreeSet::new());
 
@@ -126,9 +127,8 @@ impl Upstream {
             format!("CONNECT {endpoint} HTTP/1.1\r\nHost: {endpoint}\r\n{}\r\n", self.authorization());
         stream.write_all(request.as_bytes()).await?;
         let head = read_head(&mut stream).await.unwrap_or_default();
-        match String::from_utf8_lossy(&head).split_whitespace().nth(1).and_then(|status| status.parse().ok())
-        {
-            Some(200..=299_u16) => Ok(Link::Tunnel(stream)),
+        match status_in(&head) {
+            Some(200..=299) => Ok(Link::Tunnel(stream)),
             Some(407) => Err(io::Error::other("it wants another user or password (407)")),
             None | Some(400..=405 | 501) if endpoint.port != 443 => self.dial().await.map(Link::Requests),
             Some(status) => Err(io::Error::other(format!("it answered {status}"))),
@@ -147,18 +147,27 @@ impl Upstream {
         if client.peek(&mut first).await? == 0 || !first[0].is_ascii_uppercase() {
             return Err(io::Error::other("only plain HTTP can go without a tunnel"));
         }
-        let head = read_head(client).await?;
-        let mut lines = head.split_inclusive(|&byte| byte == b'\n');
-        let start = String::from_utf8_lossy(lines.next().unwrap_or_default());
-        let start =
-            start.replacen(" /", &format!(" http://{}/", endpoint.to_string().trim_end_matches(":80")), 1);
-        let headers = lines.map(|line| match line.eq_ignore_ascii_case(b"connection: keep-alive\r\n") {
-            true => &b"Connection: close\r\n"[..],
-            false => line,
-        });
-        let head: Vec<u8> =
-            (start + &self.authorization()).bytes().chain(headers.flatten().copied()).collect();
+        let head = self.head_for(endpoint, &read_head(client).await?).map_err(io::Error::other)?;
         proxy.write_all(&head).await
+    }
+
+    fn head_for(&self, endpoint: &Endpoint, original: &[u8]) -> Result<Vec<u8>, httparse::Error> {
+        let mut headers = vec![httparse::EMPTY_HEADER; MAX_HEADERS];
+        let mut request = httparse::Request::new(&mut headers);
+        request.parse(original)?;
+        let (method, path) = request.method.zip(request.path).ok_or(httparse::Error::Token)?;
+        let (host, login) = (endpoint.to_string(), self.authorization());
+        let host = host.trim_end_matches(":80");
+        let mut head = format!("{method} http://{host}{path} HTTP/1.1\r\n{login}").into_bytes();
+        for httparse::Header { name, value } in request.headers {
+            let keeps_open =
+                name.eq_ignore_ascii_case("connection") && value.eq_ignore_ascii_case(b"keep-alive");
+            head.extend(
+                [name.as_bytes(), b": ", if keeps_open { b"close" } else { value }, b"\r\n"].concat(),
+            );
+        }
+        head.extend(b"\r\n");
+        Ok(head)
     }
 
     /// RFC 1928 and, for the login, 1929.
@@ -201,6 +210,13 @@ impl Upstream {
     }
 }
 
+fn status_in(head: &[u8]) -> Option<u16> {
+    let mut response = httparse::Response::new(&mut []);
+    // It stops at the first header, for which it has no room.
+    let _ = response.parse(head);
+    response.code
+}
+
 /// Byte by byte, since what follows the blank line is not ours.
 async fn read_head(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
     let mut head = Vec::new();
@@ -211,4 +227,28 @@ async fn read_head(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
         head.push(stream.read_u8().await?);
     }
     Ok(head)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_gets_its_whole_address_and_the_login_and_ends_the_connection() {
+        let (proxy, site) =
+            (Upstream::parse("ann:pw@proxy.test").unwrap(), Endpoint::named("a.test", 80).unwrap());
+        let head =
+            proxy.head_for(&site, b"GET /a?b HTTP/1.1\r\nHost: a.test\r\nConnection: keep-alive\r\n\r\n");
+        assert_eq!(
+            String::from_utf8(head.unwrap()).unwrap(),
+            "GET http://a.test/a?b HTTP/1.1\r\nProxy-Authorization: Basic YW5uOnB3\r\nHost: a.test\r\nConnection: close\r\n\r\n"
+        );
+    }
+
+    #[test]
+    fn only_an_http_answer_has_a_status() {
+        assert_eq!(status_in(b"HTTP/1.0 407 Who?\r\nVia: a\r\n\r\n"), Some(407));
+        assert_eq!(status_in(b"HTTP/1.1 200\r\n\r\n"), Some(200));
+        assert_eq!(status_in(b"Welcome 200 times\r\n\r\n"), None);
+    }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use base64::Engine as _;
+use pageglass_model::text::decode;
 use pageglass_model::{EngineName, Rect, Viewport};
 use serde_json::{Value, json};
 
@@ -186,7 +187,7 @@ impl Tab for BidiTab {
         let Some(request) = request else { return Ok(None) };
         // One that came from the cache has no body of its own.
         match self.body(&request, "response").await?.filter(|body| !body.is_empty()) {
-            Some(body) => Ok(Some(String::from_utf8_lossy(&body).into_owned())),
+            Some(body) => Ok(Some(decode(&body).into_owned())),
             None => Ok(self.fetch(frame, url).await?.and_then(|fetched| fetched.text)),
         }
     }

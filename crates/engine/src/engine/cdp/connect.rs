@@ -1,22 +1,22 @@
 //! Attaches to a Chromium that someone else started.
 
 use std::io;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use pageglass_model::Failure;
 use pageglass_model::policy::{Endpoint, Policy};
+use reqwest::{ClientBuilder, redirect};
 use serde_json::Value;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
 use url::Url;
 
-use super::{Chromium, text_of};
+use super::Chromium;
 use crate::engine::Options;
-use crate::proxy;
 use crate::transport::Channel;
+use crate::{http, proxy};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
-const MAX_ANSWER_BYTES: u64 = 64 << 10;
+const MAX_ANSWER_BYTES: usize = 64 << 10;
 
 /// A debugging port on this machine.
 #[derive(PartialEq)]
@@ -71,29 +71,23 @@ pub async fn connect(address: &DebuggingAddress, options: Options) -> Result<Chr
 /// Only the path is taken from what the port says, so it cannot send us to another host.
 async fn open_channel(address: &DebuggingAddress) -> io::Result<Channel> {
     let stream = proxy::connect(&Policy::default(), &address.endpoint).await;
-    let stream = stream.map_err(|_| io::Error::other("nothing listens there"))?;
-    let peer = stream.peer_addr()?;
+    let peer = stream.map_err(|_| io::Error::other("nothing listens there"))?.peer_addr()?;
     let path = match &address.path {
         Some(path) => path.clone(),
-        None => socket_path(stream).await?,
+        None => socket_path(peer)
+            .await
+            .ok_or_else(|| io::Error::other("what listens there is no debugging port"))?,
     };
     Channel::websocket(&format!("ws://{peer}{path}")).await
 }
 
-async fn socket_path(mut stream: TcpStream) -> io::Result<String> {
-    let request =
-        format!("GET /json/version HTTP/1.1\r\nHost: {}\r\nConnection: close\r\n\r\n", stream.peer_addr()?);
-    stream.write_all(request.as_bytes()).await?;
-    let (mut stream, mut answer) = (stream.take(MAX_ANSWER_BYTES), Vec::new());
-    // Chromium keeps the connection open, so the answer is whole when it can be read.
-    while stream.read_buf(&mut answer).await? > 0 {
-        let body = &answer[answer.iter().position(|&byte| byte == b'{').unwrap_or(0)..];
-        if let Some(Ok(about)) = serde_json::Deserializer::from_slice(body).into_iter::<Value>().next()
-            && let Ok(url) = Url::parse(&text_of(&about["webSocketDebuggerUrl"]))
-            && url.path().starts_with('/')
-        {
-            return Ok(url.path().to_owned());
-        }
-    }
-    Err(io::Error::other("what listens there is no debugging port"))
+async fn socket_path(peer: SocketAddr) -> Option<String> {
+    let direct =
+        |builder: ClientBuilder| Ok(builder.no_proxy().redirect(redirect::Policy::none()).tls_certs_only([]));
+    let mut response =
+        http::client(direct).ok()?.get(format!("http://{peer}/json/version")).send().await.ok()?;
+    let about: Value =
+        serde_json::from_slice(&http::read_body(&mut response, MAX_ANSWER_BYTES).await.ok()?).ok()?;
+    let url = Url::parse(about["webSocketDebuggerUrl"].as_str()?).ok()?;
+    url.path().starts_with('/').then(|| url.path().to_owned())
 }

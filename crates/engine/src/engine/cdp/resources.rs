@@ -1,6 +1,7 @@
 //! The text of what a frame loaded, and of what it could load.
 
 use base64::Engine as _;
+use pageglass_model::text::decode;
 use serde_json::{Value, json};
 
 use super::tab::CdpTab;
@@ -46,7 +47,7 @@ pub async fn body(tab: &CdpTab, exchange: &Exchange, method: &str, field: &str) 
 pub async fn loaded_text(tab: &CdpTab, frame: &FrameId, url: &str) -> Result<Option<String>> {
     let params = json!({ "frameId": frame.0, "url": url });
     let reply = tab.call(&tab.sessions.session_of(frame), "Page.getResourceContent", params).await;
-    let text = reply.map(|reply| String::from_utf8_lossy(&bytes_of(&reply, "content")).into_owned());
+    let text = reply.map(|reply| decode(&bytes_of(&reply, "content")).into_owned());
     unless_refused(text.map(|text| Some(text).filter(|text| !text.is_empty())))
 }
 
@@ -60,7 +61,7 @@ async fn download(tab: &CdpTab, frame: &FrameId, url: &str) -> Result<Option<Fet
     let resource = tab.call(&session, "Network.loadNetworkResource", params).await?["resource"].take();
     let Some(stream) = resource["stream"].as_str() else { return Ok(None) };
     let bytes = read_stream(tab, &session, stream, MAX_FETCHED_BYTES).await?;
-    let text = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let text = bytes.map(|bytes| decode(&bytes).into_owned());
     let headers = resource["headers"]
         .as_object()
         .into_iter()

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use base64::Engine as _;
+use pageglass_model::text::decode;
 use pageglass_model::{EngineName, Rect, Viewport};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
@@ -184,7 +185,7 @@ impl Tab for WebkitTab {
         };
         let reply = self.call("Page.getResourceContent", json!({ "frameId": frame, "url": url })).await;
         let bytes = unless_refused(reply)?.map(|reply| bytes_of(&reply, "content"));
-        Ok(bytes.filter(|bytes| !bytes.is_empty()).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+        Ok(bytes.filter(|bytes| !bytes.is_empty()).map(|bytes| decode(&bytes).into_owned()))
     }
 
     async fn fetch(&self, _frame: &FrameId, url: &str) -> Result<Option<Fetched>> {
