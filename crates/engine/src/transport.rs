@@ -15,6 +15,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
+use crate::log::Protocol;
 use crate::{Error, Result, locked};
 
 /// Stands for the browser itself, whose events name no session.
@@ -41,8 +42,7 @@ struct Routes {
 pub struct Connection {
     outgoing: mpsc::UnboundedSender<String>,
     routes: Arc<Mutex<Routes>>,
-    /// In BiDi a null has a meaning. CDP has none, and an optional parameter is left out.
-    keeps_nulls: bool,
+    protocol: Protocol,
 }
 
 #[derive(Deserialize)]
@@ -60,11 +60,20 @@ struct Incoming {
 
 impl Connection {
     pub fn over(channel: Channel) -> Self {
+        Self::speaking(Protocol::Cdp, channel)
+    }
+
+    pub fn over_bidi(channel: Channel) -> Self {
+        Self::speaking(Protocol::Bidi, channel)
+    }
+
+    fn speaking(protocol: Protocol, channel: Channel) -> Self {
         let Channel { outgoing, mut incoming } = channel;
         let routes = Arc::<Mutex<Routes>>::default();
-        let connection = Self { outgoing, routes: routes.clone(), keeps_nulls: false };
+        let connection = Self { outgoing, routes: routes.clone(), protocol };
         tokio::spawn(async move {
             while let Some(message) = incoming.recv().await {
+                protocol.log_received(&message);
                 route(&routes, &message);
             }
             let ended =
@@ -72,10 +81,6 @@ impl Connection {
             ended.listeners.values().for_each(|listener| listener.closed());
         });
         connection
-    }
-
-    pub fn over_bidi(channel: Channel) -> Self {
-        Self { keeps_nulls: true, ..Self::over(channel) }
     }
 
     pub fn is_open(&self) -> bool {
@@ -100,7 +105,8 @@ impl Connection {
     }
 
     fn dispatch(&self, session: Option<&str>, method: &str, mut params: Value, reply: Option<Reply>) {
-        if let Some(params) = params.as_object_mut().filter(|_| !self.keeps_nulls) {
+        // In BiDi a null has a meaning. CDP has none, and an optional parameter is left out.
+        if let Some(params) = params.as_object_mut().filter(|_| self.protocol == Protocol::Cdp) {
             params.retain(|_, value| !value.is_null());
         }
         let mut routes = locked(&self.routes);
@@ -118,6 +124,7 @@ impl Connection {
         if let Some(session) = session {
             message["sessionId"] = session.into();
         }
+        self.protocol.log_sent(&message);
         let _ = self.outgoing.send(message.to_string());
     }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use pageglass_model::Failure;
 use pageglass_model::policy::Policy;
+use pageglass_model::text::decode;
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 use tokio::time::timeout;
@@ -12,7 +13,7 @@ use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 
 use super::Address;
 use crate::transport::{Channel, Line};
-use crate::{http, proxy};
+use crate::{http, log, proxy};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
 /// Above the status of a Grid with a thousand nodes.
@@ -47,14 +48,17 @@ impl Client {
         body: Option<&Value>,
         deadline: Duration,
     ) -> Result<Answer, Failure> {
-        let to = self.address.below(path);
+        let (to, own_path) = (self.address.below(path), path.join("/"));
+        log::webdriver_sent(&method, &own_path, body.unwrap_or_default());
         let mut request = self.http.request(method, to.for_request());
         if let Some(body) = body {
             // A Grid refuses the type without its charset.
             request =
                 request.header("content-type", "application/json; charset=utf-8").body(body.to_string());
         }
-        self.within(deadline, async { self.read(self.send(&to, request).await?).await }).await
+        let answer = self.within(deadline, async { self.read(self.send(&to, request).await?).await }).await?;
+        log::webdriver_received(answer.status, &own_path, &answer.body);
+        Ok(answer)
     }
 
     /// Opens the first of these WebSockets that answers.
@@ -117,7 +121,8 @@ impl Client {
         let bytes = http::read_body(&mut response, MAX_ANSWER_BYTES)
             .await
             .map_err(|error| self.unreachable(&error))?;
-        let body = serde_json::from_slice(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        let text = decode(&bytes);
+        let body = serde_json::from_str(&text).unwrap_or_else(|_| text.into());
         Ok(Answer { status: response.status(), body })
     }
 

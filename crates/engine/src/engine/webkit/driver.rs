@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use super::browser::START_DEADLINE;
 use super::text_of;
 use crate::transport::parse;
-use crate::{Error, Result};
+use crate::{Error, Result, log};
 
 const COMMAND_DEADLINE: Duration = Duration::from_secs(90);
 pub const POLL_PAUSE: Duration = Duration::from_millis(5);
@@ -49,6 +49,7 @@ impl Driver {
 
     /// For a command that is about no window.
     pub async fn request(&self, method: Method, path: &str, body: Value) -> Result<Value> {
+        log::webdriver_sent(&method, path, &body);
         let mut request = self.client.request(method, format!("{}{path}", self.session_url));
         if !body.is_null() {
             request =
@@ -56,14 +57,16 @@ impl Driver {
         }
         let answered = async {
             let response = request.timeout(COMMAND_DEADLINE).send().await?;
-            reqwest::Result::Ok((response.status().is_success(), response.text().await?))
+            reqwest::Result::Ok((response.status(), response.text().await?))
         };
-        let (is_success, text) = answered.await.map_err(|error| match error.is_timeout() {
+        let (status, text) = answered.await.map_err(|error| match error.is_timeout() {
             true => Error::Unresponsive(COMMAND_DEADLINE.as_secs()),
             false => Error::BrowserGone,
         })?;
-        let value = parse::<Value>(&text)?.get_mut("value").map(Value::take).unwrap_or_default();
-        match value["error"].as_str().filter(|_| !is_success) {
+        let mut answer: Value = parse(&text)?;
+        log::webdriver_received(status, path, &answer);
+        let value = answer.get_mut("value").map(Value::take).unwrap_or_default();
+        match value["error"].as_str().filter(|_| !status.is_success()) {
             None => Ok(value),
             Some("no such window") => Err(Error::Closed),
             Some("no such frame") => Err(Error::Navigated),

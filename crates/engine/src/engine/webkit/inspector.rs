@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
 use super::text_of;
+use crate::log::Protocol;
 use crate::transport::{Channel, parse};
 use crate::{Error, Result, locked};
 
@@ -59,7 +60,7 @@ impl Inspector {
         let reader = Arc::downgrade(&inspector);
         tokio::spawn(async move {
             while let (Some(text), Some(inspector)) = (incoming.recv().await, reader.upgrade()) {
-                parse(&text).into_iter().for_each(|message| inspector.route(&message));
+                inspector.route(&text);
             }
             reader.upgrade().inspect(|inspector| inspector.end());
         });
@@ -134,8 +135,8 @@ impl Inspector {
         let mut routes = locked(&self.routes);
         routes.last_id += 1;
         let id = routes.last_id;
-        let inner = json!({ "id": id, "method": method, "params": params }).to_string();
-        let params = json!({ "targetId": target, "message": inner });
+        let inner = json!({ "id": id, "method": method, "params": params });
+        let params = json!({ "targetId": target, "message": inner.to_string() });
         let message =
             json!({ "id": 0, "method": "Target.sendMessageToTarget", "params": params }).to_string();
         if message.len() > MAX_MESSAGE_BYTES {
@@ -144,11 +145,14 @@ impl Inspector {
         }
         routes.waiting.retain(|_, waiting| !waiting.reply.is_closed());
         routes.waiting.extend(waiting.map(|waiting| (id, waiting)));
+        Protocol::Inspector.log_sent(&inner);
         let _ = self.outgoing.send(message);
     }
 
     fn tell_window(&self, method: &str, params: Value) {
-        let _ = self.outgoing.send(json!({ "id": 0, "method": method, "params": params }).to_string());
+        let message = json!({ "id": 0, "method": method, "params": params });
+        Protocol::Inspector.log_sent(&message);
+        let _ = self.outgoing.send(message.to_string());
     }
 
     fn listener(&self) -> Option<Arc<dyn Listener>> {
@@ -161,14 +165,18 @@ impl Inspector {
         }
     }
 
-    fn route(&self, message: &Value) {
+    fn route(&self, text: &str) {
+        let Ok(message) = parse::<Value>(text) else { return };
         let params = &message["params"];
         let target = text_of(&params["targetId"]);
-        match message["method"].as_str().unwrap_or_default() {
-            "Target.dispatchMessageFromTarget" => {
-                let inner = parse(params["message"].as_str().unwrap_or_default());
-                inner.into_iter().for_each(|inner| self.deliver(&target, inner));
-            }
+        // The window's replies only acknowledge what it has passed on.
+        let Some(method) = message["method"].as_str() else { return };
+        let inner = params["message"].as_str().filter(|_| method == "Target.dispatchMessageFromTarget");
+        Protocol::Inspector.log_received(inner.unwrap_or(text));
+        if let Some(Ok(inner)) = inner.map(parse) {
+            return self.deliver(&target, inner);
+        }
+        match method {
             "Target.targetCreated" if params["targetInfo"]["type"] == "page" => {
                 let target = text_of(&params["targetInfo"]["targetId"]);
                 locked(&self.routes).provisional = Some(target.clone());

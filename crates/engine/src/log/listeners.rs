@@ -1,0 +1,110 @@
+//! Turns events and spans into lines, for whoever listens to their topic.
+
+use std::fmt::Debug;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use pageglass_model::text::inert;
+use tracing::callsite::rebuild_interest_cache;
+use tracing::field::Field;
+use tracing::span::{Attributes, Id};
+use tracing::subscriber::Interest;
+use tracing::{Event, Metadata, Subscriber};
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+use tracing_subscriber::registry::LookupSpan;
+
+use super::PHASE;
+use crate::locked;
+
+struct Listener {
+    topics: Vec<String>,
+    write: Box<dyn Fn(&str) + Send + Sync>,
+}
+
+impl Listener {
+    fn wants(&self, topic: &str) -> bool {
+        self.topics.iter().any(|own| own == topic)
+    }
+}
+
+/// The process's log. What other libraries trace is of no topic of ours, and never shows.
+#[derive(Clone, Default)]
+pub struct Log(Arc<Mutex<Vec<Arc<Listener>>>>);
+
+/// Dropping it ends the listening.
+pub struct Listening(Log, Arc<Listener>);
+
+impl Log {
+    /// Only the first of a process hears anything.
+    pub fn install() -> Self {
+        let log = Self::default();
+        let _ = tracing::subscriber::set_global_default(tracing_subscriber::registry().with(log.clone()));
+        log
+    }
+
+    pub fn listen(&self, topics: Vec<String>, write: impl Fn(&str) + Send + Sync + 'static) -> Listening {
+        let listener = Arc::new(Listener { topics, write: Box::new(write) });
+        locked(&self.0).push(listener.clone());
+        rebuild_interest_cache();
+        Listening(self.clone(), listener)
+    }
+
+    fn is_heard(&self, topic: &str) -> bool {
+        locked(&self.0).iter().any(|listener| listener.wants(topic))
+    }
+
+    fn write(&self, topic: &str, text: &str) {
+        let line = format!("{} {topic} {}", jiff::Timestamp::now().strftime("%T%.3f"), inert(text));
+        let listeners = locked(&self.0).clone();
+        listeners
+            .iter()
+            .filter(|listener| listener.wants(topic))
+            .for_each(|listener| (listener.write)(&line));
+    }
+}
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        locked(&self.0.0).retain(|listener| !Arc::ptr_eq(listener, &self.1));
+        rebuild_interest_cache();
+    }
+}
+
+struct Phase {
+    /// With those that it is a part of, as in `audit > page /cart > load`.
+    name: String,
+    begun: Instant,
+}
+
+impl<Spans: Subscriber + for<'a> LookupSpan<'a>> Layer<Spans> for Log {
+    /// The answer is kept at the place that logs, which then costs one comparison.
+    fn register_callsite(&self, about: &'static Metadata<'static>) -> Interest {
+        if self.is_heard(about.target()) { Interest::always() } else { Interest::never() }
+    }
+
+    fn enabled(&self, about: &Metadata<'_>, _: Context<'_, Spans>) -> bool {
+        self.is_heard(about.target())
+    }
+
+    fn on_event(&self, event: &Event<'_>, _: Context<'_, Spans>) {
+        event.record(&mut |_: &Field, text: &dyn Debug| {
+            self.write(event.metadata().target(), &format!("{text:?}"))
+        });
+    }
+
+    fn on_new_span(&self, fields: &Attributes<'_>, id: &Id, spans: Context<'_, Spans>) {
+        let Some(span) = spans.span(id) else { return };
+        let outer =
+            span.parent().and_then(|outer| Some(format!("{} > ", outer.extensions().get::<Phase>()?.name)));
+        let mut name = outer.unwrap_or_default();
+        fields.record(&mut |_: &Field, own: &dyn Debug| name += &format!("{own:?}"));
+        self.write(PHASE, &format!("{name}: begins"));
+        span.extensions_mut().insert(Phase { name, begun: Instant::now() });
+    }
+
+    fn on_close(&self, id: Id, spans: Context<'_, Spans>) {
+        if let Some(Phase { name, begun }) = spans.span(&id).and_then(|span| span.extensions_mut().remove()) {
+            self.write(PHASE, &format!("{name}: took {} ms", begun.elapsed().as_millis()));
+        }
+    }
+}
