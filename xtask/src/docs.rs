@@ -1,7 +1,9 @@
-//! The pages under docs/ that are made from the command table, the rule registry, the engines' capabilities and the config's types.
+//! The files that are made from the command table, the rule registry, the engines' capabilities, the config's types and
+//! the artifacts' types.
 
 mod commands;
 mod engines;
+mod probes;
 mod rules;
 
 use std::fs;
@@ -9,13 +11,14 @@ use std::path::{Path, PathBuf};
 
 const NOTICE: &str = "<!-- Made by `cargo xtask docs`. Edit the source, not this file. -->\n\n";
 
-fn pages() -> [(PathBuf, String); 4] {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("docs");
+fn pages() -> [(PathBuf, String); 5] {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("");
     let pages = [
-        ("commands.md", format!("{NOTICE}{}", commands::page())),
-        ("capabilities.md", format!("{NOTICE}{}", engines::page())),
-        ("rules.md", format!("{NOTICE}{}", rules::page())),
-        ("pageglass.schema.json", format!("{:#}\n", pageglass::config::schema())),
+        ("docs/commands.md", format!("{NOTICE}{}", commands::page())),
+        ("docs/capabilities.md", format!("{NOTICE}{}", engines::page())),
+        ("docs/rules.md", format!("{NOTICE}{}", rules::page())),
+        ("docs/pageglass.schema.json", format!("{:#}\n", pageglass::config::schema())),
+        ("crates/page/js/artifacts.ts", probes::declarations()),
     ];
     pages.map(|(name, text)| (folder.join(name), text))
 }

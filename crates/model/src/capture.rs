@@ -1,9 +1,11 @@
 //! Everything that was measured of one page in one condition.
 
+use schemars::{Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
 use crate::artifact::*;
 use crate::design::{Counterparts, Opinion};
+use crate::probe::{Answers, Probe, Reach};
 use crate::run::GapKind;
 use crate::visual::Difference;
 use crate::{EngineName, Viewport};
@@ -98,8 +100,17 @@ pub enum Scope {
     Record,
 }
 
+macro_rules! reach {
+    (top_frame) => {
+        Reach::TopFrame
+    };
+    (each_frame) => {
+        Reach::EachFrame
+    };
+}
+
 macro_rules! artifacts {
-    ($($field:ident: $type:ty, $need:ident, $scope:ident;)+) => {
+    ($($field:ident: $type:ty, $need:ident, $scope:ident $(, $reach:ident($name:ident in $script:literal))?;)+) => {
         #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
         pub struct Capture {
             pub key: CaptureKey,
@@ -114,6 +125,21 @@ macro_rules! artifacts {
             pub fn scope(self) -> Scope {
                 match self { $(Self::$need => Scope::$scope),+ }
             }
+
+            pub fn probe(self) -> Option<Probe> {
+                match self {
+                    $($(Self::$need => Some(Probe { script: $script, name: stringify!($name), reach: reach!($reach) }),)?)+
+                    _ => None,
+                }
+            }
+        }
+
+        /// Each probe with what it must return. The page scripts' types are made from this.
+        pub fn probe_schemas(generator: &mut SchemaGenerator) -> Vec<(Probe, Schema)> {
+            vec![$($((
+                Probe { script: $script, name: stringify!($name), reach: reach!($reach) },
+                generator.subschema_for::<$type>(),
+            ),)?)+]
         }
 
         impl Capture {
@@ -128,6 +154,18 @@ macro_rules! artifacts {
             /// Why the artifact is missing or incomplete, if it is.
             pub fn gap(&self, need: Need) -> Option<(GapKind, &str)> {
                 match need { $(Need::$need => self.$field.gap()),+ }
+            }
+
+            /// Reads a probe's answers as its artifact. One that has no probe stays as it is.
+            pub fn fill<A: Answers>(&mut self, need: Need, answers: A) -> Result<(), A::Error> {
+                match need {
+                    $($(Need::$need => {
+                        let (value, missing) = answers.$reach()?;
+                        self.$field = Artifact::partial(value, missing);
+                    })?)+
+                    _ => {}
+                }
+                Ok(())
             }
 
             pub fn decline(&mut self, need: Need, reason: String) {
@@ -163,40 +201,42 @@ impl Capture {
     }
 }
 
+// A row is the field, its type, its `Need`, its `Scope` and its probe: a function in a file of `crates/page/js/probes`.
+// What takes more than one call into the page has no probe, and a gatherer in Rust.
 // Those that disturb the page (scrolling it, painting on it, moving focus) come last.
 artifacts! {
     vitals: Vitals, Vitals, Load;
     long_tasks: Vec<LongTask>, LongTasks, Load;
     load_requests: Vec<Request>, LoadRequests, Load;
-    inputs: Vec<SlowInput>, Inputs, Page;
+    inputs: Vec<SlowInput>, Inputs, Page, top_frame(slowInputs in "inputs");
     paint: Paint, Paint, Page;
     never_came: Vec<String>, NeverCame, Page;
-    overflows: Vec<Overflow>, Overflows, Sweep;
-    cuts: Vec<Cut>, Cuts, Sweep;
-    collisions: Vec<Collision>, Collisions, Sweep;
-    covers: Vec<Cover>, Covers, Sweep;
-    small_text: Vec<SmallText>, SmallText, Sweep;
-    arrangements: Vec<Arrangement>, Arrangements, Sweep;
-    oddities: Vec<Oddity>, Oddities, Sweep;
-    targets: Vec<Target>, Targets, Viewport;
-    images: Vec<Image>, Images, Viewport;
-    leaks: Vec<Leak>, Leaks, Viewport;
-    image_sizes: Vec<ImageSize>, ImageSizes, Viewport;
-    fillers: Vec<Filler>, Fillers, Viewport;
-    empty_lists: Vec<Element>, EmptyLists, Viewport;
-    fields: Vec<Field>, Fields, Viewport;
-    link_texts: Vec<LinkText>, LinkTexts, Viewport;
-    expanders: Vec<Expander>, Expanders, Viewport;
-    movers: Vec<Mover>, Movers, Viewport;
-    axe: Vec<AxeViolation>, Axe, Viewport;
+    overflows: Vec<Overflow>, Overflows, Sweep, each_frame(overflows in "overflow");
+    cuts: Vec<Cut>, Cuts, Sweep, each_frame(cuts in "cuts");
+    collisions: Vec<Collision>, Collisions, Sweep, each_frame(collisions in "collisions");
+    covers: Vec<Cover>, Covers, Sweep, each_frame(covers in "covers");
+    small_text: Vec<SmallText>, SmallText, Sweep, each_frame(smallText in "small-text");
+    arrangements: Vec<Arrangement>, Arrangements, Sweep, each_frame(arrangement in "arrangement");
+    oddities: Vec<Oddity>, Oddities, Sweep, each_frame(oddities in "oddities");
+    targets: Vec<Target>, Targets, Viewport, each_frame(targets in "targets");
+    images: Vec<Image>, Images, Viewport, each_frame(images in "content");
+    leaks: Vec<Leak>, Leaks, Viewport, each_frame(leaks in "content");
+    image_sizes: Vec<ImageSize>, ImageSizes, Viewport, each_frame(imageSizes in "unfinished");
+    fillers: Vec<Filler>, Fillers, Viewport, each_frame(fillers in "unfinished");
+    empty_lists: Vec<Element>, EmptyLists, Viewport, each_frame(emptyLists in "unfinished");
+    fields: Vec<Field>, Fields, Viewport, each_frame(fields in "controls");
+    link_texts: Vec<LinkText>, LinkTexts, Viewport, each_frame(linkTexts in "links");
+    expanders: Vec<Expander>, Expanders, Viewport, each_frame(expanders in "controls");
+    movers: Vec<Mover>, Movers, Viewport, each_frame(movers in "motion");
+    axe: Vec<AxeViolation>, Axe, Viewport, each_frame(axeViolations in "axe");
     text_colors: Vec<TextColors>, TextColors, Viewport;
     visual: Difference, Visual, Viewport;
     renderings: Vec<Rendering>, Renderings, Viewport;
     counterparts: Counterparts, Counterparts, Viewport;
     opinions: Vec<Opinion>, Opinions, Viewport;
-    calm_movers: Vec<Mover>, CalmMovers, Trial;
+    calm_movers: Vec<Mover>, CalmMovers, Trial, each_frame(movers in "motion");
     dark_text: Vec<TextColors>, DarkText, Trial;
-    zoom_cuts: Vec<Cut>, ZoomCuts, Trial;
+    zoom_cuts: Vec<Cut>, ZoomCuts, Trial, each_frame(cuts in "cuts");
     walk: Walk, Walk, Interaction;
     dead_popups: Vec<Element>, DeadPopups, Exploration;
     dead_tooltips: Vec<Element>, DeadTooltips, Exploration;
@@ -207,18 +247,18 @@ artifacts! {
     blocked: Vec<String>, Blocked, Record;
     logged: Vec<ConsoleMessage>, Logged, Record;
     issues: Vec<Issue>, Issues, Record;
-    habits: Vec<Habit>, Habits, Record;
+    habits: Vec<Habit>, Habits, Record, each_frame(habits in "habits");
     statements: Vec<Habit>, Statements, Record;
     source_maps: Vec<(String, String)>, SourceMaps, Record;
-    head: Head, Head, Record;
-    repeated_ids: Vec<RepeatedId>, RepeatedIds, Record;
-    prose: Vec<Prose>, Prose, Record;
-    embeds: Vec<Embed>, Embeds, Record;
-    exposure: Exposure, Exposure, Record;
-    outward_links: Vec<OutwardLink>, OutwardLinks, Record;
-    fonts: Fonts, Fonts, Record;
-    theme: Theme, Theme, Record;
-    cascade: Cascade, Cascade, Record;
+    head: Head, Head, Record, top_frame(head in "document");
+    repeated_ids: Vec<RepeatedId>, RepeatedIds, Record, each_frame(repeatedIds in "document");
+    prose: Vec<Prose>, Prose, Record, each_frame(prose in "document");
+    embeds: Vec<Embed>, Embeds, Record, top_frame(embeds in "document");
+    exposure: Exposure, Exposure, Record, top_frame(exposure in "exposure");
+    outward_links: Vec<OutwardLink>, OutwardLinks, Record, top_frame(outwardLinks in "links");
+    fonts: Fonts, Fonts, Record, top_frame(fonts in "fonts");
+    theme: Theme, Theme, Record, top_frame(theme in "theme");
+    cascade: Cascade, Cascade, Record, top_frame(cascade in "usage");
     breaches: Vec<Breach>, Breaches, Record;
     dead_links: Vec<DeadLink>, DeadLinks, Record;
     memory: Memory, Memory, Record;

@@ -1,11 +1,12 @@
 //! How everything that was measured refers to an element.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Rect;
 
 /// An element of the page, as rules and reports refer to it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Element {
     /// Finds the element again for as long as the page stays open.
     pub handle: Handle,
@@ -20,7 +21,7 @@ pub struct Element {
     pub bounds: Rect,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Handle {
     pub frame: u32,
     pub node: u32,

@@ -17,6 +17,7 @@ pub mod identity;
 pub mod media;
 mod named;
 pub mod policy;
+pub mod probe;
 pub mod redact;
 pub mod run;
 pub mod settings;

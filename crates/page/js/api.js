@@ -1,8 +1,8 @@
-// What Rust can call. Every answer is JSON text.
+// What Rust can call by name. The probes are not listed here: `artifacts!` in the model names them.
 
+import { run, runBatch } from "./core/calls.js";
 import { pageScroller } from "./core/clip.js";
-import { withFieldsDetached } from "./core/clobbering.js";
-import { enterClosedRoot, fetchClosedRoots } from "./core/closed-roots.js";
+import { enterClosedRoot } from "./core/closed-roots.js";
 import { elementOf, setLowered, setPlace } from "./core/describe.js";
 import { isBehindModal } from "./core/layering.js";
 import { barsBelowPane, foldedPanes, foldPanes, hiddenHeight, unfoldPanes, wholeHeight } from "./core/panes.js";
@@ -36,19 +36,11 @@ import {
 import { placeholders } from "./load/placeholders.js";
 import { profile, watchVitals } from "./load/profile.js";
 import { addAnimatedRoots, askPage, finishAnimations, hurryTimer, settle } from "./load/still.js";
-import { longTasks, noteOwnWork, slowInputs } from "./load/timeline.js";
+import { longTasks } from "./load/timeline.js";
 import { vitals } from "./load/vitals.js";
-import { arrangement } from "./probes/arrangement.js";
-import { axeViolations } from "./probes/axe.js";
-import { collisions } from "./probes/collisions.js";
 import { concealedText, firstMalformed, isWithin, paintOver } from "./probes/concealed.js";
-import { images, leaks, paint } from "./probes/content.js";
-import { expanders, fields } from "./probes/controls.js";
-import { covers } from "./probes/covers.js";
-import { cuts } from "./probes/cuts.js";
+import { paint } from "./probes/content.js";
 import { counterparts } from "./probes/design.js";
-import { embeds, head, prose, repeatedIds } from "./probes/document.js";
-import { exposure } from "./probes/exposure.js";
 import {
   beginFocusWalk,
   closedPanel,
@@ -62,18 +54,13 @@ import {
   trapAround,
 } from "./probes/focus.js";
 import { frames, scrollToFrame } from "./probes/frames.js";
-import { habits } from "./probes/habits.js";
 import { identity } from "./probes/identity.js";
-import { links, linksTo, linkTexts, outwardLinks } from "./probes/links.js";
-import { movers } from "./probes/motion.js";
-import { oddities, rememberOutline } from "./probes/oddities.js";
-import { overflows } from "./probes/overflow.js";
+import { links, linksTo } from "./probes/links.js";
+import { rememberOutline } from "./probes/oddities.js";
 import { beginPortrait, endPortrait, placements } from "./probes/portrait.js";
 import { placesOf, presenceOf } from "./probes/presence.js";
 import { coverSecretText } from "./probes/secret-text.js";
 import { secrets } from "./probes/secrets.js";
-import { smallText } from "./probes/small-text.js";
-import { targets } from "./probes/targets.js";
 import { describeSwatches } from "./probes/text-colors.js";
 import {
   endUnevenText,
@@ -82,7 +69,6 @@ import {
   stageUnevenText,
   surveyText,
 } from "./probes/text-pixels.js";
-import { emptyLists, fillers, imageSizes } from "./probes/unfinished.js";
 import {
   appendRule,
   boundsOf,
@@ -95,10 +81,7 @@ import {
   switchOff,
   undoEdits,
 } from "./styles/experiment.js";
-import { fonts } from "./styles/fonts.js";
 import { copySheet, mediaQueries } from "./styles/sheets.js";
-import { theme } from "./styles/theme.js";
-import { cascade } from "./styles/usage.js";
 
 /** @import { Place } from "./core/describe.js" */
 
@@ -162,78 +145,55 @@ const FUNCTIONS = {
   areaInView,
   areInModals,
   areOpened,
-  arrangement,
   asksForScheme: () => askPage("scheme"),
   awaitsConsent,
-  axeViolations: (options) => tracked(axeViolations(options)),
   beginFocusWalk,
   beginPortrait,
   boundsOf,
   bringModalsBack,
-  cascade,
   closedPanel,
-  collisions,
   concealedText,
   copySheet,
   counterparts,
-  covers,
   coverSecretText,
-  cuts,
   describeAt,
   describeSwatches,
   disarmFocusTrap,
   documentUrl: () => performance.getEntriesByType("navigation")[0]?.name ?? document.URL,
   drive,
   editSuspect,
-  embeds,
-  emptyLists,
   endFocusWalk,
   endPortrait,
   endUnevenText,
-  expanders,
-  exposure,
-  fields,
-  fillers,
   findSuspects,
   firstMalformed,
   focusOn,
   focusOnText,
   focusWorked,
   foldPanes,
-  fonts,
   forgetScenes,
-  habits,
   hasArialMetrics,
   hasOpened,
-  head,
   hurryTimer,
   identity,
-  images,
-  imageSizes,
   isAllClosed,
   isReading: () => askPage("reading"),
   isStillShown,
   isWithin,
   isWorking: () => askPage("working"),
   landing,
-  leaks,
   leaveStop,
   letGo,
   links,
   linksTo,
-  linkTexts,
   longTasks,
   look,
   mayBeSizedByScript,
   mediaQueries,
-  movers,
   notePoll: () => void askPage("polled"),
   noteShown,
-  oddities,
   openers,
   originOf,
-  outwardLinks,
-  overflows,
   pageSize,
   paint,
   paintOver,
@@ -244,10 +204,8 @@ const FUNCTIONS = {
   pointOn,
   presenceOf,
   profile,
-  prose,
   releasePage,
   rememberOutline,
-  repeatedIds,
   restoreScroll,
   restyle,
   revealLazyContent: (options) => tracked(revealLazyContent(options)),
@@ -261,13 +219,9 @@ const FUNCTIONS = {
   setStopFocused,
   settle: (options) => tracked(settle(options)),
   showStop,
-  slowInputs,
-  smallText,
   stageUnevenText,
   surveyText,
   switchOff,
-  targets,
-  theme,
   tooltipOwners,
   trapAround,
   undoAudit: () => Promise.allSettled(unfinishedCalls).then(undoAudit),
@@ -289,11 +243,13 @@ globalThis.pageglassApi = {
     enterClosedRoot(root);
     forgetScenes();
   },
-  call: async (name, args) => {
-    const start = performance.now();
-    if (fetchClosedRoots()) forgetScenes();
-    const answer = withFieldsDetached(() => FUNCTIONS[name](.../** @type {never[]} */ (args)));
-    noteOwnWork(start);
-    return JSON.stringify((await answer) ?? null);
+  call: (name, args) => run(() => FUNCTIONS[name](...args)),
+  async callEach(calls) {
+    const works = calls.map(async ({ script, name, args }) => {
+      // The bundler includes every file that this can name.
+      const functions = script ? await import(`./probes/${script}.js`) : FUNCTIONS;
+      return () => functions[name](...args);
+    });
+    return JSON.stringify(await tracked(Promise.all(works).then(runBatch)));
   },
 };

@@ -8,6 +8,7 @@ declare global {
     elementOf(handle: number): Element;
     elementWithUid(uid: number): Element;
     enterClosedRoot(root: ShadowRoot): void;
-    call(name: string, args: unknown[]): Promise<string>;
+    call(name: string, args: never[]): Promise<string>;
+    callEach(calls: { script: string | null; name: string; args: never[] }[]): Promise<string>;
   };
 }

@@ -10,15 +10,15 @@ mod traps;
 mod trials;
 
 pub(crate) use code::long_tasks;
+use pageglass_engine::engine::Emulation;
 use pageglass_engine::{Error, Result};
-use pageglass_model::artifact::{
-    AxeViolation, ErrorOverlay, Image, Outcome, Paint, Request, ResourceKind, Vitals,
-};
-use pageglass_model::{Artifact, Capture, Need, Settings, WcagLevel};
+use pageglass_model::artifact::{ErrorOverlay, Image, Outcome, Paint, Request, ResourceKind, Vitals};
+use pageglass_model::probe::ProbeSettings;
+use pageglass_model::{Artifact, Capture, Need, Scope, Settings, Viewport};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::page::Look;
+use crate::page::{Batch, Look};
 use crate::{Page, scripts};
 
 /// Gathers `needs` in order. A probe that breaks fails its own artifact; a page that dies fails them all.
@@ -29,19 +29,60 @@ pub async fn gather(
     settings: &Settings,
     capture: &mut Capture,
 ) -> Result<()> {
+    let mut possible = Vec::new();
     for &need in needs {
-        let gathered = match page.lack_for(need) {
-            Some(lack) => Err(lack.into()),
-            None => gather_one(page, look, need, settings, capture).await,
-        };
-        match gathered {
-            Err(Error::Unsupported(lack)) => capture.decline(need, lack.to_string()),
-            Err(Error::Script(error)) if error.contains("call stack") || error.contains("recursion") => {
-                capture.fail(need, "the page's elements are nested too deeply for this check".into())
-            }
-            Err(error) if !error.ends_page() => capture.fail(need, error.to_string()),
-            outcome => outcome?,
+        match page.lack_for(need) {
+            Some(lack) => capture.decline(need, lack.to_string()),
+            None => possible.push(need),
         }
+    }
+    for needs in possible.chunk_by(|one, two| is_only_probed(*one) && is_only_probed(*two)) {
+        match *needs {
+            [need] if !is_only_probed(need) => {
+                let gathered = gather_one(page, look, need, settings, capture).await;
+                note_failure(capture, need, gathered)?;
+            }
+            _ => probe(page, look, needs, settings, capture).await?,
+        }
+    }
+    Ok(())
+}
+
+/// Whether its probe is all that it takes, so that it can share a call with its neighbours.
+fn is_only_probed(need: Need) -> bool {
+    need.probe().is_some() && need != Need::Axe && need.scope() != Scope::Trial
+}
+
+fn note_failure(capture: &mut Capture, need: Need, gathered: Result<()>) -> Result<()> {
+    match gathered {
+        Err(Error::Unsupported(lack)) => capture.decline(need, lack.to_string()),
+        Err(Error::Script(error)) if error.contains("call stack") || error.contains("recursion") => {
+            capture.fail(need, "the page's elements are nested too deeply for this check".into())
+        }
+        Err(error) if !error.ends_page() => capture.fail(need, error.to_string()),
+        other => other?,
+    }
+    Ok(())
+}
+
+async fn probe(
+    page: &Page,
+    look: &Look,
+    needs: &[Need],
+    settings: &Settings,
+    capture: &mut Capture,
+) -> Result<()> {
+    let mut batch = Batch::new(
+        needs.iter().filter_map(|need| need.probe()),
+        ProbeSettings::new(settings, page.narrow_range()),
+    );
+    page.run(look, &mut batch).await?;
+    for (&need, answers) in needs.iter().zip(batch.answers(look)) {
+        let filled = capture.fill(need, answers);
+        note_failure(capture, need, filled)?;
+    }
+    if needs.contains(&Need::Images) {
+        explain_failures(page, capture.images.items_mut());
     }
     Ok(())
 }
@@ -53,8 +94,6 @@ async fn gather_one(
     settings: &Settings,
     capture: &mut Capture,
 ) -> Result<()> {
-    let limits =
-        json!([{ "min_text_px": settings.min_text_px(), "min_target_px": settings.min_target_px() }]);
     match need {
         Need::Vitals => capture.vitals = vitals(page).await?,
         Need::LongTasks => {
@@ -62,35 +101,22 @@ async fn gather_one(
             capture.long_tasks = long_tasks(page).await?.map_or_else(unsupported, Artifact::Present)
         }
         Need::LoadRequests => capture.load_requests = records::load_requests(page),
-        Need::Inputs => capture.inputs = Artifact::Present(page.call_top("slowInputs", limits).await?),
         Need::Paint => capture.paint = Artifact::Present(paint(page).await?),
-        Need::Overflows => capture.overflows = page.in_each_document(look, "overflows", limits).await?,
-        Need::Cuts => capture.cuts = page.in_each_document(look, "cuts", limits).await?,
-        Need::Collisions => capture.collisions = page.in_each_document(look, "collisions", limits).await?,
-        Need::Covers => capture.covers = page.in_each_document(look, "covers", limits).await?,
-        Need::SmallText => capture.small_text = page.in_each_document(look, "smallText", limits).await?,
-        Need::Arrangements => {
-            capture.arrangements = page.in_each_document(look, "arrangement", limits).await?
+        Need::Axe => {
+            load_axe(page, look).await?;
+            probe(page, look, &[need], settings, capture).await?
         }
-        Need::Oddities => {
-            capture.oddities =
-                page.in_each_document(look, "oddities", json!([{ "between": page.narrow_range() }])).await?;
-        }
-        Need::Targets => capture.targets = page.in_each_document(look, "targets", limits).await?,
-        Need::Images => capture.images = images(page, look).await?,
-        Need::Leaks => capture.leaks = page.in_each_document(look, "leaks", limits).await?,
-        Need::ImageSizes => capture.image_sizes = page.in_each_document(look, "imageSizes", limits).await?,
-        Need::Fillers => capture.fillers = page.in_each_document(look, "fillers", limits).await?,
-        Need::EmptyLists => capture.empty_lists = page.in_each_document(look, "emptyLists", limits).await?,
-        Need::Fields => capture.fields = page.in_each_document(look, "fields", limits).await?,
-        Need::LinkTexts => capture.link_texts = page.in_each_document(look, "linkTexts", limits).await?,
-        Need::Expanders => capture.expanders = page.in_each_document(look, "expanders", limits).await?,
-        Need::Movers => capture.movers = page.in_each_document(look, "movers", limits).await?,
-        Need::Axe => capture.axe = axe(page, look, settings).await?,
         Need::TextColors => capture.text_colors = contrast::gather(page, look, settings).await?,
-        Need::CalmMovers => capture.calm_movers = trials::calm_movers(page).await?,
+        Need::CalmMovers => {
+            let calm = Emulation { reduced_motion: Some("reduce".into()), ..page.tab.emulation() };
+            page.under(calm, async { probe(page, &page.look().await?, &[need], settings, capture).await })
+                .await?
+        }
         Need::DarkText => capture.dark_text = trials::dark_text(page, settings).await?,
-        Need::ZoomCuts => capture.zoom_cuts = trials::zoom_cuts(page).await?,
+        Need::ZoomCuts => {
+            page.resize(Viewport::ZOOMED).await?;
+            probe(page, &page.look().await?, &[need], settings, capture).await?
+        }
         Need::Walk => capture.walk = focus::gather(page, look).await?,
         Need::Traps => capture.traps = traps::gather(page, look).await?,
         Need::Console => capture.console = records::console(page),
@@ -101,35 +127,14 @@ async fn gather_one(
         Need::Issues => capture.issues = records::issues(page),
         Need::Statements => capture.statements = code::statements(page).await?,
         Need::SourceMaps => capture.source_maps = code::source_maps(page).await?,
-        Need::Habits => capture.habits = page.in_each_document(look, "habits", limits).await?,
-        Need::RepeatedIds => {
-            capture.repeated_ids = page.in_each_document(look, "repeatedIds", limits).await?
-        }
-        Need::Prose => capture.prose = page.in_each_document(look, "prose", limits).await?,
-        Need::Head => capture.head = Artifact::Present(page.call_top("head", limits).await?),
-        Need::Embeds => capture.embeds = Artifact::Present(page.call_top("embeds", limits).await?),
-        Need::Exposure => capture.exposure = Artifact::Present(page.call_top("exposure", limits).await?),
-        Need::OutwardLinks => {
-            capture.outward_links = Artifact::Present(page.call_top("outwardLinks", limits).await?)
-        }
-        Need::Fonts => capture.fonts = Artifact::Present(page.call_top("fonts", limits).await?),
-        Need::Theme => capture.theme = Artifact::Present(page.call_top("theme", limits).await?),
-        Need::Cascade => capture.cascade = Artifact::Present(page.call_top("cascade", limits).await?),
         Need::Counterparts => {
             let Some(design) = &settings.design else { return Ok(()) };
             let tokens: Vec<_> = design.tokens.iter().map(|token| &token.name).collect();
             capture.counterparts =
                 Artifact::Present(page.call_top("counterparts", json!([design.layers, tokens])).await?)
         }
-        // These take the config, another visit or another program, which only the caller has.
-        Need::NeverCame
-        | Need::Breaches
-        | Need::DeadLinks
-        | Need::DeadPopups
-        | Need::DeadTooltips
-        | Need::Opinions
-        | Need::Memory => {}
-        Need::Visual | Need::Renderings | Need::Traffic | Need::Deployments | Need::Lighthouse => {}
+        // The others take the config, another visit or another program, which only the caller has.
+        _ => {}
     }
     Ok(())
 }
@@ -157,10 +162,9 @@ async fn paint(page: &Page) -> Result<Paint> {
 }
 
 /// The DOM knows that an image failed, and the journal knows why.
-async fn images(page: &Page, look: &Look) -> Result<Artifact<Vec<Image>>> {
-    let mut images = page.in_each_document::<Image>(look, "images", json!([])).await?;
+fn explain_failures(page: &Page, images: &mut [Image]) {
     let requests = records::requests(page);
-    for image in images.items_mut().iter_mut().filter(|image| image.failure.is_some()) {
+    for image in images.iter_mut().filter(|image| image.failure.is_some()) {
         let mut hops = requests.items().iter().skip_while(|request| request.url != image.src);
         let is_redirect =
             |request: &&Request| request.status.is_none() && request.outcome == Outcome::Finished;
@@ -170,10 +174,9 @@ async fn images(page: &Page, look: &Look) -> Result<Artifact<Vec<Image>>> {
             None => {}
         }
     }
-    Ok(images)
 }
 
-async fn axe(page: &Page, look: &Look, settings: &Settings) -> Result<Artifact<Vec<AxeViolation>>> {
+async fn load_axe(page: &Page, look: &Look) -> Result<()> {
     for document in &look.documents {
         let injected = async {
             if page.tab.evaluate(&document.frame, "globalThis.axe?.version").await?.is_none() {
@@ -185,5 +188,5 @@ async fn axe(page: &Page, look: &Look, settings: &Settings) -> Result<Artifact<V
             document.excuse(error)?;
         }
     }
-    page.in_each_document(look, "axeViolations", json!([{ "aaa": settings.wcag == WcagLevel::Aaa }])).await
+    Ok(())
 }

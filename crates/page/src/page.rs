@@ -1,5 +1,6 @@
 //! An open page, on any engine.
 
+mod calls;
 mod documents;
 mod emulation;
 mod explore;
@@ -9,6 +10,7 @@ mod links;
 mod load;
 mod modals;
 mod portrait;
+mod probes;
 mod profile;
 mod reveal;
 mod seal;
@@ -19,6 +21,7 @@ mod widths;
 
 use std::sync::{Arc, Mutex};
 
+use calls::Call;
 pub use documents::{Document, Look};
 pub use explore::{Gesture, Opener};
 pub use late::Readiness;
@@ -32,16 +35,15 @@ use pageglass_engine::engine::{
 use pageglass_engine::journal::Journal;
 use pageglass_engine::proxy::{Denial, Proxy};
 use pageglass_engine::remote::whereabouts;
-use pageglass_engine::transport::parse;
-use pageglass_engine::{Error, Result, locked};
+use pageglass_engine::{Result, locked};
 use pageglass_model::artifact::{ConsoleLevel, Request, ResourceKind};
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Place, Presence};
 use pageglass_model::policy::Policy;
 use pageglass_model::{Capability, Failure, Lack, Need, Rect, Viewport};
+pub(crate) use probes::Batch;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 pub use styles::{Experiment, Origin, OriginKind, Relation, Suspect};
 
 use crate::drive::Uids;
@@ -213,35 +215,6 @@ impl Page {
 
     pub fn viewport(&self) -> Viewport {
         locked(&self.state).viewport
-    }
-
-    /// Calls a function of `js/api.js` in a frame, putting the scripts there first if need be.
-    pub(crate) async fn call<T: DeserializeOwned>(
-        &self,
-        frame: &FrameId,
-        name: &str,
-        arguments: Value,
-    ) -> Result<T> {
-        let expression = format!("globalThis.pageglassApi?.call?.({}, {arguments})", json!(name));
-        let mut answer = self.timed(name, self.tab.evaluate(frame, &expression)).await?;
-        if answer.is_none() {
-            self.check_same_document()?;
-            self.tab.evaluate(frame, scripts::PAGE).await?;
-            answer = self.timed(name, self.tab.evaluate(frame, &expression)).await?;
-        }
-        parse(&answer.ok_or(Error::Navigated)?)
-    }
-
-    pub(crate) async fn call_top<T: DeserializeOwned>(&self, name: &str, arguments: Value) -> Result<T> {
-        self.call(&self.tab.top_frame(), name, arguments).await
-    }
-
-    fn check_same_document(&self) -> Result<()> {
-        let current = self.journal.read(|state| state.documents);
-        match locked(&self.state).loaded_document {
-            Some(loaded) if loaded != current => Err(Error::Navigated),
-            _ => Ok(()),
-        }
     }
 
     pub async fn size(&self) -> Result<PageSize> {

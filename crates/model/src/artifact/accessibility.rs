@@ -1,5 +1,6 @@
 //! Colours, targets and axe-core's results.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Element;
@@ -39,7 +40,7 @@ pub struct TextColors {
 }
 
 /// A pointer target below the required size.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Target {
     pub element: Element,
     pub area: Rect,
@@ -51,7 +52,7 @@ pub struct Target {
     pub neighbours: Vec<Neighbour>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Neighbour {
     pub selector: String,
     /// The whole target, and one box for each line that it takes.
@@ -59,7 +60,7 @@ pub struct Neighbour {
     pub lines: Vec<Rect>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct AxeViolation {
     pub axe_id: String,
     pub impact: String,

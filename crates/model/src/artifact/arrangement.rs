@@ -1,12 +1,13 @@
 //! How boxes are arranged at one width, for the rules that compare widths.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Element, Handle, Side};
 use crate::named::named;
 
 /// One document's.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Arrangement {
     pub frame: u32,
     /// Equal at two widths only if the same style rules apply at both.
@@ -29,7 +30,7 @@ impl Arrangement {
 }
 
 /// A row whose last item is alone on a second line.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Wrap {
     pub row: Element,
     pub item: Element,
@@ -39,7 +40,7 @@ pub struct Wrap {
 }
 
 /// Content that shows outside the painted box around it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Spill {
     pub content: Element,
     /// The outermost box that crosses the edge with the content.
@@ -63,7 +64,7 @@ named!(OddityKind {
 });
 
 /// Something that holds in a narrow range of widths, and on neither side of it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Oddity {
     pub element: Element,
     /// Its partner first, for the kinds that have one.

@@ -1,10 +1,11 @@
 //! Images, suspicious text, and whether anything is painted at all.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Element;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Image {
     pub element: Element,
     pub src: String,
@@ -17,7 +18,7 @@ pub struct Image {
 }
 
 /// Visible text that holds a word which programs print by mistake.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Leak {
     pub element: Element,
     /// The text node or the field's value.
@@ -45,7 +46,7 @@ pub struct ErrorOverlay {
 }
 
 /// A raster image that is shown at another size than its own.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ImageSize {
     pub element: Element,
     pub src: String,
@@ -56,7 +57,7 @@ pub struct ImageSize {
 }
 
 /// Visible text that holds a word which drafts are filled with.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Filler {
     pub element: Element,
     pub text: String,

@@ -1,11 +1,12 @@
 //! Fields, links and widgets, and what came of working them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Element;
 use crate::named::named;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Field {
     pub element: Element,
     pub form: Option<Element>,
@@ -27,7 +28,7 @@ pub struct Field {
 }
 
 /// A link whose name is short.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LinkText {
     pub element: Element,
     pub name: String,
@@ -36,7 +37,7 @@ pub struct LinkText {
 }
 
 /// An element with `aria-expanded` that names nothing which exists.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Expander {
     pub element: Element,
     pub tag: String,

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Element;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Head {
     /// False for an SVG or other XML document, which has no head to judge.
     pub is_html: bool,
@@ -19,7 +20,7 @@ pub struct Head {
     pub shown_h1s: Vec<Element>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RepeatedId {
     pub id: String,
     pub count: u32,
@@ -30,7 +31,7 @@ pub struct RepeatedId {
 }
 
 /// Running text, with the language that is declared for it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Prose {
     pub element: Element,
     pub lang: String,
@@ -41,7 +42,7 @@ pub struct Prose {
 }
 
 /// A script, a style sheet or a frame that the document names.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Embed {
     pub element: Element,
     pub tag: String,
@@ -52,13 +53,13 @@ pub struct Embed {
 }
 
 /// What any script on the page can read. Values stay in the page.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Exposure {
     pub stored: Vec<StoredKey>,
     pub cookies: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StoredKey {
     pub area: String,
     pub key: String,
@@ -68,7 +69,7 @@ pub struct StoredKey {
     pub wraps_token: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct OutwardLink {
     pub element: Element,
     pub url: String,

@@ -1,5 +1,6 @@
 //! Boxes that leave, cut or cover other boxes.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Element;
@@ -8,7 +9,7 @@ use crate::named::named;
 named!(Side { Top = "top", Right = "right", Bottom = "bottom", Left = "left" });
 
 /// A box that makes the page scroll sideways.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Overflow {
     pub culprit: Element,
     /// The boxes that it stretches, or the items that do not fit in it.
@@ -36,7 +37,7 @@ named!(
 );
 
 /// Text or a control beyond an edge that does not scroll.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Cut {
     pub content: Element,
     pub clipper: Element,
@@ -66,7 +67,7 @@ named!(
 );
 
 /// Text that shares its place with other text, or lies under an opaque box.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Collision {
     pub text: Element,
     pub partner: Element,
@@ -82,7 +83,7 @@ pub struct Collision {
 }
 
 /// Controls that no hit test reached at any scroll position, and what was hit in their place.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Cover {
     pub cover: Element,
     pub controls: Vec<Element>,
@@ -90,7 +91,7 @@ pub struct Cover {
     pub layering: Option<Layering>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SmallText {
     pub element: Element,
     pub font_px: f64,

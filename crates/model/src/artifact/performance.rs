@@ -1,5 +1,6 @@
 //! Timings, layout shifts and memory of the page's own work.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Element, StackFrame};
@@ -49,7 +50,7 @@ pub struct LongTask {
 }
 
 /// A click or a key press that took long to show.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SlowInput {
     pub event: String,
     pub element: Option<Element>,

@@ -1,11 +1,12 @@
 //! What the page logged, threw and requested.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::named::named;
 
 /// A place in a served script or document. Lines and columns count from 1.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StackFrame {
     pub function: String,
     pub url: String,
@@ -56,7 +57,7 @@ named!(HabitKind {
 });
 
 /// A call that a script made, or a statement that one holds.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Habit {
     pub kind: HabitKind,
     #[serde(default)]

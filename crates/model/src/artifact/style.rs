@@ -1,11 +1,12 @@
 //! What the style sheets say: fonts, themes, motion, and rules that do nothing.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Element;
 use crate::named::named;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Fonts {
     /// Those that the page asked the network for, icon fonts aside.
     pub faces: Vec<FontFace>,
@@ -15,14 +16,14 @@ pub struct Fonts {
     pub without_fallback: Vec<(String, Element)>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FontFace {
     pub family: String,
     pub display: String,
     pub sheet: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Theme {
     pub has_dark_mode: bool,
     /// The root's colour variables that no rule for dark mode sets, with their values.
@@ -32,7 +33,7 @@ pub struct Theme {
 named!(Movement { Animation = "animation", Transition = "transition", Media = "media" });
 
 /// Something that moves across the screen, or plays by itself.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Mover {
     pub element: Element,
     pub kind: Movement,
@@ -49,7 +50,7 @@ pub struct Mover {
     pub scripts_ask: bool,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Cascade {
     pub sheets: Vec<SheetUse>,
     /// Declarations that an `!important` one beats on every element.
@@ -60,7 +61,7 @@ pub struct Cascade {
     pub strays: Vec<(String, Element)>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SheetUse {
     pub url: Option<String>,
     pub rules: u32,
@@ -68,7 +69,7 @@ pub struct SheetUse {
     pub examples: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Clash {
     pub element: Element,
     pub property: String,

@@ -1,6 +1,6 @@
+/** @import { Rect, Side } from "../artifacts.js" */
+
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Area */
-/** @typedef {{ x: number, y: number, width: number, height: number }} Rect */
-/** @typedef {"top" | "right" | "bottom" | "left"} Side */
 
 /** @type {(rect: Area) => Area} */
 export const copyArea = ({ left, top, right, bottom }) => ({ left, top, right, bottom });

@@ -4,17 +4,9 @@ import { shifted, toRect } from "./area.js";
 import { lookUp, perPass, perTree } from "./memo.js";
 import { flatContains, flatParent, leadingText, rootOf, tidy } from "./tree.js";
 
-/** @import { Area, Rect } from "./area.js" */
+/** @import { Element as Described, Rect } from "../artifacts.js" */
+/** @import { Area } from "./area.js" */
 
-/**
- * @typedef {object} Described
- * @property {{ frame: number, node: number }} handle
- * @property {string} selector
- * @property {string} label
- * @property {string} subject
- * @property {string} shape
- * @property {Rect} bounds
- */
 /**
  * Where this document is in the top page.
  * @typedef {{ frame: number, selector: string, subject: string, x: number, y: number }} Place

@@ -1,9 +1,9 @@
 // A profile of the load and of the input since, from the web-vitals library, which Rust has put in our world.
 
 import { selectorOf } from "../core/describe.js";
+import { withoutOwnWork } from "../core/own-work.js";
 import { beginPass } from "../core/scene.js";
 import { nextFrame } from "./still.js";
-import { withoutOwnWork } from "./timeline.js";
 
 /** @typedef {{ name: string, value: number, attribution: Record<string, any> }} Vital */
 

@@ -13,7 +13,8 @@ import { hasBackground, isOutOfFlow, px } from "../core/style.js";
 import { matches } from "../core/unshadowed.js";
 import { containerStates } from "../styles/sheets.js";
 
-/** @import { Area, Side } from "../core/area.js" */
+/** @import { Side } from "../artifacts.js" */
+/** @import { Area } from "../core/area.js" */
 /** @import { Box } from "../core/box.js" */
 /** @import { Scene } from "../core/scene.js" */
 

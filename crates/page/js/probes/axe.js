@@ -7,6 +7,7 @@ import { flatClosest, tidy } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
 import { isCopy, readSheets } from "../styles/sheets.js";
 
+/** @import { ProbeSettings } from "../artifacts.js" */
 /** @import { AxeResults, ElementContext, NodeResult, Result, RunOptions } from "axe-core" */
 /** @import { SheetRule } from "../styles/sheets.js" */
 /** @import { Box } from "../core/box.js" */
@@ -146,7 +147,7 @@ function bypassAct(axeId) {
   return isPartOfSite && announcedHeadings().length === 0 ? ["047fe0"] : [];
 }
 
-/** @param {{ aaa: boolean }} settings */
+/** @param {ProbeSettings} settings */
 export async function axeViolations({ aaa }) {
   const now = new Map(scene().boxes.map((box) => [box.element, axeState(box)]));
   const changed = axeSaw && changedElements(axeSaw, now);
@@ -197,14 +198,14 @@ const announcedHeadings = () =>
 
 /**
  * That of the heading before it, and its own.
- * @type {(heading: Element) => number[]}
+ * @type {(heading: Element) => [number, number]}
  */
 function headingLevels(heading) {
   const all = announcedHeadings();
   const before = all[all.findIndex(({ element }) => element === heading) - 1]?.element;
   const levelOf = (/** @type {Element} */ element) =>
-    Number.parseInt(element.ariaLevel ?? element.localName[1], 10) || 2;
-  return [before ? levelOf(before) : 0, levelOf(heading)].map((level) => Math.max(0, Math.min(level, 99)));
+    Math.max(0, Math.min(Number.parseInt(element.ariaLevel ?? element.localName[1], 10) || 2, 99));
+  return [before ? levelOf(before) : 0, levelOf(heading)];
 }
 
 /** @type {(element: Element) => string} */

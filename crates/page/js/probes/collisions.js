@@ -28,6 +28,7 @@ import { appendTo, seenIn, surfaces, texts, viewsOf } from "../core/space.js";
 import { px } from "../core/style.js";
 import { leadingText, peeledStackAt, stackAt } from "../core/tree.js";
 
+/** @import { Collision, Layering } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
 /** @import { Line } from "../core/lines.js" */
 /** @import { Box } from "../core/box.js" */
@@ -71,17 +72,18 @@ export function collisions() {
   return reports;
 }
 
-/** @type {(worst: Contact & { layering: string | null }, all: Contact[]) => object} */
+/** @type {(worst: Contact & { layering: Layering | null }, all: Contact[]) => Collision} */
 function reportCollision({ line, partner, partnerLine, shared, layering }, all) {
   const owner = line.run.owner;
   // Of two texts, the one that has left its box is to blame.
   const swap = partnerLine && encloses(owner.block.rect, line.ink) && !encloses(partner.block.rect, partnerLine.ink);
   const [text, other] = swap ? [partner, owner] : [owner, partner];
+  const [branch, otherBranch] = branchesOf(text, other);
   const others = new Set(all.flatMap((contact) => [contact.line.run.owner, contact.partner]));
   return {
     text: describe(speakerFor(text.element)),
     partner: describe(partnerLine ? speakerFor(other.element) : other.element),
-    branches: branchesOf(text, other).map((box) => describe(box.element)),
+    branches: [describe(branch.element), describe(otherBranch.element)],
     others: [...others].filter((box) => box !== text && box !== other).map((box) => describe(box.element)),
     painted_over: !partnerLine,
     width: rounded(widthOf(shared)),
@@ -235,7 +237,7 @@ function isBadge(one, other) {
   return (one.control !== null && one.control === other.control && branches.some(isCount)) || branches.every(isAvatar);
 }
 
-/** @type {(contact: Contact) => string | null} */
+/** @type {(contact: Contact) => Layering | null} */
 function layeringFor({ line, partner, partnerLine }) {
   const owner = line.run.owner;
   if (owner === partner) return null;

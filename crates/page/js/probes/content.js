@@ -10,6 +10,7 @@ import { scene } from "../core/scene.js";
 import { flatClosest, leadingText, rootOf, tidy } from "../core/tree.js";
 import { closest, matches } from "../core/unshadowed.js";
 
+/** @import { Leak } from "../artifacts.js" */
 /** @import { Box } from "../core/box.js" */
 
 /** @type {(image: HTMLImageElement) => boolean} */
@@ -76,7 +77,7 @@ const LISTING = "[class*=code i],[class*=highlight],[class*=editor]";
 
 export function leaks() {
   const technical = document.querySelectorAll("code,pre,tt").length >= 3;
-  /** @type {(box: Box, text: string, context: string) => object} */
+  /** @type {(box: Box, text: string, context: string) => Leak} */
   const leak = ({ element, computed }, text, context) => ({
     element: describe(speakerFor(element)),
     text: tidy(text, 2000),

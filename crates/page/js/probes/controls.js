@@ -77,12 +77,13 @@ export function fields() {
         kind: field.localName === "input" ? field.type : field.localName,
         name: tidy(field.getAttribute("name") || field.getAttribute("id") || "", 80),
         label: tidy(accessibleName(field, "textbox"), 120),
-        autocomplete: (field.getAttribute("autocomplete") ?? form?.getAttribute("autocomplete"))?.toWellFormed(),
+        autocomplete:
+          (field.getAttribute("autocomplete") ?? form?.getAttribute("autocomplete"))?.toWellFormed() ?? null,
         is_required: matches(field, "[required],[aria-required=true]"),
         has_pattern: field.hasAttribute("pattern"),
         is_checked_by_script: form?.hasAttribute("novalidate") ?? false,
         can_be_masked: field.type === "text" && canBeMasked(box),
-        loose_error: error && describe(error.element),
+        loose_error: error ? describe(error.element) : null,
       };
     });
 }
@@ -101,7 +102,7 @@ export function expanders() {
     found.push({
       element: describe(element),
       tag: element.localName,
-      missing_id: missing?.toWellFormed(),
+      missing_id: missing?.toWellFormed() ?? null,
       is_deferred: isCollapsed && isGeneratedName(missing ?? element.getAttribute("id") ?? ""),
     });
   }

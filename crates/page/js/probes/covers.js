@@ -32,6 +32,7 @@ import { hasBackground, isOutOfFlow } from "../core/style.js";
 import { flatClosest, topmostElementAt } from "../core/tree.js";
 import { closest, contains, matches } from "../core/unshadowed.js";
 
+/** @import { Layering } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
 /** @import { Box } from "../core/box.js" */
 /** @import { Scene } from "../core/scene.js" */
@@ -109,7 +110,7 @@ export function covers() {
 /** @type {(control: Box) => boolean} */
 export const isCovered = perPass((control) => surfacesAt(control).length > 0 && blockerOf(control) !== undefined);
 
-/** @type {(control: Box, hit: Box) => string | null} */
+/** @type {(control: Box, hit: Box) => Layering | null} */
 function coverLayering(control, hit) {
   if (hit.holds(control)) return hit.element.getAttribute("aria-busy") === "true" ? "popup" : null;
   const above = hit.lineage(branchesOf(hit, control)[0].parent);

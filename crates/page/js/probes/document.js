@@ -9,6 +9,8 @@ import { matches } from "../core/unshadowed.js";
 import { openRoots } from "../drive/find.js";
 import { matchingAny } from "./concealed.js";
 
+/** @import { Prose } from "../artifacts.js" */
+
 const MAX_REPEATED_IDS = 100;
 const NAMING_ATTRIBUTES = ["for", "aria-labelledby", "aria-describedby", "aria-controls", "form", "list", "headers"];
 const MAX_PROSE = 60;
@@ -73,7 +75,7 @@ export function prose() {
       if (isParagraph && paragraphs.length < MAX_PROSE && isSeen(block)) paragraphs.push([block.element, owner, text]);
     }
   }
-  /** @type {(element: Element, owner: Element, text: string) => object} */
+  /** @type {(element: Element, owner: Element, text: string) => Prose} */
   const told = (element, owner, text) => ({
     element: describe(element),
     lang: tidy(owner.getAttribute("lang") ?? "", 40),

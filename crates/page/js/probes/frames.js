@@ -9,7 +9,8 @@ import { boxOf, scene } from "../core/scene.js";
 import { bringIntoView } from "../core/scroll.js";
 import { px } from "../core/style.js";
 
-/** @import { Area, Rect } from "../core/area.js" */
+/** @import { Rect } from "../artifacts.js" */
+/** @import { Area } from "../core/area.js" */
 
 /** @type {(frame: Element) => Area} */
 export function frameContentArea(frame) {

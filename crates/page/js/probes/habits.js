@@ -2,7 +2,9 @@
 
 import { askPage } from "../load/still.js";
 
-/** @type {(stack: string) => object[]} */
+/** @import { Habit, StackFrame } from "../artifacts.js" */
+
+/** @type {(stack: string) => StackFrame[]} */
 const framesIn = (stack) =>
   [...stack.matchAll(/^\s*(?:at )?(?:(.*?)(?: \(|@))?(https?:\/\/\S+):(\d{1,9}):(\d{1,9})\)?$/gm)].map(
     ([, name, url, line, column]) => ({ function: name ?? "", url, line: Number(line), column: Number(column) }),
@@ -22,4 +24,5 @@ export function askForList(question) {
   return Array.isArray(list) ? list : [];
 }
 
+/** @type {() => Habit[]} */
 export const habits = () => askForList("habits").map((habit) => ({ ...habit, stack: framesIn(habit.stack) }));

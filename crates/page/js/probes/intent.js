@@ -10,7 +10,8 @@ import { pseudosOf } from "../core/pseudo.js";
 import { clips, isOutOfFlow, px } from "../core/style.js";
 import { matches } from "../core/unshadowed.js";
 
-/** @import { Area, Side } from "../core/area.js" */
+/** @import { Intent, Side } from "../artifacts.js" */
+/** @import { Area } from "../core/area.js" */
 /** @import { Box } from "../core/box.js" */
 
 /**
@@ -40,7 +41,7 @@ const MENU_TOGGLE = /^(☰|((open|toggle|show|main) )*(menu|navigation))$/i;
 /** Nobody lays content out this far past an edge except to hide it. */
 const FAR_AWAY_PX = 2000;
 
-/** @type {(crossing: Crossing) => string | null} */
+/** @type {(crossing: Crossing) => Intent | null} */
 export function intentOf(crossing) {
   const { content, clipper, side, whole } = crossing;
   const between = content.lineage(clipper);

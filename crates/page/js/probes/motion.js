@@ -11,6 +11,7 @@ import { flatClosest, tidy } from "../core/tree.js";
 import { askPage } from "../load/still.js";
 import { readSheets } from "../styles/sheets.js";
 
+/** @import { Movement, Mover } from "../artifacts.js" */
 /** @import { Box } from "../core/box.js" */
 
 const MAX_MOVERS = 40;
@@ -66,7 +67,7 @@ function canBePaused(box) {
   return box.element.hasAttribute("controls") || controlsIn(holder).some(isPauser);
 }
 
-/** @type {(box: Box, element: Element, kind: string, found: { what: string, is_lasting: boolean }) => object} */
+/** @type {(box: Box, element: Element, kind: Movement, found: { what: string, is_lasting: boolean }) => Mover} */
 const toldMover = (box, element, kind, { what, is_lasting }) => ({
   element: describe(element),
   kind,

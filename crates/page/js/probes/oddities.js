@@ -8,10 +8,11 @@ import { flatParent } from "../core/tree.js";
 import { contains } from "../core/unshadowed.js";
 import { isBeside, itemsOf } from "./arrangement.js";
 
+/** @import { OddityKind, ProbeSettings } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
 
 /** @typedef {Map<Element, Area>} Outline */
-/** @typedef {{ element: Element, partner?: Element, kind: string }} Oddity */
+/** @typedef {{ element: Element, partner?: Element, kind: OddityKind }} Oddity */
 
 /** How far apart in the tree two elements can be and still be each other's stand-ins. */
 const MAX_KINSHIP = 4;
@@ -35,7 +36,7 @@ export function rememberOutline(width) {
   return [];
 }
 
-/** @param {{ between: [number, number] | null }} range The widths on either side, if this one is in a narrow range. */
+/** @param {ProbeSettings} settings */
 export function oddities({ between }) {
   const [before, after] = (between ?? []).map((width) => outlines.get(width));
   if (!before || !after) return [];
@@ -71,10 +72,9 @@ function outermost(elements) {
 function oddPresence(before, now, after) {
   const appeared = [...now.keys()].filter((element) => !before.has(element) && !after.has(element));
   const vanished = [...before.keys()].filter((element) => !now.has(element) && after.has(element));
-  return [
-    ...outermost(appeared).map((element) => ({ element, kind: "appears" })),
-    ...outermost(vanished).map((element) => ({ element, kind: "vanishes" })),
-  ];
+  /** @type {(elements: Element[], kind: OddityKind) => Oddity[]} */
+  const named = (elements, kind) => outermost(elements).map((element) => ({ element, kind }));
+  return [...named(appeared, "appears"), ...named(vanished, "vanishes")];
 }
 
 /** @type {(element: Element) => Element[]} */
@@ -102,7 +102,7 @@ function oddStandIns(before, now, after) {
   });
 }
 
-/** @type {(outline: Outline, one: Element, other: Element) => string | null} */
+/** @type {(outline: Outline, one: Element, other: Element) => OddityKind | null} */
 function relationIn(outline, one, other) {
   const [a, b] = [outline.get(one), outline.get(other)];
   if (!a || !b) return null;

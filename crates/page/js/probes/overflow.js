@@ -12,6 +12,7 @@ import { scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { clips, hides, isOutOfFlow, px, REPLACED } from "../core/style.js";
 
+/** @import { Overflow } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
 /** @import { Pseudo } from "../core/pseudo.js" */
 /** @import { Box } from "../core/box.js" */
@@ -27,7 +28,7 @@ export function overflows() {
   return [...(hides(scene().pageOverflow.x) ? [] : overflowsOf("page")), ...panesTooWide().flatMap(overflowsOf)];
 }
 
-/** @param {Box | "page"} plane */
+/** @type {(plane: Box | "page") => Overflow[]} */
 function overflowsOf(plane) {
   const scroller = plane === "page" ? pageScroller() : plane.element;
   const total = scroller.scrollWidth - scroller.clientWidth;

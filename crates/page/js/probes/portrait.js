@@ -9,7 +9,7 @@ import { askPage, finishAnimations, nextFrame } from "../load/still.js";
 import { matchingAny } from "./concealed.js";
 import { isSecretField } from "./secrets.js";
 
-/** @import { Rect } from "../core/area.js" */
+/** @import { Rect } from "../artifacts.js" */
 
 const LOOKS = `color background-color background-image border-width border-style border-color border-radius padding
   margin font-family font-size font-weight font-style line-height letter-spacing text-align text-decoration-line

@@ -12,6 +12,7 @@ import { px } from "../core/style.js";
 import { closest } from "../core/unshadowed.js";
 import { frameScale } from "./frames.js";
 
+/** @import { ProbeSettings } from "../artifacts.js" */
 /** @import { Box, Run } from "../core/box.js" */
 /** @import { Scene } from "../core/scene.js" */
 
@@ -65,7 +66,7 @@ const isSmallByConvention = perScene(
   ({ element, computed }) => closest(element, "sup,sub,rt,math") !== null || /super|sub/.test(computed.verticalAlign),
 );
 
-/** @param {{ min_text_px: number }} settings */
+/** @param {ProbeSettings} settings */
 export function smallText({ min_text_px: limit }) {
   /** @type {Map<Box, number>} */
   const sizes = new Map();

@@ -27,6 +27,7 @@ import { isOutOfFlow } from "../core/style.js";
 import { matches } from "../core/unshadowed.js";
 import { isCovered, labelsOf, usableControls } from "./covers.js";
 
+/** @import { ProbeSettings } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
 /** @import { Box } from "../core/box.js" */
 
@@ -106,7 +107,7 @@ const unsizedTickBoxes = perPass((node) => {
   return new Set(unsized);
 });
 
-/** @param {{ min_target_px: number }} settings */
+/** @param {ProbeSettings} settings */
 export function targets({ min_target_px: limit }) {
   const isLarge = (/** @type {Area} */ area) => Math.min(widthOf(area), heightOf(area)) >= limit - 0.05;
   const all = usableControls(scene()).filter((box) => hasRoom(targetArea(box)) && !isBehindModal(box));

@@ -28,7 +28,8 @@ import { frameScale } from "./frames.js";
 import { hasFade } from "./intent.js";
 import { describePassage, fieldInk, sortText } from "./text-colors.js";
 
-/** @import { Area, Rect } from "../core/area.js" */
+/** @import { Rect } from "../artifacts.js" */
+/** @import { Area } from "../core/area.js" */
 /** @import { Rgba } from "../core/color.js" */
 /** @import { Box } from "../core/box.js" */
 /** @import { Passage } from "./text-colors.js" */

@@ -7,7 +7,8 @@ import { scene } from "../core/scene.js";
 import { matches } from "../core/unshadowed.js";
 import { isSecretField } from "./secrets.js";
 
-/** @import { Area, Rect } from "../core/area.js" */
+/** @import { Rect } from "../artifacts.js" */
+/** @import { Area } from "../core/area.js" */
 /** @import { Box, Run } from "../core/box.js" */
 
 /**

@@ -11,6 +11,7 @@ import { px } from "../core/style.js";
 import { flatClosest, leadingText, tidy } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
 
+/** @import { ImageSize } from "../artifacts.js" */
 /** @import { Box } from "../core/box.js" */
 
 const MAX_UNFINISHED = 200;
@@ -61,6 +62,7 @@ export function emptyLists() {
 }
 
 export function imageSizes() {
+  /** @type {ImageSize[]} */
   const found = [];
   for (const box of scene().blocks) {
     const { element: image, computed } = box;
@@ -76,7 +78,7 @@ export function imageSizes() {
       element: describe(image),
       src: tidy(image.currentSrc, image.currentSrc.startsWith("data:") ? 80 : 2000),
       natural: [image.naturalWidth, image.naturalHeight],
-      shown: shown.map(rounded),
+      shown: [rounded(shown[0]), rounded(shown[1])],
       is_stretched: computed.objectFit === "fill",
     });
   }

@@ -1,20 +1,14 @@
-//! Measures the open page under other conditions, and puts the usual ones back.
+//! Measures contrast in dark mode, and puts the usual scheme back.
 
 use std::collections::HashSet;
 
 use pageglass_engine::Result;
-use pageglass_engine::engine::Emulation;
-use pageglass_model::artifact::{Cut, Mover, TextColors};
-use pageglass_model::{Artifact, Settings, Viewport};
+use pageglass_model::artifact::TextColors;
+use pageglass_model::{Artifact, Settings};
 use serde_json::json;
 
 use super::contrast;
 use crate::Page;
-
-pub async fn calm_movers(page: &Page) -> Result<Artifact<Vec<Mover>>> {
-    let calm = Emulation { reduced_motion: Some("reduce".into()), ..page.tab.emulation() };
-    page.under(calm, async { page.in_each_document(&page.look().await?, "movers", json!([])).await }).await
-}
 
 /// The text that has too little contrast in dark mode alone.
 pub async fn dark_text(page: &Page, settings: &Settings) -> Result<Artifact<Vec<TextColors>>> {
@@ -43,9 +37,4 @@ pub async fn dark_text(page: &Page, settings: &Settings) -> Result<Artifact<Vec<
         dark.retain(|text| !in_light.contains(&text.element.handle));
     }
     Ok(dark)
-}
-
-pub async fn zoom_cuts(page: &Page) -> Result<Artifact<Vec<Cut>>> {
-    page.resize(Viewport::ZOOMED).await?;
-    page.in_each_document(&page.look().await?, "cuts", json!([])).await
 }

@@ -27,11 +27,15 @@ pub struct Document {
     pub(crate) frame: FrameId,
     /// The element that holds it; none for the top document.
     pub(crate) owner: Option<Element>,
+    /// The browser shows a page of its own in it.
+    pub(super) is_error_page: bool,
 }
 
 /// The documents in view at one moment, each with a fresh pass of measurements begun.
 pub struct Look {
     pub(crate) documents: Vec<Document>,
+    /// The top document, if it is left out of those for being the browser's error page.
+    pub(super) top_error_page: Option<Document>,
     /// Why some of the page is not covered.
     pub(crate) missing: Option<String>,
     /// A modal is open in the top document. Probes leave out what is behind it.
@@ -61,8 +65,11 @@ impl Page {
                 state.is_partly_revealed.then(|| "there was no time to scroll to all lazy content".into());
             (state.unentered.clone().or(unrevealed), state.clears_modals)
         };
-        let mut look = Look { documents: Vec::new(), missing, has_modal: false };
-        let mut pending = vec![(Document { frame: self.tab.top_frame(), owner: None }, Place::default())];
+        let mut look = Look { documents: Vec::new(), top_error_page: None, missing, has_modal: false };
+        let mut pending = vec![(
+            Document { frame: self.tab.top_frame(), owner: None, is_error_page: false },
+            Place::default(),
+        )];
         let hold = Some(locked(&self.state)).filter(|state| state.is_held).map(|state| state.holds);
         while let Some((document, place)) = pending.pop() {
             if look.documents.len() == MAX_DOCUMENTS {
@@ -86,6 +93,8 @@ impl Page {
             }
             if !survey.is_error_page {
                 look.documents.push(document);
+            } else if document.owner.is_none() {
+                look.top_error_page = Some(Document { is_error_page: true, ..document });
             }
         }
         Ok(look)
@@ -138,7 +147,7 @@ impl Page {
             x: owner.bounds.x,
             y: owner.bounds.y,
         };
-        Ok(Some((Document { frame, owner: Some(owner) }, place)))
+        Ok(Some((Document { frame, owner: Some(owner), is_error_page: false }, place)))
     }
 
     pub(crate) fn frame_of(&self, handle: Handle) -> Result<FrameId> {

@@ -1,6 +1,6 @@
 //! Where the time of a page's audit goes.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use pageglass_engine::locked;
 use pageglass_model::run::{Timing, Timings};
@@ -18,8 +18,8 @@ impl Stopwatch {
     }
 }
 
-fn add(list: &mut Vec<Timing>, name: &str, since: Instant) {
-    let ms = since.elapsed().as_secs_f64() * 1000.0;
+fn add(list: &mut Vec<Timing>, name: &str, took: Duration) {
+    let ms = took.as_secs_f64() * 1000.0;
     match list.iter_mut().find(|timing| timing.name == name) {
         Some(timing) => (timing.ms, timing.count) = (timing.ms + ms, timing.count + 1),
         None => list.push(Timing { name: name.into(), ms, count: 1 }),
@@ -30,15 +30,19 @@ impl Page {
     /// Books the time since the last lap to this phase.
     pub fn lap(&self, phase: &str) {
         let stopwatch = &mut locked(&self.state).stopwatch;
-        add(&mut stopwatch.timings.phases, phase, stopwatch.last_lap);
+        add(&mut stopwatch.timings.phases, phase, stopwatch.last_lap.elapsed());
         stopwatch.last_lap = Instant::now();
     }
 
     pub(crate) async fn timed<T>(&self, name: &str, work: impl Future<Output = T>) -> T {
         let start = Instant::now();
         let outcome = work.await;
-        add(&mut locked(&self.state).stopwatch.timings.calls, name, start);
+        self.book(name, start.elapsed());
         outcome
+    }
+
+    pub(super) fn book(&self, call: &str, took: Duration) {
+        add(&mut locked(&self.state).stopwatch.timings.calls, call, took);
     }
 
     /// Since the page was opened, or since this was last called.

@@ -1,8 +1,9 @@
 // Whether the sheets have a dark mode, and which of the root's colours it leaves as they are.
 
-import { readSheets } from "./sheets.js";
+import { readSheets } from "../styles/sheets.js";
 
-/** @import { SheetRule } from "./sheets.js" */
+/** @import { Theme } from "../artifacts.js" */
+/** @import { SheetRule } from "../styles/sheets.js" */
 
 /** @type {(rule: SheetRule) => boolean} */
 const isForDark = ({ conditions, selector }) =>
@@ -12,12 +13,14 @@ const isForDark = ({ conditions, selector }) =>
 /** @type {(rule: SheetRule) => string[]} */
 const variablesOf = ({ style }) => [...style].filter((name) => name.startsWith("--"));
 
+/** @returns {Theme} */
 export function theme() {
   const { rules } = readSheets();
   const dark = rules.filter(isForDark);
   const root = getComputedStyle(document.documentElement);
   const themed = new Set(dark.flatMap(variablesOf));
   const ofRoot = rules.filter((rule) => /(^|, )(:root|html)(,|$)/.test(rule.selector) && rule.conditions.length === 0);
+  /** @type {[string, string][]} */
   const values = ofRoot.flatMap((rule) =>
     variablesOf(rule).map((name) => [name, rule.style.getPropertyValue(name).trim()]),
   );

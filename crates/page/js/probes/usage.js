@@ -5,9 +5,10 @@ import { scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { flatClosest } from "../core/tree.js";
 import { closest } from "../core/unshadowed.js";
-import { readSheets, urlOfSheet } from "./sheets.js";
+import { readSheets, urlOfSheet } from "../styles/sheets.js";
 
-/** @import { SheetRule } from "./sheets.js" */
+/** @import { Cascade, Clash } from "../artifacts.js" */
+/** @import { SheetRule } from "../styles/sheets.js" */
 /** @typedef {SheetRule & { matched: Element[] }} UsedRule */
 
 const MAX_CLASHES = 20;
@@ -30,7 +31,7 @@ function elementsStyledBy({ selector, root }) {
   }
 }
 
-/** @type {(element: Element, property: string, loser: string, winner: string) => object} */
+/** @type {(element: Element, property: string, loser: string, winner: string) => Clash} */
 const clash = (element, property, loser, winner) => ({
   element: describe(element),
   property,
@@ -38,7 +39,7 @@ const clash = (element, property, loser, winner) => ({
   winner: winner.toWellFormed(),
 });
 
-/** @type {(rules: UsedRule[]) => object[]} */
+/** @type {(rules: UsedRule[]) => Clash[]} */
 function beatenBy(rules) {
   /** @type {Map<string, UsedRule[]>} */
   const insisting = new Map();
@@ -65,7 +66,7 @@ function beatenBy(rules) {
   return found;
 }
 
-/** @type {(rules: UsedRule[]) => object[]} */
+/** @type {(rules: UsedRule[]) => Clash[]} */
 function inlinedBy(rules) {
   const isReacts = (/** @type {Element} */ element) =>
     closest(element, "[data-reactroot]") !== null ||
@@ -85,7 +86,7 @@ function inlinedBy(rules) {
   return found;
 }
 
-/** @type {(rules: UsedRule[]) => [string, object][]} */
+/** @type {(rules: UsedRule[]) => Cascade["strays"]} */
 function straysOf(rules) {
   const styled = new Set(rules.flatMap(({ selector }) => selector.match(/(?<=\.)[\w-]+/g) ?? []));
   /** @type {Map<string, Element>} */

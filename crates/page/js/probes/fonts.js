@@ -4,13 +4,16 @@ import { describe } from "../core/describe.js";
 import { hasWords, showsLetters } from "../core/lines.js";
 import { scene } from "../core/scene.js";
 import { tidy } from "../core/tree.js";
-import { readSheets, urlOfSheet } from "./sheets.js";
+import { readSheets, urlOfSheet } from "../styles/sheets.js";
+
+/** @import { Fonts } from "../artifacts.js" */
 
 const ICON_FONT = /icon|icomoon|glyph|symbol|awesome|emoji|katex|mathjax/i;
 
 /** @type {(name: string) => string} */
 const unquoted = (name) => name.trim().replace(/^["']|["']$/g, "");
 
+/** @returns {Fonts} */
 export function fonts() {
   const asked = new Set(
     [...document.fonts].filter(({ status }) => status !== "unloaded").map(({ family }) => unquoted(family)),
