@@ -17,7 +17,7 @@ fn pages() -> [(PathBuf, String); 5] {
         ("docs/commands.md", format!("{NOTICE}{}", commands::page())),
         ("docs/capabilities.md", format!("{NOTICE}{}", engines::page())),
         ("docs/rules.md", format!("{NOTICE}{}", rules::page())),
-        ("docs/pageglass.schema.json", format!("{:#}\n", pageglass::config::schema())),
+        ("docs/pageglass.schema.json", format!("{:#}\n", pageglass_project::config::schema())),
         ("crates/page/js/artifacts.ts", probes::declarations()),
     ];
     pages.map(|(name, text)| (folder.join(name), text))

@@ -2,7 +2,7 @@
 
 mod argus;
 mod bob;
-pub mod flow;
+
 pub mod visual_qa;
 
 use std::path::{Path, PathBuf};
@@ -11,17 +11,16 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use pageglass_model::Failure;
 use pageglass_model::run::Run;
+use pageglass_report::text::{Text, Tone};
+use pageglass_report::{Attachment, Output};
+use pageglass_session::command::{Call, Context, Reply, Runnable, Spec, Tool, dispatch_line, read_arguments};
+use pageglass_session::launch::Launch;
+use pageglass_store::Store;
+use pageglass_store::json_file::words;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
-
-use crate::command::{Attachment, Call, Output, Spec, Tool, read_arguments};
-use crate::context::Context;
-use crate::dispatch::{Reply, dispatch_line};
-use crate::launch::Launch;
-use crate::output::text::{Text, Tone};
-use crate::store::Store;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Peer {
@@ -62,7 +61,7 @@ trait Translation: DeserializeOwned + JsonSchema + Send + 'static {
 
 struct Translated<T>(T);
 
-impl<T: Translation> Call for Translated<T> {
+impl<T: Translation> Runnable for Translated<T> {
     fn uses_session(&self) -> bool {
         false
     }
@@ -82,7 +81,7 @@ const fn tool<T: Translation>() -> Spec {
         flags: || clap::Command::new(T::NAME),
         schema: schemars::SchemaGenerator::into_root_schema_for::<T>,
         from_flags: |_| Err(Failure::new("that is an MCP tool", "Call it through `mcp --compat`.")),
-        from_json: |arguments| Ok(Box::new(Translated(read_arguments::<T>(T::NAME, arguments)?))),
+        from_json: |arguments| Ok(Call::of(Translated(read_arguments::<T>(T::NAME, arguments)?))),
     }
 }
 
@@ -157,25 +156,17 @@ async fn run_of(line: Value, context: &Context) -> Result<(Run, Value), Failure>
     Ok((serde_json::from_value(json.clone()).map_err(unreadable)?, json))
 }
 
-fn words(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned)
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
 /// A store in a folder that a caller or a config names, which need not exist yet.
 fn store_in(folder: &Path, context: &Context) -> Result<Store, Failure> {
-    let path = context.workspace.join(folder);
+    let path = context.workspace().root.join(folder);
     if path.components().any(|part| part == std::path::Component::ParentDir) {
         return Err(Failure::new(
             format!("{} leads through ..", folder.display()),
             "Name a folder in the workspace.",
         ));
     }
-    context.readable(path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&path))?;
+    context
+        .workspace()
+        .readable(path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&path))?;
     Ok(Store::at(path))
 }

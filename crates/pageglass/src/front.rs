@@ -1,7 +1,7 @@
 //! The ways in. Each turns its input into a call, and a reply into its own kind of output.
 
 pub mod cli;
-pub(crate) mod daemon;
+pub mod daemon;
 mod mcp;
 mod pipe;
 mod progress_bar;

@@ -1,17 +1,14 @@
 //! The readers of configs, flows and pipe lines: any input gives a value or a failure with a next step, and never a panic.
 
+use pageglass_commands::COMMANDS;
 use pageglass_model::Failure;
+use pageglass_project::config::{shape, visual_qa};
+use pageglass_session::flow::FlowFile;
+use pageglass_store::json_file::JsonFile;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
-
-use crate::commands;
-use crate::compat::visual_qa;
-use crate::config::shape;
-use crate::dispatch::read_line;
-use crate::flow::FlowFile;
-use crate::json_file::JsonFile;
 
 const WORDS: &str = "steps routes path states name viewports width rules ignore preview command url baseUrl vars target \
     selector value what action type locator scenarios actions security timeout key viewport click navigate assert 375x812 /";
@@ -56,7 +53,7 @@ proptest! {
     #[test]
     fn any_config_is_read_or_refused(value in any_json()) {
         let file = JsonFile::from(value);
-        prop_assert!(is_told(shape::read(&file)) && is_told(visual_qa::config::translate(&file)));
+        prop_assert!(is_told(shape::read(&file)) && is_told(visual_qa::translate(&file)));
     }
 
     #[test]
@@ -67,9 +64,9 @@ proptest! {
     }
 
     #[test]
-    fn any_pipe_line_is_read_or_refused(value in any_json(), name in select(commands::all().map(|spec| spec.name).collect::<Vec<_>>())) {
+    fn any_pipe_line_is_read_or_refused(value in any_json(), name in select(COMMANDS.all().map(|spec| spec.name).collect::<Vec<_>>())) {
         let mut line = json!({ "cmd": name });
         value.as_object().into_iter().flatten().for_each(|(key, field)| line[key] = field.clone());
-        prop_assert!(is_told(read_line(value)) && is_told(read_line(line)));
+        prop_assert!(is_told(COMMANDS.read_line(value)) && is_told(COMMANDS.read_line(line)));
     }
 }

@@ -3,7 +3,10 @@
 mod accessibility;
 mod content;
 mod design;
+pub mod diagnosis;
 pub mod flow;
+pub mod gate;
+pub mod grading;
 mod hit;
 mod judge;
 mod layout;
@@ -11,6 +14,7 @@ mod limits;
 mod network;
 mod patterns;
 mod performance;
+pub mod recheck;
 mod registry;
 mod regression;
 mod rule;
@@ -24,6 +28,7 @@ pub mod visual;
 
 pub use hit::Hit;
 pub use judge::{Judged, Survey, Verdict, conclude, judge, not_checked};
+pub use layout::engine_difference::RULE as ENGINE_DIFFERENCE;
 use limits::Limits;
 use pageglass_model::text::pattern;
 use patterns::words_of;

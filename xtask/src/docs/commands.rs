@@ -1,6 +1,6 @@
 use clap::{Arg, ArgAction, Command};
-use pageglass::command::Tool;
-use pageglass::commands::GROUPS;
+use pageglass_commands::COMMANDS;
+use pageglass_session::command::Tool;
 
 use super::prose;
 
@@ -26,7 +26,7 @@ pub fn page() -> String {
 
 /// When the MCP server lists it.
 fn listing(name: &str) -> String {
-    let mut rows = GROUPS.iter().flat_map(|group| group.specs.iter().map(move |spec| (group.name, spec)));
+    let mut rows = COMMANDS.0.iter().flat_map(|group| group.specs.iter().map(move |spec| (group.name, spec)));
     match rows.find(|(_, spec)| spec.name == name).map(|(group, spec)| (group, spec.tool)) {
         Some((_, Tool::Always)) => "yes".into(),
         Some((group, Tool::InGroup)) => format!("`--tools {group}`"),

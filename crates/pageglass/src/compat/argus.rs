@@ -7,17 +7,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use pageglass_model::Failure;
 use pageglass_model::run::{DEFAULT_STATE, Run};
+use pageglass_project::Project;
+use pageglass_project::environment::setting;
+use pageglass_session::command::{Context, Spec};
+use pageglass_session::launch::Launch;
+use pageglass_store::baseline::Shelf;
+use pageglass_store::json_file::{items, words};
 use rows::{finding_row, row, rows_of, summary_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Said, Translation, ask, items, run_of, store_in, tool, words};
-use crate::baseline::Shelf;
-use crate::command::Spec;
-use crate::context::Context;
-use crate::launch::Launch;
-use crate::service::setting;
+use super::{Said, Translation, ask, run_of, store_in, tool};
 
 pub const TOOLS: &[Spec] = &[
     tool::<Audit>(),
@@ -133,7 +134,7 @@ impl Translation for FullAudit {
         for page in run.pages.iter().filter(|page| page.error.is_none()) {
             findings.extend(rows::page_summaries(page, &run.findings));
             let shelf =
-                Shelf::of(&context.store, page.baseline_key.as_deref().unwrap_or_default(), DEFAULT_STATE);
+                Shelf::of(context.store(), page.baseline_key.as_deref().unwrap_or_default(), DEFAULT_STATE);
             match shelf.traffic(page.engine()) {
                 Ok(Some((baseline, _))) => {
                     findings.push(rows::har_summary(page, &run.findings, baseline.len()))
@@ -195,9 +196,9 @@ impl Translation for LastReport {
     const READ_ONLY: bool = true;
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
-        Ok(match context.store.run_ids().is_empty() {
+        Ok(match context.store().run_ids().is_empty() {
             true => json!({ "error": "No reports found in reports/" }).into(),
-            false => whole_report(&context.store.load("latest")?).into(),
+            false => whole_report(&context.store().load("latest")?).into(),
         })
     }
 }
@@ -209,7 +210,7 @@ struct WatchSnapshot {
     /// Opened only if no tab is [default: TARGET_DEV_URL]
     url: Option<String>,
     /// From open_tabs
-    #[serde(default, deserialize_with = "crate::command::scalar_text")]
+    #[serde(default, deserialize_with = "pageglass_session::arguments::scalar_text")]
     tab_id: Option<String>,
 }
 
@@ -335,9 +336,9 @@ impl Translation for VisualDiff {
     const NAME: &'static str = "argus_visual_diff";
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
-        let store =
-            self.baseline_dir.map_or(Ok(context.store.clone()), |folder| store_in(&folder, context))?;
-        let context = &Context { store, ..context.clone() };
+        let mut project = Project::clone(&context.project);
+        project.store = self.baseline_dir.map_or(Ok(project.store), |folder| store_in(&folder, context))?;
+        let context = &context.for_project(project);
         let (run, json) =
             run_of(json!({ "cmd": "visual-diff", "url": self.url, "width": PICTURE_WIDTH }), context).await?;
         let mut filed = json["created"][0]["path"].clone();

@@ -1,21 +1,23 @@
 //! bob-in-browser's nine tools.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use pageglass_model::text::{abridge, shorten};
 use pageglass_model::{EngineName, Failure, Finding};
+use pageglass_project::Project;
+use pageglass_project::config::Choice;
+use pageglass_project::environment::setting;
+use pageglass_session::arguments::scalar_text;
+use pageglass_session::command::{Context, Spec};
+use pageglass_session::launch::Launch;
+use pageglass_store::json_file::{items, words};
 use regex::RegexBuilder;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Said, Translation, ask, items, reply_to, run_of, tool, words};
-use crate::command::{Spec, scalar_text};
-use crate::config::{Choice, Project};
-use crate::context::Context;
-use crate::launch::Launch;
-use crate::service::setting;
+use super::{Said, Translation, ask, reply_to, run_of, tool};
 
 pub const TOOLS: &[Spec] = &[
     tool::<OpenPage>(),
@@ -63,10 +65,12 @@ pub fn adjust(launch: &mut Launch) -> Result<(), Failure> {
 
 /// It has no config file.
 fn own(context: &Context) -> Context {
-    let (mut project, engine) = (Project::default(), *ENGINE.lock().unwrap_or_else(PoisonError::into_inner));
+    let mut project = Project::new(context.workspace().clone(), context.store().clone(), Choice::Settled);
     project.config.thresholds.min_target_px = Some(TARGET_PX);
-    let engines = vec![engine.unwrap_or(context.engine_name())];
-    Context { config_choice: Choice::Settled, project: Arc::new(project), engines, ..context.clone() }
+    let (mut own, engine) =
+        (context.for_project(project), *ENGINE.lock().unwrap_or_else(PoisonError::into_inner));
+    own.options.engines = vec![engine.unwrap_or(context.engine_name())];
+    own
 }
 
 /// Returns the viewport's width.
@@ -112,7 +116,7 @@ impl Translation for OpenPage {
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         let (engine, launch) = (self.engine.unwrap_or(context.engine_name()), &context.browser.launch);
         if engine != own(context).engine_name() {
-            Context { engines: vec![engine], ..context.clone() }.engine().await?;
+            context.browser.engine(engine).await?;
             context.session.lock().await.close();
         }
         *ENGINE.lock().unwrap_or_else(PoisonError::into_inner) = Some(engine);
@@ -184,7 +188,7 @@ fn keep(taken: &Path, as_jpeg: bool) -> image::ImageResult<(PathBuf, PathBuf)> {
     }
     if let Some(folder) = setting(&["BOB_BROWSER_OUT"]) {
         std::fs::create_dir_all(&folder)?;
-        saved = crate::files::unused_path(
+        saved = pageglass_store::outputs::unused_path(
             folder.as_ref(),
             &taken.file_name().unwrap_or_default().to_string_lossy(),
         );

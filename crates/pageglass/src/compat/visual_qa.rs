@@ -1,7 +1,6 @@
 //! visual-qa-mcp's five tools, and the one that it has without a config.
 
 mod captures;
-pub mod config;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,15 +8,15 @@ use std::sync::Arc;
 use captures::{Capture, Filter, finding_row, severity_of};
 use pageglass_model::Failure;
 use pageglass_model::run::Run;
+use pageglass_project::config::{Choice, visual_qa};
+use pageglass_project::environment::setting;
+use pageglass_session::command::{Context, Spec};
+use pageglass_store::json_file::{items, words};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Said, Translation, ask, items, reply_to, run_of, store_in, tool, words};
-use crate::command::Spec;
-use crate::config::Choice;
-use crate::context::Context;
-use crate::service::setting;
+use super::{Said, Translation, ask, reply_to, run_of, store_in, tool};
 
 const TOOLS: &[Spec] =
     &[tool::<Inspect>(), tool::<GetEvidence>(), tool::<Recheck>(), tool::<Annotate>(), tool::<Approve>()];
@@ -27,10 +26,11 @@ const USUAL_IMAGES: usize = 4;
 
 /// A config that is there and broken is told of by each tool.
 pub fn tools(context: &mut Context) -> &'static [Spec] {
-    if let (Choice::Usual, Some(file)) =
-        (&context.config_choice, config::FILES.iter().find(|file| context.workspace.join(file).exists()))
-    {
-        context.config_choice = Choice::Named(file.into());
+    if let (Choice::Usual, Some(file)) = (
+        &context.project.choice,
+        visual_qa::FILES.iter().find(|file| context.workspace().root.join(file).exists()),
+    ) {
+        Arc::make_mut(&mut context.project).choice = Choice::Named(file.into());
     }
     let project = context.configured().map(|context| context.project);
     let root = project
@@ -39,15 +39,15 @@ pub fn tools(context: &mut Context) -> &'static [Spec] {
         .and_then(|project| project.visual_qa.as_ref())
         .map(|own| Path::new(&own.storage).join("pageglass"));
     if let Some(Ok(store)) =
-        root.filter(|_| context.store.root().ends_with(".pageglass")).map(|root| store_in(&root, context))
+        root.filter(|_| context.store().root().ends_with(".pageglass")).map(|root| store_in(&root, context))
     {
-        context.store = store;
+        Arc::make_mut(&mut context.project).store = store;
     }
     if project.is_ok_and(|project| project.file.is_none()) { WITHOUT_CONFIG } else { TOOLS }
 }
 
 fn load(run_id: Option<&str>, context: &Context) -> Result<(Run, Vec<Capture>), Failure> {
-    let run = context.store.load(run_id.unwrap_or("latest"))?;
+    let run = context.store().load(run_id.unwrap_or("latest"))?;
     let captures = captures::of(&run, &context.configured()?.project.config);
     Ok((run, captures))
 }
@@ -70,7 +70,7 @@ impl Translation for Status {
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         let message = "No config was found. Write one with a baseUrl and routes, and restart this server.";
-        Ok(json!({ "configured": false, "cwd": context.workspace, "searched": config::FILES, "message": message }).into())
+        Ok(json!({ "configured": false, "cwd": context.workspace().root, "searched": visual_qa::FILES, "message": message }).into())
     }
 }
 
@@ -157,7 +157,7 @@ impl Translation for GetEvidence {
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         let (run, all) = load(self.run_id.as_deref(), context)?;
         let mut captures = self.filter.apply(&all)?;
-        let mut findings = crate::commands::site::findings_named(&run, &self.finding_ids)?;
+        let mut findings = pageglass_commands::site::findings_named(&run, &self.finding_ids)?;
         findings.retain(|finding| captures.iter().any(|capture| capture.has(finding)));
         captures.retain(|capture| {
             self.finding_ids.is_empty() || findings.iter().any(|finding| capture.has(finding))
@@ -168,7 +168,7 @@ impl Translation for GetEvidence {
         for (index, capture) in
             captures.iter().enumerate().filter(|_| self.include_semantics).take(USUAL_IMAGES)
         {
-            result["captures"][index]["semantics"] = capture.elements(&run, &context.store)?;
+            result["captures"][index]["semantics"] = capture.elements(&run, context.store())?;
         }
         let attachments = links(&run, &captures);
         let shown = attachments.iter().take(if self.include_images {
@@ -176,7 +176,7 @@ impl Translation for GetEvidence {
         } else {
             0
         });
-        let pictures = shown.map(|(run, file)| context.store.path(run, file)).collect::<Result<_, _>>()?;
+        let pictures = shown.map(|(run, file)| context.store().path(run, file)).collect::<Result<_, _>>()?;
         Ok(Said { attachments, pictures, ..result.into() })
     }
 }
@@ -196,7 +196,7 @@ impl Translation for Recheck {
 
     async fn run(self, context: &Context) -> Result<Said, Failure> {
         if let Some(id) = &self.run_id {
-            crate::commands::site::findings_named(&context.store.load(id)?, &self.finding_ids)?;
+            pageglass_commands::site::findings_named(&context.store().load(id)?, &self.finding_ids)?;
         }
         let outcome = ask(json!({ "cmd": "recheck", "ids": self.finding_ids }), context).await?;
         let result = |one: &Value| {
@@ -237,7 +237,7 @@ impl Translation for Annotate {
         let (run, all) = load(self.run_id.as_deref(), context)?;
         let captures = Filter { viewports: self.viewports, ..Filter::default() }.apply(&all)?;
         let lists = |names: &[String], name: &str| names.is_empty() || names.iter().any(|own| own == name);
-        let mut findings = crate::commands::site::findings_named(&run, &self.finding_ids)?;
+        let mut findings = pageglass_commands::site::findings_named(&run, &self.finding_ids)?;
         findings.retain(|finding| {
             lists(&self.severities, severity_of(finding.severity))
                 && lists(&self.categories, finding.category.name())

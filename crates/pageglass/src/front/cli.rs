@@ -11,26 +11,27 @@ use std::time::Duration;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
 use clap_complete::Shell;
 use globals::{DEFAULT_BUDGET, Globals, working_directory};
+use pageglass_commands::COMMANDS;
 use pageglass_model::Failure;
 use pageglass_page::scripts;
+use pageglass_report::Exit;
+use pageglass_report::export::markdown::add_to_job_summary;
+use pageglass_session::command::{Context, Spec, dispatch, usage_failure};
+use pageglass_session::launch::Launch;
+use pageglass_session::progress::Reporter;
+use pageglass_store::Workspace;
 pub(super) use print::json_line;
 use print::{Format, Printout, emit};
 use tokio_util::sync::CancellationToken;
 
 use super::progress_bar::Bar;
 use super::{daemon, mcp, pipe};
-use crate::command::{Exit, Spec, usage_failure};
-use crate::commands;
-use crate::context::Context;
-use crate::dispatch::dispatch;
-use crate::launch::Launch;
-use crate::output::export::markdown::add_to_job_summary;
 
 pub fn definition() -> clap::Command {
     let program = Globals::command();
     let repeats = |flag: &&Arg| Launch::REPEATING.contains(&flag.get_id().as_str());
     let repeating: Vec<Arg> = program.get_arguments().filter(repeats).cloned().collect();
-    let verbs = commands::all().map(|spec| (spec.flags)()).chain([pipe::definition(), mcp::definition()]);
+    let verbs = COMMANDS.all().map(|spec| (spec.flags)()).chain([pipe::definition(), mcp::definition()]);
     let shell = Arg::new("shell").required(true).value_parser(clap::value_parser!(Shell)).help("Which shell");
     program.subcommands(verbs.map(|verb| verb.args(&repeating))).subcommands([
         clap::Command::new("completions").about("Print a shell's completion script").arg(shell),
@@ -97,18 +98,16 @@ fn run(mut globals: Globals, matches: &ArgMatches) -> Result<Exit, Failure> {
     let workspace = working_directory()?;
     mcp::peer_in(flags).map_or(Ok(()), |peer| peer.adjust(&mut globals.launch))?;
     globals.launch.complete(flags, &workspace)?;
-    let context = globals.context(workspace);
+    let context = globals.context(Workspace { root: workspace, is_confined: verb == "mcp" });
+    let (session, browser) = (context.session.clone(), context.browser.clone());
     on_threads(async {
-        let exit = match commands::find(verb) {
-            Some(spec) => run_command(spec, flags, &globals, context.clone()).await,
+        let exit = match COMMANDS.find(verb) {
+            Some(spec) => run_command(spec, flags, &globals, context).await,
             None if verb == "pipe" => Ok(pipe::serve(&context, &cancel_on_signal()).await),
-            None => {
-                let context = Context { confined: true, ..context.clone() };
-                Ok(mcp::serve(flags, context, globals.budget, cancel_on_signal()).await)
-            }
+            None => Ok(mcp::serve(flags, context, globals.budget, cancel_on_signal()).await),
         };
-        context.session.lock().await.close();
-        context.browser.close().await;
+        session.lock().await.close();
+        browser.close().await;
         exit
     })
 }
@@ -122,9 +121,9 @@ async fn run_command(
     // Before signals are caught, so that one ends a wait for stdin.
     let call = (spec.from_flags)(flags)?;
     let (cancel, bar) = (cancel_on_signal(), Bar::start());
-    context.on_progress = Arc::new(bar.listener(matches!(globals.format(), Format::Text)));
-    let printout = match daemon::Role::of(spec, flags, &*call) {
-        Some(role) => daemon::run(role, call, globals, &context, &cancel).await,
+    context.progress = Reporter::to(Arc::new(bar.listener(matches!(globals.format(), Format::Text))));
+    let printout = match daemon::Role::of(spec, flags, &call) {
+        Some(role) => daemon::run(role, call, globals, context, &cancel).await,
         None => {
             let reply = dispatch(call, &context, &cancel).await;
             reply.digest().iter().filter(|_| !spec.read_only).for_each(|digest| add_to_job_summary(digest));

@@ -1,8 +1,6 @@
 //! The background process through which separate calls share a page.
 
 #[cfg(unix)]
-mod address;
-#[cfg(unix)]
 mod client;
 #[cfg(unix)]
 mod holding;
@@ -14,16 +12,13 @@ mod server;
 mod wire;
 
 #[cfg(unix)]
-pub use address::running_names;
-#[cfg(unix)]
 pub(super) use client::run;
+use pageglass_session::command::{Call, Spec};
 use serde::{Deserialize, Serialize};
 #[cfg(unix)]
 pub(super) use server::serve_if_asked;
 #[cfg(not(unix))]
 pub use without_sockets::*;
-
-use crate::command::{Call, Spec};
 
 /// What a call has to do with the shared browser.
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
@@ -37,7 +32,7 @@ pub enum Role {
 }
 
 impl Role {
-    pub(super) fn of(spec: &Spec, flags: &clap::ArgMatches, call: &dyn Call) -> Option<Self> {
+    pub(super) fn of(spec: &Spec, flags: &clap::ArgMatches, call: &Call) -> Option<Self> {
         let action = flags.try_get_raw("action").ok().flatten().and_then(|mut words| words.next()?.to_str());
         let is_set = |id| matches!(flags.try_get_one(id), Ok(Some(&true)));
         match (spec.name, action) {
@@ -45,7 +40,7 @@ impl Role {
             ("status", _) | ("daemon", Some("status")) => Some(Self::Looks),
             ("close", _) | ("daemon", Some("stop")) => Some(Self::Ends),
             ("recheck" | "evidence", _) => Some(Self::Visits),
-            _ => call.uses_session().then_some(Self::Drives),
+            _ => call.command.uses_session().then_some(Self::Drives),
         }
     }
 }
@@ -55,31 +50,28 @@ mod without_sockets {
     use pageglass_model::Failure;
 
     use super::{Call, Role};
-    use crate::front::cli::{globals::Globals, print::Printout};
+    use crate::front::cli::globals::Globals;
+    use crate::front::cli::print::Printout;
 
-    pub fn running_names() -> Vec<String> {
-        Vec::new()
-    }
-
-    pub fn serve_if_asked(_: &[std::ffi::OsString]) -> Option<crate::command::Exit> {
+    pub fn serve_if_asked(_: &[std::ffi::OsString]) -> Option<pageglass_report::Exit> {
         None
     }
 
-    pub(crate) async fn run(
+    pub async fn run(
         role: Role,
-        call: Box<dyn Call>,
+        call: Call,
         globals: &Globals,
-        context: &crate::context::Context,
+        context: pageglass_session::command::Context,
         cancel: &tokio_util::sync::CancellationToken,
     ) -> Result<Printout, Failure> {
         // A batch, which alone has arguments of its own to pass on, needs no page from an earlier call.
-        if role == Role::Drives && call.arguments().is_none() {
+        if role == Role::Drives && call.command.arguments().is_none() {
             return Err(Failure::new(
                 "separate calls cannot share a page on Windows",
                 "Use batch, pipe or mcp.",
             ));
         }
-        let reply = crate::dispatch::dispatch(call, context, cancel).await;
+        let reply = pageglass_session::command::dispatch(call, &context, cancel).await;
         Ok(Printout::of(&reply, globals.format(), globals.budget))
     }
 }

@@ -6,7 +6,11 @@ use std::sync::Arc;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
+use pageglass_commands::COMMANDS;
 use pageglass_model::Failure;
+use pageglass_report::{Attachment, Exit, picture};
+use pageglass_session::command::{Call, Context, Reply, Spec, Tool as Listed, dispatch};
+use pageglass_session::progress::Progress;
 use queue::{Queue, Ticket};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ClientRequest, ContentBlock, Implementation,
@@ -23,12 +27,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::tool_schema;
-use crate::command::{Attachment, Exit, Spec, Tool as Listed};
-use crate::commands;
 use crate::compat::Peer;
-use crate::context::{Context, Progress};
-use crate::dispatch::{Reply, dispatch};
-use crate::output::picture;
 
 const INSTRUCTIONS: &str = "Call audit on a URL after changing a page, evidence for a finding's picture and patch, and recheck after an edit. \
     For a state behind a click or a login: goto, inspect for uids, click and fill, then audit with live. An action's reply says what changed, and `next` what to do.";
@@ -50,7 +49,7 @@ struct Server {
 }
 
 pub fn definition() -> clap::Command {
-    let groups = commands::GROUPS.iter().map(|group| group.name).chain(["all"]);
+    let groups = COMMANDS.0.iter().map(|group| group.name).chain(["all"]);
     let tools = clap::Arg::new(TOOLS_FLAG)
         .long(TOOLS_FLAG)
         .value_name("GROUPS")
@@ -75,20 +74,20 @@ pub fn peer_in(flags: &clap::ArgMatches) -> Option<Peer> {
 
 fn chosen_tools(flags: &clap::ArgMatches) -> Vec<&'static Spec> {
     let asked: Vec<&String> = flags.get_many(TOOLS_FLAG).into_iter().flatten().collect();
-    let of_group = |group: &'static commands::Group| {
+    let of_group = |group: &'static pageglass_session::command::Group| {
         let is_asked = asked.iter().any(|name| *name == group.name || *name == "all");
         let specs = group.specs.iter();
         specs.filter(move |spec| spec.tool == Listed::Always || (is_asked && spec.tool == Listed::InGroup))
     };
-    commands::GROUPS.iter().flat_map(of_group).collect()
+    COMMANDS.0.iter().flat_map(of_group).collect()
 }
 
 /// What a click does is up to the page, so only an audit can promise to destroy nothing.
 fn is_harmless(spec: &Spec) -> bool {
-    spec.read_only || commands::GROUPS[0].specs.iter().any(|own| own.name == spec.name)
+    spec.read_only || COMMANDS.0[0].specs.iter().any(|own| own.name == spec.name)
 }
 
-fn read_call(spec: &Spec, arguments: serde_json::Value) -> Result<Box<dyn crate::command::Call>, Failure> {
+fn read_call(spec: &Spec, arguments: serde_json::Value) -> Result<Call, Failure> {
     if is_harmless(spec)
         && ["repeat_writes", "repeatWrites", "repeat-writes"].iter().any(|key| arguments[key] == true)
     {
@@ -193,7 +192,7 @@ impl ServerHandler for Server {
         let ticket = request.extensions.remove::<Arc<Ticket>>();
         // One that is not listed can be called too, as it can through `batch`.
         let unlisted =
-            || commands::find(&call.name).filter(|spec| spec.tool != Listed::Never && self.peer.is_none());
+            || COMMANDS.find(&call.name).filter(|spec| spec.tool != Listed::Never && self.peer.is_none());
         let spec = self.tools.iter().copied().find(|spec| spec.name == call.name).or_else(unlisted);
         let spec = spec.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool named {:?}", call.name), None)
@@ -213,7 +212,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let latest = self.context.store.load("latest").into_iter();
+        let latest = self.context.store().load("latest").into_iter();
         let shots = latest.flat_map(|run| {
             run.pages
                 .into_iter()
@@ -242,7 +241,7 @@ impl Server {
     async fn run_in_turn(
         &self,
         spec: &Spec,
-        command: Box<dyn crate::command::Call>,
+        command: Call,
         ticket: Option<Arc<Ticket>>,
         request: &RequestContext<RoleServer>,
     ) -> Reply {
@@ -250,7 +249,7 @@ impl Server {
             // It is how a client learns that the page is busy.
             "status" => false,
             "recheck" | "evidence" => true,
-            _ => command.uses_session() || self.peer == Some(Peer::Bob),
+            _ => command.command.uses_session() || self.peer == Some(Peer::Bob),
         };
         let ticket = ticket.filter(|_| is_in_line);
         if let Some(ticket) = &ticket {
@@ -266,21 +265,14 @@ impl Server {
         self.run(command, request).await
     }
 
-    async fn run(
-        &self,
-        command: Box<dyn crate::command::Call>,
-        request: &RequestContext<RoleServer>,
-    ) -> Reply {
+    async fn run(&self, command: Call, request: &RequestContext<RoleServer>) -> Reply {
         let (report, mut reports) = mpsc::unbounded_channel::<Progress>();
-        let context = Context {
-            on_progress: Arc::new(move |progress| drop(report.send(progress))),
-            ..self.context.clone()
-        };
+        let command =
+            Call { listener: Some(Arc::new(move |progress| drop(report.send(progress)))), ..command };
         let cancel = self.ending.child_token();
         let work = async {
-            let context = context;
             tokio::select! {
-                reply = dispatch(command, &context, &cancel) => reply,
+                reply = dispatch(command, &self.context, &cancel) => reply,
                 () = request.ct.cancelled() => Failure::new("cancelled", "Nothing was stored.").into(),
             }
         };
@@ -348,7 +340,7 @@ impl Server {
     }
 
     fn picture(&self, run: &str, file: &str) -> Result<(String, &'static str), Failure> {
-        encoded(&self.context.store.path(run, file)?).map_err(|error| {
+        encoded(&self.context.store().path(run, file)?).map_err(|error| {
             Failure::new(format!("cannot read the screenshot {file}: {error}"), "Audit the page again.")
         })
     }

@@ -3,13 +3,12 @@
 use std::io::{BufRead, Read, Write};
 
 use pageglass_model::Failure;
+use pageglass_report::Exit;
+use pageglass_session::command::{Context, Reply, dispatch_line};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::cli::json_line;
-use crate::command::Exit;
-use crate::context::Context;
-use crate::dispatch::{Reply, dispatch_line};
 
 /// Far above any script or mock that a line carries.
 const MAX_LINE_BYTES: u64 = 16 << 20;

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use pageglass_model::text::{inert, plain};
+use pageglass_session::progress::Progress;
 use tokio::task::JoinHandle;
-
-use crate::context::Progress;
 
 const SHOWN_AFTER: Duration = Duration::from_millis(300);
 const STEPS: f64 = 1000.0;

@@ -1,9 +1,8 @@
 //! A command's arguments as the plain, flat JSON Schema that every MCP client accepts.
 
+use pageglass_session::command::Spec;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
-
-use crate::command::Spec;
 
 /// The tool's description and its input schema.
 pub fn of(spec: &Spec) -> (String, Map<String, Value>) {

@@ -2,9 +2,8 @@
 
 use pageglass_model::Finding;
 use pageglass_model::run::PageResult;
+use pageglass_store::json_file::words;
 use serde_json::{Map, Value, json};
-
-use crate::compat::words;
 
 /// Where Argus has another severity for a rule than our default.
 const SEVERITIES: &[(&str, &str)] = &[

@@ -9,12 +9,11 @@ use pageglass_model::text::{listed, shorten};
 use pageglass_model::visual::View;
 use pageglass_model::{Failure, Finding, Severity};
 use pageglass_rules::visual::element_of;
+use pageglass_store::Store;
+use pageglass_store::visual::unpack_layout;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-
-use crate::store::Store;
-use crate::visual::unpack_layout;
 
 const MAX_ELEMENTS: usize = 400;
 

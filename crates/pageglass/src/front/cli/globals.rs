@@ -1,18 +1,20 @@
 //! The options that every command takes.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
+use pageglass_commands::COMMANDS;
 use pageglass_model::Failure;
+use pageglass_project::config::Choice;
+use pageglass_project::{Project, environment};
+use pageglass_session::browser::Browser;
+use pageglass_session::command::{Context, Options};
+use pageglass_session::launch::Launch;
+use pageglass_session::tabs::{Dialogs, Verdicts};
+use pageglass_store::{Store, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::print::Format;
-use crate::config::Choice;
-use crate::context::{Browser, Context};
-use crate::launch::Launch;
-use crate::session::{Dialogs, Session, Verdicts};
-use crate::store::Store;
 
 pub const DEFAULT_BUDGET: usize = 4000;
 const DEFAULT_PAGE_SECONDS: u64 = 180;
@@ -59,7 +61,7 @@ pub struct Globals {
 
     /// Calls with the same name share a browser and its page
     #[arg(long, global = true, value_name = "NAME", env = "PAGEGLASS_BROWSER", default_value = "default")]
-    #[arg(value_parser = crate::launch::name)]
+    #[arg(value_parser = pageglass_session::launch::name)]
     pub browser: String,
 
     /// How long a shared browser outlives its last call [default: 900]
@@ -77,32 +79,28 @@ impl Globals {
     }
 
     /// With a browser and a session of its own, and this process's secrets.
-    pub fn context(&self, workspace: PathBuf) -> Context {
-        Context {
-            store: Store::at(workspace.join(&self.store)),
-            workspace,
-            config_choice: match &self.config {
-                _ if self.no_config => Choice::Settled,
-                Some(file) => Choice::Named(file.clone()),
-                None => Choice::Usual,
-            },
-            project: Arc::default(),
-            parting_note: Arc::default(),
-            confined: false,
-            files: None,
-            lockdown: self.launch.lockdown,
-            allow_origin: self.launch.allow_origin.clone(),
+    pub fn context(&self, workspace: Workspace) -> Context {
+        let choice = match &self.config {
+            _ if self.no_config => Choice::Settled,
+            Some(file) => Choice::Named(file.clone()),
+            None => Choice::Usual,
+        };
+        let options = Options {
+            origins: self.launch.origins(),
             engines: self.launch.engine.clone(),
             page_deadline: Duration::from_secs(self.timeout.unwrap_or(DEFAULT_PAGE_SECONDS)),
             timeout: self.timeout.map(Duration::from_secs),
             checks_verdicts: self.verdict == Verdicts::Auto,
             dialogs: self.dialog.unwrap_or_default(),
-            secrets: crate::context::secrets_in_environment(),
-            session: Arc::new(Session::new(self.dialog.unwrap_or_default()).into()),
-            browser: Arc::new(Browser::new(self.launch.clone())),
-            lent: None,
-            on_progress: Arc::new(drop),
-        }
+            secrets: environment::secrets(),
+        };
+        let store = Store::at(workspace.root.join(&self.store));
+        Context::new(
+            Project::new(workspace, store, choice),
+            options,
+            Browser::new(self.launch.clone()),
+            COMMANDS,
+        )
     }
 }
 

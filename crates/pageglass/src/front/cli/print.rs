@@ -4,11 +4,10 @@ use std::io::Write;
 
 use pageglass_model::Failure;
 use pageglass_model::text::acts_on_terminal;
+use pageglass_report::Exit;
+use pageglass_report::export::{junit, sarif};
+use pageglass_session::command::Reply;
 use serde::{Deserialize, Serialize};
-
-use crate::command::Exit;
-use crate::dispatch::Reply;
-use crate::output::export::{junit, sarif};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum, Deserialize, Serialize)]
 pub enum Format {

@@ -7,6 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pageglass_model::Failure;
+use pageglass_session::browser::Browser;
+use pageglass_session::command::{Call, Context, Reply, dispatch};
+use pageglass_session::socket::Address;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::BufReader;
 use tokio::net::UnixStream;
@@ -14,13 +17,9 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::Role;
-use super::address::Address;
 use super::limits::Limits;
 use super::server::SERVE_FLAG;
 use super::wire::{self, Greeting, Message, Request};
-use crate::command::Call;
-use crate::context::{Browser, Context};
-use crate::dispatch::{Reply, dispatch};
 use crate::front::cli::globals::Globals;
 use crate::front::cli::print::Printout;
 
@@ -32,18 +31,18 @@ type Line = BufReader<UnixStream>;
 
 pub async fn run(
     role: Role,
-    call: Box<dyn Call>,
+    call: Call,
     globals: &Globals,
-    context: &Context,
+    mut context: Context,
     cancel: &CancellationToken,
 ) -> Result<Printout, Failure> {
     let mut request = Request {
         role,
         command_line: std::env::args_os().collect(),
-        arguments: call.arguments(),
+        arguments: call.command.arguments(),
         globals: globals.clone(),
-        workspace: context.workspace.clone().into(),
-        secrets: context.secrets.clone(),
+        workspace: context.workspace().root.clone().into(),
+        secrets: context.options.secrets.clone(),
     };
     let printout = |reply: Reply| Printout::of(&reply, globals.format(), globals.budget);
     let address = Address::of(&globals.browser);
@@ -57,12 +56,12 @@ pub async fn run(
             Limits::forget(&address);
         }
         if let Some(line) = line
-            && let Some(answer) = ask(line, &request, context).await?
+            && let Some(answer) = ask(line, &request, &context).await?
         {
             return Ok(answer);
         }
         if role == Role::Visits {
-            return Ok(printout(dispatch(call, context, cancel).await));
+            return Ok(printout(dispatch(call, &context, cancel).await));
         }
         let launch = &mut request.globals.launch;
         if let Some(limits) = Limits::read(&address)? {
@@ -71,15 +70,11 @@ pub async fn run(
             }
             limits.impose(launch);
         }
-        let context = &Context {
-            lockdown: launch.lockdown,
-            allow_origin: launch.allow_origin.clone(),
-            ..context.clone()
-        };
-        if let Some(reply) = answer_without_browser(call, &request.globals, context).await {
+        context.options.origins = launch.origins();
+        if let Some(reply) = answer_without_browser(call, &request.globals, &mut context).await {
             return Ok(printout(reply));
         }
-        ask(start(&address).await?, &request, context).await?.ok_or_else(|| lost(&address.name, "declined"))
+        ask(start(&address).await?, &request, &context).await?.ok_or_else(|| lost(&address.name, "declined"))
     };
     // The background process takes the end of the connection for the order to stop.
     tokio::select! {
@@ -89,10 +84,11 @@ pub async fn run(
 }
 
 /// None if the call turns out to need a browser, or leaves something that later calls must find.
-async fn answer_without_browser(call: Box<dyn Call>, globals: &Globals, context: &Context) -> Option<Reply> {
+async fn answer_without_browser(call: Call, globals: &Globals, context: &mut Context) -> Option<Reply> {
     let wanted = CancellationToken::new();
-    let browser = Browser::shared(globals.launch.clone(), &globals.browser).withheld(wanted.clone());
-    let reply = dispatch(call, &Context { browser: Arc::new(browser), ..context.clone() }, &wanted).await;
+    context.browser =
+        Arc::new(Browser::shared(globals.launch.clone(), &globals.browser).withheld(wanted.clone()));
+    let reply = dispatch(call, context, &wanted).await;
     (!wanted.is_cancelled() && context.session.lock().await.history.steps().is_empty()).then_some(reply)
 }
 
@@ -172,7 +168,7 @@ async fn ask(mut line: Line, request: &Request, context: &Context) -> Result<Opt
     loop {
         match timeout(PATIENCE, wire::receive(&mut line)).await.map_err(silent)?.map_err(ended)? {
             Message::Working => {}
-            Message::Progress(progress) => (context.on_progress)(progress),
+            Message::Progress(progress) => context.progress.tell(progress),
             Message::Declined => return Ok(None),
             Message::Done { printout, is_last } => {
                 if is_last {

@@ -4,16 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pageglass_model::Failure;
+use pageglass_model::origins::Origins;
+use pageglass_session::browser::Browser;
+use pageglass_session::command::Context;
+use pageglass_session::launch::Launch;
+use pageglass_session::socket::Address;
+use pageglass_session::tabs::{Dialogs, Session};
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use super::Role;
-use super::address::Address;
 use super::limits::Limits;
-use crate::context::{Browser, Context};
 use crate::front::cli::globals::Globals;
-use crate::launch::Launch;
-use crate::session::{Dialogs, Session};
 
 const DEFAULT_IDLE: Duration = Duration::from_secs(900);
 /// How long the call that started the process has to turn up.
@@ -42,7 +44,7 @@ impl Holding {
     }
 
     /// Puts the shared browser into a call's context, unless the call asks for one that was started otherwise.
-    pub fn admit(&mut self, role: Role, globals: &Globals, context: Context) -> Result<Context, Failure> {
+    pub fn admit(&mut self, role: Role, globals: &Globals, mut context: Context) -> Result<Context, Failure> {
         // Another call that has this browser may be about to start it.
         let is_untouched = Arc::strong_count(&self.browser) == 1 && !self.browser.was_started();
         if is_untouched && matches!(role, Role::Drives | Role::Ends) {
@@ -65,7 +67,7 @@ impl Holding {
                 ),
             ));
         }
-        let context = Context { browser: self.browser.clone(), session: self.session.clone(), ..context };
+        (context.browser, context.session) = (self.browser.clone(), self.session.clone());
         match role {
             Role::Drives if is_untouched => Limits::keep(running, &Address::of(&self.name))?,
             Role::Ends => Limits::forget(&Address::of(&self.name)),
@@ -75,8 +77,9 @@ impl Holding {
             return Ok(context);
         }
         self.idle = globals.idle_timeout.map_or(self.idle, Duration::from_secs);
-        let allow_origin = if running.lockdown { running.allow_origin.clone() } else { context.allow_origin };
-        Ok(Context { lockdown: running.lockdown, allow_origin, ..context })
+        let allowed = if running.lockdown { &running.allow_origin } else { &asked.allow_origin };
+        context.options.origins = Origins { lockdown: running.lockdown, allowed: allowed.clone() };
+        Ok(context)
     }
 
     pub fn note_use(&mut self) {

@@ -4,11 +4,10 @@ use std::fs;
 use std::io::ErrorKind;
 
 use pageglass_model::Failure;
+use pageglass_session::launch::Launch;
+use pageglass_session::socket::Address;
+use pageglass_store::runs::write_atomically;
 use serde::{Deserialize, Serialize};
-
-use super::address::Address;
-use crate::launch::Launch;
-use crate::store::write_atomically;
 
 const EXTENSION: &str = "limits";
 

@@ -5,7 +5,13 @@ use std::os::fd::IntoRawFd;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use pageglass_commands::COMMANDS;
 use pageglass_model::Failure;
+use pageglass_report::Exit;
+use pageglass_session::command::{Call, Context, Reply, dispatch, usage_failure};
+use pageglass_session::progress::Reporter;
+use pageglass_session::socket::Address;
+use pageglass_store::Workspace;
 use tokio::io::{AsyncReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::sync::mpsc;
@@ -14,13 +20,8 @@ use tokio::time::{interval, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::Role;
-use super::address::Address;
 use super::holding::Holding;
 use super::wire::{self, Greeting, Message, Request};
-use crate::command::{Call, Exit, usage_failure};
-use crate::commands;
-use crate::context::Context;
-use crate::dispatch::{Reply, dispatch};
 use crate::front::cli::print::Printout;
 use crate::front::cli::{cancel_on_signal, definition, on_threads};
 
@@ -39,7 +40,7 @@ struct Daemon {
 
 pub fn serve_if_asked(arguments: &[OsString]) -> Option<Exit> {
     let [_, flag, name] = arguments else { return None };
-    let name = crate::launch::name(name.to_str().filter(|_| flag == SERVE_FLAG)?).ok()?;
+    let name = pageglass_session::launch::name(name.to_str().filter(|_| flag == SERVE_FLAG)?).ok()?;
     // Out of reach of the terminal's signals.
     let _ = rustix::process::setsid();
     Some(on_threads(serve(Address::of(&name))).unwrap_or_else(|failure| {
@@ -132,11 +133,10 @@ impl Daemon {
     async fn relay(self: &Arc<Self>, request: Request, line: &mut BufReader<UnixStream>) -> Option<Printout> {
         let (report, mut reports) = mpsc::unbounded_channel();
         let (format, budget) = (request.globals.format(), request.globals.budget);
-        let context = Context {
-            secrets: request.secrets.clone(),
-            on_progress: Arc::new(move |progress| drop(report.send(progress))),
-            ..request.globals.context(request.workspace.clone().into())
-        };
+        let mut context =
+            request.globals.context(Workspace { root: request.workspace.clone().into(), is_confined: false });
+        context.options.secrets = request.secrets.clone();
+        context.progress = Reporter::to(Arc::new(move |progress| drop(report.send(progress))));
         let (daemon, hung_up) = (self.clone(), CancellationToken::new());
         let cancel = hung_up.clone();
         let mut work = tokio::spawn(async move {
@@ -199,12 +199,12 @@ impl Daemon {
 }
 
 /// One at a time, since a command may look at a relative path while it is read.
-fn read_call(request: &Request) -> Result<Box<dyn Call>, Failure> {
+fn read_call(request: &Request) -> Result<Call, Failure> {
     let _ = std::env::set_current_dir(&request.workspace);
     let matches =
         definition().try_get_matches_from(&request.command_line).map_err(|error| usage_failure(&error))?;
     let (verb, flags) = matches.subcommand().unwrap_or(("", &matches));
-    let spec = commands::find(verb).ok_or_else(|| commands::unknown(verb))?;
+    let spec = COMMANDS.find(verb).ok_or_else(|| COMMANDS.unknown(verb))?;
     match &request.arguments {
         Some(arguments) => (spec.from_json)(arguments.clone()),
         None => (spec.from_flags)(flags),

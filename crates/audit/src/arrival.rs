@@ -1,0 +1,225 @@
+//! Brings one stop of a run to where it can be checked: signed in, loaded, awaited, and in its state.
+
+use std::time::{Duration, Instant};
+
+use pageglass_model::Failure;
+use pageglass_model::policy::Policy;
+use pageglass_model::route::{path_of, route_of};
+use pageglass_page::drive::Query;
+use pageglass_page::page::Modals;
+use pageglass_page::{Loaded, Page};
+use pageglass_project::site::Stop;
+use pageglass_session::command::{Context, Isolation};
+use pageglass_session::login::Login;
+use pageglass_session::setup::{Setup, localize};
+use pageglass_session::steps;
+use pageglass_session::steps::guards;
+use pageglass_session::tabs::landing::names_sign_out;
+use pageglass_session::tabs::locator::POLL;
+use pageglass_session::vars::Vars;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::visit::{Approach, Subject, Visit};
+use super::visited::Visited;
+use super::{Plan, live};
+
+const WAIT_FOR_PATIENCE: Duration = Duration::from_secs(15);
+
+pub struct Unvisited {
+    pub failure: Failure,
+    pub http_status: Option<u16>,
+    /// For a link that a crawl followed: it leads to no page of the site, which is no fault of the audit.
+    pub is_no_page: bool,
+}
+
+impl<E: Into<Failure>> From<E> for Unvisited {
+    fn from(error: E) -> Self {
+        Self { failure: error.into(), http_status: None, is_no_page: false }
+    }
+}
+
+pub struct Arrival<'a> {
+    pub visit: Visit<'a>,
+    pub stop: &'a Stop,
+    pub policy: &'a Policy,
+    pub login: Option<&'a Login>,
+}
+
+impl Arrival<'_> {
+    pub async fn audit(&self, context: &Context, isolation: Isolation) -> Result<Visited, Unvisited> {
+        let url = self.stop.url.clone()?;
+        (self.visit.progress)(0.0, "loading");
+        match self.stop.state {
+            Some(_) => self.audit_state(&url, context, isolation).await,
+            None => self.audit_as_loaded(&url).await,
+        }
+    }
+
+    /// A fresh page with the address loaded, its writes stopped and the modals that it opens put aside.
+    pub async fn load(&self, url: &Url, width: u32) -> Result<(Page, Loaded), Unvisited> {
+        let (page, loaded) = self.open(url, width).await?;
+        self.see_past_modals(&page, url).await?;
+        page.leave_new_modals();
+        Ok((page, loaded))
+    }
+
+    /// Returns whether there were any.
+    async fn see_past_modals(&self, page: &Page, url: &Url) -> Result<bool, Unvisited> {
+        page.stop_writes().await?;
+        let Some(Modals { asks_consent, content_behind }) = page.set_modals_aside().await? else {
+            return Ok(false);
+        };
+        if content_behind > 0 {
+            return Ok(true);
+        }
+        if asks_consent && !self.visit.plan.options.as_is {
+            let error = format!("{url} shows nothing but a consent dialog until that is answered");
+            let hint = "Answer it in a login for --storage-state, or in the steps of a state.";
+            return Err(Failure::new(error, hint).into());
+        }
+        // The modal is all that the page has.
+        page.bring_modals_back().await?;
+        Ok(false)
+    }
+
+    async fn blank_page(&self, width: u32) -> Result<Page, Unvisited> {
+        let plan = self.visit.plan;
+        let (engine, policy, viewport) = (self.visit.engine, self.policy.clone(), plan.viewport_at(width));
+        let page = match plan.project.config.contracts.is_empty() {
+            true => Page::open(engine, policy, viewport).await?,
+            false => Page::open_recording(engine, policy, viewport).await?,
+        };
+        localize(&page, &plan.project.config).await?;
+        self.sign_in(&page).await?;
+        Ok(page)
+    }
+
+    async fn open(&self, url: &Url, width: u32) -> Result<(Page, Loaded), Unvisited> {
+        let (plan, mut page) = (self.visit.plan, self.blank_page(width).await?);
+        let (mut loaded, was_left) = page.load_whole(url.as_str()).await.map_err(|error| {
+            let status = page.refused_status();
+            let is_no_page = status.is_some_and(|status| status < 500) && page.has_refused_document();
+            Unvisited {
+                failure: error.into(),
+                http_status: status.filter(|status| *status >= 400),
+                is_no_page,
+            }
+        })?;
+        // "Thank you, back to the shop in 5 s" is the page that was meant. One that then wants a sign-in was not seen.
+        if was_left {
+            if !names_sign_out(url.as_str()) {
+                self.refuse_stand_in(&page, url).await?;
+            }
+            let note = format!("a timer leads on to {}, and was held back", path_of(&loaded.final_url));
+            page = self.blank_page(width).await?;
+            loaded = page.load(url.as_str()).await?;
+            page.seal().await?;
+            loaded.notes.push(note);
+        }
+        if let Some(selector) = &self.stop.route.wait_for {
+            match wait_for(&page, selector).await? {
+                Some(failure) if !plan.rules.has("load_failure") => return Err(failure.into()),
+                missed => loaded.never_came.extend(missed.map(|_| selector.clone())),
+            }
+            loaded.notes = page.come_to_rest().await?;
+        }
+        page.enter_declared_roots().await?;
+        Ok((page, loaded))
+    }
+
+    async fn audit_as_loaded(&self, url: &Url) -> Result<Visited, Unvisited> {
+        let started = Instant::now();
+        let (page, loaded) = self.open(url, self.visit.plan.first_viewport().width).await?;
+        if self.stop.depth > 0
+            && Url::parse(&loaded.final_url).is_ok_and(|last| last.origin() != url.origin())
+        {
+            return Err(Unvisited {
+                is_no_page: true,
+                ..Failure::new("it redirects to another site", "").into()
+            });
+        }
+        self.refuse_stand_in(&page, url).await?;
+        if self.see_past_modals(&page, url).await? {
+            self.refuse_stand_in(&page, url).await?;
+        }
+        let subject = Subject {
+            loaded,
+            page: &page,
+            requested: self.stop.name.clone(),
+            route: route_of(url),
+            state: self.stop.state_name().into(),
+            approach: Approach::Loaded { url, arrival: self },
+        };
+        Ok(self.visit.check(subject, started).await?)
+    }
+
+    async fn audit_state(
+        &self,
+        url: &Url,
+        context: &Context,
+        isolation: Isolation,
+    ) -> Result<Visited, Unvisited> {
+        let state = self.stop.state.clone().unwrap_or_default();
+        let plan: Plan = self.visit.plan.for_state(&state.widths);
+        let setup = Setup::open(context, isolation).await?;
+        self.sign_in(&setup.page).await?;
+        setup.page.set_viewport(plan.viewports.last().copied().unwrap_or(setup.page.viewport())).await?;
+        let opened =
+            steps::take(&json!({ "cmd": "goto", "url": url.as_str() }), &Vars::new(), &setup.context).await;
+        opened.failure.map_or(Ok(()), Err)?;
+        if let Some(status) = setup.page.arrival().status.filter(|status| *status >= 400) {
+            let failure = Failure::new(format!("{url} answered HTTP {status}"), "Check the route's path.");
+            return Err(Unvisited { http_status: Some(status), ..failure.into() });
+        }
+        if let Some(selector) = &self.stop.route.wait_for {
+            wait_for(&setup.page, selector).await?.map_or(Ok(()), Err)?;
+        }
+        setup.page.await_content(true).await?;
+        self.refuse_stand_in(&setup.page, url).await?;
+        let at_load = marks_in(&setup.page).await;
+        let lines: Vec<Value> = state.steps.into_iter().map(Value::from).collect();
+        setup.run(&format!("the state {}", state.name), &lines, &plan.vars, &Vars::new()).await?;
+        let page = setup.context.session.lock().await.page()?;
+        let mut marks = marks_in(&page).await;
+        marks.retain(|mark| !at_load.contains(mark));
+        let named = live::Named {
+            requested: &self.stop.name,
+            route: Some(route_of(url)),
+            state: &state.name,
+            marks: &marks,
+        };
+        Ok(live::check_open_page(&setup.context, &Visit { plan: &plan, ..self.visit }, named).await?)
+    }
+
+    async fn sign_in(&self, page: &Page) -> Result<(), Failure> {
+        if let Some(login) = self.login.filter(|_| self.stop.signs_in) {
+            page.add_storage_state(&login.state).await?;
+            page.know_secrets(login.secrets.clone());
+        }
+        Ok(())
+    }
+}
+
+async fn marks_in(page: &Page) -> Vec<(String, String)> {
+    guards::marks_of(&guards::nodes_of(page).await.unwrap_or_default()).collect()
+}
+
+/// Returns what to say if it never came.
+async fn wait_for(page: &Page, selector: &str) -> Result<Option<Failure>, Failure> {
+    let (query, deadline) = (Query::Selector(selector.to_owned()), Instant::now() + WAIT_FOR_PATIENCE);
+    while !page
+        .find(&page.top_scope(), &query, false, 0)
+        .await?
+        .first
+        .iter()
+        .any(|found| found.brief.is_shown)
+    {
+        if Instant::now() >= deadline {
+            let error = format!("{selector} did not appear within {} s", WAIT_FOR_PATIENCE.as_secs());
+            return Ok(Some(Failure::new(error, "Check the page, or the route's wait_for.")));
+        }
+        tokio::time::sleep(POLL).await;
+    }
+    Ok(None)
+}

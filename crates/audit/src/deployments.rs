@@ -1,0 +1,172 @@
+//! Makes one run of the visits to two deployments, with their differences as its findings.
+
+use std::path::Path;
+
+use pageglass_model::artifact::{Deployments, Exchange, TrafficPair};
+use pageglass_model::run::{DEFAULT_STATE, GapKind, NotChecked, PageResult, PageStatus, Run, RunOptions};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Settings, Severity, Viewport};
+use pageglass_report::publish;
+use pageglass_rules::{Selection, Survey, conclude, gate, grading};
+use pageglass_session::command::Context;
+use pageglass_store::baseline::har;
+use pageglass_store::visual;
+use pageglass_store::visual::Picture;
+
+use super::{Plan, Purpose, Unstored};
+
+const RULE: &str = "environment_difference";
+const ERROR_RULES: [&str; 3] = ["console", "uncaught_exception", "unhandled_rejection"];
+const COUNTED_TAGS: &str =
+    "h1 h2 h3 nav main header footer form table img a button input select textarea iframe";
+
+/// What each side is visited with.
+pub fn plan_of(plan: &Plan, base_url: Option<String>, context: &Context) -> Plan {
+    let options =
+        RunOptions { rules: ERROR_RULES.map(str::to_owned).into(), base_url, ..plan.options.clone() };
+    Plan { picture_height: plan.picture_height, ..Plan::new(options, Purpose::Audit, context) }
+}
+
+struct Side<'a> {
+    run: &'a Run,
+    page: &'a PageResult,
+    folder: &'a Path,
+}
+
+impl Side<'_> {
+    fn errors(&self) -> Vec<String> {
+        let is_error = |finding: &&Finding| finding.is_on(self.page) && finding.severity > Severity::Info;
+        self.run.findings.iter().filter(is_error).map(|finding| finding.message.clone()).collect()
+    }
+
+    /// Two files may have other names, and are still the pages that are compared.
+    fn traffic(&self) -> Result<Vec<Exchange>, String> {
+        let path = self.folder.join(self.page.har.as_deref().unwrap_or_default());
+        let (mut all, _) =
+            har::read(&std::fs::read(&path).map_err(|error| visual::unreadable(&path, error))?)?;
+        all.retain(|exchange| Some(&exchange.url) != self.page.route.as_ref());
+        Ok(all)
+    }
+}
+
+pub fn compare(
+    names: [&String; 2],
+    first: &Unstored,
+    second: Unstored,
+    context: &Context,
+) -> Result<Run, Failure> {
+    let Unstored { run: visited, draft, .. } = second;
+    let draft = draft.map_or_else(|| context.store().begin().map(Into::into), Ok)?;
+    let folders = [first.draft.as_ref().map(|draft| draft.folder()).unwrap_or_default(), draft.folder()];
+    let settings = Settings { thresholds: context.project.config.thresholds.clone(), ..Settings::default() };
+    let mut run = Run { pages: Vec::new(), findings: Vec::new(), error: None, hint: None, ..visited.clone() };
+    run.options.rules = vec![RULE.into()];
+    for (number, (old, new)) in (1..).zip(first.run.pages.iter().zip(&visited.pages)) {
+        let sides = [
+            Side { run: &first.run, page: old, folder: &folders[0] },
+            Side { run: &visited, page: new, folder: &folders[1] },
+        ];
+        let mut page =
+            PageResult { baseline_key: None, ignored: Vec::new(), not_checked: Vec::new(), ..new.clone() };
+        let mut both = Deployments { names: names.map(Clone::clone), ..Deployments::default() };
+        match [old, new].map(|page| page.http_status.or(page.error.is_none().then_some(200))) {
+            [Some(200), Some(200)] => {
+                let measured = measure(&sides, &mut both, &mut page, number, &settings);
+                measured.map_err(|cause| Failure::new(cause, "Compare them again."))?;
+                page.not_checked.extend(gap_in([old, new]));
+            }
+            [Some(old), Some(new)] if old != new => {
+                both.statuses = Some([old, new]);
+                (page.status, page.error, page.hint) = (PageStatus::Checked, None, None);
+            }
+            _ if old.error.is_some() => page = PageResult { state: page.state, ..old.clone() },
+            _ => {}
+        }
+        run.findings.extend(findings(both, &page, &settings, context));
+        run.pages.push(page);
+    }
+    run.ok = run.pages.iter().any(|page| page.status == PageStatus::Checked);
+    gate::weigh(&mut run, &context.project.config);
+    match run.pages.first().filter(|_| !run.ok) {
+        Some(page) => Ok(Run { error: page.error.clone(), hint: page.hint.clone(), ..run }),
+        None => publish(run, &draft, context.store()),
+    }
+}
+
+/// What was missed on either side may be what differs.
+fn gap_in(sides: [&PageResult; 2]) -> Option<NotChecked> {
+    let is_cut = sides.iter().flat_map(|page| &page.views).any(|view| view.is_cut);
+    let cut = is_cut.then(|| (GapKind::Truncated, "the page goes on below what was pictured".to_owned()));
+    let gaps = sides.iter().flat_map(|page| &page.not_checked).map(|gap| (gap.kind, gap.reason.clone()));
+    gaps.chain(cut).max().map(|(kind, reason)| NotChecked { rule: RULE.into(), reason, kind })
+}
+
+fn measure(
+    sides: &[Side; 2],
+    both: &mut Deployments,
+    page: &mut PageResult,
+    number: usize,
+    settings: &Settings,
+) -> Result<(), String> {
+    let [old, new] = sides;
+    both.errors = [old.errors(), new.errors()];
+    both.traffic = TrafficPair { before: old.traffic()?, after: new.traffic()? };
+    for (old_view, view) in old.page.views.iter().zip(&new.page.views) {
+        let (pictures, width) =
+            ([Picture::of(old.folder, old_view)?, Picture::of(new.folder, view)?], view.viewport.width);
+        let prefix = format!("page{number}-{width}px");
+        let (difference, comparison) = visual::compare(
+            &pictures[0],
+            &pictures[1],
+            settings.color_tolerance(),
+            new.folder,
+            &prefix,
+            width,
+        )?;
+        page.comparisons.extend(comparison);
+        both.pictures.push((width, difference));
+        let count = |tag: &str, picture: &Picture| {
+            picture.layout.parts.iter().filter(|part| part.name.split(['.', '#']).next() == Some(tag)).count()
+        };
+        both.structure = COUNTED_TAGS
+            .split(' ')
+            .map(|tag| (tag.to_owned(), pictures.each_ref().map(|picture| count(tag, picture))))
+            .collect();
+    }
+    Ok(())
+}
+
+fn findings(both: Deployments, page: &PageResult, settings: &Settings, context: &Context) -> Vec<Finding> {
+    let capture = |viewport: Viewport, both: Deployments| {
+        let (url, final_url) = (page.url.clone(), page.final_url.clone().unwrap_or_default());
+        let key = CaptureKey {
+            url,
+            final_url,
+            state: DEFAULT_STATE.into(),
+            viewport,
+            theme: "light".into(),
+            engine: page.engine(),
+        };
+        Capture { deployments: Artifact::Present(both), ..Capture::new(key) }
+    };
+    // Each picture is of one width, and all the rest is of none.
+    let of_width = |(width, difference): &(u32, _)| {
+        let alone = Deployments {
+            names: both.names.clone(),
+            pictures: vec![(*width, Clone::clone(difference))],
+            ..Deployments::default()
+        };
+        capture(Viewport::of_width(*width), alone)
+    };
+    let mut captures: Vec<Capture> = both.pictures.iter().map(of_width).collect();
+    captures.push(capture(Viewport::DESKTOP, Deployments { pictures: Vec::new(), ..both }));
+    let viewports: Vec<Viewport> = captures.iter().map(|capture| capture.key.viewport).collect();
+    let (rules, route) =
+        (&Selection::of(|rule| rule.name == RULE), page.route.as_deref().unwrap_or_default());
+    let judged = conclude(&Survey { rules, settings, route, viewports: &viewports, swept: false }, &captures);
+    let mut findings: Vec<Finding> = judged.into_iter().map(|judged| judged.finding).collect();
+    for finding in &mut findings {
+        finding.boxes.keys().for_each(|width| finding.widths.add(*width, *width));
+        grading::grade(finding, &context.project.config, false);
+    }
+    findings
+}

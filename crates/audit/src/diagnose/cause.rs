@@ -1,0 +1,105 @@
+//! Switches declarations off, one at a time, until the finding goes.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use pageglass_engine::Result;
+use pageglass_page::page::{Origin, Suspect};
+use pageglass_rules::Verdict;
+use pageglass_rules::diagnosis::Kind;
+
+use super::fault::Fault;
+use super::{drawn, remedies, suspicion};
+use crate::bench::Bench;
+
+const MAX_TRIALS: usize = 24;
+/// After a declaration that clears the finding but breaks something else, a cleaner one is sought this much longer.
+const TRIALS_FOR_A_CLEANER_ONE: usize = 3;
+
+pub struct Guilty {
+    pub suspect: Suspect,
+    pub origin: Origin,
+    /// The values that apply without it.
+    pub fallback: Vec<String>,
+}
+
+pub struct Inquiry {
+    /// None where no declaration is to blame, as when one is missing.
+    pub guilty: Option<Guilty>,
+    /// The peers that went with it.
+    pub cleared_too: Vec<usize>,
+}
+
+/// None if the finding is not there to experiment on, as on a page that has changed since.
+pub async fn find(bench: &Bench<'_>, fault: &Fault<'_>, deadline: Instant) -> Result<Option<Inquiry>> {
+    let (experiment, rules) = (&fault.experiment, fault.own_rule());
+    if fault.kind == Kind::Contrast {
+        experiment.focus_on_text(Some(":not(*)"), &fault.group_handles()).await?;
+    }
+    let before = fault.verdicts_now(bench, &rules, fault.width).await?;
+    if !before.iter().any(|verdict| fault.is(verdict)) {
+        return Ok(None);
+    }
+    if fault.kind == Kind::NotAsDrawn {
+        return drawn::inquire(fault).await.map(Some);
+    }
+    let known: HashSet<_> = before.iter().map(Verdict::key).collect();
+    let involved: Vec<_> = fault.verdict.hit.elements().map(|element| element.handle).collect();
+    let inherited_only = matches!(fault.kind, Kind::Contrast | Kind::TextSize);
+    let suspects = experiment.suspects(&involved, &suspicion::groups(fault.kind), inherited_only).await?;
+
+    let (mut best, mut trials_left) = (None::<(u8, Suspect, Vec<String>, Vec<usize>)>, MAX_TRIALS);
+    for suspect in suspicion::ranked(suspects, fault.kind, &fault.finding) {
+        if trials_left == 0 || Instant::now() >= deadline {
+            break;
+        }
+        let Some(fallback) = neutralise(fault, &suspect).await? else {
+            experiment.undo().await?;
+            continue;
+        };
+        trials_left -= 1;
+        let after = fault.verdicts_now(bench, &rules, fault.width).await?;
+        let is_shown = fault.kind == Kind::Breakpoint || experiment.subject_is_shown().await?;
+        experiment.undo().await?;
+        let breaks_more = after.iter().any(|verdict| !known.contains(&verdict.key()));
+        let merit = match after.iter().find(|verdict| fault.is(verdict)) {
+            _ if !is_shown => continue,
+            None => 3 - u8::from(breaks_more),
+            // Two declarations may share the blame. The larger share is named.
+            Some(left) if !breaks_more && left.excess() < fault.verdict.excess() * 0.4 => 1,
+            Some(_) => continue,
+        };
+        if best.as_ref().is_none_or(|(best, ..)| merit > *best) {
+            let is_in = |verdicts: &[Verdict], subject: &str| {
+                verdicts.iter().any(|verdict| verdict.hit.subject == subject)
+            };
+            let cleared = fault
+                .peers
+                .iter()
+                .filter(|peer| is_in(&before, &peer.subject) && !is_in(&after, &peer.subject));
+            best = Some((merit, suspect, fallback, cleared.map(|peer| peer.index).collect()));
+            trials_left = match merit {
+                3 => 0,
+                2 => trials_left.min(TRIALS_FOR_A_CLEANER_ONE),
+                _ => trials_left,
+            };
+        }
+    }
+    let Some((_, suspect, fallback, cleared_too)) = best else {
+        return Ok(Some(Inquiry { guilty: None, cleared_too: Vec::new() }));
+    };
+    // The trial's measurements are stale, and naming the element needs fresh ones.
+    bench.page.look().await?;
+    let origin = experiment.origin(&suspect).await?;
+    Ok(Some(Inquiry { guilty: Some(Guilty { suspect, origin, fallback }), cleared_too }))
+}
+
+/// Takes a suspect's effect away. Returns the values that apply without it, or none if it had no effect.
+async fn neutralise(fault: &Fault<'_>, suspect: &Suspect) -> Result<Option<Vec<String>>> {
+    let fallback = fault.experiment.switch_off(suspect).await?;
+    if let Some(changes) = remedies::harmless_value(fault, suspect).filter(|_| fallback.is_some()) {
+        fault.experiment.undo().await?;
+        fault.experiment.edit(suspect, &changes).await?;
+    }
+    Ok(fallback)
+}

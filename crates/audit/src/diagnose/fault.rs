@@ -1,0 +1,100 @@
+//! One finding under investigation.
+
+use pageglass_engine::{Error, Result};
+use pageglass_model::artifact::{Element, Handle};
+use pageglass_model::{Finding, Scope, Widths};
+use pageglass_page::page::Experiment;
+use pageglass_rules::diagnosis::Kind;
+use pageglass_rules::{Judged, Selection, Verdict};
+
+use crate::bench::Bench;
+
+/// Another finding of the same group, which the same change may clear.
+pub struct Peer {
+    pub index: usize,
+    pub subject: String,
+    pub widths: Widths,
+    pub handle: Option<Handle>,
+}
+
+pub struct Fault<'a> {
+    pub kind: Kind,
+    pub finding: Finding,
+    pub verdict: Verdict,
+    pub element: Element,
+    /// Where it is worst.
+    pub width: u32,
+    pub peers: Vec<Peer>,
+    pub experiment: Experiment<'a>,
+}
+
+impl<'a> Fault<'a> {
+    pub fn of(bench: &Bench<'a>, judged: &[&mut Judged], lead: usize) -> Result<Option<Self>> {
+        let Judged { finding, verdict, viewport } = &*judged[lead];
+        let (Some(kind), Some(element)) = (Kind::of(finding), verdict.hit.element.clone()) else {
+            return Ok(None);
+        };
+        let peer = |(index, other): (usize, &&mut Judged)| {
+            let handle = other.verdict.hit.element.as_ref().map(|element| element.handle);
+            (index != lead && other.finding.group == finding.group).then(|| Peer {
+                index,
+                subject: other.verdict.hit.subject.clone(),
+                widths: other.finding.widths.clone(),
+                handle,
+            })
+        };
+        Ok(Some(Self {
+            kind,
+            finding: finding.clone(),
+            verdict: verdict.clone(),
+            experiment: bench.page.experiment(element.handle)?,
+            element,
+            width: viewport.width,
+            peers: judged.iter().enumerate().filter_map(peer).collect(),
+        }))
+    }
+
+    pub fn own_rule(&self) -> Selection {
+        Selection::of(|rule| rule.name == self.verdict.rule.name)
+    }
+
+    /// What the measurement has to reach.
+    pub fn limit(&self) -> f64 {
+        self.finding.metric.as_ref().map_or(0.0, |metric| metric.limit)
+    }
+
+    pub fn is(&self, verdict: &Verdict) -> bool {
+        verdict.key() == self.verdict.key()
+    }
+
+    /// Its own element and those of its peers.
+    pub fn group_handles(&self) -> Vec<Handle> {
+        self.peers.iter().filter_map(|peer| peer.handle).chain([self.element.handle]).collect()
+    }
+}
+
+impl Fault<'_> {
+    /// What the rules say of the page as it is now. A probe that fails is an error here, never an all-clear.
+    pub async fn verdicts_now(
+        &self,
+        bench: &Bench<'_>,
+        rules: &Selection,
+        width: u32,
+    ) -> Result<Vec<Verdict>> {
+        let mut capture = bench.measure(width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+        if let Some(rule) = rules.rules().iter().find(|rule| !rule.can_judge(&capture)) {
+            return Err(Error::Script(format!("{} could not be measured", rule.name)));
+        }
+        let mut verdicts = bench.verdicts(rules, &capture);
+        if self.finding.widths.contains(width) && !verdicts.iter().any(|verdict| self.is(verdict)) {
+            // A change that makes the fault look deliberate, say by covering the text whole, has not mended it.
+            capture.cuts.items_mut().iter_mut().for_each(|cut| cut.intent = None);
+            capture.collisions.items_mut().iter_mut().for_each(|collision| collision.layering = None);
+            capture.covers.items_mut().iter_mut().for_each(|cover| cover.layering = None);
+            verdicts.extend(
+                bench.verdicts(&self.own_rule(), &capture).into_iter().filter(|verdict| self.is(verdict)),
+            );
+        }
+        Ok(verdicts)
+    }
+}

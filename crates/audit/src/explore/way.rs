@@ -1,0 +1,80 @@
+//! The steps to a hidden state, and its name.
+
+use std::collections::{HashMap, HashSet};
+
+use pageglass_model::Finding;
+use pageglass_page::page::{Gesture, Opener};
+use serde_json::{Value, json};
+
+use crate::state_names::name_after;
+
+#[derive(Clone)]
+pub struct Way {
+    pub state: String,
+    /// Those that open what the last control is in.
+    pub before: Vec<(Gesture, String)>,
+    pub selector: String,
+    /// None until it is known which opens it.
+    pub gesture: Option<Gesture>,
+    /// None for a way that was stored.
+    pub opener: Option<Opener>,
+}
+
+impl Way {
+    pub fn of(finding: &Finding) -> Option<Self> {
+        let read = |step: &Value| {
+            let gesture = if step["cmd"] == "hover" { Gesture::Hover } else { Gesture::Click };
+            Some((gesture, step["selector"].as_str()?.to_owned()))
+        };
+        let mut before: Vec<_> = finding.steps.iter().map(read).collect::<Option<_>>()?;
+        let (gesture, selector) = before.pop()?;
+        Some(Self { state: finding.state.clone(), before, selector, gesture: Some(gesture), opener: None })
+    }
+
+    pub fn steps(&self) -> Vec<(Gesture, String)> {
+        self.before
+            .iter()
+            .cloned()
+            .chain([(self.gesture.unwrap_or(Gesture::Click), self.selector.clone())])
+            .collect()
+    }
+
+    pub fn lines(&self) -> Vec<Value> {
+        let line = |(gesture, selector)| json!({ "cmd": if gesture == Gesture::Hover { "hover" } else { "click" }, "selector": selector });
+        self.steps().into_iter().map(line).collect()
+    }
+}
+
+/// One control's state has one name at every width.
+#[derive(Default)]
+pub struct Names(HashMap<String, String>);
+
+impl Names {
+    pub fn keep(&mut self, way: &Way) {
+        self.0.insert(way.selector.clone(), way.state.clone());
+    }
+
+    /// Each kind of control has its turn before any has a second, since time may run out.
+    pub fn ways_to(&mut self, openers: Vec<Opener>, before: &[(Gesture, String)]) -> Vec<Way> {
+        let mut turns = HashMap::<String, usize>::new();
+        let mut ways: Vec<(usize, Way)> = (openers.into_iter())
+            .map(|opener| {
+                let turn =
+                    *turns.entry(opener.element.shape.clone()).and_modify(|turn| *turn += 1).or_default();
+                let (state, selector) = (self.of(&opener), opener.element.selector.clone());
+                (turn, Way { state, before: before.to_vec(), selector, gesture: None, opener: Some(opener) })
+            })
+            .collect();
+        ways.sort_by_key(|(turn, _)| *turn);
+        ways.into_iter().map(|(_, way)| way).collect()
+    }
+
+    fn of(&mut self, opener: &Opener) -> String {
+        let (taken, plain): (HashSet<String>, _) =
+            (self.0.values().cloned().collect(), name_after("open", &opener.words));
+        let mut spellings =
+            [plain.clone()].into_iter().chain((2..).map(|number| format!("{plain}-{number}")));
+        let unused = || spellings.find(|name| !taken.contains(name)).unwrap_or_default();
+        self.0.entry(opener.element.selector.clone()).or_insert_with(unused).clone()
+    }
+}

@@ -1,0 +1,167 @@
+//! The screenshots of one page.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use pageglass_engine::Result;
+use pageglass_model::redact::{MIN_SECRET_LENGTH, Redactor};
+use pageglass_model::run::{AfterFix, Screenshot};
+use pageglass_model::visual::{Layout, View};
+use pageglass_model::{Finding, Rect};
+use pageglass_page::Page;
+use pageglass_page::page::PageSize;
+use pageglass_store::runs::Draft;
+use pageglass_store::visual::{TILE_HEIGHT, pack_layout};
+
+use super::bench::Bench;
+
+const STRIP_HEIGHT: f64 = 700.0;
+const STRIP_LEAD: f64 = 200.0;
+const MAX_ATTEMPTS: u32 = 3;
+const MAX_STRIPS: usize = 12;
+/// How much of a page that scrolls sideways is shown beyond the viewport.
+const MAX_OVERFLOW: f64 = 400.0;
+
+pub struct Album<'a> {
+    draft: &'a Draft,
+    page_number: usize,
+    /// Later, a picture for a finding could cost the page its result. `evidence` takes it then.
+    strips_by: Instant,
+    pub shots: Vec<Screenshot>,
+    /// Whether scripts kept changing a part of the last view.
+    pub saw_motion: bool,
+    /// What the next screenshots are taken under, unless that is the page as it is audited.
+    pub condition: Option<String>,
+}
+
+impl<'a> Album<'a> {
+    pub fn new(draft: &'a Draft, page_number: usize, strips_by: Instant) -> Self {
+        Self { draft, page_number, strips_by, shots: Vec::new(), saw_motion: false, condition: None }
+    }
+
+    /// The page from its top down to `limit` at most, in tiles, with the elements in them.
+    pub async fn add_view(&mut self, page: &Page, limit: u32, redactor: &Redactor) -> Result<View> {
+        let (viewport, size, first) = (page.viewport(), page.size().await?, self.shots.len());
+        let height = limit.min(size.height as u32);
+        let mut layout = Layout::default();
+        for attempt in 1..=MAX_ATTEMPTS {
+            self.shots.truncate(first);
+            layout = page.begin_portrait(height.into()).await?;
+            for top in (0..height).step_by(TILE_HEIGHT as usize) {
+                self.add_of(page, size, top.into(), TILE_HEIGHT.min(height - top).into(), None).await?;
+            }
+            let sitting = page.end_portrait().await?;
+            self.saw_motion = !sitting.moving.is_empty();
+            layout.dynamic.extend(sitting.moving);
+            if !sitting.is_spoilt || attempt == MAX_ATTEMPTS {
+                break;
+            }
+            page.resize(viewport).await?;
+        }
+        let texts =
+            layout.parts.iter_mut().map(|part| &mut part.text).chain(layout.styles.iter_mut().flatten());
+        texts.filter(|text| text.len() >= MIN_SECRET_LENGTH).for_each(|text| *text = redactor.text(text));
+        let file = format!("page{}-{}px-layout.json.gz", self.page_number, viewport.width);
+        self.draft.write(&file, &pack_layout(&layout))?;
+        Ok(View {
+            viewport,
+            theme: page.color_scheme().into(),
+            tiles: self.shots[first..].iter().map(|shot| shot.file.clone()).collect(),
+            layout: file,
+            height,
+            is_cut: size.height as u32 > height,
+        })
+    }
+
+    /// Pictures the surroundings of `bounds`, at the page's present width.
+    pub async fn add_around(&mut self, page: &Page, bounds: Rect) -> Result<()> {
+        self.add(page, strip_top(bounds), STRIP_HEIGHT, None).await
+    }
+
+    pub async fn add_after_fix(&mut self, page: &Page, finding: &str, bounds: Rect) -> Result<()> {
+        self.add(
+            page,
+            strip_top(bounds),
+            STRIP_HEIGHT,
+            Some(AfterFix { finding: finding.to_owned(), bounds }),
+        )
+        .await
+    }
+
+    fn shows(&self, finding: &Finding) -> bool {
+        self.shots.iter().any(|shot| self.shows_at(finding, shot.width))
+    }
+
+    pub fn shows_at(&self, finding: &Finding, width: u32) -> bool {
+        self.shots
+            .iter()
+            .any(|shot| shot.width == width && shot.after_fix.is_none() && shot.box_of(finding).is_some())
+    }
+
+    /// Gives each group of findings a picture, the gravest first.
+    pub async fn add_unpictured(&mut self, bench: &Bench<'_>, mut leads: Vec<&Finding>) -> Result<()> {
+        let mut groups = HashSet::new();
+        leads.retain(|finding| {
+            finding.condition() == self.condition.as_deref() && groups.insert(&finding.group)
+        });
+        leads.retain(|finding| finding.bounds.is_some() && !self.shows(finding));
+        leads.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        leads.truncate(MAX_STRIPS);
+        leads.sort_by_key(|finding| finding.measured_at);
+        for finding in leads {
+            if Instant::now() >= self.strips_by {
+                break;
+            }
+            if let (Some(width), Some(bounds), false) =
+                (finding.measured_at, finding.bounds, self.shows(finding))
+            {
+                bench.go_to(width).await?;
+                self.add_around(bench.page, bounds).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The same for those that show only in dark mode.
+    pub async fn add_dark(&mut self, bench: &Bench<'_>, findings: &[Finding]) -> Result<()> {
+        if findings.iter().any(|finding| finding.condition() == Some("dark")) {
+            self.condition = Some("dark".into());
+            bench.page.in_dark_mode(self.add_unpictured(bench, findings.iter().collect())).await?;
+            self.condition = None;
+        }
+        Ok(())
+    }
+
+    async fn add(&mut self, page: &Page, top: f64, height: f64, after_fix: Option<AfterFix>) -> Result<()> {
+        self.add_of(page, page.size().await?, top, height, after_fix).await
+    }
+
+    async fn add_of(
+        &mut self,
+        page: &Page,
+        size: PageSize,
+        top: f64,
+        height: f64,
+        after_fix: Option<AfterFix>,
+    ) -> Result<()> {
+        let viewport = page.viewport();
+        let whole =
+            Rect::new(0.0, 0.0, size.width.min(f64::from(viewport.width) + MAX_OVERFLOW), size.height);
+        let Some(area) = whole.intersection(&Rect { y: top, height, ..whole }) else { return Ok(()) };
+        let file = format!("page{}-{}px-{}.png", self.page_number, viewport.width, self.shots.len() + 1);
+        self.draft.write(&file, &page.screenshot(area).await?)?;
+        self.shots.push(Screenshot {
+            file,
+            width: viewport.width,
+            area,
+            page_height: size.height,
+            after_fix,
+            condition: self.condition.clone(),
+        });
+        Ok(())
+    }
+}
+
+fn strip_top(bounds: Rect) -> f64 {
+    (bounds.y - STRIP_LEAD).max(0.0).floor()
+}

@@ -1,0 +1,185 @@
+//! How to look at each page of a run, and what for.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use pageglass_engine::engine::Engine;
+use pageglass_model::identity::Place;
+use pageglass_model::run::{BrowserOptions, RunOptions};
+use pageglass_model::{Category, Failure, Finding, Need, Scope, Settings, Viewport};
+use pageglass_project::Project;
+use pageglass_project::fetch::Network;
+use pageglass_rules::{Rule, Selection};
+use pageglass_services::figma;
+use pageglass_services::vision::Review;
+use pageglass_session::command::{Context, Isolation};
+use pageglass_session::vars::Vars;
+use pageglass_store::runs::MANY_PAGES;
+use pageglass_store::visual::TILE_HEIGHT;
+
+pub const DEFAULT_CAUSE_SECONDS: u64 = 20;
+
+const MOST_USUAL_JOBS: usize = 4;
+/// A screenshot costs time by its area. What lies further down is pictured only where it has a finding.
+const USUAL_PICTURE_HEIGHT: u32 = 3 * TILE_HEIGHT;
+
+#[derive(Clone)]
+pub enum Purpose {
+    Audit,
+    /// To see what became of `chosen`. Only findings that are not `known` get causes and pictures.
+    Recheck {
+        chosen: Vec<Finding>,
+        known: HashSet<String>,
+        /// By finding id.
+        places: BTreeMap<String, Place>,
+    },
+    /// To get the cause and the pictures of one finding.
+    Explain {
+        id: String,
+    },
+}
+
+impl Purpose {
+    pub fn attends_to(&self, finding: &Finding) -> bool {
+        match self {
+            Self::Audit => true,
+            Self::Recheck { known, .. } => !known.contains(&finding.id),
+            Self::Explain { id } => *id == finding.id,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Plan {
+    pub rules: Selection,
+    pub settings: Settings,
+    /// Narrowest first: a page that sizes itself once, at load, then still fits the others.
+    pub viewports: Vec<Viewport>,
+    pub options: RunOptions,
+    /// Stored with the options. They name files of this machine, so shards do not compare them.
+    pub browser: BrowserOptions,
+    pub purpose: Purpose,
+    /// Findings in hidden states, whose steps are taken again.
+    pub revisits: Vec<Finding>,
+    pub project: Arc<Project>,
+    /// For the steps of a login or a state.
+    pub vars: Vars,
+    /// Whether a recorded step that wrote to the server may be taken again.
+    pub repeats_writes: bool,
+    /// For the causes and fixes of one page.
+    pub cause_time: Duration,
+    /// How far down a page without a baseline is pictured.
+    pub picture_height: u32,
+    pub jobs: usize,
+    pub max_pages: usize,
+    pub crawl_depth: Option<u32>,
+    /// So many pages that a fault which they share is looked into only once.
+    pub is_large: bool,
+    /// The ids that an earlier engine has found on this page, and has given causes and pictures.
+    pub explained: HashSet<String>,
+    /// Whether source maps are fetched to learn which files each page is made of.
+    pub reads_maps: bool,
+    pub review: Option<Review>,
+    pub tells_timings: bool,
+}
+
+impl Plan {
+    pub fn new(options: RunOptions, purpose: Purpose, context: &Context) -> Self {
+        let (config, mut widths) = (&context.project.config, options.widths.clone());
+        widths.sort_unstable();
+        widths.dedup();
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let plan = Self {
+            rules: Selection::of(|rule| options.rules.iter().any(|name| name == rule.name)),
+            settings: Settings { wcag: options.wcag, thresholds: config.thresholds.clone(), design: None },
+            viewports: Vec::new(),
+            options,
+            browser: super::conditions::of(context),
+            purpose,
+            revisits: Vec::new(),
+            project: context.project.clone(),
+            vars: Vars::new(),
+            repeats_writes: false,
+            cause_time: Duration::from_secs(DEFAULT_CAUSE_SECONDS),
+            picture_height: USUAL_PICTURE_HEIGHT,
+            jobs: config.jobs.unwrap_or(cores.min(MOST_USUAL_JOBS)),
+            max_pages: usize::MAX,
+            crawl_depth: None,
+            is_large: false,
+            explained: HashSet::new(),
+            reads_maps: false,
+            review: None,
+            tells_timings: false,
+        };
+        Self { viewports: widths.into_iter().map(|width| plan.viewport_at(width)).collect(), ..plan }
+    }
+
+    /// With the frame that its options name, if they name one.
+    pub fn with_design(mut self, context: &Context) -> Result<Self, Failure> {
+        let design = self.options.design.as_ref().map(|source| figma::load(source, &context.project));
+        self.settings.design = design.transpose()?.map(Arc::new);
+        Ok(self)
+    }
+
+    /// The run's own origins hold for its steps and its requests too.
+    pub(super) fn network(&self, context: &Context) -> Network {
+        Network { origins: (&self.options).into(), ..context.network() }
+    }
+
+    pub(super) fn isolation(&self, engine: Arc<dyn Engine>) -> Isolation {
+        Isolation { origins: Some((&self.options).into()), engine: Some(engine), ..Isolation::default() }
+    }
+
+    /// As tall as the config says, if it has one of this width.
+    pub fn viewport_at(&self, width: u32) -> Viewport {
+        let configured = self.project.config.viewports.iter().find(|viewport| viewport.width == width);
+        configured
+            .and_then(|own| own.height)
+            .map_or(Viewport::of_width(width), |height| Viewport { width, height })
+    }
+
+    pub(super) fn attends_to(&self, finding: &Finding) -> bool {
+        self.purpose.attends_to(finding) && !self.explained.contains(&finding.id)
+    }
+
+    pub fn first_viewport(&self) -> Viewport {
+        self.viewports.first().copied().unwrap_or(Viewport::PHONE)
+    }
+
+    pub(super) fn for_many(&self, pages: usize, jobs: usize) -> Self {
+        Self { jobs: jobs.min(pages), is_large: pages > MANY_PAGES, ..self.clone() }
+    }
+
+    /// The load of its route is measured by itself. With widths of its own, it has no others to sweep.
+    pub(super) fn for_state(&self, widths: &[u32]) -> Self {
+        let mut plan = self.clone();
+        plan.rules = Selection::of(|rule| self.rules.has(rule.name) && !is_of_the_load(rule));
+        if !widths.is_empty() {
+            plan.viewports = widths
+                .iter()
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .map(|width| self.viewport_at(*width))
+                .collect();
+            (plan.options.widths, plan.options.sweep) = (widths.to_vec(), false);
+        }
+        plan
+    }
+}
+
+/// It judges the page or the site as it loads, whatever the state.
+fn is_of_the_load(rule: &Rule) -> bool {
+    let own_loads = [
+        Need::Memory,
+        Need::DeadPopups,
+        Need::DeadTooltips,
+        Need::Head,
+        Need::Theme,
+        Need::Statements,
+        Need::SourceMaps,
+    ];
+    rule.scope() == Scope::Load
+        || rule.needs.iter().any(|need| own_loads.contains(need))
+        || rule.category == Category::Security
+}

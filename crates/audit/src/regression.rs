@@ -1,0 +1,149 @@
+//! Sets what a visit saw against the page's baselines.
+
+mod site;
+
+use pageglass_model::artifact::{Exchange, Request, ResourceKind, TrafficPair};
+use pageglass_model::redact::Redactor;
+use pageglass_model::run::PageResult;
+use pageglass_model::visual::{Difference, View};
+use pageglass_model::{Artifact, CaptureKey, Need, Scope, Viewport};
+use pageglass_store::baseline::{Label, Shelf, har};
+use pageglass_store::visual;
+use pageglass_store::visual::Picture;
+
+use super::Purpose;
+use super::visit::Visit;
+
+/// For each tile the browser paints the whole page, which takes seconds at this height.
+const ENDLESS_HEIGHT: f64 = 100_000.0;
+
+impl Visit<'_> {
+    fn shelf(&self, key: &CaptureKey, result: &PageResult) -> Option<Shelf> {
+        Some(Shelf::of(self.store, result.baseline_key.as_ref()?, &key.state))
+    }
+
+    fn label(&self) -> Label {
+        Label::of(self.engine.name().name(), self.engine.version())
+    }
+
+    /// How far down the page is pictured, if it is: at least as far as its baseline.
+    pub(super) fn picture_height(
+        &self,
+        key: &CaptureKey,
+        viewport: Viewport,
+        page_height: f64,
+    ) -> Option<u32> {
+        let is_compared = self.plan.rules.needs(&[Scope::Viewport]).contains(&Need::Visual);
+        // Which site it is of shows only in the picture.
+        let shelves = self.shelves_of_all_sites(key).into_iter().filter(|_| is_compared);
+        let approved =
+            shelves.filter_map(|shelf| shelf.height_to_picture(viewport, &key.theme, &self.label())).max();
+        let usual = if page_height > ENDLESS_HEIGHT { visual::TILE_HEIGHT } else { self.plan.picture_height };
+        approved.max(matches!(self.plan.purpose, Purpose::Audit).then_some(usual))
+    }
+
+    pub(super) async fn compare_picture(
+        &self,
+        key: &CaptureKey,
+        view: &View,
+        result: &mut PageResult,
+    ) -> Artifact<Difference> {
+        self.recognize(key, Some(view), result);
+        let Some(shelf) = self.shelf(key, result).filter(|_| self.plan.rules.has("visual_regression")) else {
+            return Artifact::NotGathered;
+        };
+        let (label, folder, own) = (self.label(), self.draft.folder(), view.clone());
+        let (tolerance, prefix) =
+            (self.plan.settings.color_tolerance(), format!("page{}-{}px", self.number, view.viewport.width));
+        let critical_percent = pageglass_rules::visual::critical_percent(&self.plan.settings);
+        let work = move || {
+            let Some(approved) = shelf.picture(own.viewport, &own.theme, &label)? else { return Ok(None) };
+            let mismatch = approved.label.mismatch(&label);
+            if approved.digest == visual::digest(&folder, &own)? {
+                return Ok(Some((Difference::default(), None, None, approved.is_cut)));
+            }
+            let (before, after) = (approved.picture()?, Picture::of(&folder, &own)?);
+            let (difference, comparison) =
+                visual::compare(&before, &after, tolerance, &folder, &prefix, own.viewport.width)?;
+            Ok::<_, String>(Some((difference, comparison, mismatch, approved.is_cut)))
+        };
+        match tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(error.to_string())) {
+            Err(cause) => Artifact::Failed(cause),
+            Ok(None) => {
+                let has_one = |shelf: Shelf| {
+                    matches!(shelf.picture(view.viewport, &key.theme, &self.label()), Ok(Some(_)))
+                };
+                let doubt = self.doubt_about_site(key, result, has_one);
+                doubt.map_or(Artifact::NotGathered, |reason| {
+                    Artifact::Truncated(Difference::default(), reason)
+                })
+            }
+            // Other fonts and other smoothing do not account for this much.
+            Ok(Some((difference, _, Some(mismatch), _))) if difference.percent >= critical_percent => {
+                Artifact::Truncated(Difference::default(), mismatch)
+            }
+            Ok(Some((difference, _, Some(mismatch), _))) if difference.pixels > 0 => {
+                Artifact::Unsupported(mismatch)
+            }
+            Ok(Some((difference, comparison, _, was_cut))) => {
+                result.compared.push(view.viewport.width);
+                result.comparisons.extend(comparison);
+                let cut = || {
+                    format!(
+                        "the page was compared down to {} px at most; `visual-diff`, then `approve`, goes to {}",
+                        view.height,
+                        visual::MAX_HEIGHT
+                    )
+                };
+                Artifact::partial(difference, (was_cut || view.is_cut).then(cut))
+            }
+        }
+    }
+
+    /// Also keeps the requests with the run, for `approve`.
+    pub(super) fn compare_traffic(
+        &self,
+        key: &CaptureKey,
+        requests: &[Request],
+        redactor: &Redactor,
+        result: &mut PageResult,
+    ) -> pageglass_engine::Result<Artifact<TrafficPair>> {
+        result.is_critical = self.stop.is_some_and(|stop| stop.route.critical);
+        self.recognize(key, None, result);
+        self.refuse_stranger(result)?;
+        let after = har::exchanges(requests, &key.final_url, redactor);
+        let manner = format!(
+            "{:?}{}",
+            self.plan.options.widths,
+            if self.plan.options.sweep { " and the sweep" } else { "" }
+        );
+        if matches!(self.plan.purpose, Purpose::Audit) {
+            let file = format!("page{}.har", self.number);
+            self.draft.write(&file, har::write(&after, &manner).as_bytes())?;
+            result.har = Some(file);
+        }
+        let Some(shelf) = self.shelf(key, result) else { return Ok(Artifact::NotGathered) };
+        let is_compared = self.plan.rules.needs(&[Scope::Record]).contains(&Need::Traffic);
+        Ok(match shelf.traffic(key.engine) {
+            Err(cause) => Artifact::Failed(cause),
+            Ok(None) if !is_compared => Artifact::NotGathered,
+            Ok(None) => {
+                let has_one = |shelf: Shelf| matches!(shelf.traffic(key.engine), Ok(Some(_)));
+                let nothing = TrafficPair { before: Vec::new(), after: Vec::new() };
+                let doubt = self.doubt_about_site(key, result, has_one);
+                doubt.map_or(Artifact::NotGathered, |reason| Artifact::Truncated(nothing, reason))
+            }
+            Ok(Some((before, approved_manner))) => {
+                let mut pair = TrafficPair { before, after };
+                // Other widths load other pictures and fonts.
+                let follows_width = |exchange: &Exchange| {
+                    matches!(exchange.kind, ResourceKind::Image | ResourceKind::Font | ResourceKind::Media)
+                };
+                for side in [&mut pair.before, &mut pair.after] {
+                    side.retain(|exchange| approved_manner == manner || !follows_width(exchange));
+                }
+                Artifact::Present(pair)
+            }
+        })
+    }
+}

@@ -1,0 +1,213 @@
+//! Audits the stops of a site, several at once. Results count in the order of the stops, whichever ends first.
+
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::future::try_join_all;
+use futures_util::stream::FuturesUnordered;
+use pageglass_model::Failure;
+use pageglass_model::redact::Redactor;
+use pageglass_model::route::route_of;
+use pageglass_model::run::Skipped;
+use pageglass_model::text::counted;
+use pageglass_project::fetch::Fetcher;
+use pageglass_project::site::crawl::{Crawl, Lead, key_of};
+use pageglass_project::site::{Site, Stop, page_limit_note};
+use pageglass_session::command::Context;
+use pageglass_session::login::Login;
+use pageglass_source::Tree;
+use url::Url;
+
+use super::crew::{Crew, Outcome, Seat, Tally};
+use super::{Plan, Unstored};
+
+const MAX_SKIPPED: usize = 500;
+
+/// If it is dropped before the end, it stores the pages that were finished.
+struct Keeper<'a> {
+    context: &'a Context,
+    done: Option<Unstored>,
+    /// Those that have started, or will.
+    unfinished: BTreeMap<usize, Stop>,
+    /// Finished, while an earlier one is not.
+    early: BTreeMap<usize, Outcome>,
+    waiting: VecDeque<Stop>,
+}
+
+impl Drop for Keeper<'_> {
+    fn drop(&mut self) {
+        let Some(mut done) = self.done.take() else { return };
+        let failure = Failure::new("the run was cut short before this page was checked", "Audit it again.");
+        let engines = done.run.options.engines().to_vec();
+        let cut_short = |stop| Outcome::failed(stop, &engines, &failure);
+        for (index, stop) in &self.unfinished {
+            add(&mut done, self.early.remove(index).unwrap_or_else(|| cut_short(stop)));
+        }
+        for stop in self.waiting.iter().filter(|stop| stop.depth == 0) {
+            add(&mut done, cut_short(stop));
+        }
+        let checked = done.run.pages.iter().filter(|page| page.error.is_none()).count();
+        done.run.notes.push("the run was cut short".into());
+        if let Some(run) = done.store(self.context).ok().filter(|run| run.ok) {
+            let note = format!(
+                "What was finished, {}, is stored as {}: `report` shows it.",
+                counted(checked, "page"),
+                run.run
+            );
+            self.context.progress.leave_note(note);
+        }
+    }
+}
+
+fn add(done: &mut Unstored, outcome: Outcome) {
+    outcome.visits.into_iter().for_each(|visited| done.add(visited));
+}
+
+pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<Unstored, Failure> {
+    let (login, names) = (sign_in(context, site, plan).await?, plan.options.engines());
+    let mut done = Unstored::begin(plan);
+    done.run.shard = site.shard.clone();
+    let mut browsers = Vec::new();
+    if site.stops.iter().any(|stop| stop.url.is_ok()) {
+        done.draft = Some(Arc::new(context.store().begin()?));
+        let engines = try_join_all(names.iter().map(|name| context.browser.engine(*name))).await?;
+        browsers.extend(engines.iter().map(|engine| engine.version().to_owned()));
+        done.run.browser = browsers.join(", ");
+    }
+    let (_turn, policy) = (context.browser.turn().await, site.policy()?);
+    let mut crawl = match plan.crawl_depth {
+        Some(_) => Some((Crawl::default(), Fetcher::new(policy.clone(), site.network()).await?)),
+        None => None,
+    };
+    if let Some((crawl, _)) = &mut crawl {
+        for url in site.stops.iter().flat_map(|stop| &stop.url) {
+            crawl.meet(url);
+        }
+    }
+    // Of two pages with one route, the second's ids depend on the first's.
+    let mut routes = HashSet::new();
+    let has_twins = !site.stops.iter().all(|stop| {
+        stop.url.as_ref().is_ok_and(|url| routes.insert((route_of(url), stop.state_name())))
+            || stop.url.is_err()
+    });
+    let jobs = if has_twins { 1 } else { plan.jobs };
+    let plan = &plan.for_many(if crawl.is_some() { plan.max_pages } else { site.stops.len() }, jobs);
+    let browser = |position: usize| browsers.get(position).filter(|_| browsers.len() > 1).cloned();
+    let seats =
+        names.iter().enumerate().map(|(position, name)| Seat::new(context, *name, browser(position), plan));
+    let crew = &Crew {
+        plan,
+        draft: done.draft.clone(),
+        tree: Tree::at(plan.options.source.clone().into()),
+        policy,
+        login,
+        context,
+        seats: seats.collect::<Result<_, _>>()?,
+        tally: Tally::default(),
+    };
+    let waiting = std::mem::take(&mut site.stops).into();
+    let mut keeper =
+        Keeper { context, done: Some(done), unfinished: BTreeMap::new(), early: BTreeMap::new(), waiting };
+    let (mut running, mut started, mut room) = (FuturesUnordered::new(), 0, plan.max_pages);
+    let launch = &context.browser.launch;
+    let has_login = launch.storage_state.is_some() || launch.profile.is_some() || launch.reuse_session;
+    let mut too_deep = Vec::new();
+    loop {
+        let delay = Duration::from_secs_f32(crawl.as_ref().map_or(0.0, |(crawl, _)| crawl.delay_seconds()));
+        while running.len() < if delay.is_zero() { jobs } else { 1 }
+            && room > 0
+            && let Some(stop) = keeper.waiting.pop_front()
+        {
+            keeper.unfinished.insert(started, stop.clone());
+            running.push(async move {
+                tokio::time::sleep(delay).await;
+                (started, crew.visit(started, &stop).await)
+            });
+            (started, room) = (started + 1, room - 1);
+        }
+        crew.tally.total.store(started + keeper.waiting.len().min(room), Ordering::Relaxed);
+        let Some((index, mut outcome)) = running.next().await else { break };
+        crew.tally.done.fetch_add(1, Ordering::Relaxed);
+        if outcome.visits.iter().any(|visited| visited.page.error.is_some())
+            && let Some(death) = site.death_of_preview().await
+            && let Some(stop) = keeper.unfinished.get(&index)
+        {
+            outcome = Outcome::failed(stop, plan.options.engines(), &death);
+        }
+        keeper.early.insert(index, outcome);
+        while let Some(next) = keeper.unfinished.keys().next().copied()
+            && let Some(mut outcome) = keeper.early.remove(&next)
+            && let Some(stop) = keeper.unfinished.remove(&next)
+        {
+            let reason = crawl.as_mut().and_then(|(crawl, _)| reason_to_skip(&stop, &outcome, crawl));
+            let found = outcome
+                .visits
+                .first_mut()
+                .map(|visited| (visited.page.final_url.clone(), std::mem::take(&mut visited.links)));
+            match (reason, &mut keeper.done) {
+                (Some(reason), _) => {
+                    site.skipped.push(Skipped { url: stop.name, reason });
+                    room += 1;
+                    continue;
+                }
+                (None, done) => done.iter_mut().zip([outcome]).for_each(|(done, outcome)| add(done, outcome)),
+            }
+            let Some(((crawl, fetcher), (Some(from), links))) = crawl.as_mut().zip(found) else { continue };
+            let (Ok(from), Ok(asked)) = (Url::parse(&from), &stop.url) else { continue };
+            let has_credentials = has_login || stop.signs_in || !asked.username().is_empty();
+            for lead in crawl.leads(&from, links, has_credentials, fetcher).await? {
+                match lead {
+                    Lead::Follow(url) if Some(stop.depth) >= plan.crawl_depth => too_deep.push(url),
+                    Lead::Follow(url) => {
+                        let mut next = Stop { depth: stop.depth + 1, ..site.stop_for(url).await };
+                        next.url.iter_mut().for_each(|url| pass_on_credentials(asked, url));
+                        keeper.waiting.push_back(next)
+                    }
+                    Lead::Avoid(url, reason) => {
+                        site.skipped.push(Skipped { url: url.into(), reason: reason.into() })
+                    }
+                }
+            }
+        }
+    }
+    let mut done = keeper.done.take().unwrap_or_else(|| Unstored::begin(plan));
+    if !keeper.waiting.is_empty() {
+        site.notes.push(page_limit_note(plan.max_pages));
+    }
+    site.notes.extend(crew.seats.iter().flat_map(|seat| seat.lender.notes()));
+    let beyond = |url: Url| Skipped { url: url.into(), reason: "it is further away than --depth".into() };
+    site.skipped.extend(too_deep.into_iter().map(beyond));
+    site.skipped.truncate(MAX_SKIPPED);
+    (done.run.notes, done.run.skipped) = (std::mem::take(&mut site.notes), std::mem::take(&mut site.skipped));
+    Redactor::default().all(&mut done.run.skipped);
+    Ok(done)
+}
+
+/// A login is made once, in the run's first engine.
+async fn sign_in(context: &Context, site: &Site<'_>, plan: &Plan) -> Result<Option<Login>, Failure> {
+    let Some((login, base)) = context.project.config.login.as_ref().zip(site.login_base()) else {
+        return Ok(None);
+    };
+    let isolation = async { Ok(plan.isolation(context.browser.engine(plan.options.engines()[0]).await?)) };
+    Login::obtain(login, &base, &plan.vars, context, isolation).await.map(Some)
+}
+
+/// Each page has a context of its own, which would not know the Basic login of the page that links to it.
+fn pass_on_credentials(from: &Url, to: &mut Url) {
+    if from.origin() == to.origin() && !from.username().is_empty() {
+        let _ = (to.set_username(from.username()), to.set_password(from.password()));
+    }
+}
+
+/// Why a link that was followed adds no page to the run.
+fn reason_to_skip(stop: &Stop, outcome: &Outcome, crawl: &mut Crawl) -> Option<String> {
+    let reason = outcome.why_no_page.clone().or_else(|| {
+        let last = Url::parse(outcome.visits.first()?.page.final_url.as_deref()?).ok()?;
+        let is_repeat = key_of(&last) != key_of(stop.url.as_ref().ok()?) && !crawl.meet(&last);
+        is_repeat.then(|| format!("it redirects to {}, which is a page by itself", route_of(&last)))
+    });
+    reason.filter(|_| stop.depth > 0)
+}

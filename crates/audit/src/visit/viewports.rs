@@ -1,0 +1,100 @@
+//! The full look at each viewport, which the sweep does not repeat.
+
+use pageglass_engine::Result;
+use pageglass_model::artifact::Rendering;
+use pageglass_model::identity::Identity;
+use pageglass_model::redact::Redactor;
+use pageglass_model::route::route_of;
+use pageglass_model::run::PageResult;
+use pageglass_model::{Artifact, Capture, Need, Scope, Viewport};
+use pageglass_page::Page;
+use pageglass_page::gather::gather;
+
+use super::Visit;
+use super::unseen::Unseen;
+use crate::Plan;
+use crate::bench::Bench;
+use crate::pictures::Album;
+
+#[derive(Default)]
+pub struct AtViewports {
+    /// Those that the page holds.
+    pub secrets: Vec<String>,
+    pub renderings: Vec<(Viewport, Rendering)>,
+    pub unseen: Option<Unseen>,
+}
+
+impl Visit<'_> {
+    pub(super) async fn check_viewports(
+        &self,
+        bench: &mut Bench<'_>,
+        once: &mut Capture,
+        album: &mut Album<'_>,
+        result: &mut PageResult,
+        route: &str,
+    ) -> Result<AtViewports> {
+        let (Plan { rules, settings, viewports, .. }, page) = (self.plan, bench.page);
+        let AtViewports { mut secrets, mut renderings, mut unseen } = AtViewports::default();
+        for (index, viewport) in viewports.iter().enumerate() {
+            (self.progress)(
+                0.1 + 0.3 * index as f64 / viewports.len() as f64,
+                &format!("checking at {} px", viewport.width),
+            );
+            bench.go_to(viewport.width).await?;
+            let mut notes = if index == 0 { page.reveal().await? } else { page.reveal_again().await? };
+            let look = page.look().await?;
+            // For the frames that this look has found.
+            page.stop_writes().await?;
+            notes.extend(
+                look.has_modal
+                    .then(|| "a modal is open: the layout and colours behind it were not judged".to_owned()),
+            );
+            result.add_notes(notes);
+            secrets.extend(page.secrets(&look).await?);
+            if index == 0 {
+                // Whether anything is painted is part of a page's identity, whichever rules run.
+                let needs = [
+                    rules.needs(&[Scope::Page]),
+                    if rules.has("blank_page") { vec![] } else { vec![Need::Paint] },
+                ]
+                .concat();
+                gather(page, &look, &needs, settings, once).await?;
+                result.identity = Some(identity(page, once).await?);
+                bench.boundaries = page.media_boundaries(&look).await?;
+                unseen = self.why_unseen(page, once, result).await?;
+            }
+            if look.has_modal && page.clears_modals() && !self.plan.options.as_is {
+                unseen = Some(Unseen::Withheld("a modal that could not be put aside covers the page".into()));
+            }
+            // Before the probes, so that the picture is the same whichever rules run.
+            let mut visual = Artifact::NotGathered;
+            if let Some(height) = self.picture_height(&bench.key, *viewport, page.size().await?.height) {
+                let view = album.add_view(page, height, &Redactor::knowing(secrets.clone())).await?;
+                visual = self.compare_picture(&bench.key, &view, result).await;
+                result.views.push(view);
+                let note =
+                    "what scripts kept changing was left out of the comparison with the baseline".to_owned();
+                result.add_notes((album.saw_motion && visual.value().is_some()).then_some(note));
+            }
+            renderings.extend(self.rendering(page, route).await?);
+            let capture =
+                bench.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+            if let Some((design, found)) = settings.design.as_ref().zip(capture.counterparts.value()) {
+                result.unmatched = design.unmatched(found);
+            }
+            bench.captures.push(Capture { visual, ..capture });
+        }
+        Ok(AtViewports { secrets, renderings, unseen })
+    }
+}
+
+async fn identity(page: &Page, capture: &Capture) -> Result<Identity> {
+    let url = url::Url::parse(&capture.key.final_url).ok();
+    Ok(Identity {
+        path: url
+            .map(|url| route_of(&url).split('?').next().unwrap_or_default().to_owned())
+            .unwrap_or_default(),
+        blank: capture.paint.value().is_some_and(|paint| !paint.has_content || paint.overlay.is_some()),
+        ..page.identity().await?
+    })
+}

@@ -1,0 +1,438 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use pageglass_audit::{DEFAULT_CAUSE_SECONDS, Plan, Purpose};
+use pageglass_model::config::{Config, Level as Setting};
+use pageglass_model::run::{Run, RunOptions, Timing};
+use pageglass_model::{EngineName, Failure, Severity, Viewport, WcagLevel};
+use pageglass_project::config::bounds::{MAX_JOBS, check_state_name, check_width};
+use pageglass_project::site::{DEFAULT_MAX_PAGES, Wanted};
+use pageglass_report::digest::Digest;
+use pageglass_rules::{Rule, Selection, Tier};
+use pageglass_services::vision;
+use pageglass_session::arguments::{one_or_many, split_names};
+use pageglass_session::command::{Command, Context, Tool};
+use pageglass_session::vars::Given;
+use pageglass_store::runs::MANY_PAGES;
+use pageglass_store::visual::{MAX_HEIGHT, TILE_HEIGHT};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+const DEFAULT_CRAWL_DEPTH: u32 = 10;
+const MOST_TOLD_TIMINGS: usize = 7;
+
+/// Load pages and report what is wrong, at which widths, the source line that does it and a fix
+#[derive(clap::Args, Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Audit {
+    /// URLs (localhost:3000 will do), HTML files or folders [default: the config's routes]
+    #[arg(value_name = "TARGET")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub targets: Vec<String>,
+
+    /// Check the open page as it stands
+    #[arg(long)]
+    live: bool,
+
+    /// With --live, the state's name in findings and their ids [default: from what is open]
+    #[arg(long, value_name = "NAME")]
+    #[schemars(skip)]
+    state: Option<String>,
+
+    /// Only these routes of the config (* is any text)
+    #[arg(long, value_name = "PATH")]
+    #[serde(deserialize_with = "one_or_many", alias = "routes")]
+    #[schemars(skip)]
+    route: Vec<String>,
+
+    /// What the config's routes are below, in place of its own
+    #[arg(long, value_name = "URL")]
+    #[schemars(skip)]
+    pub base_url: Option<String>,
+
+    /// Which site's history and baselines, where several have the same routes [default: by address and content]
+    #[arg(long, value_name = "NAME")]
+    #[schemars(skip)]
+    pub site: Option<String>,
+
+    /// A file with one target a line
+    #[arg(long, aliases = ["urls-file", "url-list"], value_name = "FILE")]
+    #[schemars(skip)]
+    urls: Option<PathBuf>,
+
+    /// A sitemap's address or file
+    #[arg(long, value_name = "URL")]
+    sitemap: Option<String>,
+
+    /// Also the pages that links lead to, on the same origin
+    #[arg(long)]
+    crawl: bool,
+
+    /// How many links away a crawl goes [default: 10]
+    #[arg(long, alias = "max-depth", value_name = "N")]
+    #[serde(alias = "max_depth")]
+    #[schemars(skip)]
+    depth: Option<u32>,
+
+    /// For a crawl or a sitemap [default: 200]
+    #[arg(long, alias = "limit", value_name = "N")]
+    max_pages: Option<usize>,
+
+    /// How many pages at once [default: the cores, up to 4]
+    #[arg(long, short, value_name = "N")]
+    #[schemars(skip)]
+    jobs: Option<usize>,
+
+    /// Only the I-th of N parts of the pages, from 1; `merge` joins them
+    #[arg(long, value_name = "I/N")]
+    #[schemars(skip)]
+    shard: Option<String>,
+
+    /// A selector of dynamic content, which screenshots show as a grey box (repeats)
+    #[arg(long, value_name = "CSS")]
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(skip)]
+    mask: Vec<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    #[schemars(skip)]
+    given: Given,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    #[schemars(skip)]
+    vision: vision::Wish,
+
+    /// Pages are pictured whole, and not swept.
+    #[arg(skip)]
+    #[serde(skip)]
+    is_for_pictures: bool,
+
+    /// Check just these viewport widths, in place of 375, 768, 1440 and the sweep from 320 to 1920
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    #[serde(deserialize_with = "one_or_many", alias = "widths")]
+    width: Vec<u32>,
+
+    /// One viewport, and only the runtime, network, content, SEO and security rules
+    #[arg(long)]
+    quick: bool,
+
+    /// Also walk with Tab, zoom, check links and memory, and open menus and dialogs
+    #[arg(long)]
+    full: bool,
+
+    /// Run only these rules or categories
+    #[arg(long, value_name = "NAMES")]
+    #[serde(deserialize_with = "one_or_many")]
+    only: Vec<String>,
+
+    /// Leave out these rules or categories
+    #[arg(long, value_name = "NAMES")]
+    #[serde(deserialize_with = "one_or_many")]
+    skip: Vec<String>,
+
+    /// The WCAG level; aaa asks for 7:1 contrast and 44 px targets [default: aa]
+    #[arg(long, value_enum)]
+    wcag: Option<Level>,
+
+    /// Which browser engines [default: chromium]
+    #[arg(skip)]
+    #[serde(deserialize_with = "one_or_many", alias = "engines")]
+    engine: Vec<EngineName>,
+
+    /// The app's sources, for causes [default: the working directory]
+    #[arg(long, value_name = "DIR")]
+    source: Option<PathBuf>,
+
+    /// The longest to look for one page's causes and fixes; `evidence` finds the rest [default: 20]
+    #[arg(long, value_name = "SECONDS")]
+    cause_time: Option<u64>,
+
+    /// Audit whatever answers, even a sign-in page, a "not found" view or a skeleton
+    #[arg(long)]
+    #[schemars(skip)]
+    as_is: bool,
+
+    /// Say where each page's time went
+    #[arg(long)]
+    #[schemars(skip)]
+    timings: bool,
+
+    /// Exit with 2 on a finding of this severity or worse [default: critical]
+    #[arg(long, value_enum)]
+    #[schemars(skip)]
+    pub fail_on: Option<FailOn>,
+
+    /// Only a finding that `accept` has not recorded counts for that
+    #[arg(long)]
+    #[schemars(skip)]
+    fail_on_new: bool,
+
+    /// Contact nothing but the targets' origins and allow_origin
+    #[arg(skip)]
+    lockdown: bool,
+
+    /// Other origins that lockdown lets through
+    #[arg(skip)]
+    #[serde(deserialize_with = "one_or_many")]
+    allow_origin: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Level {
+    Aa,
+    Aaa,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FailOn {
+    #[default]
+    Critical,
+    Warning,
+    Info,
+    None,
+}
+
+impl Command for Audit {
+    const NAME: &'static str = "audit";
+    const TOOL: Tool = Tool::Always;
+    type Output = Digest;
+
+    fn prepare(&mut self) -> Result<(), Failure> {
+        let names_pages = self.names_pages();
+        let (error, hint) = match &self.state {
+            _ if self.live && (names_pages || self.crawl || !self.route.is_empty()) => {
+                ("a live audit takes no target", "`goto` the page first, or leave out --live.".into())
+            }
+            _ if self.live && self.site.is_some() => {
+                ("a live audit takes no --site", "Audit its address once with it.".into())
+            }
+            Some(_) if !self.live => ("only a live audit has a state to name", "Add --live.".into()),
+            _ if names_pages && !self.route.is_empty() => {
+                ("--route chooses among the config's routes", "Leave the targets out.".into())
+            }
+            _ if self.depth.is_some() && !self.crawl => ("only a crawl has a depth", "Add --crawl.".into()),
+            _ if self.shard.is_some() && (self.live || self.crawl) => (
+                "--shard needs the list of pages beforehand, which a crawl and a live audit do not have",
+                "Shard the config's routes, --urls or --sitemap.".into(),
+            ),
+            _ if self.max_pages == Some(0) => {
+                ("no page would be audited", "Give --max-pages 1 or more.".into())
+            }
+            _ if self.jobs.is_some_and(|jobs| !(1..=MAX_JOBS).contains(&jobs)) => {
+                ("that is no number of jobs", format!("Give 1 to {MAX_JOBS}."))
+            }
+            state => {
+                state.as_deref().map(check_state_name).transpose()?;
+                self.width.iter().try_for_each(|width| check_width(*width))?;
+                self.wanted()?;
+                return self.rules().map(drop);
+            }
+        };
+        Err(Failure::new(error, hint))
+    }
+
+    fn uses_session(&self) -> bool {
+        self.live
+    }
+
+    fn override_config(&self, config: &mut Config) {
+        FailOn::apply(self.fail_on, config);
+    }
+
+    async fn run(self, context: &Context) -> Result<Digest, Failure> {
+        let audit = async {
+            let plan = self.plan(context)?;
+            match self.live {
+                true => pageglass_audit::live::run(context, plan, self.state.clone()).await,
+                false => pageglass_audit::run(context, &self.wanted()?, &plan).await?.conclude(context).await,
+            }
+        };
+        let run = context.store().note_outcome(audit.await)?;
+        Ok(self.digest(run, context))
+    }
+}
+
+impl FailOn {
+    /// Puts the flag, if it was given, in place of the config's `fail_on`.
+    pub fn apply(given: Option<Self>, config: &mut Config) {
+        if let Some(given) = given {
+            config.fail_on = Setting::ALL.iter().copied().find(|level| level.severity() == given.severity());
+        }
+    }
+
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Critical => Some(Severity::Critical),
+            Self::Warning => Some(Severity::Warning),
+            Self::Info => Some(Severity::Info),
+            Self::None => None,
+        }
+    }
+}
+
+impl Audit {
+    pub fn of_pictures(
+        targets: Vec<String>,
+        width: Vec<u32>,
+        mask: Vec<String>,
+        fail_on: Option<FailOn>,
+    ) -> Self {
+        let only = vec!["visual_regression".into()];
+        Self { targets, width, mask, fail_on, only, is_for_pictures: true, ..Self::default() }
+    }
+
+    pub fn of_design(target: String, width: u32, source: Option<PathBuf>, fail_on: Option<FailOn>) -> Self {
+        Self { targets: vec![target], width: vec![width], source, fail_on, ..Self::default() }
+    }
+
+    pub fn names_pages(&self) -> bool {
+        !self.targets.is_empty() || self.urls.is_some() || self.sitemap.is_some()
+    }
+
+    /// Whether all its pages are known before the first is opened.
+    pub fn lists_its_pages(&self) -> bool {
+        !self.live && !self.crawl && self.shard.is_none()
+    }
+
+    pub fn digest(&self, run: Run, context: &Context) -> Digest {
+        let told = |list: &[Timing]| {
+            let times =
+                list.iter().take(MOST_TOLD_TIMINGS).map(|timing| format!("{} {}", timing.name, timing.ms));
+            times.collect::<Vec<_>>().join(", ")
+        };
+        let timings = run.pages.iter().filter_map(|page| page.timings.as_ref()).take(MOST_TOLD_TIMINGS);
+        let mut remarks: Vec<String> = timings
+            .map(|own| format!("ms: {}. In the browser: {}", told(&own.phases), told(&own.calls)))
+            .collect();
+        if context.browser.launch.profile.is_some() && !self.live {
+            remarks.push(
+                "--profile is for the driven page, so its login was not used: give --storage-state".into(),
+            );
+        }
+        Digest { is_for_new: self.fail_on_new, remarks, ..Digest::gated(run, &context.project.config) }
+    }
+
+    pub fn wanted(&self) -> Result<Wanted, Failure> {
+        let named = |name: &str| {
+            pageglass_session::launch::name(name).map_err(|rule| {
+                Failure::new(format!("{name:?} cannot name a site: {rule}"), "Give one such as shop.")
+            })
+        };
+        Ok(Wanted {
+            site_name: self.site.as_deref().map(named).transpose()?,
+            targets: self.targets.clone(),
+            list: self.urls.clone(),
+            sitemap: self.sitemap.clone(),
+            routes: self.route.clone(),
+            max_pages: self.max_pages,
+            share: self.shard.as_deref().map(str::parse).transpose()?,
+        })
+    }
+
+    pub fn plan(&self, context: &Context) -> Result<Plan, Failure> {
+        let plan = Plan::new(self.options(context)?, Purpose::Audit, context);
+        let is_open_ended = self.crawl || self.wanted()?.has_sitemap();
+        let max_pages = self.max_pages.unwrap_or(if is_open_ended { DEFAULT_MAX_PAGES } else { usize::MAX });
+        Ok(Plan {
+            vars: self.given.vars()?,
+            tells_timings: self.timings,
+            review: self.vision.review(&context.project, context.network())?,
+            cause_time: Duration::from_secs(self.cause_time.unwrap_or(DEFAULT_CAUSE_SECONDS).min(3600)),
+            picture_height: match () {
+                () if self.is_for_pictures || (self.targets.is_empty() && !self.live && !is_open_ended) => {
+                    MAX_HEIGHT
+                }
+                () if is_open_ended && max_pages > MANY_PAGES => TILE_HEIGHT,
+                () => plan.picture_height,
+            },
+            jobs: self.jobs.unwrap_or(plan.jobs),
+            max_pages,
+            crawl_depth: self.crawl.then_some(self.depth.unwrap_or(DEFAULT_CRAWL_DEPTH)),
+            ..plan
+        })
+    }
+
+    fn rules(&self) -> Result<Selection, Failure> {
+        let tier = if self.full { Tier::Full } else { Tier::Default };
+        Selection::choose(&split_names(&self.only), &split_names(&self.skip), tier, self.quick)
+    }
+
+    fn widths(&self, context: &Context) -> Result<Vec<u32>, Failure> {
+        self.width.iter().try_for_each(|width| check_width(*width))?;
+        let mut usual: Vec<u32> =
+            context.project.config.viewports.iter().map(|viewport| viewport.width).collect();
+        if usual.is_empty() {
+            usual = Viewport::STANDARD.map(|viewport| viewport.width).to_vec();
+        }
+        Ok(match (&self.width[..], self.quick) {
+            ([], true) => usual.into_iter().max().into_iter().collect(),
+            ([], false) => usual,
+            (widths, _) => widths.to_vec(),
+        })
+    }
+
+    /// Naming a rule turns it on, although the config has it off.
+    fn rule_names(&self, context: &Context) -> Result<Vec<String>, Failure> {
+        let (config, named) = (&context.project.config, split_names(&self.only));
+        let is_on = |rule: &&&Rule| {
+            named.iter().any(|name| name == rule.name)
+                || config.level_of(rule.name, rule.category.name()) != Some(Setting::Off)
+        };
+        let names: Vec<String> =
+            self.rules()?.rules().iter().filter(is_on).map(|rule| rule.name.to_owned()).collect();
+        match names.is_empty() {
+            true => {
+                Err(Failure::new("the config turns off every rule that is left", "Name one with --only."))
+            }
+            false => Ok(names),
+        }
+    }
+
+    fn engines(&self, context: &Context) -> Result<Vec<EngineName>, Failure> {
+        let (mut seen, own) = (std::collections::HashSet::new(), context.engine_name());
+        let asked = [&self.engine, &context.options.engines].into_iter().find(|engines| !engines.is_empty());
+        let mut engines = asked.cloned().unwrap_or(vec![own]);
+        engines.retain(|engine| seen.insert(*engine));
+        if self.live && engines != [own] {
+            let error = format!("the open page is in {own}, and a live audit has no other engine");
+            return Err(Failure::new(error, "Audit its address, or start over with another --engine."));
+        }
+        Ok(engines)
+    }
+
+    pub fn options(&self, context: &Context) -> Result<RunOptions, Failure> {
+        let config = &context.project.config;
+        let source = self
+            .source
+            .as_ref()
+            .map_or(Ok(context.workspace().root.clone()), |source| context.workspace().readable(source))?;
+        Ok(RunOptions {
+            rules: self.rule_names(context)?,
+            widths: self.widths(context)?,
+            sweep: self.width.is_empty()
+                && !self.quick
+                && !self.is_for_pictures
+                && config.sweep != Some(false),
+            explore: self.full && !self.live,
+            wcag: match self.wcag {
+                Some(Level::Aa) => WcagLevel::Aa,
+                Some(Level::Aaa) => WcagLevel::Aaa,
+                None => config.wcag.unwrap_or_default(),
+            },
+            config: context.project.file.as_ref().map(|file| file.display().to_string()),
+            base_url: self.base_url.clone(),
+            mask: self.mask.clone(),
+            as_is: self.as_is,
+            engines: RunOptions::stored_form(self.engines(context)?),
+            lockdown: self.lockdown || context.options.origins.lockdown,
+            allow_origin: split_names(&[&self.allow_origin[..], &context.options.origins.allowed].concat()),
+            source: source.display().to_string(),
+            directory: context.workspace().root.display().to_string(),
+            ..RunOptions::default()
+        })
+    }
+}

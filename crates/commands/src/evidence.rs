@@ -1,0 +1,267 @@
+use pageglass_audit::{Purpose, StepInputs};
+use pageglass_model::run::{Run, Screenshot};
+use pageglass_model::step::describe_line;
+use pageglass_model::text::{counted, shorten};
+use pageglass_model::{Failure, Finding, Rect};
+use pageglass_report::findings::{brief_finding, describe};
+use pageglass_report::text::{Text, Tone, brief_size, fit};
+use pageglass_report::{Attachment, Output, picture};
+use pageglass_rules::diagnosis::has_css_cause;
+use pageglass_session::arguments::{one_or_many, split_names};
+use pageglass_session::command::{Command, Context, Tool};
+use pageglass_session::vars::Given;
+use pageglass_store::Store;
+use pageglass_store::runs::write_atomically;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+const MAX_INLINE_PICTURES: usize = 4;
+/// The last ones. JSON has them all.
+const MAX_SHOWN_STEPS: usize = 10;
+
+/// Show findings in full: measurements, a crop with the element marked, the cause and the patch
+#[derive(clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Evidence {
+    /// Finding ids, as an audit printed them
+    #[arg(value_name = "ID", required = true)]
+    #[serde(deserialize_with = "one_or_many", alias = "id")]
+    ids: Vec<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    given: Given,
+
+    /// Take again the recorded steps that wrote to the server, such as placing an order
+    #[arg(long)]
+    #[serde(default)]
+    #[schemars(skip)]
+    repeat_writes: bool,
+}
+
+pub struct Dossiers(Vec<Dossier>);
+
+#[derive(Serialize)]
+struct Dossier {
+    #[serde(flatten)]
+    finding: Finding,
+    run: String,
+    /// What led to the state that it was found in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<Value>,
+    /// The path of a PNG of the element as it was found.
+    crop: Option<String>,
+    /// The same with the fix applied.
+    crop_after: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+impl Command for Evidence {
+    const NAME: &'static str = "evidence";
+    const TOOL: Tool = Tool::Always;
+    type Output = Dossiers;
+
+    async fn run(self, context: &Context) -> Result<Dossiers, Failure> {
+        let ids = split_names(&self.ids);
+        let inputs = StepInputs { vars: self.given.vars()?, repeats_writes: self.repeat_writes };
+        if ids.is_empty() {
+            return Err(Failure::new(
+                "no finding was named",
+                "`pageglass report` lists the ids of the latest run.",
+            ));
+        }
+        let mut dossiers = Vec::new();
+        for id in ids {
+            let (mut run, mut finding) = context.store().find(&id)?;
+            let mut note = None;
+            if is_incomplete(&run, &finding) {
+                match look_again(context, &run, &finding, &inputs).await {
+                    Ok(completed) => (run, finding) = completed,
+                    Err(failure) => {
+                        note = Some(format!(
+                            "only what was stored is shown: {}. {}",
+                            failure.error, failure.hint
+                        ))
+                    }
+                }
+            }
+            dossiers.push(Dossier {
+                note,
+                ..tokio::task::block_in_place(|| dossier(context.store(), &run, finding))?
+            });
+        }
+        Ok(Dossiers(dossiers))
+    }
+}
+
+/// An audit pictures and diagnoses one finding of each group, within its time. The rest wait until asked for.
+fn is_incomplete(run: &Run, finding: &Finding) -> bool {
+    let Some(page) = run.pages.iter().find(|page| finding.is_on(page)) else { return false };
+    let is_pictured =
+        finding.bounds.is_none() || page.screenshots.iter().any(|shot| shot.box_of(finding).is_some());
+    let is_diagnosed = !has_css_cause(finding) || page.diagnosed.contains(&finding.id);
+    !(is_pictured && is_diagnosed)
+}
+
+async fn look_again(
+    context: &Context,
+    run: &Run,
+    finding: &Finding,
+    inputs: &StepInputs,
+) -> Result<(Run, Finding), Failure> {
+    let pages: Vec<_> = run.pages.iter().filter(|page| finding.is_on(page)).cloned().collect();
+    let purpose = Purpose::Explain { id: finding.id.clone() };
+    let mut again =
+        pageglass_audit::run_again(context, run, &pages, vec![finding.rule.clone()], purpose, inputs).await?;
+    again.run.findings.retain(|found| found.id == finding.id);
+    match again.run.findings.first().cloned() {
+        Some(found) => Ok((again.store(context)?, found)),
+        None => Err(Failure::new(
+            again.run.error.unwrap_or_else(|| "the page no longer has this finding".into()),
+            again.run.hint.unwrap_or_else(|| "`recheck` tells whether it is fixed.".into()),
+        )),
+    }
+}
+
+fn dossier(store: &Store, run: &Run, finding: Finding) -> Result<Dossier, Failure> {
+    let shots = || run.pages.iter().filter(|page| finding.is_on(page)).flat_map(|page| &page.screenshots);
+    let before = (shots().filter(|shot| shot.after_fix.is_none()))
+        .filter_map(|shot| Some((shot, shot.box_of(&finding)?)))
+        .max_by_key(|(shot, _)| Some(shot.width) == finding.measured_at);
+    let after = shots().find_map(|shot| {
+        Some((shot, shot.after_fix.as_ref().filter(|fix| fix.finding == finding.id)?.bounds))
+    });
+    let save = |suffix: &str, (shot, mark): (&Screenshot, Rect)| {
+        let (source, path) = (
+            store.path(&run.run, &shot.file)?,
+            store.path(&run.run, &format!("{}{suffix}.png", finding.id))?,
+        );
+        let png = picture::crop(&source, shot.area, mark).map_err(|error| {
+            Failure::new(format!("cannot read {}: {error}", source.display()), "Audit the page again.")
+        })?;
+        write_atomically(&path, &png).map_err(|error| store.unwritable(&error))?;
+        Ok::<_, Failure>(path.display().to_string())
+    };
+    let (crop, crop_after) = (
+        before.map(|found| save("", found)).transpose()?,
+        after.map(|found| save("-after", found)).transpose()?,
+    );
+    let steps = run
+        .replay
+        .iter()
+        .flat_map(|replay| &replay.steps)
+        .map(|step| step.line.clone())
+        .chain(finding.steps.clone())
+        .collect();
+    let of_flow = finding.data.get("screenshot").and_then(Value::as_str).filter(|_| run.flow.is_some());
+    let crop = crop.or(of_flow.and_then(|file| Some(store.path(&run.run, file).ok()?.display().to_string())));
+    Ok(Dossier { finding, run: run.run.clone(), steps, crop, crop_after, note: None })
+}
+
+impl Dossier {
+    fn write(&self, text: &mut Text) {
+        let finding = &self.finding;
+        describe(finding, &shorten(&finding.url, 120), text);
+        let mut field = |name: &str, value: String| {
+            text.add(Tone::Faint, format!("  {name}: ")).line(Tone::Plain, shorten(&value, 300));
+        };
+        let first_shown = self.steps.len().saturating_sub(MAX_SHOWN_STEPS);
+        if !self.steps.is_empty() {
+            field("state", format!("{}, after {}", finding.state, counted(self.steps.len(), "step")));
+        }
+        for (number, line) in (1..).zip(&self.steps).skip(first_shown) {
+            field(&format!("step {number}"), describe_line(line));
+        }
+        field("expected", finding.expected.clone());
+        if let Some(metric) = &finding.metric {
+            field("measured", format!("{} {} (limit {})", metric.value, metric.unit, metric.limit));
+        }
+        if let (Some(Rect { x, y, width, height }), Some(viewport)) = (finding.bounds, finding.measured_at) {
+            field("box", format!("{width}×{height} at {x},{y} in a {viewport} px viewport"));
+        }
+        for (name, list) in [("related", &finding.related), ("wcag", &finding.wcag)] {
+            if !list.is_empty() {
+                field(name, list.join(", "));
+            }
+        }
+        for (name, value) in finding.data.iter().filter(|(_, value)| !value.is_null()) {
+            field(name, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        }
+        for (name, path) in
+            [("crop", &self.crop), ("crop with the fix", &self.crop_after), ("note", &self.note)]
+        {
+            path.iter().for_each(|path| field(name, path.clone()));
+        }
+        let Some(fix) = &finding.fix else { return };
+        field("fix as css", fix.css.clone());
+        fix.note.iter().for_each(|note| field("not verified", note.clone()));
+        for line in fix.patch.iter().flat_map(|patch| patch.lines()).take(24) {
+            let tone = [("+", Tone::Good), ("-", Tone::Bad)]
+                .iter()
+                .find(|(sign, _)| line.starts_with(sign))
+                .map_or(Tone::Plain, |&(_, tone)| tone);
+            text.line(tone, shorten(line, 200));
+        }
+    }
+
+    fn brief(&self) -> Value {
+        let mut brief = brief_finding(&self.finding);
+        (brief["metric"], brief["box"], brief["crop"]) =
+            (json!(self.finding.metric), json!(self.finding.bounds), json!(self.crop));
+        if let Some(patch) =
+            self.finding.fix.as_ref().and_then(|fix| fix.patch.as_ref()).filter(|patch| patch.len() < 800)
+        {
+            brief["fix"]["patch"] = patch.as_str().into();
+        }
+        brief
+    }
+}
+
+impl Dossiers {
+    fn render(&self, shown: usize) -> Text {
+        let mut text = Text::default();
+        self.0[..shown].iter().for_each(|dossier| dossier.write(&mut text));
+        if let Some(next) = self.0.get(shown) {
+            text.line(
+                Tone::Strong,
+                format!(
+                    "left out: the last {} ids, from {}. Ask again for those.",
+                    self.0.len() - shown,
+                    next.finding.id
+                ),
+            );
+        }
+        text
+    }
+}
+
+impl Output for Dossiers {
+    fn json(&self) -> Value {
+        json!({ "ok": true, "evidence": self.0 })
+    }
+
+    fn text(&self, budget: usize) -> Text {
+        fit(self.0.len(), budget, |shown| self.render(shown), Text::bytes)
+    }
+
+    fn brief(&self, budget: usize) -> (Text, Value) {
+        let render = |shown: usize| {
+            let briefs: Vec<Value> = self.0[..shown].iter().map(Dossier::brief).collect();
+            (self.render(shown), json!({ "ok": true, "evidence": briefs, "left_out": self.0.len() - shown }))
+        };
+        fit(self.0.len(), budget, render, brief_size)
+    }
+
+    fn attachments(&self) -> Vec<Attachment> {
+        let crops = self.0.iter().flat_map(|dossier| {
+            [&dossier.crop, &dossier.crop_after].into_iter().flatten().map(move |path| (dossier, path))
+        });
+        let attach = |(dossier, path): (&Dossier, &String)| {
+            let file = std::path::Path::new(path).file_name()?.to_string_lossy().into_owned();
+            Some(Attachment { run: dossier.run.clone(), file, inline: true })
+        };
+        crops.filter_map(attach).take(MAX_INLINE_PICTURES).collect()
+    }
+}

@@ -1,0 +1,141 @@
+//! Commands that say where a page's time and memory go.
+
+mod heap;
+mod lighthouse;
+mod snapshot;
+mod trace;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pageglass_model::Failure;
+use pageglass_page::Page;
+use pageglass_report::answer::Answer;
+use pageglass_session::command::{Context, Isolation, Spec};
+use pageglass_session::setup::Setup;
+use pageglass_session::steps;
+use pageglass_session::steps::MAX_STEPS;
+use pageglass_session::vars::Vars;
+use pageglass_store::json_file::JsonFile;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+pub const SPECS: &[Spec] =
+    &[Spec::of::<trace::Trace>(), Spec::of::<heap::Heap>(), Spec::of::<lighthouse::Lighthouse>()];
+
+// No doc comment: it would become the description of every command that takes these.
+#[derive(clap::Args, Deserialize, JsonSchema, Default)]
+#[serde(default)]
+struct Steps {
+    /// Pipe lines, such as {"cmd":"click","selector":"#sort"}
+    #[arg(long = "step", value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<Value>(text))]
+    #[serde(alias = "step", deserialize_with = "pageglass_session::arguments::one_or_many")]
+    #[schemars(with = "Vec<Map<String, Value>>")]
+    steps: Vec<Value>,
+
+    /// A file with a JSON list of them
+    #[arg(long = "steps", value_name = "FILE")]
+    #[schemars(skip)]
+    steps_file: Option<PathBuf>,
+}
+
+impl Steps {
+    fn read(&self, context: &Context) -> Result<Vec<Value>, Failure> {
+        let mut lines = self.steps.clone();
+        if let Some(file) = &self.steps_file {
+            let value =
+                JsonFile::read(&context.workspace().readable(file)?, &file.display().to_string())?.value;
+            lines.push(value.get("steps").cloned().unwrap_or(value));
+        }
+        let lines: Vec<Value> = lines
+            .into_iter()
+            .flat_map(|line| line.as_array().cloned().unwrap_or_else(|| vec![line]))
+            .collect();
+        if lines.len() > MAX_STEPS {
+            return Err(Failure::new(
+                format!("there are {} steps", lines.len()),
+                format!("Give at most {MAX_STEPS}."),
+            ));
+        }
+        for (number, line) in (1..).zip(&lines) {
+            let verb = context.commands().check_step(line).and_then(|spec| match spec.is_verb {
+                true => Ok(()),
+                false => Err(Failure::new(
+                    format!("{} cannot be profiled", spec.name),
+                    "Give commands that drive the page.",
+                )),
+            });
+            verb.map_err(|failure| Failure {
+                error: format!("step {number}: {}", failure.error),
+                ..failure
+            })?;
+        }
+        Ok(lines)
+    }
+}
+
+/// A fresh tab for an address, with nothing cached, or else the open page.
+enum Subject<'a> {
+    Open(&'a Context),
+    Fresh(Setup),
+    /// The open page, reached again in another browser.
+    Copied(Context),
+}
+
+impl<'a> Subject<'a> {
+    async fn of(url: Option<&str>, context: &'a Context) -> Result<Self, Failure> {
+        Ok(match url {
+            Some(_) => Self::Fresh(Setup::open(context, Isolation::default()).await?),
+            None => Self::Open(context),
+        })
+    }
+
+    fn context(&self) -> &Context {
+        match self {
+            Self::Open(context) => context,
+            Self::Fresh(Setup { context, .. }) | Self::Copied(context) => context,
+        }
+    }
+
+    async fn page(&self) -> Result<Arc<Page>, Failure> {
+        self.context().session.lock().await.page()
+    }
+
+    async fn take(&self, line: &Value) -> Result<(), Failure> {
+        steps::take(line, &Vars::new(), self.context()).await.failure.map_or(Ok(()), Err)
+    }
+
+    async fn take_step(&self, number: usize, line: &Value) -> Result<(), Failure> {
+        self.take(line).await.map_err(|failure| Failure {
+            error: format!("step {number} failed: {}", failure.error),
+            ..failure
+        })
+    }
+
+    /// The figures of an error page or a wall would pass for the page's.
+    async fn go_to(&self, url: &str) -> Result<(), Failure> {
+        let went = steps::take(&json!({ "cmd": "goto", "url": url }), &Vars::new(), self.context()).await;
+        went.failure.map_or(Ok(()), Err)?;
+        let stand_in = match went.reply["landed"]["serving"].as_str() {
+            Some("login_wall") => Some("a sign-in"),
+            Some("consent_wall") => Some("a page that asks for consent"),
+            Some("challenge") => Some("a bot challenge"),
+            Some("not_found") => Some("the app's \"not found\" view"),
+            _ => None,
+        };
+        match self.page().await?.arrival().status.filter(|status| *status >= 400) {
+            Some(status) => Err(Failure::new(format!("{url} answered HTTP {status}"), "Check the path.")),
+            None => stand_in.map_or(Ok(()), |what| {
+                Err(Failure::new(
+                    format!("{url} leads to {what}"),
+                    "Check the path, or give a login with --storage-state.",
+                ))
+            }),
+        }
+    }
+
+    async fn redacted(&self, answer: Answer) -> Answer {
+        answer.redacted(&self.context().session.lock().await.redactor())
+    }
+}

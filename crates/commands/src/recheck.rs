@@ -1,0 +1,180 @@
+use std::collections::{BTreeMap, HashSet};
+
+use pageglass_audit::{Purpose, StepInputs};
+use pageglass_model::run::{PageResult, Run};
+use pageglass_model::{Failure, Finding, Origin, Scope};
+use pageglass_report::recheck::Outcome;
+use pageglass_rules::recheck::{CAME_BACK, Rechecked, Status, classify, is_jitter, successor};
+use pageglass_rules::{Tier, gate};
+use pageglass_session::arguments::{one_or_many, split_names};
+use pageglass_session::command::{Command, Context, Tool};
+use pageglass_session::vars::Given;
+use pageglass_store::history;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::audit::FailOn;
+
+/// After an edit, say whether findings are fixed, improved, unchanged or regressed, and list new ones
+#[derive(clap::Args, Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recheck {
+    /// Finding ids [default: all of the last audit]
+    #[arg(value_name = "ID")]
+    #[serde(deserialize_with = "one_or_many", alias = "id")]
+    ids: Vec<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    given: Given,
+
+    /// Take again the recorded steps that wrote to the server, such as placing an order
+    #[arg(long)]
+    #[schemars(skip)]
+    repeat_writes: bool,
+
+    /// Exit with 2 if a finding of this severity or worse is still open, or new
+    #[arg(long, value_enum, default_value_t)]
+    #[schemars(skip)]
+    fail_on: FailOn,
+}
+
+impl Command for Recheck {
+    const NAME: &'static str = "recheck";
+    const TOOL: Tool = Tool::Always;
+    type Output = Outcome;
+
+    async fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        let mut outcome = Outcome { fail_on: self.fail_on.severity(), ..Outcome::default() };
+        let ids = split_names(&self.ids);
+        let inputs = StepInputs { vars: self.given.vars()?, repeats_writes: self.repeat_writes };
+        if ids.is_empty() {
+            let audit = context.store().load("latest")?;
+            let (mut chosen, rules) = (audit.findings.clone(), audit.options.rules.clone());
+            chosen.retain(|finding| finding.origin != Origin::VisionReview);
+            add_to(&mut outcome, context, &audit, chosen, &audit.pages, rules, &inputs).await?;
+        }
+        for (audit, chosen) in by_audit(context, &ids)? {
+            let mut pages = audit.pages.clone();
+            pages.retain(|page| chosen.iter().any(|finding| finding.is_about(page)));
+            let rules = rules_for(&chosen, &audit);
+            add_to(&mut outcome, context, &audit, chosen, &pages, rules, &inputs).await?;
+        }
+        outcome.results.sort_by_key(|result| (result.status, std::cmp::Reverse(result.severity)));
+        Ok(outcome)
+    }
+}
+
+/// Each finding with the newest audit that had it, or that the recheck which found it followed.
+fn by_audit(context: &Context, ids: &[String]) -> Result<Vec<(Run, Vec<Finding>)>, Failure> {
+    let mut audits = BTreeMap::<String, (Run, Vec<Finding>)>::new();
+    for id in ids.iter().collect::<std::collections::BTreeSet<_>>() {
+        let (run, finding) = context.store().find(id)?;
+        let audit = run.follows.as_ref().and_then(|audit| context.store().load(audit).ok()).unwrap_or(run);
+        let finding = audit.findings.iter().find(|original| original.id == *id).cloned().unwrap_or(finding);
+        audits.entry(audit.run.clone()).or_insert((audit, Vec::new())).1.push(finding);
+    }
+    Ok(audits.into_values().collect())
+}
+
+/// The findings' own rules, and those of the audit that cost nothing more to run with them.
+fn rules_for(chosen: &[Finding], audit: &Run) -> Vec<String> {
+    let usual = |name: &str| pageglass_rules::find(name).ok().filter(|rule| rule.tier == Tier::Default);
+    let scope_of = |name: &str| usual(name).map(pageglass_rules::Rule::scope);
+    let mut scopes = vec![Scope::Load, Scope::Page, Scope::Record];
+    scopes.extend(
+        chosen.iter().filter_map(|finding| scope_of(&finding.rule)).filter(|scope| *scope == Scope::Sweep),
+    );
+    // A broken image and its failed request are one finding only while both rules run.
+    let is_wanted = |name: &&String| {
+        chosen.iter().any(|finding| finding.rule == **name)
+            || *name == "content_broken_image"
+            || audit.options.design.is_some()
+            || scope_of(name).is_some_and(|scope| scopes.contains(&scope))
+    };
+    audit.options.rules.iter().filter(is_wanted).cloned().collect()
+}
+
+async fn add_to(
+    outcome: &mut Outcome,
+    context: &Context,
+    audit: &Run,
+    chosen: Vec<Finding>,
+    pages: &[PageResult],
+    mut rules: Vec<String>,
+    inputs: &StepInputs,
+) -> Result<(), Failure> {
+    let of_flow = audit.flow.as_ref().map(|flow| {
+        ("a flow", format!("only its steps can tell: run the flow {} again with `flow run`", flow.name))
+    });
+    let of_compare = rules
+        .iter()
+        .any(|rule| rule == "environment_difference")
+        .then(|| ("a comparison", "only both sides can tell: run `compare` again".into()));
+    let of_lighthouse = (rules.iter().any(|rule| rule.starts_with("lighthouse_")))
+        .then(|| ("Lighthouse", "only that can tell: run `lighthouse` again".into()));
+    if let Some((kind, reason)) = of_flow.or(of_compare).or(of_lighthouse) {
+        outcome.results.extend(chosen.iter().map(|finding| Rechecked::unchecked(finding, reason.clone())));
+        outcome.errors.push(format!("{} is the run of {kind}, and {reason}", audit.run));
+        return Ok(());
+    }
+    rules.retain(|name| pageglass_rules::find(name).is_ok());
+    let known: HashSet<String> =
+        audit.findings.iter().chain(&chosen).map(|finding| finding.id.clone()).collect();
+    let places = pages.iter().flat_map(|page| &page.identity).flat_map(|identity| identity.places.clone());
+    let purpose = Purpose::Recheck { chosen: chosen.clone(), known: known.clone(), places: places.collect() };
+    let mut again = pageglass_audit::run_again(context, audit, pages, rules.clone(), purpose, inputs).await?;
+    again.run.findings.retain(|new| known.contains(&new.id) || !is_jitter(new, audit));
+
+    let mut results: Vec<Rechecked> = chosen
+        .iter()
+        .map(|old| classify(old, audit, &again.run, again.presences.get(&old.id).copied()))
+        .collect();
+    let fixed: HashSet<&str> = results
+        .iter()
+        .filter(|result| result.status == Status::Fixed)
+        .map(|result| result.id.as_str())
+        .collect();
+    let returned = history::record_recheck(context.store(), &again.run, &fixed)?;
+    for result in results.iter_mut().filter(|result| returned.contains(&result.id)) {
+        (result.status, result.reason) = (Status::Regressed, Some(CAME_BACK.into()));
+    }
+
+    let renamed: HashSet<String> = audit
+        .findings
+        .iter()
+        .filter_map(|old| successor(old, audit, &again.run))
+        .map(|new| new.id.clone())
+        .collect();
+    again.run.findings.retain(|finding| !known.contains(&finding.id) && !renamed.contains(&finding.id));
+    results.extend(
+        again
+            .run
+            .findings
+            .iter()
+            .filter(|new| returned.contains(&new.id))
+            .map(|new| Rechecked::of(new, &new.id)),
+    );
+    outcome.errors.extend(
+        again
+            .run
+            .pages
+            .iter()
+            .filter_map(|page| Some(format!("{}. {}", page.error.as_ref()?, page.hint.as_ref()?))),
+    );
+    // A rule that was cut short may have missed what the edit broke.
+    gate::weigh_at(&mut again.run, outcome.fail_on, &context.project.config);
+    for page in &again.run.pages {
+        let gap = page.not_checked.iter().find(|gap| page.is_failed_by(gap));
+        outcome.errors.extend(
+            gap.map(|gap| format!("{} was not checked on {}: {}", gap.rule, page.name(), gap.reason)),
+        );
+    }
+    outcome.results.extend(results);
+    outcome.rules.extend(rules.into_iter().filter(|rule| !outcome.rules.contains(rule)).collect::<Vec<_>>());
+    if !again.run.findings.is_empty() {
+        // Stored, so that `evidence` and `recheck` know their ids.
+        outcome.new.extend(again.store(context)?.findings);
+    }
+    Ok(())
+}

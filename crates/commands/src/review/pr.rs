@@ -1,0 +1,330 @@
+use std::collections::HashSet;
+use std::path::Path;
+
+use pageglass_audit::Plan;
+use pageglass_model::Failure;
+use pageglass_model::config::Config;
+use pageglass_model::route::route_of;
+use pageglass_model::text::{counted, shorten};
+use pageglass_project::change::{Candidate, Change, Choice, known_sources};
+use pageglass_project::environment::setting;
+use pageglass_project::site::Stop;
+use pageglass_project::target::address_of;
+use pageglass_report::Exit;
+use pageglass_report::digest::Digest;
+use pageglass_services::github;
+use pageglass_services::github::commit::Audited;
+use pageglass_services::github::{Address, Posted, PullRequest, commit};
+use pageglass_session::command::{Command, Context};
+use pageglass_store::repository::Repository;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::audit::{Audit, FailOn};
+
+const MAX_TOLD_ROUTES: usize = 8;
+const MAX_REASONS: usize = 20;
+
+/// Audit the routes that a pull request or a branch changes, and post the result to GitHub
+#[derive(clap::Args, Deserialize, JsonSchema, Default)]
+// What it does not know goes to the audit, which refuses it.
+#[serde(default)]
+pub struct Pr {
+    /// The pull request, such as https://github.com/owner/repo/pull/42
+    #[serde(alias = "pr_url")]
+    url: Option<String>,
+
+    /// Ask git what changed since this branch or commit; needs no token
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+
+    /// The least severity that blocks it [default: critical]
+    #[arg(long, value_enum, conflicts_with = "fail_on")]
+    block_on: Option<FailOn>,
+
+    /// Whether to post a comment, a status and a check run [default: with a token, except over MCP]
+    #[arg(long, value_name = "BOOL")]
+    post: Option<bool>,
+
+    /// The full id of the commit that is served, and is posted to [default: the checkout's]
+    #[arg(long, value_name = "SHA")]
+    commit: Option<String>,
+
+    /// The name of the status and the check run; each name has its own comment [default: pageglass] [env: GITHUB_CHECK_NAME]
+    #[arg(long, value_name = "NAME")]
+    check_name: Option<String>,
+
+    /// GitHub's API [default: by the pull request's host] [env: GITHUB_API_URL]
+    #[arg(long, value_name = "URL")]
+    #[serde(skip)]
+    github_api: Option<String>,
+
+    #[arg(skip)]
+    #[schemars(skip)]
+    token: Option<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    audit: Audit,
+}
+
+impl Command for Pr {
+    const NAME: &'static str = "pr";
+    type Output = Digest;
+
+    fn prepare(&mut self) -> Result<(), Failure> {
+        let is_page = |url: &mut String| self.base.is_some() && Address::parse(url).is_none();
+        self.audit.targets.splice(..0, self.url.take_if(is_page));
+        let hint = "Give one such as https://github.com/owner/repo/pull/42, or --base main.";
+        match &self.url {
+            None if self.base.is_none() => Err(Failure::new("pr needs a pull request or --base", hint)),
+            Some(url) if Address::parse(url).is_none() => {
+                Err(Failure::new(format!("{url:?} is not the address of a pull request"), hint))
+            }
+            None if self.post == Some(true) => Err(Failure::new("there is no pull request to post to", hint)),
+            _ if self.commit.as_deref().is_some_and(|id| !commit::is_id(id)) => {
+                Err(Failure::new("--commit is not a commit's full id", "`git rev-parse HEAD` gives one."))
+            }
+            _ if !self.audit.lists_its_pages() => Err(Failure::new(
+                "pr chooses among pages that are known beforehand",
+                "Leave out --live, --crawl and --shard.",
+            )),
+            _ => self.audit.prepare(),
+        }
+    }
+
+    fn override_config(&self, config: &mut Config) {
+        FailOn::apply(self.block_on.or(self.audit.fail_on), config);
+    }
+
+    async fn run(mut self, context: &Context) -> Result<Digest, Failure> {
+        self.name_candidates(context)?;
+        let plan = Plan { reads_maps: true, ..self.audit.plan(context)? };
+        let repository = Repository::of(&plan.options);
+        let (change, pull) = self.read_change(&repository, context).await?;
+        let head = pull.iter().flatten().next().map(|pull| pull.head.clone());
+        let before = self.audited(head.as_deref(), &repository, context).await;
+        let mut choices = Vec::new();
+        let narrow = |stops: &mut Vec<Stop>| choices = keep_affected(stops, &change, &repository, context);
+        let audit = async {
+            pageglass_audit::run_narrowed(context, &self.audit.wanted()?, &plan, narrow)
+                .await?
+                .conclude(context)
+                .await
+        };
+        let mut digest = self.audit.digest(context.store().note_outcome(audit.await)?, context);
+        tell_choices(&change, choices, &mut digest);
+        let audited = match self.audited(head.as_deref(), &repository, context).await {
+            after if after == before && (self.commit.is_some() || head.is_none()) => after,
+            after if after == before => {
+                let loaded = digest.run.pages.iter().flat_map(|page| &page.sources);
+                let loaded: Vec<String> = loaded.map(|file| repository.path_from_root(file)).collect();
+                after.given_loaded(&repository.root, &loaded).await
+            }
+            _ => Audited::Unfit("the checkout changed during the audit"),
+        };
+        self.post(pull, audited, &mut digest, context).await;
+        Ok(digest)
+    }
+}
+
+impl Pr {
+    /// One site stands for the config's routes below it. With no site at all, the last audit's pages will do.
+    fn name_candidates(&mut self, context: &Context) -> Result<(), Failure> {
+        let (config, audit) = (&context.project.config, &mut self.audit);
+        if let [target] = &audit.targets[..] {
+            let is_folder = || context.workspace().readable(target.as_ref()).is_ok_and(|path| path.is_dir());
+            let is_site =
+                address_of(target, context.workspace())?.map_or_else(is_folder, |url| url.path() == "/");
+            if is_site && !config.routes.is_empty() && audit.base_url.is_none() {
+                audit.base_url = audit.targets.pop();
+            }
+        } else if !audit.names_pages()
+            && audit.base_url.is_none()
+            && config.base().is_none()
+            && config.routes.is_empty()
+        {
+            let mut runs =
+                context.store().run_ids().into_iter().filter_map(|id| context.store().load(&id).ok());
+            let whole = runs.find(|run| {
+                !run.is_of_a_change && run.follows.is_none() && run.replay.is_none() && run.flow.is_none()
+            });
+            audit.targets = whole.into_iter().flat_map(|run| run.pages).map(|page| page.url).collect();
+        }
+        Ok(())
+    }
+
+    /// With `--base`, GitHub is needed only for posting, and its failure is told then.
+    async fn read_change(
+        &mut self,
+        repository: &Repository,
+        context: &Context,
+    ) -> Result<(Change, Option<Result<PullRequest, Failure>>), Failure> {
+        let address = self.url.as_deref().and_then(Address::parse);
+        let pull = match address.filter(|_| self.base.is_none() || self.may_post(context)) {
+            Some(address) => {
+                let (api, token) = (self.github_api.take(), self.token.take());
+                Some(PullRequest::open(address, api, token, context.workspace(), &context.network()).await)
+            }
+            None => None,
+        };
+        let mut change = match (&self.base, &pull) {
+            (Some(base), _) => Change::since(base, &repository.root).await?,
+            (None, Some(pull)) => pull.as_ref().map_err(Clone::clone)?.change().await?,
+            (None, None) => Change::default(),
+        };
+        let own = own_paths(repository, context);
+        for files in [&mut change.files, &mut change.untracked] {
+            files.retain(|file| !own.iter().any(|own| Path::new(file).starts_with(own)));
+        }
+        Ok((change, pull))
+    }
+
+    /// `head` is the pull request's, if there is one to post to.
+    async fn audited(&self, head: Option<&str>, repository: &Repository, context: &Context) -> Audited {
+        match (&self.commit, head) {
+            (Some(id), _) => Audited::Commit(id.to_lowercase()),
+            (None, Some(head)) => {
+                Audited::in_checkout(&repository.root, head, &own_paths(repository, context)).await
+            }
+            (None, None) => Audited::Unknown,
+        }
+    }
+
+    fn may_post(&self, context: &Context) -> bool {
+        self.post.unwrap_or(!context.workspace().is_confined)
+    }
+
+    /// The run is in the store by now, and nothing here changes the exit code.
+    async fn post(
+        &self,
+        pull: Option<Result<PullRequest, Failure>>,
+        audited: Audited,
+        digest: &mut Digest,
+        context: &Context,
+    ) {
+        let mut posted = Vec::new();
+        match pull.filter(|_| self.may_post(context)) {
+            None => {}
+            Some(Err(Failure { error, hint, .. })) => {
+                digest.remarks.push(format!("nothing was posted: {error}. {hint}"))
+            }
+            Some(Ok(pull)) if !pull.has_token => {
+                digest.remarks.push("nothing was posted: GITHUB_TOKEN is not set".into())
+            }
+            Some(Ok(mut pull)) => {
+                // If this fails, so will the posts, which then say why.
+                let _ = pull.refresh().await;
+                let name = self.check_name.clone().or_else(|| setting(&["GITHUB_CHECK_NAME"]));
+                let name = name.as_deref().unwrap_or("pageglass");
+                match audited {
+                    Audited::Commit(id) => {
+                        posted = pull.post(digest, name, Some(&id)).await;
+                        digest.remarks.extend((id != pull.head).then(|| {
+                            format!("{id:.7} was audited, and is not the pull request's last commit: the comment was left as it is")
+                        }));
+                        digest.extra.insert("commit".into(), id.into());
+                    }
+                    Audited::Unknown => {
+                        posted = pull.post(digest, name, None).await;
+                        digest.remarks.push(
+                            "no status was posted: without a checkout, --commit must name what was audited"
+                                .into(),
+                        );
+                    }
+                    Audited::Unfit(reason) => digest.remarks.push(format!(
+                        "nothing was posted: {reason}. --commit names the commit that is served"
+                    )),
+                }
+            }
+        }
+        for Posted { what, error, .. } in &posted {
+            digest.remarks.push(
+                error.as_ref().map_or(format!("posted the {what}"), |error| {
+                    format!("the {what} was not posted: {error}")
+                }),
+            );
+        }
+        let has_check_run = posted.iter().any(|one| one.what == Posted::CHECK_RUN && one.ok);
+        if !has_check_run && !context.workspace().is_confined && setting(&["GITHUB_ACTIONS"]).is_some() {
+            github::tell_runner(&digest.run);
+        }
+        digest.extra.insert("posted".into(), json!(posted));
+    }
+}
+
+/// What pageglass writes, from the repository's root. The store's folder may hold the user's sources too.
+fn own_paths(repository: &Repository, context: &Context) -> Vec<String> {
+    let names = [
+        "runs",
+        "history",
+        "files",
+        "figma",
+        "macros",
+        "baselines",
+        "accepted.json",
+        pageglass_store::history::sites::FILE,
+    ];
+    names.iter().filter_map(|name| repository.path_of(&context.store().root().join(name))).collect()
+}
+
+/// A route's states stay or go with it.
+fn keep_affected(
+    stops: &mut Vec<Stop>,
+    change: &Change,
+    repository: &Repository,
+    context: &Context,
+) -> Vec<Choice> {
+    let mut seen = HashSet::new();
+    let pages: Vec<&Stop> = stops.iter().filter(|stop| seen.insert(&stop.name)).collect();
+    let keys: Vec<&str> = pages.iter().map(|stop| stop.baseline_key.as_str()).collect();
+    let known = known_sources(&keys, context.store(), repository);
+    let candidate = |stop: &&Stop| Candidate {
+        route: stop.url.as_ref().map_or(stop.name.clone(), route_of),
+        sources: known.get(&stop.baseline_key).cloned(),
+    };
+    let choices = change.choose(&pages.iter().map(candidate).collect::<Vec<_>>());
+    let spared = pages.iter().zip(&choices).filter(|(_, choice)| choice.why.is_empty());
+    let spared: HashSet<String> = spared.map(|(stop, _)| stop.name.clone()).collect();
+    stops.retain(|stop| stop.url.is_err() || !spared.contains(&stop.name));
+    choices
+}
+
+fn tell_choices(change: &Change, choices: Vec<Choice>, digest: &mut Digest) {
+    let (mut chosen, spared): (Vec<_>, Vec<_>) =
+        choices.into_iter().partition(|choice| !choice.why.is_empty());
+    let (blocked, limit) =
+        (digest.outcome() != Exit::Done, digest.fail_on.map_or("none", |limit| limit.name()));
+    digest.remarks.push(format!(
+        "{} at {limit}: {} of {} audited for {}",
+        if blocked { "blocked" } else { "not blocked" },
+        chosen.len(),
+        counted(chosen.len() + spared.len(), "route"),
+        counted(change.files.len(), "changed file"),
+    ));
+    let alike: Vec<&[Choice]> = chosen.chunk_by(|one, two| one.why == two.why).collect();
+    for routes in alike.iter().take(MAX_TOLD_ROUTES) {
+        let names: Vec<&str> = routes.iter().map(|choice| choice.route.as_str()).collect();
+        let more = Some(routes[0].why.len() - 1)
+            .filter(|more| *more > 0)
+            .map(|more| format!(", and {}", counted(more, "more file")));
+        let why = shorten(&routes[0].why[0], 120);
+        digest.remarks.push(format!(
+            "route {}: {why}{}",
+            shorten(&names.join(", "), 100),
+            more.unwrap_or_default()
+        ));
+    }
+    if alike.len() > MAX_TOLD_ROUTES {
+        digest.remarks.push("--json says why each other route was chosen".into());
+    }
+    chosen.iter_mut().for_each(|choice| choice.why.truncate(MAX_REASONS));
+    digest.extra.extend([
+        ("blocked".into(), json!(blocked)),
+        ("block_on".into(), json!(limit)),
+        ("changed_files".into(), json!(change.files)),
+        ("routes".into(), json!(chosen)),
+        ("routes_left_out".into(), spared.into_iter().map(|choice| choice.route).collect()),
+    ]);
+}

@@ -1,0 +1,63 @@
+//! Findings as a reader meets them: repeats as one, in order of urgency.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use crate::finding::Standing;
+use crate::text::listed;
+use crate::{EngineName, Finding};
+
+/// Repeats of one fault. The first stands for all.
+pub struct Group<'a>(pub Vec<&'a Finding>);
+
+impl<'a> Group<'a> {
+    pub fn lead(&self) -> &'a Finding {
+        self.0[0]
+    }
+
+    /// "only in firefox", unless it occurs in all of the run's engines.
+    pub fn engines(&self, all: &[EngineName]) -> Option<String> {
+        let own: BTreeSet<_> = self.0.iter().flat_map(|finding| &finding.engines).collect();
+        (1..all.len()).contains(&own.len()).then(|| format!("only in {}", listed(&Vec::from_iter(own))))
+    }
+
+    /// "12 like this, on 3 pages", or nothing for a single finding.
+    pub fn extent(&self) -> String {
+        let pages = self.0.iter().map(|finding| &finding.url).collect::<HashSet<_>>().len();
+        match (self.0.len(), pages) {
+            (1, _) => String::new(),
+            (count, 1) => format!("{count} like this"),
+            (count, pages) => format!("{count} like this, on {pages} pages"),
+        }
+    }
+}
+
+pub fn is_old(finding: &Finding) -> bool {
+    finding.past.status == Some(Standing::Persisting)
+}
+
+/// By severity. Within one, what is new comes first, and every rule has its turn before any has a second.
+pub fn grouped<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Group<'a>> {
+    let (mut groups, mut index_of) = (Vec::<Group>::new(), HashMap::new());
+    for finding in findings {
+        let index = *index_of.entry((&finding.group, finding.severity)).or_insert(groups.len());
+        match groups.get_mut(index) {
+            Some(group) => group.0.push(finding),
+            None => groups.push(Group(vec![finding])),
+        }
+    }
+    for group in &mut groups {
+        group.0.sort_by_key(|finding| (is_old(finding), finding.cause.is_none()));
+    }
+    groups.sort_by_key(|group| (is_old(group.lead()), Reverse(group.0.len())));
+    let mut turns = HashMap::new();
+    let mut ranked: Vec<_> = (groups.into_iter())
+        .map(|group| {
+            let lead = group.lead();
+            let turn = turns.entry((&lead.rule, lead.severity)).and_modify(|turn| *turn += 1).or_insert(0);
+            ((Reverse(lead.severity), is_old(lead), *turn, lead.category), group)
+        })
+        .collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, group)| group).collect()
+}

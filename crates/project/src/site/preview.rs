@@ -1,0 +1,183 @@
+//! The project's own server, started for a run and ended with it.
+
+use std::collections::VecDeque;
+use std::process::Stdio;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::Duration;
+
+use pageglass_model::Failure;
+use pageglass_model::config::{CommandLine, Preview};
+use pageglass_model::text::{pattern, plain, shorten};
+use regex::Regex;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+use tokio::process::{Child, Command};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, timeout};
+use url::Url;
+
+use crate::Project;
+use crate::fetch::Fetcher;
+
+const DEFAULT_PATIENCE_MS: u64 = 60_000;
+const POLL: Duration = Duration::from_millis(50);
+/// For its last words to arrive, and for it to end by itself when it is asked to.
+const GRACE: Duration = Duration::from_millis(500);
+const KEPT_LINES: usize = 10;
+const LONGEST_LINE: u64 = 4000;
+
+type Log = Arc<Mutex<VecDeque<String>>>;
+
+pub struct Server {
+    child: Child,
+    group: Group,
+    log: Log,
+    readers: JoinSet<()>,
+}
+
+impl Server {
+    /// Returns once it answers.
+    pub async fn start(
+        preview: &Preview,
+        project: &Project,
+        url: &Url,
+        fetcher: &Fetcher,
+    ) -> Result<Self, Failure> {
+        let mut server = Self::spawn(preview, project).map_err(|error| {
+            Failure::new(
+                format!("cannot start the preview command: {error}"),
+                "Check preview.command and preview.cwd.",
+            )
+        })?;
+        let patience = preview.ready_timeout_ms.unwrap_or(DEFAULT_PATIENCE_MS).min(3_600_000);
+        let deadline = Instant::now() + Duration::from_millis(patience);
+        while !matches!(
+            tokio::time::timeout_at(deadline, fetcher.status_of(url)).await,
+            Ok(Some(..502 | 505..))
+        ) {
+            if let Some(failure) = server.death().await {
+                return Err(failure);
+            }
+            if Instant::now() >= deadline {
+                let error = format!("the preview did not answer at {url} within {patience} ms");
+                return Err(server.failure(error, "Check preview.url, or raise ready_timeout_ms."));
+            }
+            sleep(POLL).await;
+        }
+        Ok(server)
+    }
+
+    fn spawn(preview: &Preview, project: &Project) -> std::io::Result<Self> {
+        let words = match &preview.command {
+            CommandLine::ForShell(line) if cfg!(windows) => vec!["cmd", "/C", line],
+            CommandLine::ForShell(line) => vec!["sh", "-c", line],
+            CommandLine::Words(words) => words.iter().map(String::as_str).collect(),
+        };
+        let mut command = Command::new(words.first().copied().unwrap_or_default());
+        command.args(words.iter().skip(1)).current_dir(project.path(preview.cwd.as_deref().unwrap_or(".")));
+        command.envs(&preview.env);
+        // Some dev servers end when their input does, so it stays open.
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        let (group, mut child) = Group::spawn(command)?;
+        let (log, mut readers) = (Log::default(), JoinSet::new());
+        readers.spawn(keep_last_lines(child.stdout.take(), log.clone()));
+        readers.spawn(keep_last_lines(child.stderr.take(), log.clone()));
+        Ok(Self { child, group, log, readers })
+    }
+
+    /// A command that ends well may have left its server running in the background.
+    pub async fn death(&mut self) -> Option<Failure> {
+        let status = self.child.try_wait().ok().flatten()?;
+        let is_silent =
+            timeout(GRACE, async { while self.readers.join_next().await.is_some() {} }).await.is_ok();
+        (is_silent || !status.success()).then(|| {
+            self.failure(format!("the preview command ended ({status})"), "Run it yourself to see more.")
+        })
+    }
+
+    /// The lines go in the hint, which is never cut.
+    fn failure(&self, error: String, hint: &str) -> Failure {
+        let lines = Vec::from(self.log.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        match lines.last() {
+            None => Failure::new(format!("{error}, and printed nothing"), hint),
+            Some(last) => Failure::new(
+                format!("{error}: {last}"),
+                format!("{hint} Its last lines: {}", lines.join(" | ")),
+            ),
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.group.ask_to_end();
+        let deadline = std::time::Instant::now() + GRACE;
+        while matches!(self.child.try_wait(), Ok(None)) && std::time::Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+async fn keep_last_lines(output: Option<impl AsyncRead + Unpin>, log: Log) {
+    static COLOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;?]*[A-Za-z]"));
+    let Some(mut output) = output.map(BufReader::new) else { return };
+    let mut bytes = Vec::new();
+    while let Ok(1..) = (&mut output).take(LONGEST_LINE).read_until(b'\n', &mut bytes).await {
+        let line = plain(&COLOR.replace_all(&String::from_utf8_lossy(&bytes), ""));
+        let line = pageglass_model::redact::Redactor::default().text(&line);
+        let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
+        log.extend(Some(shorten(&line, 200)).filter(|line| !line.is_empty()));
+        if log.len() > KEPT_LINES {
+            log.pop_front();
+        }
+        bytes.clear();
+    }
+}
+
+/// Its leader is a shell that ends the group when our end of its input closes, as it does even if we are killed.
+/// While the leader lives, the group's id cannot pass to another process.
+#[cfg(unix)]
+struct Group(std::process::Child);
+
+#[cfg(unix)]
+impl Group {
+    const WATCHDOG: &str = "trap '' TERM; read _; kill -TERM 0; sleep 1; kill -KILL 0";
+
+    fn spawn(mut command: Command) -> std::io::Result<(Self, Child)> {
+        use std::os::unix::process::CommandExt;
+        let mut leader = std::process::Command::new("sh");
+        leader.args(["-c", Self::WATCHDOG]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let group = Self(leader.process_group(0).spawn()?);
+        let child = command.process_group(group.0.id().cast_signed()).spawn()?;
+        Ok((group, child))
+    }
+
+    fn ask_to_end(&self) {
+        self.signal(rustix::process::Signal::TERM);
+    }
+
+    fn signal(&self, signal: rustix::process::Signal) {
+        let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(&self.0), signal);
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.signal(rustix::process::Signal::KILL);
+        let _ = self.0.wait();
+    }
+}
+
+/// Windows ends a job's processes when its last handle closes.
+#[cfg(windows)]
+struct Group(pageglass_engine::process::Job);
+
+#[cfg(windows)]
+impl Group {
+    fn spawn(mut command: Command) -> std::io::Result<(Self, Child)> {
+        let child = command.spawn()?;
+        Ok((Self(pageglass_engine::process::job_holding(&child)?), child))
+    }
+
+    fn ask_to_end(&self) {}
+}

@@ -1,0 +1,68 @@
+//! A finding in a few lines.
+
+use pageglass_model::Finding;
+use pageglass_model::finding::Commit;
+use pageglass_model::text::shorten;
+use serde_json::{Value, json};
+
+use super::text::{Text, Tone};
+
+/// The line that says what is wrong, and where there is one, the line with its cause and fix.
+pub fn describe(finding: &Finding, trailer: &str, text: &mut Text) {
+    text.add(finding.severity.into(), finding.severity.name())
+        .add(Tone::Strong, format!(" {}  ", finding.rule));
+    text.add(Tone::Plain, shorten(&finding.message, 220));
+    if !finding.widths.is_empty() {
+        text.add(Tone::Plain, format!(" at {}", shorten(&finding.widths.to_string(), 60)));
+    }
+    text.end();
+    if let Some(cause) = &finding.cause {
+        text.add(Tone::Plain, format!("  {}", shorten(&cause.place(), 140)));
+        if let Some(declaration) = cause.declaration() {
+            text.add(Tone::Plain, format!("  {}", shorten(&declaration, 100)));
+        }
+    }
+    if let Some(fix) = &finding.fix {
+        let (tone, proof) = if fix.verified { (Tone::Good, "verified") } else { (Tone::Plain, "unverified") };
+        text.add(tone, format!("  fix ({proof}): {}", shorten(&fix.change, 100)));
+    }
+    if finding.cause.is_some() || finding.fix.is_some() {
+        text.end();
+    }
+    if let Some(Commit { hash, subject, touches_line }) = finding.past.commits.first() {
+        let part = if *touches_line { "line" } else { "file" };
+        text.line(Tone::Plain, format!("  last change to that {part}: {hash} {}", shorten(subject, 70)));
+    }
+    let selector = finding.selector.as_deref().map(|selector| shorten(selector, 100));
+    let parts =
+        [Some(finding.id.as_str()), selector.as_deref(), Some(trailer).filter(|trailer| !trailer.is_empty())];
+    text.line(Tone::Faint, format!("  {}", parts.into_iter().flatten().collect::<Vec<_>>().join("  ")));
+}
+
+/// The least that identifies a finding, for a reply whose text tells the rest.
+pub fn brief_finding(finding: &Finding) -> Value {
+    let mut brief = json!({ "id": finding.id, "rule": finding.rule, "severity": finding.severity, "message": shorten(&finding.message, 160) });
+    if let Some(selector) = finding.selector.as_ref().filter(|selector| selector.len() <= 120) {
+        brief["selector"] = selector.as_str().into();
+    }
+    if !finding.widths.is_empty() {
+        brief["widths"] = json!(finding.widths);
+    }
+    if let Some(cause) = &finding.cause {
+        brief["cause"] =
+            json!({ "file": shorten(&cause.file, 140), "line": cause.line, "property": cause.property });
+    }
+    if let Some(fix) = &finding.fix {
+        brief["fix"] = json!({ "change": shorten(&fix.change, 100), "verified": fix.verified });
+    }
+    if let Some(state) = finding.opened_state() {
+        brief["state"] = state.into();
+    }
+    if !finding.engines.is_empty() {
+        brief["engines"] = json!(finding.engines);
+    }
+    if finding.past.noisy {
+        brief["noisy"] = true.into();
+    }
+    brief
+}

@@ -1,0 +1,81 @@
+//! What a command answers with.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::Exit;
+use crate::digest::Digest;
+use crate::export::markdown;
+use crate::text::Text;
+
+/// A result that renders itself.
+pub trait Output: Send {
+    /// All of it.
+    fn json(&self) -> Value;
+
+    /// At most `budget` bytes, saying what was left out.
+    fn text(&self, budget: usize) -> Text;
+
+    /// Text and JSON that together fit the budget. The JSON is null where there is room for one only.
+    fn brief(&self, budget: usize) -> (Text, Value) {
+        let json = self.json();
+        (self.text(budget.saturating_sub(json.to_string().len())), json)
+    }
+
+    fn html(&self) -> Option<String> {
+        None
+    }
+
+    /// The run that it tells of, from which the formats for CI are made.
+    fn digest(&self) -> Option<Cow<'_, Digest>> {
+        None
+    }
+
+    fn markdown(&self) -> Option<String> {
+        Some(markdown::of(&*self.digest()?, usize::MAX))
+    }
+
+    fn attachments(&self) -> Vec<Attachment> {
+        Vec::new()
+    }
+
+    /// Image files that belong in the reply itself, where the front can show one.
+    fn pictures(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Whether it failed in a way that says nothing about the page.
+    fn is_blocked(&self) -> bool {
+        false
+    }
+
+    /// It has something to tell, but what was asked for was not done.
+    fn is_refusal(&self) -> bool {
+        false
+    }
+
+    /// False when there is nothing to tell but why not.
+    fn has_result(&self) -> bool {
+        true
+    }
+
+    fn exit(&self) -> Exit {
+        Exit::Done
+    }
+}
+
+impl<T: Output + 'static> From<T> for Box<dyn Output> {
+    fn from(output: T) -> Self {
+        Box::new(output)
+    }
+}
+
+/// A picture in a stored run.
+pub struct Attachment {
+    pub run: String,
+    pub file: String,
+    /// Worth its size in every reply, as opposed to being offered.
+    pub inline: bool,
+}

@@ -1,0 +1,169 @@
+//! A recheck's reply: what is new or has changed first, then what has not.
+
+use pageglass_model::group::grouped;
+use pageglass_model::text::shorten;
+use pageglass_model::{Finding, Severity};
+use pageglass_rules::recheck::{Measurement, Rechecked, Status};
+use serde_json::{Value, json};
+
+use super::text::{Text, Tone, brief_size, fit};
+use crate::findings::{brief_finding, describe};
+use crate::{Exit, Output};
+
+#[derive(Default)]
+pub struct Outcome {
+    pub results: Vec<Rechecked>,
+    pub new: Vec<Finding>,
+    /// The pages that could not be checked, with why not.
+    pub errors: Vec<String>,
+    pub rules: Vec<String>,
+    pub fail_on: Option<Severity>,
+}
+
+impl Outcome {
+    fn summary(&self) -> Vec<(&'static str, usize)> {
+        let statuses =
+            [Status::Fixed, Status::Improved, Status::Unchanged, Status::Regressed, Status::NeedsReview];
+        let counts = statuses.map(|status| {
+            (status.name(), self.results.iter().filter(|result| result.status == status).count())
+        });
+        counts.into_iter().chain([("new", self.new.len())]).collect()
+    }
+
+    /// One entry for each group with one status. What changed comes before what did not.
+    fn entries(&self) -> Vec<Entry<'_>> {
+        let mut repeats: Vec<(&Rechecked, usize)> = Vec::new();
+        for result in &self.results {
+            match repeats
+                .iter_mut()
+                .find(|(lead, _)| lead.status == result.status && lead.group == result.group)
+            {
+                Some((_, count)) => *count += 1,
+                None => repeats.push((result, 1)),
+            }
+        }
+        let (same, changed): (Vec<_>, Vec<_>) =
+            repeats.into_iter().partition(|(lead, _)| lead.status == Status::Unchanged);
+        let new = grouped(&self.new).into_iter().map(|group| Entry::New(group.lead(), group.0.len()));
+        let old = |(lead, count)| Entry::Old(lead, count);
+        new.chain(changed.into_iter().map(old)).chain(same.into_iter().map(old)).collect()
+    }
+
+    fn render(&self, entries: &[Entry], shown: usize) -> Text {
+        let mut text = Text::default();
+        let counts =
+            self.summary().into_iter().filter(|&(name, count)| count > 0 || name == "new" || name == "fixed");
+        text.line(
+            Tone::Strong,
+            counts.map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", "),
+        );
+        for error in self.errors.iter().take(3) {
+            text.add(Tone::Bad, "error").line(Tone::Plain, format!(": {}", shorten(error, 300)));
+        }
+        entries[..shown].iter().for_each(|entry| entry.write(&mut text));
+        if shown < entries.len() {
+            text.line(
+                Tone::Strong,
+                format!("left out: {} more groups. Name their ids, or use --json.", entries.len() - shown),
+            );
+        }
+        text
+    }
+}
+
+enum Entry<'a> {
+    Old(&'a Rechecked, usize),
+    New(&'a Finding, usize),
+}
+
+fn measured(Measurement { metric, widths, .. }: &Measurement) -> String {
+    let value = metric.as_ref().map(|metric| format!("{} {}", metric.value, metric.unit));
+    let at = (!widths.is_empty()).then(|| format!("at {}", shorten(&widths.to_string(), 60)));
+    value.into_iter().chain(at).collect::<Vec<_>>().join(" ")
+}
+
+impl Entry<'_> {
+    fn write(&self, text: &mut Text) {
+        let (Self::Old(_, count) | Self::New(_, count)) = self;
+        let extent = if *count > 1 { format!("{count} like this") } else { String::new() };
+        match self {
+            Self::New(finding, _) => describe(finding, &extent, text.add(Tone::Bad, "new ")),
+            Self::Old(result, _) => {
+                let tone = match result.status {
+                    Status::Fixed | Status::Improved => Tone::Good,
+                    Status::Regressed => Tone::Bad,
+                    Status::Unchanged | Status::NeedsReview => Tone::Caution,
+                };
+                let message = result
+                    .after
+                    .as_ref()
+                    .or(result.before.as_ref())
+                    .map_or("", |measurement| &measurement.message);
+                text.add(tone, result.status.name())
+                    .add(Tone::Strong, format!(" {}  ", result.rule))
+                    .line(Tone::Plain, shorten(message, 160));
+                let side = |name: &str, side: &Option<Measurement>| {
+                    side.as_ref()
+                        .map(measured)
+                        .filter(|words| !words.is_empty())
+                        .map(|words| format!("{name} {words}"))
+                };
+                let before = side("was", &result.before).filter(|_| result.status != Status::Unchanged);
+                let parts = [
+                    Some(result.id.clone()),
+                    before,
+                    side("now", &result.after),
+                    result.reason.as_deref().map(|reason| shorten(reason, 300)),
+                    Some(extent),
+                ];
+                text.line(
+                    Tone::Faint,
+                    format!("  {}", parts.into_iter().flatten().collect::<Vec<_>>().join("  ").trim_end()),
+                );
+            }
+        }
+    }
+}
+
+impl Output for Outcome {
+    fn json(&self) -> Value {
+        let summary: serde_json::Map<_, _> =
+            self.summary().into_iter().map(|(name, count)| (name.to_owned(), count.into())).collect();
+        json!({ "ok": true, "summary": summary, "results": self.results, "new": self.new, "errors": self.errors, "rules": self.rules })
+    }
+
+    fn text(&self, budget: usize) -> Text {
+        let entries = self.entries();
+        fit(entries.len(), budget, |shown| self.render(&entries, shown), Text::bytes)
+    }
+
+    fn brief(&self, budget: usize) -> (Text, Value) {
+        let (entries, summary) = (self.entries(), self.json()["summary"].take());
+        let render = |shown: usize| {
+            let (mut results, mut new) = (Vec::new(), Vec::new());
+            for entry in &entries[..shown] {
+                match entry {
+                    Entry::Old(result, count) => results.push(json!({ "id": result.id, "rule": result.rule, "status": result.status, "count": count })),
+                    Entry::New(finding, _) => new.push(brief_finding(finding)),
+                }
+            }
+            (
+                self.render(&entries, shown),
+                json!({ "ok": true, "summary": summary, "results": results, "new": new, "left_out": entries.len() - shown }),
+            )
+        };
+        fit(entries.len(), budget, render, brief_size)
+    }
+
+    fn exit(&self) -> Exit {
+        let open = self.results.iter().filter(|result| result.after.is_some()).map(|result| result.severity);
+        let worst = open.chain(self.new.iter().map(|finding| finding.severity)).max();
+        if !self.errors.is_empty() || self.results.iter().any(|result| result.status == Status::NeedsReview) {
+            Exit::CouldNotCheck
+        } else if worst.zip(self.fail_on).is_some_and(|(worst, limit)| worst >= limit) {
+            Exit::DidNotHold
+        } else {
+            Exit::Done
+        }
+    }
+}

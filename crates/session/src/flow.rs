@@ -1,0 +1,70 @@
+//! Runs a flow's steps in tabs of their own, held to its origins, and ends PASS, FAIL or BLOCKED.
+
+mod compat;
+mod evidence;
+mod file;
+mod script;
+
+use evidence::{Evidence, Outcome};
+pub use file::FlowFile;
+use pageglass_model::Failure;
+use pageglass_model::run::Run;
+use pageglass_model::step::StepStatus;
+pub use script::Script;
+use script::{Instruction, forbidden_origin};
+
+use crate::command::{Context, Isolation};
+use crate::progress::Progress;
+use crate::steps::{self, Taken};
+use crate::tabs::{Dialogs, Limits};
+use crate::vars::Vars;
+
+/// Fails only where no step could be tried, or nothing could be stored.
+pub async fn run(script: &Script, context: &Context) -> Result<Run, Failure> {
+    let browser = context.engine().await?.version().to_owned();
+    let mut evidence = Evidence::begin(context)?;
+    let limits = Limits {
+        origins: Some(script.origins.clone()),
+        forbids_scripts: !script.allows_scripts,
+        ..Limits::default()
+    };
+    let own = context.isolated(Isolation { limits, folder: Some(evidence.folder()), ..Isolation::default() });
+    own.session
+        .lock()
+        .await
+        .answer_dialogs(if script.holds_dialogs { Dialogs::Manual } else { context.options.dialogs }, None);
+    steps::keep_secret(&own, &script.secrets).await;
+    let mut has_page = false;
+    for (index, step) in script.steps.iter().enumerate() {
+        let (done, total) = (index as f64, script.steps.len() as f64);
+        context.progress.tell(Progress {
+            done,
+            total,
+            message: format!("step {}: {}", index + 1, step.cmd),
+            is_news: false,
+        });
+        let mut taken = steps::take(&step.line, &Vars::new(), &own).await;
+        let status = judge(step, &mut taken, has_page, &own).await;
+        has_page |= step.cmd == "goto";
+        evidence.add(Outcome { status, taken }, &own).await;
+        if status == StepStatus::Blocked || (status == StepStatus::Failed && step.fail_fast) {
+            break;
+        }
+    }
+    evidence.store(script, browser, &own).await
+}
+
+/// A step is blocked where its failure says nothing about the page.
+async fn judge(step: &Instruction, taken: &mut Taken, has_page: bool, context: &Context) -> StepStatus {
+    let session = context.session.lock().await;
+    if let Some(endpoint) = session.tabs.iter().find_map(|tab| tab.page.refused_destination()) {
+        taken.failure = Some(forbidden_origin(&endpoint));
+        return StepStatus::Blocked;
+    }
+    match &taken.failure {
+        None => StepStatus::Passed,
+        Some(_) if step.cmd == "goto" && !has_page => StepStatus::Blocked,
+        Some(failure) if failure.is_blocking => StepStatus::Blocked,
+        Some(_) => StepStatus::Failed,
+    }
+}

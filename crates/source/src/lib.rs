@@ -1,0 +1,12 @@
+//! From a place in what the browser was served to a line in the project's files, and from a change to a patch.
+
+mod css;
+mod maps;
+mod patch;
+mod search;
+mod sources;
+mod tree;
+
+pub use patch::Edit;
+pub use sources::Sources;
+pub use tree::Tree;

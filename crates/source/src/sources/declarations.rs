@@ -1,0 +1,279 @@
+//! The file and line of a CSS declaration.
+
+use std::sync::{Arc, LazyLock};
+
+use pageglass_engine::Result;
+use pageglass_model::finding::{Cause, Via};
+use pageglass_model::text::pattern;
+use pageglass_page::page::{Origin, OriginKind, Suspect};
+use regex::Regex;
+use url::Url;
+
+use super::line_and_column;
+use crate::css::{Block, Declaration};
+use crate::maps::{Map, Original};
+use crate::patch::{Edit, Spot};
+use crate::tree::File;
+use crate::{Sources, css, maps, search};
+
+pub struct Located {
+    pub cause: Cause,
+    spot: Option<Spot>,
+}
+
+impl Located {
+    pub fn patch(&self, edit: &Edit) -> Option<String> {
+        self.spot.as_ref()?.patch(edit)
+    }
+
+    fn at(name: String, text: &str, offset: usize, via: Via) -> Self {
+        let (line, column) = line_and_column(text, offset);
+        Self { cause: Cause::at(name, Some(line), Some(column), via), spot: None }
+    }
+
+    fn in_file(file: &File, block: &Block, declaration: &Declaration, via: Via) -> Self {
+        let rule =
+            Some((block.selector.clone(), block.span.clone())).filter(|(selector, _)| !selector.is_empty());
+        let spot = Spot { file: file.clone(), declaration: declaration.clone(), rule };
+        let mut located = Self::at(file.path.clone(), &file.text, declaration.start, via);
+        (located.cause.property, located.cause.value) =
+            (Some(declaration.property.clone()), Some(declaration.value.clone()));
+        Self { spot: Some(spot).filter(|_| !file.is_built()), ..located }
+    }
+}
+
+/// The declaration in the text that the browser parsed.
+struct Served {
+    /// The sheet's URL, or its document's.
+    url: String,
+    /// The sheet, or the content of the style element or attribute.
+    text: Arc<str>,
+    block: Block,
+    declaration: Declaration,
+    map: Option<Arc<Map>>,
+    /// For an element or attribute: the document's text, and where in it `text` is.
+    document: Option<(Arc<str>, usize)>,
+}
+
+impl Sources<'_> {
+    pub async fn locate(&mut self, suspect: &Suspect, origin: &Origin) -> Result<Located> {
+        let served = self.as_served(suspect, origin).await?;
+        let mut located = tokio::task::block_in_place(|| self.best_place(served.as_ref(), suspect, origin));
+        let cause = &mut located.cause;
+        if cause.property.is_none() {
+            let written =
+                served.as_ref().map(|served| (&served.declaration.property, &served.declaration.value));
+            let (property, value) = written.unwrap_or((&suspect.properties[0], &suspect.values[0]));
+            (cause.property, cause.value) = (Some(property.clone()), Some(value.clone()));
+        }
+        cause.selector = (origin.kind != OriginKind::Attribute).then(|| suspect.selector.clone());
+        Ok(located)
+    }
+
+    async fn as_served(&mut self, suspect: &Suspect, origin: &Origin) -> Result<Option<Served>> {
+        let url = origin.url.as_ref().unwrap_or(&origin.document).clone();
+        let whole = self.served(&url).await?.unwrap_or_default();
+        let mut text: Arc<str> =
+            if origin.kind == OriginKind::Linked { whole.clone() } else { origin.text.as_str().into() };
+        let mut document = None;
+        if origin.kind != OriginKind::Linked && !text.is_empty() {
+            // The HTML parser turns CRLF into LF.
+            text = if whole.contains("\r\n") && origin.dev_file.is_none() && !whole.contains(&*text) {
+                text.replace('\n', "\r\n").into()
+            } else {
+                text
+            };
+            let is_attribute = |at: &usize| {
+                whole[..*at].trim_end_matches(['"', '\'']).ends_with("style=")
+                    && whole[at + text.len()..].starts_with(['"', '\'', ' ', '>'])
+            };
+            let mut places = whole.match_indices(&*text).map(|(at, _)| at);
+            let at = if origin.kind == OriginKind::Attribute {
+                places.filter(is_attribute).nth(origin.ordinal)
+            } else {
+                places.next()
+            };
+            document = at.map(|at| (whole.clone(), at));
+        }
+        let Some((block, declaration)) = find_declaration(&text, &suspect.properties[0], origin) else {
+            return Ok(None);
+        };
+        let map = match (origin.kind, maps::reference_in(&text)) {
+            (OriginKind::Linked, _) => self.map_of(&url).await?,
+            (_, Some(reference)) => self.load_map(reference, &url).await?,
+            _ => None,
+        };
+        Ok(Some(Served { url, text, block, declaration, map, document }))
+    }
+
+    fn best_place(&self, served: Option<&Served>, suspect: &Suspect, origin: &Origin) -> Located {
+        let files = || self.tree.searchable();
+        let found_at =
+            |(file, offset): (&File, usize)| Located::at(file.path.clone(), &file.text, offset, Via::Search);
+        let scripted = || {
+            let (property, value) = served.map_or((&suspect.properties[0], &suspect.values[0]), |at| {
+                (&at.declaration.property, &at.declaration.value)
+            });
+            search::scripted(files(), property, value).map(found_at)
+        };
+        let unplaced = || {
+            let name = self.served_name(origin.url.as_ref().unwrap_or(&origin.document));
+            Located { cause: Cause::at(name, None, None, Via::Served), spot: None }
+        };
+        let Some(served) = served else {
+            return (origin.kind != OriginKind::Linked).then(scripted).flatten().unwrap_or_else(unplaced);
+        };
+        if let Some(class) = utility_class(&served.block, &suspect.selector) {
+            let located = search::class_use(files(), &class, &origin.classes)
+                .map(found_at)
+                .or_else(|| self.as_it_is(served));
+            let Located { cause, .. } = located.unwrap_or_else(unplaced);
+            return Located { cause: Cause { class: Some(class), ..cause }, spot: None };
+        }
+        let searched = |files: &[File], via| {
+            let found = search::declaration(files, &served.block, &suspect.selector, &served.declaration)?;
+            Some(Located::in_file(found.file, &found.block, &found.declaration, via))
+        };
+        let from_dev_server = || {
+            let file = self.tree.find(origin.dev_file.as_ref()?.split('?').next()?, None)?;
+            searched(&[file], Via::DevServer)
+        };
+        let is_foreign = Url::parse(&served.url)
+            .is_ok_and(|url| !self.is_own(&url) && url.host() != self.page_url.as_ref().and_then(Url::host));
+        let as_it_is = self.as_it_is(served);
+        let is_editable = as_it_is.as_ref().is_some_and(|located| located.spot.is_some());
+        (self.through_map(served).or_else(from_dev_server))
+            .or_else(|| {
+                (!is_editable && !is_foreign && origin.kind != OriginKind::Attribute)
+                    .then(|| searched(files(), Via::Search))?
+            })
+            .or_else(|| (!is_editable && origin.kind != OriginKind::Linked).then(scripted)?)
+            .or(as_it_is)
+            .or_else(|| {
+                origin.dev_file.as_ref().map(|file| Located {
+                    cause: Cause::at(
+                        self.tree.find(file, None).map_or(file.clone(), |file| file.path),
+                        None,
+                        None,
+                        Via::DevServer,
+                    ),
+                    spot: None,
+                })
+            })
+            .unwrap_or_else(unplaced)
+    }
+
+    /// The served position, in the project's copy of the file if it has one.
+    fn as_it_is(&self, served: &Served) -> Option<Located> {
+        let is_linked = served.document.is_none()
+            && self.texts.get(&served.url).is_some_and(|text| text.as_ref() == Some(&served.text));
+        let (whole, start) = served.document.clone().or(is_linked.then(|| (served.text.clone(), 0)))?;
+        let plain =
+            Located::at(self.served_name(&served.url), &whole, start + served.declaration.start, Via::Served);
+        let Some(file) =
+            Url::parse(&served.url).ok().and_then(|url| self.tree.find_served(url.path(), &whole))
+        else {
+            return Some(plain);
+        };
+        // The copy may have a byte-order mark that the served text lacks.
+        let start = start + file.text.find(&*whole)?;
+        let blocks = css::scan(
+            &file.text,
+            if is_linked { 0..file.text.len() } else { start..start + served.text.len() },
+            false,
+        );
+        let same = blocks.iter().find_map(|block| {
+            Some((
+                block,
+                block
+                    .declarations
+                    .iter()
+                    .find(|one| one.value_span.start == start + served.declaration.value_span.start)?,
+            ))
+        });
+        Some(
+            same.map_or(plain, |(block, declaration)| {
+                Located::in_file(&file, block, declaration, Via::Served)
+            }),
+        )
+    }
+
+    fn through_map(&self, served: &Served) -> Option<Located> {
+        let (line, column) = line_and_column(&served.text, served.declaration.start);
+        let first_line = line_and_column(&served.text, served.block.span.start).0;
+        let Original { path, content, line, column, .. } =
+            served.map.as_ref()?.lookup(line, column, first_line)?;
+        let on_disk = self.tree.find(&path, content);
+        let is_on_disk = on_disk.is_some();
+        let file = on_disk.unwrap_or_else(|| File {
+            path: path.trim_start_matches('/').to_owned(),
+            text: content.unwrap_or_default().into(),
+        });
+        // Some maps place only the rule, so the declaration is looked for from there.
+        let line_of = |offset| line_and_column(&file.text, offset).0;
+        let blocks = css::scan_file(&file.path, &file.text);
+        let settings =
+            || blocks.iter().filter_map(|block| Some((block, block.setting(&served.declaration.property)?)));
+        let exact = settings().filter(|(_, declaration)| line_of(declaration.start) == line);
+        let nearest = exact
+            .min_by_key(|(_, declaration)| line_and_column(&file.text, declaration.start).1.abs_diff(column));
+        Some(match nearest.or_else(|| settings().find(|(block, _)| line_of(block.span.start) == line)) {
+            Some((block, declaration)) => {
+                let located = Located::in_file(&file, block, declaration, Via::SourceMap);
+                // A mixin's line serves every rule that includes it, so editing it is not the change that was tried.
+                let is_shared = block.conditions.iter().any(|condition| condition.starts_with("@mixin"));
+                Located { spot: located.spot.filter(|_| is_on_disk && !is_shared), cause: located.cause }
+            }
+            None => Located {
+                cause: Cause::at(file.path.clone(), Some(line), Some(column), Via::SourceMap),
+                spot: None,
+            },
+        })
+    }
+}
+
+fn find_declaration(text: &str, property: &str, origin: &Origin) -> Option<(Block, Declaration)> {
+    let wanted = css::skeleton(&origin.written);
+    let mut twins = css::scan(text, 0..text.len(), false);
+    twins.retain(|block| block.setting(property).is_some() && css::skeleton(&block.selector) == wanted);
+    let block = twins.get(origin.ordinal).or(twins.last())?;
+    Some((block.clone(), block.setting(property)?.clone()))
+}
+
+/// A class that stands for its one or two declarations, as in Tailwind or Bootstrap's helpers.
+fn utility_class(block: &Block, selector: &str) -> Option<String> {
+    static UTILITY: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?x)^(?:\S+:)?!?-?(?: truncate|absolute|fixed|relative|flex-none|shrink-0
+            | (?:(?:min-|max-|v|m)?[wh]|size|[mp][trblxyse]?|gap(?:-[xy])?|top|left|right|bottom|inset|basis|grid-cols|grid-rows|z|opacity
+                |translate-[xy]|scale|leading|tracking|fs)-(?:(?:sm|md|lg|xl)-)?(?:n?\d\S*|\[\S+|auto|full|screen|max|min|fit|px|none|\w{0,3}xl|xs|sm|md|lg)
+            | (?:text|bg)-(?:\[\S+|[a-z]+-\d{2,3}\S*|xs|sm|white\S*|black\S*|muted|nowrap)
+            | (?:whitespace|overflow(?:-[xy])?|flex|position)-(?:nowrap|pre|hidden|clip|row|shrink-0|absolute|fixed) )$",
+        )
+    });
+    let escaped = selector.strip_prefix('.').filter(|name| !name.contains(' '))?;
+    let class = escaped.replace('\\', "");
+    let own = block.declarations.iter().filter(|declaration| !declaration.property.starts_with('-')).count();
+    (own <= 3 && UTILITY.is_match(&class)).then_some(class)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn utilities_are_told_from_components() {
+        let block = css::scan_file("a.css", ".a{width:1px}").remove(0);
+        for (selector, class) in [
+            (r".md\:min-w-\[796px\]", "md:min-w-[796px]"),
+            (".w-96", "w-96"),
+            (".text-gray-300", "text-gray-300"),
+            (".text-nowrap", "text-nowrap"),
+        ] {
+            assert_eq!(utility_class(&block, selector).as_deref(), Some(class));
+        }
+        for selector in [".plans", ".top-bar", ".text-block", ".card .w-96", "#w-96"] {
+            assert_eq!(utility_class(&block, selector), None, "{selector}");
+        }
+    }
+}
