@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use pageglass_engine::Result;
-use pageglass_model::{Capture, CaptureKey, Need};
+use pageglass_model::run::{GapKind, NotChecked};
+use pageglass_model::{Capture, CaptureKey, Need, Scope};
 use pageglass_page::Page;
 use pageglass_page::gather::gather;
-use pageglass_rules::{Evidence, Selection, Verdict, judge};
+use pageglass_rules::{Evidence, Hit, Judged, Selection, Survey, evaluate, hits, not_checked};
 
 use super::Plan;
 
@@ -23,7 +24,28 @@ pub struct Bench<'a> {
     pub captures: Vec<Capture>,
 }
 
-impl Bench<'_> {
+impl<'a> Bench<'a> {
+    pub fn new(page: &'a Page, plan: &'a Plan, key: CaptureKey) -> Self {
+        Self { page, plan, key, boundaries: BTreeSet::new(), captures: Vec::new() }
+    }
+
+    /// What the plan's rules find at all these widths, and in `rest`, which is of no one width.
+    pub fn findings(&self, route: &str, rest: &[Capture]) -> Vec<Judged> {
+        let Plan { rules, settings, viewports, options, .. } = self.plan;
+        evaluate(&Survey { rules, settings, route, viewports, swept: options.sweep }, &self.captures, rest)
+    }
+
+    /// `unswept` is why the sweep did not end.
+    pub fn gaps(&self, rest: &[Capture], unswept: Option<String>) -> Vec<NotChecked> {
+        let mut gaps = not_checked(&self.plan.rules, self.captures.iter().chain(rest));
+        let swept = self
+            .plan
+            .rules
+            .those(|rule| rule.scope() == Scope::Sweep && gaps.iter().all(|gap| gap.rule != rule.name));
+        gaps.extend(unswept.iter().flat_map(|reason| swept.gaps(reason, GapKind::Truncated)));
+        gaps
+    }
+
     pub async fn go_to(&self, width: u32) -> Result<()> {
         let viewport = self.plan.viewport_at(width);
         match self.plan.viewports.contains(&viewport) {
@@ -61,7 +83,7 @@ impl Bench<'_> {
         self.captures.iter().find(|capture| capture.key.viewport.width == width)
     }
 
-    pub fn verdicts(&self, rules: &Selection, capture: &Capture) -> Vec<Verdict> {
-        judge(rules, &Evidence { capture, others: &self.captures, settings: &self.plan.settings })
+    pub fn hits(&self, rules: &Selection, capture: &Capture) -> Vec<Hit> {
+        hits(rules, &Evidence { capture, others: &self.captures, settings: &self.plan.settings })
     }
 }

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use pageglass_model::artifact::{Deployments, Exchange, TrafficPair};
-use pageglass_model::run::{DEFAULT_STATE, GapKind, NotChecked, PageResult, PageStatus, Run, RunOptions};
-use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Settings, Severity, Viewport};
+use pageglass_model::config::Config;
+use pageglass_model::run::{GapKind, NotChecked, PageResult, PageStatus, Run, RunOptions};
+use pageglass_model::{Artifact, Capture, Failure, Finding, Settings, Severity, Viewport};
 use pageglass_report::publish;
-use pageglass_rules::{Selection, Survey, conclude, gate, grading};
+use pageglass_rules::{Selection, Tier, Trait, findings_in, gate};
 use pageglass_session::command::Context;
 use pageglass_store::baseline::har;
 use pageglass_store::visual;
@@ -14,15 +15,20 @@ use pageglass_store::visual::Picture;
 
 use super::{Plan, Purpose, Unstored};
 
-const RULE: &str = "environment_difference";
-const ERROR_RULES: [&str; 3] = ["console", "uncaught_exception", "unhandled_rejection"];
 const COUNTED_TAGS: &str =
     "h1 h2 h3 nav main header footer form table img a button input select textarea iframe";
 
+fn rules() -> Selection {
+    Selection::of(|rule| rule.tier == Tier::Compare)
+}
+
 /// What each side is visited with.
 pub fn plan_of(plan: &Plan, base_url: Option<String>, context: &Context) -> Plan {
-    let options =
-        RunOptions { rules: ERROR_RULES.map(str::to_owned).into(), base_url, ..plan.options.clone() };
+    let options = RunOptions {
+        rules: Selection::of(|rule| rule.has(Trait::ScriptErrors)).names(),
+        base_url,
+        ..plan.options.clone()
+    };
     Plan { picture_height: plan.picture_height, ..Plan::new(options, Purpose::Audit, context) }
 }
 
@@ -59,7 +65,7 @@ pub fn compare(
     let folders = [first.draft.as_ref().map(|draft| draft.folder()).unwrap_or_default(), draft.folder()];
     let settings = Settings { thresholds: context.project.config.thresholds.clone(), ..Settings::default() };
     let mut run = Run { pages: Vec::new(), findings: Vec::new(), error: None, hint: None, ..visited.clone() };
-    run.options.rules = vec![RULE.into()];
+    run.options.rules = rules().names();
     for (number, (old, new)) in (1..).zip(first.run.pages.iter().zip(&visited.pages)) {
         let sides = [
             Side { run: &first.run, page: old, folder: &folders[0] },
@@ -81,7 +87,7 @@ pub fn compare(
             _ if old.error.is_some() => page = PageResult { state: page.state, ..old.clone() },
             _ => {}
         }
-        run.findings.extend(findings(both, &page, &settings, context));
+        run.findings.extend(findings(both, &page, &context.project.config));
         run.pages.push(page);
     }
     run.ok = run.pages.iter().any(|page| page.status == PageStatus::Checked);
@@ -93,11 +99,11 @@ pub fn compare(
 }
 
 /// What was missed on either side may be what differs.
-fn gap_in(sides: [&PageResult; 2]) -> Option<NotChecked> {
+fn gap_in(sides: [&PageResult; 2]) -> Vec<NotChecked> {
     let is_cut = sides.iter().flat_map(|page| &page.views).any(|view| view.is_cut);
     let cut = is_cut.then(|| (GapKind::Truncated, "the page goes on below what was pictured".to_owned()));
     let gaps = sides.iter().flat_map(|page| &page.not_checked).map(|gap| (gap.kind, gap.reason.clone()));
-    gaps.chain(cut).max().map(|(kind, reason)| NotChecked { rule: RULE.into(), reason, kind })
+    gaps.chain(cut).max().map(|(kind, reason)| rules().gaps(&reason, kind)).unwrap_or_default()
 }
 
 fn measure(
@@ -135,18 +141,10 @@ fn measure(
     Ok(())
 }
 
-fn findings(both: Deployments, page: &PageResult, settings: &Settings, context: &Context) -> Vec<Finding> {
-    let capture = |viewport: Viewport, both: Deployments| {
-        let (url, final_url) = (page.url.clone(), page.final_url.clone().unwrap_or_default());
-        let key = CaptureKey {
-            url,
-            final_url,
-            state: DEFAULT_STATE.into(),
-            viewport,
-            theme: "light".into(),
-            engine: page.engine(),
-        };
-        Capture { deployments: Artifact::Present(both), ..Capture::new(key) }
+fn findings(both: Deployments, page: &PageResult, config: &Config) -> Vec<Finding> {
+    let capture = |viewport, both| Capture {
+        deployments: Artifact::Present(both),
+        ..Capture::new(page.capture_key(viewport))
     };
     // Each picture is of one width, and all the rest is of none.
     let of_width = |(width, difference): &(u32, _)| {
@@ -159,14 +157,10 @@ fn findings(both: Deployments, page: &PageResult, settings: &Settings, context: 
     };
     let mut captures: Vec<Capture> = both.pictures.iter().map(of_width).collect();
     captures.push(capture(Viewport::DESKTOP, Deployments { pictures: Vec::new(), ..both }));
-    let viewports: Vec<Viewport> = captures.iter().map(|capture| capture.key.viewport).collect();
-    let (rules, route) =
-        (&Selection::of(|rule| rule.name == RULE), page.route.as_deref().unwrap_or_default());
-    let judged = conclude(&Survey { rules, settings, route, viewports: &viewports, swept: false }, &captures);
-    let mut findings: Vec<Finding> = judged.into_iter().map(|judged| judged.finding).collect();
+    let mut findings =
+        findings_in(&captures, &rules(), page.route.as_deref().unwrap_or_default(), config, false);
     for finding in &mut findings {
         finding.boxes.keys().for_each(|width| finding.widths.add(*width, *width));
-        grading::grade(finding, &context.project.config, false);
     }
     findings
 }

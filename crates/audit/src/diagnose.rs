@@ -16,8 +16,7 @@ use pageglass_engine::Result;
 use pageglass_model::finding::{Fix, stable_id};
 use pageglass_model::group::{Group, grouped};
 use pageglass_model::{Category, Finding};
-use pageglass_rules::Judged;
-use pageglass_rules::diagnosis::has_css_cause;
+use pageglass_rules::{Diagnosis, Judged, has_css_cause, rule_of};
 use pageglass_source::Sources;
 use proof::{Proof, Proposal};
 
@@ -29,22 +28,21 @@ const SHARE_FOR_THE_REST: f64 = 0.15;
 const MAX_GROUP_SPLITS: usize = 10;
 const MAX_TRACED_STACKS: usize = 50;
 
-/// Whether an experiment can say more about a finding of this rule.
-pub struct Diagnosis<'a, 'b> {
+pub struct Diagnoser<'a, 'b> {
     pub bench: &'a Bench<'a>,
     pub sources: Sources<'a>,
     pub album: &'a mut Album<'b>,
     pub deadline: Instant,
 }
 
-impl Diagnosis<'_, '_> {
+impl Diagnoser<'_, '_> {
     /// Gives causes and fixes to the first finding of each group, and to those that share them.
     /// Returns the ids that were looked into.
     pub async fn run(&mut self, judged: &mut [&mut Judged]) -> Result<Vec<String>> {
-        for Judged { finding, verdict, .. } in
-            judged.iter_mut().filter(|one| !one.verdict.hit.stack.is_empty()).take(MAX_TRACED_STACKS)
+        for Judged { finding, hit, .. } in
+            judged.iter_mut().filter(|one| !one.hit.stack.is_empty()).take(MAX_TRACED_STACKS)
         {
-            if let Some(traced) = excused(self.sources.trace(&verdict.hit.stack).await)?.flatten() {
+            if let Some(traced) = excused(self.sources.trace(&hit.stack).await)?.flatten() {
                 finding.cause = Some(traced.cause);
                 finding.data.insert("stack".into(), traced.stack.into());
             }
@@ -174,7 +172,8 @@ fn split_off_strangers(judged: &mut [&mut Judged], lead: usize) -> Option<usize>
 }
 
 fn is_broken_layout(finding: &Finding) -> bool {
-    finding.category == Category::Layout && finding.rule != "text_tiny"
+    finding.category == Category::Layout
+        && rule_of(finding).is_some_and(|rule| rule.diagnosis != Some(Diagnosis::TextSize))
 }
 
 /// The first finding of each group: broken layout before the rest, and otherwise in the order of a reply.

@@ -2,20 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use pageglass_engine::Result;
 use pageglass_model::artifact::Rendering;
-use pageglass_model::run::DEFAULT_STATE;
-use pageglass_model::{Artifact, Capture, CaptureKey, EngineName, Finding, Viewport};
-use pageglass_page::Page;
+use pageglass_model::{Artifact, Capture, EngineName, Finding, Need, Viewport};
 use pageglass_rules::recheck::is_same_fault;
-use pageglass_rules::{ENGINE_DIFFERENCE, Selection, Survey, conclude, grading, not_checked};
+use pageglass_rules::{Selection, findings_in, grading, not_checked};
 use serde_json::json;
 
 use super::Plan;
-use super::visit::Visit;
-use super::visited::Visited;
-
-const RULE: &str = ENGINE_DIFFERENCE.name;
+use crate::visit::visited::Visited;
 
 /// A finding stays with the first engine that has it, and lists the others.
 pub fn fold(visits: &mut [Visited]) {
@@ -38,39 +32,32 @@ fn absorb(lead: &mut Finding, other: &Finding) {
     }
 }
 
-/// Adds the findings of `RULE`, each to the visit of an engine that is at fault.
+/// Adds their differences as findings, each to the visit of an engine that is at fault.
 pub fn compare(visits: &mut [Visited], plan: &Plan, route: &str, is_critical: bool) {
     let mut by_width = BTreeMap::<u32, (Viewport, Vec<Rendering>)>::new();
     for (viewport, rendering) in visits.iter_mut().flat_map(|visit| std::mem::take(&mut visit.renderings)) {
         by_width.entry(viewport.width).or_insert((viewport, Vec::new())).1.push(rendering);
     }
     let Some(first) = visits.first().map(|visit| &visit.page) else { return };
-    let viewports: Vec<Viewport> = by_width.values().map(|(viewport, _)| *viewport).collect();
     let capture = |(viewport, renderings): (Viewport, Vec<Rendering>)| {
-        let key = CaptureKey {
-            url: first.url.clone(),
-            final_url: first.final_url.clone().unwrap_or_default(),
-            state: first.state.clone().unwrap_or(DEFAULT_STATE.into()),
-            viewport,
-            theme: "light".into(),
-            engine: first.engine(),
-        };
         let cut = renderings.iter().find(|rendering| rendering.layout.is_cut);
         let missing =
             cut.map(|cut| format!("only the first {} elements were compared", cut.layout.parts.len()));
-        Capture { renderings: Artifact::partial(renderings, missing), ..Capture::new(key) }
+        Capture {
+            renderings: Artifact::partial(renderings, missing),
+            ..Capture::new(first.capture_key(viewport))
+        }
     };
     let captures: Vec<Capture> = by_width.into_values().map(capture).collect();
-    let rules = &Selection::of(|rule| rule.name == RULE);
-    let survey = Survey { rules, settings: &plan.settings, route, viewports: &viewports, swept: false };
-    for mut finding in conclude(&survey, &captures).into_iter().map(|judged| judged.finding) {
+    let rules = &Selection::of(|rule| rule.reads(Need::Renderings));
+    for mut finding in findings_in(&captures, rules, route, &plan.project.config, is_critical) {
         let odd = finding.data.get("differs_in").and_then(|names| serde_json::from_value(names.clone()).ok());
         let odd: Vec<EngineName> = odd.unwrap_or_default();
         let Some(visit) = visits.iter_mut().find(|visit| odd.contains(&visit.page.engine())) else {
             continue;
         };
         (finding.engine, finding.engines) = (visit.page.engine(), odd);
-        grading::grade(&mut finding, &plan.project.config, is_critical);
+
         match grading::ignored_outright(&finding, &plan.project.config, route) {
             Some(ignored) => visit.page.ignored.push(ignored),
             None => visit.findings.push(finding),
@@ -78,17 +65,4 @@ pub fn compare(visits: &mut [Visited], plan: &Plan, route: &str, is_critical: bo
     }
     let gaps = not_checked(rules, &captures);
     visits.iter_mut().for_each(|visit| visit.add_gaps(gaps.clone()));
-}
-
-impl Visit<'_> {
-    /// The page's layout as it stands, if it is to be compared with another engine's.
-    pub(super) async fn rendering(&self, page: &Page, route: &str) -> Result<Option<(Viewport, Rendering)>> {
-        if self.plan.options.engines().len() < 2 || !self.plan.rules.has(RULE) {
-            return Ok(None);
-        }
-        let ignores = grading::ignores_of(&[Some(RULE), Some("layout")], &self.plan.project.config, route);
-        let skipped = ignores.into_iter().filter_map(|ignore| ignore.selector.clone());
-        let layout = page.placements(&skipped.filter(|own| !own.contains(">>>")).collect::<Vec<_>>()).await?;
-        Ok(Some((page.viewport(), Rendering { engine: self.engine.name(), layout })))
-    }
 }

@@ -1,63 +1,28 @@
-//! Audits the page that a session drives, as it stands, and gives it back as it was.
+//! Audits the page that a session drives, and keeps the steps that led there.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use pageglass_engine::journal::Event;
-use pageglass_model::redact::Redactor;
-use pageglass_model::route::route_of;
-use pageglass_model::run::{GapKind, NotChecked, PageResult, Run};
+use pageglass_model::Failure;
+use pageglass_model::run::{PageResult, Run};
 use pageglass_model::step::Replay;
-use pageglass_model::tree::Node;
-use pageglass_model::{Failure, Scope, Viewport};
-use pageglass_page::{Loaded, Page};
 use pageglass_session::command::Context;
 use pageglass_session::progress::Progress;
-use pageglass_session::steps::guards::{marks_of, missing_mark, nodes_of, outline_of};
-use pageglass_session::tabs::Session;
+use pageglass_session::steps::guards::{marks_of, outline_of};
 use pageglass_source::Tree;
-use tokio::sync::OwnedMutexGuard;
-use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::known::Known;
-use super::visit::{Approach, Subject, Visit};
-use super::visited::Visited;
-use super::{Plan, Unstored, too_slow};
+use super::visit::Visit;
+use super::{Plan, Unstored};
 use crate::state_names::name_after;
+use crate::visit::known::Known;
+use crate::visit::open_page::{Named, check_open_page};
+use crate::visit::too_slow;
+use crate::visit::visited::Visited;
 
-const RELEASE_DEADLINE: Duration = Duration::from_secs(30);
 const MAX_MARKS: usize = 20;
 const MAX_OUTLINE: usize = 100;
 const LONGEST_LATENESS: Duration = Duration::from_secs(10);
-
-/// The session's page, lent to an audit. However the audit ends, no verb runs until the page is put back.
-struct Loan {
-    session: Option<OwnedMutexGuard<Session>>,
-    page: Arc<Page>,
-    viewport: Viewport,
-}
-
-impl Loan {
-    /// The task tells whether all of it was put back.
-    fn give_back(&mut self) -> Option<JoinHandle<bool>> {
-        let (session, page, viewport) = (self.session.take()?, self.page.clone(), self.viewport);
-        Some(tokio::runtime::Handle::try_current().ok()?.spawn(async move {
-            let released = timeout(RELEASE_DEADLINE, page.release(viewport)).await;
-            // Last, since putting the focus and the viewport back may set off a write too.
-            let unsealed = timeout(RELEASE_DEADLINE, page.unseal()).await;
-            drop(session);
-            matches!((released, unsealed), (Ok(Ok(())), Ok(Ok(()))))
-        }))
-    }
-}
-
-impl Drop for Loan {
-    fn drop(&mut self) {
-        self.give_back();
-    }
-}
 
 /// Audits the open page, and stores the run with the steps that led there.
 pub async fn run(context: &Context, mut plan: Plan, state: Option<String>) -> Result<Run, Failure> {
@@ -113,7 +78,7 @@ fn state_name(marks: &[(String, String)]) -> String {
 }
 
 /// `requested` is what the findings call the page.
-pub(super) async fn check(context: &Context, plan: Plan, requested: &str, replay: Replay) -> Unstored {
+pub(crate) async fn check(context: &Context, plan: Plan, requested: &str, replay: Replay) -> Unstored {
     let mut done = Unstored::begin(&plan);
     let outcome = borrow_and_check(context, plan, requested, &replay, &mut done).await;
     done.add(outcome.unwrap_or_else(|failure| PageResult::failed(requested.to_owned(), failure).into()));
@@ -130,7 +95,7 @@ async fn borrow_and_check(
 ) -> Result<Visited, Failure> {
     let (engine, draft) = (context.engine().await?, done.draft.insert(context.store().begin()?.into()));
     done.run.browser = engine.version().to_owned();
-    done.run.notes.extend(super::lender::caveats(&*engine, false));
+    done.run.notes.extend(crate::tour::lender::caveats(&*engine, false));
     let progress = |done: f64, step: &str| {
         context.progress.tell(Progress {
             done,
@@ -158,81 +123,4 @@ async fn borrow_and_check(
         Named { requested, route: None, state: &replay.state, marks: &replay.marks },
     )
     .await
-}
-
-/// What findings call the open page, and what shows that it is still in its state.
-pub(super) struct Named<'a> {
-    pub requested: &'a str,
-    /// With none, that of its present address.
-    pub route: Option<String>,
-    pub state: &'a str,
-    pub marks: &'a [(String, String)],
-}
-
-pub(super) async fn check_open_page(
-    context: &Context,
-    visit: &Visit<'_>,
-    named: Named<'_>,
-) -> Result<Visited, Failure> {
-    let (Named { requested, route, state, marks }, mut plan) = (named, visit.plan.clone());
-    let session = context.session.clone().lock_owned().await;
-    let page = session.page()?;
-    page.journal().record(Event::Secrets(session.secrets()));
-    let mut brought = session.history.brought.clone();
-    let nodes = nodes_of(&page).await.unwrap_or_default();
-    brought.retain(|own| holds(&nodes, own));
-    let mut loan = Loan { session: Some(session), viewport: page.hold(), page: page.clone() };
-    // The state is seen at its own width first, since it may not outlive another.
-    plan.viewports.sort_by_key(|viewport| viewport.width != loan.viewport.width);
-    let (visit, deadline) = (Visit { plan: &plan, ..*visit }, visit.deadline);
-    let (width, started) = (loan.viewport.width, Instant::now());
-    let work = async {
-        let loaded =
-            Loaded { notes: page.come_to_rest().await?, final_url: page.url(), never_came: Vec::new() };
-        let subject = Subject {
-            page: &page,
-            requested: requested.to_owned(),
-            route: route.or(loaded.final_url.parse().ok().map(|url| route_of(&url))).unwrap_or_default(),
-            state: state.to_owned(),
-            loaded,
-            approach: Approach::Driven { width },
-        };
-        visit.check(subject, started).await
-    };
-    let outcome = timeout(deadline, page.with_plain_metrics(work))
-        .await
-        .unwrap_or_else(|_| Err(too_slow(requested, deadline)));
-    let is_restored = match loan.give_back() {
-        Some(task) => task.await.unwrap_or_default(),
-        None => false,
-    };
-    let redactor = Redactor::knowing(page.known_secrets());
-    let mut visited =
-        outcome.map_err(|failure| Failure { error: redactor.text(&failure.error), ..failure })?;
-    if !is_restored {
-        visited.page.notes.push("the page could not be put back as it was: `inspect` shows it".into());
-    } else if let Some(nodes) = nodes_of(&page).await {
-        let is_undone = !brought.is_empty() && !brought.iter().any(|own| holds(&nodes, own));
-        let undone = is_undone.then(|| "what the last action brought up".to_owned());
-        if let Some(lost) = missing_mark(marks, &nodes).or(undone) {
-            note_lost_state(&lost, &plan, &mut visited.page);
-        }
-    }
-    Ok(visited)
-}
-
-fn holds(nodes: &[Node], (role, name): &(String, String)) -> bool {
-    nodes.iter().any(|node| node.role == *role && node.name == *name)
-}
-
-/// What was measured after the state ended is no all-clear for it.
-fn note_lost_state(lost: &str, plan: &Plan, page: &mut PageResult) {
-    let reason = format!("{lost} closed during the audit: audit it at one width only");
-    let looks = plan.rules.rules().iter().filter(|rule| !matches!(rule.scope(), Scope::Load | Scope::Record));
-    for rule in looks {
-        if page.not_checked.iter().all(|gap| gap.rule != rule.name) {
-            let (rule, reason) = (rule.name.to_owned(), reason.clone());
-            page.not_checked.push(NotChecked { rule, reason, kind: GapKind::Truncated });
-        }
-    }
 }

@@ -1,16 +1,17 @@
 //! How to look at each page of a run, and what for.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use pageglass_engine::engine::Engine;
 use pageglass_model::identity::Place;
 use pageglass_model::run::{BrowserOptions, RunOptions};
-use pageglass_model::{Category, Failure, Finding, Need, Scope, Settings, Viewport};
+use pageglass_model::{Failure, Finding, Settings, Viewport};
 use pageglass_project::Project;
 use pageglass_project::fetch::Network;
-use pageglass_rules::{Rule, Selection};
+use pageglass_rules::Selection;
 use pageglass_services::figma;
 use pageglass_services::vision::Review;
 use pageglass_session::command::{Context, Isolation};
@@ -95,7 +96,7 @@ impl Plan {
             settings: Settings { wcag: options.wcag, thresholds: config.thresholds.clone(), design: None },
             viewports: Vec::new(),
             options,
-            browser: super::conditions::of(context),
+            browser: browser_options(context),
             purpose,
             revisits: Vec::new(),
             project: context.project.clone(),
@@ -123,11 +124,11 @@ impl Plan {
     }
 
     /// The run's own origins hold for its steps and its requests too.
-    pub(super) fn network(&self, context: &Context) -> Network {
+    pub(crate) fn network(&self, context: &Context) -> Network {
         Network { origins: (&self.options).into(), ..context.network() }
     }
 
-    pub(super) fn isolation(&self, engine: Arc<dyn Engine>) -> Isolation {
+    pub(crate) fn isolation(&self, engine: Arc<dyn Engine>) -> Isolation {
         Isolation { origins: Some((&self.options).into()), engine: Some(engine), ..Isolation::default() }
     }
 
@@ -139,7 +140,7 @@ impl Plan {
             .map_or(Viewport::of_width(width), |height| Viewport { width, height })
     }
 
-    pub(super) fn attends_to(&self, finding: &Finding) -> bool {
+    pub(crate) fn attends_to(&self, finding: &Finding) -> bool {
         self.purpose.attends_to(finding) && !self.explained.contains(&finding.id)
     }
 
@@ -147,14 +148,14 @@ impl Plan {
         self.viewports.first().copied().unwrap_or(Viewport::PHONE)
     }
 
-    pub(super) fn for_many(&self, pages: usize, jobs: usize) -> Self {
+    pub(crate) fn for_many(&self, pages: usize, jobs: usize) -> Self {
         Self { jobs: jobs.min(pages), is_large: pages > MANY_PAGES, ..self.clone() }
     }
 
     /// The load of its route is measured by itself. With widths of its own, it has no others to sweep.
-    pub(super) fn for_state(&self, widths: &[u32]) -> Self {
+    pub(crate) fn for_state(&self, widths: &[u32]) -> Self {
         let mut plan = self.clone();
-        plan.rules = Selection::of(|rule| self.rules.has(rule.name) && !is_of_the_load(rule));
+        plan.rules = self.rules.those(|rule| !rule.is_about_the_load());
         if !widths.is_empty() {
             plan.viewports = widths
                 .iter()
@@ -168,18 +169,18 @@ impl Plan {
     }
 }
 
-/// It judges the page or the site as it loads, whatever the state.
-fn is_of_the_load(rule: &Rule) -> bool {
-    let own_loads = [
-        Need::Memory,
-        Need::DeadPopups,
-        Need::DeadTooltips,
-        Need::Head,
-        Need::Theme,
-        Need::Statements,
-        Need::SourceMaps,
-    ];
-    rule.scope() == Scope::Load
-        || rule.needs.iter().any(|need| own_loads.contains(need))
-        || rule.category == Category::Security
+fn browser_options(context: &Context) -> BrowserOptions {
+    let launch = &context.browser.launch;
+    let text = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+    BrowserOptions {
+        storage_state: text(&launch.storage_state),
+        chrome_arg: launch.chrome_arg.clone(),
+        proxy: launch.proxy.clone(),
+        stealth: launch.stealth,
+        headed: launch.headed,
+        chromium: text(&launch.chromium),
+        firefox: text(&launch.firefox),
+        webkit: text(&launch.webkit),
+        timeout: context.options.timeout.map(|timeout| timeout.as_secs()),
+    }
 }

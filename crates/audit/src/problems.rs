@@ -3,10 +3,10 @@
 use pageglass_model::redact::Redactor;
 use pageglass_model::route::route_of;
 use pageglass_model::run::NotChecked;
-use pageglass_model::{Artifact, Capture, CaptureKey, Category, Failure, Finding, Need, Scope, Settings};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope, Settings};
 use pageglass_page::Page;
 use pageglass_page::gather::gather;
-use pageglass_rules::{Selection, Survey, conclude, grading, not_checked};
+use pageglass_rules::{Selection, Survey, evaluate, grading, not_checked};
 use pageglass_session::command::Context;
 use pageglass_source::{Sources, Tree};
 
@@ -49,10 +49,9 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
     let rules = Selection::of(|rule| {
         let is_on =
             config.level_of(rule.name, rule.category.name()).is_none_or(|level| level.severity().is_some());
-        let is_advice = matches!(rule.category, Category::Security | Category::Performance)
-            || rule.name == "cache_headers_missing";
+
         is_on
-            && !is_advice
+            && !rule.is_advice()
             && !rule.needs.is_empty()
             && rule.needs.iter().all(|need| RECORDED.contains(need) || READ.contains(need))
     });
@@ -81,10 +80,10 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
     let route = url.parse().map(|url| route_of(&url)).unwrap_or_default();
     let survey =
         Survey { rules: &rules, settings: &settings, route: &route, viewports: &[viewport], swept: false };
-    let mut judged = conclude(&survey, &captures);
+    let mut judged = evaluate(&survey, &captures, &[]);
     let counts = page.journal().read(|state| state.before_input);
     if let Some(counts) = counts {
-        let of_load = conclude(&survey, &[before_input(captures[0].clone(), counts)]);
+        let of_load = evaluate(&survey, &[before_input(captures[0].clone(), counts)], &[]);
         for one in
             judged.iter_mut().filter(|one| of_load.iter().all(|early| early.finding.id != one.finding.id))
         {
@@ -94,9 +93,8 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
     tuning::apply(&mut judged, page, config, &route).await?;
     let tree = Tree::at(context.workspace().root.clone());
     let mut sources = Sources::new(page, &tree, &url);
-    for one in judged.iter_mut().filter(|one| !one.verdict.hit.stack.is_empty()).take(MAX_TRACED) {
-        one.finding.cause =
-            sources.trace(&one.verdict.hit.stack).await.ok().flatten().map(|traced| traced.cause);
+    for one in judged.iter_mut().filter(|one| !one.hit.stack.is_empty()).take(MAX_TRACED) {
+        one.finding.cause = sources.trace(&one.hit.stack).await.ok().flatten().map(|traced| traced.cause);
     }
     let mut findings: Vec<Finding> = judged.into_iter().map(|one| one.finding).collect();
     for finding in &mut findings {

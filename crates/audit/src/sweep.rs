@@ -41,7 +41,7 @@ pub async fn sweep(
     deadline: Instant,
     progress: &(dyn Fn(f64, &str) + Sync),
 ) -> Result<Option<String>> {
-    let rules = Selection::of(|rule| rule.scope() == Scope::Sweep && bench.plan.rules.has(rule.name));
+    let rules = bench.plan.rules.those(|rule| rule.scope() == Scope::Sweep);
     let mut needs = rules.needs(&[Scope::Sweep]);
     if needs.is_empty() {
         return Ok(None);
@@ -105,9 +105,9 @@ pub fn planned_widths(boundaries: &BTreeSet<u32>) -> BTreeSet<u32> {
 
 impl Sweep<'_, '_> {
     fn fingerprint(&self, capture: &Capture) -> Fingerprint {
-        let verdicts = self.bench.verdicts(&self.rules, capture);
+        let hits = self.bench.hits(&self.rules, capture);
         Fingerprint {
-            findings: verdicts.into_iter().map(|verdict| (verdict.rule.name, verdict.hit.subject)).collect(),
+            findings: hits.into_iter().map(|hit| (hit.rule.name, hit.subject)).collect(),
             arrangement: capture
                 .arrangements
                 .items()

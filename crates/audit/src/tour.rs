@@ -1,5 +1,8 @@
 //! Audits the stops of a site, several at once. Results count in the order of the stops, whichever ends first.
 
+mod crew;
+pub mod lender;
+
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -15,14 +18,14 @@ use pageglass_model::run::Skipped;
 use pageglass_model::text::counted;
 use pageglass_project::fetch::Fetcher;
 use pageglass_project::site::crawl::{Crawl, Lead, key_of};
-use pageglass_project::site::{Site, Stop, page_limit_note};
+use pageglass_project::site::{Site, Stop, Wanted, page_limit_note};
 use pageglass_session::command::Context;
 use pageglass_session::login::Login;
 use pageglass_source::Tree;
 use url::Url;
 
-use super::crew::{Crew, Outcome, Seat, Tally};
 use super::{Plan, Unstored};
+use crate::tour::crew::{Crew, Outcome, Seat, Tally};
 
 const MAX_SKIPPED: usize = 500;
 
@@ -66,7 +69,32 @@ fn add(done: &mut Unstored, outcome: Outcome) {
     outcome.visits.into_iter().for_each(|visited| done.add(visited));
 }
 
-pub async fn run(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<Unstored, Failure> {
+pub async fn run(context: &Context, wanted: &Wanted, plan: &Plan) -> Result<Unstored, Failure> {
+    run_site(context, &mut open_site(context, wanted, plan).await?, plan).await
+}
+
+/// Only the stops that `narrow` leaves. With none, it is still a run.
+pub async fn run_narrowed(
+    context: &Context,
+    wanted: &Wanted,
+    plan: &Plan,
+    narrow: impl FnOnce(&mut Vec<Stop>),
+) -> Result<Unstored, Failure> {
+    let mut site = open_site(context, wanted, plan).await?;
+    narrow(&mut site.stops);
+    let mut done = run_site(context, &mut site, plan).await?;
+    if done.run.pages.is_empty() {
+        (done.run.ok, done.draft) = (true, Some(Arc::new(context.store().begin()?)));
+    }
+    done.run.is_of_a_change = true;
+    Ok(done)
+}
+
+async fn open_site<'a>(context: &'a Context, wanted: &Wanted, plan: &'a Plan) -> Result<Site<'a>, Failure> {
+    Site::open(wanted, &plan.options, &context.project, plan.network(context)).await
+}
+
+pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<Unstored, Failure> {
     let (login, names) = (sign_in(context, site, plan).await?, plan.options.engines());
     let mut done = Unstored::begin(plan);
     done.run.shard = site.shard.clone();

@@ -35,7 +35,7 @@ async fn reason_to_ignore(one: &Judged, page: &Page, config: &Config, route: &st
         finding.data.get("axe_id").and_then(Value::as_str),
     ];
     for ignore in ignores_of(&names, config, route) {
-        let is_covered = match (&ignore.selector, &one.verdict.hit.element) {
+        let is_covered = match (&ignore.selector, &one.hit.element) {
             (None, _) => true,
             (Some(selector), _) if finding.selector.as_ref() == Some(selector) => true,
             (Some(selector), Some(element)) => {

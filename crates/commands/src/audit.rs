@@ -4,7 +4,7 @@ use std::time::Duration;
 use pageglass_audit::{DEFAULT_CAUSE_SECONDS, Plan, Purpose};
 use pageglass_model::config::{Config, Level as Setting};
 use pageglass_model::run::{Run, RunOptions, Timing};
-use pageglass_model::{EngineName, Failure, Severity, Viewport, WcagLevel};
+use pageglass_model::{EngineName, Failure, Need, Severity, Viewport, WcagLevel};
 use pageglass_project::config::bounds::{MAX_JOBS, check_state_name, check_width};
 use pageglass_project::site::{DEFAULT_MAX_PAGES, Wanted};
 use pageglass_report::digest::Digest;
@@ -281,7 +281,7 @@ impl Audit {
         mask: Vec<String>,
         fail_on: Option<FailOn>,
     ) -> Self {
-        let only = vec!["visual_regression".into()];
+        let only = Selection::of(|rule| rule.reads(Need::Visual)).names();
         Self { targets, width, mask, fail_on, only, is_for_pictures: true, ..Self::default() }
     }
 

@@ -6,7 +6,7 @@ use pageglass_model::{Failure, Finding, Rect};
 use pageglass_report::findings::{brief_finding, describe};
 use pageglass_report::text::{Text, Tone, brief_size, fit};
 use pageglass_report::{Attachment, Output, picture};
-use pageglass_rules::diagnosis::has_css_cause;
+use pageglass_rules::has_css_cause;
 use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::command::{Command, Context, Tool};
 use pageglass_session::vars::Given;

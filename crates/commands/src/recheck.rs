@@ -5,7 +5,7 @@ use pageglass_model::run::{PageResult, Run};
 use pageglass_model::{Failure, Finding, Origin, Scope};
 use pageglass_report::recheck::Outcome;
 use pageglass_rules::recheck::{CAME_BACK, Rechecked, Status, classify, is_jitter, successor};
-use pageglass_rules::{Tier, gate};
+use pageglass_rules::{Tier, Trait, gate};
 use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::command::{Command, Context, Tool};
 use pageglass_session::vars::Given;
@@ -85,10 +85,10 @@ fn rules_for(chosen: &[Finding], audit: &Run) -> Vec<String> {
     scopes.extend(
         chosen.iter().filter_map(|finding| scope_of(&finding.rule)).filter(|scope| *scope == Scope::Sweep),
     );
-    // A broken image and its failed request are one finding only while both rules run.
+
     let is_wanted = |name: &&String| {
         chosen.iter().any(|finding| finding.rule == **name)
-            || *name == "content_broken_image"
+            || usual(name).is_some_and(|rule| rule.has(Trait::AlwaysRechecked))
             || audit.options.design.is_some()
             || scope_of(name).is_some_and(|scope| scopes.contains(&scope))
     };
@@ -107,11 +107,11 @@ async fn add_to(
     let of_flow = audit.flow.as_ref().map(|flow| {
         ("a flow", format!("only its steps can tell: run the flow {} again with `flow run`", flow.name))
     });
-    let of_compare = rules
-        .iter()
-        .any(|rule| rule == "environment_difference")
+    let has_tier =
+        |tier| rules.iter().any(|name| pageglass_rules::find(name).is_ok_and(|rule| rule.tier == tier));
+    let of_compare = has_tier(Tier::Compare)
         .then(|| ("a comparison", "only both sides can tell: run `compare` again".into()));
-    let of_lighthouse = (rules.iter().any(|rule| rule.starts_with("lighthouse_")))
+    let of_lighthouse = has_tier(Tier::Lighthouse)
         .then(|| ("Lighthouse", "only that can tell: run `lighthouse` again".into()));
     if let Some((kind, reason)) = of_flow.or(of_compare).or(of_lighthouse) {
         outcome.results.extend(chosen.iter().map(|finding| Rechecked::unchecked(finding, reason.clone())));

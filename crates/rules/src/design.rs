@@ -12,10 +12,15 @@ use pageglass_model::text::shorten;
 use pageglass_model::{Category, Confidence, Need, Rect};
 use serde_json::{Map, Value};
 
-use crate::{Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Evidence, Hit, Rule, Tier};
 
-const AGAINST_A_DESIGN: Rule =
-    Rule { category: Category::Design, tier: Tier::Design, needs: &[Need::Counterparts], ..Rule::USUAL };
+const AGAINST_A_DESIGN: Rule = Rule {
+    category: Category::Design,
+    tier: Tier::Design,
+    needs: &[Need::Counterparts],
+    diagnosis: Some(Diagnosis::NotAsDrawn),
+    ..Rule::USUAL
+};
 
 const SIDES: [&str; 4] = ["top", "right", "bottom", "left"];
 /// Between two colours, in RGB.

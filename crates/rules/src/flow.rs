@@ -1,21 +1,20 @@
 //! What a flow reports. Its steps find these, and no audit does.
 
-use pageglass_model::{Category, Severity};
+use pageglass_model::finding::stable_id;
+use pageglass_model::run::{PageResult, Screenshot};
+use pageglass_model::step::StepRecord;
+use pageglass_model::{Category, EngineName, Finding, Severity, Viewport, Widths};
 
-use crate::{Docs, Rule, Tier};
+use crate::{Docs, Hit, Rule, Tier};
 
 const fn of_flow(name: &'static str, docs: Docs) -> Rule {
     Rule {
         name,
         category: Category::Flow,
         severity: Severity::Critical,
-        rises_to: None,
         tier: Tier::Flow,
-        wcag: &[],
-        act: &[],
-        needs: &[],
         docs,
-        check: |_| Vec::new(),
+        ..Rule::USUAL
     }
 }
 
@@ -40,3 +39,32 @@ pub static ASSERT_FAILED: Rule = of_flow(
         good: "<p role=\"status\">Order placed</p>",
     },
 );
+
+/// The finding of a step that failed.
+pub fn failure_of(
+    step: &StepRecord,
+    did_not_hold: bool,
+    screenshot: Option<&Screenshot>,
+    flow: &str,
+    engine: EngineName,
+) -> Finding {
+    let is_assertion = step.cmd == "assert" || (step.cmd == "audit" && did_not_hold);
+    let message = format!("step {} failed: {}", step.step, step.error.as_deref().unwrap_or_default());
+    let hit = Hit {
+        rule: if is_assertion { &ASSERT_FAILED } else { &STEP_FAILED },
+        ..Hit::about(&step.cmd, message)
+    }
+    .expected(&step.description)
+    .data("step", step.step)
+    .data("hint", step.hint.as_deref())
+    .data("screenshot", screenshot.map(|shot| shot.file.as_str()))
+    .data("evidence", step.evidence.clone());
+    // Its id has the step's number where a page's has the state.
+    let page = PageResult {
+        state: Some(step.step.to_string()),
+        engine: Some(engine),
+        ..PageResult::checked(flow.into())
+    };
+    let finding = hit.to_finding(&page.capture_key(Viewport::DESKTOP), flow, Widths::default());
+    Finding { state: format!("step {}", step.step), group: stable_id("grp", &[&finding.id]), ..finding }
+}

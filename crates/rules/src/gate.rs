@@ -4,7 +4,7 @@ use pageglass_model::Severity;
 use pageglass_model::config::{Config, Level};
 use pageglass_model::run::{CutShort, GapKind, NotChecked, PageResult, Run};
 
-use crate::grading;
+use crate::{Judged, Trait, grading};
 
 /// The least severity that fails a run, if any does.
 pub fn limit_of(config: &Config) -> Option<Severity> {
@@ -36,11 +36,32 @@ fn gravest(gap: &NotChecked, page: &PageResult, config: &Config) -> Option<Sever
     if ignores.iter().any(|ignore| ignore.selector.is_none()) {
         return None;
     }
-    let own = match page.is_critical && grading::rises_on_critical_routes(rule.name) {
+    let own = match page.is_critical && rule.has(Trait::RisesOnCriticalRoutes) {
         true => Severity::Critical,
-        false => grading::bound_of_timing(gap).unwrap_or(rule.gravest()),
+        false => bound_of_timing(gap).unwrap_or(rule.gravest()),
     };
     Some(config.level_of(rule.name, category).and_then(Level::severity).unwrap_or(own))
+}
+
+/// Pages that load side by side slow each other down. A time that is short enough all the same still passes.
+pub fn doubt_timings(judged: &mut Vec<Judged>) -> Vec<NotChecked> {
+    let mut slow: Vec<Judged> = judged.extract_if(.., |one| one.hit.is_timed).collect();
+    slow.sort_by_key(|one| std::cmp::Reverse(one.finding.severity));
+    let gap = |Judged { finding, .. }| NotChecked {
+        reason: slow_beside_others(finding.severity),
+        rule: finding.rule,
+        kind: GapKind::Truncated,
+    };
+    slow.into_iter().map(gap).collect()
+}
+
+fn slow_beside_others(severity: Severity) -> String {
+    format!("it was slow while other pages were loading, {severity} at worst: check it with --jobs 1")
+}
+
+/// For a gap of `doubt_timings`: alone, the page would have been no slower.
+fn bound_of_timing(gap: &NotChecked) -> Option<Severity> {
+    Severity::ALL.iter().copied().find(|severity| gap.reason == slow_beside_others(*severity))
 }
 
 #[cfg(test)]
@@ -70,7 +91,7 @@ mod tests {
     #[test]
     fn a_time_taken_beside_other_pages_is_no_worse_alone() {
         for severity in [Severity::Warning, Severity::Critical] {
-            let reason = grading::slow_beside_others(severity);
+            let reason = slow_beside_others(severity);
             assert_eq!(gravest_of("perf_lcp", &reason, false, json!({})), Some(severity));
         }
     }

@@ -9,8 +9,7 @@ pub mod small_range;
 pub mod text_tiny;
 pub mod wrapped;
 
-/// Stands before a measurement in a message, and becomes "up to " when the finding spans several widths.
-pub(crate) const UP_TO: &str = "\u{f8fe}";
+use crate::rule::UP_TO;
 
 fn whole_px(px: f64) -> f64 {
     px.round().max(1.0)

@@ -3,15 +3,16 @@
 mod accessibility;
 mod content;
 mod design;
-pub mod diagnosis;
+
 pub mod flow;
 pub mod gate;
 pub mod grading;
-mod hit;
-mod judge;
+
+mod evaluation;
 mod layout;
 mod limits;
 mod network;
+mod particulars;
 mod patterns;
 mod performance;
 pub mod recheck;
@@ -26,11 +27,9 @@ mod style;
 mod testing;
 pub mod visual;
 
-pub use hit::Hit;
-pub use judge::{Judged, Survey, Verdict, conclude, judge, not_checked};
-pub use layout::engine_difference::RULE as ENGINE_DIFFERENCE;
+pub use evaluation::{Judged, Survey, evaluate, findings_in, hits, not_checked};
 use limits::Limits;
 use pageglass_model::text::pattern;
 use patterns::words_of;
-pub use registry::{RULES, Selection, check_name, find};
-pub use rule::{Docs, Evidence, Rule, Tier};
+pub use registry::{RULES, Selection, check_name, find, has_css_cause, rule_of};
+pub use rule::{Diagnosis, Docs, Evidence, Hit, Rule, Tier, Trait};

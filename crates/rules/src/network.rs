@@ -10,7 +10,7 @@ use pageglass_model::text::shorten;
 use url::Url;
 
 use crate::Hit;
-use crate::runtime::without_particulars;
+use crate::particulars::without_particulars;
 
 /// On the page's own host, whatever the port.
 fn is_first_party(url: &Url, capture: &Capture) -> bool {

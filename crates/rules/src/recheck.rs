@@ -3,11 +3,10 @@
 use pageglass_model::identity::Presence;
 use pageglass_model::redact::MASK;
 use pageglass_model::run::{DEFAULT_STATE, PageResult, Run};
-use pageglass_model::{Category, Finding, Metric, Origin, Severity, Widths};
+use pageglass_model::{Category, Finding, Metric, Need, Origin, Severity, Widths};
 use serde::Serialize;
 
-use crate::ENGINE_DIFFERENCE;
-use crate::diagnosis::has_css_cause;
+use crate::{Diagnosis, Rule, Trait, has_css_cause, rule_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -66,6 +65,10 @@ pub struct Rechecked {
     pub group: String,
 }
 
+fn is_of(finding: &Finding, is_such: impl Fn(&Rule) -> bool) -> bool {
+    rule_of(finding).is_some_and(is_such)
+}
+
 /// The finding of `now` that is `old`. An edit of its text changes its id, but not its selector.
 pub fn successor<'a>(old: &Finding, earlier: &Run, now: &'a Run) -> Option<&'a Finding> {
     let alike = || {
@@ -89,7 +92,7 @@ pub fn classify(old: &Finding, earlier: &Run, now: &Run, element: Option<Presenc
     let new = successor(old, earlier, now);
     let (status, reason) = match new {
         Some(new)
-            if old.rule == "layout_overflow"
+            if is_of(old, |rule| rule.has(Trait::SoftenedByClipping))
                 && old.severity == Severity::Critical
                 && new.severity == Severity::Warning =>
         {
@@ -169,10 +172,9 @@ pub const CAME_BACK: &str = "it had been fixed, and has come back";
 
 /// Why the finding's absence does not show that it is fixed, in some engine that had it.
 fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Option<String> {
-    let looks = now
-        .pages
-        .iter()
-        .filter(|page| old.occurs_on(page) || (old.rule == ENGINE_DIFFERENCE.name && old.is_about(page)));
+    let looks = now.pages.iter().filter(|page| {
+        old.occurs_on(page) || (is_of(old, |rule| rule.reads(Need::Renderings)) && old.is_about(page))
+    });
     let mut looks = looks.peekable();
     match looks.peek() {
         Some(_) => looks.find_map(|page| doubt_on(page, old, earlier, now, element)),
@@ -187,8 +189,9 @@ fn doubt_on(
     now: &Run,
     element: Option<Presence>,
 ) -> Option<String> {
-    let is_replayed = earlier.replay.is_some();
-    let is_in_state = (is_replayed || old.state != DEFAULT_STATE) && old.rule != "visual_regression";
+    let (is_replayed, is_of_picture) =
+        (earlier.replay.is_some(), is_of(old, |rule| rule.reads(Need::Visual)));
+    let is_in_state = (is_replayed || old.state != DEFAULT_STATE) && !is_of_picture;
     if old.url.contains(MASK) && !is_replayed {
         return Some("its address held a secret, which was not stored: audit it again".into());
     }
@@ -212,7 +215,7 @@ fn doubt_on(
     if let Some(ignored) = page.ignored.iter().find(|ignored| ignored.id == old.id) {
         return Some(format!("it is still there, and the config now ignores it: {}", ignored.reason));
     }
-    if old.rule == "visual_regression" && page.compared.is_empty() && page.not_checked.is_empty() {
+    if is_of_picture && page.compared.is_empty() && page.not_checked.is_empty() {
         return Some("its baseline is gone".into());
     }
     if old.opened_state().is_some_and(|state| !page.has_explored(state, &old.widths)) {
@@ -227,7 +230,7 @@ fn doubt_on(
     let had_room = old.bounds.is_some_and(|bounds| bounds.width * bounds.height > 0.0);
     let should_show =
         (has_css_cause(old) || is_in_state || (had_room && old.category == Category::Accessibility))
-            && old.rule != "layout_small_range";
+            && !is_of(old, |rule| rule.diagnosis == Some(Diagnosis::Breakpoint));
     let needs_scripts = matches!(old.category, Category::Runtime | Category::Network);
     let lack = after.reason_for_less_than(before);
     after.departure_from(before).or_else(|| match element {
@@ -287,7 +290,9 @@ pub fn is_same_fault(one: &Finding, other: &Finding) -> bool {
     let place = |finding: &Finding| {
         finding.cause.as_ref().filter(|cause| cause.line.is_some()).map(|cause| cause.place())
     };
-    let is_thrown = one.category == Category::Runtime && one.selector.is_none() && one.rule != "console";
+    let is_thrown = one.category == Category::Runtime
+        && one.selector.is_none()
+        && !is_of(one, |rule| rule.has(Trait::Logged));
     one.id == other.id
         || (is_thrown
             && one.engine != other.engine

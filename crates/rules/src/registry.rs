@@ -1,6 +1,7 @@
 //! The table of rules, and the choice among them.
 
-use pageglass_model::{Category, Failure, Need, Scope};
+use pageglass_model::run::{GapKind, NotChecked};
+use pageglass_model::{Category, Failure, Finding, Need, Scope};
 
 use crate::{
     Rule, Tier, accessibility, content, design, flow, layout, network, performance, regression, runtime,
@@ -154,6 +155,16 @@ pub fn find(name: &str) -> Result<&'static Rule, Failure> {
     RULES.iter().copied().find(|rule| rule.name == name).ok_or_else(|| unknown(name))
 }
 
+/// None for a stored finding of a rule that this release lacks.
+pub fn rule_of(finding: &Finding) -> Option<&'static Rule> {
+    RULES.iter().copied().find(|rule| rule.name == finding.rule)
+}
+
+/// Whether an experiment can say more about it.
+pub fn has_css_cause(finding: &Finding) -> bool {
+    rule_of(finding).is_some_and(|rule| rule.diagnosis_of(finding).is_some())
+}
+
 /// Of a rule or a category.
 pub fn check_name(name: &str) -> Result<(), Failure> {
     if Category::ALL.iter().any(|category| category.name() == name) { Ok(()) } else { find(name).map(drop) }
@@ -208,6 +219,24 @@ impl Selection {
 
     pub fn has(&self, name: &str) -> bool {
         self.0.iter().any(|rule| rule.name == name)
+    }
+
+    /// Whether one of them judges this artifact.
+    pub fn reads(&self, need: Need) -> bool {
+        self.0.iter().any(|rule| rule.reads(need))
+    }
+
+    pub fn those(&self, is_kept: impl Fn(&Rule) -> bool) -> Self {
+        Self(self.0.iter().copied().filter(|rule| is_kept(rule)).collect())
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.0.iter().map(|rule| rule.name.to_owned()).collect()
+    }
+
+    /// Says of each that it was not checked.
+    pub fn gaps(&self, reason: &str, kind: GapKind) -> Vec<NotChecked> {
+        self.0.iter().map(|rule| NotChecked { rule: rule.name.into(), reason: reason.into(), kind }).collect()
     }
 
     /// What must be gathered at these scopes, in the order of gathering.

@@ -1,8 +1,14 @@
 //! What a rule is.
 
-use pageglass_model::{Capture, Category, Need, Scope, Settings, Severity};
+mod diagnosis;
+mod hit;
+mod traits;
 
-use crate::Hit;
+pub use diagnosis::Diagnosis;
+pub use hit::Hit;
+pub(crate) use hit::UP_TO;
+use pageglass_model::{Capture, Category, Finding, Need, Scope, Settings, Severity};
+pub use traits::Trait;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
@@ -35,6 +41,7 @@ impl Tier {
     }
 }
 
+#[derive(Debug)]
 pub struct Docs {
     pub summary: &'static str,
     pub why: &'static str,
@@ -51,6 +58,7 @@ pub struct Evidence<'a> {
     pub settings: &'a Settings,
 }
 
+#[derive(Debug)]
 pub struct Rule {
     pub name: &'static str,
     pub category: Category,
@@ -62,6 +70,9 @@ pub struct Rule {
     pub wcag: &'static [&'static str],
     pub act: &'static [&'static str],
     pub needs: &'static [Need],
+    /// How the cause of its findings is looked for, unless a hit says otherwise.
+    pub diagnosis: Option<Diagnosis>,
+    pub traits: &'static [Trait],
     pub docs: Docs,
     /// Called only on a capture that has all of `needs`.
     pub check: fn(&Evidence) -> Vec<Hit>,
@@ -78,6 +89,8 @@ impl Rule {
         wcag: &[],
         act: &[],
         needs: &[],
+        diagnosis: None,
+        traits: &[],
         docs: Docs { summary: "", why: "", silent: "", bad: "", good: "" },
         check: |_| Vec::new(),
     };
@@ -88,6 +101,20 @@ impl Rule {
 
     pub fn scope(&self) -> Scope {
         self.needs.iter().map(|need| need.scope()).max().unwrap_or(Scope::Record)
+    }
+
+    pub fn reads(&self, need: Need) -> bool {
+        self.needs.contains(&need)
+    }
+
+    pub fn hits(&'static self, evidence: &Evidence) -> Vec<Hit> {
+        (self.check)(evidence).into_iter().map(|hit| Hit { rule: self, ..hit }).collect()
+    }
+
+    /// None where an experiment has no element to start from, or no value of a design to try.
+    pub fn diagnosis_of(&self, finding: &Finding) -> Option<Diagnosis> {
+        let has_lead = |kind: &Diagnosis| *kind != Diagnosis::NotAsDrawn || finding.data.contains_key("css");
+        self.diagnosis.filter(|kind| finding.selector.is_some() && has_lead(kind))
     }
 
     pub fn can_judge(&self, capture: &Capture) -> bool {

@@ -6,21 +6,20 @@ mod question;
 use std::path::Path;
 use std::time::Duration;
 
-use pageglass_model::config::Provider;
+use pageglass_model::config::{Config, Provider};
 use pageglass_model::redact::Redactor;
-use pageglass_model::run::{DEFAULT_STATE, GapKind, NotChecked, PageResult, Run};
-use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Settings};
+use pageglass_model::run::{GapKind, PageResult, Run};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding};
 use pageglass_project::Project;
 use pageglass_project::environment::setting;
 use pageglass_project::fetch::Network;
-use pageglass_rules::{Selection, Survey, Tier, conclude};
+use pageglass_rules::{Selection, Tier, findings_in};
 use pageglass_store::Workspace;
 use pageglass_store::json_file::{decode, read_bytes};
 use protocol::Model;
 use question::{Exhibit, opinions_in};
 use serde::Deserialize;
 
-const RULE: &str = "vision_observation";
 const USUAL_TIMEOUT_SECONDS: u64 = 120;
 const MAX_PAGES: usize = 20;
 const MAX_VIEWS: usize = 4;
@@ -115,6 +114,10 @@ fn text_or_file(text: &str, file: &Path, workspace: &Workspace) -> Result<String
     Ok(Redactor::default().text(&brief))
 }
 
+fn rules() -> Selection {
+    Selection::of(|rule| rule.tier == Tier::Vision)
+}
+
 impl Review {
     /// Whatever goes wrong leaves a page not checked by this one rule, and the run as it is.
     pub async fn add_to(&self, run: &mut Run, folder: &Path) {
@@ -126,11 +129,7 @@ impl Review {
             };
             match outcome {
                 Ok(findings) => run.findings.extend(findings),
-                Err(reason) => page.not_checked.push(NotChecked {
-                    rule: RULE.into(),
-                    reason,
-                    kind: GapKind::Unsupported,
-                }),
+                Err(reason) => page.not_checked.extend(rules().gaps(&reason, GapKind::Unsupported)),
             }
         }
     }
@@ -146,25 +145,11 @@ impl Review {
         let answer = self.model.ask(question::TASK, &parts, &self.network).await?;
         let capture = |(view, opinions): (&pageglass_model::visual::View, _)| Capture {
             opinions: Artifact::Present(opinions),
-            ..Capture::new(CaptureKey {
-                url: page.url.clone(),
-                final_url: page.final_url.clone().unwrap_or_default(),
-                state: page.state.clone().unwrap_or(DEFAULT_STATE.into()),
-                viewport: view.viewport,
-                theme: view.theme.clone(),
-                engine: page.engine(),
-            })
+            ..Capture::new(CaptureKey { theme: view.theme.clone(), ..page.capture_key(view.viewport) })
         };
         let captures: Vec<_> = views.iter().zip(opinions_in(&answer, &exhibits)?).map(capture).collect();
-        let survey = Survey {
-            rules: &Selection::of(|rule| rule.tier == Tier::Vision),
-            settings: &Settings::default(),
-            route: &page.name(),
-            viewports: &views.iter().map(|view| view.viewport).collect::<Vec<_>>(),
-            swept: false,
-        };
-        let mut findings: Vec<Finding> =
-            conclude(&survey, &captures).into_iter().map(|judged| judged.finding).collect();
+        // No config makes an opinion graver.
+        let mut findings = findings_in(&captures, &rules(), &page.name(), &Config::default(), false);
         Redactor::default().all(&mut findings);
         Ok(findings)
     }

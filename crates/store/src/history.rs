@@ -18,7 +18,7 @@ use pageglass_model::config::Config;
 use pageglass_model::finding::Standing;
 use pageglass_model::route::without_port;
 use pageglass_model::run::{Changes, PageResult, PageStatus, Provenance, Reference, Run};
-use pageglass_model::{Failure, Severity, WcagLevel, Widths};
+use pageglass_model::{Failure, Need, Severity, WcagLevel, Widths};
 use pageglass_rules::gate;
 pub use retention::prune;
 
@@ -111,10 +111,11 @@ pub fn key_of(page: &PageResult) -> String {
 /// Whether this look at the page would have seen such a finding.
 pub fn was_looked_for(rule: &String, widths: &Widths, wcag: WcagLevel, run: &Run, page: &PageResult) -> bool {
     let options = &run.options;
-    let has_swept = options.sweep && rule != "visual_regression";
+    let reads = |need| pageglass_rules::find(rule).is_ok_and(|rule| rule.reads(need));
+    let has_swept = options.sweep && !reads(Need::Visual);
     let is_covered = |&[low, high]: &[u32; 2]| has_swept || (low == high && options.widths.contains(&low));
     options.rules.contains(rule)
-        && (rule != pageglass_rules::ENGINE_DIFFERENCE.name || options.engines().len() > 1)
+        && (!reads(Need::Renderings) || options.engines().len() > 1)
         && (options.wcag == wcag || options.wcag == WcagLevel::Aaa)
         && page.status == PageStatus::Checked
         && page.not_checked.iter().all(|gap| gap.rule != *rule)

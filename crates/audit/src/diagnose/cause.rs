@@ -5,8 +5,7 @@ use std::time::Instant;
 
 use pageglass_engine::Result;
 use pageglass_page::page::{Origin, Suspect};
-use pageglass_rules::Verdict;
-use pageglass_rules::diagnosis::Kind;
+use pageglass_rules::{Diagnosis, Hit};
 
 use super::fault::Fault;
 use super::{drawn, remedies, suspicion};
@@ -33,19 +32,19 @@ pub struct Inquiry {
 /// None if the finding is not there to experiment on, as on a page that has changed since.
 pub async fn find(bench: &Bench<'_>, fault: &Fault<'_>, deadline: Instant) -> Result<Option<Inquiry>> {
     let (experiment, rules) = (&fault.experiment, fault.own_rule());
-    if fault.kind == Kind::Contrast {
+    if fault.kind == Diagnosis::Contrast {
         experiment.focus_on_text(Some(":not(*)"), &fault.group_handles()).await?;
     }
-    let before = fault.verdicts_now(bench, &rules, fault.width).await?;
-    if !before.iter().any(|verdict| fault.is(verdict)) {
+    let before = fault.hits_now(bench, &rules, fault.width).await?;
+    if !before.iter().any(|hit| fault.is(hit)) {
         return Ok(None);
     }
-    if fault.kind == Kind::NotAsDrawn {
+    if fault.kind == Diagnosis::NotAsDrawn {
         return drawn::inquire(fault).await.map(Some);
     }
-    let known: HashSet<_> = before.iter().map(Verdict::key).collect();
-    let involved: Vec<_> = fault.verdict.hit.elements().map(|element| element.handle).collect();
-    let inherited_only = matches!(fault.kind, Kind::Contrast | Kind::TextSize);
+    let known: HashSet<_> = before.iter().map(Hit::key).collect();
+    let involved: Vec<_> = fault.hit.elements().map(|element| element.handle).collect();
+    let inherited_only = matches!(fault.kind, Diagnosis::Contrast | Diagnosis::TextSize);
     let suspects = experiment.suspects(&involved, &suspicion::groups(fault.kind), inherited_only).await?;
 
     let (mut best, mut trials_left) = (None::<(u8, Suspect, Vec<String>, Vec<usize>)>, MAX_TRIALS);
@@ -58,21 +57,19 @@ pub async fn find(bench: &Bench<'_>, fault: &Fault<'_>, deadline: Instant) -> Re
             continue;
         };
         trials_left -= 1;
-        let after = fault.verdicts_now(bench, &rules, fault.width).await?;
-        let is_shown = fault.kind == Kind::Breakpoint || experiment.subject_is_shown().await?;
+        let after = fault.hits_now(bench, &rules, fault.width).await?;
+        let is_shown = fault.kind == Diagnosis::Breakpoint || experiment.subject_is_shown().await?;
         experiment.undo().await?;
-        let breaks_more = after.iter().any(|verdict| !known.contains(&verdict.key()));
-        let merit = match after.iter().find(|verdict| fault.is(verdict)) {
+        let breaks_more = after.iter().any(|hit| !known.contains(&hit.key()));
+        let merit = match after.iter().find(|hit| fault.is(hit)) {
             _ if !is_shown => continue,
             None => 3 - u8::from(breaks_more),
             // Two declarations may share the blame. The larger share is named.
-            Some(left) if !breaks_more && left.excess() < fault.verdict.excess() * 0.4 => 1,
+            Some(left) if !breaks_more && left.excess() < fault.hit.excess() * 0.4 => 1,
             Some(_) => continue,
         };
         if best.as_ref().is_none_or(|(best, ..)| merit > *best) {
-            let is_in = |verdicts: &[Verdict], subject: &str| {
-                verdicts.iter().any(|verdict| verdict.hit.subject == subject)
-            };
+            let is_in = |hits: &[Hit], subject: &str| hits.iter().any(|hit| hit.subject == subject);
             let cleared = fault
                 .peers
                 .iter()

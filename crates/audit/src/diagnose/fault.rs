@@ -4,8 +4,7 @@ use pageglass_engine::{Error, Result};
 use pageglass_model::artifact::{Element, Handle};
 use pageglass_model::{Finding, Scope, Widths};
 use pageglass_page::page::Experiment;
-use pageglass_rules::diagnosis::Kind;
-use pageglass_rules::{Judged, Selection, Verdict};
+use pageglass_rules::{Diagnosis, Hit, Judged, Selection};
 
 use crate::bench::Bench;
 
@@ -18,9 +17,9 @@ pub struct Peer {
 }
 
 pub struct Fault<'a> {
-    pub kind: Kind,
+    pub kind: Diagnosis,
     pub finding: Finding,
-    pub verdict: Verdict,
+    pub hit: Hit,
     pub element: Element,
     /// Where it is worst.
     pub width: u32,
@@ -30,15 +29,15 @@ pub struct Fault<'a> {
 
 impl<'a> Fault<'a> {
     pub fn of(bench: &Bench<'a>, judged: &[&mut Judged], lead: usize) -> Result<Option<Self>> {
-        let Judged { finding, verdict, viewport } = &*judged[lead];
-        let (Some(kind), Some(element)) = (Kind::of(finding), verdict.hit.element.clone()) else {
+        let Judged { finding, hit, viewport } = &*judged[lead];
+        let (Some(kind), Some(element)) = (judged[lead].diagnosis(), hit.element.clone()) else {
             return Ok(None);
         };
         let peer = |(index, other): (usize, &&mut Judged)| {
-            let handle = other.verdict.hit.element.as_ref().map(|element| element.handle);
+            let handle = other.hit.element.as_ref().map(|element| element.handle);
             (index != lead && other.finding.group == finding.group).then(|| Peer {
                 index,
-                subject: other.verdict.hit.subject.clone(),
+                subject: other.hit.subject.clone(),
                 widths: other.finding.widths.clone(),
                 handle,
             })
@@ -46,7 +45,7 @@ impl<'a> Fault<'a> {
         Ok(Some(Self {
             kind,
             finding: finding.clone(),
-            verdict: verdict.clone(),
+            hit: hit.clone(),
             experiment: bench.page.experiment(element.handle)?,
             element,
             width: viewport.width,
@@ -55,7 +54,7 @@ impl<'a> Fault<'a> {
     }
 
     pub fn own_rule(&self) -> Selection {
-        Selection::of(|rule| rule.name == self.verdict.rule.name)
+        Selection::of(|rule| rule.name == self.hit.rule.name)
     }
 
     /// What the measurement has to reach.
@@ -63,8 +62,8 @@ impl<'a> Fault<'a> {
         self.finding.metric.as_ref().map_or(0.0, |metric| metric.limit)
     }
 
-    pub fn is(&self, verdict: &Verdict) -> bool {
-        verdict.key() == self.verdict.key()
+    pub fn is(&self, hit: &Hit) -> bool {
+        hit.key() == self.hit.key()
     }
 
     /// Its own element and those of its peers.
@@ -75,26 +74,19 @@ impl<'a> Fault<'a> {
 
 impl Fault<'_> {
     /// What the rules say of the page as it is now. A probe that fails is an error here, never an all-clear.
-    pub async fn verdicts_now(
-        &self,
-        bench: &Bench<'_>,
-        rules: &Selection,
-        width: u32,
-    ) -> Result<Vec<Verdict>> {
+    pub async fn hits_now(&self, bench: &Bench<'_>, rules: &Selection, width: u32) -> Result<Vec<Hit>> {
         let mut capture = bench.measure(width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
         if let Some(rule) = rules.rules().iter().find(|rule| !rule.can_judge(&capture)) {
             return Err(Error::Script(format!("{} could not be measured", rule.name)));
         }
-        let mut verdicts = bench.verdicts(rules, &capture);
-        if self.finding.widths.contains(width) && !verdicts.iter().any(|verdict| self.is(verdict)) {
+        let mut hits = bench.hits(rules, &capture);
+        if self.finding.widths.contains(width) && !hits.iter().any(|hit| self.is(hit)) {
             // A change that makes the fault look deliberate, say by covering the text whole, has not mended it.
             capture.cuts.items_mut().iter_mut().for_each(|cut| cut.intent = None);
             capture.collisions.items_mut().iter_mut().for_each(|collision| collision.layering = None);
             capture.covers.items_mut().iter_mut().for_each(|cover| cover.layering = None);
-            verdicts.extend(
-                bench.verdicts(&self.own_rule(), &capture).into_iter().filter(|verdict| self.is(verdict)),
-            );
+            hits.extend(bench.hits(&self.own_rule(), &capture).into_iter().filter(|hit| self.is(hit)));
         }
-        Ok(verdicts)
+        Ok(hits)
     }
 }

@@ -7,8 +7,7 @@ use pageglass_engine::Result;
 use pageglass_model::text::shorten;
 use pageglass_model::{Scope, Severity};
 use pageglass_page::page::{Experiment, Suspect};
-use pageglass_rules::diagnosis::Kind;
-use pageglass_rules::{Rule, Selection, Verdict};
+use pageglass_rules::{Diagnosis, Hit, Rule, Selection, Trait};
 use pageglass_source::Edit;
 
 use super::fault::Fault;
@@ -93,7 +92,7 @@ async fn prove(
     deadline: Instant,
 ) -> Result<Option<Proof>> {
     let experiment = &fault.experiment;
-    if fault.kind == Kind::Contrast {
+    if fault.kind == Diagnosis::Contrast {
         experiment.focus_on_text(Some(&proposal.selector), &fault.group_handles()).await?;
     }
     let mut remaining = HashSet::new();
@@ -108,26 +107,26 @@ async fn prove(
             );
         }
         let rules = rules_at(bench, fault, width);
-        let after = fault.verdicts_now(bench, &rules, width).await?;
-        if after.iter().any(|verdict| fault.is(verdict)) {
+        let after = fault.hits_now(bench, &rules, width).await?;
+        if after.iter().any(|hit| fault.is(hit)) {
             return Ok(
                 (width != fault.width).then(|| Proof::Fails(format!("the finding remains at {width} px")))
             );
         }
-        if width == fault.width && fault.kind != Kind::Breakpoint && !experiment.subject_is_shown().await? {
+        if width == fault.width
+            && fault.kind != Diagnosis::Breakpoint
+            && !experiment.subject_is_shown().await?
+        {
             return Ok(None);
         }
         if let Some(new) = introduced(bench, fault, proposal, &rules, width, &after).await? {
-            let is_same_fault_moved = width == fault.width && new.rule.name == fault.verdict.rule.name;
-            let message = shorten(&new.message(), 120);
+            let is_same_fault_moved = width == fault.width && new.rule.name == fault.hit.rule.name;
+            let message = shorten(&new.plain_message(), 120);
             return Ok((!is_same_fault_moved)
                 .then(|| Proof::Fails(format!("at {width} px it brings {}: {message}", new.rule.name))));
         }
         remaining.extend(
-            after
-                .into_iter()
-                .filter(|verdict| verdict.rule.name == fault.verdict.rule.name)
-                .map(|verdict| verdict.hit.subject),
+            after.into_iter().filter(|hit| hit.rule.name == fault.hit.rule.name).map(|hit| hit.subject),
         );
     }
     let was_checked = |peer: &&super::fault::Peer| {
@@ -145,38 +144,35 @@ async fn prove(
 /// viewports also to the rules that moving things can break.
 fn rules_at(bench: &Bench<'_>, fault: &Fault<'_>, width: u32) -> Selection {
     let is_viewport = bench.plan.viewports.iter().any(|viewport| viewport.width == width);
-    let may_break = |rule: &Rule| {
-        rule.scope() == Scope::Sweep
-            || (is_viewport && ["contrast_low", "tap_target_small"].contains(&rule.name))
-    };
+    let may_break =
+        |rule: &Rule| rule.scope() == Scope::Sweep || (is_viewport && rule.has(Trait::GuardsFixes));
     Selection::of(|rule| {
-        rule.name == fault.verdict.rule.name || (fault.kind != Kind::Contrast && may_break(rule))
+        rule.name == fault.hit.rule.name || (fault.kind != Diagnosis::Contrast && may_break(rule))
     })
 }
 
-/// A verdict that the page does not have at this width without the change.
+/// A hit that the page does not have at this width without the change.
 async fn introduced(
     bench: &Bench<'_>,
     fault: &Fault<'_>,
     proposal: &Proposal,
     rules: &Selection,
     width: u32,
-    after: &[Verdict],
-) -> Result<Option<Verdict>> {
+    after: &[Hit],
+) -> Result<Option<Hit>> {
     // Letting a row wrap is a fair cure for a page that scrolls sideways.
-    let counts =
-        |verdict: &&Verdict| verdict.severity() > Severity::Info || fault.finding.severity == Severity::Info;
-    let first_new = |before: &[Verdict]| {
-        let known: HashSet<_> = before.iter().map(Verdict::key).collect();
-        after.iter().filter(counts).find(|verdict| !known.contains(&verdict.key())).cloned()
+    let counts = |hit: &&Hit| hit.gravity() > Severity::Info || fault.finding.severity == Severity::Info;
+    let first_new = |before: &[Hit]| {
+        let known: HashSet<_> = before.iter().map(Hit::key).collect();
+        after.iter().filter(counts).find(|hit| !known.contains(&hit.key())).cloned()
     };
-    let recorded = bench.capture_at(width).map(|capture| bench.verdicts(rules, capture)).unwrap_or_default();
+    let recorded = bench.capture_at(width).map(|capture| bench.hits(rules, capture)).unwrap_or_default();
     if first_new(&recorded).is_none() {
         return Ok(None);
     }
     // The record may lack this width or this rule, and the page may have changed by itself.
     fault.experiment.undo().await?;
-    let before = fault.verdicts_now(bench, rules, width).await?;
+    let before = fault.hits_now(bench, rules, width).await?;
     proposal.apply(&fault.experiment).await?;
     Ok(first_new(&before))
 }
@@ -185,7 +181,7 @@ async fn introduced(
 /// each side of every boundary inside it, and some widths between.
 fn widths_to_check(bench: &Bench<'_>, fault: &Fault<'_>, proposal: &Proposal) -> BTreeSet<u32> {
     let mut widths: BTreeSet<u32> = bench.plan.viewports.iter().map(|viewport| viewport.width).collect();
-    if !bench.plan.options.sweep || fault.kind == Kind::Contrast {
+    if !bench.plan.options.sweep || fault.kind == Diagnosis::Contrast {
         return widths;
     }
     widths.insert(NARROWEST);
@@ -195,7 +191,7 @@ fn widths_to_check(bench: &Bench<'_>, fault: &Fault<'_>, proposal: &Proposal) ->
     }
     let planned = sweep::planned_widths(&bench.boundaries);
     for &[low, high] in
-        fault.finding.widths.ranges().iter().filter(|_| fault.verdict.rule.scope() == Scope::Sweep)
+        fault.finding.widths.ranges().iter().filter(|_| fault.hit.rule.scope() == Scope::Sweep)
     {
         widths.extend(
             [low - 1, low, high, high + 1]

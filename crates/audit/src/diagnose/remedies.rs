@@ -2,7 +2,7 @@
 
 use pageglass_model::{Scope, Widths};
 use pageglass_page::page::{OriginKind, Suspect};
-use pageglass_rules::diagnosis::Kind;
+use pageglass_rules::Diagnosis;
 use pageglass_source::Edit;
 
 use super::cause::Guilty;
@@ -37,11 +37,11 @@ pub fn propose(fault: &Fault, guilty: Option<&Guilty>, is_utility: bool, swept: 
             .map(|option| changes(option))
             .filter(|option| !hides(option))
             .collect();
-        if fault.kind != Kind::Breakpoint {
+        if fault.kind != Diagnosis::Breakpoint {
             proposals.extend(options.iter().map(|option| proposal(option.clone(), None)));
         }
         let has_range =
-            fault.kind == Kind::Breakpoint || (swept && fault.verdict.rule.scope() == Scope::Sweep);
+            fault.kind == Diagnosis::Breakpoint || (swept && fault.hit.rule.scope() == Scope::Sweep);
         // The declaration may be right at other widths.
         if let Some(query) = query_for(&fault.finding.widths).filter(|_| has_range) {
             proposals.extend(options.into_iter().map(|option| proposal(option, Some(query.clone()))));
@@ -56,7 +56,7 @@ pub fn propose(fault: &Fault, guilty: Option<&Guilty>, is_utility: bool, swept: 
         must_override: guilty.is_some(),
         edit: Edit { changes: changes(addition), important: false, only_at: None },
     }));
-    if fault.kind == Kind::Contrast
+    if fault.kind == Diagnosis::Contrast
         && guilty.is_some_and(|guilty| guilty.suspect.properties[0] == "background-image")
     {
         // Another colour for the text is a smaller change than taking the picture away.
@@ -70,13 +70,13 @@ pub fn propose(fault: &Fault, guilty: Option<&Guilty>, is_utility: bool, swept: 
 pub fn harmless_value(fault: &Fault, suspect: &Suspect) -> Option<Changes> {
     let properties: Vec<&str> = suspect.properties.iter().map(String::as_str).collect();
     let declarations = match (fault.kind, &properties[..]) {
-        (Kind::TargetSize, ["width" | "height"] | ["width", "height"]) => {
+        (Diagnosis::TargetSize, ["width" | "height"] | ["width", "height"]) => {
             properties.iter().map(|property| format!("{property}: {}px;", fault.limit())).collect()
         }
-        (Kind::Contrast, [property @ "color"]) => {
+        (Diagnosis::Contrast, [property @ "color"]) => {
             recolorings(fault, property, "foreground", "background").pop()?
         }
-        (Kind::Contrast, [property @ "background-color"]) => {
+        (Diagnosis::Contrast, [property @ "background-color"]) => {
             recolorings(fault, property, "background", "foreground").pop()?
         }
         _ => return None,
@@ -113,22 +113,31 @@ fn replacements(fault: &Fault, Guilty { suspect, fallback, .. }: &Guilty) -> Vec
     };
     let limit = fault.limit();
     let mut options = match (fault.kind, suspicion::physical(property)) {
-        (Kind::NotAsDrawn, _) => return drawn::values(fault, Some(property)),
-        (Kind::Breakpoint, _) => Vec::new(),
-        (Kind::Contrast, "opacity") => vec![for_all("1")],
-        (Kind::Contrast, "background-color" | "background") => {
+        (Diagnosis::NotAsDrawn, _) => return drawn::values(fault, Some(property)),
+        (Diagnosis::Breakpoint, _) => Vec::new(),
+        (Diagnosis::Contrast, "opacity") => vec![for_all("1")],
+        (Diagnosis::Contrast, "background-color" | "background") => {
             recolorings(fault, property, "background", "foreground")
         }
-        (Kind::Contrast, "color" | "fill" | "-webkit-text-fill-color") => {
+        (Diagnosis::Contrast, "color" | "fill" | "-webkit-text-fill-color") => {
             recolorings(fault, property, "foreground", "background")
         }
-        (Kind::TextSize, "font-size" | "font") => vec![format!("font-size: {}px", readable_size(fault))],
-        (Kind::TargetSize, "width" | "height" | "max-width" | "max-height" | "min-width" | "min-height") => {
+        (Diagnosis::TextSize, "font-size" | "font") => vec![format!("font-size: {}px", readable_size(fault))],
+        (
+            Diagnosis::TargetSize,
+            "width" | "height" | "max-width" | "max-height" | "min-width" | "min-height",
+        ) => {
             vec![for_all(&format!("{limit}px")), format!("width: {limit}px; height: {limit}px")]
         }
         (_, "min-width") => vec![for_all("0"), for_all("auto")],
-        (Kind::TooWide | Kind::Misplaced, "width") if value.contains("vw") => vec![for_all("100%")],
-        (Kind::TooWide | Kind::Misplaced, "width") => vec!["max-width: 100%".to_owned()],
+        (Diagnosis::TooWide | Diagnosis::Wrapped | Diagnosis::Misplaced | Diagnosis::Overlap, "width")
+            if value.contains("vw") =>
+        {
+            vec![for_all("100%")]
+        }
+        (Diagnosis::TooWide | Diagnosis::Wrapped | Diagnosis::Misplaced | Diagnosis::Overlap, "width") => {
+            vec!["max-width: 100%".to_owned()]
+        }
         (_, "height") => {
             let growing = format!("{property}: auto; min-{property}: {value}");
             // A box of floats grows only once it is a flow root.
@@ -154,7 +163,9 @@ fn replacements(fault: &Fault, Guilty { suspect, fallback, .. }: &Guilty) -> Vec
         }
         (_, "position") if value == "fixed" => vec![for_all("sticky")],
         (_, "overflow-wrap" | "word-break") => vec!["overflow-wrap: anywhere".to_owned()],
-        (_, "display") if fault.kind == Kind::TooWide && value.contains("flex") => {
+        (_, "display")
+            if matches!(fault.kind, Diagnosis::TooWide | Diagnosis::Wrapped) && value.contains("flex") =>
+        {
             vec!["flex-wrap: wrap".to_owned()]
         }
         _ => Vec::new(),
@@ -219,32 +230,34 @@ fn additions(fault: &Fault) -> Vec<String> {
     let owned = |options: &[&str]| options.iter().map(ToString::to_string).collect();
     let label = &fault.element.label;
     match fault.kind {
-        Kind::Contrast => recolorings(fault, "color", "foreground", "background"),
-        Kind::NotAsDrawn => drawn::values(fault, None),
-        Kind::TextSize => vec![format!("font-size: {}px", readable_size(fault))],
-        Kind::TargetSize => {
+        Diagnosis::Contrast => recolorings(fault, "color", "foreground", "background"),
+        Diagnosis::NotAsDrawn => drawn::values(fault, None),
+        Diagnosis::TextSize => vec![format!("font-size: {}px", readable_size(fault))],
+        Diagnosis::TargetSize => {
             let room = format!("min-width: {limit}px; min-height: {limit}px");
             vec![room.clone(), format!("display: inline-block; {room}")]
         }
-        Kind::TooWide if fault.finding.rule == "layout_wrapped" => Vec::new(),
-        Kind::TooWide if ["image", "video", "svg", "canvas"].iter().any(|kind| label.starts_with(kind)) => {
+
+        Diagnosis::TooWide
+            if ["image", "video", "svg", "canvas"].iter().any(|kind| label.starts_with(kind)) =>
+        {
             owned(&["max-width: 100%; height: auto"])
         }
-        Kind::TooWide if label.starts_with("table") => {
+        Diagnosis::TooWide if label.starts_with("table") => {
             owned(&["display: block; max-width: 100%; overflow-x: auto", "overflow-wrap: anywhere"])
         }
-        Kind::TooWide if label.starts_with("pre") => {
+        Diagnosis::TooWide if label.starts_with("pre") => {
             owned(&["overflow-x: auto", "white-space: pre-wrap; overflow-wrap: anywhere"])
         }
-        Kind::TooWide => owned(&[
+        Diagnosis::TooWide => owned(&[
             "overflow-wrap: anywhere",
             "flex-wrap: wrap",
             "max-width: 100%",
             "min-width: 0",
             "box-sizing: border-box",
         ]),
-        Kind::Misplaced if fault.finding.rule == "layout_overlap" => owned(&["overflow-wrap: anywhere"]),
-        Kind::TooTall | Kind::Misplaced | Kind::Breakpoint => Vec::new(),
+        Diagnosis::Overlap => owned(&["overflow-wrap: anywhere"]),
+        Diagnosis::TooTall | Diagnosis::Wrapped | Diagnosis::Misplaced | Diagnosis::Breakpoint => Vec::new(),
     }
 }
 

@@ -3,7 +3,7 @@
 
 use pageglass_model::{Finding, Widths, media};
 use pageglass_page::page::{Relation, Suspect};
-use pageglass_rules::diagnosis::Kind;
+use pageglass_rules::Diagnosis;
 
 use super::recolor;
 
@@ -20,19 +20,19 @@ const EITHER: &str =
 const SHORTHANDS: &str = "margin padding gap inset background font";
 
 /// The properties to look for. Those joined in a group are switched off together.
-pub fn groups(kind: Kind) -> Vec<Vec<String>> {
+pub fn groups(kind: Diagnosis) -> Vec<Vec<String>> {
     let lists: &[&str] = match kind {
-        Kind::Contrast => &[
+        Diagnosis::Contrast => &[
             "color -webkit-text-fill-color fill opacity background-color background-image filter",
             SHORTHANDS,
         ],
-        Kind::TextSize => &["font-size transform scale zoom", SHORTHANDS],
-        Kind::TargetSize => &[
+        Diagnosis::TextSize => &["font-size transform scale zoom", SHORTHANDS],
+        Diagnosis::TargetSize => &[
             "width height width+height max-width max-height min-width min-height line-height font-size padding-top+padding-bottom \
              padding-left+padding-right padding-top+padding-bottom+padding-left+padding-right transform scale row-gap column-gap",
             SHORTHANDS,
         ],
-        Kind::Breakpoint => &[HORIZONTAL, VERTICAL, EITHER, SHORTHANDS, "visibility opacity"],
+        Diagnosis::Breakpoint => &[HORIZONTAL, VERTICAL, EITHER, SHORTHANDS, "visibility opacity"],
         _ => &[HORIZONTAL, VERTICAL, EITHER, SHORTHANDS],
     };
     lists
@@ -43,13 +43,13 @@ pub fn groups(kind: Kind) -> Vec<Vec<String>> {
 }
 
 /// The suspects worth a trial, the likeliest first.
-pub fn ranked(mut suspects: Vec<Suspect>, kind: Kind, finding: &Finding) -> Vec<Suspect> {
+pub fn ranked(mut suspects: Vec<Suspect>, kind: Diagnosis, finding: &Finding) -> Vec<Suspect> {
     // Without these a row is no row, which ends its wrapping and explains nothing.
     let makes_row = |suspect: &Suspect| {
         ["display", "float", "position", "flex-direction", "flex-wrap"]
             .contains(&suspect.properties[0].as_str())
     };
-    suspects.retain(|suspect| finding.rule != "layout_wrapped" || !makes_row(suspect));
+    suspects.retain(|suspect| kind != Diagnosis::Wrapped || !makes_row(suspect));
     let widths = &finding.widths;
     let mut scored: Vec<(f64, Suspect)> =
         suspects.into_iter().map(|suspect| (score(&suspect, kind, widths), suspect)).collect();
@@ -58,20 +58,20 @@ pub fn ranked(mut suspects: Vec<Suspect>, kind: Kind, finding: &Finding) -> Vec<
     scored.into_iter().map(|(_, suspect)| suspect).collect()
 }
 
-fn score(suspect: &Suspect, kind: Kind, widths: &Widths) -> f64 {
+fn score(suspect: &Suspect, kind: Diagnosis, widths: &Widths) -> f64 {
     let (property, value) = (physical(&suspect.properties[0]), suspect.values.join(" "));
     if SHORTHANDS.split(' ').any(|shorthand| shorthand == property) && !value.contains("var(") {
         return 0.0;
     }
     let (across, down, either) = (across(property, &value), down(property, &value), either(property, &value));
     let weight = match kind {
-        Kind::TooWide => across.max(either).max(down * 0.1),
+        Diagnosis::TooWide | Diagnosis::Wrapped => across.max(either).max(down * 0.1),
         // A narrow box makes its text wrap, and so grow.
-        Kind::TooTall => down.max(either).max(across * 0.5),
-        Kind::Misplaced => down.max(either).max(across * 0.9),
-        Kind::Breakpoint | Kind::NotAsDrawn => 1.0,
-        Kind::Contrast => paint(property, &value),
-        Kind::TextSize | Kind::TargetSize => smallness(property, &value, suspect.properties.len()),
+        Diagnosis::TooTall => down.max(either).max(across * 0.5),
+        Diagnosis::Misplaced | Diagnosis::Overlap => down.max(either).max(across * 0.9),
+        Diagnosis::Breakpoint | Diagnosis::NotAsDrawn => 1.0,
+        Diagnosis::Contrast => paint(property, &value),
+        Diagnosis::TextSize | Diagnosis::TargetSize => smallness(property, &value, suspect.properties.len()),
     };
     let distance = f64::from(suspect.distance);
     let nearness = match suspect.relation {
@@ -80,7 +80,7 @@ fn score(suspect: &Suspect, kind: Kind, widths: &Widths) -> f64 {
         Relation::Sibling => 0.8 * 0.93_f64.powf(distance),
     };
     match (starts_or_ends_it(suspect, widths), kind) {
-        (0, Kind::Breakpoint) => 0.0,
+        (0, Diagnosis::Breakpoint) => 0.0,
         (edges, _) => weight * nearness * (1.0 + 0.7 * edges as f64),
     }
 }

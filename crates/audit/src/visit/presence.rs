@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use pageglass_engine::Result;
 use pageglass_model::identity::{Place, Presence};
 use pageglass_model::{Capture, Finding};
-use pageglass_rules::{Judged, Survey, conclude};
+use pageglass_rules::Judged;
 
 use super::Visit;
 use crate::Purpose;
@@ -17,9 +17,9 @@ const STRETCH: f64 = 2.0;
 
 impl Visit<'_> {
     /// By finding id, for those in the top document.
-    pub(super) async fn places(&self, judged: &[Judged], bench: &Bench<'_>) -> Result<Vec<(String, Place)>> {
+    pub(crate) async fn places(&self, judged: &[Judged], bench: &Bench<'_>) -> Result<Vec<(String, Place)>> {
         let in_top = |one: &'_ Judged| {
-            let handle = one.verdict.hit.element.as_ref()?.handle;
+            let handle = one.hit.element.as_ref()?.handle;
             (handle.frame == 0).then(|| (one.finding.id.clone(), handle.node))
         };
         let (ids, nodes): (Vec<_>, Vec<_>) = judged.iter().filter_map(in_top).take(MAX_PLACES).unzip();
@@ -58,14 +58,23 @@ impl Visit<'_> {
     }
 
     /// The times that were measured for findings whose rule no longer fires.
-    pub(super) fn times_below_limits(&self, survey: &Survey, once: &Capture) -> Vec<(String, Presence)> {
+    pub(crate) fn times_below_limits(
+        &self,
+        bench: &Bench<'_>,
+        route: &str,
+        whole: &Capture,
+    ) -> Vec<(String, Presence)> {
         if !matches!(self.plan.purpose, Purpose::Recheck { .. }) {
             return Vec::new();
         }
-        let below = |Judged { finding, verdict, .. }: Judged| {
-            let metric = finding.metric.filter(|_| verdict.hit.is_timed)?;
+        let below = |Judged { finding, hit, .. }: Judged| {
+            let metric = finding.metric.filter(|_| hit.is_timed)?;
             Some((finding.id, Presence::Timed((metric.value / STRETCH) as u32)))
         };
-        conclude(survey, &[once.slowed(STRETCH)]).into_iter().filter_map(below).collect()
+        Bench::new(bench.page, self.plan, bench.key.clone())
+            .findings(route, &[whole.slowed(STRETCH)])
+            .into_iter()
+            .filter_map(below)
+            .collect()
     }
 }

@@ -1,14 +1,15 @@
 //! A page that answered, but did not show its content.
 
 use pageglass_engine::Result;
-use pageglass_model::run::{GapKind, NotChecked, PageResult};
-use pageglass_model::{Capture, Scope};
+use pageglass_model::run::{GapKind, PageResult};
+use pageglass_model::{Capture, Need};
 use pageglass_page::Page;
 use pageglass_page::page::Readiness;
 use pageglass_rules::Rule;
 
 use super::Visit;
 
+#[derive(Clone)]
 pub enum Unseen {
     /// What its scripts did is still known.
     Blank,
@@ -16,21 +17,16 @@ pub enum Unseen {
     Withheld(String),
 }
 
-/// It judges what the page shows, and not how it loaded or what it declares.
-pub fn is_about_looks(rule: &Rule) -> bool {
-    !matches!(rule.scope(), Scope::Load | Scope::Page | Scope::Record)
-}
-
 impl Visit<'_> {
     /// Call once the page has an identity.
-    pub(super) async fn why_unseen(
+    pub(crate) async fn why_unseen(
         &self,
         page: &Page,
-        once: &Capture,
+        whole: &Capture,
         result: &mut PageResult,
     ) -> Result<Option<Unseen>> {
         let was_awaited = self.stop.is_some_and(|stop| stop.route.wait_for.is_some());
-        if self.plan.options.as_is || (was_awaited && once.never_came.items().is_empty()) {
+        if self.plan.options.as_is || (was_awaited && whole.never_came.items().is_empty()) {
             return Ok(None);
         }
         let Some(identity) = &mut result.identity else { return Ok(None) };
@@ -38,7 +34,7 @@ impl Visit<'_> {
             Readiness::Unready(reason) => Some(Unseen::Withheld(reason)),
             // That rule is the better answer, where it runs.
             Readiness::Ready if identity.blank => {
-                (!self.plan.rules.has("blank_page")).then_some(Unseen::Blank)
+                (!self.plan.rules.reads(Need::Paint)).then_some(Unseen::Blank)
             }
             Readiness::Ready | Readiness::Static => None,
             Readiness::Partly(note) => {
@@ -50,19 +46,14 @@ impl Visit<'_> {
     }
 
     /// No rule has passed what it did not see, and nothing of the page becomes a baseline.
-    pub(super) fn mark_unseen(&self, page: &mut PageResult, unseen: &Unseen) {
+    pub(crate) fn mark_unseen(&self, page: &mut PageResult, unseen: &Unseen) {
         let (reason, is_missed): (&str, fn(&Rule) -> bool) = match unseen {
-            Unseen::Blank => ("the page is blank, or shows an error overlay", is_about_looks),
+            Unseen::Blank => ("the page is blank, or shows an error overlay", Rule::is_about_looks),
             Unseen::Withheld(reason) => (reason, |_| true),
         };
-        for rule in self.plan.rules.rules().iter().filter(|rule| is_missed(rule)) {
-            page.not_checked.retain(|gap| gap.rule != rule.name);
-            page.not_checked.push(NotChecked {
-                rule: rule.name.into(),
-                reason: reason.into(),
-                kind: GapKind::Failed,
-            });
-        }
+        let missed = self.plan.rules.those(is_missed);
+        page.not_checked.retain(|gap| !missed.has(&gap.rule));
+        page.not_checked.extend(missed.gaps(reason, GapKind::Failed));
         (page.views, page.har, page.compared, page.comparisons) = Default::default();
         page.identity.iter_mut().for_each(|identity| identity.blank = true);
     }

@@ -5,36 +5,36 @@ use pageglass_model::artifact::Rendering;
 use pageglass_model::identity::Identity;
 use pageglass_model::redact::Redactor;
 use pageglass_model::route::route_of;
-use pageglass_model::run::PageResult;
 use pageglass_model::{Artifact, Capture, Need, Scope, Viewport};
 use pageglass_page::Page;
 use pageglass_page::gather::gather;
+use pageglass_rules::grading;
 
 use super::Visit;
+use super::collector::Collector;
 use super::unseen::Unseen;
 use crate::Plan;
 use crate::bench::Bench;
-use crate::pictures::Album;
+use crate::visit::visited::Visited;
 
 #[derive(Default)]
 pub struct AtViewports {
     /// Those that the page holds.
     pub secrets: Vec<String>,
-    pub renderings: Vec<(Viewport, Rendering)>,
+
     pub unseen: Option<Unseen>,
 }
 
 impl Visit<'_> {
-    pub(super) async fn check_viewports(
+    pub(crate) async fn check_viewports(
         &self,
         bench: &mut Bench<'_>,
-        once: &mut Capture,
-        album: &mut Album<'_>,
-        result: &mut PageResult,
-        route: &str,
+        whole: &mut Capture,
+        collector: &mut Collector<'_>,
     ) -> Result<AtViewports> {
         let (Plan { rules, settings, viewports, .. }, page) = (self.plan, bench.page);
-        let AtViewports { mut secrets, mut renderings, mut unseen } = AtViewports::default();
+        let Collector { route, album, visited: Visited { page: result, renderings, .. }, .. } = collector;
+        let AtViewports { mut secrets, mut unseen } = AtViewports::default();
         for (index, viewport) in viewports.iter().enumerate() {
             (self.progress)(
                 0.1 + 0.3 * index as f64 / viewports.len() as f64,
@@ -55,13 +55,13 @@ impl Visit<'_> {
                 // Whether anything is painted is part of a page's identity, whichever rules run.
                 let needs = [
                     rules.needs(&[Scope::Page]),
-                    if rules.has("blank_page") { vec![] } else { vec![Need::Paint] },
+                    if rules.reads(Need::Paint) { vec![] } else { vec![Need::Paint] },
                 ]
                 .concat();
-                gather(page, &look, &needs, settings, once).await?;
-                result.identity = Some(identity(page, once).await?);
+                gather(page, &look, &needs, settings, whole).await?;
+                result.identity = Some(identity(page, whole).await?);
                 bench.boundaries = page.media_boundaries(&look).await?;
-                unseen = self.why_unseen(page, once, result).await?;
+                unseen = self.why_unseen(page, whole, result).await?;
             }
             if look.has_modal && page.clears_modals() && !self.plan.options.as_is {
                 unseen = Some(Unseen::Withheld("a modal that could not be put aside covers the page".into()));
@@ -84,7 +84,21 @@ impl Visit<'_> {
             }
             bench.captures.push(Capture { visual, ..capture });
         }
-        Ok(AtViewports { secrets, renderings, unseen })
+        Ok(AtViewports { secrets, unseen })
+    }
+
+    /// The page's layout as it stands, if it is to be compared with another engine's.
+    async fn rendering(&self, page: &Page, route: &str) -> Result<Option<(Viewport, Rendering)>> {
+        let rule = self.plan.rules.rules().iter().find(|rule| rule.reads(Need::Renderings));
+        let Some(rule) = rule.filter(|_| self.plan.options.engines().len() > 1) else { return Ok(None) };
+        let ignores = grading::ignores_of(
+            &[Some(rule.name), Some(rule.category.name())],
+            &self.plan.project.config,
+            route,
+        );
+        let skipped = ignores.into_iter().filter_map(|ignore| ignore.selector.clone());
+        let layout = page.placements(&skipped.filter(|own| !own.contains(">>>")).collect::<Vec<_>>()).await?;
+        Ok(Some((page.viewport(), Rendering { engine: self.engine.name(), layout })))
     }
 }
 

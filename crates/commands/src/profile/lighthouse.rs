@@ -4,12 +4,12 @@ use std::sync::Arc;
 use pageglass_model::artifact::LighthouseReport;
 use pageglass_model::redact::Redactor;
 use pageglass_model::route::path_of;
-use pageglass_model::run::{DEFAULT_STATE, PageResult, Run, RunOptions};
-use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Settings, Viewport};
+use pageglass_model::run::{PageResult, Run, RunOptions};
+use pageglass_model::{Artifact, Capture, Failure, Viewport};
 use pageglass_report::answer::Answer;
 use pageglass_report::digest::Digest;
 use pageglass_report::{Output, publish};
-use pageglass_rules::{Selection, Survey, Tier, conclude, grading};
+use pageglass_rules::{Selection, Tier, findings_in};
 use pageglass_services::lighthouse;
 use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::browser::Browser;
@@ -194,44 +194,20 @@ fn run_of(report: &LighthouseReport, requested: &str, redactor: &Redactor, conte
     let config = &context.project.config;
     let is_on = |name, category| config.level_of(name, category) != Some(pageglass_model::config::Level::Off);
     let rules = Selection::of(|rule| rule.tier == Tier::Lighthouse && is_on(rule.name, rule.category.name()));
-    let key = CaptureKey {
-        url: requested.into(),
-        final_url: report.final_url.clone(),
-        state: DEFAULT_STATE.into(),
-        viewport: Viewport::DESKTOP,
-        theme: "light".into(),
-        engine: pageglass_model::EngineName::Chromium,
-    };
-    let (settings, route) = (
-        Settings { thresholds: config.thresholds.clone(), ..Settings::default() },
-        path_of(&report.final_url),
-    );
-    let survey = Survey {
-        rules: &rules,
-        settings: &settings,
-        route: &route,
-        viewports: &[Viewport::DESKTOP],
-        swept: false,
-    };
-    let judged =
-        conclude(&survey, &[Capture { lighthouse: Artifact::Present(report.clone()), ..Capture::new(key) }]);
     let page = PageResult {
         final_url: Some(report.final_url.clone()),
         metrics: report.metrics.clone(),
         notes: report.warnings.clone(),
         ..PageResult::checked(requested.into())
     };
-    let options = RunOptions {
-        rules: rules.rules().iter().map(|rule| rule.name.into()).collect(),
-        ..RunOptions::default()
+    let capture = Capture {
+        lighthouse: Artifact::Present(report.clone()),
+        ..Capture::new(page.capture_key(Viewport::DESKTOP))
     };
-    let mut run = Run {
-        ok: true,
-        pages: vec![page],
-        findings: judged.into_iter().map(|one| one.finding).collect(),
-        ..empty_run(options)
-    };
-    run.findings.iter_mut().for_each(|finding| grading::grade(finding, config, false));
+    let findings = findings_in(&[capture], &rules, &path_of(&report.final_url), config, false);
+    let options = RunOptions { rules: rules.names(), ..RunOptions::default() };
+    let mut run = Run { ok: true, pages: vec![page], findings, ..empty_run(options) };
+
     redactor.all(&mut run);
     run
 }

@@ -3,14 +3,12 @@
 use pageglass_model::artifact::AxeViolation;
 use pageglass_model::{Category, Need, Origin, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule};
 
 pub static MISSING_NAME: Rule = Rule {
     name: "a11y_missing_name",
     category: Category::Accessibility,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
     wcag: &["4.1.2"],
     act: &["97a4e1", "c487ae"],
     needs: &[Need::Axe],
@@ -22,14 +20,13 @@ pub static MISSING_NAME: Rule = Rule {
         good: "<button aria-label=\"Close\"><svg aria-hidden=\"true\">…</svg></button>",
     },
     check: |evidence| renamed(evidence, NAME_IDS, "has no accessible name", "visible text, or an aria-label"),
+    ..Rule::USUAL
 };
 
 pub static MISSING_FORM_LABEL: Rule = Rule {
     name: "a11y_missing_form_label",
     category: Category::Accessibility,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
     wcag: &["4.1.2"],
     act: &["e086e5"],
     needs: &[Need::Axe],
@@ -41,6 +38,7 @@ pub static MISSING_FORM_LABEL: Rule = Rule {
         good: "<label>Email <input type=\"email\"></label>",
     },
     check: |evidence| renamed(evidence, LABEL_IDS, "has no label", "a <label>, or an aria-label"),
+    ..Rule::USUAL
 };
 
 pub static DUPLICATE_LANDMARK: Rule = Rule {
@@ -91,9 +89,6 @@ pub static VIOLATION: Rule = Rule {
     category: Category::Accessibility,
     severity: Severity::Warning,
     rises_to: Some(Severity::Critical),
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Axe],
     docs: Docs {
         summary: "Any other rule of axe-core fails. Its critical impact is critical, serious and moderate are warnings, minor is info.",
@@ -103,6 +98,7 @@ pub static VIOLATION: Rule = Rule {
         good: "<div role=\"checkbox\" aria-checked=\"false\" tabindex=\"0\">Agree</div>",
     },
     check: violations,
+    ..Rule::USUAL
 };
 
 const NAME_IDS: &[&str] =
@@ -170,7 +166,8 @@ fn from_axe(hit: Hit, violation: &AxeViolation) -> Hit {
     let wcag: Vec<String> = violation.tags.iter().filter_map(|tag| criterion(tag)).collect();
     let more = MORE_ACT.iter().filter(|(axe_id, _)| *axe_id == violation.axe_id).map(|(_, act)| *act);
     let act: Vec<&str> = violation.act.iter().map(String::as_str).chain(more).collect();
-    Hit { origin: Origin::AccessibilityEngine, ..hit }
+    // What a page opens is seldom inside a landmark, and need not be.
+    Hit { origin: Origin::AccessibilityEngine, is_of_the_load: violation.axe_id == "region", ..hit }
         .criteria(&wcag, &act)
         .data("axe_id", violation.axe_id.as_str())
         .data("impact", violation.impact.as_str())

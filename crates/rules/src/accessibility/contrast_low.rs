@@ -1,17 +1,17 @@
 use pageglass_model::artifact::{ColorPair, TextColors};
 use pageglass_model::{Category, Need, Settings, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule, Trait};
 
 pub static RULE: Rule = Rule {
     name: "contrast_low",
     category: Category::Accessibility,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
     wcag: &["1.4.3"],
     act: &["afw4f7", "09o5cg"],
     needs: &[Need::TextColors],
+    diagnosis: Some(Diagnosis::Contrast),
+    traits: &[Trait::GuardsFixes],
     docs: Docs {
         summary: "Text has less than 4.5:1 contrast (3:1 from 24 px, or 18.66 px bold) with what is painted behind it.",
         why: "People with low vision, and anyone in sunlight, cannot read it. Where the backdrop is not provably one colour, it is read from pixels, letter by letter, and the worst tenth decides. `--wcag aaa` asks for 7:1 and 4.5:1.",
@@ -20,6 +20,7 @@ pub static RULE: Rule = Rule {
         good: "<p style=\"color: #222; background: linear-gradient(#fde, #def)\">Sale</p>",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {

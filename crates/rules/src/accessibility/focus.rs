@@ -5,7 +5,7 @@ use pageglass_model::text::counted;
 use pageglass_model::{Category, Confidence, Need, Severity};
 use serde_json::json;
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule, Tier, Trait};
 
 const WALK: Rule =
     Rule { category: Category::Accessibility, tier: Tier::Full, needs: &[Need::Walk], ..Rule::USUAL };
@@ -59,6 +59,7 @@ pub static TRAP: Rule = Rule {
     wcag: &["2.1.2"],
     act: &["80af7b", "a1b64e", "ebe86a"],
     needs: &[Need::Traps],
+    traits: &[Trait::CountsBehindStates],
     docs: Docs {
         summary: "The Tab key cannot get past some part of the page.",
         why: "All that follows is out of a keyboard user's reach. Where Shift+Tab still leads out, it is a warning.",

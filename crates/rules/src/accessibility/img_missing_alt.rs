@@ -1,14 +1,12 @@
 use pageglass_model::artifact::Image;
 use pageglass_model::{Category, Need, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "img_missing_alt",
     category: Category::Accessibility,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
     wcag: &["1.1.1"],
     act: &["23a2a8"],
     needs: &[Need::Images],
@@ -20,6 +18,7 @@ pub static RULE: Rule = Rule {
         good: "<img src=\"plan.png\" alt=\"Plan of the courts\">",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {

@@ -1,17 +1,16 @@
 use pageglass_model::artifact::{Neighbour, Target};
 use pageglass_model::{Category, Need, Rect, Severity, WcagLevel};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule, Trait};
 
 pub static RULE: Rule = Rule {
     name: "tap_target_small",
     category: Category::Accessibility,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
     wcag: &["2.5.8"],
-    act: &[],
     needs: &[Need::Targets],
+    diagnosis: Some(Diagnosis::TargetSize),
+    traits: &[Trait::GuardsFixes],
     docs: Docs {
         summary: "A target is under 24 px and too close to another one. With `--wcag aaa`: any target under 44 px.",
         why: "A finger or an unsteady hand hits the wrong one.",
@@ -20,6 +19,7 @@ pub static RULE: Rule = Rule {
         good: "<button style=\"min-width: 24px; min-height: 24px\">‹</button><button style=\"min-width: 24px; min-height: 24px\">›</button>",
     },
     check,
+    ..Rule::USUAL
 };
 
 /// Layout rounds to fractions of a pixel.

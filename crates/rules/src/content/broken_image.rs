@@ -2,17 +2,14 @@ use pageglass_model::artifact::Image;
 use pageglass_model::{Category, Need, Severity};
 
 use crate::network::short_url;
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule, Trait};
 
 pub static RULE: Rule = Rule {
     name: "content_broken_image",
     category: Category::Content,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Images],
+    traits: &[Trait::AlwaysRechecked],
     docs: Docs {
         summary: "An image on the page did not load, could not be decoded, or has an empty src.",
         why: "Visitors see a gap or a broken icon. The failed request is part of this finding, and is not reported again.",
@@ -21,6 +18,7 @@ pub static RULE: Rule = Rule {
         good: "<img src=\"/lamp.png\" alt=\"Desk lamp\">",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {

@@ -4,16 +4,12 @@ use pageglass_model::artifact::Leak;
 use pageglass_model::{Category, Confidence, Need, Severity};
 use regex::Regex;
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "content_null_rendered",
     category: Category::Content,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Leaks],
     docs: Docs {
         summary: "undefined, null, NaN, [object Object], Invalid Date or a raw template marker shows in the text.",
@@ -23,6 +19,7 @@ pub static RULE: Rule = Rule {
         good: "<p>It returns <code>undefined</code> for a missing key.</p>",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn pattern(source: &str) -> Regex {

@@ -7,7 +7,7 @@ use pageglass_model::text::shorten;
 use super::content::{says_other, type_mismatches};
 use super::spacing::{excess_gap, excess_padding};
 use super::{AGAINST_A_DESIGN, Mismatch, Pair, Sheet, each_pair, px, span};
-use crate::{Docs, Hit, Rule};
+use crate::{Diagnosis, Docs, Hit, Rule};
 
 pub static BOUNDS: Rule = Rule {
     name: "design_bounds_overflow",
@@ -24,6 +24,7 @@ pub static BOUNDS: Rule = Rule {
 
 pub static DRIFT: Rule = Rule {
     name: "design_position_drift",
+    diagnosis: Some(Diagnosis::Misplaced),
     docs: Docs {
         summary: "An element is more than 20 px from its place within its parent.",
         why: "It no longer lines up with what it belongs to.",

@@ -2,17 +2,15 @@ use pageglass_model::artifact::Cut;
 use pageglass_model::{Category, Need, Severity};
 
 use super::{UP_TO, whole_px};
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "layout_clipped",
     category: Category::Layout,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
     wcag: &["1.4.10"],
-    act: &[],
     needs: &[Need::Cuts],
+    diagnosis: Some(Diagnosis::TooWide),
     docs: Docs {
         summary: "Text or a control is cut off, with no way to reach it.",
         why: "Nothing tells the reader that anything is missing. It usually comes from a fixed height or width that the content outgrew.",
@@ -21,6 +19,7 @@ pub static RULE: Rule = Rule {
         good: "<p style=\"min-height: 24px\">A notice that wraps onto a second line…</p>",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
@@ -44,5 +43,5 @@ fn hit(Cut { content, clipper, carrier, others, side, px, whole, .. }: &Cut) -> 
         .related([clipper, carrier].into_iter().chain(others))
         .metric(px, 0.0, "px")
         .echo("cut", &clipper.subject)
-        .data("side", side.name())
+        .side(*side)
 }

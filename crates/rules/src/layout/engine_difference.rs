@@ -6,17 +6,14 @@ use pageglass_model::{Category, EngineName, Need, Severity};
 
 use crate::visual::divergence::{Divergence, divergences};
 use crate::visual::element_of;
-use crate::{Docs, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "layout_engine_difference",
     category: Category::Layout,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Renderings],
+    diagnosis: Some(Diagnosis::Misplaced),
     docs: Docs {
         summary: "With several `--engine`s: an element is missing, collapsed, or 80 px or more out of place in one of them.",
         why: "A feature that one engine lacks breaks the page for all who use it, and its developer never sees that.",
@@ -25,6 +22,7 @@ pub static RULE: Rule = Rule {
         good: ".logo { height: 100% }",
     },
     check: |evidence| hits(evidence.capture.renderings.items()),
+    ..Rule::USUAL
 };
 
 /// One element's fault, and for each pair of engines that disagree, the one that has it and the other.

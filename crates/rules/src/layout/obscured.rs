@@ -1,17 +1,15 @@
 use pageglass_model::artifact::Cover;
 use pageglass_model::{Category, Need, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule, Trait};
 
 pub static RULE: Rule = Rule {
     name: "layout_obscured",
     category: Category::Layout,
     severity: Severity::Critical,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Covers],
+    diagnosis: Some(Diagnosis::Misplaced),
+    traits: &[Trait::ExpectedBehindStates],
     docs: Docs {
         summary: "A control cannot be clicked at any scroll position, because something else takes the click.",
         why: "Whatever the control does cannot be done with a pointer. One cover is one finding, however many controls are under it.",
@@ -20,6 +18,7 @@ pub static RULE: Rule = Rule {
         good: "<button>Pay</button><footer style=\"position: sticky; bottom: 0; height: 90px\">…</footer>",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {

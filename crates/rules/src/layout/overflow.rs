@@ -2,17 +2,16 @@ use pageglass_model::artifact::{Cut, Overflow};
 use pageglass_model::{Category, Need, Severity};
 
 use super::{UP_TO, whole_px};
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule, Trait};
 
 pub static RULE: Rule = Rule {
     name: "layout_overflow",
     category: Category::Layout,
     severity: Severity::Critical,
-    rises_to: None,
-    tier: Tier::Default,
     wcag: &["1.4.10"],
-    act: &[],
     needs: &[Need::Overflows, Need::Cuts],
+    diagnosis: Some(Diagnosis::TooWide),
+    traits: &[Trait::SoftenedByClipping],
     docs: Docs {
         summary: "The page or an app shell's main pane scrolls sideways (critical), or content is lost past an edge where it cannot scroll (warning).",
         why: "People must pan to read each line, or never see the content at all. The finding names the box that is too wide, not what it drags along.",
@@ -21,6 +20,7 @@ pub static RULE: Rule = Rule {
         good: "<div style=\"overflow-x: auto\"><table style=\"width: 800px\">…</table></div>",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
@@ -38,7 +38,7 @@ fn scrolling(Overflow { culprit, involved, side, px, pseudo, in_frame }: &Overfl
         .related(involved)
         .metric(px, 0.0, "px")
         .defect("misplaced", &culprit.subject)
-        .data("side", side.name())
+        .side(*side)
 }
 
 fn lost_past_edge(Cut { carrier, content, others, side, px, .. }: &Cut) -> Hit {
@@ -52,5 +52,5 @@ fn lost_past_edge(Cut { carrier, content, others, side, px, .. }: &Cut) -> Hit {
     .related([content].into_iter().chain(others))
     .metric(px, 0.0, "px")
     .defect("misplaced", &carrier.subject)
-    .data("side", side.name())
+    .side(*side)
 }

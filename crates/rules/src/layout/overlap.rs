@@ -2,17 +2,14 @@ use pageglass_model::artifact::Collision;
 use pageglass_model::{Category, Need, Severity};
 
 use super::{UP_TO, whole_px};
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "layout_overlap",
     category: Category::Layout,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Collisions],
+    diagnosis: Some(Diagnosis::Overlap),
     docs: Docs {
         summary: "Text collides with other text, or an opaque box is painted over it.",
         why: "The words cannot be read. Letters are compared, not boxes, and the browser is asked which is in front.",
@@ -21,6 +18,7 @@ pub static RULE: Rule = Rule {
         good: "<h2 style=\"min-height: 30px\">A title that wraps onto a second line</h2><p>12 May</p>",
     },
     check,
+    ..Rule::USUAL
 };
 
 /// Letters have side bearings, and the height of their ink is an estimate.

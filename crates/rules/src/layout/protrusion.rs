@@ -2,17 +2,14 @@ use pageglass_model::artifact::{Arrangement, Spill};
 use pageglass_model::{Capture, Category, Need, Severity};
 
 use super::{UP_TO, whole_px};
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "layout_protrusion",
     category: Category::Layout,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Arrangements],
+    diagnosis: Some(Diagnosis::TooWide),
     docs: Docs {
         summary: "Content visibly spills out of the painted box that holds it at other widths.",
         why: "It looks broken, and often lands on a colour that it was not made for.",
@@ -21,6 +18,7 @@ pub static RULE: Rule = Rule {
         good: "<div style=\"min-height: 60px; background: navy\"><form>…</form></div>",
     },
     check,
+    ..Rule::USUAL
 };
 
 /// Less than this hides under a border, or in a letter's side bearing.
@@ -70,7 +68,7 @@ fn hit(Spill { content, carrier, holder, side, px, .. }: &Spill) -> Hit {
         .expected("it stays inside the box, as it does at other widths")
         .related([holder, content])
         .metric(px, 0.0, "px")
-        .data("side", side.name());
+        .side(*side);
     [content, carrier, holder]
         .iter()
         .fold(hit, |hit, element| hit.defect("spill", &element.subject).defect("misplaced", &element.subject))

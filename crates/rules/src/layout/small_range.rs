@@ -1,17 +1,14 @@
 use pageglass_model::artifact::{Oddity, OddityKind};
 use pageglass_model::{Category, Need, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "layout_small_range",
     category: Category::Layout,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Oddities],
+    diagnosis: Some(Diagnosis::Breakpoint),
     docs: Docs {
         summary: "An arrangement exists for 5 px or less, between two that agree.",
         why: "Two media queries overlap or leave a gap, often at exactly a tablet's width, and nobody designed what shows there.",
@@ -20,6 +17,7 @@ pub static RULE: Rule = Rule {
         good: "<style>@media (width < 768px) { .links { display: none } } @media (width >= 768px) { .burger { display: none } }</style>",
     },
     check: |Evidence { capture, .. }| capture.oddities.items().iter().map(hit).collect(),
+    ..Rule::USUAL
 };
 
 fn hit(Oddity { element, others, kind }: &Oddity) -> Hit {

@@ -1,17 +1,14 @@
 use pageglass_model::artifact::SmallText;
 use pageglass_model::{Category, Need, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "text_tiny",
     category: Category::Layout,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::SmallText],
+    diagnosis: Some(Diagnosis::TextSize),
     docs: Docs {
         summary: "Text is painted under 12 px, counting transforms, zoom and SVG scaling.",
         why: "Many people cannot read it without zooming.",
@@ -20,6 +17,7 @@ pub static RULE: Rule = Rule {
         good: "<p style=\"font-size: 12px\">Terms apply.</p>",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {

@@ -1,17 +1,14 @@
 use pageglass_model::artifact::Wrap;
 use pageglass_model::{Category, Need, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "layout_wrapped",
     category: Category::Layout,
     severity: Severity::Info,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Arrangements],
+    diagnosis: Some(Diagnosis::Wrapped),
     docs: Docs {
         summary: "One item of a row that holds at wider widths (navigation, icons, a field and its button) drops alone to a new line.",
         why: "A lone item under a full row looks like an accident.",
@@ -20,6 +17,7 @@ pub static RULE: Rule = Rule {
         good: "<nav style=\"display: flex; justify-content: space-between\">…</nav>",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, others, .. }: &Evidence) -> Vec<Hit> {

@@ -1,16 +1,12 @@
 use pageglass_model::text::{counted, shorten};
 use pageglass_model::{Category, Need, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "origin_blocked",
     category: Category::Network,
     severity: Severity::Info,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Blocked],
     docs: Docs {
         summary: "The page asked for origins that --lockdown or the safety policy kept it from.",
@@ -20,6 +16,7 @@ pub static RULE: Rule = Rule {
         good: "<link rel=\"stylesheet\" href=\"/fonts/sans.css\">",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {

@@ -5,7 +5,7 @@ use pageglass_model::text::counted;
 use pageglass_model::{Category, Need, Severity};
 
 use super::{about_request, is_same_origin, short_url};
-use crate::{Docs, Evidence, Hit, Rule};
+use crate::{Docs, Evidence, Hit, Rule, Trait};
 
 const DELIVERY: Rule = Rule { category: Category::Network, needs: &[Need::Requests], ..Rule::USUAL };
 
@@ -73,6 +73,7 @@ pub static SLOW_THIRD_PARTY: Rule = Rule {
 pub static CACHE_HEADERS_MISSING: Rule = Rule {
     name: "cache_headers_missing",
     severity: Severity::Info,
+    traits: &[Trait::Advice],
     docs: Docs {
         summary: "The site's scripts, sheets, images or fonts come with no Cache-Control, Expires or ETag.",
         why: "The browser must guess how long to keep them, and may download them on every visit.",

@@ -3,17 +3,15 @@ use pageglass_model::{Capture, Category, Need, Severity};
 use url::Url;
 
 use super::about_request;
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule, Trait};
 
 pub static RULE: Rule = Rule {
     name: "network",
     category: Category::Network,
     severity: Severity::Warning,
     rises_to: Some(Severity::Critical),
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Requests],
+    traits: &[Trait::RunsInStates, Trait::RisesWhereDenied],
     docs: Docs {
         summary: "A request got a 5xx (critical), got a 4xx, or failed (warning).",
         why: "Some data, script or style that the page counts on is missing.",
@@ -22,6 +20,7 @@ pub static RULE: Rule = Rule {
         good: "<script src=\"/app.js\"></script>",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {

@@ -1,16 +1,13 @@
 use pageglass_model::artifact::Vitals;
 use pageglass_model::{Category, Need, Severity};
 
-use crate::{Docs, Evidence, Hit, Limits, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Limits, Rule};
 
 pub static RULE: Rule = Rule {
     name: "perf_cls",
     category: Category::Performance,
     severity: Severity::Warning,
     rises_to: Some(Severity::Critical),
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Vitals],
     docs: Docs {
         summary: "Content jumps while the page loads: a cumulative layout shift from 0.1 (warning) or 0.25 (critical).",
@@ -23,6 +20,7 @@ pub static RULE: Rule = Rule {
         let limits = Limits::of([settings.thresholds.cls, settings.thresholds.cls_critical], [0.1, 0.25]);
         capture.vitals.value().and_then(|vitals| hit(vitals, limits)).into_iter().collect()
     },
+    ..Rule::USUAL
 };
 
 fn hit(vitals: &Vitals, limits: Limits) -> Option<Hit> {

@@ -2,16 +2,13 @@ use pageglass_model::artifact::Vitals;
 use pageglass_model::{Category, Need, Severity};
 use serde_json::json;
 
-use crate::{Docs, Evidence, Hit, Limits, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Limits, Rule};
 
 pub static RULE: Rule = Rule {
     name: "perf_lcp",
     category: Category::Performance,
     severity: Severity::Warning,
     rises_to: Some(Severity::Critical),
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Vitals],
     docs: Docs {
         summary: "The largest content of the first screen is painted after 2,500 ms (warning) or 4,000 ms (critical).",
@@ -24,6 +21,7 @@ pub static RULE: Rule = Rule {
         let limits = Limits::of([settings.thresholds.lcp_ms, settings.thresholds.lcp_critical_ms], USUAL_MS);
         capture.vitals.value().and_then(|vitals| hit(vitals, limits)).into_iter().collect()
     },
+    ..Rule::USUAL
 };
 
 const USUAL_MS: [f64; 2] = [2500.0, 4000.0];

@@ -4,7 +4,7 @@ use pageglass_model::artifact::{LongTask, SlowInput};
 use pageglass_model::{Category, Need, Severity};
 
 use crate::network::short_url;
-use crate::runtime::without_particulars;
+use crate::particulars::without_particulars;
 use crate::{Docs, Evidence, Hit, Limits, Rule};
 
 const TIMINGS: Rule = Rule { category: Category::Performance, needs: &[Need::Vitals], ..Rule::USUAL };

@@ -4,7 +4,7 @@ use pageglass_model::{Category, Need, Severity};
 
 use super::har::{Departure, departures, status_name};
 use super::visual;
-use crate::runtime::without_particulars;
+use crate::particulars::without_particulars;
 use crate::{Docs, Hit, Rule, Tier};
 
 pub static RULE: Rule = Rule {
@@ -13,8 +13,6 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     rises_to: Some(Severity::Critical),
     tier: Tier::Compare,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Deployments],
     docs: Docs {
         summary: "Two deployments differ in pixels (a warning from 0.5%), errors, requests, statuses (critical when a 2xx became a 5xx) or structure (info).",
@@ -24,6 +22,7 @@ pub static RULE: Rule = Rule {
         good: "dev: GET /api/cart 200; staging: 200",
     },
     check: |evidence| evidence.capture.deployments.value().map(hits).unwrap_or_default(),
+    ..Rule::USUAL
 };
 
 const WARNING_PERCENT: f64 = 0.5;

@@ -6,25 +6,14 @@ use pageglass_model::text::shorten;
 use pageglass_model::{Category, Need, Severity};
 use regex::{Captures, Regex};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule};
 
 const SILENT: &str =
     "A page with no approved HAR. Cache-busters in a query, hashes in file names, beacons and the favicon.";
 
 const fn of_traffic(name: &'static str, docs: Docs, check: fn(&Evidence) -> Vec<Hit>) -> Rule {
     let (category, severity) = (Category::Network, Severity::Warning);
-    Rule {
-        name,
-        category,
-        severity,
-        rises_to: None,
-        tier: Tier::Default,
-        wcag: &[],
-        act: &[],
-        needs: &[Need::Traffic],
-        docs,
-        check,
-    }
+    Rule { name, category, severity, needs: &[Need::Traffic], docs, check, ..Rule::USUAL }
 }
 
 pub static NEW_REQUEST: Rule = of_traffic(

@@ -1,16 +1,13 @@
 use pageglass_model::visual::{Change, Difference};
 use pageglass_model::{Category, Need, Origin, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "visual_regression",
     category: Category::Regression,
     severity: Severity::Warning,
     rises_to: Some(Severity::Critical),
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Visual],
     docs: Docs {
         summary: "The page looks other than its approved baseline: a warning from 0.1% of its pixels, critical from 5%, and info below.",
@@ -20,6 +17,7 @@ pub static RULE: Rule = Rule {
         good: ".buy { padding: 8px }",
     },
     check,
+    ..Rule::USUAL
 };
 
 const MAX_CHANGES: usize = 10;

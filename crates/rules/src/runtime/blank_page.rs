@@ -1,16 +1,12 @@
 use pageglass_model::artifact::{ErrorOverlay, Paint};
 use pageglass_model::{Category, Need, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule};
 
 pub static RULE: Rule = Rule {
     name: "blank_page",
     category: Category::Runtime,
     severity: Severity::Critical,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Paint],
     docs: Docs {
         summary: "The page paints nothing, or shows the error overlay of Vite, Next.js, webpack or Parcel.",
@@ -20,6 +16,7 @@ pub static RULE: Rule = Rule {
         good: "<div id=\"root\"><h1>Shop</h1></div>",
     },
     check,
+    ..Rule::USUAL
 };
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {

@@ -2,18 +2,15 @@ use pageglass_model::artifact::{ConsoleLevel, ConsoleMessage, Outcome};
 use pageglass_model::text::{plain, shorten};
 use pageglass_model::{Capture, Category, Need, Severity};
 
-use super::without_particulars;
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::particulars::without_particulars;
+use crate::{Docs, Evidence, Hit, Rule, Trait};
 
 pub static RULE: Rule = Rule {
     name: "console",
     category: Category::Runtime,
     severity: Severity::Warning,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Console, Need::Requests, Need::Exceptions],
+    traits: &[Trait::ScriptErrors, Trait::Logged, Trait::RisesOnCriticalRoutes],
     docs: Docs {
         summary: "The page or the browser logged an error (warning) or a warning (info).",
         why: "Libraries and the browser report there what they could not do.",
@@ -22,6 +19,7 @@ pub static RULE: Rule = Rule {
         good: "<script>console.log(\"ready\")</script>",
     },
     check,
+    ..Rule::USUAL
 };
 
 /// Shorter messages turn up inside unrelated ones.

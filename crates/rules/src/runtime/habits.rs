@@ -4,8 +4,8 @@ use pageglass_model::artifact::{Habit, HabitKind};
 use pageglass_model::text::{plain, shorten};
 use pageglass_model::{Capture, Category, Confidence, Need};
 
-use super::without_particulars;
 use crate::network::short_url;
+use crate::particulars::without_particulars;
 use crate::{Docs, Evidence, Hit, Rule};
 
 const HABITS: Rule = Rule { category: Category::Runtime, needs: &[Need::Habits], ..Rule::USUAL };

@@ -5,8 +5,8 @@ use pageglass_model::text::{plain, shorten};
 use pageglass_model::{Capture, Category, Need, Severity};
 
 use super::console::topic_of;
-use super::without_particulars;
 use crate::network::{about_request, short_url};
+use crate::particulars::without_particulars;
 use crate::{Docs, Evidence, Hit, Rule};
 
 const ISSUES: Rule = Rule { category: Category::Runtime, needs: &[Need::Issues], ..Rule::USUAL };

@@ -2,18 +2,15 @@ use pageglass_model::artifact::Exception;
 use pageglass_model::text::{plain, shorten};
 use pageglass_model::{Category, Need, Severity};
 
-use super::without_particulars;
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::particulars::without_particulars;
+use crate::{Docs, Evidence, Hit, Rule, Trait};
 
 pub static EXCEPTION: Rule = Rule {
     name: "uncaught_exception",
     category: Category::Runtime,
     severity: Severity::Critical,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Exceptions],
+    traits: &[Trait::ScriptErrors],
     docs: Docs {
         summary: "A script threw, and nothing caught it.",
         why: "Whatever the script had left to do was not done. Frames, workers and timers of up to a second are covered.",
@@ -22,17 +19,15 @@ pub static EXCEPTION: Rule = Rule {
         good: "<script>document.getElementById(\"clock\")?.replaceChildren(now)</script>",
     },
     check: |evidence| thrown(evidence, false),
+    ..Rule::USUAL
 };
 
 pub static REJECTION: Rule = Rule {
     name: "unhandled_rejection",
     category: Category::Runtime,
     severity: Severity::Critical,
-    rises_to: None,
-    tier: Tier::Default,
-    wcag: &[],
-    act: &[],
     needs: &[Need::Exceptions],
+    traits: &[Trait::ScriptErrors],
     docs: Docs {
         summary: "A promise was rejected, and nothing handled it.",
         why: "An asynchronous step failed without the page knowing.",
@@ -41,6 +36,7 @@ pub static REJECTION: Rule = Rule {
         good: "<script>loadCart().catch(showError)</script>",
     },
     check: |evidence| thrown(evidence, true),
+    ..Rule::USUAL
 };
 
 fn thrown(Evidence { capture, .. }: &Evidence, in_promise: bool) -> Vec<Hit> {

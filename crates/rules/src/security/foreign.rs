@@ -61,7 +61,7 @@ pub static MISSING_SRI: Rule = Rule {
         let hit = |embed: &Embed| {
             let url = short_url(&embed.url, capture);
             Hit::about(
-                crate::runtime::without_particulars(&url),
+                crate::particulars::without_particulars(&url),
                 format!("{url} is loaded with no integrity hash"),
             )
             .expected("an integrity attribute")

@@ -9,7 +9,7 @@ use regex::Regex;
 use url::Url;
 
 use crate::network::short_url;
-use crate::runtime::without_particulars;
+use crate::particulars::without_particulars;
 use crate::{Docs, Evidence, Hit, Rule, pattern, words_of};
 
 const SECRETS: Rule = Rule { category: Category::Security, needs: &[Need::Exposure], ..Rule::USUAL };

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use pageglass_model::finding::stable_id;
+use pageglass_model::Failure;
 use pageglass_model::run::{PageResult, Run, RunOptions, Screenshot};
 use pageglass_model::step::{FlowRecord, FlowStatus, StepRecord, StepStatus};
-use pageglass_model::{Confidence, EngineName, Failure, Finding, Origin, Widths};
 use pageglass_report::publish;
-use pageglass_rules::flow::{ASSERT_FAILED, STEP_FAILED};
+use pageglass_rules::flow;
 use pageglass_store::runs::{Draft, REPORT_FILE, RUN_FILE, empty_run};
 use serde_json::{Value, json};
 
@@ -130,11 +129,11 @@ impl Evidence {
                 (record.error, record.hint) =
                     taken.failure.as_ref().map(|failure| (tell(&failure.error), tell(&failure.hint))).unzip();
                 if status == StepStatus::Failed {
-                    run.findings.push(finding(
-                        &name,
+                    run.findings.push(flow::failure_of(
                         &record,
                         taken.did_not_hold,
                         screenshot.as_ref(),
+                        &name,
                         context.engine_name(),
                     ));
                 }
@@ -172,51 +171,4 @@ fn remarks(number: usize, reply: &Value) -> Vec<String> {
         reply["run"].as_str().map(|run| format!("stored the audit {run}")),
     ];
     remarks.into_iter().flatten().map(|remark| format!("step {number} {remark}")).collect()
-}
-
-fn finding(
-    flow: &str,
-    record: &StepRecord,
-    did_not_hold: bool,
-    screenshot: Option<&Screenshot>,
-    engine: EngineName,
-) -> Finding {
-    let is_assertion = record.cmd == "assert" || (record.cmd == "audit" && did_not_hold);
-    let rule = if is_assertion { &ASSERT_FAILED } else { &STEP_FAILED };
-    let id = stable_id("fnd", &[rule.name, flow, &record.step.to_string(), &record.cmd]);
-    let data = [
-        ("step", json!(record.step)),
-        ("hint", json!(record.hint)),
-        ("screenshot", json!(screenshot.map(|shot| &shot.file))),
-        ("evidence", json!(record.evidence)),
-    ];
-    Finding {
-        group: stable_id("grp", &[&id]),
-        id,
-        rule: rule.name.into(),
-        category: rule.category,
-        severity: rule.severity,
-        confidence: Confidence::High,
-        origin: Origin::DeterministicRule,
-        url: flow.into(),
-        state: format!("step {}", record.step),
-        engine,
-        engines: Vec::new(),
-        message: format!("step {} failed: {}", record.step, record.error.as_deref().unwrap_or_default()),
-        expected: record.description.clone(),
-        selector: None,
-        related: Vec::new(),
-        bounds: None,
-        measured_at: None,
-        boxes: Default::default(),
-        widths: Widths::default(),
-        metric: None,
-        wcag: Vec::new(),
-        act: Vec::new(),
-        cause: None,
-        fix: None,
-        steps: Vec::new(),
-        past: Default::default(),
-        data: data.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
-    }
 }

@@ -6,13 +6,13 @@ use pageglass_model::artifact::{Exchange, Request, ResourceKind, TrafficPair};
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::PageResult;
 use pageglass_model::visual::{Difference, View};
-use pageglass_model::{Artifact, CaptureKey, Need, Scope, Viewport};
+use pageglass_model::{Artifact, CaptureKey, Need, Viewport};
 use pageglass_store::baseline::{Label, Shelf, har};
 use pageglass_store::visual;
 use pageglass_store::visual::Picture;
 
-use super::Purpose;
-use super::visit::Visit;
+use crate::Purpose;
+use crate::visit::Visit;
 
 /// For each tile the browser paints the whole page, which takes seconds at this height.
 const ENDLESS_HEIGHT: f64 = 100_000.0;
@@ -27,13 +27,13 @@ impl Visit<'_> {
     }
 
     /// How far down the page is pictured, if it is: at least as far as its baseline.
-    pub(super) fn picture_height(
+    pub(crate) fn picture_height(
         &self,
         key: &CaptureKey,
         viewport: Viewport,
         page_height: f64,
     ) -> Option<u32> {
-        let is_compared = self.plan.rules.needs(&[Scope::Viewport]).contains(&Need::Visual);
+        let is_compared = self.plan.rules.reads(Need::Visual);
         // Which site it is of shows only in the picture.
         let shelves = self.shelves_of_all_sites(key).into_iter().filter(|_| is_compared);
         let approved =
@@ -42,14 +42,14 @@ impl Visit<'_> {
         approved.max(matches!(self.plan.purpose, Purpose::Audit).then_some(usual))
     }
 
-    pub(super) async fn compare_picture(
+    pub(crate) async fn compare_picture(
         &self,
         key: &CaptureKey,
         view: &View,
         result: &mut PageResult,
     ) -> Artifact<Difference> {
         self.recognize(key, Some(view), result);
-        let Some(shelf) = self.shelf(key, result).filter(|_| self.plan.rules.has("visual_regression")) else {
+        let Some(shelf) = self.shelf(key, result).filter(|_| self.plan.rules.reads(Need::Visual)) else {
             return Artifact::NotGathered;
         };
         let (label, folder, own) = (self.label(), self.draft.folder(), view.clone());
@@ -101,7 +101,7 @@ impl Visit<'_> {
     }
 
     /// Also keeps the requests with the run, for `approve`.
-    pub(super) fn compare_traffic(
+    pub(crate) fn compare_traffic(
         &self,
         key: &CaptureKey,
         requests: &[Request],
@@ -123,7 +123,7 @@ impl Visit<'_> {
             result.har = Some(file);
         }
         let Some(shelf) = self.shelf(key, result) else { return Ok(Artifact::NotGathered) };
-        let is_compared = self.plan.rules.needs(&[Scope::Record]).contains(&Need::Traffic);
+        let is_compared = self.plan.rules.reads(Need::Traffic);
         Ok(match shelf.traffic(key.engine) {
             Err(cause) => Artifact::Failed(cause),
             Ok(None) if !is_compared => Artifact::NotGathered,

@@ -7,15 +7,15 @@ use pageglass_rules::Judged;
 use url::Url;
 
 use super::arrival::Arrival;
-use super::bench::Bench;
+use crate::bench::Bench;
 
 /// The id of each such finding, with the narrowest width at which it holds.
 async fn doubted(judged: &[Judged], bench: &Bench<'_>, loaded_at: u32) -> Result<Vec<(String, u32)>> {
     let mut doubted = Vec::new();
-    for Judged { finding, verdict, .. } in judged {
+    for Judged { finding, hit, .. } in judged {
         let Some(&[narrowest, _]) = finding.widths.ranges().first() else { continue };
         if finding.widths.ranges().iter().all(|&[_, high]| high < loaded_at) {
-            for element in verdict.hit.elements() {
+            for element in hit.elements() {
                 if bench.page.may_be_sized_by_script(element.handle).await? {
                     doubted.push((finding.id.clone(), narrowest));
                 }
@@ -28,8 +28,8 @@ async fn doubted(judged: &[Judged], bench: &Bench<'_>, loaded_at: u32) -> Result
 /// A load would not bring a driven page's state back, so its findings stand, and say what is in doubt.
 pub async fn qualify(judged: &mut [Judged], bench: &Bench<'_>, driven_at: u32) -> Result<()> {
     let doubted = doubted(judged, bench, driven_at).await?;
-    for Judged { finding, verdict, .. } in judged {
-        if verdict.rule.scope() == Scope::Sweep && doubted.iter().any(|(id, _)| *id == finding.id) {
+    for Judged { finding, hit, .. } in judged {
+        if hit.rule.scope() == Scope::Sweep && doubted.iter().any(|(id, _)| *id == finding.id) {
             finding.confidence = finding.confidence.min(Confidence::Medium);
             let doubt =
                 format!("if a script set its size at {driven_at} px, a narrower visit may not have this");
@@ -49,21 +49,14 @@ pub async fn drop_unconfirmed(
     let Some(width) = doubted.iter().map(|&(_, width)| width).min() else { return Ok(()) };
     let (page, _) = arrival.load(url, width).await.map_err(|unvisited| unvisited.failure)?;
     page.reveal().await?;
-    let fresh = Bench {
-        page: &page,
-        plan: bench.plan,
-        key: bench.key.clone(),
-        boundaries: Default::default(),
-        captures: Vec::new(),
-    };
+    let fresh = Bench::new(&page, bench.plan, bench.key.clone());
     let capture = fresh.measure(width, &bench.plan.rules.needs(&[Scope::Sweep])).await?;
-    let verdicts = fresh.verdicts(&bench.plan.rules, &capture);
-    judged.retain(|Judged { finding, verdict, .. }| {
+    let hits = fresh.hits(&bench.plan.rules, &capture);
+    judged.retain(|Judged { finding, hit, .. }| {
         // A rule that compares widths cannot be repeated from one.
-        let is_repeatable =
-            verdict.rule.can_judge(&capture) && !verdict.rule.needs.contains(&Need::Arrangements);
+        let is_repeatable = hit.rule.can_judge(&capture) && !hit.rule.reads(Need::Arrangements);
         !(is_repeatable && doubted.contains(&(finding.id.clone(), width)))
-            || verdicts.iter().any(|again| again.key() == verdict.key())
+            || hits.iter().any(|again| again.key() == hit.key())
     });
     Ok(())
 }

@@ -10,11 +10,11 @@ use super::links;
 #[derive(Default)]
 pub struct Known {
     /// Each with the number of the page that had it first.
-    pub(super) ids: Mutex<HashMap<String, usize>>,
-    pub(super) groups: Mutex<HashMap<String, usize>>,
+    pub(crate) ids: Mutex<HashMap<String, usize>>,
+    pub(crate) groups: Mutex<HashMap<String, usize>>,
     /// None if they cannot be read, which fails the run when it is placed in the history.
-    pub(super) sites: OnceLock<Option<Sites>>,
-    pub(super) links: links::Answers,
+    pub(crate) sites: OnceLock<Option<Sites>>,
+    pub(crate) links: links::Answers,
 }
 
 impl Known {

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use pageglass_engine::Result;
-use pageglass_model::{Category, Finding};
+use pageglass_model::Finding;
 use pageglass_page::Page;
 use pageglass_rules::Judged;
 
 pub type Key = (&'static str, String);
 
 pub fn key_of(judged: &Judged) -> Key {
-    (judged.verdict.rule.name, judged.verdict.hit.subject.clone())
+    (judged.hit.rule.name, judged.hit.subject.clone())
 }
 
 pub struct Ledger {
@@ -54,16 +54,14 @@ impl Ledger {
     }
 }
 
-/// An open menu is meant to cover the page, and what it covers was judged before. It may still push the page about.
+/// An open menu is meant to cover the page, and what it covers was judged before.
 pub async fn keep_to_opened(judged: &mut Vec<Judged>, page: &Page) -> Result<()> {
-    judged.retain(|one| one.finding.data.get("axe_id").is_none_or(|id| id != "region"));
-    let handles: Vec<_> =
-        judged.iter().filter_map(|one| Some(one.verdict.hit.element.as_ref()?.handle)).collect();
+    judged.retain(|one| !one.hit.is_of_the_load);
+    let handles: Vec<_> = judged.iter().filter_map(|one| Some(one.hit.element.as_ref()?.handle)).collect();
     let mut are_opened = page.are_opened(&handles).await?.into_iter();
-    judged.retain(|Judged { finding, verdict, .. }| {
-        let is_opened = verdict.hit.element.as_ref().is_none_or(|_| are_opened.next() == Some(true));
-        let is_pushed = finding.category == Category::Layout && finding.rule != "layout_obscured";
-        is_opened || is_pushed || finding.rule == "keyboard_trap"
+    judged.retain(|Judged { hit, .. }| {
+        let is_opened = hit.element.as_ref().is_none_or(|_| are_opened.next() == Some(true));
+        is_opened || hit.rule.counts_behind_states()
     });
     Ok(())
 }

@@ -1,12 +1,20 @@
 //! What a rule says about one capture.
 
-use pageglass_model::artifact::{Element, StackFrame};
+use pageglass_model::artifact::{Element, Side, StackFrame};
+use pageglass_model::finding::stable_id;
 use pageglass_model::policy::Endpoint;
-use pageglass_model::{Capture, Confidence, Metric, Origin, Severity};
+use pageglass_model::{Capture, CaptureKey, Confidence, Finding, Metric, Origin, Severity, Widths};
 use serde_json::{Map, Value};
+
+use crate::{Diagnosis, Rule};
+
+/// Stands before a measurement in a message, and becomes "up to " when the finding spans several widths.
+pub(crate) const UP_TO: &str = "\u{f8fe}";
 
 #[derive(Debug, Clone)]
 pub struct Hit {
+    /// Set by `Rule::hits`.
+    pub rule: &'static Rule,
     /// The same for the same fault at every width and in every run.
     pub subject: String,
     pub message: String,
@@ -25,6 +33,9 @@ pub struct Hit {
     pub echoes: Vec<String>,
     /// It rests on a time, which other pages that load beside it lengthen.
     pub is_timed: bool,
+    /// It is about the page as it loads, and says nothing of a state that was opened in it.
+    pub is_of_the_load: bool,
+    pub diagnosis: Option<Diagnosis>,
     pub criteria: Option<(Vec<String>, Vec<String>)>,
     pub stack: Vec<StackFrame>,
     pub data: Map<String, Value>,
@@ -34,6 +45,7 @@ impl Hit {
     pub fn about(subject: impl Into<String>, message: impl Into<String>) -> Self {
         let subject = subject.into();
         Self {
+            rule: &Rule::USUAL,
             group: subject.clone(),
             subject,
             message: message.into(),
@@ -47,6 +59,8 @@ impl Hit {
             defects: Vec::new(),
             echoes: Vec::new(),
             is_timed: false,
+            is_of_the_load: false,
+            diagnosis: None,
             criteria: None,
             stack: Vec::new(),
             data: Map::new(),
@@ -106,6 +120,13 @@ impl Hit {
         self
     }
 
+    /// The side at which there is too little room.
+    pub fn side(self, side: Side) -> Self {
+        let diagnosis =
+            if matches!(side, Side::Left | Side::Right) { Diagnosis::TooWide } else { Diagnosis::TooTall };
+        Self { diagnosis: Some(diagnosis), ..self }.data("side", side.name())
+    }
+
     pub fn timed(self) -> Self {
         Self { is_timed: true, ..self }
     }
@@ -135,5 +156,62 @@ impl Hit {
     /// The element and those related to it.
     pub fn elements(&self) -> impl Iterator<Item = &Element> {
         self.element.iter().chain(&self.related)
+    }
+
+    pub fn key(&self) -> (&'static str, &str) {
+        (self.rule.name, &self.subject)
+    }
+
+    /// The severity that it is reported with.
+    pub fn gravity(&self) -> Severity {
+        match self.confidence {
+            Confidence::Low => Severity::Info,
+            _ => self.severity.unwrap_or(self.rule.severity),
+        }
+    }
+
+    /// Its message about this one width.
+    pub fn plain_message(&self) -> String {
+        self.message.replace(UP_TO, "")
+    }
+
+    pub fn excess(&self) -> f64 {
+        self.metric.as_ref().map_or(0.0, |metric| metric.excess())
+    }
+
+    /// Every finding is made here. `key` is that of the capture in which it is worst.
+    pub(crate) fn to_finding(&self, key: &CaptureKey, route: &str, widths: Widths) -> Finding {
+        let (rule, element) = (self.rule, self.element.as_ref());
+        let owned = |names: &[&str]| names.iter().map(ToString::to_string).collect();
+        let (wcag, act) = self.criteria.clone().unwrap_or_else(|| (owned(rule.wcag), owned(rule.act)));
+        Finding {
+            id: stable_id("fnd", &[rule.name, route, &key.state, &self.subject]),
+            rule: rule.name.to_owned(),
+            category: rule.category,
+            severity: self.gravity(),
+            confidence: self.confidence,
+            origin: self.origin,
+            url: key.url.clone(),
+            state: key.state.clone(),
+            engine: key.engine,
+            engines: Vec::new(),
+            message: self.message.replace(UP_TO, if widths.count() > 1 { "up to " } else { "" }),
+            expected: self.expected.clone(),
+            selector: element.map(|element| element.selector.clone()),
+            related: self.related.iter().map(|element| element.selector.clone()).collect(),
+            bounds: element.map(|element| element.bounds),
+            measured_at: element.map(|_| key.viewport.width),
+            boxes: Default::default(),
+            widths,
+            metric: self.metric.clone(),
+            wcag,
+            act,
+            cause: None,
+            fix: None,
+            group: stable_id("grp", &[rule.name, &self.group]),
+            data: self.data.clone(),
+            steps: Vec::new(),
+            past: Default::default(),
+        }
     }
 }

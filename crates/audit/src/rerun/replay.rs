@@ -13,7 +13,7 @@ use pageglass_session::vars::Vars;
 use pageglass_session::{steps, vars};
 use serde_json::json;
 
-use super::{Plan, Unstored, live};
+use crate::{Plan, Unstored, live};
 
 /// Each start but the last finds one more step that writes, in a run that did not record it.
 const MAX_STARTS: usize = 4;
@@ -58,14 +58,9 @@ pub async fn run(context: &Context, earlier: &Run, replay: &Replay, plan: Plan, 
 
 /// An error or a slow answer that the step itself brought about is not seen without it.
 fn gaps_without_step(plan: &Plan, reason: &str) -> Vec<NotChecked> {
-    let rules = plan
-        .rules
-        .rules()
-        .iter()
-        .filter(|rule| rule.scope() == Scope::Record || rule.needs.contains(&Need::Inputs));
-    rules
-        .map(|rule| NotChecked { rule: rule.name.into(), reason: reason.into(), kind: GapKind::Unsupported })
-        .collect()
+    plan.rules
+        .those(|rule| rule.scope() == Scope::Record || rule.reads(Need::Inputs))
+        .gaps(reason, GapKind::Unsupported)
 }
 
 async fn secrets(context: &Context, earlier: &Run, replay: &Replay, given: &Vars) -> Result<Vars, Failure> {

@@ -17,12 +17,12 @@ use pageglass_session::progress::Progress;
 use pageglass_source::Tree;
 use pageglass_store::runs::Draft;
 
-use super::arrival::{Arrival, Unvisited};
-use super::known::Known;
 use super::lender::Lender;
-use super::visit::Visit;
-use super::visited::Visited;
-use super::{Plan, engines, too_slow};
+use crate::visit::arrival::{Arrival, Unvisited};
+use crate::visit::known::Known;
+use crate::visit::visited::Visited;
+use crate::visit::{Visit, too_slow};
+use crate::{Plan, engines};
 
 /// What the visits share.
 pub struct Crew<'a> {

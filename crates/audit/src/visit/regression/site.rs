@@ -21,7 +21,7 @@ impl Visit<'_> {
         self.sites().map_or(&[], |sites| sites.with_page(page))
     }
 
-    pub(super) fn shelves_of_all_sites(&self, key: &CaptureKey) -> Vec<Shelf> {
+    pub(crate) fn shelves_of_all_sites(&self, key: &CaptureKey) -> Vec<Shelf> {
         let Some(own) = self.stop.map(|stop| &stop.provenance) else { return Vec::new() };
         let others =
             self.sites_with(&own.page).iter().map(|site| &site.name).filter(|name| **name != own.site);
@@ -29,7 +29,7 @@ impl Visit<'_> {
     }
 
     /// Files the page under its site, once: by its first picture, if it gets one.
-    pub(super) fn recognize(&self, key: &CaptureKey, view: Option<&View>, result: &mut PageResult) {
+    pub(crate) fn recognize(&self, key: &CaptureKey, view: Option<&View>, result: &mut PageResult) {
         let of_open_page = || {
             let (url, workspace) = (key.final_url.parse().ok()?, self.plan.options.directory.as_ref());
             Some(provenance_of_open_page(&key.url, &url, workspace, &self.plan.project))
@@ -52,7 +52,7 @@ impl Visit<'_> {
     }
 
     /// Another project's server may have the preview's port, and its pages say nothing of this one.
-    pub(super) fn refuse_stranger(&self, result: &PageResult) -> Result<(), Failure> {
+    pub(crate) fn refuse_stranger(&self, result: &PageResult) -> Result<(), Failure> {
         let is_in_doubt = self.stop.is_some_and(|stop| stop.has_unknown_server && stop.state.is_none());
         let Some(own) = result.provenance.as_ref().filter(|own| is_in_doubt && !own.is_named) else {
             return Ok(());
@@ -70,7 +70,7 @@ impl Visit<'_> {
     }
 
     /// For a page with no baseline: why it cannot pass, if it may be a site that has one.
-    pub(super) fn doubt_about_site(
+    pub(crate) fn doubt_about_site(
         &self,
         key: &CaptureKey,
         result: &mut PageResult,

@@ -22,7 +22,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout_at};
 use url::Url;
 
-use super::visit::Visit;
+use crate::visit::Visit;
 
 const PAGE_DEADLINE: Duration = Duration::from_secs(45);
 /// Between two requests to a server that is not on this machine.

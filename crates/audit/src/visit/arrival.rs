@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use pageglass_model::Failure;
 use pageglass_model::policy::Policy;
 use pageglass_model::route::{path_of, route_of};
+use pageglass_model::{Failure, Need};
 use pageglass_page::drive::Query;
 use pageglass_page::page::Modals;
 use pageglass_page::{Loaded, Page};
@@ -20,9 +20,10 @@ use pageglass_session::vars::Vars;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::visit::{Approach, Subject, Visit};
 use super::visited::Visited;
-use super::{Plan, live};
+use crate::Plan;
+use crate::visit::open_page::{Named, check_open_page};
+use crate::visit::{Approach, Subject, Visit};
 
 const WAIT_FOR_PATIENCE: Duration = Duration::from_secs(15);
 
@@ -119,7 +120,7 @@ impl Arrival<'_> {
         }
         if let Some(selector) = &self.stop.route.wait_for {
             match wait_for(&page, selector).await? {
-                Some(failure) if !plan.rules.has("load_failure") => return Err(failure.into()),
+                Some(failure) if !plan.rules.reads(Need::NeverCame) => return Err(failure.into()),
                 missed => loaded.never_came.extend(missed.map(|_| selector.clone())),
             }
             loaded.notes = page.come_to_rest().await?;
@@ -183,13 +184,13 @@ impl Arrival<'_> {
         let page = setup.context.session.lock().await.page()?;
         let mut marks = marks_in(&page).await;
         marks.retain(|mark| !at_load.contains(mark));
-        let named = live::Named {
+        let named = Named {
             requested: &self.stop.name,
             route: Some(route_of(url)),
             state: &state.name,
             marks: &marks,
         };
-        Ok(live::check_open_page(&setup.context, &Visit { plan: &plan, ..self.visit }, named).await?)
+        Ok(check_open_page(&setup.context, &Visit { plan: &plan, ..self.visit }, named).await?)
     }
 
     async fn sign_in(&self, page: &Page) -> Result<(), Failure> {

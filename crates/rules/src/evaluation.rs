@@ -2,61 +2,43 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use pageglass_model::finding::stable_id;
+use pageglass_model::config::Config;
 use pageglass_model::run::NotChecked;
-use pageglass_model::{
-    Capture, Confidence, Finding, Need, Rect, Scope, Settings, Severity, Viewport, Widths,
-};
+use pageglass_model::{Capture, Finding, Need, Rect, Scope, Settings, Viewport, Widths};
 
-use crate::{Evidence, Hit, Rule, Selection};
-
-#[derive(Clone)]
-pub struct Verdict {
-    pub rule: &'static Rule,
-    pub hit: Hit,
-}
-
-impl Verdict {
-    pub fn key(&self) -> (&'static str, &str) {
-        (self.rule.name, &self.hit.subject)
-    }
-
-    pub fn severity(&self) -> Severity {
-        match self.hit.confidence {
-            Confidence::Low => Severity::Info,
-            _ => self.hit.severity.unwrap_or(self.rule.severity),
-        }
-    }
-
-    /// Its message about this one width.
-    pub fn message(&self) -> String {
-        self.hit.message.replace(crate::layout::UP_TO, "")
-    }
-
-    pub fn excess(&self) -> f64 {
-        self.hit.metric.as_ref().map_or(0.0, |metric| metric.excess())
-    }
-}
+use crate::grading::grade;
+use crate::{Diagnosis, Evidence, Hit, Rule, Selection};
 
 /// A finding, with what is needed to go back to it in the open page.
 pub struct Judged {
     pub finding: Finding,
-    /// The worst of its verdicts, and the viewport of that.
-    pub verdict: Verdict,
+    /// The worst of its hits, and the viewport of that.
+    pub hit: Hit,
     pub viewport: Viewport,
 }
 
+impl Judged {
+    pub fn diagnosis(&self) -> Option<Diagnosis> {
+        self.hit.rule.diagnosis_of(&self.finding).map(|usual| self.hit.diagnosis.unwrap_or(usual))
+    }
+}
+
 /// What the rules that can judge this capture say of it.
-pub fn judge(rules: &Selection, evidence: &Evidence) -> Vec<Verdict> {
+pub fn hits(rules: &Selection, evidence: &Evidence) -> Vec<Hit> {
     let able = rules.rules().iter().filter(|rule| rule.can_judge(evidence.capture));
-    able.flat_map(|&rule| (rule.check)(evidence).into_iter().map(move |hit| Verdict { rule, hit })).collect()
+    able.flat_map(|&rule| rule.hits(evidence)).collect()
 }
 
 /// The rules that lacked all or some of their input, in any capture.
-pub fn not_checked(rules: &Selection, captures: &[Capture]) -> Vec<NotChecked> {
+pub fn not_checked<'a>(
+    rules: &Selection,
+    captures: impl IntoIterator<Item = &'a Capture> + Clone,
+) -> Vec<NotChecked> {
     let worst_gap = |rule: &&Rule| {
-        let gaps =
-            captures.iter().flat_map(|capture| rule.needs.iter().filter_map(|&need| capture.gap(need)));
+        let gaps = captures
+            .clone()
+            .into_iter()
+            .flat_map(|capture| rule.needs.iter().filter_map(|&need| capture.gap(need)));
         gaps.max().map(|(kind, reason)| NotChecked {
             rule: rule.name.to_owned(),
             reason: reason.to_owned(),
@@ -77,9 +59,10 @@ pub struct Survey<'a> {
     pub swept: bool,
 }
 
-/// The findings of one page.
-pub fn conclude(survey: &Survey, captures: &[Capture]) -> Vec<Judged> {
-    let mut by_width: Vec<&Capture> = captures.iter().collect();
+/// The findings of one page. `widths` has a capture for each width that was looked at, which a rule may compare.
+/// `rest` has those of the page as a whole, and those under other conditions.
+pub fn evaluate(survey: &Survey, widths: &[Capture], rest: &[Capture]) -> Vec<Judged> {
+    let mut by_width: Vec<&Capture> = widths.iter().chain(rest).collect();
     // Without a sweep, other widths were looked at only for comparison.
     by_width.retain(|capture| {
         survey.swept || survey.viewports.contains(&capture.key.viewport) || capture.has(Need::ZoomCuts)
@@ -88,27 +71,44 @@ pub fn conclude(survey: &Survey, captures: &[Capture]) -> Vec<Judged> {
     let (mut all, mut reported) = (Vec::new(), HashMap::<String, Widths>::new());
     for &rule in survey.rules.rules() {
         let able: Vec<_> = by_width.iter().copied().filter(|capture| rule.can_judge(capture)).collect();
-        let mut faults = follow(rule, &able, captures, survey);
-        faults.retain(|fault| {
-            !fault
+        let mut all_series = follow(rule, &able, widths, survey);
+        all_series.retain(|series| {
+            !series
                 .defects
                 .iter()
                 .filter_map(|defect| reported.get(defect))
-                .any(|told| fault.is_mostly_within(told))
+                .any(|told| series.is_mostly_within(told))
         });
-        for fault in &faults {
-            for defect in fault.defects.iter().chain(&fault.worst.0.hit.echoes) {
-                reported.entry(defect.clone()).or_default().extend(&fault.widths);
+        for series in &all_series {
+            for defect in series.defects.iter().chain(&series.worst.0.echoes) {
+                reported.entry(defect.clone()).or_default().extend(&series.widths);
             }
         }
-        all.extend(faults.into_iter().map(|fault| fault.into_judged(survey.route)));
+        all.extend(all_series.into_iter().map(|series| series.into_finding(survey.route)));
     }
     all
 }
 
+/// The same where no page is open, each capture being a viewport. A config gives them their severities.
+pub fn findings_in(
+    captures: &[Capture],
+    rules: &Selection,
+    route: &str,
+    config: &Config,
+    is_critical_route: bool,
+) -> Vec<Finding> {
+    let settings = &Settings { thresholds: config.thresholds.clone(), ..Settings::default() };
+    let viewports: Vec<Viewport> = captures.iter().map(|capture| capture.key.viewport).collect();
+    let found =
+        evaluate(&Survey { rules, settings, route, viewports: &viewports, swept: false }, captures, &[]);
+    let mut findings: Vec<Finding> = found.into_iter().map(|live| live.finding).collect();
+    findings.iter_mut().for_each(|finding| grade(finding, config, is_critical_route));
+    findings
+}
+
 /// One subject of one rule, across widths.
-struct Fault<'a> {
-    worst: (Verdict, &'a Capture),
+struct Series<'a> {
+    worst: (Hit, &'a Capture),
     boxes: BTreeMap<u32, Rect>,
     widths: Widths,
     last_sample: usize,
@@ -120,52 +120,50 @@ fn follow<'a>(
     able: &[&'a Capture],
     others: &[Capture],
     survey: &Survey,
-) -> Vec<Fault<'a>> {
+) -> Vec<Series<'a>> {
     let Survey { settings, swept, viewports, .. } = *survey;
-    let (mut faults, mut index_of) = (Vec::<Fault>::new(), HashMap::new());
+    let (mut all_series, mut index_of) = (Vec::<Series>::new(), HashMap::new());
     for (sample, &capture) in able.iter().enumerate() {
         let width = capture.key.viewport.width;
-        for hit in (rule.check)(&Evidence { capture, others, settings }) {
-            let verdict = Verdict { rule, hit };
-            debug_assert!(verdict.severity() <= rule.gravest(), "{} lacks `rises_to`", rule.name);
-            let index = *index_of.entry(verdict.hit.subject.clone()).or_insert_with(|| {
-                let (worst, widths) = ((verdict.clone(), capture), Widths::default());
-                faults.push(Fault {
+        for hit in rule.hits(&Evidence { capture, others, settings }) {
+            debug_assert!(hit.gravity() <= rule.gravest(), "{} lacks `rises_to`", rule.name);
+            let index = *index_of.entry(hit.subject.clone()).or_insert_with(|| {
+                let (worst, widths) = ((hit.clone(), capture), Widths::default());
+                all_series.push(Series {
                     worst,
                     boxes: BTreeMap::new(),
                     widths,
                     last_sample: sample,
                     defects: HashSet::new(),
                 });
-                faults.len() - 1
+                all_series.len() - 1
             });
-            let fault = &mut faults[index];
+            let series = &mut all_series[index];
             match rule.scope() {
-                Scope::Sweep if swept && fault.last_sample + 1 == sample => {
-                    fault.widths.add(able[fault.last_sample].key.viewport.width, width);
+                Scope::Sweep if swept && series.last_sample + 1 == sample => {
+                    series.widths.add(able[series.last_sample].key.viewport.width, width);
                 }
                 Scope::Sweep | Scope::Viewport | Scope::Interaction | Scope::Exploration => {
-                    fault.widths.add(width, width)
+                    series.widths.add(width, width)
                 }
                 Scope::Load | Scope::Page | Scope::Trial | Scope::Record => {}
             }
-            fault.last_sample = sample;
-            fault.defects.extend(verdict.hit.defects.iter().cloned());
+            series.last_sample = sample;
+            series.defects.extend(hit.defects.iter().cloned());
             let is_pictured = |capture: &Capture| viewports.contains(&capture.key.viewport);
-            if let Some(element) = verdict.hit.element.as_ref().filter(|_| is_pictured(capture)) {
-                fault.boxes.insert(width, element.bounds);
+            if let Some(element) = hit.element.as_ref().filter(|_| is_pictured(capture)) {
+                series.boxes.insert(width, element.bounds);
             }
-            let rank =
-                |verdict: &Verdict, capture| (verdict.severity(), verdict.excess(), is_pictured(capture));
-            if rank(&verdict, capture) > rank(&fault.worst.0, fault.worst.1) {
-                fault.worst = (verdict, capture);
+            let rank = |hit: &Hit, capture| (hit.gravity(), hit.excess(), is_pictured(capture));
+            if rank(&hit, capture) > rank(&series.worst.0, series.worst.1) {
+                series.worst = (hit, capture);
             }
         }
     }
-    faults
+    all_series
 }
 
-impl Fault<'_> {
+impl Series<'_> {
     /// A fault that reaches far beyond the widths of another is more than its echo.
     fn is_mostly_within(&self, other: &Widths) -> bool {
         let own = self.widths.ranges().iter().flat_map(|&[low, high]| low..=high);
@@ -173,42 +171,10 @@ impl Fault<'_> {
             || own.filter(|&width| other.contains(width)).count() as u64 * 2 >= self.widths.count()
     }
 
-    fn into_judged(self, route: &str) -> Judged {
-        let (verdict, capture) = self.worst;
-        let (rule, hit, key) = (verdict.rule, &verdict.hit, &capture.key);
-        let owned = |names: &[&str]| names.iter().map(ToString::to_string).collect();
-        let (wcag, act) = hit.criteria.clone().unwrap_or_else(|| (owned(rule.wcag), owned(rule.act)));
-        let varies = self.widths.count() > 1;
-        let finding = Finding {
-            id: stable_id("fnd", &[rule.name, route, &key.state, &hit.subject]),
-            rule: rule.name.to_owned(),
-            category: rule.category,
-            severity: verdict.severity(),
-            confidence: hit.confidence,
-            origin: hit.origin,
-            url: key.url.clone(),
-            state: key.state.clone(),
-            engine: key.engine,
-            engines: Vec::new(),
-            message: hit.message.replace(crate::layout::UP_TO, if varies { "up to " } else { "" }),
-            expected: hit.expected.clone(),
-            selector: hit.element.as_ref().map(|element| element.selector.clone()),
-            related: hit.related.iter().map(|element| element.selector.clone()).collect(),
-            bounds: hit.element.as_ref().map(|element| element.bounds),
-            measured_at: hit.element.as_ref().map(|_| key.viewport.width),
-            boxes: self.boxes,
-            widths: self.widths,
-            metric: hit.metric.clone(),
-            wcag,
-            act,
-            cause: None,
-            fix: None,
-            group: stable_id("grp", &[rule.name, &hit.group]),
-            data: hit.data.clone(),
-            steps: Vec::new(),
-            past: Default::default(),
-        };
-        Judged { finding, viewport: key.viewport, verdict }
+    fn into_finding(self, route: &str) -> Judged {
+        let (hit, capture) = self.worst;
+        let finding = Finding { boxes: self.boxes, ..hit.to_finding(&capture.key, route, self.widths) };
+        Judged { finding, viewport: capture.key.viewport, hit }
     }
 }
 
@@ -244,7 +210,11 @@ mod tests {
 
     fn findings(captures: &[Capture], swept: bool) -> Vec<Judged> {
         let (rules, settings) = (&only_overflow(), &Settings::default());
-        conclude(&Survey { rules, settings, route: "/", viewports: &Viewport::STANDARD, swept }, captures)
+        evaluate(
+            &Survey { rules, settings, route: "/", viewports: &Viewport::STANDARD, swept },
+            captures,
+            &[],
+        )
     }
 
     #[test]

@@ -13,19 +13,19 @@ use ledger::{Ledger, keep_to_opened};
 use pageglass_engine::Result;
 use pageglass_model::acts::{label_commits, label_signs_out};
 use pageglass_model::artifact::{Element, Outcome, ResourceKind};
-use pageglass_model::run::{GapKind, NotChecked};
+use pageglass_model::run::GapKind;
 use pageglass_model::text::counted;
-use pageglass_model::{Artifact, Capability, Capture, Category, Need, Scope, Viewport};
+use pageglass_model::{Artifact, Capability, Capture, Need, Scope, Viewport};
 use pageglass_page::Page;
 use pageglass_page::page::{Gesture, Opener};
-use pageglass_rules::{Rule, Selection};
+use pageglass_rules::Rule;
 use way::{Names, Way};
 
-use super::Plan;
-use super::bench::Bench;
-use super::pictures::Album;
-use super::visit::{Approach, Visit};
 use super::visited::Visited;
+use crate::Plan;
+use crate::bench::Bench;
+use crate::visit::Approach;
+use crate::visit::collector::Collector;
 
 /// A longer `--timeout` gives more.
 const USUAL_TIME: Duration = Duration::from_secs(60);
@@ -33,33 +33,17 @@ const MAX_STATES_AT_A_WIDTH: usize = 30;
 const MAX_STEPS: usize = 2;
 const MAX_TOOLTIPS: usize = 10;
 const MAX_TOLD: usize = 5;
-const DROPDOWN_RULE: &str = "hover_dropdown_broken";
 
 /// "Delete" may open a dialog that asks first, or may not, unless its markup shows which.
 pub fn is_safe(opener: &Opener) -> bool {
     !opener.sends && !label_signs_out(&opener.words) && (opener.is_plain || !label_commits(&opener.words))
 }
 
-/// Those that compare widths or read the site's files have nothing to add there.
-fn runs_in_states(rule: &Rule) -> bool {
-    use Category::{Accessibility, Content, Layout, Runtime};
-    let is_of_kind =
-        matches!(rule.category, Layout | Accessibility | Runtime | Content) || rule.name == "network";
-    let others = [Need::Arrangements, Need::Oddities, Need::Statements, Need::DeadPopups, Need::DeadTooltips];
-    is_of_kind
-        && !matches!(rule.scope(), Scope::Load | Scope::Page | Scope::Trial)
-        && !rule.needs.iter().any(|need| others.contains(need))
-}
-
 pub struct Explorer<'a, 'b> {
-    pub visit: &'a Visit<'b>,
     /// As the audit left it.
-    pub bench: &'a Bench<'b>,
-    pub approach: &'a Approach<'b>,
-    pub route: &'a str,
-    pub album: &'a mut Album<'b>,
-    pub visited: &'a mut Visited,
-    pub deadline: Instant,
+    pub bench: &'a Bench<'a>,
+    pub approach: &'a Approach<'a>,
+    pub collector: &'a mut Collector<'b>,
 }
 
 struct Expedition<'a, 'b> {
@@ -75,19 +59,25 @@ struct Expedition<'a, 'b> {
 
 impl Explorer<'_, '_> {
     /// `known` is what the loaded page has shown. If the page dies on the way, all that was found stands.
-    pub async fn run(mut self, known: HashSet<Key>) {
-        let plan = self.visit.plan;
+    pub async fn run(self, known: HashSet<Key>) {
+        let (visit, plan) = (self.collector.visit, self.bench.plan);
         let has_states = (plan.options.explore || !plan.revisits.is_empty())
-            && plan.rules.rules().iter().any(|rule| runs_in_states(rule));
+            && plan.rules.rules().iter().any(|rule| rule.runs_in_states());
         if !has_states && plan.rules.needs(&[Scope::Exploration]).is_empty() {
             return;
         }
         if let Err(lack) = self.bench.page.require(Capability::Interception) {
-            return give_up(plan, self.visited, format!("nothing was opened: {lack}"), GapKind::Unsupported);
+            return give_up(
+                plan,
+                &mut self.collector.visited,
+                format!("nothing was opened: {lack}"),
+                GapKind::Unsupported,
+            );
         }
         // What is under way at the deadline gets a part of what is left of the page's time.
-        let last_moment = self.deadline + self.visit.deadline / 10;
-        self.deadline = self.deadline.min(Instant::now() + USUAL_TIME.max(self.visit.deadline / 2));
+        let last_moment = self.collector.deadline + visit.deadline / 10;
+        self.collector.deadline =
+            self.collector.deadline.min(Instant::now() + USUAL_TIME.max(visit.deadline / 2));
         let mut expedition = Expedition {
             given: self,
             fresh: None,
@@ -97,9 +87,8 @@ impl Explorer<'_, '_> {
             has_missed_a_kind: false,
         };
         let outcome = tokio::time::timeout_at(last_moment.into(), expedition.go(has_states)).await;
-        let Expedition {
-            given: Explorer { visited, album, .. }, ledger, unopened, has_missed_a_kind, ..
-        } = expedition;
+        let Expedition { given, ledger, unopened, has_missed_a_kind, .. } = expedition;
+        let Collector { visited, album, .. } = given.collector;
         album.condition = None;
         visited.findings.extend(ledger.findings);
         let is_whole = matches!(outcome, Ok(Ok(()))) && !has_missed_a_kind;
@@ -113,36 +102,28 @@ impl Explorer<'_, '_> {
             return visited.page.notes.push(format!("{reason}: each is like one that was checked"));
         }
         if has_states && plan.options.explore {
-            let rules = plan.rules.rules().iter().filter(|rule| runs_in_states(rule));
-            let gap = |rule: &&Rule| NotChecked {
-                rule: rule.name.into(),
-                reason: reason.clone(),
-                kind: GapKind::Truncated,
-            };
-            visited.add_gaps(rules.map(gap));
+            visited.add_gaps(plan.rules.those(Rule::runs_in_states).gaps(&reason, GapKind::Truncated));
         }
         give_up(plan, visited, reason, GapKind::Truncated);
     }
 }
 
 fn give_up(plan: &Plan, visited: &mut Visited, reason: String, kind: GapKind) {
-    let rules = plan.rules.rules().iter().filter(|rule| rule.scope() == Scope::Exploration);
-    visited.add_gaps(rules.map(|rule| NotChecked { rule: rule.name.into(), reason: reason.clone(), kind }));
+    visited.add_gaps(plan.rules.those(|rule| rule.scope() == Scope::Exploration).gaps(&reason, kind));
     visited.page.notes.push(reason);
 }
 
 impl Expedition<'_, '_> {
     async fn go(&mut self, has_states: bool) -> Result<()> {
-        let Explorer { visit, bench, approach, .. } = self.given;
+        let (bench, approach, visit) = (self.given.bench, self.given.approach, self.given.collector.visit);
         let (plan, page, is_driven) = (visit.plan, bench.page, matches!(approach, Approach::Driven { .. }));
         page.seal().await?;
-        for (index, &viewport) in plan.viewports.iter().enumerate() {
+        for &viewport in &plan.viewports {
             let got_out = bench
-                .captures
-                .get(index)
+                .capture_at(viewport.width)
                 .and_then(|capture| capture.walk.value())
                 .is_some_and(|walk| walk.got_out);
-            if plan.rules.has("keyboard_trap") && !got_out {
+            if plan.rules.reads(Need::Traps) && !got_out {
                 page.resize(viewport).await?;
                 self.check(page, None, &[Need::Traps], |_| {}).await?;
             }
@@ -156,15 +137,15 @@ impl Expedition<'_, '_> {
             };
             return self.check(page, None, &[], decline).await;
         }
-        if let Some(&widest) = plan.viewports.last().filter(|_| plan.rules.has("hover_tooltip_missing")) {
+        if let Some(&widest) = plan.viewports.last().filter(|_| plan.rules.reads(Need::DeadTooltips)) {
             page.resize(widest).await?;
             self.try_tooltips(page).await?;
         }
         for (index, &viewport) in
-            plan.viewports.iter().enumerate().filter(|_| has_states || plan.rules.has(DROPDOWN_RULE))
+            plan.viewports.iter().enumerate().filter(|_| has_states || plan.rules.reads(Need::DeadPopups))
         {
             (visit.progress)(0.9, &format!("opening hidden states at {} px", viewport.width));
-            let share = self.given.deadline.saturating_duration_since(Instant::now())
+            let share = self.given.collector.deadline.saturating_duration_since(Instant::now())
                 / (plan.viewports.len() - index) as u32;
             self.explore_at(viewport, has_states, Instant::now() + share).await?;
         }
@@ -186,7 +167,7 @@ impl Expedition<'_, '_> {
     }
 
     async fn explore_at(&mut self, viewport: Viewport, has_states: bool, until: Instant) -> Result<()> {
-        let (plan, first) = (self.given.visit.plan, self.given.bench.page);
+        let (plan, first) = (self.given.collector.visit.plan, self.given.bench.page);
         let (mut ways, mut tried, mut needs_load) = (VecDeque::new(), HashSet::new(), false);
         let mut kinds = HashSet::new();
         let here =
@@ -198,12 +179,16 @@ impl Expedition<'_, '_> {
             page.resize(viewport).await?;
             let mut openers = page.openers().await?;
             openers.retain(|opener| {
-                plan.options.explore && has_states || (opener.has_popup && plan.rules.has(DROPDOWN_RULE))
+                plan.options.explore && has_states || (opener.has_popup && plan.rules.reads(Need::DeadPopups))
             });
             let left = openers.extract_if(.., |opener| !is_safe(opener));
             let note =
                 |opener: Opener| format!("{:?} was not pressed, since it may change something", opener.words);
-            self.given.visited.page.add_notes(left.map(note).collect::<Vec<_>>().into_iter().take(MAX_TOLD));
+            self.given
+                .collector
+                .visited
+                .page
+                .add_notes(left.map(note).collect::<Vec<_>>().into_iter().take(MAX_TOLD));
             ways.extend(self.names.ways_to(openers, &[]));
         }
         while let Some(mut way) = ways.pop_front() {
@@ -248,7 +233,7 @@ impl Expedition<'_, '_> {
     async fn load_again(&mut self, viewport: Viewport) -> Result<()> {
         let Approach::Loaded { url, arrival, .. } = self.given.approach else { return Ok(()) };
         let (page, _) = arrival.load(url, viewport.width).await.map_err(|unvisited| unvisited.failure)?;
-        self.given.visit.conceal(&page).await?;
+        self.given.collector.visit.conceal(&page).await?;
         page.reveal().await?;
         page.media_boundaries(&page.look().await?).await?;
         page.seal().await?;
@@ -274,12 +259,11 @@ impl Expedition<'_, '_> {
                 "{} wanted to send something or to leave, and was stopped: its errors were not judged",
                 way.state
             );
-            self.given.visited.page.add_notes([note]);
+            self.given.collector.visited.page.add_notes([note]);
         }
         let mut inner = Vec::new();
         if has_states {
-            let rules =
-                Selection::of(|rule| self.given.visit.plan.rules.has(rule.name) && runs_in_states(rule));
+            let rules = self.given.bench.plan.rules.those(Rule::runs_in_states);
             let scopes: &[Scope] =
                 if has_opened { &[Scope::Sweep, Scope::Viewport, Scope::Record] } else { &[Scope::Record] };
             self.check(page, Some(way), &rules.needs(scopes), |_| {}).await?;
@@ -291,6 +275,7 @@ impl Expedition<'_, '_> {
             // A stored way may have led to an exception, and open nothing once that is mended.
             if has_opened || (!was_stopped && (way.opener.is_none() || self.ledger.findings.len() > found)) {
                 self.given
+                    .collector
                     .visited
                     .page
                     .explored

@@ -17,7 +17,7 @@ const AS_IS: &str = "--as-is audits whatever answers.";
 
 impl Arrival<'_> {
     /// A clean sign-in form says nothing of the page behind it.
-    pub(super) async fn refuse_stand_in(&self, page: &Page, url: &Url) -> Result<(), Unvisited> {
+    pub(crate) async fn refuse_stand_in(&self, page: &Page, url: &Url) -> Result<(), Unvisited> {
         let (arrival, loaded) = (page.arrival(), addresses_loaded_by(page));
         let unread = Landing { requested: url.as_str(), arrival: &arrival, tree: None, loaded: &loaded };
         if self.visit.plan.options.as_is

@@ -12,9 +12,9 @@ use pageglass_project::site::Stop;
 use pageglass_session::browser::Browser;
 use pageglass_session::browser::pool::{Demand, Spread};
 
-use super::Plan;
-use super::arrival::Unvisited;
-use super::visited::Visited;
+use crate::Plan;
+use crate::visit::arrival::Unvisited;
+use crate::visit::visited::Visited;
 
 /// A page that has outlived so many browsers is likely what ends them.
 const MAX_ATTEMPTS: usize = 3;

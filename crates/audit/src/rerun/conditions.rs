@@ -11,22 +11,6 @@ use pageglass_project::config::Choice;
 use pageglass_session::command::Context;
 use pageglass_session::launch::Launch;
 
-pub fn of(context: &Context) -> BrowserOptions {
-    let launch = &context.browser.launch;
-    let text = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
-    BrowserOptions {
-        storage_state: text(&launch.storage_state),
-        chrome_arg: launch.chrome_arg.clone(),
-        proxy: launch.proxy.clone(),
-        stealth: launch.stealth,
-        headed: launch.headed,
-        chromium: text(&launch.chromium),
-        firefox: text(&launch.firefox),
-        webkit: text(&launch.webkit),
-        timeout: context.options.timeout.map(|timeout| timeout.as_secs()),
-    }
-}
-
 /// With the run's folder, config, engines and deadline, where the caller's limits allow them.
 pub fn context_of(stored: &RunOptions, caller: &Context) -> Result<Context, Failure> {
     let mut project = Project::clone(&caller.project);

@@ -10,9 +10,9 @@ use pageglass_model::{Artifact, Capture, CaptureKey, Need, Scope, Viewport};
 use pageglass_page::Page;
 use pageglass_project::config::contracts;
 
-use super::bench::Bench;
-use super::visit::{Approach, Visit};
 use super::{links, memory};
+use crate::bench::Bench;
+use crate::visit::{Approach, Visit};
 
 const NO_TIME: &str = "the page's time ran out before it: raise --timeout";
 const MAX_TOLD: usize = 5;
@@ -58,7 +58,9 @@ impl Extras<'_> {
         let plan = self.visit.plan;
         for need in plan.rules.needs(&[Scope::Interaction]) {
             (self.visit.progress)(0.7, "using the keyboard");
-            for capture in bench.captures.iter_mut().take(plan.viewports.len()) {
+            for capture in
+                bench.captures.iter_mut().filter(|capture| plan.viewports.contains(&capture.key.viewport))
+            {
                 self.gather_at(bench.page, need, capture).await?;
             }
         }
@@ -77,7 +79,7 @@ impl Extras<'_> {
                 named.collect::<Vec<_>>().join(", ")
             )
         }));
-        if self.visit.plan.rules.needs(&[Scope::Record]).contains(&Need::DeadLinks) {
+        if self.visit.plan.rules.reads(Need::DeadLinks) {
             notes.extend(links::note_on_left(page, self.visit).await?);
         }
         Ok(notes)
@@ -87,37 +89,37 @@ impl Extras<'_> {
         &self,
         bench: &Bench<'_>,
         approach: &Approach<'_>,
-        once: &mut Capture,
+        whole: &mut Capture,
     ) -> Result<()> {
         let (visit, page, until) = (self.visit, bench.page, (self.start_by + GRACE).into());
         let needs = [visit.plan.rules.needs(&[Scope::Record]), vec![Need::Requests]].concat();
-        if page.viewport() != once.key.viewport {
-            page.resize(once.key.viewport).await?;
+        if page.viewport() != whole.key.viewport {
+            page.resize(whole.key.viewport).await?;
         }
-        visit.gather(page, &needs, once).await?;
+        visit.gather(page, &needs, whole).await?;
         for need in needs.into_iter().filter(|need| page.lack_for(*need).is_none()) {
             let gathered = match (need, approach) {
                 (Need::Breaches, _) => {
-                    contracts::breaches(page, &visit.plan.project).await.map(|found| once.breaches = found)
+                    contracts::breaches(page, &visit.plan.project).await.map(|found| whole.breaches = found)
                 }
                 (Need::DeadLinks, _) => {
                     (visit.progress)(0.75, "following links");
-                    links::check(page, visit, until).await.map(|found| once.dead_links = found)
+                    links::check(page, visit, until).await.map(|found| whole.dead_links = found)
                 }
                 (Need::Memory, Approach::Loaded { url, arrival }) => {
                     (visit.progress)(0.75, "measuring memory");
                     let measured = tokio::time::timeout_at(until, memory::measure(page, arrival, url)).await;
                     let measured = measured
                         .map_or(Ok(Artifact::Failed(NO_TIME.into())), |found| found.map(Artifact::Present));
-                    measured.map(|found| once.memory = found)
+                    measured.map(|found| whole.memory = found)
                 }
                 (Need::Memory, Approach::Driven { .. }) => {
-                    once.decline(need, "use `heap` on a driven page".into());
+                    whole.decline(need, "use `heap` on a driven page".into());
                     Ok(())
                 }
                 _ => Ok(()),
             };
-            gathered.unwrap_or_else(|error| once.fail(need, error.to_string()));
+            gathered.unwrap_or_else(|error| whole.fail(need, error.to_string()));
         }
         Ok(())
     }

@@ -1,0 +1,87 @@
+//! Where the findings of a page, its modals and its hidden states get their severities, causes and pictures.
+
+use std::sync::PoisonError;
+use std::time::Instant;
+
+use pageglass_engine::Result;
+use pageglass_model::redact::Redactor;
+use pageglass_model::run::PageResult;
+use pageglass_page::Page;
+use pageglass_rules::{Judged, grading};
+use pageglass_source::Sources;
+
+use super::Visit;
+use crate::bench::Bench;
+use crate::diagnose::Diagnoser;
+use crate::pictures::Album;
+use crate::tuning;
+use crate::visit::visited::Visited;
+
+/// The shares of a page's deadline by which causes and pictures give way to what must follow.
+const DIAGNOSIS_SHARE: f64 = 0.85;
+const STRIPS_SHARE: f64 = 0.92;
+
+pub struct Collector<'a> {
+    pub visit: &'a Visit<'a>,
+    pub route: &'a str,
+    pub album: Album<'a>,
+    pub visited: Visited,
+    /// No cause is looked for after this.
+    pub deadline: Instant,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(visit: &'a Visit<'a>, route: &'a str, result: PageResult, started: Instant) -> Self {
+        let by = |share| started + visit.deadline.mul_f64(share);
+        let album = Album::new(visit.draft, visit.number, by(STRIPS_SHARE));
+        Self { visit, route, album, visited: result.into(), deadline: by(DIAGNOSIS_SHARE) }
+    }
+
+    /// Applies the config, and gives the findings their causes, fixes and pictures.
+    pub async fn explain(&mut self, judged: &mut Vec<Judged>, bench: &Bench<'_>) -> Result<()> {
+        let (visit, result) = (self.visit, &mut self.visited.page);
+        let config = &visit.plan.project.config;
+        let mut ignored = tuning::apply(judged, bench.page, config, self.route).await?;
+        ignored.retain(|one| !result.ignored.contains(one));
+        result.ignored.extend(ignored);
+        let is_critical = visit.stop.is_some_and(|stop| stop.route.critical);
+        judged.iter_mut().for_each(|one| grading::grade(&mut one.finding, config, is_critical));
+        let (mut attended, deadline) =
+            (visit.attended(judged), self.deadline.min(Instant::now() + visit.plan.cause_time));
+        let sources = Sources::new(bench.page, visit.tree, &bench.key.final_url);
+        let mut diagnosis = Diagnoser { bench, sources, album: &mut self.album, deadline };
+        result.diagnosed.extend(diagnosis.run(&mut attended).await?);
+        result.add_notes(diagnosis.sources.notes);
+        self.album.add_unpictured(bench, attended.iter().map(|one| &one.finding).collect()).await
+    }
+
+    pub fn keep(&mut self, judged: Vec<Judged>) {
+        self.visited.findings.extend(judged.into_iter().map(|one| one.finding));
+    }
+
+    pub fn finish(self, page: &Page) -> Visited {
+        let Self { visit, album, mut visited, .. } = self;
+        visited.page.timings = Some(page.take_timings()).filter(|_| visit.plan.tells_timings);
+        visited.page.screenshots = album.shots;
+        let redactor = Redactor::knowing(page.known_secrets());
+        redactor.all(&mut visited.page);
+        visited.findings.iter_mut().for_each(|finding| redactor.all(finding));
+        visited
+    }
+}
+
+impl Visit<'_> {
+    /// Those that get a cause and a picture now. `evidence` gets them for the rest.
+    fn attended<'b>(&self, judged: &'b mut [Judged]) -> Vec<&'b mut Judged> {
+        let mut told = self.known.groups.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_repeat = |one: &Judged| {
+            self.plan.is_large && told.contains_key(&one.finding.group) && one.hit.stack.is_empty()
+        };
+        let attended: Vec<_> =
+            judged.iter_mut().filter(|one| self.plan.attends_to(&one.finding) && !is_repeat(one)).collect();
+        for one in &attended {
+            told.entry(one.finding.group.clone()).or_insert(self.number);
+        }
+        attended
+    }
+}
