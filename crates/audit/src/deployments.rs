@@ -5,7 +5,7 @@ use std::path::Path;
 use pageglass_model::artifact::{Deployments, Exchange, TrafficPair};
 use pageglass_model::config::Config;
 use pageglass_model::run::{GapKind, NotChecked, PageResult, PageStatus, Run, RunOptions};
-use pageglass_model::{Artifact, Capture, Failure, Finding, Settings, Severity, Viewport};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Settings, Severity, Viewport};
 use pageglass_report::publish;
 use pageglass_rules::{Selection, Tier, Trait, findings_in, gate};
 use pageglass_session::command::Context;
@@ -13,7 +13,7 @@ use pageglass_store::baseline::har;
 use pageglass_store::visual;
 use pageglass_store::visual::Picture;
 
-use super::{Plan, Purpose, Unstored};
+use super::{PendingRun, Plan, Purpose};
 
 const COUNTED_TAGS: &str =
     "h1 h2 h3 nav main header footer form table img a button input select textarea iframe";
@@ -56,11 +56,11 @@ impl Side<'_> {
 
 pub fn compare(
     names: [&String; 2],
-    first: &Unstored,
-    second: Unstored,
+    first: &PendingRun,
+    second: PendingRun,
     context: &Context,
 ) -> Result<Run, Failure> {
-    let Unstored { run: visited, draft, .. } = second;
+    let PendingRun { run: visited, draft, .. } = second;
     let draft = draft.map_or_else(|| context.store().begin().map(Into::into), Ok)?;
     let folders = [first.draft.as_ref().map(|draft| draft.folder()).unwrap_or_default(), draft.folder()];
     let settings = Settings { thresholds: context.project.config.thresholds.clone(), ..Settings::default() };
@@ -144,7 +144,7 @@ fn measure(
 fn findings(both: Deployments, page: &PageResult, config: &Config) -> Vec<Finding> {
     let capture = |viewport, both| Capture {
         deployments: Artifact::Present(both),
-        ..Capture::new(page.capture_key(viewport))
+        ..Capture::new(CaptureKey::of(page, viewport))
     };
     // Each picture is of one width, and all the rest is of none.
     let of_width = |(width, difference): &(u32, _)| {

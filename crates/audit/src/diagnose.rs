@@ -2,7 +2,7 @@
 
 mod cause;
 mod drawn;
-mod fault;
+mod investigation;
 mod proof;
 mod recolor;
 mod remedies;
@@ -11,17 +11,17 @@ mod suspicion;
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use fault::Fault;
+use investigation::Investigation;
 use pageglass_engine::Result;
 use pageglass_model::finding::{Fix, stable_id};
 use pageglass_model::group::{Group, grouped};
 use pageglass_model::{Category, Finding};
-use pageglass_rules::{Diagnosis, Judged, has_css_cause, rule_of};
+use pageglass_rules::{Diagnosis, LiveFinding, has_css_cause, rule_of};
 use pageglass_source::Sources;
 use proof::{Proof, Proposal};
 
-use crate::bench::Bench;
-use crate::pictures::Album;
+use crate::sampler::Sampler;
+use crate::screenshots::Screenshots;
 
 /// Of the time for causes, what colours and sizes get. A page that has one pale grey has many.
 const SHARE_FOR_THE_REST: f64 = 0.15;
@@ -29,18 +29,18 @@ const MAX_GROUP_SPLITS: usize = 10;
 const MAX_TRACED_STACKS: usize = 50;
 
 pub struct Diagnoser<'a, 'b> {
-    pub bench: &'a Bench<'a>,
+    pub sampler: &'a Sampler<'a>,
     pub sources: Sources<'a>,
-    pub album: &'a mut Album<'b>,
+    pub screenshots: &'a mut Screenshots<'b>,
     pub deadline: Instant,
 }
 
 impl Diagnoser<'_, '_> {
     /// Gives causes and fixes to the first finding of each group, and to those that share them.
     /// Returns the ids that were looked into.
-    pub async fn run(&mut self, judged: &mut [&mut Judged]) -> Result<Vec<String>> {
-        for Judged { finding, hit, .. } in
-            judged.iter_mut().filter(|one| !one.hit.stack.is_empty()).take(MAX_TRACED_STACKS)
+    pub async fn run(&mut self, live: &mut [&mut LiveFinding]) -> Result<Vec<String>> {
+        for LiveFinding { finding, hit, .. } in
+            live.iter_mut().filter(|one| !one.hit.stack.is_empty()).take(MAX_TRACED_STACKS)
         {
             if let Some(traced) = excused(self.sources.trace(&hit.stack).await)?.flatten() {
                 finding.cause = Some(traced.cause);
@@ -49,9 +49,9 @@ impl Diagnoser<'_, '_> {
         }
         let (mut diagnosed, mut deadline_for_the_rest) = (Vec::new(), None);
         let share = self.deadline.saturating_duration_since(Instant::now()).mul_f64(SHARE_FOR_THE_REST);
-        let (mut queue, mut splits) = (VecDeque::from(leads(judged)), 0);
+        let (mut queue, mut splits) = (VecDeque::from(leads(live)), 0);
         while let Some(lead) = queue.pop_front() {
-            let finding = &judged[lead].finding;
+            let finding = &live[lead].finding;
             let start_by = match is_broken_layout(finding) || finding.category == Category::Design {
                 true => self.deadline,
                 false => {
@@ -61,10 +61,10 @@ impl Diagnoser<'_, '_> {
             if Instant::now() >= start_by {
                 break;
             }
-            diagnosed.push(judged[lead].finding.id.clone());
-            excused(self.diagnose(judged, lead).await)?;
+            diagnosed.push(live[lead].finding.id.clone());
+            excused(self.diagnose(live, lead).await)?;
             if splits < MAX_GROUP_SPLITS
-                && let Some(next) = split_off_strangers(judged, lead)
+                && let Some(next) = split_off_strangers(live, lead)
             {
                 splits += 1;
                 queue.push_front(next);
@@ -73,38 +73,38 @@ impl Diagnoser<'_, '_> {
         Ok(diagnosed)
     }
 
-    async fn diagnose(&mut self, judged: &mut [&mut Judged], lead: usize) -> Result<()> {
-        let Some(fault) = Fault::of(self.bench, judged, lead)? else { return Ok(()) };
-        let outcome = self.investigate(&fault).await;
-        fault.experiment.undo().await?;
-        fault.experiment.focus_on_text(None, &[]).await?;
-        let Some(Outcome { cause, fix, shared_with }) = outcome? else { return Ok(()) };
+    async fn diagnose(&mut self, live: &mut [&mut LiveFinding], lead: usize) -> Result<()> {
+        let Some(case) = Investigation::of(self.sampler, live, lead)? else { return Ok(()) };
+        let outcome = self.investigate(&case).await;
+        case.experiment.undo().await?;
+        case.experiment.focus_on_text(None, &[]).await?;
+        let Some(Explanation { cause, fix, shared_with }) = outcome? else { return Ok(()) };
         for index in shared_with.into_iter().chain([lead]) {
-            let finding = &mut judged[index].finding;
+            let finding = &mut live[index].finding;
             (finding.cause, finding.fix) = (cause.clone(), fix.clone());
         }
         Ok(())
     }
 
-    async fn investigate(&mut self, fault: &Fault<'_>) -> Result<Option<Outcome>> {
-        let Some(inquiry) = cause::find(self.bench, fault, self.deadline).await? else { return Ok(None) };
+    async fn investigate(&mut self, case: &Investigation<'_>) -> Result<Option<Explanation>> {
+        let Some(search) = cause::find(self.sampler, case, self.deadline).await? else { return Ok(None) };
         let mut located = None;
-        if let Some(guilty) = &inquiry.guilty {
-            located = Some(self.sources.locate(&guilty.suspect, &guilty.origin).await?);
+        if let Some(culprit) = &search.culprit {
+            located = Some(self.sources.locate(&culprit.suspect, &culprit.origin).await?);
         }
         let is_utility = located.as_ref().is_some_and(|located| located.cause.class.is_some());
         let proposals =
-            remedies::propose(fault, inquiry.guilty.as_ref(), is_utility, self.bench.plan.options.sweep);
+            remedies::propose(case, search.culprit.as_ref(), is_utility, self.sampler.plan.options.sweep);
         let Some((proposal, proof)) =
-            proof::first_proven(self.bench, fault, proposals, self.deadline).await?
+            proof::first_proven(self.sampler, case, proposals, self.deadline).await?
         else {
-            return Ok(Some(Outcome {
+            return Ok(Some(Explanation {
                 cause: located.map(|located| located.cause),
                 fix: None,
-                shared_with: inquiry.cleared_too,
+                shared_with: search.cleared_too,
             }));
         };
-        self.picture(fault, &proposal).await?;
+        self.picture(case, &proposal).await?;
         let patch = located
             .as_ref()
             .filter(|_| proposal.edits_cause)
@@ -124,23 +124,23 @@ impl Diagnoser<'_, '_> {
             Proof::Fails(reason) => (Some(reason), Vec::new()),
         };
         let fix = Fix { css: proposal.css(), change, verified: note.is_none(), patch, note };
-        Ok(Some(Outcome { cause: located.map(|located| located.cause), fix: Some(fix), shared_with }))
+        Ok(Some(Explanation { cause: located.map(|located| located.cause), fix: Some(fix), shared_with }))
     }
 
-    async fn picture(&mut self, fault: &Fault<'_>, proposal: &Proposal) -> Result<()> {
-        let (page, finding) = (self.bench.page, &fault.finding);
+    async fn picture(&mut self, case: &Investigation<'_>, proposal: &Proposal) -> Result<()> {
+        let (page, finding) = (self.sampler.page, &case.finding);
         let Some(bounds) = finding.bounds else { return Ok(()) };
-        self.bench.go_to(fault.width).await?;
-        if !self.album.shows_at(finding, fault.width) {
-            self.album.add_around(page, bounds).await?;
+        self.sampler.go_to(case.width).await?;
+        if !self.screenshots.shows_at(finding, case.width) {
+            self.screenshots.add_around(page, bounds).await?;
         }
-        proposal.apply(&fault.experiment).await?;
-        let mended = fault.experiment.subject_bounds().await?;
-        self.album.add_after_fix(page, &finding.id, mended).await
+        proposal.apply(&case.experiment).await?;
+        let mended = case.experiment.subject_bounds().await?;
+        self.screenshots.add_after_fix(page, &finding.id, mended).await
     }
 }
 
-struct Outcome {
+struct Explanation {
     cause: Option<pageglass_model::finding::Cause>,
     fix: Option<Fix>,
     /// The other findings of the group that went with this one.
@@ -157,10 +157,10 @@ fn excused<T>(outcome: Result<T>) -> Result<Option<T>> {
 
 /// Layout findings are grouped by how their elements look. Those that did not share the lead's cause are
 /// another fault, and get a group of their own. Returns its first.
-fn split_off_strangers(judged: &mut [&mut Judged], lead: usize) -> Option<usize> {
+fn split_off_strangers(live: &mut [&mut LiveFinding], lead: usize) -> Option<usize> {
     let Finding { group, cause, .. } =
-        Some(&judged[lead].finding).filter(|lead| is_broken_layout(lead) && lead.cause.is_some())?.clone();
-    let strangers = judged
+        Some(&live[lead].finding).filter(|lead| is_broken_layout(lead) && lead.cause.is_some())?.clone();
+    let strangers = live
         .iter_mut()
         .enumerate()
         .filter(|(_, other)| other.finding.group == group && other.finding.cause != cause);
@@ -177,9 +177,9 @@ fn is_broken_layout(finding: &Finding) -> bool {
 }
 
 /// The first finding of each group: broken layout before the rest, and otherwise in the order of a reply.
-fn leads(judged: &[&mut Judged]) -> Vec<usize> {
-    let groups = grouped(judged.iter().map(|one| &one.finding).filter(|finding| has_css_cause(finding)));
+fn leads(live: &[&mut LiveFinding]) -> Vec<usize> {
+    let groups = grouped(live.iter().map(|one| &one.finding).filter(|finding| has_css_cause(finding)));
     let mut leads: Vec<&Finding> = groups.iter().map(Group::lead).collect();
     leads.sort_by_key(|lead| !is_broken_layout(lead));
-    leads.into_iter().filter_map(|lead| judged.iter().position(|one| one.finding.id == lead.id)).collect()
+    leads.into_iter().filter_map(|lead| live.iter().position(|one| one.finding.id == lead.id)).collect()
 }

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use pageglass_model::artifact::Rendering;
-use pageglass_model::{Artifact, Capture, EngineName, Finding, Need, Viewport};
+use pageglass_model::{Artifact, Capture, CaptureKey, EngineName, Finding, Need, Viewport};
 use pageglass_rules::recheck::is_same_fault;
 use pageglass_rules::{Selection, findings_in, grading, not_checked};
 use serde_json::json;
 
 use super::Plan;
-use crate::visit::visited::Visited;
+use crate::visit::result::VisitResult;
 
 /// A finding stays with the first engine that has it, and lists the others.
-pub fn fold(visits: &mut [Visited]) {
+pub fn fold(visits: &mut [VisitResult]) {
     for index in 0..visits.len() {
         let (earlier, [visit, ..]) = visits.split_at_mut(index) else { continue };
         visit.findings.retain_mut(|finding| {
@@ -33,7 +33,7 @@ fn absorb(lead: &mut Finding, other: &Finding) {
 }
 
 /// Adds their differences as findings, each to the visit of an engine that is at fault.
-pub fn compare(visits: &mut [Visited], plan: &Plan, route: &str, is_critical: bool) {
+pub fn compare(visits: &mut [VisitResult], plan: &Plan, route: &str, is_critical: bool) {
     let mut by_width = BTreeMap::<u32, (Viewport, Vec<Rendering>)>::new();
     for (viewport, rendering) in visits.iter_mut().flat_map(|visit| std::mem::take(&mut visit.renderings)) {
         by_width.entry(viewport.width).or_insert((viewport, Vec::new())).1.push(rendering);
@@ -45,7 +45,7 @@ pub fn compare(visits: &mut [Visited], plan: &Plan, route: &str, is_critical: bo
             cut.map(|cut| format!("only the first {} elements were compared", cut.layout.parts.len()));
         Capture {
             renderings: Artifact::partial(renderings, missing),
-            ..Capture::new(first.capture_key(viewport))
+            ..Capture::new(CaptureKey::of(first, viewport))
         }
     };
     let captures: Vec<Capture> = by_width.into_values().map(capture).collect();

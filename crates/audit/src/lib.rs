@@ -1,22 +1,22 @@
 //! Audits pages: schedules them, visits each, sweeps its widths, opens its states and finds the causes.
 
-mod bench;
 pub mod deployments;
 mod diagnose;
 mod engines;
+mod ignores;
 pub mod live;
 mod pending;
-mod pictures;
 mod plan;
 pub mod problems;
 mod rerun;
+mod sampler;
+mod scheduler;
+mod screenshots;
 mod state_names;
 mod sweep;
-mod tour;
-mod tuning;
 mod visit;
 
-pub use pending::Unstored;
+pub use pending::PendingRun;
 pub use plan::{DEFAULT_CAUSE_SECONDS, Plan, Purpose};
 pub use rerun::{StepInputs, run_again};
-pub use tour::{run, run_narrowed};
+pub use scheduler::{run, run_narrowed};

@@ -13,12 +13,12 @@ use pageglass_source::Tree;
 use tokio::time::timeout;
 
 use super::visit::Visit;
-use super::{Plan, Unstored};
+use super::{PendingRun, Plan};
 use crate::state_names::name_after;
-use crate::visit::known::Known;
 use crate::visit::open_page::{Named, check_open_page};
+use crate::visit::result::VisitResult;
+use crate::visit::shared::SharedState;
 use crate::visit::too_slow;
-use crate::visit::visited::Visited;
 
 const MAX_MARKS: usize = 20;
 const MAX_OUTLINE: usize = 100;
@@ -78,8 +78,8 @@ fn state_name(marks: &[(String, String)]) -> String {
 }
 
 /// `requested` is what the findings call the page.
-pub(crate) async fn check(context: &Context, plan: Plan, requested: &str, replay: Replay) -> Unstored {
-    let mut done = Unstored::begin(&plan);
+pub(crate) async fn check(context: &Context, plan: Plan, requested: &str, replay: Replay) -> PendingRun {
+    let mut done = PendingRun::begin(&plan);
     let outcome = borrow_and_check(context, plan, requested, &replay, &mut done).await;
     done.add(outcome.unwrap_or_else(|failure| PageResult::failed(requested.to_owned(), failure).into()));
     done.run.replay = Some(replay);
@@ -91,11 +91,11 @@ async fn borrow_and_check(
     plan: Plan,
     requested: &str,
     replay: &Replay,
-    done: &mut Unstored,
-) -> Result<Visited, Failure> {
+    done: &mut PendingRun,
+) -> Result<VisitResult, Failure> {
     let (engine, draft) = (context.engine().await?, done.draft.insert(context.store().begin()?.into()));
     done.run.browser = engine.version().to_owned();
-    done.run.notes.extend(crate::tour::lender::caveats(&*engine, false));
+    done.run.notes.extend(crate::scheduler::leases::caveats(&*engine, false));
     let progress = |done: f64, step: &str| {
         context.progress.tell(Progress {
             done,
@@ -111,8 +111,8 @@ async fn borrow_and_check(
         draft,
         tree: &Tree::at(plan.options.source.clone().into()),
         number: 1,
-        stop: None,
-        known: &Known::default(),
+        job: None,
+        shared: &SharedState::default(),
         deadline: context.options.page_deadline,
         progress: &progress,
     };

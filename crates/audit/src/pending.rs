@@ -14,10 +14,10 @@ use pageglass_store::history;
 use pageglass_store::runs::{Draft, empty_run};
 
 use crate::plan::Plan;
-use crate::visit::visited::Visited;
+use crate::visit::result::VisitResult;
 
 /// A run that is not in the store yet. Dropping it leaves no trace.
-pub struct Unstored {
+pub struct PendingRun {
     pub run: Run,
     /// By id, what became of the elements of the rechecked findings that are gone.
     pub presences: HashMap<String, Presence>,
@@ -25,13 +25,13 @@ pub struct Unstored {
     pub review: Option<Review>,
 }
 
-impl From<(Run, Draft)> for Unstored {
+impl From<(Run, Draft)> for PendingRun {
     fn from((run, draft): (Run, Draft)) -> Self {
         Self { run, presences: HashMap::new(), draft: Some(draft.into()), review: None }
     }
 }
 
-impl Unstored {
+impl PendingRun {
     pub(crate) fn begin(plan: &Plan) -> Self {
         Self {
             run: empty_run(RunOptions { browser: plan.browser.clone(), ..plan.options.clone() }),
@@ -49,7 +49,7 @@ impl Unstored {
         failed
     }
 
-    pub(crate) fn add(&mut self, Visited { mut page, findings, presences, .. }: Visited) {
+    pub(crate) fn add(&mut self, VisitResult { mut page, findings, presences, .. }: VisitResult) {
         let run = &mut self.run;
         Redactor::default().all(&mut page);
         run.ok |= page.status == PageStatus::Checked;

@@ -6,11 +6,11 @@ use pageglass_model::run::NotChecked;
 use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope, Settings};
 use pageglass_page::Page;
 use pageglass_page::gather::gather;
-use pageglass_rules::{Selection, Survey, evaluate, grading, not_checked};
+use pageglass_rules::{Evaluation, Selection, evaluate, grading, not_checked};
 use pageglass_session::command::Context;
 use pageglass_source::{Sources, Tree};
 
-use crate::tuning;
+use crate::ignores;
 
 /// What the tab has recorded anyway, and what one reading of its layout tells.
 const RECORDED: [Need; 4] = [Need::Console, Need::Exceptions, Need::Requests, Need::Issues];
@@ -78,25 +78,30 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
     )
     .await?;
     let route = url.parse().map(|url| route_of(&url)).unwrap_or_default();
-    let survey =
-        Survey { rules: &rules, settings: &settings, route: &route, viewports: &[viewport], swept: false };
-    let mut judged = evaluate(&survey, &captures, &[]);
+    let evaluation = Evaluation {
+        rules: &rules,
+        settings: &settings,
+        route: &route,
+        viewports: &[viewport],
+        swept: false,
+    };
+    let mut live = evaluate(&evaluation, &captures, &[]);
     let counts = page.journal().read(|state| state.before_input);
     if let Some(counts) = counts {
-        let of_load = evaluate(&survey, &[before_input(captures[0].clone(), counts)], &[]);
+        let of_load = evaluate(&evaluation, &[before_input(captures[0].clone(), counts)], &[]);
         for one in
-            judged.iter_mut().filter(|one| of_load.iter().all(|early| early.finding.id != one.finding.id))
+            live.iter_mut().filter(|one| of_load.iter().all(|early| early.finding.id != one.finding.id))
         {
             one.finding.data.insert(AFTER_INPUT.into(), true.into());
         }
     }
-    tuning::apply(&mut judged, page, config, &route).await?;
+    ignores::apply(&mut live, page, config, &route).await?;
     let tree = Tree::at(context.workspace().root.clone());
     let mut sources = Sources::new(page, &tree, &url);
-    for one in judged.iter_mut().filter(|one| !one.hit.stack.is_empty()).take(MAX_TRACED) {
+    for one in live.iter_mut().filter(|one| !one.hit.stack.is_empty()).take(MAX_TRACED) {
         one.finding.cause = sources.trace(&one.hit.stack).await.ok().flatten().map(|traced| traced.cause);
     }
-    let mut findings: Vec<Finding> = judged.into_iter().map(|one| one.finding).collect();
+    let mut findings: Vec<Finding> = live.into_iter().map(|one| one.finding).collect();
     for finding in &mut findings {
         grading::grade(finding, config, false);
         redactor.all(finding);

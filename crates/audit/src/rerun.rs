@@ -13,9 +13,9 @@ use pageglass_session::browser::Browser;
 use pageglass_session::command::Context;
 use pageglass_session::vars::Vars;
 
-use crate::pending::Unstored;
+use crate::pending::PendingRun;
 use crate::plan::{Plan, Purpose};
-use crate::tour;
+use crate::scheduler;
 
 /// What the caller gives for the steps of a stored run.
 pub struct StepInputs {
@@ -31,7 +31,7 @@ pub async fn run_again(
     rules: Vec<String>,
     purpose: Purpose,
     StepInputs { vars, repeats_writes }: &StepInputs,
-) -> Result<Unstored, Failure> {
+) -> Result<PendingRun, Failure> {
     let stored = &earlier.options;
     let mut context = conditions::context_of(stored, context)?;
     let mut revisits: Vec<Finding> = match &purpose {
@@ -67,14 +67,14 @@ pub async fn run_again(
     let own_browser = match conditions::launch_for(&wanted, &context) {
         _ if is_its_browser => None,
         Ok(launch) => launch.map(|launch| Arc::new(Browser::new(launch))),
-        Err(failure) => return Ok(Unstored::failed(&plan, pages, &failure)),
+        Err(failure) => return Ok(PendingRun::failed(&plan, pages, &failure)),
     };
     context.browser = own_browser.clone().unwrap_or(context.browser.clone());
     let again = async {
         match &earlier.replay {
             Some(replay) => Ok(replay::run(&context, earlier, replay, plan, vars).await),
             None => {
-                tour::run_site(
+                scheduler::run_site(
                     &context,
                     &mut Site::reopen(pages, &plan.options, &context.project, plan.network(&context)).await?,
                     &plan,

@@ -8,7 +8,7 @@ use pageglass_engine::Result;
 use pageglass_model::{Capture, Need, Scope};
 use pageglass_rules::Selection;
 
-use super::bench::Bench;
+use crate::sampler::Sampler;
 
 pub const NARROWEST: u32 = 320;
 pub const WIDEST: u32 = 1920;
@@ -28,7 +28,7 @@ struct Fingerprint {
 }
 
 struct Sweep<'a, 'b> {
-    bench: &'a mut Bench<'b>,
+    sampler: &'a mut Sampler<'b>,
     rules: Selection,
     needs: Vec<Need>,
     samples: BTreeMap<u32, Fingerprint>,
@@ -37,11 +37,11 @@ struct Sweep<'a, 'b> {
 
 /// Returns what was left undone at the deadline, if anything.
 pub async fn sweep(
-    bench: &mut Bench<'_>,
+    sampler: &mut Sampler<'_>,
     deadline: Instant,
     progress: &(dyn Fn(f64, &str) + Sync),
 ) -> Result<Option<String>> {
-    let rules = bench.plan.rules.those(|rule| rule.scope() == Scope::Sweep);
+    let rules = sampler.plan.rules.those(|rule| rule.scope() == Scope::Sweep);
     let mut needs = rules.needs(&[Scope::Sweep]);
     if needs.is_empty() {
         return Ok(None);
@@ -49,9 +49,9 @@ pub async fn sweep(
     if !needs.contains(&Need::Arrangements) {
         needs.push(Need::Arrangements);
     }
-    let planned = planned_widths(&bench.boundaries);
+    let planned = planned_widths(&sampler.boundaries);
     let mut sweep =
-        Sweep { bench, rules, needs, samples: BTreeMap::new(), exploring_left: MAX_EXPLORING_SAMPLES };
+        Sweep { sampler, rules, needs, samples: BTreeMap::new(), exploring_left: MAX_EXPLORING_SAMPLES };
     sweep.judge_all();
     // Downwards, settling each step before the next: scripts that collapse a menu when narrow seldom open it again.
     for (index, &width) in planned.iter().rev().enumerate() {
@@ -73,13 +73,13 @@ pub async fn sweep(
 }
 
 /// Without a sweep, gives the rules that compare widths something to compare with, if they have a use for it.
-pub async fn add_references(bench: &mut Bench<'_>) -> Result<()> {
-    let mut arrangements = bench.captures.iter().flat_map(|capture| capture.arrangements.items());
+pub async fn add_references(sampler: &mut Sampler<'_>) -> Result<()> {
+    let mut arrangements = sampler.captures.iter().flat_map(|capture| capture.arrangements.items());
     if arrangements.any(|arrangement| !arrangement.spills.is_empty() || !arrangement.wraps.is_empty()) {
         for width in REFERENCE_WIDTHS {
-            if bench.capture_at(width).is_none() {
-                let capture = bench.measure(width, &[Need::Arrangements]).await?;
-                bench.captures.push(capture);
+            if sampler.capture_at(width).is_none() {
+                let capture = sampler.measure(width, &[Need::Arrangements]).await?;
+                sampler.captures.push(capture);
             }
         }
     }
@@ -105,7 +105,7 @@ pub fn planned_widths(boundaries: &BTreeSet<u32>) -> BTreeSet<u32> {
 
 impl Sweep<'_, '_> {
     fn fingerprint(&self, capture: &Capture) -> Fingerprint {
-        let hits = self.bench.hits(&self.rules, capture);
+        let hits = self.sampler.hits(&self.rules, capture);
         Fingerprint {
             findings: hits.into_iter().map(|hit| (hit.rule.name, hit.subject)).collect(),
             arrangement: capture
@@ -119,7 +119,7 @@ impl Sweep<'_, '_> {
 
     fn judge_all(&mut self) {
         self.samples = self
-            .bench
+            .sampler
             .captures
             .iter()
             .map(|capture| (capture.key.viewport.width, self.fingerprint(capture)))
@@ -127,9 +127,9 @@ impl Sweep<'_, '_> {
     }
 
     async fn sample(&mut self, width: u32) -> Result<()> {
-        let capture = self.bench.measure(width, &self.needs).await?;
+        let capture = self.sampler.measure(width, &self.needs).await?;
         self.samples.insert(width, self.fingerprint(&capture));
-        self.bench.captures.push(capture);
+        self.sampler.captures.push(capture);
         Ok(())
     }
 

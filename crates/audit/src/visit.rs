@@ -1,20 +1,20 @@
 //! One page: loaded once, measured at each viewport and across all widths, judged, then diagnosed.
 
-pub mod arrival;
 mod collector;
 mod explore;
-mod extras;
 mod fresh_load;
-pub mod known;
 mod links;
+pub mod loader;
 mod memory;
 mod modals;
 pub mod open_page;
 mod presence;
 mod regression;
+pub mod result;
+pub mod shared;
+mod slow_checks;
 mod unseen;
 mod viewports;
-pub mod visited;
 mod walls;
 
 use std::collections::HashSet;
@@ -22,6 +22,7 @@ use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
 use collector::Collector;
+use loader::JobLoader;
 use pageglass_engine::Result;
 use pageglass_engine::engine::Engine;
 use pageglass_model::finding::stable_id;
@@ -30,26 +31,25 @@ use pageglass_model::run::{GapKind, PageResult};
 use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
 use pageglass_page::gather::gather;
 use pageglass_page::{Loaded, Page};
-use pageglass_project::site::Stop;
-use pageglass_rules::{Judged, gate};
+use pageglass_project::site::PageJob;
+use pageglass_rules::{LiveFinding, gate};
 use pageglass_source::{Sources, Tree};
 use pageglass_store::Store;
 use pageglass_store::runs::Draft;
+use result::VisitResult;
+use shared::SharedState;
+use slow_checks::SlowChecks;
 use unseen::Unseen;
 use url::Url;
 use viewports::AtViewports;
 
-use crate::bench::Bench;
-use crate::visit::arrival::Arrival;
+use crate::sampler::Sampler;
 use crate::visit::explore::{Explorer, Key, key_of};
-use crate::visit::extras::Extras;
-use crate::visit::known::Known;
-use crate::visit::visited::Visited;
 use crate::{Plan, Purpose, sweep};
 
 /// The shares of a page's deadline by which the sweep and the slow checks give way to what must follow.
 const SWEEP_SHARE: f64 = 0.65;
-const EXTRAS_SHARE: f64 = 0.68;
+const SLOW_CHECKS_SHARE: f64 = 0.68;
 const HELD_TAB: &str = "the modal that the page opens still holds the Tab key: answer it in a login";
 const NO_LOAD: &str = "a driven page's load is not measured: audit its address";
 
@@ -63,8 +63,8 @@ pub struct Visit<'a> {
     /// The page's place in the run, from 1.
     pub number: usize,
     /// None for the open page of a live audit, which has no baseline.
-    pub stop: Option<&'a Stop>,
-    pub known: &'a Known,
+    pub job: Option<&'a PageJob>,
+    pub shared: &'a SharedState,
     pub deadline: Duration,
     pub progress: &'a (dyn Fn(f64, &str) + Sync),
 }
@@ -73,7 +73,7 @@ pub struct Visit<'a> {
 pub enum Approach<'a> {
     Loaded {
         url: &'a Url,
-        arrival: &'a Arrival<'a>,
+        loader: &'a JobLoader<'a>,
     },
     /// By steps, in a viewport of this width.
     Driven {
@@ -107,10 +107,10 @@ struct Gathered {
 impl<'a> Visit<'a> {
     /// The config's, or the browser's stored one.
     fn has_login(&self) -> bool {
-        self.stop.is_some_and(|stop| stop.signs_in) || self.engine.options().pages.storage_state.is_some()
+        self.job.is_some_and(|job| job.signs_in) || self.engine.options().pages.storage_state.is_some()
     }
 
-    pub async fn check(&self, subject: Subject<'_>, started: Instant) -> Result<Visited, Failure> {
+    pub async fn check(&self, subject: Subject<'_>, started: Instant) -> Result<VisitResult, Failure> {
         let Subject { page, requested, route, state, loaded, approach } = subject;
         let key = CaptureKey {
             url: requested,
@@ -124,37 +124,37 @@ impl<'a> Visit<'a> {
             final_url: Some(loaded.final_url),
             notes: loaded.notes,
             state: Some(key.state.clone()),
-            timed_in_parallel: self.plan.jobs > 1 && self.stop.is_some(),
-            baseline_key: self.stop.map(|stop| stop.baseline_key.clone()),
+            timed_in_parallel: self.plan.jobs > 1 && self.job.is_some(),
+            baseline_key: self.job.map(|job| job.baseline_key.clone()),
             ..PageResult::checked(key.url.clone())
         };
         let whole = Capture { never_came: Artifact::Present(loaded.never_came), ..Capture::new(key.clone()) };
-        let mut bench = Bench::new(page, self.plan, key);
+        let mut sampler = Sampler::new(page, self.plan, key);
         let mut collector = Collector::new(self, &route, result, started);
         page.lap("load");
 
         let gathered =
-            Box::pin(self.gather_all(&mut bench, whole, &approach, &mut collector, started)).await?;
+            Box::pin(self.gather_all(&mut sampler, whole, &approach, &mut collector, started)).await?;
         page.lap("records");
 
         (self.progress)(0.8, "finding causes");
-        let times = self.times_below_limits(&bench, &route, &gathered.whole);
+        let times = self.times_below_limits(&sampler, &route, &gathered.whole);
         let unseen = gathered.unseen.clone();
-        let (mut judged, known) = self.judge(&bench, gathered, &approach, &mut collector).await?;
+        let (mut live, known) = self.judge(&sampler, gathered, &approach, &mut collector).await?;
         page.lap("judging");
 
-        collector.explain(&mut judged, &bench).await?;
-        collector.keep(judged);
-        collector.album.add_dark(&bench, &collector.visited.findings).await?;
-        Box::pin(self.check_modals(&bench, &mut collector)).await?;
-        collector.visited.presences = self.presences(&bench, &collector.visited.findings).await?;
+        collector.explain(&mut live, &sampler).await?;
+        collector.keep(live);
+        collector.screenshots.add_dark(&sampler, &collector.visited.findings).await?;
+        Box::pin(self.check_modals(&sampler, &mut collector)).await?;
+        collector.visited.presences = self.presences(&sampler, &collector.visited.findings).await?;
         collector.visited.presences.extend(times);
         page.lap("causes");
 
         match unseen {
             None => {
                 Box::pin(
-                    Explorer { bench: &bench, approach: &approach, collector: &mut collector }.run(known),
+                    Explorer { sampler: &sampler, approach: &approach, collector: &mut collector }.run(known),
                 )
                 .await
             }
@@ -167,16 +167,16 @@ impl<'a> Visit<'a> {
     /// In the order in which each step disturbs the later ones least.
     async fn gather_all(
         &self,
-        bench: &mut Bench<'_>,
+        sampler: &mut Sampler<'_>,
         mut whole: Capture,
         approach: &Approach<'_>,
         collector: &mut Collector<'_>,
         started: Instant,
     ) -> Result<Gathered, Failure> {
-        let (Plan { rules, options, .. }, page) = (self.plan, bench.page);
+        let (Plan { rules, options, .. }, page) = (self.plan, sampler.page);
         self.conceal(page).await?;
         self.gather_load(page, approach, &mut whole).await?;
-        let AtViewports { secrets, unseen } = self.check_viewports(bench, &mut whole, collector).await?;
+        let AtViewports { secrets, unseen } = self.check_viewports(sampler, &mut whole, collector).await?;
         page.lap("viewports");
 
         if self.plan.crawl_depth.is_some() {
@@ -184,27 +184,28 @@ impl<'a> Visit<'a> {
         }
         let unswept = if options.sweep && !matches!(unseen, Some(Unseen::Withheld(_))) {
             let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
-            sweep::sweep(bench, started + self.deadline.mul_f64(SWEEP_SHARE), &progress).await?
+            sweep::sweep(sampler, started + self.deadline.mul_f64(SWEEP_SHARE), &progress).await?
         } else {
-            sweep::add_references(bench).await.map(|()| None)?
+            sweep::add_references(sampler).await.map(|()| None)?
         };
         page.lap("sweep");
 
-        let extras = Extras { visit: self, start_by: started + self.deadline.mul_f64(EXTRAS_SHARE) };
-        let trials = extras.try_conditions(bench).await?;
+        let slow_checks =
+            SlowChecks { visit: self, start_by: started + self.deadline.mul_f64(SLOW_CHECKS_SHARE) };
+        let trials = slow_checks.try_conditions(sampler).await?;
         let holds_tab = !rules.needs(&[Scope::Interaction, Scope::Exploration]).is_empty()
             && page.disarm_focus_trap().await?;
-        extras.interact(bench).await?;
+        slow_checks.interact(sampler).await?;
         // Before any experiment, whose effects are not the page's.
-        Box::pin(extras.gather_records(bench, approach, &mut whole)).await?;
+        Box::pin(slow_checks.gather_records(sampler, approach, &mut whole)).await?;
         let result = &mut collector.visited.page;
-        result.add_notes(extras.left_alone(page).await?);
+        result.add_notes(slow_checks.left_alone(page).await?);
         // The page may have been given more tokens since its first look.
         let redactor = Redactor::knowing([secrets, page.known_secrets()].concat());
-        whole.traffic = self.compare_traffic(&bench.key, whole.requests.items(), &redactor, result)?;
+        whole.traffic = self.compare_traffic(&sampler.key, whole.requests.items(), &redactor, result)?;
         record_metrics(&whole, result);
         if matches!(self.plan.purpose, Purpose::Audit) {
-            let mut sources = Sources::new(page, self.tree, &bench.key.final_url);
+            let mut sources = Sources::new(page, self.tree, &sampler.key.final_url);
             result.sources = sources.files_behind(whole.requests.items(), self.plan.reads_maps).await?;
         }
         page.leave_new_modals();
@@ -230,41 +231,41 @@ impl<'a> Visit<'a> {
     /// The page's findings, and the keys of all that it showed, which no hidden state is blamed for.
     async fn judge(
         &self,
-        bench: &Bench<'_>,
+        sampler: &Sampler<'_>,
         Gathered { whole, trials, unswept, unseen, holds_tab }: Gathered,
         approach: &Approach<'_>,
         collector: &mut Collector<'_>,
-    ) -> Result<(Vec<Judged>, HashSet<Key>)> {
+    ) -> Result<(Vec<LiveFinding>, HashSet<Key>)> {
         let rest: Vec<Capture> = [whole].into_iter().chain(trials).collect();
-        let (mut judged, visited) = (bench.findings(collector.route, &rest), &mut collector.visited);
-        visited.page.not_checked = bench.gaps(&rest, unswept);
+        let (mut live, visited) = (sampler.findings(collector.route, &rest), &mut collector.visited);
+        visited.page.not_checked = sampler.gaps(&rest, unswept);
         // What went wrong on the way is worth telling, and how a skeleton looks is not.
-        judged.retain(|one| !(matches!(unseen, Some(Unseen::Withheld(_))) && one.hit.rule.is_about_looks()));
-        let known = judged.iter().map(key_of).collect();
+        live.retain(|one| !(matches!(unseen, Some(Unseen::Withheld(_))) && one.hit.rule.is_about_looks()));
+        let known = live.iter().map(key_of).collect();
         // If the second load fails, the findings stand.
         let _ = match approach {
-            Approach::Loaded { url, arrival } => {
-                fresh_load::drop_unconfirmed(&mut judged, bench, arrival, url).await
+            Approach::Loaded { url, loader } => {
+                fresh_load::drop_unconfirmed(&mut live, sampler, loader, url).await
             }
-            Approach::Driven { width } => fresh_load::qualify(&mut judged, bench, *width).await,
+            Approach::Driven { width } => fresh_load::qualify(&mut live, sampler, *width).await,
         };
         if visited.page.timed_in_parallel {
-            visited.add_gaps(gate::doubt_timings(&mut judged));
+            visited.add_gaps(gate::doubt_timings(&mut live));
         }
         if holds_tab {
             visited.add_gaps(
                 self.plan.rules.those(|rule| rule.reads(Need::Traps)).gaps(HELD_TAB, GapKind::Truncated),
             );
         }
-        judged.iter_mut().for_each(|one| self.keep_id_apart(&mut one.finding));
-        let places = self.places(&judged, bench).await?;
+        live.iter_mut().for_each(|one| self.keep_id_apart(&mut one.finding));
+        let places = self.places(&live, sampler).await?;
         visited.page.identity.iter_mut().for_each(|identity| identity.places.extend(places.clone()));
-        Ok((judged, known))
+        Ok((live, known))
     }
 
     async fn conceal(&self, page: &Page) -> Result<()> {
         let config = &self.plan.project.config;
-        let own = self.stop.map_or(&[][..], |stop| &stop.route.mask);
+        let own = self.job.map_or(&[][..], |job| &job.route.mask);
         let masks = [&config.mask[..], own, &self.plan.options.mask].concat();
         // One that crosses into a frame or a shadow root is only compared as text.
         let ignored = config
@@ -286,7 +287,7 @@ impl<'a> Visit<'a> {
 
     /// Ids leave the origin out, so two sites with one route and one fault would share one.
     fn keep_id_apart(&self, finding: &mut Finding) {
-        let mut taken = self.known.ids.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut taken = self.shared.ids.lock().unwrap_or_else(PoisonError::into_inner);
         while taken.contains_key(&finding.id) {
             finding.id = stable_id("fnd", &[&finding.id]);
         }

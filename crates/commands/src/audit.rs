@@ -6,13 +6,13 @@ use pageglass_model::config::{Config, Level as Setting};
 use pageglass_model::run::{Run, RunOptions, Timing};
 use pageglass_model::{EngineName, Failure, Need, Severity, Viewport, WcagLevel};
 use pageglass_project::config::bounds::{MAX_JOBS, check_state_name, check_width};
-use pageglass_project::site::{DEFAULT_MAX_PAGES, Wanted};
+use pageglass_project::site::{DEFAULT_MAX_PAGES, PageSelection};
 use pageglass_report::digest::Digest;
 use pageglass_rules::{Rule, Selection, Tier};
 use pageglass_services::vision;
 use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::command::{Command, Context, Tool};
-use pageglass_session::vars::Given;
+use pageglass_session::vars::VarFlags;
 use pageglass_store::runs::MANY_PAGES;
 use pageglass_store::visual::{MAX_HEIGHT, TILE_HEIGHT};
 use schemars::JsonSchema;
@@ -97,12 +97,12 @@ pub struct Audit {
     #[command(flatten)]
     #[serde(flatten)]
     #[schemars(skip)]
-    given: Given,
+    given: VarFlags,
 
     #[command(flatten)]
     #[serde(flatten)]
     #[schemars(skip)]
-    vision: vision::Wish,
+    vision: vision::VisionFlags,
 
     /// Pages are pictured whole, and not swept.
     #[arg(skip)]
@@ -228,7 +228,7 @@ impl Command for Audit {
             state => {
                 state.as_deref().map(check_state_name).transpose()?;
                 self.width.iter().try_for_each(|width| check_width(*width))?;
-                self.wanted()?;
+                self.selection()?;
                 return self.rules().map(drop);
             }
         };
@@ -248,7 +248,9 @@ impl Command for Audit {
             let plan = self.plan(context)?;
             match self.live {
                 true => pageglass_audit::live::run(context, plan, self.state.clone()).await,
-                false => pageglass_audit::run(context, &self.wanted()?, &plan).await?.conclude(context).await,
+                false => {
+                    pageglass_audit::run(context, &self.selection()?, &plan).await?.conclude(context).await
+                }
             }
         };
         let run = context.store().note_outcome(audit.await)?;
@@ -316,13 +318,13 @@ impl Audit {
         Digest { is_for_new: self.fail_on_new, remarks, ..Digest::gated(run, &context.project.config) }
     }
 
-    pub fn wanted(&self) -> Result<Wanted, Failure> {
+    pub fn selection(&self) -> Result<PageSelection, Failure> {
         let named = |name: &str| {
             pageglass_session::launch::name(name).map_err(|rule| {
                 Failure::new(format!("{name:?} cannot name a site: {rule}"), "Give one such as shop.")
             })
         };
-        Ok(Wanted {
+        Ok(PageSelection {
             site_name: self.site.as_deref().map(named).transpose()?,
             targets: self.targets.clone(),
             list: self.urls.clone(),
@@ -335,7 +337,7 @@ impl Audit {
 
     pub fn plan(&self, context: &Context) -> Result<Plan, Failure> {
         let plan = Plan::new(self.options(context)?, Purpose::Audit, context);
-        let is_open_ended = self.crawl || self.wanted()?.has_sitemap();
+        let is_open_ended = self.crawl || self.selection()?.has_sitemap();
         let max_pages = self.max_pages.unwrap_or(if is_open_ended { DEFAULT_MAX_PAGES } else { usize::MAX });
         Ok(Plan {
             vars: self.given.vars()?,

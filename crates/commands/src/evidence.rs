@@ -9,7 +9,7 @@ use pageglass_report::{Attachment, Output, picture};
 use pageglass_rules::has_css_cause;
 use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::command::{Command, Context, Tool};
-use pageglass_session::vars::Given;
+use pageglass_session::vars::VarFlags;
 use pageglass_store::Store;
 use pageglass_store::runs::write_atomically;
 use schemars::JsonSchema;
@@ -31,7 +31,7 @@ pub struct Evidence {
 
     #[command(flatten)]
     #[serde(flatten)]
-    given: Given,
+    given: VarFlags,
 
     /// Take again the recorded steps that wrote to the server, such as placing an order
     #[arg(long)]
@@ -40,10 +40,10 @@ pub struct Evidence {
     repeat_writes: bool,
 }
 
-pub struct Dossiers(Vec<Dossier>);
+pub struct EvidenceReport(Vec<FindingEvidence>);
 
 #[derive(Serialize)]
-struct Dossier {
+struct FindingEvidence {
     #[serde(flatten)]
     finding: Finding,
     run: String,
@@ -61,9 +61,9 @@ struct Dossier {
 impl Command for Evidence {
     const NAME: &'static str = "evidence";
     const TOOL: Tool = Tool::Always;
-    type Output = Dossiers;
+    type Output = EvidenceReport;
 
-    async fn run(self, context: &Context) -> Result<Dossiers, Failure> {
+    async fn run(self, context: &Context) -> Result<EvidenceReport, Failure> {
         let ids = split_names(&self.ids);
         let inputs = StepInputs { vars: self.given.vars()?, repeats_writes: self.repeat_writes };
         if ids.is_empty() {
@@ -87,12 +87,12 @@ impl Command for Evidence {
                     }
                 }
             }
-            dossiers.push(Dossier {
+            dossiers.push(FindingEvidence {
                 note,
                 ..tokio::task::block_in_place(|| dossier(context.store(), &run, finding))?
             });
         }
-        Ok(Dossiers(dossiers))
+        Ok(EvidenceReport(dossiers))
     }
 }
 
@@ -125,7 +125,7 @@ async fn look_again(
     }
 }
 
-fn dossier(store: &Store, run: &Run, finding: Finding) -> Result<Dossier, Failure> {
+fn dossier(store: &Store, run: &Run, finding: Finding) -> Result<FindingEvidence, Failure> {
     let shots = || run.pages.iter().filter(|page| finding.is_on(page)).flat_map(|page| &page.screenshots);
     let before = (shots().filter(|shot| shot.after_fix.is_none()))
         .filter_map(|shot| Some((shot, shot.box_of(&finding)?)))
@@ -157,10 +157,10 @@ fn dossier(store: &Store, run: &Run, finding: Finding) -> Result<Dossier, Failur
         .collect();
     let of_flow = finding.data.get("screenshot").and_then(Value::as_str).filter(|_| run.flow.is_some());
     let crop = crop.or(of_flow.and_then(|file| Some(store.path(&run.run, file).ok()?.display().to_string())));
-    Ok(Dossier { finding, run: run.run.clone(), steps, crop, crop_after, note: None })
+    Ok(FindingEvidence { finding, run: run.run.clone(), steps, crop, crop_after, note: None })
 }
 
-impl Dossier {
+impl FindingEvidence {
     fn write(&self, text: &mut Text) {
         let finding = &self.finding;
         describe(finding, &shorten(&finding.url, 120), text);
@@ -219,7 +219,7 @@ impl Dossier {
     }
 }
 
-impl Dossiers {
+impl EvidenceReport {
     fn render(&self, shown: usize) -> Text {
         let mut text = Text::default();
         self.0[..shown].iter().for_each(|dossier| dossier.write(&mut text));
@@ -237,7 +237,7 @@ impl Dossiers {
     }
 }
 
-impl Output for Dossiers {
+impl Output for EvidenceReport {
     fn json(&self) -> Value {
         json!({ "ok": true, "evidence": self.0 })
     }
@@ -248,7 +248,7 @@ impl Output for Dossiers {
 
     fn brief(&self, budget: usize) -> (Text, Value) {
         let render = |shown: usize| {
-            let briefs: Vec<Value> = self.0[..shown].iter().map(Dossier::brief).collect();
+            let briefs: Vec<Value> = self.0[..shown].iter().map(FindingEvidence::brief).collect();
             (self.render(shown), json!({ "ok": true, "evidence": briefs, "left_out": self.0.len() - shown }))
         };
         fit(self.0.len(), budget, render, brief_size)
@@ -258,7 +258,7 @@ impl Output for Dossiers {
         let crops = self.0.iter().flat_map(|dossier| {
             [&dossier.crop, &dossier.crop_after].into_iter().flatten().map(move |path| (dossier, path))
         });
-        let attach = |(dossier, path): (&Dossier, &String)| {
+        let attach = |(dossier, path): (&FindingEvidence, &String)| {
             let file = std::path::Path::new(path).file_name()?.to_string_lossy().into_owned();
             Some(Attachment { run: dossier.run.clone(), file, inline: true })
         };

@@ -3,12 +3,12 @@ use std::collections::{BTreeMap, HashSet};
 use pageglass_audit::{Purpose, StepInputs};
 use pageglass_model::run::{PageResult, Run};
 use pageglass_model::{Failure, Finding, Origin, Scope};
-use pageglass_report::recheck::Outcome;
+use pageglass_report::recheck::RecheckReport;
 use pageglass_rules::recheck::{CAME_BACK, Rechecked, Status, classify, is_jitter, successor};
 use pageglass_rules::{Tier, Trait, gate};
 use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::command::{Command, Context, Tool};
-use pageglass_session::vars::Given;
+use pageglass_session::vars::VarFlags;
 use pageglass_store::history;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -26,7 +26,7 @@ pub struct Recheck {
 
     #[command(flatten)]
     #[serde(flatten)]
-    given: Given,
+    given: VarFlags,
 
     /// Take again the recorded steps that wrote to the server, such as placing an order
     #[arg(long)]
@@ -42,26 +42,26 @@ pub struct Recheck {
 impl Command for Recheck {
     const NAME: &'static str = "recheck";
     const TOOL: Tool = Tool::Always;
-    type Output = Outcome;
+    type Output = RecheckReport;
 
-    async fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        let mut outcome = Outcome { fail_on: self.fail_on.severity(), ..Outcome::default() };
+    async fn run(self, context: &Context) -> Result<RecheckReport, Failure> {
+        let mut report = RecheckReport { fail_on: self.fail_on.severity(), ..RecheckReport::default() };
         let ids = split_names(&self.ids);
         let inputs = StepInputs { vars: self.given.vars()?, repeats_writes: self.repeat_writes };
         if ids.is_empty() {
             let audit = context.store().load("latest")?;
             let (mut chosen, rules) = (audit.findings.clone(), audit.options.rules.clone());
             chosen.retain(|finding| finding.origin != Origin::VisionReview);
-            add_to(&mut outcome, context, &audit, chosen, &audit.pages, rules, &inputs).await?;
+            add_to(&mut report, context, &audit, chosen, &audit.pages, rules, &inputs).await?;
         }
         for (audit, chosen) in by_audit(context, &ids)? {
             let mut pages = audit.pages.clone();
             pages.retain(|page| chosen.iter().any(|finding| finding.is_about(page)));
             let rules = rules_for(&chosen, &audit);
-            add_to(&mut outcome, context, &audit, chosen, &pages, rules, &inputs).await?;
+            add_to(&mut report, context, &audit, chosen, &pages, rules, &inputs).await?;
         }
-        outcome.results.sort_by_key(|result| (result.status, std::cmp::Reverse(result.severity)));
-        Ok(outcome)
+        report.results.sort_by_key(|result| (result.status, std::cmp::Reverse(result.severity)));
+        Ok(report)
     }
 }
 
@@ -96,7 +96,7 @@ fn rules_for(chosen: &[Finding], audit: &Run) -> Vec<String> {
 }
 
 async fn add_to(
-    outcome: &mut Outcome,
+    report: &mut RecheckReport,
     context: &Context,
     audit: &Run,
     chosen: Vec<Finding>,
@@ -114,8 +114,8 @@ async fn add_to(
     let of_lighthouse = has_tier(Tier::Lighthouse)
         .then(|| ("Lighthouse", "only that can tell: run `lighthouse` again".into()));
     if let Some((kind, reason)) = of_flow.or(of_compare).or(of_lighthouse) {
-        outcome.results.extend(chosen.iter().map(|finding| Rechecked::unchecked(finding, reason.clone())));
-        outcome.errors.push(format!("{} is the run of {kind}, and {reason}", audit.run));
+        report.results.extend(chosen.iter().map(|finding| Rechecked::unchecked(finding, reason.clone())));
+        report.errors.push(format!("{} is the run of {kind}, and {reason}", audit.run));
         return Ok(());
     }
     rules.retain(|name| pageglass_rules::find(name).is_ok());
@@ -155,7 +155,7 @@ async fn add_to(
             .filter(|new| returned.contains(&new.id))
             .map(|new| Rechecked::of(new, &new.id)),
     );
-    outcome.errors.extend(
+    report.errors.extend(
         again
             .run
             .pages
@@ -163,18 +163,18 @@ async fn add_to(
             .filter_map(|page| Some(format!("{}. {}", page.error.as_ref()?, page.hint.as_ref()?))),
     );
     // A rule that was cut short may have missed what the edit broke.
-    gate::weigh_at(&mut again.run, outcome.fail_on, &context.project.config);
+    gate::weigh_at(&mut again.run, report.fail_on, &context.project.config);
     for page in &again.run.pages {
         let gap = page.not_checked.iter().find(|gap| page.is_failed_by(gap));
-        outcome.errors.extend(
+        report.errors.extend(
             gap.map(|gap| format!("{} was not checked on {}: {}", gap.rule, page.name(), gap.reason)),
         );
     }
-    outcome.results.extend(results);
-    outcome.rules.extend(rules.into_iter().filter(|rule| !outcome.rules.contains(rule)).collect::<Vec<_>>());
+    report.results.extend(results);
+    report.rules.extend(rules.into_iter().filter(|rule| !report.rules.contains(rule)).collect::<Vec<_>>());
     if !again.run.findings.is_empty() {
         // Stored, so that `evidence` and `recheck` know their ids.
-        outcome.new.extend(again.store(context)?.findings);
+        report.new.extend(again.store(context)?.findings);
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::artifact::*;
 use crate::design::{Counterparts, Opinion};
 use crate::probe::{Answers, Probe, Reach};
-use crate::run::GapKind;
+use crate::run::{DEFAULT_STATE, GapKind, PageResult};
 use crate::visual::Difference;
 use crate::{EngineName, Viewport};
 
@@ -19,6 +19,20 @@ pub struct CaptureKey {
     pub viewport: Viewport,
     pub theme: String,
     pub engine: EngineName,
+}
+
+impl CaptureKey {
+    /// For a capture that is put together after the page was closed.
+    pub fn of(page: &PageResult, viewport: Viewport) -> Self {
+        Self {
+            url: page.url.clone(),
+            final_url: page.final_url.clone().unwrap_or_default(),
+            state: page.state.clone().unwrap_or(DEFAULT_STATE.into()),
+            viewport,
+            theme: "light".into(),
+            engine: page.engine(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

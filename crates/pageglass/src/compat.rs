@@ -56,7 +56,7 @@ trait Translation: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     const READ_ONLY: bool = false;
 
-    fn run(self, context: &Context) -> impl Future<Output = Result<Said, Failure>> + Send;
+    fn run(self, context: &Context) -> impl Future<Output = Result<PeerReply, Failure>> + Send;
 }
 
 struct Translated<T>(T);
@@ -87,26 +87,26 @@ const fn tool<T: Translation>() -> Spec {
 
 /// A reply in a peer's shape. Its callers parse it, so no budget cuts it.
 #[derive(Default)]
-struct Said {
+struct PeerReply {
     lines: Vec<String>,
     json: Value,
     pictures: Vec<PathBuf>,
     attachments: Vec<(String, String)>,
 }
 
-impl From<Value> for Said {
+impl From<Value> for PeerReply {
     fn from(json: Value) -> Self {
         Self { json, ..Self::default() }
     }
 }
 
-impl From<String> for Said {
+impl From<String> for PeerReply {
     fn from(text: String) -> Self {
         Self { lines: text.lines().map(str::to_owned).collect(), ..Self::default() }
     }
 }
 
-impl Output for Said {
+impl Output for PeerReply {
     fn json(&self) -> Value {
         self.json.clone()
     }

@@ -2,22 +2,22 @@
 
 pub mod crawl;
 
+mod job;
 mod preview;
 mod shard;
 mod sitemap;
-mod stop;
 mod url_list;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+pub use job::{PageJob, provenance_of_open_page};
 use pageglass_model::Failure;
 use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_model::route::below;
 use pageglass_model::run::{DEFAULT_STATE, PageResult, RunOptions, Skipped};
 use pageglass_model::shard::{Shard, Share};
 use pageglass_model::text::{counted, matches_whole};
-pub use stop::{Stop, provenance_of_open_page};
 use url::Url;
 
 use crate::Project;
@@ -28,7 +28,7 @@ pub const DEFAULT_MAX_PAGES: usize = 200;
 
 /// Where the caller wants pages from. With nothing named, they are the config's routes.
 #[derive(Default)]
-pub struct Wanted {
+pub struct PageSelection {
     pub targets: Vec<String>,
     pub list: Option<PathBuf>,
     pub sitemap: Option<String>,
@@ -39,7 +39,7 @@ pub struct Wanted {
     pub site_name: Option<String>,
 }
 
-impl Wanted {
+impl PageSelection {
     pub fn has_sitemap(&self) -> bool {
         self.sitemap.is_some() || self.targets.iter().any(|target| is_sitemap(target))
     }
@@ -50,7 +50,7 @@ pub struct Site<'a> {
     project: &'a Project,
     network: Network,
     options: &'a RunOptions,
-    pub stops: Vec<Stop>,
+    pub page_jobs: Vec<PageJob>,
     pub skipped: Vec<Skipped>,
     pub notes: Vec<String>,
 
@@ -78,13 +78,13 @@ pub fn page_limit_note(max_pages: usize) -> String {
 
 impl<'a> Site<'a> {
     fn empty(project: &'a Project, network: Network, options: &'a RunOptions) -> Self {
-        let (stops, skipped, notes, served, of_other_shards) = Default::default();
+        let (page_jobs, skipped, notes, served, of_other_shards) = Default::default();
         let (shard, base, name, preview) = Default::default();
         Self {
             project,
             network,
             options,
-            stops,
+            page_jobs,
             skipped,
             notes,
             shard,
@@ -97,35 +97,35 @@ impl<'a> Site<'a> {
     }
 
     pub async fn open(
-        wanted: &Wanted,
+        selection: &PageSelection,
         options: &'a RunOptions,
         project: &'a Project,
         network: Network,
     ) -> Result<Self, Failure> {
-        let (mut site, mut targets) = (Self::empty(project, network, options), wanted.targets.clone());
-        site.name.clone_from(&wanted.site_name);
+        let (mut site, mut targets) = (Self::empty(project, network, options), selection.targets.clone());
+        site.name.clone_from(&selection.site_name);
         let mut sitemaps: Vec<String> = targets.extract_if(.., |target| is_sitemap(target)).collect();
-        sitemaps.extend(wanted.sitemap.clone());
+        sitemaps.extend(selection.sitemap.clone());
         let lists: Vec<PathBuf> = targets
             .extract_if(.., |target| url_list::is_one(target, &project.workspace))
             .map(Into::into)
             .collect();
-        for list in lists.iter().chain(&wanted.list) {
+        for list in lists.iter().chain(&selection.list) {
             targets.extend(url_list::read(list, &project.workspace)?);
         }
         if targets.is_empty() && sitemaps.is_empty() {
-            site.add_routes(&wanted.routes).await?;
+            site.add_routes(&selection.routes).await?;
         }
         let mut seen = HashSet::new();
         for target in targets.iter().filter(|target| seen.insert(*target)) {
             site.add_target(target).await?;
         }
         for sitemap in &sitemaps {
-            site.add_sitemap(sitemap, wanted.max_pages.unwrap_or(DEFAULT_MAX_PAGES)).await?;
+            site.add_sitemap(sitemap, selection.max_pages.unwrap_or(DEFAULT_MAX_PAGES)).await?;
         }
-        if let Some(share) = wanted.share {
+        if let Some(share) = selection.share {
             let usual_limit = if sitemaps.is_empty() { usize::MAX } else { DEFAULT_MAX_PAGES };
-            site.keep_share(share, wanted.max_pages.unwrap_or(usual_limit));
+            site.keep_share(share, selection.max_pages.unwrap_or(usual_limit));
         }
         site.get_ready().await.map(|()| site)
     }
@@ -138,7 +138,7 @@ impl<'a> Site<'a> {
         network: Network,
     ) -> Result<Self, Failure> {
         let mut site = Self::empty(project, network, options);
-        // A stop is visited in each engine.
+        // A job is visited in each engine.
         let mut seen = HashSet::new();
         for page in pages.iter().filter(|page| seen.insert((&page.url, &page.state))) {
             let url = match page.site.as_ref().zip(page.route.as_ref()) {
@@ -147,12 +147,12 @@ impl<'a> Site<'a> {
                 }
                 None => site.serve(&page.url).await,
             };
-            let mut stop = site.stop_at(page.url.clone(), url).await;
-            stop.site.clone_from(&page.site);
-            (stop.provenance.site, stop.provenance.is_named) = (page.site_name().to_owned(), true);
-            site.stops.push(match page.state.as_deref().filter(|state| *state != DEFAULT_STATE) {
-                Some(state) => stop.in_state_named(state),
-                None => stop,
+            let mut job = site.job_at(page.url.clone(), url).await;
+            job.site.clone_from(&page.site);
+            (job.provenance.site, job.provenance.is_named) = (page.site_name().to_owned(), true);
+            site.page_jobs.push(match page.state.as_deref().filter(|state| *state != DEFAULT_STATE) {
+                Some(state) => job.in_state_named(state),
+                None => job,
             });
         }
         site.get_ready().await.map(|()| site)
@@ -214,10 +214,10 @@ impl<'a> Site<'a> {
 
     async fn add_route(&mut self, path: &str) -> Result<(), Failure> {
         let url = self.address_of_route(path).await?;
-        let stop = self.stop_for(url).await;
-        let in_states: Vec<Stop> =
-            stop.route.states.iter().map(|state| stop.clone().in_state_named(&state.name)).collect();
-        self.stops.extend([stop].into_iter().chain(in_states));
+        let job = self.job_for(url).await;
+        let in_states: Vec<PageJob> =
+            job.route.states.iter().map(|state| job.clone().in_state_named(&state.name)).collect();
+        self.page_jobs.extend([job].into_iter().chain(in_states));
         Ok(())
     }
 
@@ -229,8 +229,8 @@ impl<'a> Site<'a> {
             return self.add_route(target).await;
         }
         let url = self.serve(target).await;
-        let stop = self.stop_at(target.to_owned(), url).await;
-        self.stops.push(stop);
+        let job = self.job_at(target.to_owned(), url).await;
+        self.page_jobs.push(job);
         Ok(())
     }
 
@@ -242,7 +242,7 @@ impl<'a> Site<'a> {
             Some(url) if url.path() == "/" => Some(below(&url, "sitemap.xml")?),
             address => address,
         };
-        let home = match address.clone().or(self.stops.iter().find_map(|stop| stop.url.clone().ok())) {
+        let home = match address.clone().or(self.page_jobs.iter().find_map(|job| job.url.clone().ok())) {
             None if self.base_target().is_some() => Some(self.base().await?),
             home => home,
         };
@@ -252,7 +252,7 @@ impl<'a> Site<'a> {
         let fetcher = Fetcher::new(self.policy_with(home.as_ref())?, &self.network).await?;
         let source = address.map_or(named.to_owned(), String::from);
         let mut seen: HashSet<String> =
-            self.stops.iter().flat_map(|stop| &stop.url).map(crawl::key_of).collect();
+            self.page_jobs.iter().flat_map(|job| &job.url).map(crawl::key_of).collect();
         for url in sitemap::pages_in(&source, home.as_ref(), most, &fetcher, &self.project.workspace).await? {
             let is_refused =
                 Endpoint::of(&url).is_some_and(|endpoint| fetcher.policy().check(&endpoint).is_err());
@@ -261,8 +261,8 @@ impl<'a> Site<'a> {
                 _ if !seen.insert(crawl::key_of(&url)) => {}
                 Some(reason) => self.skipped.push(Skipped { url: url.into(), reason: reason.into() }),
                 None => {
-                    let stop = self.stop_for(url).await;
-                    self.stops.push(stop);
+                    let job = self.job_for(url).await;
+                    self.page_jobs.push(job);
                 }
             }
         }
@@ -270,13 +270,13 @@ impl<'a> Site<'a> {
     }
 
     async fn get_ready(&mut self) -> Result<(), Failure> {
-        let urls: Vec<Url> = self.stops.iter().flat_map(|stop| stop.url.clone()).collect();
+        let urls: Vec<Url> = self.page_jobs.iter().flat_map(|job| job.url.clone()).collect();
         self.start_preview_for(&urls).await
     }
 
     /// Where the config's login begins, if a page wants it.
     pub fn login_base(&self) -> Option<Url> {
-        let url = self.stops.iter().find(|stop| stop.signs_in)?.url.clone().ok()?;
+        let url = self.page_jobs.iter().find(|job| job.signs_in)?.url.clone().ok()?;
         Some(self.base.clone().unwrap_or_else(|| root_of(url)))
     }
 
@@ -295,12 +295,12 @@ impl<'a> Site<'a> {
         let fetcher = Fetcher::new(self.policy_with(Some(&url))?, &self.network).await?;
         let note = format!("{url} was answering already, so the preview command was not run");
         let status = fetcher.status_of(&url).await;
-        for stop in self
-            .stops
+        for job in self
+            .page_jobs
             .iter_mut()
-            .filter(|stop| stop.url.as_ref().is_ok_and(|own| own.origin() == url.origin()))
+            .filter(|job| job.url.as_ref().is_ok_and(|own| own.origin() == url.origin()))
         {
-            stop.has_unknown_server = status.is_some();
+            job.has_unknown_server = status.is_some();
         }
         match status {
             Some(_) if self.notes.contains(&note) => {}
@@ -320,7 +320,7 @@ impl<'a> Site<'a> {
     }
 
     fn policy_with(&self, another: Option<&Url>) -> Result<Policy, Failure> {
-        let urls = self.stops.iter().flat_map(|stop| &stop.url).chain(&self.of_other_shards).chain(another);
+        let urls = self.page_jobs.iter().flat_map(|job| &job.url).chain(&self.of_other_shards).chain(another);
         if let Some(theirs) = &self.project.visual_qa {
             urls.clone().try_for_each(|url| theirs.admit(url))?;
         }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use pageglass_model::Failure;
 use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_store::Workspace;
-use serve::Site;
+use serve::FileServer;
 use url::{Host, Url};
 
 pub struct Target {
@@ -16,32 +16,32 @@ pub struct Target {
     /// The working directory of the call that named it.
     pub workspace: PathBuf,
     /// Serves a file or a folder for as long as the target lives.
-    site: Option<Site>,
+    server: Option<FileServer>,
 }
 
 impl Target {
     pub async fn resolve(requested: &str, workspace: &Workspace) -> Result<Self, Failure> {
         let exists = |path: &Path| workspace.readable(path).is_ok();
-        let (url, site) = match classify(requested.trim(), exists)? {
+        let (url, server) = match classify(requested.trim(), exists)? {
             Named::Url(url) => (url, None),
             Named::Path(path) => {
-                let (site, url) = Site::serve(&path, workspace).await?;
-                (url, Some(site))
+                let (server, url) = FileServer::serve(&path, workspace).await?;
+                (url, Some(server))
             }
         };
         if let Some(endpoint) = Endpoint::of(&url) {
             Policy::default().check(&endpoint).map_err(|refusal| refusal.explain(&endpoint))?;
         }
-        Ok(Self { requested: requested.to_owned(), url, workspace: workspace.root.clone(), site })
+        Ok(Self { requested: requested.to_owned(), url, workspace: workspace.root.clone(), server })
     }
 
     pub fn is_served(&self) -> bool {
-        self.site.is_some()
+        self.server.is_some()
     }
 
     /// The folder that is served.
     pub fn root(&self) -> Option<&Path> {
-        self.site.as_ref().map(|site| &*site.root)
+        self.server.as_ref().map(|server| &*server.root)
     }
 }
 

@@ -1,5 +1,9 @@
 //! What a command answers with.
 
+pub mod answer;
+pub mod digest;
+pub mod recheck;
+
 use std::borrow::Cow;
 use std::path::PathBuf;
 
@@ -7,7 +11,6 @@ use serde_json::Value;
 
 use crate::Exit;
 use crate::digest::Digest;
-use crate::export::markdown;
 use crate::text::Text;
 
 /// A result that renders itself.
@@ -33,8 +36,9 @@ pub trait Output: Send {
         None
     }
 
+    /// With none, that of its digest.
     fn markdown(&self) -> Option<String> {
-        Some(markdown::of(&*self.digest()?, usize::MAX))
+        None
     }
 
     fn attachments(&self) -> Vec<Attachment> {

@@ -10,14 +10,14 @@ use crate::grading::grade;
 use crate::{Diagnosis, Evidence, Hit, Rule, Selection};
 
 /// A finding, with what is needed to go back to it in the open page.
-pub struct Judged {
+pub struct LiveFinding {
     pub finding: Finding,
     /// The worst of its hits, and the viewport of that.
     pub hit: Hit,
     pub viewport: Viewport,
 }
 
-impl Judged {
+impl LiveFinding {
     pub fn diagnosis(&self) -> Option<Diagnosis> {
         self.hit.rule.diagnosis_of(&self.finding).map(|usual| self.hit.diagnosis.unwrap_or(usual))
     }
@@ -49,7 +49,7 @@ pub fn not_checked<'a>(
 }
 
 /// How one page was looked at.
-pub struct Survey<'a> {
+pub struct Evaluation<'a> {
     pub rules: &'a Selection,
     pub settings: &'a Settings,
     /// The page's address without its origin.
@@ -61,17 +61,19 @@ pub struct Survey<'a> {
 
 /// The findings of one page. `widths` has a capture for each width that was looked at, which a rule may compare.
 /// `rest` has those of the page as a whole, and those under other conditions.
-pub fn evaluate(survey: &Survey, widths: &[Capture], rest: &[Capture]) -> Vec<Judged> {
+pub fn evaluate(evaluation: &Evaluation, widths: &[Capture], rest: &[Capture]) -> Vec<LiveFinding> {
     let mut by_width: Vec<&Capture> = widths.iter().chain(rest).collect();
     // Without a sweep, other widths were looked at only for comparison.
     by_width.retain(|capture| {
-        survey.swept || survey.viewports.contains(&capture.key.viewport) || capture.has(Need::ZoomCuts)
+        evaluation.swept
+            || evaluation.viewports.contains(&capture.key.viewport)
+            || capture.has(Need::ZoomCuts)
     });
     by_width.sort_by_key(|capture| capture.key.viewport.width);
     let (mut all, mut reported) = (Vec::new(), HashMap::<String, Widths>::new());
-    for &rule in survey.rules.rules() {
+    for &rule in evaluation.rules.rules() {
         let able: Vec<_> = by_width.iter().copied().filter(|capture| rule.can_judge(capture)).collect();
-        let mut all_series = follow(rule, &able, widths, survey);
+        let mut all_series = follow(rule, &able, widths, evaluation);
         all_series.retain(|series| {
             !series
                 .defects
@@ -84,7 +86,7 @@ pub fn evaluate(survey: &Survey, widths: &[Capture], rest: &[Capture]) -> Vec<Ju
                 reported.entry(defect.clone()).or_default().extend(&series.widths);
             }
         }
-        all.extend(all_series.into_iter().map(|series| series.into_finding(survey.route)));
+        all.extend(all_series.into_iter().map(|series| series.into_finding(evaluation.route)));
     }
     all
 }
@@ -100,7 +102,7 @@ pub fn findings_in(
     let settings = &Settings { thresholds: config.thresholds.clone(), ..Settings::default() };
     let viewports: Vec<Viewport> = captures.iter().map(|capture| capture.key.viewport).collect();
     let found =
-        evaluate(&Survey { rules, settings, route, viewports: &viewports, swept: false }, captures, &[]);
+        evaluate(&Evaluation { rules, settings, route, viewports: &viewports, swept: false }, captures, &[]);
     let mut findings: Vec<Finding> = found.into_iter().map(|live| live.finding).collect();
     findings.iter_mut().for_each(|finding| grade(finding, config, is_critical_route));
     findings
@@ -119,9 +121,9 @@ fn follow<'a>(
     rule: &'static Rule,
     able: &[&'a Capture],
     others: &[Capture],
-    survey: &Survey,
+    evaluation: &Evaluation,
 ) -> Vec<Series<'a>> {
-    let Survey { settings, swept, viewports, .. } = *survey;
+    let Evaluation { settings, swept, viewports, .. } = *evaluation;
     let (mut all_series, mut index_of) = (Vec::<Series>::new(), HashMap::new());
     for (sample, &capture) in able.iter().enumerate() {
         let width = capture.key.viewport.width;
@@ -171,10 +173,10 @@ impl Series<'_> {
             || own.filter(|&width| other.contains(width)).count() as u64 * 2 >= self.widths.count()
     }
 
-    fn into_finding(self, route: &str) -> Judged {
+    fn into_finding(self, route: &str) -> LiveFinding {
         let (hit, capture) = self.worst;
         let finding = Finding { boxes: self.boxes, ..hit.to_finding(&capture.key, route, self.widths) };
-        Judged { finding, viewport: capture.key.viewport, hit }
+        LiveFinding { finding, viewport: capture.key.viewport, hit }
     }
 }
 
@@ -208,10 +210,10 @@ mod tests {
         Selection::of(|rule| rule.name == "layout_overflow")
     }
 
-    fn findings(captures: &[Capture], swept: bool) -> Vec<Judged> {
+    fn findings(captures: &[Capture], swept: bool) -> Vec<LiveFinding> {
         let (rules, settings) = (&only_overflow(), &Settings::default());
         evaluate(
-            &Survey { rules, settings, route: "/", viewports: &Viewport::STANDARD, swept },
+            &Evaluation { rules, settings, route: "/", viewports: &Viewport::STANDARD, swept },
             captures,
             &[],
         )
@@ -221,8 +223,8 @@ mod tests {
     fn a_sweep_joins_neighbouring_samples_and_keeps_the_worst() {
         let captures =
             overflowing(&[(768, 52.0), (699, 0.0), (700, 120.0), (819, 1.0), (820, 0.0), (900, 3.0)]);
-        let judged = findings(&captures, true);
-        let [Judged { finding, .. }] = &judged[..] else { panic!("{} findings", judged.len()) };
+        let live = findings(&captures, true);
+        let [LiveFinding { finding, .. }] = &live[..] else { panic!("{} findings", live.len()) };
         assert_eq!(finding.widths.ranges(), [[700, 819], [900, 900]]);
         assert_eq!(finding.message, "div \"plans\" runs up to 120 px past the right edge");
         assert_eq!((finding.measured_at, finding.boxes.keys().collect()), (Some(700), vec![&768]));
@@ -230,8 +232,8 @@ mod tests {
 
     #[test]
     fn without_a_sweep_nothing_is_said_of_the_widths_between() {
-        let judged = findings(&overflowing(&[(375, 9.0), (768, 9.0)]), false);
-        assert_eq!(judged[0].finding.widths.ranges(), [[375, 375], [768, 768]]);
+        let live = findings(&overflowing(&[(375, 9.0), (768, 9.0)]), false);
+        assert_eq!(live[0].finding.widths.ranges(), [[375, 375], [768, 768]]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use pageglass_model::finding::stable_id;
 use pageglass_model::run::{PageResult, Screenshot};
 use pageglass_model::step::StepRecord;
-use pageglass_model::{Category, EngineName, Finding, Severity, Viewport, Widths};
+use pageglass_model::{CaptureKey, Category, EngineName, Finding, Severity, Viewport, Widths};
 
 use crate::{Docs, Hit, Rule, Tier};
 
@@ -65,6 +65,6 @@ pub fn failure_of(
         engine: Some(engine),
         ..PageResult::checked(flow.into())
     };
-    let finding = hit.to_finding(&page.capture_key(Viewport::DESKTOP), flow, Widths::default());
+    let finding = hit.to_finding(&CaptureKey::of(&page, Viewport::DESKTOP), flow, Widths::default());
     Finding { state: format!("step {}", step.step), group: stable_id("grp", &[&finding.id]), ..finding }
 }

@@ -4,7 +4,7 @@ use pageglass_model::Severity;
 use pageglass_model::config::{Config, Level};
 use pageglass_model::run::{CutShort, GapKind, NotChecked, PageResult, Run};
 
-use crate::{Judged, Trait, grading};
+use crate::{LiveFinding, Trait, grading};
 
 /// The least severity that fails a run, if any does.
 pub fn limit_of(config: &Config) -> Option<Severity> {
@@ -44,10 +44,10 @@ fn gravest(gap: &NotChecked, page: &PageResult, config: &Config) -> Option<Sever
 }
 
 /// Pages that load side by side slow each other down. A time that is short enough all the same still passes.
-pub fn doubt_timings(judged: &mut Vec<Judged>) -> Vec<NotChecked> {
-    let mut slow: Vec<Judged> = judged.extract_if(.., |one| one.hit.is_timed).collect();
+pub fn doubt_timings(live: &mut Vec<LiveFinding>) -> Vec<NotChecked> {
+    let mut slow: Vec<LiveFinding> = live.extract_if(.., |one| one.hit.is_timed).collect();
     slow.sort_by_key(|one| std::cmp::Reverse(one.finding.severity));
-    let gap = |Judged { finding, .. }| NotChecked {
+    let gap = |LiveFinding { finding, .. }| NotChecked {
         reason: slow_beside_others(finding.severity),
         rule: finding.rule,
         kind: GapKind::Truncated,

@@ -27,7 +27,7 @@ mod style;
 mod testing;
 pub mod visual;
 
-pub use evaluation::{Judged, Survey, evaluate, findings_in, hits, not_checked};
+pub use evaluation::{Evaluation, LiveFinding, evaluate, findings_in, hits, not_checked};
 use limits::Limits;
 use pageglass_model::text::pattern;
 use patterns::words_of;

@@ -17,7 +17,7 @@ use pageglass_rules::{Selection, Tier, findings_in};
 use pageglass_store::Workspace;
 use pageglass_store::json_file::{decode, read_bytes};
 use protocol::Model;
-use question::{Exhibit, opinions_in};
+use question::{PageImage, opinions_in};
 use serde::Deserialize;
 
 const USUAL_TIMEOUT_SECONDS: u64 = 120;
@@ -27,7 +27,7 @@ const MAX_VIEWS: usize = 4;
 /// Where the pictures go is the user's choice, so an agent's call cannot name it.
 #[derive(clap::Args, Deserialize, Default)]
 #[serde(default)]
-pub struct Wish {
+pub struct VisionFlags {
     /// Send redacted screenshots to a model, and add its opinions. They never fail a run
     #[arg(long)]
     vision: bool,
@@ -59,7 +59,7 @@ pub struct Review {
     network: Network,
 }
 
-impl Wish {
+impl VisionFlags {
     /// Checked before any page is opened.
     pub fn review(&self, project: &Project, network: Network) -> Result<Option<Review>, Failure> {
         let config = &project.config.vision;
@@ -136,18 +136,19 @@ impl Review {
 
     async fn of_page(&self, page: &PageResult, folder: &Path) -> Result<Vec<Finding>, String> {
         let views = &page.views[..page.views.len().min(MAX_VIEWS)];
-        let exhibits = || views.iter().map(|view| Exhibit::of(view, folder)).collect::<Result<Vec<_>, _>>();
-        let exhibits = tokio::task::block_in_place(exhibits)?;
-        if exhibits.is_empty() {
+        let page_images =
+            || views.iter().map(|view| PageImage::of(view, folder)).collect::<Result<Vec<_>, _>>();
+        let page_images = tokio::task::block_in_place(page_images)?;
+        if page_images.is_empty() {
             return Err("no screenshot of the page was taken".into());
         }
-        let parts = question::parts(&exhibits, self.brief.as_deref());
+        let parts = question::parts(&page_images, self.brief.as_deref());
         let answer = self.model.ask(question::TASK, &parts, &self.network).await?;
         let capture = |(view, opinions): (&pageglass_model::visual::View, _)| Capture {
             opinions: Artifact::Present(opinions),
-            ..Capture::new(CaptureKey { theme: view.theme.clone(), ..page.capture_key(view.viewport) })
+            ..Capture::new(CaptureKey { theme: view.theme.clone(), ..CaptureKey::of(page, view.viewport) })
         };
-        let captures: Vec<_> = views.iter().zip(opinions_in(&answer, &exhibits)?).map(capture).collect();
+        let captures: Vec<_> = views.iter().zip(opinions_in(&answer, &page_images)?).map(capture).collect();
         // No config makes an opinion graver.
         let mut findings = findings_in(&captures, &rules(), &page.name(), &Config::default(), false);
         Redactor::default().all(&mut findings);

@@ -39,7 +39,7 @@ pub enum OnIntercept {
 // What every action takes. A doc comment here would become each one's description.
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default, Clone, Copy)]
 #[serde(default)]
-pub struct Manner {
+pub struct ActionOptions {
     #[arg(skip)]
     #[schemars(skip)]
     #[serde(skip_serializing)]
@@ -51,7 +51,7 @@ pub struct Manner {
     on_intercept: Option<OnIntercept>,
 }
 
-impl Manner {
+impl ActionOptions {
     fn checks(self, context: &Context) -> bool {
         self.verdict.map_or(context.options.checks_verdicts, |verdicts| verdicts == Verdicts::Auto)
     }
@@ -73,7 +73,7 @@ pub struct Action<'a> {
     pub session: &'a mut Session,
     pub page: Arc<Page>,
     context: &'a Context,
-    manner: Manner,
+    manner: ActionOptions,
     started: Instant,
     since: Mark,
     frame: FrameId,
@@ -108,7 +108,11 @@ pub async fn reply(work: impl Future<Output = Result<Answer, Refusal>>) -> Resul
 }
 
 impl<'a> Action<'a> {
-    pub fn begin(session: &'a mut Session, context: &'a Context, manner: Manner) -> Result<Self, Failure> {
+    pub fn begin(
+        session: &'a mut Session,
+        context: &'a Context,
+        manner: ActionOptions,
+    ) -> Result<Self, Failure> {
         let (page, frame) = (session.page()?, session.tab()?.scope.frame.clone());
         Ok(Self {
             since: page.mark(),

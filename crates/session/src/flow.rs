@@ -5,7 +5,7 @@ mod evidence;
 mod file;
 mod script;
 
-use evidence::{Evidence, Outcome};
+use evidence::{Evidence, StepOutcome};
 pub use file::FlowFile;
 use pageglass_model::Failure;
 use pageglass_model::run::Run;
@@ -15,7 +15,7 @@ use script::{Instruction, forbidden_origin};
 
 use crate::command::{Context, Isolation};
 use crate::progress::Progress;
-use crate::steps::{self, Taken};
+use crate::steps::{self, StepResult};
 use crate::tabs::{Dialogs, Limits};
 use crate::vars::Vars;
 
@@ -46,7 +46,7 @@ pub async fn run(script: &Script, context: &Context) -> Result<Run, Failure> {
         let mut taken = steps::take(&step.line, &Vars::new(), &own).await;
         let status = judge(step, &mut taken, has_page, &own).await;
         has_page |= step.cmd == "goto";
-        evidence.add(Outcome { status, taken }, &own).await;
+        evidence.add(StepOutcome { status, taken }, &own).await;
         if status == StepStatus::Blocked || (status == StepStatus::Failed && step.fail_fast) {
             break;
         }
@@ -55,7 +55,7 @@ pub async fn run(script: &Script, context: &Context) -> Result<Run, Failure> {
 }
 
 /// A step is blocked where its failure says nothing about the page.
-async fn judge(step: &Instruction, taken: &mut Taken, has_page: bool, context: &Context) -> StepStatus {
+async fn judge(step: &Instruction, taken: &mut StepResult, has_page: bool, context: &Context) -> StepStatus {
     let session = context.session.lock().await;
     if let Some(endpoint) = session.tabs.iter().find_map(|tab| tab.page.refused_destination()) {
         taken.failure = Some(forbidden_origin(&endpoint));

@@ -72,9 +72,9 @@ pub struct Element {
 }
 
 /// The store's `macros` folder.
-pub struct Shelf<'a>(pub &'a Store);
+pub struct MacroStore<'a>(pub &'a Store);
 
-impl Shelf<'_> {
+impl MacroStore<'_> {
     fn folder(&self) -> PathBuf {
         self.0.root().join("macros")
     }

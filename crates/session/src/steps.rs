@@ -1,7 +1,7 @@
 //! The one runner of steps, for replays, flows and macros. A step is a pipe line.
 
 pub mod guards;
-pub mod retake;
+pub mod replay;
 
 use futures_util::FutureExt;
 use pageglass_model::Failure;
@@ -35,14 +35,14 @@ pub async fn keep_secret(context: &Context, secrets: &Vars) {
     }
 }
 
-pub struct Taken {
+pub struct StepResult {
     pub reply: Value,
     pub failure: Option<Failure>,
     /// It was checked and did not hold, as opposed to not having been done.
     pub did_not_hold: bool,
 }
 
-impl Taken {
+impl StepResult {
     pub fn verdict(&self) -> Option<&str> {
         self.reply["verdict"].as_str()
     }
@@ -53,7 +53,7 @@ impl Taken {
     }
 }
 
-pub async fn take(line: &Value, vars: &Vars, context: &Context) -> Taken {
+pub async fn take(line: &Value, vars: &Vars, context: &Context) -> StepResult {
     // Without verdicts, a value that was not kept would pass. Cancelling the caller drops the step.
     let outcome = match context.read_call(vars::substitute(line, vars)) {
         Ok(call) => {
@@ -79,5 +79,5 @@ pub async fn take(line: &Value, vars: &Vars, context: &Context) -> Taken {
         _ => None,
     };
     let failure = failure.map(|failure| Failure { is_blocking: outcome.is_blocked(), ..failure });
-    Taken { reply, failure, did_not_hold: exit == Exit::DidNotHold }
+    StepResult { reply, failure, did_not_hold: exit == Exit::DidNotHold }
 }

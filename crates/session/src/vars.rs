@@ -19,7 +19,7 @@ pub static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{ *([\w.
 // No doc comment: it would become the description of every command that takes these.
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
 #[serde(default)]
-pub struct Given {
+pub struct VarFlags {
     /// NAME=VALUE, for a step's {{NAME}}
     #[arg(long = "var", alias = "param", value_name = "NAME=VALUE")]
     #[serde(alias = "var", alias = "params", deserialize_with = "pairs")]
@@ -36,7 +36,7 @@ fn pairs<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
     read.map_err(|_| serde::de::Error::custom("vars is an object from names to text"))
 }
 
-impl Given {
+impl VarFlags {
     pub fn vars(&self) -> Result<Vars, Failure> {
         let split = |pair: &String| {
             let (name, value) = pair.split_once('=').filter(|(name, _)| !name.is_empty())?;

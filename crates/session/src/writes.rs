@@ -24,13 +24,13 @@ pub const PRESSES: [&str; 4] = ["click", "dblclick", "tap", "press"];
 pub type Write = (String, String);
 
 /// How far a tab had got when a step began.
-pub struct Outset {
+pub struct WriteWatch {
     exchanges: u64,
     documents: u32,
     incidents: u64,
 }
 
-impl Outset {
+impl WriteWatch {
     pub fn of(page: &Page) -> Self {
         page.journal().read(|state| Self {
             exchanges: state.traffic.last_number(),

@@ -113,20 +113,20 @@ fn file_name(text: &str) -> String {
 }
 
 /// The baselines of one page in one state.
-pub struct Shelf {
+pub struct BaselineSet {
     folder: PathBuf,
     state: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Filed {
+pub enum SavedBaseline {
     Created,
     Replaced,
     Unchanged,
 }
 
-impl Shelf {
+impl BaselineSet {
     pub fn of(store: &Store, key: &str, state: &str) -> Self {
         Self { folder: store.root().join("baselines").join(file_name(key)), state: file_name(state) }
     }
@@ -178,14 +178,14 @@ impl Shelf {
         folder: &Path,
         view: &View,
         label: &Label,
-    ) -> Result<(PathBuf, Filed), String> {
+    ) -> Result<(PathBuf, SavedBaseline), String> {
         let (path, digest) =
             (self.picture_path(view.viewport, &view.theme, label), visual::digest(folder, view)?);
         match Approved::read(&path) {
             Ok(old)
                 if old.digest == digest && old.label.mismatch(label).is_none() && old.picture().is_ok() =>
             {
-                return Ok((path, Filed::Unchanged));
+                return Ok((path, SavedBaseline::Unchanged));
             }
             Err(cause) if cause == newer(&path) => return Err(cause),
             _ => {}
@@ -228,17 +228,17 @@ impl Shelf {
         }
     }
 
-    pub fn file_traffic(&self, har: &Path, engine: EngineName) -> Result<(PathBuf, Filed), String> {
+    pub fn file_traffic(&self, har: &Path, engine: EngineName) -> Result<(PathBuf, SavedBaseline), String> {
         let (path, bytes) = (self.har_path(engine), fs::read(har).map_err(|error| unreadable(har, error))?);
         match fs::read(&path) {
-            Ok(old) if old == bytes => Ok((path, Filed::Unchanged)),
+            Ok(old) if old == bytes => Ok((path, SavedBaseline::Unchanged)),
             Ok(old) if har::is_newer(&old) => Err(newer(&path)),
             _ => self.file(path, &bytes),
         }
     }
 
-    fn file(&self, path: PathBuf, bytes: &[u8]) -> Result<(PathBuf, Filed), String> {
-        let filed = if path.exists() { Filed::Replaced } else { Filed::Created };
+    fn file(&self, path: PathBuf, bytes: &[u8]) -> Result<(PathBuf, SavedBaseline), String> {
+        let filed = if path.exists() { SavedBaseline::Replaced } else { SavedBaseline::Created };
         let written = fs::create_dir_all(&self.folder).and_then(|()| write_atomically(&path, bytes));
         written.map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         Ok((path, filed))

@@ -3,37 +3,37 @@
 use pageglass_engine::Result;
 use serde_json::Value;
 
-use super::cause::{Guilty, Inquiry};
-use super::fault::Fault;
+use super::cause::{CauseSearch, Culprit};
+use crate::diagnose::investigation::Investigation;
 
 /// As the finding has them under `key`.
-fn declarations(fault: &Fault, key: &str) -> Vec<(String, String)> {
+fn declarations(case: &Investigation, key: &str) -> Vec<(String, String)> {
     let pair = |(property, value): (&String, &Value)| Some((property.clone(), value.as_str()?.to_owned()));
-    fault.finding.data.get(key).and_then(Value::as_object).into_iter().flatten().filter_map(pair).collect()
+    case.finding.data.get(key).and_then(Value::as_object).into_iter().flatten().filter_map(pair).collect()
 }
 
-pub async fn inquire(fault: &Fault<'_>) -> Result<Inquiry> {
-    let mut guilty = None;
-    for (property, _) in declarations(fault, "css") {
+pub async fn inquire(case: &Investigation<'_>) -> Result<CauseSearch> {
+    let mut culprit = None;
+    for (property, _) in declarations(case, "css") {
         let limits = ["width", "height"]
             .contains(&property.as_str())
             .then(|| [format!("min-{property}"), format!("max-{property}")]);
         let properties: Vec<String> = [property].into_iter().chain(limits.into_iter().flatten()).collect();
-        let mut winners = fault.experiment.winners(&properties).await?;
+        let mut winners = case.experiment.winners(&properties).await?;
         winners
             .sort_by_key(|winner| (winner.suspect.distance, winner.suspect.properties[0] != properties[0]));
         if let Some(winner) = winners.into_iter().next() {
-            let origin = fault.experiment.origin(&winner.suspect).await?;
-            guilty = Some(Guilty { suspect: winner.suspect, origin, fallback: Vec::new() });
+            let origin = case.experiment.origin(&winner.suspect).await?;
+            culprit = Some(Culprit { suspect: winner.suspect, origin, fallback: Vec::new() });
             break;
         }
     }
-    Ok(Inquiry { guilty, cleared_too: Vec::new() })
+    Ok(CauseSearch { culprit, cleared_too: Vec::new() })
 }
 
 /// The design's values, first in the form in which the guilty declaration is written.
-pub fn values(fault: &Fault, written: Option<&str>) -> Vec<String> {
-    let (parts, whole) = (declarations(fault, "css"), declarations(fault, "shorthand"));
+pub fn values(case: &Investigation, written: Option<&str>) -> Vec<String> {
+    let (parts, whole) = (declarations(case, "css"), declarations(case, "shorthand"));
     let is_written_whole = whole.iter().any(|(property, _)| Some(property.as_str()) == written);
     let is_size = parts.iter().any(|(property, _)| property == "width" || property == "height");
     let forms = if is_written_whole { [whole, parts] } else { [parts, whole] };

@@ -10,8 +10,8 @@ use pageglass_page::page::{Experiment, Suspect};
 use pageglass_rules::{Diagnosis, Hit, Rule, Selection, Trait};
 use pageglass_source::Edit;
 
-use super::fault::Fault;
-use crate::bench::Bench;
+use crate::diagnose::investigation::Investigation;
+use crate::sampler::Sampler;
 use crate::sweep;
 use crate::sweep::NARROWEST;
 
@@ -63,8 +63,8 @@ pub enum Proof {
 
 /// The first proposal that holds, or else the first that at least clears the finding where it is worst.
 pub async fn first_proven(
-    bench: &Bench<'_>,
-    fault: &Fault<'_>,
+    sampler: &Sampler<'_>,
+    case: &Investigation<'_>,
     proposals: Vec<Proposal>,
     deadline: Instant,
 ) -> Result<Option<(Proposal, Proof)>> {
@@ -73,8 +73,8 @@ pub async fn first_proven(
         if Instant::now() >= deadline {
             break;
         }
-        let proof = prove(bench, fault, &proposal, deadline).await?;
-        fault.experiment.undo().await?;
+        let proof = prove(sampler, case, &proposal, deadline).await?;
+        case.experiment.undo().await?;
         match proof {
             Some(proof @ Proof::Holds { .. }) => return Ok(Some((proposal, proof))),
             Some(failure) => unproven = unproven.or(Some((proposal, failure))),
@@ -86,119 +86,116 @@ pub async fn first_proven(
 
 /// None if the change does not even clear the finding where it is worst.
 async fn prove(
-    bench: &Bench<'_>,
-    fault: &Fault<'_>,
+    sampler: &Sampler<'_>,
+    case: &Investigation<'_>,
     proposal: &Proposal,
     deadline: Instant,
 ) -> Result<Option<Proof>> {
-    let experiment = &fault.experiment;
-    if fault.kind == Diagnosis::Contrast {
-        experiment.focus_on_text(Some(&proposal.selector), &fault.group_handles()).await?;
+    let experiment = &case.experiment;
+    if case.kind == Diagnosis::Contrast {
+        experiment.focus_on_text(Some(&proposal.selector), &case.group_handles()).await?;
     }
     let mut remaining = HashSet::new();
-    bench.go_to(fault.width).await?;
+    sampler.go_to(case.width).await?;
     proposal.apply(experiment).await?;
-    for width in [fault.width].into_iter().chain(
-        widths_to_check(bench, fault, proposal).into_iter().rev().filter(|&width| width != fault.width),
+    for width in [case.width].into_iter().chain(
+        widths_to_check(sampler, case, proposal).into_iter().rev().filter(|&width| width != case.width),
     ) {
         if Instant::now() >= deadline {
             return Ok(
-                (width != fault.width).then(|| Proof::Fails("there was no time to check every width".into()))
+                (width != case.width).then(|| Proof::Fails("there was no time to check every width".into()))
             );
         }
-        let rules = rules_at(bench, fault, width);
-        let after = fault.hits_now(bench, &rules, width).await?;
-        if after.iter().any(|hit| fault.is(hit)) {
+        let rules = rules_at(sampler, case, width);
+        let after = case.hits_now(sampler, &rules, width).await?;
+        if after.iter().any(|hit| case.is(hit)) {
             return Ok(
-                (width != fault.width).then(|| Proof::Fails(format!("the finding remains at {width} px")))
+                (width != case.width).then(|| Proof::Fails(format!("the finding remains at {width} px")))
             );
         }
-        if width == fault.width
-            && fault.kind != Diagnosis::Breakpoint
-            && !experiment.subject_is_shown().await?
+        if width == case.width && case.kind != Diagnosis::Breakpoint && !experiment.subject_is_shown().await?
         {
             return Ok(None);
         }
-        if let Some(new) = introduced(bench, fault, proposal, &rules, width, &after).await? {
-            let is_same_fault_moved = width == fault.width && new.rule.name == fault.hit.rule.name;
+        if let Some(new) = introduced(sampler, case, proposal, &rules, width, &after).await? {
+            let is_same_fault_moved = width == case.width && new.rule.name == case.hit.rule.name;
             let message = shorten(&new.plain_message(), 120);
             return Ok((!is_same_fault_moved)
                 .then(|| Proof::Fails(format!("at {width} px it brings {}: {message}", new.rule.name))));
         }
         remaining.extend(
-            after.into_iter().filter(|hit| hit.rule.name == fault.hit.rule.name).map(|hit| hit.subject),
+            after.into_iter().filter(|hit| hit.rule.name == case.hit.rule.name).map(|hit| hit.subject),
         );
     }
-    let was_checked = |peer: &&super::fault::Peer| {
+    let was_checked = |peer: &&crate::diagnose::investigation::Peer| {
         let within = |&[low, high]: &[u32; 2]| {
-            fault.finding.widths.ranges().iter().any(|&[from, to]| from <= low && high <= to)
+            case.finding.widths.ranges().iter().any(|&[from, to]| from <= low && high <= to)
         };
         peer.widths.ranges().iter().all(within)
-            && peer.handle.is_some_and(|handle| handle.frame == fault.element.handle.frame)
+            && peer.handle.is_some_and(|handle| handle.frame == case.element.handle.frame)
     };
-    let cleared = fault.peers.iter().filter(was_checked).filter(|peer| !remaining.contains(&peer.subject));
+    let cleared = case.peers.iter().filter(was_checked).filter(|peer| !remaining.contains(&peer.subject));
     Ok(Some(Proof::Holds { cleared_too: cleared.map(|peer| peer.index).collect() }))
 }
 
 /// A colour moves nothing. Any other change is held to every layout rule, selected or not, and at the
 /// viewports also to the rules that moving things can break.
-fn rules_at(bench: &Bench<'_>, fault: &Fault<'_>, width: u32) -> Selection {
-    let is_viewport = bench.plan.viewports.iter().any(|viewport| viewport.width == width);
+fn rules_at(sampler: &Sampler<'_>, case: &Investigation<'_>, width: u32) -> Selection {
+    let is_viewport = sampler.plan.viewports.iter().any(|viewport| viewport.width == width);
     let may_break =
         |rule: &Rule| rule.scope() == Scope::Sweep || (is_viewport && rule.has(Trait::GuardsFixes));
     Selection::of(|rule| {
-        rule.name == fault.hit.rule.name || (fault.kind != Diagnosis::Contrast && may_break(rule))
+        rule.name == case.hit.rule.name || (case.kind != Diagnosis::Contrast && may_break(rule))
     })
 }
 
 /// A hit that the page does not have at this width without the change.
 async fn introduced(
-    bench: &Bench<'_>,
-    fault: &Fault<'_>,
+    sampler: &Sampler<'_>,
+    case: &Investigation<'_>,
     proposal: &Proposal,
     rules: &Selection,
     width: u32,
     after: &[Hit],
 ) -> Result<Option<Hit>> {
     // Letting a row wrap is a fair cure for a page that scrolls sideways.
-    let counts = |hit: &&Hit| hit.gravity() > Severity::Info || fault.finding.severity == Severity::Info;
+    let counts = |hit: &&Hit| hit.gravity() > Severity::Info || case.finding.severity == Severity::Info;
     let first_new = |before: &[Hit]| {
         let known: HashSet<_> = before.iter().map(Hit::key).collect();
         after.iter().filter(counts).find(|hit| !known.contains(&hit.key())).cloned()
     };
-    let recorded = bench.capture_at(width).map(|capture| bench.hits(rules, capture)).unwrap_or_default();
+    let recorded = sampler.capture_at(width).map(|capture| sampler.hits(rules, capture)).unwrap_or_default();
     if first_new(&recorded).is_none() {
         return Ok(None);
     }
     // The record may lack this width or this rule, and the page may have changed by itself.
-    fault.experiment.undo().await?;
-    let before = fault.hits_now(bench, rules, width).await?;
-    proposal.apply(&fault.experiment).await?;
+    case.experiment.undo().await?;
+    let before = case.hits_now(sampler, rules, width).await?;
+    proposal.apply(&case.experiment).await?;
     Ok(first_new(&before))
 }
 
 /// The viewports; and after a sweep the narrowest width, every boundary, each end of the range from both sides,
 /// each side of every boundary inside it, and some widths between.
-fn widths_to_check(bench: &Bench<'_>, fault: &Fault<'_>, proposal: &Proposal) -> BTreeSet<u32> {
-    let mut widths: BTreeSet<u32> = bench.plan.viewports.iter().map(|viewport| viewport.width).collect();
-    if !bench.plan.options.sweep || fault.kind == Diagnosis::Contrast {
+fn widths_to_check(sampler: &Sampler<'_>, case: &Investigation<'_>, proposal: &Proposal) -> BTreeSet<u32> {
+    let mut widths: BTreeSet<u32> = sampler.plan.viewports.iter().map(|viewport| viewport.width).collect();
+    if !sampler.plan.options.sweep || case.kind == Diagnosis::Contrast {
         return widths;
     }
     widths.insert(NARROWEST);
     if proposal.edit.only_at.is_none() {
         // Each stretch between two boundaries has its own rules for the change to meet, and is tightest at its start.
-        widths.extend(bench.boundaries.range(NARROWEST..=sweep::WIDEST));
+        widths.extend(sampler.boundaries.range(NARROWEST..=sweep::WIDEST));
     }
-    let planned = sweep::planned_widths(&bench.boundaries);
-    for &[low, high] in
-        fault.finding.widths.ranges().iter().filter(|_| fault.hit.rule.scope() == Scope::Sweep)
+    let planned = sweep::planned_widths(&sampler.boundaries);
+    for &[low, high] in case.finding.widths.ranges().iter().filter(|_| case.hit.rule.scope() == Scope::Sweep)
     {
         widths.extend(
             [low - 1, low, high, high + 1]
                 .into_iter()
                 .filter(|width| (NARROWEST..=sweep::WIDEST).contains(width)),
         );
-        widths.extend(bench.boundaries.range(low..=high).flat_map(|&first| [(first - 1).max(low), first]));
+        widths.extend(sampler.boundaries.range(low..=high).flat_map(|&first| [(first - 1).max(low), first]));
         let inside: Vec<u32> = planned.range(low..=high).copied().collect();
         widths.extend(inside.iter().step_by(inside.len() / GRID_WIDTHS_IN_RANGE + 1));
     }

@@ -5,10 +5,10 @@ use pageglass_page::page::{OriginKind, Suspect};
 use pageglass_rules::Diagnosis;
 use pageglass_source::Edit;
 
-use super::cause::Guilty;
-use super::fault::Fault;
+use super::cause::Culprit;
 use super::proof::Proposal;
 use super::{drawn, recolor, suspicion};
+use crate::diagnose::investigation::Investigation;
 use crate::sweep::{NARROWEST, WIDEST};
 
 type Changes = Vec<(String, String)>;
@@ -18,10 +18,15 @@ fn changes(declarations: &str) -> Changes {
     pairs.map(|(property, value)| (property.trim().to_owned(), value.trim().to_owned())).collect()
 }
 
-pub fn propose(fault: &Fault, guilty: Option<&Guilty>, is_utility: bool, swept: bool) -> Vec<Proposal> {
+pub fn propose(
+    case: &Investigation,
+    culprit: Option<&Culprit>,
+    is_utility: bool,
+    swept: bool,
+) -> Vec<Proposal> {
     let mut proposals = Vec::new();
-    if let Some(guilty) = guilty {
-        let Guilty { suspect, origin, .. } = guilty;
+    if let Some(culprit) = culprit {
+        let Culprit { suspect, origin, .. } = culprit;
         let is_attribute = origin.kind == OriginKind::Attribute;
         let proposal = |changes: Changes, only_at: Option<String>| Proposal {
             // A utility class is shared by the whole site, so the change goes on the element.
@@ -32,32 +37,32 @@ pub fn propose(fault: &Fault, guilty: Option<&Guilty>, is_utility: bool, swept: 
             must_override: is_attribute || is_utility,
             edit: Edit { changes, important: suspect.important, only_at },
         };
-        let options: Vec<Changes> = replacements(fault, guilty)
+        let options: Vec<Changes> = replacements(case, culprit)
             .iter()
             .map(|option| changes(option))
             .filter(|option| !hides(option))
             .collect();
-        if fault.kind != Diagnosis::Breakpoint {
+        if case.kind != Diagnosis::Breakpoint {
             proposals.extend(options.iter().map(|option| proposal(option.clone(), None)));
         }
         let has_range =
-            fault.kind == Diagnosis::Breakpoint || (swept && fault.hit.rule.scope() == Scope::Sweep);
+            case.kind == Diagnosis::Breakpoint || (swept && case.hit.rule.scope() == Scope::Sweep);
         // The declaration may be right at other widths.
-        if let Some(query) = query_for(&fault.finding.widths).filter(|_| has_range) {
+        if let Some(query) = query_for(&case.finding.widths).filter(|_| has_range) {
             proposals.extend(options.into_iter().map(|option| proposal(option, Some(query.clone()))));
         }
     }
-    let own = fault.element.selector.rsplit(" >>> ").next().unwrap_or_default();
-    proposals.extend(additions(fault).iter().map(|addition| Proposal {
+    let own = case.element.selector.rsplit(" >>> ").next().unwrap_or_default();
+    proposals.extend(additions(case).iter().map(|addition| Proposal {
         selector: own.to_owned(),
         conditions: Vec::new(),
         in_place: None,
         edits_cause: false,
-        must_override: guilty.is_some(),
+        must_override: culprit.is_some(),
         edit: Edit { changes: changes(addition), important: false, only_at: None },
     }));
-    if fault.kind == Diagnosis::Contrast
-        && guilty.is_some_and(|guilty| guilty.suspect.properties[0] == "background-image")
+    if case.kind == Diagnosis::Contrast
+        && culprit.is_some_and(|culprit| culprit.suspect.properties[0] == "background-image")
     {
         // Another colour for the text is a smaller change than taking the picture away.
         proposals.sort_by_key(|proposal| proposal.edits_cause);
@@ -67,17 +72,17 @@ pub fn propose(fault: &Fault, guilty: Option<&Guilty>, is_utility: bool, swept: 
 
 /// What to try a size or a colour with. Without its size an icon shrinks to its glyph, and without its
 /// background white text is on white, so merely switching those off would acquit them.
-pub fn harmless_value(fault: &Fault, suspect: &Suspect) -> Option<Changes> {
+pub fn harmless_value(case: &Investigation, suspect: &Suspect) -> Option<Changes> {
     let properties: Vec<&str> = suspect.properties.iter().map(String::as_str).collect();
-    let declarations = match (fault.kind, &properties[..]) {
+    let declarations = match (case.kind, &properties[..]) {
         (Diagnosis::TargetSize, ["width" | "height"] | ["width", "height"]) => {
-            properties.iter().map(|property| format!("{property}: {}px;", fault.limit())).collect()
+            properties.iter().map(|property| format!("{property}: {}px;", case.limit())).collect()
         }
         (Diagnosis::Contrast, [property @ "color"]) => {
-            recolorings(fault, property, "foreground", "background").pop()?
+            recolorings(case, property, "foreground", "background").pop()?
         }
         (Diagnosis::Contrast, [property @ "background-color"]) => {
-            recolorings(fault, property, "background", "foreground").pop()?
+            recolorings(case, property, "background", "foreground").pop()?
         }
         _ => return None,
     };
@@ -106,23 +111,23 @@ fn query_for(widths: &Widths) -> Option<String> {
 }
 
 /// New values for the guilty declaration. The last resort is always the value that applies without it.
-fn replacements(fault: &Fault, Guilty { suspect, fallback, .. }: &Guilty) -> Vec<String> {
+fn replacements(case: &Investigation, Culprit { suspect, fallback, .. }: &Culprit) -> Vec<String> {
     let (property, value) = (&suspect.properties[0], &suspect.values[0]);
     let for_all = |value: &str| {
         suspect.properties.iter().map(|property| format!("{property}: {value}")).collect::<Vec<_>>().join(";")
     };
-    let limit = fault.limit();
-    let mut options = match (fault.kind, suspicion::physical(property)) {
-        (Diagnosis::NotAsDrawn, _) => return drawn::values(fault, Some(property)),
+    let limit = case.limit();
+    let mut options = match (case.kind, suspicion::physical(property)) {
+        (Diagnosis::NotAsDrawn, _) => return drawn::values(case, Some(property)),
         (Diagnosis::Breakpoint, _) => Vec::new(),
         (Diagnosis::Contrast, "opacity") => vec![for_all("1")],
         (Diagnosis::Contrast, "background-color" | "background") => {
-            recolorings(fault, property, "background", "foreground")
+            recolorings(case, property, "background", "foreground")
         }
         (Diagnosis::Contrast, "color" | "fill" | "-webkit-text-fill-color") => {
-            recolorings(fault, property, "foreground", "background")
+            recolorings(case, property, "foreground", "background")
         }
-        (Diagnosis::TextSize, "font-size" | "font") => vec![format!("font-size: {}px", readable_size(fault))],
+        (Diagnosis::TextSize, "font-size" | "font") => vec![format!("font-size: {}px", readable_size(case))],
         (
             Diagnosis::TargetSize,
             "width" | "height" | "max-width" | "max-height" | "min-width" | "min-height",
@@ -164,7 +169,7 @@ fn replacements(fault: &Fault, Guilty { suspect, fallback, .. }: &Guilty) -> Vec
         (_, "position") if value == "fixed" => vec![for_all("sticky")],
         (_, "overflow-wrap" | "word-break") => vec!["overflow-wrap: anywhere".to_owned()],
         (_, "display")
-            if matches!(fault.kind, Diagnosis::TooWide | Diagnosis::Wrapped) && value.contains("flex") =>
+            if matches!(case.kind, Diagnosis::TooWide | Diagnosis::Wrapped) && value.contains("flex") =>
         {
             vec!["flex-wrap: wrap".to_owned()]
         }
@@ -203,36 +208,36 @@ fn shrinkable_tracks(tracks: &str) -> String {
     tracks.split(' ').map(shrinkable).collect::<Vec<_>>().join(" ")
 }
 
-fn readable_size(fault: &Fault) -> f64 {
-    let scale = fault
+fn readable_size(case: &Investigation) -> f64 {
+    let scale = case
         .finding
         .data
         .get("scale")
         .and_then(|scale| scale.as_f64())
         .filter(|scale| *scale > 0.0)
         .unwrap_or(1.0);
-    (fault.limit() / scale).ceil()
+    (case.limit() / scale).ceil()
 }
 
 /// On an uneven backdrop the measured pair is not the very worst, so some margin is tried after none.
-fn recolorings(fault: &Fault, property: &str, changed: &str, kept: &str) -> Vec<String> {
-    let color = |name: &str| recolor::from_hex(fault.finding.data.get(name)?.as_str()?);
+fn recolorings(case: &Investigation, property: &str, changed: &str, kept: &str) -> Vec<String> {
+    let color = |name: &str| recolor::from_hex(case.finding.data.get(name)?.as_str()?);
     let with_margin = |margin: f64| {
-        let better = recolor::nearest_passing(color(changed)?, color(kept)?, fault.limit() * margin)?;
+        let better = recolor::nearest_passing(color(changed)?, color(kept)?, case.limit() * margin)?;
         Some(format!("{property}: {better}"))
     };
     [1.0, 1.1, 1.3, 1.7].into_iter().filter_map(with_margin).collect()
 }
 
 /// Declarations that the element may simply lack.
-fn additions(fault: &Fault) -> Vec<String> {
-    let limit = fault.limit();
+fn additions(case: &Investigation) -> Vec<String> {
+    let limit = case.limit();
     let owned = |options: &[&str]| options.iter().map(ToString::to_string).collect();
-    let label = &fault.element.label;
-    match fault.kind {
-        Diagnosis::Contrast => recolorings(fault, "color", "foreground", "background"),
-        Diagnosis::NotAsDrawn => drawn::values(fault, None),
-        Diagnosis::TextSize => vec![format!("font-size: {}px", readable_size(fault))],
+    let label = &case.element.label;
+    match case.kind {
+        Diagnosis::Contrast => recolorings(case, "color", "foreground", "background"),
+        Diagnosis::NotAsDrawn => drawn::values(case, None),
+        Diagnosis::TextSize => vec![format!("font-size: {}px", readable_size(case))],
         Diagnosis::TargetSize => {
             let room = format!("min-width: {limit}px; min-height: {limit}px");
             vec![room.clone(), format!("display: inline-block; {room}")]

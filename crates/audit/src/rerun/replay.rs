@@ -8,24 +8,25 @@ use pageglass_model::step::Replay;
 use pageglass_model::{Failure, Need, Scope};
 use pageglass_session::command::{Context, Isolation};
 use pageglass_session::steps::guards;
-use pageglass_session::steps::retake::{AUDIT_AGAIN, Halt, Retake};
+use pageglass_session::steps::replay::{AUDIT_AGAIN, ReplayError, Replayer};
 use pageglass_session::vars::Vars;
 use pageglass_session::{steps, vars};
 use serde_json::json;
 
-use crate::{Plan, Unstored, live};
+use crate::{PendingRun, Plan, live};
 
 /// Each start but the last finds one more step that writes, in a run that did not record it.
 const MAX_STARTS: usize = 4;
 
 /// A state that cannot be reached is a page that failed.
-pub async fn run(context: &Context, earlier: &Run, replay: &Replay, plan: Plan, given: &Vars) -> Unstored {
+pub async fn run(context: &Context, earlier: &Run, replay: &Replay, plan: Plan, given: &Vars) -> PendingRun {
     let requested = earlier.pages.first().map(|page| page.url.as_str()).unwrap_or_default();
     let reached = async {
         let secrets = &secrets(context, earlier, replay, given).await?;
         // What the steps download must not replace what they downloaded the first time.
         let files = tempfile::tempdir().map_err(|error| context.store().unwritable(&error))?;
-        let mut retake = Retake { steps: replay.steps.clone(), secrets, repeats_writes: plan.repeats_writes };
+        let mut replayer =
+            Replayer { steps: replay.steps.clone(), secrets, repeats_writes: plan.repeats_writes };
         let mut starts = 0;
         loop {
             let own = context.isolated(Isolation {
@@ -34,9 +35,9 @@ pub async fn run(context: &Context, earlier: &Run, replay: &Replay, plan: Plan, 
                 ..Isolation::default()
             });
             starts += 1;
-            match reach(&own, replay, &mut retake, requested).await {
+            match reach(&own, replay, &mut replayer, requested).await {
                 Ok(skipped) => return Ok((own, skipped, files)),
-                Err(Halt::Learned(_)) if starts < MAX_STARTS => {}
+                Err(ReplayError::Learned(_)) if starts < MAX_STARTS => {}
                 Err(halt) => return Err(halt.failure()),
             }
         }
@@ -49,7 +50,7 @@ pub async fn run(context: &Context, earlier: &Run, replay: &Replay, plan: Plan, 
             done
         }
         Err(failure) => {
-            let mut failed = Unstored::begin(&plan);
+            let mut failed = PendingRun::begin(&plan);
             failed.add(PageResult::failed(requested.to_owned(), failure).into());
             failed
         }
@@ -81,21 +82,24 @@ async fn secrets(context: &Context, earlier: &Run, replay: &Replay, given: &Vars
 async fn reach(
     context: &Context,
     replay: &Replay,
-    retake: &mut Retake<'_>,
+    replayer: &mut Replayer<'_>,
     address: &str,
-) -> Result<Option<String>, Halt> {
+) -> Result<Option<String>, ReplayError> {
     if replay.is_cut {
-        return Err(Halt::Failed(Failure::new("the state took more steps than are kept", AUDIT_AGAIN)));
+        return Err(ReplayError::Failed(Failure::new(
+            "the state took more steps than are kept",
+            AUDIT_AGAIN,
+        )));
     }
-    steps::keep_secret(context, retake.secrets).await;
+    steps::keep_secret(context, replayer.secrets).await;
     if let (Some(file), None) = (&replay.storage_state, &context.browser.launch.storage_state) {
         let load = json!({ "cmd": "state", "action": "load", "file": file });
         if let Some(failure) = steps::take(&load, &Vars::new(), context).await.failure {
             let error = format!("the steps began with a login: {}", failure.error);
-            return Err(Halt::Failed(Failure::new(error, "Give it with --storage-state.")));
+            return Err(ReplayError::Failed(Failure::new(error, "Give it with --storage-state.")));
         }
     }
-    let skipped = retake.run(context).await?;
+    let skipped = replayer.run(context).await?;
     // An error that has been fixed gives no event to wait for.
     tokio::time::sleep(Duration::from_millis(replay.late_ms.min(60_000))).await;
     let arrived = async {
@@ -104,10 +108,10 @@ async fn reach(
         guards::show_outline(&replay.outline, context).await
     };
     let outcome = arrived.await;
-    retake.check_for_late_write(context).await?;
+    replayer.check_for_late_write(context).await?;
     let redactor = context.session.lock().await.redactor();
     let Err(failure) = outcome else { return Ok(skipped) };
     let cause = skipped.map(|step| format!("{step}, so ")).unwrap_or_default();
     let error = format!("{cause}the steps reached another state: {}", failure.error);
-    Err(Halt::Failed(Failure::new(redactor.text(&error), AUDIT_AGAIN)))
+    Err(ReplayError::Failed(Failure::new(redactor.text(&error), AUDIT_AGAIN)))
 }

@@ -7,15 +7,15 @@ use pageglass_engine::Result;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::PageResult;
 use pageglass_page::Page;
-use pageglass_rules::{Judged, grading};
+use pageglass_rules::{LiveFinding, grading};
 use pageglass_source::Sources;
 
 use super::Visit;
-use crate::bench::Bench;
 use crate::diagnose::Diagnoser;
-use crate::pictures::Album;
-use crate::tuning;
-use crate::visit::visited::Visited;
+use crate::ignores;
+use crate::sampler::Sampler;
+use crate::screenshots::Screenshots;
+use crate::visit::result::VisitResult;
 
 /// The shares of a page's deadline by which causes and pictures give way to what must follow.
 const DIAGNOSIS_SHARE: f64 = 0.85;
@@ -24,8 +24,8 @@ const STRIPS_SHARE: f64 = 0.92;
 pub struct Collector<'a> {
     pub visit: &'a Visit<'a>,
     pub route: &'a str,
-    pub album: Album<'a>,
-    pub visited: Visited,
+    pub screenshots: Screenshots<'a>,
+    pub visited: VisitResult,
     /// No cause is looked for after this.
     pub deadline: Instant,
 }
@@ -33,36 +33,36 @@ pub struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub fn new(visit: &'a Visit<'a>, route: &'a str, result: PageResult, started: Instant) -> Self {
         let by = |share| started + visit.deadline.mul_f64(share);
-        let album = Album::new(visit.draft, visit.number, by(STRIPS_SHARE));
-        Self { visit, route, album, visited: result.into(), deadline: by(DIAGNOSIS_SHARE) }
+        let screenshots = Screenshots::new(visit.draft, visit.number, by(STRIPS_SHARE));
+        Self { visit, route, screenshots, visited: result.into(), deadline: by(DIAGNOSIS_SHARE) }
     }
 
     /// Applies the config, and gives the findings their causes, fixes and pictures.
-    pub async fn explain(&mut self, judged: &mut Vec<Judged>, bench: &Bench<'_>) -> Result<()> {
+    pub async fn explain(&mut self, live: &mut Vec<LiveFinding>, sampler: &Sampler<'_>) -> Result<()> {
         let (visit, result) = (self.visit, &mut self.visited.page);
         let config = &visit.plan.project.config;
-        let mut ignored = tuning::apply(judged, bench.page, config, self.route).await?;
+        let mut ignored = ignores::apply(live, sampler.page, config, self.route).await?;
         ignored.retain(|one| !result.ignored.contains(one));
         result.ignored.extend(ignored);
-        let is_critical = visit.stop.is_some_and(|stop| stop.route.critical);
-        judged.iter_mut().for_each(|one| grading::grade(&mut one.finding, config, is_critical));
+        let is_critical = visit.job.is_some_and(|job| job.route.critical);
+        live.iter_mut().for_each(|one| grading::grade(&mut one.finding, config, is_critical));
         let (mut attended, deadline) =
-            (visit.attended(judged), self.deadline.min(Instant::now() + visit.plan.cause_time));
-        let sources = Sources::new(bench.page, visit.tree, &bench.key.final_url);
-        let mut diagnosis = Diagnoser { bench, sources, album: &mut self.album, deadline };
+            (visit.attended(live), self.deadline.min(Instant::now() + visit.plan.cause_time));
+        let sources = Sources::new(sampler.page, visit.tree, &sampler.key.final_url);
+        let mut diagnosis = Diagnoser { sampler, sources, screenshots: &mut self.screenshots, deadline };
         result.diagnosed.extend(diagnosis.run(&mut attended).await?);
         result.add_notes(diagnosis.sources.notes);
-        self.album.add_unpictured(bench, attended.iter().map(|one| &one.finding).collect()).await
+        self.screenshots.add_unpictured(sampler, attended.iter().map(|one| &one.finding).collect()).await
     }
 
-    pub fn keep(&mut self, judged: Vec<Judged>) {
-        self.visited.findings.extend(judged.into_iter().map(|one| one.finding));
+    pub fn keep(&mut self, live: Vec<LiveFinding>) {
+        self.visited.findings.extend(live.into_iter().map(|one| one.finding));
     }
 
-    pub fn finish(self, page: &Page) -> Visited {
-        let Self { visit, album, mut visited, .. } = self;
+    pub fn finish(self, page: &Page) -> VisitResult {
+        let Self { visit, screenshots, mut visited, .. } = self;
         visited.page.timings = Some(page.take_timings()).filter(|_| visit.plan.tells_timings);
-        visited.page.screenshots = album.shots;
+        visited.page.screenshots = screenshots.shots;
         let redactor = Redactor::knowing(page.known_secrets());
         redactor.all(&mut visited.page);
         visited.findings.iter_mut().for_each(|finding| redactor.all(finding));
@@ -72,13 +72,13 @@ impl<'a> Collector<'a> {
 
 impl Visit<'_> {
     /// Those that get a cause and a picture now. `evidence` gets them for the rest.
-    fn attended<'b>(&self, judged: &'b mut [Judged]) -> Vec<&'b mut Judged> {
-        let mut told = self.known.groups.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_repeat = |one: &Judged| {
+    fn attended<'b>(&self, live: &'b mut [LiveFinding]) -> Vec<&'b mut LiveFinding> {
+        let mut told = self.shared.groups.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_repeat = |one: &LiveFinding| {
             self.plan.is_large && told.contains_key(&one.finding.group) && one.hit.stack.is_empty()
         };
         let attended: Vec<_> =
-            judged.iter_mut().filter(|one| self.plan.attends_to(&one.finding) && !is_repeat(one)).collect();
+            live.iter_mut().filter(|one| self.plan.attends_to(&one.finding) && !is_repeat(one)).collect();
         for one in &attended {
             told.entry(one.finding.group.clone()).or_insert(self.number);
         }

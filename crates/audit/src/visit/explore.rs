@@ -1,15 +1,15 @@
 //! Opens the menus, dialogs, tabs and popovers that a page declares, and checks what they show.
 
+mod findings;
 mod judging;
-mod ledger;
-mod way;
+mod path;
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use ledger::{Key, key_of};
-use ledger::{Ledger, keep_to_opened};
+pub use findings::{Key, key_of};
+use findings::{StateFindings, keep_to_opened};
 use pageglass_engine::Result;
 use pageglass_model::acts::{label_commits, label_signs_out};
 use pageglass_model::artifact::{Element, Outcome, ResourceKind};
@@ -19,13 +19,13 @@ use pageglass_model::{Artifact, Capability, Capture, Need, Scope, Viewport};
 use pageglass_page::Page;
 use pageglass_page::page::{Gesture, Opener};
 use pageglass_rules::Rule;
-use way::{Names, Way};
+use path::{Names, StatePath};
 
-use super::visited::Visited;
 use crate::Plan;
-use crate::bench::Bench;
+use crate::sampler::Sampler;
 use crate::visit::Approach;
 use crate::visit::collector::Collector;
+use crate::visit::result::VisitResult;
 
 /// A longer `--timeout` gives more.
 const USUAL_TIME: Duration = Duration::from_secs(60);
@@ -41,16 +41,16 @@ pub fn is_safe(opener: &Opener) -> bool {
 
 pub struct Explorer<'a, 'b> {
     /// As the audit left it.
-    pub bench: &'a Bench<'a>,
+    pub sampler: &'a Sampler<'a>,
     pub approach: &'a Approach<'a>,
     pub collector: &'a mut Collector<'b>,
 }
 
-struct Expedition<'a, 'b> {
+struct Exploration<'a, 'b> {
     given: Explorer<'a, 'b>,
     /// Takes the first one's place once something would not close.
     fresh: Option<Arc<Page>>,
-    ledger: Ledger,
+    in_states: StateFindings,
     names: Names,
     unopened: HashSet<String>,
     /// Whether one of those is like none that was opened at its width.
@@ -60,13 +60,13 @@ struct Expedition<'a, 'b> {
 impl Explorer<'_, '_> {
     /// `known` is what the loaded page has shown. If the page dies on the way, all that was found stands.
     pub async fn run(self, known: HashSet<Key>) {
-        let (visit, plan) = (self.collector.visit, self.bench.plan);
+        let (visit, plan) = (self.collector.visit, self.sampler.plan);
         let has_states = (plan.options.explore || !plan.revisits.is_empty())
             && plan.rules.rules().iter().any(|rule| rule.runs_in_states());
         if !has_states && plan.rules.needs(&[Scope::Exploration]).is_empty() {
             return;
         }
-        if let Err(lack) = self.bench.page.require(Capability::Interception) {
+        if let Err(lack) = self.sampler.page.require(Capability::Interception) {
             return give_up(
                 plan,
                 &mut self.collector.visited,
@@ -78,19 +78,19 @@ impl Explorer<'_, '_> {
         let last_moment = self.collector.deadline + visit.deadline / 10;
         self.collector.deadline =
             self.collector.deadline.min(Instant::now() + USUAL_TIME.max(visit.deadline / 2));
-        let mut expedition = Expedition {
+        let mut exploration = Exploration {
             given: self,
             fresh: None,
-            ledger: Ledger::beyond(known),
+            in_states: StateFindings::beyond(known),
             names: Names::default(),
             unopened: HashSet::new(),
             has_missed_a_kind: false,
         };
-        let outcome = tokio::time::timeout_at(last_moment.into(), expedition.go(has_states)).await;
-        let Expedition { given, ledger, unopened, has_missed_a_kind, .. } = expedition;
-        let Collector { visited, album, .. } = given.collector;
-        album.condition = None;
-        visited.findings.extend(ledger.findings);
+        let outcome = tokio::time::timeout_at(last_moment.into(), exploration.go(has_states)).await;
+        let Exploration { given, in_states, unopened, has_missed_a_kind, .. } = exploration;
+        let Collector { visited, screenshots, .. } = given.collector;
+        screenshots.condition = None;
+        visited.findings.extend(in_states.findings);
         let is_whole = matches!(outcome, Ok(Ok(()))) && !has_missed_a_kind;
         let reason = match outcome {
             Err(_) => "exploring ran out of time: raise --timeout".into(),
@@ -108,18 +108,19 @@ impl Explorer<'_, '_> {
     }
 }
 
-fn give_up(plan: &Plan, visited: &mut Visited, reason: String, kind: GapKind) {
+fn give_up(plan: &Plan, visited: &mut VisitResult, reason: String, kind: GapKind) {
     visited.add_gaps(plan.rules.those(|rule| rule.scope() == Scope::Exploration).gaps(&reason, kind));
     visited.page.notes.push(reason);
 }
 
-impl Expedition<'_, '_> {
+impl Exploration<'_, '_> {
     async fn go(&mut self, has_states: bool) -> Result<()> {
-        let (bench, approach, visit) = (self.given.bench, self.given.approach, self.given.collector.visit);
-        let (plan, page, is_driven) = (visit.plan, bench.page, matches!(approach, Approach::Driven { .. }));
+        let (sampler, approach, visit) =
+            (self.given.sampler, self.given.approach, self.given.collector.visit);
+        let (plan, page, is_driven) = (visit.plan, sampler.page, matches!(approach, Approach::Driven { .. }));
         page.seal().await?;
         for &viewport in &plan.viewports {
-            let got_out = bench
+            let got_out = sampler
                 .capture_at(viewport.width)
                 .and_then(|capture| capture.walk.value())
                 .is_some_and(|walk| walk.got_out);
@@ -167,13 +168,13 @@ impl Expedition<'_, '_> {
     }
 
     async fn explore_at(&mut self, viewport: Viewport, has_states: bool, until: Instant) -> Result<()> {
-        let (plan, first) = (self.given.collector.visit.plan, self.given.bench.page);
-        let (mut ways, mut tried, mut needs_load) = (VecDeque::new(), HashSet::new(), false);
+        let (plan, first) = (self.given.collector.visit.plan, self.given.sampler.page);
+        let (mut paths, mut tried, mut needs_load) = (VecDeque::new(), HashSet::new(), false);
         let mut kinds = HashSet::new();
         let here =
             plan.revisits.iter().filter(|old| old.widths.is_empty() || old.widths.contains(viewport.width));
-        ways.extend(here.filter(|old| old.url == self.given.bench.key.url).filter_map(Way::of));
-        ways.iter().for_each(|way| self.names.keep(way));
+        paths.extend(here.filter(|old| old.url == self.given.sampler.key.url).filter_map(StatePath::of));
+        paths.iter().for_each(|path| self.names.keep(path));
         {
             let page = self.fresh.as_deref().unwrap_or(first);
             page.resize(viewport).await?;
@@ -189,20 +190,20 @@ impl Expedition<'_, '_> {
                 .visited
                 .page
                 .add_notes(left.map(note).collect::<Vec<_>>().into_iter().take(MAX_TOLD));
-            ways.extend(self.names.ways_to(openers, &[]));
+            paths.extend(self.names.paths_to(openers, &[]));
         }
-        while let Some(mut way) = ways.pop_front() {
-            if tried.contains(&way.selector) {
+        while let Some(mut path) = paths.pop_front() {
+            if tried.contains(&path.selector) {
                 continue;
             }
-            let kind = way.opener.as_ref().map(|opener| opener.element.shape.clone());
+            let kind = path.opener.as_ref().map(|opener| opener.element.shape.clone());
             let is_known = kind.is_some() && kinds.contains(&kind);
             if (is_known && tried.len() >= MAX_STATES_AT_A_WIDTH) || Instant::now() >= until {
                 self.has_missed_a_kind |= !is_known;
-                self.unopened.insert(way.state);
+                self.unopened.insert(path.state);
                 continue;
             }
-            tried.insert(way.selector.clone());
+            tried.insert(path.selector.clone());
             kinds.insert(kind);
             if needs_load {
                 self.load_again(viewport).await?;
@@ -213,14 +214,14 @@ impl Expedition<'_, '_> {
                 // A page that was resized or loaded at this width may differ from the one that was audited.
                 self.excuse(page, &[Need::Overflows, Need::Cuts, Need::Collisions]).await?;
             }
-            let (address, inner) = (page.url(), self.enter(page, &mut way, has_states).await?);
-            if way.before.len() + 1 < MAX_STEPS && plan.options.explore {
-                ways.extend(self.names.ways_to(inner, &way.steps()));
+            let (address, inner) = (page.url(), self.enter(page, &mut path, has_states).await?);
+            if path.before.len() + 1 < MAX_STEPS && plan.options.explore {
+                paths.extend(self.names.paths_to(inner, &path.steps()));
             }
             let own =
-                way.opener.as_ref().and_then(|opener| opener.closer.as_deref()).unwrap_or(&way.selector);
+                path.opener.as_ref().and_then(|opener| opener.closer.as_deref()).unwrap_or(&path.selector);
             let toggles: Vec<&str> =
-                [own].into_iter().chain(way.before.iter().rev().map(|(_, selector)| &**selector)).collect();
+                [own].into_iter().chain(path.before.iter().rev().map(|(_, selector)| &**selector)).collect();
             needs_load =
                 !page.close_all(&toggles).await? || page.url().split('#').next() != address.split('#').next();
         }
@@ -231,8 +232,8 @@ impl Expedition<'_, '_> {
     }
 
     async fn load_again(&mut self, viewport: Viewport) -> Result<()> {
-        let Approach::Loaded { url, arrival, .. } = self.given.approach else { return Ok(()) };
-        let (page, _) = arrival.load(url, viewport.width).await.map_err(|unvisited| unvisited.failure)?;
+        let Approach::Loaded { url, loader, .. } = self.given.approach else { return Ok(()) };
+        let (page, _) = loader.load(url, viewport.width).await.map_err(|error| error.failure)?;
         self.given.collector.visit.conceal(&page).await?;
         page.reveal().await?;
         page.media_boundaries(&page.look().await?).await?;
@@ -241,45 +242,47 @@ impl Expedition<'_, '_> {
         Ok(())
     }
 
-    /// Takes the way, and checks where it leads. Returns the controls that lead further.
-    async fn enter(&mut self, page: &Page, way: &mut Way, has_states: bool) -> Result<Vec<Opener>> {
-        for (gesture, selector) in &way.before {
+    /// Takes the path, and checks where it leads. Returns the controls that lead further.
+    async fn enter(&mut self, page: &Page, path: &mut StatePath, has_states: bool) -> Result<Vec<Opener>> {
+        for (gesture, selector) in &path.before {
             if page.open_by(selector, *gesture, true).await? != Some(true) {
                 return Ok(Vec::new());
             }
         }
         let refusals = page.refusals().await?;
-        let Some(has_opened) = open(page, way).await? else { return Ok(Vec::new()) };
+        let Some(has_opened) = open(page, path).await? else { return Ok(Vec::new()) };
         let was_stopped = page.refusals().await? > refusals;
-        let found = self.ledger.findings.len();
+        let found = self.in_states.findings.len();
         if was_stopped {
             // What a page does about a request that we stopped is our doing.
             self.excuse(page, &[Need::Console, Need::Exceptions, Need::Requests]).await?;
             let note = format!(
                 "{} wanted to send something or to leave, and was stopped: its errors were not judged",
-                way.state
+                path.state
             );
             self.given.collector.visited.page.add_notes([note]);
         }
         let mut inner = Vec::new();
         if has_states {
-            let rules = self.given.bench.plan.rules.those(Rule::runs_in_states);
+            let rules = self.given.sampler.plan.rules.those(Rule::runs_in_states);
             let scopes: &[Scope] =
                 if has_opened { &[Scope::Sweep, Scope::Viewport, Scope::Record] } else { &[Scope::Record] };
-            self.check(page, Some(way), &rules.needs(scopes), |_| {}).await?;
+            self.check(page, Some(path), &rules.needs(scopes), |_| {}).await?;
             if has_opened {
                 inner = page.openers().await?.into_iter().filter(is_safe).collect();
-                self.check(page, Some(way), &rules.needs(&[Scope::Interaction, Scope::Exploration]), |_| {})
+                self.check(page, Some(path), &rules.needs(&[Scope::Interaction, Scope::Exploration]), |_| {})
                     .await?;
             }
-            // A stored way may have led to an exception, and open nothing once that is mended.
-            if has_opened || (!was_stopped && (way.opener.is_none() || self.ledger.findings.len() > found)) {
+            // A stored path may have led to an exception, and open nothing once that is mended.
+            if has_opened
+                || (!was_stopped && (path.opener.is_none() || self.in_states.findings.len() > found))
+            {
                 self.given
                     .collector
                     .visited
                     .page
                     .explored
-                    .entry(way.state.clone())
+                    .entry(path.state.clone())
                     .or_default()
                     .push(page.viewport().width);
             }
@@ -288,21 +291,21 @@ impl Expedition<'_, '_> {
         let is_dead = |opener: &Opener| {
             opener.has_popup
                 && !(opener.is_link || has_opened || was_stopped)
-                && self.ledger.findings.len() == found
+                && self.in_states.findings.len() == found
         };
-        if way.before.is_empty() && way.opener.as_ref().is_some_and(is_dead) {
+        if path.before.is_empty() && path.opener.as_ref().is_some_and(is_dead) {
             let dead =
-                unless_starved(page, page.element_at(&way.selector).await?.into_iter().collect(), None);
+                unless_starved(page, page.element_at(&path.selector).await?.into_iter().collect(), None);
             self.check(page, None, &[], |capture| capture.dead_popups = dead).await?;
         }
         Ok(inner)
     }
 }
 
-/// Notes in the way what opened it. None if the control cannot be aimed at.
-async fn open(page: &Page, way: &mut Way) -> Result<Option<bool>> {
+/// Notes in the path what opened it. None if the control cannot be aimed at.
+async fn open(page: &Page, path: &mut StatePath) -> Result<Option<bool>> {
     let (hover, click) = (Gesture::Hover, Gesture::Click);
-    let tries = match (way.gesture, &way.opener) {
+    let tries = match (path.gesture, &path.opener) {
         (Some(known), _) => vec![(known, true)],
         (_, Some(Opener { is_link: true, .. })) => vec![(hover, false)],
         // A click may close what its own hover has just opened.
@@ -310,8 +313,8 @@ async fn open(page: &Page, way: &mut Way) -> Result<Option<bool>> {
         _ => vec![(click, false)],
     };
     for (gesture, is_patient) in tries {
-        way.gesture = Some(gesture);
-        match page.open_by(&way.selector, gesture, is_patient).await? {
+        path.gesture = Some(gesture);
+        match page.open_by(&path.selector, gesture, is_patient).await? {
             Some(false) => {}
             outcome => return Ok(outcome),
         }

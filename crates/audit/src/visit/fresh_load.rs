@@ -3,20 +3,20 @@
 
 use pageglass_engine::Result;
 use pageglass_model::{Confidence, Need, Scope};
-use pageglass_rules::Judged;
+use pageglass_rules::LiveFinding;
 use url::Url;
 
-use super::arrival::Arrival;
-use crate::bench::Bench;
+use crate::sampler::Sampler;
+use crate::visit::loader::JobLoader;
 
 /// The id of each such finding, with the narrowest width at which it holds.
-async fn doubted(judged: &[Judged], bench: &Bench<'_>, loaded_at: u32) -> Result<Vec<(String, u32)>> {
+async fn doubted(live: &[LiveFinding], sampler: &Sampler<'_>, loaded_at: u32) -> Result<Vec<(String, u32)>> {
     let mut doubted = Vec::new();
-    for Judged { finding, hit, .. } in judged {
+    for LiveFinding { finding, hit, .. } in live {
         let Some(&[narrowest, _]) = finding.widths.ranges().first() else { continue };
         if finding.widths.ranges().iter().all(|&[_, high]| high < loaded_at) {
             for element in hit.elements() {
-                if bench.page.may_be_sized_by_script(element.handle).await? {
+                if sampler.page.may_be_sized_by_script(element.handle).await? {
                     doubted.push((finding.id.clone(), narrowest));
                 }
             }
@@ -26,9 +26,9 @@ async fn doubted(judged: &[Judged], bench: &Bench<'_>, loaded_at: u32) -> Result
 }
 
 /// A load would not bring a driven page's state back, so its findings stand, and say what is in doubt.
-pub async fn qualify(judged: &mut [Judged], bench: &Bench<'_>, driven_at: u32) -> Result<()> {
-    let doubted = doubted(judged, bench, driven_at).await?;
-    for Judged { finding, hit, .. } in judged {
+pub async fn qualify(live: &mut [LiveFinding], sampler: &Sampler<'_>, driven_at: u32) -> Result<()> {
+    let doubted = doubted(live, sampler, driven_at).await?;
+    for LiveFinding { finding, hit, .. } in live {
         if hit.rule.scope() == Scope::Sweep && doubted.iter().any(|(id, _)| *id == finding.id) {
             finding.confidence = finding.confidence.min(Confidence::Medium);
             let doubt =
@@ -40,19 +40,19 @@ pub async fn qualify(judged: &mut [Judged], bench: &Bench<'_>, driven_at: u32) -
 }
 
 pub async fn drop_unconfirmed(
-    judged: &mut Vec<Judged>,
-    bench: &Bench<'_>,
-    arrival: &Arrival<'_>,
+    live: &mut Vec<LiveFinding>,
+    sampler: &Sampler<'_>,
+    loader: &JobLoader<'_>,
     url: &Url,
 ) -> Result<()> {
-    let doubted = doubted(judged, bench, bench.key.viewport.width).await?;
+    let doubted = doubted(live, sampler, sampler.key.viewport.width).await?;
     let Some(width) = doubted.iter().map(|&(_, width)| width).min() else { return Ok(()) };
-    let (page, _) = arrival.load(url, width).await.map_err(|unvisited| unvisited.failure)?;
+    let (page, _) = loader.load(url, width).await.map_err(|error| error.failure)?;
     page.reveal().await?;
-    let fresh = Bench::new(&page, bench.plan, bench.key.clone());
-    let capture = fresh.measure(width, &bench.plan.rules.needs(&[Scope::Sweep])).await?;
-    let hits = fresh.hits(&bench.plan.rules, &capture);
-    judged.retain(|Judged { finding, hit, .. }| {
+    let fresh = Sampler::new(&page, sampler.plan, sampler.key.clone());
+    let capture = fresh.measure(width, &sampler.plan.rules.needs(&[Scope::Sweep])).await?;
+    let hits = fresh.hits(&sampler.plan.rules, &capture);
+    live.retain(|LiveFinding { finding, hit, .. }| {
         // A rule that compares widths cannot be repeated from one.
         let is_repeatable = hit.rule.can_judge(&capture) && !hit.rule.reads(Need::Arrangements);
         !(is_repeatable && doubted.contains(&(finding.id.clone(), width)))

@@ -15,7 +15,7 @@ use pageglass_model::route::route_of;
 use pageglass_model::text::{counted, pattern, shorten};
 use pageglass_page::Page;
 use pageglass_project::fetch::{Fetcher, Probed};
-use pageglass_project::site::crawl::{Judged, judge};
+use pageglass_project::site::crawl::{ScreenedLink, screen};
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use tokio::sync::Mutex;
@@ -45,7 +45,7 @@ enum Answer {
     Busy,
 }
 
-enum Fate {
+enum LinkStatus {
     Sound,
     Dead(DeadEnd),
     Walled,
@@ -55,22 +55,22 @@ enum Fate {
 
 /// Whether the page was shown to someone whom its server knows.
 async fn is_signed_in(page: &Page, visit: &Visit<'_>) -> Result<bool> {
-    Ok(match visit.stop {
-        Some(stop) => visit.has_login() || stop.url.as_ref().is_ok_and(|url| !url.username().is_empty()),
+    Ok(match visit.job {
+        Some(job) => visit.has_login() || job.url.as_ref().is_ok_and(|url| !url.username().is_empty()),
         None => page.tab().interception().headers.is_some() || !page.tab().stored_cookies().await?.is_empty(),
     })
 }
 
-async fn judged_links(page: &Page, here: &Url, visit: &Visit<'_>) -> Result<Vec<Judged>> {
+async fn judged_links(page: &Page, here: &Url, visit: &Visit<'_>) -> Result<Vec<ScreenedLink>> {
     let has_credentials =
         visit.plan.project.config.check_links_signed_in || is_signed_in(page, visit).await?;
-    Ok(judge(here, page.links().await?, has_credentials))
+    Ok(screen(here, page.links().await?, has_credentials))
 }
 
 pub async fn note_on_left(page: &Page, visit: &Visit<'_>) -> Result<Option<String>> {
     let Ok(here) = Url::parse(&page.url()) else { return Ok(None) };
-    let judged = judged_links(page, &here, visit).await?;
-    let left = judged.iter().filter(|one| one.danger.is_some() && whole(&one.url) != whole(&here));
+    let screened = judged_links(page, &here, visit).await?;
+    let left = screened.iter().filter(|one| one.danger.is_some() && whole(&one.url) != whole(&here));
     let left: BTreeSet<String> = left.map(|one| shorten(&route_of(&one.url), 80)).collect();
     let named = left.iter().take(MAX_TOLD).cloned().collect::<Vec<_>>().join(", ");
     Ok((!left.is_empty()).then(|| {
@@ -80,12 +80,12 @@ pub async fn note_on_left(page: &Page, visit: &Visit<'_>) -> Result<Option<Strin
 
 pub async fn check(page: &Page, visit: &Visit<'_>, until: Instant) -> Result<Artifact<Vec<DeadLink>>> {
     let Ok(here) = Url::parse(&page.url()) else { return Ok(Artifact::Present(Vec::new())) };
-    let (fetcher, answers) = (Fetcher::through(page.shared_proxy())?, &visit.known.links);
+    let (fetcher, answers) = (Fetcher::through(page.shared_proxy())?, &visit.shared.links);
     let sends_cookies = visit.plan.project.config.check_links_signed_in;
     let cookies = if sends_cookies { page.tab().stored_cookies().await? } else { Vec::new() };
     let sees_less = !sends_cookies && is_signed_in(page, visit).await?;
     let (mut dead, mut wanted, mut unsafe_ones) = (BTreeMap::new(), Vec::new(), HashSet::new());
-    for Judged { link, url, danger } in judged_links(page, &here, visit).await? {
+    for ScreenedLink { link, url, danger } in judged_links(page, &here, visit).await? {
         if link.lacks_fragment {
             dead.insert(link.url, DeadEnd::NoFragment { may_be_scripted: false });
         } else if danger.is_some() {
@@ -101,14 +101,14 @@ pub async fn check(page: &Page, visit: &Visit<'_>, until: Instant) -> Result<Art
     for (done, (written, url)) in wanted.iter().enumerate() {
         match ask(url).await {
             // Some sites tell a stranger that a private page is not there, as they do of this one.
-            Ok(Fate::Dead(end))
-                if sees_less && matches!(ask(&here).await, Ok(Fate::Dead(own)) if own == end) =>
+            Ok(LinkStatus::Dead(end))
+                if sees_less && matches!(ask(&here).await, Ok(LinkStatus::Dead(own)) if own == end) =>
             {
                 walled.insert(whole(url));
             }
-            Ok(Fate::Dead(end)) => drop(dead.insert(written.clone(), end)),
-            Ok(Fate::Walled) => walled.extend(sees_less.then(|| whole(url))),
-            Ok(Fate::Sound) => {}
+            Ok(LinkStatus::Dead(end)) => drop(dead.insert(written.clone(), end)),
+            Ok(LinkStatus::Walled) => walled.extend(sees_less.then(|| whole(url))),
+            Ok(LinkStatus::Sound) => {}
             outcome => {
                 let why =
                     if outcome.is_err() { "there was no more time" } else { "the server asked for a pause" };
@@ -141,7 +141,7 @@ fn whole(url: &Url) -> Url {
 }
 
 impl Answers {
-    async fn fate_of(&self, url: &Url, fetcher: &Fetcher, cookies: &[Cookie]) -> Fate {
+    async fn fate_of(&self, url: &Url, fetcher: &Fetcher, cookies: &[Cookie]) -> LinkStatus {
         let (mut known, address) = (self.0.lock().await, whole(url));
         if !known.contains_key(&address) {
             known
@@ -154,19 +154,19 @@ impl Answers {
             !id.is_empty() && *id != "top" && !id.starts_with(['/', '!', '?', ':']) && !id.contains('=')
         };
         match (&known[&address], url.fragment().filter(is_plain)) {
-            (Answer::Busy, _) => Fate::Busy,
-            (Answer::Walled, _) => Fate::Walled,
-            (Answer::Dead(end), _) => Fate::Dead(end.clone()),
+            (Answer::Busy, _) => LinkStatus::Busy,
+            (Answer::Walled, _) => LinkStatus::Walled,
+            (Answer::Dead(end), _) => LinkStatus::Dead(end.clone()),
             (Answer::Page { anchors, has_scripts }, Some(id)) => {
                 let is_there =
                     anchors.contains(id) || anchors.contains(&*percent_decode_str(id).decode_utf8_lossy());
                 if is_there {
-                    Fate::Sound
+                    LinkStatus::Sound
                 } else {
-                    Fate::Dead(DeadEnd::NoFragment { may_be_scripted: *has_scripts })
+                    LinkStatus::Dead(DeadEnd::NoFragment { may_be_scripted: *has_scripts })
                 }
             }
-            _ => Fate::Sound,
+            _ => LinkStatus::Sound,
         }
     }
 }

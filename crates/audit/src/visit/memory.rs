@@ -8,19 +8,19 @@ use pageglass_page::keyboard::Chord;
 use pageglass_page::page::Gesture;
 use url::Url;
 
-use super::arrival::Arrival;
 use super::explore::is_safe;
+use crate::visit::loader::JobLoader;
 
 const WIDGETS_IN_A_TRIP: usize = 3;
 /// A leak shows in each of them, and a cache that fills in the first alone.
 const TRIPS: usize = 3;
 
-pub async fn measure(audited: &Page, arrival: &Arrival<'_>, url: &Url) -> Result<Memory> {
+pub async fn measure(audited: &Page, loader: &JobLoader<'_>, url: &Url) -> Result<Memory> {
     let mut openers = audited.openers().await?;
     openers.retain(|opener| is_safe(opener) && !opener.is_link);
     let (viewport, limit) =
-        (audited.viewport(), arrival.visit.plan.settings.heap_growth_mb() * f64::from(1 << 20));
-    let (page, _) = arrival.load(url, viewport.width).await.map_err(|unvisited| unvisited.failure)?;
+        (audited.viewport(), loader.visit.plan.settings.heap_growth_mb() * f64::from(1 << 20));
+    let (page, _) = loader.load(url, viewport.width).await.map_err(|error| error.failure)?;
     let by_loading = least_growth(&page, limit, || async {
         // A page may save as it is left.
         page.stop_writes().await?;

@@ -19,19 +19,19 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use crate::Plan;
-use crate::visit::visited::Visited;
+use crate::visit::result::VisitResult;
 use crate::visit::{Approach, Subject, Visit, too_slow};
 
 const RELEASE_DEADLINE: Duration = Duration::from_secs(30);
 
 /// The session's page, lent to an audit. However the audit ends, no verb runs until the page is put back.
-struct Loan {
+struct BorrowedPage {
     session: Option<OwnedMutexGuard<Session>>,
     page: Arc<Page>,
     viewport: Viewport,
 }
 
-impl Loan {
+impl BorrowedPage {
     /// The task tells whether all of it was put back.
     fn give_back(&mut self) -> Option<JoinHandle<bool>> {
         let (session, page, viewport) = (self.session.take()?, self.page.clone(), self.viewport);
@@ -45,7 +45,7 @@ impl Loan {
     }
 }
 
-impl Drop for Loan {
+impl Drop for BorrowedPage {
     fn drop(&mut self) {
         self.give_back();
     }
@@ -64,7 +64,7 @@ pub async fn check_open_page(
     context: &Context,
     visit: &Visit<'_>,
     named: Named<'_>,
-) -> Result<Visited, Failure> {
+) -> Result<VisitResult, Failure> {
     let (Named { requested, route, state, marks }, mut plan) = (named, visit.plan.clone());
     let session = context.session.clone().lock_owned().await;
     let page = session.page()?;
@@ -72,7 +72,7 @@ pub async fn check_open_page(
     let mut brought = session.history.brought.clone();
     let nodes = nodes_of(&page).await.unwrap_or_default();
     brought.retain(|own| holds(&nodes, own));
-    let mut loan = Loan { session: Some(session), viewport: page.hold(), page: page.clone() };
+    let mut loan = BorrowedPage { session: Some(session), viewport: page.hold(), page: page.clone() };
     // The state is seen at its own width first, since it may not outlive another.
     plan.viewports.sort_by_key(|viewport| viewport.width != loan.viewport.width);
     let (visit, deadline) = (Visit { plan: &plan, ..*visit }, visit.deadline);

@@ -7,7 +7,7 @@ use pageglass_model::redact::Redactor;
 use pageglass_model::run::PageResult;
 use pageglass_model::visual::{Difference, View};
 use pageglass_model::{Artifact, CaptureKey, Need, Viewport};
-use pageglass_store::baseline::{Label, Shelf, har};
+use pageglass_store::baseline::{BaselineSet, Label, har};
 use pageglass_store::visual;
 use pageglass_store::visual::Picture;
 
@@ -18,8 +18,8 @@ use crate::visit::Visit;
 const ENDLESS_HEIGHT: f64 = 100_000.0;
 
 impl Visit<'_> {
-    fn shelf(&self, key: &CaptureKey, result: &PageResult) -> Option<Shelf> {
-        Some(Shelf::of(self.store, result.baseline_key.as_ref()?, &key.state))
+    fn baseline_set(&self, key: &CaptureKey, result: &PageResult) -> Option<BaselineSet> {
+        Some(BaselineSet::of(self.store, result.baseline_key.as_ref()?, &key.state))
     }
 
     fn label(&self) -> Label {
@@ -35,9 +35,10 @@ impl Visit<'_> {
     ) -> Option<u32> {
         let is_compared = self.plan.rules.reads(Need::Visual);
         // Which site it is of shows only in the picture.
-        let shelves = self.shelves_of_all_sites(key).into_iter().filter(|_| is_compared);
-        let approved =
-            shelves.filter_map(|shelf| shelf.height_to_picture(viewport, &key.theme, &self.label())).max();
+        let baseline_sets = self.baselines_of_all_sites(key).into_iter().filter(|_| is_compared);
+        let approved = baseline_sets
+            .filter_map(|baseline_set| baseline_set.height_to_picture(viewport, &key.theme, &self.label()))
+            .max();
         let usual = if page_height > ENDLESS_HEIGHT { visual::TILE_HEIGHT } else { self.plan.picture_height };
         approved.max(matches!(self.plan.purpose, Purpose::Audit).then_some(usual))
     }
@@ -49,7 +50,9 @@ impl Visit<'_> {
         result: &mut PageResult,
     ) -> Artifact<Difference> {
         self.recognize(key, Some(view), result);
-        let Some(shelf) = self.shelf(key, result).filter(|_| self.plan.rules.reads(Need::Visual)) else {
+        let Some(baseline_set) =
+            self.baseline_set(key, result).filter(|_| self.plan.rules.reads(Need::Visual))
+        else {
             return Artifact::NotGathered;
         };
         let (label, folder, own) = (self.label(), self.draft.folder(), view.clone());
@@ -57,7 +60,9 @@ impl Visit<'_> {
             (self.plan.settings.color_tolerance(), format!("page{}-{}px", self.number, view.viewport.width));
         let critical_percent = pageglass_rules::visual::critical_percent(&self.plan.settings);
         let work = move || {
-            let Some(approved) = shelf.picture(own.viewport, &own.theme, &label)? else { return Ok(None) };
+            let Some(approved) = baseline_set.picture(own.viewport, &own.theme, &label)? else {
+                return Ok(None);
+            };
             let mismatch = approved.label.mismatch(&label);
             if approved.digest == visual::digest(&folder, &own)? {
                 return Ok(Some((Difference::default(), None, None, approved.is_cut)));
@@ -70,8 +75,8 @@ impl Visit<'_> {
         match tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(error.to_string())) {
             Err(cause) => Artifact::Failed(cause),
             Ok(None) => {
-                let has_one = |shelf: Shelf| {
-                    matches!(shelf.picture(view.viewport, &key.theme, &self.label()), Ok(Some(_)))
+                let has_one = |baseline_set: BaselineSet| {
+                    matches!(baseline_set.picture(view.viewport, &key.theme, &self.label()), Ok(Some(_)))
                 };
                 let doubt = self.doubt_about_site(key, result, has_one);
                 doubt.map_or(Artifact::NotGathered, |reason| {
@@ -108,7 +113,7 @@ impl Visit<'_> {
         redactor: &Redactor,
         result: &mut PageResult,
     ) -> pageglass_engine::Result<Artifact<TrafficPair>> {
-        result.is_critical = self.stop.is_some_and(|stop| stop.route.critical);
+        result.is_critical = self.job.is_some_and(|job| job.route.critical);
         self.recognize(key, None, result);
         self.refuse_stranger(result)?;
         let after = har::exchanges(requests, &key.final_url, redactor);
@@ -122,13 +127,14 @@ impl Visit<'_> {
             self.draft.write(&file, har::write(&after, &manner).as_bytes())?;
             result.har = Some(file);
         }
-        let Some(shelf) = self.shelf(key, result) else { return Ok(Artifact::NotGathered) };
+        let Some(baseline_set) = self.baseline_set(key, result) else { return Ok(Artifact::NotGathered) };
         let is_compared = self.plan.rules.reads(Need::Traffic);
-        Ok(match shelf.traffic(key.engine) {
+        Ok(match baseline_set.traffic(key.engine) {
             Err(cause) => Artifact::Failed(cause),
             Ok(None) if !is_compared => Artifact::NotGathered,
             Ok(None) => {
-                let has_one = |shelf: Shelf| matches!(shelf.traffic(key.engine), Ok(Some(_)));
+                let has_one =
+                    |baseline_set: BaselineSet| matches!(baseline_set.traffic(key.engine), Ok(Some(_)));
                 let nothing = TrafficPair { before: Vec::new(), after: Vec::new() };
                 let doubt = self.doubt_about_site(key, result, has_one);
                 doubt.map_or(Artifact::NotGathered, |reason| Artifact::Truncated(nothing, reason))

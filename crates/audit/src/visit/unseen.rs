@@ -25,7 +25,7 @@ impl Visit<'_> {
         whole: &Capture,
         result: &mut PageResult,
     ) -> Result<Option<Unseen>> {
-        let was_awaited = self.stop.is_some_and(|stop| stop.route.wait_for.is_some());
+        let was_awaited = self.job.is_some_and(|job| job.route.wait_for.is_some());
         if self.plan.options.as_is || (was_awaited && whole.never_came.items().is_empty()) {
             return Ok(None);
         }

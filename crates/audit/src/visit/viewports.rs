@@ -14,8 +14,8 @@ use super::Visit;
 use super::collector::Collector;
 use super::unseen::Unseen;
 use crate::Plan;
-use crate::bench::Bench;
-use crate::visit::visited::Visited;
+use crate::sampler::Sampler;
+use crate::visit::result::VisitResult;
 
 #[derive(Default)]
 pub struct AtViewports {
@@ -28,19 +28,20 @@ pub struct AtViewports {
 impl Visit<'_> {
     pub(crate) async fn check_viewports(
         &self,
-        bench: &mut Bench<'_>,
+        sampler: &mut Sampler<'_>,
         whole: &mut Capture,
         collector: &mut Collector<'_>,
     ) -> Result<AtViewports> {
-        let (Plan { rules, settings, viewports, .. }, page) = (self.plan, bench.page);
-        let Collector { route, album, visited: Visited { page: result, renderings, .. }, .. } = collector;
+        let (Plan { rules, settings, viewports, .. }, page) = (self.plan, sampler.page);
+        let Collector { route, screenshots, visited: VisitResult { page: result, renderings, .. }, .. } =
+            collector;
         let AtViewports { mut secrets, mut unseen } = AtViewports::default();
         for (index, viewport) in viewports.iter().enumerate() {
             (self.progress)(
                 0.1 + 0.3 * index as f64 / viewports.len() as f64,
                 &format!("checking at {} px", viewport.width),
             );
-            bench.go_to(viewport.width).await?;
+            sampler.go_to(viewport.width).await?;
             let mut notes = if index == 0 { page.reveal().await? } else { page.reveal_again().await? };
             let look = page.look().await?;
             // For the frames that this look has found.
@@ -60,7 +61,7 @@ impl Visit<'_> {
                 .concat();
                 gather(page, &look, &needs, settings, whole).await?;
                 result.identity = Some(identity(page, whole).await?);
-                bench.boundaries = page.media_boundaries(&look).await?;
+                sampler.boundaries = page.media_boundaries(&look).await?;
                 unseen = self.why_unseen(page, whole, result).await?;
             }
             if look.has_modal && page.clears_modals() && !self.plan.options.as_is {
@@ -68,21 +69,21 @@ impl Visit<'_> {
             }
             // Before the probes, so that the picture is the same whichever rules run.
             let mut visual = Artifact::NotGathered;
-            if let Some(height) = self.picture_height(&bench.key, *viewport, page.size().await?.height) {
-                let view = album.add_view(page, height, &Redactor::knowing(secrets.clone())).await?;
-                visual = self.compare_picture(&bench.key, &view, result).await;
+            if let Some(height) = self.picture_height(&sampler.key, *viewport, page.size().await?.height) {
+                let view = screenshots.add_view(page, height, &Redactor::knowing(secrets.clone())).await?;
+                visual = self.compare_picture(&sampler.key, &view, result).await;
                 result.views.push(view);
                 let note =
                     "what scripts kept changing was left out of the comparison with the baseline".to_owned();
-                result.add_notes((album.saw_motion && visual.value().is_some()).then_some(note));
+                result.add_notes((screenshots.saw_motion && visual.value().is_some()).then_some(note));
             }
             renderings.extend(self.rendering(page, route).await?);
             let capture =
-                bench.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+                sampler.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
             if let Some((design, found)) = settings.design.as_ref().zip(capture.counterparts.value()) {
                 result.unmatched = design.unmatched(found);
             }
-            bench.captures.push(Capture { visual, ..capture });
+            sampler.captures.push(Capture { visual, ..capture });
         }
         Ok(AtViewports { secrets, unseen })
     }

@@ -9,15 +9,15 @@ use pageglass_page::Page;
 use pageglass_session::tabs::landing::{Landing, Serving, addresses_loaded_by};
 use url::Url;
 
-use super::arrival::{Arrival, Unvisited};
+use crate::visit::loader::{JobLoader, VisitError};
 
 /// No wall and no error view says this much, and reading the tree of a large page takes time.
 const SURELY_A_PAGE: usize = 2000;
 const AS_IS: &str = "--as-is audits whatever answers.";
 
-impl Arrival<'_> {
+impl JobLoader<'_> {
     /// A clean sign-in form says nothing of the page behind it.
-    pub(crate) async fn refuse_stand_in(&self, page: &Page, url: &Url) -> Result<(), Unvisited> {
+    pub(crate) async fn refuse_stand_in(&self, page: &Page, url: &Url) -> Result<(), VisitError> {
         let (arrival, loaded) = (page.arrival(), addresses_loaded_by(page));
         let unread = Landing { requested: url.as_str(), arrival: &arrival, tree: None, loaded: &loaded };
         if self.visit.plan.options.as_is
@@ -65,18 +65,17 @@ impl Arrival<'_> {
         };
         // To a crawl these are as a 404 and a 401.
         let is_no_page = serving == Serving::NotFound || (serving == Serving::LoginWall && !has_login);
-        let failure = Failure::new(format!("{} {error}", self.stop.name), format!("{hint} {AS_IS}"));
-        Err(Unvisited { is_no_page, ..failure.into() })
+        let failure = Failure::new(format!("{} {error}", self.job.name), format!("{hint} {AS_IS}"));
+        Err(VisitError { is_no_page, ..failure.into() })
     }
 
     /// The last audit of this address saw another heading there, and no sign-in. A file is what its author made it.
     fn was_another_page(&self, now: &Identity) -> bool {
         let store = self.visit.store;
         let pages = store.run_ids().into_iter().flat_map(|id| store.load(&id)).flat_map(|run| run.pages);
-        let mut seen = pages.filter(|page| {
-            page.url == self.stop.name && page.state.as_deref() == Some(self.stop.state_name())
-        });
-        let is_file = Path::new(&self.visit.plan.options.directory).join(&self.stop.name).exists();
+        let mut seen = pages
+            .filter(|page| page.url == self.job.name && page.state.as_deref() == Some(self.job.state_name()));
+        let is_file = Path::new(&self.visit.plan.options.directory).join(&self.job.name).exists();
         !is_file
             && seen
                 .find_map(|page| page.identity.filter(|then| !then.blank))

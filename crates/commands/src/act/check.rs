@@ -1,7 +1,7 @@
 use pageglass_model::Failure;
 use pageglass_page::drive::{Field, FieldKind, Located};
 use pageglass_report::answer::Answer;
-use pageglass_session::action::{Action, Manner, ReadBack, Refusal, reply};
+use pageglass_session::action::{Action, ActionOptions, ReadBack, Refusal, reply};
 use pageglass_session::command::{CatchUp, Context, Verb};
 use pageglass_session::tabs::Session;
 use pageglass_session::tabs::locator::Locator;
@@ -40,7 +40,7 @@ struct Toggling {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 pub async fn toggle(

@@ -3,7 +3,7 @@ use pageglass_model::Failure;
 use pageglass_page::drive::Located;
 use pageglass_page::keyboard;
 use pageglass_report::answer::Answer;
-use pageglass_session::action::{Action, Manner, Purpose, Refusal, reply, sent};
+use pageglass_session::action::{Action, ActionOptions, Purpose, Refusal, reply, sent};
 use pageglass_session::command::{CatchUp, Context, Tool, Verb};
 use pageglass_session::tabs::Session;
 use pageglass_session::tabs::locator::Locator;
@@ -57,7 +57,7 @@ struct Clicking {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 #[derive(Clone, Copy)]

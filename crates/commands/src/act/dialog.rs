@@ -1,7 +1,7 @@
 use pageglass_model::Failure;
 use pageglass_report::answer::Answer;
 use pageglass_report::text::Tone;
-use pageglass_session::action::{Action, Kept, Manner, reply};
+use pageglass_session::action::{Action, ActionOptions, Kept, reply};
 use pageglass_session::command::{CatchUp, Context, Verb};
 use pageglass_session::tabs::{Dialogs, Session};
 use schemars::JsonSchema;
@@ -58,7 +58,7 @@ impl Verb for Dialog {
             return Ok(answer);
         };
         reply(async {
-            let mut action = Action::begin(session, context, Manner::default())?;
+            let mut action = Action::begin(session, context, ActionOptions::default())?;
             page.tab().answer_dialog(policy == Dialogs::Accept, self.text.as_deref()).await?;
             action.kept = Some(Kept::Already).filter(|_| policy == Dialogs::Dismiss);
             action.rest().await?;

@@ -2,7 +2,7 @@ use pageglass_engine::engine::{Button, Modifiers, Pointer};
 use pageglass_model::Failure;
 use pageglass_page::drive::Located;
 use pageglass_report::answer::Answer;
-use pageglass_session::action::{Action, Manner, Purpose, Refusal, reply, sent};
+use pageglass_session::action::{Action, ActionOptions, Purpose, Refusal, reply, sent};
 use pageglass_session::command::{CatchUp, Context, Verb};
 use pageglass_session::tabs::Session;
 use pageglass_session::tabs::locator::Locator;
@@ -29,7 +29,7 @@ pub struct Drag {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 /// Finds one end, and records it by a selector if it was named by a uid.

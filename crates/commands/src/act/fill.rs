@@ -2,7 +2,7 @@ use pageglass_model::Failure;
 use pageglass_page::drive::{Field, FieldKind, Located, Strays};
 use pageglass_page::keyboard::Chord;
 use pageglass_report::answer::Answer;
-use pageglass_session::action::{Action, Manner, Purpose, ReadBack, Refusal, reply, sent};
+use pageglass_session::action::{Action, ActionOptions, Purpose, ReadBack, Refusal, reply, sent};
 use pageglass_session::arguments::scalar_text;
 use pageglass_session::command::{CatchUp, Context, Tool, Verb};
 use pageglass_session::tabs::Session;
@@ -34,7 +34,7 @@ pub struct Fill {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 /// Takes the first of the words as the target, unless flags gave one. Returns the rest.

@@ -2,7 +2,7 @@ use pageglass_model::Failure;
 use pageglass_page::drive::{Field, FieldKind, Located};
 use pageglass_report::answer::Answer;
 use pageglass_report::text::Tone;
-use pageglass_session::action::{Action, Manner, ReadBack, Refusal, reply};
+use pageglass_session::action::{Action, ActionOptions, ReadBack, Refusal, reply};
 use pageglass_session::arguments::scalar_text;
 use pageglass_session::command::{CatchUp, Context, Verb};
 use pageglass_session::tabs::Session;
@@ -34,7 +34,7 @@ pub struct FillForm {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 /// The first `=` outside the selector's brackets parts the two.

@@ -1,7 +1,7 @@
 use pageglass_engine::engine::{Modifiers, Pointer};
 use pageglass_model::Failure;
 use pageglass_report::answer::Answer;
-use pageglass_session::action::{Action, Manner, Purpose, reply, sent};
+use pageglass_session::action::{Action, ActionOptions, Purpose, reply, sent};
 use pageglass_session::command::{CatchUp, Context, Verb};
 use pageglass_session::tabs::Session;
 use pageglass_session::tabs::locator::Locator;
@@ -23,7 +23,7 @@ pub struct Hover {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 impl Verb for Hover {

@@ -2,7 +2,7 @@ use pageglass_model::Failure;
 use pageglass_page::drive::{FieldKind, Located, Query};
 use pageglass_page::keyboard::Chord;
 use pageglass_report::answer::Answer;
-use pageglass_session::action::{Action, Manner, Purpose, ReadBack, Refusal, reply, sent};
+use pageglass_session::action::{Action, ActionOptions, Purpose, ReadBack, Refusal, reply, sent};
 use pageglass_session::arguments::scalar_text;
 use pageglass_session::command::{CatchUp, Context, Tool, Verb};
 use pageglass_session::tabs::Session;
@@ -29,7 +29,7 @@ pub struct Type {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 async fn focused(action: &Action<'_>) -> Result<Option<Located>, Refusal> {
@@ -121,7 +121,7 @@ pub struct Press {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 impl Press {

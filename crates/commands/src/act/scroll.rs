@@ -2,7 +2,7 @@ use pageglass_engine::engine::{Modifiers, Pointer};
 use pageglass_model::Failure;
 use pageglass_report::answer::Answer;
 use pageglass_report::text::Tone;
-use pageglass_session::action::{Action, Kept, Manner, Purpose, Refusal, reply, sent};
+use pageglass_session::action::{Action, ActionOptions, Kept, Purpose, Refusal, reply, sent};
 use pageglass_session::command::{CatchUp, Context, Verb};
 use pageglass_session::tabs::Session;
 use pageglass_session::tabs::locator::Locator;
@@ -47,7 +47,7 @@ pub struct Scroll {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 impl Verb for Scroll {

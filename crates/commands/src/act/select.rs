@@ -2,7 +2,7 @@ use pageglass_model::Failure;
 use pageglass_model::text::shorten;
 use pageglass_page::drive::{Choice, Field, FieldKind, Located};
 use pageglass_report::answer::Answer;
-use pageglass_session::action::{Action, Manner, Purpose, ReadBack, Refusal, reply, sent};
+use pageglass_session::action::{Action, ActionOptions, Purpose, ReadBack, Refusal, reply, sent};
 use pageglass_session::arguments::{one_or_many, scalar_text};
 use pageglass_session::command::{CatchUp, Context, Verb};
 use pageglass_session::tabs::Session;
@@ -33,7 +33,7 @@ pub struct Select {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 fn options<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {

@@ -5,7 +5,7 @@ use pageglass_engine::journal::{Incident, State};
 use pageglass_model::Failure;
 use pageglass_page::drive::{FieldKind, Located};
 use pageglass_report::answer::Answer;
-use pageglass_session::action::{Action, Kept, Manner, ReadBack, Refusal, reply, sent};
+use pageglass_session::action::{Action, ActionOptions, Kept, ReadBack, Refusal, reply, sent};
 use pageglass_session::arguments::one_or_many;
 use pageglass_session::command::{CatchUp, Context, Verb};
 use pageglass_session::tabs::Session;
@@ -39,7 +39,7 @@ pub struct Upload {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 fn existing_file(name: &str, context: &Context) -> Result<PathBuf, Failure> {

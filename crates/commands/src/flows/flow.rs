@@ -12,7 +12,7 @@ use pageglass_session::arguments::one_or_many;
 use pageglass_session::command::{Command, Context, Reply};
 use pageglass_session::flow;
 use pageglass_session::flow::{FlowFile, Script};
-use pageglass_session::vars::Given;
+use pageglass_session::vars::VarFlags;
 use pageglass_store::json_file::JsonFile;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -71,7 +71,7 @@ pub struct Flow {
 
     #[command(flatten)]
     #[serde(flatten)]
-    given: Given,
+    given: VarFlags,
 }
 
 impl Flow {

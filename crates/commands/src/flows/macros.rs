@@ -9,8 +9,8 @@ use pageglass_report::{Exit, Output};
 use pageglass_session::command::{Command, Context};
 use pageglass_session::macros::distil::{Distilled, Session, distil};
 use pageglass_session::macros::playwright::{Exported, export};
-use pageglass_session::macros::{Guards, Recording, Shelf};
-use pageglass_session::vars::{Given, Vars};
+use pageglass_session::macros::{Guards, MacroStore, Recording};
+use pageglass_session::vars::{VarFlags, Vars};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -49,7 +49,7 @@ pub struct Macro {
 
     #[command(flatten)]
     #[serde(flatten)]
-    given: Given,
+    given: VarFlags,
 }
 
 impl Command for Macro {
@@ -117,16 +117,16 @@ impl Output for Whole {
 
 impl Macro {
     async fn act(self, context: &Context) -> Result<Answer, Failure> {
-        let (shelf, name) = (Shelf(context.store()), self.name.as_deref().unwrap_or_default());
+        let (macro_store, name) = (MacroStore(context.store()), self.name.as_deref().unwrap_or_default());
         let mut answer = Answer::default();
         match self.action {
             Action::Record => return self.record(name, context).await,
-            Action::Run => return shelf.load(name)?.run(&self.given.vars()?, context).await,
-            Action::Export => return self.export(&shelf.load(name)?, context),
-            Action::Show => show(&shelf.load(name)?, &mut answer),
-            Action::List => list(&shelf, &mut answer),
+            Action::Run => return macro_store.load(name)?.run(&self.given.vars()?, context).await,
+            Action::Export => return self.export(&macro_store.load(name)?, context),
+            Action::Show => show(&macro_store.load(name)?, &mut answer),
+            Action::List => list(&macro_store, &mut answer),
             Action::Delete => {
-                shelf.delete(name)?;
+                macro_store.delete(name)?;
                 answer.set("deleted", name).say(Tone::Plain, format!("deleted {name}"));
             }
         }
@@ -139,7 +139,7 @@ impl Macro {
         let (steps, secrets) = session.history.portable(&redactor);
         let history = Session { steps: &steps, secrets: &secrets, is_cut: session.history.is_cut };
         let Distilled { recording, from, dropped } = distil(name, &history, self.from)?;
-        let path = Shelf(context.store()).save(&recording)?;
+        let path = MacroStore(context.store()).save(&recording)?;
         let mut answer = Answer::default();
         answer.say(Tone::Good, format!("recorded {} from step {from} on", path.display()));
         for (step, reason) in &dropped {
@@ -200,8 +200,8 @@ fn show(recording: &Recording, answer: &mut Answer) {
     }
 }
 
-fn list(shelf: &Shelf, answer: &mut Answer) {
-    let row = |name: String| match shelf.load(&name) {
+fn list(macro_store: &MacroStore, answer: &mut Answer) {
+    let row = |name: String| match macro_store.load(&name) {
         Ok(Recording { params, steps, .. }) => {
             let params: Vec<String> = params.into_keys().collect();
             let line = format!("{name}  {}  {}", counted(steps.len(), "step"), params.join(", "));
@@ -209,7 +209,7 @@ fn list(shelf: &Shelf, answer: &mut Answer) {
         }
         Err(Failure { error, .. }) => (format!("{name}  {error}"), json!({ "name": name, "error": error })),
     };
-    let rows: Vec<_> = shelf.names().into_iter().map(row).collect();
+    let rows: Vec<_> = macro_store.names().into_iter().map(row).collect();
     if rows.is_empty() {
         answer.say(Tone::Plain, "no macros: `macro record NAME` makes one of the steps taken so far");
     }

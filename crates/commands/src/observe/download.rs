@@ -10,7 +10,7 @@ use pageglass_model::text::{counted, plain, shorten};
 use pageglass_model::tree::Uid;
 use pageglass_report::answer::Answer;
 use pageglass_report::text::Tone;
-use pageglass_session::action::{Action, Manner, Refusal, reply};
+use pageglass_session::action::{Action, ActionOptions, Refusal, reply};
 use pageglass_session::command::{Context, Verb};
 use pageglass_session::tabs::Session;
 use pageglass_session::tabs::locator::Locator;
@@ -61,7 +61,7 @@ pub struct Download {
 
     #[command(flatten)]
     #[serde(flatten)]
-    manner: Manner,
+    manner: ActionOptions,
 }
 
 fn not_downloaded(failure: Failure) -> Answer {

@@ -5,7 +5,7 @@ use pageglass_model::artifact::LighthouseReport;
 use pageglass_model::redact::Redactor;
 use pageglass_model::route::path_of;
 use pageglass_model::run::{PageResult, Run, RunOptions};
-use pageglass_model::{Artifact, Capture, Failure, Viewport};
+use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Viewport};
 use pageglass_report::answer::Answer;
 use pageglass_report::digest::Digest;
 use pageglass_report::{Output, publish};
@@ -17,7 +17,7 @@ use pageglass_session::command::{Command, Context, Isolation};
 use pageglass_session::launch::Launch;
 use pageglass_session::setup::Setup;
 use pageglass_session::steps;
-use pageglass_session::steps::retake::Retake;
+use pageglass_session::steps::replay::Replayer;
 use pageglass_store::runs::empty_run;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -179,7 +179,8 @@ impl Lighthouse {
         let (steps, secrets) = (history.portable(&redactor).0, history.variables());
         steps::keep_secret(subject.context(), &secrets).await;
         let steps = history.opening_step().into_iter().chain(steps).collect();
-        let retaken = Retake { steps, secrets: &secrets, repeats_writes: false }.run(subject.context()).await;
+        let retaken =
+            Replayer { steps, secrets: &secrets, repeats_writes: false }.run(subject.context()).await;
         retaken.map_err(|halt| Failure::new(halt.failure().error, "Use --mode navigation."))?;
         match path_of(&subject.page().await?.url()) == path_of(&open.url()) {
             true => Ok(subject),
@@ -202,7 +203,7 @@ fn run_of(report: &LighthouseReport, requested: &str, redactor: &Redactor, conte
     };
     let capture = Capture {
         lighthouse: Artifact::Present(report.clone()),
-        ..Capture::new(page.capture_key(Viewport::DESKTOP))
+        ..Capture::new(CaptureKey::of(&page, Viewport::DESKTOP))
     };
     let findings = findings_in(&[capture], &rules, &path_of(&report.final_url), config, false);
     let options = RunOptions { rules: rules.names(), ..RunOptions::default() };

@@ -3,7 +3,7 @@ use pageglass_model::text::{counted, shorten};
 use pageglass_page::scripts;
 use pageglass_report::answer::{Answer, Paging};
 use pageglass_report::text::Tone;
-use pageglass_session::action::{Action, Manner, reply};
+use pageglass_session::action::{Action, ActionOptions, reply};
 use pageglass_session::command::{Context, Verb};
 use pageglass_session::tabs::Session;
 use schemars::JsonSchema;
@@ -101,7 +101,7 @@ impl Verb for Webmcp {
             ));
         }
         reply(async {
-            let mut action = Action::begin(session, context, Manner::default())?;
+            let mut action = Action::begin(session, context, ActionOptions::default())?;
             action.watch(None).await?;
             let result = run_script(&self.script(Some(name)), action.session).await?["result"].take();
             action.rest().await?;

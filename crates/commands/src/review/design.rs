@@ -91,7 +91,7 @@ impl Command for Design {
             (RULES.iter().filter(is_on).map(|rule| rule.name.into()).collect(), Some(source));
         let plan = pageglass_audit::Plan::new(options, pageglass_audit::Purpose::Audit, context)
             .with_design(context)?;
-        let mut done = pageglass_audit::run(context, &audit.wanted()?, &plan).await?;
+        let mut done = pageglass_audit::run(context, &audit.selection()?, &plan).await?;
         gate::weigh(&mut done.run, &context.project.config);
         let run = done.store(context)?;
         let mut digest =

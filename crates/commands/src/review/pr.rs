@@ -8,7 +8,7 @@ use pageglass_model::route::route_of;
 use pageglass_model::text::{counted, shorten};
 use pageglass_project::change::{Candidate, Change, Choice, known_sources};
 use pageglass_project::environment::setting;
-use pageglass_project::site::Stop;
+use pageglass_project::site::PageJob;
 use pageglass_project::target::address_of;
 use pageglass_report::Exit;
 use pageglass_report::digest::Digest;
@@ -106,9 +106,10 @@ impl Command for Pr {
         let head = pull.iter().flatten().next().map(|pull| pull.head.clone());
         let before = self.audited(head.as_deref(), &repository, context).await;
         let mut choices = Vec::new();
-        let narrow = |stops: &mut Vec<Stop>| choices = keep_affected(stops, &change, &repository, context);
+        let narrow =
+            |page_jobs: &mut Vec<PageJob>| choices = keep_affected(page_jobs, &change, &repository, context);
         let audit = async {
-            pageglass_audit::run_narrowed(context, &self.audit.wanted()?, &plan, narrow)
+            pageglass_audit::run_narrowed(context, &self.audit.selection()?, &plan, narrow)
                 .await?
                 .conclude(context)
                 .await
@@ -271,23 +272,23 @@ fn own_paths(repository: &Repository, context: &Context) -> Vec<String> {
 
 /// A route's states stay or go with it.
 fn keep_affected(
-    stops: &mut Vec<Stop>,
+    page_jobs: &mut Vec<PageJob>,
     change: &Change,
     repository: &Repository,
     context: &Context,
 ) -> Vec<Choice> {
     let mut seen = HashSet::new();
-    let pages: Vec<&Stop> = stops.iter().filter(|stop| seen.insert(&stop.name)).collect();
-    let keys: Vec<&str> = pages.iter().map(|stop| stop.baseline_key.as_str()).collect();
+    let pages: Vec<&PageJob> = page_jobs.iter().filter(|job| seen.insert(&job.name)).collect();
+    let keys: Vec<&str> = pages.iter().map(|job| job.baseline_key.as_str()).collect();
     let known = known_sources(&keys, context.store(), repository);
-    let candidate = |stop: &&Stop| Candidate {
-        route: stop.url.as_ref().map_or(stop.name.clone(), route_of),
-        sources: known.get(&stop.baseline_key).cloned(),
+    let candidate = |job: &&PageJob| Candidate {
+        route: job.url.as_ref().map_or(job.name.clone(), route_of),
+        sources: known.get(&job.baseline_key).cloned(),
     };
     let choices = change.choose(&pages.iter().map(candidate).collect::<Vec<_>>());
     let spared = pages.iter().zip(&choices).filter(|(_, choice)| choice.why.is_empty());
-    let spared: HashSet<String> = spared.map(|(stop, _)| stop.name.clone()).collect();
-    stops.retain(|stop| stop.url.is_err() || !spared.contains(&stop.name));
+    let spared: HashSet<String> = spared.map(|(job, _)| job.name.clone()).collect();
+    page_jobs.retain(|job| job.url.is_err() || !spared.contains(&job.name));
     choices
 }
 

@@ -8,7 +8,7 @@ use pageglass_report::text::Tone;
 use pageglass_session::arguments::{one_or_many, scalar_text, split_names};
 use pageglass_session::command::{Command, Context};
 use pageglass_store::Store;
-use pageglass_store::baseline::{Filed, Label, Shelf};
+use pageglass_store::baseline::{BaselineSet, Label, SavedBaseline};
 use pageglass_store::history::sites;
 use pageglass_store::runs::RUN_FILE;
 use schemars::JsonSchema;
@@ -62,7 +62,7 @@ pub struct Filing {
     /// A HAR has none.
     pub width: Option<u32>,
     pub path: PathBuf,
-    pub status: Filed,
+    pub status: SavedBaseline,
 }
 
 /// A page that is broken must not become what is expected of it.
@@ -81,9 +81,9 @@ fn unfiled(cause: String) -> Failure {
     Failure::new(cause, "The baselines not yet replaced are as they were. Audit again, then approve.")
 }
 
-fn shelf_of(page: &PageResult, store: &Store) -> (Shelf, String) {
+fn shelf_of(page: &PageResult, store: &Store) -> (BaselineSet, String) {
     let state = page.state.clone().unwrap_or(DEFAULT_STATE.into());
-    (Shelf::of(store, page.baseline_key.as_deref().unwrap_or_default(), &state), state)
+    (BaselineSet::of(store, page.baseline_key.as_deref().unwrap_or_default(), &state), state)
 }
 
 fn folder_of(run: &Run, store: &Store) -> Result<PathBuf, Failure> {
@@ -97,7 +97,7 @@ pub fn file_pictures(
     store: &Store,
     is_wanted: impl Fn(u32, bool) -> bool,
 ) -> Result<Vec<Filing>, Failure> {
-    let ((shelf, state), mut filings) = (shelf_of(page, store), Vec::new());
+    let ((baseline_set, state), mut filings) = (shelf_of(page, store), Vec::new());
     let engine = page.engine.unwrap_or(run.options.engines()[0]);
     let label = Label {
         platform: run.platform.clone(),
@@ -105,13 +105,13 @@ pub fn file_pictures(
     };
     for view in &page.views {
         let width = view.viewport.width;
-        if is_wanted(width, shelf.picture_path(view.viewport, &view.theme, &label).exists()) {
+        if is_wanted(width, baseline_set.picture_path(view.viewport, &view.theme, &label).exists()) {
             view.tiles
                 .iter()
                 .chain([&view.layout])
                 .try_for_each(|file| store.path(&run.run, file).map(drop))?;
             let (path, status) =
-                shelf.file_picture(&folder_of(run, store)?, view, &label).map_err(unfiled)?;
+                baseline_set.file_picture(&folder_of(run, store)?, view, &label).map_err(unfiled)?;
             filings.push(Filing {
                 url: page.url.clone(),
                 state: state.clone(),
@@ -168,9 +168,9 @@ impl Approve {
             if let Some(har) =
                 page.har.as_ref().filter(|_| self.only.map_or(widths.is_empty(), |kind| kind == Kind::Har))
             {
-                let (shelf, state) = shelf_of(page, store);
+                let (baseline_set, state) = shelf_of(page, store);
                 let (path, status) =
-                    shelf.file_traffic(&store.path(&run.run, har)?, page.engine()).map_err(unfiled)?;
+                    baseline_set.file_traffic(&store.path(&run.run, har)?, page.engine()).map_err(unfiled)?;
                 filings.push(Filing { url: page.url.clone(), state, width: None, path, status });
             }
         }
@@ -194,7 +194,8 @@ impl Command for Approve {
         share_sites(&run, &filings, context.store())?;
         let (mut answer, count) =
             (Answer::default(), |status| filings.iter().filter(|filing| filing.status == status).count());
-        let counts = format!("{} new, {} replaced", count(Filed::Created), count(Filed::Replaced));
+        let counts =
+            format!("{} new, {} replaced", count(SavedBaseline::Created), count(SavedBaseline::Replaced));
         answer.say(
             Tone::Good,
             format!("approved {} of {}: {counts}", counted(filings.len(), "baseline"), run.run),

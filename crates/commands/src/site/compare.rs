@@ -1,8 +1,8 @@
-use pageglass_audit::{Unstored, deployments};
+use pageglass_audit::{PendingRun, deployments};
 use pageglass_model::Failure;
 use pageglass_model::config::Config;
 use pageglass_model::route::below;
-use pageglass_project::site::Wanted;
+use pageglass_project::site::PageSelection;
 use pageglass_project::target::address_of;
 use pageglass_report::digest::Digest;
 use pageglass_session::arguments::one_or_many;
@@ -49,14 +49,14 @@ pub struct Compare {
 }
 
 impl Compare {
-    async fn visit(&self, side: &str, audit: &Audit, context: &Context) -> Result<Unstored, Failure> {
+    async fn visit(&self, side: &str, audit: &Audit, context: &Context) -> Result<PendingRun, Failure> {
         context.engine().await?;
         // The config's routes, masks and login hold for each side in turn.
         let base_url = address_of(side, context.workspace())?.map(|url| url.origin().ascii_serialization());
-        let wanted = Wanted { targets: self.targets(side, context)?, ..Wanted::default() };
+        let selection = PageSelection { targets: self.targets(side, context)?, ..PageSelection::default() };
         pageglass_audit::run(
             context,
-            &wanted,
+            &selection,
             &deployments::plan_of(&audit.plan(context)?, base_url, context),
         )
         .await

@@ -1,4 +1,4 @@
-use pageglass_audit::Unstored;
+use pageglass_audit::PendingRun;
 use pageglass_model::Failure;
 use pageglass_model::config::Config;
 use pageglass_model::text::counted;
@@ -47,7 +47,7 @@ impl Command for Merge {
             }
             parts.sort_by_key(|part| part.shard.share.index);
             let ids: Vec<String> = parts.iter().map(|part| part.run.run.clone()).collect();
-            Ok::<_, Failure>((Unstored::from(merge::join(parts, workspace, store)?), ids))
+            Ok::<_, Failure>((PendingRun::from(merge::join(parts, workspace, store)?), ids))
         });
         let (joined, ids) = joined.inspect_err(|failure| context.store().note_failure(&failure.error))?;
         let mut digest = Digest::gated(

@@ -1,21 +1,7 @@
 //! Which page of a run a finding belongs to.
 
 use super::{DEFAULT_STATE, PageResult};
-use crate::{CaptureKey, Finding, Viewport};
-
-impl PageResult {
-    /// For a capture that is put together after the page was closed.
-    pub fn capture_key(&self, viewport: Viewport) -> CaptureKey {
-        CaptureKey {
-            url: self.url.clone(),
-            final_url: self.final_url.clone().unwrap_or_default(),
-            state: self.state.clone().unwrap_or(DEFAULT_STATE.into()),
-            viewport,
-            theme: "light".into(),
-            engine: self.engine(),
-        }
-    }
-}
+use crate::Finding;
 
 impl Finding {
     /// Whether this is the visit that measured and pictured it.

@@ -11,14 +11,14 @@ use pageglass_project::Project;
 use pageglass_project::environment::setting;
 use pageglass_session::command::{Context, Spec};
 use pageglass_session::launch::Launch;
-use pageglass_store::baseline::Shelf;
+use pageglass_store::baseline::BaselineSet;
 use pageglass_store::json_file::{items, words};
 use rows::{finding_row, row, rows_of, summary_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Said, Translation, ask, run_of, store_in, tool};
+use super::{PeerReply, Translation, ask, run_of, store_in, tool};
 
 pub const TOOLS: &[Spec] = &[
     tool::<Audit>(),
@@ -90,7 +90,7 @@ struct Audit {
 impl Translation for Audit {
     const NAME: &'static str = "argus_audit";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let remember = |result: Option<Value>| {
             let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
             let earlier =
@@ -127,15 +127,18 @@ struct FullAudit {
 impl Translation for FullAudit {
     const NAME: &'static str = "argus_audit_full";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let (run, _) =
             run_of(json!({ "cmd": "audit", "targets": self.url, "full": true }), &tuned(context)?).await?;
         let mut findings = rows_of(&run.findings);
         for page in run.pages.iter().filter(|page| page.error.is_none()) {
             findings.extend(rows::page_summaries(page, &run.findings));
-            let shelf =
-                Shelf::of(context.store(), page.baseline_key.as_deref().unwrap_or_default(), DEFAULT_STATE);
-            match shelf.traffic(page.engine()) {
+            let baseline_set = BaselineSet::of(
+                context.store(),
+                page.baseline_key.as_deref().unwrap_or_default(),
+                DEFAULT_STATE,
+            );
+            match baseline_set.traffic(page.engine()) {
                 Ok(Some((baseline, _))) => {
                     findings.push(rows::har_summary(page, &run.findings, baseline.len()))
                 }
@@ -166,7 +169,7 @@ struct Compare {}
 impl Translation for Compare {
     const NAME: &'static str = "argus_compare";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let (dev, staging) = (required("TARGET_DEV_URL")?, required("TARGET_STAGING_URL")?);
         let (run, _) =
             run_of(json!({ "cmd": "compare", "a": dev, "b": staging, "width": PICTURE_WIDTH }), context)
@@ -195,7 +198,7 @@ impl Translation for LastReport {
     const NAME: &'static str = "argus_last_report";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         Ok(match context.store().run_ids().is_empty() {
             true => json!({ "error": "No reports found in reports/" }).into(),
             false => whole_report(&context.store().load("latest")?).into(),
@@ -237,7 +240,7 @@ impl Translation for WatchSnapshot {
     const NAME: &'static str = "argus_watch_snapshot";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let tab = self.look(None, context).await?;
         Ok(json!({ "url": tab["url"], "summary": tab["summary"], "findings": rows_in(&tab, "findings") })
             .into())
@@ -257,7 +260,7 @@ impl Translation for GetContext {
     const NAME: &'static str = "argus_get_context";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let tab = self.tab.look(self.snapshot_id, context).await?;
         let of = |severity: &str| {
             rows_in(&tab, "findings")
@@ -304,7 +307,7 @@ struct DesignAudit {
 impl Translation for DesignAudit {
     const NAME: &'static str = "argus_design_audit";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let (run, json) =
             run_of(json!({ "cmd": "design", "url": self.url, "figma": self.figma_frame_url }), context)
                 .await?;
@@ -335,7 +338,7 @@ struct VisualDiff {
 impl Translation for VisualDiff {
     const NAME: &'static str = "argus_visual_diff";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let mut project = Project::clone(&context.project);
         project.store = self.baseline_dir.map_or(Ok(project.store), |folder| store_in(&folder, context))?;
         let context = &context.for_project(project);
@@ -387,7 +390,7 @@ struct ValidatePr {
 impl Translation for ValidatePr {
     const NAME: &'static str = "argus_pr_validate";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let target = self.target_url.or_else(|| setting(&["TARGET_DEV_URL"]));
         let block_on = self.block_on.or_else(|| setting(&["ARGUS_BLOCK_ON"])).unwrap_or("critical".into());
         let line = json!({ "cmd": "pr", "url": self.pr_url, "targets": target, "token": self.github_token, "block_on": block_on, "post": false });
@@ -400,7 +403,7 @@ impl Translation for ValidatePr {
         let findings = rows_of(&run.findings);
         let least = setting(&["ARGUS_CRITICAL_THRESHOLD"]).and_then(|least| least.parse().ok()).unwrap_or(1);
         let is_tolerated = block_on == "critical" && run.summary.critical < least && !run.is_incomplete();
-        Ok(Said::from(json!({
+        Ok(PeerReply::from(json!({
             "prUrl": self.pr_url,
             "targetUrl": target,
             "affectedRoutes": items(&json["routes"]).iter().map(|choice| &choice["route"]).collect::<Vec<_>>(),

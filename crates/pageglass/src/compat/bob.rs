@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Said, Translation, ask, reply_to, run_of, tool};
+use super::{PeerReply, Translation, ask, reply_to, run_of, tool};
 
 pub const TOOLS: &[Spec] = &[
     tool::<OpenPage>(),
@@ -113,7 +113,7 @@ struct OpenPage {
 impl Translation for OpenPage {
     const NAME: &'static str = "open_page";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let (engine, launch) = (self.engine.unwrap_or(context.engine_name()), &context.browser.launch);
         if engine != own(context).engine_name() {
             context.browser.engine(engine).await?;
@@ -162,7 +162,7 @@ struct Screenshot {
 impl Translation for Screenshot {
     const NAME: &'static str = "screenshot";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let context = &own(context);
         let width = resize(self.width, context).await?;
         let line = json!({ "cmd": "screenshot", "selector": self.selector, "full_page": self.full_page && self.selector.is_none() });
@@ -176,7 +176,7 @@ impl Translation for Screenshot {
         })?;
         let text =
             format!("Screenshot at {width}px in {}, saved as {}", context.engine_name(), saved.display());
-        Ok(Said { pictures: vec![shown], ..text.into() })
+        Ok(PeerReply { pictures: vec![shown], ..text.into() })
     }
 }
 
@@ -212,8 +212,8 @@ struct CheckResponsive {
 impl Translation for CheckResponsive {
     const NAME: &'static str = "check_responsive";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
-        let mut said = Said::default();
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+        let mut said = PeerReply::default();
         for &width in if self.widths.is_empty() { &USUAL_WIDTHS[..] } else { &self.widths } {
             said.lines.extend(AuditDesign { width: Some(width) }.run(context).await?.lines);
             if self.include_images != Some(false) {
@@ -238,7 +238,7 @@ struct AuditDesign {
 impl Translation for AuditDesign {
     const NAME: &'static str = "audit_design";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let context = &own(context);
         let width = resize(self.width, context).await?;
         let line =
@@ -263,7 +263,7 @@ impl Translation for AuditDesign {
         }
         let gaps = run.pages.iter().flat_map(|page| &page.not_checked);
         lines.extend(gaps.map(|gap| format!("NOT CHECKED: {} ({})", gap.rule, gap.reason)));
-        Ok(Said { lines, ..Said::default() })
+        Ok(PeerReply { lines, ..PeerReply::default() })
     }
 }
 
@@ -281,9 +281,9 @@ async fn messages(level: Option<&str>, context: &Context) -> Result<Vec<String>,
     Ok(items(&log["messages"]).iter().map(line).collect())
 }
 
-fn last_of(mut lines: Vec<String>, limit: Option<usize>, if_none: &str) -> Said {
+fn last_of(mut lines: Vec<String>, limit: Option<usize>, if_none: &str) -> PeerReply {
     lines.drain(..lines.len().saturating_sub(limit.unwrap_or(USUAL_LIMIT)));
-    if lines.is_empty() { if_none.to_owned().into() } else { Said { lines, ..Said::default() } }
+    if lines.is_empty() { if_none.to_owned().into() } else { PeerReply { lines, ..PeerReply::default() } }
 }
 
 /// Console messages and uncaught errors since open_page
@@ -301,7 +301,7 @@ impl Translation for ReadConsole {
     const NAME: &'static str = "read_console";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let pattern =
             RegexBuilder::new(self.pattern.as_deref().unwrap_or_default()).case_insensitive(true).build();
         let pattern = pattern.map_err(|error| {
@@ -325,7 +325,7 @@ impl Translation for ReadNetworkErrors {
     const NAME: &'static str = "read_network_errors";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let log =
             ask(json!({ "cmd": "network", "failed": true, "limit": ALL_RECORDS }), &own(context)).await?;
         let line = |request: &Value| {
@@ -350,7 +350,7 @@ impl Translation for GetPageText {
     const NAME: &'static str = "get_page_text";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let first = self.selector.as_ref().map(|_| 0);
         let text = words(
             &ask(json!({ "cmd": "text", "selector": self.selector, "nth": first }), &own(context)).await?["text"],
@@ -387,7 +387,7 @@ struct Interact {
 impl Translation for Interact {
     const NAME: &'static str = "interact";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let (context, Self { action, selector, value }) = (&own(context), self);
         let on_first = |cmd: &str, value: Option<&str>| match selector
             .as_deref()
@@ -420,7 +420,7 @@ impl Translation for Interact {
         };
         let errors = || messages(Some("error,exception"), context);
         let known = errors().await?.len();
-        let mut said = Said::from(abridge(&reply_to(line, context).await?.text(1500).plain(), 2000));
+        let mut said = PeerReply::from(abridge(&reply_to(line, context).await?.text(1500).plain(), 2000));
         said.lines.extend(
             errors()
                 .await?
@@ -440,7 +440,7 @@ struct CloseBrowser {}
 impl Translation for CloseBrowser {
     const NAME: &'static str = "close_browser";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         Ok(reply_to(json!({ "cmd": "close" }), &own(context)).await?.text(500).plain().into())
     }
 }

@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Said, Translation, ask, reply_to, run_of, store_in, tool};
+use super::{PeerReply, Translation, ask, reply_to, run_of, store_in, tool};
 
 const TOOLS: &[Spec] =
     &[tool::<Inspect>(), tool::<GetEvidence>(), tool::<Recheck>(), tool::<Annotate>(), tool::<Approve>()];
@@ -68,7 +68,7 @@ impl Translation for Status {
     const NAME: &'static str = "visual_status";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let message = "No config was found. Write one with a baseUrl and routes, and restart this server.";
         Ok(json!({ "configured": false, "cwd": context.workspace().root, "searched": visual_qa::FILES, "message": message }).into())
     }
@@ -93,7 +93,7 @@ struct Inspect {
 impl Translation for Inspect {
     const NAME: &'static str = "visual_inspect";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let mut context = context.configured()?;
         let config = &mut Arc::make_mut(&mut context.project).config;
         captures::narrow(config, &self.routes, &self.viewports, &self.scenarios)?;
@@ -128,7 +128,7 @@ impl Translation for Inspect {
         if run.is_incomplete() {
             result["incomplete"] = true.into();
         }
-        Ok(Said { attachments: links(&run, &captures), ..result.into() })
+        Ok(PeerReply { attachments: links(&run, &captures), ..result.into() })
     }
 }
 
@@ -154,7 +154,7 @@ impl Translation for GetEvidence {
     const NAME: &'static str = "visual_get_evidence";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let (run, all) = load(self.run_id.as_deref(), context)?;
         let mut captures = self.filter.apply(&all)?;
         let mut findings = pageglass_commands::site::findings_named(&run, &self.finding_ids)?;
@@ -177,7 +177,7 @@ impl Translation for GetEvidence {
             0
         });
         let pictures = shown.map(|(run, file)| context.store().path(run, file)).collect::<Result<_, _>>()?;
-        Ok(Said { attachments, pictures, ..result.into() })
+        Ok(PeerReply { attachments, pictures, ..result.into() })
     }
 }
 
@@ -194,7 +194,7 @@ struct Recheck {
 impl Translation for Recheck {
     const NAME: &'static str = "visual_recheck";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         if let Some(id) = &self.run_id {
             pageglass_commands::site::findings_named(&context.store().load(id)?, &self.finding_ids)?;
         }
@@ -205,7 +205,7 @@ impl Translation for Recheck {
         };
         let new: Vec<pageglass_model::Finding> =
             serde_json::from_value(outcome["new"].clone()).unwrap_or_default();
-        Ok(Said::from(json!({
+        Ok(PeerReply::from(json!({
             "summary": outcome["summary"],
             "results": items(&outcome["results"]).iter().map(result).collect::<Vec<_>>(),
             "newFindings": new.iter().map(|finding| finding_row(finding, &[], false)).collect::<Vec<_>>(),
@@ -233,7 +233,7 @@ struct Annotate {
 impl Translation for Annotate {
     const NAME: &'static str = "visual_annotate";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let (run, all) = load(self.run_id.as_deref(), context)?;
         let captures = Filter { viewports: self.viewports, ..Filter::default() }.apply(&all)?;
         let lists = |names: &[String], name: &str| names.is_empty() || names.iter().any(|own| own == name);
@@ -260,7 +260,7 @@ impl Translation for Annotate {
         let files: Vec<String> = items(&drawn["files"]).iter().map(words).filter(is_wanted).collect();
         let link = |file: &String| Some((run.run.clone(), Path::new(file).file_name()?.to_str()?.to_owned()));
         let result = json!({ "runId": run.run, "annotations": files, "legend": drawn["legend"], "reportPath": run.report });
-        Ok(Said { attachments: files.iter().filter_map(link).collect(), ..result.into() })
+        Ok(PeerReply { attachments: files.iter().filter_map(link).collect(), ..result.into() })
     }
 }
 
@@ -277,7 +277,7 @@ struct Approve {
 impl Translation for Approve {
     const NAME: &'static str = "visual_approve_baseline";
 
-    async fn run(self, context: &Context) -> Result<Said, Failure> {
+    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
         let (run, all) = load(self.run_id.as_deref(), context)?;
         let mut approved = Vec::new();
         for capture in self.filter.apply(&all)? {

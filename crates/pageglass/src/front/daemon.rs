@@ -3,11 +3,11 @@
 #[cfg(unix)]
 mod client;
 #[cfg(unix)]
-mod holding;
-#[cfg(unix)]
 mod limits;
 #[cfg(unix)]
 mod server;
+#[cfg(unix)]
+mod state;
 #[cfg(unix)]
 mod wire;
 

@@ -21,7 +21,7 @@ pub fn danger_of(url: &Url) -> Option<&'static str> {
     why_link_may_act(url, &[(url, &LinkSigns::default())], Caution::Anonymous).pop().flatten()
 }
 
-pub struct Judged {
+pub struct ScreenedLink {
     pub link: Link,
     pub url: Url,
     /// Why a request for it could do harm.
@@ -29,7 +29,7 @@ pub struct Judged {
 }
 
 /// Those of a page's links that keep to its origin.
-pub fn judge(from: &Url, links: Vec<Link>, has_credentials: bool) -> Vec<Judged> {
+pub fn screen(from: &Url, links: Vec<Link>, has_credentials: bool) -> Vec<ScreenedLink> {
     let own =
         |link: Link| Some((Url::parse(&link.url).ok().filter(|url| url.origin() == from.origin())?, link));
     let links: Vec<(Url, Link)> = links.into_iter().filter_map(own).collect();
@@ -42,7 +42,7 @@ pub fn judge(from: &Url, links: Vec<Link>, has_credentials: bool) -> Vec<Judged>
         &links.iter().map(|(url, link)| (url, &link.signs)).collect::<Vec<_>>(),
         caution,
     );
-    links.into_iter().zip(dangers).map(|((url, link), danger)| Judged { link, url, danger }).collect()
+    links.into_iter().zip(dangers).map(|((url, link), danger)| ScreenedLink { link, url, danger }).collect()
 }
 
 /// Without what does not change the page.
@@ -93,8 +93,8 @@ impl Crawl {
         if !self.robots.contains_key(&origin) {
             self.robots.insert(origin.clone(), robots_of(from, fetcher).await?);
         }
-        let judged = judge(from, links, has_credentials).into_iter().filter(|one| !one.link.downloads);
-        let mut links: Vec<_> = judged.map(|one| (tidied(one.url), one.danger)).collect();
+        let screened = screen(from, links, has_credentials).into_iter().filter(|one| !one.link.downloads);
+        let mut links: Vec<_> = screened.map(|one| (tidied(one.url), one.danger)).collect();
         // An icon beside the words "Sign out" leads to the same place.
         links.sort_by_key(|(_, danger)| danger.is_none());
         let mut leads = Vec::new();

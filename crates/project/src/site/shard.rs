@@ -11,28 +11,28 @@ use pageglass_model::run::RunOptions;
 use pageglass_model::shard::{Shard, Share};
 use serde_json::json;
 
-use super::{Site, Stop};
+use super::{PageJob, Site};
 
 impl Site<'_> {
     /// Leaves the other shards' pages out. The page limit is that of the whole run, so it comes first.
     pub(super) fn keep_share(&mut self, share: Share, max_pages: usize) {
-        if self.stops.len() > max_pages {
-            self.stops.truncate(max_pages);
+        if self.page_jobs.len() > max_pages {
+            self.page_jobs.truncate(max_pages);
             self.notes.push(super::page_limit_note(max_pages));
         }
-        let all = std::mem::take(&mut self.stops);
+        let all = std::mem::take(&mut self.page_jobs);
         let (total_pages, pages_digest) = (all.len(), pages_digest(&all));
         let owners = deal(&all.iter().map(lot_of).collect::<Vec<_>>(), share.count);
-        for (place, (stop, owner)) in (1..).zip(all.into_iter().zip(owners)) {
+        for (place, (job, owner)) in (1..).zip(all.into_iter().zip(owners)) {
             match owner == share.index {
-                true => self.stops.push(Stop { place: Some(place), ..stop }),
-                false => self.of_other_shards.extend(stop.url),
+                true => self.page_jobs.push(PageJob { place: Some(place), ..job }),
+                false => self.of_other_shards.extend(job.url),
             }
         }
         let options_digest = options_digest(self.options, &self.project.config);
         self.shard = Some(Shard {
             share,
-            pages: self.stops.len(),
+            pages: self.page_jobs.len(),
             total_pages,
             pages_digest,
             options_digest,
@@ -42,9 +42,9 @@ impl Site<'_> {
 }
 
 /// Pages with one route and state stay together, since the ids of one depend on those of the other.
-fn lot_of(stop: &Stop) -> (String, String) {
-    let unresolved = || Path::new(&stop.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    (stop.url.as_ref().map_or_else(|_| unresolved(), route_of), stop.state_name().to_owned())
+fn lot_of(job: &PageJob) -> (String, String) {
+    let unresolved = || Path::new(&job.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    (job.url.as_ref().map_or_else(|_| unresolved(), route_of), job.state_name().to_owned())
 }
 
 /// Each page's shard. The lots go in sorted order, each to the shard that has the fewest pages.
@@ -62,20 +62,20 @@ fn deal<Lot: Ord>(lots: &[Lot], count: usize) -> Vec<usize> {
     owners
 }
 
-fn pages_digest(stops: &[Stop]) -> String {
-    let name = |stop: &Stop| {
-        let endpoint = stop.url.as_ref().ok().and_then(Endpoint::of);
+fn pages_digest(page_jobs: &[PageJob]) -> String {
+    let name = |job: &PageJob| {
+        let endpoint = job.url.as_ref().ok().and_then(Endpoint::of);
         let site = match endpoint.filter(|endpoint| !endpoint.is_loopback()) {
             Some(endpoint) => endpoint.host.to_string(),
-            None if stop.baseline_key.starts_with('/') || Path::new(&stop.baseline_key).is_absolute() => {
+            None if job.baseline_key.starts_with('/') || Path::new(&job.baseline_key).is_absolute() => {
                 String::new()
             }
             // A file, by its path in the checkout.
-            None => stop.baseline_key.clone(),
+            None => job.baseline_key.clone(),
         };
-        json!([site, lot_of(stop)]).to_string()
+        json!([site, lot_of(job)]).to_string()
     };
-    let mut names: Vec<String> = stops.iter().map(name).collect();
+    let mut names: Vec<String> = page_jobs.iter().map(name).collect();
     names.sort();
     stable_id("pages", &[&names.join("\n")])
 }

@@ -21,19 +21,19 @@ use url::Url;
 
 const MAX_LEVELS_UP: usize = 5;
 
-pub struct Site {
+pub struct FileServer {
     pub root: PathBuf,
     server: JoinHandle<()>,
     _port: OwnPort,
 }
 
-impl Drop for Site {
+impl Drop for FileServer {
     fn drop(&mut self) {
         self.server.abort();
     }
 }
 
-impl Site {
+impl FileServer {
     /// Returns the site and the address of the page that was named.
     pub async fn serve(named: &Path, workspace: &Workspace) -> Result<(Self, Url), Failure> {
         let path = workspace.readable(named)?;

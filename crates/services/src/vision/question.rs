@@ -26,13 +26,13 @@ const MAX_LISTED: usize = 120;
 const MAX_OPINIONS: usize = 20;
 
 /// The top of a page at one width, and the elements there, each with its own words.
-pub struct Exhibit {
+pub struct PageImage {
     width: u32,
     picture: (Vec<u8>, &'static str),
     elements: Vec<(Element, String)>,
 }
 
-impl Exhibit {
+impl PageImage {
     pub fn of(view: &View, folder: &Path) -> Result<Self, String> {
         let (tile, layout) =
             (folder.join(view.tiles.first().ok_or("the screenshot is empty")?), folder.join(&view.layout));
@@ -87,11 +87,11 @@ impl Exhibit {
     }
 }
 
-pub fn parts<'a>(exhibits: &'a [Exhibit], brief: Option<&str>) -> Vec<Part<'a>> {
-    let shown = exhibits.iter().flat_map(|exhibit| {
+pub fn parts<'a>(page_images: &'a [PageImage], brief: Option<&str>) -> Vec<Part<'a>> {
+    let shown = page_images.iter().flat_map(|page_image| {
         [
-            Part::Text(exhibit.legend()),
-            Part::Picture { media_type: exhibit.picture.1, bytes: &exhibit.picture.0 },
+            Part::Text(page_image.legend()),
+            Part::Picture { media_type: page_image.picture.1, bytes: &page_image.picture.0 },
         ]
     });
     shown
@@ -121,23 +121,27 @@ fn claims_in(answer: &str) -> Option<Vec<Value>> {
 }
 
 /// One list for each exhibit.
-pub fn opinions_in(answer: &str, exhibits: &[Exhibit]) -> Result<Vec<Vec<Opinion>>, String> {
+pub fn opinions_in(answer: &str, page_images: &[PageImage]) -> Result<Vec<Vec<Opinion>>, String> {
     let claims = claims_in(answer).ok_or("the model's answer is not the JSON that was asked for")?;
-    let mut opinions = vec![Vec::new(); exhibits.len()];
+    let mut opinions = vec![Vec::new(); page_images.len()];
     for claim in claims.iter().take(MAX_OPINIONS) {
         let text = |key: &str, limit| shorten(plain(claim[key].as_str().unwrap_or_default()).trim(), limit);
         let named = Some(text("selector", 300)).filter(|named| !named.is_empty());
-        let has_it = |exhibit: &Exhibit| named.as_ref().and_then(|named| exhibit.element(named)).cloned();
-        let at_width = exhibits.iter().position(|exhibit| claim["width"] == exhibit.width);
-        let index =
-            at_width.or_else(|| exhibits.iter().position(|exhibit| has_it(exhibit).is_some())).unwrap_or(0);
-        let (Some(exhibit), Some(own)) = (exhibits.get(index), opinions.get_mut(index)) else { continue };
+        let has_it =
+            |page_image: &PageImage| named.as_ref().and_then(|named| page_image.element(named)).cloned();
+        let at_width = page_images.iter().position(|page_image| claim["width"] == page_image.width);
+        let index = at_width
+            .or_else(|| page_images.iter().position(|page_image| has_it(page_image).is_some()))
+            .unwrap_or(0);
+        let (Some(page_image), Some(own)) = (page_images.get(index), opinions.get_mut(index)) else {
+            continue;
+        };
         own.push(Opinion {
             message: text("message", 300),
             suggestion: text("suggestion", 300),
             aspect: text("aspect", 30).to_lowercase(),
             is_minor: ["info", "low"].contains(&text("severity", 10).to_lowercase().as_str()),
-            element: has_it(exhibit),
+            element: has_it(page_image),
             named,
         });
     }

@@ -72,9 +72,9 @@ impl Drop for Announcement {
 }
 
 /// While one lives, more than one browser may be held.
-pub struct Spread(pub Arc<Pool>);
+pub struct PoolUse(pub Arc<Pool>);
 
-impl Drop for Spread {
+impl Drop for PoolUse {
     fn drop(&mut self) {
         let mut state = self.0.state();
         state.runs -= 1;
@@ -144,9 +144,9 @@ impl Pool {
         }
     }
 
-    pub fn spread(self: &Arc<Self>) -> Spread {
+    pub fn spread(self: &Arc<Self>) -> PoolUse {
         self.state().runs += 1;
-        Spread(self.clone())
+        PoolUse(self.clone())
     }
 
     pub fn take_failures(&self) -> Vec<Failure> {

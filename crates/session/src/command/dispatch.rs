@@ -9,6 +9,7 @@ use pageglass_model::Failure;
 use pageglass_model::redact::Redactor;
 use pageglass_model::text::abridge;
 use pageglass_report::digest::Digest;
+use pageglass_report::export::markdown;
 use pageglass_report::text::{Text, Tone};
 use pageglass_report::{Attachment, Exit, Output};
 use serde_json::{Value, json};
@@ -33,7 +34,7 @@ pub async fn dispatch(call: Call, context: &Context, cancel: &CancellationToken)
         () = tokio::time::sleep(COMMAND_DEADLINE) => Some(Failure::new("the command ran for 6 hours", "Give it fewer targets.").into()),
     };
     reply.unwrap_or_else(|| match context.progress.parting_note.get() {
-        Some(note) => Reply(Box::new(Refusal(Failure::new("interrupted", note), Exit::Interrupted))),
+        Some(note) => Reply(Box::new(FailedOutput(Failure::new("interrupted", note), Exit::Interrupted))),
         None => Reply::interrupted(),
     })
 }
@@ -63,7 +64,7 @@ pub struct Reply(Box<dyn Output>);
 
 impl Reply {
     pub fn interrupted() -> Self {
-        Self(Box::new(Refusal(Failure::new("interrupted", "Nothing was stored."), Exit::Interrupted)))
+        Self(Box::new(FailedOutput(Failure::new("interrupted", "Nothing was stored."), Exit::Interrupted)))
     }
 
     pub fn exit(&self) -> Exit {
@@ -109,7 +110,7 @@ impl Reply {
     }
 
     pub fn markdown(&self) -> Option<String> {
-        self.0.markdown()
+        self.0.markdown().or_else(|| Some(markdown::of(&*self.digest()?, usize::MAX)))
     }
 
     pub fn attachments(&self) -> Vec<Attachment> {
@@ -126,13 +127,13 @@ impl From<Failure> for Reply {
     fn from(failure: Failure) -> Self {
         // It may quote input of any length. Masking comes first, while a secret still has its name.
         let error = abridge(&Redactor::default().text(&failure.error), MAX_ERROR_BYTES);
-        Self(Box::new(Refusal(Failure { error, ..failure }, Exit::CouldNotCheck)))
+        Self(Box::new(FailedOutput(Failure { error, ..failure }, Exit::CouldNotCheck)))
     }
 }
 
-struct Refusal(Failure, Exit);
+struct FailedOutput(Failure, Exit);
 
-impl Output for Refusal {
+impl Output for FailedOutput {
     fn is_blocked(&self) -> bool {
         self.0.is_blocking
     }

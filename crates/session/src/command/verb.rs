@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 
 use crate::command::{Call, Context, Parsed, Runnable, Spec, Tool, read_arguments, usage_failure};
 use crate::tabs::Session;
-use crate::writes::Outset;
+use crate::writes::WriteWatch;
 
 /// What a verb wants done before it runs, about the time since the last one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -99,7 +99,7 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
         late =
             Some(session.catch_up(context.workspace(), verb.catch_up(context) == CatchUp::Everything).await);
         learn_secrets(session, context).await;
-        let outset = session.page().ok().map(|page| (Outset::of(&page), page));
+        let outset = session.page().ok().map(|page| (WriteWatch::of(&page), page));
         let outcome = verb.run(session, context).await;
         // What a page sends as it is left, or while it is waited for, is not the verb's doing.
         if session.history.verdict.is_some() || matches!(V::NAME, "eval" | "download") {

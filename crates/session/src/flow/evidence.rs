@@ -14,18 +14,18 @@ use serde_json::{Value, json};
 use super::Script;
 use crate::command::Context;
 use crate::steps;
-use crate::steps::Taken;
+use crate::steps::StepResult;
 use crate::vars::{Vars, map_strings};
 
 const MAX_TREE_LINES: usize = 5000;
 
-pub struct Outcome {
+pub struct StepOutcome {
     pub status: StepStatus,
-    pub taken: Taken,
+    pub taken: StepResult,
 }
 
 struct Entry {
-    outcome: Outcome,
+    outcome: StepOutcome,
     /// The files that it wrote.
     files: Vec<String>,
     tree: Option<String>,
@@ -51,7 +51,7 @@ impl Evidence {
         self.draft.folder()
     }
 
-    pub async fn add(&mut self, outcome: Outcome, context: &Context) {
+    pub async fn add(&mut self, outcome: StepOutcome, context: &Context) {
         let (mut tree, mut screenshot) = (None, None);
         let viewport = context.session.lock().await.page().map(|page| page.viewport());
         if let (StepStatus::Failed, Ok(viewport)) = (outcome.status, viewport) {
@@ -114,7 +114,7 @@ impl Evidence {
                 hint: None,
                 evidence: Vec::new(),
             };
-            if let Some(Entry { outcome: Outcome { status, taken }, files, tree, screenshot }) =
+            if let Some(Entry { outcome: StepOutcome { status, taken }, files, tree, screenshot }) =
                 entries.next()
             {
                 let reply = format!("{:#}\n", map_strings(&taken.reply, &mut |text| tell(text)));

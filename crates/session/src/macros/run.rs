@@ -14,7 +14,7 @@ use tokio::sync::Mutex;
 
 use super::{Element, GuardedStep, Guards, Recording};
 use crate::command::{Context, Table};
-use crate::steps::{Taken, guards};
+use crate::steps::{StepResult, guards};
 use crate::tabs::Session;
 use crate::vars::Vars;
 use crate::{steps, vars};
@@ -105,7 +105,7 @@ impl Recording {
     }
 }
 
-fn outcome(number: usize, line: &Value, status: StepStatus, taken: &Taken) -> Value {
+fn outcome(number: usize, line: &Value, status: StepStatus, taken: &StepResult) -> Value {
     let mut outcome = json!({ "step": number, "cmd": line["cmd"], "status": status });
     for key in ["verdict", "errors", "failed_requests", "path"] {
         if !taken.reply[key].is_null() && taken.reply[key] != json!([]) {
@@ -117,7 +117,7 @@ fn outcome(number: usize, line: &Value, status: StepStatus, taken: &Taken) -> Va
 
 impl Guards {
     /// Fails with the name of the guard that does not hold.
-    async fn hold(&self, taken: &Taken, context: &Context) -> Result<(), (&'static str, Failure)> {
+    async fn hold(&self, taken: &StepResult, context: &Context) -> Result<(), (&'static str, Failure)> {
         if let Some(wanted) = self.verdict.as_deref().filter(|wanted| taken.verdict() != Some(wanted)) {
             let error = format!("the verdict is {}, not {wanted}", taken.verdict().unwrap_or("absent"));
             return Err(("verdict", Failure::new(error, "`inspect` shows the page where it stopped.")));

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::Store;
-use crate::baseline::Shelf;
+use crate::baseline::BaselineSet;
 
 const MAX_HOMES: usize = 8;
 const MAX_NAME_LETTERS: usize = 24;
@@ -158,7 +158,7 @@ impl Sites {
         slug.truncate(MAX_NAME_LETTERS);
         let slug = Some(slug.trim_end_matches('-')).filter(|slug| !slug.is_empty()).unwrap_or("site");
         // Its baselines may have been committed without the list of sites.
-        let filed = Shelf::exists(&self.store, &page.key_in(slug)).then_some(slug);
+        let filed = BaselineSet::exists(&self.store, &page.key_in(slug)).then_some(slug);
         let plain = filed.into_iter().chain([DEFAULT_SITE, slug]).map(str::to_owned);
         let mut names = plain.chain((2..).map(|number| format!("{slug}-{number}")));
         names

@@ -6,7 +6,7 @@ use pageglass_model::run::{Likeness, Marks, PageResult};
 use pageglass_model::visual::View;
 use pageglass_model::{CaptureKey, Failure};
 use pageglass_project::site::provenance_of_open_page;
-use pageglass_store::baseline::Shelf;
+use pageglass_store::baseline::BaselineSet;
 use pageglass_store::history::sites::{Site, Sites};
 use pageglass_store::visual::unpack_layout;
 
@@ -14,18 +14,21 @@ use crate::visit::Visit;
 
 impl Visit<'_> {
     fn sites(&self) -> Option<&Sites> {
-        self.known.sites.get_or_init(|| Sites::read(self.store).ok()).as_ref()
+        self.shared.sites.get_or_init(|| Sites::read(self.store).ok()).as_ref()
     }
 
     fn sites_with(&self, page: &str) -> &[Site] {
         self.sites().map_or(&[], |sites| sites.with_page(page))
     }
 
-    pub(crate) fn shelves_of_all_sites(&self, key: &CaptureKey) -> Vec<Shelf> {
-        let Some(own) = self.stop.map(|stop| &stop.provenance) else { return Vec::new() };
+    pub(crate) fn baselines_of_all_sites(&self, key: &CaptureKey) -> Vec<BaselineSet> {
+        let Some(own) = self.job.map(|job| &job.provenance) else { return Vec::new() };
         let others =
             self.sites_with(&own.page).iter().map(|site| &site.name).filter(|name| **name != own.site);
-        others.chain([&own.site]).map(|name| Shelf::of(self.store, &own.key_in(name), &key.state)).collect()
+        others
+            .chain([&own.site])
+            .map(|name| BaselineSet::of(self.store, &own.key_in(name), &key.state))
+            .collect()
     }
 
     /// Files the page under its site, once: by its first picture, if it gets one.
@@ -37,7 +40,7 @@ impl Visit<'_> {
         if result.provenance.is_some() {
             return;
         }
-        let Some(mut own) = self.stop.map(|stop| stop.provenance.clone()).or_else(of_open_page) else {
+        let Some(mut own) = self.job.map(|job| job.provenance.clone()).or_else(of_open_page) else {
             return;
         };
         let layout = view
@@ -53,7 +56,7 @@ impl Visit<'_> {
 
     /// Another project's server may have the preview's port, and its pages say nothing of this one.
     pub(crate) fn refuse_stranger(&self, result: &PageResult) -> Result<(), Failure> {
-        let is_in_doubt = self.stop.is_some_and(|stop| stop.has_unknown_server && stop.state.is_none());
+        let is_in_doubt = self.job.is_some_and(|job| job.has_unknown_server && job.state.is_none());
         let Some(own) = result.provenance.as_ref().filter(|own| is_in_doubt && !own.is_named) else {
             return Ok(());
         };
@@ -74,12 +77,12 @@ impl Visit<'_> {
         &self,
         key: &CaptureKey,
         result: &mut PageResult,
-        has_one: impl Fn(Shelf) -> bool,
+        has_one: impl Fn(BaselineSet) -> bool,
     ) -> Option<String> {
-        let own = result.provenance.as_ref().filter(|own| !own.is_named && self.stop.is_some())?;
+        let own = result.provenance.as_ref().filter(|own| !own.is_named && self.job.is_some())?;
         let others = self.sites_with(&own.page).iter().filter(|site| site.name != own.site);
         let approved =
-            others.filter(|site| has_one(Shelf::of(self.store, &own.key_in(&site.name), &key.state)));
+            others.filter(|site| has_one(BaselineSet::of(self.store, &own.key_in(&site.name), &key.state)));
         let sites = self.sites()?;
         let may_be = |site: &Site| {
             site.likeness_of(own) != Likeness::Other || sites.has_been_at(site, own, &self.plan.options)

@@ -20,10 +20,10 @@ use tokio::time::{interval, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::Role;
-use super::holding::Holding;
 use super::wire::{self, Greeting, Message, Request};
 use crate::front::cli::print::Printout;
 use crate::front::cli::{cancel_on_signal, definition, on_threads};
+use crate::front::daemon::state::DaemonState;
 
 pub const SERVE_FLAG: &str = "--serve-browser";
 const PULSE: Duration = Duration::from_secs(5);
@@ -32,7 +32,7 @@ const CALLER_DEADLINE: Duration = Duration::from_secs(30);
 
 struct Daemon {
     version: String,
-    holding: Mutex<Holding>,
+    state: Mutex<DaemonState>,
     /// Stops every call but the one that closes the browser.
     closing: CancellationToken,
     ending: CancellationToken,
@@ -52,9 +52,8 @@ pub fn serve_if_asked(arguments: &[OsString]) -> Option<Exit> {
 async fn serve(address: Address) -> Result<Exit, Failure> {
     let ending = cancel_on_signal();
     let listener = address.listen().map_err(|error| Failure::new(error.to_string(), ""))?;
-    let holding = Holding::new(&address.name).into();
-    let daemon =
-        Arc::new(Daemon { version: wire::version(), holding, closing: ending.child_token(), ending });
+    let state = DaemonState::new(&address.name).into();
+    let daemon = Arc::new(Daemon { version: wire::version(), state, closing: ending.child_token(), ending });
     let (mut calls, mut clock) = (JoinSet::new(), interval(Duration::from_millis(500)));
     loop {
         tokio::select! {
@@ -66,7 +65,7 @@ async fn serve(address: Address) -> Result<Exit, Failure> {
                 Err(_) => sleep(Duration::from_millis(50)).await,
             },
             // Without its socket, nobody can reach it any more.
-            _ = clock.tick() => if daemon.holding().is_idle() || !address.file("sock").exists() {
+            _ = clock.tick() => if daemon.state().is_idle() || !address.file("sock").exists() {
                 daemon.ending.cancel();
             },
             Some(_) = calls.join_next() => {}
@@ -76,8 +75,8 @@ async fn serve(address: Address) -> Result<Exit, Failure> {
     let _ = std::fs::remove_file(address.file("sock"));
     let _ = timeout(CALLER_DEADLINE, calls.join_all()).await;
     let (session, browser) = {
-        let holding = daemon.holding();
-        (holding.session.clone(), holding.browser.clone())
+        let state = daemon.state();
+        (state.session.clone(), state.browser.clone())
     };
     session.lock().await.close();
     browser.close().await;
@@ -85,15 +84,15 @@ async fn serve(address: Address) -> Result<Exit, Failure> {
 }
 
 impl Daemon {
-    fn holding(&self) -> MutexGuard<'_, Holding> {
-        self.holding.lock().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self) -> MutexGuard<'_, DaemonState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A caller that is not greeted tries again with the next process.
     fn welcome(self: &Arc<Self>, stream: UnixStream, calls: &mut JoinSet<()>) {
-        let mut holding = self.holding();
+        let mut state = self.state();
         if !self.closing.is_cancelled() {
-            holding.calls += 1;
+            state.calls += 1;
             calls.spawn(self.clone().attend(BufReader::new(stream)));
         }
     }
@@ -105,18 +104,18 @@ impl Daemon {
         };
         let request = self.closing.run_until_cancelled(timeout(CALLER_DEADLINE, asked)).await;
         let Some(Ok(Ok(request))) = request else {
-            self.holding().calls -= 1;
+            self.state().calls -= 1;
             return;
         };
         let role = request.role;
         let printout = self.relay(request, &mut line).await;
         let is_last = {
-            let mut holding = self.holding();
-            holding.calls -= 1;
+            let mut state = self.state();
+            state.calls -= 1;
             if role != Role::Looks {
-                holding.note_use();
+                state.note_use();
             }
-            if holding.is_empty() {
+            if state.is_empty() {
                 self.ending.cancel();
             }
             self.closing.is_cancelled()
@@ -168,8 +167,8 @@ impl Daemon {
         hung_up: &CancellationToken,
     ) -> Result<Option<Reply>, Failure> {
         let (call, context) = {
-            let mut holding = self.holding();
-            match (read_call(request)?, holding.admit(request.role, &request.globals, context)) {
+            let mut state = self.state();
+            match (read_call(request)?, state.admit(request.role, &request.globals, context)) {
                 (_, Err(_)) if request.role == Role::Visits => return Ok(None),
                 (call, admitted) => (call, admitted?),
             }

@@ -8,7 +8,7 @@ use pageglass_model::run::{NotChecked, PageResult};
 use pageglass_model::{Finding, Viewport};
 use pageglass_page::Link;
 
-pub struct Visited {
+pub struct VisitResult {
     pub page: PageResult,
     pub findings: Vec<Finding>,
     /// By id, what became of the elements of the rechecked findings that are gone.
@@ -18,7 +18,7 @@ pub struct Visited {
     pub renderings: Vec<(Viewport, Rendering)>,
 }
 
-impl From<PageResult> for Visited {
+impl From<PageResult> for VisitResult {
     fn from(page: PageResult) -> Self {
         Self {
             page,
@@ -30,7 +30,7 @@ impl From<PageResult> for Visited {
     }
 }
 
-impl Visited {
+impl VisitResult {
     /// The first reason for each rule stands, unless a later one says that it broke.
     pub fn add_gaps(&mut self, gaps: impl IntoIterator<Item = NotChecked>) {
         for gap in gaps {

@@ -7,7 +7,7 @@ use pageglass_model::config::{Route, State};
 use pageglass_model::policy::Endpoint;
 use pageglass_model::route::{below, route_of};
 use pageglass_model::run::{DEFAULT_SITE, DEFAULT_STATE, Provenance};
-use pageglass_store::baseline::Shelf;
+use pageglass_store::baseline::BaselineSet;
 use pageglass_store::history::sites::address_of;
 use url::Url;
 
@@ -15,7 +15,7 @@ use super::{Site, crawl};
 use crate::{Project, target};
 
 #[derive(Clone)]
-pub struct Stop {
+pub struct PageJob {
     /// What its findings call it.
     pub name: String,
     pub url: Result<Url, Failure>,
@@ -32,11 +32,11 @@ pub struct Stop {
     pub has_unknown_server: bool,
     /// How many links a crawl followed to get here.
     pub depth: u32,
-    /// In a shard: its place among the stops of all shards, from 1.
+    /// In a shard: its place among the jobs of all shards, from 1.
     pub place: Option<usize>,
 }
 
-impl Stop {
+impl PageJob {
     pub fn state_name(&self) -> &str {
         self.state.as_ref().map_or(DEFAULT_STATE, |state| &state.name)
     }
@@ -51,15 +51,15 @@ impl Stop {
 
 impl Site<'_> {
     /// For an address that the caller did not spell out. A served one is named by its file.
-    pub async fn stop_for(&mut self, url: Url) -> Stop {
+    pub async fn job_for(&mut self, url: Url) -> PageJob {
         let served = self.file_at(&url);
-        let stop = self.stop_at(served.clone().map_or(url.to_string(), |(_, file)| file), Ok(url)).await;
-        Stop { site: served.map(|(folder, _)| folder), ..stop }
+        let job = self.job_at(served.clone().map_or(url.to_string(), |(_, file)| file), Ok(url)).await;
+        PageJob { site: served.map(|(folder, _)| folder), ..job }
     }
 
-    pub(super) async fn stop_at(&mut self, name: String, url: Result<Url, Failure>) -> Stop {
+    pub(super) async fn job_at(&mut self, name: String, url: Result<Url, Failure>) -> PageJob {
         let config = &self.project.config;
-        let mut stop = Stop {
+        let mut job = PageJob {
             name,
             url,
             site: None,
@@ -72,31 +72,32 @@ impl Site<'_> {
             depth: 0,
             place: None,
         };
-        let Ok(url) = &stop.url else { return stop };
+        let Ok(url) = &job.url else { return job };
         let base = if self.base_target().is_some() { self.base().await.ok() } else { None };
         let is_on_site = base.as_ref().is_some_and(|base| base.origin() == url.origin());
         let is_here = |route: &&Route| {
             let own = Url::parse(&route.path).ok().or_else(|| below(base.as_ref()?, &route.path).ok());
             own.is_some_and(|own| crawl::key_of(&own) == crawl::key_of(url))
         };
-        stop.route = config.routes.iter().find(is_here).cloned().unwrap_or_default();
-        stop.signs_in = config.login.is_some() && stop.route.login.unwrap_or(is_on_site || base.is_none());
+        job.route = config.routes.iter().find(is_here).cloned().unwrap_or_default();
+        job.signs_in = config.login.is_some() && job.route.login.unwrap_or(is_on_site || base.is_none());
         let (file, project, store) = (self.file_at(url), self.project, &self.project.store);
         let literal =
             file.as_ref().map_or_else(|| key_of_address(url, is_on_site), |(_, file)| key_of_file(file));
         let configured = base.filter(|_| is_on_site).and_then(|base| self.key_in_config(url, &base));
         // Baselines that were approved under this --base-url alone stay where they are.
-        let is_usable = |key: &String| Shelf::exists(store, key) || !Shelf::exists(store, &literal);
-        stop.baseline_key = configured.filter(is_usable).unwrap_or(literal);
-        stop.provenance = Provenance {
-            page: stop.baseline_key.clone(),
+        let is_usable =
+            |key: &String| BaselineSet::exists(store, key) || !BaselineSet::exists(store, &literal);
+        job.baseline_key = configured.filter(is_usable).unwrap_or(literal);
+        job.provenance = Provenance {
+            page: job.baseline_key.clone(),
             site: self.name.clone().unwrap_or(DEFAULT_SITE.into()),
             is_named: self.name.is_some(),
             is_configured: is_on_site && project.file.is_some(),
             address: address_of(url).filter(|_| file.is_none()),
             marks: None,
         };
-        stop
+        job
     }
 
     /// Under --base-url, the key that the page has below the config's own base.
@@ -143,7 +144,7 @@ fn key_of_address(url: &Url, is_on_site: bool) -> String {
     }
 }
 
-/// For a live audit, which has no stop. `name` is what its findings call the page.
+/// For a live audit, which has no job. `name` is what its findings call the page.
 pub fn provenance_of_open_page(name: &str, url: &Url, workspace: &Path, project: &Project) -> Provenance {
     let file = workspace.join(name).canonicalize().ok();
     let base = project.config.base().and_then(|base| Url::parse(base).ok());

@@ -9,18 +9,18 @@ use serde_json::{Value, json};
 use crate::state_names::name_after;
 
 #[derive(Clone)]
-pub struct Way {
+pub struct StatePath {
     pub state: String,
     /// Those that open what the last control is in.
     pub before: Vec<(Gesture, String)>,
     pub selector: String,
     /// None until it is known which opens it.
     pub gesture: Option<Gesture>,
-    /// None for a way that was stored.
+    /// None for a path that was stored.
     pub opener: Option<Opener>,
 }
 
-impl Way {
+impl StatePath {
     pub fn of(finding: &Finding) -> Option<Self> {
         let read = |step: &Value| {
             let gesture = if step["cmd"] == "hover" { Gesture::Hover } else { Gesture::Click };
@@ -50,23 +50,32 @@ impl Way {
 pub struct Names(HashMap<String, String>);
 
 impl Names {
-    pub fn keep(&mut self, way: &Way) {
-        self.0.insert(way.selector.clone(), way.state.clone());
+    pub fn keep(&mut self, path: &StatePath) {
+        self.0.insert(path.selector.clone(), path.state.clone());
     }
 
     /// Each kind of control has its turn before any has a second, since time may run out.
-    pub fn ways_to(&mut self, openers: Vec<Opener>, before: &[(Gesture, String)]) -> Vec<Way> {
+    pub fn paths_to(&mut self, openers: Vec<Opener>, before: &[(Gesture, String)]) -> Vec<StatePath> {
         let mut turns = HashMap::<String, usize>::new();
-        let mut ways: Vec<(usize, Way)> = (openers.into_iter())
+        let mut paths: Vec<(usize, StatePath)> = (openers.into_iter())
             .map(|opener| {
                 let turn =
                     *turns.entry(opener.element.shape.clone()).and_modify(|turn| *turn += 1).or_default();
                 let (state, selector) = (self.of(&opener), opener.element.selector.clone());
-                (turn, Way { state, before: before.to_vec(), selector, gesture: None, opener: Some(opener) })
+                (
+                    turn,
+                    StatePath {
+                        state,
+                        before: before.to_vec(),
+                        selector,
+                        gesture: None,
+                        opener: Some(opener),
+                    },
+                )
             })
             .collect();
-        ways.sort_by_key(|(turn, _)| *turn);
-        ways.into_iter().map(|(_, way)| way).collect()
+        paths.sort_by_key(|(turn, _)| *turn);
+        paths.into_iter().map(|(_, path)| path).collect()
     }
 
     fn of(&mut self, opener: &Opener) -> String {

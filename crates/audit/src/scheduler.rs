@@ -1,7 +1,7 @@
-//! Audits the stops of a site, several at once. Results count in the order of the stops, whichever ends first.
+//! Audits the jobs of a site, several at once. Results count in the order of the jobs, whichever ends first.
 
-mod crew;
-pub mod lender;
+pub mod leases;
+mod workers;
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::Arc;
@@ -18,39 +18,39 @@ use pageglass_model::run::Skipped;
 use pageglass_model::text::counted;
 use pageglass_project::fetch::Fetcher;
 use pageglass_project::site::crawl::{Crawl, Lead, key_of};
-use pageglass_project::site::{Site, Stop, Wanted, page_limit_note};
+use pageglass_project::site::{PageJob, PageSelection, Site, page_limit_note};
 use pageglass_session::command::Context;
 use pageglass_session::login::Login;
 use pageglass_source::Tree;
 use url::Url;
+use workers::{EngineSlot, JobResult, PageCount, Workers};
 
-use super::{Plan, Unstored};
-use crate::tour::crew::{Crew, Outcome, Seat, Tally};
+use super::{PendingRun, Plan};
 
 const MAX_SKIPPED: usize = 500;
 
 /// If it is dropped before the end, it stores the pages that were finished.
-struct Keeper<'a> {
+struct PartialRun<'a> {
     context: &'a Context,
-    done: Option<Unstored>,
+    done: Option<PendingRun>,
     /// Those that have started, or will.
-    unfinished: BTreeMap<usize, Stop>,
+    unfinished: BTreeMap<usize, PageJob>,
     /// Finished, while an earlier one is not.
-    early: BTreeMap<usize, Outcome>,
-    waiting: VecDeque<Stop>,
+    early: BTreeMap<usize, JobResult>,
+    waiting: VecDeque<PageJob>,
 }
 
-impl Drop for Keeper<'_> {
+impl Drop for PartialRun<'_> {
     fn drop(&mut self) {
         let Some(mut done) = self.done.take() else { return };
         let failure = Failure::new("the run was cut short before this page was checked", "Audit it again.");
         let engines = done.run.options.engines().to_vec();
-        let cut_short = |stop| Outcome::failed(stop, &engines, &failure);
-        for (index, stop) in &self.unfinished {
-            add(&mut done, self.early.remove(index).unwrap_or_else(|| cut_short(stop)));
+        let cut_short = |job| JobResult::failed(job, &engines, &failure);
+        for (index, job) in &self.unfinished {
+            add(&mut done, self.early.remove(index).unwrap_or_else(|| cut_short(job)));
         }
-        for stop in self.waiting.iter().filter(|stop| stop.depth == 0) {
-            add(&mut done, cut_short(stop));
+        for job in self.waiting.iter().filter(|job| job.depth == 0) {
+            add(&mut done, cut_short(job));
         }
         let checked = done.run.pages.iter().filter(|page| page.error.is_none()).count();
         done.run.notes.push("the run was cut short".into());
@@ -65,23 +65,23 @@ impl Drop for Keeper<'_> {
     }
 }
 
-fn add(done: &mut Unstored, outcome: Outcome) {
+fn add(done: &mut PendingRun, outcome: JobResult) {
     outcome.visits.into_iter().for_each(|visited| done.add(visited));
 }
 
-pub async fn run(context: &Context, wanted: &Wanted, plan: &Plan) -> Result<Unstored, Failure> {
-    run_site(context, &mut open_site(context, wanted, plan).await?, plan).await
+pub async fn run(context: &Context, selection: &PageSelection, plan: &Plan) -> Result<PendingRun, Failure> {
+    run_site(context, &mut open_site(context, selection, plan).await?, plan).await
 }
 
-/// Only the stops that `narrow` leaves. With none, it is still a run.
+/// Only the jobs that `narrow` leaves. With none, it is still a run.
 pub async fn run_narrowed(
     context: &Context,
-    wanted: &Wanted,
+    selection: &PageSelection,
     plan: &Plan,
-    narrow: impl FnOnce(&mut Vec<Stop>),
-) -> Result<Unstored, Failure> {
-    let mut site = open_site(context, wanted, plan).await?;
-    narrow(&mut site.stops);
+    narrow: impl FnOnce(&mut Vec<PageJob>),
+) -> Result<PendingRun, Failure> {
+    let mut site = open_site(context, selection, plan).await?;
+    narrow(&mut site.page_jobs);
     let mut done = run_site(context, &mut site, plan).await?;
     if done.run.pages.is_empty() {
         (done.run.ok, done.draft) = (true, Some(Arc::new(context.store().begin()?)));
@@ -90,16 +90,20 @@ pub async fn run_narrowed(
     Ok(done)
 }
 
-async fn open_site<'a>(context: &'a Context, wanted: &Wanted, plan: &'a Plan) -> Result<Site<'a>, Failure> {
-    Site::open(wanted, &plan.options, &context.project, plan.network(context)).await
+async fn open_site<'a>(
+    context: &'a Context,
+    selection: &PageSelection,
+    plan: &'a Plan,
+) -> Result<Site<'a>, Failure> {
+    Site::open(selection, &plan.options, &context.project, plan.network(context)).await
 }
 
-pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<Unstored, Failure> {
+pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<PendingRun, Failure> {
     let (login, names) = (sign_in(context, site, plan).await?, plan.options.engines());
-    let mut done = Unstored::begin(plan);
+    let mut done = PendingRun::begin(plan);
     done.run.shard = site.shard.clone();
     let mut browsers = Vec::new();
-    if site.stops.iter().any(|stop| stop.url.is_ok()) {
+    if site.page_jobs.iter().any(|job| job.url.is_ok()) {
         done.draft = Some(Arc::new(context.store().begin()?));
         let engines = try_join_all(names.iter().map(|name| context.browser.engine(*name))).await?;
         browsers.extend(engines.iter().map(|engine| engine.version().to_owned()));
@@ -111,34 +115,40 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
         None => None,
     };
     if let Some((crawl, _)) = &mut crawl {
-        for url in site.stops.iter().flat_map(|stop| &stop.url) {
+        for url in site.page_jobs.iter().flat_map(|job| &job.url) {
             crawl.meet(url);
         }
     }
     // Of two pages with one route, the second's ids depend on the first's.
     let mut routes = HashSet::new();
-    let has_twins = !site.stops.iter().all(|stop| {
-        stop.url.as_ref().is_ok_and(|url| routes.insert((route_of(url), stop.state_name())))
-            || stop.url.is_err()
+    let has_twins = !site.page_jobs.iter().all(|job| {
+        job.url.as_ref().is_ok_and(|url| routes.insert((route_of(url), job.state_name()))) || job.url.is_err()
     });
     let jobs = if has_twins { 1 } else { plan.jobs };
-    let plan = &plan.for_many(if crawl.is_some() { plan.max_pages } else { site.stops.len() }, jobs);
+    let plan = &plan.for_many(if crawl.is_some() { plan.max_pages } else { site.page_jobs.len() }, jobs);
     let browser = |position: usize| browsers.get(position).filter(|_| browsers.len() > 1).cloned();
-    let seats =
-        names.iter().enumerate().map(|(position, name)| Seat::new(context, *name, browser(position), plan));
-    let crew = &Crew {
+    let slots = names
+        .iter()
+        .enumerate()
+        .map(|(position, name)| EngineSlot::new(context, *name, browser(position), plan));
+    let workers = &Workers {
         plan,
         draft: done.draft.clone(),
         tree: Tree::at(plan.options.source.clone().into()),
         policy,
         login,
         context,
-        seats: seats.collect::<Result<_, _>>()?,
-        tally: Tally::default(),
+        slots: slots.collect::<Result<_, _>>()?,
+        count: PageCount::default(),
     };
-    let waiting = std::mem::take(&mut site.stops).into();
-    let mut keeper =
-        Keeper { context, done: Some(done), unfinished: BTreeMap::new(), early: BTreeMap::new(), waiting };
+    let waiting = std::mem::take(&mut site.page_jobs).into();
+    let mut partial = PartialRun {
+        context,
+        done: Some(done),
+        unfinished: BTreeMap::new(),
+        early: BTreeMap::new(),
+        waiting,
+    };
     let (mut running, mut started, mut room) = (FuturesUnordered::new(), 0, plan.max_pages);
     let launch = &context.browser.launch;
     let has_login = launch.storage_state.is_some() || launch.profile.is_some() || launch.reuse_session;
@@ -147,52 +157,52 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
         let delay = Duration::from_secs_f32(crawl.as_ref().map_or(0.0, |(crawl, _)| crawl.delay_seconds()));
         while running.len() < if delay.is_zero() { jobs } else { 1 }
             && room > 0
-            && let Some(stop) = keeper.waiting.pop_front()
+            && let Some(job) = partial.waiting.pop_front()
         {
-            keeper.unfinished.insert(started, stop.clone());
+            partial.unfinished.insert(started, job.clone());
             running.push(async move {
                 tokio::time::sleep(delay).await;
-                (started, crew.visit(started, &stop).await)
+                (started, workers.visit(started, &job).await)
             });
             (started, room) = (started + 1, room - 1);
         }
-        crew.tally.total.store(started + keeper.waiting.len().min(room), Ordering::Relaxed);
+        workers.count.total.store(started + partial.waiting.len().min(room), Ordering::Relaxed);
         let Some((index, mut outcome)) = running.next().await else { break };
-        crew.tally.done.fetch_add(1, Ordering::Relaxed);
+        workers.count.done.fetch_add(1, Ordering::Relaxed);
         if outcome.visits.iter().any(|visited| visited.page.error.is_some())
             && let Some(death) = site.death_of_preview().await
-            && let Some(stop) = keeper.unfinished.get(&index)
+            && let Some(job) = partial.unfinished.get(&index)
         {
-            outcome = Outcome::failed(stop, plan.options.engines(), &death);
+            outcome = JobResult::failed(job, plan.options.engines(), &death);
         }
-        keeper.early.insert(index, outcome);
-        while let Some(next) = keeper.unfinished.keys().next().copied()
-            && let Some(mut outcome) = keeper.early.remove(&next)
-            && let Some(stop) = keeper.unfinished.remove(&next)
+        partial.early.insert(index, outcome);
+        while let Some(next) = partial.unfinished.keys().next().copied()
+            && let Some(mut outcome) = partial.early.remove(&next)
+            && let Some(job) = partial.unfinished.remove(&next)
         {
-            let reason = crawl.as_mut().and_then(|(crawl, _)| reason_to_skip(&stop, &outcome, crawl));
+            let reason = crawl.as_mut().and_then(|(crawl, _)| reason_to_skip(&job, &outcome, crawl));
             let found = outcome
                 .visits
                 .first_mut()
                 .map(|visited| (visited.page.final_url.clone(), std::mem::take(&mut visited.links)));
-            match (reason, &mut keeper.done) {
+            match (reason, &mut partial.done) {
                 (Some(reason), _) => {
-                    site.skipped.push(Skipped { url: stop.name, reason });
+                    site.skipped.push(Skipped { url: job.name, reason });
                     room += 1;
                     continue;
                 }
                 (None, done) => done.iter_mut().zip([outcome]).for_each(|(done, outcome)| add(done, outcome)),
             }
             let Some(((crawl, fetcher), (Some(from), links))) = crawl.as_mut().zip(found) else { continue };
-            let (Ok(from), Ok(asked)) = (Url::parse(&from), &stop.url) else { continue };
-            let has_credentials = has_login || stop.signs_in || !asked.username().is_empty();
+            let (Ok(from), Ok(asked)) = (Url::parse(&from), &job.url) else { continue };
+            let has_credentials = has_login || job.signs_in || !asked.username().is_empty();
             for lead in crawl.leads(&from, links, has_credentials, fetcher).await? {
                 match lead {
-                    Lead::Follow(url) if Some(stop.depth) >= plan.crawl_depth => too_deep.push(url),
+                    Lead::Follow(url) if Some(job.depth) >= plan.crawl_depth => too_deep.push(url),
                     Lead::Follow(url) => {
-                        let mut next = Stop { depth: stop.depth + 1, ..site.stop_for(url).await };
+                        let mut next = PageJob { depth: job.depth + 1, ..site.job_for(url).await };
                         next.url.iter_mut().for_each(|url| pass_on_credentials(asked, url));
-                        keeper.waiting.push_back(next)
+                        partial.waiting.push_back(next)
                     }
                     Lead::Avoid(url, reason) => {
                         site.skipped.push(Skipped { url: url.into(), reason: reason.into() })
@@ -201,11 +211,11 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
             }
         }
     }
-    let mut done = keeper.done.take().unwrap_or_else(|| Unstored::begin(plan));
-    if !keeper.waiting.is_empty() {
+    let mut done = partial.done.take().unwrap_or_else(|| PendingRun::begin(plan));
+    if !partial.waiting.is_empty() {
         site.notes.push(page_limit_note(plan.max_pages));
     }
-    site.notes.extend(crew.seats.iter().flat_map(|seat| seat.lender.notes()));
+    site.notes.extend(workers.slots.iter().flat_map(|slot| slot.leases.notes()));
     let beyond = |url: Url| Skipped { url: url.into(), reason: "it is further away than --depth".into() };
     site.skipped.extend(too_deep.into_iter().map(beyond));
     site.skipped.truncate(MAX_SKIPPED);
@@ -231,11 +241,11 @@ fn pass_on_credentials(from: &Url, to: &mut Url) {
 }
 
 /// Why a link that was followed adds no page to the run.
-fn reason_to_skip(stop: &Stop, outcome: &Outcome, crawl: &mut Crawl) -> Option<String> {
+fn reason_to_skip(job: &PageJob, outcome: &JobResult, crawl: &mut Crawl) -> Option<String> {
     let reason = outcome.why_no_page.clone().or_else(|| {
         let last = Url::parse(outcome.visits.first()?.page.final_url.as_deref()?).ok()?;
-        let is_repeat = key_of(&last) != key_of(stop.url.as_ref().ok()?) && !crawl.meet(&last);
+        let is_repeat = key_of(&last) != key_of(job.url.as_ref().ok()?) && !crawl.meet(&last);
         is_repeat.then(|| format!("it redirects to {}, which is a page by itself", route_of(&last)))
     });
-    reason.filter(|_| stop.depth > 0)
+    reason.filter(|_| job.depth > 0)
 }

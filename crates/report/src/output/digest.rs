@@ -12,8 +12,8 @@ use pageglass_model::{Finding, Origin, Severity};
 use pageglass_rules::gate;
 use serde_json::{Map, Value, json};
 
-use super::text::{Text, Tone, brief_size, fit};
 use crate::findings::{brief_finding, describe};
+use crate::text::{Text, Tone, brief_size, fit};
 use crate::{Attachment, Exit, Output};
 
 const MAX_GAP_LINES: usize = 4;

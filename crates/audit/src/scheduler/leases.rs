@@ -8,27 +8,27 @@ use pageglass_model::policy::Endpoint;
 use pageglass_model::redact::Redactor;
 use pageglass_model::text::{abridge, counted};
 use pageglass_model::{EngineName, Failure};
-use pageglass_project::site::Stop;
+use pageglass_project::site::PageJob;
 use pageglass_session::browser::Browser;
-use pageglass_session::browser::pool::{Demand, Spread};
+use pageglass_session::browser::pool::{Demand, PoolUse};
 
 use crate::Plan;
-use crate::visit::arrival::Unvisited;
-use crate::visit::visited::Visited;
+use crate::visit::loader::VisitError;
+use crate::visit::result::VisitResult;
 
 /// A page that has outlived so many browsers is likely what ends them.
 const MAX_ATTEMPTS: usize = 3;
 
-pub struct Lender<'a> {
+pub struct Leases<'a> {
     browser: &'a Browser,
     pub engine: EngineName,
     /// Only a browser that can reach our proxy will do.
     needs_proxy: bool,
     /// None without `--remote`.
-    spread: Option<Spread>,
+    spread: Option<PoolUse>,
     jobs: usize,
     /// Why no browser could be had. The pages that are left do not each wait to hear it again.
-    dearth: OnceLock<Failure>,
+    unavailable: OnceLock<Failure>,
     told: Mutex<Told>,
 }
 
@@ -47,7 +47,7 @@ pub fn caveats(engine: &dyn Engine, is_on_loopback: bool) -> Vec<String> {
     notes.filter(|_| engine.options().whereabouts.is_elsewhere()).map(str::to_owned).collect()
 }
 
-impl<'a> Lender<'a> {
+impl<'a> Leases<'a> {
     pub fn new(browser: &'a Browser, engine: EngineName, plan: &Plan) -> Result<Self, Failure> {
         let spread = browser.pool(engine)?.map(|pool| pool.spread());
         let (needs_proxy, jobs) = (plan.options.lockdown || browser.launch.proxy.is_some(), plan.jobs);
@@ -57,7 +57,7 @@ impl<'a> Lender<'a> {
             needs_proxy,
             spread,
             jobs,
-            dearth: OnceLock::new(),
+            unavailable: OnceLock::new(),
             told: Mutex::default(),
         })
     }
@@ -67,31 +67,31 @@ impl<'a> Lender<'a> {
     }
 
     /// `audit` gets the browser that was found.
-    pub async fn lend<Audit>(
+    pub async fn with_browser<Audit>(
         &self,
-        stop: &Stop,
+        job: &PageJob,
         audit: impl Fn(Arc<dyn Engine>) -> Audit,
-    ) -> Result<Visited, Unvisited>
+    ) -> Result<VisitResult, VisitError>
     where
-        Audit: Future<Output = Result<Visited, Unvisited>>,
+        Audit: Future<Output = Result<VisitResult, VisitError>>,
     {
-        let Some(Spread(pool)) = &self.spread else {
+        let Some(PoolUse(pool)) = &self.spread else {
             return audit(self.browser.engine(self.engine).await?).await;
         };
         let is_on_loopback =
-            stop.url.as_ref().ok().and_then(Endpoint::of).is_some_and(|own| own.is_loopback());
+            job.url.as_ref().ok().and_then(Endpoint::of).is_some_and(|own| own.is_loopback());
         let prefers_near = is_on_loopback || self.needs_proxy;
         for attempt in 1..=MAX_ATTEMPTS {
-            self.dearth.get().cloned().map_or(Ok(()), Err)?;
+            self.unavailable.get().cloned().map_or(Ok(()), Err)?;
             let lease = pool.lease(Demand { most_browsers: self.jobs, prefers_near }).await;
-            let lease = lease.map_err(|failure| self.dearth.get_or_init(|| failure).clone())?;
+            let lease = lease.map_err(|failure| self.unavailable.get_or_init(|| failure).clone())?;
             let outcome = audit(lease.engine.clone()).await;
             // Even a result counts only if its browser lived to the end, since some checks give up in silence.
             if lease.loan.is_answered().await {
                 self.tell(|told| told.notes.extend(caveats(&*lease.engine, is_on_loopback)));
                 return outcome;
             }
-            self.tell(|told| told.retried.extend((attempt == 1).then(|| stop.name.clone())));
+            self.tell(|told| told.retried.extend((attempt == 1).then(|| job.name.clone())));
         }
         let error = format!("{MAX_ATTEMPTS} remote browsers in turn were lost while they had this page");
         Err(Failure::new(
@@ -108,7 +108,7 @@ impl<'a> Lender<'a> {
             let (pages, first) = (counted(retried.len(), "page"), Redactor::default().text(first));
             format!("a remote browser was lost: retried {pages} on another, first {}", abridge(&first, 55))
         });
-        let failures = self.spread.iter().flat_map(|Spread(pool)| pool.take_failures());
+        let failures = self.spread.iter().flat_map(|PoolUse(pool)| pool.take_failures());
         let failures: BTreeSet<String> = failures.map(|failure| failure.error).collect();
         retries.into_iter().chain(notes).chain(failures).collect()
     }

@@ -13,7 +13,7 @@ use pageglass_page::page::PageSize;
 use pageglass_store::runs::Draft;
 use pageglass_store::visual::{TILE_HEIGHT, pack_layout};
 
-use super::bench::Bench;
+use crate::sampler::Sampler;
 
 const STRIP_HEIGHT: f64 = 700.0;
 const STRIP_LEAD: f64 = 200.0;
@@ -22,7 +22,7 @@ const MAX_STRIPS: usize = 12;
 /// How much of a page that scrolls sideways is shown beyond the viewport.
 const MAX_OVERFLOW: f64 = 400.0;
 
-pub struct Album<'a> {
+pub struct Screenshots<'a> {
     draft: &'a Draft,
     page_number: usize,
     /// Later, a picture for a finding could cost the page its result. `evidence` takes it then.
@@ -34,7 +34,7 @@ pub struct Album<'a> {
     pub condition: Option<String>,
 }
 
-impl<'a> Album<'a> {
+impl<'a> Screenshots<'a> {
     pub fn new(draft: &'a Draft, page_number: usize, strips_by: Instant) -> Self {
         Self { draft, page_number, strips_by, shots: Vec::new(), saw_motion: false, condition: None }
     }
@@ -99,7 +99,7 @@ impl<'a> Album<'a> {
     }
 
     /// Gives each group of findings a picture, the gravest first.
-    pub async fn add_unpictured(&mut self, bench: &Bench<'_>, mut leads: Vec<&Finding>) -> Result<()> {
+    pub async fn add_unpictured(&mut self, sampler: &Sampler<'_>, mut leads: Vec<&Finding>) -> Result<()> {
         let mut groups = HashSet::new();
         leads.retain(|finding| {
             finding.condition() == self.condition.as_deref() && groups.insert(&finding.group)
@@ -115,18 +115,18 @@ impl<'a> Album<'a> {
             if let (Some(width), Some(bounds), false) =
                 (finding.measured_at, finding.bounds, self.shows(finding))
             {
-                bench.go_to(width).await?;
-                self.add_around(bench.page, bounds).await?;
+                sampler.go_to(width).await?;
+                self.add_around(sampler.page, bounds).await?;
             }
         }
         Ok(())
     }
 
     /// The same for those that show only in dark mode.
-    pub async fn add_dark(&mut self, bench: &Bench<'_>, findings: &[Finding]) -> Result<()> {
+    pub async fn add_dark(&mut self, sampler: &Sampler<'_>, findings: &[Finding]) -> Result<()> {
         if findings.iter().any(|finding| finding.condition() == Some("dark")) {
             self.condition = Some("dark".into());
-            bench.page.in_dark_mode(self.add_unpictured(bench, findings.iter().collect())).await?;
+            sampler.page.in_dark_mode(self.add_unpictured(sampler, findings.iter().collect())).await?;
             self.condition = None;
         }
         Ok(())

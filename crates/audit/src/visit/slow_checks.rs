@@ -11,7 +11,7 @@ use pageglass_page::Page;
 use pageglass_project::config::contracts;
 
 use super::{links, memory};
-use crate::bench::Bench;
+use crate::sampler::Sampler;
 use crate::visit::{Approach, Visit};
 
 const NO_TIME: &str = "the page's time ran out before it: raise --timeout";
@@ -19,13 +19,13 @@ const MAX_TOLD: usize = 5;
 /// For what starts at the last moment.
 const GRACE: Duration = Duration::from_secs(15);
 
-pub struct Extras<'a> {
+pub struct SlowChecks<'a> {
     pub visit: &'a Visit<'a>,
     /// Later than this, a slow check would cost the page all of its findings.
     pub start_by: Instant,
 }
 
-impl Extras<'_> {
+impl SlowChecks<'_> {
     async fn gather_at(&self, page: &Page, need: Need, capture: &mut Capture) -> Result<()> {
         if let Some(lack) = page.lack_for(need) {
             capture.decline(need, lack.to_string());
@@ -40,28 +40,28 @@ impl Extras<'_> {
     }
 
     /// At the widest viewport, unless the condition is another.
-    pub async fn try_conditions(&self, bench: &Bench<'_>) -> Result<Vec<Capture>> {
+    pub async fn try_conditions(&self, sampler: &Sampler<'_>) -> Result<Vec<Capture>> {
         let (plan, mut trials) = (self.visit.plan, Vec::new());
         let widest =
             plan.viewports.iter().copied().max_by_key(|viewport| viewport.width).unwrap_or(Viewport::DESKTOP);
         for need in plan.rules.needs(&[Scope::Trial]) {
             (self.visit.progress)(0.7, "trying other conditions");
             let viewport = if need == Need::ZoomCuts { Viewport::ZOOMED } else { widest };
-            let mut capture = Capture::new(CaptureKey { viewport, ..bench.key.clone() });
-            self.gather_at(bench.page, need, &mut capture).await?;
+            let mut capture = Capture::new(CaptureKey { viewport, ..sampler.key.clone() });
+            self.gather_at(sampler.page, need, &mut capture).await?;
             trials.push(capture);
         }
         Ok(trials)
     }
 
-    pub async fn interact(&self, bench: &mut Bench<'_>) -> Result<()> {
+    pub async fn interact(&self, sampler: &mut Sampler<'_>) -> Result<()> {
         let plan = self.visit.plan;
         for need in plan.rules.needs(&[Scope::Interaction]) {
             (self.visit.progress)(0.7, "using the keyboard");
             for capture in
-                bench.captures.iter_mut().filter(|capture| plan.viewports.contains(&capture.key.viewport))
+                sampler.captures.iter_mut().filter(|capture| plan.viewports.contains(&capture.key.viewport))
             {
-                self.gather_at(bench.page, need, capture).await?;
+                self.gather_at(sampler.page, need, capture).await?;
             }
         }
         Ok(())
@@ -87,11 +87,11 @@ impl Extras<'_> {
 
     pub async fn gather_records(
         &self,
-        bench: &Bench<'_>,
+        sampler: &Sampler<'_>,
         approach: &Approach<'_>,
         whole: &mut Capture,
     ) -> Result<()> {
-        let (visit, page, until) = (self.visit, bench.page, (self.start_by + GRACE).into());
+        let (visit, page, until) = (self.visit, sampler.page, (self.start_by + GRACE).into());
         let needs = [visit.plan.rules.needs(&[Scope::Record]), vec![Need::Requests]].concat();
         if page.viewport() != whole.key.viewport {
             page.resize(whole.key.viewport).await?;
@@ -106,9 +106,9 @@ impl Extras<'_> {
                     (visit.progress)(0.75, "following links");
                     links::check(page, visit, until).await.map(|found| whole.dead_links = found)
                 }
-                (Need::Memory, Approach::Loaded { url, arrival }) => {
+                (Need::Memory, Approach::Loaded { url, loader }) => {
                     (visit.progress)(0.75, "measuring memory");
-                    let measured = tokio::time::timeout_at(until, memory::measure(page, arrival, url)).await;
+                    let measured = tokio::time::timeout_at(until, memory::measure(page, loader, url)).await;
                     let measured = measured
                         .map_or(Ok(Artifact::Failed(NO_TIME.into())), |found| found.map(Artifact::Present));
                     measured.map(|found| whole.memory = found)

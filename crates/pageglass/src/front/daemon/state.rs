@@ -21,7 +21,7 @@ const DEFAULT_IDLE: Duration = Duration::from_secs(900);
 /// How long the call that started the process has to turn up.
 const FIRST_CALL: Duration = Duration::from_secs(30);
 
-pub struct Holding {
+pub struct DaemonState {
     pub browser: Arc<Browser>,
     pub session: Arc<Mutex<Session>>,
     /// Those that were greeted, and have no answer yet.
@@ -31,7 +31,7 @@ pub struct Holding {
     idle_at: Instant,
 }
 
-impl Holding {
+impl DaemonState {
     pub fn new(name: &str) -> Self {
         Self {
             browser: Arc::new(Browser::shared(Launch::default(), name)),

@@ -19,19 +19,19 @@ use crate::{vars, writes};
 pub const AUDIT_AGAIN: &str = "Reach the state again, and run `audit --live`.";
 const ASK_FOR_WRITES: &str = "Reach the state again and run `audit --live`, or give --repeat-writes to have it done again (over MCP, in `batch`).";
 
-pub struct Retake<'a> {
+pub struct Replayer<'a> {
     pub steps: Vec<Step>,
     pub secrets: &'a Vars,
     pub repeats_writes: bool,
 }
 
-pub enum Halt {
+pub enum ReplayError {
     Failed(Failure),
     /// A step turned out to write, and was stopped. It says so now, and a new start may get past it.
     Learned(Failure),
 }
 
-impl Halt {
+impl ReplayError {
     pub fn failure(self) -> Failure {
         let (Self::Failed(failure) | Self::Learned(failure)) = self;
         failure
@@ -47,16 +47,16 @@ enum Course {
     Refused,
 }
 
-impl Retake<'_> {
+impl Replayer<'_> {
     /// Tells of the last step that it went around, if there was one.
-    pub async fn run(&mut self, context: &Context) -> Result<Option<String>, Halt> {
+    pub async fn run(&mut self, context: &Context) -> Result<Option<String>, ReplayError> {
         for step in &mut self.steps {
             step.wrote = step.wrote.take().or_else(|| writes::write_by_address(step));
         }
         // All at once, so that nothing is done in vain.
         let courses: Vec<Course> = (0..self.steps.len()).map(|index| self.course_of(index)).collect();
         if let Some(index) = courses.iter().position(|course| matches!(course, Course::Refused)) {
-            return Err(Halt::Failed(self.refusal(index)));
+            return Err(ReplayError::Failed(self.refusal(index)));
         }
         let mut skipped = None;
         for (index, course) in courses.iter().enumerate() {
@@ -75,14 +75,17 @@ impl Retake<'_> {
                 self.learn(index, context).await?;
             }
             outcome.map_err(|error| {
-                Halt::Failed(Failure::new(format!("{} failed: {error}", self.name_of(index)), AUDIT_AGAIN))
+                ReplayError::Failed(Failure::new(
+                    format!("{} failed: {error}", self.name_of(index)),
+                    AUDIT_AGAIN,
+                ))
             })?;
         }
         Ok(skipped)
     }
 
     /// For a write that came some time after its step.
-    pub async fn check_for_late_write(&mut self, context: &Context) -> Result<(), Halt> {
+    pub async fn check_for_late_write(&mut self, context: &Context) -> Result<(), ReplayError> {
         let last = self.steps.iter().rposition(|step| step.verdict.is_some());
         match last.filter(|index| matches!(self.course_of(*index), Course::Sealed)) {
             Some(index) => self.learn(index, context).await,
@@ -90,14 +93,14 @@ impl Retake<'_> {
         }
     }
 
-    async fn learn(&mut self, index: usize, context: &Context) -> Result<(), Halt> {
+    async fn learn(&mut self, index: usize, context: &Context) -> Result<(), ReplayError> {
         let Some(write) = stopped_write(context).await else { return Ok(()) };
         // What comes during a wait is the doing of the action before it.
         let is_action = |step: &Step| step.verdict.is_some() || step.line["cmd"] == "eval";
         let Some(index) = self.steps[..=index].iter().rposition(is_action) else { return Ok(()) };
         match self.steps[index].wrote.replace(write) {
-            None => Err(Halt::Learned(self.refusal(index))),
-            Some(_) => Err(Halt::Failed(self.refusal(index))),
+            None => Err(ReplayError::Learned(self.refusal(index))),
+            Some(_) => Err(ReplayError::Failed(self.refusal(index))),
         }
     }
 

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::text::{Text, Tone, brief_size};
+use crate::text::{Text, Tone, brief_size};
 use crate::{Exit, Output};
 
 /// How much of a listing JSON holds, unless `limit` asks for a number of rows.

@@ -6,12 +6,12 @@ use pageglass_model::{Finding, Severity};
 use pageglass_rules::recheck::{Measurement, Rechecked, Status};
 use serde_json::{Value, json};
 
-use super::text::{Text, Tone, brief_size, fit};
 use crate::findings::{brief_finding, describe};
+use crate::text::{Text, Tone, brief_size, fit};
 use crate::{Exit, Output};
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct RecheckReport {
     pub results: Vec<Rechecked>,
     pub new: Vec<Finding>,
     /// The pages that could not be checked, with why not.
@@ -20,7 +20,7 @@ pub struct Outcome {
     pub fail_on: Option<Severity>,
 }
 
-impl Outcome {
+impl RecheckReport {
     fn summary(&self) -> Vec<(&'static str, usize)> {
         let statuses =
             [Status::Fixed, Status::Improved, Status::Unchanged, Status::Regressed, Status::NeedsReview];
@@ -125,7 +125,7 @@ impl Entry<'_> {
     }
 }
 
-impl Output for Outcome {
+impl Output for RecheckReport {
     fn json(&self) -> Value {
         let summary: serde_json::Map<_, _> =
             self.summary().into_iter().map(|(name, count)| (name.to_owned(), count.into())).collect();

@@ -8,7 +8,7 @@ use pageglass_store::history::sites::Sites;
 use super::links;
 
 #[derive(Default)]
-pub struct Known {
+pub struct SharedState {
     /// Each with the number of the page that had it first.
     pub(crate) ids: Mutex<HashMap<String, usize>>,
     pub(crate) groups: Mutex<HashMap<String, usize>>,
@@ -17,7 +17,7 @@ pub struct Known {
     pub(crate) links: links::Answers,
 }
 
-impl Known {
+impl SharedState {
     /// A page that is tried again must not take its first try's findings for another page's.
     pub fn forget(&self, page_number: usize) {
         for known in [&self.ids, &self.groups] {

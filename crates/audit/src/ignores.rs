@@ -5,29 +5,34 @@ use pageglass_model::Origin;
 use pageglass_model::config::Config;
 use pageglass_model::run::Ignored;
 use pageglass_page::Page;
-use pageglass_rules::Judged;
+use pageglass_rules::LiveFinding;
 use pageglass_rules::grading::ignores_of;
 use serde_json::Value;
 
 /// Takes out those that are ignored, and returns them.
 pub async fn apply(
-    judged: &mut Vec<Judged>,
+    live: &mut Vec<LiveFinding>,
     page: &Page,
     config: &Config,
     route: &str,
 ) -> Result<Vec<Ignored>> {
     let (mut kept, mut ignored) = (Vec::new(), Vec::new());
-    for one in std::mem::take(judged) {
+    for one in std::mem::take(live) {
         match reason_to_ignore(&one, page, config, route).await? {
             Some(reason) => ignored.push(Ignored { id: one.finding.id, rule: one.finding.rule, reason }),
             None => kept.push(one),
         }
     }
-    *judged = kept;
+    *live = kept;
     Ok(ignored)
 }
 
-async fn reason_to_ignore(one: &Judged, page: &Page, config: &Config, route: &str) -> Result<Option<String>> {
+async fn reason_to_ignore(
+    one: &LiveFinding,
+    page: &Page,
+    config: &Config,
+    route: &str,
+) -> Result<Option<String>> {
     let finding = &one.finding;
     let names = [
         Some(&*finding.rule),

@@ -7,14 +7,14 @@ use pageglass_model::run::{GapKind, NotChecked};
 use pageglass_model::{Capture, CaptureKey, Need, Scope};
 use pageglass_page::Page;
 use pageglass_page::gather::gather;
-use pageglass_rules::{Evidence, Hit, Judged, Selection, Survey, evaluate, hits, not_checked};
+use pageglass_rules::{Evaluation, Evidence, Hit, LiveFinding, Selection, evaluate, hits, not_checked};
 
 use super::Plan;
 
 /// An arrangement that lasts no longer than this is an accident.
 const SMALL_RANGE_PX: u32 = 5;
 
-pub struct Bench<'a> {
+pub struct Sampler<'a> {
     pub page: &'a Page,
     pub plan: &'a Plan,
     pub key: CaptureKey,
@@ -24,15 +24,19 @@ pub struct Bench<'a> {
     pub captures: Vec<Capture>,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Sampler<'a> {
     pub fn new(page: &'a Page, plan: &'a Plan, key: CaptureKey) -> Self {
         Self { page, plan, key, boundaries: BTreeSet::new(), captures: Vec::new() }
     }
 
     /// What the plan's rules find at all these widths, and in `rest`, which is of no one width.
-    pub fn findings(&self, route: &str, rest: &[Capture]) -> Vec<Judged> {
+    pub fn findings(&self, route: &str, rest: &[Capture]) -> Vec<LiveFinding> {
         let Plan { rules, settings, viewports, options, .. } = self.plan;
-        evaluate(&Survey { rules, settings, route, viewports, swept: options.sweep }, &self.captures, rest)
+        evaluate(
+            &Evaluation { rules, settings, route, viewports, swept: options.sweep },
+            &self.captures,
+            rest,
+        )
     }
 
     /// `unswept` is why the sweep did not end.

@@ -4,9 +4,9 @@ use pageglass_engine::{Error, Result};
 use pageglass_model::artifact::{Element, Handle};
 use pageglass_model::{Finding, Scope, Widths};
 use pageglass_page::page::Experiment;
-use pageglass_rules::{Diagnosis, Hit, Judged, Selection};
+use pageglass_rules::{Diagnosis, Hit, LiveFinding, Selection};
 
-use crate::bench::Bench;
+use crate::sampler::Sampler;
 
 /// Another finding of the same group, which the same change may clear.
 pub struct Peer {
@@ -16,7 +16,7 @@ pub struct Peer {
     pub handle: Option<Handle>,
 }
 
-pub struct Fault<'a> {
+pub struct Investigation<'a> {
     pub kind: Diagnosis,
     pub finding: Finding,
     pub hit: Hit,
@@ -27,13 +27,13 @@ pub struct Fault<'a> {
     pub experiment: Experiment<'a>,
 }
 
-impl<'a> Fault<'a> {
-    pub fn of(bench: &Bench<'a>, judged: &[&mut Judged], lead: usize) -> Result<Option<Self>> {
-        let Judged { finding, hit, viewport } = &*judged[lead];
-        let (Some(kind), Some(element)) = (judged[lead].diagnosis(), hit.element.clone()) else {
+impl<'a> Investigation<'a> {
+    pub fn of(sampler: &Sampler<'a>, live: &[&mut LiveFinding], lead: usize) -> Result<Option<Self>> {
+        let LiveFinding { finding, hit, viewport } = &*live[lead];
+        let (Some(kind), Some(element)) = (live[lead].diagnosis(), hit.element.clone()) else {
             return Ok(None);
         };
-        let peer = |(index, other): (usize, &&mut Judged)| {
+        let peer = |(index, other): (usize, &&mut LiveFinding)| {
             let handle = other.hit.element.as_ref().map(|element| element.handle);
             (index != lead && other.finding.group == finding.group).then(|| Peer {
                 index,
@@ -46,10 +46,10 @@ impl<'a> Fault<'a> {
             kind,
             finding: finding.clone(),
             hit: hit.clone(),
-            experiment: bench.page.experiment(element.handle)?,
+            experiment: sampler.page.experiment(element.handle)?,
             element,
             width: viewport.width,
-            peers: judged.iter().enumerate().filter_map(peer).collect(),
+            peers: live.iter().enumerate().filter_map(peer).collect(),
         }))
     }
 
@@ -72,20 +72,20 @@ impl<'a> Fault<'a> {
     }
 }
 
-impl Fault<'_> {
+impl Investigation<'_> {
     /// What the rules say of the page as it is now. A probe that fails is an error here, never an all-clear.
-    pub async fn hits_now(&self, bench: &Bench<'_>, rules: &Selection, width: u32) -> Result<Vec<Hit>> {
-        let mut capture = bench.measure(width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+    pub async fn hits_now(&self, sampler: &Sampler<'_>, rules: &Selection, width: u32) -> Result<Vec<Hit>> {
+        let mut capture = sampler.measure(width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
         if let Some(rule) = rules.rules().iter().find(|rule| !rule.can_judge(&capture)) {
             return Err(Error::Script(format!("{} could not be measured", rule.name)));
         }
-        let mut hits = bench.hits(rules, &capture);
+        let mut hits = sampler.hits(rules, &capture);
         if self.finding.widths.contains(width) && !hits.iter().any(|hit| self.is(hit)) {
             // A change that makes the fault look deliberate, say by covering the text whole, has not mended it.
             capture.cuts.items_mut().iter_mut().for_each(|cut| cut.intent = None);
             capture.collisions.items_mut().iter_mut().for_each(|collision| collision.layering = None);
             capture.covers.items_mut().iter_mut().for_each(|cover| cover.layering = None);
-            hits.extend(bench.hits(&self.own_rule(), &capture).into_iter().filter(|hit| self.is(hit)));
+            hits.extend(sampler.hits(&self.own_rule(), &capture).into_iter().filter(|hit| self.is(hit)));
         }
         Ok(hits)
     }

@@ -1,4 +1,4 @@
-//! Brings one stop of a run to where it can be checked: signed in, loaded, awaited, and in its state.
+//! Brings one job of a run to where it can be checked: signed in, loaded, awaited, and in its state.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use pageglass_model::{Failure, Need};
 use pageglass_page::drive::Query;
 use pageglass_page::page::Modals;
 use pageglass_page::{Loaded, Page};
-use pageglass_project::site::Stop;
+use pageglass_project::site::PageJob;
 use pageglass_session::command::{Context, Isolation};
 use pageglass_session::login::Login;
 use pageglass_session::setup::{Setup, localize};
@@ -20,45 +20,45 @@ use pageglass_session::vars::Vars;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::visited::Visited;
 use crate::Plan;
 use crate::visit::open_page::{Named, check_open_page};
+use crate::visit::result::VisitResult;
 use crate::visit::{Approach, Subject, Visit};
 
 const WAIT_FOR_PATIENCE: Duration = Duration::from_secs(15);
 
-pub struct Unvisited {
+pub struct VisitError {
     pub failure: Failure,
     pub http_status: Option<u16>,
     /// For a link that a crawl followed: it leads to no page of the site, which is no fault of the audit.
     pub is_no_page: bool,
 }
 
-impl<E: Into<Failure>> From<E> for Unvisited {
+impl<E: Into<Failure>> From<E> for VisitError {
     fn from(error: E) -> Self {
         Self { failure: error.into(), http_status: None, is_no_page: false }
     }
 }
 
-pub struct Arrival<'a> {
+pub struct JobLoader<'a> {
     pub visit: Visit<'a>,
-    pub stop: &'a Stop,
+    pub job: &'a PageJob,
     pub policy: &'a Policy,
     pub login: Option<&'a Login>,
 }
 
-impl Arrival<'_> {
-    pub async fn audit(&self, context: &Context, isolation: Isolation) -> Result<Visited, Unvisited> {
-        let url = self.stop.url.clone()?;
+impl JobLoader<'_> {
+    pub async fn audit(&self, context: &Context, isolation: Isolation) -> Result<VisitResult, VisitError> {
+        let url = self.job.url.clone()?;
         (self.visit.progress)(0.0, "loading");
-        match self.stop.state {
+        match self.job.state {
             Some(_) => self.audit_state(&url, context, isolation).await,
             None => self.audit_as_loaded(&url).await,
         }
     }
 
     /// A fresh page with the address loaded, its writes stopped and the modals that it opens put aside.
-    pub async fn load(&self, url: &Url, width: u32) -> Result<(Page, Loaded), Unvisited> {
+    pub async fn load(&self, url: &Url, width: u32) -> Result<(Page, Loaded), VisitError> {
         let (page, loaded) = self.open(url, width).await?;
         self.see_past_modals(&page, url).await?;
         page.leave_new_modals();
@@ -66,7 +66,7 @@ impl Arrival<'_> {
     }
 
     /// Returns whether there were any.
-    async fn see_past_modals(&self, page: &Page, url: &Url) -> Result<bool, Unvisited> {
+    async fn see_past_modals(&self, page: &Page, url: &Url) -> Result<bool, VisitError> {
         page.stop_writes().await?;
         let Some(Modals { asks_consent, content_behind }) = page.set_modals_aside().await? else {
             return Ok(false);
@@ -84,7 +84,7 @@ impl Arrival<'_> {
         Ok(false)
     }
 
-    async fn blank_page(&self, width: u32) -> Result<Page, Unvisited> {
+    async fn blank_page(&self, width: u32) -> Result<Page, VisitError> {
         let plan = self.visit.plan;
         let (engine, policy, viewport) = (self.visit.engine, self.policy.clone(), plan.viewport_at(width));
         let page = match plan.project.config.contracts.is_empty() {
@@ -96,12 +96,12 @@ impl Arrival<'_> {
         Ok(page)
     }
 
-    async fn open(&self, url: &Url, width: u32) -> Result<(Page, Loaded), Unvisited> {
+    async fn open(&self, url: &Url, width: u32) -> Result<(Page, Loaded), VisitError> {
         let (plan, mut page) = (self.visit.plan, self.blank_page(width).await?);
         let (mut loaded, was_left) = page.load_whole(url.as_str()).await.map_err(|error| {
             let status = page.refused_status();
             let is_no_page = status.is_some_and(|status| status < 500) && page.has_refused_document();
-            Unvisited {
+            VisitError {
                 failure: error.into(),
                 http_status: status.filter(|status| *status >= 400),
                 is_no_page,
@@ -118,7 +118,7 @@ impl Arrival<'_> {
             page.seal().await?;
             loaded.notes.push(note);
         }
-        if let Some(selector) = &self.stop.route.wait_for {
+        if let Some(selector) = &self.job.route.wait_for {
             match wait_for(&page, selector).await? {
                 Some(failure) if !plan.rules.reads(Need::NeverCame) => return Err(failure.into()),
                 missed => loaded.never_came.extend(missed.map(|_| selector.clone())),
@@ -129,13 +129,12 @@ impl Arrival<'_> {
         Ok((page, loaded))
     }
 
-    async fn audit_as_loaded(&self, url: &Url) -> Result<Visited, Unvisited> {
+    async fn audit_as_loaded(&self, url: &Url) -> Result<VisitResult, VisitError> {
         let started = Instant::now();
         let (page, loaded) = self.open(url, self.visit.plan.first_viewport().width).await?;
-        if self.stop.depth > 0
-            && Url::parse(&loaded.final_url).is_ok_and(|last| last.origin() != url.origin())
+        if self.job.depth > 0 && Url::parse(&loaded.final_url).is_ok_and(|last| last.origin() != url.origin())
         {
-            return Err(Unvisited {
+            return Err(VisitError {
                 is_no_page: true,
                 ..Failure::new("it redirects to another site", "").into()
             });
@@ -147,10 +146,10 @@ impl Arrival<'_> {
         let subject = Subject {
             loaded,
             page: &page,
-            requested: self.stop.name.clone(),
+            requested: self.job.name.clone(),
             route: route_of(url),
-            state: self.stop.state_name().into(),
-            approach: Approach::Loaded { url, arrival: self },
+            state: self.job.state_name().into(),
+            approach: Approach::Loaded { url, loader: self },
         };
         Ok(self.visit.check(subject, started).await?)
     }
@@ -160,8 +159,8 @@ impl Arrival<'_> {
         url: &Url,
         context: &Context,
         isolation: Isolation,
-    ) -> Result<Visited, Unvisited> {
-        let state = self.stop.state.clone().unwrap_or_default();
+    ) -> Result<VisitResult, VisitError> {
+        let state = self.job.state.clone().unwrap_or_default();
         let plan: Plan = self.visit.plan.for_state(&state.widths);
         let setup = Setup::open(context, isolation).await?;
         self.sign_in(&setup.page).await?;
@@ -171,9 +170,9 @@ impl Arrival<'_> {
         opened.failure.map_or(Ok(()), Err)?;
         if let Some(status) = setup.page.arrival().status.filter(|status| *status >= 400) {
             let failure = Failure::new(format!("{url} answered HTTP {status}"), "Check the route's path.");
-            return Err(Unvisited { http_status: Some(status), ..failure.into() });
+            return Err(VisitError { http_status: Some(status), ..failure.into() });
         }
-        if let Some(selector) = &self.stop.route.wait_for {
+        if let Some(selector) = &self.job.route.wait_for {
             wait_for(&setup.page, selector).await?.map_or(Ok(()), Err)?;
         }
         setup.page.await_content(true).await?;
@@ -185,7 +184,7 @@ impl Arrival<'_> {
         let mut marks = marks_in(&page).await;
         marks.retain(|mark| !at_load.contains(mark));
         let named = Named {
-            requested: &self.stop.name,
+            requested: &self.job.name,
             route: Some(route_of(url)),
             state: &state.name,
             marks: &marks,
@@ -194,7 +193,7 @@ impl Arrival<'_> {
     }
 
     async fn sign_in(&self, page: &Page) -> Result<(), Failure> {
-        if let Some(login) = self.login.filter(|_| self.stop.signs_in) {
+        if let Some(login) = self.login.filter(|_| self.job.signs_in) {
             page.add_storage_state(&login.state).await?;
             page.know_secrets(login.secrets.clone());
         }

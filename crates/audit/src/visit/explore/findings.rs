@@ -5,21 +5,21 @@ use std::collections::{HashMap, HashSet};
 use pageglass_engine::Result;
 use pageglass_model::Finding;
 use pageglass_page::Page;
-use pageglass_rules::Judged;
+use pageglass_rules::LiveFinding;
 
 pub type Key = (&'static str, String);
 
-pub fn key_of(judged: &Judged) -> Key {
-    (judged.hit.rule.name, judged.hit.subject.clone())
+pub fn key_of(live: &LiveFinding) -> Key {
+    (live.hit.rule.name, live.hit.subject.clone())
 }
 
-pub struct Ledger {
+pub struct StateFindings {
     of_page: HashSet<Key>,
     places: HashMap<Key, usize>,
     pub findings: Vec<Finding>,
 }
 
-impl Ledger {
+impl StateFindings {
     pub fn beyond(of_page: HashSet<Key>) -> Self {
         Self { of_page, places: HashMap::new(), findings: Vec::new() }
     }
@@ -29,15 +29,14 @@ impl Ledger {
     }
 
     /// The first state that shows a fault has it.
-    pub fn is_news(&self, judged: &Judged) -> bool {
-        let key = key_of(judged);
-        !self.of_page.contains(&key)
-            && self.first(&key).is_none_or(|first| first.state == judged.finding.state)
+    pub fn is_news(&self, live: &LiveFinding) -> bool {
+        let key = key_of(live);
+        !self.of_page.contains(&key) && self.first(&key).is_none_or(|first| first.state == live.finding.state)
     }
 
     /// It is no fault of the page, here or later.
-    pub fn excuse(&mut self, judged: &Judged) {
-        self.of_page.insert(key_of(judged));
+    pub fn excuse(&mut self, live: &LiveFinding) {
+        self.of_page.insert(key_of(live));
     }
 
     pub fn add(&mut self, key: Key, finding: Finding) {
@@ -55,11 +54,11 @@ impl Ledger {
 }
 
 /// An open menu is meant to cover the page, and what it covers was judged before.
-pub async fn keep_to_opened(judged: &mut Vec<Judged>, page: &Page) -> Result<()> {
-    judged.retain(|one| !one.hit.is_of_the_load);
-    let handles: Vec<_> = judged.iter().filter_map(|one| Some(one.hit.element.as_ref()?.handle)).collect();
+pub async fn keep_to_opened(live: &mut Vec<LiveFinding>, page: &Page) -> Result<()> {
+    live.retain(|one| !one.hit.is_of_the_load);
+    let handles: Vec<_> = live.iter().filter_map(|one| Some(one.hit.element.as_ref()?.handle)).collect();
     let mut are_opened = page.are_opened(&handles).await?.into_iter();
-    judged.retain(|Judged { hit, .. }| {
+    live.retain(|LiveFinding { hit, .. }| {
         let is_opened = hit.element.as_ref().is_none_or(|_| are_opened.next() == Some(true));
         is_opened || hit.rule.counts_behind_states()
     });
