@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Element;
-use crate::named::named;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Field {
@@ -69,17 +68,13 @@ pub struct FocusStop {
     pub unseen_in: Option<Element>,
 }
 
-named!(
-    /// What Shift+Tab does in a trap.
-    Retreat { Leaves = "leaves", PulledBack = "pulled_back", Held = "held" }
-);
-
 /// Stops that Tab goes round, and that neither Escape, their own buttons nor a key that the page names lets go of.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Trap {
     pub stops: Vec<Element>,
     pub holder: Element,
-    pub retreat: Retreat,
+    /// Shift+Tab leads out.
+    pub leaves_backwards: bool,
     /// The labels of its buttons that were not pressed, since they may act.
     #[serde(default)]
     pub unpressed: Vec<String>,

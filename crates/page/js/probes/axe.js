@@ -104,26 +104,10 @@ async function runAxe(context, choice) {
   return [...results.violations, ...reviews].flatMap((rule) =>
     rule.nodes.flatMap((node) => {
       const { element } = node;
-      if (!element || (rule.id === "label-content-name-mismatch" && isSpeltOtherwise(element))) return [];
+      if (!element) return [];
       return [{ rule, node, element, isReview: reviews.includes(rule), wasRendered: boxOf(element) !== undefined }];
     }),
   );
-}
-
-/**
- * Whether its name only spells out an abbreviation in its text, or hyphenates that differently.
- * @type {(element: Element) => boolean}
- */
-function isSpeltOtherwise(element) {
-  const [text, name] = [element.textContent, element.ariaLabel].map((words) =>
-    tidy(words ?? "", 200)
-      .toLowerCase()
-      .replaceAll("-", ""),
-  );
-  const named = name.split(" ");
-  return text
-    .split(" ")
-    .every((word, index) => (word.endsWith(".") ? named[index]?.startsWith(word[0]) : named[index] === word));
 }
 
 /** That rule fetches each sheet that it cannot read, so it runs only where it has something to find. */
@@ -132,19 +116,6 @@ function mayLockOrientation() {
   const turns = (/** @type {SheetRule} */ { conditions, style }) =>
     /orientation/.test(conditions.join()) && /rotate|matrix/.test(style.cssText);
   return rules.some(turns) && !rules.some(({ sheet }) => isCopy(sheet));
-}
-
-/**
- * ACT asks for a main landmark and a heading only of a page that shares content with others.
- * @type {(axeId: string) => string[]}
- */
-function bypassAct(axeId) {
-  if (axeId !== "landmark-one-main" && axeId !== "page-has-heading-one") return [];
-  const isPartOfSite = [...document.links].some(
-    (link) => link.origin === location.origin && link.pathname !== location.pathname,
-  );
-  if (axeId === "landmark-one-main") return isPartOfSite ? ["b40fd1"] : [];
-  return isPartOfSite && announcedHeadings().length === 0 ? ["047fe0"] : [];
 }
 
 /** @param {ProbeSettings} settings */
@@ -180,7 +151,7 @@ export async function axeViolations({ aaa }) {
     help: rule.help,
     help_url: rule.helpUrl.split("?")[0],
     tags: rule.tags,
-    act: [...(actIds.get(rule.id) ?? []), ...bypassAct(rule.id)].filter((id) => !isReview || id !== "5c01ea"),
+    act: actIds.get(rule.id) ?? [],
     element: describe(element),
     tag: element.localName,
     role: element.getAttribute("role"),

@@ -28,8 +28,8 @@ const CLOSER =
 
 /** @type {Element | null} */
 let focusedStop = null;
-/** Since the last key: who got the focus last, and whether it went out of the document. */
-let lastPress = { focused: /** @type {Element | null} */ (null), wasOut: false };
+/** @type {Element | null} Who got the focus last, since the last key. */
+let lastFocused = null;
 let scrollAtStop = [0, 0];
 /** @type {(() => void) | null} */
 let dropWalkSheet = null;
@@ -42,20 +42,17 @@ let wayOut = null;
 /** @param {FocusEvent} event */
 function followFocus(event) {
   const [target] = event.composedPath();
-  if (!(target instanceof Element)) return;
-  if (target === wayOut) lastPress.wasOut ||= event.type === "focus";
-  else if (event.type === "focus") lastPress.focused = target;
-  else lastPress.wasOut ||= event.relatedTarget === null;
+  if (target instanceof Element && target !== wayOut) lastFocused = target;
 }
 
 function forgetPress() {
-  lastPress = { focused: null, wasOut: false };
+  lastFocused = null;
 }
 
 /** Returns whether the document has a bar that could hide a stop. */
 export function beginFocusWalk() {
   dropWalkSheet ??= adoptSheet("*{scroll-behavior:auto!important}");
-  for (const type of /** @type {const} */ (["focus", "blur"])) addEventListener(type, followFocus, true);
+  addEventListener("focus", followFocus, true);
   if (IS_WEBKIT && window === window.top && !wayOut) {
     wayOut = Object.assign(document.createElement("span"), { tabIndex: 0 });
     Object.assign(wayOut.style, { position: "fixed", top: "0", width: "1px", height: "1px", opacity: "0" });
@@ -117,14 +114,14 @@ function barOver(element) {
 /** Where the last key has left the focus, once the page has answered. */
 export async function landing() {
   if (askPage("timers")) await settle({ deadline_ms: REFOCUS_MS, finish: true });
-  const [element, { focused, wasOut }] = [deepActiveElement(), lastPress];
+  const [element, focused] = [deepActiveElement(), lastFocused];
   forgetPress();
-  if (element && element === wayOut) return { stop: null, dropped: null, was_out: true };
+  if (element && element === wayOut) return { stop: null, dropped: null };
   if (!element || element === document.body || element === document.documentElement) {
     const dropped = focused && describe(focused);
     // WebKit would start again from the top, and never reach the rest.
     if (focused && IS_WEBKIT) startTabbingAt((start) => focused.after(start));
-    return { stop: null, dropped, was_out: true };
+    return { stop: null, dropped };
   }
   finishAnimations();
   // A bar may slide away in answer to the scrolling.
@@ -145,7 +142,7 @@ export async function landing() {
     bar: bar && describe(bar),
     look: [...classes, style.outline, style.boxShadow, style.backgroundColor, style.color].join(" ").toWellFormed(),
   };
-  return { stop, dropped: null, was_out: wasOut };
+  return { stop, dropped: null };
 }
 
 /** Brings the stop into plain view, and gives its area. */
@@ -246,7 +243,7 @@ export function endFocusWalk(keepsFocus) {
   wayOut = null;
   if (!keepsFocus) setStopFocused(false);
   if (!keepsFocus) scrollTo({ left: 0, top: 0, behavior: "instant" });
-  for (const type of /** @type {const} */ (["focus", "blur"])) removeEventListener(type, followFocus, true);
+  removeEventListener("focus", followFocus, true);
   dropWalkSheet?.();
   [focusedStop, dropWalkSheet] = [null, null];
 }

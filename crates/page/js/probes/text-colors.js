@@ -89,12 +89,6 @@ function drawnColor(element, fill) {
 const isIconLetter = ({ control }) =>
   Boolean(control?.element.hasAttribute("aria-label")) && /^\s*\p{L}\s*$/u.test(control?.element.textContent ?? "");
 
-/**
- * A rule or a drawing made of signs, with a stray letter among them.
- * @type {(run: Run) => boolean}
- */
-const isOrnament = ({ node }) => /^[^\p{L}\p{N}]{20}/u.test(node.data.trim()) && !/[\p{L}\p{N}]{2}/u.test(node.data);
-
 /** @type {(box: Box, runs: Run[], style?: CSSStyleDeclaration) => Passage} */
 function passageOf(box, runs, style = box.computed) {
   const isDrawn = box.element instanceof SVGElement;
@@ -172,7 +166,7 @@ export function sortText() {
     const strangers = strangersAt(block, area);
     /** @type {Map<Box, Run[]>} */
     const byOwner = new Map();
-    for (const run of block.runs) if (isReadable(run) && !isOrnament(run)) appendTo(byOwner, run.owner, run);
+    for (const run of block.runs) if (isReadable(run)) appendTo(byOwner, run.owner, run);
     for (const [owner, runs] of byOwner) {
       if (!isExempt(owner))
         sort(passageOf(owner, runs), area, strangers, () => runs.flatMap(linesOfRun).map(({ ink }) => ink));

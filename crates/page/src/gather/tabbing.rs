@@ -34,8 +34,6 @@ pub struct Landing {
     /// None once the focus has left the document, or was dropped.
     pub stop: Option<Stop>,
     pub dropped: Option<Element>,
-    /// It left the document, if only for a moment.
-    pub was_out: bool,
 }
 
 impl Stop {
@@ -83,8 +81,7 @@ impl<'a> Tabbing<'a> {
             let Some(inner) = inner else { break };
             match self.page.call::<Landing>(&inner.frame, "landing", json!([])).await {
                 Ok(Landing { stop: Some(stop), .. }) => {
-                    (landing.stop, landing.was_out) =
-                        (Some(Stop { is_opened: outer.is_opened, ..stop }), false);
+                    landing.stop = Some(Stop { is_opened: outer.is_opened, ..stop });
                     frames.push(inner.frame.clone());
                 }
                 Ok(_) => break,

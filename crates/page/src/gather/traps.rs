@@ -5,7 +5,7 @@ use std::time::Duration;
 use pageglass_engine::Result;
 use pageglass_model::Artifact;
 use pageglass_model::acts::{label_acts, label_dismisses};
-use pageglass_model::artifact::{Element, Retreat, Trap};
+use pageglass_model::artifact::{Element, Trap};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
@@ -92,22 +92,17 @@ impl Circle<'_> {
             (label_dismisses(&button.label, is_dialog) || (button.closes && !label_acts(&button.label)))
                 && !self.tabbing.page.is_held()
         });
-        if self.leads_out(&Chord::tab()).await? == Retreat::Leaves
-            || self.lets_go(&Chord::parse("Escape")?).await?
-        {
+        if self.leads_out(&Chord::tab()).await? || self.lets_go(&Chord::parse("Escape")?).await? {
             return Ok(None);
         }
         if self.obeys_a_named_key().await? || self.has_a_way_out(&closers).await? {
             return Ok(None);
         }
-        let retreat = match self.leads_out(&Chord::shift_tab()).await? {
-            Retreat::PulledBack if self.stops.len() == 1 => Retreat::Held,
-            retreat => retreat,
-        };
+        let leaves_backwards = self.leads_out(&Chord::shift_tab()).await?;
         Ok(Some(Trap {
             stops: self.stops.iter().map(|stop| stop.element.clone()).collect(),
             holder,
-            retreat,
+            leaves_backwards,
             may_close: unpressed.iter().any(|button| {
                 label_dismisses(&button.label, is_dialog) || (is_dialog && !label_acts(&button.label))
             }),
@@ -129,23 +124,21 @@ impl Circle<'_> {
     }
 
     /// Presses it once round, and a little more.
-    async fn leads_out(&self, chord: &Chord) -> Result<Retreat> {
-        let mut outcome = Retreat::Held;
+    async fn leads_out(&self, chord: &Chord) -> Result<bool> {
         for _ in 0..self.stops.len() + 2 {
-            let Landing { stop, was_out, .. } = self.tabbing.press(chord).await?;
+            let Landing { stop, .. } = self.tabbing.press(chord).await?;
             if stop.is_none_or(|stop| self.stops.iter().all(|own| own.element.handle != stop.element.handle))
             {
-                return Ok(Retreat::Leaves);
+                return Ok(true);
             }
-            outcome = if was_out { Retreat::PulledBack } else { outcome };
         }
-        Ok(outcome)
+        Ok(false)
     }
 
     async fn lets_go(&self, chord: &Chord) -> Result<bool> {
         self.tabbing.page.press(chord).await?;
         self.tabbing.page.settle(Duration::from_secs(1), true).await?;
-        Ok(self.leads_out(&Chord::tab()).await? == Retreat::Leaves)
+        self.leads_out(&Chord::tab()).await
     }
 
     async fn obeys_a_named_key(&self) -> Result<bool> {

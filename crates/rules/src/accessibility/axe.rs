@@ -112,10 +112,6 @@ const LANDMARK_IDS: &[&str] = &[
 ];
 const HEADING_ID: &str = "heading-order";
 
-/// The ACT rules that a rule of axe-core decides too, and does not list.
-const MORE_ACT: [(&str, &str); 3] =
-    [("summary-name", "2t702h"), ("aria-command-name", "m6b1q3"), ("aria-prohibited-attr", "kb1m8s")];
-
 fn renamed(Evidence { capture, .. }: &Evidence, ids: &[&str], predicate: &str, expected: &str) -> Vec<Hit> {
     let hit = |violation: &AxeViolation| {
         from_axe(Hit::on(&violation.element, predicate), violation)
@@ -164,11 +160,8 @@ fn violation(violation: &AxeViolation) -> Hit {
 
 fn from_axe(hit: Hit, violation: &AxeViolation) -> Hit {
     let wcag: Vec<String> = violation.tags.iter().filter_map(|tag| criterion(tag)).collect();
-    let more = MORE_ACT.iter().filter(|(axe_id, _)| *axe_id == violation.axe_id).map(|(_, act)| *act);
-    let act: Vec<&str> = violation.act.iter().map(String::as_str).chain(more).collect();
-    // What a page opens is seldom inside a landmark, and need not be.
     Hit { origin: Origin::AccessibilityEngine, is_of_the_load: violation.axe_id == "region", ..hit }
-        .criteria(&wcag, &act)
+        .criteria(&wcag, &violation.act)
         .data("axe_id", violation.axe_id.as_str())
         .data("impact", violation.impact.as_str())
         .data("help_url", violation.help_url.as_str())

@@ -1,6 +1,6 @@
 //! What a walk with the Tab key shows.
 
-use pageglass_model::artifact::{Element, FocusStop, Retreat, Trap, Walk};
+use pageglass_model::artifact::{Element, FocusStop, Trap, Walk};
 use pageglass_model::text::counted;
 use pageglass_model::{Category, Confidence, Need, Severity};
 use serde_json::json;
@@ -123,7 +123,7 @@ fn obscured(walk: &Walk) -> Vec<Hit> {
     walk.hidden.iter().map(hit).collect()
 }
 
-fn trap(Trap { stops, holder, retreat, unpressed, may_close }: &Trap) -> Hit {
+fn trap(Trap { stops, holder, leaves_backwards, unpressed, may_close }: &Trap) -> Hit {
     let predicate = match stops.len() {
         1 => "keeps the focus".to_owned(),
         count => format!("keeps the focus among {}", counted(count, "control")),
@@ -140,11 +140,8 @@ fn trap(Trap { stops, holder, retreat, unpressed, may_close }: &Trap) -> Hit {
                 .data("not_pressed", unpressed.clone()),
         }
     };
-    let one_way =
-        |act: &[&str]| hit("Tab cannot get past it").severity(Severity::Warning).criteria(TRAP.wcag, act);
-    match retreat {
-        Retreat::Held => hit("neither Tab, Shift+Tab nor Escape leads out"),
-        Retreat::PulledBack => one_way(&["a1b64e"]),
-        Retreat::Leaves => one_way(&[]),
+    match leaves_backwards {
+        true => hit("Tab cannot get past it").severity(Severity::Warning).criteria(TRAP.wcag, &[] as &[&str]),
+        false => hit("neither Tab, Shift+Tab nor Escape leads out"),
     }
 }
