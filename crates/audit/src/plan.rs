@@ -93,7 +93,11 @@ impl Plan {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let plan = Self {
             rules: Selection::of(|rule| options.rules.iter().any(|name| name == rule.name)),
-            settings: Settings { wcag: options.wcag, thresholds: config.thresholds.clone(), design: None },
+            settings: Settings {
+                wcag: options.wcag,
+                thresholds: config.thresholds.clone(),
+                ..Settings::default()
+            },
             viewports: Vec::new(),
             options,
             browser: browser_options(context),

@@ -2,10 +2,12 @@
 
 mod accessibility;
 mod arrangement;
+mod clipping;
 mod comparison;
 mod content;
 mod controls;
 mod document;
+mod layering;
 mod layout;
 mod performance;
 mod runtime;
@@ -13,10 +15,12 @@ mod style;
 
 pub use accessibility::*;
 pub use arrangement::*;
+pub use clipping::*;
 pub use comparison::*;
 pub use content::*;
 pub use controls::*;
 pub use document::*;
+pub use layering::*;
 pub use layout::*;
 pub use performance::*;
 pub use runtime::*;

@@ -31,15 +31,34 @@ pub struct ProbeSettings {
     pub aaa: bool,
     /// The widths on either side, if this one is in a narrow range between two media queries.
     pub between: Option<[u32; 2]>,
+    pub cues: &'static Cues,
+}
+
+/// The rules' word lists, as regular expressions. A probe leaves out what has none of them, and the rule decides.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Cues {
+    /// What programs print by mistake. Only this one is case-sensitive.
+    pub leak: String,
+    /// What drafts are filled with.
+    pub filler: String,
+    /// What a link says that tells nothing.
+    pub generic_link: String,
+    /// What a control says that moves a strip sideways.
+    pub pager: String,
+    /// What a control says that unfolds a box.
+    pub revealer: String,
+    /// The ids and classes of carousels, their arrows, and drawn scrollbars.
+    pub name: String,
 }
 
 impl ProbeSettings {
-    pub fn new(settings: &Settings, between: Option<[u32; 2]>) -> Self {
+    pub fn new(settings: &Settings, between: Option<[u32; 2]>, cues: &'static Cues) -> Self {
         Self {
             min_text_px: settings.min_text_px(),
             min_target_px: settings.min_target_px(),
             aaa: settings.wcag == WcagLevel::Aaa,
             between,
+            cues,
         }
     }
 }

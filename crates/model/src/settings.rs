@@ -23,6 +23,9 @@ pub struct Settings {
     pub thresholds: Thresholds,
     #[serde(skip)]
     pub design: Option<Arc<Design>>,
+    /// What is cut off or covered counts even where that looks deliberate.
+    #[serde(skip)]
+    pub ignores_intent: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

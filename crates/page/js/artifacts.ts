@@ -67,6 +67,28 @@ export type AxeViolation = {
   levels: [number, number] | null;
 };
 
+/** What takes a control's clicks. */
+export type Blocker = {
+  kind: "ancestor";
+  is_busy: boolean;
+} | {
+  kind: "clear";
+  is_scrim: boolean;
+} | {
+  kind: "painted";
+  layers: Layers;
+};
+
+export type Branch = {
+  element: Element;
+  /** Its first ones. */
+  words: string;
+  is_absolute: boolean;
+  width: number;
+  /** The number in its top left radius, in pixels or percent. */
+  corner_radius: number;
+};
+
 export type Cascade = {
   sheets: SheetUse[];
   /** Declarations that an `!important` one beats on every element. */
@@ -85,44 +107,153 @@ export type Clash = {
   winner: string;
 };
 
-/** Text that shares its place with other text, or lies under an opaque box. */
+export type Clipper = {
+  height: number;
+  /** Zero for `normal`. */
+  line_height: number;
+  /** The shorter side of its content box. */
+  room: number;
+  /** A script has scrolled it. */
+  is_scrolled: boolean;
+  /** It has a mask, or a layer whose gradient ends in a clear colour. */
+  has_fade: boolean;
+  /** Its `transition-property`, if that has a duration. */
+  transitions: string;
+  /** Its own and its nearest ancestors'. */
+  labels: Labels;
+  /** The names of its absolutely placed children and next sibling. */
+  overlay_names: string[];
+};
+
+/** Where the text in one box meets a sibling box or its text, or its own. */
 export type Collision = {
-  text: Element;
-  partner: Element;
-  /** The two sibling boxes that hold them. */
-  branches: [Element, Element];
-  others: Element[];
-  painted_over: boolean;
+  /** The largest that a hit test has confirmed, those of text with text first. */
+  contacts: Contact[];
+  /** Each element that is a party to one of them. */
+  elements: Element[];
+};
+
+export type Contact = {
+  text: Party;
+  partner: Party;
   width: number;
   height: number;
   /** The height of the smaller glyphs involved. */
   glyph_height: number;
-  layering: Layering | null;
+  in_one_control: boolean;
+  has_same_words: boolean;
+  /** How far apart their top left corners are, on the axis where that is more. */
+  offset: number;
+  /** With the partner on the text. */
+  layers: Layers;
+  /** With the text on the partner. None where the partner is no text, but an opaque box in front. */
+  reverse_layers: Layers | null;
+};
+
+export type ContentKind = "text" | "field" | "wordless_control" | "embed";
+
+export type ContentStyle = {
+  is_inert: boolean;
+  aria_hidden: boolean;
+  /** With that of its ancestors. */
+  opacity: number;
+  font_px: number;
+  is_slanted: boolean;
+  is_right_to_left: boolean;
+  text_indent: number;
+  has_border: boolean;
 };
 
 /** Controls that no hit test reached at any scroll position, and what was hit in their place. */
 export type Cover = {
   cover: Element;
-  controls: Element[];
+  /** It paints nothing, nor does anything in it. */
   invisible: boolean;
-  layering: Layering | null;
+  controls: CoveredControl[];
 };
 
-/** Text or a control beyond an edge that does not scroll. */
-export type Cut = {
+export type CoveredControl = {
+  control: Element;
+  blocker: Blocker;
+};
+
+/** One element's content beyond one edge. *The boxes between* are its own and its ancestors' inside the clipping box. */
+export type Crossing = {
+  /** An index into the cut's edges. */
+  edge: number;
   content: Element;
-  clipper: Element;
   /** The outermost box that crosses the edge with the content. */
   carrier: Element;
-  others: Element[];
-  side: Side;
+  kind: ContentKind;
+  /** Along the axis that is cut. Zero for text. */
+  size: number;
   px: number;
   /** None of the content shows. */
   whole: boolean;
+  truncation: Truncation | null;
+  style: ContentStyle;
+  /** One of the boxes between moves for ever, or the clipping box is a marquee. */
+  is_moving: boolean;
+  /** One of the boxes between is a table. */
+  in_table: boolean;
+  /** Of the boxes between. */
+  labels: Labels;
+  /** The number of the outermost box between. */
+  branch: number | null;
+  series_item: SeriesItem | null;
+  /** The boxes between that are moved or placed. Listed only where none of the content shows. */
+  displacements: Displacement[];
+};
+
+/** The rules' word lists, as regular expressions. A probe leaves out what has none of them, and the rule decides. */
+export type Cues = {
+  /** What programs print by mistake. Only this one is case-sensitive. */
+  leak: string;
+  /** What drafts are filled with. */
+  filler: string;
+  /** What a link says that tells nothing. */
+  generic_link: string;
+  /** What a control says that moves a strip sideways. */
+  pager: string;
+  /** What a control says that unfolds a box. */
+  revealer: string;
+  /** The ids and classes of carousels, their arrows, and drawn scrollbars. */
+  name: string;
+};
+
+/** All that one box cuts off, or that one box carries past the edge of the page. */
+export type Cut = {
+  edges: Edge[];
+  crossings: Crossing[];
+};
+
+export type Displacement = {
+  /** Along the axis that is cut. */
+  size: number;
+  /** On the side that is cut. */
+  margin: number;
+  /** How far a transform moves it towards that side. None where a `calc()` does not tell. */
+  shift: number | null;
+  is_scaled_or_turned: boolean;
+  inset: Inset | null;
+};
+
+/** One side of a clipping box, of the viewport for what is fixed, or of the page. */
+export type Edge = {
+  /** The clipping box, the fixed box, or the root. */
+  owner: Element;
+  side: Side;
+  /** It is the left or right edge of the page, or of a wrapper around all of the page. */
   at_page_edge: boolean;
-  /** The clipping box is exactly one line tall. */
-  is_one_line: boolean;
-  intent: Intent | null;
+  /** The clipping box's padding box, or else the viewport. */
+  stage: Extent;
+  clipper: Clipper | null;
+  /** The owner has `aria-expanded="false"`. */
+  is_collapsed: boolean;
+  /** Whether the control that names the owner as its target is expanded, if there is one. */
+  opener_is_expanded: boolean | null;
+  /** Those in and beside the owner that have a cue, and those beside it that are collapsed. */
+  controls: NearControl[];
 };
 
 /** An element of the page, as rules and reports refer to it. */
@@ -163,6 +294,12 @@ export type Expander = {
 export type Exposure = {
   stored: StoredKey[];
   cookies: string[];
+};
+
+/** A size, along the axis that is cut and across it. */
+export type Extent = {
+  along: number;
+  across: number;
 };
 
 export type Field = {
@@ -256,11 +393,47 @@ export type ImageSize = {
   is_stretched: boolean;
 };
 
-/** A sign that content is out of view by design. */
-export type Intent = "ellipsis" | "line_clamp" | "fade" | "toggle" | "scripted_scroll" | "slides" | "moving" | "offstage" | "decorative";
+/** A box that is out of the flow, or relative with an offset. */
+export type Inset = {
+  is_fixed: boolean;
+  is_partly_shown: boolean;
+  has_transition: boolean;
+  has_opener: boolean;
+  /** Between the edge and the box. */
+  gap: number;
+  /** Past a right edge: its `left` in widths of the viewport, if that is declared in pixels. */
+  left_in_viewports: number | null;
+};
 
-/** A sign that one thing lies on another by design. */
-export type Layering = "popup" | "stack" | "watermark" | "echo" | "badge" | "moving";
+/** What the markup calls some boxes. */
+export type Labels = {
+  names: string[];
+  role_descriptions: string[];
+};
+
+/** One box on another. Their *branches* are the two sibling boxes that hold them, and a *side* is a box with its ancestors up to its branch. */
+export type Layers = {
+  /** The lower branch. */
+  under: Rect;
+  /** The upper branch. */
+  over: Rect;
+  viewport_height: number;
+  /** The upper side has a dialog, a menu, or a banner that can be dismissed. */
+  has_popup: boolean;
+  /** The upper box shows no content, and lies beside an open dialog or menu. */
+  is_empty_scrim: boolean;
+  /** The branches' parent has `aria-busy`. */
+  is_busy: boolean;
+  /** A box on either side moves for ever. */
+  is_moving: boolean;
+  /** The upper side has an opaque fill, or a picture. */
+  is_solid: boolean;
+  /** The upper branch's `transition-property`, if that has a duration. */
+  over_transitions: string;
+  under_is_out_of_flow: boolean;
+  /** The control that names the lower branch as its target has `aria-expanded="false"`. */
+  under_is_collapsed: boolean;
+};
 
 /** Visible text that holds a word which programs print by mistake. */
 export type Leak = {
@@ -304,6 +477,26 @@ export type Mover = {
   scripts_ask: boolean;
 };
 
+export type NearControl = {
+  words: string;
+  names: string;
+  /** It is in the edge's owner. */
+  is_inside: boolean;
+  /** It comes after the owner's start tag. */
+  follows: boolean;
+  /** The number of the owner's child that it is, or is in. */
+  branch: number | null;
+  is_out_of_flow: boolean;
+  /** It has `aria-controls`. */
+  has_target: boolean;
+  /** It has `aria-expanded="false"`, and no `aria-haspopup`. */
+  is_collapsed: boolean;
+  /** How far it is above or below the owner. */
+  gap: number;
+  /** How far its bottom is below the owner's. */
+  overhang: number;
+};
+
 export type Neighbour = {
   selector: string;
   /** The whole target, and one box for each line that it takes. */
@@ -340,6 +533,23 @@ export type Overflow = {
   in_frame: boolean;
 };
 
+export type Party = {
+  handle: Handle;
+  /** The element itself, or a wrapper with an id that holds only its text. */
+  named: Element;
+  /** Its line is inside its block. */
+  stays_in_block: boolean;
+  font_px: number;
+  /** Of its letters, with the opacity of its ancestors. */
+  alpha: number;
+  aria_hidden: boolean;
+  is_blurred: boolean;
+  is_slanted: boolean;
+  /** A box on its side is placed absolutely. */
+  is_placed: boolean;
+  branch: Branch;
+};
+
 /** The one argument of every probe. */
 export type ProbeSettings = {
   min_text_px: number;
@@ -348,6 +558,7 @@ export type ProbeSettings = {
   aaa: boolean;
   /** The widths on either side, if this one is in a narrow range between two media queries. */
   between: [number, number] | null;
+  cues: Cues;
 };
 
 /** Running text, with the language that is declared for it. */
@@ -374,6 +585,17 @@ export type RepeatedId = {
   holders: Element[];
   /** A label, a link or an ARIA attribute names it. */
   is_referenced: boolean;
+};
+
+/** The outermost box between that is one of several of a size, lined up along the axis that is cut. */
+export type SeriesItem = {
+  size: Extent;
+  /** The stage holds all of its box. */
+  is_on_stage: boolean;
+  /** It is transformed, or a box between it and the clipping box is. */
+  is_transformed: boolean;
+  /** Each `transition-property` of the boxes between it and the clipping box. */
+  track_transitions: string;
 };
 
 export type SheetUse = {
@@ -447,6 +669,9 @@ export type Theme = {
   /** The root's colour variables that no rule for dark mode sets, with their values. */
   unthemed: [string, string][];
 };
+
+/** What is drawn where text is cut. */
+export type Truncation = "ellipsis" | "line_clamp";
 
 /** A row whose last item is alone on a second line. */
 export type Wrap = {

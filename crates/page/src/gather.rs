@@ -15,6 +15,7 @@ use pageglass_engine::{Error, Result};
 use pageglass_model::artifact::{ErrorOverlay, Image, Outcome, Paint, Request, ResourceKind, Vitals};
 use pageglass_model::probe::ProbeSettings;
 use pageglass_model::{Artifact, Capture, Need, Scope, Settings, Viewport};
+use pageglass_rules::CUES;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -74,7 +75,7 @@ async fn probe(
 ) -> Result<()> {
     let mut batch = Batch::new(
         needs.iter().filter_map(|need| need.probe()),
-        ProbeSettings::new(settings, page.narrow_range()),
+        ProbeSettings::new(settings, page.narrow_range(), &CUES),
     );
     page.run(look, &mut batch).await?;
     for (&need, answers) in needs.iter().zip(batch.answers(look)) {

@@ -1,6 +1,9 @@
 pub mod clipped;
 pub mod engine_difference;
 pub mod images;
+pub mod intent;
+mod layering;
+pub mod loss;
 pub mod obscured;
 pub mod overflow;
 pub mod overlap;

@@ -2,6 +2,7 @@
 
 mod accessibility;
 mod content;
+mod cues;
 mod design;
 
 pub mod flow;
@@ -27,6 +28,7 @@ mod style;
 mod testing;
 pub mod visual;
 
+pub use cues::CUES;
 pub use evaluation::{Evaluation, LiveFinding, evaluate, findings_in, hits, not_checked};
 use limits::Limits;
 use pageglass_model::text::pattern;

@@ -2,9 +2,9 @@
 
 use pageglass_engine::{Error, Result};
 use pageglass_model::artifact::{Element, Handle};
-use pageglass_model::{Finding, Scope, Widths};
+use pageglass_model::{Finding, Scope, Settings, Widths};
 use pageglass_page::page::Experiment;
-use pageglass_rules::{Diagnosis, Hit, LiveFinding, Selection};
+use pageglass_rules::{Diagnosis, Evidence, Hit, LiveFinding, Selection};
 
 use crate::sampler::Sampler;
 
@@ -75,17 +75,18 @@ impl<'a> Investigation<'a> {
 impl Investigation<'_> {
     /// What the rules say of the page as it is now. A probe that fails is an error here, never an all-clear.
     pub async fn hits_now(&self, sampler: &Sampler<'_>, rules: &Selection, width: u32) -> Result<Vec<Hit>> {
-        let mut capture = sampler.measure(width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+        let capture = sampler.measure(width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
         if let Some(rule) = rules.rules().iter().find(|rule| !rule.can_judge(&capture)) {
             return Err(Error::Script(format!("{} could not be measured", rule.name)));
         }
         let mut hits = sampler.hits(rules, &capture);
         if self.finding.widths.contains(width) && !hits.iter().any(|hit| self.is(hit)) {
             // A change that makes the fault look deliberate, say by covering the text whole, has not mended it.
-            capture.cuts.items_mut().iter_mut().for_each(|cut| cut.intent = None);
-            capture.collisions.items_mut().iter_mut().for_each(|collision| collision.layering = None);
-            capture.covers.items_mut().iter_mut().for_each(|cover| cover.layering = None);
-            hits.extend(sampler.hits(&self.own_rule(), &capture).into_iter().filter(|hit| self.is(hit)));
+            let settings = &Settings { ignores_intent: true, ..sampler.plan.settings.clone() };
+            let evidence = Evidence { capture: &capture, others: &sampler.captures, settings };
+            hits.extend(
+                pageglass_rules::hits(&self.own_rule(), &evidence).into_iter().filter(|hit| self.is(hit)),
+            );
         }
         Ok(hits)
     }

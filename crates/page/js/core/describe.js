@@ -80,6 +80,12 @@ const plainClasses = (element) =>
 export const tagAndClasses = (element) =>
   [CSS.escape(element.localName), ...plainClasses(element).slice(0, 2)].join(".");
 
+/** @type {(element: Element) => string} */
+export function shapeOf(element) {
+  const parent = flatParent(element);
+  return `${parent ? tagAndClasses(parent) : ""} > ${tagAndClasses(element)}`.toWellFormed();
+}
+
 /**
  * A step for each child that tells it from its siblings.
  * @type {(parent: ParentNode) => Map<Element, string>}
@@ -118,7 +124,24 @@ export function stepTo(element) {
 
 /** Past this many in one pass, proving that a shorter selector is unique costs more than it gives. */
 const MAX_SHORTENED = 150;
-const shortenings = perPass(() => ({ count: 0 }));
+const MAX_CANDIDATES_SHORTENED = 1000;
+const shortenings = perPass(() => ({ left: MAX_SHORTENED }));
+
+/**
+ * For a probe that describes many elements that will be no findings. They must not cost the findings their short
+ * selectors.
+ * @type {<Result>(probe: () => Result) => Result}
+ */
+export function describingCandidates(probe) {
+  const budget = shortenings();
+  const { left } = budget;
+  budget.left = MAX_CANDIDATES_SHORTENED;
+  try {
+    return probe();
+  } finally {
+    budget.left = left;
+  }
+}
 
 /** @type {(root: Document | ShadowRoot) => (selector: string) => boolean} */
 const isUniqueIn = perTree((root) => {
@@ -130,7 +153,7 @@ const isUniqueIn = perTree((root) => {
 /** @type {(element: Element) => string} */
 function localSelector(element) {
   const root = rootOf(element);
-  const mayShorten = shortenings().count++ < MAX_SHORTENED;
+  const mayShorten = shortenings().left-- > 0;
   const steps = [];
   for (let node = /** @type {Element | null} */ (element); node; node = node.parentElement) {
     const id = stableId(node);
@@ -253,13 +276,12 @@ export const inTopPage = (area) => toRect(shifted(area, scrollX + documentPlace.
 
 /** @type {(element: Element, area?: Area) => Described} */
 export function describe(element, area = element.getBoundingClientRect()) {
-  const parent = flatParent(element);
   return {
     handle: { frame: documentPlace.frame, node: handleOf(element) },
     selector: selectorOf(element),
     label: labelOf(element),
     subject: (documentPlace.subject + subjectOf(element)).toWellFormed(),
-    shape: `${parent ? tagAndClasses(parent) : ""} > ${tagAndClasses(element)}`.toWellFormed(),
+    shape: shapeOf(element),
     bounds: inTopPage(lowered.bars.some((bar) => flatContains(bar, element)) ? shifted(area, 0, lowered.px) : area),
   };
 }

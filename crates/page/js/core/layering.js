@@ -1,12 +1,11 @@
-// Signs that one thing lies on another by design: dialogs, menus, banners that can be dismissed, slides.
+// Recognises what lies over a page: dialogs, menus, banners that can be dismissed, and a modal's veil.
 
-import { centreOf, encloses, grown, heightOf, intersect, overlaps, sizeOf, viewportArea } from "./area.js";
+import { centreOf, encloses, grown, intersect, overlaps, viewportArea } from "./area.js";
 import { isSeen } from "./clip.js";
 import { perPass, perScene } from "./memo.js";
 import { boxOf, scene } from "./scene.js";
-import { mayBeSolid } from "./solid.js";
 import { surfaces, texts } from "./space.js";
-import { hasBackground, isOutOfFlow, px } from "./style.js";
+import { hasBackground, isOutOfFlow } from "./style.js";
 import { leadingText, rootOf, stackAt } from "./tree.js";
 import { matches } from "./unshadowed.js";
 
@@ -62,7 +61,7 @@ export function neighboursOf(box) {
 }
 
 /** @type {(box: Box) => boolean} */
-const showsContent = perScene((box) =>
+export const showsContent = perScene((box) =>
   boxesIn(box).some((inner) => inner.shown && (inner.runs.length > 0 || inner.control === inner || isPicture(inner))),
 );
 
@@ -74,7 +73,7 @@ const dismisses = (control) =>
  * Something that opened over the page and goes away again. An empty backdrop is none, whatever its name.
  * @type {(box: Box) => boolean}
  */
-const isPopup = perScene((box) => {
+export const isPopup = perScene((box) => {
   const { element } = box;
   if (!box.shown || !isOutOfFlow(box.style) || !showsContent(box)) return false;
   if (matches(element, POPUP) || POPUP_NAME.test(namesOf(element))) return true;
@@ -151,43 +150,6 @@ export const isAnimated = perScene(({ element, computed }) => {
     .flatMap(Object.keys)
     .some((name) => /^(transform|translate|left|right|top|bottom|margin|width|opacity|textIndent)/.test(name));
 });
-
-/**
- * Cards or slides laid exactly on each other, so that one shows at a time.
- * @type {(under: Box, over: Box) => boolean}
- */
-function isStack(under, over) {
-  const shared = sizeOf(intersect(under.rect, over.rect));
-  return shared >= 0.75 * Math.max(sizeOf(under.rect), sizeOf(over.rect));
-}
-
-/**
- * A drawer or a row's actions, which wait under a sheet that slides aside.
- * @type {(under: Box, over: Box) => boolean}
- */
-function waitsBeneath(under, over) {
-  const { transitionDuration, transitionProperty } = over.computed;
-  const slides = px(transitionDuration) > 0 && /transform|translate|left|right|all/.test(transitionProperty);
-  const isAsTall = heightOf(under.rect) >= Math.min(heightOf(over.rect), innerHeight) * 0.9;
-  const isOpenable = slides || controllerOf(under.element)?.getAttribute("aria-expanded") === "false";
-  return isOutOfFlow(under.style) && isAsTall && isOpenable && encloses(over.rect, under.rect);
-}
-
-/**
- * @param {Box} under
- * @param {Box} over
- * @param {boolean} hidesIt Whether `over` is opaque, so that nothing of `under` shows through.
- * @returns {"popup" | "stack" | "moving" | null}
- */
-export function layeringOf(under, over, hidesIt) {
-  const branches = branchesOf(under, over);
-  const [below, above] = [under.lineage(branches[0].parent), over.lineage(branches[1].parent)];
-  if (above.some(isPopup) || (!showsContent(over) && isScrim(over))) return "popup";
-  if (branches[0].parent?.element.getAttribute("aria-busy") === "true") return "popup";
-  if ([...below, ...above].some(isAnimated)) return "moving";
-  const hidesAll = hidesIt || above.some(mayBeSolid);
-  return hidesAll && (isStack(...branches) || waitsBeneath(...branches)) ? "stack" : null;
-}
 
 /** @type {(box: Box) => Box | undefined} */
 const topmostAt = (box) => boxOf(stackAt(...centreOf(intersect(box.rect, viewportArea())))[0]);

@@ -81,3 +81,7 @@ export const hasBackground = (style) => style.hasImage || alphaOf(style.backgrou
 
 /** @type {(value: string) => number} */
 export const px = (value) => Number.parseFloat(value) || 0;
+
+/** @type {(computed: CSSStyleDeclaration) => string} The properties that change gradually. */
+export const timedTransitions = ({ transitionDuration, transitionProperty }) =>
+  px(transitionDuration) > 0 ? transitionProperty : "";

@@ -16,8 +16,8 @@ import {
 } from "../core/area.js";
 import { reachableInside } from "../core/clip.js";
 import { alphaOf } from "../core/color.js";
-import { describe, speakerFor } from "../core/describe.js";
-import { branchesOf, isBehindModal, layeringOf } from "../core/layering.js";
+import { describe, frameNumber, handleOf, speakerFor } from "../core/describe.js";
+import { branchesOf, isBehindModal } from "../core/layering.js";
 import { clippedFill, fontSizeOf, isReadable, isSlanted, linesOf } from "../core/lines.js";
 import { perPass, perScene } from "../core/memo.js";
 import { boxOf } from "../core/scene.js";
@@ -27,15 +27,16 @@ import { isSolidAt, mayBeSolid } from "../core/solid.js";
 import { appendTo, seenIn, surfaces, texts, viewsOf } from "../core/space.js";
 import { px } from "../core/style.js";
 import { leadingText, peeledStackAt, stackAt } from "../core/tree.js";
+import { layersOf } from "./layers.js";
 
-/** @import { Collision, Layering } from "../artifacts.js" */
+/** @import { Collision, Contact, Party } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
 /** @import { Line } from "../core/lines.js" */
 /** @import { Box } from "../core/box.js" */
 /** @import { Placed, View } from "../core/space.js" */
 
 /**
- * @typedef {object} Contact
+ * @typedef {object} Meeting
  * @property {Line} line
  * @property {Box} partner
  * @property {Line | null} partnerLine None when the partner is a box that may hide the line.
@@ -48,8 +49,9 @@ const MAX_CONTACTS_TESTED = 400;
 /** A box this thin strikes through or underlines, and hides no letter. */
 const MAX_LINE_PX = 4;
 
+/** @returns {Collision[]} */
 export function collisions() {
-  /** @type {Map<string, Contact[]>} */
+  /** @type {Map<string, Meeting[]>} */
   const byBranches = new Map();
   for (const contact of texts().all.flatMap(contactsOf)) {
     const indexes = branchesOf(contact.line.run.owner, contact.partner).map(({ index }) => index);
@@ -65,32 +67,12 @@ export function collisions() {
       contacts.filter((one) => !!one.partnerLine === isText).slice(0, 4),
     );
     tested += sample.length;
-    const real = sample.filter(isVisibleContact).map((contact) => ({ ...contact, layering: layeringFor(contact) }));
-    const worst = real.find(({ layering }) => !layering) ?? real[0];
-    if (worst) reports.push(reportCollision(worst, real));
+    const real = sample.filter(isVisibleContact);
+    const parties = new Set(real.flatMap(({ line, partner }) => [line.run.owner.element, partner.element]));
+    if (real.length > 0)
+      reports.push({ contacts: real.map(describeContact), elements: [...parties].map((one) => describe(one)) });
   }
   return reports;
-}
-
-/** @type {(worst: Contact & { layering: Layering | null }, all: Contact[]) => Collision} */
-function reportCollision({ line, partner, partnerLine, shared, layering }, all) {
-  const owner = line.run.owner;
-  // Of two texts, the one that has left its box is to blame.
-  const swap = partnerLine && encloses(owner.block.rect, line.ink) && !encloses(partner.block.rect, partnerLine.ink);
-  const [text, other] = swap ? [partner, owner] : [owner, partner];
-  const [branch, otherBranch] = branchesOf(text, other);
-  const others = new Set(all.flatMap((contact) => [contact.line.run.owner, contact.partner]));
-  return {
-    text: describe(speakerFor(text.element)),
-    partner: describe(partnerLine ? speakerFor(other.element) : other.element),
-    branches: [describe(branch.element), describe(otherBranch.element)],
-    others: [...others].filter((box) => box !== text && box !== other).map((box) => describe(box.element)),
-    painted_over: !partnerLine,
-    width: rounded(widthOf(shared)),
-    height: rounded(heightOf(shared)),
-    glyph_height: rounded(Math.min(heightOf(line.ink), heightOf((partnerLine ?? line).ink))),
-    layering,
-  };
 }
 
 /** @type {(block: Box) => Line[]} */
@@ -112,7 +94,7 @@ function staysOver({ stuck, window }, box) {
   return stuck !== null && widthOf(bar) >= widthOf(window) * 0.6 && Math.abs(bar[stuck] - window[stuck]) <= 24;
 }
 
-/** @type {(placed: Placed) => Contact[]} */
+/** @type {(placed: Placed) => Meeting[]} */
 function contactsOf({ box: block, area }) {
   const contacts = selfContacts(block);
   for (const view of viewsOf(block.innerPlane(), area)) {
@@ -149,7 +131,7 @@ const hasTightLines = perScene(({ computed }) => {
 
 /**
  * Lines of one block run into each other when its line height is far below its font size.
- * @type {(block: Box) => Contact[]}
+ * @type {(block: Box) => Meeting[]}
  */
 function selfContacts(block) {
   const lines = hasTightLines(block) ? readableLines(block) : [];
@@ -162,7 +144,7 @@ function selfContacts(block) {
 
 /**
  * Asks the renderer what lies in front at the place of the contact.
- * @type {(contact: Contact) => boolean}
+ * @type {(contact: Meeting) => boolean}
  */
 function isVisibleContact({ line, partner, partnerLine, shared }) {
   const owner = line.run.owner;
@@ -212,45 +194,48 @@ function isPaintedFirst(partner, owner) {
     .every(({ style }) => style.position === "static" && !style.transformed && style.display === "block");
 }
 
-/**
- * Too faint or too blurred to be meant for reading, or declared to be decoration.
- * @type {(box: Box) => boolean}
- */
-function isFaint(box) {
-  const alpha = clippedFill(box) ? 1 : alphaOf(box.computed.getPropertyValue("-webkit-text-fill-color"));
-  const isBlurred = box.lineage().some(({ computed }) => /blur\((?!0px)/.test(computed.filter));
-  return alpha * box.opacity <= 0.25 || box.ariaHidden || isBlurred;
-}
-
 /** @type {(box: Box) => string} */
 const wordsIn = ({ element }) => leadingText(element, 60);
 
-/**
- * A count on the corner of a control, or a pile of round avatars.
- * @type {(one: Box, other: Box) => boolean}
- */
-function isBadge(one, other) {
-  const branches = branchesOf(one, other);
-  const isCount = (/** @type {Box} */ box) => box.style.position === "absolute" && /^\d{1,3}\+?$/.test(wordsIn(box));
-  const isAvatar = (/** @type {Box} */ box) =>
-    wordsIn(box).length <= 3 && px(box.computed.borderTopLeftRadius) >= Math.min(50, widthOf(box.rect) / 2);
-  return (one.control !== null && one.control === other.control && branches.some(isCount)) || branches.every(isAvatar);
+/** @type {(contact: Meeting) => Contact} */
+function describeContact({ line, partner, partnerLine, shared }) {
+  const owner = line.run.owner;
+  const [one, other] = partnerLine ? [line.ink, partnerLine.ink] : [owner.block.rect, partner.rect];
+  return {
+    text: describeParty(owner, line, partner),
+    partner: describeParty(partner, partnerLine, owner),
+    width: rounded(widthOf(shared)),
+    height: rounded(heightOf(shared)),
+    glyph_height: rounded(Math.min(heightOf(line.ink), heightOf((partnerLine ?? line).ink))),
+    in_one_control: owner.control !== null && owner.control === partner.control,
+    has_same_words:
+      wordsIn(owner) === wordsIn(partner) || line.run.node.data.trim() === partnerLine?.run.node.data.trim(),
+    offset: Math.max(Math.abs(one.left - other.left), Math.abs(one.top - other.top)),
+    layers: layersOf(owner, partner),
+    reverse_layers: partnerLine && layersOf(partner, owner),
+  };
 }
 
-/** @type {(contact: Contact) => Layering | null} */
-function layeringFor({ line, partner, partnerLine }) {
-  const owner = line.run.owner;
-  if (owner === partner) return null;
-  if (isBadge(owner, partner)) return "badge";
-  const [one, other] = partnerLine ? [line.ink, partnerLine.ink] : [owner.block.rect, partner.rect];
-  const isInRegister = Math.abs(one.left - other.left) <= 6 && Math.abs(one.top - other.top) <= 6;
-  if (isInRegister && wordsIn(owner) === wordsIn(partner)) return "echo";
-  if (isInRegister && line.run.node.data.trim() === partnerLine?.run.node.data.trim()) return "echo";
-  if (!partnerLine) return isFaint(owner) || isSlanted(owner) ? "watermark" : layeringOf(owner, partner, true);
-  const [small, large] = [owner, partner].sort((a, b) => fontSizeOf(a) - fontSizeOf(b));
-  const isBackdrop =
-    fontSizeOf(large) >= fontSizeOf(small) * 3 &&
-    large.lineage(branchesOf(large, small)[0].parent).some(({ style }) => style.position === "absolute");
-  if (isBackdrop || [owner, partner].some((box) => isFaint(box) || isSlanted(box))) return "watermark";
-  return layeringOf(owner, partner, false) ?? layeringOf(partner, owner, false);
+/** @type {(box: Box, line: Line | null, other: Box) => Party} */
+function describeParty(box, line, other) {
+  const [branch] = branchesOf(box, other);
+  const alpha = clippedFill(box) ? 1 : alphaOf(box.computed.getPropertyValue("-webkit-text-fill-color"));
+  return {
+    handle: { frame: frameNumber(), node: handleOf(box.element) },
+    named: describe(line ? speakerFor(box.element) : box.element),
+    stays_in_block: line === null || encloses(box.block.rect, line.ink),
+    font_px: fontSizeOf(box),
+    alpha: alpha * box.opacity,
+    aria_hidden: box.ariaHidden,
+    is_blurred: box.lineage().some(({ computed }) => /blur\((?!0px)/.test(computed.filter)),
+    is_slanted: isSlanted(box),
+    is_placed: box.lineage(branch.parent).some(({ style }) => style.position === "absolute"),
+    branch: {
+      element: describe(branch.element),
+      words: wordsIn(branch),
+      is_absolute: branch.style.position === "absolute",
+      width: widthOf(branch.rect),
+      corner_radius: px(branch.computed.borderTopLeftRadius),
+    },
+  };
 }

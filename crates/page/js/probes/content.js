@@ -2,6 +2,7 @@
 
 import { hasRoom, overlaps, viewportArea } from "../core/area.js";
 import { isSeen, reachable } from "../core/clip.js";
+import { cuePattern } from "../core/cues.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { isPicture } from "../core/layering.js";
 import { fieldText, isRunSeen } from "../core/lines.js";
@@ -10,7 +11,7 @@ import { scene } from "../core/scene.js";
 import { flatClosest, leadingText, rootOf, tidy } from "../core/tree.js";
 import { closest, matches } from "../core/unshadowed.js";
 
-/** @import { Leak } from "../artifacts.js" */
+/** @import { Leak, ProbeSettings } from "../artifacts.js" */
 /** @import { Box } from "../core/box.js" */
 
 /** @type {(image: HTMLImageElement) => boolean} */
@@ -70,12 +71,12 @@ function isPlaceSeen(box) {
   return hasRoom(reachable(box, { left, top, right: left + 4, bottom: top + 4 }));
 }
 
-/** Wider than the rule, which decides from the words around it. */
-const MAY_BE_LEAK = /undefined|null|NaN|\[object |Invalid Date|\{\{|\{%|<%|\$\{/;
 const QUOTED = "code,pre,kbd,samp,var,tt,q,blockquote,dfn,cite,[contenteditable]";
 const LISTING = "[class*=code i],[class*=highlight],[class*=editor]";
 
-export function leaks() {
+/** @param {ProbeSettings} settings */
+export function leaks({ cues }) {
+  const cue = cuePattern(cues.leak, "");
   const technical = document.querySelectorAll("code,pre,tt").length >= 3;
   /** @type {(box: Box, text: string, context: string) => Leak} */
   const leak = ({ element, computed }, text, context) => ({
@@ -90,14 +91,14 @@ export function leaks() {
   });
   const found = [];
   for (const block of scene().textBlocks) {
-    const suspects = block.runs.filter((run) => MAY_BE_LEAK.test(run.node.data) && isRunSeen(run));
+    const suspects = block.runs.filter((run) => cue.test(run.node.data) && isRunSeen(run));
     const context = suspects.length > 0 ? leadingText(block.element, 600) : "";
     for (const { owner, node } of suspects) found.push(leak(owner, node.data, context));
   }
   for (const box of scene().controls) {
     // People type anything in a text area, and a password is not shown.
     const value = matches(box.element, "textarea,[type=password]") ? "" : (fieldText(box)?.text ?? "");
-    if (MAY_BE_LEAK.test(value) && isSeen(box)) found.push(leak(box, value, value));
+    if (cue.test(value) && isSeen(box)) found.push(leak(box, value, value));
   }
   return found;
 }

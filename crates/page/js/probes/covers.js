@@ -14,15 +14,7 @@ import {
 } from "../core/area.js";
 import { isSeen, pageScroller, reachable } from "../core/clip.js";
 import { describe } from "../core/describe.js";
-import {
-  branchesOf,
-  floatingLayerOf,
-  isBehindModal,
-  isPicture,
-  isScrim,
-  layeringOf,
-  paintsAnything,
-} from "../core/layering.js";
+import { branchesOf, floatingLayerOf, isBehindModal, isPicture, isScrim, paintsAnything } from "../core/layering.js";
 import { perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { boxOf, scene } from "../core/scene.js";
@@ -31,8 +23,9 @@ import { appendTo, seenIn, surfaces, viewsOf } from "../core/space.js";
 import { hasBackground, isOutOfFlow } from "../core/style.js";
 import { flatClosest, topmostElementAt } from "../core/tree.js";
 import { closest, contains, matches } from "../core/unshadowed.js";
+import { isBusy, layersOf } from "./layers.js";
 
-/** @import { Layering } from "../artifacts.js" */
+/** @import { Blocker, Cover } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
 /** @import { Box } from "../core/box.js" */
 /** @import { Scene } from "../core/scene.js" */
@@ -72,6 +65,7 @@ function spansWhole({ box, pseudo, area }, control) {
   return isPlain && borderRadius === "0px" && movesAlong && staysPut && encloses(area, control.rect);
 }
 
+/** @returns {Cover[]} */
 export function covers() {
   /** @type {Map<Box, { control: Box, hit: Box }[]>} */
   const covered = new Map();
@@ -93,33 +87,26 @@ export function covers() {
       if (spansWhole(suspect, control)) knownBehind(control).add(suspect.pseudo ?? suspect.box);
     }
   }
-  return [...covered].map(([cover, all]) => {
-    const judged = all
+  return [...covered].map(([cover, all]) => ({
+    cover: describe(cover.element),
+    invisible: !paintsAnything(cover) && !pseudosOf(cover).some(({ painted }) => painted),
+    controls: all
       .slice(0, MAX_CONTROLS_PER_COVER)
-      .map(({ control, hit }) => ({ control, layering: coverLayering(control, hit) }));
-    const lost = judged.filter(({ layering }) => !layering);
-    return {
-      cover: describe(cover.element),
-      controls: (lost.length > 0 ? lost : judged).map(({ control }) => describe(control.element)),
-      invisible: !paintsAnything(cover) && !pseudosOf(cover).some(({ painted }) => painted),
-      layering: lost.length > 0 ? null : judged[0].layering,
-    };
-  });
+      .map(({ control, hit }) => ({ control: describe(control.element), blocker: describeBlocker(control, hit) })),
+  }));
 }
 
 /** @type {(control: Box) => boolean} */
 export const isCovered = perPass((control) => surfacesAt(control).length > 0 && blockerOf(control) !== undefined);
 
-/** @type {(control: Box, hit: Box) => Layering | null} */
-function coverLayering(control, hit) {
-  if (hit.holds(control)) return hit.element.getAttribute("aria-busy") === "true" ? "popup" : null;
+/** @type {(control: Box, hit: Box) => Blocker} */
+function describeBlocker(control, hit) {
+  if (hit.holds(control)) return { kind: "ancestor", is_busy: isBusy(hit) };
   const above = hit.lineage(branchesOf(hit, control)[0].parent);
-  const isClear = !above.some(
-    (box) => box.shown && (hasBackground(box.style) || isPicture(box) || box.runs.length > 0),
-  );
-  // The empty part of a tray of toasts is no popup: nobody can tell why the click is lost.
-  if (isClear) return above.some(isScrim) ? "popup" : null;
-  return layeringOf(control, hit, false);
+  const paints = above.some((box) => box.shown && (hasBackground(box.style) || isPicture(box) || box.runs.length > 0));
+  return paints
+    ? { kind: "painted", layers: layersOf(control, hit) }
+    : { kind: "clear", is_scrim: above.some(isScrim) };
 }
 
 /**

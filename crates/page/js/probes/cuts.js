@@ -1,50 +1,43 @@
-// Text and controls beyond an edge that does not scroll.
+// Text and controls beyond an edge that does not scroll. Whether that is a loss, the rules decide.
 
-import { beyond, encloses, hasRoom, heightOf, intersect, isHorizontal, rounded, SIDES, widthOf } from "../core/area.js";
-import {
-  contentClipper,
-  isSeen,
-  limitsFrom,
-  pageScroller,
-  reachable,
-  reachableInside,
-  unmasked,
-} from "../core/clip.js";
-import { describe, speakerFor } from "../core/describe.js";
+import { beyond, encloses, hasRoom, intersect, SIDES } from "../core/area.js";
+import { contentClipper, isSeen, limitsFrom, reachable, reachableInside, unmasked } from "../core/clip.js";
+import { describingCandidates, shapeOf } from "../core/describe.js";
 import { boxesIn, isBehindModal, isPicture } from "../core/layering.js";
 import { hasWords, isReadable, linesOf, textExtent } from "../core/lines.js";
-import { perScene } from "../core/memo.js";
+import { lookUp, perScene } from "../core/memo.js";
 import { scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
-import { isOutOfFlow, px } from "../core/style.js";
+import { isOutOfFlow } from "../core/style.js";
 import { matches } from "../core/unshadowed.js";
-import { intentOf } from "./intent.js";
+import { carrierOf, crossingOf, truncationOf } from "./crossings.js";
+import { edgeOf, isAtPageEdge } from "./edges.js";
 
+/** @import { ContentKind, Cut, Edge, ProbeSettings } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
 /** @import { Box } from "../core/box.js" */
 /** @import { Scene } from "../core/scene.js" */
-/** @import { Crossing } from "./intent.js" */
+/** @import { Overrun } from "./crossings.js" */
 
+const MAX_CROSSINGS_PER_CUT = 60;
 /** A list of truncated names would otherwise be described row by row at every width. */
-const MAX_INTENDED = 5;
-const MAX_CUTS = 200;
-/** A field's own padding and border can go without any loss. */
-const CONTROL_SLACK_PX = 4;
-
-/** With this much of it left, a picture or an icon can still be made out and clicked. */
-const USABLE_PX = 24;
-
-/** @type {(box: Box) => boolean} */
-const isField = ({ element }) => /^(input|select|textarea)$/.test(element.localName);
+const MAX_TRUNCATED = 5;
+/** Of one component, cut in one way. */
+const MAX_LOOKALIKES = 200;
+const ROUNDING_PX = 1;
 
 /**
- * A chart or an embedded page. One that is out of the flow is a backdrop, and cropped on purpose. A canvas that a
- * script sizes may hold a width measured in the middle of a resize, which no visitor at this width would get.
+ * A chart or an embedded page. One that is out of the flow is a backdrop. A canvas that a script sizes may hold a
+ * width measured in the middle of a resize, which no visitor at this width would get.
  * @type {(box: Box) => boolean}
  */
 const isEmbed = (box) =>
   matches(box.element, "iframe,canvas:not([style*=width])") &&
   !box.lineage(box.clipper).some(({ style }) => isOutOfFlow(style));
+
+/** @type {(box: Box) => ContentKind} */
+const wordlessKind = (box) =>
+  isEmbed(box) ? "embed" : /^(input|select|textarea)$/.test(box.element.localName) ? "field" : "wordless_control";
 
 /**
  * What can be lost although it has no text to measure.
@@ -60,41 +53,50 @@ const wordlessContent = perScene((built) =>
     ),
 );
 
-export function cuts() {
-  /** @type {Map<Box, Crossing[]>} */
-  const byPlace = new Map();
-  for (const crossing of allCrossings()) {
-    appendTo(byPlace, isAtPageEdge(crossing) || !crossing.clipper ? carrierOf(crossing) : crossing.clipper, crossing);
-  }
-  const reports = [];
-  let intended = 0;
-  for (const crossings of byPlace.values()) {
-    if (reports.length >= MAX_CUTS) break;
-    const judged = crossings.slice(0, 60).map((crossing) => ({ ...crossing, intent: intentOf(crossing) }));
-    const lost = judged.filter(({ intent }) => !intent);
-    if (lost.length === 0 && intended++ >= MAX_INTENDED) continue;
-    const first = lost.find(({ whole }) => !whole) ?? lost[0] ?? judged[0];
-    const others = new Set(lost.map(({ content }) => content).filter((box) => box !== first.content));
-    reports.push({
-      content: describe(speakerFor(first.content.element)),
-      clipper: describe((first.clipper ?? first.content.pin)?.element ?? document.documentElement),
-      carrier: describe(carrierOf(first).element),
-      others: [...others].slice(0, 6).map((box) => describe(speakerFor(box.element))),
-      side: first.side,
-      px: rounded(Math.max(first.px, ...lost.filter(({ side }) => side === first.side).map(({ px }) => px))),
-      whole: first.whole,
-      at_page_edge: isAtPageEdge(first),
-      is_one_line:
-        first.clipper !== null && Math.abs(heightOf(first.clipper.rect) - px(first.clipper.computed.lineHeight)) < 1,
-      intent: first.intent,
-    });
-  }
-  return reports;
+/** @type {(settings: ProbeSettings) => Cut[]} */
+export function cuts({ cues }) {
+  /** @type {Map<string, Edge>} */
+  const knownEdges = new Map();
+  /** @type {(overrun: Overrun) => Edge} */
+  const edgeAt = (overrun) => {
+    const key = overrun.clipper ? overrun.clipper.index : `fixed ${overrun.content.pin?.index}`;
+    return lookUp(knownEdges, `${key} ${overrun.side}`, () => edgeOf(overrun, cues));
+  };
+  return describingCandidates(() =>
+    sampledPlaces().map((overruns) => {
+      const edges = [...new Set(overruns.map(edgeAt))];
+      return { edges, crossings: overruns.map((overrun) => crossingOf(overrun, edges.indexOf(edgeAt(overrun)), cues)) };
+    }),
+  );
 }
 
-/** @returns {Crossing[]} */
-function allCrossings() {
-  /** @type {Crossing[]} */
+/**
+ * By the box that cuts them, or at the page's edge by the box that carries them there.
+ * @returns {Overrun[][]}
+ */
+function sampledPlaces() {
+  /** @type {Map<Box, Overrun[]>} */
+  const byPlace = new Map();
+  for (const overrun of allOverruns()) {
+    appendTo(byPlace, isAtPageEdge(overrun) || !overrun.clipper ? carrierOf(overrun) : overrun.clipper, overrun);
+  }
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  return [...byPlace].flatMap(([place, all]) => {
+    const overruns = all.slice(0, MAX_CROSSINGS_PER_CUT);
+    const [{ content, side, whole }] = overruns;
+    const [kind, limit] = overruns.every(truncationOf)
+      ? ["truncated", MAX_TRUNCATED]
+      : [`${shapeOf(place.element)} ${shapeOf(content.element)} ${side} ${whole}`, MAX_LOOKALIKES];
+    const count = (counts.get(kind) ?? 0) + 1;
+    counts.set(kind, count);
+    return count <= limit ? [overruns] : [];
+  });
+}
+
+/** @returns {Overrun[]} */
+function allOverruns() {
+  /** @type {Overrun[]} */
   const found = [];
   for (const block of scene().textBlocks) {
     const extent = textExtent(block);
@@ -102,31 +104,26 @@ function allCrossings() {
     /** @type {Map<Box, Area[]>} */
     const inkByOwner = new Map();
     for (const { run, ink } of linesOf(block)) if (isReadable(run)) appendTo(inkByOwner, run.owner, ink);
-    for (const [owner, areas] of inkByOwner) found.push(...crossingsOf(owner, contentClipper(block), areas, 1));
+    for (const [content, areas] of inkByOwner) {
+      found.push(...overrunsOf({ content, kind: "text", face: null }, contentClipper(block), areas));
+    }
   }
   for (const box of wordlessContent(scene())) {
     if (encloses(reachable(box, box.rect), box.rect) || isBehindModal(box)) continue;
     const face = boxesIn(box).find((inner) => isPicture(inner) && inner.shown && hasRoom(inner.rect))?.rect ?? box.rect;
-    const crossings = crossingsOf(box, box.clipper, [face], isEmbed(box) ? USABLE_PX : CONTROL_SLACK_PX);
-    const isSpoilt = (/** @type {Crossing} */ { side, px }) => {
-      const size = isHorizontal(side) ? widthOf(face) : heightOf(face);
-      if (isEmbed(box)) return isHorizontal(side);
-      if (isField(box)) return px > size / 3 || box.computed.borderStyle !== "none";
-      return size - px < Math.min(USABLE_PX, size * 0.7);
-    };
-    found.push(...crossings.filter(isSpoilt));
+    found.push(...overrunsOf({ content: box, kind: wordlessKind(box), face }, box.clipper, [face]));
   }
   return found;
 }
 
 /**
- * Follows the areas outwards, and notes each edge that takes more than `slack` from them.
- * @type {(content: Box, clipper: Box | null, areas: Area[], slack: number) => Crossing[]}
+ * Follows the areas outwards, and notes each edge that takes something from them.
+ * @type {(what: Pick<Overrun, "content" | "kind" | "face">, innermost: Box | null, areas: Area[]) => Overrun[]}
  */
-function crossingsOf(content, innermost, areas, slack) {
-  const crossings = [];
-  let left = areas.filter((area) => hasRoom(unmasked(content, area)));
-  for (const { clipper, edges } of limitsFrom(innermost, content.pin !== null)) {
+function overrunsOf(what, innermost, areas) {
+  const overruns = [];
+  let left = areas.filter((area) => hasRoom(unmasked(what.content, area)));
+  for (const { clipper, edges } of limitsFrom(innermost, what.content.pin !== null)) {
     if (left.length === 0) break;
     const kept = left.map((area) => intersect(area, edges)).filter(hasRoom);
     const losses = SIDES.map((side) => ({
@@ -135,36 +132,10 @@ function crossingsOf(content, innermost, areas, slack) {
     }));
     const { side, px } = losses.reduce((one, other) => (other.px > one.px ? other : one));
     // A clipper that is out of sight itself is a closed panel, or screen-reader text.
-    if (px > slack && (!clipper || isSeen(clipper))) {
-      crossings.push({ content, clipper, edges, side, px, whole: kept.length === 0 });
+    if (px > ROUNDING_PX && (!clipper || isSeen(clipper))) {
+      overruns.push({ ...what, clipper, edges, side, px, whole: kept.length === 0 });
     }
     left = kept;
   }
-  return crossings;
-}
-
-/**
- * A wrapper around the whole page that hides overflow is the page's edge to anyone looking.
- * @type {(crossing: Crossing) => boolean}
- */
-function isAtPageEdge({ clipper, edges, side }) {
-  if (!isHorizontal(side)) return false;
-  if (!clipper || clipper.element === document.body) return true;
-  const spansViewport = edges.left <= 1 && edges.right >= innerWidth - 1;
-  const wrapsPage = clipper.last - clipper.index >= (scene().boxes.length - 3) * 0.7;
-  return spansViewport && (wrapsPage || heightOf(clipper.rect) >= pageScroller().scrollHeight * 0.9);
-}
-
-/** @type {(crossing: Crossing) => Box} */
-function carrierOf({ content, clipper, edges, side }) {
-  const lineage = content
-    .lineage(clipper)
-    .filter(({ parent }) => parent && parent.element !== document.documentElement);
-  const carrier = lineage.findLast((box) => beyond(box.rect, edges, side) > 1) ?? content;
-  const row = carrier.parent?.block;
-  const isItem = /flex|grid/.test(row?.style.display ?? "") || carrier.style.display.startsWith("inline");
-  const isBeside = (/** @type {Box} */ { rect }) => rect.top < carrier.rect.bottom && carrier.rect.top < rect.bottom;
-  const isOneOfRow =
-    row && row !== clipper && isItem && row.element !== document.body && row.children.filter(isBeside).length > 2;
-  return isOneOfRow && carrier.style.position !== "fixed" ? row : carrier;
+  return overruns;
 }

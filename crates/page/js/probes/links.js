@@ -1,6 +1,7 @@
 // Where the page leads, and what its links say.
 
 import { isSeen } from "../core/clip.js";
+import { cuePattern } from "../core/cues.js";
 import { describe } from "../core/describe.js";
 import { scene } from "../core/scene.js";
 import { flatClosest, flatParent, leadingText, rootOf } from "../core/tree.js";
@@ -9,8 +10,9 @@ import { accessibleName, roleOf } from "../drive/semantics.js";
 import { askAboutClick } from "../explore/seal.js";
 import { matchingAny } from "./concealed.js";
 
+/** @import { ProbeSettings } from "../artifacts.js" */
+
 const MAX_SHORT_LINKS = 200;
-const MAY_BE_GENERIC = /more|here|click|\bgo\b|link|this|details|continue|hier|mehr|weiter|ici|plus|suite|aquí|más/i;
 const ACTS_AS_BUTTON =
   "[role=button],[role=tab],[onclick],[aria-haspopup],[aria-expanded],[data-toggle],[data-bs-toggle]";
 
@@ -133,14 +135,17 @@ function contextWords(link, block) {
   return Math.max(wordCount(`${described} ${link.getAttribute("title") ?? ""}`), card ? 2 : 0, ...around);
 }
 
-export function linkTexts() {
+/** @param {ProbeSettings} settings */
+export function linkTexts({ cues }) {
+  const cue = cuePattern(cues.generic_link);
   const found = [];
   for (const box of scene().controls) {
     const { element } = box;
     if (found.length >= MAX_SHORT_LINKS) break;
     if (!matches(element, "a,[role=link]") || box.ariaHidden) continue;
     const words = `${element.textContent?.trim()} ${element.ariaLabel ?? ""} ${element.querySelector("img")?.alt ?? ""}`;
-    if (words.length > 60 || !MAY_BE_GENERIC.test(words) || roleOf(element) !== "link" || !isSeen(box)) continue;
+    if (words.length > 60 || !cue.test(words.replace(/\s+/g, " ")) || roleOf(element) !== "link" || !isSeen(box))
+      continue;
     found.push({
       element: describe(element),
       name: accessibleName(element, "link"),

@@ -24,8 +24,8 @@ import { appendTo } from "../core/space.js";
 import { clips } from "../core/style.js";
 import { rootOf, stackAt } from "../core/tree.js";
 import { paintsSomething } from "./backdrop.js";
+import { hasFade } from "./edges.js";
 import { frameScale } from "./frames.js";
-import { hasFade } from "./intent.js";
 import { describePassage, fieldInk, sortText } from "./text-colors.js";
 
 /** @import { Rect } from "../artifacts.js" */

@@ -2,6 +2,7 @@
 
 import { hasRoom, rounded } from "../core/area.js";
 import { isSeen } from "../core/clip.js";
+import { cuePattern } from "../core/cues.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { namesOf, neighboursOf } from "../core/layering.js";
 import { isRunSeen } from "../core/lines.js";
@@ -11,18 +12,18 @@ import { px } from "../core/style.js";
 import { flatClosest, leadingText, tidy } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
 
-/** @import { ImageSize } from "../artifacts.js" */
+/** @import { ImageSize, ProbeSettings } from "../artifacts.js" */
 /** @import { Box } from "../core/box.js" */
 
 const MAX_UNFINISHED = 200;
-/** Wider than the rule, which decides from the whole text. */
-const MAY_BE_FILLER = /lorem ipsum|\bhere\W*$|placeholder|dummy|TODO|FIXME/i;
 const SAYS_EMPTY = /\b(no|none|nothing|empty|0|yet|loading|keine?|aucune?)\b/i;
 
-export function fillers() {
+/** @param {ProbeSettings} settings */
+export function fillers({ cues }) {
+  const cue = cuePattern(cues.filler);
   const isShownAsSuch = "code,pre,kbd,samp,q,cite,[contenteditable]";
   const runs = scene().textBlocks.flatMap(
-    (block) => block.runs.find((run) => MAY_BE_FILLER.test(run.node.data) && isRunSeen(run)) ?? [],
+    (block) => block.runs.find((run) => cue.test(run.node.data) && isRunSeen(run)) ?? [],
   );
   return runs
     .filter(({ owner }) => !flatClosest(owner.element, isShownAsSuch))

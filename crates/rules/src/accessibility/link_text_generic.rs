@@ -24,11 +24,15 @@ pub static RULE: Rule = Rule {
     ..Rule::USUAL
 };
 
-static GENERIC: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)^\W*((read|learn|see|view|find out|show) )?(more( info(rmation)?| details| here)?|(click|tap|go) here|here|click|go|(this )?link|this( page)?|details|continue reading|hier( klicken)?|mehr( erfahren)?|weiterlesen|(cliquez )?ici|en savoir plus|lire la suite|aquí|(leer|ver) más)\W*$",
-    )
-});
+/// The probe gets this pattern too, so it uses only what both regex dialects have.
+pub const PHRASES: &str = concat!(
+    r"more( info(rmation)?| details| here)?|(click|tap|go) here|here|click|\bgo\b|(this )?link|this( page)?|details",
+    "|continue reading|hier( klicken)?|mehr( erfahren)?|weiterlesen|(cliquez )?ici|en savoir plus|lire la suite",
+    "|aquí|(leer|ver) más",
+);
+
+static GENERIC: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"(?i)^\W*((read|learn|see|view|find out|show) )?({PHRASES})\W*$")));
 
 /// One word, such as "See", explains nothing.
 const MIN_CONTEXT_WORDS: u32 = 2;
@@ -45,4 +49,19 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
         }
     };
     capture.link_texts.items().iter().filter(|link| GENERIC.is_match(&link.name)).filter_map(hit).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_generic_only_as_a_whole() {
+        for name in ["Read more →", "Go", "Click here", "En savoir plus", "Leer más"] {
+            assert!(GENERIC.is_match(name), "{name}");
+        }
+        for name in ["Read more about our plans", "Google", "Links", "Plus"] {
+            assert!(!GENERIC.is_match(name), "{name}");
+        }
+    }
 }

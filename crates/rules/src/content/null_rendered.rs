@@ -4,7 +4,7 @@ use pageglass_model::artifact::Leak;
 use pageglass_model::{Category, Confidence, Need, Severity};
 use regex::Regex;
 
-use crate::{Docs, Evidence, Hit, Rule};
+use crate::{Docs, Evidence, Hit, Rule, pattern};
 
 pub static RULE: Rule = Rule {
     name: "content_null_rendered",
@@ -22,16 +22,25 @@ pub static RULE: Rule = Rule {
     ..Rule::USUAL
 };
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the patterns are constants that the tests compile")
-}
+/// How each marker starts, and the rest of it.
+const MARKERS: [(&str, &str); 9] = [
+    (r"\[object ", r"[A-Z]\w+\]"),
+    ("Invalid Date", ""),
+    ("NaN", ""),
+    ("(?:undefined)+", ""),
+    ("null", ""),
+    (r"\{\{", r"\s*[\w$.#/][^{}]{0,80}\}\}"),
+    (r"\$\{", r"[\w$][^{}]{0,80}\}"),
+    (r"\{%", r"[^%]{1,80}%\}"),
+    ("<%", "[=-]?[^%]{1,80}%>"),
+];
 
-static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?x) \[object\ [A-Z]\w+\] | Invalid\ Date | NaN | (?:undefined)+ | null
-        | \{\{\s*[\w$.\#/][^{}]{0,80}\}\} | \$\{[\w$][^{}]{0,80}\} | \{%[^%]{1,80}%\} | <%[=-]?[^%]{1,80}%>",
-    )
-});
+static MARKER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&MARKERS.map(|(start, rest)| [start, rest].concat()).join("|")));
+
+pub fn cue() -> String {
+    MARKERS.map(|(start, _)| start).join("|")
+}
 
 /// Words that make a sentence about programming, statistics or law.
 static SUBJECT_MATTER: LazyLock<Regex> = LazyLock::new(|| {

@@ -47,11 +47,49 @@ pub static EMPTY_LIST: Rule = Rule {
     ..Rule::USUAL
 };
 
-static FILLER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i:lorem ipsum,? dolor|^\W*lorem ipsum\W*$",
-        r"|^\W*((your|insert|add|put|some) )+(\w+ )?(text|content|title|headline|description|copy) (goes )?here\W*$",
-        r"|^\W*(text|content|title|headline|description|copy) goes here\W*$|^\W*(placeholder|dummy) (text|content|copy)\W*$)",
-        r"|^\W*(TODO|FIXME):\s",
-    ))
-});
+/// What stands before a filler's key words, those words, and what follows them. Letters match in either case, but for
+/// `(?-i)`.
+const FILLERS: [[&str; 3]; 5] = [
+    ["", "lorem ipsum", ",? dolor"],
+    [r"^\W*", "lorem ipsum", r"\W*$"],
+    [
+        concat!(
+            r"^\W*(((your|insert|add|put|some) )+(\w+ )?(text|content|title|headline|description|copy) (goes )?",
+            "|(text|content|title|headline|description|copy) goes )",
+        ),
+        r"\bhere\W*$",
+        "",
+    ],
+    [r"^\W*", "(placeholder|dummy)", r" (text|content|copy)\W*$"],
+    [r"(?-i)^\W*", "(TODO|FIXME)", r":\s"],
+];
+
+static FILLER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&FILLERS.map(|parts| format!("(?i:{})", parts.concat())).join("|")));
+
+pub fn cue() -> String {
+    FILLERS.map(|[_, key, _]| key).join("|")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_filler_is_the_whole_text_and_has_a_cue() {
+        let cue = pattern(&format!("(?i){}", cue()));
+        for text in [
+            "Intro. Lorem ipsum dolor sit",
+            "Lorem ipsum.",
+            "[Insert your main headline here]",
+            "Copy goes here",
+            "Dummy text",
+            "TODO: prices",
+        ] {
+            assert!(FILLER.is_match(text) && cue.is_match(text), "{text}");
+        }
+        for text in ["What is lorem ipsum?", "Title here", "Sign here", "Dummy load", "Todo: buy milk"] {
+            assert!(!FILLER.is_match(text), "{text}");
+        }
+    }
+}

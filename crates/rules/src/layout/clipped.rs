@@ -1,6 +1,7 @@
-use pageglass_model::artifact::Cut;
+use pageglass_model::artifact::{Crossing, Edge};
 use pageglass_model::{Category, Need, Severity};
 
+use super::loss::{Loss, losses};
 use super::{UP_TO, whole_px};
 use crate::{Diagnosis, Docs, Evidence, Hit, Rule};
 
@@ -22,12 +23,17 @@ pub static RULE: Rule = Rule {
     ..Rule::USUAL
 };
 
-fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
-    capture.cuts.items().iter().filter(|cut| !cut.at_page_edge && cut.intent.is_none()).map(hit).collect()
+fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
+    losses(capture.cuts.items(), settings)
+        .into_iter()
+        .filter(|loss| !loss.edge.at_page_edge)
+        .map(hit)
+        .collect()
 }
 
-fn hit(Cut { content, clipper, carrier, others, side, px, whole, .. }: &Cut) -> Hit {
-    let px = whole_px(*px);
+fn hit(Loss { edge, crossing, others, px }: Loss) -> Hit {
+    let (Edge { owner: clipper, side, .. }, Crossing { content, carrier, whole, .. }) = (edge, crossing);
+    let px = whole_px(px);
     let place =
         if clipper.handle == content.handle { "its own box".to_owned() } else { clipper.selector.clone() };
     let predicate = if *whole {
@@ -44,4 +50,41 @@ fn hit(Cut { content, clipper, carrier, others, side, px, whole, .. }: &Cut) -> 
         .metric(px, 0.0, "px")
         .echo("cut", &clipper.subject)
         .side(*side)
+}
+
+#[cfg(test)]
+mod tests {
+    use pageglass_model::artifact::Side;
+    use pageglass_model::{Artifact, Capture};
+
+    use super::*;
+    use crate::layout::overflow;
+    use crate::testing::{capture_at, crossing, cut, edge, hits};
+
+    fn told(rule: &Rule, edge: Edge, crossing: Crossing) -> Vec<String> {
+        let capture = Capture { cuts: Artifact::Present(vec![cut(edge, crossing)]), ..capture_at(375) };
+        let tell = |hit: &Hit| format!("{}: {}", hit.subject, hit.message.replace(UP_TO, ""));
+        hits(rule, &capture).iter().map(tell).collect()
+    }
+
+    #[test]
+    fn the_box_that_cuts_is_the_subject() {
+        assert_eq!(
+            told(&RULE, edge(Side::Bottom), crossing("notice", 11.6)),
+            ["#box: div \"notice\" is cut off by 12 px at the bottom of #box"]
+        );
+        assert_eq!(
+            told(&RULE, edge(Side::Bottom), Crossing { whole: true, ..crossing("notice", 40.0) }),
+            ["#box: div \"notice\" is out of sight, 40 px past the bottom of #box"]
+        );
+    }
+
+    #[test]
+    fn a_loss_at_the_edge_of_the_page_is_an_overflow() {
+        let count = |rule, at_page_edge| {
+            told(rule, Edge { at_page_edge, ..edge(Side::Right) }, crossing("table", 90.0)).len()
+        };
+        assert_eq!([count(&RULE, true), count(&overflow::RULE, true)], [0, 1]);
+        assert_eq!([count(&RULE, false), count(&overflow::RULE, false)], [1, 0]);
+    }
 }

@@ -1,6 +1,7 @@
-use pageglass_model::artifact::{Cut, Overflow};
+use pageglass_model::artifact::{Crossing, Overflow};
 use pageglass_model::{Category, Need, Severity};
 
+use super::loss::{Loss, losses};
 use super::{UP_TO, whole_px};
 use crate::{Diagnosis, Docs, Evidence, Hit, Rule, Trait};
 
@@ -23,8 +24,8 @@ pub static RULE: Rule = Rule {
     ..Rule::USUAL
 };
 
-fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
-    let lost = capture.cuts.items().iter().filter(|cut| cut.at_page_edge && cut.intent.is_none());
+fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
+    let lost = losses(capture.cuts.items(), settings).into_iter().filter(|loss| loss.edge.at_page_edge);
     capture.overflows.items().iter().map(scrolling).chain(lost.map(lost_past_edge)).collect()
 }
 
@@ -41,8 +42,8 @@ fn scrolling(Overflow { culprit, involved, side, px, pseudo, in_frame }: &Overfl
         .side(*side)
 }
 
-fn lost_past_edge(Cut { carrier, content, others, side, px, .. }: &Cut) -> Hit {
-    let px = whole_px(*px);
+fn lost_past_edge(Loss { edge, crossing, others, px }: Loss) -> Hit {
+    let (Crossing { carrier, content, .. }, side, px) = (crossing, &edge.side, whole_px(px));
     Hit::on(
         carrier,
         format!("loses {UP_TO}{px} px of content past the {side} edge, where the page cannot scroll"),
