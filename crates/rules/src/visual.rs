@@ -10,6 +10,8 @@ pub use explanation::element_of;
 use pageglass_model::visual::{Difference, Layout};
 pub use pixels::{Bitmap, Marks, Run};
 
+const USUAL_CRITICAL_PERCENT: f64 = 5.0;
+
 pub struct Side<'a> {
     pub bitmap: &'a Bitmap,
     pub layout: &'a Layout,
@@ -30,5 +32,5 @@ pub fn compare(before: &Side, after: &Side, tolerance: u8) -> (Difference, Marks
 
 /// The share of a picture from which a change is critical.
 pub fn critical_percent(settings: &pageglass_model::Settings) -> f64 {
-    settings.thresholds.visual_critical_percent.unwrap_or(5.0)
+    settings.thresholds.visual_critical_percent.unwrap_or(USUAL_CRITICAL_PERCENT)
 }

@@ -1,5 +1,8 @@
 /** @import { Rect, Side } from "../artifacts.js" */
 
+const MAX_UNSEEN_PX = 2;
+const FULL_VIEWPORT_SHARE = 0.9;
+
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Area */
 
 /** @type {(rect: Area) => Area} */
@@ -21,7 +24,7 @@ export const centreOf = (area) => [(area.left + area.right) / 2, (area.top + are
  * Whether a person could make out anything in it. Screen-reader text is left one pixel.
  * @type {(area: Area) => boolean}
  */
-export const hasRoom = (area) => widthOf(area) > 2 && heightOf(area) > 2;
+export const hasRoom = (area) => widthOf(area) > MAX_UNSEEN_PX && heightOf(area) > MAX_UNSEEN_PX;
 
 /**
  * Inside out where the two do not meet.
@@ -106,7 +109,7 @@ export const viewportArea = () => ({ left: 0, top: 0, right: innerWidth, bottom:
 export const viewportShare = (area) => sizeOf(intersect(area, viewportArea())) / sizeOf(viewportArea());
 
 /** @type {(area: Area) => boolean} */
-export const fillsViewport = (area) => viewportShare(area) >= 0.9;
+export const fillsViewport = (area) => viewportShare(area) >= FULL_VIEWPORT_SHARE;
 
 /** @type {(value: number) => number} */
 export const rounded = (value) => (Number.isFinite(value) ? Math.round(value * 100) / 100 : 0);

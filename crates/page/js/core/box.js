@@ -8,6 +8,10 @@ import { matches } from "./unshadowed.js";
 /** @import { Area } from "./area.js" */
 /** @import { Style } from "./style.js" */
 
+const MAX_UNSEEN_OPACITY = 0.02;
+/** An inline box that is moved less stays on its line. */
+const MAX_NUDGE_PX = 8;
+
 /** @typedef {{ owner: Box, node: Text }} Run */
 /**
  * What a box moves with when something scrolls.
@@ -70,7 +74,7 @@ export class Box {
     this.inert = element.hasAttribute("inert") || (above?.inert ?? false);
     this.ariaHidden = element.getAttribute("aria-hidden") === "true" || (parent?.ariaHidden ?? false);
     this.control = matches(element, CONTROL) ? this : (parent?.control ?? null);
-    this.shown = style.visible && this.opacity > 0.02;
+    this.shown = style.visible && this.opacity > MAX_UNSEEN_OPACITY;
     this.measuredIn = 0;
     this.measured = NOWHERE;
   }
@@ -119,4 +123,4 @@ function containingBox(parent, position) {
  * @type {(style: Style, computed: CSSStyleDeclaration) => boolean}
  */
 const isNudged = (style, computed) =>
-  style.position === "relative" && Math.abs(px(computed.top)) + Math.abs(px(computed.left)) > 8;
+  style.position === "relative" && Math.abs(px(computed.top)) + Math.abs(px(computed.left)) > MAX_NUDGE_PX;

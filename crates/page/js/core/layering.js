@@ -11,6 +11,16 @@ import { matches } from "./unshadowed.js";
 
 /** @import { Box } from "./box.js" */
 
+/** How many siblings on either side are a box's neighbours. */
+const NEIGHBOURS = 2;
+/** With more, it is a panel of the page that happens to have a close button. */
+const MAX_CONTROLS_OF_A_BANNER = 11;
+/** A dialog is among the first boxes of its wrapper. */
+const MAX_BOXES_BEFORE_DIALOG = 8;
+/** A veil may leave out a scrollbar or the body's margin. */
+const VEIL_SLACK_PX = 8;
+const TEXTS_TESTED_UNDER_VEIL = 3;
+
 export const DIALOG = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]";
 const POPUP = `${DIALOG},:popover-open,[role=menu],[role=listbox],[role=tooltip]`;
 const POPUP_NAME = /modal|dialog|popup|popover|tooltip|toast|snackbar|dropdown|flyout|lightbox|suggest|autocomplete/i;
@@ -57,7 +67,7 @@ export const controllerOf = perPass((element) => {
 export function neighboursOf(box) {
   const siblings = box.parent?.children ?? [];
   const at = siblings.indexOf(box);
-  return siblings.slice(Math.max(0, at - 2), at + 3).filter((other) => other !== box);
+  return siblings.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1).filter((other) => other !== box);
 }
 
 /** @type {(box: Box) => boolean} */
@@ -85,7 +95,7 @@ export const isPopup = perScene((box) => {
     controls.some(({ element }) => matches(element, "button,input,[role=button],[href='#']"))
   )
     return true;
-  return controls.length < 12 && controls.some(dismisses);
+  return controls.length <= MAX_CONTROLS_OF_A_BANNER && controls.some(dismisses);
 });
 
 /**
@@ -104,7 +114,9 @@ export const isDialogOrMenu = (box) =>
  */
 export const isScrim = (box) =>
   isOutOfFlow(box.style) &&
-  [box, ...neighboursOf(box)].some((near) => isOutOfFlow(near.style) && boxesIn(near).slice(0, 8).some(isDialogOrMenu));
+  [box, ...neighboursOf(box)].some(
+    (near) => isOutOfFlow(near.style) && boxesIn(near).slice(0, MAX_BOXES_BEFORE_DIALOG).some(isDialogOrMenu),
+  );
 
 /**
  * The fixed or sticky box that it floats over the page with.
@@ -160,7 +172,7 @@ const topmostAt = (box) => boxOf(stackAt(...centreOf(intersect(box.rect, viewpor
  */
 export const modalVeil = perPass(() => {
   const veil = surfaces().all.findLast(({ box, area, pseudo }) => {
-    if (!encloses(grown(area, 8, 8), viewportArea()) || !box.shown) return false;
+    if (!encloses(grown(area, VEIL_SLACK_PX, VEIL_SLACK_PX), viewportArea()) || !box.shown) return false;
     const isPainted = pseudo ? pseudo.painted : hasBackground(box.style) || box.computed.backdropFilter !== "none";
     const floats = pseudo ? pseudo.position === "fixed" : box.pin !== null || isScrim(box);
     return isPainted && floats && veils(box, pseudo !== undefined);
@@ -183,7 +195,7 @@ function veils(veil, isPseudo) {
     ({ box, area }) => (isPseudo || !veil.holds(box)) && overlaps(area, viewportArea()),
   );
   const inFlow = inView.filter(({ box }) => !box.pin);
-  return (inFlow.length > 0 ? inFlow : inView).slice(0, 3).some(({ box }) => isUnder(box, veil));
+  return (inFlow.length > 0 ? inFlow : inView).slice(0, TEXTS_TESTED_UNDER_VEIL).some(({ box }) => isUnder(box, veil));
 }
 
 /** @type {(box: Box, veil: Box) => boolean} */

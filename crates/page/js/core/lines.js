@@ -9,6 +9,14 @@ import { px } from "./style.js";
 /** @import { Area } from "./area.js" */
 /** @import { Box, Run } from "./box.js" */
 
+/** A taller box is of text that is turned on its side. */
+const MAX_LINE_BOX_EM = 2.5;
+/** How tall capitals are. */
+const INK_SHARE_OF_LINE_BOX = 0.62;
+const INK_EM = 0.72;
+/** The sine times the cosine of about three degrees. */
+const MAX_UPRIGHT_SKEW = 0.05;
+
 /**
  * One line's part of a run. `ink` is about where the letters are, from capitals to baseline.
  * @typedef {{ run: Run, ink: Area }} Line
@@ -49,8 +57,8 @@ export function liveInk(run) {
   const areas = [];
   for (const rect of rectsOf(run)) {
     if (rect.width < 0.5 || rect.height < 1) continue;
-    const isRotated = rect.height > fontSize * 2.5 && !(run.owner.element instanceof SVGElement);
-    const inkHeight = isRotated ? rect.height : Math.min(rect.height * 0.62, fontSize * 0.72);
+    const isRotated = rect.height > fontSize * MAX_LINE_BOX_EM && !(run.owner.element instanceof SVGElement);
+    const inkHeight = isRotated ? rect.height : Math.min(rect.height * INK_SHARE_OF_LINE_BOX, fontSize * INK_EM);
     areas.push(grown(copyArea(rect), 0, (inkHeight - rect.height) / 2));
   }
   return areas;
@@ -136,5 +144,5 @@ export const isSlanted = perScene(({ style, computed, element, parent }) => {
   if (parent && isSlanted(parent)) return true;
   if (!style.transformed) return /rotate/.test(element.getAttribute("transform") ?? "");
   const { a, b } = new DOMMatrix(computed.transform);
-  return Math.abs(a * b) > 0.05 || px(computed.rotate) % 90 !== 0;
+  return Math.abs(a * b) > MAX_UPRIGHT_SKEW || px(computed.rotate) % 90 !== 0;
 });

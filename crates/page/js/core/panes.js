@@ -19,6 +19,10 @@ const MAX_SHELL_HEIGHT_SHARE = 1.3;
 const MOST_OF_THE_BOXES = 0.6;
 const MIN_COLUMNS_OF_A_BOARD = 3;
 
+/** How far down the viewport a shell's pane reaches at least. */
+const MIN_PANE_BOTTOM_SHARE = 0.85;
+const ROUNDING_PX = 2;
+
 const FLOATING = "dialog,[role=dialog],[role=alertdialog],[role=menu],[role=listbox],:popover-open";
 const WIDE_BY_NATURE = "table,pre,code,canvas,svg,img,[role=grid],[role=table],[role=treegrid],[role=application]";
 
@@ -52,10 +56,10 @@ export function hiddenHeight({ element, style }) {
 function isShellPane(box) {
   const height = heightOf(box.rect);
   const isInView = Math.min(box.rect.right, innerWidth) - Math.max(box.rect.left, 0) > widthOf(box.rect) / 2;
-  if (height < innerHeight * MIN_PANE_HEIGHT_SHARE || height > innerHeight + 2 || !isInView) return false;
+  if (height < innerHeight * MIN_PANE_HEIGHT_SHARE || height > innerHeight + ROUNDING_PX || !isInView) return false;
   if (!isSeen(box) || box.inert) return false;
   const isShort = hides(scene().pageOverflow.y) || pageScroller().scrollHeight <= innerHeight * MAX_SHELL_HEIGHT_SHARE;
-  return isShort || (holdsMostBoxes(box) && box.rect.bottom + scrollY >= innerHeight * 0.85);
+  return isShort || (holdsMostBoxes(box) && box.rect.bottom + scrollY >= innerHeight * MIN_PANE_BOTTOM_SHARE);
 }
 
 /** @type {(box: Box) => boolean} */
@@ -85,7 +89,7 @@ function isOwnScroller(scroller) {
     if (matches(box.element, WIDE_BY_NATURE)) return true;
     const parts = box.children.filter((child) => !isOutOfFlow(child.style) && sizeOf(child.rect) > 0);
     if (parts.length !== 1 || box.runs.length > 0) {
-      const sharesTop = (/** @type {Box} */ { rect }) => Math.abs(rect.top - parts[0].rect.top) < 2;
+      const sharesTop = (/** @type {Box} */ { rect }) => Math.abs(rect.top - parts[0].rect.top) < ROUNDING_PX;
       const snaps = scroller.computed.scrollSnapType.startsWith("x");
       return parts.length >= (snaps ? 2 : MIN_COLUMNS_OF_A_BOARD) && parts.every(sharesTop);
     }

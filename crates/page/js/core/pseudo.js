@@ -9,6 +9,9 @@ import { isOutOfFlow, px, REPLACED } from "./style.js";
 /** @import { Area } from "./area.js" */
 /** @import { Box } from "./box.js" */
 
+/** Thicker borders draw a shape, such as an arrow. */
+const MAX_PLAIN_BORDERS_PX = 8;
+
 /** @typedef {{ owner: Box, computed: CSSStyleDeclaration, position: string, painted: boolean }} Pseudo */
 
 /** @type {(box: Box) => Pseudo[]} */
@@ -20,7 +23,10 @@ export const pseudosOf = perScene((owner) => {
     const content = computed.content;
     if (content === "none" || content === "normal" || computed.display === "none") return [];
     const fills = alphaOf(computed.backgroundColor) > 0 || computed.backgroundImage !== "none";
-    const draws = fills || content.includes("url(") || px(computed.borderTopWidth) + px(computed.borderBottomWidth) > 8;
+    const draws =
+      fills ||
+      content.includes("url(") ||
+      px(computed.borderTopWidth) + px(computed.borderBottomWidth) > MAX_PLAIN_BORDERS_PX;
     const painted = draws && computed.visibility === "visible" && Number(computed.opacity) > 0;
     return [{ owner, computed, position: computed.position, painted }];
   });

@@ -23,6 +23,14 @@ const MAX_ROW_ITEMS = 24;
 const MAX_ITEM_HEIGHT = 90;
 const MAX_SPILLS = 60;
 
+const MAX_BOXES_OF_A_ROW = 300;
+const FULL_LINE_SHARE = 0.9;
+/** Of the lower one's height, for two boxes to be on one line. */
+const MIN_SHARED_HEIGHT = 1 / 3;
+/** A layout's signature counts no further. */
+const MAX_LINES_COUNTED = 3;
+const MAX_COLUMNS_COUNTED = 4;
+
 export function arrangement() {
   const rows = rowsOf(scene()).map((row) => ({ row, lines: linesOfItems(itemsOf(row)) }));
   const wraps = rows.filter(({ row, lines }) => {
@@ -36,14 +44,14 @@ export function arrangement() {
     {
       frame: frameNumber(),
       styles: currentStyleKey(),
-      signature: signatureOfLayout(rows.map(({ lines }) => Math.min(lines.length, 3))),
+      signature: signatureOfLayout(rows.map(({ lines }) => Math.min(lines.length, MAX_LINES_COUNTED))),
       rendered: renderedRanges(scene()),
       unbroken_rows: rows.filter(({ lines }) => lines.length === 1).map(({ row }) => handleOf(row.element)),
       wraps: wraps.map(({ row, lines: [above, [item]] }) => ({
         row: describe(row.element),
         item: describe(item.element),
         items_above: above.length,
-        fills_line: widthOf(item.rect) >= widthOf(row.rect) * 0.9,
+        fills_line: widthOf(item.rect) >= widthOf(row.rect) * FULL_LINE_SHARE,
         follows_field: above.some((box) => boxesIn(box).some(({ element }) => matches(element, "input,select"))),
       })),
       spills: spills(),
@@ -75,7 +83,11 @@ const rowsOf = perScene((built) =>
         items.every((item) => item.style.display.startsWith("inline") || item.computed.float !== "none");
     const isOperable = (/** @type {Box} */ item) =>
       boxesIn(item).some((inner) => inner.control === inner || isPicture(inner));
-    return flows && box.last - box.index < 300 && items.filter(isOperable).length >= Math.max(2, items.length - 1);
+    return (
+      flows &&
+      box.last - box.index < MAX_BOXES_OF_A_ROW &&
+      items.filter(isOperable).length >= Math.max(2, items.length - 1)
+    );
   }),
 );
 
@@ -92,7 +104,8 @@ function linesOfItems(items) {
 }
 
 /** @type {(one: Area, other: Area) => boolean} */
-export const isBeside = (one, other) => heightOf(intersect(one, other)) > Math.min(heightOf(one), heightOf(other)) / 3;
+export const isBeside = (one, other) =>
+  heightOf(intersect(one, other)) > Math.min(heightOf(one), heightOf(other)) * MIN_SHARED_HEIGHT;
 
 /** @type {(built: Scene) => Box[]} */
 const columnHolders = perScene((built) =>
@@ -121,7 +134,7 @@ const hashOf = (numbers) => numbers.reduce((hash, number) => (Math.imul(hash, 31
  */
 function signatureOfLayout(rowLines) {
   const columns = columnHolders(scene()).map((box) => {
-    const items = itemsOf(box).slice(0, 4);
+    const items = itemsOf(box).slice(0, MAX_COLUMNS_COUNTED);
     return items.filter(({ rect }) => isBeside(rect, items[0].rect)).length;
   });
   return hashOf([renderedSignature(scene()), ...rowLines, ...columns, ...containerStates()]);
@@ -191,7 +204,9 @@ const heldContent = perScene((built) =>
     )
       return [];
     const isSolid =
-      !box.style.inline && box.pin !== box && (isPicture(box) || box.control === box || drawnSides(box).length === 4);
+      !box.style.inline &&
+      box.pin !== box &&
+      (isPicture(box) || box.control === box || drawnSides(box).length === SIDES.length);
     const [own, outer] = [box.runs.length > 0 && holderAt(box), isSolid && box.parent && holderAt(box.parent)];
     return [
       ...(own ? [{ box, holder: own, isText: true }] : []),

@@ -37,6 +37,9 @@ const OUTLINE = "h1,h2,h3,h4,h5,h6,header,footer,main,nav,aside,search,form,sect
 /** With more changed parts than this, axe is faster on the whole document. */
 const MAX_AXE_SCOPES = 200;
 
+/** axe-core takes a box to scroll once it hides more than this. */
+const AXE_SCROLL_BUFFER_PX = 13;
+
 /** @type {{ rule: Result, node: NodeResult, element: Element, isReview: boolean, wasRendered: boolean }[]} */
 let axeFound = [];
 /** @type {Map<Element, string> | null} */
@@ -50,7 +53,9 @@ export function forgetAxeResults() {
 function axeState({ element, style, ariaHidden }) {
   const mayScroll = scrolls(style.overflowX) || scrolls(style.overflowY);
   const doesScroll =
-    mayScroll && (element.scrollWidth > element.clientWidth + 13 || element.scrollHeight > element.clientHeight + 13);
+    mayScroll &&
+    (element.scrollWidth > element.clientWidth + AXE_SCROLL_BUFFER_PX ||
+      element.scrollHeight > element.clientHeight + AXE_SCROLL_BUFFER_PX);
   return `${style.visible} ${ariaHidden} ${doesScroll}`;
 }
 

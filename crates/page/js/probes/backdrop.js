@@ -12,6 +12,10 @@ import { hasBackground, px } from "../core/style.js";
 /** @import { Rgba } from "../core/color.js" */
 /** @import { Box } from "../core/box.js" */
 
+/** Text fits on a wider border, and lies on a larger inset shadow. */
+const MAX_PLAIN_BORDER_PX = 12;
+const MAX_PLAIN_SHADOW_PX = 8;
+
 /** @typedef {{ color: Rgba, opacity: number }} Layer */
 /**
  * @typedef {object} Backdrop
@@ -32,10 +36,10 @@ const isFiltered = perScene(({ computed, parent }) => {
  * @type {(box: Box) => boolean}
  */
 const hasThickBorder = ({ computed }) =>
-  computed.borderWidth.split(" ").some((width) => px(width) > 12) &&
+  computed.borderWidth.split(" ").some((width) => px(width) > MAX_PLAIN_BORDER_PX) &&
   ["top", "right", "bottom", "left"].some(
     (side) =>
-      px(computed.getPropertyValue(`border-${side}-width`)) > 12 &&
+      px(computed.getPropertyValue(`border-${side}-width`)) > MAX_PLAIN_BORDER_PX &&
       // Behind a clear border there is the box's own background, unless that is clipped.
       (alphaOf(computed.getPropertyValue(`border-${side}-color`)) > 0 || computed.backgroundClip !== "border-box"),
   );
@@ -50,7 +54,8 @@ function hasUnevenFill(box) {
   if (isThemed || hasThickBorder(box)) return true;
   const shadow = computed.boxShadow;
   const fillsWithShadow =
-    shadow.includes("inset") && (shadow.match(/-?[\d.]+px/g) ?? []).some((size) => Math.abs(px(size)) > 8);
+    shadow.includes("inset") &&
+    (shadow.match(/-?[\d.]+px/g) ?? []).some((size) => Math.abs(px(size)) > MAX_PLAIN_SHADOW_PX);
   return fillsWithShadow || computed.backdropFilter !== "none" || computed.borderImageSource !== "none";
 }
 

@@ -35,6 +35,14 @@ import { layersOf } from "./layers.js";
 /** @import { Box } from "../core/box.js" */
 /** @import { Placed, View } from "../core/space.js" */
 
+/** For each pair of boxes: of text with text, and again of text with a box. */
+const MAX_CONTACTS_SAMPLED = 4;
+/** A fixed box that takes this share of the window's height, or of its width near an end, leaves text nowhere to go. */
+const MIN_BAR_SHARE = 0.6;
+const MAX_BAR_INSET_PX = 24;
+/** Letters are about this tall, so closer lines touch. */
+const MIN_LINE_HEIGHT_EM = 0.7;
+
 /**
  * @typedef {object} Meeting
  * @property {Line} line
@@ -64,7 +72,7 @@ export function collisions() {
     contacts.sort((one, other) => sizeOf(other.shared) - sizeOf(one.shared));
     // Text that runs onto a neighbour touches its box and its words. Only one of the two is seen.
     const sample = [true, false].flatMap((isText) =>
-      contacts.filter((one) => !!one.partnerLine === isText).slice(0, 4),
+      contacts.filter((one) => !!one.partnerLine === isText).slice(0, MAX_CONTACTS_SAMPLED),
     );
     tested += sample.length;
     const real = sample.filter(isVisibleContact);
@@ -90,8 +98,12 @@ const readableLines = perPass((block) =>
 function staysOver({ stuck, window }, box) {
   if (stuck === "both") return true;
   const bar = (box.pin ?? box).rect;
-  if (heightOf(bar) >= heightOf(window) * 0.6) return true;
-  return stuck !== null && widthOf(bar) >= widthOf(window) * 0.6 && Math.abs(bar[stuck] - window[stuck]) <= 24;
+  if (heightOf(bar) >= heightOf(window) * MIN_BAR_SHARE) return true;
+  return (
+    stuck !== null &&
+    widthOf(bar) >= widthOf(window) * MIN_BAR_SHARE &&
+    Math.abs(bar[stuck] - window[stuck]) <= MAX_BAR_INSET_PX
+  );
 }
 
 /** @type {(placed: Placed) => Meeting[]} */
@@ -126,7 +138,7 @@ function contactsOf({ box: block, area }) {
 /** @type {(block: Box) => boolean} */
 const hasTightLines = perScene(({ computed }) => {
   const lineHeight = computed.lineHeight;
-  return lineHeight !== "normal" && px(lineHeight) < px(computed.fontSize) * 0.7;
+  return lineHeight !== "normal" && px(lineHeight) < px(computed.fontSize) * MIN_LINE_HEIGHT_EM;
 });
 
 /**

@@ -14,6 +14,10 @@ import { closest, matches } from "../core/unshadowed.js";
 /** @import { Leak, ProbeSettings } from "../artifacts.js" */
 /** @import { Box } from "../core/box.js" */
 
+const MIN_CODE_SAMPLES_OF_A_TECHNICAL_PAGE = 3;
+/** Of a `content`, with its quotes. A shorter one is a space or a bullet. */
+const MAX_EMPTY_CONTENT_LENGTH = 4;
+
 /** @type {(image: HTMLImageElement) => boolean} */
 function isOtherwiseDescribed(image) {
   const hasText = (/** @type {string | null | undefined} */ text) => Boolean(text?.trim());
@@ -77,7 +81,7 @@ const LISTING = "[class*=code i],[class*=highlight],[class*=editor]";
 /** @param {ProbeSettings} settings */
 export function leaks({ cues }) {
   const cue = cuePattern(cues.leak, "");
-  const technical = document.querySelectorAll("code,pre,tt").length >= 3;
+  const technical = document.querySelectorAll("code,pre,tt").length >= MIN_CODE_SAMPLES_OF_A_TECHNICAL_PAGE;
   /** @type {(box: Box, text: string, context: string) => Leak} */
   const leak = ({ element, computed }, text, context) => ({
     element: describe(speakerFor(element)),
@@ -141,4 +145,4 @@ const mayHaveClosedRoot = ({ element, children }) =>
 /** @type {(box: Box) => boolean} */
 const hasDrawing = (box) =>
   (box.style.hasImage && box.computed.backgroundImage.includes("url(")) ||
-  pseudosOf(box).some(({ computed }) => computed.content.length > 4);
+  pseudosOf(box).some(({ computed }) => computed.content.length > MAX_EMPTY_CONTENT_LENGTH);

@@ -15,6 +15,12 @@ const MAX_FIELDS = 300;
 const FIELD = "select,textarea,input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image])";
 const ERROR_NAME = /(^|[\s_-])(errors?|invalid|err)([\s_-]|$)|(^|[\s_-])error[A-Z]|[a-z]Error\b/;
 
+/** A field's message or toggle is in one of its nearest wrappers, which are small. */
+const MAX_WRAPPERS = 2;
+const MAX_BOXES_OF_A_WRAPPER = 30;
+const MAX_FOLLOWERS = 2;
+const MAX_BOXES_OF_A_MESSAGE = 10;
+
 /** @type {(box: Box) => boolean} */
 const holdsField = (box) => matches(box.element, FIELD) || box.element.querySelector(FIELD) !== null;
 
@@ -24,13 +30,13 @@ const holdsField = (box) => matches(box.element, FIELD) || box.element.querySele
  */
 function followersOf(field) {
   const followers = [];
-  for (const box of field.lineage().slice(0, 3)) {
+  for (const box of field.lineage().slice(0, 1 + MAX_WRAPPERS)) {
     const after = box.parent?.children.slice(box.parent.children.indexOf(box) + 1) ?? [];
     const end = after.findIndex((other) => holdsField(other) || matches(other.element, "button,[type=submit]"));
-    followers.push(...after.slice(0, Math.min(2, end < 0 ? 2 : end)));
+    followers.push(...after.slice(0, Math.min(MAX_FOLLOWERS, end < 0 ? after.length : end)));
     if (matches(box.parent?.element, "form,body") || box.parent?.element.querySelectorAll(FIELD).length !== 1) break;
   }
-  return followers.filter((box) => box.last - box.index < 10);
+  return followers.filter((box) => box.last - box.index < MAX_BOXES_OF_A_MESSAGE);
 }
 
 /** @type {(field: Box) => Box | undefined} */
@@ -53,8 +59,8 @@ function looseError(field) {
 function canBeMasked(field) {
   const around = field
     .lineage()
-    .slice(1, 3)
-    .filter((box) => box.last - box.index < 30);
+    .slice(1, 1 + MAX_WRAPPERS)
+    .filter((box) => box.last - box.index < MAX_BOXES_OF_A_WRAPPER);
   const toggles = around.flatMap(boxesIn).filter((box) => box.control === box && box !== field);
   const says = (/** @type {Box} */ box) =>
     `${controlWords(box)} ${accessibleName(box.element, "")} ${namesOf(box.element)}`;

@@ -36,6 +36,13 @@ const MAX_CONTROLS_PER_COVER = 12;
 /** Once a box has lain harmlessly at this many controls, it is taken to be behind them all. */
 const MAX_CLEARED_PER_SURFACE = 3;
 
+const MIDDLE_RADIUS_PX = 1.5;
+const MAX_LINES_TESTED = 4;
+/** Where a control is hit-tested, as shares of its width and height. */
+const SAMPLED_SHARES = [0.5, 0.1, 0.9];
+/** Where in the viewport it is tried after the middle. */
+const OTHER_HEIGHTS = [0.85, 0.15, 0.98, 0.02];
+
 /** @type {(built: Scene) => Box[]} */
 export const usableControls = perScene((built) =>
   built.controls.filter(
@@ -128,7 +135,7 @@ function surfacesAt(control) {
   const area = reachable(control, control.rect);
   if (!hasRoom(area)) return [];
   const [x, y] = centreOf(area);
-  const middle = grown({ left: x, right: x, top: y, bottom: y }, 1.5, 1.5);
+  const middle = grown({ left: x, right: x, top: y, bottom: y }, MIDDLE_RADIUS_PX, MIDDLE_RADIUS_PX);
   const found = viewsOf(control.plane, middle).flatMap((view) => surfaces().at(view.plane, seenIn(view, middle)));
   if (control.pin) found.push(...surfaces().at("page", middle));
   return found.filter(({ box, pseudo }) => {
@@ -159,9 +166,8 @@ function operates(control, hit) {
 
 /** @type {(area: Area) => [number, number][]} */
 function samplePoints(area) {
-  const fractions = [0.5, 0.1, 0.9];
-  return fractions.flatMap((y) =>
-    fractions.map(
+  return SAMPLED_SHARES.flatMap((y) =>
+    SAMPLED_SHARES.map(
       (x) => /** @type {[number, number]} */ ([area.left + widthOf(area) * x, area.top + heightOf(area) * y]),
     ),
   );
@@ -173,7 +179,7 @@ function samplePoints(area) {
  */
 function blockerOf(control) {
   const { element, rect } = control;
-  const parts = [...element.getClientRects()].slice(0, 4).map((part) => reachable(control, part));
+  const parts = [...element.getClientRects()].slice(0, MAX_LINES_TESTED).map((part) => reachable(control, part));
   const locate = () => element.getBoundingClientRect();
   /** @type {Element | undefined} */
   let blocker;
@@ -193,7 +199,7 @@ function blockerOf(control) {
   const first = boxOf(blocker);
   const scrollsAlong = first?.plane === control.plane && floatingLayerOf(first) === floatingLayerOf(control);
   if (!scrollsAlong) {
-    if ([0.85, 0.15, 0.98, 0.02].some((height) => whileInView(control.plane, locate, height, isReached))) return;
+    if (OTHER_HEIGHTS.some((height) => whileInView(control.plane, locate, height, isReached))) return;
     if (control.pin && isReachedAtSomePageScroll(isReached)) return;
   }
   const hit = boxOf(blocker) ?? boxOf(closest(blocker, "svg"));

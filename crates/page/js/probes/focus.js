@@ -26,6 +26,10 @@ const NAMED_KEY =
 const CLOSER =
   "[data-dismiss],[data-bs-dismiss],[command$=close],[command=hide-popover],[popovertargetaction=hide],.btn-close,.modal-close";
 
+/** Of the viewport's width and height. */
+const MAX_BAR_SHARE = 0.6;
+const MAX_NAMED_KEYS = 3;
+
 /** @type {Element | null} */
 let focusedStop = null;
 /** @type {Element | null} Who got the focus last, since the last key. */
@@ -106,7 +110,8 @@ function barOver(element) {
       .filter(mayBeSolid);
     bar = solid.map(floatingLayerOf).find((layer) => layer && !flatContains(layer.element, element));
     // What fills the screen is a dialog or a drawer, and no bar.
-    if (!bar || (heightOf(bar.rect) > innerHeight * 0.6 && widthOf(bar.rect) > innerWidth * 0.6)) return undefined;
+    if (!bar || (heightOf(bar.rect) > innerHeight * MAX_BAR_SHARE && widthOf(bar.rect) > innerWidth * MAX_BAR_SHARE))
+      return undefined;
   }
   return bar?.element;
 }
@@ -224,7 +229,7 @@ export function trapAround(handles) {
         [...text.matchAll(NAMED_KEY)].filter((found) => !/\b(and|then)\b/i.test(found[2])).map(([keys]) => keys),
       ),
     ]
-      .slice(0, 3)
+      .slice(0, MAX_NAMED_KEYS)
       .map((keys) => keys.replace(/ ?[+-] ?/g, "+").replace(/\+\w$/, (last) => last.toLowerCase())),
   };
 }

@@ -16,6 +16,10 @@ const MAX_SHORT_LINKS = 200;
 const ACTS_AS_BUTTON =
   "[role=button],[role=tab],[onclick],[aria-haspopup],[aria-expanded],[data-toggle],[data-bs-toggle]";
 
+const MAX_SHORT_LINK_LENGTH = 60;
+/** What a card's heading counts for, however short it is. */
+const WORDS_OF_A_HEADING = 2;
+
 const IS_BUTTON =
   "[role=button],[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed],[data-toggle=modal],[data-bs-toggle=modal]";
 
@@ -132,7 +136,11 @@ function contextWords(link, block) {
   const card = [parent, flatParent(parent)].find(
     (above) => above && !matches(above, "body,main,html") && above.querySelectorAll("h1,h2,h3,h4,h5,h6").length === 1,
   );
-  return Math.max(wordCount(`${described} ${link.getAttribute("title") ?? ""}`), card ? 2 : 0, ...around);
+  return Math.max(
+    wordCount(`${described} ${link.getAttribute("title") ?? ""}`),
+    card ? WORDS_OF_A_HEADING : 0,
+    ...around,
+  );
 }
 
 /** @param {ProbeSettings} settings */
@@ -144,7 +152,12 @@ export function linkTexts({ cues }) {
     if (found.length >= MAX_SHORT_LINKS) break;
     if (!matches(element, "a,[role=link]") || box.ariaHidden) continue;
     const words = `${element.textContent?.trim()} ${element.ariaLabel ?? ""} ${element.querySelector("img")?.alt ?? ""}`;
-    if (words.length > 60 || !cue.test(words.replace(/\s+/g, " ")) || roleOf(element) !== "link" || !isSeen(box))
+    if (
+      words.length > MAX_SHORT_LINK_LENGTH ||
+      !cue.test(words.replace(/\s+/g, " ")) ||
+      roleOf(element) !== "link" ||
+      !isSeen(box)
+    )
       continue;
     found.push({
       element: describe(element),

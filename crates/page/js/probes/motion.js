@@ -20,6 +20,12 @@ const MOVING_PROPERTY = /^(transform|translate|rotate|scale|left|right|top|botto
 const LASTING_SECONDS = 5;
 const INDICATOR_PX = 64;
 
+/** Sheets for reduced motion shorten what moves to about 0.01 s. */
+const INSTANT_SECONDS = 0.02;
+/** How far around media a pause button is looked for. */
+const MAX_PLAYER_DEPTH = 4;
+const MAX_BOXES_OF_A_PLAYER = 200;
+
 const sheetsOnce = perPass(readSheets);
 
 /** @type {() => boolean} */
@@ -53,7 +59,7 @@ function animationOf({ computed }) {
       return {
         what,
         is_lasting: seconds * count > LASTING_SECONDS,
-        runs: seconds > 0.02 && states(index) === "running",
+        runs: seconds > INSTANT_SECONDS && states(index) === "running",
       };
     })
     .find(({ what, runs }) => runs && keyframesMove(what));
@@ -61,7 +67,10 @@ function animationOf({ computed }) {
 
 /** @type {(box: Box) => boolean} */
 function canBePaused(box) {
-  const holder = box.lineage().findLast((above, depth) => depth < 4 && above.last - above.index < 200) ?? box;
+  const holder =
+    box
+      .lineage()
+      .findLast((above, depth) => depth < MAX_PLAYER_DEPTH && above.last - above.index < MAX_BOXES_OF_A_PLAYER) ?? box;
   const isPauser = (/** @type {Box} */ control) =>
     /\b(pause|stop|play|mute|anhalten)/i.test(`${controlWords(control)} ${namesOf(control.element)}`);
   return box.element.hasAttribute("controls") || controlsIn(holder).some(isPauser);
@@ -94,7 +103,7 @@ export function movers() {
     const animation = animationOf(box);
     const glides =
       box.control === box &&
-      px(computed.transitionDuration) > 0.02 &&
+      px(computed.transitionDuration) > INSTANT_SECONDS &&
       /transform|translate|scale|rotate/.test(computed.transitionProperty);
     if (animation && box.style.visible) found.push(toldMover(box, element, "animation", animation));
     else if (glides && isSeen(box))

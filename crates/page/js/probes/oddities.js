@@ -11,6 +11,9 @@ import { isBeside, itemsOf } from "./arrangement.js";
 /** @import { OddityKind, ProbeSettings } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
 
+const MAX_OTHERS = 5;
+const MAX_STAND_INS = 50;
+
 /** @typedef {Map<Element, Area>} Outline */
 /** @typedef {{ element: Element, partner?: Element, kind: OddityKind }} Oddity */
 
@@ -52,7 +55,7 @@ export function oddities({ between }) {
     others: [
       partner ?? [],
       found
-        .slice(1, 6)
+        .slice(1, 1 + MAX_OTHERS)
         .map((other) => other.element)
         .filter((other) => !contains(other, element)),
     ]
@@ -91,7 +94,8 @@ function nearAncestors(element) {
  */
 function oddStandIns(before, now, after) {
   /** @type {(side: Outline, other: Outline) => Element[]} */
-  const onlyOn = (side, other) => outermost([...side.keys()].filter((element) => !other.has(element))).slice(0, 50);
+  const onlyOn = (side, other) =>
+    outermost([...side.keys()].filter((element) => !other.has(element))).slice(0, MAX_STAND_INS);
   const wide = onlyOn(after, before);
   return onlyOn(before, after).flatMap((element) => {
     const nearest = nearAncestors(element)

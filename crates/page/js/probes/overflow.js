@@ -17,6 +17,20 @@ import { clips, hides, isOutOfFlow, px, REPLACED } from "../core/style.js";
 /** @import { Pseudo } from "../core/pseudo.js" */
 /** @import { Box } from "../core/box.js" */
 
+const MAX_BOXES_PAST_EDGE = 1000;
+const MAX_INVOLVED = 8;
+/** Less is rounded away. */
+const MIN_PAST_PX = 0.5;
+const SLIVER_PX = 0.01;
+/** A line that takes this share of its block and does not wrap is one word. */
+const MIN_LONG_WORD_SHARE = 0.8;
+/** An item that takes more of its row is too wide by itself. */
+const MAX_CROWDED_ITEM_SHARE = 0.6;
+/** Between an item and the content that stretches it. */
+const MAX_ITEM_PADDING_PX = 130;
+/** A scrollable width is rounded, and on the left it is measured without borders. */
+const REACH_SLACK_PX = { left: 4, right: 2 };
+
 /** @typedef {{ box: Box, px: number, involved: Box[], area?: Area, pseudo?: boolean }} Culprit */
 /** @typedef {(area: Area) => number} PastEdge */
 
@@ -42,7 +56,7 @@ function overflowsOf(plane) {
     const past = (area) => {
       const px = sizeOf(area) > 0 ? beyond(area, port, side) + inset : 0;
       // The scrollable width of text is rounded up, so a sliver of it is the whole of a last pixel.
-      return Math.min(total, total === 1 && px > 0.01 ? 1 : px);
+      return Math.min(total, total === 1 && px > SLIVER_PX ? 1 : px);
     };
     const found = mergeSiblings(outermostPast(plane, past)).map((culprit) => stretchedBy(culprit, past));
     return found.sort((one, other) => other.px - one.px);
@@ -59,7 +73,7 @@ function overflowsOf(plane) {
     .slice(0, MAX_CULPRITS)
     .map(({ box, px, involved, area, pseudo = false }) => ({
       culprit: describe(area ? speakerFor(box.element) : box.element, area),
-      involved: involved.slice(0, 8).map((other) => describe(other.element)),
+      involved: involved.slice(0, MAX_INVOLVED).map((other) => describe(other.element)),
       side,
       px: rounded(px),
       pseudo,
@@ -74,16 +88,16 @@ function outermostPast(plane, past) {
   /** @type {(box: Box, px: number) => boolean} */
   const isDragged = (box, px) => culprits.some((found) => found.box.holds(box) && px <= found.px + OWN_FAULT_PX);
   for (const box of scene().blocks) {
-    if ((box.plane !== plane && box !== plane) || culprits.length > 1000) continue;
+    if ((box.plane !== plane && box !== plane) || culprits.length > MAX_BOXES_PAST_EDGE) continue;
     const own = box === plane ? 0 : past(unclipped(box, box.clipper, box.rect));
-    if (own >= 0.5 && !isDragged(box, own)) culprits.push({ box, px: own, involved: [] });
+    if (own >= MIN_PAST_PX && !isDragged(box, own)) culprits.push({ box, px: own, involved: [] });
     if (box.runs.length === 0 || box.innerPlane() !== plane) continue;
-    if (past(reachableInside(box, textExtent(box))) < 0.5) continue;
-    const lines = linesOf(box).filter(({ ink }) => past(reachableInside(box, ink)) >= 0.5);
+    if (past(reachableInside(box, textExtent(box))) < MIN_PAST_PX) continue;
+    const lines = linesOf(box).filter(({ ink }) => past(reachableInside(box, ink)) >= MIN_PAST_PX);
     const px = lines.reduce((most, { ink }) => Math.max(most, past(reachableInside(box, ink))), 0);
     if (lines.length === 0 || isDragged(box, px)) continue;
     const owners = [...new Set(lines.map(({ run }) => run.owner))];
-    const isOneWord = owners.length === 1 && widthOf(lines[0].ink) > widthOf(box.rect) * 0.8;
+    const isOneWord = owners.length === 1 && widthOf(lines[0].ink) > widthOf(box.rect) * MIN_LONG_WORD_SHARE;
     const named = isOneWord ? owners[0] : box;
     const area = lines.map(({ ink }) => ink).reduce(unite, named.rect);
     culprits.push({ box: named, px, area, involved: [box, ...owners].filter((other) => other !== named) });
@@ -103,7 +117,8 @@ function mergeSiblings(culprits) {
     const furthest = items.reduce((one, other) => (other.px > one.px ? other : one));
     if (row === furthest.box) return furthest;
     const boxes = items.map(({ box }) => box);
-    const isCrowded = row.children.length > 1 && boxes.every((box) => widthOf(box.rect) < widthOf(row.rect) * 0.6);
+    const isCrowded =
+      row.children.length > 1 && boxes.every((box) => widthOf(box.rect) < widthOf(row.rect) * MAX_CROWDED_ITEM_SHARE);
     if (isCrowded) return { box: row, px: furthest.px, involved: boxes, area: unite(row.rect, furthest.box.rect) };
     return { ...furthest, involved: [...boxes.filter((box) => box !== furthest.box), row] };
   });
@@ -140,7 +155,7 @@ function stretchedBy(culprit, past) {
       (inner) =>
         !inner.style.inline &&
         past(inner.rect) > 0 &&
-        widthOf(inner.rect) > widthOf(item.rect) - 130 &&
+        widthOf(inner.rect) > widthOf(item.rect) - MAX_ITEM_PADDING_PX &&
         hasOwnWidth(inner),
     );
     if (rigid) return { box: rigid, px, involved: [box, ...involved] };
@@ -155,8 +170,8 @@ function stretchedBy(culprit, past) {
 function unseenCulprit(plane, port, side, total) {
   const reaches = (/** @type {Box} */ box) =>
     side === "left"
-      ? box.rect.right - box.element.scrollWidth <= port.left - total + 4
-      : box.rect.left + box.element.clientLeft + box.element.scrollWidth >= port.right + total - 2;
+      ? box.rect.right - box.element.scrollWidth <= port.left - total + REACH_SLACK_PX.left
+      : box.rect.left + box.element.clientLeft + box.element.scrollWidth >= port.right + total - REACH_SLACK_PX.right;
   const pane = plane === "page" ? null : plane;
   const inPlane = scene().blocks.filter((box) => box.plane === plane && box.clipper === pane && !clips(box.style));
   const deepest = inPlane.findLast(reaches) ?? pane ?? scene().boxes[0];

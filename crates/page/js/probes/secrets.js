@@ -5,6 +5,9 @@ import { adoptSheet } from "../core/sheet.js";
 import { matches } from "../core/unshadowed.js";
 import { askForList } from "./habits.js";
 
+const MIN_SECRET_LENGTH = 16;
+const MIN_SECRET_LENGTH_WITH_DIGIT = 8;
+
 /** As `MIN_SECRET_LENGTH` in the model. */
 export const SHORTEST_UNMISTAKABLE = 6;
 const CARD_FIELD =
@@ -88,7 +91,10 @@ function storedTokens() {
 function cookieValues() {
   try {
     const values = document.cookie.split("; ").map((pair) => pair.slice(pair.indexOf("=") + 1));
-    return values.filter((value) => value.length >= 16 || (value.length >= 8 && /\d/.test(value)));
+    return values.filter(
+      (value) =>
+        value.length >= MIN_SECRET_LENGTH || (value.length >= MIN_SECRET_LENGTH_WITH_DIGIT && /\d/.test(value)),
+    );
   } catch {
     // A sandboxed frame may not read its cookies, so it cannot print them either.
     return [];

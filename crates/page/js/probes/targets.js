@@ -33,6 +33,14 @@ import { isCovered, labelsOf, usableControls } from "./covers.js";
 
 const TICK_BOX = "[type=checkbox],[type=radio]";
 
+const MIN_NATIVE_PX = 19;
+/** Layout rounds to fractions of a pixel. */
+const TOLERANCE_PX = 0.05;
+const MAX_NEIGHBOURS = 12;
+/** Two targets are stacked if they share this much, and neither lies well inside the other. */
+const MIN_STACKED_SHARE = 0.8;
+const WELL_INSIDE_PX = 2;
+
 /**
  * All that takes the click: a link grows with the image in it, or with a stretched pseudo-element.
  * @type {(box: Box) => Area}
@@ -85,7 +93,7 @@ function hasNativeSize({ element, computed, rect }) {
   if (!matches(element, "input,select,button") || computed.appearance === "none") return false;
   // Browsers give controls a font that no author would, and at least this height with it.
   const hasNativeFont = computed.fontSize.startsWith("13.33") || (IS_WEBKIT && computed.fontSize === "13px");
-  const isUnstyled = hasNativeFont && heightOf(rect) >= 19 && widthOf(rect) >= 19;
+  const isUnstyled = hasNativeFont && heightOf(rect) >= MIN_NATIVE_PX && widthOf(rect) >= MIN_NATIVE_PX;
   const mayBeNative = isUnstyled || matches(element, `${TICK_BOX},[type=range]`);
   if (!mayBeNative) return false;
   if (IS_WEBKIT && matches(element, TICK_BOX)) return unsizedTickBoxes(element.getRootNode()).has(element);
@@ -109,7 +117,7 @@ const unsizedTickBoxes = perPass((node) => {
 
 /** @param {ProbeSettings} settings */
 export function targets({ min_target_px: limit }) {
-  const isLarge = (/** @type {Area} */ area) => Math.min(widthOf(area), heightOf(area)) >= limit - 0.05;
+  const isLarge = (/** @type {Area} */ area) => Math.min(widthOf(area), heightOf(area)) >= limit - TOLERANCE_PX;
   const all = usableControls(scene()).filter((box) => hasRoom(targetArea(box)) && !isBehindModal(box));
   const space = new Space();
   /** @type {Map<string, Box[]>} */
@@ -133,7 +141,7 @@ export function targets({ min_target_px: limit }) {
       .map((placed) => placed.box)
       .filter((other) => other !== box && floatingLayerOf(other) === floatingLayerOf(box))
       .filter((other) => !areOneTarget(box, other) && !isCovered(other))
-      .slice(0, 12);
+      .slice(0, MAX_NEIGHBOURS);
   const small = all.filter((box) => !isLarge(targetArea(box)) && !isLarge(box.rect));
   // The many links in prose are exempt whatever their neighbours, and not worth describing.
   return small
@@ -161,5 +169,9 @@ function areOneTarget(one, other) {
   if (one.holds(other) || other.holds(one)) return true;
   if (href && href !== "#" && href === other.element.getAttribute("href")) return true;
   const [a, b] = [targetArea(one), targetArea(other)];
-  return !other.style.inline && !encloses(b, grown(a, 2, 2)) && sizeOf(intersect(a, b)) > sizeOf(a) * 0.8;
+  return (
+    !other.style.inline &&
+    !encloses(b, grown(a, WELL_INSIDE_PX, WELL_INSIDE_PX)) &&
+    sizeOf(intersect(a, b)) > sizeOf(a) * MIN_STACKED_SHARE
+  );
 }

@@ -32,6 +32,12 @@ import { scaleOf } from "./small-text.js";
 /** @import { Box, Run } from "../core/box.js" */
 /** @import { Backdrop, Layer } from "./backdrop.js" */
 
+/** WCAG's 18 pt and bold 14 pt, less a rounding error. */
+const LARGE_PX = 23.99;
+const LARGE_BOLD_PX = 18.66;
+const BOLD_WEIGHT = 700;
+const MIN_STROKE_PX = 0.5;
+
 /**
  * The text of one element. A field has no runs: its words are its value or its placeholder.
  * @typedef {object} Passage
@@ -94,7 +100,7 @@ function passageOf(box, runs, style = box.computed) {
   const isDrawn = box.element instanceof SVGElement;
   const size = (style === box.computed ? fontSizeOf(box) : px(style.fontSize)) * scaleOf(box);
   const fill = isDrawn ? drawnColor(box.element, style.fill) : style.getPropertyValue("-webkit-text-fill-color");
-  const isStroked = px(style.getPropertyValue("-webkit-text-stroke-width")) >= 0.5;
+  const isStroked = px(style.getPropertyValue("-webkit-text-stroke-width")) >= MIN_STROKE_PX;
   const stroke = isStroked ? style.getPropertyValue("-webkit-text-stroke-color") : null;
   const color = stroke && alphaOf(fill) === 0 && !clippedFill(box) ? stroke : fill;
   const [red, green, blue, alpha] = toRgba(color);
@@ -105,7 +111,7 @@ function passageOf(box, runs, style = box.computed) {
     color,
     ink: [red, green, blue, alpha * fade],
     outline: stroke && stroke !== color ? toRgba(stroke) : null,
-    large: isIconLetter(box) || size >= 23.99 || (size >= 18.66 && Number(style.fontWeight) >= 700),
+    large: isIconLetter(box) || size >= LARGE_PX || (size >= LARGE_BOLD_PX && Number(style.fontWeight) >= BOLD_WEIGHT),
     haloed: style.textShadow !== "none" || (isDrawn && style.stroke !== "none"),
     isUntold: IS_WEBKIT && style !== box.computed && matches(box.element, ":placeholder-shown"),
   };

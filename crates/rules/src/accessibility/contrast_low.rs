@@ -3,6 +3,9 @@ use pageglass_model::{Category, Need, Settings, Severity};
 
 use crate::{Diagnosis, Docs, Evidence, Hit, Rule, Trait};
 
+/// One stretch in so many may fail.
+const STRETCHES_PER_SPECK: usize = 10;
+
 pub static RULE: Rule = Rule {
     name: "contrast_low",
     category: Category::Accessibility,
@@ -31,7 +34,7 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
 pub(super) fn deciding_pair(pairs: &[ColorPair]) -> Option<ColorPair> {
     let mut sorted = pairs.to_vec();
     sorted.sort_by(|one, two| one.contrast().total_cmp(&two.contrast()));
-    sorted.get(sorted.len() / 10).copied()
+    sorted.get(sorted.len() / STRETCHES_PER_SPECK).copied()
 }
 
 pub(crate) fn hit(text: &TextColors, settings: &Settings) -> Option<Hit> {

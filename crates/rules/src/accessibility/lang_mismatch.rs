@@ -41,6 +41,9 @@ const KIN: [&str; 9] = [
     "bul mkd srp",
 ];
 
+/// With one sign of its own script in so many letters, a text is in that script.
+const MAX_LETTERS_PER_SIGN: usize = 50;
+
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
     let mut hits: Vec<Hit> = Vec::new();
     let mut told = Vec::new();
@@ -96,8 +99,9 @@ fn other_language(Prose { lang, text, .. }: &Prose) -> Option<Lang> {
     let (declared, letters) = (declared(lang)?, letters_in(text));
     // Names and terms in Latin letters soon outnumber the signs of Chinese, Japanese or Korean around them.
     let foreign = text.chars().filter(|letter| letter.is_alphabetic() && *letter > '\u{24f}').count();
-    let is_mixed =
-        !Script::Latin.langs().contains(&declared) && foreign * 50 > letters && foreign * 2 < letters;
+    let is_mixed = !Script::Latin.langs().contains(&declared)
+        && foreign * MAX_LETTERS_PER_SIGN > letters
+        && foreign * 2 < letters;
     if letters < MIN_LETTERS || is_mixed {
         return None;
     }

@@ -22,8 +22,8 @@ pub static RULE: Rule = Rule {
     ..Rule::USUAL
 };
 
-/// Layout rounds to fractions of a pixel.
 const ENHANCED_PX: f64 = 44.0;
+/// Layout rounds to fractions of a pixel.
 const TOLERANCE_PX: f64 = 0.05;
 
 fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {

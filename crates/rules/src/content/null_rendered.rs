@@ -86,6 +86,8 @@ static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\byour?\b"));
 const MAX_WORDS_OF_A_LABEL: usize = 8;
 const MIN_WORDS_OF_PROSE: usize = 6;
 
+const MIN_JARGON_ON_AN_ORDINARY_PAGE: usize = 2;
+
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
     let hit = |leak: &Leak| {
         let (marker, confidence) = leaked(leak)?;
@@ -136,7 +138,7 @@ fn confidence(leak: &Leak, before: &str, marker: &str, after: &str) -> Option<Co
         || (words >= MIN_WORDS_OF_PROSE && count(before) > 1 && NOUN_AFTER.is_match(after));
     let is_labelled_value = !leak.technical_page && before.trim_end().ends_with(':') && count(after) == 0;
     let is_about_it = mentions(&SUBJECT_MATTER) > 0
-        || mentions(&JARGON) >= if leak.technical_page { 1 } else { 2 }
+        || mentions(&JARGON) >= if leak.technical_page { 1 } else { MIN_JARGON_ON_AN_ORDINARY_PAGE }
         || (!is_word && mentions(&TEMPLATING) > 0);
     if (is_word && has_job) || (is_about_it && !is_labelled_value) {
         return None;

@@ -6,6 +6,13 @@ use pageglass_model::text::shorten;
 use super::{AGAINST_A_DESIGN, Mismatch, Pair, Sheet, each_pair};
 use crate::{Docs, Evidence, Hit, Rule};
 
+const FONT_SIZE_TOLERANCE_PX: f64 = 0.5;
+const LINE_HEIGHT_TOLERANCE_PX: f64 = 1.0;
+const LINE_HEIGHT_RATIO_TOLERANCE: f64 = 0.02;
+const LETTER_SPACING_TOLERANCE_PX: f64 = 0.2;
+/// Half the step between two named weights.
+const MIN_WEIGHT_DIFFERENCE: f64 = 50.0;
+
 pub static COMPONENT: Rule = Rule {
     name: "design_component_missing",
     docs: Docs {
@@ -97,24 +104,31 @@ pub(super) fn type_mismatches(pair: Pair) -> Vec<Mismatch> {
     let length = |field, property, expected: Option<f64>, actual: Option<f64>, tolerance| {
         Mismatch::of_length(field, property, expected?, actual?, tolerance)
     };
-    let size = length("fontSize", "font-size", drawn.size, built.size, 0.5);
+    let size = length("fontSize", "font-size", drawn.size, built.size, FONT_SIZE_TOLERANCE_PX);
     // A line height that is a multiple of a wrong size is not wrong itself.
     let ratios = [drawn, built].map(|font| Some(font.line_height? / font.size?));
-    let follows_size =
-        size.is_some() && ratios[0].zip(ratios[1]).is_some_and(|(one, two)| (one - two).abs() < 0.02);
-    let weights = drawn.weight.zip(built.weight).filter(|(one, two)| (one - two).abs() >= 50.0);
+    let follows_size = size.is_some()
+        && ratios[0].zip(ratios[1]).is_some_and(|(one, two)| (one - two).abs() < LINE_HEIGHT_RATIO_TOLERANCE);
+    let weights =
+        drawn.weight.zip(built.weight).filter(|(one, two)| (one - two).abs() >= MIN_WEIGHT_DIFFERENCE);
     let slant = |is_italic| if is_italic { "italic" } else { "normal" };
     let families = drawn.family.as_deref().zip(built.family.as_deref());
     let families = families.map(|(drawn, list)| (drawn, list.split(',').next().unwrap_or(list)));
     let mismatches = [
         size,
         weights.map(|(expected, actual)| Mismatch::of("fontWeight", "font-weight", expected, actual)),
-        length("lineHeight", "line-height", drawn.line_height, built.line_height, 1.0)
+        length("lineHeight", "line-height", drawn.line_height, built.line_height, LINE_HEIGHT_TOLERANCE_PX)
             .filter(|_| !follows_size),
         (families.filter(|(drawn, built)| !is_same_family(drawn, built))).map(|(expected, actual)| {
             Mismatch::of("fontFamily", "font-family", format!("{expected:?}"), actual)
         }),
-        length("letterSpacing", "letter-spacing", drawn.letter_spacing, built.letter_spacing, 0.2),
+        length(
+            "letterSpacing",
+            "letter-spacing",
+            drawn.letter_spacing,
+            built.letter_spacing,
+            LETTER_SPACING_TOLERANCE_PX,
+        ),
         (drawn.is_italic != built.is_italic)
             .then(|| Mismatch::of("fontStyle", "font-style", slant(drawn.is_italic), slant(built.is_italic))),
     ];

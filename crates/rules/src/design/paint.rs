@@ -9,6 +9,11 @@ use super::{
 };
 use crate::{Docs, Evidence, Hit, Rule};
 
+const SAME_COLOR_DISTANCE: f64 = 1.0;
+const RADIUS_TOLERANCE_PX: f64 = 1.0;
+const SHADOW_OFFSET_TOLERANCE_PX: f64 = 1.0;
+const SHADOW_SIZE_TOLERANCE_PX: f64 = 2.0;
+
 pub static TOKEN: Rule = Rule {
     name: "design_token_mismatch",
     docs: Docs {
@@ -133,8 +138,8 @@ fn color(pair: Pair) -> Option<Hit> {
     let mut fills = pair.sheet.around(pair.index).map(|around| pair.sheet.design.layers[around].look.fill);
     let behind = fills.find(|fill| fill.is_none_or(|fill| fill.alpha() > 0.0)).flatten();
     // Then it is the backdrop that differs, if anything does.
-    let is_backdrops =
-        actual.alpha() == 0.0 && behind.is_some_and(|behind| color_distance(expected, behind, None) < 1.0);
+    let is_backdrops = actual.alpha() == 0.0
+        && behind.is_some_and(|behind| color_distance(expected, behind, None) < SAME_COLOR_DISTANCE);
     let is_compared = pair.is_text() || pair.is_box() || (pair.is_page() && expected.alpha() > 0.0);
     let delta = color_distance(expected, actual, pair.twin.backdrop).round();
     if !is_compared || is_backdrops || delta <= COLOR_DISTANCE || is_faded_alike(pair) {
@@ -169,8 +174,9 @@ fn radius(pair: Pair) -> Option<Hit> {
         let (expected, actual) = (look.radii[at], pair.twin.look.radii[at]);
         let (most_drawn, most_built) =
             (drawn.width.min(drawn.height) / 2.0, built.width.min(built.height) / 2.0);
-        let is_pill = expected >= most_drawn - 1.0 && actual >= most_built - 1.0;
-        Mismatch::of_length(field, &format!("border-{name}-radius"), expected, actual, 1.0)
+        let is_pill =
+            expected >= most_drawn - RADIUS_TOLERANCE_PX && actual >= most_built - RADIUS_TOLERANCE_PX;
+        Mismatch::of_length(field, &format!("border-{name}-radius"), expected, actual, RADIUS_TOLERANCE_PX)
             .filter(|_| !is_pill)
     };
     let mut mismatches: Vec<_> = CORNERS.iter().enumerate().filter_map(corner).collect();
@@ -241,10 +247,10 @@ fn shadow(pair: Pair) -> Option<Hit> {
         pair.layer.look.shadows.as_ref().zip(pair.twin.look.shadows.as_ref()).filter(|_| pair.is_box())?;
     let difference = |one: &Shadow, two: &Shadow| {
         let fields = [
-            ("offsetX", (one.x - two.x).abs() > 1.0),
-            ("offsetY", (one.y - two.y).abs() > 1.0),
-            ("blur", (one.blur - two.blur).abs() > 2.0),
-            ("spread", (one.spread - two.spread).abs() > 2.0),
+            ("offsetX", (one.x - two.x).abs() > SHADOW_OFFSET_TOLERANCE_PX),
+            ("offsetY", (one.y - two.y).abs() > SHADOW_OFFSET_TOLERANCE_PX),
+            ("blur", (one.blur - two.blur).abs() > SHADOW_SIZE_TOLERANCE_PX),
+            ("spread", (one.spread - two.spread).abs() > SHADOW_SIZE_TOLERANCE_PX),
             ("color", color_distance(one.color, two.color, pair.twin.backdrop) > COLOR_DISTANCE),
             ("inset", one.is_inset != two.is_inset),
         ];

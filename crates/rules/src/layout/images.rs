@@ -37,6 +37,9 @@ pub static OVERSIZED: Rule = Rule {
 const MIN_SIDE_PX: f64 = 16.0;
 const MIN_WASTED_PIXELS: f64 = 40_000.0;
 
+const USUAL_DISTORTION_PERCENT: f64 = 5.0;
+const USUAL_OVERSIZE: f64 = 2.0;
+
 fn sized(image: &ImageSize, predicate: &str) -> Hit {
     let ([width, height], [shown_width, shown_height]) = (image.natural, image.shown.map(f64::round));
     Hit::on(&image.element, format!("{predicate}: {width}x{height} is shown as {shown_width}x{shown_height}"))
@@ -46,7 +49,7 @@ fn sized(image: &ImageSize, predicate: &str) -> Hit {
 }
 
 fn distorted(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
-    let limit = settings.thresholds.image_distortion_percent.unwrap_or(5.0);
+    let limit = settings.thresholds.image_distortion_percent.unwrap_or(USUAL_DISTORTION_PERCENT);
     let hit = |image: &ImageSize| {
         let ratio = (image.shown[0] / image.shown[1]) / (image.natural[0] / image.natural[1]);
         let percent = (ratio.max(ratio.recip()) - 1.0) * 100.0;
@@ -61,7 +64,7 @@ fn distorted(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
 }
 
 fn oversized(Evidence { capture, others, settings }: &Evidence) -> Vec<Hit> {
-    let limit = settings.thresholds.image_oversize.unwrap_or(2.0);
+    let limit = settings.thresholds.image_oversize.unwrap_or(USUAL_OVERSIZE);
     let factor =
         |image: &ImageSize| (image.natural[0] / image.shown[0]).min(image.natural[1] / image.shown[1]);
     let hit = |image: &ImageSize| {

@@ -3,6 +3,8 @@ use pageglass_model::{Category, Need, Severity};
 
 use crate::{Diagnosis, Docs, Evidence, Hit, Rule};
 
+const SCALE_TOLERANCE: f64 = 0.001;
+
 pub static RULE: Rule = Rule {
     name: "text_tiny",
     category: Category::Layout,
@@ -25,7 +27,7 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
     let hit = |SmallText { element, font_px, scale }: &SmallText| {
         // 0.75em of 16px may compute to 11.9999.
         let painted = (font_px * scale * 10.0 + 0.1).floor() / 10.0;
-        let scaling = if (scale - 1.0).abs() > 0.001 {
+        let scaling = if (scale - 1.0).abs() > SCALE_TOLERANCE {
             format!(" ({font_px} px scaled by {scale:.2})")
         } else {
             String::new()

@@ -3,6 +3,9 @@ use pageglass_model::{Category, Need, Severity};
 
 use crate::{Diagnosis, Docs, Evidence, Hit, Rule};
 
+/// One above one is an even break.
+const MIN_ITEMS_ABOVE: u32 = 2;
+
 pub static RULE: Rule = Rule {
     name: "layout_wrapped",
     category: Category::Layout,
@@ -26,7 +29,7 @@ fn check(Evidence { capture, others, .. }: &Evidence) -> Vec<Hit> {
         let mut arrangements = wider().flat_map(|other| other.arrangements.items());
         let holds_when_wider = arrangements
             .any(|there| there.frame == row.handle.frame && there.unbroken_rows.contains(&row.handle.node));
-        (*items_above >= 2 || *follows_field) && !fills_line && holds_when_wider
+        (*items_above >= MIN_ITEMS_ABOVE || *follows_field) && !fills_line && holds_when_wider
     };
     let hit = |Wrap { row, item, .. }: &Wrap| {
         Hit::on(item, format!("drops alone to a new line of {}", row.selector))

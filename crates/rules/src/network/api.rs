@@ -37,8 +37,7 @@ pub static SLOW: Rule = Rule {
         good: "<script>fetch(\"/api/report\") /* 80 ms */</script>",
     },
     check: |Evidence { capture, settings, .. }| {
-        let limits =
-            Limits::of([settings.thresholds.api_ms, settings.thresholds.api_critical_ms], [1000.0, 3000.0]);
+        let limits = Limits::of([settings.thresholds.api_ms, settings.thresholds.api_critical_ms], USUAL_MS);
         let hit = |request: &Request| {
             let waited =
                 request.delivery.waited_ms.filter(|_| !request.url.to_lowercase().contains("poll"))?.round();
@@ -75,7 +74,7 @@ pub static LARGE_PAYLOAD: Rule = Rule {
             );
             let hit =
                 about_request(request, capture, &format!("answered with {size} KB")).filter(|_| is_data)?;
-            Limits::of(own, [500.0, 2048.0]).judge(size, "KB", hit)
+            Limits::of(own, USUAL_PAYLOAD_KB).judge(size, "KB", hit)
         };
         calls(capture.requests.items()).filter_map(hit).collect()
     },
@@ -101,6 +100,12 @@ pub static CONTRACT_VIOLATION: Rule = Rule {
 /// Calls that follow each other faster than this are a loop, and no schedule.
 const MIN_POLL_GAP_MS: f64 = 40.0;
 
+const USUAL_MS: [f64; 2] = [1000.0, 3000.0];
+const USUAL_PAYLOAD_KB: [f64; 2] = [500.0, 2048.0];
+const USUAL_DUPLICATES: [f64; 2] = [3.0, 5.0];
+/// How far a gap between two polls may be from the usual one, as a share of that.
+const MAX_POLL_JITTER: f64 = 0.5;
+
 /// Those that were answered without an error.
 fn calls(requests: &[Request]) -> impl Iterator<Item = &Request> {
     requests.iter().filter(|request| {
@@ -113,7 +118,7 @@ fn is_polling(calls: &[&Request]) -> bool {
         calls.windows(2).map(|pair| pair[1].delivery.started_ms - pair[0].delivery.started_ms).collect();
     gaps.sort_by(f64::total_cmp);
     let usual = gaps[gaps.len() / 2];
-    let steady = gaps.iter().filter(|gap| (**gap - usual).abs() <= usual / 2.0).count();
+    let steady = gaps.iter().filter(|gap| (**gap - usual).abs() <= usual * MAX_POLL_JITTER).count();
     usual >= MIN_POLL_GAP_MS && steady * 2 > gaps.len()
 }
 
@@ -128,7 +133,7 @@ fn duplicates(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
     let hit = |calls: &Vec<&Request>| {
         let count = calls.len() as f64;
         let hit = about_request(calls.last()?, capture, &format!("is called {count} times during the load"))?;
-        let severity = Limits::of(own, [3.0, 5.0]).grade(count).unwrap_or(Severity::Info);
+        let severity = Limits::of(own, USUAL_DUPLICATES).grade(count).unwrap_or(Severity::Info);
         Some(
             hit.severity(severity)
                 .expected("one call")

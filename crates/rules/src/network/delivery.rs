@@ -7,6 +7,9 @@ use pageglass_model::{Category, Need, Severity};
 use super::{about_request, is_same_origin, short_url};
 use crate::{Docs, Evidence, Hit, Rule, Trait};
 
+const USUAL_REDIRECT_HOPS: f64 = 2.0;
+const USUAL_THIRD_PARTY_MS: f64 = 2000.0;
+
 const DELIVERY: Rule = Rule { category: Category::Network, needs: &[Need::Requests], ..Rule::USUAL };
 
 pub static REDIRECT_CHAIN: Rule = Rule {
@@ -19,7 +22,7 @@ pub static REDIRECT_CHAIN: Rule = Rule {
         good: "<a href=\"/d\">Plans</a>",
     },
     check: |Evidence { capture, settings, .. }| {
-        let limit = settings.thresholds.redirect_hops.unwrap_or(2.0);
+        let limit = settings.thresholds.redirect_hops.unwrap_or(USUAL_REDIRECT_HOPS);
         let hit = |request: &Request| {
             let (chain, hops) = (&request.delivery.redirects, request.delivery.redirects.len());
             let is_ours = request.delivery.is_top_document || is_same_origin(chain.first()?, capture);
@@ -46,7 +49,7 @@ pub static SLOW_THIRD_PARTY: Rule = Rule {
         good: "<script src=\"https://ads.example/tag.js\" async></script>",
     },
     check: |Evidence { capture, settings, .. }| {
-        let limit = settings.thresholds.third_party_ms.unwrap_or(2000.0);
+        let limit = settings.thresholds.third_party_ms.unwrap_or(USUAL_THIRD_PARTY_MS);
         let hit = |request: &Request| {
             let asked = request.delivery.redirects.first().unwrap_or(&request.url);
             let embed =

@@ -3,6 +3,8 @@ use pageglass_model::{Category, Need, Severity};
 
 use crate::{Docs, Evidence, Hit, Limits, Rule};
 
+const USUAL_SCORE: [f64; 2] = [0.1, 0.25];
+
 pub static RULE: Rule = Rule {
     name: "perf_cls",
     category: Category::Performance,
@@ -17,7 +19,7 @@ pub static RULE: Rule = Rule {
         good: "<img src=\"/banner.png\" width=\"600\" height=\"300\" alt=\"…\"><p>…</p>",
     },
     check: |Evidence { capture, settings, .. }| {
-        let limits = Limits::of([settings.thresholds.cls, settings.thresholds.cls_critical], [0.1, 0.25]);
+        let limits = Limits::of([settings.thresholds.cls, settings.thresholds.cls_critical], USUAL_SCORE);
         capture.vitals.value().and_then(|vitals| hit(vitals, limits)).into_iter().collect()
     },
     ..Rule::USUAL

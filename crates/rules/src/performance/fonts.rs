@@ -6,6 +6,8 @@ use pageglass_model::{Capture, Category, Need, Severity};
 use crate::network::about_request;
 use crate::{Docs, Evidence, Hit, Rule};
 
+const USUAL_LOAD_MS: f64 = 1000.0;
+
 const FONTS: Rule = Rule { category: Category::Performance, needs: &[Need::Fonts], ..Rule::USUAL };
 
 pub static FOIT: Rule = Rule {
@@ -85,7 +87,7 @@ pub static SLOW_LOAD: Rule = Rule {
         good: "<style>@font-face { font-family: Brand; src: url(latin.woff2); unicode-range: U+0-FF }</style>",
     },
     check: |Evidence { capture, settings, .. }| {
-        let limit = settings.thresholds.font_ms.unwrap_or(1000.0);
+        let limit = settings.thresholds.font_ms.unwrap_or(USUAL_LOAD_MS);
         let hit = |request: &Request| {
             let took =
                 request.delivery.took_ms.or(request.delivery.waited_ms).filter(|took| *took > limit)?.round();

@@ -6,6 +6,10 @@ use pageglass_model::{Category, Need, Severity};
 
 use crate::{Docs, Evidence, Hit, Rule, Tier};
 
+const USUAL_SCORE: f64 = 90.0;
+/// Lighthouse shows a lower one in red.
+const POOR_SCORE: f64 = 50.0;
+
 const LIGHTHOUSE: Rule = Rule {
     category: Category::Performance,
     tier: Tier::Lighthouse,
@@ -25,8 +29,8 @@ pub static SCORE: Rule = Rule {
     },
     check: |Evidence { capture, settings, .. }| {
         let (limit, grave) = (
-            settings.thresholds.lighthouse_score.unwrap_or(90.0),
-            settings.thresholds.lighthouse_critical_score.unwrap_or(50.0),
+            settings.thresholds.lighthouse_score.unwrap_or(USUAL_SCORE),
+            settings.thresholds.lighthouse_critical_score.unwrap_or(POOR_SCORE),
         );
         let hit = |(category, &score): (&String, &f64)| {
             Hit::about(category, format!("Lighthouse scores {category} {score}"))
@@ -65,7 +69,7 @@ fn failed(LighthouseAudit { id, category, title, score, weight, display, items }
     let detail = [display].into_iter().chain(items).find(|detail| !detail.is_empty());
     let detail = detail.map(|detail| format!(" ({})", shorten(detail, 80))).unwrap_or_default();
     Hit::about(id, format!("{id}: {title}{detail}"))
-        .severity(if *weight > 0.0 && *score < 50.0 { Severity::Warning } else { Severity::Info })
+        .severity(if *weight > 0.0 && *score < POOR_SCORE { Severity::Warning } else { Severity::Info })
         .expected("the audit passes")
         .data("audit_id", id.as_str())
         .data("category", category.as_str())

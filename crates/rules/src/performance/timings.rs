@@ -7,6 +7,13 @@ use crate::network::short_url;
 use crate::particulars::without_particulars;
 use crate::{Docs, Evidence, Hit, Limits, Rule};
 
+const USUAL_TTFB_MS: [f64; 2] = [800.0, 1800.0];
+const USUAL_FCP_MS: [f64; 2] = [1800.0, 3000.0];
+const USUAL_TTI_MS: [f64; 2] = [3500.0, 7300.0];
+const USUAL_INP_MS: [f64; 2] = [200.0, 500.0];
+const USUAL_LONG_TASK_MS: f64 = 50.0;
+const USUAL_LONG_TASK_WARNING_MS: f64 = 250.0;
+
 const TIMINGS: Rule = Rule { category: Category::Performance, needs: &[Need::Vitals], ..Rule::USUAL };
 
 pub static TTFB: Rule = Rule {
@@ -23,7 +30,7 @@ pub static TTFB: Rule = Rule {
         let own = [settings.thresholds.ttfb_ms, settings.thresholds.ttfb_critical_ms];
         late(
             capture.vitals.value().map(|vitals| vitals.ttfb_ms),
-            Limits::of(own, [800.0, 1800.0]),
+            Limits::of(own, USUAL_TTFB_MS),
             "the first byte comes",
         )
     },
@@ -44,7 +51,7 @@ pub static FCP: Rule = Rule {
         let own = [settings.thresholds.fcp_ms, settings.thresholds.fcp_critical_ms];
         late(
             capture.vitals.value().and_then(|vitals| vitals.fcp_ms),
-            Limits::of(own, [1800.0, 3000.0]),
+            Limits::of(own, USUAL_FCP_MS),
             "the first content is painted",
         )
     },
@@ -64,7 +71,7 @@ pub static TTI: Rule = Rule {
     check: |Evidence { capture, settings, .. }| {
         let own = [settings.thresholds.tti_ms, settings.thresholds.tti_critical_ms];
         let time = capture.vitals.value().and_then(|vitals| vitals.interactive_ms);
-        late(time, Limits::of(own, [3500.0, 7300.0]), "the document becomes interactive")
+        late(time, Limits::of(own, USUAL_TTI_MS), "the document becomes interactive")
     },
     ..TIMINGS
 };
@@ -82,7 +89,7 @@ pub static INP: Rule = Rule {
     },
     check: |Evidence { capture, settings, .. }| {
         let limits =
-            Limits::of([settings.thresholds.inp_ms, settings.thresholds.inp_critical_ms], [200.0, 500.0]);
+            Limits::of([settings.thresholds.inp_ms, settings.thresholds.inp_critical_ms], USUAL_INP_MS);
         let hit = |SlowInput { event, element, duration_ms, handlers_ms }: &SlowInput| {
             let (time, target) =
                 (duration_ms.round(), element.as_ref().map_or("the page", |element| &element.label));
@@ -111,8 +118,8 @@ pub static LONG_TASK: Rule = Rule {
     },
     check: |Evidence { capture, settings, .. }| {
         let (from, grave) = (
-            settings.thresholds.long_task_ms.unwrap_or(50.0),
-            settings.thresholds.long_task_warning_ms.unwrap_or(250.0),
+            settings.thresholds.long_task_ms.unwrap_or(USUAL_LONG_TASK_MS),
+            settings.thresholds.long_task_warning_ms.unwrap_or(USUAL_LONG_TASK_WARNING_MS),
         );
         let hit = |task: &LongTask| {
             let (time, script) = (task.duration_ms.round(), short_url(&task.url, capture));

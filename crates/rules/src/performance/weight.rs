@@ -7,6 +7,10 @@ use serde_json::json;
 use crate::network::{about_request, kilobytes};
 use crate::{Docs, Evidence, Hit, Limits, Rule, Tier};
 
+const USUAL_SCRIPT_KB: [f64; 2] = [500.0, 2048.0];
+const USUAL_STYLESHEET_KB: [f64; 2] = [150.0, f64::INFINITY];
+const USUAL_DETACHED_NODES: [f64; 2] = [10.0, 100.0];
+
 const MEMORY: Rule =
     Rule { category: Category::Performance, tier: Tier::Full, needs: &[Need::Memory], ..Rule::USUAL };
 
@@ -27,10 +31,10 @@ pub static BUNDLE_LARGE: Rule = Rule {
         let hit = |request: &Request| {
             let (limits, ending) = match request.kind {
                 ResourceKind::Script => {
-                    (Limits::of([own.script_kb, own.script_critical_kb], [500.0, 2048.0]), "js")
+                    (Limits::of([own.script_kb, own.script_critical_kb], USUAL_SCRIPT_KB), "js")
                 }
                 ResourceKind::Stylesheet => {
-                    (Limits::of([own.stylesheet_kb, None], [150.0, f64::INFINITY]), "css")
+                    (Limits::of([own.stylesheet_kb, None], USUAL_STYLESHEET_KB), "css")
                 }
                 _ => return None,
             };
@@ -58,7 +62,7 @@ pub static DETACHED_NODES: Rule = Rule {
     check: |Evidence { capture, settings, .. }| {
         let own = [settings.thresholds.detached_nodes, settings.thresholds.detached_nodes_critical];
         let (limits, detached) =
-            (Limits::of(own, [10.0, 100.0]), capture.memory.value().map(|memory| &memory.detached));
+            (Limits::of(own, USUAL_DETACHED_NODES), capture.memory.value().map(|memory| &memory.detached));
         let hit = detached.and_then(|detached| {
             let (count, (commonest, _)) = (f64::from(detached.nodes), detached.roots.first()?);
             let severity: Severity = limits.grade(count - 1.0)?;

@@ -23,9 +23,11 @@ pub static RULE: Rule = Rule {
 const MAX_CHANGES: usize = 10;
 const MAX_TOLD_PROPERTIES: usize = 4;
 
+const USUAL_PERCENT: f64 = 0.1;
+
 fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
     let Some(difference) = capture.visual.value() else { return Vec::new() };
-    let limit = settings.thresholds.visual_percent.unwrap_or(0.1);
+    let limit = settings.thresholds.visual_percent.unwrap_or(USUAL_PERCENT);
     let severity = match difference.percent {
         percent if percent < limit => Severity::Info,
         percent if percent < crate::visual::critical_percent(settings) => Severity::Warning,

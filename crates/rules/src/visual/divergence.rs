@@ -16,6 +16,10 @@ const OPAQUE_TAGS: [&str; 10] =
 const PAINTED_TAGS: [&str; 10] =
     ["img", "svg", "video", "canvas", "iframe", "input", "select", "textarea", "button", "progress"];
 
+/// A side has collapsed if no more is left than this share of it, or than a border.
+const COLLAPSED_SHARE: f64 = 1.0 / 20.0;
+const COLLAPSED_PX: f64 = 2.0;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Divergence {
     Missing,
@@ -137,7 +141,9 @@ fn is_hidden_outright(layout: &Layout, index: usize) -> bool {
 }
 
 fn is_collapse(whole: Rect, other: Rect) -> bool {
-    let shrinks = |whole: f64, other: f64| whole >= 2.0 * LEAST_SIDE_PX && other <= (whole / 20.0).max(2.0);
+    let shrinks = |whole: f64, other: f64| {
+        whole >= 2.0 * LEAST_SIDE_PX && other <= (whole * COLLAPSED_SHARE).max(COLLAPSED_PX)
+    };
     shrinks(whole.width, other.width) || shrinks(whole.height, other.height)
 }
 

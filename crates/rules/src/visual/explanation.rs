@@ -13,6 +13,9 @@ use super::matching::{LEAST_PX, Pairs, parent_of};
 const REACH: f64 = 12.0;
 const MAX_REGIONS: usize = 2000;
 
+/// How far smoothed pixels reach beyond their box.
+const SMOOTHING_PX: f64 = 2.0;
+
 struct Suspect {
     change: Change,
     /// Where it was and where it is.
@@ -251,7 +254,7 @@ fn shift_below(pairs: &Pairs, index: usize, own: Rect) -> f64 {
 
 /// The smallest element around a region that nothing else accounts for.
 fn repainted(layout: &Layout, region: Rect) -> Suspect {
-    let holds = |bounds: Rect| bounds.grown(2.0).intersection(&region) == Some(region);
+    let holds = |bounds: Rect| bounds.grown(SMOOTHING_PX).intersection(&region) == Some(region);
     let around = layout.parts.iter().enumerate().rev().filter(|(_, part)| holds(part.bounds));
     let what = vec!["its pixels changed".to_owned()];
     let mut repainted = match around.min_by_key(|(_, part)| part.bounds.area() as u64) {

@@ -14,6 +14,9 @@ const MOST_SMOOTHING: u8 = 96;
 /// Changes no further apart than this are one region.
 const CELL: usize = 16;
 
+/// So many equal pixels among nine make a line or an area.
+const MIN_FLAT_PIXELS: usize = 3;
+
 pub struct Bitmap {
     pub width: usize,
     pub height: usize,
@@ -44,7 +47,7 @@ impl Bitmap {
         }
         let is_between =
             |pixel: Pixel| (0..3).all(|channel| (low[channel]..=high[channel]).contains(&pixel[channel]));
-        is_between(other) && (equal < 3 || (own != low && own != high))
+        is_between(other) && (equal < MIN_FLAT_PIXELS || (own != low && own != high))
     }
 
     fn row_hashes(&self, width: usize) -> Vec<u64> {
