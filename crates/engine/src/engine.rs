@@ -1,25 +1,22 @@
 //! What a browser must be able to do. Primitives only: waiting, locating and measuring are written once, above.
 
-mod actions;
-pub mod bidi;
-pub mod cdp;
-mod headers;
+pub(crate) mod actions;
+pub(crate) mod headers;
 mod interception;
 mod observing;
 mod options;
 mod profiling;
-mod stacks;
+pub(crate) mod stacks;
 mod steering;
 mod storage;
-pub mod webkit;
 
 use std::net::SocketAddr;
 
 use async_trait::async_trait;
-use interception::{Decision, Held};
-pub use interception::{Interception, Mock, Rule, Seal};
+pub(crate) use interception::{Decision, Held};
+pub use interception::{Interception, Mock, Rule};
 pub use observing::{DownloadWatch, Emulation, Observing, Position, Progress, Throttling, Transfer};
-pub use options::{Options, PageDefaults};
+pub use options::{Options, PageDefaults, Whereabouts};
 use pageglass_model::{Capability, EngineName, Rect, Viewport};
 pub use profiling::Profiling;
 pub use steering::{
@@ -29,6 +26,7 @@ pub use storage::{Cookie, OriginStorage, SameSite, Storage, StoredItem};
 
 use crate::Result;
 use crate::journal::Journal;
+pub use crate::journal::Seal;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct FrameId(pub String);
@@ -143,6 +141,6 @@ pub trait Tab: Observing + Steering + Storage + Send + Sync {
     async fn fetch(&self, frame: &FrameId, url: &str) -> Result<Option<Fetched>>;
 }
 
-fn text_of(value: &serde_json::Value) -> String {
+pub(crate) fn text_of(value: &serde_json::Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }

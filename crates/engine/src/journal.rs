@@ -2,6 +2,7 @@
 
 mod console;
 mod incidents;
+mod seal;
 mod state;
 mod traffic;
 
@@ -11,6 +12,7 @@ use std::time::Duration;
 pub use console::{ConsoleLog, Level, Logged};
 pub use incidents::{Dialog, Incident, Ring};
 use pageglass_model::artifact::{ConsoleMessage, Exception, Issue, Outcome, Request, StackFrame};
+pub use seal::Seal;
 use serde_json::Value;
 use serde_json::value::RawValue;
 pub use state::{MAX_MESSAGES, MAX_REQUESTS, State, TopDocument};
@@ -19,7 +21,6 @@ use tokio::time::Instant;
 pub use traffic::{Detail, Exchange, Headers, Traffic};
 
 use crate::Error;
-use crate::engine::Seal;
 use crate::transport::parse;
 
 /// The longest single step is axe-core on a very large page.

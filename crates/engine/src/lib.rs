@@ -1,5 +1,7 @@
 //! Starts browsers and speaks their protocols: primitives only.
 
+pub mod bidi;
+pub mod cdp;
 pub mod discover;
 pub mod engine;
 mod error;
@@ -14,6 +16,7 @@ pub mod remote;
 pub mod scratch;
 mod scripts;
 pub mod transport;
+pub mod webkit;
 
 pub use error::{Error, Result};
 

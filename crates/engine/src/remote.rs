@@ -16,10 +16,9 @@ use pageglass_model::{EngineName, Failure};
 use reqwest::{Method, StatusCode};
 use serde_json::Value;
 use tokio::time::timeout;
-pub use whereabouts::Whereabouts;
 
-use crate::engine::bidi::Firefox;
-use crate::engine::cdp::Chromium;
+use crate::bidi::Firefox;
+use crate::cdp::Chromium;
 use crate::engine::{Engine, Options};
 use crate::transport::Line;
 

@@ -1,5 +1,7 @@
 //! A private folder that does not outlive its process for long, however that process ends.
 
+pub(crate) mod record;
+
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -7,6 +9,7 @@ use std::time::Duration;
 
 use pageglass_model::Failure;
 
+pub(crate) const PROFILE_PREFIX: &str = "pageglass-profile-";
 const LOCK: &str = "pageglass.lock";
 
 pub struct Scratch {
@@ -17,7 +20,7 @@ pub struct Scratch {
 impl Scratch {
     /// One for a browser, which `close --orphans` finds if we are killed.
     pub fn for_profile() -> Result<Self, Failure> {
-        Self::create(&std::env::temp_dir(), crate::orphans::PREFIX).map_err(|error| {
+        Self::create(&std::env::temp_dir(), PROFILE_PREFIX).map_err(|error| {
             Failure::new(
                 format!("cannot create a browser profile in {}: {error}", std::env::temp_dir().display()),
                 "Free some space there, or set TMPDIR to a writable folder.",
@@ -62,7 +65,7 @@ impl Drop for Scratch {
 
 /// One whose browser still runs stays, as the proof that those processes are ours.
 fn remove_abandoned(parent: &Path, prefix: &str) {
-    for folder in abandoned(parent, prefix).filter(|folder| crate::orphans::processes_of(folder).is_empty()) {
+    for folder in abandoned(parent, prefix).filter(|folder| record::processes_of(folder).is_empty()) {
         let _ = fs::remove_dir_all(folder);
     }
 }

@@ -2,10 +2,9 @@
 
 use pageglass_model::acts::may_write;
 use pageglass_model::text::matches_pattern;
-use serde::Serialize;
 
 use super::headers::{merged, value_of};
-use crate::journal::{Detail, Event, Headers, Journal, Stopped};
+use crate::journal::{Detail, Event, Headers, Journal, Seal, Stopped};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Interception {
@@ -17,21 +16,8 @@ pub struct Interception {
     pub is_sealed: bool,
 }
 
-/// What may not leave a document. Each holds back what the one before it does.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Seal {
-    #[default]
-    Open,
-    Writes,
-    /// No form is submitted, no window opens, and the top frame keeps its document.
-    Whole,
-    /// No script fetches anything.
-    Silent,
-}
-
 /// A request that the browser holds for us.
-pub(super) struct Held<'a> {
+pub(crate) struct Held<'a> {
     /// The journal's name for it.
     pub id: &'a str,
     pub method: &'a str,
@@ -60,7 +46,7 @@ pub struct Mock {
 }
 
 impl Mock {
-    pub(super) fn empty_page() -> Self {
+    pub(crate) fn empty_page() -> Self {
         let headers = vec![("Content-Type".into(), "text/html".into())];
         Self { status: 200, headers, body: "<link rel=icon href=data:,>".into() }
     }
@@ -71,7 +57,7 @@ impl Mock {
 }
 
 #[derive(PartialEq)]
-pub(super) enum Decision {
+pub(crate) enum Decision {
     /// With all of its headers, if some were added.
     Pass(Option<Headers>),
     Abort,
@@ -112,7 +98,7 @@ impl Interception {
     }
 
     /// Notes in the journal what became of it.
-    pub(super) fn decide(&self, held: Held, journal: &Journal) -> Decision {
+    pub(crate) fn decide(&self, held: Held, journal: &Journal) -> Decision {
         let Held { id, method, url, headers, body, is_leaving } = held;
         // A tab without a document is a popup, whose first request is its opener's doing.
         let seal = journal.read(|state| if state.documents == 0 { Seal::Writes } else { state.seal });

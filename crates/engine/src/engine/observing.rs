@@ -85,7 +85,7 @@ pub struct Transfer {
 /// Dropping it cancels what is under way, and downloads are denied again.
 pub struct DownloadWatch {
     pub first: watch::Receiver<Option<Transfer>>,
-    pub(super) _guard: Box<dyn Send + Sync>,
+    pub(crate) _guard: Box<dyn Send + Sync>,
 }
 
 /// Emulation and interception hold for all tabs that share cookies, and for their frames and workers.

@@ -1,11 +1,12 @@
 //! How a browser is to be started, and what each of its pages then begins with.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use pageglass_model::{Capability, EngineName, Failure};
 
 use crate::proxy::Upstream;
-use crate::remote::Whereabouts;
 
 #[derive(Default)]
 pub struct Options {
@@ -45,4 +46,19 @@ pub struct PageDefaults {
     pub upstream: Option<Upstream>,
     /// Read anew for each page, so that a login that was saved meanwhile counts.
     pub storage_state: Option<PathBuf>,
+}
+
+/// Whether the browser shares our loopback.
+#[derive(Clone, Default)]
+pub struct Whereabouts(Arc<AtomicBool>);
+
+impl Whereabouts {
+    /// It cannot reach our proxy, so its pages go without one.
+    pub fn is_elsewhere(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn set_elsewhere(&self, is_elsewhere: bool) {
+        self.0.store(is_elsewhere, Ordering::Relaxed);
+    }
 }

@@ -30,7 +30,7 @@ pub struct Driving {
 
 impl Driving {
     /// Whether a dialog is accepted, unless it is to stay open, and the reply to a prompt.
-    pub(super) fn answer_to(driving: Option<&Self>, kind: &str) -> (Option<bool>, Option<String>) {
+    pub(crate) fn answer_to(driving: Option<&Self>, kind: &str) -> (Option<bool>, Option<String>) {
         match driving.map(|driving| crate::locked(&driving.dialogs).clone()) {
             Some(DialogPolicy::Accept(reply)) => (Some(true), reply),
             Some(DialogPolicy::Dismiss) => (Some(false), None),

@@ -9,9 +9,8 @@ use pageglass_model::artifact::{
 use pageglass_model::redact::{MIN_SHORT_SECRET_LENGTH, tokens_in};
 use tokio::time::Instant;
 
-use super::{ConsoleLog, Detail, Dialog, Event, Incident, Measure, Ring, Stopped, Traffic};
+use super::{ConsoleLog, Detail, Dialog, Event, Incident, Measure, Ring, Seal, Stopped, Traffic};
 use crate::Error;
-use crate::engine::Seal;
 
 pub const MAX_MESSAGES: usize = 1000;
 pub const MAX_REQUESTS: usize = 10_000;

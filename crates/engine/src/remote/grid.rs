@@ -3,7 +3,8 @@
 use pageglass_model::EngineName;
 use serde_json::{Value, json};
 
-use crate::engine::{Options, bidi, cdp};
+use crate::engine::Options;
+use crate::{bidi, cdp};
 
 /// Each with the key of its options.
 const CHROMIUMS: [(&str, &str); 4] = [

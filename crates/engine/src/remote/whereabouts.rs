@@ -1,7 +1,5 @@
 //! Whether a remote browser shares our loopback, and what follows if it does not.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use pageglass_model::policy::{Endpoint, Policy};
@@ -16,16 +14,6 @@ use crate::proxy::Proxy;
 /// No resolver knows this name, and our proxy refuses it without a lookup.
 const PROBE: &str = "http://reach.pageglass.invalid/";
 const PROBE_DEADLINE: Duration = Duration::from_secs(20);
-
-#[derive(Clone, Default)]
-pub struct Whereabouts(Arc<AtomicBool>);
-
-impl Whereabouts {
-    /// It cannot reach our proxy, so its pages go without one.
-    pub fn is_elsewhere(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
 
 /// Gives a tab a proxy that lets nothing through, and sees whether that is asked.
 pub(super) async fn find(engine: &dyn Engine) -> Result<()> {
@@ -49,7 +37,7 @@ pub(super) async fn find(engine: &dyn Engine) -> Result<()> {
         }
         _ => {}
     }
-    engine.options().whereabouts.0.store(proxy.denial(PROBE).is_none(), Ordering::Relaxed);
+    engine.options().whereabouts.set_elsewhere(proxy.denial(PROBE).is_none());
     Ok(())
 }
 

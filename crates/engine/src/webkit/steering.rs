@@ -16,8 +16,8 @@ use crate::engine::{FrameId, KeyStroke, Modifiers, Opened, Paper, Pointer, Steer
 use crate::journal::{Event, Journal};
 use crate::{Error, Result, locked};
 
-const GIVE_FILES: &str = include_str!("../../../js/give-files.js");
-const INSERT_TEXT: &str = include_str!("../../../js/insert-text.js");
+const GIVE_FILES: &str = include_str!("../../js/give-files.js");
+const INSERT_TEXT: &str = include_str!("../../js/insert-text.js");
 /// A file travels to the page as text.
 const MAX_UPLOAD_BYTES: u64 = 64 << 20;
 /// A page that hangs is listed without its title.

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::text_of;
 use super::watcher::Watcher;
+use crate::cdp::remote::{console_text, thrown_text};
 use crate::engine::Navigation;
-use crate::engine::cdp::remote::{console_text, thrown_text};
 use crate::engine::stacks::{MAX_FRAMES, MAX_TEXT_LENGTH, frames_in, is_ours};
 use crate::journal::{Event, Level};
 use crate::locked;

@@ -13,9 +13,8 @@ use tokio::time::Instant;
 use super::session::Session;
 use super::{BROWSER_DEADLINE, Firefox, ask, preferences};
 use crate::engine::Options;
-use crate::orphans;
 use crate::process::ProcessTree;
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, record};
 use crate::transport::{Channel, Connection};
 
 pub async fn launch(program: &Path, options: &Options) -> Result<Session, Failure> {
@@ -27,7 +26,7 @@ pub async fn launch(program: &Path, options: &Options) -> Result<Session, Failur
     };
     let scratch = Scratch::for_profile()?;
     let mut processes = spawn(program, scratch.path(), options).map_err(|error| refuse(error.to_string()))?;
-    let _ = processes.id().map(|group| orphans::record(scratch.path(), group, scratch.path()));
+    let _ = processes.id().map(|group| record::write(scratch.path(), group, scratch.path()));
     let connection = match connect(&processes).await {
         Some(channel) => Connection::over_bidi(channel),
         None => {

@@ -17,10 +17,10 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, sleep};
 
 use super::uninspected;
-use crate::engine::webkit::driver::Driver;
 use crate::engine::{Fetched, FrameId, Navigation, Tab, text_of};
 use crate::journal::{Event, Journal};
 use crate::transport::parse;
+use crate::webkit::driver::Driver;
 use crate::{Error, Result, http};
 
 const RESIZE_DEADLINE: Duration = Duration::from_secs(10);

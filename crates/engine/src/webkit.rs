@@ -29,7 +29,7 @@ use pageglass_model::EngineName;
 use safari::Safari;
 use tab::{Setup, WebkitTab};
 
-use super::{Engine, Options, Tab, TabOptions, text_of};
+use crate::engine::{Engine, Options, Tab, TabOptions, text_of};
 use crate::{Result, locked};
 
 /// The engine that goes with the driver.

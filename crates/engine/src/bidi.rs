@@ -26,7 +26,7 @@ use serde_json::{Value, json};
 use session::Session;
 use tokio::time::timeout;
 
-use super::{Engine, Options, Tab, TabOptions};
+use crate::engine::{Engine, Options, Tab, TabOptions};
 use crate::transport::{Channel, Connection, parse};
 use crate::{Error, Result, locked};
 

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::watcher::Watcher;
 use super::{network, text_of};
-use crate::engine::cdp::details::headers_of;
+use crate::cdp::details::headers_of;
 use crate::engine::headers::value_of;
 use crate::engine::{Decision, Held, Interception, Mock};
 use crate::journal::Headers;

@@ -11,11 +11,10 @@ use tokio::process::Command;
 
 use super::{BROWSER_DEADLINE, Chromium, Tenure, arguments, ask_browser, storage};
 use crate::engine::Options;
-use crate::orphans;
 use crate::process::ProcessTree;
 use crate::profile::Profile;
 use crate::proxy::Gate;
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, record};
 use crate::transport::{Channel, Connection};
 
 /// `websocket` here opens a loopback port instead of the pipe, as on Windows.
@@ -96,7 +95,7 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
     command.args(flags(&options, gate.as_ref()));
     let (mut processes, channel) =
         spawn(command, options.opens_port).await.map_err(|error| refuse(error.to_string()))?;
-    let _ = processes.id().map(|group| orphans::record(scratch.path(), group, profile));
+    let _ = processes.id().map(|group| record::write(scratch.path(), group, profile));
     let greeted = match channel.map(Connection::over) {
         Some(connection) => {
             ask_browser(&connection, "Browser.getVersion", json!({})).await.ok().zip(Some(connection))

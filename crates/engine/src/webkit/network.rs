@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::console::stack_of;
 use super::text_of;
-use crate::engine::cdp::details::headers_of;
-use crate::engine::cdp::measures::{body_digest, time_of};
+use crate::cdp::details::headers_of;
+use crate::cdp::measures::{body_digest, time_of};
 use crate::engine::headers::{MAX_URL_LENGTH, for_rules};
 use crate::journal::{Detail, Event, Measure};
 

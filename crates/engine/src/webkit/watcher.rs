@@ -15,7 +15,7 @@ use crate::engine::{Navigation, World};
 use crate::journal::{Event, Incident, Journal};
 use crate::{Error, locked};
 
-const SIGNALS: &str = include_str!("../../../js/signals.js");
+const SIGNALS: &str = include_str!("../../js/signals.js");
 /// Stands for the top frame, whose id can change with its process.
 pub const TOP: &str = "top";
 

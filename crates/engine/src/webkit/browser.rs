@@ -20,8 +20,8 @@ use super::ports;
 use crate::discover::{install_command, on_path};
 use crate::process::ProcessTree;
 use crate::proxy::{ControlPort, Gate, Passage};
-use crate::scratch::Scratch;
-use crate::{discover, locked, orphans};
+use crate::scratch::{PROFILE_PREFIX, Scratch};
+use crate::{discover, locked};
 
 pub const START_DEADLINE: Duration = Duration::from_secs(30);
 
@@ -120,7 +120,7 @@ impl Browser {
     }
 
     async fn try_start(programs: &Programs) -> io::Result<Self> {
-        let (home, gate) = (Scratch::create(&env::temp_dir(), orphans::PREFIX)?, Gate::start().await?);
+        let (home, gate) = (Scratch::create(&env::temp_dir(), PROFILE_PREFIX)?, Gate::start().await?);
         let display = match &programs.xvfb {
             Some(xvfb) => Some(Display::start(xvfb, home.path()).await?),
             None => None,

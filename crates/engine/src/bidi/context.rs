@@ -10,8 +10,7 @@ use serde_json::{Value, json};
 use super::ask;
 use super::session::Session;
 use super::window::Window;
-use crate::engine::{Driving, Emulation, Interception, TabOptions, World, text_of};
-use crate::remote::Whereabouts;
+use crate::engine::{Driving, Emulation, Interception, TabOptions, Whereabouts, World, text_of};
 use crate::transport::Connection;
 use crate::{Result, locked};
 
@@ -19,7 +18,7 @@ pub const SANDBOX: &str = "pageglass";
 const MAX_VISITED: usize = 200;
 const MAX_BODY_BYTES: usize = 16 << 20;
 /// Tells what the protocol does not: which errors are rejections, and how the history changes.
-const INFORMANT: &str = include_str!("../../../js/informant.js");
+const INFORMANT: &str = include_str!("../../js/informant.js");
 
 /// Dropping it ends even a page that hangs, and every popup that it opened.
 pub struct Context {

@@ -7,7 +7,7 @@ use super::inspector::MAX_PIECE_BYTES;
 use super::tab::WebkitTab;
 use super::text_of;
 use super::watcher::{Contexts, TOP, note_inner_frames};
-use crate::engine::cdp::remote::thrown_text;
+use crate::cdp::remote::thrown_text;
 use crate::engine::{FrameId, World};
 use crate::{Error, Result, locked};
 
@@ -24,7 +24,7 @@ pub const HIDE_SCROLLBARS: &str = "{
     if (sheet.cssRules.length === 0) sheet.replaceSync('* { scrollbar-width: none !important }');
     if (!document.adoptedStyleSheets.includes(sheet)) document.adoptedStyleSheets.push(sheet);
 }";
-const PLAIN_VALUE: &str = include_str!("../../../js/plain-value.js");
+const PLAIN_VALUE: &str = include_str!("../../js/plain-value.js");
 
 /// One of the files that hold a single function.
 pub fn function_in(file: &str) -> &str {
