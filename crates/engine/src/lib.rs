@@ -7,7 +7,6 @@ pub mod engine;
 mod error;
 pub mod http;
 pub mod journal;
-pub mod log;
 pub mod orphans;
 pub mod process;
 pub mod profile;

@@ -10,12 +10,12 @@ use std::sync::{Arc, Mutex};
 pub use channel::Channel;
 pub use json::parse;
 pub use line::Line;
+use pageglass_log::Protocol;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::log::Protocol;
 use crate::{Error, Result, locked};
 
 /// Stands for the browser itself, whose events name no session.
@@ -73,7 +73,7 @@ impl Connection {
         let connection = Self { outgoing, routes: routes.clone(), protocol };
         tokio::spawn(async move {
             while let Some(message) = incoming.recv().await {
-                protocol.log_received(&message);
+                protocol.log_received(|| parse(&message).ok());
                 route(&routes, &message);
             }
             let ended =

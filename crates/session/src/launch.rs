@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use pageglass_engine::engine::bidi::Firefox;
-use pageglass_engine::engine::cdp::{Chromium, DebuggingAddress, check_argument};
-use pageglass_engine::engine::{Engine, Options, PageDefaults, webkit};
+use pageglass_engine::bidi::Firefox;
+use pageglass_engine::cdp::{Chromium, DebuggingAddress, check_argument};
+use pageglass_engine::engine::{Engine, Options, PageDefaults};
 use pageglass_engine::proxy::Upstream;
-use pageglass_engine::{discover, remote};
+use pageglass_engine::{discover, remote, webkit};
 use pageglass_model::origins::Origins;
 use pageglass_model::{Capability, EngineName, Failure};
 use pageglass_page::storage_state::StorageState;

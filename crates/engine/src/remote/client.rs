@@ -3,6 +3,7 @@
 use std::error::Error as _;
 use std::time::Duration;
 
+use pageglass_log::{webdriver_received, webdriver_sent};
 use pageglass_model::Failure;
 use pageglass_model::policy::Policy;
 use pageglass_model::text::decode;
@@ -13,7 +14,7 @@ use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 
 use super::Address;
 use crate::transport::{Channel, Line};
-use crate::{http, log, proxy};
+use crate::{http, proxy};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
 /// Above the status of a Grid with a thousand nodes.
@@ -49,7 +50,7 @@ impl Client {
         deadline: Duration,
     ) -> Result<Answer, Failure> {
         let (to, own_path) = (self.address.below(path), path.join("/"));
-        log::webdriver_sent(&method, &own_path, body.unwrap_or_default());
+        webdriver_sent(method.as_str(), &own_path, body.unwrap_or_default());
         let mut request = self.http.request(method, to.for_request());
         if let Some(body) = body {
             // A Grid refuses the type without its charset.
@@ -57,7 +58,7 @@ impl Client {
                 request.header("content-type", "application/json; charset=utf-8").body(body.to_string());
         }
         let answer = self.within(deadline, async { self.read(self.send(&to, request).await?).await }).await?;
-        log::webdriver_received(answer.status, &own_path, &answer.body);
+        webdriver_received(answer.status.as_u16(), &own_path, &answer.body);
         Ok(answer)
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use pageglass_log::{webdriver_received, webdriver_sent};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
@@ -10,7 +11,7 @@ use tokio::time::{sleep, timeout};
 use super::browser::START_DEADLINE;
 use super::text_of;
 use crate::transport::parse;
-use crate::{Error, Result, log};
+use crate::{Error, Result};
 
 const COMMAND_DEADLINE: Duration = Duration::from_secs(90);
 pub const POLL_PAUSE: Duration = Duration::from_millis(5);
@@ -49,7 +50,7 @@ impl Driver {
 
     /// For a command that is about no window.
     pub async fn request(&self, method: Method, path: &str, body: Value) -> Result<Value> {
-        log::webdriver_sent(&method, path, &body);
+        webdriver_sent(method.as_str(), path, &body);
         let mut request = self.client.request(method, format!("{}{path}", self.session_url));
         if !body.is_null() {
             request =
@@ -64,7 +65,7 @@ impl Driver {
             false => Error::BrowserGone,
         })?;
         let mut answer: Value = parse(&text)?;
-        log::webdriver_received(status, path, &answer);
+        webdriver_received(status.as_u16(), path, &answer);
         let value = answer.get_mut("value").map(Value::take).unwrap_or_default();
         match value["error"].as_str().filter(|_| !status.is_success()) {
             None => Ok(value),

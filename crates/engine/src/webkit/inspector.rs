@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use pageglass_log::Protocol;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
 use super::text_of;
-use crate::log::Protocol;
 use crate::transport::{Channel, parse};
 use crate::{Error, Result, locked};
 
@@ -172,7 +172,7 @@ impl Inspector {
         // The window's replies only acknowledge what it has passed on.
         let Some(method) = message["method"].as_str() else { return };
         let inner = params["message"].as_str().filter(|_| method == "Target.dispatchMessageFromTarget");
-        Protocol::Inspector.log_received(inner.unwrap_or(text));
+        Protocol::Inspector.log_received(|| parse(inner.unwrap_or(text)).ok());
         if let Some(Ok(inner)) = inner.map(parse) {
             return self.deliver(&target, inner);
         }

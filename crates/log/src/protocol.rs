@@ -1,39 +1,13 @@
-//! What the debugging log is told. Nothing is formatted unless someone listens to the topic.
+//! The messages to and from a browser.
 
-mod listeners;
-mod outline;
-
-use std::fmt::Display;
-
-pub use listeners::{Listening, Log};
-use outline::{outline, without_ids};
 use pageglass_model::text::{plain, shorten};
 use serde_json::Value;
-use tracing::instrument::Instrumented;
-use tracing::{Instrument, Span, info, info_span};
+use tracing::info;
 
-use crate::transport::parse;
+use crate::outline::{outline, without_ids};
 
-/// The topic of the messages to and from a browser. Each is an event.
 pub const PROTOCOL: &str = "protocol";
-/// The topic of commands and their parts. Each is a span.
-pub const PHASE: &str = "phase";
-
 const MAX_ERROR_LENGTH: usize = 200;
-
-/// A phase that lasts until this is dropped. Its name must hold nothing that came from a page.
-pub fn phase(name: impl Display) -> Span {
-    info_span!(target: PHASE, "phase", message = %name)
-}
-
-pub trait InPhase: Future + Sized {
-    /// The work is a phase, and the phases that it begins are its parts.
-    fn in_phase(self, name: impl Display) -> Instrumented<Self> {
-        self.instrument(phase(name))
-    }
-}
-
-impl<Work: Future> InPhase for Work {}
 
 /// The protocol does not tell which of our scripts runs, since no script's text is shown.
 pub fn script(name: &str) {
@@ -42,7 +16,7 @@ pub fn script(name: &str) {
 
 /// A protocol of numbered calls and of events.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Protocol {
+pub enum Protocol {
     Cdp,
     Bidi,
     Inspector,
@@ -61,9 +35,10 @@ impl Protocol {
         info!(target: PROTOCOL, "{} > {}", self.name(), summary(message));
     }
 
-    pub fn log_received(self, text: &str) {
-        let read = || parse(text).map_or("an unreadable message".into(), |message| summary(&message));
-        info!(target: PROTOCOL, "{} < {}", self.name(), read());
+    /// `read` runs only if someone listens.
+    pub fn log_received(self, read: impl Fn() -> Option<Value>) {
+        let told = || read().map_or("an unreadable message".into(), |message| summary(&message));
+        info!(target: PROTOCOL, "{} < {}", self.name(), told());
     }
 }
 
@@ -86,15 +61,15 @@ fn error(cause: &str) -> String {
 }
 
 /// `path` is the part that we chose, since the rest of a service's address may be a credential.
-pub(crate) fn webdriver_sent(method: &reqwest::Method, path: &str, body: &Value) {
+pub fn webdriver_sent(method: &str, path: &str, body: &Value) {
     info!(target: PROTOCOL, "webdriver > {method} {} {}", without_ids(path), outline(None, body));
 }
 
-pub(crate) fn webdriver_received(status: reqwest::StatusCode, path: &str, body: &Value) {
+pub fn webdriver_received(status: u16, path: &str, body: &Value) {
     // A script's result may have a field of this name too.
-    let refusal = || body["value"]["error"].as_str().filter(|_| !status.is_success());
+    let refusal = || body["value"]["error"].as_str().filter(|_| status >= 400);
     let rest = || refusal().map_or_else(|| outline(None, body), error);
-    info!(target: PROTOCOL, "webdriver < {} {} {}", status.as_u16(), without_ids(path), rest());
+    info!(target: PROTOCOL, "webdriver < {status} {} {}", without_ids(path), rest());
 }
 
 #[cfg(test)]

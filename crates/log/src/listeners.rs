@@ -1,7 +1,7 @@
 //! Turns events and spans into lines, for whoever listens to their topic.
 
 use std::fmt::Debug;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use pageglass_model::text::inert;
@@ -13,8 +13,7 @@ use tracing::{Event, Metadata, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::registry::LookupSpan;
 
-use super::PHASE;
-use crate::locked;
+use crate::phase::PHASE;
 
 struct Listener {
     topics: Vec<String>,
@@ -44,18 +43,22 @@ impl Log {
 
     pub fn listen(&self, topics: Vec<String>, write: impl Fn(&str) + Send + Sync + 'static) -> Listening {
         let listener = Arc::new(Listener { topics, write: Box::new(write) });
-        locked(&self.0).push(listener.clone());
+        self.listeners().push(listener.clone());
         rebuild_interest_cache();
         Listening(self.clone(), listener)
     }
 
+    fn listeners(&self) -> MutexGuard<'_, Vec<Arc<Listener>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn is_heard(&self, topic: &str) -> bool {
-        locked(&self.0).iter().any(|listener| listener.wants(topic))
+        self.listeners().iter().any(|listener| listener.wants(topic))
     }
 
     fn write(&self, topic: &str, text: &str) {
         let line = format!("{} {topic} {}", jiff::Timestamp::now().strftime("%T%.3f"), inert(text));
-        let listeners = locked(&self.0).clone();
+        let listeners = self.listeners().clone();
         listeners
             .iter()
             .filter(|listener| listener.wants(topic))
@@ -65,7 +68,7 @@ impl Log {
 
 impl Drop for Listening {
     fn drop(&mut self) {
-        locked(&self.0.0).retain(|listener| !Arc::ptr_eq(listener, &self.1));
+        self.0.listeners().retain(|listener| !Arc::ptr_eq(listener, &self.1));
         rebuild_interest_cache();
     }
 }
