@@ -6,6 +6,7 @@ use pageglass_model::Failure;
 use pageglass_report::Output;
 use pageglass_report::text::{Text, Tone, brief_size};
 use pageglass_session::command::{Command, Context, Reply, Tool, dispatch_line};
+use pageglass_store::json_file::decode;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -39,15 +40,14 @@ pub struct Batch {
 
 fn read_commands(input: &str) -> Result<Vec<Value>, Failure> {
     let hint = r#"Give a list such as [{"cmd":"goto","url":"localhost:3000"},{"cmd":"inspect"}]."#;
-    let mut text = input.to_owned();
-    if input == "-" {
-        text.clear();
-        if !std::io::stdin().is_terminal() {
-            let read = std::io::stdin().take(MAX_INPUT_BYTES).read_to_string(&mut text);
-            read.map_err(|error| Failure::new(format!("cannot read stdin: {error}"), hint))?;
-        }
+    let mut bytes = if input == "-" { Vec::new() } else { input.into() };
+    if input == "-" && !std::io::stdin().is_terminal() {
+        let read = std::io::stdin().take(MAX_INPUT_BYTES).read_to_end(&mut bytes);
+        read.map_err(|error| Failure::new(format!("cannot read stdin: {error}"), hint))?;
     }
-    let values = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter::<Value>();
+    let text =
+        decode(&bytes).map_err(|failure| Failure::new(format!("cannot read stdin: {failure}"), hint))?;
+    let values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
     let values: Vec<Value> = values
         .collect::<Result<_, _>>()
         .map_err(|error| Failure::new(format!("the commands are not JSON: {error}"), hint))?;

@@ -10,7 +10,7 @@ use pageglass_model::Failure;
 use pageglass_model::acts::address_signs_in;
 use pageglass_model::origins::Origins;
 use pageglass_model::policy::Policy;
-use pageglass_model::text::pattern;
+use pageglass_model::text::{decode, pattern};
 use regex::Regex;
 use url::Url;
 
@@ -97,9 +97,8 @@ impl Fetcher {
                 let kind = response.headers().get("Content-Type").and_then(|kind| kind.to_str().ok());
                 let is_page = kind.is_some_and(|kind| kind.contains("html"));
                 let body = if is_page { read_body(&mut response, MAX_PROBED_BYTES).await.ok() } else { None };
-                let html = body
-                    .filter(|body| body.len() <= MAX_PROBED_BYTES)
-                    .map(|body| String::from_utf8_lossy(&body).into_owned());
+                let html =
+                    body.filter(|body| body.len() <= MAX_PROBED_BYTES).map(|body| decode(&body).into_owned());
                 let asks = html.as_ref().is_some_and(|html| PASSWORD_FIELD.is_match(html));
                 let is_elsewhere =
                     response.url().path().trim_end_matches('/') != url.path().trim_end_matches('/');

@@ -8,7 +8,7 @@ use pageglass_model::Failure;
 use pageglass_model::policy::Endpoint;
 use pageglass_model::redact::MASK;
 use pageglass_model::route::below;
-use pageglass_model::text::{plain, shorten};
+use pageglass_model::text::{decode, plain, shorten};
 use pageglass_project::fetch::{Fetcher, Network};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Method, redirect};
@@ -130,7 +130,7 @@ impl Service {
             return Err(Failure::new(format!("the reply of {} is over 64 MiB", self.name), "Ask for less."));
         }
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        let json = serde_json::from_slice(&bytes).unwrap_or_default();
+        let json = serde_json::from_str(&decode(&bytes)).unwrap_or_default();
         let wait = wait_asked(status, &headers, &json, jiff::Timestamp::now().as_second());
         Ok(Reply { status, headers, json, wait })
     }

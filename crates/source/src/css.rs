@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use pageglass_model::color::Rgb;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Declaration {
     pub property: String,
@@ -218,34 +220,13 @@ pub fn skeleton(selector: &str) -> String {
     text.replace("::", ":").replace("(even)", "(2n)").replace("(odd)", "(2n+1)")
 }
 
-/// An opaque colour in hex or `rgb()`, or white or black, as six hex digits.
-pub fn plain_color(value: &str) -> Option<String> {
-    let value = value.trim().to_lowercase();
-    if let Some(channels) = value.strip_prefix("rgb(").and_then(|rest| rest.strip_suffix(')')) {
-        let bytes = channels
-            .split([',', ' '])
-            .filter(|channel| !channel.is_empty())
-            .map(|channel| channel.parse::<u8>().ok());
-        return bytes
-            .map(|byte| Some(format!("{:02x}", byte?)))
-            .collect::<Option<String>>()
-            .filter(|hex| hex.len() == 6);
-    }
-    match (value.as_str(), value.strip_prefix('#')) {
-        ("white", _) => Some("ffffff".into()),
-        ("black", _) => Some("000000".into()),
-        (_, Some(hex)) if hex.len() == 3 => Some(hex.chars().flat_map(|digit| [digit, digit]).collect()),
-        (_, hex) => hex.filter(|hex| hex.len() == 6).map(Into::into),
-    }
-}
-
 /// What `skeleton` is to a selector, for a value.
 pub fn value_skeleton(value: &str) -> String {
-    if let Some(color) = plain_color(value) {
-        return color;
+    if let Some(color) = Rgb::parse(value) {
+        return color.to_string();
     }
-    let word = |word: &str| match plain_color(word) {
-        Some(color) => color,
+    let word = |word: &str| match Rgb::parse(word) {
+        Some(color) => color.to_string(),
         None if word == "0px" => "0".to_owned(),
         None => word.replacen("0.", ".", usize::from(word.trim_start_matches('-').starts_with("0."))),
     };

@@ -1,6 +1,7 @@
 //! Source maps: linked, inline and indexed.
 
 use base64::Engine as _;
+use pageglass_model::text::decode;
 use percent_encoding::percent_decode_str;
 use sourcemap::{DecodedMap, SourceMap};
 use url::Url;
@@ -34,7 +35,7 @@ pub fn inline_json(reference: &str) -> Option<String> {
     } else {
         bytes
     };
-    String::from_utf8(bytes).ok()
+    Some(decode(&bytes).into_owned())
 }
 
 impl Map {

@@ -3,6 +3,8 @@
 
 use std::collections::HashSet;
 
+use pageglass_model::color::Rgb;
+
 use super::css::{self, Block, Declaration};
 use super::tree::File;
 
@@ -61,7 +63,7 @@ fn numbers_in(conditions: &[String]) -> HashSet<&str> {
 
 /// Compilers and minifiers rewrite variables, arithmetic, shorthands and the spelling of colours.
 fn may_compile_to(written: &Declaration, served: &Declaration) -> bool {
-    match (css::plain_color(&written.value), css::plain_color(&served.value)) {
+    match (Rgb::parse(&written.value), Rgb::parse(&served.value)) {
         (Some(one), Some(other)) => one == other,
         (one, other) => {
             let is_color = one.is_some() || other.is_some();

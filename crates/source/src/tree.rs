@@ -54,6 +54,7 @@ impl Tree {
         let is_hidden = inside.iter().any(|part| part.to_string_lossy().starts_with('.'));
         let is_small_file =
             real.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_FILE_BYTES);
+        // Not decoded: a patch must quote the file byte for byte, with its byte-order mark.
         let text = (is_small_file && !is_hidden).then(|| std::fs::read_to_string(&real).ok())??;
         Some(File { path: slashed(inside), text: text.into() })
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use pageglass_model::text::plain;
+use pageglass_model::text::{decode, plain};
 
 /// What it printed, or why it failed.
 pub async fn output(folder: &Path, arguments: &[&str], deadline: Duration) -> Result<String, String> {
@@ -14,8 +14,8 @@ pub async fn output(folder: &Path, arguments: &[&str], deadline: Duration) -> Re
         tokio::time::timeout(deadline, command.stdin(Stdio::null()).kill_on_drop(true).output()).await;
     let output =
         ended.map_err(|_| "git took too long")?.map_err(|error| format!("cannot run git: {error}"))?;
-    match plain(&String::from_utf8_lossy(&output.stderr)) {
-        _ if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+    match plain(&decode(&output.stderr)) {
+        _ if output.status.success() => Ok(decode(&output.stdout).into_owned()),
         complaint if complaint.is_empty() => Err("git found nothing in common".into()),
         complaint => Err(complaint),
     }

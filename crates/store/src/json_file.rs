@@ -9,6 +9,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 use pageglass_model::Failure;
+use pageglass_model::text::decode_checked;
 use serde_json::{Map, Value};
 
 const MAX_BYTES: u64 = 16 << 20;
@@ -83,29 +84,16 @@ fn syntax(allow_missing_commas: bool) -> ParseOptions {
     ParseOptions { allow_missing_commas, ..ParseOptions::default() }
 }
 
-/// Text as people save it, with plain line ends.
+/// Text as people save it, with plain line ends. What could be misread is refused.
 pub fn decode(bytes: &[u8]) -> Result<String, Failure> {
-    let unreadable = |cause: String| Failure::new(cause, "Save it as UTF-8.");
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, rest) = bytes.as_chunks::<2>();
-        let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok();
-        text.filter(|text| rest.is_empty() && !text.contains('\0'))
-            .ok_or_else(|| unreadable("it is neither UTF-8 nor UTF-16".into()))
+    let (text, is_whole) = decode_checked(bytes);
+    let text = text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n");
+    let cause = match text.split_once(char::REPLACEMENT_CHARACTER) {
+        _ if text.contains('\0') => "it is neither UTF-8 nor UTF-16 with a byte-order mark".into(),
+        Some((before, _)) if !is_whole => format!("line {} is not UTF-8", before.split('\n').count()),
+        _ => return Ok(text),
     };
-    // JSON starts with an ASCII character, so a zero beside it tells UTF-16 without a mark.
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => wide(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, _, ..] => wide(u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-            let line = bytes[..error.utf8_error().valid_up_to()].split(|byte| *byte == b'\n').count();
-            unreadable(format!("line {line} is not UTF-8"))
-        })?,
-    };
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .trim_end_matches('\u{1a}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+    Err(Failure::new(cause, "Save it as UTF-8."))
 }
 
 struct Reader<'a> {
@@ -209,13 +197,19 @@ mod tests {
         for bytes in [
             format!("\u{feff}{text}").into_bytes(),
             [0xfeff].into_iter().chain(units()).flat_map(u16::to_le_bytes).collect(),
-            units().flat_map(u16::to_be_bytes).collect(),
+            [0xfeff].into_iter().chain(units()).flat_map(u16::to_be_bytes).collect(),
             "\n{\"a\": \"é // b\"}\n{\"b\": 2} // last".into(),
         ] {
             let file = JsonFile::parse(&bytes).unwrap();
             assert_eq!(file.value, json!([{ "a": "é // b" }, { "b": 2 }]));
             assert_eq!(file.line_of("/1/b"), Some(3));
         }
+    }
+
+    #[test]
+    fn utf16_without_its_mark_is_refused_by_name() {
+        let bytes: Vec<u8> = "[1]".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert!(JsonFile::parse(&bytes).unwrap_err().error.contains("UTF-16 with a byte-order mark"));
     }
 
     #[test]

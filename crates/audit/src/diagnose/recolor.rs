@@ -2,14 +2,6 @@
 
 use pageglass_model::color::Rgb;
 
-pub fn from_hex(hex: &str) -> Option<Rgb> {
-    let [_, red, green, blue] =
-        u32::from_str_radix(hex.strip_prefix('#').filter(|digits| digits.len() == 6)?, 16)
-            .ok()?
-            .to_be_bytes();
-    Some(Rgb([red, green, blue]))
-}
-
 /// As the CSSOM spells them.
 pub fn is_white_or_black(value: &str) -> bool {
     ["white", "black", "rgb(255, 255, 255)", "rgb(0, 0, 0)"].contains(&value)
@@ -39,7 +31,7 @@ mod tests {
     use super::*;
 
     fn fixed(color: &str, other: &str) -> Option<String> {
-        nearest_passing(from_hex(color)?, from_hex(other)?, 4.5).map(|color| color.to_string())
+        nearest_passing(Rgb::parse(color)?, Rgb::parse(other)?, 4.5).map(|color| color.to_string())
     }
 
     #[test]

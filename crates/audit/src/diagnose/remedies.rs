@@ -1,5 +1,6 @@
 //! The changes worth trying, the smallest first. None of them hides or clips anything.
 
+use pageglass_model::color::Rgb;
 use pageglass_model::{Scope, Widths};
 use pageglass_page::page::{OriginKind, Suspect};
 use pageglass_rules::Diagnosis;
@@ -221,7 +222,7 @@ fn readable_size(case: &Investigation) -> f64 {
 
 /// On an uneven backdrop the measured pair is not the very worst, so some margin is tried after none.
 fn recolorings(case: &Investigation, property: &str, changed: &str, kept: &str) -> Vec<String> {
-    let color = |name: &str| recolor::from_hex(case.finding.data.get(name)?.as_str()?);
+    let color = |name: &str| Rgb::parse(case.finding.data.get(name)?.as_str()?);
     let with_margin = |margin: f64| {
         let better = recolor::nearest_passing(color(changed)?, color(kept)?, case.limit() * margin)?;
         Some(format!("{property}: {better}"))

@@ -3,6 +3,7 @@
 use std::io::{BufRead, Read, Write};
 
 use pageglass_model::Failure;
+use pageglass_model::text::decode_checked;
 use pageglass_report::Exit;
 use pageglass_session::command::{Context, Reply, dispatch_line};
 use tokio::sync::mpsc;
@@ -41,6 +42,13 @@ pub async fn serve(context: &Context, cancel: &CancellationToken) -> Exit {
     }
 }
 
+fn not_json(cause: &str) -> Failure {
+    Failure::new(
+        format!("the line is not JSON: {cause}"),
+        "Write each command as one JSON object on one line.",
+    )
+}
+
 fn read_lines(commands: &mpsc::Sender<Result<serde_json::Value, Failure>>) {
     let mut input = std::io::stdin().lock();
     loop {
@@ -51,14 +59,12 @@ fn read_lines(commands: &mpsc::Sender<Result<serde_json::Value, Failure>>) {
                 let _ = input.skip_until(b'\n');
                 Err(Failure::new("the line is over 16 MiB", "Send a shorter one."))
             }
-            Ok(_) => match line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii() {
-                [] => continue,
-                text => serde_json::from_slice(text).map_err(|error| {
-                    Failure::new(
-                        format!("the line is not JSON: {error}"),
-                        "Write each command as one JSON object on one line.",
-                    )
-                }),
+            Ok(_) => match decode_checked(&line) {
+                (text, true) if text.trim_ascii().is_empty() => continue,
+                (text, true) => {
+                    serde_json::from_str(text.trim_ascii()).map_err(|error| not_json(&error.to_string()))
+                }
+                (_, false) => Err(not_json("it is not UTF-8")),
             },
         };
         if commands.blocking_send(command).is_err() {

@@ -4,7 +4,7 @@ use jsonschema::Validator;
 use pageglass_engine::Result;
 use pageglass_model::artifact::{Breach, Outcome, ResourceKind};
 use pageglass_model::config::Contract;
-use pageglass_model::text::shorten;
+use pageglass_model::text::{decode, shorten};
 use pageglass_model::{Artifact, Failure};
 use pageglass_page::Page;
 use pageglass_store::json_file::JsonFile;
@@ -59,8 +59,7 @@ pub async fn breaches(page: &Page, project: &Project) -> Result<Artifact<Vec<Bre
 }
 
 fn errors_in(body: &[u8], validator: &Validator) -> Vec<String> {
-    let Ok(value) = serde_json::from_slice::<Value>(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body))
-    else {
+    let Ok(value) = serde_json::from_str::<Value>(&decode(body)) else {
         return vec!["the body is not JSON".into()];
     };
     let told = |error: jsonschema::ValidationError| {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use pageglass_model::Failure;
 use pageglass_model::config::{CommandLine, Preview};
-use pageglass_model::text::{pattern, plain, shorten};
+use pageglass_model::text::{decode, pattern, plain, shorten};
 use regex::Regex;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::process::{Child, Command};
@@ -122,7 +122,7 @@ async fn keep_last_lines(output: Option<impl AsyncRead + Unpin>, log: Log) {
     let Some(mut output) = output.map(BufReader::new) else { return };
     let mut bytes = Vec::new();
     while let Ok(1..) = (&mut output).take(LONGEST_LINE).read_until(b'\n', &mut bytes).await {
-        let line = plain(&COLOR.replace_all(&String::from_utf8_lossy(&bytes), ""));
+        let line = plain(&COLOR.replace_all(&decode(&bytes), ""));
         let line = pageglass_model::redact::Redactor::default().text(&line);
         let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
         log.extend(Some(shorten(&line, 200)).filter(|line| !line.is_empty()));

@@ -6,7 +6,7 @@ use pageglass_engine::Result;
 use pageglass_engine::journal::{Exchange, State};
 use pageglass_model::artifact::Outcome;
 use pageglass_model::redact::Redactor;
-use pageglass_model::text::shorten;
+use pageglass_model::text::{decode_checked, shorten};
 use pageglass_page::Page;
 use tokio::time::Instant;
 
@@ -22,15 +22,14 @@ pub enum Body {
 
 impl Body {
     fn of(bytes: Option<Vec<u8>>, missing: &'static str, redactor: &Redactor) -> Self {
-        match bytes.map(String::from_utf8) {
-            None => Self::Missing(missing),
-            Some(Ok(text)) if !text.contains('\0') => {
+        let Some(bytes) = bytes else { return Self::Missing(missing) };
+        match decode_checked(&bytes) {
+            (text, true) if !text.contains('\0') => {
                 // A form's first field is then masked by its name, as the later ones are.
                 let masked = redactor.text(&format!("&{text}"));
                 Self::Text(masked.strip_prefix('&').unwrap_or(&masked).to_owned())
             }
-            Some(Ok(text)) => Self::Binary(text.into_bytes()),
-            Some(Err(error)) => Self::Binary(error.into_bytes()),
+            _ => Self::Binary(bytes),
         }
     }
 
