@@ -15,6 +15,7 @@ pub mod finding;
 pub mod geometry;
 pub mod group;
 pub mod identity;
+pub mod json;
 pub mod media;
 mod named;
 pub mod origins;

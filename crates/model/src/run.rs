@@ -13,7 +13,7 @@ pub use provenance::{DEFAULT_SITE, Provenance};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use crate::design::Unmatched;
+use crate::design::Unmatched;
 use crate::identity::Identity;
 use crate::named::named;
 use crate::shard::Shard;

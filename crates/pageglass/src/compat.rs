@@ -82,6 +82,7 @@ const fn tool<T: Translation>() -> Spec {
         schema: schemars::SchemaGenerator::into_root_schema_for::<T>,
         from_flags: |_| Err(Failure::new("that is an MCP tool", "Call it through `mcp --compat`.")),
         from_json: |arguments| Ok(Call::of(Translated(read_arguments::<T>(T::NAME, arguments)?))),
+        unknown_key: pageglass_model::json::unknown_key::<T>,
     }
 }
 

@@ -29,7 +29,13 @@ pub enum Choice {
 }
 
 /// Says what is wrong with one of the config's steps.
-pub type StepCheck<'a> = &'a dyn Fn(&Value) -> Result<(), Failure>;
+pub type StepCheck<'a> = &'a dyn Fn(&Value) -> Result<(), BadStep>;
+
+pub struct BadStep {
+    /// The one that is to blame, if it is one that the step's command lacks.
+    pub key: Option<String>,
+    pub failure: Failure,
+}
 
 /// The user's folder, store and config. Without a file, every setting has its default.
 #[derive(Clone)]

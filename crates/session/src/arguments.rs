@@ -1,5 +1,6 @@
 //! Reads arguments in the forms in which callers give them.
 
+use pageglass_model::json;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -21,7 +22,7 @@ pub fn one_or_many<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> 
         list @ Value::Array(_) => list,
         item => Value::Array(vec![item]),
     };
-    serde_json::from_value(list).map_err(serde::de::Error::custom)
+    json::read(&list).map_err(|mistake| serde::de::Error::custom(mistake.inner()))
 }
 
 /// Names given one by one or with commas between them.

@@ -12,13 +12,13 @@ pub use context::{Context, Isolation, Options};
 pub use dispatch::{Reply, dispatch, dispatch_line};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use pageglass_model::Failure;
 use pageglass_model::config::Config;
+use pageglass_model::{Failure, json};
 use pageglass_report::Output;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 pub use table::{Group, Table};
 pub use verb::{CatchUp, Verb};
 
@@ -127,7 +127,9 @@ pub struct Spec {
     pub flags: fn() -> clap::Command,
     pub schema: fn(schemars::SchemaGenerator) -> schemars::Schema,
     pub from_flags: fn(&clap::ArgMatches) -> Parsed,
-    pub from_json: fn(Value) -> Parsed,
+    pub from_json: fn(&Value) -> Parsed,
+    /// The key for which `from_json` refuses these arguments, if it takes none of that name.
+    pub unknown_key: fn(&Map<String, Value>) -> Option<&str>,
 }
 
 impl Spec {
@@ -147,33 +149,24 @@ impl Spec {
                 prepared(C::from_arg_matches(matches).map_err(|error| usage_failure(&error))?)
             },
             from_json: |arguments| prepared(read_arguments::<C>(C::NAME, arguments)?),
+            unknown_key: json::unknown_key::<C>,
         }
     }
 }
 
-pub fn read_arguments<T: DeserializeOwned + JsonSchema>(name: &str, arguments: Value) -> Result<T, Failure> {
-    serde_path_to_error::deserialize(arguments).map_err(|error| {
-        let inlining = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-        let schema = inlining.into_generator().into_root_schema_for::<T>();
-        let keys =
-            schema.get("properties").and_then(Value::as_object).into_iter().flat_map(|keys| keys.keys());
-        let keys = keys.map(String::as_str).collect::<Vec<_>>().join(", ");
+pub fn read_arguments<T: DeserializeOwned + JsonSchema>(name: &str, arguments: &Value) -> Result<T, Failure> {
+    json::read(arguments).map_err(|error| {
+        let keys = keys_in(schemars::SchemaGenerator::into_root_schema_for::<T>).join(", ");
         let hint =
             if keys.is_empty() { "It takes no arguments.".into() } else { format!("It takes: {keys}.") };
-        Failure::new(format!("bad arguments for {name}: {}", without_values(&error.to_string())), hint)
+        Failure::new(format!("bad arguments for {name}: {error}"), hint)
     })
 }
 
-/// A value of the wrong type may be a password, which the complaint would quote.
-fn without_values(complaint: &str) -> String {
-    let quoted = complaint.split_once("invalid type: ").and_then(|(before, rest)| {
-        let (found, expected) = rest.rsplit_once(", expected ")?;
-        Some(format!(
-            "{before}invalid type: {}, expected {expected}",
-            found.split(['`', '"']).next()?.trim_end()
-        ))
-    });
-    quoted.unwrap_or_else(|| complaint.to_owned())
+fn keys_in(schema: fn(schemars::SchemaGenerator) -> schemars::Schema) -> Vec<String> {
+    let inlining = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    let schema = schema(inlining.into_generator());
+    schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys).cloned().collect()
 }
 
 /// clap's complaint as one sentence, with its tip as the next step.

@@ -10,7 +10,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use pageglass_model::Failure;
+use pageglass_model::{Failure, json};
 use pageglass_store::Store;
 use pageglass_store::json_file::JsonFile;
 use serde::{Deserialize, Serialize};
@@ -120,9 +120,9 @@ impl MacroStore<'_> {
     pub fn load(&self, name: &str) -> Result<Recording, Failure> {
         let file = self.read(name)?;
         Self::refuse_newer(name, &file)?;
-        let recording: Recording = serde_path_to_error::deserialize(&file.value).map_err(|error| {
+        let recording: Recording = json::read(&file.value).map_err(|error| {
             let place = match error.path().iter().nth(1) {
-                Some(serde_path_to_error::Segment::Seq { index }) => place_of(&file, "/steps", *index),
+                Some(json::Segment::Seq { index }) => place_of(&file, "/steps", *index),
                 _ => error.path().to_string(),
             };
             Failure::new(format!("the macro {name} is not valid at {place}: {}", error.inner()), RECORD_AGAIN)

@@ -52,7 +52,7 @@ fn parse_entry(pair: &str) -> Result<Entry, String> {
 fn entries<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Entry>, D::Error> {
     let from_item = |item: Value| match item {
         Value::String(pair) => parse_entry(&pair),
-        object => serde_json::from_value(object).map_err(|error| error.to_string()),
+        object => pageglass_model::json::read(&object).map_err(|mistake| mistake.inner().to_string()),
     };
     let from_pair = |(word, value): (String, Value)| {
         Ok(Entry {

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use pageglass_model::Failure;
 use pageglass_model::config::{Config, Level};
-use pageglass_model::run::{DesignSource, Unmatched};
+use pageglass_model::design::Unmatched;
+use pageglass_model::run::DesignSource;
 use pageglass_model::text::{counted, shorten};
 use pageglass_project::config::bounds::check_width;
 use pageglass_report::digest::Digest;

@@ -96,7 +96,7 @@ fn read_call(spec: &Spec, arguments: serde_json::Value) -> Result<Call, Failure>
             format!(r#"Send it through `batch`: {{"cmd":"{}","repeat_writes":true}}."#, spec.name),
         ));
     }
-    (spec.from_json)(arguments)
+    (spec.from_json)(&arguments)
 }
 
 pub async fn serve(

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use pageglass_model::Failure;
 use pageglass_model::config::{Config, VERSION};
+use pageglass_model::json::{self, Segment};
 use pageglass_store::json_file::{JsonFile, nearest_key, snake_case};
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
-use serde_path_to_error::Segment;
 
 /// Other spellings that people try first.
 const SYNONYMS: [(&str, &str); 7] = [
@@ -52,7 +52,7 @@ pub fn read(file: &JsonFile) -> Result<(Config, Places), Failure> {
     }
     let mut reader = Reader { file, places: Places::default() };
     let value = reader.respell(&file.value, &schema(), "", "")?;
-    match serde_path_to_error::deserialize(value) {
+    match json::read(&value) {
         Ok(config) => Ok((config, reader.places)),
         Err(error) => {
             let step = |segment: &Segment| match segment {
@@ -60,8 +60,7 @@ pub fn read(file: &JsonFile) -> Result<(Config, Places), Failure> {
                 other => format!("/{other}"),
             };
             let pointer: String = error.path().iter().map(step).collect();
-            let cause = error.to_string().replace("u32", "a whole number").replace("f64", "a number");
-            Err(reader.places.blame(&pointer, Failure::new(cause, "Correct it there.")))
+            Err(reader.places.blame(&pointer, Failure::new(error.to_string(), "Correct it there.")))
         }
     }
 }

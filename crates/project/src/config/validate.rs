@@ -11,8 +11,8 @@ use pageglass_store::json_file::nearest_key;
 use regex::Regex;
 use serde_json::Value;
 
-use super::StepCheck;
 use super::shape::Places;
+use super::{BadStep, StepCheck};
 use crate::config::bounds::{MAX_JOBS, check_state_name, check_width};
 
 /// With the pointer of the value that is at fault.
@@ -77,9 +77,8 @@ fn check_site(config: &Config) -> Checked {
 
 fn check_steps(steps: &[Step], pointer: &str, check_step: StepCheck) -> Checked {
     steps.iter().enumerate().try_for_each(|(index, step)| {
-        check_step(&Value::from(step.clone())).map_err(|failure| {
-            let key = step.keys().find(|key| failure.error.contains(&format!("no key {key:?}")));
-            (format!("{pointer}/{index}/{}", key.map_or("", String::as_str)), failure)
+        check_step(&Value::from(step.clone())).map_err(|BadStep { key, failure }| {
+            (format!("{pointer}/{index}/{}", key.unwrap_or_default()), failure)
         })
     })
 }

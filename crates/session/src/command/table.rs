@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use pageglass_model::Failure;
+use pageglass_project::config::BadStep;
 use pageglass_store::json_file::nearest_key;
-use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
-use super::{Call, Spec};
+use super::{Call, Spec, keys_in};
 use crate::vars;
 
 pub struct Group {
@@ -54,8 +54,8 @@ impl Table {
             return Err(malformed("the command has no \"cmd\""));
         };
         let spec = self.find(&name).ok_or_else(|| self.unknown(&name))?;
-        match (spec.from_json)(arguments.clone().into()) {
-            Err(failure) if spec.is_verb && failure.error.contains("unknown field `timeout`") => {
+        match (spec.from_json)(&arguments.clone().into()) {
+            Err(_) if spec.is_verb && (spec.unknown_key)(&arguments) == Some("timeout") => {
                 let seconds = arguments.shift_remove("timeout").and_then(|seconds| seconds.as_f64());
                 let timeout = seconds
                     .filter(|seconds| *seconds > 0.0 && *seconds <= 600.0)
@@ -63,23 +63,26 @@ impl Table {
                 let timeout = timeout.ok_or_else(|| {
                     Failure::new("the timeout is out of range", "Give it in seconds, up to 600.")
                 })?;
-                Ok((spec, Call { timeout: Some(timeout), ..(spec.from_json)(arguments.into())? }))
+                Ok((spec, Call { timeout: Some(timeout), ..(spec.from_json)(&arguments.into())? }))
             }
             call => Ok((spec, call?)),
         }
     }
 
     /// For a step of a config's state or login.
-    pub(super) fn check_state_step(self, line: &Value) -> Result<(), Failure> {
+    pub(super) fn check_state_step(self, line: &Value) -> Result<(), BadStep> {
         // Any letter will do for a value, since a secret may be a key to press.
         let stand_ins = vars::names_in([line]).into_iter().map(|name| (name, "a".to_owned())).collect();
-        match self.check_step(&vars::substitute(line, &stand_ins))? {
-            spec if spec.is_verb => Ok(()),
-            spec => Err(Failure::new(
+        let line = vars::substitute(line, &stand_ins);
+        let failure = match self.check_step(&line) {
+            Ok(spec) if spec.is_verb => return Ok(()),
+            Ok(spec) => Failure::new(
                 format!("{} cannot be a step here", spec.name),
                 "The state is audited after its last step.",
-            )),
-        }
+            ),
+            Err(failure) => failure,
+        };
+        Err(BadStep { key: self.unknown_key(&line).map(|(_, key)| key), failure })
     }
 
     /// The step's command: a verb, or an audit or a profile of the open page.
@@ -105,17 +108,16 @@ impl Table {
         }
     }
 
+    fn unknown_key(self, line: &Value) -> Option<(&'static Spec, String)> {
+        let (spec, mut arguments) = (self.find(line["cmd"].as_str()?)?, line.as_object()?.clone());
+        arguments.retain(|key, _| key != "cmd" && !(spec.is_verb && key == "timeout"));
+        Some((spec, (spec.unknown_key)(&arguments)?.to_owned()))
+    }
+
     fn with_nearest_key(self, failure: Failure, line: &Value) -> Failure {
-        let mut keys = line.as_object().into_iter().flat_map(|fields| fields.keys());
-        let unknown = keys.find(|key| failure.error.contains(&format!("unknown field `{key}`")));
-        let Some((key, spec)) = unknown.zip(line["cmd"].as_str().and_then(|name| self.find(name))) else {
-            return failure;
-        };
-        let inlining = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-        let schema = (spec.schema)(inlining.into_generator());
-        let known =
-            schema.get("properties").and_then(Value::as_object).into_iter().flat_map(|keys| keys.keys());
-        let known: Vec<&str> = known.map(String::as_str).collect();
-        Failure::new(format!("{} has no key {key:?}", spec.name), nearest_key(key, &known))
+        let Some((spec, key)) = self.unknown_key(line) else { return failure };
+        let known = keys_in(spec.schema);
+        let known: Vec<&str> = known.iter().map(String::as_str).collect();
+        Failure::new(format!("{} has no key {key:?}", spec.name), nearest_key(&key, &known))
     }
 }

@@ -75,6 +75,7 @@ impl Spec {
                 prepared(V::from_arg_matches(matches).map_err(|error| usage_failure(&error))?)
             },
             from_json: |arguments| prepared(read_arguments::<V>(V::NAME, arguments)?),
+            unknown_key: pageglass_model::json::unknown_key::<V>,
         }
     }
 }

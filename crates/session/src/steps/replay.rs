@@ -1,6 +1,6 @@
 //! Takes recorded steps again, without doing again what they did to the server.
 
-use pageglass_engine::engine::Seal;
+use pageglass_engine::journal::Seal;
 use pageglass_model::Failure;
 use pageglass_model::acts::address_acts;
 use pageglass_model::redact::MASK;

@@ -205,7 +205,7 @@ fn read_call(request: &Request) -> Result<Call, Failure> {
     let (verb, flags) = matches.subcommand().unwrap_or(("", &matches));
     let spec = COMMANDS.find(verb).ok_or_else(|| COMMANDS.unknown(verb))?;
     match &request.arguments {
-        Some(arguments) => (spec.from_json)(arguments.clone()),
+        Some(arguments) => (spec.from_json)(arguments),
         None => (spec.from_flags)(flags),
     }
 }
