@@ -83,6 +83,7 @@ pub struct Plan {
     pub reads_maps: bool,
     pub review: Option<Review>,
     pub tells_timings: bool,
+    pub saves_captures: bool,
 }
 
 impl Plan {
@@ -116,6 +117,7 @@ impl Plan {
             reads_maps: false,
             review: None,
             tells_timings: false,
+            saves_captures: false,
         };
         Self { viewports: widths.into_iter().map(|width| plan.viewport_at(width)).collect(), ..plan }
     }

@@ -1,5 +1,6 @@
 //! One page: loaded once, measured at each viewport and across all widths, judged, then diagnosed.
 
+mod captures;
 mod collector;
 mod explore;
 mod fresh_load;
@@ -161,7 +162,7 @@ impl<'a> Visit<'a> {
             Some(unseen) => self.mark_unseen(&mut collector.visited.page, &unseen),
         }
         page.lap("exploring");
-        Ok(collector.finish(page))
+        collector.finish(page)
     }
 
     /// In the order in which each step disturbs the later ones least.
@@ -237,7 +238,7 @@ impl<'a> Visit<'a> {
         collector: &mut Collector<'_>,
     ) -> Result<(Vec<LiveFinding>, HashSet<Key>)> {
         let rest: Vec<Capture> = [whole].into_iter().chain(trials).collect();
-        let (mut live, visited) = (sampler.findings(collector.route, &rest), &mut collector.visited);
+        let (mut live, visited) = (collector.findings(sampler, &rest), &mut collector.visited);
         visited.page.not_checked = sampler.gaps(&rest, unswept);
         // What went wrong on the way is worth telling, and how a skeleton looks is not.
         live.retain(|one| !(matches!(unseen, Some(Unseen::Withheld(_))) && one.hit.rule.is_about_looks()));

@@ -159,6 +159,11 @@ pub struct Audit {
     #[schemars(skip)]
     timings: bool,
 
+    /// Keep what the rules were given for each page, masked, in the run's folder
+    #[arg(long)]
+    #[schemars(skip)]
+    save_captures: bool,
+
     /// Exit with 2 on a finding of this severity or worse [default: critical]
     #[arg(long, value_enum)]
     #[schemars(skip)]
@@ -342,6 +347,7 @@ impl Audit {
         Ok(Plan {
             vars: self.given.vars()?,
             tells_timings: self.timings,
+            saves_captures: self.save_captures,
             review: self.vision.review(&context.project, context.network())?,
             cause_time: Duration::from_secs(self.cause_time.unwrap_or(DEFAULT_CAUSE_SECONDS).min(3600)),
             picture_height: match () {

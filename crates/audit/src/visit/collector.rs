@@ -6,11 +6,13 @@ use std::time::Instant;
 use pageglass_engine::Result;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::PageResult;
+use pageglass_model::{Capture, Failure};
 use pageglass_page::Page;
 use pageglass_rules::{LiveFinding, grading};
 use pageglass_source::Sources;
 
 use super::Visit;
+use super::captures::SavedCaptures;
 use crate::diagnose::Diagnoser;
 use crate::ignores;
 use crate::sampler::Sampler;
@@ -28,13 +30,29 @@ pub struct Collector<'a> {
     pub visited: VisitResult,
     /// No cause is looked for after this.
     pub deadline: Instant,
+    captures: SavedCaptures,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(visit: &'a Visit<'a>, route: &'a str, result: PageResult, started: Instant) -> Self {
         let by = |share| started + visit.deadline.mul_f64(share);
         let screenshots = Screenshots::new(visit.draft, visit.number, by(STRIPS_SHARE));
-        Self { visit, route, screenshots, visited: result.into(), deadline: by(DIAGNOSIS_SHARE) }
+        Self {
+            visit,
+            route,
+            screenshots,
+            visited: result.into(),
+            deadline: by(DIAGNOSIS_SHARE),
+            captures: SavedCaptures::default(),
+        }
+    }
+
+    /// What the rules find at the sampler's widths and in `rest`.
+    pub fn findings(&mut self, sampler: &Sampler<'_>, rest: &[Capture]) -> Vec<LiveFinding> {
+        if self.visit.plan.saves_captures {
+            self.captures.add(&sampler.captures, rest);
+        }
+        sampler.findings(self.route, rest)
     }
 
     /// Applies the config, and gives the findings their causes, fixes and pictures.
@@ -59,14 +77,18 @@ impl<'a> Collector<'a> {
         self.visited.findings.extend(live.into_iter().map(|one| one.finding));
     }
 
-    pub fn finish(self, page: &Page) -> VisitResult {
-        let Self { visit, screenshots, mut visited, .. } = self;
+    pub fn finish(self, page: &Page) -> Result<VisitResult, Failure> {
+        let Self { visit, screenshots, mut visited, captures, .. } = self;
         visited.page.timings = Some(page.take_timings()).filter(|_| visit.plan.tells_timings);
         visited.page.screenshots = screenshots.shots;
         let redactor = Redactor::knowing(page.known_secrets());
         redactor.all(&mut visited.page);
         visited.findings.iter_mut().for_each(|finding| redactor.all(finding));
-        visited
+        if visit.plan.saves_captures {
+            let file = format!("page{}-captures.json", visit.number);
+            visit.draft.write(&file, captures.into_masked_json(&redactor).as_bytes())?;
+        }
+        Ok(visited)
     }
 }
 

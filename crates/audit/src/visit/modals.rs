@@ -57,7 +57,7 @@ impl Visit<'_> {
         sampler: &Sampler<'_>,
         collector: &mut Collector<'_>,
     ) -> Result<()> {
-        let (mut live, visited) = (sampler.findings(collector.route, &[]), &collector.visited);
+        let (mut live, visited) = (collector.findings(sampler, &[]), &collector.visited);
         let is_known = |one: &LiveFinding| visited.findings.iter().any(|known| known.id == one.finding.id);
         live.retain(|one| one.hit.element.is_some() && !is_known(one));
         let elements: Vec<&Element> = live.iter().flat_map(|one| &one.hit.element).collect();

@@ -31,7 +31,7 @@ impl Exploration<'_, '_> {
         needs: &[Need],
         add: impl FnOnce(&mut Capture),
     ) -> Result<()> {
-        let (visit, route) = (self.given.collector.visit, self.given.collector.route);
+        let visit = self.given.collector.visit;
         let (viewport, mut key) = (page.viewport(), self.given.sampler.key.clone());
         key =
             CaptureKey { viewport, state: path.map_or(key.state.clone(), |path| path.state.clone()), ..key };
@@ -42,7 +42,7 @@ impl Exploration<'_, '_> {
         add(&mut capture);
         let sampler = Sampler { captures: vec![capture], ..Sampler::new(page, &plan, key) };
         self.given.collector.visited.add_gaps(sampler.gaps(&[], None));
-        let mut live = sampler.findings(route, &[]);
+        let mut live = self.given.collector.findings(&sampler, &[]);
         live.retain(|one| self.in_states.is_news(one));
         if let Some(path) = path.filter(|_| !live.is_empty()) {
             keep_to_opened(&mut live, page).await?;
