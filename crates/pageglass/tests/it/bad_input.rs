@@ -1,9 +1,8 @@
 //! Whatever cannot be checked ends in exit code 1, one sentence and a next step.
 
-use std::net::{Ipv4Addr, TcpListener};
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::{Project, Response, Server};
+use crate::support::{ClosedPort, Project, Response, Server};
 
 /// Checks the text form and the JSON form.
 #[track_caller]
@@ -64,10 +63,8 @@ fn a_missing_file() {
 
 #[test]
 fn a_refused_connection() {
-    // The near end of a connection holds a port on which nothing listens, and that no other test can take.
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
-    let held = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-    let address = held.local_addr().unwrap().to_string();
+    let closed = ClosedPort::hold();
+    let address = closed.address();
     let cause = format!("cannot reach {address}: connection refused");
     assert_refused(&Project::new(), &["audit", &address], &cause, "Start the server");
 }
@@ -110,7 +107,7 @@ fn a_redirect_loop() {
 #[test]
 fn a_page_that_hangs() {
     let project = Project::with_page("<script>for (;;);</script>");
-    assert_refused(&project, &["audit", ".", "--timeout", "2"], "took over 2 s", "--timeout");
+    assert_refused(&project, &["audit", ".", "--timeout", "1"], "took over 1 s", "--timeout");
 }
 
 #[test]

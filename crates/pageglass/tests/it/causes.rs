@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Response, Server, findings, page, the_finding};
+use crate::support::{Pipe, Project, Response, Server, findings, page, the_finding};
 
 /// A loaded machine must not decide what a test sees.
 const UNHURRIED: [&str; 2] = ["--cause-time", "120"];
@@ -89,6 +89,7 @@ fn linked_inline_indexed_and_header_maps_lead_to_the_source() {
     };
     let project = Project::new();
     project.write("scss/site.scss", SCSS);
+    let mut pipe = Pipe::start(&project, &[]);
     for sheet in [
         commented("plain.map"),
         commented("indexed.map"),
@@ -98,8 +99,9 @@ fn linked_inline_indexed_and_header_maps_lead_to_the_source() {
         let server = Server::with_page(PLANS);
         server.route("/css/site.css", sheet).route("/css/plain.map", Response::text(&map().to_string()));
         server.route("/css/indexed.map", Response::text(&indexed.to_string()));
-        let finding = overflow_at_700(&project, &server.url("/"));
-        assert_eq!(blamed(&finding), "scss/site.scss:5 min-width: $wide (source_map)");
+        let run = pipe.ok(json!({ "cmd": "audit", "targets": server.url("/"), "only": "layout_overflow", "width": 700, "cause_time": 120 }));
+        let finding = the_finding(&run, "layout_overflow");
+        assert_eq!(blamed(finding), "scss/site.scss:5 min-width: $wide (source_map)");
         assert!(finding["fix"]["patch"].as_str().unwrap().contains("\n+    min-width: 0;\n"));
     }
 }

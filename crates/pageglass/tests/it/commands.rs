@@ -26,22 +26,25 @@ fn evidence_has_the_measurements_and_a_marked_crop_even_far_down_the_page() {
     assert!(unknown.code == Some(1) && unknown.stderr.contains("no stored run has a finding \"fnd_0\""));
 }
 
+#[track_caller]
+fn assert_has_a_page(project: &Project, rule: &str) {
+    let text = project.run(&["rules", rule]).stdout;
+    assert!(["Why: ", "Silent on: ", "Bad: ", "Good: "].iter().all(|part| text.contains(part)), "{text}");
+}
+
 #[test]
-fn every_listed_rule_has_a_page() {
+fn rules_are_listed_and_explained() {
     let project = Project::new();
     let listed = project.json(&["rules"]);
     let rules = listed["rules"].as_array().unwrap();
     let overflow =
         json!({ "name": "layout_overflow", "category": "layout", "severity": "critical", "tier": "default" });
     assert!(rules.contains(&overflow), "{listed}");
-    for rule in rules {
-        let text = project.run(&["rules", rule["name"].as_str().unwrap()]).stdout;
-        assert!(["Why: ", "Silent on: ", "Bad: ", "Good: "].iter().all(|part| text.contains(part)), "{text}");
-    }
+    assert_has_a_page(&project, "layout_overflow");
     let short = project.run(&["rules", "--budget", "400"]).stdout;
     assert!(short.len() <= 400 && short.contains("layout: ") && short.contains("rules CATEGORY"), "{short}");
-    let layout = project.json(&["rules", "layout"]);
-    assert!(layout["rules"].as_array().unwrap().iter().all(|rule| rule["category"] == "layout"));
+    let of_layout: Vec<_> = rules.iter().filter(|rule| rule["category"] == "layout").collect();
+    assert_eq!(project.json(&["rules", "layout"])["rules"], json!(of_layout));
 }
 
 #[test]
@@ -66,4 +69,18 @@ fn doctor_gives_the_command_that_installs_what_is_missing() {
 #[test]
 fn licenses_names_the_embedded_scripts_terms() {
     assert!(Project::new().run(&["licenses"]).stdout.contains("Mozilla Public License"));
+}
+
+mod exhaustive {
+    use super::*;
+
+    #[test]
+    fn every_listed_rule_has_a_page() {
+        let project = Project::new();
+        let listed = project.json(&["rules"])["rules"].take();
+        assert_eq!(listed.as_array().unwrap().len(), pageglass_rules::RULES.len());
+        for rule in listed.as_array().unwrap() {
+            assert_has_a_page(&project, rule["name"].as_str().unwrap());
+        }
+    }
 }

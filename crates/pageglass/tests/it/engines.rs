@@ -4,7 +4,11 @@ mod audits;
 mod together;
 mod verbs;
 
+use crate::fixtures::Folder;
 use crate::{lifetime, lockdown, rule_pages, unseen};
+
+/// Boxes, painted pixels and names: what an engine can get wrong in the most ways.
+const SAMPLED: [&str; 3] = ["layout_overflow", "contrast_low", "a11y_missing_name"];
 
 macro_rules! in_engines {
     ($($engine:ident),+) => {
@@ -14,34 +18,14 @@ macro_rules! in_engines {
             const ENGINE: &str = stringify!($engine);
 
             #[test]
-            fn the_layout_pages_get_their_verdicts() {
-                rule_pages::check_in(ENGINE, rule_pages::OF_LAYOUT);
-            }
-
-            #[test]
-            fn the_accessibility_pages_get_their_verdicts() {
-                rule_pages::check_in(ENGINE, rule_pages::OF_ACCESSIBILITY);
-            }
-
-            #[test]
-            fn a_fault_has_its_widths_its_line_and_a_recheck_and_a_page_has_a_baseline() {
-                audits::find_mend_and_compare(ENGINE);
-            }
-
-            #[test]
-            fn errors_and_failed_loads_are_told_and_what_cannot_be_checked_is_listed() {
-                audits::hear_of_failures(ENGINE);
-            }
-
-            #[test]
-            fn closed_roots_any_form_and_a_shells_pane_are_seen_with_a_mouse() {
-                unseen::components::see_all(ENGINE);
-                unseen::shells::picture_below_the_fold(ENGINE);
-            }
-
-            #[test]
-            fn the_everyday_verbs_and_a_flow_work() {
-                verbs::drive(ENGINE);
+            fn faults_failures_and_what_cannot_be_checked_are_told_and_a_form_is_sent() {
+                let (mut pipe, mut folders) = (rule_pages::browser(ENGINE), Folder::all());
+                folders.retain(|folder| SAMPLED.contains(&folder.name.as_str()));
+                assert_eq!(folders.len(), SAMPLED.len());
+                rule_pages::check_sample(ENGINE, &mut pipe, &folders);
+                audits::hear_of_failures(ENGINE, &mut pipe);
+                unseen::components::see_all(ENGINE, &mut pipe);
+                verbs::fill_and_send(&mut pipe);
             }
 
             #[test]
@@ -49,9 +33,34 @@ macro_rules! in_engines {
                 lockdown::assert_nothing_gets_out(&["--engine", ENGINE]);
             }
 
-            #[test]
-            fn after_sigkill_the_browser_dies_and_the_next_run_cleans_up() {
-                lifetime::assert_sigkill_leaves_nothing_of(ENGINE);
+            mod exhaustive {
+                use super::*;
+
+                mod every_page_gets_its_verdict {
+                    use super::*;
+
+                    rule_pages::in_thirds!(|folders: Vec<Folder>| rule_pages::check_all(ENGINE, &folders, false));
+                }
+
+                #[test]
+                fn the_everyday_verbs_and_a_flow_work() {
+                    verbs::drive(ENGINE);
+                }
+
+                #[test]
+                fn after_sigkill_the_browser_dies_and_the_next_run_cleans_up() {
+                    lifetime::assert_sigkill_leaves_nothing_of(ENGINE);
+                }
+
+                #[test]
+                fn a_fault_has_its_widths_its_line_and_a_recheck_and_a_page_has_a_baseline() {
+                    audits::find_mend_and_compare(ENGINE);
+                }
+
+                #[test]
+                fn a_baseline_holds_what_is_below_the_panes_fold() {
+                    unseen::shells::picture_below_the_fold(ENGINE);
+                }
             }
         })+
     };

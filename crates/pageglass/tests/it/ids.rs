@@ -18,7 +18,7 @@ fn faults(hash: &str, above: &str) -> String {
 
 fn audit(servers: &[&Server], path: &str) -> Value {
     let urls: Vec<String> = servers.iter().map(|server| server.url(path)).collect();
-    let mut arguments = vec!["--width", "375", "--skip", "performance", OF_DEPLOYMENT];
+    let mut arguments = vec!["--width", "375", "--skip", "performance", "--cause-time=0", OF_DEPLOYMENT];
     arguments.extend(urls.iter().map(String::as_str));
     Project::new().audit(&arguments)
 }

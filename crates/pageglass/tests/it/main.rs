@@ -1,7 +1,12 @@
 //! Tests of the real binary in a real browser. One test binary keeps link time down: a topic is a module.
+//! A module named `exhaustive` repeats a test in more engines or on more input. Only `scripts/test --all` runs those.
 // Helpers outside #[test] functions may unwrap too.
 #![allow(clippy::unwrap_used)]
 
+#[path = "../../../rules/tests/rules/fixtures.rs"]
+pub mod fixtures;
+#[path = "../../../rules/tests/rules/recording.rs"]
+pub mod recording;
 pub mod support;
 
 mod acting;
@@ -18,7 +23,6 @@ mod exploring;
 mod files;
 mod flows;
 mod gates;
-mod hardship;
 mod ids;
 #[cfg(target_os = "linux")]
 mod lifetime;
@@ -36,6 +40,7 @@ mod released;
 #[cfg(target_os = "linux")]
 mod remote;
 mod requests;
+mod resilience;
 mod rule_pages;
 mod secrets;
 mod served_rules;

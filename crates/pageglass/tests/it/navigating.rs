@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Pipe, Project, Response, Server};
+use crate::support::{ClosedPort, Pipe, Project, Response, Server};
 
 fn goto(url: &str) -> Value {
     json!({ "cmd": "goto", "url": url })
@@ -54,8 +54,8 @@ fn goto_says_where_it_landed_and_what_answered() {
         );
     }
     pipe.refused(goto("/file"), "is a download");
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    pipe.refused(goto(&closed.to_string()), "connection refused");
+    let closed = ClosedPort::hold();
+    pipe.refused(goto(&closed.address()), "connection refused");
     assert_eq!(pipe.ok(goto(&server.url("/")))["landed"]["serving"], "page");
 }
 

@@ -7,8 +7,9 @@ use crate::support::{OF_DEPLOYMENT, Project, Response, Server, field_of, page, t
 const PALE: &str = r#"<p id="pale" style="color: #bbb">Pale words</p>"#;
 
 fn audit(project: &Project, server: &Server, flags: &[&str]) -> Value {
-    let run =
-        project.audit(&[&[&server.url("/"), "--width", "768", "--skip", "performance"], flags].concat());
+    let run = project.audit(
+        &[&[&server.url("/"), "--width", "768", "--skip", "performance", "--cause-time=0"], flags].concat(),
+    );
     assert_eq!(run["pages"][0]["not_checked"], json!([]));
     run
 }
@@ -59,16 +60,19 @@ fn open_shadow_roots_are_entered() {
 
 #[test]
 fn documents_that_may_run_no_scripts_are_read() {
+    assert_sandboxes_are_read("chromium-headless-shell");
+}
+
+fn assert_sandboxes_are_read(browser: &str) {
     let server = Server::start();
     let frame = r#"<iframe id="boxed" title="Boxed" sandbox src="/leaf" width="90%" height="300"></iframe>"#;
     server.route("/", Response::page(&format!("{PALE}{frame}")).header("Content-Security-Policy", "sandbox"));
     server.route("/leaf", Response::page(&format!(r#"{PALE}<input id="bare">"#)));
-    for browser in ["chromium-headless-shell", "chromium"] {
-        let run = audit(&Project::new(), &server, &["--chromium", browser]);
-        assert_eq!(field_of(&run, "contrast_low", "selector"), ["#boxed >>> #pale", "#pale"]);
-        assert_eq!(the_finding(&run, "a11y_missing_form_label")["selector"], "#boxed >>> #bare");
-        assert_eq!(field_of(&run, "console", "message"), [""; 0]);
-    }
+
+    let run = audit(&Project::new(), &server, &["--chromium", browser]);
+    assert_eq!(field_of(&run, "contrast_low", "selector"), ["#boxed >>> #pale", "#pale"]);
+    assert_eq!(the_finding(&run, "a11y_missing_form_label")["selector"], "#boxed >>> #bare");
+    assert_eq!(field_of(&run, "console", "message"), [""; 0]);
 }
 
 /// A page with a frame of its own site and one of another, which in turn holds one of the first.
@@ -103,7 +107,16 @@ fn frames_in_other_processes_are_read_in_the_full_browser() {
     assert_frames_are_read(&Project::new(), &["--chromium", "chromium"]);
 }
 
-#[test]
-fn frames_are_read_over_a_websocket() {
-    assert_frames_are_read(&Project::new().with_env("PAGEGLASS_TRANSPORT", "websocket"), &[]);
+mod exhaustive {
+    use super::*;
+
+    #[test]
+    fn documents_that_may_run_no_scripts_are_read_in_the_full_browser() {
+        assert_sandboxes_are_read("chromium");
+    }
+
+    #[test]
+    fn frames_are_read_over_a_websocket() {
+        assert_frames_are_read(&Project::new().with_env("PAGEGLASS_TRANSPORT", "websocket"), &[]);
+    }
 }

@@ -1,7 +1,9 @@
 //! Browsers from a Selenium Grid or a CDP service.
 
-mod grid;
-mod hub;
+mod exhaustive {
+    mod grid;
+    mod hub;
+}
 mod services;
 
 use std::fs::File;
@@ -24,11 +26,9 @@ impl Group {
     fn start(mut command: Command, log: &Path) -> Self {
         let log = File::create(log).unwrap();
         let started = command.process_group(0).stdout(log.try_clone().unwrap()).stderr(log).spawn();
-        Self(
-            started.unwrap_or_else(|error| {
-                panic!("cannot start {command:?}: {error}. Run `scripts/setup test`.")
-            }),
-        )
+        Self(started.unwrap_or_else(|error| {
+            panic!("cannot start {command:?}: {error}. Run `scripts/setup test-all`.")
+        }))
     }
 }
 

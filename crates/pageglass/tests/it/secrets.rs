@@ -9,9 +9,17 @@ use crate::support::{Pipe, Project, Response, Server, findings};
 /// Every planted secret starts so, which also shows one that was cut short.
 const MARKER: &str = "Zq8x";
 
+/// The text of each file below a folder, of which there must be some.
+#[track_caller]
 fn files_in(folder: &Path) -> Vec<String> {
+    let texts = texts_in(folder);
+    assert!(!texts.is_empty(), "nothing is stored in {}", folder.display());
+    texts
+}
+
+fn texts_in(folder: &Path) -> Vec<String> {
     let read = |path: &Path| match path.is_dir() {
-        true => files_in(path),
+        true => texts_in(path),
         false if path.extension().is_some_and(|ending| ending == "png") => Vec::new(),
         false if path.extension().is_some_and(|ending| ending == "gz") => {
             vec![
@@ -39,7 +47,7 @@ fn no_output_and_no_stored_file_holds_a_secret() {
         <label>Password <input id="pass" type="password" value='Zq8x "horse" & battery'></label>
         <label>Card <input id="card" autocomplete="cc-number" value="Zq8x 4111 1111 1111"></label>
         <p id="echo" style="color: #bbb"></p><p style="color: #bbb">Zq8xHttpOnly77</p>
-        <img src="/avatar.png?signature=Zq8xSignature" alt="Avatar" width="20" height="20">
+        <meta name="csrf-token" content="Zq8xForgery"><img src="/avatar.png?signature=Zq8xSignature" alt="Avatar" width="20" height="20">
         <script>
           document.cookie = "sid=Zq8xCookie123456";
           echo.textContent = "You have signed in with this: " + pass.value;
@@ -53,10 +61,17 @@ fn no_output_and_no_stored_file_holds_a_secret() {
           fetch("/form?" + new URLSearchParams({ c: card.value }));
           throw new Error("bad api_key=Zq8xKey1");
         </script>"#;
-    server.route("/", Response::page(body).header("Set-Cookie", "session=Zq8xHttpOnly77; HttpOnly"));
+    server.route(
+        "/",
+        Response::page(body)
+            .header("Set-Cookie", "session=Zq8xHttpOnly77; HttpOnly")
+            .header("X-Auth-Token", "Zq8x"),
+    );
     let project = Project::new();
     let target = server.url("/?token=Zq8xToken5").replace("//", "//ann:Zq8xBasic@");
-    let run = project.audit(&[&target, "--width", "375"]);
+    let run = project.audit(&[&target, "--width", "375", "--save-captures"]);
+    let captures = Path::new(run["report"].as_str().unwrap()).with_file_name("page1-captures.json");
+    assert!(std::fs::read_to_string(captures).unwrap().contains(r#""csrf-token":"[redacted]""#));
     let counts =
         ["console", "network", "contrast_low", "uncaught_exception"].map(|rule| findings(&run, rule).len());
     assert!(counts.iter().all(|&count| count > 0), "{run:#}");

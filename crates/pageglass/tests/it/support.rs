@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 pub use pipe::{Pipe, uid_in};
 pub use project::{Outcome, Project, Running};
 use serde_json::Value;
-pub use server::{Response, Server};
+pub use server::{ClosedPort, Response, Server};
 
 /// Long enough for a machine under heavy load. Only a test that fails ever waits it out.
 pub const PATIENCE: Duration = Duration::from_secs(240);
@@ -59,4 +59,9 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// For cases that mostly wait, so that they wait together.
+pub fn side_by_side<T: Send>(cases: impl IntoIterator<Item = T>, check: impl Fn(T) + Sync) {
+    std::thread::scope(|scope| cases.into_iter().for_each(|case| drop(scope.spawn(|| check(case)))));
 }

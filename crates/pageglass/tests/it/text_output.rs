@@ -11,7 +11,8 @@ fn four_thousand_links_with_one_bad_colour_pair_are_one_line() {
     let links: String =
         (0..4000).map(|n| format!(r##"<a href="#{n}" style="color: #bbb">Entry {n}</a> "##)).collect();
     let project = Project::with_page(&links);
-    let text = project.run(&["audit", ".", "--width", "1440", "--only", "contrast_low"]).stdout;
+    let text =
+        project.run(&["audit", ".", "--width", "1440", "--only", "contrast_low", "--cause-time=0"]).stdout;
     assert_eq!(text.matches("contrast_low").count(), 1, "{text}");
     assert!(text.contains("4000 like this") && text.len() <= BUDGET, "{text}");
     assert_eq!(findings(&project.json(&["report"]), "contrast_low").len(), 4000);

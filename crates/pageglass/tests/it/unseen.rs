@@ -14,9 +14,11 @@ use crate::support::{Outcome, Project};
 /// Too wide for a phone, by 141 px.
 const WIDE: &str = r#"<div id="wide" style="width: 500px">Our plans, side by side</div>"#;
 
+const RULES_OF_LOOKS: &str = "layout,contrast_low";
+
 /// One width, few rules and no causes: these tests are about which page is measured.
 fn audit(project: &Project, target: &str, more: &[&str]) -> Outcome {
-    let rules = if more.contains(&"--only") { &[][..] } else { &["--only", "layout,contrast_low"] };
+    let rules = if more.contains(&"--only") { &[][..] } else { &["--only", RULES_OF_LOOKS] };
     project.run(&[&["audit", target, "--width", "375", "--cause-time", "0", "--json"], rules, more].concat())
 }
 

@@ -164,7 +164,7 @@ test("a reply about many failed pages and the demo site fits 4 KB", PATIENCE, as
   const { call, cwd } = await connect(t, "--lockdown");
   cpSync(join(REPOSITORY, "demo"), join(cwd, "demo"), { recursive: true });
   const missing = Array.from({ length: 30 }, (_, index) => `${"見本".repeat(30)}/${"頁".repeat(60)}${index}.html`);
-  const reply = await call("audit", { targets: ["demo", ...missing] });
+  const reply = await call("audit", { targets: ["demo", ...missing], width: [375] });
   assertWithinBudget(reply);
   assert.equal(reply.structuredContent.pages[0].status, "failed");
   assert.ok(reply.structuredContent.findings.length > 0);

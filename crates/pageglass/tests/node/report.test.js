@@ -1,12 +1,13 @@
 // The HTML report, in a real browser.
 
 import assert from "node:assert/strict";
-import { copyFileSync, readFileSync } from "node:fs";
+import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { ADVICE, PATIENCE, page, project, REPOSITORY } from "./support.js";
+import { assertOwnReportIsSound } from "./own-report.js";
+import { ADVICE, PATIENCE, page, project } from "./support.js";
 
 /** @import { TestContext } from "node:test" */
 
@@ -103,37 +104,9 @@ test("markup in a page's text, ids, errors or name stays text", PATIENCE, async 
   assert.deepEqual(troubles, []);
 });
 
-test("pageglass finds no warning in its own report, light or dark", PATIENCE, async (t) => {
-  const { write, json } = project(t);
-  write("repeats.html", page(`${'<p style="color: #bbb">Pale</p>'.repeat(30)}<script>alert(console.warn(1))</script>`));
-  const { report } = await json("audit", join(REPOSITORY, "demo"), "repeats.html", "absent.html", "--lockdown");
-  const html = readFileSync(report, "utf8");
-  // The script sets the theme from this list as the page opens.
-  const dark = html.replace('<option value="dark"', "$& selected").replaceAll("<details", "$& open");
-  assert.match(dark, /"dark" selected/);
-  write("light.html", html);
-  write("dark.html", dark);
-  // How soon it paints depends on how busy the machine is.
-  const run = await json(
-    "audit",
-    "light.html",
-    "dark.html",
-    "--full",
-    "--skip",
-    "perf_lcp,perf_fcp,perf_ttfb,perf_tti,long_task",
-  );
-  assert.deepEqual(
-    run.pages.map((/** @type {any} */ { status, not_checked }) => [status, not_checked]),
-    [
-      ["checked", []],
-      ["checked", []],
-    ],
-  );
-  assert.deepEqual(
-    run.findings.filter((/** @type {any} */ { severity }) => severity !== "info"),
-    [],
-  );
-});
+test("pageglass finds no warning in its own report on a phone, light or dark", PATIENCE, (t) =>
+  assertOwnReportIsSound(t, { ofDemo: ["--width=375"], ofReport: ["--width=375"] }),
+);
 
 test("a slider moves between before and after, and the section has no fault of its own", PATIENCE, async (t) => {
   const { write, json, beforeRemoval } = project(t);

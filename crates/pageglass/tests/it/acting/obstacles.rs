@@ -164,5 +164,10 @@ fn a_field_is_filled_under_its_own_placeholder_and_never_through_a_thief_of_the_
     assert_eq!(told(&pipe.fill("#city", "Oslo")).0, "changed");
     let stolen = pipe.send(json!({ "cmd": "fill", "selector": "#zip", "value": "1234" }));
     assert_eq!(pipe.eval("chat.value"), "");
+    // Whether the text or the theft comes first is the browser's choice, and the verdict must say which did.
     assert_eq!(told(&stolen).0 == "changed", pipe.eval("zip.value") == "1234", "{stolen:#}");
+
+    pipe.eval("zip.value = ''; zip.blur(); zip.onfocus = () => chat.focus(); 0");
+    pipe.refused(json!({ "cmd": "fill", "selector": "#zip", "value": "1234" }), "does not keep the focus");
+    assert_eq!(pipe.eval("[zip.value, chat.value]"), json!(["", ""]));
 }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use serde_json::json;
 
 use super::told;
@@ -88,18 +90,20 @@ fn an_exception_and_a_failed_request_are_in_the_clicks_own_reply() {
 #[test]
 fn effects_that_come_late_are_reported_with_the_next_command() {
     let server = Server::with_page(
-        r#"<p id="out">Idle</p><button id="dead">Dead</button><button id="go" onclick="setTimeout(later, 1500)">Go</button>
-        <script>function later() { out.textContent = "Late"; fetch("/done"); throw new Error("too late") }</script>"#,
+        r#"<p id="out">Idle</p><button id="dead">Dead</button><button id="go" onclick="news.onmessage = later">Go</button>
+        <script>const news = new EventSource("/news");
+        function later() { news.close(); out.textContent = "Late"; fetch("/done"); throw new Error("too late") }</script>"#,
     );
+    let release = Arc::default();
+    server.route("/news", Response::new("text/event-stream", "data: 1\n\n").held_until(&release));
     server.route("/done", Response::text(""));
     let mut pipe = Pipe::at(&server.url("/"));
-    let first = pipe.click("#go");
-    crate::support::wait_until("the timer has run", || server.hits("/done") == 1);
+    assert_eq!(pipe.click("#go")["errors"], json!([]));
+    release.set(()).unwrap();
+    crate::support::wait_until("the news has come", || server.hits("/done") == 1);
     let next = pipe.click("#dead");
-    // On a machine slow enough, the first reply is still being made when the timer runs.
-    let report = next.get("late").unwrap_or(&first);
-    assert!(report["changes"][0].as_str().unwrap().contains("\"Late\""), "{next:#}");
-    assert_eq!(report["errors"][0]["message"], "Error: too late");
+    assert!(next["late"]["changes"][0].as_str().unwrap().contains("\"Late\""), "{next:#}");
+    assert_eq!(next["late"]["errors"][0]["message"], "Error: too late");
     assert_eq!((told(&next).0, &next["errors"]), ("no_effect", &json!([])));
 }
 
@@ -163,10 +167,8 @@ fn a_dialog_never_holds_a_command_up() {
 fn a_handler_that_never_ends_is_stopped_and_the_page_goes_on() {
     let server = Server::start();
     server.route("/", Response::html(page(r#"<button id="spin" onclick="for (;;);">Spin</button>"#)));
-    let project = Project::new();
-    let mut pipe = Pipe::start(&project, &["--timeout", "8"]);
-    pipe.ok(json!({ "cmd": "goto", "url": server.url("/") }));
-    pipe.refused(json!({ "cmd": "click", "selector": "#spin" }), "did not end within 8 s");
+    let mut pipe = Pipe::at(&server.url("/"));
+    pipe.refused(json!({ "cmd": "click", "selector": "#spin", "timeout": 3 }), "did not end within 3 s");
     assert_eq!(pipe.eval("1 + 1"), 2);
 }
 

@@ -56,7 +56,7 @@ fn only_a_call_that_needs_a_browser_starts_anything() {
     refused(&project, &["click", "n4"], "no page is open");
     refused(&project, &["goto", "./absent.html"], "absent.html");
     refused(&project, &["goto", "about:blank", "--browser", "../up"], "--browser");
-    refused(&project, &["recheck"], "");
+    refused(&project, &["recheck"], "there is no run");
     assert_eq!(ok(&project, &["status"])["running"], false);
     assert_eq!(ok(&project, &["daemon", "stop"])["closed"], false);
     assert!(!project.socket_folder().exists());

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Pipe, Project, Response, Server, field_of, page, the_finding};
+use crate::support::{ClosedPort, Pipe, Project, Response, Server, field_of, page, the_finding};
 
 const BODY: &str = r#"<link rel="stylesheet" href="site.css"><div id="plans">Plans</div>
     <p id="pale">Ships in a week</p><div style="height: 2000px"></div><p id="foot">The end</p>"#;
@@ -19,9 +19,7 @@ pub fn find_mend_and_compare(engine: &str) {
     assert_eq!((&overflow["cause"]["line"], &overflow["fix"]["verified"]), (&json!(3), &json!(true)));
     assert_eq!((&pale["selector"], &pale["cause"]["line"]), (&json!("#pale"), &json!(7)));
     let folder = std::path::Path::new(run["report"].as_str().unwrap()).parent().unwrap().to_owned();
-    for view in
-        run["pages"][0]["views"].as_array().unwrap().iter().filter(|view| view["viewport"]["width"] != 768)
-    {
+    for view in [0, 2].map(|index| &run["pages"][0]["views"][index]) {
         let (width, _) = image::image_dimensions(folder.join(view["tiles"][0].as_str().unwrap())).unwrap();
         assert_eq!(
             (json!(width), view["height"].as_u64() > Some(2000)),
@@ -44,7 +42,7 @@ pub fn find_mend_and_compare(engine: &str) {
     assert!(message.contains("p#foot: padding 8px to 30px"), "{message}");
 }
 
-pub fn hear_of_failures(engine: &str) {
+pub fn hear_of_failures(engine: &str, pipe: &mut Pipe) {
     let server = Server::with_page(r#"<script src="/app.js"></script>"#);
     let script = "console.error('no stock');\nfetch('/api');\nPromise.reject(new Error('declined'));\n\
         const late = Promise.reject(new Error('handled'));\nlate.catch(() => {});\nthrow new RangeError('too many');";
@@ -56,8 +54,6 @@ pub fn hear_of_failures(engine: &str) {
         Response::html(page(r#"<p><font color="silver">Pale words</font></p><button></button>"#))
             .header("Content-Security-Policy", strict),
     );
-    let project = Project::new();
-    let mut pipe = Pipe::start(&project, &["--engine", engine]);
     let mut audit = |url: &str, only: &str| {
         pipe.send(json!({ "cmd": "audit", "targets": url, "only": only, "width": 375 }))
     };
@@ -82,8 +78,8 @@ pub fn hear_of_failures(engine: &str) {
         [["font"], ["button"]]
     );
 
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    for (url, words) in [(server.url("/missing"), "404"), (closed.to_string(), "connection refused")] {
+    let closed = ClosedPort::hold();
+    for (url, words) in [(server.url("/missing"), "404"), (closed.address(), "connection refused")] {
         let run: Value = audit(&url, "console");
         assert!(run["ok"] == false && run["error"].as_str().unwrap().contains(words), "{run:#}");
     }

@@ -16,6 +16,19 @@ const FORM: &str = r#"<style>#tip { display: none } #help:hover + #tip { display
     <iframe title="Notes" src="/notes"></iframe>
     <div style="height: 3000px"></div><button id="far" onclick="this.style.minWidth = '600px'">Far</button>"#;
 
+/// The tree, keys, the pointer and a navigation, once each.
+pub fn fill_and_send(pipe: &mut Pipe) {
+    let server = Server::with_page(
+        r#"<form action="/done"><input name="name" aria-label="Name"><button>Send</button></form>"#,
+    );
+    server.route("/done", Response::page("<p>Thank you</p>"));
+    pipe.ok(json!({ "cmd": "goto", "url": server.url("/") }));
+    assert!(pipe.tree().contains("textbox \"Name\""));
+    assert_eq!(pipe.fill("input", "Ann")["verdict"], "changed");
+    assert_eq!(pipe.click("button")["verdict"], "navigated");
+    assert!(server.head_of("/done").starts_with("get /done?name=ann "));
+}
+
 pub fn drive(engine: &str) {
     let (project, server) = (Project::new(), Server::with_page(FORM));
     server.route("/notes", Response::page(r#"<input aria-label="Note" id="note">"#));

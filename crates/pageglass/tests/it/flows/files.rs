@@ -35,6 +35,8 @@ fn a_flow_passes_with_its_evidence_and_without_its_secret() {
         (Some(0), &json!("PASS"), vec!["passed"; 8]),
         "{reply:#}"
     );
+    // Its audit has a warning, which is below what fails a step.
+    assert_eq!(reply["findings"], json!([]));
     assert_eq!(reply["steps"][6]["evidence"], json!(["step-7.json", "modal.png"]));
     let folder = Path::new(reply["folder"].as_str().unwrap());
     let shot: Value = serde_json::from_slice(&std::fs::read(folder.join("step-7.json")).unwrap()).unwrap();
@@ -61,6 +63,11 @@ fn a_flow_fails_at_a_step_that_did_not_do_what_it_says() {
     assert!(std::fs::read_to_string(folder.join("step-3-tree.txt")).unwrap().contains("Sign in"));
 
     let (_, reply) = run(&project, json!({ "fail_fast": false, "steps": steps }).to_string());
+    let listed = project.json(&["rules"])["rules"].take();
+    let of_flows =
+        listed.as_array().unwrap().iter().filter(|rule| rule["tier"] == "flow").map(|rule| &rule["name"]);
+    let fired = reply["findings"].as_array().unwrap().iter().map(|finding| &finding["rule"]);
+    assert_eq!(Vec::from_iter(fired), Vec::from_iter(of_flows), "each rule of flows fires here");
     assert_eq!(the_finding(&reply, "flow_step_failed")["data"]["step"], 3);
     let id = the_finding(&reply, "flow_assert_failed")["id"].as_str().unwrap();
     assert!(project.run(&["report", "--only", "flow"]).stdout.contains("(flow, FAIL): 2 critical"));

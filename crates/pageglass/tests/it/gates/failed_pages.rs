@@ -1,5 +1,7 @@
 //! A page that failed changes nothing that is stored.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::{WIDE, audit, read_json};
@@ -37,5 +39,6 @@ fn a_failed_page_keeps_its_findings_and_baselines_while_a_mended_one_loses_them(
         ["/cart"]
     );
     let approved = project.json(&["approve"]);
-    assert!(approved["baselines"].as_array().unwrap().iter().all(|one| one["url"] == server.url("/")));
+    let urls = approved["baselines"].as_array().unwrap().iter().map(|one| one["url"].as_str().unwrap());
+    assert_eq!(BTreeSet::from_iter(urls), BTreeSet::from([&*server.url("/")]));
 }

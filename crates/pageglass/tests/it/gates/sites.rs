@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{WIDE, audit};
-use crate::support::{Project, Response, Server, findings, page};
+use crate::support::{Pipe, Project, Response, Server, findings, page};
 
 const SHOP: &str =
     "Fresh beans roasted every morning, ground to order and shipped in paper bags across town.";
@@ -65,7 +65,9 @@ fn two_apps_on_loopback_have_their_own_history_baselines_and_accepted_findings()
 fn apps_with_one_title_that_are_audited_in_turn_resolve_nothing_of_each_other() {
     let (project, shop, blog) = (Project::new(), serve("Vite App", SHOP, WIDE), Server::start());
     blog.route("/", Response::html(document("Vite App", BLOG, "").replace("<h1>Vite App", "<h1>Walks")));
-    let runs = [&shop, &blog, &shop, &blog, &shop].map(|server| look(&project, server));
+    let mut pipe = Pipe::start(&project, &[]);
+    let runs = [&shop, &blog, &shop, &blog, &shop]
+        .map(|server| pipe.audit(&server.url("/"), "layout_overflow,visual_regression"));
     assert!(runs.iter().all(|run| run["changes"]["resolved"] == 0));
     let finding = &runs[4]["findings"][0];
     assert!(finding["status"] == "persisting" && finding["noisy"].is_null(), "{finding:#}");

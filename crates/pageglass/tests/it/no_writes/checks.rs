@@ -136,6 +136,7 @@ fn in_a_keyboard_trap_only_a_button_that_closes_is_pressed() {
 
 #[test]
 fn a_cross_that_removes_is_not_taken_for_one_that_closes() {
+    let mut pipe = Pipe::in_project(Project::new(), &[]);
     for (attribute, presses) in [("title='Remove item'", 0), ("class='row-delete'", 0), ("class='corner'", 1)]
     {
         let server = Server::with_page(&format!(
@@ -143,7 +144,7 @@ fn a_cross_that_removes_is_not_taken_for_one_that_closes() {
             <button id="two" {attribute} onclick="new Image().src = '/pressed.png'; box.remove()">×</button></div><a href="/">After</a>
             <script>box.onkeydown = (event) => event.key === "Tab" && (event.preventDefault(), (event.target === one ? two : one).focus()) || undefined</script>"#
         ));
-        Project::new().audit(&[&server.url("/"), "--width=375", "--only=keyboard_trap"]);
+        pipe.audit(&server.url("/"), "keyboard_trap");
         assert_eq!(server.hits("/pressed.png"), presses, "{attribute}");
     }
 }

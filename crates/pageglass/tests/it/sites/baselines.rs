@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{WIDE, assert_has, overflows};
 use crate::support::{
-    OF_DEPLOYMENT, Project, Response, Server, field_of, findings, page, the_finding, wait_until,
+    OF_DEPLOYMENT, Pipe, Project, Response, Server, field_of, findings, page, the_finding, wait_until,
 };
 
 fn baselines(project: &Project) -> BTreeMap<PathBuf, Vec<u8>> {
@@ -36,7 +36,18 @@ fn lively_app(button: &str) -> Response {
 }
 
 #[test]
-fn twenty_runs_of_a_lively_app_are_alike_and_one_pixel_of_border_is_explained() {
+fn two_runs_of_a_lively_app_are_alike_and_one_pixel_of_border_is_explained() {
+    assert_a_lively_app_is_steady(1);
+}
+
+mod exhaustive {
+    #[test]
+    fn twenty_more_runs_of_a_lively_app_are_alike() {
+        super::assert_a_lively_app_is_steady(20);
+    }
+}
+
+fn assert_a_lively_app_is_steady(repeats: usize) {
     let (server, project) = (Server::start(), Project::new());
     let font = project.command("fc-match", &["-f", "%{file}", "Liberation Serif"]).output().unwrap().stdout;
     let square = r#"<svg xmlns="http://www.w3.org/2000/svg" width="50" height="50"><rect width="50" height="50" fill="lime"/></svg>"#;
@@ -59,7 +70,7 @@ fn twenty_runs_of_a_lively_app_are_alike_and_one_pixel_of_border_is_explained() 
     );
 
     let approved = baselines(&project);
-    for _ in 0..20 {
+    for _ in 0..repeats {
         let run = diff(&project, &server.url("/"));
         assert_eq!(run["status"], "no_change", "{:#}", run["findings"]);
     }
@@ -82,7 +93,9 @@ fn each_kind_of_change_is_one_finding_that_says_what_it_was() {
         (1..20).map(|number| format!("<p>Paragraph number {number} of the page.</p>")).collect::<String>()
     );
     let project = Project::with_page(&body);
-    diff(&project, "index.html");
+    let mut pipe = Pipe::start(&project, &[]);
+    let mut diff = || pipe.ok(json!({ "cmd": "visual-diff", "targets": "index.html", "width": 768 }));
+    diff();
     for (old, new, message) in [
         ("<li>Coffee", "<li>Mate</li><li>Coffee", r#"li: added ("Mate"); all below moved 24 px"#),
         ("<li>Coffee</li>", "", r#"li: removed ("Coffee"); all below moved 24 px up"#),
@@ -91,12 +104,12 @@ fn each_kind_of_change_is_one_finding_that_says_what_it_was() {
         ("height:30px", "height:38px", "div#gap: size 736x30 to 736x38; all below moved 8 px"),
     ] {
         project.write("index.html", page(&body.replace(old, new)));
-        let run = diff(&project, "index.html");
+        let run = diff();
         assert_eq!(field_of(&run, "visual_regression", "message"), [message]);
         assert_ne!(the_finding(&run, "visual_regression")["severity"], "critical");
     }
     project.write("index.html", page(&format!("{body}<style>html {{ background: #fc0 }}</style>")));
-    assert_eq!(the_finding(&diff(&project, "index.html"), "visual_regression")["severity"], "critical");
+    assert_eq!(the_finding(&diff(), "visual_regression")["severity"], "critical");
     project.write("index.html", page(&body));
     assert_eq!(project.json(&["recheck"])["results"][0]["status"], "fixed");
 }
@@ -104,7 +117,10 @@ fn each_kind_of_change_is_one_finding_that_says_what_it_was() {
 #[test]
 fn only_approve_replaces_a_baseline_and_only_those_that_it_names() {
     let project = Project::with_page("<p id='note'>One</p>");
-    let audit = || project.audit(&["index.html", "--only", "visual_regression", "--width", "375,768"]);
+    let mut pipe = Pipe::start(&project, &[]);
+    let mut audit = || {
+        pipe.ok(json!({ "cmd": "audit", "targets": "index.html", "only": "visual_regression", "width": [375, 768] }))
+    };
     assert_eq!(audit()["pages"][0]["not_checked"], json!([]));
     assert_eq!(project.json(&["approve"])["approved"], 3);
     project.write("index.html", page("<p id='note'>Two</p>"));

@@ -1,13 +1,15 @@
 use serde_json::{Value, json};
 
 use super::{OVERFLOW, WIDE, assert_has, overflows};
-use crate::support::{Project, Response, Server, field_of, page, the_finding};
+use crate::support::{Pipe, Project, Response, Server, field_of, page, the_finding};
 
 const OTHER: &str = r#"<div id="other" style="width:800px">Terms</div>"#;
 
 fn audit_of(project: &Project, body: &str) -> (Option<i32>, Value) {
     project.write("index.html", page(body));
-    let outcome = project.run(&[&["audit", "index.html", "--fail-on-new", "--json"][..], &OVERFLOW].concat());
+    let outcome = project.run(
+        &[&["audit", "index.html", "--fail-on-new", "--cause-time=0", "--json"][..], &OVERFLOW].concat(),
+    );
     (outcome.code, outcome.json())
 }
 
@@ -61,7 +63,11 @@ fn what_flips_by_itself_is_noisy_and_what_edits_bring_back_is_not() {
     git(&edited, &["add", "."]);
     git(&edited, &["commit", "-m", "Start"]);
     let after_flips = |project: &Project| {
-        let run = ["", WIDE, "", WIDE].map(|body| audit_of(project, body).1).into_iter().last().unwrap();
+        let mut pipe = Pipe::start(project, &[]);
+        let [.., run] = ["", WIDE, "", WIDE].map(|body| {
+            project.write("index.html", page(body));
+            pipe.audit("index.html", "layout_overflow")
+        });
         ["severity", "noisy", "original_severity"]
             .map(|key| the_finding(&run, "layout_overflow")[key].clone())
     };

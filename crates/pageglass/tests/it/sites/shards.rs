@@ -105,7 +105,8 @@ fn shards_agree_on_any_port_and_in_any_order_and_leave_history_to_the_merge() {
         merged["changes"],
         json!({ "against": "previous_run", "new": 0, "persisting": 1, "resolved": 1 })
     );
-    assert!(merged["pages"].as_array().unwrap().iter().all(|page| page["screenshots"][0].is_object()));
+    let pictured = merged["pages"].as_array().unwrap().iter().map(|page| page["screenshots"][0].is_object());
+    assert_eq!(Vec::from_iter(pictured), [true; 2]);
 }
 
 #[test]

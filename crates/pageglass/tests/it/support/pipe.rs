@@ -13,7 +13,7 @@ pub struct Pipe {
     replies: Receiver<String>,
     /// Every line that it has written.
     pub transcript: String,
-    _owned: Option<Project>,
+    owned: Option<Project>,
 }
 
 impl Pipe {
@@ -25,7 +25,7 @@ impl Pipe {
         std::thread::spawn(move || {
             BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        Self { child, replies, transcript: String::new(), _owned: None }
+        Self { child, replies, transcript: String::new(), owned: None }
     }
 
     /// In a project of its own, with this address open.
@@ -46,12 +46,23 @@ impl Pipe {
         Self::owning(Project::new().with_env("PAGEGLASS_CHROMIUM", "chromium"), &server.url("/"))
     }
 
+    /// In a project that ends with it.
+    pub fn in_project(project: Project, flags: &[&str]) -> Self {
+        let mut pipe = Self::start(&project, flags);
+        pipe.owned = Some(project);
+        pipe
+    }
+
     #[track_caller]
     fn owning(project: Project, url: &str) -> Self {
-        let mut pipe = Self::start(&project, &[]);
-        pipe._owned = Some(project);
+        let mut pipe = Self::in_project(project, &[]);
         pipe.ok(json!({ "cmd": "goto", "url": url }));
         pipe
+    }
+
+    /// The one that it was given to keep.
+    pub fn project(&self) -> &Project {
+        self.owned.as_ref().unwrap()
     }
 
     pub fn id(&self) -> u32 {
@@ -87,6 +98,12 @@ impl Pipe {
         let has_words = reply["error"].as_str().is_some_and(|error| error.contains(words));
         assert!(reply["ok"] == false && has_words && reply["hint"].is_string(), "{command} gave {reply:#}");
         reply
+    }
+
+    /// An audit at 375 px that looks for no causes. It costs half as much as one in a browser of its own.
+    #[track_caller]
+    pub fn audit(&mut self, target: &str, only: &str) -> Value {
+        self.ok(json!({ "cmd": "audit", "targets": target, "only": only, "width": 375, "cause_time": 0 }))
     }
 
     #[track_caller]

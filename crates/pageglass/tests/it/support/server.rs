@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
+
+use super::wait_until;
 
 #[derive(Clone)]
 pub struct Response {
@@ -15,6 +17,8 @@ pub struct Response {
     body: Vec<u8>,
     delay: Duration,
     delivery: Delivery,
+    /// The body is sent only once this is set.
+    release: Option<Arc<OnceLock<()>>>,
     /// A header line without which the answer is 401.
     needs: Option<String>,
 }
@@ -35,6 +39,7 @@ impl Response {
             body: body.into(),
             delay: Duration::ZERO,
             delivery: Delivery::Whole,
+            release: None,
             needs: None,
         }
     }
@@ -84,6 +89,11 @@ impl Response {
         Self { delivery: Delivery::Endless, ..self }
     }
 
+    /// Sends the head at once, and the body when the test says so.
+    pub fn held_until(self, release: &Arc<OnceLock<()>>) -> Self {
+        Self { release: Some(release.clone()), ..self }
+    }
+
     fn send(&self, stream: &mut TcpStream) -> io::Result<()> {
         if self.delivery == Delivery::Never {
             return io::copy(stream, &mut io::sink()).map(drop);
@@ -94,7 +104,15 @@ impl Response {
         if self.delivery == Delivery::Whole {
             head += &format!("Content-Length: {}\r\n", self.body.len());
         }
-        stream.write_all(&[head.as_bytes(), b"\r\n", &self.body].concat())?;
+        head += "\r\n";
+        match &self.release {
+            None => stream.write_all(&[head.as_bytes(), &self.body].concat())?,
+            Some(release) => {
+                stream.write_all(head.as_bytes())?;
+                wait_until("the test releases the answer", || release.get().is_some());
+                stream.write_all(&self.body)?;
+            }
+        }
         if self.delivery == Delivery::Whole {
             return Ok(());
         }
@@ -102,6 +120,23 @@ impl Response {
             thread::sleep(Duration::from_millis(100));
             stream.write_all(&self.body)?;
         }
+    }
+}
+
+/// A port on which nothing listens, and that no other test can take: the near end of a connection holds it.
+pub struct ClosedPort {
+    near_end: TcpStream,
+    _far_end: TcpListener,
+}
+
+impl ClosedPort {
+    pub fn hold() -> Self {
+        let far_end = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+        Self { near_end: TcpStream::connect(far_end.local_addr().unwrap()).unwrap(), _far_end: far_end }
+    }
+
+    pub fn address(&self) -> String {
+        self.near_end.local_addr().unwrap().to_string()
     }
 }
 

@@ -2,33 +2,26 @@
 
 use serde_json::json;
 
-use super::{audit, document, found};
-use crate::support::{Pipe, Project, Server};
+use super::{RULES_OF_LOOKS, document, found};
+use crate::support::{Pipe, Project, Server, page};
 
 const FAULTS: &str = r#"<p id="pale" style="color: #ccc">Ships in a week</p><button id="bare"></button>"#;
 const RULES: &str = "layout,contrast_low,a11y_missing_name,a11y_missing_form_label";
 
-pub fn see_all(engine: &str) {
+pub fn see_all(engine: &str, pipe: &mut Pipe) {
     let names = "firstChild nodeType parentNode parentElement nextSibling childNodes localName getAttribute \
         getBoundingClientRect ownerDocument attributes children style classList shadowRoot";
     let fields: String =
         names.split_whitespace().map(|name| format!("<input aria-label=Field name={name}>")).collect();
-    let project = Project::with_page(&format!(
+    let body = format!(
         r#"<form>{fields}{FAULTS}</form><img name="querySelector" alt=""><div id="card"><b>Slotted</b></div>
         <style>#mouse {{ color: #ccc }} @media (hover: hover) and (pointer: fine) {{ #mouse {{ color: #000 }} }}</style><p id="mouse">Copy</p>
         <script>card.attachShadow({{ mode: "closed" }}).innerHTML = `{FAULTS}<div style="background: #111; color: #fff"><slot></slot></div>`</script>"#
-    ));
-    let run = project.audit(&[
-        "index.html",
-        "--width",
-        "1440",
-        "--cause-time",
-        "0",
-        "--only",
-        RULES,
-        "--engine",
-        engine,
-    ]);
+    );
+    pipe.project().write("index.html", page(&body));
+    let run = pipe.ok(
+        json!({ "cmd": "audit", "targets": "index.html", "only": RULES, "width": 1440, "cause_time": 0 }),
+    );
     let expected = [
         "a11y_missing_name #bare",
         "a11y_missing_name #card >>> #bare",
@@ -40,14 +33,14 @@ pub fn see_all(engine: &str) {
         (expected.map(String::from).to_vec(), &json!([]))
     );
 
-    project.write(
+    pipe.project().write(
         "index.html",
         document(
             "",
             &format!("<h1>Plans</h1><div id=card><template shadowrootmode=closed>{FAULTS}</template></div>"),
         ),
     );
-    let run = audit(&project, "index.html", &["--engine", engine]).json();
+    let run = pipe.audit("index.html", RULES_OF_LOOKS);
     match engine {
         "chromium" => assert_eq!(found(&run), ["contrast_low #card >>> #pale"]),
         _ => assert!(run["pages"][0]["not_checked"].to_string().contains("closed shadow roots"), "{run:#}"),
@@ -56,7 +49,7 @@ pub fn see_all(engine: &str) {
 
 #[test]
 fn closed_roots_and_forms_with_any_field_names_are_checked_with_a_mouse() {
-    see_all("chromium");
+    see_all("chromium", &mut Pipe::in_project(Project::new(), &[]));
 }
 
 #[test]

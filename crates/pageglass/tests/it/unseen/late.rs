@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::{WIDE, audit, document, found};
-use crate::support::{Project, Response, Server};
+use super::{RULES_OF_LOOKS, WIDE, audit, document, found};
+use crate::support::{Pipe, Project, Response, Server, side_by_side};
 
 fn with_script(script: &str) -> String {
     format!(
@@ -13,7 +13,7 @@ fn with_script(script: &str) -> String {
 
 #[test]
 fn content_that_a_timer_brings_within_ten_seconds_is_audited() {
-    let (server, project) = (Server::start(), Project::new());
+    let (server, mut pipe) = (Server::start(), Pipe::in_project(Project::new(), &[]));
     server.route("/rows", Response::text("rows").after_ms(200));
     for script in [
         "setTimeout(show, 1100)",
@@ -26,7 +26,7 @@ fn content_that_a_timer_brings_within_ten_seconds_is_audited() {
     ] {
         server.route("/", Response::page(&with_script(script)));
         assert_eq!(
-            found(&audit(&project, &server.url("/"), &[]).json()),
+            found(&pipe.audit(&server.url("/"), RULES_OF_LOOKS)),
             ["layout_overflow #wide"],
             "{script}"
         );
@@ -62,15 +62,21 @@ fn a_skeleton_is_waited_for_in_real_time() {
     assert_eq!(found(&audit(&Project::new(), &server.url("/"), &[]).json()), ["layout_overflow #wide"]);
 }
 
-#[test]
-fn a_page_that_stays_a_placeholder_is_not_checked_and_becomes_no_baseline() {
+/// A page that has nothing but its frame and `body`.
+fn framed(body: &str) -> Project {
     let style = "@keyframes turn { to { rotate: 1turn } } @keyframes fade { to { opacity: .4 } }
         .ring { width: 40px; height: 40px; border: 4px solid; animation: turn 1s infinite }
         .wait::after { content: ''; display: block; width: 40px; height: 40px; border: 4px solid; animation: turn 1s infinite }
         .bar { height: 40px; margin: 8px; background: #ddd; animation: fade 1s infinite }";
     let frame = "<header>The shop of lamps and of many other things</header><h1>Orders</h1>";
     let project = Project::new();
-    for (body, words) in [
+    project.write("index.html", document(style, &format!("{frame}{body}")));
+    project
+}
+
+#[test]
+fn a_page_that_stays_a_placeholder_is_not_checked_and_becomes_no_baseline() {
+    let placeholders = [
         ("<div class=ring></div><script>render()</script>", "a spinner"),
         (
             "<p>Here are the orders that you have placed.</p><div class=bar></div><div class=bar></div>",
@@ -78,8 +84,10 @@ fn a_page_that_stays_a_placeholder_is_not_checked_and_becomes_no_baseline() {
         ),
         ("<p>Wird geladen …</p>", "Wird geladen"),
         ("<div class=wait></div><script></script>", "a spinner"),
-    ] {
-        project.write("index.html", document(style, &format!("{frame}{body}")));
+    ];
+    // One with a script is waited for until the deadline.
+    side_by_side(placeholders, |(body, words)| {
+        let project = framed(body);
         let outcome = audit(&project, "index.html", &["--only", "layout_overflow,uncaught_exception"]);
         let run = outcome.json();
         let gap = &run["pages"][0]["not_checked"][0];
@@ -87,13 +95,16 @@ fn a_page_that_stays_a_placeholder_is_not_checked_and_becomes_no_baseline() {
         assert_eq!(found(&run).len(), usize::from(body.contains("render")), "what stopped it is still told");
         project.run(&["approve"]);
         assert!(!project.path().join(".pageglass/baselines").exists());
-    }
-    assert_eq!(audit(&project, "index.html", &["--as-is"]).code, Some(0));
+    });
+}
 
+#[test]
+fn a_placeholder_is_audited_as_it_is_when_asked_and_among_content() {
+    let spinner = framed("<div class=wait></div><script></script>");
+    assert_eq!(audit(&spinner, "index.html", &["--as-is"]).code, Some(0));
     let among_content =
-        format!("{frame}<p>We ship in a week, and take any lamp back for a year.</p><div class=ring></div>");
-    project.write("index.html", document(style, &among_content));
-    assert_eq!(audit(&project, "index.html", &[]).code, Some(0));
+        framed("<p>We ship in a week, and take any lamp back for a year.</p><div class=ring></div>");
+    assert_eq!(audit(&among_content, "index.html", &[]).code, Some(0));
 }
 
 #[test]
@@ -118,14 +129,14 @@ fn a_range_that_only_a_scripts_media_query_knows_is_swept() {
 
 #[test]
 fn a_timer_that_asks_the_date_or_polls_gets_to_its_content() {
-    let (server, project) = (Server::start(), Project::new());
+    let (server, mut pipe) = (Server::start(), Pipe::in_project(Project::new(), &[]));
     server.route("/job", Response::text("busy"));
     for script in [
         "const start = Date.now(); const tick = setInterval(() => Date.now() - start > 3500 && (clearInterval(tick), show()), 1000)",
         "let left = 3; const ask = () => fetch('/job').then(() => --left ? setTimeout(ask, 2000) : show()); ask()",
     ] {
         server.route("/", Response::page(&with_script(script)));
-        let run = audit(&project, &server.url("/"), &[]).json();
+        let run = pipe.audit(&server.url("/"), RULES_OF_LOOKS);
         assert_eq!(found(&run), ["layout_overflow #wide"], "{script}");
     }
 }

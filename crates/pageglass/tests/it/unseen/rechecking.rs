@@ -4,13 +4,17 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{WIDE, audit, found};
+use super::{RULES_OF_LOOKS, WIDE, audit, found};
 use crate::support::{Pipe, Project, Response, Server};
 
-/// The status and the reason of the only result.
 #[track_caller]
 fn rechecked(project: &Project, flags: &[&str]) -> (String, String) {
-    let reply = project.json(&[&["recheck"], flags].concat());
+    only_result(&project.json(&[&["recheck"], flags].concat()))
+}
+
+/// Its status and its reason.
+#[track_caller]
+fn only_result(reply: &Value) -> (String, String) {
     assert_eq!(reply["results"].as_array().map(Vec::len), Some(1), "{reply:#}");
     ["status", "reason"].map(|key| reply["results"][0][key].as_str().unwrap_or_default().to_owned()).into()
 }
@@ -49,9 +53,9 @@ fn so_are_the_browsers_flags() {
 fn an_element_that_is_missing_is_fixed_only_if_its_place_was_seen() {
     let section =
         |inner: &str, more: &str| Response::page(&format!(r#"<section id="plans">{inner}</section>{more}"#));
-    let (server, project) = (Server::start(), Project::new());
+    let (server, mut pipe) = (Server::start(), Pipe::in_project(Project::new(), &[]));
     server.route("/", section(&format!("<h2>Plans</h2>{WIDE}"), ""));
-    audit(&project, &server.url("/"), &[]);
+    pipe.audit(&server.url("/"), RULES_OF_LOOKS);
     let after = |delay| {
         format!("<script>setTimeout(() => plans.insertAdjacentHTML('beforeend', `{WIDE}`), {delay})</script>")
     };
@@ -74,7 +78,7 @@ fn an_element_that_is_missing_is_fixed_only_if_its_place_was_seen() {
         (section("<h2>Plans</h2>", ""), "fixed", ""),
     ] {
         server.route("/", page);
-        let result = rechecked(&project, &[]);
+        let result = only_result(&pipe.send(json!({ "cmd": "recheck" })));
         assert!(result.0 == status && result.1.contains(reason), "{status} {reason}: {result:?}");
     }
 }
@@ -82,9 +86,10 @@ fn an_element_that_is_missing_is_fixed_only_if_its_place_was_seen() {
 #[test]
 fn a_status_compares_with_the_audit_that_is_rechecked() {
     let project = Project::new();
+    let mut pipe = Pipe::start(&project, &[]);
     for body in [WIDE, "", WIDE] {
         project.write("index.html", crate::support::page(body));
-        audit(&project, "index.html", &[]);
+        pipe.audit("index.html", RULES_OF_LOOKS);
     }
     assert_eq!(rechecked(&project, &[]).0, "unchanged");
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::{WIDE, audit, document, found};
-use crate::support::{Project, findings, the_finding};
+use super::{RULES_OF_LOOKS, WIDE, audit, document, found};
+use crate::support::{Pipe, Project, findings, the_finding};
 
 const FLEX: &str = "#app { height: 100vh; display: flex; flex-direction: column; overflow: hidden }
     main { flex: 1; overflow: auto; padding: 16px }";
@@ -23,9 +23,10 @@ fn shell(style: &str, content: &str) -> String {
 #[test]
 fn a_pane_that_scrolls_sideways_is_the_page_and_a_tables_own_scroller_is_not() {
     let project = Project::new();
+    let mut pipe = Pipe::start(&project, &[]);
     for style in [FLEX, FIXED] {
         project.write("index.html", shell(style, &format!("<h1>Plans</h1>{WIDE}")));
-        let run = project.audit(&["index.html", "--only", "layout"]);
+        let run = pipe.ok(json!({ "cmd": "audit", "targets": "index.html", "only": "layout" }));
         let overflow = the_finding(&run, "layout_overflow");
         assert_eq!(
             json!([
@@ -46,7 +47,7 @@ fn a_pane_that_scrolls_sideways_is_the_page_and_a_tables_own_scroller_is_not() {
         format!("<div style='display: flex; height: 100%'>{}</div>", column.repeat(4)),
     ] {
         project.write("index.html", shell(FLEX, &content));
-        assert_eq!(found(&audit(&project, "index.html", &[]).json()), [""; 0], "{content}");
+        assert_eq!(found(&pipe.audit("index.html", RULES_OF_LOOKS)), [""; 0], "{content}");
     }
 }
 
@@ -61,11 +62,11 @@ fn long(card: &str) -> String {
 }
 
 pub fn picture_below_the_fold(engine: &str) {
-    for style in [FLEX, FIXED] {
-        let project = Project::new();
-        let diff = |card| {
-            project.write("index.html", shell(style, &long(card)));
-            project.json(&["visual-diff", "index.html", "--width", "375", "--engine", engine])
+    let mut pipe = Pipe::in_project(Project::new(), &["--engine", engine]);
+    for (file, style) in [("flex.html", FLEX), ("fixed.html", FIXED)] {
+        let mut diff = |card| {
+            pipe.project().write(file, shell(style, &long(card)));
+            pipe.ok(json!({ "cmd": "visual-diff", "targets": file, "width": 375 }))
         };
         assert_eq!([&diff("")["status"], &diff("")["status"]], ["baseline_created", "no_change"]);
         let changed = diff("background: red");
@@ -90,7 +91,7 @@ fn so_do_a_crop_and_a_whole_screenshot_which_leaves_the_pane_as_it_was() {
     let evidence = project.json(&["evidence", the_finding(&run, "contrast_low")["id"].as_str().unwrap()]);
     assert!(reds_in(evidence["evidence"][0]["crop"].as_str().unwrap().as_ref()) > 10_000);
 
-    let mut pipe = crate::support::Pipe::start(&project, &[]);
+    let mut pipe = Pipe::start(&project, &[]);
     pipe.ok(json!({ "cmd": "goto", "url": "index.html" }));
     pipe.eval("document.querySelector('main').scrollTop = 300");
     let shot = pipe.ok(json!({ "cmd": "screenshot", "full_page": true }));

@@ -1,0 +1,45 @@
+// The HTML report, held to pageglass's own rules.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { page, project, REPOSITORY } from "./support.js";
+
+/** How soon it paints depends on how busy the machine is. */
+const TIMED = "--skip=perf_lcp,perf_fcp,perf_ttfb,perf_tti,long_task";
+
+/**
+ * Audits the report of the demo site, in the light theme and in the dark one.
+ * @param {import("node:test").TestContext} t
+ * @param {{ ofDemo: string[], ofReport: string[] }} flags
+ */
+export async function assertOwnReportIsSound(t, { ofDemo, ofReport }) {
+  const { write, json } = project(t);
+  write("repeats.html", page(`${'<p style="color: #bbb">Pale</p>'.repeat(30)}<script>alert(console.warn(1))</script>`));
+  const { report } = await json(
+    "audit",
+    join(REPOSITORY, "demo"),
+    "repeats.html",
+    "absent.html",
+    "--lockdown",
+    ...ofDemo,
+  );
+  const html = readFileSync(report, "utf8");
+  // The script sets the theme from this list as the page opens.
+  const dark = html.replace('<option value="dark"', "$& selected").replaceAll("<details", "$& open");
+  assert.match(dark, /"dark" selected/);
+  write("light.html", html);
+  write("dark.html", dark);
+  const run = await json("audit", "light.html", "dark.html", TIMED, ...ofReport);
+  assert.deepEqual(
+    run.pages.map((/** @type {any} */ { status, not_checked }) => [status, not_checked]),
+    [
+      ["checked", []],
+      ["checked", []],
+    ],
+  );
+  assert.deepEqual(
+    run.findings.filter((/** @type {any} */ { severity }) => severity !== "info"),
+    [],
+  );
+}
