@@ -46,7 +46,7 @@ async fn reason_to_ignore(
             (Some(selector), Some(element)) => {
                 // An element of a picture is known by its selector alone.
                 let by_selector = (finding.origin == Origin::ScreenshotDiff).then_some(&*element.selector);
-                match page.is_within(element.handle, by_selector, selector).await {
+                match page.inspector().is_within(element.handle, by_selector, selector).await {
                     Err(error) if error.ends_page() => return Err(error),
                     is_within => is_within.unwrap_or(false),
                 }

@@ -29,12 +29,12 @@ pub async fn run(context: &Context, mut plan: Plan, state: Option<String>) -> Re
     let mut session = context.session.lock().await;
     let page = session.page()?;
     let read = async {
-        page.wait_for_document().await?;
-        page.snapshot(&page.top_scope().frame).await
+        page.watcher().wait_for_document().await?;
+        page.reader().snapshot(&page.locator().top_scope().frame).await
     };
     let tree = timeout(context.options.page_deadline, read).await;
     let tree = tree.map_err(|_| too_slow("reading the page", context.options.page_deadline))??;
-    if let Some(failure) = page.unreachable() {
+    if let Some(failure) = page.navigator().unreachable() {
         return Err(failure);
     }
     if page.url() == "about:blank" {
@@ -48,7 +48,7 @@ pub async fn run(context: &Context, mut plan: Plan, state: Option<String>) -> Re
     };
     let marks: Vec<_> = marks_of(&tree.nodes).map(told).take(MAX_MARKS).collect();
     let state = state.unwrap_or_else(|| state_name(&marks));
-    let late = session.history.last_end.filter(|(_, incidents)| page.mark().incidents > *incidents);
+    let late = session.history.last_end.filter(|(_, incidents)| page.watcher().mark().incidents > *incidents);
     let replay = Replay {
         state,
         steps,

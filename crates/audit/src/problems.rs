@@ -5,7 +5,6 @@ use pageglass_model::route::route_of;
 use pageglass_model::run::NotChecked;
 use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope, Settings};
 use pageglass_page::Page;
-use pageglass_page::gather::gather;
 use pageglass_rules::{Evaluation, Selection, evaluate, grading, not_checked};
 use pageglass_session::command::Context;
 use pageglass_source::{Sources, Tree};
@@ -57,26 +56,21 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
     });
     let (settings, viewport) = (
         Settings { thresholds: config.thresholds.clone(), ..Settings::default() },
-        page.measure_viewport().await?,
+        page.emulator().measure_viewport().await?,
     );
     let key = CaptureKey {
         url: url.clone(),
         final_url: url.clone(),
         state: "live".into(),
         viewport,
-        theme: page.color_scheme().into(),
+        theme: page.emulator().color_scheme().into(),
         engine: page.tab().engine(),
     };
-    page.forget_measurements().await?;
-    let (look, mut captures) = (page.look().await?, [Capture::new(key)]);
-    gather(
-        page,
-        &look,
-        &rules.needs(&[Scope::Sweep, Scope::Viewport, Scope::Record]),
-        &settings,
-        &mut captures[0],
-    )
-    .await?;
+    page.frames().forget_measurements().await?;
+    let mut captures = [Capture::new(key)];
+    page.gatherer()
+        .gather(&rules.needs(&[Scope::Sweep, Scope::Viewport, Scope::Record]), &settings, &mut captures[0])
+        .await?;
     let route = url.parse().map(|url| route_of(&url)).unwrap_or_default();
     let evaluation = Evaluation {
         rules: &rules,

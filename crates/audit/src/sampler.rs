@@ -6,7 +6,6 @@ use pageglass_engine::Result;
 use pageglass_model::run::{GapKind, NotChecked};
 use pageglass_model::{Capture, CaptureKey, Need, Scope};
 use pageglass_page::Page;
-use pageglass_page::gather::gather;
 use pageglass_rules::{Evaluation, Evidence, Hit, LiveFinding, Selection, evaluate, hits, not_checked};
 
 use super::Plan;
@@ -54,8 +53,8 @@ impl<'a> Sampler<'a> {
         let viewport = self.plan.viewport_at(width);
         match self.plan.viewports.contains(&viewport) {
             _ if self.page.viewport().width == width => Ok(()),
-            true => self.page.resize(viewport).await,
-            false => self.page.resize_unseen(viewport).await,
+            true => self.page.emulator().resize(viewport).await,
+            false => self.page.emulator().resize_unpainted(viewport).await,
         }
     }
 
@@ -65,7 +64,7 @@ impl<'a> Sampler<'a> {
         self.go_to(width).await?;
         let mut capture =
             Capture::new(CaptureKey { viewport: self.plan.viewport_at(width), ..self.key.clone() });
-        gather(self.page, &self.page.look().await?, needs, &self.plan.settings, &mut capture).await?;
+        self.page.gatherer().gather(needs, &self.plan.settings, &mut capture).await?;
         Ok(capture)
     }
 
@@ -77,7 +76,7 @@ impl<'a> Sampler<'a> {
             Some((&start, &next))
                 if next - start <= SMALL_RANGE_PX && start > 1 && needs.contains(&Need::Oddities) =>
             {
-                self.page.flank([start - 1, next]).await
+                self.page.gatherer().visit_range_edges([start - 1, next]).await
             }
             _ => Ok(()),
         }

@@ -9,7 +9,7 @@ use pageglass_model::run::{AfterFix, Screenshot};
 use pageglass_model::visual::{Layout, View};
 use pageglass_model::{Finding, Rect};
 use pageglass_page::Page;
-use pageglass_page::page::PageSize;
+use pageglass_page::screenshotter::PageSize;
 use pageglass_store::runs::Draft;
 use pageglass_store::visual::{TILE_HEIGHT, pack_layout};
 
@@ -41,22 +41,23 @@ impl<'a> Screenshots<'a> {
 
     /// The page from its top down to `limit` at most, in tiles, with the elements in them.
     pub async fn add_view(&mut self, page: &Page, limit: u32, redactor: &Redactor) -> Result<View> {
-        let (viewport, size, first) = (page.viewport(), page.size().await?, self.shots.len());
+        let (viewport, size, first) =
+            (page.viewport(), page.screenshotter().page_size().await?, self.shots.len());
         let height = limit.min(size.height as u32);
         let mut layout = Layout::default();
         for attempt in 1..=MAX_ATTEMPTS {
             self.shots.truncate(first);
-            layout = page.begin_portrait(height.into()).await?;
+            layout = page.screenshotter().freeze(height.into()).await?;
             for top in (0..height).step_by(TILE_HEIGHT as usize) {
                 self.add_of(page, size, top.into(), TILE_HEIGHT.min(height - top).into(), None).await?;
             }
-            let sitting = page.end_portrait().await?;
-            self.saw_motion = !sitting.moving.is_empty();
-            layout.dynamic.extend(sitting.moving);
-            if !sitting.is_spoilt || attempt == MAX_ATTEMPTS {
+            let motion = page.screenshotter().unfreeze().await?;
+            self.saw_motion = !motion.moving.is_empty();
+            layout.dynamic.extend(motion.moving);
+            if !motion.is_disturbed || attempt == MAX_ATTEMPTS {
                 break;
             }
-            page.resize(viewport).await?;
+            page.emulator().resize(viewport).await?;
         }
         let texts =
             layout.parts.iter_mut().map(|part| &mut part.text).chain(layout.styles.iter_mut().flatten());
@@ -65,7 +66,7 @@ impl<'a> Screenshots<'a> {
         self.draft.write(&file, &pack_layout(&layout))?;
         Ok(View {
             viewport,
-            theme: page.color_scheme().into(),
+            theme: page.emulator().color_scheme().into(),
             tiles: self.shots[first..].iter().map(|shot| shot.file.clone()).collect(),
             layout: file,
             height,
@@ -126,14 +127,18 @@ impl<'a> Screenshots<'a> {
     pub async fn add_dark(&mut self, sampler: &Sampler<'_>, findings: &[Finding]) -> Result<()> {
         if findings.iter().any(|finding| finding.condition() == Some("dark")) {
             self.condition = Some("dark".into());
-            sampler.page.in_dark_mode(self.add_unpictured(sampler, findings.iter().collect())).await?;
+            sampler
+                .page
+                .emulator()
+                .in_dark_mode(self.add_unpictured(sampler, findings.iter().collect()))
+                .await?;
             self.condition = None;
         }
         Ok(())
     }
 
     async fn add(&mut self, page: &Page, top: f64, height: f64, after_fix: Option<AfterFix>) -> Result<()> {
-        self.add_of(page, page.size().await?, top, height, after_fix).await
+        self.add_of(page, page.screenshotter().page_size().await?, top, height, after_fix).await
     }
 
     async fn add_of(
@@ -149,7 +154,7 @@ impl<'a> Screenshots<'a> {
             Rect::new(0.0, 0.0, size.width.min(f64::from(viewport.width) + MAX_OVERFLOW), size.height);
         let Some(area) = whole.intersection(&Rect { y: top, height, ..whole }) else { return Ok(()) };
         let file = format!("page{}-{}px-{}.png", self.page_number, viewport.width, self.shots.len() + 1);
-        self.draft.write(&file, &page.screenshot(area).await?)?;
+        self.draft.write(&file, &page.screenshotter().take(area).await?)?;
         self.shots.push(Screenshot {
             file,
             width: viewport.width,

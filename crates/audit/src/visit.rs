@@ -30,8 +30,8 @@ use pageglass_model::finding::stable_id;
 use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, PageResult};
 use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
-use pageglass_page::gather::gather;
-use pageglass_page::{Loaded, Page};
+use pageglass_page::Page;
+use pageglass_page::loader::Loaded;
 use pageglass_project::site::PageJob;
 use pageglass_rules::{LiveFinding, gate};
 use pageglass_source::{Sources, Tree};
@@ -118,7 +118,7 @@ impl<'a> Visit<'a> {
             final_url: loaded.final_url.clone(),
             state,
             viewport: self.plan.first_viewport(),
-            theme: page.color_scheme().into(),
+            theme: page.emulator().color_scheme().into(),
             engine: self.engine.name(),
         };
         let result = PageResult {
@@ -181,7 +181,7 @@ impl<'a> Visit<'a> {
         page.lap("viewports");
 
         if self.plan.crawl_depth.is_some() {
-            collector.visited.links = page.links().await?;
+            collector.visited.links = page.inspector().links().await?;
         }
         let unswept = if options.sweep && !matches!(unseen, Some(Unseen::Withheld(_))) {
             let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
@@ -195,21 +195,21 @@ impl<'a> Visit<'a> {
             SlowChecks { visit: self, start_by: started + self.deadline.mul_f64(SLOW_CHECKS_SHARE) };
         let trials = slow_checks.try_conditions(sampler).await?;
         let holds_tab = !rules.needs(&[Scope::Interaction, Scope::Exploration]).is_empty()
-            && page.disarm_focus_trap().await?;
+            && page.modals().disarm_focus_trap().await?;
         slow_checks.interact(sampler).await?;
         // Before any experiment, whose effects are not the page's.
         Box::pin(slow_checks.gather_records(sampler, approach, &mut whole)).await?;
         let result = &mut collector.visited.page;
         result.add_notes(slow_checks.left_alone(page).await?);
         // The page may have been given more tokens since its first look.
-        let redactor = Redactor::knowing([secrets, page.known_secrets()].concat());
+        let redactor = Redactor::knowing([secrets, page.secrets().known()].concat());
         whole.traffic = self.compare_traffic(&sampler.key, whole.requests.items(), &redactor, result)?;
         record_metrics(&whole, result);
         if matches!(self.plan.purpose, Purpose::Audit) {
             let mut sources = Sources::new(page, self.tree, &sampler.key.final_url);
             result.sources = sources.files_behind(whole.requests.items(), self.plan.reads_maps).await?;
         }
-        page.leave_new_modals();
+        page.modals().allow_new();
         Ok(Gathered { whole, trials, unswept, unseen, holds_tab })
     }
 
@@ -217,13 +217,13 @@ impl<'a> Visit<'a> {
         let needs = self.plan.rules.needs(&[Scope::Load]);
         if let Approach::Loaded { .. } = approach {
             self.gather(page, &needs, whole).await?;
-            return page.stop_writes().await;
+            return page.write_guard().stop_writes().await;
         }
-        page.await_content(false).await?;
-        page.enter_declared_roots().await?;
-        page.seal().await?;
-        if page.awaits_consent().await? {
-            page.set_modals_aside().await?;
+        page.loader().await_content(false).await?;
+        page.frames().enter_declared_roots().await?;
+        page.write_guard().seal().await?;
+        if page.modals().awaits_consent().await? {
+            page.modals().hide().await?;
         }
         needs.into_iter().for_each(|need| whole.decline(need, NO_LOAD.into()));
         Ok(())
@@ -274,8 +274,8 @@ impl<'a> Visit<'a> {
             .iter()
             .filter_map(|ignore| ignore.selector.clone())
             .filter(|own| !own.contains(">>>"));
-        page.check_selectors(&[masks.clone(), ignored.collect()].concat()).await?;
-        page.conceal(&config.redact.selectors, &masks);
+        page.secrets().check_selectors(&[masks.clone(), ignored.collect()].concat()).await?;
+        page.secrets().mask(&config.redact.selectors, &masks);
         Ok(())
     }
 
@@ -283,7 +283,7 @@ impl<'a> Visit<'a> {
         if needs.is_empty() {
             return Ok(());
         }
-        gather(page, &page.look().await?, needs, &self.plan.settings, capture).await
+        page.gatherer().gather(needs, &self.plan.settings, capture).await
     }
 
     /// Ids leave the origin out, so two sites with one route and one fault would share one.

@@ -93,7 +93,7 @@ async fn fonts(context: &Context) -> Result<String, Failure> {
     let is_elsewhere = engine.options().whereabouts.is_elsewhere();
     let policy = if is_elsewhere { Policy::default() } else { Policy::lockdown(Vec::new()) };
     let page = Page::open(&*engine, policy, Viewport::PHONE).await?;
-    match page.has_arial_metrics().await? {
+    match page.inspector().has_arial_metrics().await? {
         true => Ok("Arial, or a font with its metrics".into()),
         false => Err(Failure::new(
             "no font has Arial's metrics, so text wraps differently than for most visitors",

@@ -124,7 +124,7 @@ impl<'a> Subject<'a> {
             Some("not_found") => Some("the app's \"not found\" view"),
             _ => None,
         };
-        match self.page().await?.arrival().status.filter(|status| *status >= 400) {
+        match self.page().await?.navigator().document().status.filter(|status| *status >= 400) {
             Some(status) => Err(Failure::new(format!("{url} answered HTTP {status}"), "Check the path.")),
             None => stand_in.map_or(Ok(()), |what| {
                 Err(Failure::new(

@@ -23,7 +23,7 @@ import {
 } from "./explore/opened.js";
 import { openers, tooltipOwners } from "./explore/openers.js";
 import { seal } from "./explore/seal.js";
-import { holdPage, letGo, releasePage, undoAudit } from "./load/hold.js";
+import { releaseElements, restoreCheckpoint, saveCheckpoint, undoAudit } from "./load/checkpoint.js";
 import { revealLazyContent, scrollToStart } from "./load/lazy.js";
 import {
   areInModals,
@@ -54,10 +54,10 @@ import {
   trapAround,
 } from "./probes/focus.js";
 import { frames, scrollToFrame } from "./probes/frames.js";
+import { freeze, placements, unfreeze } from "./probes/freeze.js";
 import { identity } from "./probes/identity.js";
 import { links, linksTo } from "./probes/links.js";
 import { rememberOutline } from "./probes/oddities.js";
-import { beginPortrait, endPortrait, placements } from "./probes/portrait.js";
 import { placesOf, presenceOf } from "./probes/presence.js";
 import { coverSecretText } from "./probes/secret-text.js";
 import { secrets } from "./probes/secrets.js";
@@ -88,14 +88,14 @@ import { copySheet, mediaQueries } from "./styles/sheets.js";
 /**
  * Starts a pass of measurements, which the probes called after it share.
  * @param {Place} place
- * @param {number | null} hold The number of the audit that has borrowed the page, if one has.
- * @param {boolean} clearsModals Whether one that the page has opened since is put aside.
+ * @param {number | null} checkpoint Its number, if the page is to be put back after this audit.
+ * @param {boolean} hidesModals Whether one that the page has opened since is put aside.
  */
-function look(place, hold, clearsModals) {
-  if (hold) holdPage(hold);
+function scan(place, checkpoint, hidesModals) {
+  if (checkpoint) saveCheckpoint(checkpoint);
   setPlace(place);
   beginSweepPass();
-  keepModalsAside(clearsModals);
+  keepModalsAside(hidesModals);
   addAnimatedRoots(scene().roots);
   setLowered(barsBelowPane(), foldedPanes().map(hiddenHeight)[0] ?? 0);
   const isErrorPage = /^(chrome-error:|about:(neterror|blocked))/.test(document.documentURI);
@@ -148,7 +148,6 @@ const FUNCTIONS = {
   asksForScheme: () => askPage("scheme"),
   awaitsConsent,
   beginFocusWalk,
-  beginPortrait,
   boundsOf,
   bringModalsBack,
   closedPanel,
@@ -163,7 +162,6 @@ const FUNCTIONS = {
   drive,
   editSuspect,
   endFocusWalk,
-  endPortrait,
   endUnevenText,
   findSuspects,
   firstMalformed,
@@ -172,6 +170,7 @@ const FUNCTIONS = {
   focusWorked,
   foldPanes,
   forgetScenes,
+  freeze,
   hasArialMetrics,
   hasOpened,
   hurryTimer,
@@ -183,11 +182,9 @@ const FUNCTIONS = {
   isWorking: () => askPage("working"),
   landing,
   leaveStop,
-  letGo,
   links,
   linksTo,
   longTasks,
-  look,
   mayBeSizedByScript,
   mediaQueries,
   notePoll: () => void askPage("polled"),
@@ -204,12 +201,14 @@ const FUNCTIONS = {
   pointOn,
   presenceOf,
   profile,
-  releasePage,
+  releaseElements,
   rememberOutline,
+  restoreCheckpoint,
   restoreScroll,
   restyle,
   revealLazyContent: (options) => tracked(revealLazyContent(options)),
   rewindFocus,
+  scan,
   scrollToFrame,
   scrollToStart,
   scrollToUnevenText,
@@ -230,6 +229,7 @@ const FUNCTIONS = {
     beginSweepPass();
     return unfoldPanes();
   },
+  unfreeze,
   viewportSize: () => ({ width: innerWidth, height: innerHeight }),
   vitals,
   watchVitals,
@@ -244,11 +244,11 @@ globalThis.pageglassApi = {
     forgetScenes();
   },
   call: (name, args) => run(() => FUNCTIONS[name](...args)),
-  async callEach(calls) {
+  async callEach(calls, shared) {
     const works = calls.map(async ({ script, name, args }) => {
       // The bundler includes every file that this can name.
       const functions = script ? await import(`./probes/${script}.js`) : FUNCTIONS;
-      return () => functions[name](...args);
+      return () => functions[name](...(args ?? shared));
     });
     return JSON.stringify(await tracked(Promise.all(works).then(runBatch)));
   },

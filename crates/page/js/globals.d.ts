@@ -9,6 +9,6 @@ declare global {
     elementWithUid(uid: number): Element;
     enterClosedRoot(root: ShadowRoot): void;
     call(name: string, args: never[]): Promise<string>;
-    callEach(calls: { script: string | null; name: string; args: never[] }[]): Promise<string>;
+    callEach(calls: { script: string | null; name: string; args: never[] | null }[], shared: never[]): Promise<string>;
   };
 }

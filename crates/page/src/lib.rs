@@ -1,11 +1,24 @@
 //! Loads, measures and drives a page, on any engine. It judges nothing.
 
+mod core;
 pub mod drive;
-pub mod gather;
+pub mod emulator;
+pub mod experiment;
+pub mod explorer;
+pub mod frames;
+pub mod gatherer;
+pub mod inspector;
 pub mod keyboard;
-pub mod page;
-pub mod picture;
+pub mod loader;
+pub mod modals;
+mod page;
+mod picture;
+pub mod profiler;
+pub mod resources;
+pub mod screenshotter;
 pub mod scripts;
+pub mod secrets;
 pub mod storage_state;
+pub mod write_guard;
 
-pub use page::{Link, Loaded, Page};
+pub use page::Page;

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use pageglass_engine::Result;
 use pageglass_engine::engine::{Cookie, OriginStorage};
@@ -12,7 +13,7 @@ use pageglass_model::redact::secrets_in_header;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::Page;
+use crate::core::Core;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -68,22 +69,31 @@ impl StorageState {
     }
 }
 
-impl Page {
-    pub async fn storage_state(&self) -> Result<StorageState> {
+/// The cookies and localStorage of a page.
+pub struct Storage {
+    core: Arc<Core>,
+}
+
+impl Storage {
+    pub(crate) fn new(core: Arc<Core>) -> Self {
+        Self { core }
+    }
+
+    pub async fn state(&self) -> Result<StorageState> {
         let state = StorageState {
-            cookies: self.tab.stored_cookies().await?,
-            origins: self.tab.stored_items().await?,
+            cookies: self.core.tab.stored_cookies().await?,
+            origins: self.core.tab.stored_items().await?,
         };
-        self.journal.record(Event::Secrets(state.secrets()));
+        self.core.journal.record(Event::Secrets(state.secrets()));
         Ok(state)
     }
 
     /// Adds to what is there. Returns the names of the cookies that the browser did not keep, such as expired ones.
-    pub async fn add_storage_state(&self, state: &StorageState) -> Result<Vec<String>> {
-        self.journal.record(Event::Secrets(state.secrets()));
-        self.tab.store_cookies(&state.cookies).await?;
-        self.tab.store_items(&state.origins).await?;
-        let kept = self.tab.stored_cookies().await?;
+    pub async fn add(&self, state: &StorageState) -> Result<Vec<String>> {
+        self.core.journal.record(Event::Secrets(state.secrets()));
+        self.core.tab.store_cookies(&state.cookies).await?;
+        self.core.tab.store_items(&state.origins).await?;
+        let kept = self.core.tab.stored_cookies().await?;
         let is_kept =
             |cookie: &&Cookie| kept.iter().any(|it| it.name == cookie.name && it.value == cookie.value);
         Ok(state.cookies.iter().filter(|cookie| !is_kept(cookie)).map(|cookie| cookie.name.clone()).collect())

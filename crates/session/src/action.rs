@@ -12,7 +12,7 @@ use pageglass_engine::Error;
 use pageglass_engine::engine::{FrameId, Modifiers, Pointer};
 use pageglass_model::Failure;
 use pageglass_page::Page;
-use pageglass_page::drive::{Aim, Field, Located, Mark, Obstacle, ObstacleKind, Strays};
+use pageglass_page::drive::{Aim, Field, Located, Mark, Obstacle, ObstacleKind, OnMiss};
 use pageglass_report::answer::Answer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -115,7 +115,7 @@ impl<'a> Action<'a> {
     ) -> Result<Self, Failure> {
         let (page, frame) = (session.page()?, session.tab()?.scope.frame.clone());
         Ok(Self {
-            since: page.mark(),
+            since: page.watcher().mark(),
             started: Instant::now(),
             session,
             page,
@@ -148,7 +148,7 @@ impl<'a> Action<'a> {
     pub async fn locate_control(&mut self, locator: &Locator) -> Result<(Located, Field), Refusal> {
         let named = self.locate(locator).await?;
         let gone = || Refusal::obstructed(&named, Obstacle { kind: ObstacleKind::Gone, by: None });
-        self.page.control_for(&named).await?.ok_or_else(gone)
+        self.page.driver().control_for(&named).await?.ok_or_else(gone)
     }
 
     /// Scrolls to the element, and gives the point at which a person could press it.
@@ -161,7 +161,7 @@ impl<'a> Action<'a> {
         let waits = self.manner.on_intercept == Some(OnIntercept::Wait);
         let deadline = Instant::now() + if waits { COVER_PATIENCE } else { self.session.limits.patience };
         loop {
-            match self.page.aim(element, aim).await? {
+            match self.page.driver().aim(element, aim).await? {
                 Ok(point) => return Ok(point),
                 Err(obstacle) if Instant::now() >= deadline || obstacle.kind == ObstacleKind::Gone => {
                     return Err(Refusal::obstructed(element, obstacle));
@@ -181,41 +181,42 @@ impl<'a> Action<'a> {
         let moves = [(Pointer::Move, point)];
         self.watch(Some(element)).await?;
         sent(page.tab().point(&moves, Modifiers::default()).await)?;
-        let is_still = page.is_still(&self.frame, &self.since).await.unwrap_or(false);
+        let is_still = page.watcher().is_still(&self.frame, &self.since).await.unwrap_or(false);
         if !is_still {
             self.rest().await?;
         }
         let effects = self.session.effects(self.context.workspace(), true).await;
         let has_stirred = !is_still || !effects.changes().is_empty();
-        self.since = page.mark();
+        self.since = page.watcher().mark();
         self.on_approach.push(effects);
         Ok(has_stirred)
     }
 
     /// From here on, what happens is the action's doing.
     pub async fn watch(&mut self, target: Option<&Located>) -> Result<(), Error> {
-        self.guard(target, Strays::Ignore).await
+        self.guard(target, OnMiss::Ignore).await
     }
 
     /// The same, and sees who gets the press.
     pub async fn watch_press(&mut self, target: &Located) -> Result<(), Error> {
         let forces = self.manner.on_intercept == Some(OnIntercept::Dispatch);
-        self.guard(Some(target), if forces { Strays::Note } else { Strays::Stop }).await
+        self.guard(Some(target), if forces { OnMiss::Note } else { OnMiss::Stop }).await
     }
 
-    pub async fn guard(&mut self, target: Option<&Located>, strays: Strays) -> Result<(), Error> {
+    pub async fn guard(&mut self, target: Option<&Located>, on_miss: OnMiss) -> Result<(), Error> {
         self.target = target.cloned();
         self.frame = target.map_or(&self.frame, |element| &element.scope.frame).clone();
-        if matches!(strays, Strays::Ignore | Strays::StopEdits) && !self.checks() {
+        if matches!(on_miss, OnMiss::Ignore | OnMiss::StopEdits) && !self.checks() {
             return Ok(());
         }
         self.is_watched = true;
-        self.page.begin_witness(&self.frame, target.map(Located::uid), strays).await
+        self.page.watcher().begin(&self.frame, target.map(Located::uid), on_miss).await
     }
 
     /// After a press: whether it went to the target.
     pub async fn check_arrival(&mut self) -> Result<bool, Error> {
-        self.stray = self.page.stray(&self.frame).await.or_else(|error| sent(Err(error)).map(|()| None))?;
+        self.stray =
+            self.page.watcher().miss(&self.frame).await.or_else(|error| sent(Err(error)).map(|()| None))?;
         Ok(self.stray.is_none())
     }
 
@@ -234,14 +235,20 @@ impl<'a> Action<'a> {
         // A frame may have told the page around it, which answers in its own time.
         let frames = [&self.frame].into_iter().chain((top != self.frame).then_some(&top));
         for frame in frames.filter(|_| self.manner.checks(self.context)) {
-            sent(self.page.rest(frame, &self.since).await.map(|pending| self.pending = pending))?;
+            sent(
+                self.page
+                    .watcher()
+                    .wait_for_effects(frame, &self.since)
+                    .await
+                    .map(|pending| self.pending = pending),
+            )?;
         }
         Ok(())
     }
 
     /// The same after typed text, which mostly sets nothing off.
     pub async fn rest_after_edit(&mut self) -> Result<(), Error> {
-        match self.checks() && self.page.is_still(&self.frame, &self.since).await.unwrap_or(false) {
+        match self.checks() && self.page.watcher().is_still(&self.frame, &self.since).await.unwrap_or(false) {
             true => Ok(()),
             false => self.rest().await,
         }
@@ -249,9 +256,9 @@ impl<'a> Action<'a> {
 
     /// What a control holds now, or None if that cannot be read.
     pub async fn reread(&self, control: &Located) -> Option<Field> {
-        match self.page.is_between_documents() {
+        match self.page.watcher().is_between_documents() {
             true => None,
-            false => self.page.field(control).await.ok().flatten(),
+            false => self.page.driver().field(control).await.ok().flatten(),
         }
     }
 }

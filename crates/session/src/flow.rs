@@ -57,7 +57,7 @@ pub async fn run(script: &Script, context: &Context) -> Result<Run, Failure> {
 /// A step is blocked where its failure says nothing about the page.
 async fn judge(step: &Instruction, taken: &mut StepResult, has_page: bool, context: &Context) -> StepStatus {
     let session = context.session.lock().await;
-    if let Some(endpoint) = session.tabs.iter().find_map(|tab| tab.page.refused_destination()) {
+    if let Some(endpoint) = session.tabs.iter().find_map(|tab| tab.page.loader().refused_destination()) {
         taken.failure = Some(forbidden_origin(&endpoint));
         return StepStatus::Blocked;
     }

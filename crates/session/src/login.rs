@@ -67,7 +67,7 @@ impl Login {
         }
         let setup = Setup::open(context, isolation.await?).await?;
         setup.run("the login", &lines, given, &defaults).await?;
-        let state = setup.page.storage_state().await?;
+        let state = setup.page.storage().state().await?;
         if state.cookies.is_empty() && state.origins.is_empty() {
             let hint = "Check the credentials, and end its steps with a wait for what shows that it worked.";
             return Err(Failure::new("the login left no cookie and nothing in localStorage", hint));

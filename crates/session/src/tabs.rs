@@ -175,7 +175,7 @@ impl Session {
         self.last_tab += 1;
         self.tabs.push(OpenTab {
             id: self.last_tab,
-            scope: page.top_scope(),
+            scope: page.locator().top_scope(),
             page: Arc::new(page),
             seen: None,
             told: Mark::default(),
@@ -198,7 +198,7 @@ impl Session {
     /// If it was the current one, the tab opened before it takes its place.
     pub fn close_tab(&mut self, id: u32) -> Result<(), Failure> {
         let index = self.position_of(id)?;
-        self.secrets.extend(self.tabs.remove(index).page.known_secrets());
+        self.secrets.extend(self.tabs.remove(index).page.secrets().known());
         if id == self.current {
             self.current = self.tabs.get(index.saturating_sub(1)).map_or(0, |tab| tab.id);
         }
@@ -231,7 +231,7 @@ impl Session {
 
     /// Every secret that was typed, or seen in a field, a cookie or a header.
     pub fn secrets(&self) -> Vec<String> {
-        let of_tabs = self.tabs.iter().flat_map(|tab| tab.page.known_secrets());
+        let of_tabs = self.tabs.iter().flat_map(|tab| tab.page.secrets().known());
         of_tabs.chain(self.secrets.iter().cloned()).chain(self.history.secrets().values().cloned()).collect()
     }
 

@@ -36,7 +36,7 @@ impl<'a> Sources<'a> {
     async fn served(&mut self, url: &str) -> Result<Option<Arc<str>>> {
         let url = url.split('#').next().unwrap_or(url);
         if !self.texts.contains_key(url) {
-            let text = self.page.served_text(url).await?;
+            let text = self.page.resources().served_text(url).await?;
             self.texts.insert(url.to_owned(), text.map(Into::into));
         }
         Ok(self.texts[url].clone())
@@ -48,7 +48,8 @@ impl<'a> Sources<'a> {
             let text = self.served(url).await?.unwrap_or_default();
             let mut reference = maps::reference_in(&text).map(str::to_owned);
             if reference.is_none() {
-                let headers = self.page.fetch(url).await?.into_iter().flat_map(|fetched| fetched.headers);
+                let headers =
+                    self.page.resources().fetch(url).await?.into_iter().flat_map(|fetched| fetched.headers);
                 reference = headers
                     .into_iter()
                     .find(|(name, _)| name == "sourcemap" || name == "x-sourcemap")
@@ -69,7 +70,7 @@ impl<'a> Sources<'a> {
         let (json, base) = match (maps::inline_json(reference), owner.join(reference)) {
             (Some(json), _) => (Some(json), owner),
             (None, Ok(url)) => {
-                let Some(fetched) = self.page.fetch(url.as_str()).await? else { return Ok(None) };
+                let Some(fetched) = self.page.resources().fetch(url.as_str()).await? else { return Ok(None) };
                 if fetched.text.is_none() {
                     let (name, limit) = (self.served_name(url.as_str()), MAX_FETCHED_BYTES >> 20);
                     self.notes.push(format!("the source map {name} is over {limit} MB, and was not used"));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use pageglass_engine::Result;
-use pageglass_page::page::{Origin, Suspect};
+use pageglass_page::experiment::{Origin, Suspect};
 use pageglass_rules::{Diagnosis, Hit};
 
 use super::{drawn, remedies, suspicion};
@@ -90,7 +90,7 @@ pub async fn find(
         return Ok(Some(CauseSearch { culprit: None, cleared_too: Vec::new() }));
     };
     // The trial's measurements are stale, and naming the element needs fresh ones.
-    sampler.page.look().await?;
+    sampler.page.frames().scan().await?;
     let origin = experiment.origin(&suspect).await?;
     Ok(Some(CauseSearch { culprit: Some(Culprit { suspect, origin, fallback }), cleared_too }))
 }

@@ -3,7 +3,7 @@
 use pageglass_engine::{Error, Result};
 use pageglass_model::artifact::{Element, Handle};
 use pageglass_model::{Finding, Scope, Settings, Widths};
-use pageglass_page::page::Experiment;
+use pageglass_page::experiment::Experiment;
 use pageglass_rules::{Diagnosis, Evidence, Hit, LiveFinding, Selection};
 
 use crate::sampler::Sampler;

@@ -6,7 +6,7 @@ use std::time::Instant;
 use pageglass_engine::Result;
 use pageglass_model::text::shorten;
 use pageglass_model::{Scope, Severity};
-use pageglass_page::page::{Experiment, Suspect};
+use pageglass_page::experiment::{Experiment, Suspect};
 use pageglass_rules::{Diagnosis, Hit, Rule, Selection, Trait};
 use pageglass_source::Edit;
 

@@ -2,7 +2,7 @@
 
 use pageglass_model::color::Rgb;
 use pageglass_model::{Scope, Widths};
-use pageglass_page::page::{OriginKind, Suspect};
+use pageglass_page::experiment::{OriginKind, Suspect};
 use pageglass_rules::Diagnosis;
 use pageglass_source::Edit;
 

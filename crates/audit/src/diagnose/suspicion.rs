@@ -2,7 +2,7 @@
 //! clear a finding, and then the likelier mistake should be the one named.
 
 use pageglass_model::{Finding, Widths, media};
-use pageglass_page::page::{Relation, Suspect};
+use pageglass_page::experiment::{Relation, Suspect};
 use pageglass_rules::Diagnosis;
 
 use super::recolor;

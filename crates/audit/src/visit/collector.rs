@@ -81,7 +81,7 @@ impl<'a> Collector<'a> {
         let Self { visit, screenshots, mut visited, captures, .. } = self;
         visited.page.timings = Some(page.take_timings()).filter(|_| visit.plan.tells_timings);
         visited.page.screenshots = screenshots.shots;
-        let redactor = Redactor::knowing(page.known_secrets());
+        let redactor = Redactor::knowing(page.secrets().known());
         redactor.all(&mut visited.page);
         visited.findings.iter_mut().for_each(|finding| redactor.all(finding));
         if visit.plan.saves_captures {

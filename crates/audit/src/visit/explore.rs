@@ -17,7 +17,7 @@ use pageglass_model::run::GapKind;
 use pageglass_model::text::counted;
 use pageglass_model::{Artifact, Capability, Capture, Need, Scope, Viewport};
 use pageglass_page::Page;
-use pageglass_page::page::{Gesture, Opener};
+use pageglass_page::explorer::{Gesture, Opener};
 use pageglass_rules::Rule;
 use path::{Names, StatePath};
 
@@ -118,14 +118,14 @@ impl Exploration<'_, '_> {
         let (sampler, approach, visit) =
             (self.given.sampler, self.given.approach, self.given.collector.visit);
         let (plan, page, is_driven) = (visit.plan, sampler.page, matches!(approach, Approach::Driven { .. }));
-        page.seal().await?;
+        page.write_guard().seal().await?;
         for &viewport in &plan.viewports {
             let got_out = sampler
                 .capture_at(viewport.width)
                 .and_then(|capture| capture.walk.value())
                 .is_some_and(|walk| walk.got_out);
             if plan.rules.reads(Need::Traps) && !got_out {
-                page.resize(viewport).await?;
+                page.emulator().resize(viewport).await?;
                 self.check(page, None, &[Need::Traps], |_| {}).await?;
             }
         }
@@ -139,7 +139,7 @@ impl Exploration<'_, '_> {
             return self.check(page, None, &[], decline).await;
         }
         if let Some(&widest) = plan.viewports.last().filter(|_| plan.rules.reads(Need::DeadTooltips)) {
-            page.resize(widest).await?;
+            page.emulator().resize(widest).await?;
             self.try_tooltips(page).await?;
         }
         for (index, &viewport) in
@@ -154,13 +154,14 @@ impl Exploration<'_, '_> {
     }
 
     async fn try_tooltips(&mut self, page: &Page) -> Result<()> {
-        let (mut owners, mut shapes, mut dead) = (page.tooltip_owners().await?, HashSet::new(), Vec::new());
+        let (mut owners, mut shapes, mut dead) =
+            (page.explorer().tooltip_owners().await?, HashSet::new(), Vec::new());
         owners.sort_by_cached_key(|owner| !shapes.insert(owner.shape.clone()));
         let missing = (owners.len() > MAX_TOOLTIPS)
             .then(|| format!("only {MAX_TOOLTIPS} of {} tooltips were tried", owners.len()));
         for owner in owners.into_iter().take(MAX_TOOLTIPS) {
-            let shows = page.shows_tooltip(&owner.selector).await?;
-            page.close_all(&[]).await?;
+            let shows = page.explorer().shows_tooltip(&owner.selector).await?;
+            page.explorer().close_all(&[]).await?;
             dead.extend((shows == Some(false)).then_some(owner));
         }
         self.check(page, None, &[], |capture| capture.dead_tooltips = unless_starved(page, dead, missing))
@@ -177,8 +178,8 @@ impl Exploration<'_, '_> {
         paths.iter().for_each(|path| self.names.keep(path));
         {
             let page = self.fresh.as_deref().unwrap_or(first);
-            page.resize(viewport).await?;
-            let mut openers = page.openers().await?;
+            page.emulator().resize(viewport).await?;
+            let mut openers = page.explorer().openers().await?;
             openers.retain(|opener| {
                 plan.options.explore && has_states || (opener.has_popup && plan.rules.reads(Need::DeadPopups))
             });
@@ -222,8 +223,8 @@ impl Exploration<'_, '_> {
                 path.opener.as_ref().and_then(|opener| opener.closer.as_deref()).unwrap_or(&path.selector);
             let toggles: Vec<&str> =
                 [own].into_iter().chain(path.before.iter().rev().map(|(_, selector)| &**selector)).collect();
-            needs_load =
-                !page.close_all(&toggles).await? || page.url().split('#').next() != address.split('#').next();
+            needs_load = !page.explorer().close_all(&toggles).await?
+                || page.url().split('#').next() != address.split('#').next();
         }
         if needs_load && plan.viewports.last() != Some(&viewport) {
             self.load_again(viewport).await?;
@@ -235,9 +236,9 @@ impl Exploration<'_, '_> {
         let Approach::Loaded { url, loader, .. } = self.given.approach else { return Ok(()) };
         let (page, _) = loader.load(url, viewport.width).await.map_err(|error| error.failure)?;
         self.given.collector.visit.conceal(&page).await?;
-        page.reveal().await?;
-        page.media_boundaries(&page.look().await?).await?;
-        page.seal().await?;
+        page.loader().reveal().await?;
+        page.resources().media_boundaries(&page.frames().scan().await?).await?;
+        page.write_guard().seal().await?;
         self.fresh = Some(Arc::new(page));
         Ok(())
     }
@@ -245,13 +246,13 @@ impl Exploration<'_, '_> {
     /// Takes the path, and checks where it leads. Returns the controls that lead further.
     async fn enter(&mut self, page: &Page, path: &mut StatePath, has_states: bool) -> Result<Vec<Opener>> {
         for (gesture, selector) in &path.before {
-            if page.open_by(selector, *gesture, true).await? != Some(true) {
+            if page.explorer().open_by(selector, *gesture, true).await? != Some(true) {
                 return Ok(Vec::new());
             }
         }
-        let refusals = page.refusals().await?;
+        let refusals = page.write_guard().refusals().await?;
         let Some(has_opened) = open(page, path).await? else { return Ok(Vec::new()) };
-        let was_stopped = page.refusals().await? > refusals;
+        let was_stopped = page.write_guard().refusals().await? > refusals;
         let found = self.in_states.findings.len();
         if was_stopped {
             // What a page does about a request that we stopped is our doing.
@@ -269,7 +270,7 @@ impl Exploration<'_, '_> {
                 if has_opened { &[Scope::Sweep, Scope::Viewport, Scope::Record] } else { &[Scope::Record] };
             self.check(page, Some(path), &rules.needs(scopes), |_| {}).await?;
             if has_opened {
-                inner = page.openers().await?.into_iter().filter(is_safe).collect();
+                inner = page.explorer().openers().await?.into_iter().filter(is_safe).collect();
                 self.check(page, Some(path), &rules.needs(&[Scope::Interaction, Scope::Exploration]), |_| {})
                     .await?;
             }
@@ -294,8 +295,11 @@ impl Exploration<'_, '_> {
                 && self.in_states.findings.len() == found
         };
         if path.before.is_empty() && path.opener.as_ref().is_some_and(is_dead) {
-            let dead =
-                unless_starved(page, page.element_at(&path.selector).await?.into_iter().collect(), None);
+            let dead = unless_starved(
+                page,
+                page.explorer().element_at(&path.selector).await?.into_iter().collect(),
+                None,
+            );
             self.check(page, None, &[], |capture| capture.dead_popups = dead).await?;
         }
         Ok(inner)
@@ -314,7 +318,7 @@ async fn open(page: &Page, path: &mut StatePath) -> Result<Option<bool>> {
     };
     for (gesture, is_patient) in tries {
         path.gesture = Some(gesture);
-        match page.open_by(&path.selector, gesture, is_patient).await? {
+        match page.explorer().open_by(&path.selector, gesture, is_patient).await? {
             Some(false) => {}
             outcome => return Ok(outcome),
         }

@@ -16,7 +16,7 @@ async fn doubted(live: &[LiveFinding], sampler: &Sampler<'_>, loaded_at: u32) ->
         let Some(&[narrowest, _]) = finding.widths.ranges().first() else { continue };
         if finding.widths.ranges().iter().all(|&[_, high]| high < loaded_at) {
             for element in hit.elements() {
-                if sampler.page.may_be_sized_by_script(element.handle).await? {
+                if sampler.page.inspector().may_be_sized_by_script(element.handle).await? {
                     doubted.push((finding.id.clone(), narrowest));
                 }
             }
@@ -48,7 +48,7 @@ pub async fn drop_unconfirmed(
     let doubted = doubted(live, sampler, sampler.key.viewport.width).await?;
     let Some(width) = doubted.iter().map(|&(_, width)| width).min() else { return Ok(()) };
     let (page, _) = loader.load(url, width).await.map_err(|error| error.failure)?;
-    page.reveal().await?;
+    page.loader().reveal().await?;
     let fresh = Sampler::new(&page, sampler.plan, sampler.key.clone());
     let capture = fresh.measure(width, &sampler.plan.rules.needs(&[Scope::Sweep])).await?;
     let hits = fresh.hits(&sampler.plan.rules, &capture);

@@ -64,7 +64,7 @@ async fn is_signed_in(page: &Page, visit: &Visit<'_>) -> Result<bool> {
 async fn judged_links(page: &Page, here: &Url, visit: &Visit<'_>) -> Result<Vec<ScreenedLink>> {
     let has_credentials =
         visit.plan.project.config.check_links_signed_in || is_signed_in(page, visit).await?;
-    Ok(screen(here, page.links().await?, has_credentials))
+    Ok(screen(here, page.inspector().links().await?, has_credentials))
 }
 
 pub async fn note_on_left(page: &Page, visit: &Visit<'_>) -> Result<Option<String>> {
@@ -124,7 +124,7 @@ pub async fn check(page: &Page, visit: &Visit<'_>, until: Instant) -> Result<Art
         )
     };
     let missing = missing.or((!walled.is_empty()).then(behind_login));
-    let elements = page.links_to(&dead.keys().map(String::as_str).collect::<Vec<_>>()).await?;
+    let elements = page.inspector().links_to(&dead.keys().map(String::as_str).collect::<Vec<_>>()).await?;
     let described = dead
         .into_iter()
         .zip(elements)

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use pageglass_model::policy::Policy;
 use pageglass_model::route::{path_of, route_of};
 use pageglass_model::{Failure, Need};
+use pageglass_page::Page;
 use pageglass_page::drive::Query;
-use pageglass_page::page::Modals;
-use pageglass_page::{Loaded, Page};
+use pageglass_page::loader::Loaded;
+use pageglass_page::modals::HiddenModals;
 use pageglass_project::site::PageJob;
 use pageglass_session::command::{Context, Isolation};
 use pageglass_session::login::Login;
@@ -61,14 +62,14 @@ impl JobLoader<'_> {
     pub async fn load(&self, url: &Url, width: u32) -> Result<(Page, Loaded), VisitError> {
         let (page, loaded) = self.open(url, width).await?;
         self.see_past_modals(&page, url).await?;
-        page.leave_new_modals();
+        page.modals().allow_new();
         Ok((page, loaded))
     }
 
     /// Returns whether there were any.
     async fn see_past_modals(&self, page: &Page, url: &Url) -> Result<bool, VisitError> {
-        page.stop_writes().await?;
-        let Some(Modals { asks_consent, content_behind }) = page.set_modals_aside().await? else {
+        page.write_guard().stop_writes().await?;
+        let Some(HiddenModals { asks_consent, content_behind }) = page.modals().hide().await? else {
             return Ok(false);
         };
         if content_behind > 0 {
@@ -80,7 +81,7 @@ impl JobLoader<'_> {
             return Err(Failure::new(error, hint).into());
         }
         // The modal is all that the page has.
-        page.bring_modals_back().await?;
+        page.modals().restore().await?;
         Ok(false)
     }
 
@@ -98,9 +99,10 @@ impl JobLoader<'_> {
 
     async fn open(&self, url: &Url, width: u32) -> Result<(Page, Loaded), VisitError> {
         let (plan, mut page) = (self.visit.plan, self.blank_page(width).await?);
-        let (mut loaded, was_left) = page.load_whole(url.as_str()).await.map_err(|error| {
-            let status = page.refused_status();
-            let is_no_page = status.is_some_and(|status| status < 500) && page.has_refused_document();
+        let (mut loaded, was_left) = page.loader().load_whole(url.as_str()).await.map_err(|error| {
+            let status = page.loader().refused_status();
+            let is_no_page =
+                status.is_some_and(|status| status < 500) && page.loader().has_refused_document();
             VisitError {
                 failure: error.into(),
                 http_status: status.filter(|status| *status >= 400),
@@ -114,8 +116,8 @@ impl JobLoader<'_> {
             }
             let note = format!("a timer leads on to {}, and was held back", path_of(&loaded.final_url));
             page = self.blank_page(width).await?;
-            loaded = page.load(url.as_str()).await?;
-            page.seal().await?;
+            loaded = page.loader().load(url.as_str()).await?;
+            page.write_guard().seal().await?;
             loaded.notes.push(note);
         }
         if let Some(selector) = &self.job.route.wait_for {
@@ -123,9 +125,9 @@ impl JobLoader<'_> {
                 Some(failure) if !plan.rules.reads(Need::NeverCame) => return Err(failure.into()),
                 missed => loaded.never_came.extend(missed.map(|_| selector.clone())),
             }
-            loaded.notes = page.come_to_rest().await?;
+            loaded.notes = page.loader().stabilize().await?;
         }
-        page.enter_declared_roots().await?;
+        page.frames().enter_declared_roots().await?;
         Ok((page, loaded))
     }
 
@@ -164,18 +166,22 @@ impl JobLoader<'_> {
         let plan: Plan = self.visit.plan.for_state(&state.widths);
         let setup = Setup::open(context, isolation).await?;
         self.sign_in(&setup.page).await?;
-        setup.page.set_viewport(plan.viewports.last().copied().unwrap_or(setup.page.viewport())).await?;
+        setup
+            .page
+            .emulator()
+            .set_viewport(plan.viewports.last().copied().unwrap_or(setup.page.viewport()))
+            .await?;
         let opened =
             steps::take(&json!({ "cmd": "goto", "url": url.as_str() }), &Vars::new(), &setup.context).await;
         opened.failure.map_or(Ok(()), Err)?;
-        if let Some(status) = setup.page.arrival().status.filter(|status| *status >= 400) {
+        if let Some(status) = setup.page.navigator().document().status.filter(|status| *status >= 400) {
             let failure = Failure::new(format!("{url} answered HTTP {status}"), "Check the route's path.");
             return Err(VisitError { http_status: Some(status), ..failure.into() });
         }
         if let Some(selector) = &self.job.route.wait_for {
             wait_for(&setup.page, selector).await?.map_or(Ok(()), Err)?;
         }
-        setup.page.await_content(true).await?;
+        setup.page.loader().await_content(true).await?;
         self.refuse_stand_in(&setup.page, url).await?;
         let at_load = marks_in(&setup.page).await;
         let lines: Vec<Value> = state.steps.into_iter().map(Value::from).collect();
@@ -194,8 +200,8 @@ impl JobLoader<'_> {
 
     async fn sign_in(&self, page: &Page) -> Result<(), Failure> {
         if let Some(login) = self.login.filter(|_| self.job.signs_in) {
-            page.add_storage_state(&login.state).await?;
-            page.know_secrets(login.secrets.clone());
+            page.storage().add(&login.state).await?;
+            page.secrets().add(login.secrets.clone());
         }
         Ok(())
     }
@@ -209,7 +215,8 @@ async fn marks_in(page: &Page) -> Vec<(String, String)> {
 async fn wait_for(page: &Page, selector: &str) -> Result<Option<Failure>, Failure> {
     let (query, deadline) = (Query::Selector(selector.to_owned()), Instant::now() + WAIT_FOR_PATIENCE);
     while !page
-        .find(&page.top_scope(), &query, false, 0)
+        .locator()
+        .find(&page.locator().top_scope(), &query, false, 0)
         .await?
         .first
         .iter()

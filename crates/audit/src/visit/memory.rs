@@ -4,8 +4,8 @@ use pageglass_engine::Result;
 use pageglass_model::artifact::Memory;
 use pageglass_model::{Capability, Viewport};
 use pageglass_page::Page;
+use pageglass_page::explorer::Gesture;
 use pageglass_page::keyboard::Chord;
-use pageglass_page::page::Gesture;
 use url::Url;
 
 use super::explore::is_safe;
@@ -16,35 +16,35 @@ const WIDGETS_IN_A_TRIP: usize = 3;
 const TRIPS: usize = 3;
 
 pub async fn measure(audited: &Page, loader: &JobLoader<'_>, url: &Url) -> Result<Memory> {
-    let mut openers = audited.openers().await?;
+    let mut openers = audited.explorer().openers().await?;
     openers.retain(|opener| is_safe(opener) && !opener.is_link);
     let (viewport, limit) =
         (audited.viewport(), loader.visit.plan.settings.heap_growth_mb() * f64::from(1 << 20));
     let (page, _) = loader.load(url, viewport.width).await.map_err(|error| error.failure)?;
     let by_loading = least_growth(&page, limit, || async {
         // A page may save as it is left.
-        page.stop_writes().await?;
-        page.load("about:blank").await?;
-        page.load(url.as_str()).await.map(drop)
+        page.write_guard().stop_writes().await?;
+        page.loader().load("about:blank").await?;
+        page.loader().load(url.as_str()).await.map(drop)
     });
     let by_loading = by_loading.await?;
-    page.seal().await?;
+    page.write_guard().seal().await?;
     let by_use = least_growth(&page, limit, || async {
         for opener in openers.iter().take(WIDGETS_IN_A_TRIP) {
-            page.work(&opener.element.selector, Gesture::Click).await?;
-            page.press(&Chord::parse("Escape")?).await?;
+            page.explorer().perform(&opener.element.selector, Gesture::Click).await?;
+            page.driver().press(&Chord::parse("Escape")?).await?;
             if let Some(closer) = &opener.closer {
-                page.work(closer, Gesture::Click).await?;
+                page.explorer().perform(closer, Gesture::Click).await?;
             }
         }
-        page.resize(Viewport { width: viewport.width + 1, ..viewport }).await?;
-        page.resize(viewport).await
+        page.emulator().resize(Viewport { width: viewport.width + 1, ..viewport }).await?;
+        page.emulator().resize(viewport).await
     });
     let growth = vec![
         ("the page is left and loaded again".into(), by_loading),
         ("its widgets are used and it is resized".into(), by_use.await?),
     ];
-    Ok(Memory { detached: page.detached().await?, growth })
+    Ok(Memory { detached: page.profiler().detached().await?, growth })
 }
 
 /// It stops at the first trip that stays within the limit.
@@ -53,10 +53,11 @@ async fn least_growth<Trip: Future<Output = Result<()>>>(
     limit: f64,
     trip: impl Fn() -> Trip,
 ) -> Result<f64> {
-    let (mut before, mut least) = (page.profiler(Capability::Heap)?.heap_bytes().await?, f64::INFINITY);
+    let (mut before, mut least) =
+        (page.profiler().engine(Capability::Heap)?.heap_bytes().await?, f64::INFINITY);
     for _ in 0..TRIPS {
         trip().await?;
-        let now = page.profiler(Capability::Heap)?.heap_bytes().await?;
+        let now = page.profiler().engine(Capability::Heap)?.heap_bytes().await?;
         (before, least) = (now, least.min(now - before));
         if least <= limit {
             break;

@@ -21,7 +21,7 @@ impl Visit<'_> {
         collector: &mut Collector<'_>,
     ) -> Result<()> {
         let (page, plan, deadline) = (behind.page, self.plan, collector.deadline);
-        if !page.bring_modals_back().await? {
+        if !page.modals().restore().await? {
             return Ok(());
         }
         (self.progress)(0.85, "checking the modal");
@@ -47,8 +47,8 @@ impl Visit<'_> {
             self.add_findings_in_modals(&sampler, collector).await?;
         }
         collector.screenshots.condition = None;
-        page.set_modals_aside().await?;
-        page.leave_new_modals();
+        page.modals().hide().await?;
+        page.modals().allow_new();
         Ok(())
     }
 
@@ -61,7 +61,7 @@ impl Visit<'_> {
         let is_known = |one: &LiveFinding| visited.findings.iter().any(|known| known.id == one.finding.id);
         live.retain(|one| one.hit.element.is_some() && !is_known(one));
         let elements: Vec<&Element> = live.iter().flat_map(|one| &one.hit.element).collect();
-        let mut are_inside = sampler.page.are_in_modals(&elements).await?.into_iter();
+        let mut are_inside = sampler.page.modals().contain(&elements).await?.into_iter();
         live.retain(|_| are_inside.next() == Some(true));
         for LiveFinding { finding, .. } in &mut live {
             finding.data.insert("layer".into(), LAYER.into());

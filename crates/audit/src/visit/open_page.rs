@@ -9,7 +9,8 @@ use pageglass_model::route::route_of;
 use pageglass_model::run::{GapKind, PageResult};
 use pageglass_model::tree::Node;
 use pageglass_model::{Failure, Scope, Viewport};
-use pageglass_page::{Loaded, Page};
+use pageglass_page::Page;
+use pageglass_page::loader::Loaded;
 use pageglass_rules::Rule;
 use pageglass_session::command::Context;
 use pageglass_session::steps::guards::{missing_mark, nodes_of};
@@ -36,9 +37,9 @@ impl BorrowedPage {
     fn give_back(&mut self) -> Option<JoinHandle<bool>> {
         let (session, page, viewport) = (self.session.take()?, self.page.clone(), self.viewport);
         Some(tokio::runtime::Handle::try_current().ok()?.spawn(async move {
-            let released = timeout(RELEASE_DEADLINE, page.release(viewport)).await;
+            let released = timeout(RELEASE_DEADLINE, page.restore(viewport)).await;
             // Last, since putting the focus and the viewport back may set off a write too.
-            let unsealed = timeout(RELEASE_DEADLINE, page.unseal()).await;
+            let unsealed = timeout(RELEASE_DEADLINE, page.write_guard().unseal()).await;
             drop(session);
             matches!((released, unsealed), (Ok(Ok(())), Ok(Ok(()))))
         }))
@@ -72,14 +73,14 @@ pub async fn check_open_page(
     let mut brought = session.history.brought.clone();
     let nodes = nodes_of(&page).await.unwrap_or_default();
     brought.retain(|own| holds(&nodes, own));
-    let mut loan = BorrowedPage { session: Some(session), viewport: page.hold(), page: page.clone() };
+    let mut loan = BorrowedPage { session: Some(session), viewport: page.checkpoint(), page: page.clone() };
     // The state is seen at its own width first, since it may not outlive another.
     plan.viewports.sort_by_key(|viewport| viewport.width != loan.viewport.width);
     let (visit, deadline) = (Visit { plan: &plan, ..*visit }, visit.deadline);
     let (width, started) = (loan.viewport.width, Instant::now());
     let work = async {
         let loaded =
-            Loaded { notes: page.come_to_rest().await?, final_url: page.url(), never_came: Vec::new() };
+            Loaded { notes: page.loader().stabilize().await?, final_url: page.url(), never_came: Vec::new() };
         let subject = Subject {
             page: &page,
             requested: requested.to_owned(),
@@ -90,14 +91,14 @@ pub async fn check_open_page(
         };
         visit.check(subject, started).await
     };
-    let outcome = timeout(deadline, page.with_plain_metrics(work))
+    let outcome = timeout(deadline, page.emulator().with_plain_metrics(work))
         .await
         .unwrap_or_else(|_| Err(too_slow(requested, deadline)));
     let is_restored = match loan.give_back() {
         Some(task) => task.await.unwrap_or_default(),
         None => false,
     };
-    let redactor = Redactor::knowing(page.known_secrets());
+    let redactor = Redactor::knowing(page.secrets().known());
     let mut visited =
         outcome.map_err(|failure| Failure { error: redactor.text(&failure.error), ..failure })?;
     if !is_restored {

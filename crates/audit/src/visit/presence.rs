@@ -30,7 +30,7 @@ impl Visit<'_> {
         if nodes.is_empty() {
             return Ok(Vec::new());
         }
-        let places = sampler.page.places_of(&nodes).await?;
+        let places = sampler.page.inspector().places_of(&nodes).await?;
         Ok(ids.into_iter().zip(places).filter_map(|(id, place)| Some((id, place?))).collect())
     }
 
@@ -52,7 +52,7 @@ impl Visit<'_> {
         for old in absent {
             let Some((selector, width)) = old.selector.as_ref().zip(old.measured_at) else { continue };
             sampler.go_to(width).await?;
-            let presence = match sampler.page.presence_of(selector, places.get(&old.id)).await {
+            let presence = match sampler.page.inspector().presence_of(selector, places.get(&old.id)).await {
                 Err(error) if error.ends_page() => return Err(error),
                 presence => presence.unwrap_or(Presence::Unseen),
             };

@@ -6,7 +6,7 @@ use pageglass_model::artifact::Rendering;
 use pageglass_model::identity::Presence;
 use pageglass_model::run::{NotChecked, PageResult};
 use pageglass_model::{Finding, Viewport};
-use pageglass_page::Link;
+use pageglass_page::inspector::Link;
 
 pub struct VisitResult {
     pub page: PageResult,

@@ -35,7 +35,7 @@ impl SlowChecks<'_> {
             capture.fail(need, NO_TIME.into());
             return Ok(());
         }
-        page.resize(capture.key.viewport).await?;
+        page.emulator().resize(capture.key.viewport).await?;
         self.visit.gather(page, &[need], capture).await
     }
 
@@ -69,7 +69,7 @@ impl SlowChecks<'_> {
 
     /// Notes on what was not let out, and on the links that were not requested.
     pub async fn left_alone(&self, page: &Page) -> Result<Vec<String>> {
-        let mut stopped = page.stopped().await?;
+        let mut stopped = page.write_guard().stopped().await?;
         stopped.retain(|one| !is_background(&one.url));
         let named = stopped.iter().take(MAX_TOLD).map(|one| format!("{} {}", one.method, path_of(&one.url)));
         let mut notes = Vec::from_iter((!stopped.is_empty()).then(|| {
@@ -94,7 +94,7 @@ impl SlowChecks<'_> {
         let (visit, page, until) = (self.visit, sampler.page, (self.start_by + GRACE).into());
         let needs = [visit.plan.rules.needs(&[Scope::Record]), vec![Need::Requests]].concat();
         if page.viewport() != whole.key.viewport {
-            page.resize(whole.key.viewport).await?;
+            page.emulator().resize(whole.key.viewport).await?;
         }
         visit.gather(page, &needs, whole).await?;
         for need in needs.into_iter().filter(|need| page.lack_for(*need).is_none()) {

@@ -4,7 +4,7 @@ use pageglass_engine::Result;
 use pageglass_model::run::{GapKind, PageResult};
 use pageglass_model::{Capture, Need};
 use pageglass_page::Page;
-use pageglass_page::page::Readiness;
+use pageglass_page::loader::Readiness;
 use pageglass_rules::Rule;
 
 use super::Visit;
@@ -30,7 +30,7 @@ impl Visit<'_> {
             return Ok(None);
         }
         let Some(identity) = &mut result.identity else { return Ok(None) };
-        Ok(match page.readiness().await? {
+        Ok(match page.loader().readiness().await? {
             Readiness::Unready(reason) => Some(Unseen::Withheld(reason)),
             // That rule is the better answer, where it runs.
             Readiness::Ready if identity.blank => {

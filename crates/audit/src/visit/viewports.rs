@@ -7,7 +7,6 @@ use pageglass_model::redact::Redactor;
 use pageglass_model::route::route_of;
 use pageglass_model::{Artifact, Capture, Need, Scope, Viewport};
 use pageglass_page::Page;
-use pageglass_page::gather::gather;
 use pageglass_rules::grading;
 
 use super::Visit;
@@ -42,16 +41,17 @@ impl Visit<'_> {
                 &format!("checking at {} px", viewport.width),
             );
             sampler.go_to(viewport.width).await?;
-            let mut notes = if index == 0 { page.reveal().await? } else { page.reveal_again().await? };
-            let look = page.look().await?;
+            let mut notes =
+                if index == 0 { page.loader().reveal().await? } else { page.loader().reveal_again().await? };
+            let scan = page.frames().scan().await?;
             // For the frames that this look has found.
-            page.stop_writes().await?;
+            page.write_guard().stop_writes().await?;
             notes.extend(
-                look.has_modal
+                scan.has_modal
                     .then(|| "a modal is open: the layout and colours behind it were not judged".to_owned()),
             );
             result.add_notes(notes);
-            secrets.extend(page.secrets(&look).await?);
+            secrets.extend(page.secrets().collect(&scan).await?);
             if index == 0 {
                 // Whether anything is painted is part of a page's identity, whichever rules run.
                 let needs = [
@@ -59,17 +59,19 @@ impl Visit<'_> {
                     if rules.reads(Need::Paint) { vec![] } else { vec![Need::Paint] },
                 ]
                 .concat();
-                gather(page, &look, &needs, settings, whole).await?;
+                page.gatherer().gather_in(&scan, &needs, settings, whole).await?;
                 result.identity = Some(identity(page, whole).await?);
-                sampler.boundaries = page.media_boundaries(&look).await?;
+                sampler.boundaries = page.resources().media_boundaries(&scan).await?;
                 unseen = self.why_unseen(page, whole, result).await?;
             }
-            if look.has_modal && page.clears_modals() && !self.plan.options.as_is {
+            if scan.has_modal && page.modals().hides_new() && !self.plan.options.as_is {
                 unseen = Some(Unseen::Withheld("a modal that could not be put aside covers the page".into()));
             }
             // Before the probes, so that the picture is the same whichever rules run.
             let mut visual = Artifact::NotGathered;
-            if let Some(height) = self.picture_height(&sampler.key, *viewport, page.size().await?.height) {
+            if let Some(height) =
+                self.picture_height(&sampler.key, *viewport, page.screenshotter().page_size().await?.height)
+            {
                 let view = screenshots.add_view(page, height, &Redactor::knowing(secrets.clone())).await?;
                 visual = self.compare_picture(&sampler.key, &view, result).await;
                 result.views.push(view);
@@ -98,7 +100,10 @@ impl Visit<'_> {
             route,
         );
         let skipped = ignores.into_iter().filter_map(|ignore| ignore.selector.clone());
-        let layout = page.placements(&skipped.filter(|own| !own.contains(">>>")).collect::<Vec<_>>()).await?;
+        let layout = page
+            .screenshotter()
+            .placements(&skipped.filter(|own| !own.contains(">>>")).collect::<Vec<_>>())
+            .await?;
         Ok(Some((page.viewport(), Rendering { engine: self.engine.name(), layout })))
     }
 }
@@ -110,6 +115,6 @@ async fn identity(page: &Page, capture: &Capture) -> Result<Identity> {
             .map(|url| route_of(&url).split('?').next().unwrap_or_default().to_owned())
             .unwrap_or_default(),
         blank: capture.paint.value().is_some_and(|paint| !paint.has_content || paint.overlay.is_some()),
-        ..page.identity().await?
+        ..page.inspector().identity().await?
     })
 }

@@ -18,26 +18,28 @@ const AS_IS: &str = "--as-is audits whatever answers.";
 impl JobLoader<'_> {
     /// A clean sign-in form says nothing of the page behind it.
     pub(crate) async fn refuse_stand_in(&self, page: &Page, url: &Url) -> Result<(), VisitError> {
-        let (arrival, loaded) = (page.arrival(), addresses_loaded_by(page));
-        let unread = Landing { requested: url.as_str(), arrival: &arrival, tree: None, loaded: &loaded };
+        let (document, loaded) = (page.navigator().document(), addresses_loaded_by(page));
+        let unread = Landing { requested: url.as_str(), document: &document, tree: None, loaded: &loaded };
         if self.visit.plan.options.as_is
-            || (!unread.was_sent_away() && page.content_amount(SURELY_A_PAGE).await? >= SURELY_A_PAGE)
+            || (!unread.was_sent_away()
+                && page.loader().content_amount(SURELY_A_PAGE).await? >= SURELY_A_PAGE)
         {
             return Ok(());
         }
-        let tree = page.snapshot(&page.top_scope().frame).await?;
+        let tree = page.reader().snapshot(&page.locator().top_scope().frame).await?;
         let landing = Landing { tree: Some(&tree), ..unread };
         let has_login = self.visit.has_login();
         let serving = match landing.serving() {
             Serving::Page
-                if landing.is_unnamed_sign_in() && self.was_another_page(&page.identity().await?) =>
+                if landing.is_unnamed_sign_in()
+                    && self.was_another_page(&page.inspector().identity().await?) =>
             {
                 Serving::LoginWall
             }
             serving => serving,
         };
         let at = match landing.was_sent_away() {
-            true => format!(" at {}", path_of(&arrival.url)),
+            true => format!(" at {}", path_of(&document.url)),
             false => String::new(),
         };
         let (error, hint) = match serving {

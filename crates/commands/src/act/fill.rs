@@ -1,5 +1,5 @@
 use pageglass_model::Failure;
-use pageglass_page::drive::{Field, FieldKind, Located, Strays};
+use pageglass_page::drive::{Field, FieldKind, Located, OnMiss};
 use pageglass_page::keyboard::Chord;
 use pageglass_report::answer::Answer;
 use pageglass_session::action::{Action, ActionOptions, Purpose, ReadBack, Refusal, reply, sent};
@@ -63,15 +63,14 @@ pub async fn enter(
     }
     let page = action.page.clone();
     // Keys may lead on to another field, as in a row of boxes for a code.
-    let strays = if selects_all { Strays::StopEdits } else { Strays::Ignore };
+    let on_miss = if selects_all { OnMiss::StopEdits } else { OnMiss::Ignore };
     // Calls reach the page in the order in which they are made, so the second need not wait for the first.
-    let (watched, has_focus) =
-        tokio::join!(biased; action.guard(Some(control), strays), page.reach_and_focus(control, selects_all));
+    let (watched, has_focus) = tokio::join!(biased; action.guard(Some(control), on_miss), page.driver().reach_and_focus(control, selects_all));
     let has_focus = match watched.and(has_focus)? {
         Some(has_focus) => has_focus,
         None => {
             action.reach(control, Purpose::Typing).await?;
-            page.focus(control, selects_all).await?
+            page.driver().focus(control, selects_all).await?
         }
     };
     match has_focus {
@@ -103,13 +102,13 @@ pub async fn write(
     enter(action, control, field, true).await?;
     if field.kind == FieldKind::Picked {
         let hint = "Write it as 2030-01-31, 14:30, 2030-01-31T14:30, #rrggbb or a number, as its type asks.";
-        return match action.page.pick_value(control, value).await {
+        return match action.page.driver().pick_value(control, value).await {
             Ok(false) => Err(Refusal::unfit(control, "cannot hold that value", hint)),
             picked => Ok(sent(picked.map(drop))?),
         };
     }
     Ok(sent(match value {
-        "" => action.page.press(&Chord::parse("Delete")?).await,
+        "" => action.page.driver().press(&Chord::parse("Delete")?).await,
         text => action.page.tab().insert_text(text).await,
     })?)
 }

@@ -33,7 +33,8 @@ pub struct Type {
 }
 
 async fn focused(action: &Action<'_>) -> Result<Option<Located>, Refusal> {
-    let found = action.page.find(&action.page.top_scope(), &Query::Focus(true), false, 0).await?;
+    let found =
+        action.page.locator().find(&action.page.locator().top_scope(), &Query::Focus(true), false, 0).await?;
     Ok(found.first.into_iter().next().filter(|element| element.brief.node.role != "body"))
 }
 
@@ -68,14 +69,14 @@ impl Verb for Type {
                 let nowhere =
                     || Failure::new("nothing has the focus", "Give a target, or click a field first.");
                 let control = focused(&action).await?.ok_or_else(nowhere)?;
-                let field = action.page.field(&control).await?.ok_or_else(nowhere)?;
+                let field = action.page.driver().field(&control).await?.ok_or_else(nowhere)?;
                 action.watch(Some(&control)).await?;
                 (control, field)
             };
             let in_step = recorded(&mut action, &before, text);
             action.session.history.line.insert("value".into(), in_step.into());
             for letter in text.replace("\r\n", "\n").chars() {
-                sent(action.page.press(&Chord::typing(letter)).await)?;
+                sent(action.page.driver().press(&Chord::typing(letter)).await)?;
             }
             action.rest().await?;
             // Enter and Tab do something other than type.
@@ -161,7 +162,9 @@ impl Verb for Press {
                 target if target.is_given() => {
                     let element = action.locate(&target).await?;
                     action.reach(&element, Purpose::Pressing).await?;
-                    if !action.page.focus(&element, false).await? && element.brief.node.role != "body" {
+                    if !action.page.driver().focus(&element, false).await?
+                        && element.brief.node.role != "body"
+                    {
                         return Err(Refusal::unfit(
                             &element,
                             "cannot take the focus",
@@ -173,7 +176,7 @@ impl Verb for Press {
                 _ => focused(&action).await?,
             };
             let before = match &element {
-                Some(element) => action.page.field(element).await?,
+                Some(element) => action.page.driver().field(element).await?,
                 None => None,
             };
             // Pressed key by key, a password would stand in the steps.
@@ -188,7 +191,7 @@ impl Verb for Press {
             // The caret and the selection move unseen.
             action.is_opaque = before.is_some_and(|field| field.kind == FieldKind::Text)
                 && self.chord()? != Chord::typing('\n');
-            sent(action.page.press(&self.chord()?).await)?;
+            sent(action.page.driver().press(&self.chord()?).await)?;
             action.rest().await?;
             action.finish().await
         })

@@ -73,7 +73,7 @@ impl Verb for Scroll {
                 if self.target.is_given() { Some(action.locate(&self.target).await?) } else { None };
             let (page, scope) = (action.page.clone(), action.session.tab()?.scope.clone());
             action.watch(element.as_ref()).await?;
-            let before = page.scroll_pane(&scope, element.as_ref(), [0, 0], None).await?;
+            let before = page.driver().scroll_pane(&scope, element.as_ref(), [0, 0], None).await?;
             let (direction, pixels) = match self.direction {
                 None => ([0, 0], None),
                 Some(Direction::Up) => ([0, -1], self.px),
@@ -84,11 +84,11 @@ impl Verb for Scroll {
                 Some(Direction::Bottom) => ([0, 1], Some(TO_THE_END)),
             };
             if let Some(element) = element.as_ref().filter(|_| self.direction.is_none())
-                && let Some(obstacle) = page.scroll_to(element).await?
+                && let Some(obstacle) = page.driver().scroll_to(element).await?
             {
                 return Err(Refusal::obstructed(element, obstacle));
             }
-            let after = page.scroll_pane(&scope, element.as_ref(), direction, pixels).await?;
+            let after = page.driver().scroll_pane(&scope, element.as_ref(), direction, pixels).await?;
             action.has_scrolled = (after.x, after.y) != (before.x, before.y);
             action.kept = (!action.has_scrolled).then_some(Kept::Already);
             if let Some((right, down)) = after.wheel.filter(|_| pixels != Some(TO_THE_END)) {
@@ -99,7 +99,7 @@ impl Verb for Scroll {
                 };
                 let turn = [(Pointer::Move, point), (Pointer::Wheel(right, down), point)];
                 sent(page.tab().point(&turn, Modifiers::default()).await)?;
-                page.next_frame().await?;
+                page.driver().next_frame().await?;
                 action.kept = None;
             }
             action.rest().await?;

@@ -60,8 +60,8 @@ pub async fn choose(
     }
     action.reach(control, Purpose::Pressing).await?;
     action.watch(Some(control)).await?;
-    action.page.focus(control, false).await?;
-    match action.page.choose_options(control, wanted).await {
+    action.page.driver().focus(control, false).await?;
+    match action.page.driver().choose_options(control, wanted).await {
         Ok(Choice::Made { chosen }) => Ok(chosen),
         Ok(Choice::NotOffered { missing, options }) => {
             let why =

@@ -54,7 +54,7 @@ async fn through_chooser(
     files: &[PathBuf],
 ) -> Result<(), Refusal> {
     let (page, frame) = (action.page.clone(), &button.scope.frame);
-    let since = page.mark().incidents;
+    let since = page.watcher().mark().incidents;
     let has_opened =
         |state: &State| state.incidents.after(since).any(|(_, seen)| matches!(seen, Incident::FileChooser));
     page.tab().catch_file_chooser(frame, true).await?;
@@ -109,7 +109,7 @@ impl Verb for Upload {
             } else {
                 // File inputs are mostly hidden behind a button, so this one need not be within reach.
                 action.watch(Some(&control)).await?;
-                sent(action.page.set_files(&control, &files).await)?;
+                sent(action.page.driver().set_files(&control, &files).await)?;
             }
             action.rest().await?;
             // Many apps take the files and clear the input, which is no loss.

@@ -48,7 +48,7 @@ impl Verb for State {
     async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
         let (path, state, dropped) = match self.action {
             Action::Save => {
-                let state = session.page()?.storage_state().await?;
+                let state = session.page()?.storage().state().await?;
                 let json = format!("{:#}\n", serde_json::json!(state));
                 (
                     context.outputs().save_file(Some(&self.file), "state.json", json.as_bytes())?,
@@ -66,7 +66,7 @@ impl Verb for State {
                     saved.flatten().filter(|path| path.is_file()).ok_or(failure)
                 })?;
                 let state = StorageState::read(&path)?;
-                let dropped = context.open_page(session).await?.add_storage_state(&state).await?;
+                let dropped = context.open_page(session).await?.storage().add(&state).await?;
                 (path, state, dropped)
             }
         };

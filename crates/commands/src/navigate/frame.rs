@@ -30,12 +30,12 @@ impl Verb for Frame {
     async fn run(&self, session: &mut Session, _: &Context) -> Result<Answer, Failure> {
         let (page, target) = (session.page()?, self.target.as_deref().unwrap_or(TOP));
         let scope = if target == TOP {
-            page.top_scope()
+            page.locator().top_scope()
         } else {
             let owner = session.locate(&Locator::of_word(target)).await?;
             let lasting = session.selector_from_scope(&owner);
             session.history.line.insert("target".into(), lasting.into());
-            page.scope_in(&owner).await?.ok_or_else(|| {
+            page.locator().scope_in(&owner).await?.ok_or_else(|| {
                 Failure::new(
                     format!("{} is not a frame", owner.brief.node.label(40)),
                     "`inspect --filter iframe` lists them.",

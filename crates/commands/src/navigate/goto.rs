@@ -4,7 +4,7 @@ use pageglass_engine::engine::Interception;
 use pageglass_model::Failure;
 use pageglass_model::policy::Endpoint;
 use pageglass_model::tree::View;
-use pageglass_page::drive::Journey;
+use pageglass_page::drive::Destination;
 use pageglass_project::target::Target;
 use pageglass_report::answer::{Answer, Paging};
 use pageglass_session::command::{CatchUp, Context, Tool, Verb};
@@ -123,5 +123,5 @@ pub async fn go(url: &str, session: &mut Session, context: &Context) -> Result<A
         }
         page.proxy().allow(endpoint);
     }
-    session.travel(Journey::To(url), url, context.workspace()).await
+    session.travel(Destination::To(url), url, context.workspace()).await
 }

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use pageglass_model::Failure;
-use pageglass_page::drive::Journey;
+use pageglass_page::drive::Destination;
 use pageglass_report::answer::{Answer, Paging};
 use pageglass_session::command::{CatchUp, Context, Verb};
 use pageglass_session::tabs::Session;
@@ -51,7 +51,7 @@ async fn stride(name: &str, by: isize, session: &mut Session, context: &Context)
     let (entries, current) = session.page()?.tab().history().await?;
     match current.checked_add_signed(by).and_then(|index| Some((index, &entries.get(index)?.0))) {
         Some((index, url)) if !is_start(index, url) => {
-            session.travel(Journey::Entry(index), url, context.workspace()).await
+            session.travel(Destination::Entry(index), url, context.workspace()).await
         }
         _ => Err(Failure::new(
             format!("there is no page to go {name} to"),
@@ -84,7 +84,7 @@ impl Verb for Reload {
 
     async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
         let url = session.page()?.url();
-        session.travel(Journey::Reload { skips_cache: self.hard }, &url, context.workspace()).await
+        session.travel(Destination::Reload { skips_cache: self.hard }, &url, context.workspace()).await
     }
 }
 

@@ -73,11 +73,11 @@ impl Wait {
     /// None while the page is between two documents.
     async fn holds(&self, session: &mut Session) -> Result<Option<bool>, Failure> {
         let page = session.page()?;
-        if page.is_between_documents() {
+        if page.watcher().is_between_documents() {
             return Ok(None);
         }
         Ok(match self.what {
-            Some(What::Text) => match page.text_in(&session.tab()?.scope).await {
+            Some(What::Text) => match page.reader().text_in(&session.tab()?.scope).await {
                 Err(Error::Navigated) => None,
                 text => Some(plain(&text?).to_lowercase().contains(&plain(self.pattern()).to_lowercase())),
             },
@@ -104,8 +104,8 @@ impl Wait {
 async fn until_idle(session: &Session, deadline: Instant) -> Result<bool, Failure> {
     let page = session.page()?;
     while Instant::now() < deadline {
-        page.wait_for_requests(0, deadline).await?;
-        let count = page.mark().requests;
+        page.watcher().wait_for_requests(0, deadline).await?;
+        let count = page.watcher().mark().requests;
         let stirred =
             page.journal().wait(Instant::now() + IDLE_WINDOW, |state| state.request_count() != count).await?;
         if !stirred && page.journal().read(|state| state.busy_until().is_none()) {
@@ -179,7 +179,7 @@ impl Verb for Wait {
         }
         effects.tell(&mut answer);
         if !has_come || self.what == Some(What::NetworkIdle) {
-            tell_pending(&page.pending_requests(0), &mut answer);
+            tell_pending(&page.watcher().pending_requests(0), &mut answer);
         }
         Ok(answer)
     }

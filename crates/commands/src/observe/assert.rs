@@ -59,15 +59,15 @@ impl Assert {
 
     async fn look(&self, session: &mut Session) -> Look {
         let page = session.page()?;
-        let documents = page.mark().documents;
+        let documents = page.watcher().mark().documents;
         let loading = || Failure::new("the page is between two documents", "`wait` for the next one first.");
-        if page.is_between_documents() {
+        if page.watcher().is_between_documents() {
             return Ok(Err(loading()));
         }
         let is_of_the_way =
             matches!(self.what(), What::Url | What::Request | What::NoNetworkErrors | What::NoErrors);
         // The browser's own error page lacks whatever is claimed to be absent.
-        if let Some(failure) = page.unreachable().filter(|_| !is_of_the_way) {
+        if let Some(failure) = page.navigator().unreachable().filter(|_| !is_of_the_way) {
             return Ok(Err(failure));
         }
         let look = match self.what() {
@@ -81,7 +81,7 @@ impl Assert {
             _ => self.read_errors(&page).await,
         };
         // A document that went while it was read seems to hold nothing, which proves nothing.
-        let has_left = page.mark().documents != documents || page.is_between_documents();
+        let has_left = page.watcher().mark().documents != documents || page.watcher().is_between_documents();
         if has_left { Ok(Err(loading())) } else { look }
     }
 
@@ -153,7 +153,7 @@ impl Verb for Assert {
 
     async fn run(&self, session: &mut Session, _: &Context) -> Result<Answer, Failure> {
         let deadline = Instant::now() + self.patience(session);
-        session.page()?.wait_for_document().await?;
+        session.page()?.watcher().wait_for_document().await?;
         loop {
             let look = self.look(session).await?;
             let look = look.map(|reading| Reading { held: reading.held != self.not, ..reading });

@@ -103,10 +103,11 @@ impl Verb for Console {
         let (mut sources, redactor) = (Sources::new(&page, &files, &page.url()), session.redactor());
         let (shown, mut rows) = (records::window(self.paging, MOST_TRACED), Vec::new());
         for (index, entry) in entries.iter().enumerate() {
-            let traced = match shown.contains(&index) && !page.is_held_up() && Instant::now() < deadline {
-                true => timeout_at(deadline, sources.trace(&entry.stack)).await.ok().and_then(Result::ok),
-                false => None,
-            };
+            let traced =
+                match shown.contains(&index) && !page.watcher().is_blocked() && Instant::now() < deadline {
+                    true => timeout_at(deadline, sources.trace(&entry.stack)).await.ok().and_then(Result::ok),
+                    false => None,
+                };
             rows.push(row(entry, traced.flatten().map(|traced| traced.cause.place()), &redactor));
         }
 

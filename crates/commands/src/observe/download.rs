@@ -170,7 +170,7 @@ impl Download {
         let url = address(given, &page.url())?;
         let silent = |_| Failure::new(format!("{url} did not answer in time"), "Give a longer timeout.");
         let _helper = match url.scheme() {
-            "blob" | "data" => page.download_from_page(url.as_str()).await.map(|()| None)?,
+            "blob" | "data" => page.driver().download_from_page(url.as_str()).await.map(|()| None)?,
             _ => Some(timeout_at(deadline, page.request_download(url.as_str())).await.map_err(silent)??),
         };
         let has_begun = has_begun(watch, Instant::now() + BEGINNING_PATIENCE).await;
@@ -186,7 +186,7 @@ impl Download {
     ) -> Result<Answer, Refusal> {
         let idle = self.given_patience(context).unwrap_or(session.limits.patience.max(BEGINNING_PATIENCE));
         let mut action = Action::begin(session, context, self.manner)?;
-        let (element, requests) = (action.locate(&self.target).await?, action.page.mark().requests);
+        let (element, requests) = (action.locate(&self.target).await?, action.page.watcher().mark().requests);
         let at = self.target.xy.map(|[x, y]| (x, y));
         if !press(&mut action, &element, Press { at, ..Press::default() }).await? {
             return action.finish().await;
@@ -194,7 +194,7 @@ impl Download {
         // A server may take long to make the file, and a script may fetch it first.
         let mut was_busy = true;
         while was_busy && Instant::now() < deadline {
-            let is_busy = || !action.page.pending_requests(requests).is_empty();
+            let is_busy = || !action.page.watcher().pending_requests(requests).is_empty();
             if has_begun(watch, (Instant::now() + idle).min(deadline)).await {
                 break;
             }
@@ -211,7 +211,7 @@ impl Download {
             return Ok(answer);
         }
         let mut answer = self.save(watch, deadline, context).await.unwrap_or_else(not_downloaded);
-        let _ = action.page.end_witness(&element.scope.frame, false).await;
+        let _ = action.page.watcher().end(&element.scope.frame, false).await;
         let checks = action.checks();
         tell_other_effects(&mut answer, checks, session, context).await;
         Ok(answer)

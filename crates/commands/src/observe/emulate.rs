@@ -215,11 +215,12 @@ impl Verb for Emulate {
             _ => error.into(),
         })?;
         let viewport = new.viewport.unwrap_or(Viewport::DESKTOP);
-        page.set_viewport(viewport).await?;
+        page.emulator().set_viewport(viewport).await?;
         for other in session.tabs.iter().filter(|tab| tab.id != session.current_tab()) {
-            let _ = tokio::time::timeout(OTHER_TAB_PATIENCE, other.page.set_viewport(viewport)).await;
+            let _ =
+                tokio::time::timeout(OTHER_TAB_PATIENCE, other.page.emulator().set_viewport(viewport)).await;
         }
-        sent(page.next_frame().await)?;
+        sent(page.driver().next_frame().await)?;
         let (mut answer, effects) =
             (status(&new), session.effects(context.workspace(), context.options.checks_verdicts).await);
         effects.tell(&mut answer);

@@ -27,7 +27,7 @@ pub enum Since {
 impl Since {
     /// The first of the tab's documents that counts.
     pub fn document(self, page: &Page) -> u32 {
-        if self == Self::Page { page.mark().documents } else { 0 }
+        if self == Self::Page { page.watcher().mark().documents } else { 0 }
     }
 
     pub fn period(self, was_cleared: bool) -> &'static str {
@@ -111,7 +111,7 @@ pub fn summary(exchange: &Exchange) -> String {
 
 /// What a page logged or requested before it answers a call has arrived by then. A stuck one is not waited for.
 pub async fn flush(page: &Page) {
-    if !page.is_held_up() {
+    if !page.watcher().is_blocked() {
         let _ =
             tokio::time::timeout(FLUSH_PATIENCE, page.tab().evaluate(&page.tab().top_frame(), "''")).await;
     }

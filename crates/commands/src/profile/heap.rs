@@ -101,8 +101,8 @@ impl Census {
             Failure::new(format!("cannot keep the heap snapshot: {error}"), "Free some space, or set TMPDIR.")
         };
         let (page, mut file) = (subject.page().await?, tempfile::tempfile().map_err(unwritable)?);
-        let detached = page.detached().await?;
-        page.profiler(Capability::Heap)?.write_heap(file.try_clone().map_err(unwritable)?).await?;
+        let detached = page.profiler().detached().await?;
+        page.profiler().engine(Capability::Heap)?.write_heap(file.try_clone().map_err(unwritable)?).await?;
         tokio::task::block_in_place(|| {
             if let Some(path) = keep_at {
                 let mut kept =

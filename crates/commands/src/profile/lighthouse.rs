@@ -171,8 +171,8 @@ impl Lighthouse {
             Subject::Copied(context.isolated(Isolation { limits: session.limits.clone(), ..apart }));
         if self.mode == Mode::Navigation {
             let page = subject.context().open_page(&mut *subject.context().session.lock().await).await?;
-            page.add_storage_state(&open.storage_state().await?).await?;
-            page.know_secrets(session.secrets());
+            page.storage().add(&open.storage().state().await?).await?;
+            page.secrets().add(session.secrets());
             return subject.go_to(&open.url()).await.map(|()| subject);
         }
         let history = &mut session.history;

@@ -81,13 +81,16 @@ impl Command for Trace {
         page.tab().emulate(slowed(usual.clone(), self.network.as_deref(), self.cpu)?).await?;
         let recorded = async {
             if self.out.is_some() {
-                page.profiler(Capability::Trace)?.begin_trace().await?;
+                page.profiler().engine(Capability::Trace)?.begin_trace().await?;
             }
             self.record(&subject, &steps).await
         };
         let since = recorded.await;
-        let raw =
-            if self.out.is_some() { Some(page.profiler(Capability::Trace)?.end_trace().await) } else { None };
+        let raw = if self.out.is_some() {
+            Some(page.profiler().engine(Capability::Trace)?.end_trace().await)
+        } else {
+            None
+        };
         page.tab().emulate(usual).await?;
         let (page, since) = (subject.page().await?, since?);
         let mut answer = summary(&page, since, context).await?;
@@ -109,31 +112,31 @@ impl Trace {
             None => {}
         }
         let (page, has_loaded) = (subject.page().await?, self.url.is_some() || steps.is_empty());
-        let (start, documents) = (page.watch_vitals().await?, page.mark().documents);
+        let (start, documents) = (page.profiler().watch_vitals().await?, page.watcher().mark().documents);
         for _ in 0..if has_loaded { MAX_AFTERGLOWS } else { 0 } {
-            page.fall_quiet().await?;
-            let requests = page.mark().requests;
+            page.loader().wait_until_idle().await?;
+            let requests = page.watcher().mark().requests;
             tokio::time::sleep(AFTERGLOW).await;
-            if page.mark().requests == requests {
+            if page.watcher().mark().requests == requests {
                 break;
             }
         }
         for (number, step) in (1..).zip(steps) {
             subject.take_step(number, step).await?;
-            subject.page().await?.watch_vitals().await?;
+            subject.page().await?.profiler().watch_vitals().await?;
         }
-        Ok(Some(start).filter(|_| !has_loaded && page.mark().documents == documents))
+        Ok(Some(start).filter(|_| !has_loaded && page.watcher().mark().documents == documents))
     }
 }
 
 async fn summary(page: &Page, since: Option<f64>, context: &Context) -> Result<Answer, Failure> {
-    let mut profile = page.profile(since).await?;
+    let mut profile = page.profiler().profile(since).await?;
     profile.retain(|_, value| !value.is_null());
     if let Some(Value::Array(blocking)) = profile.get_mut("render_blocking") {
         blocking.sort_by_key(|resource| std::cmp::Reverse(resource["duration_ms"].as_u64()));
         blocking.truncate(MAX_LISTED);
     }
-    if let Some(mut tasks) = page.long_tasks().await? {
+    if let Some(mut tasks) = page.profiler().long_tasks().await? {
         tasks.retain(|task| Some(task.at_ms) >= since);
         let from = since.or(profile["vitals"]["fcp_ms"].as_f64());
         let blocked =

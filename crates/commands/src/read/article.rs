@@ -31,7 +31,7 @@ impl Verb for Read {
 
     async fn run(&self, session: &mut Session, _: &Context) -> Result<Answer, Failure> {
         let page = session.page()?;
-        let (markup, url) = (page.rendered_html(&session.tab()?.scope).await?, page.url());
+        let (markup, url) = (page.reader().rendered_html(&session.tab()?.scope).await?, page.url());
         let parsed = tokio::task::spawn_blocking(move || {
             let config = Config { text_mode: TextMode::Formatted, ..Config::default() };
             let base = Some(url.as_str()).filter(|url| url.starts_with("http"));

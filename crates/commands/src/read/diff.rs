@@ -26,7 +26,7 @@ impl Verb for Diff {
     async fn run(&self, session: &mut Session, _: &Context) -> Result<Answer, Failure> {
         let earlier = session.tab()?.inspected.clone();
         let tree = whole_tree(session).await?;
-        let documents = session.page()?.mark().documents;
+        let documents = session.page()?.watcher().mark().documents;
         let mut answer = Answer::default();
         let Some((_, before)) = earlier.as_ref().filter(|(document, _)| *document == documents) else {
             answer

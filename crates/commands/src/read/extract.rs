@@ -71,12 +71,14 @@ impl Verb for Extract {
     async fn run(&self, session: &mut Session, _: &Context) -> Result<Answer, Failure> {
         let (page, scope) = (session.page()?, session.tab()?.scope.clone());
         if self.scroll {
-            page.load_lazy_content().await?;
+            page.reader().load_lazy_content().await?;
         }
         let within = if self.target.is_given() { Some(session.locate(&self.target).await?) } else { None };
         let Records { count, records } = match self.a11y {
-            true => records_in(&page.snapshot(&scope.frame).await?, within.map(|element| element.uid())),
-            false => page.records(&scope, within.as_ref()).await?,
+            true => {
+                records_in(&page.reader().snapshot(&scope.frame).await?, within.map(|element| element.uid()))
+            }
+            false => page.reader().records(&scope, within.as_ref()).await?,
         };
         if count == 0 {
             return Err(Failure::new(

@@ -44,8 +44,8 @@ pub struct Inspect {
 /// The whole tree as it is now. No change to it is news after this.
 pub async fn whole_tree(session: &mut Session) -> Result<Tree, Failure> {
     let tree = match session.seen() {
-        Some(tree) if !session.page()?.is_held_up() => tree.clone(),
-        _ => session.page()?.readable_snapshot().await?,
+        Some(tree) if !session.page()?.watcher().is_blocked() => tree.clone(),
+        _ => session.page()?.reader().readable_snapshot().await?,
     };
     session.has_shown(&tree);
     Ok(tree)
@@ -64,13 +64,13 @@ impl Verb for Inspect {
     async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
         let page = session.page()?;
         if self.scroll {
-            page.load_lazy_content().await?;
+            page.reader().load_lazy_content().await?;
             session.effects(context.workspace(), true).await;
         }
         let mut tree = whole_tree(session).await?;
         let scope = session.tab()?.scope.clone();
         if !scope.is_top() && self.uid.is_none() {
-            tree = page.snapshot(&scope.frame).await.map_err(|error| match error {
+            tree = page.reader().snapshot(&scope.frame).await.map_err(|error| match error {
                 Error::Navigated => Failure::new("the chosen frame is gone", "Go back with `frame main`."),
                 other => other.into(),
             })?;

@@ -56,8 +56,9 @@ impl Verb for Pdf {
             Some(Size::Letter) => (8.5, 11.0),
         };
         let page = session.page()?;
-        page.know_secrets(session.secrets());
+        page.secrets().add(session.secrets());
         let bytes = page
+            .exporter()
             .pdf(Paper { inches, is_landscape: self.landscape, has_backgrounds: self.background })
             .await?;
         let path =

@@ -141,8 +141,8 @@ impl Verb for Screenshot {
             let width = whole.width.min(f64::from(*SIDES.end()));
             Rect::new(whole.x, whole.y + offset, width, (whole.height - offset).min(tallest).floor())
         };
-        page.know_secrets(session.secrets());
-        let shot = page.capture(subject, part).await?;
+        page.secrets().add(session.secrets());
+        let shot = page.exporter().screenshot(subject, part).await?;
         let quality = self.jpeg.then(|| self.quality.unwrap_or(80));
         let (bytes, (width, height)) =
             tokio::task::block_in_place(|| picture::finished(&shot, side, quality)).map_err(|error| {

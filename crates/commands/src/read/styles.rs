@@ -1,7 +1,6 @@
 use pageglass_model::text::shorten;
 use pageglass_model::{Failure, Rect};
-use pageglass_page::drive::{Styles as Measured, Winner};
-use pageglass_page::page::OriginKind;
+use pageglass_page::experiment::{OriginKind, Styles as Measured, Winner};
 use pageglass_report::answer::{Answer, Paging};
 use pageglass_report::text::Tone;
 use pageglass_session::arguments::{one_or_many, split_names};
@@ -69,12 +68,12 @@ impl Verb for Styles {
     async fn run(&self, session: &mut Session, context: &Context) -> Result<Answer, Failure> {
         let (page, element) = (session.page()?, session.locate(&self.target).await?);
         let Measured { bounds, computed, mut winners } =
-            page.styles(&element, &split_names(&self.property)).await?;
+            page.reader().styles(&element, &split_names(&self.property)).await?;
         winners.sort_by_key(|winner| (winner.suspect.distance, std::cmp::Reverse(winner.suspect.order)));
         let files = Tree::at(context.workspace().root.clone());
         let (mut sources, mut rows) = (Sources::new(&page, &files, &page.url()), Vec::new());
         for winner in &winners {
-            let origin = page.origin_of(&element, winner).await?;
+            let origin = page.reader().origin_of(&element, winner).await?;
             let cause = sources.locate(&winner.suspect, &origin).await?.cause;
             rows.push(row(winner, origin.kind == OriginKind::Attribute, &cause.place()));
         }

@@ -60,8 +60,8 @@ impl Verb for Text {
     async fn run(&self, session: &mut Session, _: &Context) -> Result<Answer, Failure> {
         let page = session.page()?;
         let text = match self.target.is_given() {
-            true => page.text_of(&session.locate(&self.target).await?).await?,
-            false => page.text_in(&session.tab()?.scope).await?,
+            true => page.reader().text_of(&session.locate(&self.target).await?).await?,
+            false => page.reader().text_in(&session.tab()?.scope).await?,
         };
         let mut answer = Answer::default();
         answer.list_lines("text", lines_of(&session.redactor().text(&text)), self.paging);

@@ -91,7 +91,7 @@ async fn problems_at_rest(page: &Page, redactor: &Redactor, context: &Context) -
     let (documents, mut tries_left) =
         (|| page.journal().read(|state| (state.documents, state.loading)), MAX_TRIES);
     loop {
-        page.wait_for_document().await?;
+        page.watcher().wait_for_document().await?;
         let (before, problems) = (documents(), problems_of(page, redactor, context).await);
         tries_left -= 1;
         if documents() == before || tries_left == 0 {

@@ -105,7 +105,7 @@ impl Command for Watch {
         let mut trouble;
         context.progress.leave_note("The tab is as it was.".into());
         loop {
-            let (mark, is_last) = (page.mark(), Instant::now() >= end);
+            let (mark, is_last) = (page.watcher().mark(), Instant::now() >= end);
             // Other commands get their turn between two looks.
             let look = async {
                 let session = context.session.lock().await;

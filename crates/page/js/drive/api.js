@@ -10,7 +10,7 @@ import { blamedOnTicks } from "./restless.js";
 import { saveAddress } from "./saving.js";
 import { snapshot } from "./snapshot.js";
 import { firstFreeUid, numberFrom } from "./uids.js";
-import { beginWitness, endWitness, isStill, receipt, restAfterAction } from "./witness.js";
+import { beginWatch, endWatch, isStill, receipt, restAfterAction } from "./watcher.js";
 
 /**
  * In one call, since a fill is mostly round trips. Null if something is in the way.
@@ -26,11 +26,11 @@ const DRIVING_FUNCTIONS = {
   ...READING_FUNCTIONS,
   aimAt,
   aimThroughFrame,
-  beginWitness,
+  beginWatch,
   blamedOnTicks,
   chooseOptions,
   controlFor,
-  endWitness,
+  endWatch,
   findElements,
   focusElement,
   frameOwners,

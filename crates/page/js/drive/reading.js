@@ -3,7 +3,7 @@
 import { renderedHtml } from "./article.js";
 import { winningStyles } from "./cascade.js";
 import { extractRecords } from "./records.js";
-import { endShot, stageShot, stageWholePage, veilSecretFields } from "./shot.js";
+import { endShot, maskSecretFields, stageShot, stageWholePage } from "./shot.js";
 import { elementWithUid } from "./uids.js";
 
 /** @type {Record<string, (...args: never[]) => unknown>} */
@@ -13,7 +13,7 @@ export const READING_FUNCTIONS = {
   renderedHtml,
   stageShot,
   stageWholePage,
-  veilSecretFields,
+  maskSecretFields,
   winningStyles: (/** @type {number} */ uid, /** @type {string[]} */ wanted) =>
     winningStyles(elementWithUid(uid), wanted),
 };

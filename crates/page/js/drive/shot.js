@@ -20,7 +20,7 @@ function overrideForShot(element, styles) {
 }
 
 /** @type {(secrets: string[]) => void} */
-export function veilSecretFields(secrets) {
+export function maskSecretFields(secrets) {
   for (const field of openRoots().flatMap((root) => [
     ...root.querySelectorAll("input:not([type=password]),textarea"),
   ])) {

@@ -145,7 +145,9 @@ export async function landing() {
     has_caret: matches(element, TYPED_FIELD) && alphaOf(style.caretColor) > 0,
     is_opened: isOpened(element) || element === openedPart().opener,
     bar: bar && describe(bar),
-    look: [...classes, style.outline, style.boxShadow, style.backgroundColor, style.color].join(" ").toWellFormed(),
+    appearance: [...classes, style.outline, style.boxShadow, style.backgroundColor, style.color]
+      .join(" ")
+      .toWellFormed(),
   };
   return { stop, dropped: null };
 }

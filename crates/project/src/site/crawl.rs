@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use pageglass_model::Failure;
 use pageglass_model::acts::{Caution, LinkSigns, label_signs_out, why_link_may_act};
-use pageglass_page::Link;
+use pageglass_page::inspector::Link;
 use texting_robots::Robot;
 use url::{Origin, Url};
 

@@ -16,11 +16,12 @@ const MAX_PASSING_TEXTS: usize = 3;
 
 impl Action<'_> {
     pub async fn finish(mut self) -> Result<Answer, Refusal> {
-        let is_explained = self.read_back.is_some() || self.kept.is_some() || self.page.mark() != self.since;
+        let is_explained =
+            self.read_back.is_some() || self.kept.is_some() || self.page.watcher().mark() != self.since;
         let doubts = self.checks() && !is_explained;
         let ending = async {
             match self.is_watched {
-                true => self.page.end_witness(&self.frame, doubts).await.unwrap_or_default(),
+                true => self.page.watcher().end(&self.frame, doubts).await.unwrap_or_default(),
                 false => Traces::default(),
             }
         };
@@ -35,7 +36,9 @@ impl Action<'_> {
         }
         self.has_scrolled |= traces.scrolled;
         let ticked = match traces.has_restless {
-            true => self.page.blamed_on_ticks(&self.frame, effects.changes()).await.unwrap_or_default(),
+            true => {
+                self.page.watcher().blamed_on_ticks(&self.frame, effects.changes()).await.unwrap_or_default()
+            }
             false => Vec::new(),
         };
         let observed = self.observe(&effects, &traces, &ticked);
@@ -55,7 +58,7 @@ impl Action<'_> {
                 | Serving::LoginWall
                 | Serving::ConsentWall),
             ) = self.session.tell_landing(
-                &self.page.arrival().redirects.first().map_or(url, |(first, _)| first).clone(),
+                &self.page.navigator().document().redirects.first().map_or(url, |(first, _)| first).clone(),
                 &mut landing,
             )? {
                 landing.set("serving", serving);
@@ -100,7 +103,7 @@ impl Action<'_> {
     }
 
     fn observe(&mut self, effects: &Effects, traces: &Traces, ticked: &[bool]) -> Observed {
-        // The witness sees one document. A clock in another shows by changing between commands.
+        // The watcher sees one document. A clock in another shows by changing between commands.
         let restless = self.session.tab().map(|tab| tab.restless.clone()).unwrap_or_default();
         let has_frames =
             self.session.seen().is_some_and(|tree| tree.nodes.iter().any(|node| node.role == "iframe"));

@@ -125,7 +125,8 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
     if answer.is_ok() && verb.is_step() {
         let url = session.page().map(|page| page.url()).unwrap_or_default();
         session.history.commit(url);
-        session.history.last_end = session.page().ok().map(|page| (Instant::now(), page.mark().incidents));
+        session.history.last_end =
+            session.page().ok().map(|page| (Instant::now(), page.watcher().mark().incidents));
     }
     late.into_iter().for_each(|late| late.tell_as_late(&mut answer));
     answer.redacted(&session.redactor())
@@ -134,9 +135,10 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
 /// Those that the config names, and those that the server has handed out. A page that cannot be asked shows none.
 async fn learn_secrets(session: &Session, context: &Context) {
     const PATIENCE: Duration = Duration::from_secs(3);
-    if let Some(page) = session.page().ok().filter(|page| !page.is_held_up()) {
-        page.conceal(&context.project.config.redact.selectors, &[]);
-        let learning = async { page.learn_concealed().await.and(page.learn_from_answers().await) };
+    if let Some(page) = session.page().ok().filter(|page| !page.watcher().is_blocked()) {
+        page.secrets().mask(&context.project.config.redact.selectors, &[]);
+        let learning =
+            async { page.secrets().learn_masked().await.and(page.secrets().learn_from_answers().await) };
         let _ = tokio::time::timeout(PATIENCE, learning).await;
     }
 }

@@ -15,9 +15,9 @@ use crate::tabs::locator::POLL;
 
 /// None while they cannot be read.
 pub async fn nodes_of(page: &Page) -> Option<Vec<Node>> {
-    match page.is_held_up() {
+    match page.watcher().is_blocked() {
         true => None,
-        false => page.snapshot(&page.top_scope().frame).await.ok().map(|tree| tree.nodes),
+        false => page.reader().snapshot(&page.locator().top_scope().frame).await.ok().map(|tree| tree.nodes),
     }
 }
 

@@ -156,7 +156,7 @@ async fn stopped_write(context: &Context) -> Option<Write> {
     let pages: Vec<_> = context.session.lock().await.tabs.iter().map(|tab| tab.page.clone()).collect();
     for page in pages {
         // One that cannot be asked has still told its journal of what the engine stopped.
-        let asked = if page.is_held_up() { None } else { page.stopped().await.ok() };
+        let asked = if page.watcher().is_blocked() { None } else { page.write_guard().stopped().await.ok() };
         let stopped = asked.unwrap_or_else(|| page.journal().read(|state| state.stopped.clone()));
         if let Some(write) = writes::first_write_among(&stopped) {
             return Some(write);
@@ -174,21 +174,22 @@ async fn take(step: &Step, seal: Seal, secrets: &Vars, context: &Context) -> Res
     // A page that has only been loaded, or waited for, is left to its own requests.
     let is_input = step.verdict.is_some()
         || matches!(line["cmd"].as_str(), Some("eval" | "webmcp" | "download" | "dialog" | "reload"));
-    let page = context.session.lock().await.page().ok().filter(|page| is_input && !page.is_held_up());
+    let page =
+        context.session.lock().await.page().ok().filter(|page| is_input && !page.watcher().is_blocked());
     if let Some(page) = page {
         let sealed = async {
             if seal != Seal::Open {
-                page.look().await?;
+                page.frames().scan().await?;
             }
-            page.set_seal(seal).await
+            page.write_guard().set_seal(seal).await
         };
         sealed.await.map_err(|error| error.to_string())?;
     }
     let (taken, recorded) = (super::take(&line, secrets, context).await, step.verdict.as_deref());
-    if let Some(page) = context.session.lock().await.page().ok().filter(|page| !page.is_held_up())
+    if let Some(page) = context.session.lock().await.page().ok().filter(|page| !page.watcher().is_blocked())
         && page.journal().read(|state| state.seal) == Seal::Silent
     {
-        page.set_seal(Seal::Writes).await.map_err(|error| error.to_string())?;
+        page.write_guard().set_seal(Seal::Writes).await.map_err(|error| error.to_string())?;
     }
     match &taken.failure {
         // A value that the page did not keep the first time is part of the state.

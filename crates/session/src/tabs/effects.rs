@@ -55,7 +55,7 @@ impl Session {
     /// Effects that came late. Nodes that change with nobody acting are remembered as restless.
     pub async fn catch_up(&mut self, workspace: &Workspace, reads_tree: bool) -> Effects {
         if let Some(page) = self.page().ok().filter(|_| reads_tree) {
-            let _ = page.wait_for_document().await;
+            let _ = page.watcher().wait_for_document().await;
         }
         let effects = self.effects(workspace, reads_tree).await;
         if let Ok(tab) = self.tab() {
@@ -70,13 +70,14 @@ impl Session {
     pub async fn effects(&mut self, workspace: &Workspace, reads_tree: bool) -> Effects {
         let mut effects = Effects::default();
         self.adopt_popups(&mut effects).await;
-        let tree = match self.page().ok().filter(|page| reads_tree && !page.is_between_documents()) {
-            Some(page) => page.snapshot(&page.top_scope().frame).await.ok(),
+        let tree = match self.page().ok().filter(|page| reads_tree && !page.watcher().is_between_documents())
+        {
+            Some(page) => page.reader().snapshot(&page.locator().top_scope().frame).await.ok(),
             None => None,
         };
         for index in 0..self.tabs.len() {
             let tab = &mut self.tabs[index];
-            let mark = tab.page.mark();
+            let mark = tab.page.watcher().mark();
             let (incidents, lost): (Vec<Incident>, u64) = tab.page.journal().read(|state| {
                 let new = state
                     .incidents
@@ -89,7 +90,7 @@ impl Session {
             });
             let has_new_document = mark.documents != tab.told.documents;
             if has_new_document {
-                (tab.seen, tab.scope) = (None, tab.page.top_scope());
+                (tab.seen, tab.scope) = (None, tab.page.locator().top_scope());
                 tab.restless.clear();
             }
             if tab.id == self.current {
@@ -118,7 +119,8 @@ impl Session {
     /// For a verb that shows the whole tree, after which no change to it is news.
     pub fn has_shown(&mut self, tree: &Tree) {
         if let Ok(tab) = self.tab() {
-            (tab.seen, tab.inspected) = (Some(tree.clone()), Some((tab.page.mark().documents, tree.clone())));
+            (tab.seen, tab.inspected) =
+                (Some(tree.clone()), Some((tab.page.watcher().mark().documents, tree.clone())));
         }
     }
 
@@ -183,7 +185,7 @@ impl Effects {
             (pageglass_source::Tree::at(workspace.root.clone()), Instant::now() + TRACING_DEADLINE);
         let mut sources = Sources::new(page, &files, &page.url());
         for Complaint { kind, message, stack, count } in complaints {
-            let traced = match self.errors.len() < MAX_TOLD && !page.is_between_documents() {
+            let traced = match self.errors.len() < MAX_TOLD && !page.watcher().is_between_documents() {
                 true => {
                     tokio::time::timeout_at(deadline, sources.trace(&stack)).await.ok().and_then(Result::ok)
                 }

@@ -6,7 +6,7 @@ mod words;
 use pageglass_model::Failure;
 use pageglass_model::text::shorten;
 use pageglass_page::Page;
-use pageglass_page::drive::{Arrival, Journey};
+use pageglass_page::drive::{Destination, ShownDocument};
 use pageglass_report::answer::Answer;
 use pageglass_report::text::Tone;
 use pageglass_store::Workspace;
@@ -21,33 +21,33 @@ impl Session {
     /// Navigates the current tab, and tells where it landed.
     pub async fn travel(
         &mut self,
-        journey: Journey<'_>,
+        destination: Destination<'_>,
         requested: &str,
         workspace: &Workspace,
     ) -> Result<Answer, Failure> {
         let page = self.page()?;
-        let since = page.mark();
-        let travelled = page.travel(journey).await;
+        let since = page.watcher().mark();
+        let travelled = page.navigator().go(destination).await;
         let mut effects = self.effects(workspace, travelled.is_ok()).await;
         if let Some(tree) = self.seen().cloned() {
             self.has_shown(&tree);
         }
         let pending = travelled?;
         let mut answer = Answer::default();
-        if page.was_kept(&since) {
+        if page.navigator().was_kept(&since) {
             answer = Failure::new(
                 "the page asked not to be left, and the answer was no",
                 "`dialog accept` lets it be left.",
             )
             .into();
         } else {
-            let (arrival, serving) = self.tell_landing(requested, &mut answer)?;
+            let (document, serving) = self.tell_landing(requested, &mut answer)?;
             let is_redirected =
-                !arrival.redirects.is_empty() || place_of(requested) != place_of(&arrival.url);
+                !document.redirects.is_empty() || place_of(requested) != place_of(&document.url);
             let mut landed = json!({ "serving": serving, "redirected": is_redirected });
             if is_redirected {
                 let hops =
-                    arrival.redirects.iter().map(|(url, status)| json!({ "url": url, "status": status }));
+                    document.redirects.iter().map(|(url, status)| json!({ "url": url, "status": status }));
                 (landed["requested"], landed["redirects"]) = (requested.into(), hops.collect());
                 answer.say(Tone::Faint, format!("redirected from {requested}"));
             }
@@ -65,20 +65,24 @@ impl Session {
         &self,
         requested: &str,
         answer: &mut Answer,
-    ) -> Result<(Arrival, Serving), Failure> {
+    ) -> Result<(ShownDocument, Serving), Failure> {
         let page = self.page()?;
-        let (arrival, title) =
-            (page.arrival(), self.seen().map(|tree| tree.title.clone()).unwrap_or_default());
-        let serving =
-            Landing { requested, arrival: &arrival, tree: self.seen(), loaded: &addresses_loaded_by(&page) }
-                .serving();
-        let status = arrival.status.map(|status| format!(" ({status})")).unwrap_or_default();
-        answer.set("url", &arrival.url).set("title", &title).set("status", arrival.status);
-        answer.say(Tone::Strong, format!("{}{status} {title:?}", arrival.url));
+        let (document, title) =
+            (page.navigator().document(), self.seen().map(|tree| tree.title.clone()).unwrap_or_default());
+        let serving = Landing {
+            requested,
+            document: &document,
+            tree: self.seen(),
+            loaded: &addresses_loaded_by(&page),
+        }
+        .serving();
+        let status = document.status.map(|status| format!(" ({status})")).unwrap_or_default();
+        answer.set("url", &document.url).set("title", &title).set("status", document.status);
+        answer.say(Tone::Strong, format!("{}{status} {title:?}", document.url));
         if let Some(warning) = serving.warning() {
             answer.set("hint", warning).say(Tone::Caution, warning);
         }
-        Ok((arrival, serving))
+        Ok((document, serving))
     }
 }
 

@@ -189,8 +189,8 @@ impl Session {
     pub async fn matches(&mut self, locator: &Locator) -> Result<Matches, Failure> {
         let (query, tab) = (locator.query()?.ok_or_else(no_target)?, self.tab()?);
         let is_global = matches!(query, Query::Uid(_) | Query::Point(_));
-        let scope = if is_global { tab.page.top_scope() } else { tab.scope.clone() };
-        match tab.page.find(&scope, &query, locator.exact, locator.nth.unwrap_or(0)).await {
+        let scope = if is_global { tab.page.locator().top_scope() } else { tab.scope.clone() };
+        match tab.page.locator().find(&scope, &query, locator.exact, locator.nth.unwrap_or(0)).await {
             Err(Error::Navigated) => Ok(Matches::default()),
             Ok(found) if found.count == 0 => roles::check(&query).map(|()| found),
             found => Ok(found?),

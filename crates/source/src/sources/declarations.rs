@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use pageglass_engine::Result;
 use pageglass_model::finding::{Cause, Via};
 use pageglass_model::text::pattern;
-use pageglass_page::page::{Origin, OriginKind, Suspect};
+use pageglass_page::experiment::{Origin, OriginKind, Suspect};
 use regex::Regex;
 use url::Url;
 

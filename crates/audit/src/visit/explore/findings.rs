@@ -57,7 +57,7 @@ impl StateFindings {
 pub async fn keep_to_opened(live: &mut Vec<LiveFinding>, page: &Page) -> Result<()> {
     live.retain(|one| !one.hit.is_of_the_load);
     let handles: Vec<_> = live.iter().filter_map(|one| Some(one.hit.element.as_ref()?.handle)).collect();
-    let mut are_opened = page.are_opened(&handles).await?.into_iter();
+    let mut are_opened = page.explorer().are_opened(&handles).await?.into_iter();
     live.retain(|LiveFinding { hit, .. }| {
         let is_opened = hit.element.as_ref().is_none_or(|_| are_opened.next() == Some(true));
         is_opened || hit.rule.counts_behind_states()

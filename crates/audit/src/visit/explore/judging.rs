@@ -3,7 +3,6 @@
 use pageglass_engine::Result;
 use pageglass_model::{Capture, CaptureKey, Need, Scope};
 use pageglass_page::Page;
-use pageglass_page::gather::gather;
 
 use super::{Exploration, keep_to_opened, key_of};
 use crate::Plan;
@@ -15,7 +14,7 @@ impl Exploration<'_, '_> {
     pub(crate) async fn excuse(&mut self, page: &Page, needs: &[Need]) -> Result<()> {
         let (plan, mut capture) =
             (self.given.collector.visit.plan, Capture::new(self.given.sampler.key.clone()));
-        gather(page, &page.look().await?, needs, &plan.settings, &mut capture).await?;
+        page.gatherer().gather(needs, &plan.settings, &mut capture).await?;
         Sampler::new(page, plan, capture.key.clone())
             .findings("", &[capture])
             .iter()

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use pageglass_model::Finding;
-use pageglass_page::page::{Gesture, Opener};
+use pageglass_page::explorer::{Gesture, Opener};
 use serde_json::{Value, json};
 
 use crate::state_names::name_after;

@@ -52,9 +52,9 @@ impl Assert {
             Err(failure) => return Ok(Err(failure)),
         };
         if is_for_control {
-            element = page.control_for(&element).await?.map_or(element, |(control, _)| control);
+            element = page.driver().control_for(&element).await?.map_or(element, |(control, _)| control);
         }
-        Ok(page.field(&element).await?.map(|field| (element, field)).ok_or_else(|| self.absent()))
+        Ok(page.driver().field(&element).await?.map(|field| (element, field)).ok_or_else(|| self.absent()))
     }
 
     /// For a claim that holds of an element that has gone. Its step must still name it without a uid.
@@ -93,9 +93,9 @@ impl Assert {
     pub(super) async fn read_text(&self, session: &mut Session) -> Look {
         let (comparison, page) = (self.required_comparison()?.ignoring_layout(), session.page()?);
         let (subject, text) = match self.target.is_given() {
-            false => ("the page".into(), page.text_in(&session.tab()?.scope).await?),
+            false => ("the page".into(), page.reader().text_in(&session.tab()?.scope).await?),
             true => match self.element(session).await? {
-                Ok(element) => (label(&element), page.text_of(&element).await?),
+                Ok(element) => (label(&element), page.reader().text_of(&element).await?),
                 Err(failure) => return Ok(Err(failure)),
             },
         };

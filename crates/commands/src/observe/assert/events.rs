@@ -107,13 +107,13 @@ impl Assert {
             What::NoNetworkErrors => ("failed requests", &[], true),
             _ => ("errors", &[Level::Error, Level::Exception], true),
         };
-        page.wait_for_requests(0, Instant::now() + REQUESTS_PATIENCE).await?;
+        page.watcher().wait_for_requests(0, Instant::now() + REQUESTS_PATIENCE).await?;
         // Whatever the page logged before this call has arrived by its answer.
         page.tab().evaluate(&page.tab().top_frame(), "''").await?;
         let since = self.since.unwrap_or_default();
         let (document, mut failed) = (since.document(page), records::exchanges(page, since));
         failed.retain(|exchange| has_requests && records::has_failed(exchange));
-        let pending = if has_requests { page.pending_requests(0) } else { Vec::new() };
+        let pending = if has_requests { page.watcher().pending_requests(0) } else { Vec::new() };
         Ok(page.journal().read(|state| {
             let mut found: Vec<String> =
                 state.log.entries(levels, document).into_iter().map(line_of).collect();

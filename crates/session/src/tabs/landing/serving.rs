@@ -2,7 +2,7 @@
 
 use pageglass_model::acts::label_commits;
 use pageglass_model::tree::{Node, Tree};
-use pageglass_page::drive::Arrival;
+use pageglass_page::drive::ShownDocument;
 use serde::Serialize;
 use url::Url;
 
@@ -37,7 +37,7 @@ pub enum Serving {
 /// Where a navigation ended.
 pub struct Landing<'a> {
     pub requested: &'a str,
-    pub arrival: &'a Arrival,
+    pub document: &'a ShownDocument,
     pub tree: Option<&'a Tree>,
     /// The addresses that the page then asked for.
     pub loaded: &'a [String],
@@ -134,8 +134,8 @@ impl<'a> Content<'a> {
 
 impl Landing<'_> {
     pub fn serving(&self) -> Serving {
-        let (content, status) = (Content::of(self.tree), self.arrival.status);
-        let is_error = status.map_or(self.arrival.has_failed, |status| status >= 400);
+        let (content, status) = (Content::of(self.tree), self.document.status);
+        let is_error = status.map_or(self.document.has_failed, |status| status >= 400);
         if self.is_challenge(&content, is_error) {
             Serving::Challenge
         } else if status == Some(401) || (status == Some(403) && content.passwords() > 0) {
@@ -164,19 +164,19 @@ impl Landing<'_> {
     }
 
     pub fn was_sent_away(&self) -> bool {
-        let (from, to) = (place_of(self.requested), place_of(&self.arrival.url));
+        let (from, to) = (place_of(self.requested), place_of(&self.document.url));
         // As to the same page under a language.
         let is_prefixed = from.as_ref().zip(to.as_ref()).is_some_and(|((host, path), (to_host, to_path))| {
             host == to_host && !path.is_empty() && to_path.ends_with(path)
         });
         let query_of = |url: &str| Url::parse(url).ok().and_then(|url| url.query().map(str::to_owned));
         (from != to && !is_prefixed)
-            || (query_of(self.requested) != query_of(&self.arrival.url)
-                && words::names_sign_in(&self.arrival.url))
+            || (query_of(self.requested) != query_of(&self.document.url)
+                && words::names_sign_in(&self.document.url))
     }
 
     fn is_challenge(&self, content: &Content, is_error: bool) -> bool {
-        let is_named = self.was_sent_away() && words::names_challenge(&self.arrival.url);
+        let is_named = self.was_sent_away() && words::names_challenge(&self.document.url);
         let texts = content.nodes.iter().filter(|node| node.role != "link").map(|node| node.name.as_str());
         let shows = texts.chain([content.title]).any(words::speaks_of_challenge)
             || self.loaded.iter().any(|url| words::is_challenge_vendor(url));
@@ -192,7 +192,7 @@ impl Landing<'_> {
             && self.is_to_return();
         self.was_sent_away()
             && !words::names_consent(self.requested)
-            && (asks || words::names_consent(&self.arrival.url))
+            && (asks || words::names_consent(&self.document.url))
     }
 
     fn is_login_wall(&self, content: &Content) -> bool {
@@ -204,7 +204,7 @@ impl Landing<'_> {
             return (is_private && content.is_headed_sign_in())
                 || (content.announces(words::denies_access) && !words::names_error_page(self.requested));
         }
-        let is_on_the_way = words::names_sign_in(&self.arrival.url) || self.is_to_return();
+        let is_on_the_way = words::names_sign_in(&self.document.url) || self.is_to_return();
         let has_controls = content.names_of(&["textbox", "button", "link"]).next().is_some();
         content.is_sign_in_form()
             || content.is_headed_sign_in()
@@ -216,7 +216,7 @@ impl Landing<'_> {
 
     /// The new address carries the old one, to come back to.
     fn is_to_return(&self) -> bool {
-        let (Ok(from), Ok(to)) = (Url::parse(self.requested), Url::parse(&self.arrival.url)) else {
+        let (Ok(from), Ok(to)) = (Url::parse(self.requested), Url::parse(&self.document.url)) else {
             return false;
         };
         let path = from.path().trim_end_matches('/');
@@ -225,7 +225,7 @@ impl Landing<'_> {
     }
 
     fn is_not_found(&self, content: &Content) -> bool {
-        let is_named = self.was_sent_away() && words::names_error_page(&self.arrival.url);
+        let is_named = self.was_sent_away() && words::names_error_page(&self.document.url);
         !words::names_error_page(self.requested)
             && (content.announces(words::says_not_found) || (is_named && content.is_notice()))
     }
@@ -283,8 +283,9 @@ mod tests {
             Tree { nodes: outline.lines().map(node).collect(), title: title.into(), ..Tree::default() };
         let whole =
             |url: &str| if url.starts_with('/') { format!("http://shop.test{url}") } else { url.into() };
-        let arrival = Arrival { url: whole(to), status: Some(200), has_failed: false, redirects: Vec::new() };
-        Landing { requested: &whole(from), arrival: &arrival, tree: Some(&tree), loaded: &[] }.serving()
+        let document =
+            ShownDocument { url: whole(to), status: Some(200), has_failed: false, redirects: Vec::new() };
+        Landing { requested: &whole(from), document: &document, tree: Some(&tree), loaded: &[] }.serving()
     }
 
     const FORM: &str = "heading Tervetuloa\ntextbox Sähköposti\npassword Salasana\nbutton Jatka";

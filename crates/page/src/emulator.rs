@@ -1,0 +1,111 @@
+//! The page's viewport and media features.
+
+use std::sync::{Arc, Mutex};
+
+use pageglass_engine::engine::Emulation;
+use pageglass_engine::{Result, locked};
+use pageglass_model::Viewport;
+use serde_json::json;
+
+use crate::core::{Core, SETTLE_DEADLINE};
+use crate::frames::Frames;
+
+struct Sizing {
+    viewport: Viewport,
+    /// It is laid out for that viewport, but painted for an earlier one.
+    is_unpainted: bool,
+}
+
+struct PlainMetrics<'a>(&'a Emulator);
+
+impl Drop for PlainMetrics<'_> {
+    fn drop(&mut self) {
+        self.0.core.tab.use_plain_metrics(false, self.0.viewport());
+    }
+}
+
+pub struct Emulator {
+    core: Arc<Core>,
+    frames: Arc<Frames>,
+    state: Mutex<Sizing>,
+}
+
+impl Emulator {
+    pub(crate) fn new(core: Arc<Core>, frames: Arc<Frames>, viewport: Viewport) -> Self {
+        Self { core, frames, state: Sizing { viewport, is_unpainted: false }.into() }
+    }
+
+    pub(crate) fn viewport(&self) -> Viewport {
+        locked(&self.state).viewport
+    }
+
+    /// Of a tab whose size someone else decides.
+    pub async fn measure_viewport(&self) -> Result<Viewport> {
+        self.core.call_top("viewportSize", json!([])).await
+    }
+
+    /// Changes the viewport, and waits for the page's answer to that.
+    pub async fn resize(&self, viewport: Viewport) -> Result<()> {
+        if viewport != self.viewport() || locked(&self.state).is_unpainted {
+            self.core.timed("resize", self.core.tab.set_viewport(viewport)).await?;
+            *locked(&self.state) = Sizing { viewport, is_unpainted: false };
+        }
+        self.core.settle(SETTLE_DEADLINE, true).await.map(drop)
+    }
+
+    /// The same, for a width that is measured and most likely not pictured.
+    pub async fn resize_unpainted(&self, viewport: Viewport) -> Result<()> {
+        self.core.timed("resize", self.core.tab.set_layout_size(viewport)).await?;
+        *locked(&self.state) = Sizing { viewport, is_unpainted: true };
+        self.core.settle(SETTLE_DEADLINE, true).await.map(drop)
+    }
+
+    pub(crate) async fn repaint(&self) -> Result<()> {
+        let is_unpainted = locked(&self.state).is_unpainted;
+        if is_unpainted { self.resize(self.viewport()).await } else { Ok(()) }
+    }
+
+    /// Unlike `resize`, it leaves the page's animations alone and waits for nothing.
+    pub async fn set_viewport(&self, viewport: Viewport) -> Result<()> {
+        self.core.tab.set_viewport(viewport).await?;
+        locked(&self.state).viewport = viewport;
+        Ok(())
+    }
+
+    /// Suspends an emulated device scale and mobile mode, which measuring cannot work with.
+    /// They are back once `work` ends or is dropped.
+    pub async fn with_plain_metrics<T>(&self, work: impl Future<Output = T>) -> T {
+        self.core.tab.use_plain_metrics(true, self.viewport());
+        let _restores = PlainMetrics(self);
+        work.await
+    }
+
+    /// The usual conditions are back once `work` has ended, even if it failed.
+    pub(crate) async fn with_emulation<T>(
+        &self,
+        other: Emulation,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let switch = async |emulation| {
+            self.core.tab.emulate(emulation).await?;
+            self.core.wait_until_quiet(true).await?;
+            self.frames.in_each_document::<()>(&self.frames.scan().await?, "restyle", json!([])).await
+        };
+        let usual = self.core.tab.emulation();
+        let outcome = async { switch(other).await.map(drop).and(work.await) }.await;
+        switch(usual).await.and(outcome)
+    }
+
+    pub async fn in_dark_mode<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.with_emulation(
+            Emulation { color_scheme: Some("dark".into()), ..self.core.tab.emulation() },
+            work,
+        )
+        .await
+    }
+
+    /// "dark" or "light".
+    pub fn color_scheme(&self) -> &'static str {
+        if self.core.tab.emulation().color_scheme.as_deref() == Some("dark") { "dark" } else { "light" }
+    }
+}

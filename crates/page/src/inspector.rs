@@ -1,0 +1,107 @@
+//! Single questions about a page and its elements, whose answers are no artifacts.
+
+use std::sync::Arc;
+
+use pageglass_engine::Result;
+use pageglass_engine::proxy::Denial;
+use pageglass_model::acts::LinkSigns;
+use pageglass_model::artifact::{ConsoleLevel, Element, Handle, Request, ResourceKind};
+use pageglass_model::finding::stable_id;
+use pageglass_model::identity::{Identity, Place, Presence};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::core::Core;
+use crate::frames::Frames;
+use crate::loader::Loader;
+
+#[derive(Deserialize)]
+pub struct Link {
+    pub url: String,
+    pub signs: LinkSigns,
+    pub downloads: bool,
+    /// It leads to a fragment of this page that is not there.
+    pub lacks_fragment: bool,
+}
+
+pub struct Inspector {
+    core: Arc<Core>,
+    frames: Arc<Frames>,
+    loader: Arc<Loader>,
+}
+
+impl Inspector {
+    pub(crate) fn new(core: Arc<Core>, frames: Arc<Frames>, loader: Arc<Loader>) -> Self {
+        Self { core, frames, loader }
+    }
+
+    pub async fn identity(&self) -> Result<Identity> {
+        let failed = |kinds: &[ResourceKind]| {
+            let has_failed = |request: &&Request| {
+                kinds.contains(&request.kind)
+                    && request.failure().is_some()
+                    && !matches!(self.core.proxy.denial(&request.url), Some((_, Denial::Refused(_))))
+            };
+            self.core.journal.read(|state| state.requests.iter().filter(has_failed).count())
+        };
+        let hash =
+            |text: &str| stable_id("err", &[&text.replace(|letter: char| letter.is_ascii_digit(), "")]);
+        let (exceptions, console_errors) = self.core.journal.read(|state| {
+            let logged = state
+                .console
+                .iter()
+                .filter(|message| message.level == ConsoleLevel::Error && !message.about_request);
+            (
+                state.exceptions.iter().map(|(_, thrown)| hash(&thrown.message)).collect(),
+                logged.map(|message| hash(&message.text)).collect(),
+            )
+        });
+        let seen: Identity = self.core.call_top("identity", json!([])).await?;
+        Ok(Identity {
+            failed_assets: failed(&[ResourceKind::Stylesheet, ResourceKind::Script]),
+            failed_calls: failed(&[ResourceKind::Fetch]),
+            awaited: seen.awaited + self.loader.unanswered_calls().len(),
+            exceptions,
+            console_errors,
+            ..seen
+        })
+    }
+
+    /// Follows the selector through shadow roots and same-origin frames. What it cannot tell counts as shown.
+    pub async fn presence_of(&self, selector: &str, place: Option<&Place>) -> Result<Presence> {
+        self.core.call_top("presenceOf", json!([selector, place])).await
+    }
+
+    /// Of elements in the top document, by their handles' nodes.
+    pub async fn places_of(&self, nodes: &[u32]) -> Result<Vec<Option<Place>>> {
+        self.core.call_top("placesOf", json!([nodes])).await
+    }
+
+    pub async fn links(&self) -> Result<Vec<Link>> {
+        self.core.call_top("links", json!([])).await
+    }
+
+    /// For each address, a link to it.
+    pub async fn links_to(&self, urls: &[&str]) -> Result<Vec<Option<Element>>> {
+        self.core.call_top("linksTo", json!([urls])).await
+    }
+
+    /// Whether the element, or one around it, matches. With a `path`, that finds it and not its handle.
+    pub async fn is_within(&self, element: Handle, path: Option<&str>, selector: &str) -> Result<bool> {
+        self.core
+            .call(
+                &self.frames.frame_of(element)?,
+                "isWithin",
+                json!([path.map_or(json!(element.node), Into::into), selector]),
+            )
+            .await
+    }
+
+    pub async fn may_be_sized_by_script(&self, element: Handle) -> Result<bool> {
+        self.core.call(&self.frames.frame_of(element)?, "mayBeSizedByScript", json!([element.node])).await
+    }
+
+    pub async fn has_arial_metrics(&self) -> Result<bool> {
+        self.core.call_top("hasArialMetrics", json!([])).await
+    }
+}
