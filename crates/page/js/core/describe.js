@@ -275,13 +275,29 @@ function subjectOf(element) {
 export const inTopPage = (area) => toRect(shifted(area, scrollX + documentPlace.x, scrollY + documentPlace.y));
 
 /** @type {(element: Element, area?: Area) => Described} */
-export function describe(element, area = element.getBoundingClientRect()) {
+export const describe = (element, area = element.getBoundingClientRect()) =>
+  described(element, wordingOf(element), area);
+
+/** @type {(element: Element) => Pick<Described, "label" | "shape">} */
+const wordingOf = (element) => ({ label: labelOf(element), shape: shapeOf(element) });
+const keptWordingOf = perTree(wordingOf);
+
+/**
+ * For what a sweep describes again at each width. Only after `scene`, which notices any change to the DOM.
+ * @type {(element: Element) => Described}
+ */
+export const describeInScene = perPass((element) =>
+  described(element, keptWordingOf(element), element.getBoundingClientRect()),
+);
+
+/** @type {(element: Element, wording: Pick<Described, "label" | "shape">, area: Area) => Described} */
+function described(element, { label, shape }, area) {
   return {
     handle: { frame: documentPlace.frame, node: handleOf(element) },
     selector: selectorOf(element),
-    label: labelOf(element),
+    label,
     subject: (documentPlace.subject + subjectOf(element)).toWellFormed(),
-    shape: shapeOf(element),
+    shape,
     bounds: inTopPage(lowered.bars.some((bar) => flatContains(bar, element)) ? shifted(area, 0, lowered.px) : area),
   };
 }

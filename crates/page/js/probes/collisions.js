@@ -16,7 +16,7 @@ import {
 } from "../core/area.js";
 import { reachableInside } from "../core/clip.js";
 import { alphaOf } from "../core/color.js";
-import { describe, frameNumber, handleOf, speakerFor } from "../core/describe.js";
+import { describeInScene, frameNumber, handleOf, speakerFor } from "../core/describe.js";
 import { branchesOf, isBehindModal } from "../core/layering.js";
 import { clippedFill, fontSizeOf, isReadable, isSlanted, linesOf } from "../core/lines.js";
 import { perPass, perScene } from "../core/memo.js";
@@ -78,7 +78,7 @@ export function collisions() {
     const real = sample.filter(isVisibleContact);
     const parties = new Set(real.flatMap(({ line, partner }) => [line.run.owner.element, partner.element]));
     if (real.length > 0)
-      reports.push({ contacts: real.map(describeContact), elements: [...parties].map((one) => describe(one)) });
+      reports.push({ contacts: real.map(describeContact), elements: [...parties].map((one) => describeInScene(one)) });
   }
   return reports;
 }
@@ -207,7 +207,7 @@ function isPaintedFirst(partner, owner) {
 }
 
 /** @type {(box: Box) => string} */
-const wordsIn = ({ element }) => leadingText(element, 60);
+const wordsIn = perScene(({ element }) => leadingText(element, 60));
 
 /** @type {(contact: Meeting) => Contact} */
 function describeContact({ line, partner, partnerLine, shared }) {
@@ -234,7 +234,7 @@ function describeParty(box, line, other) {
   const alpha = clippedFill(box) ? 1 : alphaOf(box.computed.getPropertyValue("-webkit-text-fill-color"));
   return {
     handle: { frame: frameNumber(), node: handleOf(box.element) },
-    named: describe(line ? speakerFor(box.element) : box.element),
+    named: describeInScene(line ? speakerFor(box.element) : box.element),
     stays_in_block: line === null || encloses(box.block.rect, line.ink),
     font_px: fontSizeOf(box),
     alpha: alpha * box.opacity,
@@ -243,7 +243,7 @@ function describeParty(box, line, other) {
     is_slanted: isSlanted(box),
     is_placed: box.lineage(branch.parent).some(({ style }) => style.position === "absolute"),
     branch: {
-      element: describe(branch.element),
+      element: describeInScene(branch.element),
       words: wordsIn(branch),
       is_absolute: branch.style.position === "absolute",
       width: widthOf(branch.rect),

@@ -2,10 +2,10 @@
 
 import { beyond, encloses, hasRoom, intersect, isHorizontal } from "../core/area.js";
 import { declaredValues } from "../core/declared.js";
-import { describe, speakerFor } from "../core/describe.js";
+import { describeInScene, speakerFor } from "../core/describe.js";
 import { controllerOf, isAnimated } from "../core/layering.js";
 import { fontSizeOf, isSlanted } from "../core/lines.js";
-import { perScene } from "../core/memo.js";
+import { lookUp, perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { clips, isOutOfFlow, px } from "../core/style.js";
 import { extentOf, markupLabels, stageOf } from "./edges.js";
@@ -36,8 +36,8 @@ export function crossingOf(overrun, edge, cues) {
   const between = content.lineage(clipper);
   return {
     edge,
-    content: describe(speakerFor(content.element)),
-    carrier: describe(carrierOf(overrun).element),
+    content: describeInScene(speakerFor(content.element)),
+    carrier: describeInScene(carrierOf(overrun).element),
     kind,
     size: face ? extentOf(face, side).along : 0,
     px: overrun.px,
@@ -129,10 +129,13 @@ function seriesItemOf({ clipper, side }, between) {
   };
 }
 
+/** @type {(box: Box) => Map<Side, number>} */
+const marginsOf = perPass(() => new Map());
+
 /** @type {(box: Box, overrun: Overrun) => Displacement | null} */
 function displacementOf(box, overrun) {
   const [{ style, computed, rect }, { side }] = [box, overrun];
-  const margin = px(computed.getPropertyValue(`margin-${side}`));
+  const margin = lookUp(marginsOf(box), side, () => px(computed.getPropertyValue(`margin-${side}`)));
   const isPlaced = isOutOfFlow(style) || (style.position === "relative" && px(computed.left) + px(computed.top) !== 0);
   if (!style.transformed && !isPlaced && margin >= 0) return null;
   return {

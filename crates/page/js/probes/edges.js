@@ -3,7 +3,7 @@
 import { heightOf, isHorizontal, viewportArea, widthOf } from "../core/area.js";
 import { paddingArea, pageScroller } from "../core/clip.js";
 import { cuePattern } from "../core/cues.js";
-import { describe } from "../core/describe.js";
+import { describeInScene } from "../core/describe.js";
 import { boxesIn, controllerOf, controlWords, namesOf, neighboursOf } from "../core/layering.js";
 import { lookUp, perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
@@ -58,7 +58,7 @@ export function edgeOf(overrun, cues) {
   const owner = clipper ?? content.pin;
   const opener = owner && controllerOf(owner.element);
   return {
-    owner: describe(owner?.element ?? document.documentElement),
+    owner: describeInScene(owner?.element ?? document.documentElement),
     side,
     at_page_edge: isAtPageEdge(overrun),
     stage: extentOf(stageOf(clipper), side),
