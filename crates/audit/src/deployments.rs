@@ -4,6 +4,7 @@ use std::path::Path;
 
 use pageglass_model::artifact::{Deployments, Exchange, TrafficPair};
 use pageglass_model::config::Config;
+use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, NotChecked, PageResult, PageStatus, Run, RunOptions};
 use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Settings, Severity, Viewport};
 use pageglass_report::publish;
@@ -36,6 +37,7 @@ struct Side<'a> {
     run: &'a Run,
     page: &'a PageResult,
     folder: &'a Path,
+    redactor: &'a Redactor,
 }
 
 impl Side<'_> {
@@ -47,8 +49,10 @@ impl Side<'_> {
     /// Two files may have other names, and are still the pages that are compared.
     fn traffic(&self) -> Result<Vec<Exchange>, String> {
         let path = self.folder.join(self.page.har.as_deref().unwrap_or_default());
-        let (mut all, _) =
-            har::read(&std::fs::read(&path).map_err(|error| visual::unreadable(&path, error))?)?;
+        let (mut all, _) = har::read(
+            &std::fs::read(&path).map_err(|error| visual::unreadable(&path, error))?,
+            self.redactor,
+        )?;
         all.retain(|exchange| Some(&exchange.url) != self.page.route.as_ref());
         Ok(all)
     }
@@ -68,8 +72,8 @@ pub fn compare(
     run.options.rules = rules().names();
     for (number, (old, new)) in (1..).zip(first.run.pages.iter().zip(&visited.pages)) {
         let sides = [
-            Side { run: &first.run, page: old, folder: &folders[0] },
-            Side { run: &visited, page: new, folder: &folders[1] },
+            Side { run: &first.run, page: old, folder: &folders[0], redactor: context.redactor() },
+            Side { run: &visited, page: new, folder: &folders[1], redactor: context.redactor() },
         ];
         let mut page =
             PageResult { baseline_key: None, ignored: Vec::new(), not_checked: Vec::new(), ..new.clone() };

@@ -81,7 +81,10 @@ fn state_name(marks: &[(String, String)]) -> String {
 pub(crate) async fn check(context: &Context, plan: Plan, requested: &str, replay: Replay) -> PendingRun {
     let mut done = PendingRun::begin(&plan);
     let outcome = borrow_and_check(context, plan, requested, &replay, &mut done).await;
-    done.add(outcome.unwrap_or_else(|failure| PageResult::failed(requested.to_owned(), failure).into()));
+    done.add(
+        outcome.unwrap_or_else(|failure| PageResult::failed(requested.to_owned(), failure).into()),
+        context.redactor(),
+    );
     done.run.replay = Some(replay);
     done
 }

@@ -34,7 +34,10 @@ impl From<(Run, Draft)> for PendingRun {
 impl PendingRun {
     pub(crate) fn begin(plan: &Plan) -> Self {
         Self {
-            run: empty_run(RunOptions { browser: plan.browser.clone(), ..plan.options.clone() }),
+            run: empty_run(
+                RunOptions { browser: plan.browser.clone(), ..plan.options.clone() },
+                plan.project.redactor(),
+            ),
             presences: HashMap::new(),
             draft: None,
             review: plan.review.clone(),
@@ -44,14 +47,21 @@ impl PendingRun {
     pub(crate) fn failed(plan: &Plan, pages: &[PageResult], failure: &Failure) -> Self {
         let mut failed = Self::begin(plan);
         for PageResult { url, state, engine, .. } in pages.iter().cloned() {
-            failed.add(PageResult { state, engine, ..PageResult::failed(url, failure.clone()) }.into());
+            failed.add(
+                PageResult { state, engine, ..PageResult::failed(url, failure.clone()) }.into(),
+                plan.project.redactor(),
+            );
         }
         failed
     }
 
-    pub(crate) fn add(&mut self, VisitResult { mut page, findings, presences, .. }: VisitResult) {
+    pub(crate) fn add(
+        &mut self,
+        VisitResult { mut page, findings, presences, .. }: VisitResult,
+        redactor: &Redactor,
+    ) {
         let run = &mut self.run;
-        Redactor::default().all(&mut page);
+        redactor.all(&mut page);
         run.ok |= page.status == PageStatus::Checked;
         run.pages.push(page);
         let first_failure = run.pages.first().filter(|_| !run.ok);

@@ -71,7 +71,7 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
     page.gatherer()
         .gather(&rules.needs(&[Scope::Sweep, Scope::Viewport, Scope::Record]), &settings, &mut captures[0])
         .await?;
-    let route = url.parse().map(|url| route_of(&url)).unwrap_or_default();
+    let route = url.parse().map(|url| route_of(&url, context.redactor())).unwrap_or_default();
     let evaluation = Evaluation {
         rules: &rules,
         settings: &settings,

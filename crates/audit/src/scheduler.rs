@@ -11,6 +11,7 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use futures_util::future::try_join_all;
 use futures_util::stream::FuturesUnordered;
+use pageglass_log::InPhase;
 use pageglass_model::Failure;
 use pageglass_model::redact::Redactor;
 use pageglass_model::route::route_of;
@@ -44,13 +45,13 @@ impl Drop for PartialRun<'_> {
     fn drop(&mut self) {
         let Some(mut done) = self.done.take() else { return };
         let failure = Failure::new("the run was cut short before this page was checked", "Audit it again.");
-        let engines = done.run.options.engines().to_vec();
-        let cut_short = |job| JobResult::failed(job, &engines, &failure);
+        let (engines, redactor) = (done.run.options.engines().to_vec(), self.context.redactor());
+        let cut_short = |job| JobResult::failed(job, &engines, &failure, redactor);
         for (index, job) in &self.unfinished {
-            add(&mut done, self.early.remove(index).unwrap_or_else(|| cut_short(job)));
+            add(&mut done, self.early.remove(index).unwrap_or_else(|| cut_short(job)), redactor);
         }
         for job in self.waiting.iter().filter(|job| job.depth == 0) {
-            add(&mut done, cut_short(job));
+            add(&mut done, cut_short(job), redactor);
         }
         let checked = done.run.pages.iter().filter(|page| page.error.is_none()).count();
         done.run.notes.push("the run was cut short".into());
@@ -65,8 +66,8 @@ impl Drop for PartialRun<'_> {
     }
 }
 
-fn add(done: &mut PendingRun, outcome: JobResult) {
-    outcome.visits.into_iter().for_each(|visited| done.add(visited));
+fn add(done: &mut PendingRun, outcome: JobResult, redactor: &Redactor) {
+    outcome.visits.into_iter().for_each(|visited| done.add(visited, redactor));
 }
 
 pub async fn run(context: &Context, selection: &PageSelection, plan: &Plan) -> Result<PendingRun, Failure> {
@@ -100,7 +101,7 @@ async fn open_site<'a>(
 
 pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Result<PendingRun, Failure> {
     let (login, names) = (sign_in(context, site, plan).await?, plan.options.engines());
-    let mut done = PendingRun::begin(plan);
+    let (mut done, redactor) = (PendingRun::begin(plan), context.redactor());
     done.run.shard = site.shard.clone();
     let mut browsers = Vec::new();
     if site.page_jobs.iter().any(|job| job.url.is_ok()) {
@@ -122,7 +123,8 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
     // Of two pages with one route, the second's ids depend on the first's.
     let mut routes = HashSet::new();
     let has_twins = !site.page_jobs.iter().all(|job| {
-        job.url.as_ref().is_ok_and(|url| routes.insert((route_of(url), job.state_name()))) || job.url.is_err()
+        job.url.as_ref().is_ok_and(|url| routes.insert((route_of(url, redactor), job.state_name())))
+            || job.url.is_err()
     });
     let jobs = if has_twins { 1 } else { plan.jobs };
     let plan = &plan.for_many(if crawl.is_some() { plan.max_pages } else { site.page_jobs.len() }, jobs);
@@ -173,14 +175,14 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
             && let Some(death) = site.death_of_preview().await
             && let Some(job) = partial.unfinished.get(&index)
         {
-            outcome = JobResult::failed(job, plan.options.engines(), &death);
+            outcome = JobResult::failed(job, plan.options.engines(), &death, redactor);
         }
         partial.early.insert(index, outcome);
         while let Some(next) = partial.unfinished.keys().next().copied()
             && let Some(mut outcome) = partial.early.remove(&next)
             && let Some(job) = partial.unfinished.remove(&next)
         {
-            let reason = crawl.as_mut().and_then(|(crawl, _)| reason_to_skip(&job, &outcome, crawl));
+            let reason = crawl.as_mut().and_then(|(crawl, _)| reason_to_skip(&job, &outcome, crawl, context));
             let found = outcome
                 .visits
                 .first_mut()
@@ -191,7 +193,9 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
                     room += 1;
                     continue;
                 }
-                (None, done) => done.iter_mut().zip([outcome]).for_each(|(done, outcome)| add(done, outcome)),
+                (None, done) => {
+                    done.iter_mut().zip([outcome]).for_each(|(done, outcome)| add(done, outcome, redactor))
+                }
             }
             let Some(((crawl, fetcher), (Some(from), links))) = crawl.as_mut().zip(found) else { continue };
             let (Ok(from), Ok(asked)) = (Url::parse(&from), &job.url) else { continue };
@@ -215,12 +219,12 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
     if !partial.waiting.is_empty() {
         site.notes.push(page_limit_note(plan.max_pages));
     }
-    site.notes.extend(workers.slots.iter().flat_map(|slot| slot.leases.notes()));
+    site.notes.extend(workers.slots.iter().flat_map(|slot| slot.leases.notes(redactor)));
     let beyond = |url: Url| Skipped { url: url.into(), reason: "it is further away than --depth".into() };
     site.skipped.extend(too_deep.into_iter().map(beyond));
     site.skipped.truncate(MAX_SKIPPED);
     (done.run.notes, done.run.skipped) = (std::mem::take(&mut site.notes), std::mem::take(&mut site.skipped));
-    Redactor::default().all(&mut done.run.skipped);
+    redactor.all(&mut done.run.skipped);
     Ok(done)
 }
 
@@ -230,7 +234,7 @@ async fn sign_in(context: &Context, site: &Site<'_>, plan: &Plan) -> Result<Opti
         return Ok(None);
     };
     let isolation = async { Ok(plan.isolation(context.browser.engine(plan.options.engines()[0]).await?)) };
-    Login::obtain(login, &base, &plan.vars, context, isolation).await.map(Some)
+    Login::obtain(login, &base, &plan.vars, context, isolation).in_phase("sign in").await.map(Some)
 }
 
 /// Each page has a context of its own, which would not know the Basic login of the page that links to it.
@@ -241,11 +245,18 @@ fn pass_on_credentials(from: &Url, to: &mut Url) {
 }
 
 /// Why a link that was followed adds no page to the run.
-fn reason_to_skip(job: &PageJob, outcome: &JobResult, crawl: &mut Crawl) -> Option<String> {
+fn reason_to_skip(
+    job: &PageJob,
+    outcome: &JobResult,
+    crawl: &mut Crawl,
+    context: &Context,
+) -> Option<String> {
     let reason = outcome.why_no_page.clone().or_else(|| {
         let last = Url::parse(outcome.visits.first()?.page.final_url.as_deref()?).ok()?;
         let is_repeat = key_of(&last) != key_of(job.url.as_ref().ok()?) && !crawl.meet(&last);
-        is_repeat.then(|| format!("it redirects to {}, which is a page by itself", route_of(&last)))
+        is_repeat.then(|| {
+            format!("it redirects to {}, which is a page by itself", route_of(&last, context.redactor()))
+        })
     });
     reason.filter(|_| job.depth > 0)
 }

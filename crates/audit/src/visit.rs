@@ -27,7 +27,6 @@ use loader::JobLoader;
 use pageglass_engine::Result;
 use pageglass_engine::engine::Engine;
 use pageglass_model::finding::stable_id;
-use pageglass_model::redact::Redactor;
 use pageglass_model::run::{GapKind, PageResult};
 use pageglass_model::{Artifact, Capture, CaptureKey, Failure, Finding, Need, Scope};
 use pageglass_page::Page;
@@ -202,7 +201,7 @@ impl<'a> Visit<'a> {
         let result = &mut collector.visited.page;
         result.add_notes(slow_checks.left_alone(page).await?);
         // The page may have been given more tokens since its first look.
-        let redactor = Redactor::knowing([secrets, page.secrets().known()].concat());
+        let redactor = self.store.redactor().knowing([secrets, page.secrets().known()].concat());
         whole.traffic = self.compare_traffic(&sampler.key, whole.requests.items(), &redactor, result)?;
         record_metrics(&whole, result);
         if matches!(self.plan.purpose, Purpose::Audit) {

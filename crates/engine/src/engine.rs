@@ -26,7 +26,6 @@ pub use storage::{Cookie, OriginStorage, SameSite, Storage, StoredItem};
 
 use crate::Result;
 use crate::journal::Journal;
-pub use crate::journal::Seal;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct FrameId(pub String);

@@ -11,7 +11,7 @@ use tracing::span::{Attributes, Id};
 use tracing::subscriber::Interest;
 use tracing::{Event, Metadata, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
-use tracing_subscriber::registry::LookupSpan;
+use tracing_subscriber::registry::{LookupSpan, SpanRef};
 
 use crate::phase::PHASE;
 
@@ -79,6 +79,12 @@ struct Phase {
     begun: Instant,
 }
 
+fn prefix_of<'a>(outer: Option<SpanRef<'a, impl LookupSpan<'a>>>) -> String {
+    outer
+        .and_then(|outer| Some(format!("{} > ", outer.extensions().get::<Phase>()?.name)))
+        .unwrap_or_default()
+}
+
 impl<Spans: Subscriber + for<'a> LookupSpan<'a>> Layer<Spans> for Log {
     /// The answer is kept at the place that logs, which then costs one comparison.
     fn register_callsite(&self, about: &'static Metadata<'static>) -> Interest {
@@ -89,17 +95,15 @@ impl<Spans: Subscriber + for<'a> LookupSpan<'a>> Layer<Spans> for Log {
         self.is_heard(about.target())
     }
 
-    fn on_event(&self, event: &Event<'_>, _: Context<'_, Spans>) {
-        event.record(&mut |_: &Field, text: &dyn Debug| {
-            self.write(event.metadata().target(), &format!("{text:?}"))
-        });
+    fn on_event(&self, event: &Event<'_>, spans: Context<'_, Spans>) {
+        let topic = event.metadata().target();
+        let within = prefix_of(spans.event_span(event).filter(|_| topic == PHASE));
+        event.record(&mut |_: &Field, text: &dyn Debug| self.write(topic, &format!("{within}{text:?}")));
     }
 
     fn on_new_span(&self, fields: &Attributes<'_>, id: &Id, spans: Context<'_, Spans>) {
         let Some(span) = spans.span(id) else { return };
-        let outer =
-            span.parent().and_then(|outer| Some(format!("{} > ", outer.extensions().get::<Phase>()?.name)));
-        let mut name = outer.unwrap_or_default();
+        let mut name = prefix_of(span.parent());
         fields.record(&mut |_: &Field, own: &dyn Debug| name += &format!("{own:?}"));
         self.write(PHASE, &format!("{name}: begins"));
         span.extensions_mut().insert(Phase { name, begun: Instant::now() });

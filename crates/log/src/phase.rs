@@ -1,21 +1,22 @@
 //! Commands and their parts, each of which is timed.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use tracing::instrument::Instrumented;
-use tracing::{Instrument, Span, info_span};
+use tracing::{Instrument, info, info_span};
 
 pub const PHASE: &str = "phase";
 
-/// A phase that lasts until this is dropped. Its name must hold nothing that came from a page.
-pub fn phase(name: impl Display) -> Span {
-    info_span!(target: PHASE, "phase", message = %name)
+/// A part of the current phase that has just ended, and that its caller has timed.
+pub fn lap(name: &str, took: Duration) {
+    info!(target: PHASE, "{name}: took {} ms", took.as_millis());
 }
 
 pub trait InPhase: Future + Sized {
-    /// The work is a phase, and the phases that it begins are its parts.
+    /// The work is a phase, and the phases that it begins are its parts. The name must be masked already.
     fn in_phase(self, name: impl Display) -> Instrumented<Self> {
-        self.instrument(phase(name))
+        self.instrument(info_span!(target: PHASE, "phase", message = %name))
     }
 }
 

@@ -5,19 +5,19 @@ mod paths;
 mod short;
 
 use std::borrow::Cow;
-use std::sync::{LazyLock, PoisonError, RwLock};
+use std::sync::{Arc, LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
 pub use known::{
     MIN_SECRET_LENGTH, MIN_SHORT_SECRET_LENGTH, is_secret_header, keys_in, secrets_in_header, secrets_in_url,
     tokens_in,
 };
 use regex::Regex;
-
-use crate::text::pattern;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 pub use short::ANNOUNCES_SECRET;
+
+use crate::text::pattern;
 
 pub const MASK: &str = "[redacted]";
 
@@ -91,16 +91,6 @@ static SUSPECT: LazyLock<Regex> = LazyLock::new(|| {
 
 static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(://[^/\s:@]*:)[^/\s@]+@"));
 
-/// A config's patterns. They hold for the rest of the process, since text is masked in too many places to pass them.
-static CONFIGURED: RwLock<Vec<Regex>> = RwLock::new(Vec::new());
-
-pub fn mask_from_now_on(pattern: Regex) {
-    let mut configured = CONFIGURED.write().unwrap_or_else(PoisonError::into_inner);
-    if configured.iter().all(|known| known.as_str() != pattern.as_str()) {
-        configured.push(pattern);
-    }
-}
-
 /// A pattern such as `\d{9}` must not garble our own ids.
 fn without_matches(text: &str, secret: &Regex) -> String {
     static OWN_ID: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(fnd|grp|run|snap)_[0-9a-f_]+"));
@@ -112,28 +102,47 @@ fn without_matches(text: &str, secret: &Regex) -> String {
     secret.replace_all(text, mask).into_owned()
 }
 
-pub fn has_configured_patterns() -> bool {
-    !CONFIGURED.read().unwrap_or_else(PoisonError::into_inner).is_empty()
-}
-
-pub fn configured_secrets_in(text: &str) -> Vec<String> {
-    let configured = CONFIGURED.read().unwrap_or_else(PoisonError::into_inner);
-    configured
-        .iter()
-        .flat_map(|pattern| pattern.find_iter(text))
-        .map(|found| found.as_str().to_owned())
-        .collect()
-}
-
-#[derive(Debug, Clone, Default)]
+/// A front makes one and hands it down. Its copies share the patterns of every config that any of them has read: a
+/// server goes on masking what it holds after the config was edited or broken, and for a command that reads none.
+#[derive(Debug, Clone)]
 pub struct Redactor {
+    patterns: Arc<RwLock<Vec<Regex>>>,
     known: Vec<String>,
     short: Vec<String>,
 }
 
 impl Redactor {
-    /// Also masks these exact values: what stands in the page's password fields, card fields and cookies.
-    pub fn knowing(secrets: impl IntoIterator<Item = String>) -> Self {
+    /// It masks only what is a secret by its form or its name.
+    pub fn unconfigured() -> Self {
+        Self { patterns: Arc::default(), known: Vec::new(), short: Vec::new() }
+    }
+
+    pub fn add_pattern(&self, pattern: Regex) {
+        let mut patterns = self.patterns.write().unwrap_or_else(PoisonError::into_inner);
+        if patterns.iter().all(|known| known.as_str() != pattern.as_str()) {
+            patterns.push(pattern);
+        }
+    }
+
+    fn patterns(&self) -> RwLockReadGuard<'_, Vec<Regex>> {
+        self.patterns.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn has_patterns(&self) -> bool {
+        !self.patterns().is_empty()
+    }
+
+    pub fn pattern_matches_in(&self, text: &str) -> Vec<String> {
+        let patterns = self.patterns();
+        patterns
+            .iter()
+            .flat_map(|pattern| pattern.find_iter(text))
+            .map(|found| found.as_str().to_owned())
+            .collect()
+    }
+
+    /// With the same patterns, and these exact values: what stands in the page's password fields, card fields and cookies.
+    pub fn knowing(&self, secrets: impl IntoIterator<Item = String>) -> Self {
         let (long, mut short): (Vec<_>, Vec<_>) =
             secrets.into_iter().partition(|secret| secret.len() >= MIN_SECRET_LENGTH);
         short.retain(|secret| secret.trim().len() >= MIN_SHORT_SECRET_LENGTH);
@@ -141,10 +150,11 @@ impl Redactor {
         known.retain(|spelling| spelling.len() >= MIN_SECRET_LENGTH);
         known.sort_by(|one, two| two.len().cmp(&one.len()).then_with(|| one.cmp(two)));
         known.dedup();
-        Self { known, short }
+        Self { patterns: self.patterns.clone(), known, short }
     }
 
-    pub fn text(&self, text: &str) -> String {
+    /// Masks its values and its patterns, and nothing for its form or its name.
+    pub fn without_known(&self, text: &str) -> String {
         let mut text = text.to_owned();
         for secret in &self.known {
             if text.contains(secret) {
@@ -159,9 +169,11 @@ impl Redactor {
                 text = short::without_value(&text, secret);
             }
         }
-        for pattern in CONFIGURED.read().unwrap_or_else(PoisonError::into_inner).iter() {
-            text = without_matches(&text, pattern);
-        }
+        self.patterns().iter().fold(text, |text, pattern| without_matches(&text, pattern))
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        let mut text = self.without_known(text);
         if let Cow::Owned(masked) = KEY.replace_all(&text, MASK) {
             text = masked;
         }
@@ -213,7 +225,7 @@ impl Redactor {
 
     /// Masks every string in a value of the contract, such as a finding.
     pub fn all<T: Serialize + DeserializeOwned>(&self, value: &mut T) {
-        for redactor in [self, &Self::default()] {
+        for redactor in [self, &self.knowing([])] {
             let Ok(mut json) = serde_json::to_value(&*value) else { return };
             redactor.contract(&mut json);
             if let Ok(masked) = serde_json::from_value(json) {
@@ -230,7 +242,7 @@ impl Redactor {
                 for (name, field) in fields {
                     match name.as_str() {
                         "data" => self.json(field),
-                        name if OWN_FIELDS.contains(&name) => Self::default().json(field),
+                        name if OWN_FIELDS.contains(&name) => self.knowing([]).json(field),
                         _ => self.contract(field),
                     }
                 }
@@ -256,8 +268,8 @@ mod tests {
             ("saved sk_live_51Hx9aB2c, not pk_live_51Hx9aB2c", "saved [redacted], not pk_live_51Hx9aB2c"),
             ("GET /reset/9f8e7d6c5b4a3928/form", "GET /reset/[redacted]/form"),
         ] {
-            assert_eq!(Redactor::default().text(text), masked);
-            assert_eq!(Redactor::default().text(masked), masked);
+            assert_eq!(Redactor::unconfigured().text(text), masked);
+            assert_eq!(Redactor::unconfigured().text(masked), masked);
         }
     }
 
@@ -265,13 +277,22 @@ mod tests {
     fn talk_about_secrets_is_left_alone() {
         for text in ["Unexpected token '<'", "Password: required", "input[type=password]", "/a?keyword=lamp"]
         {
-            assert_eq!(Redactor::default().text(text), text);
+            assert_eq!(Redactor::unconfigured().text(text), text);
         }
     }
 
     #[test]
+    fn a_pattern_holds_for_every_copy_and_for_no_other_redactor() {
+        let (first, other) = (Redactor::unconfigured(), Redactor::unconfigured());
+        let copy = first.knowing(["correct horse".to_owned()]);
+        first.add_pattern(pattern(r"C-\d{4}"));
+        assert_eq!(copy.text("C-4711 has correct horse"), "[redacted] has [redacted]");
+        assert_eq!(other.text("C-4711"), "C-4711");
+    }
+
+    #[test]
     fn known_values_are_masked_anywhere() {
-        let redactor = Redactor::knowing(["correct horse".to_owned(), "en".to_owned()]);
+        let redactor = Redactor::unconfigured().knowing(["correct horse".to_owned(), "en".to_owned()]);
         for text in ["correct horse", "correct%20horse", "correct+horse"] {
             assert_eq!(redactor.text(&format!("sent {text}")), "sent [redacted]");
         }

@@ -6,15 +6,15 @@ use crate::Failure;
 use crate::redact::Redactor;
 
 /// The address without its origin or its secrets. A fragment counts only where apps route by it.
-pub fn route_of(url: &Url) -> String {
+pub fn route_of(url: &Url, redactor: &Redactor) -> String {
     let routes_by_fragment = url.fragment().is_some_and(|fragment| fragment.starts_with(['/', '!']));
     let end = if routes_by_fragment { url::Position::AfterFragment } else { url::Position::AfterQuery };
-    Redactor::default().text(&url[url::Position::BeforePath..end])
+    redactor.text(&url[url::Position::BeforePath..end])
 }
 
 /// A route without its query.
-pub fn path_of(url: &str) -> String {
-    let route = Url::parse(url).map(|url| route_of(&url)).unwrap_or_default();
+pub fn path_of(url: &str, redactor: &Redactor) -> String {
+    let route = Url::parse(url).map(|url| route_of(&url, redactor)).unwrap_or_default();
     let (path, fragment) = route.split_at(route.find('#').unwrap_or(route.len()));
     [path, fragment].map(|part| part.split('?').next().unwrap_or_default()).concat()
 }

@@ -45,7 +45,7 @@ proptest! {
 
     #[test]
     fn a_known_secret_is_masked_in_each_spelling(secret in "[A-Z][0-9a-z \"&é%\\\\]{6,20}[0-9]", before in "[a-z =]{0,12}", after in "[a-z ]{0,12}") {
-        let redactor = Redactor::knowing([secret.clone()]);
+        let redactor = Redactor::unconfigured().knowing([secret.clone()]);
         let quoted = serde_json::to_string(&secret).unwrap_or_default();
         let in_form: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
         for spelling in [&secret, &quoted[1..quoted.len() - 1], &in_form] {
@@ -56,7 +56,7 @@ proptest! {
 
     #[test]
     fn masking_twice_changes_no_more(text in "(token=|password: \"|Bearer |https://a:|@|&|[a-z0-9]{1,9}| |é){0,8}") {
-        let once = Redactor::default().text(&text);
-        prop_assert_eq!(Redactor::default().text(&once), once);
+        let once = Redactor::unconfigured().text(&text);
+        prop_assert_eq!(Redactor::unconfigured().text(&once), once);
     }
 }

@@ -6,9 +6,8 @@ use pageglass_engine::journal::{Event, Exchange};
 use pageglass_engine::{Result, locked};
 use pageglass_model::Failure;
 use pageglass_model::artifact::{Outcome, ResourceKind};
-use pageglass_model::redact::{
-    ANNOUNCES_SECRET, configured_secrets_in, has_configured_patterns, keys_in, tokens_in,
-};
+use pageglass_model::redact::{ANNOUNCES_SECRET, Redactor, keys_in, tokens_in};
+use pageglass_model::text::decode;
 use serde_json::json;
 
 use crate::core::Core;
@@ -38,10 +37,10 @@ impl Secrets {
 
     /// What stands in password and card fields, cookies, headers and the page's address.
     /// Card fields show dots from here on.
-    pub async fn collect(&self, scan: &Scan) -> Result<Vec<String>> {
+    pub async fn collect(&self, scan: &Scan, redactor: &Redactor) -> Result<Vec<String>> {
         let found = self.frames.in_each_document::<String>(scan, "secrets", json!([])).await?;
         self.core.journal.record(Event::Secrets(found.items().to_vec()));
-        self.learn_from_text(true).await?;
+        self.learn_from_text(true, redactor).await?;
         self.learn_from_answers().await?;
         Ok(self.known())
     }
@@ -61,10 +60,9 @@ impl Secrets {
         });
         for exchange in unread {
             let body = self.core.tab.response_body(&exchange).await?.unwrap_or_default();
-            self.core.journal.record(Event::Searched {
-                number: exchange.number,
-                tokens: tokens_in(&String::from_utf8_lossy(&body)),
-            });
+            self.core
+                .journal
+                .record(Event::Searched { number: exchange.number, tokens: tokens_in(&decode(&body)) });
         }
         Ok(())
     }
@@ -76,12 +74,12 @@ impl Secrets {
     }
 
     /// Notes the texts that are concealed, and those that a configured pattern matches.
-    pub async fn learn_masked(&self) -> Result<()> {
-        self.learn_from_text(has_configured_patterns()).await
+    pub async fn learn_masked(&self, redactor: &Redactor) -> Result<()> {
+        self.learn_from_text(redactor.has_patterns(), redactor).await
     }
 
     /// Text is masked by patterns on its way out. A picture needs the values beforehand.
-    async fn learn_from_text(&self, reads_all: bool) -> Result<()> {
+    async fn learn_from_text(&self, reads_all: bool, redactor: &Redactor) -> Result<()> {
         let selectors = locked(&self.masks).secret_selectors.clone();
         if selectors.is_empty() && !reads_all {
             return Ok(());
@@ -94,7 +92,7 @@ impl Secrets {
         {
             self.core
                 .journal
-                .record(Event::Secrets([texts, configured_secrets_in(&all), keys_in(&all)].concat()));
+                .record(Event::Secrets([texts, redactor.pattern_matches_in(&all), keys_in(&all)].concat()));
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use pageglass_engine::engine::{Cookie, OriginStorage};
 use pageglass_engine::journal::Event;
 use pageglass_model::Failure;
 use pageglass_model::redact::secrets_in_header;
+use pageglass_model::text::decode_checked;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -37,15 +38,16 @@ impl StorageState {
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes));
         read.map_err(|error| refuse(error.to_string()))?;
+        let (text, true) = decode_checked(&bytes) else { return Err(refuse("it is not UTF-8".into())) };
         let malformed = |error: serde_json::Error| {
             let what = if error.is_data() { "a field is missing or wrong" } else { "it is not JSON" };
             refuse(format!("{what} at line {}, column {}", error.line(), error.column()))
         };
-        let fields: serde_json::Value = serde_json::from_slice(&bytes).map_err(malformed)?;
+        let fields: serde_json::Value = serde_json::from_str(&text).map_err(malformed)?;
         if fields.get("cookies").or(fields.get("origins")).is_none() {
             return Err(refuse("it has neither `cookies` nor `origins`".into()));
         }
-        let mut state: Self = serde_json::from_slice(&bytes).map_err(malformed)?;
+        let mut state: Self = serde_json::from_str(&text).map_err(malformed)?;
         if let Some(cookie) =
             state.cookies.iter().find(|cookie| cookie.domain.is_none() && cookie.url.is_none())
         {

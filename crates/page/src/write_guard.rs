@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use pageglass_engine::Result;
-use pageglass_engine::engine::{Interception, Seal};
-use pageglass_engine::journal::{Event, Stopped};
+use pageglass_engine::engine::Interception;
+use pageglass_engine::journal::{Event, Seal, Stopped};
 use pageglass_model::Capability;
 use serde_json::json;
 

@@ -6,11 +6,12 @@ mod bob;
 pub mod visual_qa;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use pageglass_model::Failure;
 use pageglass_model::run::Run;
+use pageglass_model::{EngineName, Failure};
 use pageglass_report::text::{Text, Tone};
 use pageglass_report::{Attachment, Output};
 use pageglass_session::command::{Call, Context, Reply, Runnable, Spec, Tool, dispatch_line, read_arguments};
@@ -40,15 +41,27 @@ impl Peer {
         Ok(())
     }
 
-    pub fn tools(self, context: &mut Context) -> Vec<&'static Spec> {
+    pub fn tools(self, context: &mut Context) -> &'static [PeerTool] {
         match self {
             Self::Argus => argus::TOOLS,
             Self::Bob => bob::TOOLS,
             Self::VisualQa => visual_qa::tools(context),
         }
-        .iter()
-        .collect()
     }
+}
+
+/// What one server keeps between the calls of a peer's tools.
+#[derive(Default)]
+pub struct Memory {
+    /// The one that bob's `open_page` last chose.
+    engine: Mutex<Option<EngineName>>,
+    /// Argus's results by address, the least recently used first.
+    audits: Mutex<Vec<(String, Value)>>,
+}
+
+pub struct PeerTool {
+    pub spec: Spec,
+    pub read_call: fn(&Value, Arc<Memory>) -> Result<Call, Failure>,
 }
 
 /// A peer's tool. The struct's doc comment is its description.
@@ -56,23 +69,35 @@ trait Translation: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     const READ_ONLY: bool = false;
 
-    fn run(self, context: &Context) -> impl Future<Output = Result<PeerReply, Failure>> + Send;
+    fn run(
+        self,
+        context: &Context,
+        memory: &Memory,
+    ) -> impl Future<Output = Result<PeerReply, Failure>> + Send;
 }
 
-struct Translated<T>(T);
+struct Translated<T>(T, Arc<Memory>);
 
 impl<T: Translation> Runnable for Translated<T> {
+    fn name(&self) -> &'static str {
+        T::NAME
+    }
+
     fn uses_session(&self) -> bool {
         false
     }
 
     fn start(self: Box<Self>, context: &Context) -> BoxFuture<'_, Result<Box<dyn Output>, Failure>> {
-        async move { self.0.run(context).await.map(Into::into) }.boxed()
+        async move { self.0.run(context, &self.1).await.map(Into::into) }.boxed()
     }
 }
 
-const fn tool<T: Translation>() -> Spec {
-    Spec {
+fn only_over_mcp() -> Failure {
+    Failure::new("that is an MCP tool", "Call it through `mcp --compat`.")
+}
+
+const fn tool<T: Translation>() -> PeerTool {
+    let spec = Spec {
         name: T::NAME,
         aliases: &[],
         tool: Tool::Always,
@@ -80,9 +105,15 @@ const fn tool<T: Translation>() -> Spec {
         is_verb: false,
         flags: || clap::Command::new(T::NAME),
         schema: schemars::SchemaGenerator::into_root_schema_for::<T>,
-        from_flags: |_| Err(Failure::new("that is an MCP tool", "Call it through `mcp --compat`.")),
-        from_json: |arguments| Ok(Call::of(Translated(read_arguments::<T>(T::NAME, arguments)?))),
+        from_flags: |_| Err(only_over_mcp()),
+        from_json: |_| Err(only_over_mcp()),
         unknown_key: pageglass_model::json::unknown_key::<T>,
+    };
+    PeerTool {
+        spec,
+        read_call: |arguments, memory| {
+            Ok(Call::of(Translated(read_arguments::<T>(T::NAME, arguments)?, memory)))
+        },
     }
 }
 
@@ -169,5 +200,5 @@ fn store_in(folder: &Path, context: &Context) -> Result<Store, Failure> {
     context
         .workspace()
         .readable(path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&path))?;
-    Ok(Store::at(path))
+    Ok(Store::at(path, context.redactor().clone()))
 }

@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod daemon;
+mod log;
 mod mcp;
 mod pipe;
 mod progress_bar;

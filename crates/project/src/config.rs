@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use pageglass_model::Failure;
 use pageglass_model::config::Config;
 use pageglass_model::origins::Origins;
+use pageglass_model::redact::Redactor;
 use pageglass_store::json_file::JsonFile;
 use pageglass_store::{Store, Workspace};
 use serde_json::Value;
@@ -69,6 +70,11 @@ impl Project {
         file.map(|file| self.read(file, check_step)).transpose()
     }
 
+    /// With the patterns of every config that has been read.
+    pub fn redactor(&self) -> &Redactor {
+        self.store.redactor()
+    }
+
     /// What the config says of them.
     pub fn origins(&self) -> Origins {
         Origins { lockdown: self.config.lockdown, allowed: self.config.allow_origins.clone() }
@@ -84,7 +90,7 @@ impl Project {
                 is_theirs.then(|| visual_qa::translate(&source)).transpose()?.unzip();
             let (mut config, places) =
                 shape::read(translated.map(JsonFile::from).as_ref().unwrap_or(&source))?;
-            validate::complete(&mut config, &places, check_step)?;
+            validate::complete(&mut config, &places, check_step, self.redactor())?;
             let project = Self {
                 file: Some(path),
                 config,

@@ -3,6 +3,9 @@
 use anstyle::{AnsiColor, Style};
 use pageglass_model::Severity;
 use pageglass_model::redact::Redactor;
+use pageglass_model::text::abridge;
+
+pub const MAX_ERROR_BYTES: usize = 600;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
@@ -12,6 +15,8 @@ pub enum Tone {
     Good,
     Caution,
     Bad,
+    /// What went wrong, which may quote input of any length. It is cut once it is masked, while a secret has its name.
+    Cause,
 }
 
 impl From<Severity> for Tone {
@@ -27,7 +32,7 @@ impl From<Severity> for Tone {
 impl Tone {
     fn style(self) -> Style {
         match self {
-            Self::Plain => Style::new(),
+            Self::Plain | Self::Cause => Style::new(),
             Self::Strong => Style::new().bold(),
             Self::Faint => Style::new().dimmed(),
             Self::Good => AnsiColor::Green.on_default(),
@@ -81,7 +86,11 @@ impl Text {
     }
 
     pub fn redacted(self, redactor: &Redactor) -> Self {
-        Self(self.0.into_iter().map(|(tone, words)| (tone, redactor.text(&words))).collect())
+        let mask = |(tone, words): (Tone, String)| match tone {
+            Tone::Cause => (tone, abridge(&redactor.text(&words), MAX_ERROR_BYTES)),
+            _ => (tone, redactor.text(&words)),
+        };
+        Self(self.0.into_iter().map(mask).collect())
     }
 
     pub fn plain(&self) -> String {

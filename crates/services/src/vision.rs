@@ -14,7 +14,6 @@ use pageglass_project::Project;
 use pageglass_project::environment::setting;
 use pageglass_project::fetch::Network;
 use pageglass_rules::{Selection, Tier, findings_in};
-use pageglass_store::Workspace;
 use pageglass_store::json_file::{decode, read_bytes};
 use protocol::Model;
 use question::{PageImage, opinions_in};
@@ -57,6 +56,7 @@ pub struct Review {
     model: Model,
     brief: Option<String>,
     network: Network,
+    redactor: Redactor,
 }
 
 impl VisionFlags {
@@ -97,21 +97,27 @@ impl VisionFlags {
         let timeout =
             Duration::from_secs(config.timeout_seconds.unwrap_or(USUAL_TIMEOUT_SECONDS).clamp(1, 3600));
         let brief = match (&self.design_brief, &config.brief) {
-            (Some(brief), _) => Some(text_or_file(brief, brief.as_ref(), &project.workspace)?),
-            (None, Some(brief)) => Some(text_or_file(brief, &project.path(brief), &project.workspace)?),
+            (Some(brief), _) => Some(text_or_file(brief, brief.as_ref(), project)?),
+            (None, Some(brief)) => Some(text_or_file(brief, &project.path(brief), project)?),
             (None, None) => None,
         };
-        Ok(Some(Review { model: Model::new(provider, url, name, timeout)?, brief, network }))
+        Ok(Some(Review {
+            model: Model::new(provider, url, name, timeout)?,
+            brief,
+            network,
+            redactor: project.redactor().clone(),
+        }))
     }
 }
 
-fn text_or_file(text: &str, file: &Path, workspace: &Workspace) -> Result<String, Failure> {
+fn text_or_file(text: &str, file: &Path, project: &Project) -> Result<String, Failure> {
+    let workspace = &project.workspace;
     let names_file = !text.contains(' ') && [".md", ".txt"].iter().any(|ending| text.ends_with(ending));
     let brief = match names_file || workspace.readable(file).is_ok_and(|path| path.is_file()) {
         true => decode(&read_bytes(&workspace.readable(file)?, text)?)?,
         false => text.to_owned(),
     };
-    Ok(Redactor::default().text(&brief))
+    Ok(project.redactor().text(&brief))
 }
 
 fn rules() -> Selection {
@@ -151,7 +157,7 @@ impl Review {
         let captures: Vec<_> = views.iter().zip(opinions_in(&answer, &page_images)?).map(capture).collect();
         // No config makes an opinion graver.
         let mut findings = findings_in(&captures, &rules(), &page.name(), &Config::default(), false);
-        Redactor::default().all(&mut findings);
+        self.redactor.all(&mut findings);
         Ok(findings)
     }
 }

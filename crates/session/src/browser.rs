@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pageglass_engine::engine::Engine;
+use pageglass_log::InPhase;
 use pageglass_model::{EngineName, Failure};
 use pool::Pool;
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -116,7 +117,7 @@ impl Browser {
         if let Some(dead) = dead {
             dead.close().await;
         }
-        let engine = self.launch.start(name).await?;
+        let engine = self.launch.start(name).in_phase(format!("start {name}")).await?;
         self.started().insert(name, engine.clone());
         Ok(engine)
     }

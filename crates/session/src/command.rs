@@ -66,6 +66,8 @@ pub trait Command: clap::Args + DeserializeOwned + JsonSchema + Send + 'static {
 
 /// A command or a verb with its arguments, whichever it is.
 pub trait Runnable: Send {
+    fn name(&self) -> &'static str;
+
     fn uses_session(&self) -> bool;
 
     fn arguments(&self) -> Option<Value> {
@@ -76,6 +78,10 @@ pub trait Runnable: Send {
 }
 
 impl<C: Command> Runnable for C {
+    fn name(&self) -> &'static str {
+        C::NAME
+    }
+
     fn uses_session(&self) -> bool {
         Command::uses_session(self)
     }

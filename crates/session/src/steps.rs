@@ -10,7 +10,7 @@ use pageglass_store::json_file::JsonFile;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::command::{Call, Context, Spec, dispatch};
+use crate::command::{Call, Context, Reply, Spec, dispatch};
 use crate::vars;
 use crate::vars::Vars;
 
@@ -59,7 +59,7 @@ pub async fn take(line: &Value, vars: &Vars, context: &Context) -> StepResult {
         Ok(call) => {
             dispatch(Call { needs_verdicts: true, ..call }, context, &CancellationToken::new()).boxed().await
         }
-        Err(failure) => failure.into(),
+        Err(failure) => Reply::failed(failure, context.redactor()),
     };
     let (reply, exit) = (outcome.json(), outcome.exit());
     let words = |key: &str| reply[key].as_str().map(str::to_owned);

@@ -83,10 +83,11 @@ pub struct Session {
     uids: Uids,
     /// Those of tabs that have closed.
     secrets: BTreeSet<String>,
+    redactor: Redactor,
 }
 
 impl Session {
-    pub fn new(dialogs: Dialogs) -> Self {
+    pub fn new(dialogs: Dialogs, redactor: Redactor) -> Self {
         let (opened, popups) = mpsc::unbounded_channel();
         let session = Self {
             tabs: Vec::new(),
@@ -98,6 +99,7 @@ impl Session {
             driving: Driving { dialogs: Arc::new(Mutex::new(DialogPolicy::Dismiss)), popups: opened },
             popups,
             uids: Uids::default(),
+            redactor,
             secrets: BTreeSet::new(),
         };
         session.answer_dialogs(dialogs, None);
@@ -236,7 +238,7 @@ impl Session {
     }
 
     pub fn redactor(&self) -> Redactor {
-        Redactor::knowing(self.secrets())
+        self.redactor.knowing(self.secrets())
     }
 }
 

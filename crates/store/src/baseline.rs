@@ -10,6 +10,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use pageglass_model::artifact::Exchange;
 use pageglass_model::finding::stable_id;
+use pageglass_model::redact::Redactor;
 use pageglass_model::visual::View;
 use pageglass_model::{EngineName, Viewport};
 use serde::{Deserialize, Serialize};
@@ -218,13 +219,17 @@ impl BaselineSet {
     }
 
     /// With the widths at which they were seen.
-    pub fn traffic(&self, engine: EngineName) -> Result<Option<(Vec<Exchange>, String)>, String> {
+    pub fn traffic(
+        &self,
+        engine: EngineName,
+        redactor: &Redactor,
+    ) -> Result<Option<(Vec<Exchange>, String)>, String> {
         let path = self.har_path(engine);
         match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(unreadable(&path, error)),
             Ok(bytes) if har::is_newer(&bytes) => Err(newer(&path)),
-            Ok(bytes) => har::read(&bytes).map(Some).map_err(|cause| unreadable(&path, cause)),
+            Ok(bytes) => har::read(&bytes, redactor).map(Some).map_err(|cause| unreadable(&path, cause)),
         }
     }
 

@@ -91,7 +91,7 @@ pub async fn place(run: &mut Run, store: &Store, config: &Config) -> Result<(), 
     }
     drop(locked);
     if against != Reference::Nothing {
-        git::name_commits(&mut run.findings, &source).await;
+        git::name_commits(&mut run.findings, &source, store.redactor()).await;
     }
     Ok(())
 }

@@ -39,7 +39,7 @@ pub fn join(mut parts: Vec<Part>, workspace: &Workspace, store: &Store) -> Resul
     check_set(&parts)?;
     let home = home_of(&parts, workspace);
     parts.iter_mut().for_each(|part| move_home(&mut part.run, &home));
-    let (mut run, draft) = (frame_of(&parts)?, store.begin()?);
+    let (mut run, draft) = (frame_of(&parts, store)?, store.begin()?);
     let mut pages: Vec<(&Part, &PageResult)> =
         parts.iter().flat_map(|part| part.run.pages.iter().map(move |page| (part, page))).collect();
     pages.sort_by_key(|(_, page)| page.place);
@@ -135,14 +135,14 @@ fn move_home(run: &mut Run, home: &Path) {
 }
 
 /// All of the run but its pages and findings.
-fn frame_of(parts: &[Part]) -> Result<Run, Failure> {
+fn frame_of(parts: &[Part], store: &Store) -> Result<Run, Failure> {
     let working = || parts.iter().filter(|part| !part.run.browser.is_empty());
     let first = &working().chain(parts).next().ok_or_else(find::no_shards)?.run;
     let mut run = Run {
         started: parts.iter().map(|part| &part.run.started).min().unwrap_or(&first.started).clone(),
         browser: first.browser.clone(),
         platform: first.platform.clone(),
-        ..empty_run(first.options.clone())
+        ..empty_run(first.options.clone(), store.redactor())
     };
     for Part { run: own, shard, .. } in working() {
         if (&own.browser, &own.platform) != (&first.browser, &first.platform) {

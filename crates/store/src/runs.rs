@@ -24,6 +24,7 @@ pub const REPORT_FILE: &str = "report.html";
 #[derive(Clone)]
 pub struct Store {
     root: PathBuf,
+    redactor: Redactor,
 }
 
 /// A run that is being written.
@@ -34,8 +35,13 @@ pub struct Draft {
 }
 
 impl Store {
-    pub fn at(root: PathBuf) -> Self {
-        Self { root }
+    pub fn at(root: PathBuf, redactor: Redactor) -> Self {
+        Self { root, redactor }
+    }
+
+    /// For whatever is written to it, or printed.
+    pub fn redactor(&self) -> &Redactor {
+        &self.redactor
     }
 
     pub fn root(&self) -> &Path {
@@ -251,8 +257,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.persist(path).map(drop).map_err(|error| error.error)
 }
 
-pub fn empty_run(mut options: RunOptions) -> Run {
-    Redactor::default().all(&mut options);
+pub fn empty_run(mut options: RunOptions, redactor: &Redactor) -> Run {
+    redactor.all(&mut options);
     Run {
         ok: false,
         error: None,

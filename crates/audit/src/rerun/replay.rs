@@ -51,7 +51,7 @@ pub async fn run(context: &Context, earlier: &Run, replay: &Replay, plan: Plan, 
         }
         Err(failure) => {
             let mut failed = PendingRun::begin(&plan);
-            failed.add(PageResult::failed(requested.to_owned(), failure).into());
+            failed.add(PageResult::failed(requested.to_owned(), failure).into(), context.redactor());
             failed
         }
     }
@@ -103,7 +103,7 @@ async fn reach(
     // An error that has been fixed gives no event to wait for.
     tokio::time::sleep(Duration::from_millis(replay.late_ms.min(60_000))).await;
     let arrived = async {
-        guards::arrive_at(&path_of(address), context).await?;
+        guards::arrive_at(&path_of(address, context.redactor()), context).await?;
         guards::show_marks(&replay.marks, context).await?;
         guards::show_outline(&replay.outline, context).await
     };

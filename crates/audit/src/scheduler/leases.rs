@@ -101,11 +101,11 @@ impl<'a> Leases<'a> {
         .into())
     }
 
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self, redactor: &Redactor) -> Vec<String> {
         let Told { notes, retried } =
             std::mem::take(&mut *self.told.lock().unwrap_or_else(PoisonError::into_inner));
         let retries = retried.first().map(|first| {
-            let (pages, first) = (counted(retried.len(), "page"), Redactor::default().text(first));
+            let (pages, first) = (counted(retried.len(), "page"), redactor.text(first));
             format!("a remote browser was lost: retried {pages} on another, first {}", abridge(&first, 55))
         });
         let failures = self.spread.iter().flat_map(|PoolUse(pool)| pool.take_failures());

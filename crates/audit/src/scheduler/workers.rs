@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use pageglass_engine::engine::Engine;
+use pageglass_log::InPhase;
 use pageglass_model::policy::Policy;
 use pageglass_model::redact::Redactor;
-use pageglass_model::route::route_of;
+use pageglass_model::route::{path_of, route_of};
 use pageglass_model::run::PageResult;
 use pageglass_model::{EngineName, Failure};
 use pageglass_project::site::PageJob;
@@ -75,27 +76,34 @@ impl<'a> EngineSlot<'a> {
 }
 
 impl JobResult {
-    pub fn failed(job: &PageJob, engines: &[EngineName], failure: &Failure) -> Self {
-        let visits = engines.iter().map(|engine| labelled(job, *engine, Err(failure.clone().into())));
+    pub fn failed(job: &PageJob, engines: &[EngineName], failure: &Failure, redactor: &Redactor) -> Self {
+        let visits =
+            engines.iter().map(|engine| labelled(job, *engine, Err(failure.clone().into()), redactor));
         Self { visits: visits.collect(), why_no_page: None }
     }
 }
 
-fn labelled(job: &PageJob, engine: EngineName, outcome: Result<VisitResult, VisitError>) -> VisitResult {
+fn labelled(
+    job: &PageJob,
+    engine: EngineName,
+    outcome: Result<VisitResult, VisitError>,
+    redactor: &Redactor,
+) -> VisitResult {
     let mut visited = outcome.unwrap_or_else(|VisitError { failure, http_status, .. }| {
         PageResult { http_status, ..PageResult::failed(job.name.clone(), failure) }.into()
     });
     let page = &mut visited.page;
     (page.state, page.site, page.place) = (Some(job.state_name().into()), job.site.clone(), job.place);
-    (page.route, page.engine) = (job.url.as_ref().ok().map(route_of), Some(engine));
+    (page.route, page.engine) = (job.url.as_ref().ok().map(|url| route_of(url, redactor)), Some(engine));
     visited
 }
 
 impl Workers<'_> {
     pub async fn visit(&self, index: usize, job: &PageJob) -> JobResult {
+        let redactor = self.context.redactor();
         let url = match &job.url {
             Ok(url) => url,
-            Err(failure) => return JobResult::failed(job, self.plan.options.engines(), failure),
+            Err(failure) => return JobResult::failed(job, self.plan.options.engines(), failure, redactor),
         };
         let mut outcome = JobResult { visits: Vec::new(), why_no_page: None };
         for (position, slot) in self.slots.iter().enumerate() {
@@ -104,17 +112,20 @@ impl Workers<'_> {
             let (plan, number) =
                 (&Plan { explained, ..self.plan.clone() }, index * self.slots.len() + position + 1);
             let attempt = |engine| self.attempt(slot, position, plan, number, job, engine);
-            let result = slot.leases.with_browser(job, attempt).await;
+            let phase = std::fmt::from_fn(|out| {
+                write!(out, "page {} in {}", path_of(url.as_str(), redactor), slot.leases.engine)
+            });
+            let result = slot.leases.with_browser(job, attempt).in_phase(phase).await;
             if let (0, Err(VisitError { is_no_page: true, failure, .. })) = (position, &result) {
                 outcome.why_no_page = Some(failure.error.clone());
             }
-            let mut visited = labelled(job, slot.leases.engine, result);
+            let mut visited = labelled(job, slot.leases.engine, result, redactor);
             visited.page.browser.clone_from(&slot.browser);
             outcome.visits.push(visited);
         }
         if self.slots.len() > 1 {
             engines::fold(&mut outcome.visits);
-            engines::compare(&mut outcome.visits, self.plan, &route_of(url), job.route.critical);
+            engines::compare(&mut outcome.visits, self.plan, &route_of(url, redactor), job.route.critical);
         }
         outcome
     }
@@ -161,7 +172,7 @@ impl PageCount {
     fn tell(&self, context: &Context, name: &str, share: f64, step: &str) {
         let [done, total] = [&self.done, &self.total].map(|count| count.load(Ordering::Relaxed));
         let place = if total > 1 { format!("{}/{total} ", done + 1) } else { String::new() };
-        let message = Redactor::default().text(&format!("{place}{name}: {step}"));
+        let message = context.redactor().text(&format!("{place}{name}: {step}"));
         let own = done * 1000 + (share * 1000.0) as usize;
         let done = self.furthest.fetch_max(own, Ordering::Relaxed).max(own) as f64 / 1000.0;
         context.progress.tell(Progress { done, total: total as f64, message, is_news: false });

@@ -4,7 +4,6 @@ use std::sync::PoisonError;
 use std::time::Instant;
 
 use pageglass_engine::Result;
-use pageglass_model::redact::Redactor;
 use pageglass_model::run::PageResult;
 use pageglass_model::{Capture, Failure};
 use pageglass_page::Page;
@@ -81,7 +80,7 @@ impl<'a> Collector<'a> {
         let Self { visit, screenshots, mut visited, captures, .. } = self;
         visited.page.timings = Some(page.take_timings()).filter(|_| visit.plan.tells_timings);
         visited.page.screenshots = screenshots.shots;
-        let redactor = Redactor::knowing(page.secrets().known());
+        let redactor = visit.store.redactor().knowing(page.secrets().known());
         redactor.all(&mut visited.page);
         visited.findings.iter_mut().for_each(|finding| redactor.all(finding));
         if visit.plan.saves_captures {

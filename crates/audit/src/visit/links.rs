@@ -71,7 +71,8 @@ pub async fn note_on_left(page: &Page, visit: &Visit<'_>) -> Result<Option<Strin
     let Ok(here) = Url::parse(&page.url()) else { return Ok(None) };
     let screened = judged_links(page, &here, visit).await?;
     let left = screened.iter().filter(|one| one.danger.is_some() && whole(&one.url) != whole(&here));
-    let left: BTreeSet<String> = left.map(|one| shorten(&route_of(&one.url), 80)).collect();
+    let left: BTreeSet<String> =
+        left.map(|one| shorten(&route_of(&one.url, visit.store.redactor()), 80)).collect();
     let named = left.iter().take(MAX_TOLD).cloned().collect::<Vec<_>>().join(", ");
     Ok((!left.is_empty()).then(|| {
         format!("not requested, since they may change something ({}): {named}", counted(left.len(), "link"))

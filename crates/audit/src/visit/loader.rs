@@ -114,7 +114,10 @@ impl JobLoader<'_> {
             if !names_sign_out(url.as_str()) {
                 self.refuse_stand_in(&page, url).await?;
             }
-            let note = format!("a timer leads on to {}, and was held back", path_of(&loaded.final_url));
+            let note = format!(
+                "a timer leads on to {}, and was held back",
+                path_of(&loaded.final_url, self.visit.store.redactor())
+            );
             page = self.blank_page(width).await?;
             loaded = page.loader().load(url.as_str()).await?;
             page.write_guard().seal().await?;
@@ -149,7 +152,7 @@ impl JobLoader<'_> {
             loaded,
             page: &page,
             requested: self.job.name.clone(),
-            route: route_of(url),
+            route: route_of(url, self.visit.store.redactor()),
             state: self.job.state_name().into(),
             approach: Approach::Loaded { url, loader: self },
         };
@@ -191,7 +194,7 @@ impl JobLoader<'_> {
         marks.retain(|mark| !at_load.contains(mark));
         let named = Named {
             requested: &self.job.name,
-            route: Some(route_of(url)),
+            route: Some(route_of(url, self.visit.store.redactor())),
             state: &state.name,
             marks: &marks,
         };

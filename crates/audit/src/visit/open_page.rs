@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use pageglass_engine::journal::Event;
-use pageglass_model::redact::Redactor;
 use pageglass_model::route::route_of;
 use pageglass_model::run::{GapKind, PageResult};
 use pageglass_model::tree::Node;
@@ -84,7 +83,9 @@ pub async fn check_open_page(
         let subject = Subject {
             page: &page,
             requested: requested.to_owned(),
-            route: route.or(loaded.final_url.parse().ok().map(|url| route_of(&url))).unwrap_or_default(),
+            route: route
+                .or(loaded.final_url.parse().ok().map(|url| route_of(&url, context.redactor())))
+                .unwrap_or_default(),
             state: state.to_owned(),
             loaded,
             approach: Approach::Driven { width },
@@ -98,7 +99,7 @@ pub async fn check_open_page(
         Some(task) => task.await.unwrap_or_default(),
         None => false,
     };
-    let redactor = Redactor::knowing(page.secrets().known());
+    let redactor = context.redactor().knowing(page.secrets().known());
     let mut visited =
         outcome.map_err(|failure| Failure { error: redactor.text(&failure.error), ..failure })?;
     if !is_restored {

@@ -129,12 +129,13 @@ impl Visit<'_> {
         }
         let Some(baseline_set) = self.baseline_set(key, result) else { return Ok(Artifact::NotGathered) };
         let is_compared = self.plan.rules.reads(Need::Traffic);
-        Ok(match baseline_set.traffic(key.engine) {
+        Ok(match baseline_set.traffic(key.engine, self.store.redactor()) {
             Err(cause) => Artifact::Failed(cause),
             Ok(None) if !is_compared => Artifact::NotGathered,
             Ok(None) => {
-                let has_one =
-                    |baseline_set: BaselineSet| matches!(baseline_set.traffic(key.engine), Ok(Some(_)));
+                let has_one = |baseline_set: BaselineSet| {
+                    matches!(baseline_set.traffic(key.engine, self.store.redactor()), Ok(Some(_)))
+                };
                 let nothing = TrafficPair { before: Vec::new(), after: Vec::new() };
                 let doubt = self.doubt_about_site(key, result, has_one);
                 doubt.map_or(Artifact::NotGathered, |reason| Artifact::Truncated(nothing, reason))

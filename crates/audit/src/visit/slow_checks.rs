@@ -71,7 +71,10 @@ impl SlowChecks<'_> {
     pub async fn left_alone(&self, page: &Page) -> Result<Vec<String>> {
         let mut stopped = page.write_guard().stopped().await?;
         stopped.retain(|one| !is_background(&one.url));
-        let named = stopped.iter().take(MAX_TOLD).map(|one| format!("{} {}", one.method, path_of(&one.url)));
+        let named = stopped
+            .iter()
+            .take(MAX_TOLD)
+            .map(|one| format!("{} {}", one.method, path_of(&one.url, self.visit.store.redactor())));
         let mut notes = Vec::from_iter((!stopped.is_empty()).then(|| {
             format!(
                 "the checks set off {} that may write, which did not leave, so no answer was seen: {}",

@@ -51,7 +51,7 @@ impl Visit<'_> {
                     .then(|| "a modal is open: the layout and colours behind it were not judged".to_owned()),
             );
             result.add_notes(notes);
-            secrets.extend(page.secrets().collect(&scan).await?);
+            secrets.extend(page.secrets().collect(&scan, self.store.redactor()).await?);
             if index == 0 {
                 // Whether anything is painted is part of a page's identity, whichever rules run.
                 let needs = [
@@ -60,7 +60,7 @@ impl Visit<'_> {
                 ]
                 .concat();
                 page.gatherer().gather_in(&scan, &needs, settings, whole).await?;
-                result.identity = Some(identity(page, whole).await?);
+                result.identity = Some(identity(page, whole, self.store.redactor()).await?);
                 sampler.boundaries = page.resources().media_boundaries(&scan).await?;
                 unseen = self.why_unseen(page, whole, result).await?;
             }
@@ -72,7 +72,9 @@ impl Visit<'_> {
             if let Some(height) =
                 self.picture_height(&sampler.key, *viewport, page.screenshotter().page_size().await?.height)
             {
-                let view = screenshots.add_view(page, height, &Redactor::knowing(secrets.clone())).await?;
+                let view = screenshots
+                    .add_view(page, height, &self.store.redactor().knowing(secrets.clone()))
+                    .await?;
                 visual = self.compare_picture(&sampler.key, &view, result).await;
                 result.views.push(view);
                 let note =
@@ -108,11 +110,11 @@ impl Visit<'_> {
     }
 }
 
-async fn identity(page: &Page, capture: &Capture) -> Result<Identity> {
+async fn identity(page: &Page, capture: &Capture, redactor: &Redactor) -> Result<Identity> {
     let url = url::Url::parse(&capture.key.final_url).ok();
     Ok(Identity {
         path: url
-            .map(|url| route_of(&url).split('?').next().unwrap_or_default().to_owned())
+            .map(|url| route_of(&url, redactor).split('?').next().unwrap_or_default().to_owned())
             .unwrap_or_default(),
         blank: capture.paint.value().is_some_and(|paint| !paint.has_content || paint.overlay.is_some()),
         ..page.inspector().identity().await?

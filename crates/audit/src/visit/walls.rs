@@ -39,7 +39,7 @@ impl JobLoader<'_> {
             serving => serving,
         };
         let at = match landing.was_sent_away() {
-            true => format!(" at {}", path_of(&document.url)),
+            true => format!(" at {}", path_of(&document.url, self.visit.store.redactor())),
             false => String::new(),
         };
         let (error, hint) = match serving {

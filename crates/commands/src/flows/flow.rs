@@ -104,7 +104,9 @@ impl Command for Flow {
                 (Action::Run, script) => flow::run(&script, context).await.map(Box::new).map(Ending::Stored),
             }
         };
-        Ok(outcome.await.unwrap_or_else(|failure| Ending::Unstarted(Reply::from(failure).json())))
+        Ok(outcome
+            .await
+            .unwrap_or_else(|failure| Ending::Unstarted(Reply::failed(failure, context.redactor()).json())))
     }
 }
 

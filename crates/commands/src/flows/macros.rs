@@ -137,7 +137,8 @@ impl Macro {
         let mut session = context.session.lock().await;
         let redactor = session.redactor();
         let (steps, secrets) = session.history.portable(&redactor);
-        let history = Session { steps: &steps, secrets: &secrets, is_cut: session.history.is_cut };
+        let history =
+            Session { steps: &steps, secrets: &secrets, is_cut: session.history.is_cut, redactor: &redactor };
         let Distilled { recording, from, dropped } = distil(name, &history, self.from)?;
         let path = MacroStore(context.store()).save(&recording)?;
         let mut answer = Answer::default();

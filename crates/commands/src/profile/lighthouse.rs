@@ -112,7 +112,7 @@ impl Command for Lighthouse {
         match outcome {
             Ok(digest) => Ok(digest.into()),
             Err(failure) if failure.error.starts_with("BLOCKED") => {
-                let mut answer = Answer::from(failure);
+                let mut answer = Answer::from(failure).redacted(context.redactor());
                 answer.set("status", "BLOCKED");
                 Ok(answer.into())
             }
@@ -182,7 +182,9 @@ impl Lighthouse {
         let retaken =
             Replayer { steps, secrets: &secrets, repeats_writes: false }.run(subject.context()).await;
         retaken.map_err(|halt| Failure::new(halt.failure().error, "Use --mode navigation."))?;
-        match path_of(&subject.page().await?.url()) == path_of(&open.url()) {
+        match path_of(&subject.page().await?.url(), context.redactor())
+            == path_of(&open.url(), context.redactor())
+        {
             true => Ok(subject),
             false => {
                 Err(Failure::new("taking the steps again led to another page", "Use --mode navigation."))
@@ -205,9 +207,10 @@ fn run_of(report: &LighthouseReport, requested: &str, redactor: &Redactor, conte
         lighthouse: Artifact::Present(report.clone()),
         ..Capture::new(CaptureKey::of(&page, Viewport::DESKTOP))
     };
-    let findings = findings_in(&[capture], &rules, &path_of(&report.final_url), config, false);
+    let findings =
+        findings_in(&[capture], &rules, &path_of(&report.final_url, context.redactor()), config, false);
     let options = RunOptions { rules: rules.names(), ..RunOptions::default() };
-    let mut run = Run { ok: true, pages: vec![page], findings, ..empty_run(options) };
+    let mut run = Run { ok: true, pages: vec![page], findings, ..empty_run(options, context.redactor()) };
 
     redactor.all(&mut run);
     run

@@ -59,7 +59,10 @@ impl Verb for Pdf {
         page.secrets().add(session.secrets());
         let bytes = page
             .exporter()
-            .pdf(Paper { inches, is_landscape: self.landscape, has_backgrounds: self.background })
+            .pdf(
+                Paper { inches, is_landscape: self.landscape, has_backgrounds: self.background },
+                context.redactor(),
+            )
             .await?;
         let path =
             context.outputs().save_file(self.path.as_deref().or(self.out.as_deref()), "page.pdf", &bytes)?;

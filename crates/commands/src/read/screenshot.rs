@@ -142,7 +142,7 @@ impl Verb for Screenshot {
             Rect::new(whole.x, whole.y + offset, width, (whole.height - offset).min(tallest).floor())
         };
         page.secrets().add(session.secrets());
-        let shot = page.exporter().screenshot(subject, part).await?;
+        let shot = page.exporter().screenshot(subject, part, context.redactor()).await?;
         let quality = self.jpeg.then(|| self.quality.unwrap_or(80));
         let (bytes, (width, height)) =
             tokio::task::block_in_place(|| picture::finished(&shot, side, quality)).map_err(|error| {

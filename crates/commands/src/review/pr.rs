@@ -282,7 +282,7 @@ fn keep_affected(
     let keys: Vec<&str> = pages.iter().map(|job| job.baseline_key.as_str()).collect();
     let known = known_sources(&keys, context.store(), repository);
     let candidate = |job: &&PageJob| Candidate {
-        route: job.url.as_ref().map_or(job.name.clone(), route_of),
+        route: job.url.as_ref().map_or(job.name.clone(), |url| route_of(url, context.redactor())),
         sources: known.get(&job.baseline_key).cloned(),
     };
     let choices = change.choose(&pages.iter().map(candidate).collect::<Vec<_>>());

@@ -75,7 +75,7 @@ impl Verb for TabContext {
                 .collect::<Value>(),
         );
         if let Some(earlier) = &earlier {
-            tell_changes(earlier, &now, &mut answer);
+            tell_changes(earlier, &now, &mut answer, context.redactor());
         }
         let row = |finding: &Finding| {
             let is_new = earlier.as_ref().is_some_and(|earlier| !has(&earlier.findings, finding));
@@ -104,10 +104,10 @@ fn has(findings: &[Finding], finding: &Finding) -> bool {
     findings.iter().any(|other| other.id == finding.id)
 }
 
-fn tell_changes(earlier: &Snapshot, now: &Problems, answer: &mut Answer) {
+fn tell_changes(earlier: &Snapshot, now: &Problems, answer: &mut Answer, redactor: &Redactor) {
     let (persisting, new): (Vec<&Finding>, Vec<&Finding>) =
         now.findings.iter().partition(|finding| has(&earlier.findings, finding));
-    let is_same_page = path_of(&earlier.url) == path_of(&now.url);
+    let is_same_page = path_of(&earlier.url, redactor) == path_of(&now.url, redactor);
     let was_looked_for = |finding: &&Finding| is_same_page && now.would_show(finding);
     let gone = earlier.findings.iter().filter(|finding| !has(&now.findings, finding));
     let (resolved, unknown): (Vec<&Finding>, Vec<&Finding>) = gone.partition(was_looked_for);

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use pageglass_audit::problems::{Problems, line_of, problems_of};
+use pageglass_model::redact::Redactor;
 use pageglass_model::route::path_of;
 use pageglass_model::text::{counted, shorten};
 use pageglass_model::{Failure, Finding};
@@ -50,8 +51,9 @@ struct Log {
 
 impl Log {
     /// Returns the lines that are news.
-    fn add(&mut self, now: Problems) -> Vec<String> {
-        let (is_same_page, mut events) = (path_of(&self.url) == path_of(&now.url), Vec::new());
+    fn add(&mut self, now: Problems, redactor: &Redactor) -> Vec<String> {
+        let (is_same_page, mut events) =
+            (path_of(&self.url, redactor) == path_of(&now.url, redactor), Vec::new());
         if self.url != now.url {
             events.push((
                 format!("at {}", shorten(&now.url, 160)),
@@ -116,7 +118,7 @@ impl Command for Watch {
             }) {
                 Ok(now) => {
                     trouble = None;
-                    for message in log.add(now) {
+                    for message in log.add(now, context.redactor()) {
                         context.progress.tell(Progress {
                             done: started.elapsed().as_secs_f64(),
                             total,
@@ -137,7 +139,7 @@ impl Command for Watch {
             };
             let _ = page.journal().wait(end.min(Instant::now() + INTERVAL), is_stirred).await;
         }
-        let mut answer = trouble.map_or_else(Answer::default, Answer::from);
+        let mut answer = trouble.map_or_else(Answer::default, Answer::from).redacted(context.redactor());
         answer.say(
             Tone::Strong,
             format!(

@@ -46,6 +46,7 @@ impl Core {
         name: &str,
         arguments: Value,
     ) -> Result<T> {
+        pageglass_log::script(name);
         let expression = format!("globalThis.pageglassApi?.call?.({}, {arguments})", json!(name));
         parse(&self.timed(name, self.evaluate_with_scripts(frame, &expression)).await?)
     }
@@ -72,6 +73,7 @@ impl Core {
                 format!("globalThis.pageglassApi?.callEach?.({}, {})", json!(left), json!(shared)),
                 Instant::now(),
             );
+            left.iter().for_each(|call| pageglass_log::script(call.name));
             let answered: Vec<Timed> = parse(&self.evaluate_with_scripts(frame, &expression).await?)?;
             if answered.is_empty() {
                 return Err(Error::Protocol("a batch of calls had no answer".into()));

@@ -30,7 +30,9 @@ impl Core {
     /// Books the time since the last lap to this phase.
     pub fn lap(&self, phase: &str) {
         let stopwatch = &mut *locked(&self.stopwatch);
-        add(&mut stopwatch.timings.phases, phase, stopwatch.last_lap.elapsed());
+        let took = stopwatch.last_lap.elapsed();
+        pageglass_log::lap(phase, took);
+        add(&mut stopwatch.timings.phases, phase, took);
         stopwatch.last_lap = Instant::now();
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use pageglass_engine::Result;
 use pageglass_engine::engine::Paper;
+use pageglass_model::redact::Redactor;
 use pageglass_model::{Failure, Rect};
 use serde::Deserialize;
 use serde_json::json;
@@ -62,12 +63,17 @@ impl Exporter {
     }
 
     /// `part` picks the rows to capture out of the subject's area.
-    pub async fn screenshot(&self, subject: Subject<'_>, part: impl Fn(Rect) -> Rect) -> Result<Shot> {
+    pub async fn screenshot(
+        &self,
+        subject: Subject<'_>,
+        part: impl Fn(Rect) -> Rect,
+        redactor: &Redactor,
+    ) -> Result<Shot> {
         if matches!(subject, Subject::WholePage) {
             self.reader.load_lazy_content().await?;
         }
         let is_whole = matches!(subject, Subject::WholePage);
-        let shot = self.masked(async {
+        let shot = self.masked(redactor, async {
             let viewport = self.emulator.viewport().rect();
             let (whole, (left, top)) = match subject {
                 Subject::Viewport => (viewport, (0.0, 0.0)),
@@ -99,8 +105,8 @@ impl Exporter {
         if is_whole { self.screenshotter.with_panes_unfolded(shot).await } else { shot.await }
     }
 
-    pub async fn pdf(&self, paper: Paper) -> Result<Vec<u8>> {
-        self.masked(self.core.tab.print(paper)).await
+    pub async fn pdf(&self, paper: Paper, redactor: &Redactor) -> Result<Vec<u8>> {
+        self.masked(redactor, self.core.tab.print(paper)).await
     }
 
     /// The element's box in the top viewport, and how far that is scrolled.
@@ -117,11 +123,11 @@ impl Exporter {
         Ok((Rect::new(x, y, (area.x + area.width).round() - x, area.bottom().round() - y), scroll))
     }
 
-    async fn masked<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    async fn masked<T>(&self, redactor: &Redactor, work: impl Future<Output = Result<T>>) -> Result<T> {
         let scopes: Vec<Scope> =
             [vec![self.locator.top_scope()], self.locator.scopes_below(&self.locator.top_scope()).await?]
                 .concat();
-        let secrets = self.secrets.collect(&self.frames.scan().await?).await?;
+        let secrets = self.secrets.collect(&self.frames.scan().await?, redactor).await?;
         for scope in &scopes {
             unless_gone(self.core.ask::<()>(&scope.frame, "maskSecretFields", json!([secrets])).await)?;
         }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use pageglass_engine::engine::{FrameId, Seal};
-use pageglass_engine::journal::{State, Stopped};
+use pageglass_engine::engine::FrameId;
+use pageglass_engine::journal::{Seal, State, Stopped};
 use pageglass_engine::{Result, locked};
 use pageglass_model::artifact::{Outcome, Request, ResourceKind};
 use pageglass_model::text::shorten;

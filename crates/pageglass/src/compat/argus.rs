@@ -3,13 +3,14 @@
 mod rows;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use pageglass_engine::locked;
 use pageglass_model::Failure;
 use pageglass_model::run::{DEFAULT_STATE, Run};
 use pageglass_project::Project;
 use pageglass_project::environment::setting;
-use pageglass_session::command::{Context, Spec};
+use pageglass_session::command::Context;
 use pageglass_session::launch::Launch;
 use pageglass_store::baseline::BaselineSet;
 use pageglass_store::json_file::{items, words};
@@ -18,9 +19,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{PeerReply, Translation, ask, run_of, store_in, tool};
+use super::{Memory, PeerReply, PeerTool, Translation, ask, run_of, store_in, tool};
 
-pub const TOOLS: &[Spec] = &[
+pub const TOOLS: &[PeerTool] = &[
     tool::<Audit>(),
     tool::<FullAudit>(),
     tool::<Compare>(),
@@ -34,9 +35,6 @@ pub const TOOLS: &[Spec] = &[
 
 const CACHED_AUDITS: usize = 20;
 const PICTURE_WIDTH: u32 = 1280;
-
-/// By address, the least recently used first.
-static CACHE: Mutex<Vec<(String, Value)>> = Mutex::new(Vec::new());
 
 pub fn adjust(launch: &mut Launch) {
     if let Some(address) = setting(&["MCP_BROWSER_URL"]).filter(|_| launch.connect.is_none()) {
@@ -90,9 +88,9 @@ struct Audit {
 impl Translation for Audit {
     const NAME: &'static str = "argus_audit";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
         let remember = |result: Option<Value>| {
-            let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut cache = locked(&memory.audits);
             let earlier =
                 cache.iter().position(|(url, _)| *url == self.url).map(|index| cache.remove(index).1);
             cache.push((self.url.clone(), result.or(earlier)?));
@@ -127,7 +125,7 @@ struct FullAudit {
 impl Translation for FullAudit {
     const NAME: &'static str = "argus_audit_full";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let (run, _) =
             run_of(json!({ "cmd": "audit", "targets": self.url, "full": true }), &tuned(context)?).await?;
         let mut findings = rows_of(&run.findings);
@@ -138,7 +136,7 @@ impl Translation for FullAudit {
                 page.baseline_key.as_deref().unwrap_or_default(),
                 DEFAULT_STATE,
             );
-            match baseline_set.traffic(page.engine()) {
+            match baseline_set.traffic(page.engine(), context.redactor()) {
                 Ok(Some((baseline, _))) => {
                     findings.push(rows::har_summary(page, &run.findings, baseline.len()))
                 }
@@ -169,7 +167,7 @@ struct Compare {}
 impl Translation for Compare {
     const NAME: &'static str = "argus_compare";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let (dev, staging) = (required("TARGET_DEV_URL")?, required("TARGET_STAGING_URL")?);
         let (run, _) =
             run_of(json!({ "cmd": "compare", "a": dev, "b": staging, "width": PICTURE_WIDTH }), context)
@@ -198,7 +196,7 @@ impl Translation for LastReport {
     const NAME: &'static str = "argus_last_report";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         Ok(match context.store().run_ids().is_empty() {
             true => json!({ "error": "No reports found in reports/" }).into(),
             false => whole_report(&context.store().load("latest")?).into(),
@@ -240,7 +238,7 @@ impl Translation for WatchSnapshot {
     const NAME: &'static str = "argus_watch_snapshot";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let tab = self.look(None, context).await?;
         Ok(json!({ "url": tab["url"], "summary": tab["summary"], "findings": rows_in(&tab, "findings") })
             .into())
@@ -260,7 +258,7 @@ impl Translation for GetContext {
     const NAME: &'static str = "argus_get_context";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let tab = self.tab.look(self.snapshot_id, context).await?;
         let of = |severity: &str| {
             rows_in(&tab, "findings")
@@ -307,7 +305,7 @@ struct DesignAudit {
 impl Translation for DesignAudit {
     const NAME: &'static str = "argus_design_audit";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let (run, json) =
             run_of(json!({ "cmd": "design", "url": self.url, "figma": self.figma_frame_url }), context)
                 .await?;
@@ -338,7 +336,7 @@ struct VisualDiff {
 impl Translation for VisualDiff {
     const NAME: &'static str = "argus_visual_diff";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let mut project = Project::clone(&context.project);
         project.store = self.baseline_dir.map_or(Ok(project.store), |folder| store_in(&folder, context))?;
         let context = &context.for_project(project);
@@ -390,7 +388,7 @@ struct ValidatePr {
 impl Translation for ValidatePr {
     const NAME: &'static str = "argus_pr_validate";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let target = self.target_url.or_else(|| setting(&["TARGET_DEV_URL"]));
         let block_on = self.block_on.or_else(|| setting(&["ARGUS_BLOCK_ON"])).unwrap_or("critical".into());
         let line = json!({ "cmd": "pr", "url": self.pr_url, "targets": target, "token": self.github_token, "block_on": block_on, "post": false });

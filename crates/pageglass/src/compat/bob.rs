@@ -1,15 +1,15 @@
 //! bob-in-browser's nine tools.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
+use pageglass_engine::locked;
 use pageglass_model::text::{abridge, shorten};
 use pageglass_model::{EngineName, Failure, Finding};
 use pageglass_project::Project;
 use pageglass_project::config::Choice;
 use pageglass_project::environment::setting;
 use pageglass_session::arguments::scalar_text;
-use pageglass_session::command::{Context, Spec};
+use pageglass_session::command::Context;
 use pageglass_session::launch::Launch;
 use pageglass_store::json_file::{items, words};
 use regex::RegexBuilder;
@@ -17,9 +17,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{PeerReply, Translation, ask, reply_to, run_of, tool};
+use super::{Memory, PeerReply, PeerTool, Translation, ask, reply_to, run_of, tool};
 
-pub const TOOLS: &[Spec] = &[
+pub const TOOLS: &[PeerTool] = &[
     tool::<OpenPage>(),
     tool::<Screenshot>(),
     tool::<CheckResponsive>(),
@@ -45,9 +45,6 @@ const USUAL_WIDTHS: [u32; 3] = [390, 768, 1280];
 const USUAL_LIMIT: usize = 50;
 const ALL_RECORDS: usize = 100_000;
 
-/// The one that `open_page` last chose.
-static ENGINE: Mutex<Option<EngineName>> = Mutex::new(None);
-
 pub fn adjust(launch: &mut Launch) -> Result<(), Failure> {
     if let Some(name) = setting(&["BOB_BROWSER_ENGINE"]).filter(|_| launch.engine.is_empty()) {
         let unknown = |_| {
@@ -64,11 +61,10 @@ pub fn adjust(launch: &mut Launch) -> Result<(), Failure> {
 }
 
 /// It has no config file.
-fn own(context: &Context) -> Context {
+fn own(context: &Context, memory: &Memory) -> Context {
     let mut project = Project::new(context.workspace().clone(), context.store().clone(), Choice::Settled);
     project.config.thresholds.min_target_px = Some(TARGET_PX);
-    let (mut own, engine) =
-        (context.for_project(project), *ENGINE.lock().unwrap_or_else(PoisonError::into_inner));
+    let (mut own, engine) = (context.for_project(project), *locked(&memory.engine));
     own.options.engines = vec![engine.unwrap_or(context.engine_name())];
     own
 }
@@ -113,14 +109,14 @@ struct OpenPage {
 impl Translation for OpenPage {
     const NAME: &'static str = "open_page";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
         let (engine, launch) = (self.engine.unwrap_or(context.engine_name()), &context.browser.launch);
-        if engine != own(context).engine_name() {
+        if engine != own(context, memory).engine_name() {
             context.browser.engine(engine).await?;
             context.session.lock().await.close();
         }
-        *ENGINE.lock().unwrap_or_else(PoisonError::into_inner) = Some(engine);
-        let context = &own(context);
+        *locked(&memory.engine) = Some(engine);
+        let context = &own(context, memory);
         let (width, height) = (self.width.unwrap_or(1280), self.height.unwrap_or(900));
         ask(json!({ "cmd": "emulate", "width": width, "height": height }), context).await?;
         // These fail only where no page has been open, which leaves nothing to forget.
@@ -162,8 +158,8 @@ struct Screenshot {
 impl Translation for Screenshot {
     const NAME: &'static str = "screenshot";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
-        let context = &own(context);
+    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
+        let context = &own(context, memory);
         let width = resize(self.width, context).await?;
         let line = json!({ "cmd": "screenshot", "selector": self.selector, "full_page": self.full_page && self.selector.is_none() });
         let taken = PathBuf::from(words(&ask(line, context).await?["path"]));
@@ -212,13 +208,14 @@ struct CheckResponsive {
 impl Translation for CheckResponsive {
     const NAME: &'static str = "check_responsive";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
         let mut said = PeerReply::default();
         for &width in if self.widths.is_empty() { &USUAL_WIDTHS[..] } else { &self.widths } {
-            said.lines.extend(AuditDesign { width: Some(width) }.run(context).await?.lines);
+            said.lines.extend(AuditDesign { width: Some(width) }.run(context, memory).await?.lines);
             if self.include_images != Some(false) {
-                let shot =
-                    Screenshot { full_page: self.full_page, ..Screenshot::default() }.run(context).await?;
+                let shot = Screenshot { full_page: self.full_page, ..Screenshot::default() }
+                    .run(context, memory)
+                    .await?;
                 said.lines.extend(shot.lines);
                 said.pictures.extend(shot.pictures);
             }
@@ -238,8 +235,8 @@ struct AuditDesign {
 impl Translation for AuditDesign {
     const NAME: &'static str = "audit_design";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
-        let context = &own(context);
+    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
+        let context = &own(context, memory);
         let width = resize(self.width, context).await?;
         let line =
             json!({ "cmd": "audit", "live": true, "width": width, "only": CHECKS.map(|(_, rule)| rule) });
@@ -301,14 +298,14 @@ impl Translation for ReadConsole {
     const NAME: &'static str = "read_console";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
         let pattern =
             RegexBuilder::new(self.pattern.as_deref().unwrap_or_default()).case_insensitive(true).build();
         let pattern = pattern.map_err(|error| {
             Failure::new(format!("the pattern is no regular expression: {error}"), "Correct it.")
         })?;
         let level = self.level.map(|level| level.replace("pageerror", "exception"));
-        let mut lines = messages(level.as_deref(), &own(context)).await?;
+        let mut lines = messages(level.as_deref(), &own(context, memory)).await?;
         lines.retain(|line| line.split_once("] ").is_some_and(|(_, text)| pattern.is_match(text)));
         Ok(last_of(lines, self.limit, "No console messages."))
     }
@@ -325,9 +322,10 @@ impl Translation for ReadNetworkErrors {
     const NAME: &'static str = "read_network_errors";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
         let log =
-            ask(json!({ "cmd": "network", "failed": true, "limit": ALL_RECORDS }), &own(context)).await?;
+            ask(json!({ "cmd": "network", "failed": true, "limit": ALL_RECORDS }), &own(context, memory))
+                .await?;
         let line = |request: &Value| {
             let outcome =
                 words(if request["status"].is_null() { &request["error"] } else { &request["status"] });
@@ -350,10 +348,11 @@ impl Translation for GetPageText {
     const NAME: &'static str = "get_page_text";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
         let first = self.selector.as_ref().map(|_| 0);
         let text = words(
-            &ask(json!({ "cmd": "text", "selector": self.selector, "nth": first }), &own(context)).await?["text"],
+            &ask(json!({ "cmd": "text", "selector": self.selector, "nth": first }), &own(context, memory))
+                .await?["text"],
         );
         let kept: String = text.chars().take(self.max_chars.unwrap_or(4000)).collect();
         Ok(if kept.len() < text.len() { format!("{kept}\n[cut: raise max_chars for more]") } else { kept }
@@ -387,8 +386,8 @@ struct Interact {
 impl Translation for Interact {
     const NAME: &'static str = "interact";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
-        let (context, Self { action, selector, value }) = (&own(context), self);
+    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
+        let (context, Self { action, selector, value }) = (&own(context, memory), self);
         let on_first = |cmd: &str, value: Option<&str>| match selector
             .as_deref()
             .and_then(|own| own.strip_prefix("text="))
@@ -440,7 +439,7 @@ struct CloseBrowser {}
 impl Translation for CloseBrowser {
     const NAME: &'static str = "close_browser";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
-        Ok(reply_to(json!({ "cmd": "close" }), &own(context)).await?.text(500).plain().into())
+    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
+        Ok(reply_to(json!({ "cmd": "close" }), &own(context, memory)).await?.text(500).plain().into())
     }
 }

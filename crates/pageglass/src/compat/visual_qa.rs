@@ -10,22 +10,22 @@ use pageglass_model::Failure;
 use pageglass_model::run::Run;
 use pageglass_project::config::{Choice, visual_qa};
 use pageglass_project::environment::setting;
-use pageglass_session::command::{Context, Spec};
+use pageglass_session::command::Context;
 use pageglass_store::json_file::{items, words};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{PeerReply, Translation, ask, reply_to, run_of, store_in, tool};
+use super::{Memory, PeerReply, PeerTool, Translation, ask, reply_to, run_of, store_in, tool};
 
-const TOOLS: &[Spec] =
+const TOOLS: &[PeerTool] =
     &[tool::<Inspect>(), tool::<GetEvidence>(), tool::<Recheck>(), tool::<Annotate>(), tool::<Approve>()];
-const WITHOUT_CONFIG: &[Spec] = &[tool::<Status>()];
+const WITHOUT_CONFIG: &[PeerTool] = &[tool::<Status>()];
 const MAX_LISTED: usize = 25;
 const USUAL_IMAGES: usize = 4;
 
 /// A config that is there and broken is told of by each tool.
-pub fn tools(context: &mut Context) -> &'static [Spec] {
+pub fn tools(context: &mut Context) -> &'static [PeerTool] {
     if let (Choice::Usual, Some(file)) = (
         &context.project.choice,
         visual_qa::FILES.iter().find(|file| context.workspace().root.join(file).exists()),
@@ -68,7 +68,7 @@ impl Translation for Status {
     const NAME: &'static str = "visual_status";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let message = "No config was found. Write one with a baseUrl and routes, and restart this server.";
         Ok(json!({ "configured": false, "cwd": context.workspace().root, "searched": visual_qa::FILES, "message": message }).into())
     }
@@ -93,7 +93,7 @@ struct Inspect {
 impl Translation for Inspect {
     const NAME: &'static str = "visual_inspect";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let mut context = context.configured()?;
         let config = &mut Arc::make_mut(&mut context.project).config;
         captures::narrow(config, &self.routes, &self.viewports, &self.scenarios)?;
@@ -154,7 +154,7 @@ impl Translation for GetEvidence {
     const NAME: &'static str = "visual_get_evidence";
     const READ_ONLY: bool = true;
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let (run, all) = load(self.run_id.as_deref(), context)?;
         let mut captures = self.filter.apply(&all)?;
         let mut findings = pageglass_commands::site::findings_named(&run, &self.finding_ids)?;
@@ -194,7 +194,7 @@ struct Recheck {
 impl Translation for Recheck {
     const NAME: &'static str = "visual_recheck";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         if let Some(id) = &self.run_id {
             pageglass_commands::site::findings_named(&context.store().load(id)?, &self.finding_ids)?;
         }
@@ -233,7 +233,7 @@ struct Annotate {
 impl Translation for Annotate {
     const NAME: &'static str = "visual_annotate";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let (run, all) = load(self.run_id.as_deref(), context)?;
         let captures = Filter { viewports: self.viewports, ..Filter::default() }.apply(&all)?;
         let lists = |names: &[String], name: &str| names.is_empty() || names.iter().any(|own| own == name);
@@ -277,7 +277,7 @@ struct Approve {
 impl Translation for Approve {
     const NAME: &'static str = "visual_approve_baseline";
 
-    async fn run(self, context: &Context) -> Result<PeerReply, Failure> {
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let (run, all) = load(self.run_id.as_deref(), context)?;
         let mut approved = Vec::new();
         for capture in self.filter.apply(&all)? {

@@ -12,11 +12,13 @@ use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
 use clap_complete::Shell;
 use globals::{DEFAULT_BUDGET, Globals, working_directory};
 use pageglass_commands::COMMANDS;
+use pageglass_log::Log;
 use pageglass_model::Failure;
+use pageglass_model::redact::Redactor;
 use pageglass_page::scripts;
 use pageglass_report::Exit;
 use pageglass_report::export::markdown::add_to_job_summary;
-use pageglass_session::command::{Context, Spec, dispatch, usage_failure};
+use pageglass_session::command::{Context, Reply, Spec, dispatch, usage_failure};
 use pageglass_session::launch::Launch;
 use pageglass_session::progress::Reporter;
 use pageglass_store::Workspace;
@@ -25,7 +27,7 @@ use print::{Format, Printout, emit};
 use tokio_util::sync::CancellationToken;
 
 use super::progress_bar::Bar;
-use super::{daemon, mcp, pipe};
+use super::{daemon, log, mcp, pipe};
 
 pub fn definition() -> clap::Command {
     let program = Globals::command();
@@ -47,26 +49,26 @@ pub fn main() -> ExitCode {
     let parsed = definition()
         .try_get_matches_from(&arguments)
         .and_then(|matches| Ok((Globals::from_arg_matches(&matches)?, matches)));
+    let redactor = Redactor::unconfigured();
+    let fail =
+        |failure, format, budget| Printout::of(&Reply::failed(failure, &redactor), format, budget).print();
     let exit = match parsed {
         Ok((globals, matches)) => {
             let (format, budget) = (globals.format(), globals.budget);
-            run(globals, &matches)
-                .unwrap_or_else(|failure| Printout::of(&failure.into(), format, budget).print())
+            run(globals, &matches, &redactor).unwrap_or_else(|failure| fail(failure, format, budget))
         }
         // A value such as -hunter2 reads as -h, and must neither pass for done nor be echoed.
         Err(_) if has_dashed_value(&arguments) => {
             let hint = "Give it as --value=VALUE, or put -- before it.";
             let failure = Failure::new("a value that starts with - was taken for flags", hint);
-            Printout::of(&failure.into(), format_in(&arguments), DEFAULT_BUDGET).print()
+            fail(failure, format_in(&arguments), DEFAULT_BUDGET)
         }
         Err(error) if !error.use_stderr() => error.print().map_or(Exit::CouldNotCheck, |()| Exit::Done),
         Err(_) if arguments.len() == 1 => {
             eprintln!("{}", definition().render_help());
             Exit::CouldNotCheck
         }
-        Err(error) => {
-            Printout::of(&usage_failure(&error).into(), format_in(&arguments), DEFAULT_BUDGET).print()
-        }
+        Err(error) => fail(usage_failure(&error), format_in(&arguments), DEFAULT_BUDGET),
     };
     ExitCode::from(exit as u8)
 }
@@ -85,7 +87,7 @@ fn has_dashed_value(arguments: &[OsString]) -> bool {
     })
 }
 
-fn run(mut globals: Globals, matches: &ArgMatches) -> Result<Exit, Failure> {
+fn run(mut globals: Globals, matches: &ArgMatches, redactor: &Redactor) -> Result<Exit, Failure> {
     let (verb, flags) = matches.subcommand().unwrap_or(("", matches));
     if verb == "licenses" {
         return Ok(emit(scripts::LICENSES, Exit::Done));
@@ -98,7 +100,11 @@ fn run(mut globals: Globals, matches: &ArgMatches) -> Result<Exit, Failure> {
     let workspace = working_directory()?;
     mcp::peer_in(flags).map_or(Ok(()), |peer| peer.adjust(&mut globals.launch))?;
     globals.launch.complete(flags, &workspace)?;
-    let context = globals.context(Workspace { root: workspace, is_confined: verb == "mcp" });
+    let context =
+        globals.context(Workspace { root: workspace, is_confined: verb == "mcp" }, redactor.clone());
+    globals.log = log::topics_asked()?;
+    let _listening =
+        (!globals.log.is_empty()).then(|| log::follow(&Log::install(), &globals.log, &context, log::print));
     let (session, browser) = (context.session.clone(), context.browser.clone());
     on_threads(async {
         let exit = match COMMANDS.find(verb) {
@@ -120,7 +126,7 @@ async fn run_command(
 ) -> Result<Exit, Failure> {
     // Before signals are caught, so that one ends a wait for stdin.
     let call = (spec.from_flags)(flags)?;
-    let (cancel, bar) = (cancel_on_signal(), Bar::start());
+    let (cancel, bar) = (cancel_on_signal(), Bar::start(globals.log.is_empty()));
     context.progress = Reporter::to(Arc::new(bar.listener(matches!(globals.format(), Format::Text))));
     let printout = match daemon::Role::of(spec, flags, &call) {
         Some(role) => daemon::run(role, call, globals, context, &cancel).await,

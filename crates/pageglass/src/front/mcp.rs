@@ -27,7 +27,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::tool_schema;
-use crate::compat::Peer;
+use crate::compat::{Memory, Peer, PeerTool};
 
 const INSTRUCTIONS: &str = "Call audit on a URL after changing a page, evidence for a finding's picture and patch, and recheck after an edit. \
     For a state behind a click or a login: goto, inspect for uids, click and fill, then audit with live. An action's reply says what changed, and `next` what to do.";
@@ -44,6 +44,8 @@ struct Server {
     tools: Vec<&'static Spec>,
     /// Whose tools these are, if not ours.
     peer: Option<Peer>,
+    peer_tools: &'static [PeerTool],
+    memory: Arc<Memory>,
     /// Cancelled when the client is gone.
     ending: CancellationToken,
 }
@@ -87,7 +89,7 @@ fn is_harmless(spec: &Spec) -> bool {
     spec.read_only || COMMANDS.0[0].specs.iter().any(|own| own.name == spec.name)
 }
 
-fn read_call(spec: &Spec, arguments: serde_json::Value) -> Result<Call, Failure> {
+fn refuse_harm(spec: &Spec, arguments: &serde_json::Value) -> Result<(), Failure> {
     if is_harmless(spec)
         && ["repeat_writes", "repeatWrites", "repeat-writes"].iter().any(|key| arguments[key] == true)
     {
@@ -96,7 +98,7 @@ fn read_call(spec: &Spec, arguments: serde_json::Value) -> Result<Call, Failure>
             format!(r#"Send it through `batch`: {{"cmd":"{}","repeat_writes":true}}."#, spec.name),
         ));
     }
-    (spec.from_json)(&arguments)
+    Ok(())
 }
 
 pub async fn serve(
@@ -117,8 +119,10 @@ pub async fn serve(
         closed.cancel();
     });
     let peer = peer_in(flags);
-    let tools = peer.map_or_else(|| chosen_tools(flags), |peer| peer.tools(&mut context));
-    let server = Server { context, budget, tools, peer, ending };
+    let peer_tools = peer.map_or(&[][..], |peer| peer.tools(&mut context));
+    let tools =
+        peer.map_or_else(|| chosen_tools(flags), |_| peer_tools.iter().map(|tool| &tool.spec).collect());
+    let server = Server { context, budget, tools, peer, peer_tools, memory: Arc::default(), ending };
     let serving = async {
         let lines = AsyncRwTransport::new_server(input, tokio::io::stdout());
         if let Ok(running) = server.serve(Numbered(lines, Queue::default())).await {
@@ -197,9 +201,9 @@ impl ServerHandler for Server {
         let spec = spec.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool named {:?}", call.name), None)
         })?;
-        let reply = match read_call(spec, call.arguments.unwrap_or_default().into()) {
+        let reply = match self.read_call(spec, &call.arguments.unwrap_or_default().into()) {
             Ok(command) => self.run_in_turn(spec, command, ticket, &request).await,
-            Err(failure) => failure.into(),
+            Err(failure) => Reply::failed(failure, self.context.redactor()),
         };
         // Resource links came with this revision.
         let takes_links =
@@ -237,6 +241,14 @@ impl ServerHandler for Server {
 }
 
 impl Server {
+    fn read_call(&self, spec: &Spec, arguments: &serde_json::Value) -> Result<Call, Failure> {
+        refuse_harm(spec, arguments)?;
+        match self.peer_tools.iter().find(|tool| tool.spec.name == spec.name) {
+            Some(tool) => (tool.read_call)(arguments, self.memory.clone()),
+            None => (spec.from_json)(arguments),
+        }
+    }
+
     /// Calls that may use the driven page run in the order in which they came. The others wait for none.
     async fn run_in_turn(
         &self,
@@ -273,7 +285,9 @@ impl Server {
         let work = async {
             tokio::select! {
                 reply = dispatch(command, &self.context, &cancel) => reply,
-                () = request.ct.cancelled() => Failure::new("cancelled", "Nothing was stored.").into(),
+                () = request.ct.cancelled() => {
+                    Reply::failed(Failure::new("cancelled", "Nothing was stored."), self.context.redactor())
+                }
             }
         };
         let relay = async {

@@ -30,7 +30,7 @@ pub async fn serve(context: &Context, cancel: &CancellationToken) -> Exit {
         let reply = match line {
             None => return Exit::Done,
             Some(Ok(command)) => dispatch_line(command, context, cancel).await,
-            Some(Err(failure)) => Reply::from(failure),
+            Some(Err(failure)) => Reply::failed(failure, context.redactor()),
         };
         let mut stdout = std::io::stdout().lock();
         if stdout.write_all(json_line(&reply.json()).as_bytes()).and_then(|()| stdout.flush()).is_err() {

@@ -17,13 +17,17 @@ pub struct Bar {
 }
 
 impl Bar {
-    pub fn start() -> Self {
+    /// Beside the log it may not show, since it would garble the lines.
+    pub fn start(may_show: bool) -> Self {
         let style = ProgressStyle::with_template("{spinner} {bar:24} {elapsed} {wide_msg}");
         let bar = ProgressBar::with_draw_target(Some(STEPS as u64), ProgressDrawTarget::hidden())
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         let hidden = bar.clone();
         // By the clock and not by the next step: a slow page is one long step.
         let reveal = tokio::spawn(async move {
+            if !may_show {
+                return;
+            }
             tokio::time::sleep(SHOWN_AFTER).await;
             hidden.set_draw_target(ProgressDrawTarget::stderr());
             hidden.enable_steady_tick(Duration::from_millis(120));

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use pageglass_model::Failure;
 use pageglass_model::config::{CommandLine, Config, Login, Step};
 use pageglass_model::origins::origin_endpoints;
-use pageglass_model::redact::mask_from_now_on;
+use pageglass_model::redact::Redactor;
 use pageglass_rules::check_name;
 use pageglass_store::json_file::nearest_key;
 use regex::Regex;
@@ -23,14 +23,18 @@ fn require(holds: bool, pointer: impl Into<String>, error: impl Into<String>, hi
 }
 
 /// Also gives each named state its steps, and puts the redaction patterns in force.
-pub fn complete(config: &mut Config, places: &Places, check_step: StepCheck) -> Result<(), Failure> {
+pub fn complete(
+    config: &mut Config,
+    places: &Places,
+    check_step: StepCheck,
+    redactor: &Redactor,
+) -> Result<(), Failure> {
     let check = || {
         check_site(config)?;
         check_routes(config, check_step)?;
         check_login(config, check_step)?;
-        [check_viewports, check_rules, check_limits, enforce_patterns]
-            .iter()
-            .try_for_each(|check| check(config))
+        [check_viewports, check_rules, check_limits].iter().try_for_each(|check| check(config))?;
+        enforce_patterns(config, redactor)
     };
     check().map_err(|(pointer, failure)| places.blame(&pointer, failure))?;
     for state in config.routes.iter_mut().flat_map(|route| &mut route.states) {
@@ -178,7 +182,7 @@ fn check_limits(config: &Config) -> Checked {
     require(config.retention.runs != Some(0), "/retention/runs", "no run would be kept", "Give 1 or more.")
 }
 
-fn enforce_patterns(config: &Config) -> Checked {
+fn enforce_patterns(config: &Config, redactor: &Redactor) -> Checked {
     config.redact.patterns.iter().enumerate().try_for_each(|(index, source)| {
         let pointer = format!("/redact/patterns/{index}");
         let pattern = Regex::new(source).map_err(|error| {
@@ -187,7 +191,7 @@ fn enforce_patterns(config: &Config) -> Checked {
             (pointer.clone(), Failure::new(format!("that is no regular expression: {cause}"), hint))
         })?;
         require(!pattern.is_match(""), pointer, "the pattern matches empty text", "Write + in place of *.")?;
-        mask_from_now_on(pattern);
+        redactor.add_pattern(pattern);
         Ok(())
     })
 }

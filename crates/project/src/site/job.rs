@@ -5,6 +5,7 @@ use std::path::Path;
 use pageglass_model::Failure;
 use pageglass_model::config::{Route, State};
 use pageglass_model::policy::Endpoint;
+use pageglass_model::redact::Redactor;
 use pageglass_model::route::{below, route_of};
 use pageglass_model::run::{DEFAULT_SITE, DEFAULT_STATE, Provenance};
 use pageglass_store::baseline::BaselineSet;
@@ -82,8 +83,10 @@ impl Site<'_> {
         job.route = config.routes.iter().find(is_here).cloned().unwrap_or_default();
         job.signs_in = config.login.is_some() && job.route.login.unwrap_or(is_on_site || base.is_none());
         let (file, project, store) = (self.file_at(url), self.project, &self.project.store);
-        let literal =
-            file.as_ref().map_or_else(|| key_of_address(url, is_on_site), |(_, file)| key_of_file(file));
+        let literal = file.as_ref().map_or_else(
+            || key_of_address(url, is_on_site, project.redactor()),
+            |(_, file)| key_of_file(file),
+        );
         let configured = base.filter(|_| is_on_site).and_then(|base| self.key_in_config(url, &base));
         // Baselines that were approved under this --base-url alone stay where they are.
         let is_usable =
@@ -103,23 +106,24 @@ impl Site<'_> {
     /// Under --base-url, the key that the page has below the config's own base.
     fn key_in_config(&self, url: &Url, base: &Url) -> Option<String> {
         let own = self.project.config.base().filter(|_| self.options.base_url.is_some())?;
-        let route = route_of(url);
+        let route = route_of(url, self.project.redactor());
         let rest = route.strip_prefix(base.path().trim_end_matches('/'))?.strip_prefix('/')?;
         match self.project.path(own).canonicalize() {
             Ok(folder) => {
                 let rest = percent_encoding::percent_decode_str(rest).decode_utf8_lossy();
                 Some(key_of_file(&(folder_name(&folder, &self.project.workspace.root) + &rest)))
             }
-            Err(_) => {
-                Some(route_of(&below(&target::address_of(own, &self.project.workspace).ok()??, rest).ok()?))
-            }
+            Err(_) => Some(route_of(
+                &below(&target::address_of(own, &self.project.workspace).ok()??, rest).ok()?,
+                self.project.redactor(),
+            )),
         }
     }
 
     /// The target that serves this address, and the file's path from the working directory.
     fn file_at(&self, url: &Url) -> Option<(String, String)> {
         let target = self.served.iter().find(|target| target.url.origin() == url.origin())?;
-        let route = route_of(url);
+        let route = route_of(url, self.project.redactor());
         let route = percent_encoding::percent_decode_str(&route).decode_utf8_lossy();
         let index = if route.ends_with('/') { "index.html" } else { "" };
         let folder = folder_name(target.root()?, &self.project.workspace.root);
@@ -137,10 +141,10 @@ fn key_of_file(file: &str) -> String {
     file.trim_end_matches("index.html").to_owned()
 }
 
-fn key_of_address(url: &Url, is_on_site: bool) -> String {
+fn key_of_address(url: &Url, is_on_site: bool, redactor: &Redactor) -> String {
     match is_on_site || Endpoint::of(url).is_some_and(|endpoint| endpoint.is_loopback()) {
-        true => route_of(url),
-        false => format!("{}{}", url.host_str().unwrap_or_default(), route_of(url)),
+        true => route_of(url, redactor),
+        false => format!("{}{}", url.host_str().unwrap_or_default(), route_of(url, redactor)),
     }
 }
 
@@ -152,7 +156,7 @@ pub fn provenance_of_open_page(name: &str, url: &Url, workspace: &Path, project:
     let page = match &file {
         Some(path) if path.is_dir() => folder_name(path, workspace),
         Some(path) => key_of_file(folder_name(path, workspace).trim_end_matches('/')),
-        None => key_of_address(url, is_on_site),
+        None => key_of_address(url, is_on_site, project.redactor()),
     };
     let address = address_of(url).filter(|_| file.is_none());
     Provenance {

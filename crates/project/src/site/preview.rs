@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use pageglass_model::Failure;
 use pageglass_model::config::{CommandLine, Preview};
+use pageglass_model::redact::Redactor;
 use pageglass_model::text::{decode, pattern, plain, shorten};
 use regex::Regex;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
@@ -79,8 +80,8 @@ impl Server {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let (group, mut child) = Group::spawn(command)?;
         let (log, mut readers) = (Log::default(), JoinSet::new());
-        readers.spawn(keep_last_lines(child.stdout.take(), log.clone()));
-        readers.spawn(keep_last_lines(child.stderr.take(), log.clone()));
+        readers.spawn(keep_last_lines(child.stdout.take(), log.clone(), project.redactor().clone()));
+        readers.spawn(keep_last_lines(child.stderr.take(), log.clone(), project.redactor().clone()));
         Ok(Self { child, group, log, readers })
     }
 
@@ -117,13 +118,13 @@ impl Drop for Server {
     }
 }
 
-async fn keep_last_lines(output: Option<impl AsyncRead + Unpin>, log: Log) {
+async fn keep_last_lines(output: Option<impl AsyncRead + Unpin>, log: Log, redactor: Redactor) {
     static COLOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;?]*[A-Za-z]"));
     let Some(mut output) = output.map(BufReader::new) else { return };
     let mut bytes = Vec::new();
     while let Ok(1..) = (&mut output).take(LONGEST_LINE).read_until(b'\n', &mut bytes).await {
         let line = plain(&COLOR.replace_all(&decode(&bytes), ""));
-        let line = pageglass_model::redact::Redactor::default().text(&line);
+        let line = redactor.text(&line);
         let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
         log.extend(Some(shorten(&line, 200)).filter(|line| !line.is_empty()));
         if log.len() > KEPT_LINES {

@@ -6,6 +6,7 @@ use std::path::Path;
 use pageglass_model::config::Config;
 use pageglass_model::finding::stable_id;
 use pageglass_model::policy::Endpoint;
+use pageglass_model::redact::Redactor;
 use pageglass_model::route::{route_of, without_port};
 use pageglass_model::run::RunOptions;
 use pageglass_model::shard::{Shard, Share};
@@ -21,8 +22,11 @@ impl Site<'_> {
             self.notes.push(super::page_limit_note(max_pages));
         }
         let all = std::mem::take(&mut self.page_jobs);
-        let (total_pages, pages_digest) = (all.len(), pages_digest(&all));
-        let owners = deal(&all.iter().map(lot_of).collect::<Vec<_>>(), share.count);
+        let (total_pages, pages_digest) = (all.len(), pages_digest(&all, self.project.redactor()));
+        let owners = deal(
+            &all.iter().map(|job| lot_of(job, self.project.redactor())).collect::<Vec<_>>(),
+            share.count,
+        );
         for (place, (job, owner)) in (1..).zip(all.into_iter().zip(owners)) {
             match owner == share.index {
                 true => self.page_jobs.push(PageJob { place: Some(place), ..job }),
@@ -42,9 +46,12 @@ impl Site<'_> {
 }
 
 /// Pages with one route and state stay together, since the ids of one depend on those of the other.
-fn lot_of(job: &PageJob) -> (String, String) {
+fn lot_of(job: &PageJob, redactor: &Redactor) -> (String, String) {
     let unresolved = || Path::new(&job.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    (job.url.as_ref().map_or_else(|_| unresolved(), route_of), job.state_name().to_owned())
+    (
+        job.url.as_ref().map_or_else(|_| unresolved(), |url| route_of(url, redactor)),
+        job.state_name().to_owned(),
+    )
 }
 
 /// Each page's shard. The lots go in sorted order, each to the shard that has the fewest pages.
@@ -62,7 +69,7 @@ fn deal<Lot: Ord>(lots: &[Lot], count: usize) -> Vec<usize> {
     owners
 }
 
-fn pages_digest(page_jobs: &[PageJob]) -> String {
+fn pages_digest(page_jobs: &[PageJob], redactor: &Redactor) -> String {
     let name = |job: &PageJob| {
         let endpoint = job.url.as_ref().ok().and_then(Endpoint::of);
         let site = match endpoint.filter(|endpoint| !endpoint.is_loopback()) {
@@ -73,7 +80,7 @@ fn pages_digest(page_jobs: &[PageJob]) -> String {
             // A file, by its path in the checkout.
             None => job.baseline_key.clone(),
         };
-        json!([site, lot_of(job)]).to_string()
+        json!([site, lot_of(job, redactor)]).to_string()
     };
     let mut names: Vec<String> = page_jobs.iter().map(name).collect();
     names.sort();

@@ -9,12 +9,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::text::{Text, Tone, brief_size};
+use crate::text::{MAX_ERROR_BYTES, Text, Tone, brief_size};
 use crate::{Exit, Output};
 
 /// How much of a listing JSON holds, unless `limit` asks for a number of rows.
 const JSON_LISTING_BYTES: usize = 20_000;
-const MAX_ERROR_BYTES: usize = 600;
 /// Room for the line that says how to get the rest.
 const PAGING_NOTE_BYTES: usize = 70;
 /// Our own words, which a password that happens to be one of them must not garble.
@@ -84,11 +83,16 @@ impl From<Failure> for Answer {
 }
 
 impl Answer {
+    /// The error is whole until the answer is `redacted`.
     pub fn failed(Failure { error, hint, is_blocking }: Failure, exit: Exit) -> Self {
-        let error = abridge(&Redactor::default().text(&error), MAX_ERROR_BYTES);
         let mut answer = Self { exit, is_blocked: is_blocking, ..Self::default() };
         let word = if exit == Exit::DidNotHold { "failed" } else { "error" };
-        answer.lines.add(Tone::Bad, word).add(Tone::Plain, format!(": {}. ", error.trim_end_matches('.')));
+        answer
+            .lines
+            .add(Tone::Bad, word)
+            .add(Tone::Plain, ": ")
+            .add(Tone::Cause, error.trim_end_matches('.'))
+            .add(Tone::Plain, ". ");
         answer.lines.line(Tone::Plain, &hint);
         answer.set("ok", false).set("error", error).set("hint", hint);
         answer
@@ -152,6 +156,9 @@ impl Answer {
     pub fn redacted(mut self, redactor: &Redactor) -> Self {
         let theirs = self.fields.iter_mut().filter(|(key, _)| !OWN_FIELDS.contains(&key.as_str()));
         theirs.for_each(|(_, value)| redactor.json(value));
+        if let Some(Value::String(error)) = self.fields.get_mut("error") {
+            *error = abridge(error, MAX_ERROR_BYTES);
+        }
         self.fields.get_mut("result").into_iter().for_each(|result| redactor.keys(result));
         for (line, json) in self.listing.iter_mut().flat_map(|listing| &mut listing.rows) {
             *line = redactor.text(line);

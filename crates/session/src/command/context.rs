@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use pageglass_engine::engine::Engine;
 use pageglass_model::origins::Origins;
+use pageglass_model::redact::Redactor;
 use pageglass_model::{EngineName, Failure};
 use pageglass_page::Page;
 use pageglass_project::Project;
@@ -66,8 +67,8 @@ impl Context {
     /// With a session of its own, and nobody listening to its progress.
     pub fn new(project: Project, options: Options, browser: Browser, commands: Table) -> Self {
         Self {
+            session: Arc::new(Session::new(options.dialogs, project.redactor().clone()).into()),
             project: project.into(),
-            session: Arc::new(Session::new(options.dialogs).into()),
             options,
             browser: browser.into(),
             progress: Reporter::to(Arc::new(drop)),
@@ -111,7 +112,10 @@ impl Context {
 
     /// With tabs, cookies and storage that nobody else has. Dropping it closes them.
     pub fn isolated(&self, Isolation { limits, folder, origins, browser, engine }: Isolation) -> Self {
-        let (mut session, own) = (Session::new(Dialogs::default()), self.for_project(self.project.clone()));
+        let (mut session, own) = (
+            Session::new(Dialogs::default(), self.redactor().clone()),
+            self.for_project(self.project.clone()),
+        );
         session.limits = Limits { patience: self.patience(), ..limits };
         Self {
             session: Arc::new(session.into()),
@@ -129,6 +133,11 @@ impl Context {
 
     pub fn store(&self) -> &Store {
         &self.project.store
+    }
+
+    /// The session's knows the secrets of its pages too.
+    pub fn redactor(&self) -> &Redactor {
+        self.project.redactor()
     }
 
     pub fn outputs(&self) -> Outputs<'_> {

@@ -5,12 +5,13 @@ use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use pageglass_log::InPhase;
 use pageglass_model::Failure;
 use pageglass_model::redact::Redactor;
 use pageglass_model::text::abridge;
 use pageglass_report::digest::Digest;
 use pageglass_report::export::markdown;
-use pageglass_report::text::{Text, Tone};
+use pageglass_report::text::{MAX_ERROR_BYTES, Text, Tone};
 use pageglass_report::{Attachment, Exit, Output};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -19,22 +20,27 @@ use crate::command::{Call, Context, Tool};
 
 /// Every step has a far shorter deadline of its own. This one ends a command with very many steps.
 const COMMAND_DEADLINE: Duration = Duration::from_secs(6 * 3600);
-const MAX_ERROR_BYTES: usize = 600;
 
 pub async fn dispatch(call: Call, context: &Context, cancel: &CancellationToken) -> Reply {
-    let context = &context.for_call(&call);
+    let (context, redactor) = (&context.for_call(&call), context.redactor());
+    let name = call.command.name();
     // Dropping the command closes its pages and removes its unfinished files.
     let reply = tokio::select! {
-        outcome = AssertUnwindSafe(call.command.start(context)).catch_unwind() => Some(match outcome {
-            Ok(Ok(output)) => Reply(output),
-            Ok(Err(failure)) => failure.into(),
-            Err(_) => Failure::new("pageglass hit a bug of its own", "Please report it, with what it printed on stderr.").into(),
+        outcome = AssertUnwindSafe(call.command.start(context).in_phase(name)).catch_unwind() => Some(match outcome {
+            Ok(Ok(output)) => Reply::of(output, redactor),
+            Ok(Err(failure)) => Reply::failed(failure, redactor),
+            Err(_) => {
+                let hint = "Please report it, with what it printed on stderr.";
+                Reply::failed(Failure::new("pageglass hit a bug of its own", hint), redactor)
+            }
         }),
         () = cancel.cancelled() => None,
-        () = tokio::time::sleep(COMMAND_DEADLINE) => Some(Failure::new("the command ran for 6 hours", "Give it fewer targets.").into()),
+        () = tokio::time::sleep(COMMAND_DEADLINE) => {
+            Some(Reply::failed(Failure::new("the command ran for 6 hours", "Give it fewer targets."), redactor))
+        }
     };
     reply.unwrap_or_else(|| match context.progress.parting_note.get() {
-        Some(note) => Reply(Box::new(FailedOutput(Failure::new("interrupted", note), Exit::Interrupted))),
+        Some(note) => Reply::of(FailedOutput(Failure::new("interrupted", note), Exit::Interrupted), redactor),
         None => Reply::interrupted(),
     })
 }
@@ -42,7 +48,7 @@ pub async fn dispatch(call: Call, context: &Context, cancel: &CancellationToken)
 pub async fn dispatch_line(line: Value, context: &Context, cancel: &CancellationToken) -> Reply {
     match context.read_call(line) {
         Ok(call) => dispatch(call, context, cancel).await,
-        Err(failure) => failure.into(),
+        Err(failure) => Reply::failed(failure, context.redactor()),
     }
 }
 
@@ -60,74 +66,80 @@ impl Context {
 }
 
 /// A command's output or its failure. Whatever is read from it has its secrets masked.
-pub struct Reply(Box<dyn Output>);
+pub struct Reply {
+    output: Box<dyn Output>,
+    redactor: Redactor,
+}
 
 impl Reply {
+    fn of(output: impl Into<Box<dyn Output>>, redactor: &Redactor) -> Self {
+        Self { output: output.into(), redactor: redactor.clone() }
+    }
+
+    pub fn failed(failure: Failure, redactor: &Redactor) -> Self {
+        // It may quote input of any length. Masking comes first, while a secret still has its name.
+        let error = abridge(&redactor.text(&failure.error), MAX_ERROR_BYTES);
+        Self::of(FailedOutput(Failure { error, ..failure }, Exit::CouldNotCheck), redactor)
+    }
+
     pub fn interrupted() -> Self {
-        Self(Box::new(FailedOutput(Failure::new("interrupted", "Nothing was stored."), Exit::Interrupted)))
+        let failure = Failure::new("interrupted", "Nothing was stored.");
+        Self::of(FailedOutput(failure, Exit::Interrupted), &Redactor::unconfigured())
     }
 
     pub fn exit(&self) -> Exit {
-        self.0.exit()
+        self.output.exit()
     }
 
     pub fn has_result(&self) -> bool {
-        self.0.has_result()
+        self.output.has_result()
     }
 
     pub fn is_refusal(&self) -> bool {
-        self.0.is_refusal()
+        self.output.is_refusal()
     }
 
     pub fn is_blocked(&self) -> bool {
-        self.0.is_blocked()
+        self.output.is_blocked()
     }
 
     pub fn pictures(&self) -> Vec<std::path::PathBuf> {
-        self.0.pictures()
+        self.output.pictures()
     }
 
     pub fn json(&self) -> Value {
-        redacted(self.0.json())
+        self.redacted(self.output.json())
     }
 
     pub fn text(&self, budget: usize) -> Text {
-        self.0.text(budget).redacted(&Redactor::default())
+        self.output.text(budget).redacted(&self.redactor)
     }
 
     pub fn brief(&self, budget: usize) -> (Text, Value) {
-        let (text, json) = self.0.brief(budget);
-        (text.redacted(&Redactor::default()), redacted(json))
+        let (text, json) = self.output.brief(budget);
+        (text.redacted(&self.redactor), self.redacted(json))
     }
 
     /// This and the next two come from a run, in which nothing is unmasked.
     pub fn html(&self) -> Option<String> {
-        self.0.html()
+        self.output.html()
     }
 
     pub fn digest(&self) -> Option<Cow<'_, Digest>> {
-        self.0.digest()
+        self.output.digest()
     }
 
     pub fn markdown(&self) -> Option<String> {
-        self.0.markdown().or_else(|| Some(markdown::of(&*self.digest()?, usize::MAX)))
+        self.output.markdown().or_else(|| Some(markdown::of(&*self.digest()?, usize::MAX)))
     }
 
     pub fn attachments(&self) -> Vec<Attachment> {
-        self.0.attachments()
+        self.output.attachments()
     }
-}
 
-fn redacted(mut json: Value) -> Value {
-    Redactor::default().json(&mut json);
-    json
-}
-
-impl From<Failure> for Reply {
-    fn from(failure: Failure) -> Self {
-        // It may quote input of any length. Masking comes first, while a secret still has its name.
-        let error = abridge(&Redactor::default().text(&failure.error), MAX_ERROR_BYTES);
-        Self(Box::new(FailedOutput(Failure { error, ..failure }, Exit::CouldNotCheck)))
+    fn redacted(&self, mut json: Value) -> Value {
+        self.redactor.json(&mut json);
+        json
     }
 }
 

@@ -83,6 +83,10 @@ impl Spec {
 struct Driven<V>(V);
 
 impl<V: Verb> Runnable for Driven<V> {
+    fn name(&self) -> &'static str {
+        V::NAME
+    }
+
     fn uses_session(&self) -> bool {
         true
     }
@@ -137,8 +141,12 @@ async fn learn_secrets(session: &Session, context: &Context) {
     const PATIENCE: Duration = Duration::from_secs(3);
     if let Some(page) = session.page().ok().filter(|page| !page.watcher().is_blocked()) {
         page.secrets().mask(&context.project.config.redact.selectors, &[]);
-        let learning =
-            async { page.secrets().learn_masked().await.and(page.secrets().learn_from_answers().await) };
+        let learning = async {
+            page.secrets()
+                .learn_masked(context.redactor())
+                .await
+                .and(page.secrets().learn_from_answers().await)
+        };
         let _ = tokio::time::timeout(PATIENCE, learning).await;
     }
 }

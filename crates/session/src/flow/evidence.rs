@@ -95,13 +95,16 @@ impl Evidence {
             notes: script.notes.clone(),
             ..PageResult::checked(name.clone())
         };
-        let mut run = empty_run(RunOptions {
-            engines: RunOptions::stored_form(vec![context.engine_name()]),
-            lockdown: true,
-            allow_origin: script.origins.iter().map(ToString::to_string).collect(),
-            directory: context.workspace().root.display().to_string(),
-            ..RunOptions::default()
-        });
+        let mut run = empty_run(
+            RunOptions {
+                engines: RunOptions::stored_form(vec![context.engine_name()]),
+                lockdown: true,
+                allow_origin: script.origins.iter().map(ToString::to_string).collect(),
+                directory: context.workspace().root.display().to_string(),
+                ..RunOptions::default()
+            },
+            context.redactor(),
+        );
         let (mut records, mut entries) = (Vec::new(), self.entries.into_iter());
         for (number, step) in (1..).zip(&script.steps) {
             let mut record = StepRecord {

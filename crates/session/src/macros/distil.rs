@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use pageglass_model::Failure;
-use pageglass_model::redact::MASK;
+use pageglass_model::redact::{MASK, Redactor};
 use pageglass_model::route::path_of;
 use pageglass_model::step::{Step, describe_line};
 use serde_json::Value;
@@ -24,6 +24,7 @@ pub struct Session<'a> {
     /// The names in the steps that stand for withheld values.
     pub secrets: &'a [String],
     pub is_cut: bool,
+    pub redactor: &'a Redactor,
 }
 
 pub struct Distilled {
@@ -79,7 +80,7 @@ pub fn distil(name: &str, session: &Session, from: Option<usize>) -> Result<Dist
             make_absolute(&mut line, before);
         }
         add_parameters(&mut line, &mut recording.params);
-        let expect = guards(step, before, &recording.params);
+        let expect = guards(step, before, &recording.params, session.redactor);
         recording.steps.push(GuardedStep { line, expect });
     }
     if recording.steps.is_empty() {
@@ -91,7 +92,7 @@ pub fn distil(name: &str, session: &Session, from: Option<usize>) -> Result<Dist
 }
 
 /// The last goto after which something was done; or, where that relies on a sign-in, the sign-in's.
-fn beginning(Session { steps, secrets, is_cut }: &Session) -> Result<usize, Failure> {
+fn beginning(Session { steps, secrets, is_cut, .. }: &Session) -> Result<usize, Failure> {
     let goto_before = |end: usize| steps[..end].iter().rposition(|step| command(step) == "goto");
     let last_action =
         steps.iter().rposition(|step| ENTRIES.contains(&command(step)) || step.verdict.is_some());
@@ -154,7 +155,12 @@ fn make_absolute(line: &mut Value, before: Option<&str>) {
     }
 }
 
-fn guards(step: &Step, before: Option<&str>, params: &BTreeMap<String, Parameter>) -> Guards {
+fn guards(
+    step: &Step,
+    before: Option<&str>,
+    params: &BTreeMap<String, Parameter>,
+    redactor: &Redactor,
+) -> Guards {
     // What repeats a parameter differs with it.
     let varies = |text: &str| {
         let letters = |text: &str| text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
@@ -166,9 +172,10 @@ fn guards(step: &Step, before: Option<&str>, params: &BTreeMap<String, Parameter
         let digits = part.matches(|letter: char| letter.is_ascii_digit()).count();
         digits > 2 || (digits > 0 && digits == part.len()) || part.contains(MASK)
     };
-    let (path, is_entry) = (path_of(&step.url), ENTRIES.contains(&command(step)));
+    let (path, is_entry) = (path_of(&step.url, redactor), ENTRIES.contains(&command(step)));
     let has_moved = command(step) == "goto"
-        || (step.verdict.as_deref() == Some("navigated") && before.map(path_of).as_ref() != Some(&path));
+        || (step.verdict.as_deref() == Some("navigated")
+            && before.map(|url| path_of(url, redactor)).as_ref() != Some(&path));
     let parts = path.split('/').map(|part| if is_id(part) || varies(part) { "*" } else { part });
     let url = (has_moved && path.starts_with('/')).then(|| parts.collect::<Vec<_>>().join("/"));
     let appeared = step.appeared.clone().filter(|(_, name)| !is_entry && !varies(name));
@@ -199,7 +206,11 @@ mod tests {
     }
 
     fn of(steps: &[Step], is_cut: bool) -> Result<Distilled, Failure> {
-        distil("task", &Session { steps, secrets: &["password".into()], is_cut }, None)
+        distil(
+            "task",
+            &Session { steps, secrets: &["password".into()], is_cut, redactor: &Redactor::unconfigured() },
+            None,
+        )
     }
 
     #[test]

@@ -23,7 +23,7 @@ fn literal(text: &str) -> String {
     let quoted = Value::from(text).to_string();
     // On its way to stdout, the code after `"Password:"` would be masked as that password.
     let probe = format!("{quoted}.x(\"1\")");
-    let misleads = Redactor::default().text(&probe) != probe || text.ends_with('=');
+    let misleads = Redactor::unconfigured().text(&probe) != probe || text.ends_with('=');
     let escape = |letter: char| match letter {
         ':' | '=' if misleads => format!("\\u{:04x}", u32::from(letter)),
         _ if acts_on_terminal(letter) || matches!(letter, '\u{2028}' | '\u{2029}') => {

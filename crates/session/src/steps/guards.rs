@@ -44,7 +44,7 @@ async fn until(
 /// In the pattern, `*` is any one part of the path.
 pub async fn arrive_at(pattern: &str, context: &Context) -> Result<(), Failure> {
     until(context, false, |page, _| {
-        let path = path_of(&page.url());
+        let path = path_of(&page.url(), context.redactor());
         (!is_path(&path, pattern)).then(|| format!("the page is at {path}, not {pattern}"))
     })
     .await

@@ -54,16 +54,17 @@ impl Replayer<'_> {
             step.wrote = step.wrote.take().or_else(|| writes::write_by_address(step));
         }
         // All at once, so that nothing is done in vain.
-        let courses: Vec<Course> = (0..self.steps.len()).map(|index| self.course_of(index)).collect();
+        let courses: Vec<Course> =
+            (0..self.steps.len()).map(|index| self.course_of(index, context)).collect();
         if let Some(index) = courses.iter().position(|course| matches!(course, Course::Refused)) {
-            return Err(ReplayError::Failed(self.refusal(index)));
+            return Err(ReplayError::Failed(self.refusal(index, context)));
         }
         let mut skipped = None;
         for (index, course) in courses.iter().enumerate() {
             let mut step = self.steps[index].clone();
             if matches!(course, Course::Around) {
                 step = Step { line: json!({ "cmd": "goto", "url": step.url }), ..Step::default() };
-                skipped = Some(self.refusal(index).error);
+                skipped = Some(self.refusal(index, context).error);
             }
             let seal = match course {
                 Course::Open => Seal::Open,
@@ -87,7 +88,7 @@ impl Replayer<'_> {
     /// For a write that came some time after its step.
     pub async fn check_for_late_write(&mut self, context: &Context) -> Result<(), ReplayError> {
         let last = self.steps.iter().rposition(|step| step.verdict.is_some());
-        match last.filter(|index| matches!(self.course_of(*index), Course::Sealed)) {
+        match last.filter(|index| matches!(self.course_of(*index, context), Course::Sealed)) {
             Some(index) => self.learn(index, context).await,
             None => Ok(()),
         }
@@ -99,19 +100,20 @@ impl Replayer<'_> {
         let is_action = |step: &Step| step.verdict.is_some() || step.line["cmd"] == "eval";
         let Some(index) = self.steps[..=index].iter().rposition(is_action) else { return Ok(()) };
         match self.steps[index].wrote.replace(write) {
-            None => Err(ReplayError::Learned(self.refusal(index))),
-            Some(_) => Err(ReplayError::Failed(self.refusal(index))),
+            None => Err(ReplayError::Learned(self.refusal(index, context))),
+            Some(_) => Err(ReplayError::Failed(self.refusal(index, context))),
         }
     }
 
-    fn course_of(&self, index: usize) -> Course {
+    fn course_of(&self, index: usize, context: &Context) -> Course {
         let (step, names): (_, Vec<String>) = (&self.steps[index], self.secrets.keys().cloned().collect());
         let Some((_, address)) = step.wrote.as_ref().filter(|_| !self.repeats_writes) else {
             return if self.repeats_writes { Course::Open } else { Course::Sealed };
         };
-        let before = index.checked_sub(1).map(|index| path_of(&self.steps[index].url));
-        let after = path_of(&step.url);
-        let has_moved_on = before.is_some_and(|before| before != after) && path_of(address) != after;
+        let before = index.checked_sub(1).map(|index| path_of(&self.steps[index].url, context.redactor()));
+        let after = path_of(&step.url, context.redactor());
+        let has_moved_on =
+            before.is_some_and(|before| before != after) && path_of(address, context.redactor()) != after;
         let is_plain = Url::parse(&step.url).is_ok_and(|url| !address_acts(&url)) && !step.url.contains(MASK);
         match () {
             () if writes::signs_in(&self.steps[..=index], &names) => Course::Open,
@@ -125,9 +127,10 @@ impl Replayer<'_> {
         format!("step {} of the replay ({})", index + 1, shorten(&describe_line(&self.steps[index].line), 80))
     }
 
-    fn refusal(&self, index: usize) -> Failure {
+    fn refusal(&self, index: usize, context: &Context) -> Failure {
         let (method, address) = self.steps[index].wrote.clone().unwrap_or_default();
-        let place = Some(path_of(&address)).filter(|path| !path.is_empty()).unwrap_or(address);
+        let place =
+            Some(path_of(&address, context.redactor())).filter(|path| !path.is_empty()).unwrap_or(address);
         let error = format!(
             "{} writes to the server ({method} {}), and was not repeated",
             self.name_of(index),

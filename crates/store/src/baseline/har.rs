@@ -58,7 +58,7 @@ pub fn is_newer(bytes: &[u8]) -> bool {
     JsonFile::parse(bytes).is_ok_and(|file| file.value["log"]["_format"].as_u64() > Some(VERSION))
 }
 
-pub fn read(bytes: &[u8]) -> Result<(Vec<Exchange>, String), String> {
+pub fn read(bytes: &[u8], redactor: &Redactor) -> Result<(Vec<Exchange>, String), String> {
     let log = JsonFile::parse(bytes)
         .map_err(|failure| failure.error)?
         .value
@@ -70,7 +70,7 @@ pub fn read(bytes: &[u8]) -> Result<(Vec<Exchange>, String), String> {
         Some(Exchange {
             method: entry["request"]["method"].as_str()?.to_owned(),
             // One that was approved with a token in it must equal what is masked now.
-            url: Redactor::default().text(url.strip_prefix(OWN_ORIGIN).unwrap_or(url)),
+            url: redactor.text(url.strip_prefix(OWN_ORIGIN).unwrap_or(url)),
             kind: serde_json::from_value(entry["_resourceType"].clone()).ok()?,
             status: Some(response["status"].as_u64()?.try_into().ok()?)
                 .filter(|_| response["_isKnown"] != false),

@@ -31,7 +31,7 @@ pub async fn tree(folder: &Path) -> Option<String> {
     Some(git(folder, &["rev-parse", "HEAD^{tree}"]).await?.trim().to_owned())
 }
 
-pub async fn name_commits(findings: &mut [Finding], folder: &Path) {
+pub async fn name_commits(findings: &mut [Finding], folder: &Path, redactor: &Redactor) {
     let mut known = HashMap::new();
     for finding in findings.iter_mut().filter(|finding| finding.past.status == Some(Standing::New)) {
         let Some(cause) =
@@ -40,23 +40,19 @@ pub async fn name_commits(findings: &mut [Finding], folder: &Path) {
             continue;
         };
         if !known.contains_key(&cause.place()) && known.len() < MAX_PLACES {
-            known.insert(cause.place(), commits_of(cause, folder).await);
+            known.insert(cause.place(), commits_of(cause, folder, redactor).await);
         }
         finding.past.commits = known.get(&cause.place()).cloned().unwrap_or_default();
     }
 }
 
-async fn commits_of(cause: &Cause, folder: &Path) -> Vec<Commit> {
+async fn commits_of(cause: &Cause, folder: &Path, redactor: &Redactor) -> Vec<Commit> {
     let commit = |hash: &str, subject: &str, touches_line| {
         let (hash, subject) = match hash.bytes().all(|digit| digit == b'0') {
             true => ("uncommitted", "not committed yet"),
             false => (hash.get(..10).unwrap_or(hash), subject),
         };
-        Commit {
-            hash: hash.to_owned(),
-            subject: shorten(&Redactor::default().text(subject), 100),
-            touches_line,
-        }
+        Commit { hash: hash.to_owned(), subject: shorten(&redactor.text(subject), 100), touches_line }
     };
     let mut commits = Vec::new();
     if let Some(line) = cause.line

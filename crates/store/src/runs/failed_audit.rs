@@ -3,7 +3,6 @@
 use std::fs;
 
 use pageglass_model::Failure;
-use pageglass_model::redact::Redactor;
 use pageglass_model::run::Run;
 use pageglass_model::text::abridge;
 
@@ -26,7 +25,7 @@ impl Store {
     pub fn note_failure(&self, error: &str) {
         if let Ok(path) = self.load("latest").and_then(|run| self.path(&run.run, FILE)) {
             // The audit's own failure is the one to tell.
-            let _ = write_atomically(&path, abridge(&Redactor::default().text(error), 300).as_bytes());
+            let _ = write_atomically(&path, abridge(&self.redactor.text(error), 300).as_bytes());
         }
     }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use pageglass_commands::COMMANDS;
 use pageglass_model::Failure;
+use pageglass_model::redact::Redactor;
 use pageglass_project::config::Choice;
 use pageglass_project::{Project, environment};
 use pageglass_session::browser::Browser;
@@ -69,6 +70,10 @@ pub struct Globals {
     #[arg(value_parser = clap::value_parser!(u64).range(1..=604_800))]
     pub idle_timeout: Option<u64>,
 
+    /// The topics of `PAGEGLASS_LOG`.
+    #[arg(skip)]
+    pub log: Vec<String>,
+
     #[command(flatten)]
     pub launch: Launch,
 }
@@ -79,7 +84,7 @@ impl Globals {
     }
 
     /// With a browser and a session of its own, and this process's secrets.
-    pub fn context(&self, workspace: Workspace) -> Context {
+    pub fn context(&self, workspace: Workspace, redactor: Redactor) -> Context {
         let choice = match &self.config {
             _ if self.no_config => Choice::Settled,
             Some(file) => Choice::Named(file.clone()),
@@ -94,7 +99,7 @@ impl Globals {
             dialogs: self.dialog.unwrap_or_default(),
             secrets: environment::secrets(),
         };
-        let store = Store::at(workspace.root.join(&self.store));
+        let store = Store::at(workspace.root.join(&self.store), redactor);
         Context::new(
             Project::new(workspace, store, choice),
             options,

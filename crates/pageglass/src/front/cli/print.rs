@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use pageglass_model::Failure;
+use pageglass_model::redact::Redactor;
 use pageglass_model::text::acts_on_terminal;
 use pageglass_report::Exit;
 use pageglass_report::export::{junit, sarif};
@@ -50,7 +51,7 @@ impl Printout {
                 };
                 let failure =
                     Failure::new(format!("this command has no {name} form"), "Use --format text or json.");
-                return Self::of(&failure.into(), Format::Text, budget);
+                return Self::of(&Reply::failed(failure, &Redactor::unconfigured()), Format::Text, budget);
             }
         };
         Self { text, is_complaint, exit: reply.exit() }

@@ -169,6 +169,7 @@ async fn ask(mut line: Line, request: &Request, context: &Context) -> Result<Opt
         match timeout(PATIENCE, wire::receive(&mut line)).await.map_err(silent)?.map_err(ended)? {
             Message::Working => {}
             Message::Progress(progress) => context.progress.tell(progress),
+            Message::Log(line) => crate::front::log::print(line),
             Message::Declined => return Ok(None),
             Message::Done { printout, is_last } => {
                 if is_last {

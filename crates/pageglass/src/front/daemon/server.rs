@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use pageglass_commands::COMMANDS;
+use pageglass_log::Log;
 use pageglass_model::Failure;
+use pageglass_model::redact::Redactor;
 use pageglass_report::Exit;
 use pageglass_session::command::{Call, Context, Reply, dispatch, usage_failure};
 use pageglass_session::progress::Reporter;
@@ -24,6 +26,7 @@ use super::wire::{self, Greeting, Message, Request};
 use crate::front::cli::print::Printout;
 use crate::front::cli::{cancel_on_signal, definition, on_threads};
 use crate::front::daemon::state::DaemonState;
+use crate::front::log;
 
 pub const SERVE_FLAG: &str = "--serve-browser";
 const PULSE: Duration = Duration::from_secs(5);
@@ -33,6 +36,9 @@ const CALLER_DEADLINE: Duration = Duration::from_secs(30);
 struct Daemon {
     version: String,
     state: Mutex<DaemonState>,
+    /// One for all calls, since they share a page.
+    redactor: Redactor,
+    log: Log,
     /// Stops every call but the one that closes the browser.
     closing: CancellationToken,
     ending: CancellationToken,
@@ -52,8 +58,16 @@ pub fn serve_if_asked(arguments: &[OsString]) -> Option<Exit> {
 async fn serve(address: Address) -> Result<Exit, Failure> {
     let ending = cancel_on_signal();
     let listener = address.listen().map_err(|error| Failure::new(error.to_string(), ""))?;
-    let state = DaemonState::new(&address.name).into();
-    let daemon = Arc::new(Daemon { version: wire::version(), state, closing: ending.child_token(), ending });
+    let (redactor, log) = (Redactor::unconfigured(), Log::install());
+    let state = DaemonState::new(&address.name, redactor.clone()).into();
+    let daemon = Arc::new(Daemon {
+        version: wire::version(),
+        state,
+        redactor,
+        log,
+        closing: ending.child_token(),
+        ending,
+    });
     let (mut calls, mut clock) = (JoinSet::new(), interval(Duration::from_millis(500)));
     loop {
         tokio::select! {
@@ -128,35 +142,47 @@ impl Daemon {
         }
     }
 
-    /// Runs the call in a task of its own, while this one passes on its progress and watches the caller.
+    /// Runs the call in a task of its own, while this one passes on its progress and its log, and watches the caller.
     async fn relay(self: &Arc<Self>, request: Request, line: &mut BufReader<UnixStream>) -> Option<Printout> {
         let (report, mut reports) = mpsc::unbounded_channel();
         let (format, budget) = (request.globals.format(), request.globals.budget);
-        let mut context =
-            request.globals.context(Workspace { root: request.workspace.clone().into(), is_confined: false });
+        let workspace = Workspace { root: request.workspace.clone().into(), is_confined: false };
+        let mut context = request.globals.context(workspace, self.redactor.clone());
         context.options.secrets = request.secrets.clone();
-        context.progress = Reporter::to(Arc::new(move |progress| drop(report.send(progress))));
+        let (topics, lines) = (&request.globals.log, report.clone());
+        let listening = (!topics.is_empty()).then(|| {
+            log::follow(&self.log, topics, &context, move |line| drop(lines.send(Message::Log(line))))
+        });
+        context.progress =
+            Reporter::to(Arc::new(move |progress| drop(report.send(Message::Progress(progress)))));
         let (daemon, hung_up) = (self.clone(), CancellationToken::new());
         let cancel = hung_up.clone();
         let mut work = tokio::spawn(async move {
             let reply = daemon.perform(&request, context, &cancel).await;
-            Some(Printout::of(&reply.transpose()?.unwrap_or_else(Reply::from), format, budget))
+            drop(listening);
+            let reply = reply.transpose()?.unwrap_or_else(|failure| Reply::failed(failure, &daemon.redactor));
+            Some(Printout::of(&reply, format, budget))
         });
-        loop {
+        let printout = loop {
             let message = tokio::select! {
-                printout = &mut work => return printout.unwrap_or_else(|_| {
-                    let bug = Failure::new("pageglass hit a bug of its own", "Please report it.");
-                    Some(Printout::of(&bug.into(), format, budget))
-                }),
+                printout = &mut work => break printout,
                 _ = line.read_u8(), if !hung_up.is_cancelled() => {
                     hung_up.cancel();
                     continue;
                 }
-                Some(progress) = reports.recv() => Message::Progress(progress),
+                Some(message) = reports.recv() => message,
                 () = sleep(PULSE) => Message::Working,
             };
             let _ = timeout(CALLER_DEADLINE, wire::send(line, &message)).await;
-        }
+        };
+        // What it said comes before its answer.
+        while let Ok(message) = reports.try_recv()
+            && let Ok(Ok(())) = timeout(CALLER_DEADLINE, wire::send(line, &message)).await
+        {}
+        printout.unwrap_or_else(|_| {
+            let bug = Failure::new("pageglass hit a bug of its own", "Please report it.");
+            Some(Printout::of(&Reply::failed(bug, &self.redactor), format, budget))
+        })
     }
 
     /// None for a visit that is better off in the caller's own process.

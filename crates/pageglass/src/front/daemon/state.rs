@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use pageglass_model::Failure;
 use pageglass_model::origins::Origins;
+use pageglass_model::redact::Redactor;
 use pageglass_session::browser::Browser;
 use pageglass_session::command::Context;
 use pageglass_session::launch::Launch;
@@ -32,10 +33,10 @@ pub struct DaemonState {
 }
 
 impl DaemonState {
-    pub fn new(name: &str) -> Self {
+    pub fn new(name: &str, redactor: Redactor) -> Self {
         Self {
             browser: Arc::new(Browser::shared(Launch::default(), name)),
-            session: Arc::new(Session::new(Dialogs::default()).into()),
+            session: Arc::new(Session::new(Dialogs::default(), redactor).into()),
             calls: 0,
             name: name.to_owned(),
             idle: DEFAULT_IDLE,

@@ -42,6 +42,8 @@ pub struct Request {
 pub enum Message {
     Working,
     Progress(Progress),
+    /// A line of the log that the caller asked for.
+    Log(String),
     /// A visit that wants another browser than the running one.
     Declined,
     Done {

@@ -90,7 +90,7 @@ mod tests {
         history.placeholder("Password", "hunter22");
         history.begin("goto", json!({ "url": url }));
         history.commit(url.into());
-        let (steps, names) = history.portable(&Redactor::knowing(["hunter22".into()]));
+        let (steps, names) = history.portable(&Redactor::unconfigured().knowing(["hunter22".into()]));
         assert_eq!(steps[0].line["url"], "http://host/?token={{token}}&q={{password}}&code={{code}}");
         assert_eq!(names, ["code", "password", "token"]);
         assert_eq!(substitute(&steps[0].line, &history.variables())["url"], url);
