@@ -69,7 +69,7 @@ async fn browser(context: &Context) -> Result<String, Failure> {
     }
     if let Some(origins) = context.browser.launch.remote_origins() {
         let engine = context.engine().await?;
-        let place = match engine.options().whereabouts.is_elsewhere() {
+        let place = match engine.options().locality.is_elsewhere() {
             true => "elsewhere: no origin policy, file targets, downloads or uploads",
             false => "on this machine's network",
         };
@@ -90,7 +90,7 @@ async fn browser(context: &Context) -> Result<String, Failure> {
 /// Most pages fall back to Arial or Helvetica. With a wider stand-in, text wraps where no visitor sees it wrap.
 async fn fonts(context: &Context) -> Result<String, Failure> {
     let engine = context.engine().await?;
-    let is_elsewhere = engine.options().whereabouts.is_elsewhere();
+    let is_elsewhere = engine.options().locality.is_elsewhere();
     let policy = if is_elsewhere { Policy::default() } else { Policy::lockdown(Vec::new()) };
     let page = Page::open(&*engine, policy, Viewport::PHONE).await?;
     match page.inspector().has_arial_metrics().await? {

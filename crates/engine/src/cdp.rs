@@ -61,10 +61,10 @@ pub struct Chromium {
     gate: Option<Gate>,
     /// Stands for the driver whose tabs open in the browser's own context.
     resident: std::sync::Mutex<Weak<std::sync::Mutex<DialogPolicy>>>,
-    tenure: Mutex<Option<Tenure>>,
+    ownership: Mutex<Option<Ownership>>,
 }
 
-enum Tenure {
+enum Ownership {
     /// In this order, so that the processes end before their folders are let go.
     Owner {
         processes: Box<ProcessTree>,
@@ -90,7 +90,7 @@ impl Chromium {
         let open = ask_browser(&connection, "Target.getTargets", json!({})).await?;
         let theirs =
             open["targetInfos"].as_array().into_iter().flatten().map(|tab| text_of(&tab["targetId"]));
-        let chromium = Self::over(connection, &about, options, Tenure::Guest, None);
+        let chromium = Self::over(connection, &about, options, Ownership::Guest, None);
         chromium.targets.leave_alone(theirs.collect());
         Ok(chromium)
     }
@@ -99,23 +99,27 @@ impl Chromium {
         connection: Connection,
         about: &Value,
         options: Options,
-        tenure: Tenure,
+        ownership: Ownership,
         gate: Option<Gate>,
     ) -> Self {
         Self {
             targets: targets::Targets::watch(&connection),
             connection,
             version: text_of(&about["product"]),
-            process_id: if let Tenure::Owner { processes, .. } = &tenure { processes.id() } else { None },
-            debugging_url: match &tenure {
-                Tenure::Owner { processes, .. } => launch::announced_url(processes),
-                Tenure::Guest => None,
+            process_id: if let Ownership::Owner { processes, .. } = &ownership {
+                processes.id()
+            } else {
+                None
+            },
+            debugging_url: match &ownership {
+                Ownership::Owner { processes, .. } => launch::announced_url(processes),
+                Ownership::Guest => None,
             },
             disguise: options.stealth.then(|| stealth::user_agent(about)),
             options,
             gate,
             resident: Default::default(),
-            tenure: Some(tenure).into(),
+            ownership: Some(ownership).into(),
         }
     }
 
@@ -133,7 +137,7 @@ impl Chromium {
         let is_at_home =
             has_own_context && tab.driving.as_ref().is_some_and(|driving| self.is_resident(driving));
         // Without the bypass list, loopback and link-local addresses would skip the proxy.
-        let fresh = match self.options.whereabouts.is_elsewhere() {
+        let fresh = match self.options.locality.is_elsewhere() {
             true => json!({ "disposeOnDetach": true }),
             false => {
                 json!({ "proxyServer": format!("socks5://{}", tab.proxy), "proxyBypassList": "<-loopback>", "disposeOnDetach": true })
@@ -228,8 +232,8 @@ impl Engine for Chromium {
     }
 
     async fn close(&self) {
-        match self.tenure.lock().await.take() {
-            Some(Tenure::Owner { mut processes, _scratch, kept }) => {
+        match self.ownership.lock().await.take() {
+            Some(Ownership::Owner { mut processes, _scratch, kept }) => {
                 // A profile that is thrown away needs no gentle end.
                 if let Some(profile) = &kept {
                     if let Ok(Ok(cookies)) =
@@ -242,7 +246,7 @@ impl Engine for Chromium {
                 }
                 processes.kill().await;
             }
-            Some(Tenure::Guest) => {
+            Some(Ownership::Guest) => {
                 // Its answer also says that the orders to close our tabs have arrived.
                 let let_go = json!({ "autoAttach": false, "waitForDebuggerOnStart": false, "flatten": true });
                 let _ =

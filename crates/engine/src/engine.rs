@@ -16,7 +16,7 @@ use async_trait::async_trait;
 pub(crate) use interception::{Decision, Held};
 pub use interception::{Interception, Mock, Rule};
 pub use observing::{DownloadWatch, Emulation, Observing, Position, Progress, Throttling, Transfer};
-pub use options::{Options, PageDefaults, Whereabouts};
+pub use options::{Locality, Options, PageDefaults};
 use pageglass_model::{Capability, EngineName, Rect, Viewport};
 pub use profiling::Profiling;
 pub use steering::{

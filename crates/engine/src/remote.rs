@@ -3,7 +3,7 @@
 mod address;
 mod client;
 mod grid;
-pub mod whereabouts;
+pub mod locality;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -34,7 +34,7 @@ pub struct Remote {
 }
 
 /// A browser that is ours until it is released.
-pub struct Loan {
+pub struct RemoteSession {
     remote: Arc<Remote>,
     engine: EngineName,
     /// On a Grid: the session's id and its capabilities.
@@ -69,11 +69,12 @@ impl Remote {
         engine: EngineName,
         options: &Options,
         may_queue: bool,
-    ) -> Result<Option<Loan>, Failure> {
+    ) -> Result<Option<RemoteSession>, Failure> {
         let (client, address) = (&self.client, &self.client.address);
         check_engine(address, engine)?;
-        let loan =
-            |session, ways| Ok(Some(Loan { remote: self.clone(), engine, session, ways, attached: None }));
+        let remote_session = |session, ways| {
+            Ok(Some(RemoteSession { remote: self.clone(), engine, session, ways, attached: None }))
+        };
         if let Some(ways) = self.cdp_sockets().await? {
             if engine != EngineName::Chromium || options.headed || !options.arguments.is_empty() {
                 let what = "is a CDP service, which starts its own Chromium in its own way";
@@ -81,7 +82,7 @@ impl Remote {
                     client.failure(what, "Leave out --engine, --headed and --chrome-arg, or use a Grid.")
                 );
             }
-            return loan(None, ways);
+            return remote_session(None, ways);
         }
         let status = client.ask(Method::GET, &["status"], None, ASK_DEADLINE).await?.body;
         let offer = Offer::in_status(&status, engine).ok_or_else(|| {
@@ -112,7 +113,7 @@ impl Remote {
         let socket =
             &created["capabilities"][if engine == EngineName::Firefox { "webSocketUrl" } else { "se:cdp" }];
         let ways = address.ways_to(socket.as_str().unwrap_or_default());
-        loan(Some((id.to_owned(), created["capabilities"].clone())), ways)
+        remote_session(Some((id.to_owned(), created["capabilities"].clone())), ways)
     }
 
     /// None if it is no CDP service.
@@ -126,12 +127,12 @@ impl Remote {
     }
 }
 
-impl Loan {
+impl RemoteSession {
     pub fn address(&self) -> &Address {
         &self.remote.client.address
     }
 
-    /// Whether this ends well, badly or not at all, the loan is still to be released.
+    /// Whether this ends well, badly or not at all, the session is still to be released.
     pub async fn attach(&mut self, options: Options) -> Result<Arc<dyn Engine>, Failure> {
         let client = &self.remote.client;
         // A CDP service queues the WebSocket itself.
@@ -145,7 +146,7 @@ impl Loan {
                 }
                 _ => Arc::new(Chromium::attach(channel, options).await?),
             };
-            whereabouts::find(&*engine).await.map(|()| engine)
+            locality::find(&*engine).await.map(|()| engine)
         };
         let outcome = timeout(ATTACH_DEADLINE, greeted).await;
         let engine = outcome.unwrap_or(Err(crate::Error::Unresponsive(ATTACH_DEADLINE.as_secs()))).map_err(

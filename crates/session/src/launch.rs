@@ -208,7 +208,7 @@ impl Launch {
             stealth: self.stealth,
             reuses_session: self.reuse_session,
             opens_port: self.opens_port,
-            whereabouts: Default::default(),
+            locality: Default::default(),
             pages: PageDefaults { upstream, storage_state: self.storage_state.clone() },
         })
     }

@@ -44,7 +44,7 @@ pub fn caveats(engine: &dyn Engine, is_on_loopback: bool) -> Vec<String> {
         "the origin policy was not enforced: the remote browser cannot reach the proxy on this machine";
     let loopback = "to the remote browser, a loopback address is its own machine, and not this one";
     let notes = [policy].into_iter().chain(is_on_loopback.then_some(loopback));
-    notes.filter(|_| engine.options().whereabouts.is_elsewhere()).map(str::to_owned).collect()
+    notes.filter(|_| engine.options().locality.is_elsewhere()).map(str::to_owned).collect()
 }
 
 impl<'a> Leases<'a> {
@@ -87,7 +87,7 @@ impl<'a> Leases<'a> {
             let lease = lease.map_err(|failure| self.unavailable.get_or_init(|| failure).clone())?;
             let outcome = audit(lease.engine.clone()).await;
             // Even a result counts only if its browser lived to the end, since some checks give up in silence.
-            if lease.loan.is_answered().await {
+            if lease.remote_session.is_answered().await {
                 self.tell(|told| told.notes.extend(caveats(&*lease.engine, is_on_loopback)));
                 return outcome;
             }

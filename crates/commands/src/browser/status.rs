@@ -87,7 +87,7 @@ fn started_with(launch: &Launch, engine: &dyn Engine) -> Value {
         "connect": launch.connect,
         "remote": launch.remote_origins(),
         "reuse_session": launch.reuse_session.then_some(true),
-        "origin_policy": (launch.reuse_session || engine.options().whereabouts.is_elsewhere()).then_some("off"),
+        "origin_policy": (launch.reuse_session || engine.options().locality.is_elsewhere()).then_some("off"),
     })
 }
 

@@ -9,7 +9,7 @@ use pageglass_model::text::{plain, shorten};
 use serde_json::json;
 use tokio::process::Command;
 
-use super::{BROWSER_DEADLINE, Chromium, Tenure, arguments, ask_browser, storage};
+use super::{BROWSER_DEADLINE, Chromium, Ownership, arguments, ask_browser, storage};
 use crate::engine::Options;
 use crate::process::ProcessTree;
 use crate::profile::Profile;
@@ -118,7 +118,7 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
         connection,
         &about,
         options,
-        Tenure::Owner { processes: processes.into(), _scratch: scratch, kept },
+        Ownership::Owner { processes: processes.into(), _scratch: scratch, kept },
         gate,
     ))
 }

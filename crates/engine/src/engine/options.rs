@@ -21,7 +21,7 @@ pub struct Options {
     /// It listens on loopback, for a program such as Lighthouse.
     pub opens_port: bool,
     /// Found out once a remote browser is attached.
-    pub whereabouts: Whereabouts,
+    pub locality: Locality,
     pub pages: PageDefaults,
 }
 
@@ -50,9 +50,9 @@ pub struct PageDefaults {
 
 /// Whether the browser shares our loopback.
 #[derive(Clone, Default)]
-pub struct Whereabouts(Arc<AtomicBool>);
+pub struct Locality(Arc<AtomicBool>);
 
-impl Whereabouts {
+impl Locality {
     /// It cannot reach our proxy, so its pages go without one.
     pub fn is_elsewhere(&self) -> bool {
         self.0.load(Ordering::Relaxed)

@@ -40,7 +40,7 @@ pub struct Logged {
 }
 
 #[derive(Default)]
-struct Shelf {
+struct LevelBuffer {
     kept: VecDeque<Logged>,
     /// How many were dropped, and the document of the last of those.
     dropped: (u64, u32),
@@ -48,7 +48,7 @@ struct Shelf {
 
 #[derive(Default)]
 pub struct ConsoleLog {
-    shelves: [Shelf; Level::ALL.len()],
+    buffers: [LevelBuffer; Level::ALL.len()],
     count: u64,
     pub was_cleared: bool,
 }
@@ -56,7 +56,7 @@ pub struct ConsoleLog {
 impl ConsoleLog {
     /// Oldest first, from this document on.
     pub fn entries(&self, levels: &[Level], document: u32) -> Vec<&Logged> {
-        let kept = self.shelves.iter().flat_map(|shelf| &shelf.kept);
+        let kept = self.buffers.iter().flat_map(|buffer| &buffer.kept);
         let mut entries: Vec<_> =
             kept.filter(|entry| levels.contains(&entry.level) && entry.document >= document).collect();
         entries.sort_by_key(|entry| entry.number);
@@ -65,7 +65,7 @@ impl ConsoleLog {
 
     /// At most how many that `entries` would give are no longer kept. Zero only if none is missing.
     pub fn dropped(&self, levels: &[Level], document: u32) -> u64 {
-        let dropped = levels.iter().map(|level| self.shelves[*level as usize].dropped);
+        let dropped = levels.iter().map(|level| self.buffers[*level as usize].dropped);
         dropped.filter(|(_, last)| *last >= document).map(|(count, _)| count).sum()
     }
 
@@ -94,20 +94,20 @@ impl ConsoleLog {
 
     pub(super) fn withdraw_exception(&mut self, id: &str) {
         // A new process counts its exceptions anew, so only the newest with this id is meant.
-        let thrown = &mut self.shelves[Level::Exception as usize].kept;
+        let thrown = &mut self.buffers[Level::Exception as usize].kept;
         if let Some(index) = thrown.iter().rposition(|entry| entry.exception_id.as_deref() == Some(id)) {
             thrown.remove(index);
         }
     }
 
     fn shelve(&mut self, entry: Logged) {
-        let shelf = &mut self.shelves[entry.level as usize];
-        shelf.kept.push_back(entry);
+        let buffer = &mut self.buffers[entry.level as usize];
+        buffer.kept.push_back(entry);
         self.count += 1;
-        if shelf.kept.len() > KEPT_PER_LEVEL
-            && let Some(oldest) = shelf.kept.pop_front()
+        if buffer.kept.len() > KEPT_PER_LEVEL
+            && let Some(oldest) = buffer.kept.pop_front()
         {
-            shelf.dropped = (shelf.dropped.0 + 1, oldest.document);
+            buffer.dropped = (buffer.dropped.0 + 1, oldest.document);
         }
     }
 }

@@ -35,41 +35,43 @@ pub fn file_name(response: &Value) -> Option<String> {
 }
 
 pub fn translate(id: &str, method: &str, params: &Value, is_in_top: bool, wants_details: bool) -> Vec<Event> {
-    let mut told = Told { id, wants_details, events: Vec::new() };
+    let mut translation = Translation { id, wants_details, events: Vec::new() };
     match method.trim_start_matches("Network.") {
         "requestWillBeSent" => {
             let redirect = &params["redirectResponse"];
-            told.answered(redirect);
-            told.started(
+            translation.answered(redirect);
+            translation.started(
                 request(&params["request"], &params["type"], params),
                 is_in_top,
                 status_of(redirect),
             );
-            told.asked(&params["request"]);
+            translation.asked(&params["request"]);
         }
         "requestServedFromMemoryCache" => {
             let resource = &params["resource"];
-            told.started(request(resource, &resource["type"], params), false, None);
-            told.responded(&resource["response"]);
-            told.received(&resource["bodySize"]);
-            told.ended(Outcome::Finished);
+            translation.started(request(resource, &resource["type"], params), false, None);
+            translation.responded(&resource["response"]);
+            translation.received(&resource["bodySize"]);
+            translation.ended(Outcome::Finished);
         }
-        "webSocketCreated" => told.started(
+        "webSocketCreated" => translation.started(
             Some(Request::new(text_of(&params["url"]), "GET".into(), ResourceKind::Stream)),
             false,
             None,
         ),
-        "webSocketWillSendHandshakeRequest" => told.asked(&params["request"]),
-        "responseReceived" | "webSocketHandshakeResponseReceived" => told.responded(&params["response"]),
-        "dataReceived" => told.received(&params["dataLength"]),
-        "loadingFinished" => told.finished(params),
-        "webSocketClosed" => told.ended(Outcome::Finished),
-        "webSocketFrameError" => told.ended(Outcome::Failed(text_of(&params["errorMessage"]))),
-        "loadingFailed" if params["canceled"] == true => told.ended(Outcome::Cancelled),
-        "loadingFailed" => told.ended(Outcome::Failed(text_of(&params["errorText"]))),
+        "webSocketWillSendHandshakeRequest" => translation.asked(&params["request"]),
+        "responseReceived" | "webSocketHandshakeResponseReceived" => {
+            translation.responded(&params["response"])
+        }
+        "dataReceived" => translation.received(&params["dataLength"]),
+        "loadingFinished" => translation.finished(params),
+        "webSocketClosed" => translation.ended(Outcome::Finished),
+        "webSocketFrameError" => translation.ended(Outcome::Failed(text_of(&params["errorMessage"]))),
+        "loadingFailed" if params["canceled"] == true => translation.ended(Outcome::Cancelled),
+        "loadingFailed" => translation.ended(Outcome::Failed(text_of(&params["errorText"]))),
         _ => {}
     }
-    told.events
+    translation.events
 }
 
 fn status_of(response: &Value) -> Option<u16> {
@@ -104,13 +106,13 @@ fn request(asked: &Value, kind: &Value, params: &Value) -> Option<Request> {
 }
 
 /// The events that one of the inspector's comes to.
-struct Told<'a> {
+struct Translation<'a> {
     id: &'a str,
     wants_details: bool,
     events: Vec<Event>,
 }
 
-impl Told<'_> {
+impl Translation<'_> {
     fn detail(&mut self, detail: impl FnOnce() -> Detail) {
         self.events
             .extend(self.wants_details.then(|| Event::Detail { id: self.id.into(), detail: detail() }));

@@ -3,7 +3,7 @@
 use pageglass_engine::Result;
 use pageglass_engine::journal::{State, TopDocument};
 use pageglass_engine::proxy::Denial;
-use pageglass_engine::remote::whereabouts;
+use pageglass_engine::remote::locality;
 use pageglass_model::Failure;
 use pageglass_model::artifact::{Outcome, Request};
 use pageglass_model::policy::Endpoint;
@@ -48,7 +48,7 @@ impl Loader {
     }
 
     pub(crate) fn explain(&self, url: &str, error: &str) -> Failure {
-        if let Some(failure) = whereabouts::explain(url, error).filter(|_| self.core.proxy.is_bypassed) {
+        if let Some(failure) = locality::explain(url, error).filter(|_| self.core.proxy.is_bypassed) {
             return failure;
         }
         let says = |word| error.to_uppercase().contains(word);

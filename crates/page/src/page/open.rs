@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pageglass_engine::Result;
 use pageglass_engine::engine::{Driving, Engine, FrameId, Opened, Options, TabOptions, World};
 use pageglass_engine::journal::Journal;
-use pageglass_engine::remote::whereabouts;
+use pageglass_engine::remote::locality;
 use pageglass_model::policy::Policy;
 use pageglass_model::{Failure, Viewport};
 
@@ -56,9 +56,9 @@ impl Page {
                 "--lockdown and --proxy cannot hold in this browser, whose driver cannot give it a proxy";
             return Err(Failure::new(error, "Leave them out, or use another --engine.").blocking().into());
         }
-        whereabouts::check_page(engine.options(), &policy)?;
+        locality::check_page(engine.options(), &policy)?;
         let login = pages.storage_state.as_deref().map(StorageState::read).transpose()?;
-        let proxy = whereabouts::start_proxy(engine, policy).await?;
+        let proxy = locality::start_proxy(engine, policy).await?;
         let mut preload = vec![
             (World::Page, scripts::TIMERS),
             (World::Page, scripts::HABITS),
@@ -89,7 +89,7 @@ impl Page {
         uids: &Uids,
     ) -> Result<Vec<Self>> {
         let (proxy, viewport) =
-            (Arc::new(whereabouts::start_proxy(engine, Policy::default()).await?), Viewport::DESKTOP);
+            (Arc::new(locality::start_proxy(engine, Policy::default()).await?), Viewport::DESKTOP);
         let (journal, driving) = (Journal::driven(), Some(driving.clone()));
         let options = TabOptions { viewport, proxy: proxy.address(), preload: Vec::new(), journal, driving };
         let joined = engine.join(known, options).await?.into_iter();

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use pageglass_engine::engine::Engine;
-use pageglass_engine::remote::{Loan, Remote};
+use pageglass_engine::remote::{Remote, RemoteSession};
 use pageglass_model::{EngineName, Failure};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -47,7 +47,7 @@ struct State {
 }
 
 struct Member {
-    loan: Arc<Loan>,
+    remote_session: Arc<RemoteSession>,
     engine: Arc<dyn Engine>,
     remote: usize,
     /// Each lease holds a copy.
@@ -57,7 +57,7 @@ struct Member {
 /// One page's use of a browser.
 pub struct Lease {
     pub engine: Arc<dyn Engine>,
-    pub loan: Arc<Loan>,
+    pub remote_session: Arc<RemoteSession>,
     // In this order, so that the browser counts as free before anyone hears of it.
     _page: Arc<()>,
     _end: Announcement,
@@ -177,7 +177,7 @@ impl Pool {
         }
         self.tidy(&mut state);
         let rank = |member: &Member| {
-            (demand.prefers_near && member.engine.options().whereabouts.is_elsewhere(), member.load())
+            (demand.prefers_near && member.engine.options().locality.is_elsewhere(), member.load())
         };
         let best = (0..state.members.len()).min_by_key(|&place| rank(&state.members[place]));
         if best.is_none_or(|place| state.members[place].load() > 0) {
@@ -188,7 +188,7 @@ impl Pool {
         }
         Ok(best.map(|place| &state.members[place]).map(|member| Lease {
             engine: member.engine.clone(),
-            loan: member.loan.clone(),
+            remote_session: member.remote_session.clone(),
             _page: member.pages.clone(),
             _end: Announcement(self.changes.clone()),
         }))
@@ -206,9 +206,9 @@ impl Pool {
             usize::MAX
         };
         spare.extend(state.members.drain(kept.min(state.members.len())..));
-        for Member { loan, engine, .. } in spare {
+        for Member { remote_session, engine, .. } in spare {
             let is_alive = engine.is_running();
-            self.send(async move { supply::release(&loan, is_alive).await });
+            self.send(async move { supply::release(&remote_session, is_alive).await });
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pageglass_engine::engine::Engine;
-use pageglass_engine::remote::Loan;
+use pageglass_engine::remote::RemoteSession;
 use pageglass_model::Failure;
 use tokio::time::Instant;
 
@@ -71,9 +71,14 @@ impl Pool {
         let supply = &mut supplies[index];
         supply.coming -= 1;
         match outcome {
-            Ok(Some((loan, engine))) => {
+            Ok(Some((remote_session, engine))) => {
                 (supply.failed, *has_lent) = (None, true);
-                members.push(Member { loan: loan.into(), engine, remote: index, pages: Arc::new(()) });
+                members.push(Member {
+                    remote_session: remote_session.into(),
+                    engine,
+                    remote: index,
+                    pages: Arc::new(()),
+                });
             }
             Ok(None) => supply.paused_until = Some(now + PAUSE_WHEN_FULL),
             Err(failure) => {
@@ -90,17 +95,18 @@ impl Pool {
         &self,
         index: usize,
         may_queue: bool,
-    ) -> Result<Option<(Loan, Arc<dyn Engine>)>, Failure> {
+    ) -> Result<Option<(RemoteSession, Arc<dyn Engine>)>, Failure> {
         let options = self.launch.options()?;
         options.check_for(self.engine)?;
         // This is never cut short: only its answer tells which session to end.
-        let Some(mut loan) = self.remotes[index].borrow(self.engine, &options, may_queue).await? else {
+        let Some(mut remote_session) = self.remotes[index].borrow(self.engine, &options, may_queue).await?
+        else {
             return Ok(None);
         };
-        match self.closing.run_until_cancelled(loan.attach(options)).await {
-            Some(Ok(engine)) => Ok(Some((loan, engine))),
+        match self.closing.run_until_cancelled(remote_session.attach(options)).await {
+            Some(Ok(engine)) => Ok(Some((remote_session, engine))),
             unattached => {
-                release(&loan, true).await;
+                release(&remote_session, true).await;
                 unattached.transpose().map(|_| None)
             }
         }
@@ -108,8 +114,8 @@ impl Pool {
 }
 
 /// A Grid cannot end the session of a dead node, and forgets it by itself.
-pub(super) async fn release(loan: &Loan, is_alive: bool) {
-    if let Some(failure) = loan.release().await.err().filter(|_| is_alive) {
+pub(super) async fn release(remote_session: &RemoteSession, is_alive: bool) {
+    if let Some(failure) = remote_session.release().await.err().filter(|_| is_alive) {
         warn(&format!("{failure}. The Grid ends the session when it has been idle for long enough"));
     }
 }

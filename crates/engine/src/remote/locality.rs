@@ -37,13 +37,13 @@ pub(super) async fn find(engine: &dyn Engine) -> Result<()> {
         }
         _ => {}
     }
-    engine.options().whereabouts.set_elsewhere(proxy.denial(PROBE).is_none());
+    engine.options().locality.set_elsewhere(proxy.denial(PROBE).is_none());
     Ok(())
 }
 
 /// Refuses what only the proxy could do.
 pub fn check_page(options: &Options, policy: &Policy) -> Result<(), Failure> {
-    let what = match options.whereabouts.is_elsewhere() {
+    let what = match options.locality.is_elsewhere() {
         true if policy.is_lockdown() => "--lockdown, or a flow's list of origins,",
         true if options.pages.upstream.is_some() => "--proxy",
         _ => return Ok(()),
@@ -86,6 +86,6 @@ pub async fn start_proxy(engine: &dyn Engine, policy: Policy) -> Result<Proxy, F
             "Allow this process to open a port on 127.0.0.1.",
         )
     })?;
-    proxy.is_bypassed = engine.options().whereabouts.is_elsewhere();
+    proxy.is_bypassed = engine.options().locality.is_elsewhere();
     Ok(proxy)
 }
