@@ -129,6 +129,9 @@ fn steady(capture: &mut Capture) {
     capture.exceptions.items_mut().sort_by(|one, two| one.message.cmp(&two.message));
     capture.console.items_mut().sort_by(|one, two| one.text.cmp(&two.text));
     capture.issues.items_mut().sort_by(|one, two| (&one.code, &one.about).cmp(&(&two.code, &two.about)));
+    for trap in capture.traps.items_mut() {
+        trap.stops.sort_by_key(|stop| (stop.handle.frame, stop.handle.node));
+    }
     if let Artifact::Present(memory) = &mut capture.memory {
         memory
             .growth
