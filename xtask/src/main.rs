@@ -2,6 +2,8 @@
 
 mod docs;
 mod notices;
+#[cfg(test)]
+mod shape;
 
 use std::process::ExitCode;
 
