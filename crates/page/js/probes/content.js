@@ -46,13 +46,19 @@ async function failureOf(image) {
   );
 }
 
+/**
+ * WebKit gives a broken image no width, whatever it asks for.
+ * @type {(image: HTMLImageElement) => boolean}
+ */
+const isTrackingPixel = (image) => image.width === 1 || image.getAttribute("width") === "1";
+
 export async function images() {
   const found = [];
   for (const box of scene().blocks) {
     const image = box.element;
     if (!(image instanceof HTMLImageElement) || !box.style.visible) continue;
     // A broken image with an empty alt collapses, and is still missing from the page.
-    const isOnShow = box.shown && (isSeen(box) || (!hasRoom(box.rect) && image.width !== 1 && isPlaceSeen(box)));
+    const isOnShow = box.shown && (isSeen(box) || (!hasRoom(box.rect) && !isTrackingPixel(image) && isPlaceSeen(box)));
     const failure = isOnShow ? await failureOf(image) : null;
     const alt = image.getAttribute("alt");
     if (!failure && (alt?.trim() || alt === "")) continue;
