@@ -65,6 +65,8 @@ export type AxeViolation = {
   advice: string;
   /** For a heading: the level of the one before it, and its own. */
   levels: [number, number] | null;
+  /** For a control whose name lacks its text: that text, and the name. */
+  label_and_name: [string, string] | null;
 };
 
 /** What takes a control's clicks. */

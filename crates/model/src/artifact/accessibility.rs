@@ -76,4 +76,6 @@ pub struct AxeViolation {
     pub advice: String,
     /// For a heading: the level of the one before it, and its own.
     pub levels: Option<[u8; 2]>,
+    /// For a control whose name lacks its text: that text, and the name.
+    pub label_and_name: Option<[String; 2]>,
 }

@@ -3,8 +3,9 @@
 import { describe } from "../core/describe.js";
 import { boxOf, scene } from "../core/scene.js";
 import { scrolls } from "../core/style.js";
-import { flatClosest, tidy } from "../core/tree.js";
+import { flatClosest, leadingText, tidy } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
+import { accessibleName } from "../drive/semantics.js";
 import { isCopy, readSheets } from "../styles/sheets.js";
 
 /** @import { ProbeSettings } from "../artifacts.js" */
@@ -162,9 +163,13 @@ export async function axeViolations({ aaa }) {
     role: element.getAttribute("role"),
     html: startTagOf(element),
     levels: rule.id === "heading-order" ? headingLevels(element) : null,
+    label_and_name: rule.id === "label-content-name-mismatch" ? labelAndName(element) : null,
     advice: tidy([...node.all, ...node.none, ...node.any][0]?.message ?? "", 200),
   }));
 }
+
+/** @type {(control: Element) => [string, string]} */
+const labelAndName = (control) => [leadingText(control, 300), accessibleName(control, "")];
 
 const announcedHeadings = () =>
   scene().boxes.filter(

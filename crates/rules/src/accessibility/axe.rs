@@ -1,7 +1,11 @@
 //! axe-core's results, some of them under names of their own.
 
+use std::sync::LazyLock;
+
 use pageglass_model::artifact::AxeViolation;
+use pageglass_model::text::{pattern, plain};
 use pageglass_model::{Category, Need, Origin, Severity};
+use regex::Regex;
 
 use crate::{Docs, Evidence, Hit, Rule};
 
@@ -93,7 +97,7 @@ pub static VIOLATION: Rule = Rule {
     docs: Docs {
         summary: "Any other rule of axe-core fails. Its critical impact is critical, serious and moderate are warnings, minor is info.",
         why: "axe-core knows the ARIA and HTML requirements that assistive technology depends on. `data.axe_id` names its rule.",
-        silent: "What axe-core only asks to have reviewed, but for prohibited ARIA attributes and headers without cells, which are info. Also what contrast_low, tap_target_small and img_missing_alt decide.",
+        silent: "What axe-core only asks to have reviewed, but for prohibited ARIA attributes and headers without cells, which are info. A name that differs from its control's text only in punctuation. Also what contrast_low, tap_target_small and img_missing_alt decide.",
         bad: "<div role=\"checkbox\">Agree</div>",
         good: "<div role=\"checkbox\" aria-checked=\"false\" tabindex=\"0\">Agree</div>",
     },
@@ -131,7 +135,7 @@ fn violations(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
         .axe
         .items()
         .iter()
-        .filter(|violation| !is_ours(violation))
+        .filter(|violation| !is_ours(violation) && !differs_in_punctuation(violation))
         .partition(|violation| violation.axe_id == "region");
     // Missing landmarks are one fault, however much content lies outside them.
     let lacks_main = rest.iter().any(|violation| violation.axe_id == "landmark-one-main");
@@ -139,6 +143,21 @@ fn violations(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
         violation(first).subject("region").related(others.iter().take(10).map(|other| &other.element))
     });
     rest.into_iter().map(violation).chain(landmarks).collect()
+}
+
+/// Nobody speaks the punctuation of a label, so WCAG 2.5.3 does not ask for it in the name.
+fn differs_in_punctuation(violation: &AxeViolation) -> bool {
+    violation.label_and_name.as_ref().is_some_and(|[label, name]| is_spoken_in(label, name))
+}
+
+fn is_spoken_in(label: &str, name: &str) -> bool {
+    static PUNCTUATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{P}"));
+    // A hyphen may join two halves of a word, or two words.
+    ["", " "].into_iter().any(|gap| {
+        let [label, name] = [label, name]
+            .map(|text| format!(" {} ", plain(&PUNCTUATION.replace_all(text, gap)).to_lowercase()));
+        name.contains(&label)
+    })
 }
 
 fn violation(violation: &AxeViolation) -> Hit {
@@ -173,4 +192,22 @@ fn criterion(tag: &str) -> Option<String> {
         .strip_prefix("wcag")
         .filter(|digits| digits.len() > 2 && digits.bytes().all(|byte| byte.is_ascii_digit()))?;
     Some(format!("{}.{}.{}", &digits[..1], &digits[1..2], &digits[2..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_needs_the_words_of_its_label_and_not_their_punctuation() {
+        for (label, name) in [("Save as…", "Save as a copy"), ("E-mail", "Email us"), ("Sign-in", "sign in")]
+        {
+            assert!(is_spoken_in(label, name), "{label}");
+        }
+        for (label, name) in
+            [("Harbour St.", "Harbour Street"), ("Save as…", "Save"), ("Log in", "Login"), ("…", "More")]
+        {
+            assert!(!is_spoken_in(label, name), "{label}");
+        }
+    }
 }
