@@ -27,6 +27,7 @@ mod ids;
 #[cfg(target_os = "linux")]
 mod lifetime;
 mod lockdown;
+mod log;
 mod navigating;
 mod no_writes;
 mod observing;

@@ -235,3 +235,30 @@ fn a_field_is_secret_by_its_name_in_any_spelling_and_after_it_is_shown() {
         assert_eq!(pipe.eval(&format!("f{index}.value")) != value, is_secret, "{attributes}");
     }
 }
+
+#[test]
+fn a_pattern_outlasts_its_config_in_a_server_and_is_masked_before_an_error_is_cut() {
+    let project = Project::with_page("<p>Customer C-4711-Zq8x-0815</p>");
+    let config = project.write("pageglass.json", r#"{"redact": {"patterns": ["C-4711-\\w{4}-0815"]}}"#);
+    let mut pipe = Pipe::start(&project, &[]);
+    pipe.ok(json!({ "cmd": "goto", "url": "index.html" }));
+    project.json(&["goto", "index.html"]);
+    std::fs::remove_file(config).unwrap();
+    for text in [pipe.ok(json!({ "cmd": "text" })), project.json(&["text"])] {
+        assert_eq!(
+            text["text"].as_str().map(|text| text.contains("Customer [redacted]")),
+            Some(true),
+            "{text}"
+        );
+    }
+    let many = "C-4711-Zq8x-0815 ".repeat(100);
+    for line in [
+        json!({ "cmd": many }),
+        json!({ "cmd": "press", "key": many }),
+        json!({ "cmd": "click", "selector": format!("!{many}") }),
+    ] {
+        let refused = pipe.refused(line, "[redacted]");
+        assert!(refused["error"].as_str().unwrap().len() <= 600, "{refused}");
+    }
+    assert!(!pipe.transcript.contains("C-47") && !pipe.transcript.contains("-0815"), "{}", pipe.transcript);
+}
