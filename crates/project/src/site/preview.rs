@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 use std::process::Stdio;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use anstream::adapter::strip_str;
 use pageglass_model::Failure;
 use pageglass_model::config::{CommandLine, Preview};
 use pageglass_model::redact::Redactor;
-use pageglass_model::text::{decode, pattern, plain, shorten};
-use regex::Regex;
+use pageglass_model::text::{decode, plain, shorten};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::task::JoinSet;
@@ -119,11 +119,10 @@ impl Drop for Server {
 }
 
 async fn keep_last_lines(output: Option<impl AsyncRead + Unpin>, log: Log, redactor: Redactor) {
-    static COLOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;?]*[A-Za-z]"));
     let Some(mut output) = output.map(BufReader::new) else { return };
     let mut bytes = Vec::new();
     while let Ok(1..) = (&mut output).take(LONGEST_LINE).read_until(b'\n', &mut bytes).await {
-        let line = plain(&COLOR.replace_all(&decode(&bytes), ""));
+        let line = plain(&strip_str(&decode(&bytes)).to_string());
         let line = redactor.text(&line);
         let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
         log.extend(Some(shorten(&line, 200)).filter(|line| !line.is_empty()));

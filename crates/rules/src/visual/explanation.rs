@@ -1,11 +1,14 @@
 //! Ties changed regions to elements, and to what changed about them.
 
 use std::cmp::Reverse;
+use std::sync::LazyLock;
 
 use pageglass_model::Rect;
 use pageglass_model::artifact::Element;
-use pageglass_model::text::shorten;
+use pageglass_model::color::Rgb;
+use pageglass_model::text::{pattern, shorten};
 use pageglass_model::visual::{Change, Layout};
+use regex::{Captures, Regex};
 
 use super::matching::{LEAST_PX, Pairs, parent_of};
 
@@ -108,16 +111,10 @@ fn words_in(layout: &Layout, index: usize) -> String {
 
 /// `rgb(255, 0, 0)` as `#ff0000`, which is how it was most likely written.
 fn as_written(value: &str) -> String {
-    let mut parts = value.split("rgb(");
-    let mut written = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let (channels, rest) = part.split_once(')').unwrap_or((part, ""));
-        let hex: Option<String> = channels
-            .split(", ")
-            .map(|channel| Some(format!("{:02x}", channel.parse::<u8>().ok()?)))
-            .collect();
-        written += &hex.map_or(format!("rgb({part}"), |hex| format!("#{hex}{rest}"));
-    }
+    static RGB: LazyLock<Regex> = LazyLock::new(|| pattern(r"rgb\([^)]*\)"));
+    let written = RGB.replace_all(value, |found: &Captures| {
+        Rgb::parse(&found[0]).map_or(found[0].to_owned(), |color| color.to_string())
+    });
     shorten(&written, 60)
 }
 
