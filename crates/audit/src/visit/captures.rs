@@ -1,5 +1,6 @@
 //! What the rules were given for one page, which `--save-captures` keeps.
 
+use pageglass_model::finding::stable_id;
 use pageglass_model::redact::{MASK, Redactor, is_secret_header};
 use pageglass_model::{Artifact, Capture};
 use serde_json::{Value, json};
@@ -16,8 +17,23 @@ impl SavedCaptures {
 
     pub fn into_masked_json(self, redactor: &Redactor) -> String {
         let mut passes = Value::from(self.0);
+        hash_subjects(&mut passes);
         redactor.json(&mut passes);
         passes.to_string()
+    }
+}
+
+/// A subject quotes its element's text with the digits changed, in which form no secret would be recognised.
+fn hash_subjects(json: &mut Value) {
+    if let Some(Value::String(subject)) = json.get_mut("subject")
+        && subject.contains('"')
+    {
+        *subject = stable_id("el", &[subject]);
+    }
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(hash_subjects),
+        Value::Object(fields) => fields.values_mut().for_each(hash_subjects),
+        _ => {}
     }
 }
 
