@@ -60,7 +60,7 @@ import { links, linksTo } from "./probes/links.js";
 import { rememberOutline } from "./probes/oddities.js";
 import { placesOf, presenceOf } from "./probes/presence.js";
 import { coverSecretText } from "./probes/secret-text.js";
-import { secrets } from "./probes/secrets.js";
+import { keptTokens, secrets } from "./probes/secrets.js";
 import { describeSwatches } from "./probes/text-colors.js";
 import {
   endUnevenText,
@@ -214,6 +214,7 @@ const FUNCTIONS = {
   scrollToUnevenText,
   seal,
   secrets,
+  keptTokens,
   setModalsAside,
   setStopFocused,
   settle: (options) => tracked(settle(options)),

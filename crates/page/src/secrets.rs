@@ -67,6 +67,13 @@ impl Secrets {
         Ok(())
     }
 
+    /// Notes the tokens that the page keeps in its storage and its cookies, which it may show.
+    pub async fn learn_kept_tokens(&self) -> Result<()> {
+        let tokens = self.frames.in_known_frames::<Vec<String>>("keptTokens", json!([])).await?;
+        self.core.journal.record(Event::Secrets(tokens.concat()));
+        Ok(())
+    }
+
     /// From now on both show as grey boxes in screenshots, and the texts of the first are secrets.
     pub fn mask(&self, secret: &[String], dynamic: &[String]) {
         *locked(&self.masks) =

@@ -39,6 +39,7 @@ function textsBelow(root) {
   for (let node = /** @type {Node | null} */ (root); node; node = walker.nextNode()) {
     if (node instanceof Text && !matches(node.parentElement, "script,style")) texts.push(node.data.trim());
     if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) texts.push(node.value);
+    if (node instanceof HTMLImageElement) texts.push(node.alt.trim());
   }
   return texts.filter(Boolean).map((text) => text.toWellFormed());
 }

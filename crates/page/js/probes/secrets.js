@@ -65,9 +65,13 @@ export function secrets() {
     unmaskFields = adoptSheet(`${CARD_FIELD}{-webkit-text-security:disc!important}`);
   }
   const values = fields.map((field) => /** @type {HTMLInputElement} */ (field).value);
-  const tokens = [...storedTokens(), ...askForList("tokens")].filter(isTokenLike);
-  return [...values, ...cookieValues(), ...tokens].map((value) => value.toWellFormed());
+  const sent = askForList("tokens").filter(isTokenLike);
+  return [...values, ...keptTokens(), ...sent].map((value) => value.toWellFormed());
 }
+
+/** Those in the page's storage and cookies. */
+export const keptTokens = () =>
+  [...cookieValues(), ...storedTokens().filter(isTokenLike)].map((value) => value.toWellFormed());
 
 /** @type {(value: string, secret: string) => boolean} A short secret may be a part of any number. */
 export const holdsSecret = (value, secret) =>

@@ -60,13 +60,14 @@ pub fn adjust(launch: &mut Launch) -> Result<(), Failure> {
     Ok(())
 }
 
-/// It has no config file.
-fn own(context: &Context, memory: &Memory) -> Context {
+/// It has no config file, but what ours says is secret stays so.
+fn own(context: &Context, memory: &Memory) -> Result<Context, Failure> {
     let mut project = Project::new(context.workspace().clone(), context.store().clone(), Choice::Settled);
+    project.config.redact = context.configured()?.project.config.redact.clone();
     project.config.thresholds.min_target_px = Some(TARGET_PX);
     let (mut own, engine) = (context.for_project(project), *locked(&memory.engine));
     own.options.engines = vec![engine.unwrap_or(context.engine_name())];
-    own
+    Ok(own)
 }
 
 /// Returns the viewport's width.
@@ -111,12 +112,12 @@ impl Translation for OpenPage {
 
     async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
         let (engine, launch) = (self.engine.unwrap_or(context.engine_name()), &context.browser.launch);
-        if engine != own(context, memory).engine_name() {
+        if engine != own(context, memory)?.engine_name() {
             context.browser.engine(engine).await?;
             context.session.lock().await.close();
         }
         *locked(&memory.engine) = Some(engine);
-        let context = &own(context, memory);
+        let context = &own(context, memory)?;
         let (width, height) = (self.width.unwrap_or(1280), self.height.unwrap_or(900));
         ask(json!({ "cmd": "emulate", "width": width, "height": height }), context).await?;
         // These fail only where no page has been open, which leaves nothing to forget.
@@ -159,7 +160,7 @@ impl Translation for Screenshot {
     const NAME: &'static str = "screenshot";
 
     async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
-        let context = &own(context, memory);
+        let context = &own(context, memory)?;
         let width = resize(self.width, context).await?;
         let line = json!({ "cmd": "screenshot", "selector": self.selector, "full_page": self.full_page && self.selector.is_none() });
         let taken = PathBuf::from(words(&ask(line, context).await?["path"]));
@@ -236,7 +237,7 @@ impl Translation for AuditDesign {
     const NAME: &'static str = "audit_design";
 
     async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
-        let context = &own(context, memory);
+        let context = &own(context, memory)?;
         let width = resize(self.width, context).await?;
         let line =
             json!({ "cmd": "audit", "live": true, "width": width, "only": CHECKS.map(|(_, rule)| rule) });
@@ -305,7 +306,7 @@ impl Translation for ReadConsole {
             Failure::new(format!("the pattern is no regular expression: {error}"), "Correct it.")
         })?;
         let level = self.level.map(|level| level.replace("pageerror", "exception"));
-        let mut lines = messages(level.as_deref(), &own(context, memory)).await?;
+        let mut lines = messages(level.as_deref(), &own(context, memory)?).await?;
         lines.retain(|line| line.split_once("] ").is_some_and(|(_, text)| pattern.is_match(text)));
         Ok(last_of(lines, self.limit, "No console messages."))
     }
@@ -324,7 +325,7 @@ impl Translation for ReadNetworkErrors {
 
     async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
         let log =
-            ask(json!({ "cmd": "network", "failed": true, "limit": ALL_RECORDS }), &own(context, memory))
+            ask(json!({ "cmd": "network", "failed": true, "limit": ALL_RECORDS }), &own(context, memory)?)
                 .await?;
         let line = |request: &Value| {
             let outcome =
@@ -351,7 +352,7 @@ impl Translation for GetPageText {
     async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
         let first = self.selector.as_ref().map(|_| 0);
         let text = words(
-            &ask(json!({ "cmd": "text", "selector": self.selector, "nth": first }), &own(context, memory))
+            &ask(json!({ "cmd": "text", "selector": self.selector, "nth": first }), &own(context, memory)?)
                 .await?["text"],
         );
         let kept: String = text.chars().take(self.max_chars.unwrap_or(4000)).collect();
@@ -387,7 +388,7 @@ impl Translation for Interact {
     const NAME: &'static str = "interact";
 
     async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
-        let (context, Self { action, selector, value }) = (&own(context, memory), self);
+        let (context, Self { action, selector, value }) = (&own(context, memory)?, self);
         let on_first = |cmd: &str, value: Option<&str>| match selector
             .as_deref()
             .and_then(|own| own.strip_prefix("text="))
@@ -439,7 +440,7 @@ struct CloseBrowser {}
 impl Translation for CloseBrowser {
     const NAME: &'static str = "close_browser";
 
-    async fn run(self, context: &Context, memory: &Memory) -> Result<PeerReply, Failure> {
-        Ok(reply_to(json!({ "cmd": "close" }), &own(context, memory)).await?.text(500).plain().into())
+    async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
+        Ok(reply_to(json!({ "cmd": "close" }), context).await?.text(500).plain().into())
     }
 }

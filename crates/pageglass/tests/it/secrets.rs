@@ -262,3 +262,47 @@ fn a_pattern_outlasts_its_config_in_a_server_and_is_masked_before_an_error_is_cu
     }
     assert!(!pipe.transcript.contains("C-47") && !pipe.transcript.contains("-0815"), "{}", pipe.transcript);
 }
+
+#[test]
+fn saved_captures_hold_no_secret_whose_digits_a_subject_has_changed() {
+    let project = Project::with_page(
+        r#"<input aria-label="Password" type="password" value="Tr0ub4dor-horse-staple">
+        <p style="color: #bbb">Tr0ub4dor-horse-staple</p>
+        <div class="own"><p style="color: #bbb">Annabel Smithson, 12 Harbour Road</p>
+        <img src="gone.png" alt="Annabel at home" width="40" height="40"></div>"#,
+    );
+    project.write("pageglass.json", r#"{"redact": {"selectors": [".own"]}}"#);
+    let only = "contrast_low,content_broken_image";
+    let run = project.audit(&[
+        "index.html",
+        "--width",
+        "375",
+        "--only",
+        only,
+        "--cause-time",
+        "0",
+        "--save-captures",
+    ]);
+    assert_eq!(
+        ["contrast_low", "content_broken_image"].map(|rule| findings(&run, rule).len()),
+        [2, 1],
+        "{run:#}"
+    );
+    let stored = files_in(&project.path().join(".pageglass")).concat();
+    assert!(stored.contains(r#""subject":"el_"#));
+    assert_eq!(["horse", "Annabel"].map(|secret| stored.contains(secret)), [false; 2]);
+}
+
+#[test]
+fn a_verb_masks_a_token_that_the_page_only_keeps() {
+    let mut pipe = Pipe::with_page(
+        r#"<p id="shown"></p><script>
+          localStorage.authToken = "Zq8xStored1234"; localStorage.theme = "midnight2";
+          document.cookie = "sid=Zq8xCookie1234";
+          shown.textContent = [localStorage.authToken, document.cookie.slice(4), localStorage.theme].join(" ");
+        </script>"#,
+    );
+    let text = pipe.ok(json!({ "cmd": "text", "selector": "#shown" }));
+    assert_eq!(text["text"].as_str().map(str::trim), Some("[redacted] [redacted] midnight2"));
+    assert!(!pipe.tree().contains(MARKER) && !pipe.transcript.contains(MARKER), "{}", pipe.transcript);
+}

@@ -219,6 +219,15 @@ test("visual-qa: inspect, evidence, annotate, recheck and approve", PATIENCE, as
   assert.match((await call("visual_inspect", { viewports: ["watch"] })).content[0].text, /desktop and mobile/);
 });
 
+test("bob: what the config says is secret is masked", PATIENCE, async (t) => {
+  const url = await siteOf(t, { "/": page('<p>Account ACME-778899 of</p><p class="own">Annabel Smithson</p>') });
+  const folder = project(t);
+  folder.write("pageglass.json", JSON.stringify({ redact: { selectors: [".own"], patterns: ["ACME-\\d+"] } }));
+  const { text } = await peer(folder, "bob");
+  await text("open_page", { url });
+  assert.match(await text("get_page_text"), /Account \[redacted\] of\s+\[redacted\]\s*$/);
+});
+
 test("bob: a review of a broken page, in two engines", PATIENCE, async (t) => {
   const broken =
     page(`<div style="width: 900px">Wide</div><p><button id="x" style="width: 30px; height: 30px; padding: 0"

@@ -101,9 +101,9 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
     session.history.begin(V::NAME, serde_json::to_value(verb).unwrap_or_default());
     let (deadline, mut late) = (verb.deadline(context), None);
     let work = async {
-        late =
-            Some(session.catch_up(context.workspace(), verb.catch_up(context) == CatchUp::Everything).await);
-        learn_secrets(session, context).await;
+        let reads_page = verb.catch_up(context) == CatchUp::Everything;
+        late = Some(session.catch_up(context.workspace(), reads_page).await);
+        learn_secrets(session, context, false).await;
         let outset = session.page().ok().map(|page| (WriteWatch::of(&page), page));
         let outcome = verb.run(session, context).await;
         // What a page sends as it is left, or while it is waited for, is not the verb's doing.
@@ -111,7 +111,7 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
             let pressed = session.history.has_pressed_deed;
             session.history.wrote = outset.and_then(|(outset, page)| outset.write_since(&page, pressed));
         }
-        learn_secrets(session, context).await;
+        learn_secrets(session, context, reads_page).await;
         outcome
     };
     let outcome = tokio::time::timeout(deadline, work).await.unwrap_or_else(|_| {
@@ -136,16 +136,19 @@ async fn perform<V: Verb>(verb: &V, context: &Context) -> Answer {
     answer.redacted(&session.redactor())
 }
 
-/// Those that the config names, and those that the server has handed out. A page that cannot be asked shows none.
-async fn learn_secrets(session: &Session, context: &Context) {
+/// Those that the config names, that the server has handed out, and that the page keeps.
+/// A page that cannot be asked shows none.
+async fn learn_secrets(session: &Session, context: &Context, reads_storage: bool) {
     const PATIENCE: Duration = Duration::from_secs(3);
     if let Some(page) = session.page().ok().filter(|page| !page.watcher().is_blocked()) {
         page.secrets().mask(&context.project.config.redact.selectors, &[]);
         let learning = async {
-            page.secrets()
-                .learn_masked(context.redactor())
-                .await
-                .and(page.secrets().learn_from_answers().await)
+            let secrets = page.secrets();
+            let _ = secrets.learn_masked(context.redactor()).await;
+            let _ = secrets.learn_from_answers().await;
+            if reads_storage {
+                let _ = secrets.learn_kept_tokens().await;
+            }
         };
         let _ = tokio::time::timeout(PATIENCE, learning).await;
     }
