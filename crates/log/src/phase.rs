@@ -13,6 +13,11 @@ pub fn lap(name: &str, took: Duration) {
     info!(target: PHASE, "{name}: took {} ms", took.as_millis());
 }
 
+/// For a command that did not end well.
+pub fn exit(name: &str, code: u8) {
+    info!(target: PHASE, "{name}: exit {code}");
+}
+
 pub trait InPhase: Future + Sized {
     /// The work is a phase, and the phases that it begins are its parts. The name must be masked already.
     fn in_phase(self, name: impl Display) -> Instrumented<Self> {

@@ -113,7 +113,8 @@ impl Workers<'_> {
                 (&Plan { explained, ..self.plan.clone() }, index * self.slots.len() + position + 1);
             let attempt = |engine| self.attempt(slot, position, plan, number, job, engine);
             let phase = std::fmt::from_fn(|out| {
-                write!(out, "page {} in {}", path_of(url.as_str(), redactor), slot.leases.engine)
+                let state = job.state.as_ref().map(|state| format!(" ({})", state.name)).unwrap_or_default();
+                write!(out, "page {}{state} in {}", path_of(url.as_str(), redactor), slot.leases.engine)
             });
             let result = slot.leases.with_browser(job, attempt).in_phase(phase).await;
             if let (0, Err(VisitError { is_no_page: true, failure, .. })) = (position, &result) {

@@ -46,7 +46,7 @@ impl Core {
         name: &str,
         arguments: Value,
     ) -> Result<T> {
-        pageglass_log::script(name);
+        pageglass_log::script(arguments[1].as_str().filter(|_| name == "drive").unwrap_or(name));
         let expression = format!("globalThis.pageglassApi?.call?.({}, {arguments})", json!(name));
         parse(&self.timed(name, self.evaluate_with_scripts(frame, &expression)).await?)
     }

@@ -97,6 +97,8 @@ fn only_the_call_that_asks_gets_the_log_of_the_background_process() {
     let project = project.with_env("PAGEGLASS_LOG", "phase");
     let asked = project.run(&["text"]);
     assert_tells(&asked.stderr, &["phase text: begins", "phase text: took "]);
+    assert!(!asked.stderr.contains(": exit"), "{asked:#?}");
+    assert_tells(&project.run(&["text", "#gone"]).stderr, &["phase text: exit 1"]);
     assert!(asked.stdout.contains("Plans") && !asked.stdout.contains("phase"), "{asked:#?}");
     let project = project.with_env("PAGEGLASS_LOG", "");
     assert_eq!(project.run(&["text"]).stderr, "");

@@ -39,10 +39,14 @@ pub async fn dispatch(call: Call, context: &Context, cancel: &CancellationToken)
             Some(Reply::failed(Failure::new("the command ran for 6 hours", "Give it fewer targets."), redactor))
         }
     };
-    reply.unwrap_or_else(|| match context.progress.parting_note.get() {
+    let reply = reply.unwrap_or_else(|| match context.progress.parting_note.get() {
         Some(note) => Reply::of(FailedOutput(Failure::new("interrupted", note), Exit::Interrupted), redactor),
         None => Reply::interrupted(),
-    })
+    });
+    if reply.exit() != Exit::Done {
+        pageglass_log::exit(name, reply.exit() as u8);
+    }
+    reply
 }
 
 pub async fn dispatch_line(line: Value, context: &Context, cancel: &CancellationToken) -> Reply {
