@@ -48,6 +48,8 @@ const FLAGS: &[&str] = &[
     // Autofill would describe the page's forms to its vendor, over the page's own connections.
     "--disable-features=AutofillServerCommunication,Translate,OptimizationHints,MediaRouter,BackForwardCache,\
      HttpsUpgrades,PaintHolding",
+    // Each page has a context of its own, for which no spare process would do.
+    "--disable-features=SpareRendererForSitePerProcess",
     "--disable-background-networking",
     "--disable-breakpad",
     "--disable-component-update",
