@@ -127,6 +127,10 @@ impl<'a> Deserializer<'a> for Reader<'a> {
         self.deserialize_any(visitor).map_err(|cause| cause.expecting("a whole number"))
     }
 
+    fn deserialize_u64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Cause> {
+        self.deserialize_u32(visitor)
+    }
+
     fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Cause> {
         self.deserialize_any(visitor).map_err(|cause| cause.expecting("a number"))
     }
@@ -153,7 +157,7 @@ impl<'a> Deserializer<'a> for Reader<'a> {
 
     serde::forward_to_deserialize_any! {
         <V: Visitor<'a>>
-        bool i8 i16 i32 i64 i128 u8 u16 u64 u128 f32 char str string bytes byte_buf unit unit_struct seq tuple
+        bool i8 i16 i32 i64 i128 u8 u16 u128 f32 char str string bytes byte_buf unit unit_struct seq tuple
         tuple_struct map struct identifier ignored_any
     }
 }
