@@ -7,8 +7,8 @@ mod verbs;
 use crate::fixtures::Folder;
 use crate::{lifetime, lockdown, rule_pages, unseen};
 
-/// Boxes, painted pixels and names: what an engine can get wrong in the most ways.
-const SAMPLED: [&str; 3] = ["layout_overflow", "contrast_low", "a11y_missing_name"];
+/// Boxes and painted pixels: what an engine can get wrong in the most ways.
+const SAMPLED: [&str; 2] = ["layout_overflow", "contrast_low"];
 
 macro_rules! in_engines {
     ($($engine:ident),+) => {

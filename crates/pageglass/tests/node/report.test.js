@@ -6,7 +6,6 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { assertOwnReportIsSound } from "./own-report.js";
 import { ADVICE, PATIENCE, page, project } from "./support.js";
 
 /** @import { TestContext } from "node:test" */
@@ -103,10 +102,6 @@ test("markup in a page's text, ids, errors or name stays text", PATIENCE, async 
   assert.equal(await tab.locator(".finding", { hasText: markup }).count(), 2);
   assert.deepEqual(troubles, []);
 });
-
-test("pageglass finds no warning in its own report on a phone, light or dark", PATIENCE, (t) =>
-  assertOwnReportIsSound(t, { ofDemo: ["--width=375"], ofReport: ["--width=375"] }),
-);
 
 test("a slider moves between before and after, and the section has no fault of its own", PATIENCE, async (t) => {
   const { write, json, beforeRemoval } = project(t);

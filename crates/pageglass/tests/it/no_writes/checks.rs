@@ -76,14 +76,18 @@ fn no_check_lets_a_write_out_and_what_the_page_reads_by_post_is_audited() {
     assert_only_the_load_writes("chromium", ",theme_dark_mode_broken,text_zoom_clipped,memory_heap_growth");
 }
 
-#[test]
-fn nor_does_one_in_firefox() {
-    assert_only_the_load_writes("firefox", "");
-}
+mod exhaustive {
+    use super::*;
 
-#[test]
-fn nor_does_one_in_webkit() {
-    assert_only_the_load_writes("webkit", "");
+    #[test]
+    fn nor_does_one_in_firefox() {
+        assert_only_the_load_writes("firefox", "");
+    }
+
+    #[test]
+    fn nor_does_one_in_webkit() {
+        assert_only_the_load_writes("webkit", "");
+    }
 }
 
 #[test]
