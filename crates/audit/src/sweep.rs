@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use pageglass_engine::Result;
 use pageglass_model::{Capture, Need, Scope};
-use pageglass_rules::Selection;
+use pageglass_rules::{LiveFinding, Selection};
 
+use crate::Plan;
 use crate::sampler::Sampler;
 
 pub const NARROWEST: u32 = 320;
@@ -20,6 +21,7 @@ const MAX_GRID_STEP: f64 = 64.0;
 const MAX_EXPLORING_SAMPLES: u32 = 36;
 /// With `--width`, the rules that compare widths look at these too.
 const REFERENCE_WIDTHS: [u32; 4] = [WIDEST, 1440, 768, 375];
+const SURVEYED_WIDTHS: [u32; 5] = [WIDEST, 1024, 768, 480, NARROWEST];
 
 #[derive(PartialEq)]
 struct Fingerprint {
@@ -70,6 +72,35 @@ pub async fn sweep(
     sweep.judge_all();
     let is_exact = sweep.refine(NARROWEST, deadline).await?;
     Ok((!is_exact).then(|| "the sweep ran out of time: some ranges may be wider than reported".to_owned()))
+}
+
+/// The findings of these rules with their ranges, from far fewer samples than a sweep takes.
+pub async fn survey(sampler: &Sampler<'_>, rules: &Selection, deadline: Instant) -> Result<Vec<LiveFinding>> {
+    let mut plan = Plan { rules: rules.clone(), ..sampler.plan.clone() };
+    plan.options.sweep = true;
+    let mut own = Sampler {
+        boundaries: sampler.boundaries.clone(),
+        ..Sampler::new(sampler.page, &plan, sampler.key.clone())
+    };
+    own.captures.extend(
+        sampler
+            .captures
+            .iter()
+            .filter(|capture| rules.rules().iter().all(|rule| rule.can_judge(capture)))
+            .cloned(),
+    );
+    let needs = rules.needs(&[Scope::Sweep]);
+    let mut sweep =
+        Sweep { sampler: &mut own, rules: rules.clone(), needs, samples: BTreeMap::new(), exploring_left: 0 };
+    sweep.judge_all();
+    for width in SURVEYED_WIDTHS {
+        if !sweep.samples.contains_key(&width) {
+            sweep.sample(width).await?;
+        }
+    }
+    sweep.judge_all();
+    sweep.refine(NARROWEST, deadline).await?;
+    Ok(own.findings("", &[]))
 }
 
 /// Without a sweep, gives the rules that compare widths something to compare with, if they have a use for it.

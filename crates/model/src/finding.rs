@@ -76,18 +76,26 @@ pub struct Cause {
     /// The utility class that carries the declaration.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub class: Option<String>,
+    /// The rule at this line lacks the declaration.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub missing: bool,
+    /// How that brings the finding about, in a sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
     pub via: Via,
 }
 
 impl Cause {
     pub fn at(file: String, line: Option<u32>, column: Option<u32>, via: Via) -> Self {
-        Self { file, line, column, property: None, value: None, selector: None, class: None, via }
+        let (property, value, selector, class) = (None, None, None, None);
+        Self { file, line, column, property, value, selector, class, missing: false, why: None, via }
     }
 
     /// `property: value`, after the utility class if there is one.
     pub fn declaration(&self) -> Option<String> {
         let class = self.class.as_ref().map(|class| format!("class {class}, ")).unwrap_or_default();
-        Some(format!("{class}{}: {}", self.property.as_ref()?, self.value.as_ref()?))
+        let lack = if self.missing { "lacks " } else { "" };
+        Some(format!("{class}{lack}{}: {}", self.property.as_ref()?, self.value.as_ref()?))
     }
 
     /// `file:line`.
@@ -102,14 +110,30 @@ pub struct Fix {
     pub css: String,
     /// The new declarations alone.
     pub change: String,
-    /// Applied in the live page, it cleared the finding over its range and brought no new one.
+    /// In the live page it cleared its whole group, kept the design and brought no new finding.
+    /// No other is offered, but a stored run may have some.
     pub verified: bool,
     /// A unified diff, where the source is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub patch: Option<String>,
-    /// Why it is not verified.
+    /// The same as replacements, which combine where patches to neighbouring lines would not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<TextEdit>,
+    /// Why it does not hold together with the page's other fixes, or why it is not verified.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+}
+
+/// A replacement in a file of the project.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct TextEdit {
+    /// Relative to `--source`.
+    pub file: String,
+    /// Of the file as the audit read it.
+    pub digest: String,
+    /// In bytes, without its end.
+    pub range: [usize; 2],
+    pub text: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -148,7 +172,10 @@ pub struct Finding {
     pub cause: Option<Cause>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<Fix>,
-    /// Findings of one group are repeats of one fault.
+    /// Why it has no fix, though one was looked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_fix: Option<String>,
+    /// One change clears all findings of a group. Where no cause is known, they are those that look alike.
     pub group: String,
     pub data: Map<String, Value>,
     /// For a state that `--full` opened: the pipe lines that lead there from the loaded page.

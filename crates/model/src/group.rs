@@ -40,14 +40,17 @@ pub fn is_old(finding: &Finding) -> bool {
 pub fn grouped<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Group<'a>> {
     let (mut groups, mut index_of) = (Vec::<Group>::new(), HashMap::new());
     for finding in findings {
-        let index = *index_of.entry((&finding.group, finding.severity)).or_insert(groups.len());
+        // One cause can have findings of several severities. Mere lookalikes are told apart by theirs.
+        let severity =
+            finding.cause.as_ref().is_none_or(|cause| cause.why.is_none()).then_some(finding.severity);
+        let index = *index_of.entry((&finding.group, severity)).or_insert(groups.len());
         match groups.get_mut(index) {
             Some(group) => group.0.push(finding),
             None => groups.push(Group(vec![finding])),
         }
     }
     for group in &mut groups {
-        group.0.sort_by_key(|finding| (is_old(finding), finding.cause.is_none()));
+        group.0.sort_by_key(|finding| (Reverse(finding.severity), is_old(finding), finding.cause.is_none()));
     }
     groups.sort_by_key(|group| (is_old(group.lead()), Reverse(group.0.len())));
     let mut turns = HashMap::new();

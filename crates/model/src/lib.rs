@@ -17,6 +17,7 @@ pub mod group;
 pub mod identity;
 pub mod json;
 pub mod media;
+pub mod movement;
 mod named;
 pub mod origins;
 pub mod policy;

@@ -69,19 +69,13 @@ import {
   stageUnevenText,
   surveyText,
 } from "./probes/text-pixels.js";
-import {
-  appendRule,
-  boundsOf,
-  editSuspect,
-  findSuspects,
-  focusOnText,
-  isStillShown,
-  mayBeSizedByScript,
-  originOf,
-  switchOff,
-  undoEdits,
-} from "./styles/experiment.js";
+import { traceChain } from "./styles/chain.js";
+import { applyEdits, cssOf, undoEdits, valueWithout } from "./styles/edits.js";
+import { focusOnText } from "./styles/focus.js";
+import { sheetQueries } from "./styles/matching.js";
+import { boundsOf, mayBeSizedByScript, tryEdits } from "./styles/movement.js";
 import { copySheet, mediaQueries } from "./styles/sheets.js";
+import { originOf } from "./styles/suspects.js";
 
 /** @import { Place } from "./core/describe.js" */
 
@@ -141,7 +135,7 @@ function hasArialMetrics() {
 
 /** @type {Record<string, (...args: never[]) => unknown>} */
 const FUNCTIONS = {
-  appendRule,
+  applyEdits,
   areaInView,
   areInModals,
   areOpened,
@@ -155,15 +149,14 @@ const FUNCTIONS = {
   copySheet,
   counterparts,
   coverSecretText,
+  cssOf,
   describeAt,
   describeSwatches,
   disarmFocusTrap,
   documentUrl: () => performance.getEntriesByType("navigation")[0]?.name ?? document.URL,
   drive,
-  editSuspect,
   endFocusWalk,
   endUnevenText,
-  findSuspects,
   firstMalformed,
   focusOn,
   focusOnText,
@@ -177,7 +170,6 @@ const FUNCTIONS = {
   identity,
   isAllClosed,
   isReading: () => askPage("reading"),
-  isStillShown,
   isWithin,
   isWorking: () => askPage("working"),
   landing,
@@ -218,12 +210,14 @@ const FUNCTIONS = {
   setModalsAside,
   setStopFocused,
   settle: (options) => tracked(settle(options)),
+  sheetQueries,
   showStop,
   stageUnevenText,
   surveyText,
-  switchOff,
   tooltipOwners,
+  traceChain,
   trapAround,
+  tryEdits,
   undoAudit: () => Promise.allSettled(unfinishedCalls).then(undoAudit),
   undoEdits,
   unfoldPanes() {
@@ -231,6 +225,7 @@ const FUNCTIONS = {
     return unfoldPanes();
   },
   unfreeze,
+  valueWithout,
   viewportSize: () => ({ width: innerWidth, height: innerHeight }),
   vitals,
   watchVitals,

@@ -29,6 +29,9 @@ pub fn describe(finding: &Finding, trailer: &str, text: &mut Text) {
     if finding.cause.is_some() || finding.fix.is_some() {
         text.end();
     }
+    if let Some(why) = finding.cause.as_ref().and_then(|cause| cause.why.as_ref()) {
+        text.line(Tone::Plain, format!("  {}", shorten(why, 160)));
+    }
     if let Some(Commit { hash, subject, touches_line }) = finding.past.commits.first() {
         let part = if *touches_line { "line" } else { "file" };
         text.line(Tone::Plain, format!("  last change to that {part}: {hash} {}", shorten(subject, 70)));

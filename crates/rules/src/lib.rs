@@ -4,6 +4,7 @@ mod accessibility;
 mod content;
 mod cues;
 mod design;
+pub mod disturbance;
 
 pub mod flow;
 pub mod gate;

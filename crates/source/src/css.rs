@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pageglass_model::color::Rgb;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Declaration {
     pub property: String,
     /// Without `!important`.
@@ -31,7 +31,7 @@ pub struct Block {
 const MAX_DEPTH: usize = 64;
 const MAX_SELECTOR_BYTES: usize = 4096;
 
-/// The blocks of `text[within]` that hold declarations, in source order. Declarations outside any are one block.
+/// The rules of `text[within]`, in source order. Declarations outside any are one block.
 pub fn scan(text: &str, within: Range<usize>, line_comments: bool) -> Vec<Block> {
     let bytes = &text.as_bytes()[..within.end];
     let (mut done, mut open) = (Vec::new(), vec![Block { span: within.clone(), ..Block::default() }]);
@@ -88,7 +88,7 @@ pub fn scan(text: &str, within: Range<usize>, line_comments: bool) -> Vec<Block>
     }
     finish(statement, text, open.last_mut());
     done.extend(open.into_iter().map(|block| Block { span: block.span.start..within.end, ..block }));
-    done.retain(|block| !block.declarations.is_empty());
+    done.retain(|block| !block.declarations.is_empty() || !block.selector.is_empty());
     done.sort_by_key(|block| block.span.start);
     done
 }
@@ -206,6 +206,13 @@ fn is_shorthand_of(shorthand: &str, longhand: &str) -> bool {
         _ if shorthand.starts_with("--") => false,
         _ => longhand.strip_prefix(shorthand).is_some_and(|rest| rest.starts_with('-')),
     }
+}
+
+/// Whether a `background` is nothing but a colour. A variable is taken to be one.
+pub fn is_one_color(value: &str) -> bool {
+    let (name, rest) = value.split_once('(').unwrap_or((value, ""));
+    let is_call = rest.find(')') == rest.len().checked_sub(1) && name != "url" && !name.contains("gradient");
+    !name.contains(' ') && name != "none" && (rest.is_empty() || is_call)
 }
 
 /// What is left of a selector once the spellings that a browser or a minifier may change are gone.

@@ -7,6 +7,6 @@ mod search;
 mod sources;
 mod tree;
 
-pub use patch::Edit;
-pub use sources::Sources;
+pub use maps::is_library;
+pub use sources::{Located, Sources, patch_of};
 pub use tree::Tree;

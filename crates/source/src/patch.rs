@@ -1,112 +1,382 @@
-//! A fix as a unified diff. pageglass only ever prints it.
+//! An edit as replacements in its source, written as that file is, and replacements as a unified diff.
 
 use std::ops::Range;
 
-use super::css::Declaration;
+use pageglass_model::finding::TextEdit;
+use pageglass_page::experiment::Edit;
+
+use super::css::{Block, Declaration};
 use super::tree::File;
 
-/// A declaration in a file of the project.
+/// A rule or a style attribute in a file of the project.
 pub struct Spot {
     pub file: File,
-    pub declaration: Declaration,
-    /// Its rule's selector and extent. A style attribute has none.
-    pub rule: Option<(String, Range<usize>)>,
+    pub block: Block,
+    /// The suspect's, unless the rule is empty.
+    pub declaration: Option<Declaration>,
 }
 
-pub struct Edit {
-    pub changes: Vec<(String, String)>,
-    pub important: bool,
-    /// A media query that the changes are limited to, in a rule of their own.
-    pub only_at: Option<String>,
-}
+type Replacement = (Range<usize>, String);
 
-impl Edit {
-    pub fn declarations(&self) -> Vec<String> {
-        let flag = if self.important { " !important" } else { "" };
-        self.changes.iter().map(|(property, value)| format!("{property}: {value}{flag}")).collect()
+/// The text with edits that do not overlap.
+pub fn edited<'a>(text: &str, edits: impl IntoIterator<Item = &'a TextEdit>) -> String {
+    let mut edits: Vec<&TextEdit> = edits.into_iter().collect();
+    edits.sort_by_key(|edit| edit.range);
+    let mut edited = text.to_owned();
+    for TextEdit { range: [start, end], text, .. } in edits.into_iter().rev() {
+        edited.replace_range(start..end, text);
     }
+    edited
+}
+
+/// With more than a line of context, one finding's patch would undo the match for its neighbour's.
+pub fn diff(file: &File, edits: &[TextEdit]) -> String {
+    let (File { path, text }, own) = (file, edits.iter().filter(|edit| edit.file == file.path));
+    let edited = edited(text, own);
+    let diff = similar::TextDiff::from_lines(&**text, &edited);
+    diff.unified_diff().context_radius(1).header(&format!("a/{path}"), &format!("b/{path}")).to_string()
 }
 
 impl Spot {
-    pub fn patch(&self, edit: &Edit) -> Option<String> {
-        let (File { path, text }, Declaration { property, start, value_span, .. }) =
-            (&self.file, &self.declaration);
-        let mut edited = text.to_string();
-        if let Some(query) = &edit.only_at {
-            let (selector, span) = self.rule.as_ref()?;
-            let rule = format!("@media {query} {{ {selector} {{ {}; }} }}", edit.declarations().join("; "));
-            edited.insert_str(span.end, &(self.break_before(span.start) + &rule));
-        } else {
-            // What is added goes after the declaration, so that it wins over a shorthand there.
-            let rest = text.get(value_span.end..)?;
-            let end = value_span.end
-                + rest.trim_start().strip_prefix("!important").map_or(0, |after| rest.len() - after.len());
-            let added =
-                edit.changes.iter().zip(edit.declarations()).filter(|((name, _), _)| name != property);
-            edited.insert_str(
-                end,
-                &added.map(|(_, line)| format!(";{}{line}", self.break_before(*start))).collect::<String>(),
-            );
-            if let Some((_, value)) = edit.changes.iter().find(|(name, _)| name == property) {
-                edited.replace_range(value_span.clone(), value);
-            }
-        }
-        // With more context, one finding's patch would undo the match for its neighbour's.
-        let diff = similar::TextDiff::from_lines(&**text, &edited);
-        Some(
-            diff.unified_diff()
-                .context_radius(1)
-                .header(&format!("a/{path}"), &format!("b/{path}"))
-                .to_string(),
-        )
+    /// None where the edit cannot be written here.
+    pub fn edits(&self, edit: &Edit) -> Option<Vec<TextEdit>> {
+        let replacements = match &edit.requery {
+            Some((from, to)) => vec![self.requery(from, to)?],
+            None if edit.overrides => return None,
+            None if edit.is_new_rule() => vec![self.new_rule(edit)?],
+            None => self.in_place(edit),
+        };
+        let (file, digest) = (&self.file.path, self.file.digest());
+        let text_edit = |(Range { start, end }, text)| TextEdit {
+            file: file.clone(),
+            digest: digest.clone(),
+            range: [start, end],
+            text,
+        };
+        Some(replacements.into_iter().map(text_edit).collect())
     }
 
-    /// A new line with the indent of what is at `offset`, or a space where that shares its line.
-    fn break_before(&self, offset: usize) -> String {
+    fn in_place(&self, edit: &Edit) -> Vec<Replacement> {
+        let (mut replacements, mut changes) = (Vec::new(), edit.changes.clone());
+        for (property, fallback) in &edit.removed {
+            let written: Vec<_> =
+                self.block.declarations.iter().filter(|one| one.property == *property).collect();
+            let heir = changes.iter().position(|(name, _)| self.block.setting(name).is_none());
+            match (&written[..], heir) {
+                // It is a part of a shorthand.
+                ([], _) => changes.insert(0, (property.clone(), fallback.clone())),
+                ([only], Some(heir)) => {
+                    let (name, value) = changes.remove(heir);
+                    let gap = &self.file.text[only.start + property.len()..only.value_span.start];
+                    replacements.push((
+                        only.start..only.value_span.end,
+                        format!("{name}{gap}{}", self.respelt(edit, &value)),
+                    ));
+                }
+                _ if changes.is_empty()
+                    && written.len() == self.block.declarations.len()
+                    && self.is_plain_rule() =>
+                {
+                    replacements.push((self.with_its_line(self.block.span.clone()), String::new()));
+                }
+                _ => replacements.extend(written.iter().map(|one| (self.whole(one), String::new()))),
+            }
+        }
+        let mut added = Vec::new();
+        for (property, value) in &changes {
+            let (value, setting) = (self.respelt(edit, value), self.block.setting(property));
+            let rewritten =
+                setting.and_then(|one| Some((one.value_span.clone(), rewritten(one, property, &value)?)));
+            match rewritten.filter(|(span, _)| replacements.iter().all(|(taken, _)| taken != span)) {
+                Some(replacement) => replacements.push(replacement),
+                None => added.push((self.declaration_text(edit, property, &value), setting)),
+            }
+        }
+        let is_kept = |one: &&Declaration| {
+            replacements.iter().all(|(span, text)| !text.is_empty() || !span.contains(&one.start))
+        };
+        // After a shorthand that sets it, so that it wins, and beside the cause if that is here.
+        let cause = self.declaration.iter().filter(|_| {
+            edit.suspect.declares.first() != Some(&edit.suspect.property)
+                || !edit.removed.is_empty()
+                || changes.len() > added.len()
+        });
+        let earliest = added
+            .iter()
+            .filter_map(|(_, setting)| *setting)
+            .chain(cause)
+            .filter(is_kept)
+            .max_by_key(|one| one.start);
+        let last = earliest.or_else(|| self.block.declarations.iter().rfind(is_kept));
+        if !added.is_empty() {
+            replacements.push(self.insertion(last, added.into_iter().map(|(text, _)| text)));
+        }
+        replacements
+    }
+
+    fn insertion(&self, after: Option<&Declaration>, added: impl Iterator<Item = String>) -> Replacement {
+        let Some(after) = after else {
+            let (start, text) = (self.block.span.start, &self.file.text[self.block.span.clone()]);
+            let at = start + text.find('{').map_or(0, |brace| brace + 1);
+            let lead = if text.contains('\n') { format!("{}  ", self.line_break(start)) } else { " ".into() };
+            return (at..at, added.map(|text| format!("{lead}{text};")).collect());
+        };
+        let (end, lead) = (self.end_of(after), self.break_before(after.start));
+        (end..end, added.map(|text| format!(";{lead}{text}")).collect())
+    }
+
+    fn new_rule(&self, edit: &Edit) -> Option<Replacement> {
+        let (text, span) = (&self.file.text, &self.block.span);
+        if self.block.selector.is_empty() || text[span.start..].starts_with('@') {
+            return None;
+        }
+        let own = self.block.selector.split_whitespace().collect::<Vec<_>>().join(" ");
+        // The served selector may have a hashed class, where the written one has none.
+        let selector = edit.selector.as_ref().map_or(own.clone(), |served| {
+            let rest = served.strip_prefix(&edit.suspect.selector).filter(|rest| rest.starts_with(' '));
+            rest.map_or(served.clone(), |rest| format!("{own}{rest}"))
+        });
+        let declarations = edit
+            .declarations()
+            .map(|(name, value)| self.declaration_text(edit, name, &self.respelt(edit, value)) + ";");
+        let (mut lines, line_break) = (declarations.collect::<Vec<_>>(), self.line_break(span.start));
+        let inner = self.block.declarations.first().map(|first| self.break_before(first.start));
+        let step = inner.as_ref().and_then(|inner| inner.strip_prefix(&line_break));
+        for prelude in [Some(selector), edit.only_at.as_ref().map(|query| format!("@media {query}"))]
+            .into_iter()
+            .flatten()
+        {
+            lines = match step {
+                Some(step) => {
+                    let body = lines.iter().map(|line| format!("{step}{line}"));
+                    [format!("{prelude} {{")].into_iter().chain(body).chain(["}".into()]).collect()
+                }
+                None => vec![format!("{prelude} {{ {} }}", lines.join(" "))],
+            };
+        }
+        let is_spaced =
+            text[span.end..].lines().nth(1).is_some_and(|next| next.trim().is_empty()) && step.is_some();
+        let blank = if is_spaced { self.newline() } else { "" };
+        Some((
+            span.end..span.end,
+            format!("{blank}{}{}", self.break_before(span.start), lines.join(&line_break)),
+        ))
+    }
+
+    /// Only the number that differs is replaced, so the query keeps its spelling.
+    fn requery(&self, from: &str, to: &str) -> Option<Replacement> {
+        let words = |query| str::split(query, |letter: char| !letter.is_alphanumeric() && letter != '.');
+        let (old, new) = words(from).zip(words(to)).find(|(old, new)| old != new)?;
+        let written =
+            self.block.conditions.iter().rfind(|condition| words(condition).any(|word| word == old))?;
+        let start = self.file.text[..self.block.span.end].rfind(written.as_str())? + written.rfind(old)?;
+        Some((start..start + old.len(), new.into()))
+    }
+
+    /// With the author's own words for the old value, such as a Sass variable.
+    fn respelt(&self, edit: &Edit, value: &str) -> String {
+        let served = &edit.suspect.value;
+        let written = self.declaration.as_ref().filter(|one| one.property == edit.suspect.property);
+        let is_reused = value == served
+            || value.contains(&format!("({served},"))
+            || value.ends_with(&format!(" {served})"));
+        match written.filter(|_| is_reused && !served.is_empty()) {
+            Some(written) => value.replacen(served, &written.value, 1),
+            None => value.to_owned(),
+        }
+    }
+
+    fn declaration_text(&self, edit: &Edit, property: &str, value: &str) -> String {
+        let is_tight = |first: &Declaration| self.file.text[..first.value_span.start].ends_with(':');
+        let space = if self.block.declarations.first().is_some_and(is_tight) { "" } else { " " };
+        format!("{property}:{space}{value}{}", if edit.important { " !important" } else { "" })
+    }
+
+    fn is_plain_rule(&self) -> bool {
+        !self.block.selector.is_empty() && {
+            let text = &self.file.text[self.block.span.clone()];
+            text.matches('{').count() == 1 && !text.contains('@') && !text.contains("/*")
+        }
+    }
+
+    fn end_of(&self, declaration: &Declaration) -> usize {
+        let (end, text) = (declaration.value_span.end, &self.file.text);
+        let flag = text[end..].to_ascii_lowercase().find("important").filter(|_| declaration.important);
+        flag.map_or(end, |at| end + at + "important".len())
+    }
+
+    /// With its semicolon, and its line or the space after it.
+    fn whole(&self, declaration: &Declaration) -> Range<usize> {
+        let end = self.end_of(declaration);
+        let rest = &self.file.text[end..];
+        let end =
+            end + rest.trim_start_matches(' ').strip_prefix(';').map_or(0, |after| rest.len() - after.len());
+        self.with_its_line(declaration.start..end)
+    }
+
+    fn with_its_line(&self, Range { start, end }: Range<usize>) -> Range<usize> {
         let text = &self.file.text;
-        let lead = text[..offset].rsplit('\n').next().unwrap_or_default();
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        if lead.trim().is_empty() { format!("{newline}{lead}") } else { " ".to_owned() }
+        let (before, after) =
+            (text[..start].trim_end_matches([' ', '\t']), text[end..].trim_start_matches([' ', '\t']));
+        match after.strip_prefix(self.newline()) {
+            Some(next) if before.is_empty() || before.ends_with('\n') => {
+                before.len()..text.len() - next.len()
+            }
+            Some(_) => before.len()..end,
+            None => start..text.len() - after.len(),
+        }
+    }
+
+    fn newline(&self) -> &'static str {
+        if self.file.text.contains("\r\n") { "\r\n" } else { "\n" }
+    }
+
+    /// A new line with the indent of the line that `offset` is on.
+    fn line_break(&self, offset: usize) -> String {
+        let line = self.file.text[..offset].rsplit('\n').next().unwrap_or_default();
+        format!("{}{}", self.newline(), &line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
+    }
+
+    /// What parts the thing at `offset` from the one before it: a new line, a space or nothing.
+    fn break_before(&self, offset: usize) -> String {
+        let lead = self.file.text[..offset].rsplit('\n').next().unwrap_or_default();
+        match lead.trim_start_matches('\u{feff}').trim() {
+            "" => self.line_break(offset),
+            _ if lead.ends_with([';', '{', '}']) => String::new(),
+            _ => " ".into(),
+        }
+    }
+}
+
+/// The written declaration's value with `property` set, where that can be said without another declaration.
+fn rewritten(written: &Declaration, property: &str, value: &str) -> Option<String> {
+    if written.property == property {
+        return Some(value.into());
+    }
+    let parts: Vec<&str> = written.value.split(' ').collect();
+    match (written.property.as_str(), property.rsplit('-').next()?) {
+        ("background", "color") => super::css::is_one_color(&written.value).then(|| value.into()),
+        ("margin" | "padding" | "inset", side)
+            if !written.value.contains(['(', '$', '@']) && !property.contains("line-") =>
+        {
+            let order: [usize; 4] =
+                *[[0, 0, 0, 0], [0, 1, 0, 1], [0, 1, 2, 1], [0, 1, 2, 3]].get(parts.len() - 1)?;
+            let mut sides = order.map(|index| parts[index]).to_vec();
+            sides[["top", "right", "bottom", "left"].iter().position(|name| *name == side)?] = value;
+            for (kept, twin) in [(3, 1), (2, 0), (1, 0)] {
+                if sides.len() == kept + 1 && sides[kept] == sides[twin] {
+                    sides.pop();
+                }
+            }
+            Some(sides.join(" "))
+        }
+        _ => None,
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use pageglass_page::experiment::Suspect;
+
     use super::*;
     use crate::css::scan_file;
 
-    fn added_lines(css: &str, changes: &[(&str, &str)], only_at: Option<&str>) -> Vec<String> {
-        let block = scan_file("a.css", css).remove(0);
-        let spot = Spot {
-            file: File { path: "a.css".into(), text: css.into() },
-            declaration: block.declarations[0].clone(),
-            rule: Some((block.selector, block.span)),
+    /// `served` is the suspect's declaration, in the first rule that has a selector.
+    fn after(css: &str, served: &str, edit: impl Fn(&Suspect) -> Edit) -> String {
+        let (property, value) = served.split_once(": ").unwrap_or_default();
+        let block = scan_file("a.scss", css).into_iter().find(|block| !block.selector.is_empty()).unwrap();
+        let mut suspect = Suspect::default();
+        (suspect.property, suspect.value, suspect.selector) = (property.into(), value.into(), ".a_x1".into());
+        suspect.important = css.contains('!');
+        suspect.declares = block.declarations.iter().map(|one| one.property.clone()).collect();
+        let file = File { path: "a.scss".into(), text: css.into() };
+        let spot = Spot { file, declaration: block.setting(property).cloned(), block };
+        edited(css, &spot.edits(&edit(&suspect)).unwrap())
+    }
+
+    #[test]
+    fn a_declaration_is_replaced_or_added_in_the_files_own_style() {
+        let growing = |suspect: &Suspect| {
+            Edit::setting(suspect, "min-height: 40px; display: flow-root").removing("auto")
         };
-        let changes =
-            changes.iter().map(|&(property, value)| (property.to_owned(), value.to_owned())).collect();
-        let patch = spot
-            .patch(&Edit { changes, important: css.contains('!'), only_at: only_at.map(Into::into) })
-            .unwrap();
-        assert!(patch.starts_with("--- a/a.css\n+++ b/a.css\n@@ "), "{patch}");
-        patch.split('\n').skip(2).filter_map(|line| line.strip_prefix('+')).map(Into::into).collect()
-    }
-
-    #[test]
-    fn a_value_is_replaced_and_a_declaration_added_in_the_files_own_style() {
-        let changes = [("height", "auto"), ("min-height", "40px")];
         assert_eq!(
-            added_lines(".a {\r\n\theight: 40px;\r\n}\r\n", &changes, None),
-            ["\theight: auto;\r", "\tmin-height: 40px;\r"]
+            after(".a {\r\n\theight: $row;\r\n\ttop: 0;\r\n}\r\n", "height: 40px", growing),
+            ".a {\r\n\tmin-height: $row;\r\n\tdisplay: flow-root;\r\n\ttop: 0;\r\n}\r\n"
         );
         assert_eq!(
-            added_lines(".a{height:40px!important}\n", &changes, None),
-            [".a{height:auto!important; min-height: 40px !important}"]
+            after(".a{height:40px!important}\n", "height: 40px", growing),
+            ".a{min-height:40px!important;display:flow-root !important}\n"
         );
     }
 
     #[test]
-    fn a_change_for_some_widths_is_a_rule_after_the_guilty_one() {
-        let added = added_lines(".a {\n  top: 9px;\n}\n", &[("top", "0")], Some("(max-width: 500px)"));
-        assert_eq!(added, ["@media (max-width: 500px) { .a { top: 0; } }"]);
+    fn a_missing_declaration_comes_last_even_in_an_empty_rule() {
+        let shrinking = |suspect: &Suspect| Edit::setting(suspect, "min-width: 0");
+        assert_eq!(
+            after(".a { flex: 1; top: 0; }", "flex: 1", shrinking),
+            ".a { flex: 1; top: 0; min-width: 0; }"
+        );
+        assert_eq!(after(".a {\n}\n", "", shrinking), ".a {\n  min-width: 0;\n}\n");
+    }
+
+    #[test]
+    fn a_deleted_declaration_takes_its_line_and_an_emptied_rule_with_it() {
+        let deleting = |suspect: &Suspect| Edit::setting(suspect, "").removing("0");
+        assert_eq!(
+            after(".a {\n  top: 9px;\n  left: 0;\n}\n", "top: 9px", deleting),
+            ".a {\n  left: 0;\n}\n"
+        );
+        assert_eq!(after(".a { top: 9px; left: 0 }", "top: 9px", deleting), ".a { left: 0 }");
+        assert_eq!(after(".a { top: 9px }\n.b {}\n", "top: 9px", deleting), ".b {}\n");
+    }
+
+    #[test]
+    fn a_shorthand_is_rewritten_where_it_can_be() {
+        let deleting = |suspect: &Suspect| Edit::setting(suspect, "").removing("0");
+        assert_eq!(
+            after(".a { margin: 4px -90px 4px 0 }", "margin-right: -90px", deleting),
+            ".a { margin: 4px 0 }"
+        );
+        let darker = |suspect: &Suspect| Edit::setting(suspect, "background-color: #123");
+        assert_eq!(
+            after(".a { background: #8ab4f8 }", "background-color: x", darker),
+            ".a { background: #123 }"
+        );
+        assert_eq!(
+            after(".a { background: red url(a) }", "background-color: x", darker),
+            ".a { background: red url(a); background-color: #123 }"
+        );
+    }
+
+    #[test]
+    fn a_new_rule_follows_the_guilty_one_and_looks_like_it() {
+        let scoped = |suspect: &Suspect| Edit {
+            only_at: Some("(max-width: 500px)".into()),
+            ..Edit::setting(suspect, "top: 0")
+        };
+        assert_eq!(
+            after(".a {\n  top: 9px;\n}\n\n.b {}", "top: 9px", scoped),
+            ".a {\n  top: 9px;\n}\n\n@media (max-width: 500px) {\n  .a {\n    top: 0;\n  }\n}\n\n.b {}"
+        );
+        let inner = |suspect: &Suspect| Edit {
+            selector: Some(".a_x1 img".into()),
+            ..Edit::setting(suspect, "max-width: 100%")
+        };
+        assert_eq!(
+            after(".a { top: 9px; }\n", "top: 9px", inner),
+            ".a { top: 9px; }\n.a img { max-width: 100%; }\n"
+        );
+    }
+
+    #[test]
+    fn a_breakpoint_is_moved_in_its_own_spelling() {
+        let requery = Some(("(max-width: 768px)".into(), "(max-width: 767px)".into()));
+        assert_eq!(
+            after("@media(max-width:768px){.a{top:0}}", "top: 0", |suspect| Edit {
+                requery: requery.clone(),
+                ..Edit::setting(suspect, "")
+            }),
+            "@media(max-width:767px){.a{top:0}}"
+        );
     }
 }

@@ -8,6 +8,7 @@ mod stacks;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use declarations::{Located, patch_of};
 use pageglass_engine::Result;
 use pageglass_engine::http::MAX_FETCHED_BYTES;
 use pageglass_page::Page;

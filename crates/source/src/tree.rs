@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use pageglass_model::finding::stable_id;
+
 const MAX_ENTRIES: usize = 20_000;
 const MAX_FILE_BYTES: u64 = 2 << 20;
 const MAX_SEARCHED_BYTES: usize = 32 << 20;
@@ -25,6 +27,11 @@ pub struct File {
 impl File {
     pub fn is_minified(&self) -> bool {
         self.text.len() > 1000 * self.text.lines().count() || self.path.contains(".min.")
+    }
+
+    /// Differs once the file has changed.
+    pub fn digest(&self) -> String {
+        stable_id("sha", &[&self.text])
     }
 
     pub fn is_built(&self) -> bool {

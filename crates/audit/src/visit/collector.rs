@@ -1,11 +1,10 @@
 //! Where the findings of a page, its modals and its hidden states get their severities, causes and pictures.
 
-use std::sync::PoisonError;
 use std::time::Instant;
 
 use pageglass_engine::Result;
 use pageglass_model::run::PageResult;
-use pageglass_model::{Capture, Failure};
+use pageglass_model::{Capture, Failure, Finding};
 use pageglass_page::Page;
 use pageglass_rules::{LiveFinding, grading};
 use pageglass_source::Sources;
@@ -63,13 +62,26 @@ impl<'a> Collector<'a> {
         result.ignored.extend(ignored);
         let is_critical = visit.job.is_some_and(|job| job.route.critical);
         live.iter_mut().for_each(|one| grading::grade(&mut one.finding, config, is_critical));
-        let (mut attended, deadline) =
+        let (attended, deadline) =
             (visit.attended(live), self.deadline.min(Instant::now() + visit.plan.cause_time));
+        let lookalikes: Vec<String> =
+            attended.iter().map(|&index| live[index].finding.group.clone()).collect();
+        // What was opened may close when the diagnosis tries other widths.
+        if self.screenshots.condition.is_some() {
+            self.screenshots
+                .add_unpictured(sampler, attended.iter().map(|&index| &live[index].finding).collect())
+                .await?;
+        }
         let sources = Sources::new(sampler.page, visit.tree, &sampler.key.final_url);
         let mut diagnosis = Diagnoser { sampler, sources, screenshots: &mut self.screenshots, deadline };
-        result.diagnosed.extend(diagnosis.run(&mut attended).await?);
+        result.diagnosed.extend(diagnosis.run(live, &attended).await?);
         result.add_notes(diagnosis.sources.notes);
-        self.screenshots.add_unpictured(sampler, attended.iter().map(|one| &one.finding).collect()).await
+        let findings: Vec<&Finding> = attended.iter().map(|&index| &live[index].finding).collect();
+        visit.shared.note_groups(
+            visit.number,
+            lookalikes.into_iter().zip(&findings).map(|(old, now)| (old, now.group.clone())),
+        );
+        self.screenshots.add_unpictured(sampler, findings).await
     }
 
     pub fn keep(&mut self, live: Vec<LiveFinding>) {
@@ -92,16 +104,16 @@ impl<'a> Collector<'a> {
 }
 
 impl Visit<'_> {
-    /// Those that get a cause and a picture now. `evidence` gets them for the rest.
-    fn attended<'b>(&self, live: &'b mut [LiveFinding]) -> Vec<&'b mut LiveFinding> {
-        let mut told = self.shared.groups.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_repeat = |one: &LiveFinding| {
-            self.plan.is_large && told.contains_key(&one.finding.group) && one.hit.stack.is_empty()
-        };
-        let attended: Vec<_> =
-            live.iter_mut().filter(|one| self.plan.attends_to(&one.finding) && !is_repeat(one)).collect();
-        for one in &attended {
-            told.entry(one.finding.group.clone()).or_insert(self.number);
+    /// Those that get a cause and a picture now. On a large site, what looks like an earlier page's finding only joins
+    /// its group, and `evidence` gets the rest.
+    fn attended(&self, live: &mut [LiveFinding]) -> Vec<usize> {
+        let mut attended = Vec::new();
+        for (index, LiveFinding { finding, hit, .. }) in live.iter_mut().enumerate() {
+            match self.shared.group_for(&finding.group).filter(|_| self.plan.is_large && hit.stack.is_empty())
+            {
+                Some(group) => finding.group = group,
+                None => attended.extend(self.plan.attends_to(finding).then_some(index)),
+            }
         }
         attended
     }

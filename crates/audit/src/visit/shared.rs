@@ -1,7 +1,7 @@
 //! What the run's other pages have found.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use pageglass_store::history::sites::Sites;
 
@@ -11,7 +11,8 @@ use super::links;
 pub struct SharedState {
     /// Each with the number of the page that had it first.
     pub(crate) ids: Mutex<HashMap<String, usize>>,
-    pub(crate) groups: Mutex<HashMap<String, usize>>,
+    /// By the group that a rule gave: that page, and the group that its cause made of it.
+    groups: Mutex<HashMap<String, (usize, String)>>,
     /// None if they cannot be read, which fails the run when it is placed in the history.
     pub(crate) sites: OnceLock<Option<Sites>>,
     pub(crate) links: links::Answers,
@@ -20,8 +21,22 @@ pub struct SharedState {
 impl SharedState {
     /// A page that is tried again must not take its first try's findings for another page's.
     pub fn forget(&self, page_number: usize) {
-        for known in [&self.ids, &self.groups] {
-            known.lock().unwrap_or_else(PoisonError::into_inner).retain(|_, number| *number != page_number);
+        self.ids.lock().unwrap_or_else(PoisonError::into_inner).retain(|_, number| *number != page_number);
+        self.groups().retain(|_, (number, _)| *number != page_number);
+    }
+
+    fn groups(&self) -> MutexGuard<'_, HashMap<String, (usize, String)>> {
+        self.groups.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn note_groups(&self, page_number: usize, regrouped: impl Iterator<Item = (String, String)>) {
+        let mut groups = self.groups();
+        for (old, new) in regrouped {
+            groups.entry(old).or_insert((page_number, new));
         }
+    }
+
+    pub fn group_for(&self, lookalikes: &str) -> Option<String> {
+        self.groups().get(lookalikes).map(|(_, group)| group.clone())
     }
 }

@@ -35,15 +35,15 @@ pub struct Styles {
     paging: Paging,
 }
 
-fn row(Winner { suspect, won, is_partial }: &Winner, is_inline: bool, source: &str) -> (String, Value) {
-    let (property, value) = (suspect.properties.join(""), shorten(&suspect.values.join(""), 200));
-    let selector = if is_inline { "style attribute" } else { &suspect.selector };
+fn row(Winner { suspect, distance, won, is_partial }: &Winner, source: &str) -> (String, Value) {
+    let (property, value) = (&suspect.property, shorten(&suspect.value, 200));
+    let selector = if suspect.is_attribute { "style attribute" } else { &suspect.selector };
     let mut json = json!({ "property": property, "value": value, "selector": selector, "source": source });
     let mut notes = suspect.conditions.clone();
     if !notes.is_empty() {
         json["conditions"] = notes.clone().into();
     }
-    for (flag, is_set) in [("important", suspect.important), ("inherited", suspect.distance > 0)] {
+    for (flag, is_set) in [("important", suspect.important), ("inherited", *distance > 0)] {
         if is_set {
             json[flag] = true.into();
             notes.push(flag.into());
@@ -69,13 +69,13 @@ impl Verb for Styles {
         let (page, element) = (session.page()?, session.locate(&self.target).await?);
         let Measured { bounds, computed, mut winners } =
             page.reader().styles(&element, &split_names(&self.property)).await?;
-        winners.sort_by_key(|winner| (winner.suspect.distance, std::cmp::Reverse(winner.suspect.order)));
+        winners.sort_by_key(|winner| (winner.distance, std::cmp::Reverse(winner.suspect.order)));
         let files = Tree::at(context.workspace().root.clone());
         let (mut sources, mut rows) = (Sources::new(&page, &files, &page.url()), Vec::new());
         for winner in &winners {
             let origin = page.reader().origin_of(&element, winner).await?;
             let cause = sources.locate(&winner.suspect, &origin).await?.cause;
-            rows.push(row(winner, origin.kind == OriginKind::Attribute, &cause.place()));
+            rows.push(row(winner, &cause.place()));
         }
         let Rect { x, y, width, height } = bounds;
         let label = element.brief.node.label(40);

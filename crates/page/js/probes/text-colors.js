@@ -23,7 +23,7 @@ import { appendTo, texts } from "../core/space.js";
 import { px } from "../core/style.js";
 import { flatClosest, rootOf } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
-import { isInTextFocus } from "../styles/experiment.js";
+import { isInTextFocus } from "../styles/focus.js";
 import { flatBackdrop, strangersAt } from "./backdrop.js";
 import { scaleOf } from "./small-text.js";
 

@@ -42,7 +42,7 @@ export const urlOfSheet = (sheet) => copiedFrom.get(sheet) ?? sheet.href;
 export const isCopy = (sheet) => copiedFrom.has(sheet);
 
 /** @type {(sheet: CSSStyleSheet) => CSSRuleList | null} */
-function readableRules(sheet) {
+export function readableRules(sheet) {
   try {
     return sheet.cssRules;
   } catch {

@@ -208,6 +208,7 @@ impl Hit {
             act,
             cause: None,
             fix: None,
+            no_fix: None,
             group: stable_id("grp", &[rule.name, &self.group]),
             data: self.data.clone(),
             steps: Vec::new(),

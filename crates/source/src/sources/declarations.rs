@@ -1,44 +1,74 @@
 //! The file and line of a CSS declaration.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use pageglass_engine::Result;
-use pageglass_model::finding::{Cause, Via};
-use pageglass_model::text::pattern;
-use pageglass_page::experiment::{Origin, OriginKind, Suspect};
-use regex::Regex;
+use pageglass_model::finding::{Cause, TextEdit, Via};
+use pageglass_page::experiment::{Edit, Origin, OriginKind, Suspect};
 use url::Url;
 
 use super::line_and_column;
 use crate::css::{Block, Declaration};
 use crate::maps::{Map, Original};
-use crate::patch::{Edit, Spot};
+use crate::patch::Spot;
 use crate::tree::File;
-use crate::{Sources, css, maps, search};
+use crate::{Sources, css, maps, patch, search};
 
 pub struct Located {
     pub cause: Cause,
+    /// The line and column of its rule, where the cause is in one.
+    rule_at: Option<(u32, u32)>,
     spot: Option<Spot>,
 }
 
+/// Edits at their places as one unified diff, and as replacements. None unless every one can be written.
+pub fn patch_of(edits: &[(&Edit, &Located)]) -> Option<(String, Vec<TextEdit>)> {
+    let (mut files, mut replacements) = (Vec::<&File>::new(), Vec::<TextEdit>::new());
+    for (edit, located) in edits {
+        let spot = located.spot.as_ref()?;
+        for new in spot.edits(edit)? {
+            let overlaps = |old: &TextEdit| {
+                old.file == new.file && old.range[0] < new.range[1] && new.range[0] < old.range[1]
+            };
+            // Two served rules can come from one written one.
+            if !replacements.contains(&new) {
+                replacements.push(Some(new.clone()).filter(|_| !replacements.iter().any(overlaps))?);
+            }
+        }
+        if files.iter().all(|file| file.path != spot.file.path) {
+            files.push(&spot.file);
+        }
+    }
+    Some((files.into_iter().map(|file| patch::diff(file, &replacements)).collect(), replacements))
+}
+
 impl Located {
-    pub fn patch(&self, edit: &Edit) -> Option<String> {
-        self.spot.as_ref()?.patch(edit)
+    /// The cause as a declaration that its rule should get.
+    pub fn lacking(&self, property: &str, value: &str) -> Cause {
+        let (line, column) = self
+            .rule_at
+            .map_or((self.cause.line, self.cause.column), |(line, column)| (Some(line), Some(column)));
+        let (property, value) = (Some(property.into()), Some(value.into()));
+        Cause { line, column, property, value, class: None, missing: true, ..self.cause.clone() }
+    }
+
+    fn nowhere(cause: Cause) -> Self {
+        Self { cause, rule_at: None, spot: None }
     }
 
     fn at(name: String, text: &str, offset: usize, via: Via) -> Self {
         let (line, column) = line_and_column(text, offset);
-        Self { cause: Cause::at(name, Some(line), Some(column), via), spot: None }
+        Self::nowhere(Cause::at(name, Some(line), Some(column), via))
     }
 
-    fn in_file(file: &File, block: &Block, declaration: &Declaration, via: Via) -> Self {
-        let rule =
-            Some((block.selector.clone(), block.span.clone())).filter(|(selector, _)| !selector.is_empty());
-        let spot = Spot { file: file.clone(), declaration: declaration.clone(), rule };
-        let mut located = Self::at(file.path.clone(), &file.text, declaration.start, via);
-        (located.cause.property, located.cause.value) =
-            (Some(declaration.property.clone()), Some(declaration.value.clone()));
-        Self { spot: Some(spot).filter(|_| !file.is_built()), ..located }
+    fn in_file(file: &File, block: &Block, declaration: Option<&Declaration>, via: Via) -> Self {
+        let start = declaration.map_or(block.span.start, |declaration| declaration.start);
+        let mut cause = Self::at(file.path.clone(), &file.text, start, via).cause;
+        (cause.property, cause.value) =
+            declaration.map(|one| (one.property.clone(), one.value.clone())).unzip();
+        let spot = Spot { file: file.clone(), block: block.clone(), declaration: declaration.cloned() };
+        let rule_at = Some(line_and_column(&file.text, block.span.start));
+        Self { cause, rule_at, spot: Some(spot).filter(|_| !file.is_built()) }
     }
 }
 
@@ -63,7 +93,7 @@ impl Sources<'_> {
         if cause.property.is_none() {
             let written =
                 served.as_ref().map(|served| (&served.declaration.property, &served.declaration.value));
-            let (property, value) = written.unwrap_or((&suspect.properties[0], &suspect.values[0]));
+            let (property, value) = written.unwrap_or((&suspect.property, &suspect.value));
             (cause.property, cause.value) = (Some(property.clone()), Some(value.clone()));
         }
         cause.selector = (origin.kind != OriginKind::Attribute).then(|| suspect.selector.clone());
@@ -95,7 +125,7 @@ impl Sources<'_> {
             };
             document = at.map(|at| (whole.clone(), at));
         }
-        let Some((block, declaration)) = find_declaration(&text, &suspect.properties[0], origin) else {
+        let Some((block, declaration)) = find_declaration(&text, &suspect.property, origin) else {
             return Ok(None);
         };
         let map = match (origin.kind, maps::reference_in(&text)) {
@@ -111,28 +141,28 @@ impl Sources<'_> {
         let found_at =
             |(file, offset): (&File, usize)| Located::at(file.path.clone(), &file.text, offset, Via::Search);
         let scripted = || {
-            let (property, value) = served.map_or((&suspect.properties[0], &suspect.values[0]), |at| {
+            let (property, value) = served.map_or((&suspect.property, &suspect.value), |at| {
                 (&at.declaration.property, &at.declaration.value)
             });
             search::scripted(files(), property, value).map(found_at)
         };
         let unplaced = || {
             let name = self.served_name(origin.url.as_ref().unwrap_or(&origin.document));
-            Located { cause: Cause::at(name, None, None, Via::Served), spot: None }
+            Located::nowhere(Cause::at(name, None, None, Via::Served))
         };
         let Some(served) = served else {
             return (origin.kind != OriginKind::Linked).then(scripted).flatten().unwrap_or_else(unplaced);
         };
-        if let Some(class) = utility_class(&served.block, &suspect.selector) {
+        if let Some(class) = suspect.utility_class() {
             let located = search::class_use(files(), &class, &origin.classes)
                 .map(found_at)
                 .or_else(|| self.as_it_is(served));
             let Located { cause, .. } = located.unwrap_or_else(unplaced);
-            return Located { cause: Cause { class: Some(class), ..cause }, spot: None };
+            return Located::nowhere(Cause { class: Some(class), ..cause });
         }
         let searched = |files: &[File], via| {
             let found = search::declaration(files, &served.block, &suspect.selector, &served.declaration)?;
-            Some(Located::in_file(found.file, &found.block, &found.declaration, via))
+            Some(Located::in_file(found.file, &found.block, Some(&found.declaration), via))
         };
         let from_dev_server = || {
             let file = self.tree.find(origin.dev_file.as_ref()?.split('?').next()?, None)?;
@@ -150,14 +180,9 @@ impl Sources<'_> {
             .or_else(|| (!is_editable && origin.kind != OriginKind::Linked).then(scripted)?)
             .or(as_it_is)
             .or_else(|| {
-                origin.dev_file.as_ref().map(|file| Located {
-                    cause: Cause::at(
-                        self.tree.find(file, None).map_or(file.clone(), |file| file.path),
-                        None,
-                        None,
-                        Via::DevServer,
-                    ),
-                    spot: None,
+                origin.dev_file.as_ref().map(|file| {
+                    let path = self.tree.find(file, None).map_or(file.clone(), |file| file.path);
+                    Located::nowhere(Cause::at(path, None, None, Via::DevServer))
                 })
             })
             .unwrap_or_else(unplaced)
@@ -168,8 +193,15 @@ impl Sources<'_> {
         let is_linked = served.document.is_none()
             && self.texts.get(&served.url).is_some_and(|text| text.as_ref() == Some(&served.text));
         let (whole, start) = served.document.clone().or(is_linked.then(|| (served.text.clone(), 0)))?;
-        let plain =
-            Located::at(self.served_name(&served.url), &whole, start + served.declaration.start, Via::Served);
+        let plain = Located {
+            rule_at: Some(line_and_column(&whole, start + served.block.span.start)),
+            ..Located::at(
+                self.served_name(&served.url),
+                &whole,
+                start + served.declaration.start,
+                Via::Served,
+            )
+        };
         let Some(file) =
             Url::parse(&served.url).ok().and_then(|url| self.tree.find_served(url.path(), &whole))
         else {
@@ -177,25 +209,11 @@ impl Sources<'_> {
         };
         // The copy may have a byte-order mark that the served text lacks.
         let start = start + file.text.find(&*whole)?;
-        let blocks = css::scan(
-            &file.text,
-            if is_linked { 0..file.text.len() } else { start..start + served.text.len() },
-            false,
-        );
-        let same = blocks.iter().find_map(|block| {
-            Some((
-                block,
-                block
-                    .declarations
-                    .iter()
-                    .find(|one| one.value_span.start == start + served.declaration.value_span.start)?,
-            ))
-        });
-        Some(
-            same.map_or(plain, |(block, declaration)| {
-                Located::in_file(&file, block, declaration, Via::Served)
-            }),
-        )
+        let blocks = css::scan(&file.text, start..start + served.text.len(), false);
+        let same = blocks.iter().rfind(|block| block.span.start == start + served.block.span.start);
+        Some(same.map_or(plain, |block| {
+            Located::in_file(&file, block, block.setting(&served.declaration.property), Via::Served)
+        }))
     }
 
     fn through_map(&self, served: &Served) -> Option<Located> {
@@ -219,15 +237,12 @@ impl Sources<'_> {
             .min_by_key(|(_, declaration)| line_and_column(&file.text, declaration.start).1.abs_diff(column));
         Some(match nearest.or_else(|| settings().find(|(block, _)| line_of(block.span.start) == line)) {
             Some((block, declaration)) => {
-                let located = Located::in_file(&file, block, declaration, Via::SourceMap);
+                let located = Located::in_file(&file, block, Some(declaration), Via::SourceMap);
                 // A mixin's line serves every rule that includes it, so editing it is not the change that was tried.
                 let is_shared = block.conditions.iter().any(|condition| condition.starts_with("@mixin"));
-                Located { spot: located.spot.filter(|_| is_on_disk && !is_shared), cause: located.cause }
+                Located { spot: located.spot.filter(|_| is_on_disk && !is_shared), ..located }
             }
-            None => Located {
-                cause: Cause::at(file.path.clone(), Some(line), Some(column), Via::SourceMap),
-                spot: None,
-            },
+            None => Located::nowhere(Cause::at(file.path.clone(), Some(line), Some(column), Via::SourceMap)),
         })
     }
 }
@@ -235,45 +250,11 @@ impl Sources<'_> {
 fn find_declaration(text: &str, property: &str, origin: &Origin) -> Option<(Block, Declaration)> {
     let wanted = css::skeleton(&origin.written);
     let mut twins = css::scan(text, 0..text.len(), false);
-    twins.retain(|block| block.setting(property).is_some() && css::skeleton(&block.selector) == wanted);
-    let block = twins.get(origin.ordinal).or(twins.last())?;
-    Some((block.clone(), block.setting(property)?.clone()))
-}
-
-/// A class that stands for its one or two declarations, as in Tailwind or Bootstrap's helpers.
-fn utility_class(block: &Block, selector: &str) -> Option<String> {
-    static UTILITY: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?x)^(?:\S+:)?!?-?(?: truncate|absolute|fixed|relative|flex-none|shrink-0
-            | (?:(?:min-|max-|v|m)?[wh]|size|[mp][trblxyse]?|gap(?:-[xy])?|top|left|right|bottom|inset|basis|grid-cols|grid-rows|z|opacity
-                |translate-[xy]|scale|leading|tracking|fs)-(?:(?:sm|md|lg|xl)-)?(?:n?\d\S*|\[\S+|auto|full|screen|max|min|fit|px|none|\w{0,3}xl|xs|sm|md|lg)
-            | (?:text|bg)-(?:\[\S+|[a-z]+-\d{2,3}\S*|xs|sm|white\S*|black\S*|muted|nowrap)
-            | (?:whitespace|overflow(?:-[xy])?|flex|position)-(?:nowrap|pre|hidden|clip|row|shrink-0|absolute|fixed) )$",
-        )
+    twins.retain(|block| {
+        (property.is_empty() || block.setting(property).is_some()) && css::skeleton(&block.selector) == wanted
     });
-    let escaped = selector.strip_prefix('.').filter(|name| !name.contains(' '))?;
-    let class = escaped.replace('\\', "");
-    let own = block.declarations.iter().filter(|declaration| !declaration.property.starts_with('-')).count();
-    (own <= 3 && UTILITY.is_match(&class)).then_some(class)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn utilities_are_told_from_components() {
-        let block = css::scan_file("a.css", ".a{width:1px}").remove(0);
-        for (selector, class) in [
-            (r".md\:min-w-\[796px\]", "md:min-w-[796px]"),
-            (".w-96", "w-96"),
-            (".text-gray-300", "text-gray-300"),
-            (".text-nowrap", "text-nowrap"),
-        ] {
-            assert_eq!(utility_class(&block, selector).as_deref(), Some(class));
-        }
-        for selector in [".plans", ".top-bar", ".text-block", ".card .w-96", "#w-96"] {
-            assert_eq!(utility_class(&block, selector), None, "{selector}");
-        }
-    }
+    let block = twins.get(origin.ordinal).or(twins.last())?;
+    // A rule that the browser sees as empty stands where it starts.
+    let none = Declaration { start: block.span.start, ..Declaration::default() };
+    Some((block.clone(), block.setting(property).cloned().unwrap_or(none)))
 }

@@ -46,9 +46,9 @@ impl StateFindings {
         };
         first.widths.extend(&finding.widths);
         first.boxes.extend(finding.boxes);
-        let holds_here = |css: &str| finding.fix.as_ref().is_some_and(|fix| fix.verified && fix.css == css);
-        if let Some(fix) = first.fix.as_mut().filter(|fix| fix.verified && !holds_here(&fix.css)) {
-            (fix.verified, fix.note) = (false, Some(format!("it was not proved at {}", finding.widths)));
+        let holds_here = |css: &str| finding.fix.as_ref().is_some_and(|fix| fix.css == css);
+        if let Some(fix) = first.fix.take_if(|fix| !holds_here(&fix.css)) {
+            first.no_fix = Some(format!("{} clears it, but not at {}", fix.change, finding.widths));
         }
     }
 }

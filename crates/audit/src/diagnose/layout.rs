@@ -1,0 +1,182 @@
+//! The causes and fixes of boxes that have the wrong size or place.
+//!
+//! A case reasons from the chain of boxes to some remedies, and tries them where its finding is worst. The best of
+//! each case are then proved together, in one pass over the widths, since a resize costs more than a trial.
+
+mod case;
+mod proof;
+mod remedies;
+mod trial;
+mod zone;
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use case::Case;
+use pageglass_engine::Result;
+use pageglass_model::{Scope, Widths};
+use pageglass_rules::{Diagnosis, LiveFinding};
+use zone::Breakpoints;
+
+use super::excused;
+use super::measure::{self, key_of};
+use super::outcome::{NO_TIME, Outcome};
+use crate::sampler::Sampler;
+use crate::sweep;
+
+/// More would be left unproved when the time ends.
+const MAX_OPEN_CASES: usize = 8;
+const CLOSES: &str = "what it is in does not outlast a resize, so other widths cannot be checked";
+
+/// The page, and what all cases know of it.
+pub struct Scene<'a> {
+    pub sampler: &'a Sampler<'a>,
+    pub live: &'a [LiveFinding],
+    /// Where each finding holds, as far as that is known.
+    pub ranges: Vec<Widths>,
+    pub breakpoints: Breakpoints,
+}
+
+pub struct Search<'a> {
+    scene: Scene<'a>,
+    has_ranges: bool,
+    open: Vec<Case<'a>>,
+    outcomes: Vec<Outcome>,
+    /// The findings that have an outcome, or need none.
+    settled: HashSet<usize>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(sampler: &'a Sampler<'a>, live: &'a [LiveFinding]) -> Self {
+        let breakpoints = Breakpoints::of(sampler);
+        let range = |one: &LiveFinding| match one.hit.rule.scope() {
+            Scope::Sweep => one.finding.widths.clone(),
+            _ => zone::bands(&one.finding.widths, &sampler.plan.viewports),
+        };
+        let scene = Scene { sampler, live, ranges: live.iter().map(range).collect(), breakpoints };
+        let has_ranges = sampler.plan.options.sweep;
+        Self { scene, has_ranges, open: Vec::new(), outcomes: Vec::new(), settled: HashSet::new() }
+    }
+
+    /// Goes on where an earlier call ran out of time.
+    pub async fn run(&mut self, wanted: &[usize], deadline: Instant) -> Result<()> {
+        while Instant::now() < deadline {
+            for case in std::mem::take(&mut self.open) {
+                self.advance(case, deadline).await?;
+            }
+            while let Some(lead) = self.next_lead(wanted)
+                && self.open.len() < MAX_OPEN_CASES
+                && Instant::now() < deadline
+            {
+                match excused(Case::open(&mut self.scene, lead).await)? {
+                    Some(case) => self.advance(case, deadline).await?,
+                    None => drop(self.settled.insert(lead)),
+                }
+            }
+            if self.open.is_empty() {
+                break;
+            }
+            if !self.has_ranges {
+                self.survey(deadline).await?;
+            }
+            let proved = proof::prove(&self.scene, &mut self.open, deadline).await;
+            if excused(proved)?.is_none() {
+                self.open.iter_mut().for_each(|case| case.give_up("the page broke off the experiment"));
+            }
+        }
+        Ok(())
+    }
+
+    /// What is left gets no fix. A size still gets its cause, which takes no trial.
+    pub async fn finish(mut self, wanted: &[usize]) -> Result<Vec<Outcome>> {
+        for case in std::mem::take(&mut self.open) {
+            self.close(case);
+        }
+        let mut groups = HashSet::new();
+        while let Some(lead) = self.next_lead(wanted) {
+            let one = &self.scene.live[lead];
+            let is_size = matches!(one.diagnosis(), Some(Diagnosis::TextSize | Diagnosis::TargetSize));
+            self.settled.insert(lead);
+            if groups.insert(&one.finding.group) {
+                let case = if is_size { excused(Case::open(&mut self.scene, lead).await)? } else { None };
+                let blame = case.and_then(|case| case.into_outcome().blame);
+                self.outcomes.push(Outcome {
+                    findings: vec![lead],
+                    blame,
+                    fix: Err(NO_TIME.into()),
+                    clash: None,
+                });
+            }
+        }
+        Ok(self.outcomes)
+    }
+
+    fn next_lead(&self, wanted: &[usize]) -> Option<usize> {
+        let is_free = |index: &usize| {
+            !self.settled.contains(index) && !self.open.iter().any(|case| case.claims(*index))
+        };
+        wanted.iter().copied().find(is_free)
+    }
+
+    /// Leaves the case open if it has a remedy to prove, or ran out of time.
+    async fn advance(&mut self, mut case: Case<'a>, deadline: Instant) -> Result<()> {
+        if self.settled.contains(&case.lead) {
+            return Ok(());
+        }
+        let searched = case.search(&self.scene, deadline).await;
+        case.experiment.undo().await?;
+        if excused(searched)?.is_none() {
+            case.give_up("the page broke off the experiment");
+        }
+        if case.is_over() {
+            self.close(case)
+        } else {
+            self.open.push(case)
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, case: Case<'_>) {
+        let (live, lead) = (self.scene.live, case.lead);
+        let mut outcome = case.into_outcome();
+        outcome.findings.retain(|index| !self.settled.contains(index));
+        self.settled.extend(&outcome.findings);
+        // Its lookalikes would fare no better.
+        if outcome.fix.is_err() && outcome.blame.as_ref().is_none_or(|blame| blame.suspect.is_attribute) {
+            self.settled.extend(
+                (0..live.len()).filter(|&index| live[index].finding.group == live[lead].finding.group),
+            );
+        }
+        self.outcomes.extend(Some(outcome).filter(|outcome| !outcome.findings.is_empty()));
+    }
+
+    /// Without a sweep, nothing says yet which other widths are sound.
+    async fn survey(&mut self, deadline: Instant) -> Result<()> {
+        let Scene { sampler, live, ranges, .. } = &mut self.scene;
+        let is_swept = |one: &LiveFinding| one.diagnosis().is_some() && one.hit.rule.scope() == Scope::Sweep;
+        if !self.open.iter().any(|case| is_swept(&live[case.lead])) {
+            return Ok(());
+        }
+        self.has_ranges = true;
+        let rules = sampler
+            .plan
+            .rules
+            .those(|rule| live.iter().any(|one| is_swept(one) && one.hit.rule.name == rule.name));
+        let found = excused(sweep::survey(sampler, &rules, deadline).await)?.unwrap_or_default();
+        for (one, range) in live.iter().zip(ranges) {
+            found
+                .iter()
+                .filter(|other| other.hit.key() == one.hit.key())
+                .for_each(|same| range.extend(&same.finding.widths));
+        }
+        for case in self.open.iter_mut().filter(|case| is_swept(&live[case.lead])) {
+            let lead = &live[case.lead];
+            let hits =
+                excused(measure::hits(sampler, &rules, lead.viewport.width).await)?.unwrap_or_default();
+            if !measure::keys_of(&hits).contains(&key_of(&lead.hit)) {
+                case.give_up(CLOSES);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! What an engineer would try for a fault, given how its box got its size and place. Each remedy has a cost, lower for
+//! the likelier cause and the more usual fix. Only an experiment convicts.
+
+mod breakpoints;
+mod chain;
+mod drawn;
+mod grid;
+mod placement;
+mod remedy;
+mod sites;
+mod sizes;
+mod spacing;
+mod too_tall;
+mod too_wide;
+
+pub use chain::Chain;
+use pageglass_rules::Diagnosis;
+pub use remedy::Remedy;
+
+pub fn propose(chain: &Chain) -> Vec<Remedy> {
+    let dearer =
+        |remedies: Vec<Remedy>, by: f64| remedies.into_iter().map(|remedy| remedy.dearer(by)).collect();
+    let (wide, tall) = (|| too_wide::propose(chain), || too_tall::propose(chain));
+    let (spacing, placement) = (|| spacing::propose(chain), || placement::propose(chain));
+    let lists: Vec<Vec<Remedy>> = match chain.kind {
+        Diagnosis::TooWide => vec![wide(), spacing(), placement()],
+        // A narrow box makes its text wrap, and so grow.
+        Diagnosis::TooTall => vec![tall(), spacing(), placement(), dearer(wide(), 2.0)],
+        Diagnosis::Misplaced | Diagnosis::Overlap => {
+            vec![tall(), spacing(), placement(), dearer(wide(), 0.2)]
+        }
+        Diagnosis::Wrapped => vec![spacing()],
+        Diagnosis::Breakpoint => vec![breakpoints::propose(chain)],
+        Diagnosis::TextSize => vec![sizes::for_text(chain)],
+        Diagnosis::TargetSize => vec![sizes::for_target(chain)],
+        Diagnosis::NotAsDrawn => vec![drawn::propose(chain)],
+        Diagnosis::Contrast => Vec::new(),
+    };
+    let mut remedies: Vec<Remedy> =
+        lists.into_iter().flatten().filter_map(|remedy| remedy.weighed(chain)).collect();
+    remedies.sort_by(|one, other| one.cost.total_cmp(&other.cost));
+    // Several boxes may lead to one rule.
+    let mut known = std::collections::HashSet::new();
+    remedies.retain(|remedy| known.insert(remedy.fingerprint(chain)));
+    remedies
+}

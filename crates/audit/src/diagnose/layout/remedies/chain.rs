@@ -1,0 +1,194 @@
+//! The boxes of a finding, and the questions that remedies ask of them.
+
+use std::collections::BTreeSet;
+
+use pageglass_engine::Result;
+use pageglass_model::{Finding, Widths, media};
+use pageglass_page::experiment::{Experiment, Link, Relation, Suspect};
+use pageglass_rules::Diagnosis;
+
+use super::drawn;
+use crate::diagnose::layout::Scene;
+
+const PROPERTIES: &str = "display position float direction box-sizing width min-width max-width height min-height \
+    max-height inline-size min-inline-size block-size max-block-size aspect-ratio overflow-x overflow-y white-space text-wrap \
+    text-overflow overflow-wrap word-break font-size line-height letter-spacing word-spacing text-indent flex-basis flex-grow \
+    flex-shrink flex-wrap flex-direction justify-content align-items grid-template-columns grid-template-rows \
+    grid-template-areas grid-auto-rows grid-auto-columns grid-auto-flow grid-column-start grid-column-end column-gap row-gap \
+    column-count table-layout margin-top margin-right margin-bottom margin-left margin-inline-start margin-inline-end \
+    margin-block-start margin-block-end padding-top padding-right padding-bottom padding-left padding-inline-start \
+    padding-inline-end top right bottom left inset-inline-start inset-inline-end transform translate scale zoom z-index \
+    pointer-events visibility opacity";
+const SIZE_PROPERTIES: &str = "display box-sizing width height min-width min-height max-width max-height font-size transform scale zoom row-gap column-gap";
+const MAX_TOKEN_DEPTH: usize = 3;
+/// Less is rounding.
+pub const SLACK_PX: f64 = 1.0;
+
+pub struct Chain {
+    /// The finding's own element is the first.
+    pub links: Vec<Link>,
+    pub kind: Diagnosis,
+    pub finding: Finding,
+    pub range: Widths,
+    /// The width at which the boxes were measured.
+    pub page_width: f64,
+    pub has_lookalikes: bool,
+    /// For text: the definition of the custom property that gives its size.
+    pub token: Option<Suspect>,
+    /// For a sliver: the declarations that apply just outside it.
+    pub beyond: Vec<Link>,
+}
+
+impl Chain {
+    pub async fn trace(scene: &Scene<'_>, lead: usize, experiment: &Experiment<'_>) -> Result<Self> {
+        let one = &scene.live[lead];
+        let (kind, finding) = (one.diagnosis().unwrap_or(Diagnosis::Misplaced), one.finding.clone());
+        let involved: Vec<_> = one.hit.elements().map(|element| element.handle).collect();
+        let is_size = matches!(kind, Diagnosis::TextSize | Diagnosis::TargetSize);
+        let listed = match kind {
+            Diagnosis::NotAsDrawn => drawn::properties(&finding).join(" "),
+            _ => if is_size { SIZE_PROPERTIES } else { PROPERTIES }.to_owned(),
+        };
+        let properties: Vec<&str> = listed.split_whitespace().collect();
+        let follows_content = !is_size && kind != Diagnosis::NotAsDrawn;
+        let mut chain = Self {
+            links: experiment.chain(&involved, &properties, follows_content).await?,
+            kind,
+            range: scene.ranges[lead].clone(),
+            page_width: one.viewport.width.into(),
+            has_lookalikes: scene.live.iter().filter(|other| other.finding.group == finding.group).count()
+                > 1,
+            finding,
+            token: None,
+            beyond: Vec::new(),
+        };
+        let mut size = chain.lineage(0).find_map(|link| chain.links[link].declaration("font-size")).cloned();
+        for _ in (0..MAX_TOKEN_DEPTH).filter(|_| kind == Diagnosis::TextSize) {
+            let Some(name) = size.as_ref().and_then(|size| token_in(&size.value)).map(str::to_owned) else {
+                break;
+            };
+            let links = experiment.chain(&involved, &[&name], false).await?;
+            size = links.iter().find_map(|link| link.declaration(&name)).cloned();
+            chain.token = size.clone().or(chain.token);
+        }
+        if let (Diagnosis::Breakpoint, Some(&[low, high])) = (kind, chain.range.ranges().first()) {
+            for width in [high + 1, low.saturating_sub(1)] {
+                scene.sampler.go_to(width).await?;
+                chain.beyond.extend(experiment.chain(&involved, &properties, true).await?);
+            }
+        }
+        Ok(chain)
+    }
+
+    /// Those that are rendered, with their indexes.
+    pub fn boxes(&self) -> impl Iterator<Item = (usize, &Link)> {
+        self.links.iter().enumerate().filter(|(_, link)| link.bounds.width > 0.0 || link.bounds.height > 0.0)
+    }
+
+    /// It and its ancestors.
+    pub fn lineage(&self, link: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(link).filter(|link| *link < self.links.len()), |&link| {
+            self.links[link].parent
+        })
+    }
+
+    /// The box that lays it out.
+    pub fn holder(&self, link: usize) -> Option<usize> {
+        self.lineage(link)
+            .skip(1)
+            .find(|&outer| !["contents", "inline"].contains(&self.links[outer].style("display")))
+    }
+
+    /// How far the fault reaches, in px.
+    pub fn excess(&self) -> f64 {
+        self.finding
+            .metric
+            .as_ref()
+            .filter(|metric| metric.unit == "px")
+            .map_or(0.0, |metric| metric.excess())
+    }
+
+    pub fn limit(&self) -> f64 {
+        self.finding.metric.as_ref().map_or(0.0, |metric| metric.limit)
+    }
+
+    pub fn side(&self) -> &str {
+        self.finding.data.get("side").and_then(|side| side.as_str()).unwrap_or_default()
+    }
+
+    /// At how many ends of the finding's range the rule's own media query switches.
+    pub fn shared_edges(&self, suspect: &Suspect) -> usize {
+        let boundaries = boundaries_of(suspect);
+        let switches_at = |edge: fn(&[u32; 2]) -> u32| {
+            self.range.ranges().iter().any(|range| boundaries.contains(&edge(range)))
+        };
+        usize::from(switches_at(|range| range[0])) + usize::from(switches_at(|range| range[1] + 1))
+    }
+
+    /// What it costs for a box to be further from the finding.
+    pub fn remoteness(&self, link: usize) -> f64 {
+        let Link { relation, distance, need, .. } = &self.links[link];
+        match relation {
+            Relation::Own => 0.0,
+            Relation::Content => 0.1,
+            Relation::Ancestor if *need > 0.0 => 0.05,
+            Relation::Ancestor => (0.08 * f64::from(*distance)).min(0.8),
+            Relation::Neighbour => 0.8 + 0.1 * f64::from(*distance),
+        }
+    }
+
+    /// The nearest declaration of an inherited property, and the box that it is on.
+    pub fn inherited(&self, link: usize, property: &str) -> Option<(usize, &Suspect)> {
+        let declared = |outer: usize| {
+            Some((outer, self.links[outer].declaration(property).filter(|one| one.value != "inherit")?))
+        };
+        self.lineage(link).find_map(declared)
+    }
+}
+
+pub fn boundaries_of(suspect: &Suspect) -> BTreeSet<u32> {
+    let queries = suspect.conditions.iter().filter(|condition| condition.starts_with("@media"));
+    queries.flat_map(|query| media::boundaries(query)).collect()
+}
+
+/// `--size`, for a value that is `var(--size)` and nothing else.
+fn token_in(value: &str) -> Option<&str> {
+    Some(value.strip_prefix("var(")?.strip_suffix(')')?.split(',').next()?.trim())
+}
+
+/// What the chain tells of one box.
+pub trait Shape {
+    fn floats(&self) -> bool;
+    fn is_flex_row(&self) -> bool;
+    fn is_grid(&self) -> bool;
+    fn is_replaced(&self) -> bool;
+    fn scrolls(&self) -> bool;
+    /// How far it is out of its room on either side.
+    fn overhang(&self) -> f64;
+}
+
+impl Shape for Link {
+    fn floats(&self) -> bool {
+        ["absolute", "fixed"].contains(&self.style("position"))
+    }
+
+    fn is_flex_row(&self) -> bool {
+        self.style("display").contains("flex") && self.style("flex-direction").starts_with("row")
+    }
+
+    fn is_grid(&self) -> bool {
+        self.style("display").contains("grid")
+    }
+
+    fn is_replaced(&self) -> bool {
+        "img svg video canvas iframe embed object input select textarea".split(' ').any(|tag| tag == self.tag)
+    }
+
+    fn scrolls(&self) -> bool {
+        ["auto", "scroll"].contains(&self.style("overflow-x"))
+    }
+
+    fn overhang(&self) -> f64 {
+        (self.bounds.right() - self.room.right()).max(self.room.x - self.bounds.x)
+    }
+}

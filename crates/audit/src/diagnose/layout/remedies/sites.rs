@@ -1,0 +1,164 @@
+//! The rule that should get a declaration.
+
+use pageglass_page::experiment::{Link, Site, Suspect};
+use pageglass_source::is_library;
+
+use super::chain::{Chain, Shape, boundaries_of};
+use super::remedy::Step;
+
+const MAX_OWN_RULES: usize = 2;
+/// Below this, a new rule is better.
+const MIN_SCORE: f64 = 1.0;
+
+/// As the parts of an `Edit` with these names.
+pub struct Place {
+    pub suspect: Suspect,
+    pub selector: Option<String>,
+    pub overrides: bool,
+}
+
+impl Place {
+    fn in_rule(suspect: &Suspect) -> Self {
+        Self { suspect: suspect.clone(), selector: None, overrides: false }
+    }
+
+    /// The whole site shares a utility class, so the change goes on the element.
+    fn on_element(chain: &Chain, link: &Link, suspect: &Suspect) -> Self {
+        let selector =
+            if chain.has_lookalikes && link.name != link.tag { &link.shape } else { &link.selector };
+        Self { suspect: suspect.clone(), selector: Some(selector.clone()), overrides: true }
+    }
+}
+
+pub fn is_universal(suspect: &Suspect) -> bool {
+    subject_of(&suspect.selector).starts_with(['*', ':']) && suspect.selector != ":root"
+}
+
+/// The last compound of a selector.
+fn subject_of(selector: &str) -> &str {
+    selector.rsplit([' ', '>', '+', '~']).next().unwrap_or(selector)
+}
+
+fn is_installed(suspect: &Suspect) -> bool {
+    suspect.sheet.as_ref().is_some_and(|sheet| is_library(sheet) || sheet.contains(".min."))
+}
+
+pub fn of_guilty(chain: &Chain, link: usize, guilty: &Suspect) -> Place {
+    match guilty.utility_class() {
+        Some(_) => Place::on_element(chain, &chain.links[link], guilty),
+        None => Place::in_rule(guilty),
+    }
+}
+
+/// A rule that the box has for narrow screens, or wide ones, and that outranks the guilty one.
+pub fn under_own_query(chain: &Chain, step: &Step) -> Option<Place> {
+    let after = step.guilty.as_ref().map_or(0, |guilty| guilty.order + 1);
+    let is_fit = |Site { suspect, is_shared, .. }: &&Site| {
+        !boundaries_of(suspect).is_empty()
+            && suspect.order >= after
+            && !is_shared
+            && !is_universal(suspect)
+            && suspect.utility_class().is_none()
+    };
+    let end = chain.range.ranges().last().map_or(0, |range| range[1]);
+    let covers = |site: &&Site| boundaries_of(&site.suspect).last().is_some_and(|last| *last > end);
+    let sites = chain.links[step.link].sites.iter().filter(is_fit).filter(covers);
+    sites
+        .min_by_key(|site| boundaries_of(&site.suspect).last().copied())
+        .map(|site| Place::in_rule(&site.suspect))
+}
+
+/// The best first, and last a new rule.
+pub fn for_missing(chain: &Chain, link: usize, property: &str) -> Vec<Place> {
+    let own = &chain.links[link];
+    let mut scored: Vec<(f64, &Site)> =
+        own.sites.iter().map(|site| (score(chain, own, site, property), site)).collect();
+    scored.retain(|(score, _)| *score >= MIN_SCORE);
+    scored.sort_by(|(one, first), (other, second)| {
+        other.total_cmp(one).then(second.suspect.order.cmp(&first.suspect.order))
+    });
+    let utility =
+        own.sites.iter().map(|site| &site.suspect).rfind(|suspect| suspect.utility_class().is_some());
+    let has_own_class =
+        scored.iter().any(|(_, site)| subject_of(&site.suspect.selector).contains(['.', '#']));
+    let on_element = utility.filter(|_| !has_own_class).map(|utility| Place::on_element(chain, own, utility));
+    let rules = scored.into_iter().take(MAX_OWN_RULES).map(|(_, site)| Place::in_rule(&site.suspect));
+    on_element.into_iter().chain(rules).chain(new_rule(chain, link)).collect()
+}
+
+/// What is usually written beside a property.
+fn companions(property: &str) -> &'static [&'static str] {
+    match property {
+        "flex-wrap" | "flex-direction" | "justify-content" | "grid-template-columns" | "gap" => &["display"],
+        "min-width" | "flex-shrink" => &["flex", "width", "grid-", "position"],
+        "max-width" | "box-sizing" | "height" | "width" => &["width", "height", "max-height"],
+        "overflow-x" | "overflow" => {
+            &["overflow", "width", "display", "white-space", "text-overflow", "position"]
+        }
+        "overflow-wrap" | "font-size" | "line-height" => &["font", "color", "line-height", "word-", "text-"],
+        "min-height" | "display" | "padding-top" | "padding-right" | "padding-bottom" | "padding-left" => {
+            &["padding", "display", "height"]
+        }
+        _ => &["position", "padding"],
+    }
+}
+
+fn score(chain: &Chain, link: &Link, Site { suspect, is_shared, reach }: &Site, property: &str) -> f64 {
+    let subject = subject_of(&suspect.selector);
+    let is_for_its_kind =
+        link.is_replaced() || !"div span section li ul a".split(' ').any(|tag| tag == link.tag);
+    let fit = match () {
+        () if suspect.is_attribute => return if suspect.declares.is_empty() { 0.0 } else { MIN_SCORE },
+        () if suspect.utility_class().is_some() => return 0.0,
+        () if is_universal(suspect) => {
+            return if property == "box-sizing" && suspect.declares.is_empty() { 5.0 } else { 0.0 };
+        }
+        () if subject.contains(['.', '#', '[']) => 3.0,
+        () if subject != suspect.selector => 2.8,
+        () if is_for_its_kind => 2.5,
+        () => 1.0,
+    };
+    let is_akin =
+        suspect.declares.iter().any(|name| companions(property).iter().any(|stem| name.starts_with(stem)));
+    // Whoever left a rule empty took something out of it.
+    let company = if suspect.declares.is_empty() { 2.5 } else { 2.0 * f64::from(is_akin) };
+    let condition = match (suspect.conditions.is_empty(), chain.shared_edges(suspect)) {
+        (true, _) => 0.0,
+        (_, 0) => -2.2,
+        _ => 1.0,
+    };
+    let doubts = 1.6 * f64::from(*is_shared)
+        + f64::from(subject.contains(':'))
+        + 1.2 * f64::from(is_installed(suspect));
+    fit + company + condition - doubts - 0.05 * f64::from(*reach).ln_1p()
+}
+
+/// After the nearest rule that the project has for something around the box, and named through that.
+fn new_rule(chain: &Chain, link: usize) -> Option<Place> {
+    let own = &chain.links[link];
+    let is_anchor = |site: &&Site| {
+        let suspect = &site.suspect;
+        !suspect.is_attribute
+            && !site.is_shared
+            && suspect.conditions.is_empty()
+            && !is_universal(suspect)
+            && !is_installed(suspect)
+            && suspect.utility_class().is_none()
+    };
+    let mut around = chain.lineage(link).enumerate().skip(1);
+    let anchor = around
+        .find_map(|(depth, outer)| Some((depth, &chain.links[outer].sites.iter().rfind(is_anchor)?.suspect)));
+    let short = own.name.split_once('.').map_or(own.tag.clone(), |(_, classes)| format!(".{classes}"));
+    let is_anonymous = ["div", "span"].contains(&short.as_str());
+    let selector = match anchor {
+        _ if short.starts_with('.') => short,
+        Some((1, anchor)) if is_anonymous => format!("{} > {short}", anchor.selector),
+        Some((_, anchor)) if !is_anonymous && anchor.selector.contains(['.', '#']) => {
+            format!("{} {short}", anchor.selector)
+        }
+        _ if is_anonymous => own.selector.clone(),
+        _ => short,
+    };
+    let suspect = anchor.map(|(_, anchor)| anchor).or(own.sites.last().map(|site| &site.suspect))?;
+    Some(Place { selector: Some(selector), ..Place::in_rule(suspect) })
+}

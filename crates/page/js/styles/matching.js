@@ -1,0 +1,142 @@
+// The rules and style attributes that apply to an element.
+
+import { selectorOf } from "../core/describe.js";
+import { scene } from "../core/scene.js";
+import { appendTo } from "../core/space.js";
+import { rootOf } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
+import { readableRules, readSheets } from "./sheets.js";
+
+/** @import { SheetRule } from "./sheets.js" */
+
+/**
+ * @typedef {object} Match
+ * @property {SheetRule | null} rule None for a style attribute.
+ * @property {CSSStyleDeclaration} style
+ * @property {Element} element
+ * @property {string} selector The part of the rule's selector that matches.
+ * @property {string} pseudo The pseudo-element that it styles, if any.
+ * @property {number} order The rule's place among all rules. A style attribute comes last.
+ */
+/** @typedef {{ selector: string, order: number }} Part */
+
+const PSEUDO_ELEMENT = /::(before|after|placeholder)$/;
+
+/** @type {{ sheets: unknown[], rules: SheetRule[], parts: Map<string, Part[]> }} */
+let index = { sheets: [], rules: [], parts: new Map() };
+
+/**
+ * Splits at the characters that are not in brackets, quotes or an escape.
+ * @type {(selector: string, separators: string) => string[]}
+ */
+function splitAt(selector, separators) {
+  const parts = [""];
+  let depth = 0;
+  for (const token of selector.match(/\\[\da-f]{1,6} ?|\\.|"[^"]*"|[^\\"]/gs) ?? []) {
+    depth += Number("([".includes(token)) - Number(")]".includes(token));
+    if (depth === 0 && separators.includes(token)) parts.push("");
+    else parts[parts.length - 1] += token;
+  }
+  return parts;
+}
+
+/**
+ * A class that an element must have to match, or nothing. Trying every rule on every element is slow.
+ * @type {(selector: string) => string}
+ */
+function requiredClass(selector) {
+  const [, first = ""] = splitAt(splitAt(selector, " >+~").at(-1) ?? "", ".");
+  return /^(\\[\da-f]{1,6} ?|\\.|[^\\:#[])*/s.exec(first)?.[0] ?? "";
+}
+
+/** @returns {SheetRule[]} As `readSheets` gives them, read again only once a sheet has come, gone or grown. */
+export function indexedRules() {
+  const sheets = scene()
+    .roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets])
+    .flatMap((sheet) => [sheet, sheet.disabled, readableRules(sheet)?.length]);
+  if (sheets.length !== index.sheets.length || sheets.some((one, at) => one !== index.sheets[at])) {
+    index = { sheets, rules: readSheets().rules, parts: new Map() };
+    for (const [order, rule] of index.rules.entries()) {
+      for (const selector of splitAt(rule.selector, ",").map((part) => part.trim())) {
+        appendTo(index.parts, requiredClass(selector), { selector, order });
+      }
+    }
+  }
+  return index.rules;
+}
+
+/**
+ * For the elements that a rule styles, or whose pseudo-elements it does.
+ * @type {(selector: string) => string}
+ */
+export const ownerSelector = (selector) =>
+  splitAt(selector, ",")
+    .map((part) =>
+      part
+        .trim()
+        .replace(PSEUDO_ELEMENT, "")
+        .replace(/(^|[\s>+~])$/, "$1*"),
+    )
+    .join(",");
+
+/** @type {(element: Element, selector: string, root: Document | ShadowRoot) => boolean} */
+export function isSelected(element, selector, root) {
+  if (root === element.shadowRoot) return selector === ":host";
+  try {
+    return root === rootOf(element) && matches(element, ownerSelector(selector));
+  } catch {
+    // Some vendors' selectors parse in a sheet and nowhere else.
+    return false;
+  }
+}
+
+/** @type {(rule: SheetRule) => Element[]} */
+export function elementsUnder({ root, selector }) {
+  try {
+    return [...root.querySelectorAll(ownerSelector(selector))];
+  } catch {
+    return [];
+  }
+}
+
+/** @type {(condition: string) => boolean} */
+const mayHold = (condition) =>
+  !condition.startsWith("@media ") || matchMedia(condition.slice("@media ".length)).matches;
+
+/** @type {(element: Element) => string} */
+export const localSelectorOf = (element) => selectorOf(element).split(" >>> ").pop() ?? "";
+
+/**
+ * In the order of the sheets, and then its style attribute, even if it has none.
+ * @type {(element: Element) => Match[]}
+ */
+export function matchesOn(element) {
+  const rules = indexedRules();
+  const parts = ["", ...[...element.classList].map((name) => CSS.escape(name))].flatMap(
+    (name) => index.parts.get(name) ?? [],
+  );
+  /** @type {Map<string, Match>} */
+  const found = new Map();
+  for (const { selector, order } of parts.sort((one, other) => one.order - other.order)) {
+    const rule = rules[order];
+    if (!isSelected(element, selector, rule.root) || !rule.conditions.every(mayHold)) continue;
+    const pseudo = PSEUDO_ELEMENT.exec(selector)?.[0] ?? "";
+    if (!found.has(order + pseudo))
+      found.set(order + pseudo, { rule, style: rule.style, element, selector, pseudo, order });
+  }
+  const { style } = /** @type {HTMLElement} */ (element);
+  const attribute = { rule: null, style, element, selector: "", pseudo: "", order: rules.length };
+  return [...found.values(), ...(style instanceof CSSStyleDeclaration ? [attribute] : [])];
+}
+
+/** @type {(element: Element) => SheetRule[]} */
+export const rulesOnFocus = (element) =>
+  indexedRules().filter(
+    ({ selector, root }) =>
+      selector.includes(":focus") && isSelected(element, selector.replace(/:focus[\w-]*/g, ":is(*)"), root),
+  );
+
+export const sheetQueries = () =>
+  [...new Set(indexedRules().flatMap(({ conditions }) => conditions))]
+    .filter((condition) => condition.startsWith("@media "))
+    .map((condition) => condition.slice("@media ".length));

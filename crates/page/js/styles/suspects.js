@@ -1,0 +1,77 @@
+// The rules and declarations that Rust has been told of, and where each came from.
+
+import { declaredNames } from "./cascade.js";
+import { indexedRules, localSelectorOf } from "./matching.js";
+import { urlOfSheet } from "./sheets.js";
+
+/** @import { Match } from "./matching.js" */
+
+/** @typedef {Match & { property: string }} Suspect */
+
+/** @type {Suspect[]} */
+const suspects = [];
+
+/** @type {(index: number) => Suspect} */
+export const suspectAt = (index) => suspects[index];
+
+/**
+ * What Rust's `Suspect` holds. It stands for the whole rule if `property` is left out.
+ * @param {Match} match
+ * @param {string} [property]
+ */
+export function describeSuspect(match, property) {
+  const { rule, style, element, order } = match;
+  const declares = declaredNames(style);
+  // A rule is found in its source by a declaration that it has.
+  const named = property ?? declares.find((name) => style.getPropertyValue(name) !== "") ?? "";
+  return {
+    index: suspects.push({ ...match, property: named }) - 1,
+    property: named,
+    value: style.getPropertyValue(named),
+    important: property !== undefined && style.getPropertyPriority(property) !== "",
+    selector: rule ? match.selector : localSelectorOf(element),
+    conditions: rule?.conditions ?? [],
+    declares,
+    sheet: rule && urlOfSheet(rule.sheet),
+    is_attribute: !rule,
+    order,
+  };
+}
+
+/**
+ * What Rust needs to find the declaration in the text that it came from.
+ * @param {number} index
+ */
+export function originOf(index) {
+  const { rule, element, property } = suspects[index];
+  const common = {
+    document: document.URL,
+    element: localSelectorOf(element),
+    classes: element.getAttribute("class") ?? "",
+  };
+  if (!rule) {
+    const text = element.getAttribute("style") ?? "";
+    const same = [...document.querySelectorAll("[style]")].filter((other) => other.getAttribute("style") === text);
+    return { ...common, kind: "attribute", text, written: "", ordinal: Math.max(0, same.indexOf(element)) };
+  }
+  const owner = rule.sheet.ownerNode instanceof Element ? rule.sheet.ownerNode : null;
+  const url = urlOfSheet(rule.sheet);
+  const twins = indexedRules().filter(
+    (other) =>
+      other.sheet === rule.sheet &&
+      other.written === rule.written &&
+      (property === "" || other.style.getPropertyValue(property) !== ""),
+  );
+  return {
+    ...common,
+    kind: url ? "linked" : "embedded",
+    url,
+    text: url ? "" : (owner?.textContent ?? ""),
+    dev_file: owner?.getAttribute("data-vite-dev-id"),
+    written: rule.written,
+    ordinal: Math.max(
+      0,
+      twins.findIndex(({ style }) => style === rule.style),
+    ),
+  };
+}
