@@ -7,6 +7,7 @@ mod outcome;
 mod record;
 mod together;
 
+use std::collections::HashMap;
 use std::time::Instant;
 
 use outcome::Outcome;
@@ -63,9 +64,9 @@ impl Diagnoser<'_, '_> {
         }
         let mut outcomes = self.investigate(live, &by_urgency(live, wanted)).await?;
         excused(together::check(self.sampler, live, &mut outcomes).await)?;
-        let mut diagnosed = Vec::new();
+        let (mut diagnosed, mut fixes) = (Vec::new(), HashMap::new());
         for outcome in &outcomes {
-            excused(record::write(&mut self.sources, self.sampler.page, live, outcome).await)?;
+            excused(record::write(&mut self.sources, self.sampler.page, live, outcome, &mut fixes).await)?;
             diagnosed.extend(outcome.findings.iter().map(|&index| live[index].finding.id.clone()));
         }
         for outcome in outcomes.iter().filter(|outcome| outcome.fix.is_ok()).take(MAX_PICTURED_FIXES) {
@@ -140,7 +141,7 @@ impl Diagnoser<'_, '_> {
 
 /// In the order of a reply, and the first of every group before the second of any.
 fn by_urgency(live: &[LiveFinding], wanted: &[usize]) -> Vec<usize> {
-    let index_of: std::collections::HashMap<&str, usize> =
+    let index_of: HashMap<&str, usize> =
         wanted.iter().map(|&index| (live[index].finding.id.as_str(), index)).collect();
     let groups = grouped(wanted.iter().map(|&index| &live[index].finding));
     let mut ranked: Vec<_> = groups.iter().flat_map(|group| group.0.iter().enumerate()).collect();

@@ -75,7 +75,7 @@ import { focusOnText } from "./styles/focus.js";
 import { sheetQueries } from "./styles/matching.js";
 import { boundsOf, mayBeSizedByScript, tryEdits } from "./styles/movement.js";
 import { copySheet, mediaQueries } from "./styles/sheets.js";
-import { originOf } from "./styles/suspects.js";
+import { lastRules, originOf } from "./styles/suspects.js";
 
 /** @import { Place } from "./core/describe.js" */
 
@@ -173,6 +173,7 @@ const FUNCTIONS = {
   isWithin,
   isWorking: () => askPage("working"),
   landing,
+  lastRules,
   leaveStop,
   links,
   linksTo,

@@ -5,12 +5,11 @@ mod edit;
 mod suspect;
 
 pub use chain::{Declared, Link, Relation, Site};
-pub use edit::{Declarations, Edit};
+pub use edit::{Compared, Declarations, Edit, Tag};
 use pageglass_engine::Result;
 use pageglass_engine::engine::FrameId;
 use pageglass_model::Rect;
 use pageglass_model::artifact::Handle;
-use pageglass_model::movement::Movement;
 use serde_json::json;
 pub use suspect::{Origin, OriginKind, Styles, Suspect, Winner};
 
@@ -67,7 +66,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// Applies them, and tells what that moved. `involved` are the elements of the findings that they are to clear.
-    pub async fn apply_and_compare(&self, edits: &[Edit], involved: &[Handle]) -> Result<Movement> {
+    pub async fn apply_and_compare(&self, edits: &[Edit], involved: &[Handle]) -> Result<Compared> {
         self.core.call(&self.frame, "tryEdits", json!([edits, self.nodes(involved)])).await
     }
 
@@ -88,6 +87,11 @@ impl<'a> Experiment<'a> {
     /// The media queries of the document's sheets, as they are spelt.
     pub async fn queries(&self) -> Result<Vec<String>> {
         self.core.call(&self.frame, "sheetQueries", json!([])).await
+    }
+
+    /// The last rule of each sheet from the suspect's on, the last first.
+    pub async fn last_rules(&self, suspect: &Suspect) -> Result<Vec<Suspect>> {
+        self.core.call(&self.frame, "lastRules", json!([suspect.index])).await
     }
 
     pub async fn subject_bounds(&self) -> Result<Rect> {

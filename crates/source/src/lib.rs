@@ -8,5 +8,7 @@ mod sources;
 mod tree;
 
 pub use maps::is_library;
-pub use sources::{Located, Sources, patch_of};
+pub use patch::Patch;
+pub use search::SCOPE_MARKS;
+pub use sources::{Located, Sources};
 pub use tree::Tree;

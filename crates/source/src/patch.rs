@@ -18,6 +18,37 @@ pub struct Spot {
 
 type Replacement = (Range<usize>, String);
 
+/// The replacements of one fix.
+#[derive(Default)]
+pub struct Patch {
+    files: Vec<File>,
+    pub edits: Vec<TextEdit>,
+}
+
+impl Patch {
+    /// False if one overlaps an earlier one.
+    pub(crate) fn add(&mut self, file: &File, replacements: Vec<Replacement>) -> bool {
+        if self.files.iter().all(|known| known.path != file.path) {
+            self.files.push(file.clone());
+        }
+        replacements.into_iter().all(|(Range { start, end }, text)| {
+            let new = TextEdit { file: file.path.clone(), digest: file.digest(), range: [start, end], text };
+            let overlaps =
+                |old: &TextEdit| old.file == new.file && old.range[0] < end && start < old.range[1];
+            // Two served rules can come from one written one.
+            self.edits.contains(&new)
+                || (!self.edits.iter().any(overlaps) && {
+                    self.edits.push(new);
+                    true
+                })
+        })
+    }
+
+    pub fn diff(&self) -> String {
+        self.files.iter().map(|file| diff(file, &self.edits)).collect()
+    }
+}
+
 /// The text with edits that do not overlap.
 pub fn edited<'a>(text: &str, edits: impl IntoIterator<Item = &'a TextEdit>) -> String {
     let mut edits: Vec<&TextEdit> = edits.into_iter().collect();
@@ -39,25 +70,36 @@ pub fn diff(file: &File, edits: &[TextEdit]) -> String {
 
 impl Spot {
     /// None where the edit cannot be written here.
-    pub fn edits(&self, edit: &Edit) -> Option<Vec<TextEdit>> {
-        let replacements = match &edit.requery {
+    pub fn replacements(&self, edit: &Edit) -> Option<Vec<Replacement>> {
+        Some(match &edit.requery {
             Some((from, to)) => vec![self.requery(from, to)?],
             None if edit.overrides => return None,
             None if edit.is_new_rule() => vec![self.new_rule(edit)?],
             None => self.in_place(edit),
+        })
+    }
+
+    /// One-line rules at the end of the sheet that this is the last rule of, unless its names are scoped.
+    pub fn appending(&self, css: &str) -> Option<Replacement> {
+        let File { path, text } = &self.file;
+        let end = match path.rsplit('.').next()? {
+            "css" | "scss" | "pcss" | "less" if !path.contains(".module.") => text.len(),
+            "html" | "htm" => self.block.span.end + text[self.block.span.end..].find("</style")?,
+            _ => return None,
         };
-        let (file, digest) = (&self.file.path, self.file.digest());
-        let text_edit = |(Range { start, end }, text)| TextEdit {
-            file: file.clone(),
-            digest: digest.clone(),
-            range: [start, end],
-            text,
-        };
-        Some(replacements.into_iter().map(text_edit).collect())
+        let (at, newline) = (text[..end].trim_end().len(), self.newline());
+        let lines = css.replace(" { ", " {\n").replace("; ", ";\n").replace(" }", ";\n}").replace("};", "}");
+        let (mut depth, mut added) = (0, newline.to_owned());
+        for line in lines.lines() {
+            depth -= usize::from(line == "}" && depth > 0);
+            added += &format!("{newline}{}{line}", "  ".repeat(depth));
+            depth += usize::from(line.ends_with('{'));
+        }
+        Some((at..at, added))
     }
 
     fn in_place(&self, edit: &Edit) -> Vec<Replacement> {
-        let (mut replacements, mut changes) = (Vec::new(), edit.changes.clone());
+        let (mut replacements, mut changes) = (Vec::<Replacement>::new(), edit.changes.clone());
         for (property, fallback) in &edit.removed {
             let written: Vec<_> =
                 self.block.declarations.iter().filter(|one| one.property == *property).collect();
@@ -85,11 +127,22 @@ impl Spot {
         let mut added = Vec::new();
         for (property, value) in &changes {
             let (value, setting) = (self.respelt(edit, value), self.block.setting(property));
-            let rewritten =
-                setting.and_then(|one| Some((one.value_span.clone(), rewritten(one, property, &value)?)));
-            match rewritten.filter(|(span, _)| replacements.iter().all(|(taken, _)| taken != span)) {
-                Some(replacement) => replacements.push(replacement),
-                None => added.push((self.declaration_text(edit, property, &value), setting)),
+            // Two sides of one shorthand are one replacement.
+            let earlier =
+                replacements.iter().position(|(span, _)| setting.is_some_and(|one| one.value_span == *span));
+            let so_far = |one: &Declaration| Declaration {
+                value: earlier.map_or(one.value.clone(), |at| replacements[at].1.clone()),
+                ..one.clone()
+            };
+            match (
+                setting.and_then(|one| {
+                    Some((one.value_span.clone(), rewritten(&so_far(one), property, &value)?))
+                }),
+                earlier,
+            ) {
+                (Some(replacement), Some(at)) => replacements[at] = replacement,
+                (Some(replacement), None) => replacements.push(replacement),
+                (None, _) => added.push((self.declaration_text(edit, property, &value), setting)),
             }
         }
         let is_kept = |one: &&Declaration| {
@@ -291,7 +344,9 @@ mod tests {
         suspect.declares = block.declarations.iter().map(|one| one.property.clone()).collect();
         let file = File { path: "a.scss".into(), text: css.into() };
         let spot = Spot { file, declaration: block.setting(property).cloned(), block };
-        edited(css, &spot.edits(&edit(&suspect)).unwrap())
+        let mut patch = Patch::default();
+        assert!(patch.add(&spot.file, spot.replacements(&edit(&suspect)).unwrap()));
+        edited(css, &patch.edits)
     }
 
     #[test]
@@ -337,6 +392,8 @@ mod tests {
             after(".a { margin: 4px -90px 4px 0 }", "margin-right: -90px", deleting),
             ".a { margin: 4px 0 }"
         );
+        let padded = |suspect: &Suspect| Edit::setting(suspect, "padding-left: 15px; padding-right: 15px");
+        assert_eq!(after(".a { padding: 0 }", "padding-left: 0px", padded), ".a { padding: 0 15px }");
         let darker = |suspect: &Suspect| Edit::setting(suspect, "background-color: #123");
         assert_eq!(
             after(".a { background: #8ab4f8 }", "background-color: x", darker),

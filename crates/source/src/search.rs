@@ -8,6 +8,9 @@ use pageglass_model::color::Rgb;
 use super::css::{self, Block, Declaration};
 use super::tree::File;
 
+/// Vue, Svelte, Astro and Angular add a name that starts so to each selector of a component.
+pub const SCOPE_MARKS: [&str; 5] = ["data-v-", "svelte-", "data-astro-", "astro-", "_ngcontent"];
+
 pub struct Match<'a> {
     pub file: &'a File,
     pub block: Block,
@@ -40,13 +43,8 @@ fn is_hashed_form(served: &str, written: &str) -> bool {
 }
 
 fn selects_alike(served: &str, written: &str) -> bool {
-    // Vue, Svelte and Astro add a mark of their own to each selector.
-    let is_scope_mark = |name: &&str| {
-        ["data-v-", "svelte-", "data-astro-", "astro-", "_ngcontent"]
-            .iter()
-            .any(|mark| name.starts_with(mark))
-            || *name == "where"
-    };
+    let is_scope_mark =
+        |name: &&str| SCOPE_MARKS.iter().any(|mark| name.starts_with(mark)) || *name == "where";
     let served: Vec<&str> = names_in(served).into_iter().filter(|name| !is_scope_mark(name)).collect();
     let written = names_in(written);
     served.len() == written.len()

@@ -1,5 +1,6 @@
 //! The files and source maps that one page was served.
 
+mod additions;
 mod declarations;
 mod loaded;
 
@@ -8,7 +9,7 @@ mod stacks;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use declarations::{Located, patch_of};
+pub use declarations::Located;
 use pageglass_engine::Result;
 use pageglass_engine::http::MAX_FETCHED_BYTES;
 use pageglass_page::Page;

@@ -3,6 +3,7 @@
 //! A case reasons from the chain of boxes to some remedies, and tries them where its finding is worst. The best of
 //! each case are then proved together, in one pass over the widths, since a resize costs more than a trial.
 
+mod attempt;
 mod case;
 mod proof;
 mod remedies;
@@ -12,10 +13,11 @@ mod zone;
 use std::collections::HashSet;
 use std::time::Instant;
 
-use case::Case;
+use case::{Baselines, Case};
 use pageglass_engine::Result;
 use pageglass_model::{Scope, Widths};
 use pageglass_rules::{Diagnosis, LiveFinding};
+use proof::Prover;
 use zone::Breakpoints;
 
 use super::excused;
@@ -24,8 +26,7 @@ use super::outcome::{NO_TIME, Outcome};
 use crate::sampler::Sampler;
 use crate::sweep;
 
-/// More would be left unproved when the time ends.
-const MAX_OPEN_CASES: usize = 8;
+const BROKE_OFF: &str = "the page broke off the experiment";
 const CLOSES: &str = "what it is in does not outlast a resize, so other widths cannot be checked";
 
 /// The page, and what all cases know of it.
@@ -37,9 +38,26 @@ pub struct Scene<'a> {
     pub breakpoints: Breakpoints,
 }
 
+impl Scene<'_> {
+    /// A colour has its own cause, whatever else happens to clear it.
+    pub fn can_share_a_fix(&self, lead: usize, other: usize) -> bool {
+        let [lead, other] = [lead, other].map(|index| &self.live[index]);
+        let frame = |one: &LiveFinding| one.hit.element.as_ref().map(|element| element.handle.frame);
+        other.diagnosis().is_some_and(|kind| kind != Diagnosis::Contrast) && frame(lead) == frame(other)
+    }
+
+    /// The other findings that the fix for these could clear.
+    pub fn strangers(&self, cleared: &[usize]) -> Vec<usize> {
+        (0..self.live.len())
+            .filter(|index| !cleared.contains(index) && self.can_share_a_fix(cleared[0], *index))
+            .collect()
+    }
+}
+
 pub struct Search<'a> {
     scene: Scene<'a>,
     has_ranges: bool,
+    baselines: Baselines,
     open: Vec<Case<'a>>,
     outcomes: Vec<Outcome>,
     /// The findings that have an outcome, or need none.
@@ -55,7 +73,14 @@ impl<'a> Search<'a> {
         };
         let scene = Scene { sampler, live, ranges: live.iter().map(range).collect(), breakpoints };
         let has_ranges = sampler.plan.options.sweep;
-        Self { scene, has_ranges, open: Vec::new(), outcomes: Vec::new(), settled: HashSet::new() }
+        Self {
+            scene,
+            has_ranges,
+            baselines: Baselines::new(),
+            open: Vec::new(),
+            outcomes: Vec::new(),
+            settled: HashSet::new(),
+        }
     }
 
     /// Goes on where an earlier call ran out of time.
@@ -64,9 +89,10 @@ impl<'a> Search<'a> {
             for case in std::mem::take(&mut self.open) {
                 self.advance(case, deadline).await?;
             }
+            // The other half is for their proof.
+            let open_by = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
             while let Some(lead) = self.next_lead(wanted)
-                && self.open.len() < MAX_OPEN_CASES
-                && Instant::now() < deadline
+                && Instant::now() < open_by
             {
                 match excused(Case::open(&mut self.scene, lead).await)? {
                     Some(case) => self.advance(case, deadline).await?,
@@ -79,9 +105,12 @@ impl<'a> Search<'a> {
             if !self.has_ranges {
                 self.survey(deadline).await?;
             }
-            let proved = proof::prove(&self.scene, &mut self.open, deadline).await;
-            if excused(proved)?.is_none() {
-                self.open.iter_mut().for_each(|case| case.give_up("the page broke off the experiment"));
+            let prover = Prover { scene: &self.scene, cases: &mut self.open, baselines: &mut self.baselines };
+            if excused(prover.run(deadline).await)?.is_none() {
+                for case in &mut self.open {
+                    case.experiment().undo().await?;
+                    case.give_up(BROKE_OFF);
+                }
             }
         }
         Ok(())
@@ -120,13 +149,13 @@ impl<'a> Search<'a> {
 
     /// Leaves the case open if it has a remedy to prove, or ran out of time.
     async fn advance(&mut self, mut case: Case<'a>, deadline: Instant) -> Result<()> {
-        if self.settled.contains(&case.lead) {
+        if self.settled.contains(&case.lead()) {
             return Ok(());
         }
-        let searched = case.search(&self.scene, deadline).await;
-        case.experiment.undo().await?;
+        let searched = case.search(&self.scene, &mut self.baselines, deadline).await;
+        case.experiment().undo().await?;
         if excused(searched)?.is_none() {
-            case.give_up("the page broke off the experiment");
+            case.give_up(BROKE_OFF);
         }
         if case.is_over() {
             self.close(case)
@@ -137,7 +166,7 @@ impl<'a> Search<'a> {
     }
 
     fn close(&mut self, case: Case<'_>) {
-        let (live, lead) = (self.scene.live, case.lead);
+        let (live, lead) = (self.scene.live, case.lead());
         let mut outcome = case.into_outcome();
         outcome.findings.retain(|index| !self.settled.contains(index));
         self.settled.extend(&outcome.findings);
@@ -154,7 +183,7 @@ impl<'a> Search<'a> {
     async fn survey(&mut self, deadline: Instant) -> Result<()> {
         let Scene { sampler, live, ranges, .. } = &mut self.scene;
         let is_swept = |one: &LiveFinding| one.diagnosis().is_some() && one.hit.rule.scope() == Scope::Sweep;
-        if !self.open.iter().any(|case| is_swept(&live[case.lead])) {
+        if !self.open.iter().any(|case| is_swept(&live[case.lead()])) {
             return Ok(());
         }
         self.has_ranges = true;
@@ -169,8 +198,8 @@ impl<'a> Search<'a> {
                 .filter(|other| other.hit.key() == one.hit.key())
                 .for_each(|same| range.extend(&same.finding.widths));
         }
-        for case in self.open.iter_mut().filter(|case| is_swept(&live[case.lead])) {
-            let lead = &live[case.lead];
+        for case in self.open.iter_mut().filter(|case| is_swept(&live[case.lead()])) {
+            let lead = &live[case.lead()];
             let hits =
                 excused(measure::hits(sampler, &rules, lead.viewport.width).await)?.unwrap_or_default();
             if !measure::keys_of(&hits).contains(&key_of(&lead.hit)) {

@@ -58,15 +58,20 @@ pub fn unrecorded(sampler: &Sampler<'_>, rules: &Selection, width: u32, mut afte
     after
 }
 
-/// Once the change is undone: the first of these hits that the page does not have, in words.
-pub async fn first_new(sampler: &Sampler<'_>, width: u32, suspected: &[Hit]) -> Result<Option<String>> {
+/// Once the change is undone: the first of these hits that the page does not have.
+pub async fn first_new<'a>(
+    sampler: &Sampler<'_>,
+    width: u32,
+    suspected: &'a [Hit],
+) -> Result<Option<&'a Hit>> {
     if suspected.is_empty() {
         return Ok(None);
     }
     let rules = Selection::of(|rule| suspected.iter().any(|hit| hit.rule.name == rule.name));
     let before = keys_of(&hits(sampler, &rules, width).await?);
-    let new = suspected.iter().find(|hit| !before.contains(&key_of(hit)));
-    Ok(new.map(|new| {
-        format!("at {width} px it brings {}: {}", new.rule.name, shorten(&new.plain_message(), 120))
-    }))
+    Ok(suspected.iter().find(|hit| !before.contains(&key_of(hit))))
+}
+
+pub fn brings(width: u32, new: &Hit) -> String {
+    format!("at {width} px it brings {}: {}", new.rule.name, shorten(&new.plain_message(), 120))
 }

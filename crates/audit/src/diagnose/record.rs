@@ -1,19 +1,25 @@
 //! Writes an outcome into its findings: the cause's line, the fix as CSS and as a patch, and their group.
 
+use std::collections::HashMap;
+
 use pageglass_engine::Result;
 use pageglass_model::finding::{Cause, Fix, stable_id};
 use pageglass_page::Page;
 use pageglass_page::experiment::{Edit, Experiment, Suspect};
 use pageglass_rules::LiveFinding;
-use pageglass_source::{Located, Sources, patch_of};
+use pageglass_source::{Located, Patch, SCOPE_MARKS, Sources};
 
 use super::outcome::{Blame, Outcome};
 
+const MAX_LAST_SHEETS: usize = 4;
+
+/// `fixes` has the CSS of the page's groups so far.
 pub async fn write(
     sources: &mut Sources<'_>,
     page: &Page,
     live: &mut [LiveFinding],
     outcome: &Outcome,
+    fixes: &mut HashMap<String, Option<String>>,
 ) -> Result<()> {
     let Some(element) = &live[outcome.findings[0]].hit.element else { return Ok(()) };
     let mut writer = Writer { sources, experiment: page.experiment(element.handle)? };
@@ -30,6 +36,12 @@ pub async fn write(
         }
         Err(_) => None,
     };
+    // Where one declaration needs two changes, neither clears all its findings.
+    let css = fix.as_ref().map(|fix| fix.css.clone());
+    let group = group.map(|group| match *fixes.entry(group.clone()).or_insert(css.clone()) == css {
+        true => group,
+        false => stable_id("grp", &[&group, css.as_deref().unwrap_or_default()]),
+    });
     for &index in &outcome.findings {
         let finding = &mut live[index].finding;
         (finding.cause, finding.fix, finding.no_fix) =
@@ -67,10 +79,13 @@ impl Writer<'_, '_> {
     }
 
     async fn fix(&mut self, edits: &[Edit], blame: Option<&Blame>) -> Result<Fix> {
-        let (mut rules, mut changes, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut rules, mut changes, mut patch, mut is_whole) =
+            (Vec::new(), Vec::new(), Patch::default(), true);
         for edit in edits {
-            rules.push(self.experiment.css(edit).await?);
-            places.push(self.locate(&edit.suspect).await?);
+            let (css, located) = (self.experiment.css(edit).await?, self.locate(&edit.suspect).await?);
+            is_whole &= located.write(edit, &mut patch)
+                || self.override_dependency(edit, &located, &css, &mut patch).await?;
+            rules.push(css);
             let is_at_cause = blame.is_some_and(|blame| blame.suspect.selector == edit.suspect.selector);
             changes.push(
                 match edit.selector.as_ref().or(Some(&edit.suspect.selector).filter(|_| !is_at_cause)) {
@@ -79,8 +94,33 @@ impl Writer<'_, '_> {
                 },
             );
         }
-        let (patch, edits) = patch_of(&edits.iter().zip(&places).collect::<Vec<_>>()).unzip();
+        let scrollers: Vec<_> = edits.iter().flat_map(|edit| &edit.scrollers).collect();
+        for scroller in &scrollers {
+            self.sources.make_focusable(scroller, &mut patch).await?;
+        }
+        changes.extend(scrollers.first().map(|scroller| format!("tabindex=\"0\" on {}", scroller.name)));
         let (css, change) = (rules.join("\n"), changes.join(", and "));
+        let (patch, edits) = is_whole.then(|| (patch.diff(), patch.edits)).unzip();
         Ok(Fix { css, change, verified: true, patch, edits: edits.unwrap_or_default(), note: None })
+    }
+
+    /// A dependency's rule is overridden in the project's last sheet, unless its names are a build's own.
+    async fn override_dependency(
+        &mut self,
+        edit: &Edit,
+        located: &Located,
+        css: &str,
+        patch: &mut Patch,
+    ) -> Result<bool> {
+        let is_scoped = SCOPE_MARKS.iter().any(|mark| css.contains(mark));
+        if edit.overrides || is_scoped || !self.sources.is_of_dependency(&edit.suspect, located) {
+            return Ok(false);
+        }
+        for last in self.experiment.last_rules(&edit.suspect).await?.iter().take(MAX_LAST_SHEETS) {
+            if self.locate(last).await?.append(css, patch) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

@@ -77,6 +77,9 @@ async fn failure(
     let after = after?;
     match after.iter().find(|hit| cleared.iter().any(|one| one.hit.key() == hit.key())) {
         Some(left) => Ok(Some(format!("{} remains at {width} px", left.rule.name))),
-        None => measure::first_new(sampler, width, &measure::unrecorded(sampler, &rules, width, after)).await,
+        None => {
+            let suspected = measure::unrecorded(sampler, &rules, width, after);
+            Ok(measure::first_new(sampler, width, &suspected).await?.map(|new| measure::brings(width, new)))
+        }
     }
 }

@@ -1,6 +1,6 @@
 use pageglass_model::text::shorten;
 use pageglass_model::{Failure, Rect};
-use pageglass_page::experiment::{OriginKind, Styles as Measured, Winner};
+use pageglass_page::experiment::{Styles as Measured, Winner};
 use pageglass_report::answer::{Answer, Paging};
 use pageglass_report::text::Tone;
 use pageglass_session::arguments::{one_or_many, split_names};

@@ -6,7 +6,7 @@ import { elementOf, inTopPage, tagAndClasses } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
 import { fontSizeOf } from "../core/lines.js";
 import { beginSweepPass, boxOf, scene } from "../core/scene.js";
-import { isOutOfFlow } from "../core/style.js";
+import { isOutOfFlow, scrolls } from "../core/style.js";
 import { flatContains } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
 import { applyEdits } from "./edits.js";
@@ -70,6 +70,25 @@ function describeLook(look) {
   return { bounds: toRect(area), drop, is_seen: look.isSeen, floats_in: holder && toRect(holder), font_px: font };
 }
 
+/** @returns {Element[]} Those that scroll, and have nothing that takes the focus. */
+const keylessScrollers = () =>
+  scene()
+    .blocks.filter(({ style }) => scrolls(style.overflowX) || scrolls(style.overflowY))
+    .filter(
+      ({ element }) =>
+        Math.max(element.scrollWidth - element.clientWidth, element.scrollHeight - element.clientHeight) > 1,
+    )
+    .filter((box) => boxesIn(box).every(({ control, element }) => !control && !element.hasAttribute("tabindex")))
+    .map(({ element }) => element);
+
+/** @type {(element: Element) => object} */
+function describeTag(element) {
+  const all = [...document.getElementsByTagName(element.localName)];
+  const ordinal = all.includes(element) ? all.indexOf(element) : all.length;
+  const name = tagAndClasses(element).toWellFormed();
+  return { name, tag: element.localName, ordinal, total: all.length, document: document.URL };
+}
+
 /**
  * Makes the edits, and tells of each box that they changed, and of the box that holds it. Nothing that the page does
  * by itself can come between the two looks.
@@ -78,7 +97,10 @@ function describeLook(look) {
  */
 export function tryEdits(edits, nodes) {
   beginSweepPass();
-  const before = looks();
+  const pageWidth = pageScroller().clientWidth;
+  if (edits.every((edit) => edit.only_at && !edit.requery && !matchMedia(edit.only_at).matches))
+    return { movement: { boxes: [], page_width: pageWidth }, scrollers: [], applies: false };
+  const [before, scrolled] = [looks(), keylessScrollers()];
   applyEdits(edits);
   const after = looks();
   const involved = nodes.map(elementOf);
@@ -105,7 +127,8 @@ export function tryEdits(edits, nodes) {
     is_stretchable: matches(element, "img,canvas") && computed.objectFit === "fill",
     is_involved: involved.some((outer) => flatContains(outer, element)),
   }));
-  return { boxes, page_width: pageScroller().clientWidth };
+  const scrollers = keylessScrollers().filter((element) => !scrolled.includes(element));
+  return { movement: { boxes, page_width: pageWidth }, scrollers: scrollers.map(describeTag), applies: true };
 }
 
 /** @param {number} node */

@@ -75,3 +75,20 @@ export function originOf(index) {
     ),
   };
 }
+
+/**
+ * Where a rule could be added that outranks the suspect's.
+ * @param {number} index
+ */
+export function lastRules(index) {
+  const { rule: own, order: from, element } = suspects[index];
+  const rules = own?.root === document ? indexedRules() : [];
+  const lasts = [...rules.entries()].filter(
+    ([order, rule]) => order > from && rule.root === document && rules[order + 1]?.sheet !== rule.sheet,
+  );
+  return lasts
+    .reverse()
+    .map(([order, rule]) =>
+      describeSuspect({ rule, style: rule.style, element, selector: rule.selector, pseudo: "", order }),
+    );
+}

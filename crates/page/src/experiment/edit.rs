@@ -1,6 +1,7 @@
 //! A change to one rule, which can be tried in the page and written to its source.
 
-use serde::{Serialize, Serializer};
+use pageglass_model::movement::Movement;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::Suspect;
 
@@ -24,6 +25,28 @@ pub struct Edit {
     pub requery: Option<(String, String)>,
     /// The new rule comes after all others and is important, since the suspect's own must stay as it is.
     pub overrides: bool,
+    /// The elements that scroll once it is made, and that no key reaches. Each needs a `tabindex`.
+    #[serde(skip)]
+    pub scrollers: Vec<Tag>,
+}
+
+/// An element by its place among those of its kind.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Tag {
+    pub name: String,
+    pub tag: String,
+    pub ordinal: usize,
+    pub total: usize,
+    pub document: String,
+}
+
+/// What some edits did at one width.
+#[derive(Deserialize)]
+pub struct Compared {
+    pub movement: Movement,
+    pub scrollers: Vec<Tag>,
+    /// False if all are under a media query that does not hold here.
+    pub applies: bool,
 }
 
 fn as_index<S: Serializer>(suspect: &Suspect, serializer: S) -> Result<S::Ok, S::Error> {

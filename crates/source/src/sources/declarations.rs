@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use pageglass_engine::Result;
-use pageglass_model::finding::{Cause, TextEdit, Via};
+use pageglass_model::finding::{Cause, Via};
 use pageglass_page::experiment::{Edit, Origin, OriginKind, Suspect};
 use url::Url;
 
 use super::line_and_column;
 use crate::css::{Block, Declaration};
 use crate::maps::{Map, Original};
-use crate::patch::Spot;
+use crate::patch::{Patch, Spot};
 use crate::tree::File;
-use crate::{Sources, css, maps, patch, search};
+use crate::{Sources, css, maps, search};
 
 pub struct Located {
     pub cause: Cause,
@@ -21,28 +21,23 @@ pub struct Located {
     spot: Option<Spot>,
 }
 
-/// Edits at their places as one unified diff, and as replacements. None unless every one can be written.
-pub fn patch_of(edits: &[(&Edit, &Located)]) -> Option<(String, Vec<TextEdit>)> {
-    let (mut files, mut replacements) = (Vec::<&File>::new(), Vec::<TextEdit>::new());
-    for (edit, located) in edits {
-        let spot = located.spot.as_ref()?;
-        for new in spot.edits(edit)? {
-            let overlaps = |old: &TextEdit| {
-                old.file == new.file && old.range[0] < new.range[1] && new.range[0] < old.range[1]
-            };
-            // Two served rules can come from one written one.
-            if !replacements.contains(&new) {
-                replacements.push(Some(new.clone()).filter(|_| !replacements.iter().any(overlaps))?);
-            }
-        }
-        if files.iter().all(|file| file.path != spot.file.path) {
-            files.push(&spot.file);
-        }
-    }
-    Some((files.into_iter().map(|file| patch::diff(file, &replacements)).collect(), replacements))
-}
-
 impl Located {
+    pub fn is_editable(&self) -> bool {
+        self.spot.is_some()
+    }
+
+    /// Adds the edit of this rule to a patch. Returns whether it could.
+    pub fn write(&self, edit: &Edit, patch: &mut Patch) -> bool {
+        self.spot.as_ref().and_then(|spot| Some(patch.add(&spot.file, spot.replacements(edit)?)))
+            == Some(true)
+    }
+
+    /// The same for rules that go at the end of this one's sheet.
+    pub fn append(&self, css: &str, patch: &mut Patch) -> bool {
+        self.spot.as_ref().and_then(|spot| Some(patch.add(&spot.file, vec![spot.appending(css)?])))
+            == Some(true)
+    }
+
     /// The cause as a declaration that its rule should get.
     pub fn lacking(&self, property: &str, value: &str) -> Cause {
         let (line, column) = self

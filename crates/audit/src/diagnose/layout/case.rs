@@ -1,21 +1,24 @@
 //! One finding under investigation, and the search among its remedies for the one that disturbs the page least.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use pageglass_engine::Result;
-use pageglass_model::artifact::Handle;
 use pageglass_page::experiment::{Edit, Experiment};
-use pageglass_rules::{Diagnosis, LiveFinding, Selection, disturbance};
+use pageglass_rules::{Diagnosis, Hit, LiveFinding, disturbance};
 
 use super::Scene;
-use super::remedies::{self, Chain, Remedy};
-use super::trial::{self, Trial};
+use super::attempt::{Attempt, Base};
+use super::remedies::Chain;
+use super::trial::{self, Objection, Reason, Seen, Subject, Trial};
 use super::zone::Zone;
-use crate::diagnose::measure::{self, Key, key_of};
+use crate::diagnose::measure::{Key, key_of};
 use crate::diagnose::outcome::{Blame, NO_TIME, Outcome};
 
-const MAX_TRIALS: usize = 26;
+const MAX_TRIALS: usize = 30;
+const MAX_FOLLOW_UPS: usize = 2;
+/// About the least that a second remedy costs.
+const FOLLOW_UP_COST: f64 = 0.9;
 /// A change that takes away this much of a fault is to blame for it, if none takes away all.
 const BLAMED_SHARE: f64 = 0.6;
 /// For a remedy that leaves all of the finding's lookalikes as they are.
@@ -24,13 +27,28 @@ const NO_REMEDY: &str = "no change of its styles that pageglass knows clears it"
 const CHANGES_DESIGN: &str = "what clears it would change the design";
 const GONE: &str = "the page no longer showed it when its cause was looked for";
 
-/// A remedy that clears the finding where it is worst, and keeps the design there.
+/// A remedy that clears the finding where it was tried, and keeps the design there.
 pub struct Candidate {
-    pub remedy: Remedy,
+    pub attempt: Attempt,
     pub edits: Vec<Edit>,
     /// The findings that go with it, the lead first.
     pub cleared: Vec<usize>,
     cost: f64,
+}
+
+/// What is left of a fault after a remedy, and at which width.
+struct Remainder {
+    base: Base,
+    width: u32,
+    hit: Hit,
+}
+
+/// The likeliest cause so far.
+struct Suspicion {
+    blame: Blame,
+    /// An experiment cleared the finding by it.
+    is_confirmed: bool,
+    findings: Vec<usize>,
 }
 
 enum State {
@@ -42,150 +60,235 @@ enum State {
 }
 
 pub struct Case<'a> {
-    pub lead: usize,
-    pub experiment: Experiment<'a>,
-    /// The elements of the lead and of its lookalikes.
-    pub involved: Vec<Handle>,
-    /// A script may have to answer a change before the fault goes.
-    pub awaits_scripts: bool,
-    chain: Chain,
-    untried: Vec<Remedy>,
+    pub subject: Subject<'a>,
+    untried: Vec<Attempt>,
+    remainders: Vec<Remainder>,
     candidates: Vec<Candidate>,
     state: State,
     trials: usize,
-    /// What the page shows unchanged, where the finding is worst.
-    before: Option<HashSet<Key>>,
-    /// The likeliest cause so far, whether an experiment cleared the finding by it, and all that it then cleared.
-    suspected: Option<(Blame, bool, Vec<usize>)>,
+    follow_ups: usize,
+    suspicion: Option<Suspicion>,
     /// Why the best remedy that cleared it is not offered.
     objection: Option<String>,
 }
 
+/// What the page shows unchanged at each width that a case has asked about.
+pub type Baselines = HashMap<u32, HashSet<Key>>;
+
 impl<'a> Case<'a> {
     pub async fn open(scene: &mut Scene<'a>, lead: usize) -> Result<Self> {
-        let (sampler, one) = (scene.sampler, &scene.live[lead]);
-        let subject = one.hit.element.as_ref().map(|element| element.handle).unwrap_or_default();
-        let experiment = sampler.page.experiment(subject)?;
-        sampler.go_to(one.viewport.width).await?;
-        // The handles of a frame, and the names of elements, need a fresh look.
-        sampler.page.frames().scan().await?;
-        scene.breakpoints.learn_spellings(&experiment).await?;
-        let lookalikes = scene.live.iter().filter(|other| other.finding.group == one.finding.group);
-        let involved = [one]
-            .into_iter()
-            .chain(lookalikes)
-            .flat_map(|one| one.hit.elements())
-            .map(|element| element.handle)
-            .collect();
-        let chain = Chain::trace(scene, lead, &experiment).await?;
-        let untried = remedies::propose(&chain);
+        let one = &scene.live[lead];
+        scene.sampler.go_to(one.viewport.width).await?;
+        let subject = Subject::of(scene, lead).await?;
+        scene.breakpoints.learn_spellings(&subject.experiment).await?;
+        let chain = Chain::trace(scene, lead, &one.hit, one.viewport.width, &subject.experiment).await?;
         // What sets a size is its cause, with no need of an experiment.
-        let is_plain =
-            matches!(chain.kind, Diagnosis::TextSize | Diagnosis::TargetSize | Diagnosis::NotAsDrawn);
-        let likeliest =
-            untried.iter().min_by(|one, other| one.cost.total_cmp(&other.cost)).filter(|_| is_plain);
+        let is_plain = subject.is_of_size || chain.kind == Diagnosis::NotAsDrawn;
+        let untried = Attempt::all_from(chain, None);
+        let suspect =
+            |first: &Attempt| Suspicion { blame: first.blame(), is_confirmed: false, findings: vec![lead] };
         Ok(Self {
-            lead,
-            involved,
-            awaits_scripts: sampler.page.inspector().may_be_sized_by_script(subject).await?,
-            suspected: likeliest.map(|remedy| (remedy.blame(&chain), false, vec![lead])),
-            experiment,
-            chain,
+            subject,
+            suspicion: untried.first().filter(|_| is_plain).map(suspect),
             untried,
+            remainders: Vec::new(),
             candidates: Vec::new(),
             state: State::Searching,
             trials: 0,
-            before: None,
+            follow_ups: 0,
             objection: None,
         })
     }
 
+    pub fn lead(&self) -> usize {
+        self.subject.lead
+    }
+
+    pub fn experiment(&self) -> &Experiment<'a> {
+        &self.subject.experiment
+    }
+
+    fn is_blamed(&self) -> bool {
+        self.suspicion.as_ref().is_some_and(|suspicion| suspicion.is_confirmed)
+    }
+
     /// A remedy's cost only grows when it is tried, so the search ends once a tried one is the cheapest.
-    pub async fn search(&mut self, scene: &Scene<'_>, deadline: Instant) -> Result<()> {
+    pub async fn search(
+        &mut self,
+        scene: &Scene<'_>,
+        baselines: &mut Baselines,
+        deadline: Instant,
+    ) -> Result<()> {
         while matches!(self.state, State::Searching) && Instant::now() < deadline {
-            self.untried.sort_by(|one, other| one.cost.total_cmp(&other.cost));
+            let is_blamed = self.is_blamed();
+            self.untried.retain(|attempt| attempt.remedy.is_offered || !is_blamed);
+            self.untried.sort_by(|one, other| one.cost().total_cmp(&other.cost()));
             self.candidates.sort_by(|one, other| one.cost.total_cmp(&other.cost));
-            let is_blamed = self.suspected.as_ref().is_some_and(|(_, is_sure, _)| *is_sure);
-            self.untried.retain(|remedy| remedy.is_offered || !is_blamed);
-            let next = self.untried.first().filter(|_| self.trials < MAX_TRIALS).map(|remedy| remedy.cost);
-            match (self.candidates.first(), next) {
-                (Some(best), next) if next.is_none_or(|cost| best.cost <= cost) => {
-                    self.state = State::Proving
+            self.remainders.sort_by(|one, other| one.base.cost.total_cmp(&other.base.cost));
+            let best = self.candidates.first().map_or(f64::INFINITY, |best| best.cost);
+            let [attempt, follow_up] = [
+                self.untried.first().map(Attempt::cost),
+                self.remainders
+                    .first()
+                    .filter(|_| self.follow_ups < MAX_FOLLOW_UPS)
+                    .map(|left| left.base.cost + FOLLOW_UP_COST),
+            ]
+            .map(|cost| cost.filter(|_| self.trials < MAX_TRIALS).unwrap_or(f64::INFINITY));
+            match () {
+                () if best.min(attempt).min(follow_up).is_infinite() => self.give_up(NO_REMEDY),
+                () if best <= attempt.min(follow_up) => self.state = State::Proving,
+                () if follow_up < attempt => self.follow_up(scene).await?,
+                () => {
+                    let attempt = self.untried.remove(0);
+                    self.try_out(scene, baselines, attempt).await?;
                 }
-                (_, Some(_)) => {
-                    let remedy = self.untried.remove(0);
-                    self.try_out(scene, remedy).await?;
-                }
-                (_, None) => self.give_up(NO_REMEDY),
             }
         }
         Ok(())
     }
 
-    async fn try_out(&mut self, scene: &Scene<'_>, remedy: Remedy) -> Result<()> {
-        let (sampler, lead) = (scene.sampler, &scene.live[self.lead]);
-        let (width, own) = (lead.viewport.width, Selection::of(|rule| rule.name == lead.hit.rule.name));
-        if self.before.is_none() {
-            let rules = trial::rules_of_findings(scene, width);
-            self.before = Some(measure::keys_of(&measure::hits(sampler, &rules, width).await?));
-        }
-        let was_there =
-            |one: &LiveFinding| self.before.as_ref().is_some_and(|before| before.contains(&key_of(&one.hit)));
+    /// Reasons again about what a remedy leaves, with that remedy made.
+    async fn follow_up(&mut self, scene: &Scene<'_>) -> Result<()> {
+        let Remainder { base, width, hit } = self.remainders.remove(0);
+        self.follow_ups += 1;
+        scene.sampler.go_to(width).await?;
+        // A rule that is added for a trial cannot be edited in turn.
+        let in_place: Vec<Edit> = base.edits.iter().filter(|edit| !edit.is_new_rule()).cloned().collect();
+        self.experiment().apply(&in_place).await?;
+        let chain = Chain::trace(scene, self.lead(), &hit, width, self.experiment()).await;
+        self.experiment().undo().await?;
+        self.untried.extend(Attempt::all_from(chain?, Some(base)));
+        Ok(())
+    }
+
+    async fn try_out(
+        &mut self,
+        scene: &Scene<'_>,
+        baselines: &mut Baselines,
+        attempt: Attempt,
+    ) -> Result<()> {
+        let (lead, width) = (&scene.live[self.lead()], attempt.width());
+        let before = trial::baseline(scene, baselines, width).await?;
+        let was_there = |one: &LiveFinding| before.contains(&key_of(&one.hit));
         if !was_there(lead) {
             self.give_up(GONE);
             return Ok(());
         }
-        let edits = remedy.edits(&self.chain, &Zone::of(scene, &[self.lead]), &self.experiment).await?;
+        let edits = attempt.edits(&Zone::of(scene, &[self.lead()]), self.experiment()).await?;
         self.trials += 1;
-        let trial = Trial { scene, case: self, edits: &edits, clips: remedy.clips };
-        let result = trial.at_worst(width, &own).await?;
-        let seen = match result {
-            Ok(seen) => seen,
-            Err(left) => {
-                if left < lead.hit.excess() * (1.0 - BLAMED_SHARE) && self.suspected.is_none() {
-                    self.suspected = Some((remedy.blame(&self.chain), false, vec![self.lead]));
-                }
-                // Another rule may outrank the one that was edited.
-                self.untried.extend(remedy.outranking(&self.chain));
-                return Ok(());
+        let trial =
+            Trial { scene, subjects: vec![&self.subject], edits: &edits, clips: attempt.remedy.clips };
+        let seen = trial.first(width).await?;
+        if std::env::var("PGDBG").is_ok() {
+            eprintln!(
+                "TRY {} @{width} {:.2} {:?} left={:?} obj={:?} cost={:.2}",
+                lead.hit.rule.name,
+                attempt.cost(),
+                edits
+                    .iter()
+                    .map(|e| format!(
+                        "{} {{{}}}",
+                        e.selector.as_ref().unwrap_or(&e.suspect.selector),
+                        e.summary()
+                    ))
+                    .collect::<Vec<_>>(),
+                seen.hit_of(lead).map(Hit::excess),
+                seen.objection.as_ref().map(|o| &o.text),
+                disturbance::cost(&seen.movement)
+            );
+        }
+        if let Some(left) = seen.hit_of(lead) {
+            if left.excess() < lead.hit.excess() * (1.0 - BLAMED_SHARE) {
+                let findings = vec![self.lead()];
+                self.suspicion.get_or_insert(Suspicion {
+                    blame: attempt.blame(),
+                    is_confirmed: false,
+                    findings: findings.clone(),
+                });
+                self.note_remainder(&attempt, edits, findings, width, left.clone());
             }
-        };
-        let is_cleared = |&index: &usize| {
+            // Another rule may outrank the one that was edited.
+            self.untried.extend(attempt.remedy.outranking(&attempt.chain).map(|remedy| attempt.with(remedy)));
+            return Ok(());
+        }
+        let goes = |&index: &usize| {
             let one = &scene.live[index];
-            index != self.lead
-                && scene.can_share_a_fix(self.lead, index)
-                && was_there(one)
-                && !seen.keys.contains(&key_of(&one.hit))
+            scene.can_share_a_fix(self.lead(), index) && was_there(one) && seen.is_without(one)
         };
-        let cleared: Vec<usize> =
-            [self.lead].into_iter().chain((0..scene.live.len()).filter(is_cleared)).collect();
-        let lookalikes = scene
-            .live
-            .iter()
-            .enumerate()
-            .filter(|(_, one)| one.finding.group == lead.finding.group && was_there(one));
-        let (all, left) = lookalikes.fold((0.0, 0.0), |(all, left), (index, _)| {
-            (all + 1.0, left + f64::from(!cleared.contains(&index)))
+        let mut cleared = attempt.base.as_ref().map_or(vec![self.lead()], |base| base.cleared.clone());
+        cleared.extend(
+            (0..scene.live.len()).filter(|index| !cleared.contains(index) && goes(index)).collect::<Vec<_>>(),
+        );
+        let lookalikes = (0..scene.live.len()).filter(|&index| {
+            scene.live[index].finding.group == lead.finding.group && was_there(&scene.live[index])
         });
-        if !self.suspected.as_ref().is_some_and(|(_, is_sure, _)| *is_sure) && !seen.has_only_moved {
-            self.suspected = Some((remedy.blame(&self.chain), true, cleared.clone()));
-        }
-        match seen.objection {
-            _ if !remedy.is_offered => self.objection = self.objection.take().or(Some(CHANGES_DESIGN.into())),
-            Some(objection) if !seen.has_only_moved => self.reject(&remedy, &edits, &objection, false),
-            Some(_) => {}
-            None => {
-                let cost = remedy.cost + disturbance::cost(&seen.movement) + LEFTOVER_COST * left / all;
-                self.candidates.push(Candidate { remedy, edits, cleared, cost });
-            }
-        }
+        let left: Vec<bool> = lookalikes.map(|index| !cleared.contains(&index)).collect();
+        let leftover = left.iter().filter(|is_left| **is_left).count() as f64 / left.len() as f64;
+        self.weigh(attempt, edits, cleared, seen, leftover);
         Ok(())
     }
 
-    fn reject(&mut self, remedy: &Remedy, edits: &[Edit], objection: &str, is_elsewhere: bool) {
+    fn weigh(
+        &mut self,
+        attempt: Attempt,
+        mut edits: Vec<Edit>,
+        cleared: Vec<usize>,
+        seen: Seen,
+        leftover: f64,
+    ) {
+        let has_only_moved = matches!(seen.objection, Some(Objection { reason: Reason::Remains(..), .. }));
+        if !self.is_blamed() && (!has_only_moved || self.suspicion.is_none()) {
+            let findings = if has_only_moved { vec![self.lead()] } else { cleared.clone() };
+            self.suspicion =
+                Some(Suspicion { blame: attempt.blame(), is_confirmed: !has_only_moved, findings });
+        }
+        match seen.objection {
+            _ if !attempt.remedy.is_offered => {
+                self.objection = self.objection.take().or(Some(CHANGES_DESIGN.into()))
+            }
+            Some(Objection { reason: Reason::Remains(width, hit), .. }) => {
+                self.note_remainder(&attempt, edits, cleared, width, *hit)
+            }
+            Some(objection) => self.reject(Candidate { attempt, edits, cleared, cost: 0.0 }, objection),
+            None => {
+                let cost = attempt.cost() + disturbance::cost(&seen.movement) + LEFTOVER_COST * leftover;
+                if let Some(first) = edits.first_mut() {
+                    first.scrollers = seen.scrollers;
+                }
+                self.candidates.push(Candidate { attempt, edits, cleared, cost });
+            }
+        }
+    }
+
+    fn note_remainder(
+        &mut self,
+        attempt: &Attempt,
+        edits: Vec<Edit>,
+        cleared: Vec<usize>,
+        width: u32,
+        hit: Hit,
+    ) {
+        if attempt.remedy.is_offered && !attempt.remedy.clips && !self.subject.is_of_size {
+            let base = Base { edits, blame: attempt.blame(), cost: attempt.cost(), cleared };
+            self.remainders.push(Remainder { base, width, hit });
+        }
+    }
+
+    fn reject(
+        &mut self,
+        Candidate { attempt, edits, cleared, .. }: Candidate,
+        Objection { text, reason }: Objection,
+    ) {
         let change = edits.iter().map(Edit::summary).collect::<Vec<_>>().join(", and ");
-        self.objection.get_or_insert_with(|| format!("{change} clears it, but {objection}"));
-        self.untried.extend(remedy.narrower(&self.chain, is_elsewhere));
+        if std::env::var("PGDBG").is_ok() {
+            eprintln!("REJECT {change}: {text}");
+        }
+        self.objection.get_or_insert_with(|| format!("{change} clears it, but {text}"));
+        let narrower = attempt.remedy.narrower(&attempt.chain, matches!(reason, Reason::Elsewhere));
+        self.untried.extend(narrower.into_iter().map(|remedy| attempt.with(remedy)));
+        if let Reason::Remains(width, hit) = reason {
+            self.note_remainder(&attempt, edits, cleared, width, *hit);
+        }
     }
 
     /// The one that awaits its proof.
@@ -193,22 +296,26 @@ impl<'a> Case<'a> {
         self.candidates.first().filter(|_| matches!(self.state, State::Proving))
     }
 
-    /// A scoped remedy's query follows from all that it clears, which only its trial has told.
-    pub async fn scope_to(&mut self, zone: &Zone) -> Result<()> {
-        if let Some(candidate) = self.candidates.first_mut().filter(|candidate| candidate.remedy.is_scoped())
-        {
-            candidate.edits = candidate.remedy.edits(&self.chain, zone, &self.experiment).await?;
+    /// A scoped remedy's query follows from all that it clears.
+    pub async fn scope_to(&mut self, scene: &Scene<'_>, cleared: Vec<usize>) -> Result<()> {
+        let Some(candidate) = self.candidates.first_mut() else { return Ok(()) };
+        let scrollers = candidate.edits.first().map(|first| first.scrollers.clone()).unwrap_or_default();
+        candidate.edits =
+            candidate.attempt.edits(&Zone::of(scene, &cleared), &self.subject.experiment).await?;
+        if let Some(first) = candidate.edits.first_mut() {
+            first.scrollers = scrollers;
         }
+        candidate.cleared = cleared;
         Ok(())
     }
 
-    /// The findings that it clears at all their widths, or why it fails. `is_elsewhere`: at a width that was sound.
-    pub fn conclude(&mut self, proof: std::result::Result<Vec<usize>, (String, bool)>) {
+    /// With the findings that the candidate clears at all their widths, or with why it fails.
+    pub fn conclude(&mut self, proof: std::result::Result<Vec<usize>, Objection>) {
         match proof {
             Ok(cleared) => (self.candidates[0].cleared, self.state) = (cleared, State::Proved),
-            Err((objection, is_elsewhere)) => {
-                let Candidate { remedy, edits, .. } = self.candidates.remove(0);
-                self.reject(&remedy, &edits, &objection, is_elsewhere);
+            Err(objection) => {
+                let failed = self.candidates.remove(0);
+                self.reject(failed, objection);
                 self.state = State::Searching;
             }
         }
@@ -226,31 +333,22 @@ impl<'a> Case<'a> {
     }
 
     pub fn claims(&self, finding: usize) -> bool {
-        finding == self.lead || self.candidates.first().is_some_and(|best| best.cleared.contains(&finding))
+        finding == self.lead() || self.candidates.first().is_some_and(|best| best.cleared.contains(&finding))
     }
 
     pub fn into_outcome(mut self) -> Outcome {
         if matches!(self.state, State::Proved) {
-            let Candidate { remedy, edits, cleared, .. } = self.candidates.remove(0);
-            return Outcome {
-                findings: cleared,
-                blame: Some(remedy.blame(&self.chain)),
-                fix: Ok(edits),
-                clash: None,
-            };
+            let Candidate { attempt, edits, cleared, .. } = self.candidates.remove(0);
+            return Outcome { findings: cleared, blame: Some(attempt.blame()), fix: Ok(edits), clash: None };
         }
         let reason =
             self.objection.filter(|_| matches!(self.state, State::GivenUp)).unwrap_or(NO_TIME.into());
-        let (blame, findings) = self.suspected.map(|(blame, _, cleared)| (blame, cleared)).unzip();
-        Outcome { findings: findings.unwrap_or(vec![self.lead]), blame, fix: Err(reason), clash: None }
-    }
-}
-
-impl Scene<'_> {
-    /// A colour has its own cause, whatever else happens to clear it.
-    pub fn can_share_a_fix(&self, lead: usize, other: usize) -> bool {
-        let [lead, other] = [lead, other].map(|index| &self.live[index]);
-        let frame = |one: &LiveFinding| one.hit.element.as_ref().map(|element| element.handle.frame);
-        other.diagnosis().is_some_and(|kind| kind != Diagnosis::Contrast) && frame(lead) == frame(other)
+        let (blame, findings) = self.suspicion.map(|suspicion| (suspicion.blame, suspicion.findings)).unzip();
+        Outcome {
+            findings: findings.unwrap_or(vec![self.subject.lead]),
+            blame,
+            fix: Err(reason),
+            clash: None,
+        }
     }
 }

@@ -5,21 +5,21 @@ use std::time::Instant;
 
 use pageglass_engine::Result;
 use pageglass_model::{Category, Scope};
+use pageglass_page::experiment::Edit;
 use pageglass_rules::disturbance;
 
 use super::Scene;
-use super::case::Case;
-use super::trial::{self, Trial};
+use super::case::{Baselines, Case};
+use super::trial::{self, Objection, Reason, Seen, Trial};
 use super::zone::Zone;
-use crate::diagnose::measure::{self, key_of};
+use crate::diagnose::measure::key_of;
 
 /// Findings whose ranges would take more widths than this are left to a case of their own.
 const MAX_WIDTHS: usize = 24;
-
-/// Why a remedy fails, and whether that is at a width where its findings do not hold.
-type Objection = (String, bool);
+const MAX_WIDTHS_OF_OTHERS: usize = 5;
 
 /// What is known so far of one case's remedy.
+#[derive(Default)]
 struct Proof {
     case: usize,
     /// The lead first.
@@ -30,55 +30,171 @@ struct Proof {
     pending: BTreeSet<u32>,
     /// Where something moved, with what, and whether it is only a little.
     moves: Vec<(u32, String, bool)>,
+    objection: Option<Objection>,
 }
 
-/// Concludes each case that has a candidate, unless the time ends first.
-pub async fn prove(scene: &Scene<'_>, cases: &mut [Case<'_>], deadline: Instant) -> Result<()> {
-    let mut proofs = Vec::new();
-    for (at, case) in cases.iter_mut().enumerate() {
-        let Some(cleared) = case.candidate().map(|candidate| candidate.cleared.clone()) else { continue };
-        let zone = Zone::of(scene, &cleared);
-        case.scope_to(&zone).await?;
-        let checked = BTreeSet::from([scene.live[case.lead].viewport.width]);
-        let mut proof = Proof {
-            case: at,
-            cleared: Vec::new(),
-            stayed: HashSet::new(),
-            checked,
-            pending: BTreeSet::new(),
-            moves: Vec::new(),
-        };
-        cleared.into_iter().for_each(|index| proof.add(scene, index));
-        if scene.live[case.lead].finding.category != Category::Design {
-            proof.want(zone.widths_to_check(scene));
+pub struct Prover<'a, 'b> {
+    pub scene: &'a Scene<'b>,
+    pub cases: &'a mut [Case<'b>],
+    pub baselines: &'a mut Baselines,
+}
+
+impl Prover<'_, '_> {
+    /// Concludes each case that has a candidate, unless the time ends first.
+    pub async fn run(mut self, deadline: Instant) -> Result<()> {
+        let mut proofs = Vec::new();
+        for case in 0..self.cases.len() {
+            proofs.extend(self.begin(case).await?);
         }
-        proofs.push(proof);
-    }
-    // Downwards, since a desktop is where most bad fixes show.
-    loop {
-        for proof in proofs.extract_if(.., |proof| proof.pending.is_empty()) {
-            cases[proof.case].conclude(proof.verdict(scene));
-        }
-        let next = proofs.iter().filter_map(|proof| proof.pending.last().copied()).max();
-        let Some(width) = next.filter(|_| Instant::now() < deadline) else { return Ok(()) };
-        for mut proof in std::mem::take(&mut proofs) {
-            let case = &mut cases[proof.case];
-            let objection = match proof.pending.remove(&width) {
-                true => proof.check(scene, case, width).await,
-                false => Ok(None),
-            };
-            case.experiment.undo().await?;
-            match objection? {
-                Some(objection) => case.conclude(Err(objection)),
-                None => proofs.push(proof),
+        // Downwards, since a desktop is where most bad fixes show.
+        loop {
+            for proof in proofs.extract_if(.., |proof| proof.pending.is_empty() || proof.objection.is_some())
+            {
+                self.cases[proof.case].conclude(proof.verdict(self.scene));
+            }
+            let next = proofs.iter().filter_map(|proof| proof.pending.last().copied()).max();
+            let Some(width) = next.filter(|_| Instant::now() < deadline) else { return Ok(()) };
+            let due = proofs.iter_mut().filter(|proof| proof.pending.contains(&width));
+            let (mut sizes, mut rest): (Vec<_>, Vec<_>) = due.partition(|proof| self.may_join(proof, width));
+            let mut batches: Vec<&mut [&mut Proof]> = rest.chunks_mut(1).chain([&mut sizes[..]]).collect();
+            while let Some(batch) = batches.pop() {
+                if !batch.is_empty() && !self.check(batch, width).await? {
+                    let (first, second) = batch.split_at_mut(batch.len() / 2);
+                    batches.extend([first, second]);
+                }
             }
         }
+    }
+
+    async fn begin(&mut self, at: usize) -> Result<Option<Proof>> {
+        let Some(candidate) = self.cases[at].candidate() else { return Ok(None) };
+        let (scene, first_width) = (self.scene, candidate.attempt.width());
+        let mut cleared = candidate.cleared.clone();
+        if candidate.attempt.remedy.is_scoped() {
+            cleared.extend(self.cleared_at_other_widths(at).await?);
+            self.cases[at].scope_to(scene, cleared.clone()).await?;
+        }
+        let (case, mut proof) = (&self.cases[at], Proof { case: at, ..Proof::default() });
+        proof.checked.extend((!case.subject.is_of_size).then_some(first_width));
+        cleared.iter().for_each(|&index| proof.add(scene, index));
+        if scene.live[case.lead()].finding.category != Category::Design {
+            proof.want(Zone::of(scene, &cleared).widths_to_check(scene));
+        }
+        Ok(Some(proof))
+    }
+
+    /// One fault can be several findings, each for the element that sticks out furthest over some range.
+    async fn cleared_at_other_widths(&mut self, at: usize) -> Result<Vec<usize>> {
+        let (scene, case, mut found) = (self.scene, &self.cases[at], Vec::new());
+        let Some(candidate) = case.candidate() else { return Ok(found) };
+        let edits: Vec<Edit> =
+            candidate.edits.iter().map(|edit| Edit { only_at: None, ..edit.clone() }).collect();
+        let mut others = scene.strangers(&candidate.cleared);
+        others.retain(|&index| !scene.ranges[index].contains(candidate.attempt.width()));
+        let widths: BTreeSet<u32> = others.iter().map(|&index| scene.live[index].viewport.width).collect();
+        for width in widths.into_iter().take(MAX_WIDTHS_OF_OTHERS) {
+            let trial = Trial {
+                scene,
+                subjects: vec![&case.subject],
+                edits: &edits,
+                clips: candidate.attempt.remedy.clips,
+            };
+            let seen = trial.at(width, false).await?;
+            let before = trial::baseline(scene, self.baselines, width).await?;
+            let goes = |index: &&usize| {
+                let one = &scene.live[**index];
+                one.viewport.width == width && before.contains(&key_of(&one.hit)) && seen.is_without(one)
+            };
+            found.extend(others.iter().filter(goes).filter(|_| seen.objection.is_none()));
+        }
+        Ok(found)
+    }
+
+    /// Where sizes may move things, they are tried all at once, and apart only if that fails.
+    fn may_join(&self, proof: &Proof, width: u32) -> bool {
+        let lead = &self.scene.live[proof.cleared[0]];
+        let is_in_top_document = lead.hit.element.as_ref().is_some_and(|element| element.handle.frame == 0);
+        self.cases[proof.case].subject.is_of_size
+            && is_in_top_document
+            && proof.is_broken_at(self.scene, width)
+    }
+
+    /// False if it is not yet known which of several remedies is at fault.
+    async fn check(&mut self, batch: &mut [&mut Proof], width: u32) -> Result<bool> {
+        let (scene, cases) = (self.scene, Vec::from_iter(batch.iter().map(|proof| &self.cases[proof.case])));
+        let candidates = || cases.iter().filter_map(|case| case.candidate());
+        let edits: Vec<Edit> = candidates().flat_map(|candidate| candidate.edits.clone()).collect();
+        let clips = candidates().any(|candidate| candidate.attempt.remedy.clips);
+        let is_broken = batch[0].is_broken_at(scene, width);
+        let trial =
+            Trial { scene, subjects: cases.iter().map(|case| &case.subject).collect(), edits: &edits, clips };
+        let mut seen = trial.at(width, is_broken).await?;
+        let left = batch.iter().find_map(|proof| seen.hit_of(&scene.live[proof.cleared[0]])).cloned();
+        let remains = |hit| Objection {
+            text: format!("the finding remains at {width} px"),
+            reason: Reason::Remains(width, Box::new(hit)),
+        };
+        let stacking = disturbance::needless_stacking(&seen.movement).filter(|_| is_broken);
+        let stacked = |text| Objection { text: format!("at {width} px {text}"), reason: Reason::Here };
+        let objection = left.map(remains).or(seen.objection.take()).or(stacking.map(stacked));
+        if objection.is_some() && batch.len() > 1 {
+            return Ok(false);
+        }
+        for proof in batch.iter_mut() {
+            proof.pending.remove(&width);
+            proof.checked.insert(width);
+            proof
+                .stayed
+                .extend(proof.cleared.iter().filter(|&&index| seen.hit_of(&scene.live[index]).is_some()));
+        }
+        match (objection, batch) {
+            (Some(objection), [proof]) if is_broken => proof.objection = Some(objection),
+            (Some(objection), [proof]) => {
+                proof.objection = Some(Objection { reason: Reason::Elsewhere, ..objection })
+            }
+            (None, [proof]) => self.weigh_moves(proof, &seen, width).await?,
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    async fn weigh_moves(&mut self, proof: &mut Proof, seen: &Seen, width: u32) -> Result<()> {
+        let scene = self.scene;
+        let Some(moved) = disturbance::first_move(&seen.movement, disturbance::STILL_PX) else {
+            return Ok(());
+        };
+        // The same change may mend other elements at other widths.
+        let others = scene.strangers(&proof.cleared);
+        let gone = others
+            .iter()
+            .filter(|&&index| scene.ranges[index].contains(width) && seen.is_without(&scene.live[index]));
+        for &index in gone {
+            if trial::baseline(scene, self.baselines, width).await?.contains(&key_of(&scene.live[index].hit))
+            {
+                proof.add(scene, index);
+            }
+        }
+        let is_slight = disturbance::first_move(&seen.movement, Zone::SLIGHT_PX).is_none();
+        // One that holds here and stays is no excuse. One that holds further down may yet go.
+        let hoped_for = others
+            .into_iter()
+            .filter(|&index| !scene.ranges[index].contains(width))
+            .chain(proof.cleared.clone());
+        match Zone::of(scene, &Vec::from_iter(hoped_for)).allows(width, is_slight) {
+            true => proof.moves.push((width, moved, is_slight)),
+            false => proof.objection = Some(moved_at(width, &moved)),
+        }
+        Ok(())
     }
 }
 
 impl Proof {
     fn want(&mut self, widths: impl IntoIterator<Item = u32>) {
         self.pending.extend(widths.into_iter().filter(|width| !self.checked.contains(width)));
+    }
+
+    fn is_broken_at(&self, scene: &Scene<'_>, width: u32) -> bool {
+        self.cleared.iter().any(|&index| scene.ranges[index].contains(width))
     }
 
     /// Takes on a finding that the remedy seems to clear: it must be gone where it is worst and at its ends.
@@ -88,64 +204,22 @@ impl Proof {
             if one.hit.rule.scope() == Scope::Sweep { &scene.ranges[index] } else { &one.finding.widths };
         let widths: BTreeSet<u32> =
             range.ranges().iter().flatten().copied().chain([one.viewport.width]).collect();
-        let count = (&(&self.checked | &self.pending) | &widths).len();
-        if self.cleared.is_empty() || count <= MAX_WIDTHS {
+        if self.cleared.is_empty() || (&(&self.checked | &self.pending) | &widths).len() <= MAX_WIDTHS {
             self.cleared.push(index);
             self.want(widths);
         }
     }
 
-    async fn check(&mut self, scene: &Scene<'_>, case: &Case<'_>, width: u32) -> Result<Option<Objection>> {
-        let Some(candidate) = case.candidate() else { return Ok(None) };
-        self.checked.insert(width);
-        let holds = |index: &usize| scene.ranges[*index].contains(width);
-        let is_broken = self.cleared.iter().any(holds);
-        let trial = Trial { scene, case, edits: &candidate.edits, clips: candidate.remedy.clips };
-        let seen = trial.at(width, is_broken).await?;
-        let is_left = |index: &usize| seen.keys.contains(&key_of(&scene.live[*index].hit));
-        if is_left(&case.lead) {
-            return Ok(Some((format!("the finding remains at {width} px"), !is_broken)));
-        }
-        self.stayed.extend(self.cleared.iter().filter(|index| is_left(index)));
-        if let Some(objection) = seen.objection {
-            return Ok(Some((objection, !is_broken)));
-        }
-        if is_broken && let Some(stacking) = disturbance::needless_stacking(&seen.movement) {
-            return Ok(Some((format!("at {width} px {stacking}"), false)));
-        }
-        let Some(moved) = disturbance::first_move(&seen.movement, disturbance::STILL_PX) else {
-            return Ok(None);
-        };
-        // The same change may mend other elements at other widths.
-        let others = (0..scene.live.len())
-            .filter(|index| !self.cleared.contains(index) && scene.can_share_a_fix(case.lead, *index));
-        let others: Vec<usize> = others.collect();
-        if others.iter().any(|index| holds(index) && !is_left(index)) {
-            let rules = trial::rules_of_findings(scene, width);
-            let before = measure::keys_of(&measure::hits(scene.sampler, &rules, width).await?);
-            let went = others
-                .iter()
-                .filter(|index| before.contains(&key_of(&scene.live[**index].hit)) && !is_left(index));
-            went.for_each(|&index| self.add(scene, index));
-        }
-        let is_slight = disturbance::first_move(&seen.movement, Zone::SLIGHT_PX).is_none();
-        let hoped_for = [&self.cleared[..], &others[..]].concat();
-        if !Zone::of(scene, &hoped_for).allows(width, is_slight) {
-            return Ok(Some(moved_at(width, &moved)));
-        }
-        self.moves.push((width, moved, is_slight));
-        Ok(None)
-    }
-
-    fn verdict(&self, scene: &Scene<'_>) -> std::result::Result<Vec<usize>, Objection> {
+    fn verdict(mut self, scene: &Scene<'_>) -> std::result::Result<Vec<usize>, Objection> {
         let zone = Zone::of(scene, &self.cleared);
-        match self.moves.iter().find(|(width, _, is_slight)| !zone.allows(*width, *is_slight)) {
-            Some((width, moved, _)) => Err(moved_at(*width, moved)),
-            None => Ok(self.cleared.iter().copied().filter(|index| !self.stayed.contains(index)).collect()),
-        }
+        let stray = self.moves.iter().find(|(width, _, is_slight)| !zone.allows(*width, *is_slight));
+        self.cleared.retain(|index| !self.stayed.contains(index));
+        self.objection
+            .or(stray.map(|(width, moved, _)| moved_at(*width, moved)))
+            .map_or(Ok(self.cleared), Err)
     }
 }
 
 fn moved_at(width: u32, moved: &str) -> Objection {
-    (format!("at {width} px, which was sound, {moved}"), true)
+    Objection { text: format!("at {width} px, which was sound, {moved}"), reason: Reason::Elsewhere }
 }

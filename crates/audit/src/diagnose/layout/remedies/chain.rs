@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use pageglass_engine::Result;
-use pageglass_model::{Finding, Widths, media};
+use pageglass_model::{Widths, media};
 use pageglass_page::experiment::{Experiment, Link, Relation, Suspect};
-use pageglass_rules::Diagnosis;
+use pageglass_rules::{Diagnosis, Hit};
 
 use super::drawn;
 use crate::diagnose::layout::Scene;
@@ -28,7 +28,7 @@ pub struct Chain {
     /// The finding's own element is the first.
     pub links: Vec<Link>,
     pub kind: Diagnosis,
-    pub finding: Finding,
+    pub hit: Hit,
     pub range: Widths,
     /// The width at which the boxes were measured.
     pub page_width: f64,
@@ -40,13 +40,20 @@ pub struct Chain {
 }
 
 impl Chain {
-    pub async fn trace(scene: &Scene<'_>, lead: usize, experiment: &Experiment<'_>) -> Result<Self> {
+    /// `hit` is the lead's, or what is left of it, at the page's present `width`.
+    pub async fn trace(
+        scene: &Scene<'_>,
+        lead: usize,
+        hit: &Hit,
+        width: u32,
+        experiment: &Experiment<'_>,
+    ) -> Result<Self> {
         let one = &scene.live[lead];
-        let (kind, finding) = (one.diagnosis().unwrap_or(Diagnosis::Misplaced), one.finding.clone());
-        let involved: Vec<_> = one.hit.elements().map(|element| element.handle).collect();
+        let kind = hit.diagnosis.or(one.diagnosis()).unwrap_or(Diagnosis::Misplaced);
+        let involved: Vec<_> = hit.elements().map(|element| element.handle).collect();
         let is_size = matches!(kind, Diagnosis::TextSize | Diagnosis::TargetSize);
         let listed = match kind {
-            Diagnosis::NotAsDrawn => drawn::properties(&finding).join(" "),
+            Diagnosis::NotAsDrawn => drawn::properties(hit).join(" "),
             _ => if is_size { SIZE_PROPERTIES } else { PROPERTIES }.to_owned(),
         };
         let properties: Vec<&str> = listed.split_whitespace().collect();
@@ -55,10 +62,14 @@ impl Chain {
             links: experiment.chain(&involved, &properties, follows_content).await?,
             kind,
             range: scene.ranges[lead].clone(),
-            page_width: one.viewport.width.into(),
-            has_lookalikes: scene.live.iter().filter(|other| other.finding.group == finding.group).count()
+            page_width: width.into(),
+            has_lookalikes: scene
+                .live
+                .iter()
+                .filter(|other| other.finding.group == one.finding.group)
+                .count()
                 > 1,
-            finding,
+            hit: hit.clone(),
             token: None,
             beyond: Vec::new(),
         };
@@ -101,19 +112,15 @@ impl Chain {
 
     /// How far the fault reaches, in px.
     pub fn excess(&self) -> f64 {
-        self.finding
-            .metric
-            .as_ref()
-            .filter(|metric| metric.unit == "px")
-            .map_or(0.0, |metric| metric.excess())
+        self.hit.metric.as_ref().filter(|metric| metric.unit == "px").map_or(0.0, |metric| metric.excess())
     }
 
     pub fn limit(&self) -> f64 {
-        self.finding.metric.as_ref().map_or(0.0, |metric| metric.limit)
+        self.hit.metric.as_ref().map_or(0.0, |metric| metric.limit)
     }
 
     pub fn side(&self) -> &str {
-        self.finding.data.get("side").and_then(|side| side.as_str()).unwrap_or_default()
+        self.hit.data.get("side").and_then(|side| side.as_str()).unwrap_or_default()
     }
 
     /// At how many ends of the finding's range the rule's own media query switches.

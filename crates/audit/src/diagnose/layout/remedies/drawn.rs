@@ -1,6 +1,6 @@
 //! For a value that is not as the design has it, the declaration that wins is the cause.
 
-use pageglass_model::Finding;
+use pageglass_rules::Hit;
 use serde_json::Value;
 
 use super::chain::Chain;
@@ -9,18 +9,15 @@ use super::remedy::{Remedy, Step};
 const INHERITED: [&str; 5] = ["color", "font-", "line-height", "letter-spacing", "text-"];
 
 /// As the finding has them under `key`.
-fn declarations(finding: &Finding, key: &str) -> Vec<(String, String)> {
+fn declarations(hit: &Hit, key: &str) -> Vec<(String, String)> {
     let pair = |(property, value): (&String, &Value)| Some((property.clone(), value.as_str()?.to_owned()));
-    finding.data.get(key).and_then(Value::as_object).into_iter().flatten().filter_map(pair).collect()
+    hit.data.get(key).and_then(Value::as_object).into_iter().flatten().filter_map(pair).collect()
 }
 
 /// Those that could decide what the design asks for, the likeliest first.
-pub fn properties(finding: &Finding) -> Vec<String> {
+pub fn properties(hit: &Hit) -> Vec<String> {
     let names = || {
-        [declarations(finding, "shorthand"), declarations(finding, "css")]
-            .into_iter()
-            .flatten()
-            .map(|(name, _)| name)
+        [declarations(hit, "shorthand"), declarations(hit, "css")].into_iter().flatten().map(|(name, _)| name)
     };
     let limits = names()
         .filter(|name| name == "width" || name == "height")
@@ -30,13 +27,13 @@ pub fn properties(finding: &Finding) -> Vec<String> {
 
 /// The design's values, first in the form in which the guilty declaration is written.
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
-    let (finding, Some(link)) = (&chain.finding, chain.links.first()) else { return Vec::new() };
-    let (parts, whole) = (declarations(finding, "css"), declarations(finding, "shorthand"));
+    let (hit, Some(link)) = (&chain.hit, chain.links.first()) else { return Vec::new() };
+    let (parts, whole) = (declarations(hit, "css"), declarations(hit, "shorthand"));
     let declared = |name: &String| match INHERITED.iter().any(|stem| name.starts_with(stem)) {
         true => chain.inherited(0, name),
         false => Some((0, link.declaration(name)?)),
     };
-    let guilty = properties(finding).iter().find_map(declared);
+    let guilty = properties(hit).iter().find_map(declared);
     let is_written_whole =
         guilty.is_some_and(|(_, guilty)| whole.iter().any(|(name, _)| *name == guilty.property));
     let is_size = parts.iter().any(|(property, _)| property == "width" || property == "height");

@@ -8,6 +8,7 @@ use super::remedy::{Remedy, Step};
 
 /// No drawer is this far away: it is text for screen readers, or a skip link.
 const FAR_PX: f64 = 2000.0;
+const MIN_DRAWER_PX: f64 = 160.0;
 const BAR_SHARE: f64 = 0.6;
 const CLEARANCE_PX: f64 = 8.0;
 
@@ -79,7 +80,9 @@ fn past_the_edge(chain: &Chain, at: usize) -> Vec<Remedy> {
             remedies.push(Remedy::new(0.9, Step::change(at, position, "position: fixed"), why).clipping());
         }
     }
-    if is_parked && link.has_controls || !link.has_words && !link.has_controls {
+    if is_parked && (link.has_controls || bounds.width >= MIN_DRAWER_PX)
+        || !link.has_words && !link.has_controls
+    {
         remedies.extend(clipping(chain, link.container, 0.95, name));
     }
     let other = match side {

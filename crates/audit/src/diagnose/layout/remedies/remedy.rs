@@ -187,8 +187,15 @@ impl Remedy {
         }
     }
 
-    pub async fn edits(&self, chain: &Chain, zone: &Zone, experiment: &Experiment<'_>) -> Result<Vec<Edit>> {
-        let mut edits: Vec<Edit> = self.fixed.clone().unwrap_or_default();
+    /// Added to the `edits` that it builds on.
+    pub async fn edits(
+        &self,
+        mut edits: Vec<Edit>,
+        chain: &Chain,
+        zone: &Zone,
+        experiment: &Experiment<'_>,
+    ) -> Result<Vec<Edit>> {
+        edits.extend(self.fixed.iter().flatten().cloned());
         for step in self.steps.iter().filter(|_| self.fixed.is_none()) {
             let Some(Place { suspect, selector, overrides }) = self.place_of(step, chain) else { continue };
             let only_at = zone.query.clone().filter(|_| self.is_scoped());
@@ -208,12 +215,23 @@ impl Remedy {
                 }
             }
             let is_same_rule = |other: &&mut Edit| {
-                (other.suspect.order, &other.suspect.selector, &other.selector, other.important)
-                    == (edit.suspect.order, &edit.suspect.selector, &edit.selector, edit.important)
+                (
+                    other.suspect.order,
+                    &other.suspect.selector,
+                    &other.selector,
+                    &other.only_at,
+                    other.important,
+                ) == (
+                    edit.suspect.order,
+                    &edit.suspect.selector,
+                    &edit.selector,
+                    &edit.only_at,
+                    edit.important,
+                )
             };
             match edits.iter_mut().find(is_same_rule) {
                 Some(other) => {
-                    edit.changes.retain(|change| !other.changes.contains(change));
+                    other.changes.retain(|(name, _)| edit.declarations().all(|(newer, _)| newer != name));
                     edit.removed.retain(|gone| !other.removed.contains(gone));
                     other.changes.extend(edit.changes);
                     other.removed.extend(edit.removed);

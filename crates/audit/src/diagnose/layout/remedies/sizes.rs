@@ -19,9 +19,8 @@ fn scaled(value: &str, factor: f64) -> Option<String> {
 }
 
 pub fn for_text(chain: &Chain) -> Vec<Remedy> {
-    let number = |name: &str| {
-        chain.finding.data.get(name).and_then(|value| value.as_f64()).filter(|value| *value > 0.0)
-    };
+    let number =
+        |name: &str| chain.hit.data.get(name).and_then(|value| value.as_f64()).filter(|value| *value > 0.0);
     let (Some(link), Some(font)) = (chain.links.first(), number("font_px")) else { return Vec::new() };
     let needed = chain.limit() / number("scale").unwrap_or(1.0);
     let (factor, px, mut remedies) = (needed / font, format!("{}px", needed.ceil()), Vec::new());
