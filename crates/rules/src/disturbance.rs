@@ -80,11 +80,12 @@ pub fn harm(movement: &Movement, excess: f64) -> Option<String> {
     movement.boxes.iter().find_map(harm_to)
 }
 
-/// A row that became one column, though there is room for two.
+/// A row of cards that became one column, though there is room for two.
 pub fn needless_stacking(movement: &Movement) -> Option<String> {
     let is_needless = |one: &&Moved| match (columns(one), &one.items[..]) {
         ([(3..), 1], [[first, _], [second, _], ..]) => {
-            first.width + second.width + 2.0 * USUAL_GAP_PX <= one.after.bounds.width
+            let are_alike = (first.width - second.width).abs() < USUAL_GAP_PX;
+            are_alike && first.width + second.width + 2.0 * USUAL_GAP_PX <= one.after.bounds.width
         }
         _ => false,
     };

@@ -20,7 +20,7 @@ use pageglass_rules::{Diagnosis, LiveFinding};
 use proof::Prover;
 use zone::Breakpoints;
 
-use super::excused;
+use super::{Stage, excused};
 use super::measure::{self, key_of};
 use super::outcome::{NO_TIME, Outcome};
 use crate::sampler::Sampler;
@@ -39,11 +39,11 @@ pub struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    /// A colour has its own cause, whatever else happens to clear it.
+    /// A colour or a size has its own cause, whatever else happens to clear it, and a mere info leaves a width sound.
     pub fn can_share_a_fix(&self, lead: usize, other: usize) -> bool {
         let [lead, other] = [lead, other].map(|index| &self.live[index]);
         let frame = |one: &LiveFinding| one.hit.element.as_ref().map(|element| element.handle.frame);
-        other.diagnosis().is_some_and(|kind| kind != Diagnosis::Contrast) && frame(lead) == frame(other)
+        Stage::of(lead) == Stage::of(other) && frame(lead) == frame(other)
     }
 
     /// The other findings that the fix for these could clear.
@@ -124,7 +124,7 @@ impl<'a> Search<'a> {
         let mut groups = HashSet::new();
         while let Some(lead) = self.next_lead(wanted) {
             let one = &self.scene.live[lead];
-            let is_size = matches!(one.diagnosis(), Some(Diagnosis::TextSize | Diagnosis::TargetSize));
+            let is_size = Stage::of(one) == Some(Stage::Size);
             self.settled.insert(lead);
             if groups.insert(&one.finding.group) {
                 let case = if is_size { excused(Case::open(&mut self.scene, lead).await)? } else { None };

@@ -22,6 +22,7 @@ const MAX_WIDTHS_OF_OTHERS: usize = 5;
 #[derive(Default)]
 struct Proof {
     case: usize,
+    edits: Vec<Edit>,
     /// The lead first.
     cleared: Vec<usize>,
     /// They outlast the remedy at some width, so they have another cause too.
@@ -74,11 +75,13 @@ impl Prover<'_, '_> {
             cleared.extend(self.cleared_at_other_widths(at).await?);
             self.cases[at].scope_to(scene, cleared.clone()).await?;
         }
-        let (case, mut proof) = (&self.cases[at], Proof { case: at, ..Proof::default() });
+        let case = &self.cases[at];
+        let edits = case.candidate().map(|candidate| candidate.edits.clone()).unwrap_or_default();
+        let mut proof = Proof { case: at, edits, ..Proof::default() };
         proof.checked.extend((!case.subject.is_of_size).then_some(first_width));
         cleared.iter().for_each(|&index| proof.add(scene, index));
         if scene.live[case.lead()].finding.category != Category::Design {
-            proof.want(Zone::of(scene, &cleared).widths_to_check(scene));
+            proof.want(proof.zone(scene, &cleared).widths_to_check(scene));
         }
         Ok(Some(proof))
     }
@@ -122,9 +125,8 @@ impl Prover<'_, '_> {
     /// False if it is not yet known which of several remedies is at fault.
     async fn check(&mut self, batch: &mut [&mut Proof], width: u32) -> Result<bool> {
         let (scene, cases) = (self.scene, Vec::from_iter(batch.iter().map(|proof| &self.cases[proof.case])));
-        let candidates = || cases.iter().filter_map(|case| case.candidate());
-        let edits: Vec<Edit> = candidates().flat_map(|candidate| candidate.edits.clone()).collect();
-        let clips = candidates().any(|candidate| candidate.attempt.remedy.clips);
+        let edits: Vec<Edit> = batch.iter().flat_map(|proof| proof.edits.clone()).collect();
+        let clips = cases.iter().filter_map(|case| case.candidate()).any(|candidate| candidate.attempt.remedy.clips);
         let is_broken = batch[0].is_broken_at(scene, width);
         let trial =
             Trial { scene, subjects: cases.iter().map(|case| &case.subject).collect(), edits: &edits, clips };
@@ -180,7 +182,7 @@ impl Prover<'_, '_> {
             .into_iter()
             .filter(|&index| !scene.ranges[index].contains(width))
             .chain(proof.cleared.clone());
-        match Zone::of(scene, &Vec::from_iter(hoped_for)).allows(width, is_slight) {
+        match proof.zone(scene, &Vec::from_iter(hoped_for)).allows(width, is_slight) {
             true => proof.moves.push((width, moved, is_slight)),
             false => proof.objection = Some(moved_at(width, &moved)),
         }
@@ -191,6 +193,10 @@ impl Prover<'_, '_> {
 impl Proof {
     fn want(&mut self, widths: impl IntoIterator<Item = u32>) {
         self.pending.extend(widths.into_iter().filter(|width| !self.checked.contains(width)));
+    }
+
+    fn zone(&self, scene: &Scene<'_>, findings: &[usize]) -> Zone {
+        Zone::of(scene, findings).stretched_for(&self.edits, scene)
     }
 
     fn is_broken_at(&self, scene: &Scene<'_>, width: u32) -> bool {
@@ -211,7 +217,7 @@ impl Proof {
     }
 
     fn verdict(mut self, scene: &Scene<'_>) -> std::result::Result<Vec<usize>, Objection> {
-        let zone = Zone::of(scene, &self.cleared);
+        let zone = self.zone(scene, &self.cleared);
         let stray = self.moves.iter().find(|(width, _, is_slight)| !zone.allows(*width, *is_slight));
         self.cleared.retain(|index| !self.stayed.contains(index));
         self.objection

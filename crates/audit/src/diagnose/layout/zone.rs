@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use pageglass_engine::Result;
 use pageglass_model::{Viewport, Widths, media};
-use pageglass_page::experiment::Experiment;
+use pageglass_page::experiment::{Edit, Experiment};
 
 use super::Scene;
 use crate::sampler::Sampler;
@@ -18,6 +18,9 @@ const FLUID_SHARE: f64 = 0.15;
 /// A breakpoint further off than this share, or this many pixels, is not where the fault begins.
 const MAX_BREAKPOINT_SHARE: f64 = 0.6;
 const MAX_BREAKPOINT_PX: u32 = 260;
+const LAPTOPS: [u32; 2] = [1024, 1280];
+const GIVING_WAY: [&str; 7] =
+    ["min-height", "min-block-size", "min-width: 0", "max-width", "max-inline-size", "overflow-", "height: auto"];
 const ROUND_PX: u32 = 20;
 const MAX_CHECKED_BOUNDARIES: usize = 4;
 
@@ -118,6 +121,22 @@ impl Zone {
         let queries: Option<Vec<String>> =
             scope.ranges().iter().map(|range| breakpoints.query(*range)).collect();
         Self { broken, scope, allowed, query: queries.map(|queries| queries.join(", ")) }
+    }
+
+    /// Some changes act only where content does not fit its box, which can be so well past the finding's end.
+    pub fn stretched_for(mut self, edits: &[Edit], scene: &Scene<'_>) -> Self {
+        let gives_way = |edit: &Edit| {
+            edit.changes.iter().all(|(property, value)| {
+                GIVING_WAY.iter().any(|stem| format!("{property}: {value}").starts_with(stem))
+            })
+        };
+        if edits.iter().all(|edit| !edit.changes.is_empty() && gives_way(edit)) {
+            let stops = &scene.breakpoints.viewports | &BTreeSet::from(LAPTOPS);
+            for &[_, high] in self.broken.ranges() {
+                self.allowed.add(high, stops.range(high + 1..).next().map_or(high, |stop| stop - 1));
+            }
+        }
+        self
     }
 
     pub fn allows(&self, width: u32, is_slight: bool) -> bool {

@@ -9,6 +9,7 @@ use super::remedy::{Remedy, Step};
 /// No drawer is this far away: it is text for screen readers, or a skip link.
 const FAR_PX: f64 = 2000.0;
 const MIN_DRAWER_PX: f64 = 160.0;
+const MAX_GUTTER_PX: f64 = 24.0;
 const BAR_SHARE: f64 = 0.6;
 const CLEARANCE_PX: f64 = 8.0;
 
@@ -146,18 +147,20 @@ fn room_for(chain: &Chain, at: usize) -> Vec<Remedy> {
                     || chain.lineage(outer).any(|above| Some(above) == cover.container))
         };
         let around: Vec<usize> = chain.lineage(covered).filter(is_around).collect();
+        let mut offsets = Vec::new();
         for property in ["padding", "margin"].map(|property| format!("{property}-{side}")) {
             // An offset that was meant to clear it, and no longer does.
             let is_meant = |&&outer: &&usize| {
                 (height / 3.0..height).contains(&chain.links[outer].px(&property))
-                    && chain.links[outer].px(&property) > 2.0 * CLEARANCE_PX + CLEARANCE_PX
+                    && chain.links[outer].px(&property) > MAX_GUTTER_PX
             };
             if let Some(&outer) = around.iter().rfind(is_meant) {
                 remedies.push(Remedy::new(
                     1.0,
                     Step::add(chain, outer, format!("{property}: {height}px")),
-                    why(outer),
-                ));
+                    why(outer)));
+                let gutter = chain.links[outer].px(&property.replace(side, "left"));
+                offsets.push(Step::add(chain, outer, format!("{property}: {gutter}px")));
             }
         }
         if let Some(&outer) = around.last() {
@@ -169,7 +172,7 @@ fn room_for(chain: &Chain, at: usize) -> Vec<Remedy> {
         }
         if let Some(position) = cover.declaration("position").filter(|one| one.value == "fixed") {
             let why = format!("{} is fixed, so nothing makes room for it", cover.name);
-            remedies.push(Remedy::new(1.2, Step::change(at, position, "position: sticky"), why));
+            remedies.push(Remedy::new(1.2, Step::change(at, position, "position: sticky"), why).with(offsets));
         }
         return remedies;
     }

@@ -145,12 +145,17 @@ fn sizes(chain: &Chain, at: usize) -> Vec<Remedy> {
             }
         }
     }
+    if let Some(most) = link.declaration("max-width").filter(|_| link.spill[0] > SLACK_PX && link.px("max-width") > 0.0)
+        && link.px("max-width") <= link.bounds.width + SLACK_PX
+    {
+        offer(1.5 - crowding, Step::replace(at, most, ""), &format!("{name} may be no wider than {}, and its content needs more", most.value));
+    }
     if let Some(width) = declared(["width", "inline-size"]).filter(|width| width.value != "auto") {
         let Suspect { property, value, .. } = width;
         let why = format!("{name} keeps its {property} of {value}, however little room there is");
         let padding = link.bounds.width - link.content.width;
         let is_padded = link.style("box-sizing") == "content-box" && padding > 0.0;
-        if is_rigid(width) && link.bounds.width >= MIN_RIGID_PX {
+        if is_rigid(width) && (link.bounds.width >= MIN_RIGID_PX || link.spill[0] > SLACK_PX) {
             let is_block = ["block", "flex", "grid", "flow-root"].contains(&link.style("display"))
                 && !link.is_replaced();
             let is_in_flow = is_block && !link.floats() && link.style("float") == "none" && !shares_row;
@@ -158,6 +163,11 @@ fn sizes(chain: &Chain, at: usize) -> Vec<Remedy> {
             if is_in_flow && link.declaration("max-width").is_none() {
                 offer(1.0, Step::replace(at, width, format!("max-{property}: {value}")), &why);
                 offer(1.3, Step::replace(at, width, ""), &why);
+            }
+            if link.spill[0] > SLACK_PX && link.overhang() <= SLACK_PX && !link.scrolls() {
+                let why = format!("{name} keeps its {property} of {value}, and its content needs more");
+                offer(0.9 - crowding, Step::replace(at, width, format!("min-{property}: {value}")), &why);
+                offer(1.4 - crowding, Step::replace(at, width, ""), &why);
             }
             offer(1.1, Step::change(at, width, format!("max-{property}: {cap}")), &why);
             if is_picture {
@@ -284,7 +294,9 @@ fn text(chain: &Chain, at: usize) -> Vec<Remedy> {
     {
         return remedies;
     }
-    let word = if link.longest_line > 0.0 { link.longest_line } else { link.bounds.width };
+    let line = if link.longest_line > 0.0 { link.longest_line } else { link.bounds.width };
+    // With no room, each line is one word.
+    let word = if link.need > 0.0 { link.need.min(line) } else { line * f64::from(link.spill[0] > SLACK_PX) };
     let is_long = word >= (font * LONG_WORD_EM).min(chain.page_width - GUTTERS_PX);
     if is_long && link.style("white-space") != "pre" {
         let why = format!("{name} has a word that is longer than its line, and may not break it");
@@ -305,7 +317,7 @@ fn text(chain: &Chain, at: usize) -> Vec<Remedy> {
 /// As large as fits at every width, and its own size where there is room.
 fn fluid_title(chain: &Chain, at: usize, word: f64) -> Vec<Remedy> {
     let (link, font) = (&chain.links[at], chain.links[at].px("font-size"));
-    let Some((owner, size)) = chain.inherited(at, "font-size").filter(|_| font >= TITLE_PX) else {
+    let Some((owner, size)) = chain.inherited(at, "font-size").filter(|_| font >= TITLE_PX && word > 0.0) else {
         return Vec::new();
     };
     let block = if link.style("display") == "inline" {
