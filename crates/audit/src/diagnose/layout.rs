@@ -16,13 +16,13 @@ use std::time::Instant;
 use case::{Baselines, Case};
 use pageglass_engine::Result;
 use pageglass_model::{Scope, Widths};
-use pageglass_rules::{Diagnosis, LiveFinding};
+use pageglass_rules::LiveFinding;
 use proof::Prover;
 use zone::Breakpoints;
 
-use super::{Stage, excused};
 use super::measure::{self, key_of};
 use super::outcome::{NO_TIME, Outcome};
+use super::{Stage, excused};
 use crate::sampler::Sampler;
 use crate::sweep;
 
