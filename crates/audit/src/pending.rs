@@ -21,13 +21,21 @@ pub struct PendingRun {
     pub run: Run,
     /// By id, what became of the elements of the rechecked findings that are gone.
     pub presences: HashMap<String, Presence>,
+    /// By finding id, a digest of the styles that its fix touches.
+    pub styles: HashMap<String, u32>,
     pub draft: Option<Arc<Draft>>,
     pub review: Option<Review>,
 }
 
 impl From<(Run, Draft)> for PendingRun {
     fn from((run, draft): (Run, Draft)) -> Self {
-        Self { run, presences: HashMap::new(), draft: Some(draft.into()), review: None }
+        Self {
+            run,
+            presences: HashMap::new(),
+            styles: HashMap::new(),
+            draft: Some(draft.into()),
+            review: None,
+        }
     }
 }
 
@@ -39,6 +47,7 @@ impl PendingRun {
                 plan.project.redactor(),
             ),
             presences: HashMap::new(),
+            styles: HashMap::new(),
             draft: None,
             review: plan.review.clone(),
         }
@@ -57,7 +66,7 @@ impl PendingRun {
 
     pub(crate) fn add(
         &mut self,
-        VisitResult { mut page, findings, presences, .. }: VisitResult,
+        VisitResult { mut page, findings, presences, styles, .. }: VisitResult,
         redactor: &Redactor,
     ) {
         let run = &mut self.run;
@@ -69,6 +78,7 @@ impl PendingRun {
             first_failure.map(|page| (page.error.clone(), page.hint.clone())).unwrap_or_default();
         run.findings.extend(findings);
         self.presences.extend(presences);
+        self.styles.extend(styles);
     }
 
     /// Stores an audit, with what its history says of each finding, and prunes the store.

@@ -39,6 +39,10 @@ pub enum Purpose {
     Explain {
         id: String,
     },
+    /// To learn whether the styles that the fixes of these findings touch have changed. No rule is run.
+    ReadStyles {
+        fixed: Vec<Finding>,
+    },
 }
 
 impl Purpose {
@@ -47,6 +51,7 @@ impl Purpose {
             Self::Audit => true,
             Self::Recheck { known, .. } => !known.contains(&finding.id),
             Self::Explain { id } => *id == finding.id,
+            Self::ReadStyles { .. } => false,
         }
     }
 }

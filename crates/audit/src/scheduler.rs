@@ -26,7 +26,7 @@ use pageglass_source::Tree;
 use url::Url;
 use workers::{EngineSlot, JobResult, PageCount, Workers};
 
-use super::{PendingRun, Plan};
+use super::{PendingRun, Plan, Purpose};
 
 const MAX_SKIPPED: usize = 500;
 
@@ -34,6 +34,8 @@ const MAX_SKIPPED: usize = 500;
 struct PartialRun<'a> {
     context: &'a Context,
     done: Option<PendingRun>,
+    /// A part of a later look would pass for the latest audit.
+    is_audit: bool,
     /// Those that have started, or will.
     unfinished: BTreeMap<usize, PageJob>,
     /// Finished, while an earlier one is not.
@@ -43,7 +45,7 @@ struct PartialRun<'a> {
 
 impl Drop for PartialRun<'_> {
     fn drop(&mut self) {
-        let Some(mut done) = self.done.take() else { return };
+        let Some(mut done) = self.done.take().filter(|_| self.is_audit) else { return };
         let failure = Failure::new("the run was cut short before this page was checked", "Audit it again.");
         let (engines, redactor) = (done.run.options.engines().to_vec(), self.context.redactor());
         let cut_short = |job| JobResult::failed(job, &engines, &failure, redactor);
@@ -147,6 +149,7 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
     let mut partial = PartialRun {
         context,
         done: Some(done),
+        is_audit: matches!(plan.purpose, Purpose::Audit),
         unfinished: BTreeMap::new(),
         early: BTreeMap::new(),
         waiting,

@@ -14,6 +14,7 @@ mod regression;
 pub mod result;
 pub mod shared;
 mod slow_checks;
+mod styles;
 mod unseen;
 mod viewports;
 mod walls;
@@ -132,6 +133,10 @@ impl<'a> Visit<'a> {
         let mut sampler = Sampler::new(page, self.plan, key);
         let mut collector = Collector::new(self, &route, result, started);
         page.lap("load");
+        if let Purpose::ReadStyles { fixed } = &self.plan.purpose {
+            collector.visited.styles = styles::digests(page, &sampler.key, fixed).await?;
+            return collector.finish(page);
+        }
 
         let gathered =
             Box::pin(self.gather_all(&mut sampler, whole, &approach, &mut collector, started)).await?;

@@ -6,6 +6,7 @@ mod batch;
 mod browser;
 mod doctor;
 mod evidence;
+mod fix;
 mod flows;
 mod navigate;
 mod observe;
@@ -22,6 +23,7 @@ use pageglass_session::command::{Group, Spec, Table};
 const AUDITING: &[Spec] = &[
     Spec::of::<audit::Audit>(),
     Spec::of::<recheck::Recheck>(),
+    Spec::of::<fix::Fix>(),
     Spec::of::<evidence::Evidence>(),
     Spec::of::<report::Report>(),
     Spec::of::<rules::Rules>(),

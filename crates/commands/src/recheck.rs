@@ -1,15 +1,17 @@
-use std::collections::{BTreeMap, HashSet};
+pub mod look;
 
-use pageglass_audit::{Purpose, StepInputs};
+use std::collections::BTreeMap;
+
+use look::Look;
+use pageglass_audit::StepInputs;
 use pageglass_model::run::{PageResult, Run};
 use pageglass_model::{Failure, Finding, Origin, Scope};
 use pageglass_report::recheck::RecheckReport;
-use pageglass_rules::recheck::{CAME_BACK, Rechecked, Status, classify, is_jitter, successor};
-use pageglass_rules::{Tier, Trait, gate};
+use pageglass_rules::recheck::Rechecked;
+use pageglass_rules::{Tier, Trait};
 use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::command::{Command, Context, Tool};
 use pageglass_session::vars::VarFlags;
-use pageglass_store::history;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -66,7 +68,7 @@ impl Command for Recheck {
 }
 
 /// Each finding with the newest audit that had it, or that the recheck which found it followed.
-fn by_audit(context: &Context, ids: &[String]) -> Result<Vec<(Run, Vec<Finding>)>, Failure> {
+pub fn by_audit(context: &Context, ids: &[String]) -> Result<Vec<(Run, Vec<Finding>)>, Failure> {
     let mut audits = BTreeMap::<String, (Run, Vec<Finding>)>::new();
     for id in ids.iter().collect::<std::collections::BTreeSet<_>>() {
         let (run, finding) = context.store().find(id)?;
@@ -101,80 +103,13 @@ async fn add_to(
     audit: &Run,
     chosen: Vec<Finding>,
     pages: &[PageResult],
-    mut rules: Vec<String>,
+    rules: Vec<String>,
     inputs: &StepInputs,
 ) -> Result<(), Failure> {
-    let of_flow = audit.flow.as_ref().map(|flow| {
-        ("a flow", format!("only its steps can tell: run the flow {} again with `flow run`", flow.name))
-    });
-    let has_tier =
-        |tier| rules.iter().any(|name| pageglass_rules::find(name).is_ok_and(|rule| rule.tier == tier));
-    let of_compare = has_tier(Tier::Compare)
-        .then(|| ("a comparison", "only both sides can tell: run `compare` again".into()));
-    let of_lighthouse = has_tier(Tier::Lighthouse)
-        .then(|| ("Lighthouse", "only that can tell: run `lighthouse` again".into()));
-    if let Some((kind, reason)) = of_flow.or(of_compare).or(of_lighthouse) {
+    if let Some((kind, reason)) = look::why_not(audit, &rules) {
         report.results.extend(chosen.iter().map(|finding| Rechecked::unchecked(finding, reason.clone())));
         report.errors.push(format!("{} is the run of {kind}, and {reason}", audit.run));
         return Ok(());
     }
-    rules.retain(|name| pageglass_rules::find(name).is_ok());
-    let known: HashSet<String> =
-        audit.findings.iter().chain(&chosen).map(|finding| finding.id.clone()).collect();
-    let places = pages.iter().flat_map(|page| &page.identity).flat_map(|identity| identity.places.clone());
-    let purpose = Purpose::Recheck { chosen: chosen.clone(), known: known.clone(), places: places.collect() };
-    let mut again = pageglass_audit::run_again(context, audit, pages, rules.clone(), purpose, inputs).await?;
-    again.run.findings.retain(|new| known.contains(&new.id) || !is_jitter(new, audit));
-
-    let mut results: Vec<Rechecked> = chosen
-        .iter()
-        .map(|old| classify(old, audit, &again.run, again.presences.get(&old.id).copied()))
-        .collect();
-    let fixed: HashSet<&str> = results
-        .iter()
-        .filter(|result| result.status == Status::Fixed)
-        .map(|result| result.id.as_str())
-        .collect();
-    let returned = history::record_recheck(context.store(), &again.run, &fixed)?;
-    for result in results.iter_mut().filter(|result| returned.contains(&result.id)) {
-        (result.status, result.reason) = (Status::Regressed, Some(CAME_BACK.into()));
-    }
-
-    let renamed: HashSet<String> = audit
-        .findings
-        .iter()
-        .filter_map(|old| successor(old, audit, &again.run))
-        .map(|new| new.id.clone())
-        .collect();
-    again.run.findings.retain(|finding| !known.contains(&finding.id) && !renamed.contains(&finding.id));
-    results.extend(
-        again
-            .run
-            .findings
-            .iter()
-            .filter(|new| returned.contains(&new.id))
-            .map(|new| Rechecked::of(new, &new.id)),
-    );
-    report.errors.extend(
-        again
-            .run
-            .pages
-            .iter()
-            .filter_map(|page| Some(format!("{}. {}", page.error.as_ref()?, page.hint.as_ref()?))),
-    );
-    // A rule that was cut short may have missed what the edit broke.
-    gate::weigh_at(&mut again.run, report.fail_on, &context.project.config);
-    for page in &again.run.pages {
-        let gap = page.not_checked.iter().find(|gap| page.is_failed_by(gap));
-        report.errors.extend(
-            gap.map(|gap| format!("{} was not checked on {}: {}", gap.rule, page.name(), gap.reason)),
-        );
-    }
-    report.results.extend(results);
-    report.rules.extend(rules.into_iter().filter(|rule| !report.rules.contains(rule)).collect::<Vec<_>>());
-    if !again.run.findings.is_empty() {
-        // Stored, so that `evidence` and `recheck` know their ids.
-        report.new.extend(again.store(context)?.findings);
-    }
-    Ok(())
+    Look::take(context, audit, &chosen, pages, rules, inputs).await?.conclude(report, context)
 }

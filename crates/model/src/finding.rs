@@ -125,7 +125,7 @@ pub struct Fix {
 }
 
 /// A replacement in a file of the project.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct TextEdit {
     /// Relative to `--source`.
     pub file: String,
@@ -134,6 +134,15 @@ pub struct TextEdit {
     /// In bytes, without its end.
     pub range: [usize; 2],
     pub text: String,
+    /// What stood there, by which a file that has the edit can be told from one that has changed otherwise.
+    #[serde(default)]
+    pub replaces: String,
+}
+
+impl TextEdit {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.file == other.file && self.range[0] < other.range[1] && other.range[0] < self.range[1]
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -70,6 +70,7 @@ import {
   surveyText,
 } from "./probes/text-pixels.js";
 import { traceChain } from "./styles/chain.js";
+import { digestStyles } from "./styles/digest.js";
 import { applyEdits, cssOf, undoEdits, valueWithout } from "./styles/edits.js";
 import { focusOnText } from "./styles/focus.js";
 import { sheetQueries } from "./styles/matching.js";
@@ -152,6 +153,7 @@ const FUNCTIONS = {
   cssOf,
   describeAt,
   describeSwatches,
+  digestStyles,
   disarmFocusTrap,
   documentUrl: () => performance.getEntriesByType("navigation")[0]?.name ?? document.URL,
   drive,

@@ -64,6 +64,26 @@ impl Resources {
         Ok(boundaries)
     }
 
+    /// For each fix, a number that changes with the rules of any frame that set one of its properties.
+    /// A fix is its CSS, and whether style attributes count too.
+    pub async fn digest_styles(&self, fixes: &[(String, bool)]) -> Result<Vec<u32>> {
+        let mut digests = vec![0u32; fixes.len()];
+        let wanted: Vec<_> =
+            fixes.iter().map(|(css, is_inline)| json!({ "css": css, "is_inline": is_inline })).collect();
+        for document in &self.frames.scan().await?.documents {
+            let read = async {
+                // This brings the sheets of other origins.
+                self.media_queries(&document.frame).await?;
+                self.core.call::<Vec<u32>>(&document.frame, "digestStyles", json!([wanted])).await
+            };
+            match read.await {
+                Ok(own) => digests.iter_mut().zip(own).for_each(|(all, own)| *all = all.wrapping_add(own)),
+                Err(error) => drop(document.excuse(error)?),
+            }
+        }
+        Ok(digests)
+    }
+
     async fn media_queries(&self, frame: &FrameId) -> Result<Vec<String>> {
         let mut found: Queries = self.core.call(frame, "mediaQueries", json!([])).await?;
         for _ in 0..MAX_IMPORT_DEPTH {

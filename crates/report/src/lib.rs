@@ -10,5 +10,5 @@ mod publication;
 pub mod text;
 
 pub use exit::Exit;
-pub use output::{Attachment, Output, answer, digest, recheck};
+pub use output::{Attachment, Output, Patch, answer, digest, fix, recheck};
 pub use publication::publish;

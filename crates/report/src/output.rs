@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod digest;
+pub mod fix;
 pub mod recheck;
 
 use std::borrow::Cow;
@@ -25,6 +26,11 @@ pub trait Output: Send {
     fn brief(&self, budget: usize) -> (Text, Value) {
         let json = self.json();
         (self.text(budget.saturating_sub(json.to_string().len())), json)
+    }
+
+    /// What the command line prints in place of its text. The budget is for the remarks alone.
+    fn patch(&self, _budget: usize) -> Option<Patch> {
+        None
     }
 
     fn html(&self) -> Option<String> {
@@ -74,6 +80,14 @@ impl<T: Output + 'static> From<T> for Box<dyn Output> {
     fn from(output: T) -> Self {
         Box::new(output)
     }
+}
+
+/// A diff that another program is to apply. Whoever makes one leaves secrets out, since a mask would spoil it.
+pub struct Patch {
+    pub bytes: Vec<u8>,
+    /// The same for a terminal.
+    pub shown: Text,
+    pub remarks: Text,
 }
 
 /// A picture in a stored run.

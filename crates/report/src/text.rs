@@ -60,6 +60,23 @@ impl Text {
         self.add(tone, words).end()
     }
 
+    /// With its tabs and its line ends, without which it would not apply.
+    pub fn diff(&mut self, diff: &str) -> &mut Self {
+        for line in diff.split_inclusive('\n') {
+            let tone = match line.as_bytes() {
+                [b'+', b'+', b'+', b' ', ..] | [b'-', b'-', b'-', b' ', ..] => Tone::Strong,
+                [b'+', ..] => Tone::Good,
+                [b'-', ..] => Tone::Bad,
+                [b'@', ..] => Tone::Faint,
+                _ => Tone::Plain,
+            };
+            let (words, end) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
+            let cells: Vec<String> = words.split('\t').map(pageglass_model::text::inert).collect();
+            self.0.extend([(tone, cells.join("\t")), (Tone::Plain, end.into())]);
+        }
+        self
+    }
+
     pub fn bytes(&self) -> usize {
         self.0.iter().map(|(_, words)| words.len()).sum()
     }

@@ -1,6 +1,7 @@
 //! From a place in what the browser was served to a line in the project's files, and from a change to a patch.
 
 mod css;
+mod encoding;
 mod maps;
 mod patch;
 mod search;
@@ -11,4 +12,4 @@ pub use maps::is_library;
 pub use patch::Patch;
 pub use search::SCOPE_MARKS;
 pub use sources::{Located, Sources};
-pub use tree::Tree;
+pub use tree::{Editable, Tree};

@@ -32,12 +32,17 @@ impl Patch {
             self.files.push(file.clone());
         }
         replacements.into_iter().all(|(Range { start, end }, text)| {
-            let new = TextEdit { file: file.path.clone(), digest: file.digest(), range: [start, end], text };
-            let overlaps =
-                |old: &TextEdit| old.file == new.file && old.range[0] < end && start < old.range[1];
+            let replaces = file.text.get(start..end).unwrap_or_default().to_owned();
+            let new = TextEdit {
+                file: file.path.clone(),
+                digest: file.digest(),
+                range: [start, end],
+                text,
+                replaces,
+            };
             // Two served rules can come from one written one.
             self.edits.contains(&new)
-                || (!self.edits.iter().any(overlaps) && {
+                || (!self.edits.iter().any(|old| old.overlaps(&new)) && {
                     self.edits.push(new);
                     true
                 })
@@ -64,8 +69,11 @@ pub fn edited<'a>(text: &str, edits: impl IntoIterator<Item = &'a TextEdit>) -> 
 pub fn diff(file: &File, edits: &[TextEdit]) -> String {
     let (File { path, text }, own) = (file, edits.iter().filter(|edit| edit.file == file.path));
     let edited = edited(text, own);
-    let diff = similar::TextDiff::from_lines(&**text, &edited);
-    diff.unified_diff().context_radius(1).header(&format!("a/{path}"), &format!("b/{path}")).to_string()
+    // Only a line feed ends a line for `git apply`, and only a tab ends a name with a space for `patch`.
+    let [old, new] = [&**text, &edited].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let name = |side| format!("{side}/{path}{}", if path.contains(' ') { "\t" } else { "" });
+    let diff = similar::TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
+    diff.unified_diff().context_radius(1).header(&name('a'), &name('b')).to_string()
 }
 
 impl Spot {

@@ -1,17 +1,34 @@
 //! The project's own files. Names come from pages and source maps, so nothing outside the root is ever read.
 
+mod editable;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+pub use editable::Editable;
 use pageglass_model::finding::stable_id;
+
+use crate::encoding;
 
 const MAX_ENTRIES: usize = 20_000;
 const MAX_FILE_BYTES: u64 = 2 << 20;
 const MAX_SEARCHED_BYTES: usize = 32 << 20;
 
 /// Installed or built, so nobody edits what is in them.
-const NOT_SOURCE: [&str; 8] =
-    ["node_modules", "dist", "build", "out", "target", "vendor", "coverage", "bower_components"];
+const NOT_SOURCE: [&str; 12] = [
+    "node_modules",
+    "dist",
+    "build",
+    "out",
+    "target",
+    "vendor",
+    "coverage",
+    "bower_components",
+    "jspm_packages",
+    "site-packages",
+    "_site",
+    "_build",
+];
 const SEARCHED: [&str; 21] = [
     "css", "pcss", "scss", "less", "html", "htm", "vue", "svelte", "astro", "js", "jsx", "mjs", "ts", "tsx",
     "mdx", "php", "erb", "njk", "hbs", "twig", "liquid",
@@ -61,8 +78,8 @@ impl Tree {
         let is_hidden = inside.iter().any(|part| part.to_string_lossy().starts_with('.'));
         let is_small_file =
             real.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_FILE_BYTES);
-        // Not decoded: a patch must quote the file byte for byte, with its byte-order mark.
-        let text = (is_small_file && !is_hidden).then(|| std::fs::read_to_string(&real).ok())??;
+        let bytes = (is_small_file && !is_hidden).then(|| std::fs::read(&real).ok())??;
+        let (text, _) = encoding::decode(&bytes)?;
         Some(File { path: slashed(inside), text: text.into() })
     }
 
@@ -162,7 +179,7 @@ fn same_text(one: &str, other: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Tree) {
+    pub(super) fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Tree) {
         let folder = tempfile::tempdir().unwrap();
         for (path, text) in files {
             let path = folder.path().join(path);

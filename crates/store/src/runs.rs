@@ -154,7 +154,7 @@ impl Store {
         let is_ours = |entry: fs::DirEntry| {
             let name = entry.file_name().to_string_lossy().into_owned();
             [REPORT_FILE, failed_audit::FILE].contains(&&*name)
-                || ["page", "fnd_", "annotated-"].iter().any(|start| name.starts_with(start))
+                || ["page", "fnd_", "fix_", "annotated-"].iter().any(|start| name.starts_with(start))
                 || changed(&entry.path()) <= stored
         };
         fs::read_dir(&folder).is_ok_and(|entries| entries.flatten().all(is_ours))

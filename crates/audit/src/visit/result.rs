@@ -13,6 +13,8 @@ pub struct VisitResult {
     pub findings: Vec<Finding>,
     /// By id, what became of the elements of the rechecked findings that are gone.
     pub presences: HashMap<String, Presence>,
+    /// By finding id, a digest of the styles that its fix touches.
+    pub styles: HashMap<String, u32>,
     pub links: Vec<Link>,
     /// For the comparison with other engines.
     pub renderings: Vec<(Viewport, Rendering)>,
@@ -24,6 +26,7 @@ impl From<PageResult> for VisitResult {
             page,
             findings: Vec::new(),
             presences: HashMap::new(),
+            styles: HashMap::new(),
             links: Vec::new(),
             renderings: Vec::new(),
         }

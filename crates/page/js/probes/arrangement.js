@@ -4,6 +4,7 @@ import { beyond, encloses, hasRoom, heightOf, intersect, rounded, SIDES, unite, 
 import { reachable, reachableInside } from "../core/clip.js";
 import { alphaOf } from "../core/color.js";
 import { describe, frameNumber, handleOf, speakerFor } from "../core/describe.js";
+import { hashOf } from "../core/hash.js";
 import { boxesIn, isAnimated, isBehindModal, isPicture } from "../core/layering.js";
 import { hasWords, linesOf, textExtent } from "../core/lines.js";
 import { perScene } from "../core/memo.js";
@@ -124,9 +125,6 @@ const columnHolders = perScene((built) =>
 const renderedSignature = perScene((built) =>
   hashOf(built.blocks.filter(({ shown }) => shown).map(({ element }) => handleOf(element))),
 );
-
-/** @type {(numbers: number[]) => number} */
-const hashOf = (numbers) => numbers.reduce((hash, number) => (Math.imul(hash, 31) + number + 1) >>> 0, 7);
 
 /**
  * Differs where boxes come, go, or change between side by side and stacked. Text that rewraps leaves it alone.

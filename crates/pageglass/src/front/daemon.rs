@@ -40,6 +40,7 @@ impl Role {
             ("status", _) | ("daemon", Some("status")) => Some(Self::Looks),
             ("close", _) | ("daemon", Some("stop")) => Some(Self::Ends),
             ("recheck" | "evidence", _) => Some(Self::Visits),
+            ("fix", _) if is_set("write") => Some(Self::Visits),
             _ => call.command.uses_session().then_some(Self::Drives),
         }
     }

@@ -21,6 +21,7 @@ mod deployments;
 mod engines;
 mod exploring;
 mod files;
+mod fix;
 mod flows;
 mod gates;
 mod ids;

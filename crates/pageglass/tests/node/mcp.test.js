@@ -42,7 +42,7 @@ test("the everyday tools fit in 10 KB, and all have plain, flat schemas", PATIEN
   /** @type {(...flags: string[]) => Promise<any[]>} */
   const listed = async (...flags) => (await (await connect(t, ...flags)).client.listTools()).tools;
   const [everyday, acting, all] = [await listed(), await listed("--tools", "act"), await listed("--tools", "all")];
-  const wanted = "audit batch click evidence fill goto inspect press recheck report rules screenshot wait";
+  const wanted = "audit batch click evidence fill fix goto inspect press recheck report rules screenshot wait";
   assert.equal(
     everyday
       .map(({ name }) => name)

@@ -159,10 +159,22 @@ impl Digest {
         if let Some(rest) = self.rest(groups, shown) {
             text.line(Tone::Strong, rest);
         }
+        if self.has_fixes() {
+            text.line(
+                Tone::Plain,
+                "`fix` prints the verified fixes as one diff, and `fix --write` applies them",
+            );
+        }
         if run.ok {
             text.line(Tone::Plain, format!("report: {}", run.report));
         }
         text
+    }
+
+    fn has_fixes(&self) -> bool {
+        let is_wanted =
+            |one: &&Finding| one.severity >= Severity::Warning && !(self.has_accepted_set() && is_old(one));
+        self.run.findings.iter().filter(is_wanted).flat_map(|one| &one.fix).any(|fix| !fix.edits.is_empty())
     }
 
     fn rest(&self, groups: &[Group], shown: usize) -> Option<String> {

@@ -49,7 +49,8 @@ impl RecheckReport {
         new.chain(changed.into_iter().map(old)).chain(same.into_iter().map(old)).collect()
     }
 
-    fn render(&self, entries: &[Entry], shown: usize) -> Text {
+    /// The counts, and what could not be checked.
+    pub(super) fn head(&self) -> Text {
         let mut text = Text::default();
         let counts =
             self.summary().into_iter().filter(|&(name, count)| count > 0 || name == "new" || name == "fixed");
@@ -60,6 +61,11 @@ impl RecheckReport {
         for error in self.errors.iter().take(3) {
             text.add(Tone::Bad, "error").line(Tone::Plain, format!(": {}", shorten(error, 300)));
         }
+        text
+    }
+
+    fn render(&self, entries: &[Entry], shown: usize) -> Text {
+        let mut text = self.head();
         entries[..shown].iter().for_each(|entry| entry.write(&mut text));
         if shown < entries.len() {
             text.line(

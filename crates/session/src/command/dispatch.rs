@@ -12,7 +12,7 @@ use pageglass_model::text::abridge;
 use pageglass_report::digest::Digest;
 use pageglass_report::export::markdown;
 use pageglass_report::text::{MAX_ERROR_BYTES, Text, Tone};
-use pageglass_report::{Attachment, Exit, Output};
+use pageglass_report::{Attachment, Exit, Output, Patch};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
@@ -122,6 +122,11 @@ impl Reply {
     pub fn brief(&self, budget: usize) -> (Text, Value) {
         let (text, json) = self.output.brief(budget);
         (text.redacted(&self.redactor), self.redacted(json))
+    }
+
+    pub fn patch(&self, budget: usize) -> Option<Patch> {
+        let patch = self.output.patch(budget)?;
+        Some(Patch { remarks: patch.remarks.redacted(&self.redactor), ..patch })
     }
 
     /// This and the next two come from a run, in which nothing is unmasked.

@@ -1,12 +1,12 @@
 //! A reply as it goes to stdout or stderr.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use pageglass_model::Failure;
 use pageglass_model::redact::Redactor;
 use pageglass_model::text::acts_on_terminal;
-use pageglass_report::Exit;
 use pageglass_report::export::{junit, sarif};
+use pageglass_report::{Exit, Patch};
 use pageglass_session::command::Reply;
 use serde::{Deserialize, Serialize};
 
@@ -27,11 +27,18 @@ pub enum Format {
 pub struct Printout {
     text: String,
     is_complaint: bool,
+    /// What a pipe or a file gets in place of the text, and what stderr gets beside either.
+    patch: Option<(Vec<u8>, String)>,
     exit: Exit,
 }
 
 impl Printout {
     pub fn of(reply: &Reply, format: Format, budget: usize) -> Self {
+        if let Some(Patch { bytes, shown, remarks }) = reply.patch(budget).filter(|_| format == Format::Text)
+        {
+            let patch = Some((bytes, remarks.colored()));
+            return Self { text: shown.colored(), is_complaint: false, patch, exit: reply.exit() };
+        }
         let document = match format {
             Format::Text => reply.has_result().then(|| reply.text(budget).colored()),
             Format::Json => Some(json_line(&reply.json())),
@@ -54,7 +61,7 @@ impl Printout {
                 return Self::of(&Reply::failed(failure, &Redactor::unconfigured()), Format::Text, budget);
             }
         };
-        Self { text, is_complaint, exit: reply.exit() }
+        Self { text, is_complaint, patch: None, exit: reply.exit() }
     }
 
     pub fn print(&self) -> Exit {
@@ -62,7 +69,16 @@ impl Printout {
             let _ = write!(anstream::stderr(), "{}", self.text);
             return self.exit;
         }
-        emit(&self.text, self.exit)
+        let exit = match &self.patch {
+            Some((bytes, _)) if !std::io::stdout().is_terminal() => {
+                write_out(std::io::stdout().lock(), bytes, self.exit)
+            }
+            _ => emit(&self.text, self.exit),
+        };
+        if let Some((_, remarks)) = &self.patch {
+            let _ = write!(anstream::stderr(), "{remarks}");
+        }
+        exit
     }
 }
 
@@ -78,10 +94,13 @@ pub fn json_line(value: &serde_json::Value) -> String {
     line + "\n"
 }
 
-/// A reader that stops early, such as `head`, changes nothing. A full disk does.
 pub fn emit(output: &str, exit: Exit) -> Exit {
-    let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
+    write_out(anstream::stdout().lock(), output.as_bytes(), exit)
+}
+
+/// A reader that stops early, such as `head`, changes nothing. A full disk does.
+fn write_out(mut stdout: impl Write, output: &[u8], exit: Exit) -> Exit {
+    match stdout.write_all(output).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             let _ = writeln!(
                 std::io::stderr(),

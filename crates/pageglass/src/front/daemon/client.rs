@@ -78,6 +78,8 @@ pub async fn run(
     };
     // The background process takes the end of the connection for the order to stop.
     tokio::select! {
+        // A command that runs in this process has its own last word.
+        biased;
         answer = work => answer,
         () = cancel.cancelled() => Ok(printout(Reply::interrupted())),
     }

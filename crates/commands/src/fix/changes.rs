@@ -1,0 +1,211 @@
+//! The stored fixes as changes that fit the files as they are now, and each other.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pageglass_model::Finding;
+use pageglass_model::finding::{Fix, TextEdit};
+use pageglass_model::group::grouped;
+use pageglass_model::redact::MASK;
+use pageglass_report::fix::Entry;
+use pageglass_rules::has_css_cause;
+use pageglass_source::{Editable, Tree};
+
+use super::request::Request;
+
+/// What is applied or taken back as a whole.
+pub struct Change {
+    /// Those that it is to clear, the most urgent first.
+    pub findings: Vec<Finding>,
+    pub fix: Fix,
+    /// Those that the files lack, at their present places.
+    pub edits: Vec<TextEdit>,
+}
+
+#[derive(Default)]
+pub struct Changes {
+    pub pending: Vec<Change>,
+    /// The files have these already.
+    pub applied: Vec<Change>,
+    pub left: Vec<Entry>,
+    /// Some of those have a fix, which cannot be given as things stand.
+    pub has_refused: bool,
+    pub files: BTreeMap<String, Editable>,
+}
+
+enum Obstacle {
+    /// It takes a person, or another audit once the other fixes are in.
+    Unfit(String),
+    Refused(String),
+}
+
+impl Change {
+    pub fn entry(&self) -> Entry {
+        Entry::of(&Vec::from_iter(&self.findings))
+    }
+
+    /// Two pages may each have their own remedy for one cause.
+    fn collides_with(&self, other: &Self) -> bool {
+        let is_rival = self.findings[0].group == other.findings[0].group;
+        let collide = |one: &TextEdit, two: &TextEdit| {
+            one != two
+                && (one.overlaps(two) || (is_rival && (&one.file, one.range) == (&two.file, two.range)))
+        };
+        let mut own = self.edits.iter().filter(|edit| !other.edits.contains(edit));
+        own.any(|one| other.edits.iter().any(|two| collide(one, two)))
+    }
+}
+
+/// Each once, in the order in which those at one place are written.
+pub fn edits_of<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<TextEdit> {
+    let edits: BTreeSet<&TextEdit> = changes.into_iter().flat_map(|change| &change.edits).collect();
+    edits.into_iter().cloned().collect()
+}
+
+impl Changes {
+    pub fn of(request: &Request) -> Self {
+        let (mut changes, tree) = (Self::default(), Tree::at(request.source.clone()));
+        let fixes = request.audits.iter().flat_map(|audit| &audit.findings).flat_map(|finding| &finding.fix);
+        let known: BTreeSet<&TextEdit> = fixes.flat_map(|fix| &fix.edits).collect();
+        let candidates = changes.gather(request);
+        let is_alone = request.is_named && candidates.len() == 1;
+        for mut change in candidates {
+            let clash = change.findings.iter().find_map(|finding| finding.fix.as_ref()?.note.clone());
+            let obstacle = match changes.place(&mut change, &tree, &known) {
+                Err(obstacle) => obstacle,
+                Ok(()) if change.edits.is_empty() => {
+                    changes.applied.push(change);
+                    continue;
+                }
+                Ok(()) => match (clash, changes.pending.iter().find(|other| change.collides_with(other))) {
+                    (Some(clash), _) if !is_alone => {
+                        Obstacle::Unfit(format!("{clash}. Name it alone to get it"))
+                    }
+                    (_, Some(other)) => Obstacle::Unfit(format!(
+                        "the fix of {} edits the same place: audit again once that is in",
+                        other.findings[0].id
+                    )),
+                    _ => {
+                        changes.pending.push(change);
+                        continue;
+                    }
+                },
+            };
+            changes.leave(change.entry(), obstacle);
+        }
+        changes
+    }
+
+    /// Takes out the pending changes against which there is a reason in one of their files.
+    pub fn refuse(&mut self, reason: impl Fn(&Change, &Editable) -> Option<&'static str>) {
+        for change in std::mem::take(&mut self.pending) {
+            match change.edits.iter().find_map(|edit| reason(&change, &self.files[&edit.file])) {
+                Some(reason) => self.leave(change.entry(), Obstacle::Refused(reason.into())),
+                None => self.pending.push(change),
+            }
+        }
+    }
+
+    fn leave(&mut self, entry: Entry, obstacle: Obstacle) {
+        self.has_refused |= matches!(obstacle, Obstacle::Refused(_));
+        let (Obstacle::Unfit(reason) | Obstacle::Refused(reason)) = obstacle;
+        self.left.push(entry.because(&reason));
+    }
+
+    /// One change for all findings that have the same edits. The rest are left.
+    fn gather(&mut self, request: &Request) -> Vec<Change> {
+        let mut changes = Vec::<Change>::new();
+        for group in grouped(&request.findings) {
+            let (mut first, mut without) = (None, Vec::new());
+            for finding in group.0 {
+                let Some(fix) = finding.fix.as_ref().filter(|fix| fix.verified && !fix.edits.is_empty())
+                else {
+                    without.push(finding);
+                    continue;
+                };
+                let at =
+                    changes.iter().position(|change| change.fix.edits == fix.edits).unwrap_or_else(|| {
+                        changes.push(Change { findings: Vec::new(), fix: fix.clone(), edits: Vec::new() });
+                        changes.len() - 1
+                    });
+                changes[at].findings.push(finding.clone());
+                first = first.or(Some(at));
+            }
+            // On a large site, only a group's first page is looked into.
+            if let Some(first) = first {
+                let repeats =
+                    without.extract_if(.., |finding| finding.fix.is_none() && finding.no_fix.is_none());
+                changes[first].findings.extend(repeats.cloned());
+            }
+            without.sort_by_key(|finding| (finding.fix.is_none(), finding.no_fix.is_none()));
+            if let Some(lead) = without.first() {
+                let css = lead.fix.as_ref().filter(|_| !is_outdated(lead)).map(|fix| fix.css.clone());
+                self.leave(Entry { css, ..Entry::of(&without) }, lack_of(lead));
+            }
+        }
+        changes
+    }
+
+    /// Gives the change the edits that are still to be made.
+    fn place(
+        &mut self,
+        change: &mut Change,
+        tree: &Tree,
+        known: &BTreeSet<&TextEdit>,
+    ) -> Result<(), Obstacle> {
+        for edit in &change.fix.edits {
+            let name = &edit.file;
+            if !self.files.contains_key(name) {
+                let file = tree.editable(name).map_err(Obstacle::Refused)?;
+                if tree.is_generated(&file) {
+                    return Err(Obstacle::Unfit(format!(
+                        "{name} is a dependency, build output or ignored by git: make the change in its source"
+                    )));
+                }
+                self.files.insert(name.clone(), file);
+            }
+            if edit.text.contains(MASK) {
+                return Err(Obstacle::Refused("its text looks like a secret, and was not stored".into()));
+            }
+            let file = &self.files[name];
+            let applied = file.applied(&edit.digest, known).ok_or_else(|| {
+                Obstacle::Refused(format!("{name} has changed since the audit: audit again"))
+            })?;
+            if applied.iter().any(|other| other.overlaps(edit) && *other != edit) {
+                return Err(Obstacle::Unfit("another fix has changed the same place: audit again".into()));
+            }
+            if !applied.contains(&edit) {
+                let placed = file.placed(edit, &applied);
+                match placed.filter(|new| !change.edits.iter().any(|other| other.overlaps(new))) {
+                    Some(placed) => change.edits.push(placed),
+                    None => {
+                        return Err(Obstacle::Refused(format!("its edit does not fit {name}: audit again")));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An earlier release called a fix verified as soon as its finding went away, and explained no cause.
+fn is_outdated(finding: &Finding) -> bool {
+    let is_explained = finding.cause.as_ref().is_some_and(|cause| cause.why.is_some());
+    finding.fix.as_ref().is_some_and(|fix| !fix.verified || !is_explained)
+}
+
+fn lack_of(finding: &Finding) -> Obstacle {
+    Obstacle::Unfit(match (&finding.fix, &finding.no_fix) {
+        _ if is_outdated(finding) => {
+            return Obstacle::Refused(
+                "an earlier pageglass verified its fix to a weaker standard: audit again".into(),
+            );
+        }
+        (Some(_), _) => match finding.cause.as_ref().and_then(|cause| cause.class.as_ref()) {
+            Some(class) => format!("it comes from the utility class {class}: make the change by hand"),
+            None => "its rule is in no source file that can be edited: make the change by hand".into(),
+        },
+        (None, Some(reason)) => reason.clone(),
+        _ if has_css_cause(finding) => "the audit did not look into it: `evidence` does".into(),
+        _ => "no change of CSS clears a finding of its kind".into(),
+    })
+}
