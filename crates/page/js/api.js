@@ -70,6 +70,7 @@ import {
   surveyText,
 } from "./probes/text-pixels.js";
 import { traceChain } from "./styles/chain.js";
+import { traceColors } from "./styles/colors.js";
 import { digestStyles } from "./styles/digest.js";
 import { applyEdits, cssOf, undoEdits, valueWithout } from "./styles/edits.js";
 import { focusOnText } from "./styles/focus.js";
@@ -77,6 +78,7 @@ import { sheetQueries } from "./styles/matching.js";
 import { boundsOf, mayBeSizedByScript, tryEdits } from "./styles/movement.js";
 import { copySheet, mediaQueries } from "./styles/sheets.js";
 import { lastRules, originOf } from "./styles/suspects.js";
+import { pageThemes, switchTheme } from "./styles/themes.js";
 
 /** @import { Place } from "./core/describe.js" */
 
@@ -187,6 +189,7 @@ const FUNCTIONS = {
   openers,
   originOf,
   pageSize,
+  pageThemes,
   paint,
   paintOver,
   paintStagedText,
@@ -217,8 +220,10 @@ const FUNCTIONS = {
   showStop,
   stageUnevenText,
   surveyText,
+  switchTheme,
   tooltipOwners,
   traceChain,
+  traceColors,
   trapAround,
   tryEdits,
   undoAudit: () => Promise.allSettled(unfinishedCalls).then(undoAudit),

@@ -97,8 +97,12 @@ impl Emulator {
     }
 
     pub async fn in_dark_mode<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.in_color_scheme("dark", work).await
+    }
+
+    pub async fn in_color_scheme<T>(&self, scheme: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
         self.with_emulation(
-            Emulation { color_scheme: Some("dark".into()), ..self.core.tab.emulation() },
+            Emulation { color_scheme: Some(scheme.into()), ..self.core.tab.emulation() },
             work,
         )
         .await

@@ -1,10 +1,14 @@
 //! Reversible changes to a page's styles, and what they do to it.
 
 mod chain;
+mod colors;
 mod edit;
 mod suspect;
 
 pub use chain::{Declared, Link, Relation, Site};
+pub use colors::{
+    ColorDeclaration, ColorTrace, Layer, Mark, Paint, Picture, Place, Recipe, Term, Themes, TracedText,
+};
 pub use edit::{Compared, Declarations, Edit, Tag};
 use pageglass_engine::Result;
 use pageglass_engine::engine::FrameId;

@@ -3,6 +3,7 @@
 mod css;
 mod encoding;
 mod maps;
+pub mod notation;
 mod patch;
 mod search;
 mod sources;

@@ -6,6 +6,7 @@ use pageglass_model::finding::TextEdit;
 use pageglass_page::experiment::Edit;
 
 use super::css::{Block, Declaration};
+use super::notation::{evaluate, respell};
 use super::tree::File;
 
 /// A rule or a style attribute in a file of the project.
@@ -193,10 +194,22 @@ impl Spot {
         }
         let own = self.block.selector.split_whitespace().collect::<Vec<_>>().join(" ");
         // The served selector may have a hashed class, where the written one has none.
-        let selector = edit.selector.as_ref().map_or(own.clone(), |served| {
-            let rest = served.strip_prefix(&edit.suspect.selector).filter(|rest| rest.starts_with(' '));
-            rest.map_or(served.clone(), |rest| format!("{own}{rest}"))
-        });
+        let is_nested = self.block.resolved != self.block.selector && !self.block.resolved.is_empty();
+        let selector = match &edit.selector {
+            None => own,
+            Some(served) => {
+                let rest =
+                    served.strip_prefix(&edit.suspect.selector).filter(|rest| rest.starts_with([' ', ':']));
+                let theme = served.strip_suffix(&edit.suspect.selector).filter(|theme| theme.ends_with(' '));
+                match (rest, theme) {
+                    (Some(rest), _) if !own.contains(',') => format!("{own}{rest}"),
+                    // Inside another rule it would select something else.
+                    _ if is_nested => return None,
+                    (_, Some(theme)) if !own.contains(',') => format!("{theme}{own}"),
+                    _ => served.clone(),
+                }
+            }
+        };
         let declarations = edit
             .declarations()
             .map(|(name, value)| self.declaration_text(edit, name, &self.respelt(edit, value)) + ";");
@@ -237,6 +250,11 @@ impl Spot {
     /// With the author's own words for the old value, such as a Sass variable.
     fn respelt(&self, edit: &Edit, value: &str) -> String {
         let served = &edit.suspect.value;
+        // A layer on top of an image, whose address a bundler may have changed.
+        let layer = value.strip_suffix(served.as_str()).filter(|layer| layer.ends_with("), "));
+        if let (Some(layer), Some(written)) = (layer, &self.declaration) {
+            return format!("{layer}{}", written.value);
+        }
         let written = self.declaration.as_ref().filter(|one| one.property == edit.suspect.property);
         let is_reused = value == served
             || value.contains(&format!("({served},"))
@@ -311,12 +329,18 @@ impl Spot {
 
 /// The written declaration's value with `property` set, where that can be said without another declaration.
 fn rewritten(written: &Declaration, property: &str, value: &str) -> Option<String> {
+    // The browser tells of every plain colour in one notation, which need not be the author's.
+    let color =
+        evaluate(value, false).filter(|_| !property.starts_with("--") && !value.contains("light-dark"));
+    let respelt = evaluate(&written.value, false).and(color).map(|color| respell(&written.value, color, 0));
+    let value = respelt.as_deref().unwrap_or(value);
     if written.property == property {
         return Some(value.into());
     }
     let parts: Vec<&str> = written.value.split(' ').collect();
     match (written.property.as_str(), property.rsplit('-').next()?) {
         ("background", "color") => super::css::is_one_color(&written.value).then(|| value.into()),
+        ("background", "image") => value.ends_with(&written.value).then(|| value.into()),
         ("margin" | "padding" | "inset", side)
             if !written.value.contains(['(', '$', '@']) && !property.contains("line-") =>
         {

@@ -2,6 +2,7 @@
 
 mod editable;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -29,6 +30,8 @@ const NOT_SOURCE: [&str; 12] = [
     "_site",
     "_build",
 ];
+/// Hidden by their names, yet where these tools have their users write styles.
+const THEME_FOLDERS: [&str; 3] = [".vitepress", ".vuepress", ".storybook"];
 const SEARCHED: [&str; 21] = [
     "css", "pcss", "scss", "less", "html", "htm", "vue", "svelte", "astro", "js", "jsx", "mjs", "ts", "tsx",
     "mdx", "php", "erb", "njk", "hbs", "twig", "liquid",
@@ -56,6 +59,10 @@ impl File {
     }
 }
 
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") && !THEME_FOLDERS.iter().any(|folder| name == *folder)
+}
+
 pub fn is_in_built_folder(path: &str) -> bool {
     path.split('/').any(|part| NOT_SOURCE.contains(&part))
 }
@@ -75,10 +82,10 @@ impl Tree {
     fn read(&self, relative: &str) -> Option<File> {
         let real = self.root.join(relative).canonicalize().ok()?;
         let inside = real.strip_prefix(&self.root).ok()?;
-        let is_hidden = inside.iter().any(|part| part.to_string_lossy().starts_with('.'));
+        let is_secret = inside.iter().any(is_hidden);
         let is_small_file =
             real.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_FILE_BYTES);
-        let bytes = (is_small_file && !is_hidden).then(|| std::fs::read(&real).ok())??;
+        let bytes = (is_small_file && !is_secret).then(|| std::fs::read(&real).ok())??;
         let (text, _) = encoding::decode(&bytes)?;
         Some(File { path: slashed(inside), text: text.into() })
     }
@@ -147,8 +154,10 @@ impl Tree {
     fn listing(&self) -> &[String] {
         self.listing.get_or_init(|| {
             let mut walk = ignore::WalkBuilder::new(&self.root);
-            walk.require_git(false).parents(false).sort_by_file_name(Ord::cmp);
-            walk.filter_entry(|entry| !NOT_SOURCE.iter().any(|name| entry.file_name() == *name));
+            walk.hidden(false).require_git(false).parents(false).sort_by_file_name(Ord::cmp);
+            walk.filter_entry(|entry| {
+                !is_hidden(entry.file_name()) && !NOT_SOURCE.iter().any(|name| entry.file_name() == *name)
+            });
             let paths = walk.build().take(MAX_ENTRIES).flatten().map(ignore::DirEntry::into_path);
             let wanted = paths.filter(|path| {
                 path.extension().is_some_and(|extension| SEARCHED.iter().any(|known| extension == *known))

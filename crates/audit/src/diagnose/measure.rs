@@ -44,7 +44,9 @@ pub fn guards(sampler: &Sampler<'_>, width: u32, own: &[&'static str]) -> Select
     let is_viewport = sampler.plan.viewports.iter().any(|viewport| viewport.width == width);
     Selection::of(|rule: &Rule| {
         rule.scope() == Scope::Sweep
-            || (is_viewport && (rule.has(Trait::GuardsFixes) || own.contains(&rule.name)))
+            || (is_viewport
+                && rule.scope() != Scope::Trial
+                && (rule.has(Trait::GuardsFixes) || own.contains(&rule.name)))
     })
 }
 

@@ -87,13 +87,27 @@ impl Writer<'_, '_> {
                 || self.override_dependency(edit, &located, &css, &mut patch).await?;
             rules.push(css);
             let is_at_cause = blame.is_some_and(|blame| blame.suspect.selector == edit.suspect.selector);
-            changes.push(
-                match edit.selector.as_ref().or(Some(&edit.suspect.selector).filter(|_| !is_at_cause)) {
-                    Some(selector) => format!("{} on {selector}", edit.summary()),
-                    None => edit.summary(),
-                },
-            );
+            let other = Some(&edit.suspect.selector).filter(|_| !is_at_cause && edit.twins.is_none());
+            let on = edit.selector.as_ref().or(other).map(|selector| format!(" on {selector}"));
+            // Such as a token's dark value, beside its light one.
+            let is_apart =
+                is_at_cause && blame.is_some_and(|blame| blame.suspect.conditions != edit.suspect.conditions);
+            let under = edit
+                .suspect
+                .conditions
+                .last()
+                .filter(|_| is_apart)
+                .map(|condition| format!(" in {condition}"));
+            changes.push(format!(
+                "{}{}{}",
+                edit.summary(),
+                on.unwrap_or_default(),
+                under.unwrap_or_default()
+            ));
         }
+        // Twins have one rule between them.
+        rules.dedup();
+        changes.dedup();
         let scrollers: Vec<_> = edits.iter().flat_map(|edit| &edit.scrollers).collect();
         for scroller in &scrollers {
             self.sources.make_focusable(scroller, &mut patch).await?;

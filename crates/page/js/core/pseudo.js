@@ -12,7 +12,7 @@ import { isOutOfFlow, px, REPLACED } from "./style.js";
 /** Thicker borders draw a shape, such as an arrow. */
 const MAX_PLAIN_BORDERS_PX = 8;
 
-/** @typedef {{ owner: Box, computed: CSSStyleDeclaration, position: string, painted: boolean }} Pseudo */
+/** @typedef {{ owner: Box, name: string, computed: CSSStyleDeclaration, position: string, painted: boolean }} Pseudo */
 
 /** @type {(box: Box) => Pseudo[]} */
 export const pseudosOf = perScene((owner) => {
@@ -28,7 +28,7 @@ export const pseudosOf = perScene((owner) => {
       content.includes("url(") ||
       px(computed.borderTopWidth) + px(computed.borderBottomWidth) > MAX_PLAIN_BORDERS_PX;
     const painted = draws && computed.visibility === "visible" && Number(computed.opacity) > 0;
-    return [{ owner, computed, position: computed.position, painted }];
+    return [{ owner, name, computed, position: computed.position, painted }];
   });
 });
 

@@ -17,6 +17,7 @@ import { showCardFields } from "../probes/secrets.js";
 import { endUnevenText } from "../probes/text-pixels.js";
 import { undoEdits } from "../styles/edits.js";
 import { focusOnText } from "../styles/focus.js";
+import { switchTheme } from "../styles/themes.js";
 import { forgetScrolling } from "./lazy.js";
 import { bringModalsBack } from "./modals.js";
 import { spareAnimations, thawAnimations } from "./still.js";
@@ -97,6 +98,7 @@ export function saveCheckpoint(audit) {
 export function undoAudit() {
   if (!saved) return;
   undoEdits();
+  switchTheme(null);
   endFocusWalk(true);
   focusOnText(null, []);
   endUnevenText();

@@ -43,6 +43,7 @@ const MIN_STROKE_PX = 0.5;
  * @typedef {object} Passage
  * @property {Box} box
  * @property {Run[]} runs
+ * @property {string} pseudo The pseudo-element that it is in, if any.
  * @property {string} color
  * @property {Rgba} ink
  * @property {Rgba | null} outline The colour of a stroke around filled letters.
@@ -95,8 +96,8 @@ function drawnColor(element, fill) {
 const isIconLetter = ({ control }) =>
   Boolean(control?.element.hasAttribute("aria-label")) && /^\s*\p{L}\s*$/u.test(control?.element.textContent ?? "");
 
-/** @type {(box: Box, runs: Run[], style?: CSSStyleDeclaration) => Passage} */
-function passageOf(box, runs, style = box.computed) {
+/** @type {(box: Box, runs: Run[], style?: CSSStyleDeclaration, pseudo?: string) => Passage} */
+function passageOf(box, runs, style = box.computed, pseudo = style === box.computed ? "" : "::placeholder") {
   const isDrawn = box.element instanceof SVGElement;
   const size = (style === box.computed ? fontSizeOf(box) : px(style.fontSize)) * scaleOf(box);
   const fill = isDrawn ? drawnColor(box.element, style.fill) : style.getPropertyValue("-webkit-text-fill-color");
@@ -108,6 +109,7 @@ function passageOf(box, runs, style = box.computed) {
   return {
     box,
     runs,
+    pseudo,
     color,
     ink: [red, green, blue, alpha * fade],
     outline: stroke && stroke !== color ? toRgba(stroke) : null,
@@ -140,7 +142,7 @@ const generatedPassages = (box) =>
     .filter(
       ({ computed }) => /^"[^"]*\p{L}{2}/u.test(computed.content) && computed.fontFamily === box.computed.fontFamily,
     )
-    .map(({ computed }) => passageOf(box, [], computed));
+    .map(({ computed, name }) => passageOf(box, [], computed, name));
 
 /**
  * Returns the distinct flat colour combinations, and the passages that only pixels can judge.
@@ -195,7 +197,7 @@ export function sortText() {
 }
 
 /** @type {(passage: Passage) => boolean} */
-const isPassageSeen = ({ box, runs }) => (runs.length > 0 ? runs.some(isRunSeen) : isSeen(box));
+export const isPassageSeen = ({ box, runs }) => (runs.length > 0 ? runs.some(isRunSeen) : isSeen(box));
 
 /** @param {Passage} passage */
 export const describePassage = ({ box, color, large }) => ({

@@ -23,6 +23,13 @@ export function layersOf({ style }) {
 export const declaredNames = (style) =>
   [...style.cssText.replace(/"(\\.|[^"])*"|url\([^)]*\)/g, "").matchAll(/(?:^|; )([\w-]+): /g)].map(([, name]) => name);
 
+/**
+ * A part of a `background` that has var() cannot be read alone.
+ * @type {(style: CSSStyleDeclaration, name: string) => string}
+ */
+export const writtenName = (style, name) =>
+  name.startsWith("background-") && style.getPropertyValue(name) === "" ? "background" : name;
+
 /** @type {(name: string) => string[]} */
 export function longhandsOf(name) {
   const { style } = /** @type {HTMLElement} */ (document.createElementNS("http://www.w3.org/1999/xhtml", "div"));

@@ -5,9 +5,9 @@ import { beginSweepPass, endTrial, tryStyles } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { rootOf } from "../core/tree.js";
 import { finishAnimations } from "../load/still.js";
-import { layersOf } from "./cascade.js";
-import { elementsUnder, indexedRules, isSelected, localSelectorOf } from "./matching.js";
-import { isCopy } from "./sheets.js";
+import { layersOf, writtenName } from "./cascade.js";
+import { elementsUnder, indexedRules, isSelected, localSelectorOf, specificities } from "./matching.js";
+import { isCopy, urlOfSheet } from "./sheets.js";
 import { suspectAt } from "./suspects.js";
 
 /** @import { SheetRule } from "./sheets.js" */
@@ -24,6 +24,7 @@ import { suspectAt } from "./suspects.js";
  * @property {string | null} only_at
  * @property {[string, string] | null} requery
  * @property {boolean} overrides
+ * @property {string | null} twins
  */
 
 const MAX_COMPARED_ELEMENTS = 200;
@@ -45,6 +46,16 @@ function ruleText(around, selector, declarations, important) {
   return around.reduceRight((inner, at) => `${at} { ${inner} }`, `${selector} { ${body.join("; ")} }`);
 }
 
+/**
+ * With addresses that lead to the same files from any other sheet.
+ * @type {(value: string, rule: SheetRule | null) => string}
+ */
+const anchored = (value, rule) =>
+  value.replace(/url\("(?![a-z]+:|[#/])([^"]+)"\)/g, (whole, path) => {
+    const url = URL.parse(path, (rule && urlOfSheet(rule.sheet)) ?? document.baseURI);
+    return url ? `url("${url.origin === location.origin ? url.pathname + url.search : url.href}")` : whole;
+  });
+
 /** @type {(edit: Edit) => string[]} */
 const scopeOf = (edit) => (edit.only_at ? [`@media ${edit.only_at}`] : []);
 
@@ -56,17 +67,22 @@ const surroundings = (rule) => [...layersOf(rule).filter((layer) => layer !== "@
  * @type {(rule: SheetRule, properties: string[]) => string[]}
  */
 function laterRules(rule, properties) {
-  const rules = indexedRules();
+  const [rules, weights] = [indexedRules(), specificities(rule.selector)];
   const elements = elementsUnder(rule).slice(0, MAX_COMPARED_ELEMENTS);
   // A theme's class may be put on these at any time.
   const isOfRoot = elements.some((element) => element === document.documentElement || element === document.body);
   return rules.slice(rules.findIndex(({ style }) => style === rule.style) + 1).flatMap((later) => {
     const { style, selector, root } = later;
-    const set = properties.filter((name) => style.getPropertyValue(name) && !style.getPropertyPriority(name));
+    const set = properties
+      .map((name) => writtenName(style, name))
+      .filter((name) => style.getPropertyValue(name) && !style.getPropertyPriority(name));
     if (set.length === 0 || root !== rule.root) return [];
+    // Only a tie is decided by the order. To repeat any other could take back another fix.
+    const ties = specificities(selector).some((weight) => weights.includes(weight));
+    if (!ties || layersOf(later).join() !== layersOf(rule).join()) return [];
     const competes = (isOfRoot && set[0].startsWith("--")) || elements.some((one) => isSelected(one, selector, root));
     /** @type {[string, string][]} */
-    const declarations = set.map((name) => [name, style.getPropertyValue(name)]);
+    const declarations = set.map((name) => [name, anchored(style.getPropertyValue(name), later)]);
     return competes ? [ruleText(surroundings(later), selector, declarations, false)] : [];
   });
 }
@@ -77,8 +93,9 @@ function laterRules(rule, properties) {
  */
 export function cssOf(edit) {
   const { rule, element } = suspectAt(edit.suspect);
-  const selector = edit.selector ?? rule?.selector ?? localSelectorOf(element);
-  const declarations = [...edit.removed, ...edit.changes];
+  const selector = edit.selector ?? rule?.selector ?? edit.twins ?? localSelectorOf(element);
+  /** @type {[string, string][]} */
+  const declarations = [...edit.removed, ...edit.changes].map(([name, value]) => [name, anchored(value, rule)]);
   const important = edit.important || edit.overrides || (!rule && !edit.selector);
   const around = !rule || edit.requery ? [] : edit.overrides ? rule.conditions : surroundings(rule);
   const own = ruleText([...around, ...scopeOf(edit)], selector, declarations, important);

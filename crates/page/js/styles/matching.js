@@ -49,6 +49,29 @@ function requiredClass(selector) {
   return /^(\\[\da-f]{1,6} ?|\\.|[^\\:#[])*/s.exec(first)?.[0] ?? "";
 }
 
+/**
+ * Of each selector in a list, as one number.
+ * @type {(list: string) => number[]}
+ */
+export const specificities = (list) =>
+  splitAt(list, ",").map((selector) => {
+    let flat = selector.replace(/\\.|"[^"]*"/gs, "x");
+    // From the innermost brackets outwards, each is replaced by its weight.
+    const weigh = (/** @type {string} */ simple) =>
+      [...simple.matchAll(/<(\d+)>|\[[^\]]*\]|(::|[#.:]?)[\w-]+/g)].reduce(
+        (total, [whole, known, sign]) =>
+          total + (known ? Number(known) : sign === "#" ? 1e6 : whole[0] === "[" || sign?.length === 1 ? 1e3 : 1),
+        0,
+      );
+    for (const innermost = /:([\w-]+)\(([^()]*)\)/; innermost.test(flat); ) {
+      flat = flat.replace(innermost, (_, name, inner) => {
+        const heaviest = Math.max(...inner.split(",").map(weigh));
+        return `<${name === "where" ? 0 : /^(is|not|has)$/.test(name) ? heaviest : 1e3}>`;
+      });
+    }
+    return weigh(flat);
+  });
+
 /** @returns {SheetRule[]} As `readSheets` gives them, read again only once a sheet has come, gone or grown. */
 export function indexedRules() {
   const sheets = scene()

@@ -83,12 +83,10 @@ export function originOf(index) {
 export function lastRules(index) {
   const { rule: own, order: from, element } = suspects[index];
   const rules = own?.root === document ? indexedRules() : [];
-  const lasts = [...rules.entries()].filter(
-    ([order, rule]) => order > from && rule.root === document && rules[order + 1]?.sheet !== rule.sheet,
+  const later = [...rules.entries()].filter(([order, rule]) => order > from && rule.root === document).reverse();
+  const lasts = later.filter(([order, rule]) => rules[order + 1]?.sheet !== rule.sheet);
+  // In a bundle, the project's own sheet need not be the last. It is likely to be the last that defines tokens.
+  return [...lasts, ...later.filter(([, rule]) => rule.selector === ":root")].map(([order, rule]) =>
+    describeSuspect({ rule, style: rule.style, element, selector: rule.selector, pseudo: "", order }),
   );
-  return lasts
-    .reverse()
-    .map(([order, rule]) =>
-      describeSuspect({ rule, style: rule.style, element, selector: rule.selector, pseudo: "", order }),
-    );
 }

@@ -25,6 +25,8 @@ pub struct Edit {
     pub requery: Option<(String, String)>,
     /// The new rule comes after all others and is important, since the suspect's own must stay as it is.
     pub overrides: bool,
+    /// For a style attribute: selects it and the others that get the same edit, so that one rule does for them all.
+    pub twins: Option<String>,
     /// The elements that scroll once it is made, and that no key reaches. Each needs a `tabindex`.
     #[serde(skip)]
     pub scrollers: Vec<Tag>,

@@ -8,7 +8,7 @@ use pageglass_model::{Category, Need, Severity};
 use regex::Regex;
 
 use crate::accessibility::contrast_low;
-use crate::{Docs, Evidence, Hit, Rule, Tier, pattern, words_of};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule, Tier, pattern, words_of};
 
 const THEME: Rule =
     Rule { category: Category::Style, severity: Severity::Info, needs: &[Need::Theme], ..Rule::USUAL };
@@ -68,6 +68,7 @@ pub static DARK_MODE_BROKEN: Rule = Rule {
     tier: Tier::Full,
     wcag: &["1.4.3"],
     needs: &[Need::DarkText],
+    diagnosis: Some(Diagnosis::Contrast),
     docs: Docs {
         summary: "Text has enough contrast in light mode, and too little in dark mode.",
         why: "One of its two colours follows the theme and the other does not. The open page is switched, so a script that asks only at load is not seen.",

@@ -11,7 +11,7 @@ use super::line_and_column;
 use crate::css::{Block, Declaration};
 use crate::maps::{Map, Original};
 use crate::patch::{Patch, Spot};
-use crate::tree::File;
+use crate::tree::{File, file_path};
 use crate::{Sources, css, maps, search};
 
 pub struct Located {
@@ -169,6 +169,9 @@ impl Sources<'_> {
         let is_editable = as_it_is.as_ref().is_some_and(|located| located.spot.is_some());
         (self.through_map(served).or_else(from_dev_server))
             .or_else(|| {
+                (!is_editable && origin.kind == OriginKind::Attribute).then(|| self.in_page_source(served))?
+            })
+            .or_else(|| {
                 (!is_editable && !is_foreign && origin.kind != OriginKind::Attribute)
                     .then(|| searched(files(), Via::Search))?
             })
@@ -209,6 +212,21 @@ impl Sources<'_> {
         Some(same.map_or(plain, |block| {
             Located::in_file(&file, block, block.setting(&served.declaration.property), Via::Served)
         }))
+    }
+
+    /// A style attribute in the page's own source, which a dev server or a build has added to.
+    fn in_page_source(&self, served: &Served) -> Option<Located> {
+        let (whole, start) = served.document.as_ref()?;
+        let file = self.tree.find(&file_path(Url::parse(&served.url).ok()?.path()), None)?;
+        let attribute = format!("style=\"{}\"", served.text);
+        let starts =
+            |text: &str| Vec::from_iter(text.match_indices(&attribute).map(|(at, _)| at + "style=\"".len()));
+        let (as_served, as_written) = (starts(whole), starts(&file.text));
+        let nth =
+            as_served.iter().position(|at| at == start).filter(|_| as_served.len() == as_written.len())?;
+        let block =
+            css::scan(&file.text, as_written[nth]..as_written[nth] + served.text.len(), false).pop()?;
+        Some(Located::in_file(&file, &block, block.setting(&served.declaration.property), Via::Search))
     }
 
     fn through_map(&self, served: &Served) -> Option<Located> {

@@ -1,0 +1,101 @@
+//! A new value for a declaration as edits, in all themes or in one.
+
+use pageglass_page::experiment::{ColorDeclaration, Edit, Place, Suspect};
+use pageglass_source::notation::parts;
+
+use super::model::{Model, Swatch};
+
+fn edit_of(suspect: &Suspect, name: &str, value: &str) -> Edit {
+    Edit { changes: vec![(name.into(), value.into())], ..Edit::setting(suspect, "") }
+}
+
+/// Whether the edit changes a declaration where it stands.
+pub fn is_in_place(edit: &Edit) -> bool {
+    !edit.is_new_rule() && !edit.suspect.is_attribute
+}
+
+pub fn setting(declaration: &ColorDeclaration, value: &str) -> Vec<Edit> {
+    let ColorDeclaration { name, suspect, selector, .. } = declaration;
+    let is_shorthand = suspect.property == "background" && !declaration.is_missing;
+    let is_one_color = name == "background-color" && parts(value, 0..value.len(), " ").len() == 1;
+    let mut edit = edit_of(suspect, if is_shorthand && !is_one_color { "background" } else { name }, value);
+    let is_utility = suspect.utility_class().is_some();
+    if declaration.is_missing {
+        let selector = if is_utility { Some(declaration.lookalikes.clone()) } else { selector.clone() };
+        return vec![Edit { selector, overrides: is_utility, ..edit }];
+    }
+    if declaration.has_more_copies {
+        return Vec::from_iter(selector.clone().map(|selector| Edit { selector: Some(selector), overrides: true, ..edit }));
+    }
+    if suspect.is_attribute {
+        let each = |suspect: &Suspect| Edit { suspect: suspect.clone(), twins: selector.clone(), ..edit.clone() };
+        return [suspect].into_iter().chain(&declaration.copies).map(each).collect();
+    }
+    edit.changes.extend(declaration.border.clone().map(|border| (border, value.into())));
+    vec![Edit { overrides: is_utility, ..edit }]
+}
+
+/// A new declaration beside this one.
+pub fn beside(declaration: &ColorDeclaration, name: &str, value: &str) -> Edit {
+    edit_of(&declaration.suspect, name, value)
+}
+
+/// Gives the text that `used` colours another value, only in the boxes that `within` paints or fades.
+pub fn in_context(model: &Model, swatch: &Swatch, used: usize, within: usize, value: &str) -> Option<Edit> {
+    let (used, outer) = (&model.declarations[used], &model.declarations[within].suspect);
+    let mut layers = swatch.recipe.layers.iter();
+    let layer = layers.find(|layer| layer.fade == Some(within) || model.use_of(&layer.fill) == Some(within))?;
+    let inner = match used.is_missing {
+        true => &used.lookalikes,
+        false => &used.suspect.selector,
+    };
+    // Sheets that are scoped to a widget start every selector with its name.
+    let scope = outer.selector.split_inclusive(' ').next().filter(|scope| scope.ends_with(' ')).unwrap_or_default();
+    let selector = match layer.place {
+        Place::Outside => Some(format!("{} {}", outer.selector, inner.strip_prefix(scope).unwrap_or(inner))),
+        Place::Same if !swatch.recipe.pseudo.is_empty() => Some(format!("{}{}", outer.selector, swatch.recipe.pseudo)),
+        _ => None,
+    };
+    let is_forced = used.suspect.important || (used.suspect.is_attribute && !used.is_missing);
+    let edit = Edit { selector, important: false, overrides: outer.utility_class().is_some(), ..edit_of(outer, &used.name, value) };
+    (!is_forced || layer.place == Place::Inside).then_some(edit)
+}
+
+/// The last declaration of a rule of tokens that only this theme has, if it comes after `suspect`'s rule.
+pub fn block_of<'a>(model: &'a Model, theme: usize, suspect: &Suspect) -> Option<&'a Suspect> {
+    let declarations = |theme: usize| model.themes[theme].tokens.values().map(|&term| model.terms[term].declaration);
+    let rival = if theme == 0 { 1 } else { 0 };
+    let rules: Vec<usize> = match rival < model.themes.len() {
+        true => declarations(rival).map(|one| model.declarations[one].suspect.order).collect(),
+        false => return None,
+    };
+    let own = declarations(theme).map(|one| (&model.declarations[one].suspect, one));
+    let is_themed = |one: &Suspect| {
+        let said = format!("{} {}", one.selector, one.conditions.join(" "));
+        ["dark", "light", "night", "theme", "scheme"].iter().any(|word| said.contains(word))
+    };
+    let later = own.filter(|(one, _)| one.order > suspect.order && !one.is_attribute && !rules.contains(&one.order) && is_themed(one));
+    later.max_by_key(|(one, index)| (one.order, *index)).map(|(one, _)| one)
+}
+
+pub fn is_root(suspect: &Suspect) -> bool {
+    [":root", "html", "body", ":host"].contains(&suspect.selector.as_str())
+}
+
+/// The same change for one theme alone: among that theme's tokens, or as a rule of its own.
+pub fn in_theme(model: &Model, theme: usize, edit: &Edit) -> Option<Edit> {
+    let is_token = is_root(&edit.suspect) && edit.changes.iter().all(|(name, _)| name.starts_with("--"));
+    if let Some(block) = block_of(model, theme, &edit.suspect).filter(|_| is_token) {
+        return Some(Edit { suspect: block.clone(), ..edit.clone() });
+    }
+    let (marked, only_at) = (&model.themes[theme].selector, model.themes[theme].query.clone());
+    let own = edit.selector.as_ref().or(edit.twins.as_ref()).unwrap_or(&edit.suspect.selector);
+    let selector = match marked {
+        Some(marked) if own == ":root" || own == "html" || (own == "body" && marked.starts_with("body")) => Some(marked.clone()),
+        Some(marked) => Some(format!("{marked} {own}")),
+        None if only_at.is_some() => edit.selector.clone().or(edit.twins.clone()),
+        None => return None,
+    };
+    let overrides = edit.overrides || (edit.suspect.is_attribute && edit.selector.is_none());
+    Some(Edit { selector, only_at, overrides, twins: None, ..edit.clone() })
+}
