@@ -21,7 +21,7 @@ pub struct Moved {
     pub is_control: bool,
     /// A picture that takes the shape of its box.
     pub is_stretchable: bool,
-    /// It is, or is in, an element of a finding that the change is to clear.
+    /// It is, is in or holds an element of a finding that the change is to clear.
     pub is_involved: bool,
 }
 

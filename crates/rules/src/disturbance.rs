@@ -52,10 +52,15 @@ pub fn harm(movement: &Movement, excess: f64) -> Option<String> {
         let Moved { name, before, after, .. } = one;
         let (old, new) = (before.bounds, after.bounds);
         let has_content = before.font_px > 0.0 || one.is_control || one.is_stretchable;
-        let was_put_away = !before.is_seen && !movement.is_beside_the_page(old) && !one.is_involved;
+        // What was squeezed or pushed out of sight was not put away.
+        let is_unfolded = old.height <= 1.0 && (old.width > 1.0 || old == Rect::default() && has_content);
+        let is_unveiled = has_content
+            && (old.x, old.width, old.height) == (new.x, new.width, new.height)
+            && before.drop == after.drop;
+        let was_put_away = !before.is_seen && !one.is_involved && (is_unfolded || is_unveiled);
         let is_in_both = movement.shows(before) && movement.shows(after);
         Some(match () {
-            () if movement.shows(after) && (movement.is_parked(before) || (was_put_away && has_content)) => {
+            () if movement.shows(after) && (movement.is_parked(before) || was_put_away) => {
                 format!("{name} was hidden, and would show")
             }
             () if movement.shows(before) && !after.is_seen && has_content => {
@@ -72,12 +77,18 @@ pub fn harm(movement: &Movement, excess: f64) -> Option<String> {
                     before.font_px, after.font_px
                 )
             }
-            () if is_squeezed(one) => format!("the text of {name} would be squeezed to {:.0} px", new.width),
             () if one.is_stretchable && is_distorted(old, new) => format!("{name} would be distorted"),
             () => return None,
         })
     };
-    movement.boxes.iter().find_map(harm_to)
+    movement.boxes.iter().find_map(harm_to).or_else(|| squeezing(movement))
+}
+
+/// The last harm that is looked for: text that becomes a column of single words.
+pub fn squeezing(movement: &Movement) -> Option<String> {
+    let Moved { name, after, .. } =
+        movement.boxes.iter().find(|one| one.before.is_seen && one.after.is_seen && is_squeezed(one))?;
+    Some(format!("the text of {name} would be squeezed to {:.0} px", after.bounds.width))
 }
 
 /// A row of cards that became one column, though there is room for two.

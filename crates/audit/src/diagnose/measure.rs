@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use pageglass_engine::{Error, Result};
 use pageglass_model::text::shorten;
-use pageglass_model::{Capture, Scope, Settings, Severity};
-use pageglass_rules::{Evidence, Hit, Rule, Selection, Trait};
+use pageglass_model::{Capture, Scope, Settings, Severity, Viewport};
+use pageglass_rules::{Diagnosis, Evidence, Hit, Rule, Selection, Trait};
 
 use crate::sampler::Sampler;
 
@@ -70,7 +70,15 @@ pub async fn first_new<'a>(
         return Ok(None);
     }
     let rules = Selection::of(|rule| suspected.iter().any(|hit| hit.rule.name == rule.name));
-    let before = keys_of(&hits(sampler, &rules, width).await?);
+    let mut before = keys_of(&hits(sampler, &rules, width).await?);
+    // Pale or small text that was cut off here is no new fault, if it shows on a desktop.
+    let of_text = rules.those(|rule| {
+        matches!(rule.diagnosis, Some(Diagnosis::Contrast | Diagnosis::TextSize | Diagnosis::TargetSize))
+    });
+    let is_in_doubt = |hit: &Hit| of_text.has(hit.rule.name) && !before.contains(&key_of(hit));
+    if width < Viewport::DESKTOP.width && suspected.iter().any(is_in_doubt) {
+        before.extend(keys_of(&hits(sampler, &of_text, Viewport::DESKTOP.width).await?));
+    }
     Ok(suspected.iter().find(|hit| !before.contains(&key_of(hit))))
 }
 

@@ -106,16 +106,28 @@ export function cssOf(edit) {
 /** @param {Edit[]} edits */
 export function applyEdits(edits) {
   // Before any is made, since one may add a rule.
-  const ways = edits.map(wayToMake);
+  const ways = edits.flatMap((edit) => copiesOf(suspectAt(edit.suspect)).map((suspect) => wayToMake(suspect, edit)));
   const queries = edits.flatMap(({ only_at: scope, requery }) => [scope ?? [], requery?.[1] ?? []].flat());
   const properties = edits.flatMap((edit) => (edit.requery ? ["all"] : propertiesOf(edit)));
   tryStyles(() => undoSteps.push(...ways.map((make) => make())), properties, queries);
   restyled();
 }
 
-/** @type {(edit: Edit) => () => () => void} */
-function wayToMake(edit) {
-  const suspect = suspectAt(edit.suspect);
+/**
+ * An edit of a file changes it wherever the page has loaded it.
+ * @type {(suspect: Suspect) => Suspect[]}
+ */
+function copiesOf(suspect) {
+  const own = suspect.rule;
+  if (!own?.sheet.href) return [suspect];
+  const isTwin = (/** @type {SheetRule} */ { sheet, written, style }) =>
+    sheet !== own.sheet && sheet.href === own.sheet.href && written === own.written && style.cssText === own.style.cssText;
+  const copies = indexedRules().filter(isTwin);
+  return [suspect, ...copies.map((rule) => ({ ...suspect, rule, style: rule.style }))];
+}
+
+/** @type {(suspect: Suspect, edit: Edit) => () => () => void} */
+function wayToMake(suspect, edit) {
   const { rule, element } = suspect;
   const isNewRule = edit.selector !== null || edit.only_at !== null;
   if (edit.overrides || (rule ? isCopy(rule.sheet) : isNewRule)) {

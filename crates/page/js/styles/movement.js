@@ -125,7 +125,7 @@ export function tryEdits(edits, nodes) {
     }),
     is_control: control?.element === element,
     is_stretchable: matches(element, "img,canvas") && computed.objectFit === "fill",
-    is_involved: involved.some((outer) => flatContains(outer, element)),
+    is_involved: involved.some((other) => flatContains(other, element) || flatContains(element, other)),
   }));
   const scrollers = keylessScrollers().filter((element) => !scrolled.includes(element));
   return { movement: { boxes, page_width: pageWidth }, scrollers: scrollers.map(describeTag), applies: true };

@@ -105,7 +105,9 @@ export function readSheets() {
 
   for (const root of scene().roots) {
     for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
-      if (!sheet.disabled) visitSheet(sheet, root, underMedia([], sheet.media.mediaText));
+      // An alternate sheet is not applied, though it does not say that it is disabled.
+      const isAlternate = sheet.ownerNode instanceof HTMLLinkElement && sheet.ownerNode.relList.contains("alternate");
+      if (!sheet.disabled && !isAlternate) visitSheet(sheet, root, underMedia([], sheet.media.mediaText));
     }
   }
   return { rules, faces, keyframes, unread: [...unread] };

@@ -1,6 +1,7 @@
 //! One finding under investigation, and the search among its remedies for the one that disturbs the page least.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Instant;
 
 use pageglass_engine::Result;
@@ -9,19 +10,20 @@ use pageglass_rules::{Diagnosis, Hit, LiveFinding, disturbance};
 
 use super::Scene;
 use super::attempt::{Attempt, Base};
-use super::remedies::Chain;
+use super::remedies::{Chain, Remedy};
 use super::trial::{self, Objection, Reason, Seen, Subject, Trial};
 use super::zone::Zone;
 use crate::diagnose::measure::{Key, key_of};
 use crate::diagnose::outcome::{Blame, NO_TIME, Outcome};
 
 const MAX_TRIALS: usize = 30;
+const MAX_TRIED_ALONE: usize = 2;
 const MAX_FOLLOW_UPS: usize = 2;
 /// About the least that a second remedy costs.
 const FOLLOW_UP_COST: f64 = 0.9;
 /// A change that takes away this much of a fault is to blame for it, if none takes away all.
 const BLAMED_SHARE: f64 = 0.6;
-/// For a remedy that leaves all of the finding's lookalikes as they are.
+/// For a remedy that leaves all the other findings at its width as they are. One cause is likelier than several.
 const LEFTOVER_COST: f64 = 0.8;
 const NO_REMEDY: &str = "no change of its styles that pageglass knows clears it";
 const CHANGES_DESIGN: &str = "what clears it would change the design";
@@ -65,7 +67,8 @@ pub struct Case<'a> {
     remainders: Vec<Remainder>,
     candidates: Vec<Candidate>,
     state: State,
-    trials: usize,
+    /// The edits that were tried, each with its width.
+    tried: HashSet<String>,
     follow_ups: usize,
     suspicion: Option<Suspicion>,
     /// Why the best remedy that cleared it is not offered.
@@ -94,7 +97,7 @@ impl<'a> Case<'a> {
             remainders: Vec::new(),
             candidates: Vec::new(),
             state: State::Searching,
-            trials: 0,
+            tried: HashSet::new(),
             follow_ups: 0,
             objection: None,
         })
@@ -133,7 +136,7 @@ impl<'a> Case<'a> {
                     .filter(|_| self.follow_ups < MAX_FOLLOW_UPS)
                     .map(|left| left.base.cost + FOLLOW_UP_COST),
             ]
-            .map(|cost| cost.filter(|_| self.trials < MAX_TRIALS).unwrap_or(f64::INFINITY));
+            .map(|cost| cost.filter(|_| self.tried.len() < MAX_TRIALS).unwrap_or(f64::INFINITY));
             match () {
                 () if best.min(attempt).min(follow_up).is_infinite() => self.give_up(NO_REMEDY),
                 () if best <= attempt.min(follow_up) => self.state = State::Proving,
@@ -157,7 +160,12 @@ impl<'a> Case<'a> {
         self.experiment().apply(&in_place).await?;
         let chain = Chain::trace(scene, self.lead(), &hit, width, self.experiment()).await;
         self.experiment().undo().await?;
-        self.untried.extend(Attempt::all_from(chain?, Some(base)));
+        let attempts = Attempt::all_from(chain?, Some(base));
+        // The second remedy may turn out to be the only one that was needed.
+        self.untried.extend(
+            attempts.iter().take(MAX_TRIED_ALONE).map(|attempt| Attempt { base: None, ..attempt.clone() }),
+        );
+        self.untried.extend(attempts);
         Ok(())
     }
 
@@ -175,7 +183,12 @@ impl<'a> Case<'a> {
             return Ok(());
         }
         let edits = attempt.edits(&Zone::of(scene, &[self.lead()]), self.experiment()).await?;
-        self.trials += 1;
+        let fingerprint = edits.iter().map(|edit| {
+            format!("{} {} {:?} {}", edit.suspect.order, edit.suspect.selector, edit.selector, edit.summary())
+        });
+        if !self.tried.insert(format!("{width} {}", fingerprint.collect::<String>())) {
+            return Ok(());
+        }
         let trial =
             Trial { scene, subjects: vec![&self.subject], edits: &edits, clips: attempt.remedy.clips };
         let seen = trial.first(width).await?;
@@ -207,8 +220,7 @@ impl<'a> Case<'a> {
                 });
                 self.note_remainder(&attempt, edits, findings, width, left.clone());
             }
-            // Another rule may outrank the one that was edited.
-            self.untried.extend(attempt.remedy.outranking(&attempt.chain).map(|remedy| attempt.with(remedy)));
+            self.add(&attempt, attempt.remedy.successors(&attempt.chain));
             return Ok(());
         }
         let goes = |&index: &usize| {
@@ -219,11 +231,13 @@ impl<'a> Case<'a> {
         cleared.extend(
             (0..scene.live.len()).filter(|index| !cleared.contains(index) && goes(index)).collect::<Vec<_>>(),
         );
-        let lookalikes = (0..scene.live.len()).filter(|&index| {
-            scene.live[index].finding.group == lead.finding.group && was_there(&scene.live[index])
-        });
-        let left: Vec<bool> = lookalikes.map(|index| !cleared.contains(&index)).collect();
-        let leftover = left.iter().filter(|is_left| **is_left).count() as f64 / left.len() as f64;
+        let is_akin = |one: &LiveFinding| !self.subject.is_of_size || one.finding.group == lead.finding.group;
+        let left = scene
+            .strangers(&cleared)
+            .into_iter()
+            .filter(|&index| was_there(&scene.live[index]) && is_akin(&scene.live[index]));
+        let left = left.count() as f64;
+        let leftover = left / (left + cleared.len() as f64);
         self.weigh(attempt, edits, cleared, seen, leftover);
         Ok(())
     }
@@ -242,11 +256,18 @@ impl<'a> Case<'a> {
             self.suspicion =
                 Some(Suspicion { blame: attempt.blame(), is_confirmed: !has_only_moved, findings });
         }
+        if !has_only_moved {
+            self.untried.retain(|other| {
+                !Arc::ptr_eq(&other.chain, &attempt.chain) || !other.remedy.goes_beyond(&attempt.remedy)
+            });
+            self.add(&attempt, attempt.remedy.shorter());
+        }
         match seen.objection {
             _ if !attempt.remedy.is_offered => {
                 self.objection = self.objection.take().or(Some(CHANGES_DESIGN.into()))
             }
             Some(Objection { reason: Reason::Remains(width, hit), .. }) => {
+                self.add(&attempt, attempt.remedy.successors(&attempt.chain));
                 self.note_remainder(&attempt, edits, cleared, width, *hit)
             }
             Some(objection) => self.reject(Candidate { attempt, edits, cleared, cost: 0.0 }, objection),
@@ -258,6 +279,10 @@ impl<'a> Case<'a> {
                 self.candidates.push(Candidate { attempt, edits, cleared, cost });
             }
         }
+    }
+
+    fn add(&mut self, like: &Attempt, remedies: Vec<Remedy>) {
+        self.untried.extend(remedies.into_iter().map(|remedy| like.with(remedy)));
     }
 
     fn note_remainder(
@@ -284,8 +309,7 @@ impl<'a> Case<'a> {
             eprintln!("REJECT {change}: {text}");
         }
         self.objection.get_or_insert_with(|| format!("{change} clears it, but {text}"));
-        let narrower = attempt.remedy.narrower(&attempt.chain, matches!(reason, Reason::Elsewhere));
-        self.untried.extend(narrower.into_iter().map(|remedy| attempt.with(remedy)));
+        self.add(&attempt, attempt.remedy.narrower(&attempt.chain, matches!(reason, Reason::Elsewhere)));
         if let Reason::Remains(width, hit) = reason {
             self.note_remainder(&attempt, edits, cleared, width, *hit);
         }

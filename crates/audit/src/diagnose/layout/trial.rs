@@ -241,6 +241,12 @@ impl Trial<'_> {
     fn harm(&self, width: u32, movement: &Movement) -> Option<Objection> {
         let harm =
             disturbance::harm(movement, self.lead().hit.excess()).filter(|_| self.keeps_the_design())?;
+        // Text that is let wrap takes the room that there is.
+        let only_wraps =
+            self.edits.iter().flat_map(Edit::declarations).all(|(property, _)| property == "white-space");
+        if only_wraps && disturbance::squeezing(movement).as_ref() == Some(&harm) {
+            return None;
+        }
         Some(Objection { text: format!("at {width} px {harm}"), reason: Reason::Here })
     }
 

@@ -9,6 +9,7 @@ use pageglass_rules::{Diagnosis, Hit};
 
 use super::drawn;
 use crate::diagnose::layout::Scene;
+use crate::sweep::{NARROWEST, WIDEST};
 
 const PROPERTIES: &str = "display position float direction box-sizing width min-width max-width height min-height \
     max-height inline-size min-inline-size block-size max-block-size aspect-ratio overflow-x overflow-y white-space text-wrap \
@@ -21,6 +22,9 @@ const PROPERTIES: &str = "display position float direction box-sizing width min-
     pointer-events visibility opacity";
 const SIZE_PROPERTIES: &str = "display box-sizing width height min-width min-height max-width max-height font-size transform scale zoom row-gap column-gap";
 const MAX_TOKEN_DEPTH: usize = 3;
+const MAX_STARVED_PAGE_PX: f64 = 800.0;
+const SPANNING_SHARE: f64 = 0.75;
+const STARVED_SHARE: f64 = 0.6;
 /// Less is rounding.
 pub const SLACK_PX: f64 = 1.0;
 
@@ -132,13 +136,34 @@ impl Chain {
         usize::from(switches_at(|range| range[0])) + usize::from(switches_at(|range| range[1] + 1))
     }
 
+    /// Its media query holds only where the finding does, so no width is known to need the declaration.
+    pub fn is_broken_wherever_it_applies(&self, suspect: &Suspect) -> bool {
+        let (boundaries, width) = (boundaries_of(suspect), self.page_width as u32);
+        let low = boundaries.range(..=width).next_back().map_or(NARROWEST, |first| *first);
+        let high = boundaries.range(width + 1..).next().map_or(WIDEST, |next| next - 1);
+        !boundaries.is_empty() && self.range.ranges().iter().any(|&[from, to]| from <= low && high <= to)
+    }
+
+    /// It spans a narrow page, and leaves only a part of that to the box that holds the finding.
+    pub fn starves(&self, link: usize) -> bool {
+        let inner =
+            self.lineage(0).find(|&inner| self.holder(inner) == Some(link)).map(|inner| &self.links[inner]);
+        self.page_width < MAX_STARVED_PAGE_PX
+            && self.links[link].bounds.width >= self.page_width * SPANNING_SHARE
+            && inner.is_some_and(|inner| {
+                !inner.floats()
+                    && inner.bounds.width < self.page_width * STARVED_SHARE
+                    && inner.bounds.height > inner.bounds.width
+            })
+    }
+
     /// What it costs for a box to be further from the finding.
     pub fn remoteness(&self, link: usize) -> f64 {
         let Link { relation, distance, need, .. } = &self.links[link];
         match relation {
             Relation::Own => 0.0,
             Relation::Content => 0.1,
-            Relation::Ancestor if *need > 0.0 => 0.05,
+            Relation::Ancestor if *need > 0.0 || self.starves(link) => 0.05,
             Relation::Ancestor => (0.08 * f64::from(*distance)).min(0.8),
             Relation::Neighbour => 0.8 + 0.1 * f64::from(*distance),
         }

@@ -1,5 +1,7 @@
 //! Columns that are wider than their grid.
 
+use pageglass_page::experiment::Site;
+
 use super::chain::{Chain, SLACK_PX, Shape};
 use super::remedy::{Remedy, Step};
 
@@ -66,7 +68,8 @@ pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
         || (total <= link.content.width + SLACK_PX
             && link.need == 0.0
             && link.spill[0] <= SLACK_PX
-            && chain.holder(0) != Some(at))
+            && chain.holder(0) != Some(at)
+            && !chain.starves(at))
     {
         return remedies;
     }
@@ -79,6 +82,12 @@ pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
     else {
         return remedies;
     };
+    let sets_tracks = |site: &&Site| {
+        site.suspect.declares.iter().any(|name| name.starts_with("grid-template") || name == "grid")
+    };
+    if link.sites.iter().filter(sets_tracks).count() > 1 {
+        remedies.push(Remedy::new(0.9, Step::replace(at, declared, ""), &why));
+    }
     let mut offer = |cost: f64, tracks: String| {
         if tracks != declared.value {
             remedies.push(Remedy::new(

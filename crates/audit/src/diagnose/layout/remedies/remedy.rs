@@ -12,7 +12,8 @@ use crate::diagnose::outcome::Blame;
 const EDGE_BONUS: f64 = 0.7;
 const OTHER_RULE_COST: f64 = 0.3;
 const OWN_QUERY_COST: f64 = 0.4;
-const NEW_QUERY_COST: f64 = 0.6;
+const NEW_QUERY_COST: f64 = 0.7;
+const STEP_COST: f64 = 0.15;
 
 /// One change to one box.
 #[derive(Debug, Clone)]
@@ -65,6 +66,8 @@ pub struct Remedy {
     steps: Vec<Step>,
     why: String,
     reach: Reach,
+    /// Tried only once this one has failed, however little they would disturb the page.
+    fallbacks: Vec<Remedy>,
     /// Edits that no step can say.
     fixed: Option<Vec<Edit>>,
     /// It cuts off what nobody is meant to see.
@@ -76,12 +79,37 @@ pub struct Remedy {
 impl Remedy {
     pub fn new(cost: f64, step: Step, why: impl Into<String>) -> Self {
         let (steps, why, reach) = (vec![step], why.into(), Reach::Plain(0));
-        Self { cost, steps, why, reach, fixed: None, clips: false, is_offered: true }
+        Self { cost, steps, why, reach, fallbacks: Vec::new(), fixed: None, clips: false, is_offered: true }
     }
 
     pub fn with(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
         self.steps.extend(steps);
+        self.fallbacks.clear();
         self
+    }
+
+    pub fn or_else(self, fallbacks: Vec<Self>) -> Self {
+        Self { fallbacks, ..self }
+    }
+
+    /// The same with one step fewer, each at a cost that has it tried before this one is taken.
+    pub fn shorter(&self) -> Vec<Self> {
+        let without = |dropped: usize| {
+            let mut shorter = Self { cost: self.cost - STEP_COST, fallbacks: Vec::new(), ..self.clone() };
+            shorter.steps.remove(dropped);
+            shorter
+        };
+        (1..self.steps.len()).rev().map(without).collect()
+    }
+
+    /// It does all that the other does, and more.
+    pub fn goes_beyond(&self, other: &Self) -> bool {
+        let has = |step: &Step| {
+            self.steps
+                .iter()
+                .any(|own| (own.link, &own.set, own.removes) == (step.link, &step.set, step.removes))
+        };
+        self.steps.len() > other.steps.len() && other.steps.iter().all(has)
     }
 
     pub fn made_by(self, edits: Vec<Edit>) -> Self {
@@ -89,7 +117,8 @@ impl Remedy {
     }
 
     pub fn dearer(self, by: f64) -> Self {
-        Self { cost: self.cost + by, ..self }
+        let fallbacks = self.fallbacks.into_iter().map(|fallback| fallback.dearer(by)).collect();
+        Self { cost: self.cost + by, fallbacks, ..self }
     }
 
     pub fn clipping(self) -> Self {
@@ -109,6 +138,15 @@ impl Remedy {
         let first = &self.steps[0];
         let edges = first.guilty.as_ref().map_or(0, |guilty| chain.shared_edges(guilty));
         let by = chain.remoteness(first.link) - EDGE_BONUS * edges as f64;
+        // The box has a rule for just the widths of the fault, and that is where its author saw to such things.
+        let is_for_the_fault = |place: Place| edges == 0 && chain.shared_edges(&place.suspect) > 0;
+        if let Some(own) = self.at(Reach::OwnQuery, by - EDGE_BONUS / 2.0, chain)
+            && first.guilty.is_some()
+            && !first.removes
+            && sites::under_own_query(chain, first).is_some_and(is_for_the_fault)
+        {
+            return Some(Self { fallbacks: vec![self.dearer(by)], ..own });
+        }
         self.steps.iter().all(|step| self.place_of(step, chain).is_some()).then(|| self.dearer(by))
     }
 
@@ -145,7 +183,7 @@ impl Remedy {
     }
 
     fn at(&self, reach: Reach, by: f64, chain: &Chain) -> Option<Self> {
-        let other = Self { reach, cost: self.cost + by, ..self.clone() };
+        let other = Self { reach, cost: self.cost + by, fallbacks: Vec::new(), ..self.clone() };
         let is_placed = other.steps.iter().all(|step| other.place_of(step, chain).is_some());
         (is_placed
             && self.fixed.is_none()
@@ -155,21 +193,25 @@ impl Remedy {
 
     /// The same for fewer elements, and if it failed only where the page was sound, for fewer widths.
     pub fn narrower(&self, chain: &Chain, is_elsewhere: bool) -> Vec<Self> {
-        let Reach::Plain(rank) = self.reach else { return Vec::new() };
+        let Reach::Plain(rank) = self.reach else { return self.fallbacks.clone() };
         let mut narrower = vec![self.at(Reach::Plain(rank + 1), OTHER_RULE_COST, chain)];
         if is_elsewhere && rank == 0 {
             narrower.push(self.at(Reach::OwnQuery, OWN_QUERY_COST, chain));
             narrower.push(self.at(Reach::NewQuery, NEW_QUERY_COST, chain));
         }
-        narrower.into_iter().flatten().collect()
+        narrower.into_iter().flatten().chain(self.fallbacks.clone()).collect()
     }
 
-    /// The same in another rule, if the box has what is missing from a rule for all elements, which may win.
-    pub fn outranking(&self, chain: &Chain) -> Option<Self> {
-        let (Reach::Plain(rank), first) = (self.reach, &self.steps[0]) else { return None };
-        let has_rival = chain.links[first.link].declaration(&first.first_declaration().0).is_some();
-        self.at(Reach::Plain(rank + 1), OTHER_RULE_COST, chain)
-            .filter(|_| has_rival && first.guilty.is_none())
+    /// What to try once it has not cleared the finding. A rule for all elements may have outranked it.
+    pub fn successors(&self, chain: &Chain) -> Vec<Self> {
+        let first = &self.steps[0];
+        let has_rival = first.guilty.is_none()
+            && chain.links[first.link].declaration(&first.first_declaration().0).is_some();
+        let elsewhere = match self.reach {
+            Reach::Plain(rank) if has_rival => self.at(Reach::Plain(rank + 1), OTHER_RULE_COST, chain),
+            _ => None,
+        };
+        self.fallbacks.iter().cloned().chain(elsewhere).collect()
     }
 
     pub fn blame(&self, chain: &Chain) -> Blame {

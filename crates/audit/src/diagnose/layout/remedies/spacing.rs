@@ -3,12 +3,15 @@
 use pageglass_page::experiment::{Declared, Link, Relation};
 use pageglass_rules::Diagnosis;
 
-use super::chain::{Chain, SLACK_PX};
+use super::chain::{Chain, SLACK_PX, Shape};
 use super::remedy::{Remedy, Step};
 
 /// What a phone has room for.
 const GUTTER_PX: f64 = 16.0;
 const WIDE_PX: f64 = 28.0;
+const SIDEBAR_SHARE: f64 = 0.4;
+const SIZES: [&str; 6] =
+    ["width", "min-width", "flex-basis", "grid-template-columns", "font-size", "white-space"];
 
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let mut remedies = Vec::new();
@@ -45,11 +48,37 @@ fn without(chain: &Chain, at: usize, Declared { name, suspect, is_on_pseudo }: &
         {
             return None;
         }
-        "transform" | "translate" | "scale" if suspect.value.contains("-50%") => (3.5, "moves it"),
+        _ if SIZES.contains(&name.as_str())
+            && !is_on_pseudo
+            && chain.is_broken_wherever_it_applies(suspect) =>
+        {
+            (
+                0.7 + f64::from(
+                    !link.is_replaced()
+                        && link.need == 0.0
+                        && link.spill == [0.0; 2]
+                        && link.overhang() <= SLACK_PX,
+                ),
+                "does not suit the widths that it was written for",
+            )
+        }
+        "transform" | "translate" | "scale" if suspect.value.contains("-50%") => return None,
         "transform" | "translate" | "scale" => (1.5, "moves it without making room"),
         _ if px == 0.0 => return None,
         "width" if *is_on_pseudo && link.has_floating_pseudo => (2.4, "is more than its room"),
         _ if name.starts_with("margin") && px < 0.0 => (1.0 + doubt, "pulls it out of its place"),
+        _ if !is_vertical
+            && (name.starts_with("margin") || is_offset && link.style("position") == "fixed")
+            && px >= chain.page_width * SIDEBAR_SHARE
+            && link.bounds.width > 0.0
+            && px < chain.page_width =>
+        {
+            let why = format!(
+                "the {name} of {} takes {px:.0} px of a page that is {} px wide",
+                link.name, chain.page_width
+            );
+            return Some(Remedy::new(1.0, Step::change(at, suspect, format!("{name}: 0")), why));
+        }
         _ if name.starts_with("margin") && px >= WIDE_PX => (2.0 + doubt, "takes room that is not there"),
         _ if is_offset && (link.style("position") == "relative" || *is_on_pseudo) => {
             (1.2 + doubt, "moves it without making room")
@@ -92,7 +121,10 @@ fn tighter(chain: &Chain, at: usize, link: &Link) -> Vec<Remedy> {
                 both(&format!("{GUTTER_PX}px")),
                 why,
             ));
-        } else if px < 0.0 && link.bounds.right() > chain.page_width {
+        } else if px < 0.0
+            && link.bounds.right() > chain.page_width
+            && link.room.right() <= chain.page_width + SLACK_PX
+        {
             let holder = chain.holder(at).filter(|&holder| chain.links[holder].px("padding-left") < -px);
             let why = format!("the negative margins of {name} count on padding that its parent lacks");
             let padded =

@@ -11,6 +11,7 @@ const LONG_WORD_EM: f64 = 9.0;
 const TITLE_PX: f64 = 26.0;
 const MIN_TITLE_PX: f64 = 18.0;
 const MIN_RIGID_PX: f64 = 40.0;
+const PANE_SHARE: f64 = 0.6;
 const GUTTERS_PX: f64 = 32.0;
 
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
@@ -19,7 +20,8 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
     for (at, link) in chain.boxes() {
         let is_out = link.overhang() > SLACK_PX
             || link.spill[0] > SLACK_PX
-            || link.bounds.right() > chain.page_width + SLACK_PX;
+            || link.bounds.right() > chain.page_width + SLACK_PX
+            || chain.starves(at);
         let doubt = if link.need > 0.0 { 1.0 - link.need / widest } else { 1.5 * f64::from(!is_out) };
         let mut own = sizes(chain, at);
         if link.need > 0.0 || (is_out && link.relation != Relation::Neighbour) {
@@ -109,7 +111,22 @@ fn unshrinking(chain: &Chain, at: usize) -> Option<Remedy> {
         }
         _ => format!("{} cannot shrink below its {content}: it needs {}", item.name, first.set),
     };
-    Some(Remedy::new(if is_soft { 0.4 } else { 2.4 }, first, why).with(steps))
+    // What a pane holds can often give way in a manner that is not known here. A chip's text cannot.
+    let is_pane = item.bounds.width >= chain.page_width * PANE_SHARE;
+    Some(
+        Remedy::new(
+            if is_soft {
+                0.4
+            } else if is_pane {
+                0.75
+            } else {
+                2.4
+            },
+            first,
+            why,
+        )
+        .with(steps),
+    )
 }
 
 fn is_rigid(suspect: &Suspect) -> bool {
@@ -129,86 +146,99 @@ fn sizes(chain: &Chain, at: usize) -> Vec<Remedy> {
     });
     // Where each item would fit alone, it is their row that is at fault.
     let crowding = if shares_row && link.bounds.width <= link.room.width + SLACK_PX { 1.4 } else { 0.0 };
-    let mut offer = |cost: f64, step: Step, why: &str| remedies.push(Remedy::new(cost + crowding, step, why));
+    let remedy = |cost: f64, step: Step, why: &str| Remedy::new(cost + crowding, step, why);
     let declared = |names: [&str; 2]| names.into_iter().find_map(|name| link.declaration(name));
     let cap = if link.floats() { format!("calc(100vw - {GUTTERS_PX}px)") } else { "100%".into() };
 
+    let is_cramped = link.spill[0] > SLACK_PX && link.overhang() <= SLACK_PX && !link.scrolls();
     if let Some(least) = declared(["min-width", "min-inline-size"])
         .filter(|one| !["0px", "auto"].contains(&one.value.as_str()))
     {
         let (Suspect { property, value, .. }, px) = (least, link.px("min-width"));
         let why = format!("{name} cannot be narrower than its {property} of {value}");
+        let capped = remedy(1.1, Step::change(at, least, format!("{property}: min({value}, {cap})")), &why);
         if px == 0.0 || (px >= MIN_RIGID_PX && px >= link.content.width - SLACK_PX) {
-            offer(0.9, Step::replace(at, least, ""), &why);
-            if is_rigid(least) {
-                offer(1.1, Step::change(at, least, format!("{property}: min({value}, {cap})")), &why);
-            }
+            remedies.push(
+                remedy(0.9, Step::replace(at, least, ""), &why)
+                    .or_else(Vec::from_iter(is_rigid(least).then_some(capped))),
+            );
         }
     }
-    if let Some(most) = link.declaration("max-width").filter(|_| link.spill[0] > SLACK_PX && link.px("max-width") > 0.0)
-        && link.px("max-width") <= link.bounds.width + SLACK_PX
-    {
-        offer(1.5 - crowding, Step::replace(at, most, ""), &format!("{name} may be no wider than {}, and its content needs more", most.value));
+    let is_at_most = is_cramped && (SLACK_PX..=link.bounds.width + SLACK_PX).contains(&link.px("max-width"));
+    if let Some(most) = link.declaration("max-width").filter(|_| is_at_most) {
+        let why = format!("{name} may be no wider than {}, and its content needs more", most.value);
+        remedies.push(Remedy::new(1.5, Step::replace(at, most, ""), why));
     }
     if let Some(width) = declared(["width", "inline-size"]).filter(|width| width.value != "auto") {
         let Suspect { property, value, .. } = width;
-        let why = format!("{name} keeps its {property} of {value}, however little room there is");
-        let padding = link.bounds.width - link.content.width;
-        let is_padded = link.style("box-sizing") == "content-box" && padding > 0.0;
-        if is_rigid(width) && (link.bounds.width >= MIN_RIGID_PX || link.spill[0] > SLACK_PX) {
-            let is_block = ["block", "flex", "grid", "flow-root"].contains(&link.style("display"))
-                && !link.is_replaced();
-            let is_in_flow = is_block && !link.floats() && link.style("float") == "none" && !shares_row;
-            let is_picture = ["img", "video", "canvas", "svg"].contains(&link.tag.as_str());
-            if is_in_flow && link.declaration("max-width").is_none() {
-                offer(1.0, Step::replace(at, width, format!("max-{property}: {value}")), &why);
-                offer(1.3, Step::replace(at, width, ""), &why);
-            }
-            if link.spill[0] > SLACK_PX && link.overhang() <= SLACK_PX && !link.scrolls() {
-                let why = format!("{name} keeps its {property} of {value}, and its content needs more");
-                offer(0.9 - crowding, Step::replace(at, width, format!("min-{property}: {value}")), &why);
-                offer(1.4 - crowding, Step::replace(at, width, ""), &why);
-            }
-            offer(1.1, Step::change(at, width, format!("max-{property}: {cap}")), &why);
-            if is_picture {
-                offer(1.15, Step::change(at, width, format!("max-{property}: 100%; height: auto")), &why);
-            }
-            offer(1.5, Step::change(at, width, format!("{property}: 100%; max-{property}: {value}")), &why);
-            offer(2.2, Step::change(at, width, format!("{property}: auto")), &why);
-            if is_padded {
-                offer(
-                    1.9,
-                    Step::change(at, width, format!("{property}: 100%; box-sizing: border-box")),
-                    &why,
-                );
-            }
-        } else if link.overhang() > SLACK_PX {
-            if is_padded {
-                let why = format!(
-                    "{name} is {value} wide, and its padding and border come on top: it needs box-sizing: border-box"
-                );
-                offer(0.8, Step::add(chain, at, "box-sizing: border-box"), &why);
-            }
-            let why = format!("{name} is {value} wide, which is more than its room");
-            match () {
-                () if value.ends_with("-content") => {
-                    offer(1.1, Step::change(at, width, format!("max-{property}: {cap}")), &why)
-                }
-                () if value != "100%" => {
-                    offer(1.0, Step::change(at, width, format!("{property}: 100%")), &why)
-                }
-                () => {}
-            }
-            offer(1.3, Step::replace(at, width, ""), &why);
+        if is_rigid(width) && is_cramped {
+            let why = format!("{name} keeps its {property} of {value}, and its content needs more");
+            let freed = Remedy::new(1.4, Step::replace(at, width, ""), &why);
+            remedies.push(
+                Remedy::new(0.9, Step::replace(at, width, format!("min-{property}: {value}")), why)
+                    .or_else(vec![freed]),
+            );
         }
+        let own = match is_rigid(width) {
+            true if link.bounds.width >= MIN_RIGID_PX => rigid_width(at, link, width, &cap, shares_row),
+            false if link.overhang() > SLACK_PX => fluid_width(chain, at, width, &cap),
+            _ => Vec::new(),
+        };
+        remedies.extend(own.into_iter().map(|remedy| remedy.dearer(crowding)));
     }
     if chain.holder(at).is_some_and(|holder| chain.links[holder].is_flex_row())
         && let Some(shrink) = link.declaration("flex-shrink").filter(|_| link.style("flex-shrink") == "0")
     {
         let why = format!("{name} is a flex item that may not shrink");
-        offer(1.2, Step::change(at, shrink, "flex-shrink: 1"), &why);
-        offer(1.5, Step::change(at, shrink, "max-width: 100%"), &why);
-        offer(1.8, Step::change(at, shrink, "flex-shrink: 1; min-width: 0"), &why);
+        let rest = [(1.5, "max-width: 100%"), (1.8, "flex-shrink: 1; min-width: 0")];
+        let rest = rest.map(|(cost, set)| remedy(cost, Step::change(at, shrink, set), &why));
+        remedies.push(remedy(1.2, Step::change(at, shrink, "flex-shrink: 1"), &why).or_else(rest.into()));
+    }
+    remedies
+}
+
+/// A width that no desktop misses is deleted. One that it needs becomes a maximum.
+fn rigid_width(at: usize, link: &Link, width: &Suspect, cap: &str, shares_row: bool) -> Vec<Remedy> {
+    let Suspect { property, value, .. } = width;
+    let why = format!("{} keeps its {property} of {value}, however little room there is", link.name);
+    let set = |cost: f64, set: String| Remedy::new(cost, Step::change(at, width, set), &why);
+    let mut last = vec![set(2.2, format!("{property}: auto"))];
+    if link.style("box-sizing") == "content-box" && link.bounds.width > link.content.width {
+        last.push(set(1.9, format!("{property}: 100%; box-sizing: border-box")));
+    }
+    let mut later = vec![set(1.5, format!("{property}: 100%; max-{property}: {value}")).or_else(last)];
+    if ["img", "video", "canvas", "svg"].contains(&link.tag.as_str()) {
+        later.push(set(1.15, format!("max-{property}: 100%; height: auto")));
+    }
+    let capped = set(1.1, format!("max-{property}: {cap}")).or_else(later);
+    let is_block =
+        ["block", "flex", "grid", "flow-root"].contains(&link.style("display")) && !link.is_replaced();
+    if !is_block || link.floats() || link.style("float") != "none" || shares_row {
+        return vec![capped];
+    }
+    let as_maximum = Remedy::new(1.0, Step::replace(at, width, format!("max-{property}: {value}")), &why);
+    let next =
+        if link.declaration("max-width").is_none() { as_maximum.or_else(vec![capped]) } else { capped };
+    vec![Remedy::new(0.95, Step::replace(at, width, ""), &why).or_else(vec![next])]
+}
+
+/// A share or a keyword that comes to more than the room.
+fn fluid_width(chain: &Chain, at: usize, width: &Suspect, cap: &str) -> Vec<Remedy> {
+    let (link, Suspect { property, value, .. }) = (&chain.links[at], width);
+    let why = format!("{} is {value} wide, which is more than its room", link.name);
+    let mut remedies = vec![Remedy::new(1.3, Step::replace(at, width, ""), &why)];
+    let set = if value.ends_with("-content") {
+        format!("max-{property}: {cap}")
+    } else {
+        format!("{property}: 100%")
+    };
+    remedies.extend((value != "100%").then(|| Remedy::new(1.0, Step::change(at, width, set), why)));
+    if link.style("box-sizing") == "content-box" && link.bounds.width > link.content.width {
+        let why = format!(
+            "{} is {value} wide, and its padding and border come on top: it needs box-sizing: border-box",
+            link.name
+        );
+        remedies.push(Remedy::new(0.8, Step::add(chain, at, "box-sizing: border-box"), why));
     }
     remedies
 }
@@ -220,7 +250,9 @@ fn rows(chain: &Chain, at: usize) -> Vec<Remedy> {
         &link.name,
         link.items.iter().sum::<f64>() + link.px("column-gap") * link.items.len().saturating_sub(1) as f64,
     );
-    let is_crowded = total > link.content.width + SLACK_PX || link.need >= link.bounds.width - SLACK_PX;
+    let is_crowded = total > link.content.width + SLACK_PX
+        || link.need >= link.bounds.width - SLACK_PX
+        || chain.starves(at);
     let mut remedies = Vec::new();
     let axis = if link.is_flex_row() { "justify-content" } else { "align-items" };
     if let Some(centred) =
@@ -301,11 +333,18 @@ fn text(chain: &Chain, at: usize) -> Vec<Remedy> {
     if is_long && link.style("white-space") != "pre" {
         let why = format!("{name} has a word that is longer than its line, and may not break it");
         let cost = if font >= TITLE_PX { 2.6 } else { 1.0 };
-        let own = Step::add(chain, at, "overflow-wrap: anywhere");
-        remedies.push(Remedy::new(cost + 0.1, own, &why));
-        if link.style("overflow-wrap") == "normal" {
-            remedies.push(Remedy::new(cost, Step::add(chain, at, "overflow-wrap: break-word"), &why));
-        }
+        // The milder value does nothing where the word holds its box open.
+        let block = if link.style("display") == "inline" {
+            chain.holder(at).map_or(link, |holder| &chain.links[holder])
+        } else {
+            link
+        };
+        let value = if block.spill[0] > SLACK_PX && link.style("overflow-wrap") == "normal" {
+            "break-word"
+        } else {
+            "anywhere"
+        };
+        remedies.push(Remedy::new(cost, Step::add(chain, at, format!("overflow-wrap: {value}")), &why));
         if let Some(kept) = chain.inherited(at, "word-break").filter(|(_, one)| one.value == "keep-all") {
             remedies.push(Remedy::new(cost - 0.1, Step::replace(kept.0, kept.1, ""), why));
         }
@@ -317,7 +356,8 @@ fn text(chain: &Chain, at: usize) -> Vec<Remedy> {
 /// As large as fits at every width, and its own size where there is room.
 fn fluid_title(chain: &Chain, at: usize, word: f64) -> Vec<Remedy> {
     let (link, font) = (&chain.links[at], chain.links[at].px("font-size"));
-    let Some((owner, size)) = chain.inherited(at, "font-size").filter(|_| font >= TITLE_PX && word > 0.0) else {
+    let Some((owner, size)) = chain.inherited(at, "font-size").filter(|_| font >= TITLE_PX && word > 0.0)
+    else {
         return Vec::new();
     };
     let block = if link.style("display") == "inline" {
@@ -387,6 +427,10 @@ fn blocks(chain: &Chain, at: usize) -> Vec<Remedy> {
         if !is_listing {
             offer(1.7, at, "display: block; overflow-x: auto", &why);
         }
+    }
+    if link.tag == "table" && link.style("display") == "block" && link.spill[0] > SLACK_PX && !link.scrolls()
+    {
+        offer(0.8, at, "overflow-x: auto", &format!("{name} is narrower than its rows, and does not scroll"));
     }
     if link.overhang() > SLACK_PX && !link.is_replaced() && link.style("display") != "table" {
         offer(
