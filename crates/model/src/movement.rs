@@ -19,7 +19,7 @@ pub struct Moved {
     /// Its first children in the flow, before and after.
     pub items: Vec<[Rect; 2]>,
     pub is_control: bool,
-    /// A picture that takes the shape of its box.
+    /// A picture that takes the shape of its box, and whose own rule was changed.
     pub is_stretchable: bool,
     /// It is, is in or holds an element of a finding that the change is to clear.
     pub is_involved: bool,
@@ -34,7 +34,7 @@ pub struct Look {
     pub drop: f64,
     /// Scrolling can bring it into view.
     pub is_seen: bool,
-    /// The containing block of a box that is out of the flow, or sticks.
+    /// The containing block of a box that is out of the flow.
     pub floats_in: Option<Rect>,
     /// 0 without text of its own.
     pub font_px: f64,

@@ -41,6 +41,10 @@ impl Widths {
         self.0.iter().any(|&[low, high]| (low..=high).contains(&width))
     }
 
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.0.iter().any(|&[low, high]| other.0.iter().any(|&[from, to]| from <= high && low <= to))
+    }
+
     /// How many widths the ranges hold.
     pub fn count(&self) -> u64 {
         self.0.iter().map(|&[low, high]| u64::from(high.saturating_sub(low)) + 1).sum()

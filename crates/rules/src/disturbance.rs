@@ -113,9 +113,13 @@ pub fn cost(movement: &Movement) -> f64 {
         let [before, after] = columns(one);
         lost_share(before as f64, after as f64)
     });
-    let narrowing = worst(&|Moved { before, after, .. }| {
+    let narrowing = worst(&|Moved { before, after, is_control, .. }| {
         let cramped = lost_share(COMFORTABLE_PX, after.bounds.width).sqrt();
-        if before.font_px > 0.0 { cramped * lost_share(before.bounds.width, after.bounds.width) } else { 0.0 }
+        if before.font_px > 0.0 || *is_control {
+            cramped * lost_share(before.bounds.width, after.bounds.width)
+        } else {
+            0.0
+        }
     });
     let shrinking = worst(&|one| lost_share(one.before.font_px, one.after.font_px));
     let strangers = seen().filter(|one| !one.is_involved).count() as f64;

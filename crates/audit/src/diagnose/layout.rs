@@ -10,6 +10,7 @@ mod remedies;
 mod trial;
 mod zone;
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::time::Instant;
 
@@ -85,13 +86,20 @@ impl<'a> Search<'a> {
 
     /// Goes on where an earlier call ran out of time.
     pub async fn run(&mut self, wanted: &[usize], deadline: Instant) -> Result<()> {
+        // The finding that holds most widely is the nearest to the root of its fault.
+        let mut wanted = wanted.to_vec();
+        wanted.sort_by_key(|&index| {
+            let one = &self.scene.live[index];
+            (Stage::of(one) != Some(Stage::Size))
+                .then(|| Reverse((one.finding.severity, one.finding.widths.count())))
+        });
         while Instant::now() < deadline {
             for case in std::mem::take(&mut self.open) {
                 self.advance(case, deadline).await?;
             }
             // The other half is for their proof.
             let open_by = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
-            while let Some(lead) = self.next_lead(wanted)
+            while let Some(lead) = self.next_lead(&wanted)
                 && Instant::now() < open_by
             {
                 match excused(Case::open(&mut self.scene, lead).await)? {
@@ -141,10 +149,20 @@ impl<'a> Search<'a> {
     }
 
     fn next_lead(&self, wanted: &[usize]) -> Option<usize> {
+        let Scene { live, ranges, .. } = &self.scene;
+        // One fault often has many findings. Each of its own would get a patch, where one change mends them all.
+        let waits = |index: usize| {
+            let is_near = |case: &Case| {
+                ranges[case.lead()].overlaps(&ranges[index])
+                    || live[case.lead()].hit.rule.name == live[index].hit.rule.name
+            };
+            Stage::of(&live[index]) != Some(Stage::Size)
+                && self.open.iter().any(|case| !case.subject.is_of_size && is_near(case))
+        };
         let is_free = |index: &usize| {
             !self.settled.contains(index) && !self.open.iter().any(|case| case.claims(*index))
         };
-        wanted.iter().copied().find(is_free)
+        wanted.iter().copied().filter(is_free).find(|&index| !waits(index))
     }
 
     /// Leaves the case open if it has a remedy to prove, or ran out of time.

@@ -7,9 +7,11 @@ import { boxesIn } from "../core/layering.js";
 import { fontSizeOf } from "../core/lines.js";
 import { beginSweepPass, boxOf, scene } from "../core/scene.js";
 import { isOutOfFlow, scrolls } from "../core/style.js";
-import { flatContains } from "../core/tree.js";
+import { flatContains, rootOf } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
 import { applyEdits } from "./edits.js";
+import { isSelected } from "./matching.js";
+import { suspectAt } from "./suspects.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Box } from "../core/box.js" */
@@ -20,7 +22,7 @@ import { applyEdits } from "./edits.js";
  * @property {Box} box
  * @property {Area} area
  * @property {number} drop From the box before it, or from the top of its parent.
- * @property {Area | null} holder The containing block, if it floats or sticks.
+ * @property {Area | null} holder The containing block, if it floats.
  * @property {boolean} isSeen
  * @property {number} font 0 without text of its own.
  */
@@ -32,8 +34,11 @@ const ROUNDING_PX = 0.5;
 /** @type {(box: Box) => boolean} */
 const isInFlow = (box) => !isOutOfFlow(box.style) && hasRoom(box.rect);
 
-/** @returns {Map<Element, Look>} */
-function looks() {
+/**
+ * @param {string[]} floating The values of `position` that count as floating.
+ * @returns {Map<Element, Look>}
+ */
+function looks(floating) {
   /** @type {Map<Box | null, number>} */
   const bottoms = new Map();
   const page = { ...viewportArea(), right: pageScroller().clientWidth };
@@ -43,8 +48,7 @@ function looks() {
       const above = isOutOfFlow(box.style) ? box.container?.rect.top : (bottoms.get(parent) ?? parent?.rect.top);
       if (isInFlow(box)) bottoms.set(parent, area.bottom);
       const drop = area.top - (above ?? (box.pin ? 0 : -scrollY));
-      const floats = isOutOfFlow(box.style) || box.style.position === "sticky";
-      const holder = floats ? (box.container?.rect ?? page) : null;
+      const holder = floating.includes(box.style.position) ? (box.container?.rect ?? page) : null;
       const font = box.runs.length > 0 ? fontSizeOf(box) : 0;
       return [box.element, { box, area, drop, holder, isSeen: isSeen(box), font }];
     }),
@@ -100,9 +104,10 @@ export function tryEdits(edits, nodes) {
   const pageWidth = pageScroller().clientWidth;
   if (edits.every((edit) => edit.only_at && !edit.requery && !matchMedia(edit.only_at).matches))
     return { movement: { boxes: [], page_width: pageWidth }, scrollers: [], applies: false };
-  const [before, scrolled] = [looks(), keylessScrollers()];
+  const [before, scrolled] = [looks(["absolute", "fixed"]), keylessScrollers()];
   applyEdits(edits);
-  const after = looks();
+  // A fixed bar that now sticks is still in view.
+  const after = looks(["absolute", "fixed", "sticky"]);
   const involved = nodes.map(elementOf);
   /** @type {Set<Box>} */
   const changed = new Set();
@@ -114,6 +119,12 @@ export function tryEdits(edits, nodes) {
   // What came or went matters most, on a page where more moved than can be told.
   const flips = (/** @type {Box} */ { element }) => Number(before.get(element)?.isSeen !== after.get(element)?.isSeen);
   const told = [...changed].sort((one, other) => flips(other) - flips(one)).slice(0, MAX_MOVED);
+  const isEdited = (/** @type {Element} */ element) =>
+    edits.some((edit) => {
+      const { rule, element: own } = suspectAt(edit.suspect);
+      const selector = edit.selector ?? rule?.selector;
+      return selector ? isSelected(element, selector, rootOf(own)) : element === own;
+    });
   const boxes = told.map(({ element, children, control, computed }) => ({
     name: tagAndClasses(element).toWellFormed(),
     before: describeLook(before.get(element)),
@@ -124,7 +135,7 @@ export function tryEdits(edits, nodes) {
       return counts ? [pair.map((look) => look && toRect(look.area))] : [];
     }),
     is_control: control?.element === element,
-    is_stretchable: matches(element, "img,canvas") && computed.objectFit === "fill",
+    is_stretchable: matches(element, "img,canvas") && computed.objectFit === "fill" && isEdited(element),
     is_involved: involved.some((other) => flatContains(other, element) || flatContains(element, other)),
   }));
   const scrollers = keylessScrollers().filter((element) => !scrolled.includes(element));

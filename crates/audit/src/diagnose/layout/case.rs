@@ -10,7 +10,7 @@ use pageglass_rules::{Diagnosis, Hit, LiveFinding, disturbance};
 
 use super::Scene;
 use super::attempt::{Attempt, Base};
-use super::remedies::{Chain, Remedy};
+use super::remedies::{Chain, Licence, Remedy};
 use super::trial::{self, Objection, Reason, Seen, Subject, Trial};
 use super::zone::Zone;
 use crate::diagnose::measure::{Key, key_of};
@@ -190,7 +190,7 @@ impl<'a> Case<'a> {
             return Ok(());
         }
         let trial =
-            Trial { scene, subjects: vec![&self.subject], edits: &edits, clips: attempt.remedy.clips };
+            Trial { scene, subjects: vec![&self.subject], edits: &edits, licence: attempt.remedy.licence };
         let seen = trial.first(width).await?;
         if std::env::var("PGDBG").is_ok() {
             eprintln!(
@@ -272,7 +272,10 @@ impl<'a> Case<'a> {
             }
             Some(objection) => self.reject(Candidate { attempt, edits, cleared, cost: 0.0 }, objection),
             None => {
-                let cost = attempt.cost() + disturbance::cost(&seen.movement) + LEFTOVER_COST * leftover;
+                let cost = attempt.cost()
+                    + disturbance::cost(&seen.movement)
+                        * f64::from(attempt.remedy.licence != Licence::Restores)
+                    + LEFTOVER_COST * leftover;
                 if let Some(first) = edits.first_mut() {
                     first.scrollers = seen.scrollers;
                 }
@@ -293,7 +296,7 @@ impl<'a> Case<'a> {
         width: u32,
         hit: Hit,
     ) {
-        if attempt.remedy.is_offered && !attempt.remedy.clips && !self.subject.is_of_size {
+        if attempt.remedy.is_offered && attempt.remedy.licence != Licence::Clips && !self.subject.is_of_size {
             let base = Base { edits, blame: attempt.blame(), cost: attempt.cost(), cleared };
             self.remainders.push(Remainder { base, width, hit });
         }

@@ -15,8 +15,8 @@ use super::zone::Zone;
 use crate::diagnose::measure::key_of;
 
 /// Findings whose ranges would take more widths than this are left to a case of their own.
-const MAX_WIDTHS: usize = 24;
-const MAX_WIDTHS_OF_OTHERS: usize = 5;
+const MAX_WIDTHS: usize = 30;
+const MAX_WIDTHS_OF_OTHERS: usize = 8;
 
 /// What is known so far of one case's remedy.
 #[derive(Default)]
@@ -79,10 +79,10 @@ impl Prover<'_, '_> {
         let edits = case.candidate().map(|candidate| candidate.edits.clone()).unwrap_or_default();
         let mut proof = Proof { case: at, edits, ..Proof::default() };
         proof.checked.extend((!case.subject.is_of_size).then_some(first_width));
-        cleared.iter().for_each(|&index| proof.add(scene, index));
         if scene.live[case.lead()].finding.category != Category::Design {
             proof.want(proof.zone(scene, &cleared).widths_to_check(scene));
         }
+        cleared.iter().for_each(|&index| proof.add(scene, index));
         Ok(Some(proof))
     }
 
@@ -94,21 +94,23 @@ impl Prover<'_, '_> {
             candidate.edits.iter().map(|edit| Edit { only_at: None, ..edit.clone() }).collect();
         let mut others = scene.strangers(&candidate.cleared);
         others.retain(|&index| !scene.ranges[index].contains(candidate.attempt.width()));
-        let widths: BTreeSet<u32> = others.iter().map(|&index| scene.live[index].viewport.width).collect();
-        for width in widths.into_iter().take(MAX_WIDTHS_OF_OTHERS) {
+        for _ in 0..MAX_WIDTHS_OF_OTHERS {
+            let Some(width) = others.first().map(|&index| scene.live[index].viewport.width) else { break };
             let trial = Trial {
                 scene,
                 subjects: vec![&case.subject],
                 edits: &edits,
-                clips: candidate.attempt.remedy.clips,
+                licence: candidate.attempt.remedy.licence,
             };
             let seen = trial.at(width, false).await?;
             let before = trial::baseline(scene, self.baselines, width).await?;
-            let goes = |index: &&usize| {
-                let one = &scene.live[**index];
-                one.viewport.width == width && before.contains(&key_of(&one.hit)) && seen.is_without(one)
+            let here = others.extract_if(.., |index| {
+                scene.ranges[*index].contains(width) || scene.live[*index].viewport.width == width
+            });
+            let goes = |index: &usize| {
+                before.contains(&key_of(&scene.live[*index].hit)) && seen.is_without(&scene.live[*index])
             };
-            found.extend(others.iter().filter(goes).filter(|_| seen.objection.is_none()));
+            found.extend(here.filter(goes).filter(|_| seen.objection.is_none()));
         }
         Ok(found)
     }
@@ -126,10 +128,18 @@ impl Prover<'_, '_> {
     async fn check(&mut self, batch: &mut [&mut Proof], width: u32) -> Result<bool> {
         let (scene, cases) = (self.scene, Vec::from_iter(batch.iter().map(|proof| &self.cases[proof.case])));
         let edits: Vec<Edit> = batch.iter().flat_map(|proof| proof.edits.clone()).collect();
-        let clips = cases.iter().filter_map(|case| case.candidate()).any(|candidate| candidate.attempt.remedy.clips);
+        let licence = cases
+            .iter()
+            .find_map(|case| case.candidate())
+            .map(|first| first.attempt.remedy.licence)
+            .unwrap_or_default();
         let is_broken = batch[0].is_broken_at(scene, width);
-        let trial =
-            Trial { scene, subjects: cases.iter().map(|case| &case.subject).collect(), edits: &edits, clips };
+        let trial = Trial {
+            scene,
+            subjects: cases.iter().map(|case| &case.subject).collect(),
+            edits: &edits,
+            licence,
+        };
         let mut seen = trial.at(width, is_broken).await?;
         let left = batch.iter().find_map(|proof| seen.hit_of(&scene.live[proof.cleared[0]])).cloned();
         let remains = |hit| Objection {
@@ -203,14 +213,18 @@ impl Proof {
         self.cleared.iter().any(|&index| scene.ranges[index].contains(width))
     }
 
-    /// Takes on a finding that the remedy seems to clear: it must be gone where it is worst and at its ends.
+    /// Takes on a finding that the remedy seems to clear. It must be gone where it is worst, if it is the lead, and
+    /// somewhere in each of its ranges.
     fn add(&mut self, scene: &Scene<'_>, index: usize) {
-        let one = &scene.live[index];
+        let (one, planned) = (&scene.live[index], &self.checked | &self.pending);
         let range =
             if one.hit.rule.scope() == Scope::Sweep { &scene.ranges[index] } else { &one.finding.widths };
-        let widths: BTreeSet<u32> =
-            range.ranges().iter().flatten().copied().chain([one.viewport.width]).collect();
-        if self.cleared.is_empty() || (&(&self.checked | &self.pending) | &widths).len() <= MAX_WIDTHS {
+        let unseen = range.ranges().iter().filter(|&&[low, high]| planned.range(low..=high).next().is_none());
+        let widths: Vec<u32> = unseen
+            .map(|&[low, _]| low)
+            .chain(self.cleared.is_empty().then_some(one.viewport.width))
+            .collect();
+        if self.cleared.is_empty() || widths.is_empty() || planned.len() + widths.len() <= MAX_WIDTHS {
             self.cleared.push(index);
             self.want(widths);
         }

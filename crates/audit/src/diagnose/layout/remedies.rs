@@ -15,7 +15,7 @@ mod too_wide;
 
 pub use chain::Chain;
 use pageglass_rules::Diagnosis;
-pub use remedy::Remedy;
+pub use remedy::{Licence, Remedy};
 
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let dearer =

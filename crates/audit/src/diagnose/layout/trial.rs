@@ -12,6 +12,7 @@ use pageglass_rules::{Diagnosis, Hit, LiveFinding, Selection, disturbance};
 
 use super::Scene;
 use super::case::Baselines;
+use super::remedies::Licence;
 use crate::diagnose::measure::{self, Key, key_of};
 
 /// These change what is in front or what is cut, or move text inside its box, where no box need move.
@@ -119,8 +120,7 @@ pub struct Trial<'a> {
     /// Several, for changes that are tried at once. They are in one document.
     pub subjects: Vec<&'a Subject<'a>>,
     pub edits: &'a [Edit],
-    /// It cuts off what nobody is meant to see.
-    pub clips: bool,
+    pub licence: Licence,
 }
 
 impl Trial<'_> {
@@ -194,7 +194,7 @@ impl Trial<'_> {
         let Scene { sampler, live, .. } = self.scene;
         let capture = measure::capture(sampler, rules, width).await?;
         let mut hits = sampler.hits(rules, &capture);
-        if !self.clips {
+        if self.licence != Licence::Clips {
             let held =
                 live.iter().filter(|one| one.finding.widths.contains(width)).map(|one| key_of(&one.hit));
             let gone = &held.collect::<HashSet<Key>>() - &measure::keys_of(&hits);
@@ -239,8 +239,8 @@ impl Trial<'_> {
     }
 
     fn harm(&self, width: u32, movement: &Movement) -> Option<Objection> {
-        let harm =
-            disturbance::harm(movement, self.lead().hit.excess()).filter(|_| self.keeps_the_design())?;
+        let harm = disturbance::harm(movement, self.lead().hit.excess())
+            .filter(|_| self.keeps_the_design() && self.licence != Licence::Restores)?;
         // Text that is let wrap takes the room that there is.
         let only_wraps =
             self.edits.iter().flat_map(Edit::declarations).all(|(property, _)| property == "white-space");

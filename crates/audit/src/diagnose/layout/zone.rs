@@ -19,8 +19,15 @@ const FLUID_SHARE: f64 = 0.15;
 const MAX_BREAKPOINT_SHARE: f64 = 0.6;
 const MAX_BREAKPOINT_PX: u32 = 260;
 const LAPTOPS: [u32; 2] = [1024, 1280];
-const GIVING_WAY: [&str; 7] =
-    ["min-height", "min-block-size", "min-width: 0", "max-width", "max-inline-size", "overflow-", "height: auto"];
+const GIVING_WAY: [&str; 7] = [
+    "min-height",
+    "min-block-size",
+    "min-width: 0",
+    "max-width",
+    "max-inline-size",
+    "overflow-",
+    "height: auto",
+];
 const ROUND_PX: u32 = 20;
 const MAX_CHECKED_BOUNDARIES: usize = 4;
 
@@ -111,7 +118,11 @@ impl Zone {
         Self::around(broken, &scene.breakpoints)
     }
 
-    fn around(broken: Widths, breakpoints: &Breakpoints) -> Self {
+    fn around(mut broken: Widths, breakpoints: &Breakpoints) -> Self {
+        // A fault that comes and goes, as lines break, is not gone in between.
+        for pair in broken.clone().ranges().windows(2).filter(|pair| pair[1][0] - pair[0][1] <= NEAR_PX) {
+            broken.add(pair[0][1], pair[1][0]);
+        }
         let (mut scope, mut allowed) = (Widths::default(), Widths::default());
         for &[low, high] in broken.ranges() {
             let (start, [end, last]) = (breakpoints.start_below(low), breakpoints.ends_above(high));
@@ -154,7 +165,11 @@ impl Zone {
             .extend(self.allowed.ranges().iter().flat_map(|&[low, high]| [low.saturating_sub(1), high + 1]));
         widths.extend(self.scope.ranges().iter().map(|&[_, end]| end));
         widths.extend(
-            self.broken.ranges().iter().filter(|_| !is_everywhere).map(|&[low, high]| low.midpoint(high)),
+            self.broken
+                .ranges()
+                .iter()
+                .filter(|_| !is_everywhere)
+                .flat_map(|&[low, high]| [low, low.midpoint(high), high]),
         );
         let starts: Vec<u32> =
             boundaries.range(NARROWEST..=WIDEST).copied().filter(|start| !widths.contains(start)).collect();

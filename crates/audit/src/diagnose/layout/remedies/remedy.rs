@@ -3,7 +3,7 @@
 use pageglass_engine::Result;
 use pageglass_page::experiment::{Edit, Experiment, Suspect};
 
-use super::chain::{Chain, boundaries_of};
+use super::chain::Chain;
 use super::sites::{self, Place};
 use crate::diagnose::layout::zone::Zone;
 use crate::diagnose::outcome::Blame;
@@ -59,6 +59,17 @@ enum Reach {
     NewQuery,
 }
 
+/// What a remedy may do that would count against another.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Licence {
+    #[default]
+    None,
+    /// It cuts off what nobody is meant to see.
+    Clips,
+    /// It brings back what the page has at the widths around, so there is no other design to keep.
+    Restores,
+}
+
 #[derive(Debug, Clone)]
 pub struct Remedy {
     pub cost: f64,
@@ -70,8 +81,7 @@ pub struct Remedy {
     fallbacks: Vec<Remedy>,
     /// Edits that no step can say.
     fixed: Option<Vec<Edit>>,
-    /// It cuts off what nobody is meant to see.
-    pub clips: bool,
+    pub licence: Licence,
     /// Otherwise it only tells whether its declaration is to blame.
     pub is_offered: bool,
 }
@@ -79,7 +89,16 @@ pub struct Remedy {
 impl Remedy {
     pub fn new(cost: f64, step: Step, why: impl Into<String>) -> Self {
         let (steps, why, reach) = (vec![step], why.into(), Reach::Plain(0));
-        Self { cost, steps, why, reach, fallbacks: Vec::new(), fixed: None, clips: false, is_offered: true }
+        Self {
+            cost,
+            steps,
+            why,
+            reach,
+            fallbacks: Vec::new(),
+            fixed: None,
+            licence: Licence::None,
+            is_offered: true,
+        }
     }
 
     pub fn with(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
@@ -122,7 +141,11 @@ impl Remedy {
     }
 
     pub fn clipping(self) -> Self {
-        Self { clips: true, ..self }
+        Self { licence: Licence::Clips, ..self }
+    }
+
+    pub fn restoring(self) -> Self {
+        Self { licence: Licence::Restores, ..self }
     }
 
     pub fn only_to_blame(self) -> Self {
@@ -216,10 +239,8 @@ impl Remedy {
 
     pub fn blame(&self, chain: &Chain) -> Blame {
         let (first, why) = (&self.steps[0], self.why.clone());
-        // A rule that was written for these widths is the one that forgot, unless the guilty one was too.
-        let guilty = first.guilty.clone().filter(|guilty| {
-            self.reach != Reach::OwnQuery || first.set.is_empty() || !boundaries_of(guilty).is_empty()
-        });
+        // A rule that was written for these widths is the one that forgot.
+        let guilty = first.guilty.clone().filter(|_| self.reach != Reach::OwnQuery || first.set.is_empty());
         match guilty {
             Some(suspect) => Blame { suspect, lacks: None, why },
             None => {

@@ -90,7 +90,8 @@ fn without(chain: &Chain, at: usize, Declared { name, suspect, is_on_pseudo }: &
         _ => return None,
     };
     let why = format!("the {name} of {} {effect}", link.name);
-    Some(Remedy::new(cost, Step::replace(at, suspect, ""), why))
+    let remedy = Remedy::new(cost, Step::replace(at, suspect, ""), why);
+    Some(if chain.is_broken_wherever_it_applies(suspect) { remedy.restoring() } else { remedy })
 }
 
 /// Space on both sides, or between items, that suits a desktop.

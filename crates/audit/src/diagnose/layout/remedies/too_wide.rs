@@ -3,8 +3,8 @@
 use pageglass_page::experiment::{Link, Relation, Suspect};
 
 use super::chain::{Chain, SLACK_PX, Shape};
-use super::grid;
 use super::remedy::{Remedy, Step};
+use super::{grid, sites};
 
 /// A word of so many letters' height is an address or a compound, which may break anywhere.
 const LONG_WORD_EM: f64 = 9.0;
@@ -113,20 +113,19 @@ fn unshrinking(chain: &Chain, at: usize) -> Option<Remedy> {
     };
     // What a pane holds can often give way in a manner that is not known here. A chip's text cannot.
     let is_pane = item.bounds.width >= chain.page_width * PANE_SHARE;
-    Some(
-        Remedy::new(
-            if is_soft {
-                0.4
-            } else if is_pane {
-                0.75
-            } else {
-                2.4
-            },
-            first,
-            why,
-        )
-        .with(steps),
-    )
+    // A row of controls had better wrap than be squeezed.
+    let is_toolbar = item.is_flex_row()
+        && item.items.len() > 1
+        && !link.scrolls()
+        && link.style("text-overflow") != "ellipsis";
+    let cost = if is_soft {
+        0.4
+    } else if is_pane {
+        0.75
+    } else {
+        2.4
+    } + f64::from(is_toolbar);
+    Some(Remedy::new(cost, first, why).with(steps))
 }
 
 fn is_rigid(suspect: &Suspect) -> bool {
@@ -258,6 +257,7 @@ fn rows(chain: &Chain, at: usize) -> Vec<Remedy> {
     if let Some(centred) =
         link.declaration(axis).filter(|one| ["center", "flex-end", "end"].contains(&one.value.as_str()))
         && (link.scrolls() || !link.is_flex_row())
+        && chain.side() == if link.style("direction") == "rtl" { "right" } else { "left" }
         && link.style("display").contains("flex")
     {
         let why = format!(
@@ -428,9 +428,22 @@ fn blocks(chain: &Chain, at: usize) -> Vec<Remedy> {
             offer(1.7, at, "display: block; overflow-x: auto", &why);
         }
     }
-    if link.tag == "table" && link.style("display") == "block" && link.spill[0] > SLACK_PX && !link.scrolls()
+    let is_for_scrolling = |name: &String| name.starts_with("scroll") || name.starts_with("overscroll");
+    let is_scroller_to_be = (link.tag == "table" && link.style("display") == "block")
+        || link.sites.iter().any(|site| {
+            !sites::is_universal(&site.suspect) && site.suspect.declares.iter().any(is_for_scrolling)
+        });
+    if is_scroller_to_be
+        && link.spill[0] > SLACK_PX
+        && !link.scrolls()
+        && !["html", "body"].contains(&link.tag.as_str())
     {
-        offer(0.8, at, "overflow-x: auto", &format!("{name} is narrower than its rows, and does not scroll"));
+        offer(
+            0.6,
+            at,
+            "overflow-x: auto",
+            &format!("{name} is narrower than its content, and does not scroll"),
+        );
     }
     if link.overhang() > SLACK_PX && !link.is_replaced() && link.style("display") != "table" {
         offer(
