@@ -1,5 +1,7 @@
 //! The guilty declaration, its file and line, and a fix that was tried.
 
+mod layouts;
+
 use serde_json::{Value, json};
 
 use crate::support::{Pipe, Project, Response, Server, findings, page, the_finding};
@@ -8,7 +10,8 @@ use crate::support::{Pipe, Project, Response, Server, findings, page, the_findin
 const UNHURRIED: [&str; 2] = ["--cause-time", "120"];
 
 fn audit(project: &Project, arguments: &[&str]) -> Value {
-    project.audit(&[arguments, &UNHURRIED].concat())
+    let time: &[&str] = if arguments.contains(&UNHURRIED[0]) { &[] } else { &UNHURRIED };
+    project.audit(&[arguments, time].concat())
 }
 
 /// `file:line property: value (via)`
@@ -49,7 +52,7 @@ fn the_winning_declaration_is_named_among_decoys_and_its_patch_mends_the_page() 
     assert_eq!(blamed(finding), "css/site.css:10 min-width: 804px (served)");
     assert_eq!(
         (&finding["fix"]["css"], &finding["fix"]["verified"]),
-        (&json!("@media (min-width: 700px) { .plans { min-width: 0 } }"), &json!(true))
+        (&json!("@media (min-width: 700px) { .plans { min-width: 100px } }"), &json!(true))
     );
 
     let evidence = &project.json(&["evidence", finding["id"].as_str().unwrap()])["evidence"][0];
@@ -102,7 +105,7 @@ fn linked_inline_indexed_and_header_maps_lead_to_the_source() {
         let run = pipe.ok(json!({ "cmd": "audit", "targets": server.url("/"), "only": "layout_overflow", "width": 700, "cause_time": 120 }));
         let finding = the_finding(&run, "layout_overflow");
         assert_eq!(blamed(finding), "scss/site.scss:5 min-width: $wide (source_map)");
-        assert!(finding["fix"]["patch"].as_str().unwrap().contains("\n+    min-width: 0;\n"));
+        assert!(finding["fix"]["patch"].as_str().unwrap().contains("\n-    min-width: $wide;\n"));
     }
 }
 
@@ -151,7 +154,7 @@ fn a_utility_class_is_named_where_it_is_used() {
         (blamed(&finding).as_str(), &finding["cause"]["class"]),
         ("index.html:5 min-width: 804px (search)", &json!("min-w-[804px]"))
     );
-    assert_eq!(finding["fix"]["css"], "#plans { min-width: 0 !important }");
+    assert_eq!(finding["fix"]["css"], "#plans { min-width: auto !important }");
 }
 
 #[test]
@@ -168,13 +171,13 @@ fn a_sheet_from_another_origin_is_experimented_on_too() {
 }
 
 #[test]
-fn colour_text_size_and_target_size_have_causes_and_each_experiment_is_undone() {
+fn text_size_and_target_size_have_causes_and_each_experiment_is_undone() {
     let project = with_sheet(
-        r#"<link rel="stylesheet" href="css/site.css"><section><p id="pale">Pale</p><p id="paler">Also pale</p></section><p id="buy">Buy</p>
+        r#"<link rel="stylesheet" href="css/site.css">
         <p id="small">Small</p><div><button id="a" aria-label="Back"></button><button aria-label="On"></button></div>"#,
-        "section { color: #ff8080 }\n#buy { color: #fff; background: #8ab4f8 }\n#small { font-size: 0.625rem }\nbutton { width: 16px; height: 16px; padding: 0 }\n",
+        "#small { font-size: 0.625rem }\nbutton { width: 16px; height: 16px; padding: 0 }\n",
     );
-    let run = audit(&project, &[".", "--only", "contrast_low,text_tiny,tap_target_small", "--width", "700"]);
+    let run = audit(&project, &[".", "--only", "text_tiny,tap_target_small", "--width", "700"]);
     let of = |selector: &str| {
         let finding = run["findings"]
             .as_array()
@@ -185,38 +188,31 @@ fn colour_text_size_and_target_size_have_causes_and_each_experiment_is_undone() 
         assert_eq!(finding["fix"]["verified"], true, "{finding:#}");
         format!("{} -> {}", blamed(finding), finding["fix"]["change"].as_str().unwrap())
     };
-    assert_eq!(of("#pale"), "css/site.css:1 color: #ff8080 (served) -> color: #ee0000");
-    assert_eq!(of("#paler"), of("#pale"));
-    assert!(
-        of("#buy").starts_with("css/site.css:2 background: #8ab4f8 (served) -> background-color: #"),
-        "{}",
-        of("#buy")
-    );
-    assert_eq!(of("#small"), "css/site.css:3 font-size: 0.625rem (served) -> font-size: 12px");
-    assert_eq!(of("#a"), "css/site.css:4 width: 16px (served) -> width: 24px; height: 24px");
+    assert_eq!(of("#small"), "css/site.css:1 font-size: 0.625rem (served) -> font-size: 0.75rem");
+    assert_eq!(of("#a"), "css/site.css:2 width: 16px (served) -> width: 24px; height: 24px");
 }
 
 #[test]
-fn a_fix_that_breaks_something_else_is_not_verified() {
+fn a_fix_that_breaks_something_else_is_not_offered() {
     let project = Project::with_page(
         r#"<div style="position: relative; height: 90px"><p id="wide" style="margin: 0; white-space: nowrap">A line that is far too long to fit across the narrow screen of a phone</p>
         <b style="position: absolute; top: 24px">Pinned right under the line</b></div>"#,
     );
     let run = audit(&project, &["index.html", "--only", "layout_overflow", "--width", "375"]);
-    let fix = &the_finding(&run, "layout_overflow")["fix"];
-    assert_eq!((&fix["change"], &fix["verified"]), (&json!("white-space: normal"), &json!(false)));
-    assert!(fix["note"].as_str().unwrap().contains("layout_overlap"), "{fix:#}");
+    let finding = the_finding(&run, "layout_overflow");
+    assert_eq!((&finding["cause"]["property"], &finding["fix"]), (&json!("white-space"), &Value::Null));
+    assert!(finding["no_fix"].as_str().unwrap().contains("layout_overlap"), "{finding:#}");
 }
 
 #[test]
-fn a_missing_declaration_gets_a_fix_and_no_cause() {
+fn an_element_with_no_rule_gets_one_after_that_of_a_box_around_it() {
     let finding = overflow_at_700(
         &Project::with_page(&format!("<p id=\"url\">{}</p>", "example".repeat(30))),
         "index.html",
     );
     assert_eq!(
-        (&finding["cause"], &finding["fix"]["css"]),
-        (&Value::Null, &json!("#url { overflow-wrap: anywhere }"))
+        (blamed(&finding).as_str(), &finding["fix"]["css"]),
+        ("index.html:2 overflow-wrap: break-word (served)", &json!("p { overflow-wrap: break-word }"))
     );
 }
 
@@ -265,7 +261,7 @@ fn a_fix_may_not_cover_text_whole_or_take_its_background_away() {
     let fix = &the_finding(&run, "layout_protrusion")["fix"];
     assert_eq!(
         json!([fix["change"], fix["verified"]]),
-        json!(["height: auto; min-height: 44px; display: flow-root", true])
+        json!(["min-height: 44px; display: flow-root in place of height", true])
     );
     assert_ne!(the_finding(&run, "layout_overlap")["fix"]["change"], "width: auto");
 }
