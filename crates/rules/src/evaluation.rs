@@ -10,6 +10,7 @@ use crate::grading::grade;
 use crate::{Diagnosis, Evidence, Hit, Rule, Selection};
 
 /// A finding, with what is needed to go back to it in the open page.
+#[derive(Clone)]
 pub struct LiveFinding {
     pub finding: Finding,
     /// The worst of its hits, and the viewport of that.

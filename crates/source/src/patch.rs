@@ -255,11 +255,13 @@ impl Spot {
         if let (Some(layer), Some(written)) = (layer, &self.declaration) {
             return format!("{layer}{}", written.value);
         }
-        let written = self.declaration.as_ref().filter(|one| one.property == edit.suspect.property);
+        let written = self.declaration.as_ref().filter(|one| {
+            one.property == edit.suspect.property && (value == served || !one.value.contains(' '))
+        });
         let is_reused = value == served
             || value.contains(&format!("({served},"))
             || value.ends_with(&format!(" {served})"));
-        match written.filter(|_| is_reused && !served.is_empty()) {
+        match written.filter(|_| is_reused && !served.is_empty() && !served.contains(' ')) {
             Some(written) => value.replacen(served, &written.value, 1),
             None => value.to_owned(),
         }

@@ -10,6 +10,7 @@ mod remedies;
 mod trial;
 mod zone;
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::time::Instant;
@@ -33,7 +34,8 @@ const CLOSES: &str = "what it is in does not outlast a resize, so other widths c
 /// The page, and what all cases know of it.
 pub struct Scene<'a> {
     pub sampler: &'a Sampler<'a>,
-    pub live: &'a [LiveFinding],
+    /// The audit's findings, and after them any that a survey found at widths that were not audited.
+    pub live: Cow<'a, [LiveFinding]>,
     /// Where each finding holds, as far as that is known.
     pub ranges: Vec<Widths>,
     pub breakpoints: Breakpoints,
@@ -57,6 +59,7 @@ impl Scene<'_> {
 
 pub struct Search<'a> {
     scene: Scene<'a>,
+    audited: usize,
     has_ranges: bool,
     baselines: Baselines,
     open: Vec<Case<'a>>,
@@ -72,10 +75,12 @@ impl<'a> Search<'a> {
             Scope::Sweep => one.finding.widths.clone(),
             _ => zone::bands(&one.finding.widths, &sampler.plan.viewports),
         };
-        let scene = Scene { sampler, live, ranges: live.iter().map(range).collect(), breakpoints };
+        let scene =
+            Scene { sampler, live: live.into(), ranges: live.iter().map(range).collect(), breakpoints };
         let has_ranges = sampler.plan.options.sweep;
         Self {
             scene,
+            audited: live.len(),
             has_ranges,
             baselines: Baselines::new(),
             open: Vec::new(),
@@ -134,7 +139,7 @@ impl<'a> Search<'a> {
             let one = &self.scene.live[lead];
             let is_size = Stage::of(one) == Some(Stage::Size);
             self.settled.insert(lead);
-            if groups.insert(&one.finding.group) {
+            if groups.insert(one.finding.group.clone()) {
                 let case = if is_size { excused(Case::open(&mut self.scene, lead).await)? } else { None };
                 let blame = case.and_then(|case| case.into_outcome().blame);
                 self.outcomes.push(Outcome {
@@ -184,9 +189,9 @@ impl<'a> Search<'a> {
     }
 
     fn close(&mut self, case: Case<'_>) {
-        let (live, lead) = (self.scene.live, case.lead());
+        let (live, lead) = (&self.scene.live, case.lead());
         let mut outcome = case.into_outcome();
-        outcome.findings.retain(|index| !self.settled.contains(index));
+        outcome.findings.retain(|index| *index < self.audited && !self.settled.contains(index));
         self.settled.extend(&outcome.findings);
         // Its lookalikes would fare no better.
         if outcome.fix.is_err() && outcome.blame.as_ref().is_none_or(|blame| blame.suspect.is_attribute) {
@@ -210,11 +215,14 @@ impl<'a> Search<'a> {
             .rules
             .those(|rule| live.iter().any(|one| is_swept(one) && one.hit.rule.name == rule.name));
         let found = excused(sweep::survey(sampler, &rules, deadline).await)?.unwrap_or_default();
-        for (one, range) in live.iter().zip(ranges) {
-            found
-                .iter()
-                .filter(|other| other.hit.key() == one.hit.key())
-                .for_each(|same| range.extend(&same.finding.widths));
+        for surveyed in found {
+            match live.iter().position(|one| one.hit.key() == surveyed.hit.key()) {
+                Some(known) => ranges[known].extend(&surveyed.finding.widths),
+                None => {
+                    ranges.push(surveyed.finding.widths.clone());
+                    live.to_mut().push(surveyed);
+                }
+            }
         }
         for case in self.open.iter_mut().filter(|case| is_swept(&live[case.lead()])) {
             let lead = &live[case.lead()];

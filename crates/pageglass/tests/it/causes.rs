@@ -1,5 +1,6 @@
 //! The guilty declaration, its file and line, and a fix that was tried.
 
+mod colors;
 mod layouts;
 
 use serde_json::{Value, json};
@@ -52,7 +53,7 @@ fn the_winning_declaration_is_named_among_decoys_and_its_patch_mends_the_page() 
     assert_eq!(blamed(finding), "css/site.css:10 min-width: 804px (served)");
     assert_eq!(
         (&finding["fix"]["css"], &finding["fix"]["verified"]),
-        (&json!("@media (min-width: 700px) { .plans { min-width: 100px } }"), &json!(true))
+        (&json!("@media (min-width: 700px) { .plans { min-width: min(804px, 100%) } }"), &json!(true))
     );
 
     let evidence = &project.json(&["evidence", finding["id"].as_str().unwrap()])["evidence"][0];

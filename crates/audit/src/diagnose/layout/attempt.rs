@@ -9,6 +9,9 @@ use super::remedies::{self, Chain, Remedy};
 use super::zone::Zone;
 use crate::diagnose::outcome::Blame;
 
+/// Two changes are never cheaper than one.
+const MIN_BASE_COST: f64 = 0.6;
+
 /// A remedy that clears a fault at some widths, or lays bare a second one behind it.
 pub struct Base {
     pub edits: Vec<Edit>,
@@ -42,7 +45,7 @@ impl Attempt {
     }
 
     pub fn cost(&self) -> f64 {
-        self.remedy.cost + self.base.as_ref().map_or(0.0, |base| base.cost)
+        self.remedy.cost + self.base.as_ref().map_or(0.0, |base| base.cost.max(MIN_BASE_COST))
     }
 
     pub fn blame(&self) -> Blame {

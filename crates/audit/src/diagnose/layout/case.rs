@@ -160,7 +160,7 @@ impl<'a> Case<'a> {
         self.experiment().apply(&in_place).await?;
         let chain = Chain::trace(scene, self.lead(), &hit, width, self.experiment()).await;
         self.experiment().undo().await?;
-        let attempts = Attempt::all_from(chain?, Some(base));
+        let attempts = Attempt::all_from(chain?.without(&in_place), Some(base));
         // The second remedy may turn out to be the only one that was needed.
         self.untried.extend(
             attempts.iter().take(MAX_TRIED_ALONE).map(|attempt| Attempt { base: None, ..attempt.clone() }),
@@ -256,7 +256,7 @@ impl<'a> Case<'a> {
             self.suspicion =
                 Some(Suspicion { blame: attempt.blame(), is_confirmed: !has_only_moved, findings });
         }
-        if !has_only_moved {
+        if !has_only_moved && !self.subject.is_of_size {
             self.untried.retain(|other| {
                 !Arc::ptr_eq(&other.chain, &attempt.chain) || !other.remedy.goes_beyond(&attempt.remedy)
             });

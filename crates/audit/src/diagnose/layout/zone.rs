@@ -19,7 +19,7 @@ const FLUID_SHARE: f64 = 0.15;
 const MAX_BREAKPOINT_SHARE: f64 = 0.6;
 const MAX_BREAKPOINT_PX: u32 = 260;
 const LAPTOPS: [u32; 2] = [1024, 1280];
-const GIVING_WAY: [&str; 7] = [
+const GIVING_WAY: [&str; 9] = [
     "min-height",
     "min-block-size",
     "min-width: 0",
@@ -27,6 +27,8 @@ const GIVING_WAY: [&str; 7] = [
     "max-inline-size",
     "overflow-",
     "height: auto",
+    "justify-content: safe",
+    "align-items: safe",
 ];
 const ROUND_PX: u32 = 20;
 const MAX_CHECKED_BOUNDARIES: usize = 4;
@@ -143,7 +145,8 @@ impl Zone {
         };
         if edits.iter().all(|edit| !edit.changes.is_empty() && gives_way(edit)) {
             let stops = &scene.breakpoints.viewports | &BTreeSet::from(LAPTOPS);
-            for &[_, high] in self.broken.ranges() {
+            for &[low, high] in self.broken.ranges() {
+                self.allowed.add(stops.range(..low).next_back().map_or(NARROWEST, |stop| stop + 1), low);
                 self.allowed.add(high, stops.range(high + 1..).next().map_or(high, |stop| stop - 1));
             }
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use pageglass_engine::Result;
 use pageglass_model::{Widths, media};
-use pageglass_page::experiment::{Experiment, Link, Relation, Suspect};
+use pageglass_page::experiment::{Declared, Edit, Experiment, Link, Relation, Suspect};
 use pageglass_rules::{Diagnosis, Hit};
 
 use super::drawn;
@@ -93,6 +93,18 @@ impl Chain {
             }
         }
         Ok(chain)
+    }
+
+    /// Without the declarations that these edits made, which the source does not have.
+    pub fn without(mut self, edits: &[Edit]) -> Self {
+        let is_made = |Declared { suspect, name, .. }: &Declared| {
+            let sets = |edit: &Edit| {
+                edit.changes.iter().any(|(property, _)| [name, &suspect.property].contains(&property))
+            };
+            edits.iter().any(|edit| edit.suspect.order == suspect.order && sets(edit))
+        };
+        self.links.iter_mut().for_each(|link| link.declared.retain(|declared| !is_made(declared)));
+        self
     }
 
     /// Those that are rendered, with their indexes.

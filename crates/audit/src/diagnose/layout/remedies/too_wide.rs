@@ -405,7 +405,7 @@ fn blocks(chain: &Chain, at: usize) -> Vec<Remedy> {
         offer(0.9, at, "overflow-x: auto", &why);
         offer(2.4, at, "white-space: pre-wrap; overflow-wrap: anywhere", &why);
     }
-    if link.style("display") == "table" || is_listing {
+    if link.style("display") == "table" || (is_listing && !link.scrolls()) {
         let why = format!("{name} cannot be narrower than its content, and nothing lets it scroll");
         let is_wrapper = |outer: &usize| {
             chain.links[*outer].items.len() == 1
@@ -428,7 +428,9 @@ fn blocks(chain: &Chain, at: usize) -> Vec<Remedy> {
             offer(1.7, at, "display: block; overflow-x: auto", &why);
         }
     }
-    let is_for_scrolling = |name: &String| name.starts_with("scroll") || name.starts_with("overscroll");
+    let is_for_scrolling = |name: &String| {
+        ["scroll-snap-type", "scrollbar-", "overscroll-"].iter().any(|stem| name.starts_with(stem))
+    };
     let is_scroller_to_be = (link.tag == "table" && link.style("display") == "block")
         || link.sites.iter().any(|site| {
             !sites::is_universal(&site.suspect) && site.suspect.declares.iter().any(is_for_scrolling)
