@@ -8,6 +8,7 @@ use std::time::Duration;
 use pageglass_engine::engine::Engine;
 use pageglass_model::identity::Place;
 use pageglass_model::run::{BrowserOptions, RunOptions};
+use pageglass_model::surroundings::Surroundings;
 use pageglass_model::{Failure, Finding, Settings, Viewport};
 use pageglass_project::Project;
 use pageglass_project::fetch::Network;
@@ -34,6 +35,7 @@ pub enum Purpose {
         known: HashSet<String>,
         /// By finding id.
         places: BTreeMap<String, Place>,
+        surroundings: Arc<Surroundings>,
     },
     /// To get the cause and the pictures of one finding.
     Explain {

@@ -15,6 +15,7 @@ pub mod result;
 pub mod shared;
 mod slow_checks;
 mod styles;
+mod surroundings;
 mod unseen;
 mod viewports;
 mod walls;
@@ -148,6 +149,7 @@ impl<'a> Visit<'a> {
         let (mut live, known) = self.judge(&sampler, gathered, &approach, &mut collector).await?;
         page.lap("judging");
 
+        collector.record_surroundings(&live, &sampler, matches!(approach, Approach::Loaded { .. })).await?;
         collector.explain(&mut live, &sampler).await?;
         collector.keep(live);
         collector.screenshots.add_dark(&sampler, &collector.visited.findings).await?;

@@ -113,7 +113,7 @@ pub struct Fix {
     /// In the live page it cleared its whole group, kept the design and brought no new finding.
     /// No other is offered, but a stored run may have some.
     pub verified: bool,
-    /// A unified diff, where the source is known.
+    /// A unified diff, where the source is known and has these lines in UTF-8.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub patch: Option<String>,
     /// The same as replacements, which combine where patches to neighbouring lines would not.

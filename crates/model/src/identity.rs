@@ -43,11 +43,13 @@ pub struct Place {
 }
 
 /// What became of an element that had a finding.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Presence {
     Shown,
     Hidden,
+    /// It is painted where no scrolling reaches.
+    OutOfSight,
     /// By a modal, or a layer over the whole viewport.
     Covered,
     /// From a place that is still there, and shows other content.
@@ -56,6 +58,8 @@ pub enum Presence {
     Unseen,
     /// For a timing: it now takes this many milliseconds.
     Timed(u32),
+    /// It shows, and the edit has done this to the design around it.
+    Harmed(String),
 }
 
 /// Below this, one changed sentence is most of a page.

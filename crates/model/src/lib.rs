@@ -28,6 +28,7 @@ pub mod run;
 pub mod settings;
 pub mod shard;
 pub mod step;
+pub mod surroundings;
 pub mod text;
 pub mod tree;
 pub mod visual;

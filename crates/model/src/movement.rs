@@ -1,6 +1,6 @@
 //! What a change did to the boxes of a page, at one width.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Rect;
 
@@ -26,7 +26,7 @@ pub struct Moved {
 }
 
 /// The default is a box that is not rendered.
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Look {
     pub bounds: Rect,

@@ -22,7 +22,7 @@ use crate::text::pattern;
 pub const MASK: &str = "[redacted]";
 
 /// Fields that hold our own words, never the page's. A password that is such a word must not garble them.
-const OWN_FIELDS: [&str; 23] = [
+const OWN_FIELDS: [&str; 24] = [
     "id",
     "rule",
     "category",
@@ -40,6 +40,7 @@ const OWN_FIELDS: [&str; 23] = [
     "baseline_key",
     "views",
     "har",
+    "surroundings",
     "comparisons",
     "screenshots",
     "diagnosed",

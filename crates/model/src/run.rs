@@ -197,6 +197,9 @@ pub struct PageResult {
     pub views: Vec<View>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub har: Option<String>,
+    /// The file with which `recheck` compares what is around the findings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub surroundings: Option<String>,
     /// The widths at which it was compared with a baseline.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub compared: Vec<u32>,
@@ -273,6 +276,7 @@ impl PageResult {
             baseline_key: None,
             views: Vec::new(),
             har: None,
+            surroundings: None,
             compared: Vec::new(),
             comparisons: Vec::new(),
             sources: Vec::new(),

@@ -76,6 +76,7 @@ import { applyEdits, cssOf, undoEdits, valueWithout } from "./styles/edits.js";
 import { focusOnText } from "./styles/focus.js";
 import { sheetQueries } from "./styles/matching.js";
 import { boundsOf, mayBeSizedByScript, tryEdits } from "./styles/movement.js";
+import { outlineAround } from "./styles/outline.js";
 import { copySheet, mediaQueries } from "./styles/sheets.js";
 import { lastRules, originOf } from "./styles/suspects.js";
 import { pageThemes, switchTheme } from "./styles/themes.js";
@@ -188,6 +189,7 @@ const FUNCTIONS = {
   noteShown,
   openers,
   originOf,
+  outlineAround,
   pageSize,
   pageThemes,
   paint,

@@ -14,7 +14,9 @@ use std::sync::{Arc, Mutex};
 pub(crate) use code::long_tasks;
 use pageglass_engine::engine::Emulation;
 use pageglass_engine::{Error, Result, locked};
-use pageglass_model::artifact::{ErrorOverlay, Image, Outcome, Paint, Request, ResourceKind, Vitals};
+use pageglass_model::artifact::{
+    ErrorOverlay, Image, Outcome, Paint, Request, ResourceKind, TextColors, Vitals,
+};
 use pageglass_model::probe::ProbeSettings;
 use pageglass_model::{Artifact, Capture, Need, Scope, Settings, Viewport};
 use pageglass_rules::CUES;
@@ -99,6 +101,11 @@ impl Gatherer {
             }
         }
         Ok(())
+    }
+
+    /// The text that has too little contrast in dark mode, whatever it has in light mode.
+    pub async fn faint_in_dark(&self, settings: &Settings) -> Result<Artifact<Vec<TextColors>>> {
+        self.emulator.in_dark_mode(trials::faint_text(self, settings)).await
     }
 
     /// Visits both widths, so that those between can be compared with them.

@@ -8,6 +8,7 @@ use pageglass_model::acts::LinkSigns;
 use pageglass_model::artifact::{ConsoleLevel, Element, Handle, Request, ResourceKind};
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Place, Presence};
+use pageglass_model::surroundings::Outline;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -75,6 +76,11 @@ impl Inspector {
     /// Of elements in the top document, by their handles' nodes.
     pub async fn places_of(&self, nodes: &[u32]) -> Result<Vec<Option<Place>>> {
         self.core.call_top("placesOf", json!([nodes])).await
+    }
+
+    /// Of the top document, or only around the elements of these handles' nodes, with the place of each in it.
+    pub async fn outline(&self, nodes: Option<&[u32]>) -> Result<(Outline, Vec<Option<usize>>)> {
+        self.core.call_top("outlineAround", json!([nodes])).await
     }
 
     pub async fn links(&self) -> Result<Vec<Link>> {

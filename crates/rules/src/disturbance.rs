@@ -127,7 +127,7 @@ pub fn cost(movement: &Movement) -> f64 {
 }
 
 /// The most of its children that share a row, before and after.
-fn columns(one: &Moved) -> [usize; 2] {
+pub(crate) fn columns(one: &Moved) -> [usize; 2] {
     [0, 1].map(|when| {
         let (mut most, mut run) = (1, 1);
         for pair in one.items.windows(2) {
@@ -163,7 +163,7 @@ fn is_distorted(old: Rect, new: Rect) -> bool {
     change.max(change.recip()) > MAX_DISTORTION
 }
 
-trait InPage {
+pub(crate) trait InPage {
     fn is_beside_the_page(&self, bounds: Rect) -> bool;
     fn shows(&self, look: &Look) -> bool;
     fn is_parked(&self, look: &Look) -> bool;

@@ -17,6 +17,7 @@ mod network;
 mod particulars;
 mod patterns;
 mod performance;
+pub mod rearrangement;
 pub mod recheck;
 mod registry;
 mod regression;

@@ -88,7 +88,7 @@ pub fn successor<'a>(old: &Finding, earlier: &Run, now: &'a Run) -> Option<&'a F
         .or_else(|| alike().find(is_twin))
 }
 
-pub fn classify(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Rechecked {
+pub fn classify(old: &Finding, earlier: &Run, now: &Run, element: Option<&Presence>) -> Rechecked {
     let new = successor(old, earlier, now);
     let (status, reason) = match new {
         Some(new)
@@ -161,9 +161,9 @@ pub fn is_jitter(new: &Finding, audit: &Run) -> bool {
         .is_some_and(|time| is_within_jitter(time.value, time.limit) || audit.pages.iter().any(was_untimed))
 }
 
-fn is_under_by_chance(old: &Finding, now: Option<Presence>) -> bool {
+fn is_under_by_chance(old: &Finding, now: Option<&Presence>) -> bool {
     old.timing().is_some_and(|time| match now {
-        Some(Presence::Timed(ms)) => is_within_jitter(time.value, ms.into()),
+        Some(&Presence::Timed(ms)) => is_within_jitter(time.value, ms.into()),
         _ => time.limit <= SHORTEST_TIMED_MS && is_within_jitter(time.value, time.limit),
     })
 }
@@ -171,7 +171,7 @@ fn is_under_by_chance(old: &Finding, now: Option<Presence>) -> bool {
 pub const CAME_BACK: &str = "it had been fixed, and has come back";
 
 /// Why the finding's absence does not show that it is fixed, in some engine that had it.
-fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<Presence>) -> Option<String> {
+fn doubt(old: &Finding, earlier: &Run, now: &Run, element: Option<&Presence>) -> Option<String> {
     let looks = now.pages.iter().filter(|page| {
         old.occurs_on(page) || (is_of(old, |rule| rule.reads(Need::Renderings)) && old.is_about(page))
     });
@@ -187,7 +187,7 @@ fn doubt_on(
     old: &Finding,
     earlier: &Run,
     now: &Run,
-    element: Option<Presence>,
+    element: Option<&Presence>,
 ) -> Option<String> {
     let (is_replayed, is_of_picture) =
         (earlier.replay.is_some(), is_of(old, |rule| rule.reads(Need::Visual)));
@@ -234,7 +234,10 @@ fn doubt_on(
     let needs_scripts = matches!(old.category, Category::Runtime | Category::Network);
     let lack = after.reason_for_less_than(before);
     after.departure_from(before).or_else(|| match element {
-        Some(Presence::Hidden) if should_show => Some("its element is now hidden".into()),
+        Some(Presence::Harmed(harm)) => Some(format!("the finding is gone, but with this edit, {harm}")),
+        Some(Presence::Hidden | Presence::OutOfSight) if should_show => {
+            Some("its element is now hidden".into())
+        }
         Some(Presence::Covered) => Some("a modal or another layer now covers its element".into()),
         Some(Presence::Gone | Presence::Unseen) if after.has_more_errors_than(before) => {
             Some("its element is gone, and the page has a new error".into())

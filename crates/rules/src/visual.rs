@@ -7,6 +7,7 @@ mod matching;
 mod pixels;
 
 pub use explanation::element_of;
+pub(crate) use matching::pair_up;
 use pageglass_model::visual::{Difference, Layout};
 pub use pixels::{Bitmap, Marks, Run};
 

@@ -50,8 +50,13 @@ impl Patch {
         })
     }
 
-    pub fn diff(&self) -> String {
-        self.files.iter().map(|file| diff(file, &self.edits)).collect()
+    /// None if it would not apply as UTF-8, since a file spells its lines otherwise.
+    pub fn diff(&self) -> Option<String> {
+        let of = |file: &File| {
+            let diff = diff(file, &self.edits);
+            (file.encoding.encode(&diff)? == diff.as_bytes()).then_some(diff)
+        };
+        self.files.iter().map(of).collect()
     }
 }
 
@@ -68,7 +73,7 @@ pub fn edited<'a>(text: &str, edits: impl IntoIterator<Item = &'a TextEdit>) -> 
 
 /// With more than a line of context, one finding's patch would undo the match for its neighbour's.
 pub fn diff(file: &File, edits: &[TextEdit]) -> String {
-    let (File { path, text }, own) = (file, edits.iter().filter(|edit| edit.file == file.path));
+    let (File { path, text, .. }, own) = (file, edits.iter().filter(|edit| edit.file == file.path));
     let edited = edited(text, own);
     // Only a line feed ends a line for `git apply`, and only a tab ends a name with a space for `patch`.
     let [old, new] = [&**text, &edited].map(|text| Vec::from_iter(text.split_inclusive('\n')));
@@ -90,7 +95,7 @@ impl Spot {
 
     /// One-line rules at the end of the sheet that this is the last rule of, unless its names are scoped.
     pub fn appending(&self, css: &str) -> Option<Replacement> {
-        let File { path, text } = &self.file;
+        let File { path, text, .. } = &self.file;
         let end = match path.rsplit('.').next()? {
             "css" | "scss" | "pcss" | "less" if !path.contains(".module.") => text.len(),
             "html" | "htm" => self.block.span.end + text[self.block.span.end..].find("</style")?,
@@ -376,7 +381,7 @@ mod tests {
         (suspect.property, suspect.value, suspect.selector) = (property.into(), value.into(), ".a_x1".into());
         suspect.important = css.contains('!');
         suspect.declares = block.declarations.iter().map(|one| one.property.clone()).collect();
-        let file = File { path: "a.scss".into(), text: css.into() };
+        let file = File::in_utf8("a.scss", css);
         let spot = Spot { file, declaration: block.setting(property).cloned(), block };
         let mut patch = Patch::default();
         assert!(patch.add(&spot.file, spot.replacements(&edit(&suspect)).unwrap()));

@@ -187,7 +187,7 @@ mod tests {
     use super::*;
 
     fn files(named: &[(&str, &str)]) -> Vec<File> {
-        named.iter().map(|(path, text)| File { path: (*path).into(), text: (*text).into() }).collect()
+        named.iter().map(|(path, text)| File::in_utf8(path, text)).collect()
     }
 
     fn origin(sources: &[(&str, &str)], served: &str) -> Option<(String, usize)> {

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 pub use editable::Editable;
 use pageglass_model::finding::stable_id;
 
-use crate::encoding;
+use crate::encoding::{self, Encoding};
 
 const MAX_ENTRIES: usize = 20_000;
 const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -42,9 +42,14 @@ pub struct File {
     /// From the root, with forward slashes.
     pub path: String,
     pub text: Arc<str>,
+    pub encoding: Encoding,
 }
 
 impl File {
+    pub fn in_utf8(path: &str, text: &str) -> Self {
+        Self { path: path.into(), text: text.into(), encoding: Encoding::Utf8 }
+    }
+
     pub fn is_minified(&self) -> bool {
         self.text.len() > 1000 * self.text.lines().count() || self.path.contains(".min.")
     }
@@ -86,8 +91,8 @@ impl Tree {
         let is_small_file =
             real.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_FILE_BYTES);
         let bytes = (is_small_file && !is_secret).then(|| std::fs::read(&real).ok())??;
-        let (text, _) = encoding::decode(&bytes)?;
-        Some(File { path: slashed(inside), text: text.into() })
+        let (text, encoding) = encoding::decode(&bytes)?;
+        Some(File { path: slashed(inside), text: text.into(), encoding })
     }
 
     /// The file that a URL path or a map's source stands for. With `content`, one with other content is not it,

@@ -8,6 +8,7 @@ pub mod merge;
 pub mod outputs;
 pub mod repository;
 pub mod runs;
+pub mod surroundings;
 pub mod visual;
 mod workspace;
 

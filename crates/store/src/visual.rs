@@ -13,6 +13,8 @@ use flate2::write::GzEncoder;
 use pageglass_model::Rect;
 use pageglass_model::visual::{Comparison, Difference, Layout, View};
 use pageglass_rules::visual::{Bitmap, Marks, Side};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 /// Chromium repeats the top of a capture that is much taller.
@@ -57,13 +59,17 @@ impl Picture {
     }
 }
 
-pub fn pack_layout(layout: &Layout) -> Vec<u8> {
+pub fn pack_layout(layout: &impl Serialize) -> Vec<u8> {
     let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
     let written = packer.write_all(&serde_json::to_vec(layout).unwrap_or_default());
     written.and_then(|()| packer.finish()).unwrap_or_default()
 }
 
 pub fn unpack_layout(packed: impl Read) -> Result<Layout, String> {
+    unpack(packed)
+}
+
+pub(crate) fn unpack<T: DeserializeOwned>(packed: impl Read) -> Result<T, String> {
     let json = BufReader::new(GzDecoder::new(packed).take(MAX_LAYOUT_BYTES));
     serde_json::from_reader(json).map_err(|error| error.to_string())
 }

@@ -115,7 +115,8 @@ impl Writer<'_, '_> {
         changes.extend(scrollers.first().map(|scroller| format!("tabindex=\"0\" on {}", scroller.name)));
         let (css, change) = (rules.join("\n"), changes.join(", and "));
         let (patch, edits) = is_whole.then(|| (patch.diff(), patch.edits)).unzip();
-        Ok(Fix { css, change, verified: true, patch, edits: edits.unwrap_or_default(), note: None })
+        let (patch, edits) = (patch.flatten(), edits.unwrap_or_default());
+        Ok(Fix { css, change, verified: true, patch, edits, note: None })
     }
 
     /// A dependency's rule is overridden in the project's last sheet, unless its names are a build's own.

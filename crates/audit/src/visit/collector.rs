@@ -4,18 +4,20 @@ use std::time::Instant;
 
 use pageglass_engine::Result;
 use pageglass_model::run::PageResult;
+use pageglass_model::surroundings::Surroundings;
 use pageglass_model::{Capture, Failure, Finding};
 use pageglass_page::Page;
 use pageglass_rules::{LiveFinding, grading};
 use pageglass_source::Sources;
+use pageglass_store::visual::pack_layout;
 
-use super::Visit;
 use super::captures::SavedCaptures;
+use super::{Visit, surroundings};
 use crate::diagnose::Diagnoser;
-use crate::ignores;
 use crate::sampler::Sampler;
 use crate::screenshots::Screenshots;
 use crate::visit::result::VisitResult;
+use crate::{Purpose, ignores};
 
 /// The shares of a page's deadline by which causes and pictures give way to what must follow.
 const DIAGNOSIS_SHARE: f64 = 0.85;
@@ -29,6 +31,7 @@ pub struct Collector<'a> {
     /// No cause is looked for after this.
     pub deadline: Instant,
     captures: SavedCaptures,
+    surroundings: Surroundings,
 }
 
 impl<'a> Collector<'a> {
@@ -42,6 +45,7 @@ impl<'a> Collector<'a> {
             visited: result.into(),
             deadline: by(DIAGNOSIS_SHARE),
             captures: SavedCaptures::default(),
+            surroundings: Surroundings::default(),
         }
     }
 
@@ -51,6 +55,19 @@ impl<'a> Collector<'a> {
             self.captures.add(&sampler.captures, rest);
         }
         sampler.findings(self.route, rest)
+    }
+
+    /// Before any experiment, while the page is as the findings say.
+    pub async fn record_surroundings(
+        &mut self,
+        live: &[LiveFinding],
+        sampler: &Sampler<'_>,
+        can_widen: bool,
+    ) -> Result<()> {
+        if !matches!(self.visit.plan.purpose, Purpose::Audit) || Instant::now() >= self.deadline {
+            return Ok(());
+        }
+        Box::pin(surroundings::record(sampler, live, can_widen, &mut self.surroundings)).await
     }
 
     /// Applies the config, and gives the findings their causes, fixes and pictures.
@@ -89,7 +106,12 @@ impl<'a> Collector<'a> {
     }
 
     pub fn finish(self, page: &Page) -> Result<VisitResult, Failure> {
-        let Self { visit, screenshots, mut visited, captures, .. } = self;
+        let Self { visit, screenshots, mut visited, captures, surroundings, .. } = self;
+        if !surroundings.is_empty() {
+            let file = format!("page{}-surroundings.json.gz", visit.number);
+            visit.draft.write(&file, &pack_layout(&surroundings))?;
+            visited.page.surroundings = Some(file);
+        }
         visited.page.timings = Some(page.take_timings()).filter(|_| visit.plan.tells_timings);
         visited.page.screenshots = screenshots.shots;
         let redactor = visit.store.redactor().knowing(page.secrets().known());

@@ -7,7 +7,7 @@ use pageglass_model::identity::{Place, Presence};
 use pageglass_model::{Capture, Finding};
 use pageglass_rules::LiveFinding;
 
-use super::Visit;
+use super::{Visit, surroundings};
 use crate::Purpose;
 use crate::sampler::Sampler;
 
@@ -39,7 +39,9 @@ impl Visit<'_> {
         sampler: &Sampler<'_>,
         found: &[Finding],
     ) -> Result<HashMap<String, Presence>> {
-        let Purpose::Recheck { chosen, places, .. } = &self.plan.purpose else { return Ok(HashMap::new()) };
+        let Purpose::Recheck { chosen, places, surroundings: then, .. } = &self.plan.purpose else {
+            return Ok(HashMap::new());
+        };
         let is_absent = |old: &&Finding| {
             old.url == sampler.key.url
                 && old.state == sampler.key.state
@@ -49,7 +51,7 @@ impl Visit<'_> {
         let mut absent: Vec<&Finding> = chosen.iter().filter(is_absent).collect();
         absent.sort_by_key(|old| old.measured_at);
         let mut presences = HashMap::new();
-        for old in absent {
+        for &old in &absent {
             let Some((selector, width)) = old.selector.as_ref().zip(old.measured_at) else { continue };
             sampler.go_to(width).await?;
             let presence = match sampler.page.inspector().presence_of(selector, places.get(&old.id)).await {
@@ -58,6 +60,7 @@ impl Visit<'_> {
             };
             presences.insert(old.id.clone(), presence);
         }
+        Box::pin(surroundings::compare(sampler, then, &absent, found, &mut presences)).await?;
         Ok(presences)
     }
 

@@ -7,7 +7,7 @@ use pageglass_model::finding::{Fix, TextEdit};
 use pageglass_model::group::grouped;
 use pageglass_model::redact::MASK;
 use pageglass_report::fix::Entry;
-use pageglass_rules::has_css_cause;
+use pageglass_rules::{Diagnosis, has_css_cause, rule_of};
 use pageglass_source::{Editable, Tree};
 
 use super::request::Request;
@@ -47,11 +47,23 @@ impl Change {
     fn collides_with(&self, other: &Self) -> bool {
         let is_rival = self.findings[0].group == other.findings[0].group;
         let collide = |one: &TextEdit, two: &TextEdit| {
-            one != two
+            one.digest == two.digest
                 && (one.overlaps(two) || (is_rival && (&one.file, one.range) == (&two.file, two.range)))
         };
-        let mut own = self.edits.iter().filter(|edit| !other.edits.contains(edit));
-        own.any(|one| other.edits.iter().any(|two| collide(one, two)))
+        let has_collision = |own: &[TextEdit], theirs: &[TextEdit]| {
+            own.iter()
+                .filter(|one| !theirs.contains(one))
+                .any(|one| theirs.iter().any(|two| collide(one, two)))
+        };
+        has_collision(&self.fix.edits, &other.fix.edits) || has_collision(&self.edits, &other.edits)
+    }
+
+    /// The colour that is enough for a group's faintest text is enough for the rest.
+    fn stands_for(&self, other: &Self) -> bool {
+        let is_of_color =
+            rule_of(&self.findings[0]).is_some_and(|rule| rule.diagnosis == Some(Diagnosis::Contrast));
+        let is_same_group = self.findings[0].group == other.findings[0].group;
+        self.fix.edits == other.fix.edits || (is_of_color && is_same_group && self.collides_with(other))
     }
 }
 
@@ -114,20 +126,26 @@ impl Changes {
     /// One change for all findings that have the same edits. The rest are left.
     fn gather(&mut self, request: &Request) -> Vec<Change> {
         let mut changes = Vec::<Change>::new();
-        for group in grouped(&request.findings) {
+        for mut group in grouped(&request.findings) {
             let (mut first, mut without) = (None, Vec::new());
+            // Of the fixes that several pages have for one cause, that of the worst finding goes furthest.
+            let shortfall =
+                |one: &Finding| one.metric.as_ref().map_or(0.0, |own| own.excess() / own.limit.max(1.0));
+            group.0.sort_by(|one, two| {
+                two.severity.cmp(&one.severity).then(shortfall(two).total_cmp(&shortfall(one)))
+            });
             for finding in group.0 {
                 let Some(fix) = finding.fix.as_ref().filter(|fix| fix.verified && !fix.edits.is_empty())
                 else {
                     without.push(finding);
                     continue;
                 };
-                let at =
-                    changes.iter().position(|change| change.fix.edits == fix.edits).unwrap_or_else(|| {
-                        changes.push(Change { findings: Vec::new(), fix: fix.clone(), edits: Vec::new() });
-                        changes.len() - 1
-                    });
-                changes[at].findings.push(finding.clone());
+                let own = Change { findings: vec![finding.clone()], fix: fix.clone(), edits: Vec::new() };
+                let at = changes.iter().position(|change| change.stands_for(&own)).unwrap_or(changes.len());
+                match changes.get_mut(at) {
+                    Some(change) => change.findings.extend(own.findings),
+                    None => changes.push(own),
+                }
                 first = first.or(Some(at));
             }
             // On a large site, only a group's first page is looked into.

@@ -9,7 +9,7 @@ use pageglass_report::recheck::RecheckReport;
 use pageglass_rules::recheck::{CAME_BACK, Rechecked, Status, classify, is_jitter, successor};
 use pageglass_rules::{Tier, gate};
 use pageglass_session::command::Context;
-use pageglass_store::history;
+use pageglass_store::{history, surroundings};
 
 pub struct Look {
     pub results: Vec<Rechecked>,
@@ -47,13 +47,16 @@ impl Look {
             audit.findings.iter().chain(chosen).map(|finding| finding.id.clone()).collect();
         let places =
             pages.iter().flat_map(|page| &page.identity).flat_map(|identity| identity.places.clone());
-        let purpose =
-            Purpose::Recheck { chosen: chosen.to_vec(), known: known.clone(), places: places.collect() };
+        let purpose = Purpose::Recheck {
+            chosen: chosen.to_vec(),
+            known: known.clone(),
+            places: places.collect(),
+            surroundings: surroundings::read(context.store(), audit, pages).into(),
+        };
         let mut again =
             pageglass_audit::run_again(context, audit, pages, rules.clone(), purpose, inputs).await?;
         again.run.findings.retain(|new| known.contains(&new.id) || !is_jitter(new, audit));
-        let result_of =
-            |old: &Finding| classify(old, audit, &again.run, again.presences.get(&old.id).copied());
+        let result_of = |old: &Finding| classify(old, audit, &again.run, again.presences.get(&old.id));
         let results = chosen.iter().map(result_of).collect();
         let renamed = audit.findings.iter().filter_map(|old| successor(old, audit, &again.run));
         known.extend(renamed.map(|new| new.id.clone()));

@@ -11,6 +11,7 @@ import { isInModalAside } from "../load/modals.js";
 
 /** @import { Box } from "../core/box.js" */
 /** @typedef {{ parent: string, tag: string, words: string }} Whereabouts */
+/** @typedef {"shown" | "hidden" | "out_of_sight" | "covered" | "gone" | "unseen"} Presence */
 
 const MAX_PLACE_WORDS = 40;
 const FAILURE_WORDS =
@@ -55,7 +56,7 @@ function liesUnderLayer(box) {
   return Boolean(isOver && paintsAnything(layer)) || (isBehindModal(box) && !box.holds(layer ?? scene().boxes[0]));
 }
 
-/** @type {(element: Element) => "shown" | "hidden" | "covered"} */
+/** @type {(element: Element) => Presence} */
 function presenceOfElement(element) {
   if (isInModalAside(element)) return "shown";
   const box = boxOf(element);
@@ -69,10 +70,10 @@ function presenceOfElement(element) {
   const isErased =
     element.textContent?.trim() && (isClear || style.fontSize === "0px") && element.childElementCount === 0;
   const isOutOfSight = box && hasRoom(box.rect) && !boxesIn(box).slice(0, 200).some(isSeen);
-  return isErased || isOutOfSight ? "hidden" : "shown";
+  return isErased ? "hidden" : isOutOfSight ? "out_of_sight" : "shown";
 }
 
-/** @type {(selector: string, place: Whereabouts | null) => "shown" | "hidden" | "covered" | "gone" | "unseen"} */
+/** @type {(selector: string, place: Whereabouts | null) => Presence} */
 export function presenceOf(selector, place) {
   beginSweepPass();
   const bySelector = followSelector(selector);

@@ -121,7 +121,10 @@ function copiesOf(suspect) {
   const own = suspect.rule;
   if (!own?.sheet.href) return [suspect];
   const isTwin = (/** @type {SheetRule} */ { sheet, written, style }) =>
-    sheet !== own.sheet && sheet.href === own.sheet.href && written === own.written && style.cssText === own.style.cssText;
+    sheet !== own.sheet &&
+    sheet.href === own.sheet.href &&
+    written === own.written &&
+    style.cssText === own.style.cssText;
   const copies = indexedRules().filter(isTwin);
   return [suspect, ...copies.map((rule) => ({ ...suspect, rule, style: rule.style }))];
 }

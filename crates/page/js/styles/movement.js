@@ -38,7 +38,7 @@ const isInFlow = (box) => !isOutOfFlow(box.style) && hasRoom(box.rect);
  * @param {string[]} floating The values of `position` that count as floating.
  * @returns {Map<Element, Look>}
  */
-function looks(floating) {
+export function looks(floating) {
   /** @type {Map<Box | null, number>} */
   const bottoms = new Map();
   const page = { ...viewportArea(), right: pageScroller().clientWidth };
@@ -68,7 +68,7 @@ const differs = (one, other) =>
   ].some((px) => Math.abs(px) > ROUNDING_PX);
 
 /** @type {(look: Look | undefined) => object} */
-function describeLook(look) {
+export function describeLook(look) {
   if (!look) return {};
   const { area, drop, holder, font } = look;
   return { bounds: toRect(area), drop, is_seen: look.isSeen, floats_in: holder && toRect(holder), font_px: font };

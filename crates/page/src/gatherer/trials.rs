@@ -9,14 +9,16 @@ use serde_json::json;
 
 use super::{Gatherer, contrast};
 
+/// The text that has too little contrast as the page is now.
+pub async fn faint_text(gatherer: &Gatherer, settings: &Settings) -> Result<Artifact<Vec<TextColors>>> {
+    let mut texts = contrast::gather(gatherer, &gatherer.frames.scan().await?, settings).await?;
+    texts.retain(|text| text.pairs.iter().any(|pair| pair.contrast() < settings.min_contrast(text.large)));
+    Ok(texts)
+}
+
 /// The text that has too little contrast in dark mode alone.
 pub async fn dark_text(gatherer: &Gatherer, settings: &Settings) -> Result<Artifact<Vec<TextColors>>> {
-    let failing = async || -> Result<Artifact<Vec<TextColors>>> {
-        let mut texts = contrast::gather(gatherer, &gatherer.frames.scan().await?, settings).await?;
-        texts
-            .retain(|text| text.pairs.iter().any(|pair| pair.contrast() < settings.min_contrast(text.large)));
-        Ok(texts)
-    };
+    let failing = || faint_text(gatherer, settings);
     if gatherer.emulator.color_scheme() == "dark" {
         return Ok(Artifact::Present(Vec::new()));
     }

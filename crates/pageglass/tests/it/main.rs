@@ -37,6 +37,7 @@ mod profiles;
 mod reach;
 mod readiness;
 mod reading;
+mod rearranging;
 mod recheck;
 mod released;
 #[cfg(target_os = "linux")]

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { cpSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
@@ -286,6 +286,33 @@ test("recheck says that an edit fixed a finding", PATIENCE, async (t) => {
   assertWithinBudget(reply);
   assert.deepEqual(reply.structuredContent.results, [{ id, rule: "layout_overflow", status: "fixed", count: 1 }]);
   assert.deepEqual(reply.structuredContent.new, []);
+});
+
+test("fix gives its diff whole or as a file, and writes only in the workspace", PATIENCE, async (t) => {
+  const { call, client, write, cwd, home } = await connect(t);
+  const { tools } = await client.listTools();
+  assert.equal(tools.find(({ name }) => name === "fix")?.annotations?.destructiveHint, true);
+  const sheet = `.a {\twidth: 600px }\r\n\r\n\r\n/* ${"long ".repeat(700)}*/\r\n.b { width: 610px }\r\n`;
+  write("site.css", sheet);
+  write("index.html", page('<link rel="stylesheet" href="site.css"><p class="a">One</p><p class="b">Two</p>'));
+  const asked = { targets: "index.html", only: "layout_overflow", width: 375, cause_time: 200 };
+  const { findings, report } = (await call("audit", asked)).structuredContent;
+  const short = await call("fix", { ids: findings.find((/** @type {any} */ one) => one.selector === "p.a").id });
+  assert.match(short.structuredContent.diff, /\+\.a \{\tmax-width: 600px \}\r\n/);
+  assert.ok(short.content[0].text.startsWith(short.structuredContent.diff));
+  const long = await call("fix", {});
+  assertWithinBudget(long);
+  assert.equal(long.structuredContent.diff, undefined);
+  assert.equal(readFileSync(long.structuredContent.diff_file, "utf8").match(/^\+.*max-width/gm)?.length, 2);
+
+  const file = report.replace("report.html", "run.json");
+  const stored = JSON.parse(readFileSync(file, "utf8"));
+  write("../site.css", sheet);
+  writeFileSync(file, JSON.stringify({ ...stored, options: { ...stored.options, source: home } }));
+  assert.match((await call("fix", { write: true })).structuredContent.error, /outside the workspace/);
+  writeFileSync(file, JSON.stringify(stored));
+  assert.equal((await call("fix", { write: true })).structuredContent.recheck.fixed, 2);
+  assert.equal(readFileSync(join(cwd, "site.css"), "utf8"), sheet.replaceAll("width", "max-width"));
 });
 
 test("verbs that are sent together run in their order, and other calls do not wait for them", PATIENCE, async (t) => {

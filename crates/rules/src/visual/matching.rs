@@ -45,8 +45,8 @@ impl Tree {
     }
 }
 
-/// Pairs those with equal content, then of the rest those with one name, then those with one tag.
-fn pair_up(
+/// Pairs those whose first key is equal, then of the rest those whose next one is.
+pub fn pair_up(
     olds: &[usize],
     news: &[usize],
     keys: &[&dyn Fn(usize, bool) -> String],

@@ -236,10 +236,8 @@ impl Sources<'_> {
             served.map.as_ref()?.lookup(line, column, first_line)?;
         let on_disk = self.tree.find(&path, content);
         let is_on_disk = on_disk.is_some();
-        let file = on_disk.unwrap_or_else(|| File {
-            path: path.trim_start_matches('/').to_owned(),
-            text: content.unwrap_or_default().into(),
-        });
+        let file = on_disk
+            .unwrap_or_else(|| File::in_utf8(path.trim_start_matches('/'), content.unwrap_or_default()));
         // Some maps place only the rule, so the declaration is looked for from there.
         let line_of = |offset| line_and_column(&file.text, offset).0;
         let blocks = css::scan_file(&file.path, &file.text);

@@ -18,7 +18,6 @@ const TEMPORARY: [&str; 2] = [".pageglass-", ".tmp"];
 pub struct Editable {
     /// As it was found. Edits are made to this, whatever has been written since.
     file: File,
-    encoding: Encoding,
     path: PathBuf,
     on_disk: Vec<u8>,
 }
@@ -35,8 +34,7 @@ impl Tree {
         let on_disk = is_own.then(|| fs::read(&path).ok()).flatten().unwrap_or_default();
         match encoding::decode(&on_disk).filter(|_| is_own && !relative.contains(char::is_control)) {
             Some((text, encoding)) => Ok(Editable {
-                file: File { path: relative.into(), text: text.into() },
-                encoding,
+                file: File { path: relative.into(), text: text.into(), encoding },
                 path,
                 on_disk,
             }),
@@ -79,7 +77,7 @@ impl Editable {
                 applied.push(edit);
             }
         }
-        let undone = File { path: String::new(), text: (audited + rest).into() };
+        let undone = File::in_utf8("", &(audited + rest));
         (undone.digest() == digest).then_some(applied)
     }
 
@@ -93,7 +91,7 @@ impl Editable {
         let range = [start?, end?];
         let fits = self.file.text.get(range[0]..range[1]).is_some()
             && !applied.iter().any(|other| other.overlaps(edit))
-            && self.encoding.encode(&edit.text).is_some();
+            && self.file.encoding.encode(&edit.text).is_some();
         fits.then(|| TextEdit { range, digest: self.file.digest(), ..edit.clone() })
     }
 
@@ -106,21 +104,23 @@ impl Editable {
     pub fn patch(&self, edits: &[TextEdit]) -> Option<Vec<u8>> {
         let diff = self.diff(edits);
         let (names, hunks) = diff.split_at(diff.find("\n@@").unwrap_or_default());
-        match self.encoding {
+        match self.file.encoding {
             Encoding::Utf16Le | Encoding::Utf16Be if !diff.is_empty() => None,
             encoding => Some([names.into(), encoding.encode(hunks)?].concat()),
         }
     }
 
+    /// For this user. A rename would replace it all the same.
     pub fn is_read_only(&self) -> bool {
-        self.path.metadata().is_ok_and(|about| about.permissions().readonly())
+        fs::File::options().write(true).open(&self.path).is_err()
     }
 
     /// Makes it the file as it was found with just these edits, unless someone else has changed it meanwhile.
     pub fn write(&mut self, edits: &[TextEdit]) -> Result<(), String> {
-        let File { path: name, text } = &self.file;
+        let File { path: name, text, .. } = &self.file;
         let text = patch::edited(text, edits.iter().filter(|edit| edit.file == *name));
-        let bytes = self.encoding.encode(&text).ok_or_else(|| format!("{name} cannot hold the new text"))?;
+        let bytes =
+            self.file.encoding.encode(&text).ok_or_else(|| format!("{name} cannot hold the new text"))?;
         if bytes != self.on_disk {
             match self.replace(&bytes) {
                 Ok(true) => self.on_disk = bytes,
@@ -177,7 +177,7 @@ mod tests {
         let start = SHEET.find(&format!("{after}{replaces}")).unwrap() + after.len();
         TextEdit {
             file: "a.css".into(),
-            digest: File { path: String::new(), text: SHEET.into() }.digest(),
+            digest: File::in_utf8("", SHEET).digest(),
             range: [start, start + replaces.len()],
             replaces: replaces.into(),
             text: text.into(),

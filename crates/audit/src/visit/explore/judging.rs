@@ -54,6 +54,9 @@ impl Exploration<'_, '_> {
             }
         }
         self.given.collector.screenshots.condition = path.map(|path| path.state.clone());
+        if path.is_some() {
+            self.given.collector.record_surroundings(&live, &sampler, false).await?;
+        }
         self.given.collector.explain(&mut live, &sampler).await?;
         live.into_iter().for_each(|one| self.in_states.add(key_of(&one), one.finding));
         if path.is_some()

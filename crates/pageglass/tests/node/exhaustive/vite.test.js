@@ -71,6 +71,24 @@ test("on the dev server", PATIENCE, async (t) => {
   assert.deepEqual(await recheck(), MENDED);
 });
 
+test("fix --write waits for the dev server, and for a build that never comes", PATIENCE, async (t) => {
+  const { app, config, audit, recheck } = shop(t);
+  await build(config);
+  const [built, live] = [await preview(config), await (await createServer(config)).listen()];
+  app.beforeRemoval(() => Promise.all([built.close(), live.close()]));
+
+  await audit(built.resolvedUrls?.local[0]);
+  const stale = await app.json("fix", "--write", "--wait", "1");
+  assert.deepEqual([stale.written, stale.summary.taken_back], [false, 2]);
+  assert.match(stale.taken_back[0].reason, /old build/);
+
+  await audit(live.resolvedUrls?.local[0]);
+  const { summary } = await app.json("fix", "--write", "--wait", "120");
+  assert.deepEqual([summary.fixed, summary.taken_back], [2, 0]);
+  assert.deepEqual(await recheck(), MENDED);
+  assert.equal((await app.json("fix")).summary.already_applied, 2);
+});
+
 test("on a production build, which has no map for its CSS", PATIENCE, async (t) => {
   const { app, config, audit, recheck, applyPatch } = shop(t);
   const rebuild = (/** @type {string} */ salt) =>
