@@ -41,6 +41,15 @@ impl Patch {
                 text,
                 replaces,
             };
+            // What is inserted at one place is one edit, so that it keeps its order among those of other fixes.
+            let is_here =
+                |old: &&mut TextEdit| start == end && (&old.file, old.range) == (&new.file, new.range);
+            if let Some(old) = self.edits.iter_mut().find(is_here) {
+                if !old.text.contains(&new.text) {
+                    old.text += &new.text;
+                }
+                return true;
+            }
             // Two served rules can come from one written one.
             self.edits.contains(&new)
                 || (!self.edits.iter().any(|old| old.overlaps(&new)) && {
@@ -401,6 +410,15 @@ mod tests {
             after(".a{height:40px!important}\n", "height: 40px", growing),
             ".a{min-height:40px!important;display:flow-root !important}\n"
         );
+    }
+
+    #[test]
+    fn insertions_at_one_place_are_one_edit_in_their_order() {
+        let mut patch = Patch::default();
+        let rules = ["\nb {}", "\n@media print {}", "\nb {}"].map(|rule| (4..4, rule.to_owned()));
+        assert!(patch.add(&File::in_utf8("a b.css", "a {}\n"), rules.into()));
+        let diff = "--- a/a b.css\t\n+++ b/a b.css\t\n@@ -1 +1,3 @@\n a {}\n+b {}\n+@media print {}\n";
+        assert_eq!((patch.edits.len(), patch.diff().unwrap()), (1, diff.into()));
     }
 
     #[test]

@@ -156,8 +156,9 @@ impl Changes {
             }
             without.sort_by_key(|finding| (finding.fix.is_none(), finding.no_fix.is_none()));
             if let Some(lead) = without.first() {
-                let css = lead.fix.as_ref().filter(|_| !is_outdated(lead)).map(|fix| fix.css.clone());
-                self.leave(Entry { css, ..Entry::of(&without) }, lack_of(lead));
+                let fix = lead.fix.as_ref().filter(|_| !is_outdated(lead));
+                let (css, change) = fix.map(|fix| (fix.css.clone(), fix.change.clone())).unzip();
+                self.leave(Entry { css, change, ..Entry::of(&without) }, lack_of(lead));
             }
         }
         changes
