@@ -10,7 +10,7 @@ mod together;
 use std::collections::HashMap;
 use std::time::Instant;
 
-use outcome::Outcome;
+use outcome::{NO_TIME, Outcome};
 use pageglass_engine::Result;
 use pageglass_model::Severity;
 use pageglass_model::group::grouped;
@@ -67,7 +67,9 @@ impl Diagnoser<'_, '_> {
         let (mut diagnosed, mut fixes) = (Vec::new(), HashMap::new());
         for outcome in &outcomes {
             excused(record::write(&mut self.sources, self.sampler.page, live, outcome, &mut fixes).await)?;
-            diagnosed.extend(outcome.findings.iter().map(|&index| live[index].finding.id.clone()));
+            if !outcome.fix.as_ref().is_err_and(|reason| reason == NO_TIME) {
+                diagnosed.extend(outcome.findings.iter().map(|&index| live[index].finding.id.clone()));
+            }
         }
         for outcome in outcomes.iter().filter(|outcome| outcome.fix.is_ok()).take(MAX_PICTURED_FIXES) {
             let shown =

@@ -96,13 +96,15 @@ impl Command for Evidence {
     }
 }
 
-/// An audit pictures and diagnoses one finding of each group, within its time. The rest wait until asked for.
+/// An audit diagnoses what it has time for, and pictures few fixes. The rest wait until asked for.
 fn is_incomplete(run: &Run, finding: &Finding) -> bool {
     let Some(page) = run.pages.iter().find(|page| finding.is_on(page)) else { return false };
     let is_pictured =
         finding.bounds.is_none() || page.screenshots.iter().any(|shot| shot.box_of(finding).is_some());
     let is_diagnosed = !has_css_cause(finding) || page.diagnosed.contains(&finding.id);
-    !(is_pictured && is_diagnosed)
+    let shows_fix = |shot: &Screenshot| shot.after_fix.as_ref().is_some_and(|fix| fix.finding == finding.id);
+    let is_fix_pictured = finding.fix.is_none() || page.screenshots.iter().any(shows_fix);
+    !(is_pictured && is_diagnosed && is_fix_pictured)
 }
 
 async fn look_again(
@@ -116,6 +118,18 @@ async fn look_again(
     let mut again =
         pageglass_audit::run_again(context, run, &pages, vec![finding.rule.clone()], purpose, inputs).await?;
     again.run.findings.retain(|found| found.id == finding.id);
+    // The audit saw more than one rule, so its fix stands. A picture of another would mislead.
+    if let (Some(stored), Some(found)) = (&finding.fix, again.run.findings.first_mut()) {
+        if found.fix.as_ref().is_none_or(|fix| fix.css != stored.css) {
+            again
+                .run
+                .pages
+                .iter_mut()
+                .for_each(|page| page.screenshots.retain(|shot| shot.after_fix.is_none()));
+        }
+        (found.cause, found.fix, found.no_fix) = (finding.cause.clone(), finding.fix.clone(), None);
+        found.group.clone_from(&finding.group);
+    }
     match again.run.findings.first().cloned() {
         Some(found) => Ok((again.store(context)?, found)),
         None => Err(Failure::new(
@@ -189,14 +203,19 @@ impl FindingEvidence {
         for (name, value) in finding.data.iter().filter(|(_, value)| !value.is_null()) {
             field(name, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
         }
-        for (name, path) in
-            [("crop", &self.crop), ("crop with the fix", &self.crop_after), ("note", &self.note)]
-        {
+        for (name, path) in [
+            ("crop", &self.crop),
+            ("crop with the fix", &self.crop_after),
+            ("note", &self.note),
+            ("no fix", &finding.no_fix),
+        ] {
             path.iter().for_each(|path| field(name, path.clone()));
         }
         let Some(fix) = &finding.fix else { return };
         field("fix as css", fix.css.clone());
-        fix.note.iter().for_each(|note| field("not verified", note.clone()));
+        fix.note.iter().for_each(|note| {
+            field(if fix.verified { "not with the others" } else { "not verified" }, note.clone())
+        });
         for line in fix.patch.iter().flat_map(|patch| patch.lines()).take(24) {
             let tone = [("+", Tone::Good), ("-", Tone::Bad)]
                 .iter()

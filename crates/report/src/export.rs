@@ -42,6 +42,7 @@ pub fn account(finding: &Finding) -> String {
         Some(format!("On {}", scene(finding))),
         finding.selector.as_ref().map(|selector| format!("Element: {selector}")),
         finding.cause.as_ref().and_then(|cause| cause.declaration()).map(|text| format!("Cause: {text}")),
+        finding.cause.as_ref().and_then(|cause| cause.why.clone()),
         fix,
     ];
     plain(&parts.into_iter().flatten().collect::<Vec<_>>().join(". "))

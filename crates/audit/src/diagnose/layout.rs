@@ -28,6 +28,7 @@ use super::{Stage, excused};
 use crate::sampler::Sampler;
 use crate::sweep;
 
+const MAX_LATE_CAUSES: usize = 20;
 const BROKE_OFF: &str = "the page broke off the experiment";
 const CLOSES: &str = "what it is in does not outlast a resize, so other widths cannot be checked";
 
@@ -98,13 +99,16 @@ impl<'a> Search<'a> {
             (Stage::of(one) != Some(Stage::Size))
                 .then(|| Reverse((one.finding.severity, one.finding.widths.count())))
         });
+        let halfway = || Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
+        // Later, every finding gets its cause before any gets its fix.
+        let one_by_one_until = halfway();
         while Instant::now() < deadline {
             for case in std::mem::take(&mut self.open) {
                 self.advance(case, deadline).await?;
             }
             // The other half is for their proof.
-            let open_by = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
-            while let Some(lead) = self.next_lead(&wanted)
+            let open_by = halfway();
+            while let Some(lead) = self.next_lead(&wanted, Instant::now() < one_by_one_until)
                 && Instant::now() < open_by
             {
                 match excused(Case::open(&mut self.scene, lead).await)? {
@@ -112,7 +116,7 @@ impl<'a> Search<'a> {
                     None => drop(self.settled.insert(lead)),
                 }
             }
-            if self.open.is_empty() {
+            if self.open.is_empty() && self.next_lead(&wanted, false).is_none() {
                 break;
             }
             if !self.has_ranges {
@@ -135,9 +139,9 @@ impl<'a> Search<'a> {
             self.close(case);
         }
         let mut groups = HashSet::new();
-        while let Some(lead) = self.next_lead(wanted) {
+        while let Some(lead) = self.next_lead(wanted, false) {
             let one = &self.scene.live[lead];
-            let is_size = Stage::of(one) == Some(Stage::Size);
+            let is_size = Stage::of(one) == Some(Stage::Size) && groups.len() < MAX_LATE_CAUSES;
             self.settled.insert(lead);
             if groups.insert(one.finding.group.clone()) {
                 let case = if is_size { excused(Case::open(&mut self.scene, lead).await)? } else { None };
@@ -153,7 +157,7 @@ impl<'a> Search<'a> {
         Ok(self.outcomes)
     }
 
-    fn next_lead(&self, wanted: &[usize]) -> Option<usize> {
+    fn next_lead(&self, wanted: &[usize], one_by_one: bool) -> Option<usize> {
         let Scene { live, ranges, .. } = &self.scene;
         // One fault often has many findings. Each of its own would get a patch, where one change mends them all.
         let waits = |index: usize| {
@@ -167,7 +171,7 @@ impl<'a> Search<'a> {
         let is_free = |index: &usize| {
             !self.settled.contains(index) && !self.open.iter().any(|case| case.claims(*index))
         };
-        wanted.iter().copied().filter(is_free).find(|&index| !waits(index))
+        wanted.iter().copied().filter(is_free).find(|&index| !(one_by_one && waits(index)))
     }
 
     /// Leaves the case open if it has a remedy to prove, or ran out of time.

@@ -109,6 +109,21 @@ mod exhaustive {
                 "right: 0 in place of left",
             ),
             (
+                ".b { position: relative; height: 40px; overflow: hidden; margin-bottom: 90px; } .a { position: absolute; top: 24px; background: #eee; }",
+                r##"<div class="b">Card<div class="a"><a href="#a">Rename this card</a></div></div>"##.into(),
+                "overflow: visible",
+            ),
+            (
+                ".b { position: relative; z-index: 1; } .a { position: absolute; top: 30px; z-index: 99; background: #eee; } .c { position: relative; z-index: 2; height: 90px; background: #def; }",
+                r##"<div class="b">Card<div class="a"><a href="#a">Rename this card</a></div></div><div class="c"></div>"##.into(),
+                "z-index: 3",
+            ),
+            (
+                ".b { display: flex; } .a { overflow: hidden; white-space: nowrap; }",
+                format!(r#"<div class="b"><p>{WORDS}</p><button class="a">Save changes</button></div>"#),
+                "flex-shrink: 0",
+            ),
+            (
                 "html { direction: rtl; } .a { position: absolute; left: -9999px; }",
                 r##"<a class="a" href="#a">Skip</a>"##.into(),
                 "inset-inline-start: -9999px in place of left",

@@ -22,6 +22,7 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
         if link.floats() {
             remedies.extend(if is_collision { room_for(chain, at) } else { past_the_edge(chain, at) });
             remedies.extend(anchoring(chain, at));
+            remedies.extend(if is_collision { raising(chain, at) } else { unclipping(chain, at) });
             if let Some(position) = link.declaration("position") {
                 let why = format!("{} is out of the flow, so nothing makes room for it", link.name);
                 remedies.push(
@@ -115,6 +116,57 @@ fn past_the_edge(chain: &Chain, at: usize) -> Vec<Remedy> {
     remedies
 }
 
+/// A menu or a badge is meant to hang out of its box, which cuts it off.
+fn unclipping(chain: &Chain, at: usize) -> Option<Remedy> {
+    let hides = |link: &Link| {
+        ["overflow-x", "overflow-y"].iter().any(|axis| ["hidden", "clip"].contains(&link.style(axis)))
+    };
+    let outer = chain.lineage(chain.links[at].container?).find(|&outer| hides(&chain.links[outer]))?;
+    let clipper =
+        Some(&chain.links[outer]).filter(|clipper| !["html", "body"].contains(&clipper.tag.as_str()))?;
+    let hiding = clipper.declaration("overflow-y").or(clipper.declaration("overflow-x"))?;
+    let why = format!("{} hangs out of {}, which hides what does", chain.links[at].name, clipper.name);
+    Some(Remedy::new(0.85, Step::change(outer, hiding, "overflow: visible"), why))
+}
+
+/// A menu is only as high as the outermost stacking context that holds it and not its cover.
+fn raising(chain: &Chain, at: usize) -> Option<Remedy> {
+    let victims: Vec<usize> = chain.lineage(0).collect();
+    let cover =
+        chain.boxes().find(|(other, link)| link.relation == Relation::Own && !victims.contains(other))?.0;
+    let shared: Vec<usize> = chain.lineage(cover).collect();
+    let level = |outer: &usize| chain.links[*outer].style("z-index").parse::<i32>().ok();
+    let is_context = |outer: &usize| {
+        let link = &chain.links[*outer];
+        level(outer).is_some()
+            || link.style("transform") != "none"
+            || link.style("opacity") != "1"
+            || link.style("position") == "sticky"
+    };
+    let own = || chain.lineage(at).filter(|outer| !shared.contains(outer));
+    let context = own().filter(is_context).last().or(own().next()).filter(|_| victims.contains(&at))?;
+    let above = shared
+        .iter()
+        .filter(|outer| !victims.contains(outer))
+        .filter_map(level)
+        .next_back()
+        .unwrap_or(0)
+        .saturating_add(1);
+    let (holder, name) = (&chain.links[context], &chain.links[at].name);
+    let why = match context == at {
+        true => format!("{name} is lower in the stack than {}", chain.links[cover].name),
+        false => format!(
+            "{} is a stacking context, so {name} cannot rise above {}",
+            holder.name, chain.links[cover].name
+        ),
+    };
+    let placed = if holder.style("position") == "static" { "; position: relative" } else { "" };
+    // A badge that is let lie on the text it covered would only trade places with it.
+    chain.links[at]
+        .has_controls
+        .then(|| Remedy::new(0.9, Step::add(chain, context, format!("z-index: {above}{placed}")), why))
+}
+
 /// An offset that was meant to count from the parent.
 fn anchoring(chain: &Chain, at: usize) -> Option<Remedy> {
     let (link, parent) = (&chain.links[at], chain.holder(at)?);
@@ -158,7 +210,8 @@ fn room_for(chain: &Chain, at: usize) -> Vec<Remedy> {
                 remedies.push(Remedy::new(
                     1.0,
                     Step::add(chain, outer, format!("{property}: {height}px")),
-                    why(outer)));
+                    why(outer),
+                ));
                 let gutter = chain.links[outer].px(&property.replace(side, "left"));
                 offsets.push(Step::add(chain, outer, format!("{property}: {gutter}px")));
             }
@@ -172,7 +225,8 @@ fn room_for(chain: &Chain, at: usize) -> Vec<Remedy> {
         }
         if let Some(position) = cover.declaration("position").filter(|one| one.value == "fixed") {
             let why = format!("{} is fixed, so nothing makes room for it", cover.name);
-            remedies.push(Remedy::new(1.2, Step::change(at, position, "position: sticky"), why).with(offsets));
+            remedies
+                .push(Remedy::new(1.2, Step::change(at, position, "position: sticky"), why).with(offsets));
         }
         return remedies;
     }

@@ -185,8 +185,19 @@ fn sizes(chain: &Chain, at: usize) -> Vec<Remedy> {
         };
         remedies.extend(own.into_iter().map(|remedy| remedy.dearer(crowding)));
     }
-    if chain.holder(at).is_some_and(|holder| chain.links[holder].is_flex_row())
-        && let Some(shrink) = link.declaration("flex-shrink").filter(|_| link.style("flex-shrink") == "0")
+    let is_in_row = chain.holder(at).is_some_and(|holder| chain.links[holder].is_flex_row());
+    if is_in_row
+        && shares_row
+        && is_cramped
+        && link.style("flex-shrink") != "0"
+        && link.px("flex-basis") == 0.0
+        && link.style("flex-grow") == "0"
+    {
+        let why = format!("{name} is a flex item that shrinks below its content: it needs flex-shrink: 0");
+        remedies.push(Remedy::new(0.85, Step::add(chain, at, "flex-shrink: 0"), why));
+    }
+    if let Some(shrink) =
+        link.declaration("flex-shrink").filter(|_| is_in_row && link.style("flex-shrink") == "0")
     {
         let why = format!("{name} is a flex item that may not shrink");
         let rest = [(1.5, "max-width: 100%"), (1.8, "flex-shrink: 1; min-width: 0")];
