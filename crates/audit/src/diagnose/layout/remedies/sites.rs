@@ -125,6 +125,8 @@ fn score(chain: &Chain, link: &Link, Site { suspect, is_shared, reach }: &Site, 
     let condition = match (suspect.conditions.is_empty(), chain.shared_edges(suspect)) {
         (true, _) => 0.0,
         (_, 0) => -2.2,
+        // The fault starts where this rule does, and such a rule is where a row is rearranged.
+        _ if property.starts_with("flex-") => 2.5,
         _ => 1.0,
     };
     let doubts = 1.6 * f64::from(*is_shared)
