@@ -12,8 +12,8 @@ use std::time::Instant;
 
 use outcome::{NO_TIME, Outcome};
 use pageglass_engine::Result;
-use pageglass_model::Severity;
 use pageglass_model::group::grouped;
+use pageglass_model::{Need, Severity};
 use pageglass_rules::{Diagnosis, LiveFinding};
 use pageglass_source::Sources;
 
@@ -128,6 +128,10 @@ impl Diagnoser<'_, '_> {
         let (Some(bounds), Some(element), Ok(edits)) = (finding.bounds, &hit.element, &outcome.fix) else {
             return Ok(());
         };
+        // The page is not in dark mode now, and would show nothing wrong.
+        if hit.rule.needs.contains(&Need::DarkText) {
+            return Ok(());
+        }
         self.sampler.go_to(viewport.width).await?;
         if !self.screenshots.shows_at(finding, viewport.width) {
             self.screenshots.add_around(page, bounds).await?;

@@ -164,6 +164,20 @@ pub fn respell(written: &str, color: Rgba, tolerance: u8) -> String {
         .unwrap_or_else(|| spelt(&[0, 1, 2], usize::from(space != ColorSpaceTag::Srgb)))
 }
 
+/// `name`, which stands for the colour `old`, mixed with the least black or white that gives it the contrast of `new`.
+pub fn mix_like(name: &str, old: &str, new: &str) -> Option<String> {
+    let solid = |value| evaluate(value, false).filter(|color| color.alpha() == 1.0).map(opaque);
+    let (old, new) = (solid(old)?, solid(new)?);
+    let (with, sign) = if new.luminance() < old.luminance() { ("black", -1.0) } else { ("white", 1.0) };
+    let mix = |color: &str, percent: usize| format!("color-mix(in srgb, {color} {percent}%, {with})");
+    let reaches = |&percent: &usize| {
+        let mixed = evaluate(&mix(&old.to_string(), percent), false);
+        mixed.is_some_and(|mixed| (opaque(mixed).luminance() - new.luminance()) * sign >= 0.0)
+    };
+    // With less than half of it, it is another colour.
+    (50..100).rev().find(reaches).map(|percent| mix(name, percent))
+}
+
 pub fn opaque(Rgba([red, green, blue, _]): Rgba) -> Rgb {
     Rgb([red, green, blue].map(|channel| channel.round() as u8))
 }

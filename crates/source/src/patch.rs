@@ -6,7 +6,7 @@ use pageglass_model::finding::TextEdit;
 use pageglass_page::experiment::Edit;
 
 use super::css::{Block, Declaration};
-use super::notation::{evaluate, respell};
+use super::notation::{evaluate, mix_like, respell};
 use super::tree::File;
 
 /// A rule or a style attribute in a file of the project.
@@ -264,6 +264,11 @@ impl Spot {
     /// With the author's own words for the old value, such as a Sass variable.
     fn respelt(&self, edit: &Edit, value: &str) -> String {
         let served = &edit.suspect.value;
+        // A Sass or Less variable stays, so that the colour goes on following it.
+        let variable = self.declaration.as_ref().filter(|one| is_variable(&one.value) && value != served);
+        if let Some(mixed) = variable.and_then(|one| mix_like(&one.value, served, value)) {
+            return mixed;
+        }
         // A layer on top of an image, whose address a bundler may have changed.
         let layer = value.strip_suffix(served.as_str()).filter(|layer| layer.ends_with("), "));
         if let (Some(layer), Some(written)) = (layer, &self.declaration) {
@@ -343,12 +348,21 @@ impl Spot {
     }
 }
 
+/// `$muted`, `theme.$muted`, `#{$muted}` or `@muted`.
+fn is_variable(value: &str) -> bool {
+    value.contains(['$', '@']) && !value.contains([' ', '('])
+}
+
 /// The written declaration's value with `property` set, where that can be said without another declaration.
 fn rewritten(written: &Declaration, property: &str, value: &str) -> Option<String> {
     // The browser tells of every plain colour in one notation, which need not be the author's.
     let color =
         evaluate(value, false).filter(|_| !property.starts_with("--") && !value.contains("light-dark"));
-    let respelt = evaluate(&written.value, false).and(color).map(|color| respell(&written.value, color, 0));
+    let is_plain = !written.value.contains(|letter: char| letter == '(' || letter.is_ascii_uppercase());
+    let respelt = evaluate(&written.value, false)
+        .and(color)
+        .filter(|_| !is_plain)
+        .map(|color| respell(&written.value, color, 0));
     let value = respelt.as_deref().unwrap_or(value);
     if written.property == property {
         return Some(value.into());
@@ -459,6 +473,17 @@ mod tests {
         assert_eq!(
             after(".a { background: red url(a) }", "background-color: x", darker),
             ".a { background: red url(a); background-color: #123 }"
+        );
+    }
+
+    #[test]
+    fn a_colour_keeps_its_notation_and_its_variable() {
+        let darker = |suspect: &Suspect| Edit::setting(suspect, "color: #767676");
+        let served = "color: rgb(170, 170, 170)";
+        assert_eq!(after(".a { color: hsl(0, 0%, 67%) }", served, darker), ".a { color: hsl(0, 0%, 46.3%) }");
+        assert_eq!(
+            after(".a { color: $muted }", served, darker),
+            ".a { color: color-mix(in srgb, $muted 69%, black) }"
         );
     }
 

@@ -145,11 +145,16 @@ function recipeOf(passage, picture) {
     const fade = fadeOf(box.element, pseudo, pseudo ? "opacity" : "fill-opacity", opacity);
     layers.push({ fill: { color: [0, 0, 0, 0] }, opacity, fade, place: "same" });
   }
-  let [place, depth] = ["inside", -1];
+  let [place, depth, picturePlace] = ["inside", -1, "page"];
   for (const above of box.lineage()) {
     const { element, style } = above;
     place = element === owner ? "same" : place === "inside" ? place : "outside";
-    if (picture && depth < 0 && above.holds(picture.box)) depth = layers.length;
+    const isOfPage = element === document.body || element === document.documentElement;
+    if (picture && depth < 0 && above.holds(picture.box)) {
+      depth = layers.length;
+      // Only a box around the text can give it a colour.
+      if (above === picture.box && !picture.pseudo && !isOfPage) picturePlace = place;
+    }
     const isFilled = alphaOf(style.background) > 0 && element !== clippedFill(box);
     if (!isFilled && style.opacity === 1) continue;
     const match = isFilled ? winnerOf(element, "", "background-color") : undefined;
@@ -157,7 +162,7 @@ function recipeOf(passage, picture) {
       fill: paintOf(match, "background-color", isFilled ? style.background : "transparent"),
       opacity: style.opacity,
       fade: fadeOf(element, "", "opacity", style.opacity),
-      place: element === document.body || element === document.documentElement ? "page" : place,
+      place: isOfPage ? "page" : place,
       is_large:
         (above.rect.right - above.rect.left) * (above.rect.bottom - above.rect.top) > innerWidth * innerHeight * 0.1,
     });
@@ -173,6 +178,7 @@ function recipeOf(passage, picture) {
     picture: picture && {
       declaration: scrimSite(picture),
       depth: depth < 0 ? layers.length : depth,
+      place: picturePlace,
       is_photo: isPhoto,
     },
     large,

@@ -1,6 +1,7 @@
 // The rules and style attributes that apply to an element.
 
 import { selectorOf } from "../core/describe.js";
+import { lookUp } from "../core/memo.js";
 import { scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { rootOf } from "../core/tree.js";
@@ -20,7 +21,7 @@ import { readableRules, readSheets } from "./sheets.js";
  */
 /** @typedef {{ selector: string, order: number }} Part */
 
-const PSEUDO_ELEMENT = /::(before|after|placeholder)$/;
+const PSEUDO_ELEMENT = /::(before|after|(-webkit-input-)?placeholder)$/;
 
 /** @type {{ sheets: unknown[], rules: SheetRule[], parts: Map<string, Part[]> }} */
 let index = { sheets: [], rules: [], parts: new Map() };
@@ -41,11 +42,12 @@ function splitAt(selector, separators) {
 }
 
 /**
- * A class that an element must have to match, or nothing. Trying every rule on every element is slow.
+ * A class that an element must have to match, or else `<` and its tag, or nothing. Trying every rule on every element is slow.
  * @type {(selector: string) => string}
  */
-function requiredClass(selector) {
-  const [, first = ""] = splitAt(splitAt(selector, " >+~").at(-1) ?? "", ".");
+function requirementOf(selector) {
+  const [start, first] = splitAt(splitAt(selector, " >+~").at(-1) ?? "", ".");
+  if (first === undefined) return /^[a-z][\w-]*(?![\w|\\-])/i.exec(start)?.[0].toLowerCase().replace(/^/, "<") ?? "";
   return /^(\\[\da-f]{1,6} ?|\\.|[^\\:#[])*/s.exec(first)?.[0] ?? "";
 }
 
@@ -81,7 +83,7 @@ export function indexedRules() {
     index = { sheets, rules: readSheets().rules, parts: new Map() };
     for (const [order, rule] of index.rules.entries()) {
       for (const selector of splitAt(rule.selector, ",").map((part) => part.trim())) {
-        appendTo(index.parts, requiredClass(selector), { selector, order });
+        appendTo(index.parts, requirementOf(selector), { selector, order });
       }
     }
   }
@@ -92,7 +94,13 @@ export function indexedRules() {
  * For the elements that a rule styles, or whose pseudo-elements it does.
  * @type {(selector: string) => string}
  */
-export const ownerSelector = (selector) =>
+export const ownerSelector = (selector) => lookUp(ownerSelectors, selector, withoutPseudoElements);
+
+/** @type {Map<string, string>} */
+const ownerSelectors = new Map();
+
+/** @type {(selector: string) => string} */
+const withoutPseudoElements = (selector) =>
   splitAt(selector, ",")
     .map((part) =>
       part
@@ -135,15 +143,17 @@ export const localSelectorOf = (element) => selectorOf(element).split(" >>> ").p
  */
 export function matchesOn(element) {
   const rules = indexedRules();
-  const parts = ["", ...[...element.classList].map((name) => CSS.escape(name))].flatMap(
-    (name) => index.parts.get(name) ?? [],
-  );
+  const parts = [
+    "",
+    `<${element.localName.toLowerCase()}`,
+    ...[...element.classList].map((name) => CSS.escape(name)),
+  ].flatMap((name) => index.parts.get(name) ?? []);
   /** @type {Map<string, Match>} */
   const found = new Map();
   for (const { selector, order } of parts.sort((one, other) => one.order - other.order)) {
     const rule = rules[order];
     if (!isSelected(element, selector, rule.root) || !rule.conditions.every(mayHold)) continue;
-    const pseudo = PSEUDO_ELEMENT.exec(selector)?.[0] ?? "";
+    const pseudo = PSEUDO_ELEMENT.exec(selector)?.[0].replace("-webkit-input-", "") ?? "";
     if (!found.has(order + pseudo))
       found.set(order + pseudo, { rule, style: rule.style, element, selector, pseudo, order });
   }

@@ -68,7 +68,7 @@ pub enum Place {
     Inside,
     Same,
     Outside,
-    /// It is the root or the body.
+    /// It is the root or the body, or does not hold the text.
     Page,
 }
 
@@ -90,6 +90,7 @@ pub struct Picture {
     pub declaration: Option<usize>,
     /// How many layers are in front of it.
     pub depth: usize,
+    pub place: Place,
     pub is_photo: bool,
 }
 

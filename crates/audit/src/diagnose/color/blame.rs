@@ -15,35 +15,69 @@ pub fn blame(model: &Model, lever: Lever, worst: &Swatch, remedy: Option<&Remedy
     let declaration = &model.declarations[lever.declaration];
     let (name, pair) = (&declaration.name, worst.pair);
     let side = Side::reading(model, worst, lever.declaration);
-    let seen = format!("{}:1 ({} on {}){}", harm::ratio(pair), pair.ink, pair.paper, model.themes[lever.theme].in_words());
+    let seen = format!(
+        "{}:1 ({} on {}){}",
+        harm::ratio(pair),
+        pair.ink,
+        pair.paper,
+        model.themes[lever.theme].in_words()
+    );
     let too = if is_light_on_dark(pair) == (side == Side::Ink) { "too dark" } else { "too light" };
-    let too = if side == Side::Ink && side.step(worst).is_none() { "too close to its background" } else { too };
+    let too =
+        if side == Side::Ink && side.step(worst).is_none() { "too close to its background" } else { too };
     let plain = if pair.paper.contrast(WHITE) > pair.paper.contrast(BLACK) { "#fff" } else { "#000" };
     let lacking = |fallback: &str| {
-        let proposed = remedy.and_then(|remedy| remedy.edits.first()?.changes.first());
+        let proposed = remedy
+            .and_then(|remedy| remedy.edits.first()?.changes.first())
+            .filter(|(property, _)| property == name);
+        let fallback =
+            remedy.and_then(|remedy| remedy.changes.first()).map_or(fallback, |change| &change.value);
         Some((name.clone(), proposed.map_or(fallback, |(_, value)| value).to_owned()))
     };
-    let token = side.links(model, worst).into_iter().find(|link| link.declaration == lever.declaration).and_then(|link| link.token);
+    let token = side
+        .links(model, worst)
+        .into_iter()
+        .find(|link| link.declaration == lever.declaration)
+        .and_then(|link| link.token);
     let (mut suspect, mut lacks) = (&declaration.suspect, None);
     let why = match (lever.kind, lever.within) {
+        _ if !worst.fails() => {
+            lacks = lacking(plain).filter(|_| declaration.is_missing);
+            format!(
+                "this colour has {seen} by the styles, and a stroke, a filter or something that lies on it lowers that"
+            )
+        }
         (Kind::Opacity, _) => {
             let layer = worst.recipe.layers.iter().find(|layer| layer.fade == Some(lever.declaration));
-            format!("an opacity of {} fades the text to {seen}", number(layer.map_or(1.0, |layer| layer.opacity), 2))
+            format!(
+                "an opacity of {} fades the text to {seen}",
+                number(layer.map_or(1.0, |layer| layer.opacity), 2)
+            )
         }
         (Kind::Scrim, _) => {
             lacks = lacking("brightness(0.5)").filter(|_| declaration.is_missing);
-            let picture = if worst.recipe.picture.is_some_and(|picture| picture.is_photo) { "an image" } else { "a gradient" };
+            let picture = if worst.recipe.picture.is_some_and(|picture| picture.is_photo) {
+                "an image"
+            } else {
+                "a gradient"
+            };
             format!("the text is on {picture} with no scrim that is strong enough: {seen}")
         }
         (_, Some(within)) => {
             (suspect, lacks) = (&model.declarations[within].suspect, lacking(plain));
-            let is_inherited = worst.paper().is_some_and(|layer| layer.place == Place::Inside);
+            let is_inherited = model.place_of(worst, within) == Some(Place::Inside);
             let (outer, inner) = (&suspect.selector, &declaration.suspect.selector);
-            let sets = if model.declarations[within].name == "opacity" { "fades its text" } else { "sets a background" };
+            let sets = if model.declarations[within].name == "opacity" {
+                "fades its text"
+            } else {
+                "sets a background"
+            };
             match declaration.is_missing {
                 true => format!("{outer} {sets}, and leaves the text the browser's own colour: {seen}"),
-                false if is_inherited => format!("{outer} {sets} and no colour, so its text inherits that of {inner}: {seen}"),
-                false => format!("{outer} {sets}, and gives {inner} no colour for that: {seen}"),
+                false if is_inherited => {
+                    format!("{outer} {sets} and no colour, so its text inherits that of {inner}: {seen}")
+                }
+                false => format!("{outer} {sets}, and leaves the text the colour of {inner}: {seen}"),
             }
         }
         _ if declaration.is_missing => {
@@ -51,8 +85,10 @@ pub fn blame(model: &Model, lever: Lever, worst: &Swatch, remedy: Option<&Remedy
             format!("no rule sets this text's {name}, and the browser's own has {seen}")
         }
         _ if name.starts_with("--") => {
-            let is_unthemed = lever.theme > 0 && harm::is_shared(model, lever.declaration, lever.theme);
-            match writing::block_of(model, lever.theme, suspect).filter(|_| is_unthemed && writing::is_root(suspect)) {
+            let is_unthemed = harm::is_unthemed(model, lever.declaration, lever.theme);
+            match writing::block_of(model, lever.theme, suspect)
+                .filter(|_| is_unthemed && writing::is_root(suspect))
+            {
                 Some(block) => {
                     (suspect, lacks) = (block, lacking(plain));
                     format!("this theme gives {name} no value of its own, which leaves text at {seen}")
@@ -61,9 +97,13 @@ pub fn blame(model: &Model, lever: Lever, worst: &Swatch, remedy: Option<&Remedy
                 None => format!("{name} is {too} for the text on it: {seen}"),
             }
         }
-        _ if name == "background-image" => format!("the text is filled with this background, which has {seen}"),
+        _ if name == "background-image" => {
+            format!("the text is filled with this background, which has {seen}")
+        }
         _ => match (token, side) {
-            (Some(token), Side::Ink) if names::is_not_for_text(&token) => format!("{token} is not meant for text that must be read: {seen}"),
+            (Some(token), Side::Ink) if names::is_not_for_text(&token) => {
+                format!("{token} is not meant for text that must be read: {seen}")
+            }
             (Some(token), _) => format!("{token} is {too} for this use: {seen}"),
             (None, Side::Ink) => format!("the text's colour is {too}: {seen}"),
             (None, Side::Paper) => format!("the background is {too} for the text on it: {seen}"),

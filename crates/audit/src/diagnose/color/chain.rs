@@ -43,7 +43,9 @@ impl Link {
                 let whole = respell(&format!("{name}({written})"), color, TOLERANCE);
                 call(&whole, 0..whole.len()).map_or(written, |(_, inner)| &whole[inner]).to_owned()
             }
-            None if self.is_respelt && written.starts_with("rgb") && color.alpha() == 1.0 => respell("", color, 0),
+            None if self.is_respelt && written.starts_with("rgb") && color.alpha() == 1.0 => {
+                respell("", color, 0)
+            }
             None => respell(written, color, TOLERANCE),
         })
     }
@@ -56,7 +58,10 @@ impl Link {
         let mut value = self.value.clone();
         if let Some(veil) = self.veil.clone() {
             let is_percent = value[veil.clone()].ends_with('%');
-            value.replace_range(veil, &if is_percent { number(alpha * 100.0, 0) + "%" } else { number(alpha, 2) });
+            value.replace_range(
+                veil,
+                &if is_percent { number(alpha * 100.0, 0) + "%" } else { number(alpha, 2) },
+            );
         }
         value
     }
@@ -137,6 +142,71 @@ impl Walk<'_> {
                 }
                 _ => None,
             },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pageglass_page::experiment::{ColorDeclaration, Term};
+
+    use super::*;
+    use crate::diagnose::color::model::Theme;
+
+    /// Each declaration reads those before it, and the last is the use.
+    fn chain_of(declarations: &str, is_dark: bool) -> Vec<Link> {
+        let (mut model, mut variables) = (Model::default(), Vec::new());
+        model.themes.push(Theme::default());
+        for (declaration, text) in declarations.split("; ").enumerate() {
+            let (name, value) = text.split_once(": ").unwrap();
+            model.declarations.push(ColorDeclaration {
+                name: name.into(),
+                value: value.into(),
+                ..ColorDeclaration::default()
+            });
+            model.add_terms(vec![Term { declaration, variables: variables.clone() }]);
+            variables.push((name.to_owned(), declaration));
+        }
+        links(&model, 0, Some(model.terms.len() - 1), is_dark)
+    }
+
+    fn reddened(declarations: &str, is_dark: bool) -> String {
+        chain_of(declarations, is_dark).last().unwrap().with_color(Rgba([255.0, 0.0, 0.0, 1.0]))
+    }
+
+    #[test]
+    fn only_the_part_that_decides_is_rewritten() {
+        assert_eq!(reddened("--a: 0 0% 70%; --b: var(--a); color: hsl(var(--b) / .5)", false), "0 100% 50%");
+        assert_eq!(
+            reddened("color: var(--gone, var(--too, #AAA))", false),
+            "var(--gone, var(--too, #FF0000))"
+        );
+        assert_eq!(
+            reddened("--a: light-dark(#aaa, #333); color: var(--a)", true),
+            "light-dark(#aaa, #ff0000)"
+        );
+        assert_eq!(reddened("--a: #aaa; color: color-mix(in srgb, white 60%, var(--a))", false), "#ff0000");
+        assert_eq!(reddened("--a: #aaa; background: var(--a) url(a.png) no-repeat", false), "#ff0000");
+        assert_eq!(reddened("color: rgb(1, 2, 3)", false), "#ff0000");
+    }
+
+    #[test]
+    fn an_alpha_belongs_to_the_link_that_writes_it() {
+        let chain = chain_of("--a: 1 2 3; color: rgb(var(--a) / 40%)", false);
+        assert_eq!((chain[0].with_alpha(0.65).as_str(), chain[1].alpha()), ("rgb(var(--a) / 65%)", None));
+    }
+
+    #[test]
+    fn broken_and_explosive_values_have_no_colour() {
+        let doubling: String =
+            (0..40).map(|at| format!("--v{}: var(--v{at}) var(--v{at}); ", at + 1)).collect();
+        for declarations in [
+            "color: var(--a",
+            "color: var()",
+            "color: rgb(é) )",
+            &format!("--v0: red; {doubling}color: var(--v40)"),
+        ] {
+            assert_eq!(chain_of(declarations, false)[0].color, None);
         }
     }
 }

@@ -3,6 +3,7 @@
 use pageglass_model::artifact::ColorPair;
 use pageglass_model::color::Rgb;
 use pageglass_page::experiment::{Layer, Paint, Place};
+use pageglass_source::notation::opaque;
 
 use super::chain::{Link, links};
 use super::model::{Change, Model, Swatch};
@@ -13,6 +14,8 @@ use super::shade::{distance, is_grey, is_light_on_dark, is_yellow, lightness, st
 const MAX_FILL_STEP_OF_LABEL: f64 = 0.32;
 const MAX_FILL_STEP_UNDER_LIGHT: f64 = 0.25;
 const MAX_FILL_STEP_UNDER_DARK: f64 = 0.15;
+/// Under text that is translucent, which is then the greater fault.
+const MAX_FILL_STEP_UNDER_VEIL: f64 = 0.08;
 /// Beyond these, a fill is a tint of the page, and would vanish into it.
 const MID_TONES: std::ops::Range<f64> = 0.3..0.85;
 /// A backdrop that varies by less is a texture.
@@ -79,6 +82,9 @@ impl Side {
 
 pub fn levers(model: &Model, swatch: &Swatch) -> Vec<Lever> {
     let lever = |kind, declaration| Lever { kind, theme: swatch.theme, declaration, within: None };
+    if !swatch.fails() {
+        return Vec::from_iter(model.use_of(&swatch.recipe.ink).map(|used| lever(Kind::Use, used)));
+    }
     let (ink_step, paper_step) = (Side::Ink.step(swatch), Side::Paper.step(swatch));
     let [ink, paper] = [Side::Ink, Side::Paper].map(|side| on_side(model, swatch, side));
     let unfaded = |declaration| [Change { declaration, value: "1".into(), ..Change::default() }];
@@ -97,7 +103,9 @@ pub fn levers(model: &Model, swatch: &Swatch) -> Vec<Lever> {
         // Light text on a mid-tone was meant to be light, and needs a darker backdrop.
         let has_room = !is_light_on_dark(swatch.pair) || lightness(swatch.pair.paper) < MAX_DARK_BACKDROP;
         let scrim = picture.declaration.map(|declaration| lever(Kind::Scrim, declaration));
-        match is_even && has_room && ink_step.is_some() {
+        let solid = ColorPair { ink: opaque(swatch.recipe.ink.color), ..swatch.pair };
+        let is_too_thin = swatch.recipe.ink.color.alpha() < 1.0 && swatch.accepts(solid);
+        match is_too_thin || (is_even && has_room && ink_step.is_some()) {
             true => levers.extend(ink),
             false => levers.extend(paper.into_iter().filter(|one| one.kind != Kind::Swap).chain(scrim)),
         }
@@ -107,29 +115,35 @@ pub fn levers(model: &Model, swatch: &Swatch) -> Vec<Lever> {
         // It has a cause all the same.
         return on_side(model, swatch, Side::Ink);
     }
-    let is_label = swatch.paper().is_some_and(|layer| !layer.is_large)
-        && !is_grey(swatch.pair.paper)
-        && !is_yellow(swatch.pair.paper);
-    let longest = match is_light_on_dark(swatch.pair) {
-        true if is_label => MAX_FILL_STEP_OF_LABEL,
-        true => MAX_FILL_STEP_UNDER_LIGHT,
-        false => MAX_FILL_STEP_UNDER_DARK,
-    };
     let is_mostly_failing = |side: Side| {
         side.paint(swatch)
             .and_then(|paint| model.use_of(paint))
             .is_some_and(|one| mostly_fails(model, swatch.theme, one))
     };
-    let is_paper_wrong = match (ink_step, paper_step.filter(|&step| step <= longest), swatch.paper()) {
-        (None, Some(_), Some(_)) => true,
-        (Some(ink), Some(paper), Some(layer)) if MID_TONES.contains(&lightness(swatch.pair.paper)) => {
-            (paper < ink * 0.8 && !layer.is_large)
-                || (is_mostly_failing(Side::Paper) && !is_mostly_failing(Side::Ink))
-        }
-        _ => false,
-    };
+    let is_paper_wrong =
+        match (ink_step, paper_step.filter(|&step| step <= longest_fill_step(swatch)), swatch.paper()) {
+            (None, Some(_), Some(_)) => true,
+            (Some(ink), Some(paper), Some(layer)) if MID_TONES.contains(&lightness(swatch.pair.paper)) => {
+                (paper < ink * 0.8 && !layer.is_large)
+                    || (is_mostly_failing(Side::Paper) && !is_mostly_failing(Side::Ink))
+            }
+            _ => false,
+        };
     levers.extend(paper.into_iter().filter(|_| is_paper_wrong).chain(ink));
     levers
+}
+
+pub fn longest_fill_step(swatch: &Swatch) -> f64 {
+    let ColorPair { paper, .. } = swatch.pair;
+    let is_label =
+        swatch.paper().is_some_and(|layer| !layer.is_large) && !is_grey(paper) && !is_yellow(paper);
+    match is_light_on_dark(swatch.pair) {
+        _ if swatch.recipe.picture.is_some_and(|picture| picture.is_photo) => 1.0,
+        _ if swatch.recipe.ink.color.alpha() < 1.0 => MAX_FILL_STEP_UNDER_VEIL,
+        true if is_label => MAX_FILL_STEP_OF_LABEL,
+        true => MAX_FILL_STEP_UNDER_LIGHT,
+        false => MAX_FILL_STEP_UNDER_DARK,
+    }
 }
 
 fn on_side(model: &Model, swatch: &Swatch, side: Side) -> Vec<Lever> {
@@ -143,6 +157,9 @@ fn on_side(model: &Model, swatch: &Swatch, side: Side) -> Vec<Lever> {
         link.alpha().is_some() && swatch.accepts(model.pair(swatch, &opaque))
     };
     links.truncate(links.iter().position(is_to_blame).map_or(links.len(), |at| at + 1));
+    // A component's property stands for the declaration that reads it, which all its variants share.
+    let own = links.iter().skip(1).take_while(|link| model.is_of_component(link.declaration)).count();
+    links.drain(..own);
     let (Some(used), Some(last)) = (links.first(), links.last()) else { return Vec::new() };
     let may_change = |link: &Link| {
         let name = &model.declarations[link.declaration].name;
@@ -154,7 +171,8 @@ fn on_side(model: &Model, swatch: &Swatch, side: Side) -> Vec<Lever> {
     let tokens = links[1..].iter().take_while(|link| may_change(link));
     let wrong: Vec<&Link> = tokens.filter(|link| is_wrong(link)).collect();
     let mut levers: Vec<Lever> = wrong.iter().rev().map(|link| lever(Kind::Token, link)).collect();
-    let context = context_of(model, swatch).filter(|_| side == Side::Ink);
+    let is_apart = |&within: &usize| own == 0 || model.place_of(swatch, within) == Some(Place::Outside);
+    let context = context_of(model, swatch).filter(|_| side == Side::Ink).filter(is_apart);
     let is_use_wrong =
         context.is_none() || (is_wrong(used) && !model.declarations[used.declaration].is_missing);
     if is_use_wrong {
@@ -170,14 +188,18 @@ fn on_side(model: &Model, swatch: &Swatch, side: Side) -> Vec<Lever> {
     levers
 }
 
-/// What fades the text, or else paints the box that it is in.
+/// What paints the text's own box, or else what fades or paints one around it.
 fn context_of(model: &Model, swatch: &Swatch) -> Option<usize> {
     let layers = || swatch.recipe.layers.iter().filter(|layer| layer.place != Place::Page);
     let painter = |layer: &Layer| model.use_of(&layer.fill);
-    layers()
-        .filter(|layer| layer.place != Place::Same)
-        .find_map(|layer| layer.fade)
+    let (own, around): (Vec<&Layer>, Vec<&Layer>) = layers().partition(|layer| layer.place == Place::Same);
+    let picture = swatch.recipe.picture.filter(|picture| picture.place != Place::Page);
+    let fade = || around.iter().find_map(|layer| layer.fade);
+    own.into_iter()
+        .find_map(painter)
+        .or_else(fade)
         .or_else(|| layers().find_map(painter))
+        .or(picture.and_then(|picture| picture.declaration))
 }
 
 /// Whether at least half of the text that it colours, or is right behind, fails: by its kinds or by its elements.

@@ -5,11 +5,14 @@ use std::ops::Range;
 
 use pageglass_model::artifact::ColorPair;
 use pageglass_model::color::{Rgb, Rgba};
-use pageglass_page::experiment::{ColorDeclaration, Layer, Mark, Paint, Recipe, Term};
-use pageglass_source::notation::{call, evaluate, parts, share};
+use pageglass_page::experiment::{ColorDeclaration, Layer, Mark, Paint, Place, Recipe, Term};
+use pageglass_source::notation::{call, evaluate, opaque, parts, share};
+
+use super::shade::is_light_on_dark;
 
 /// A value may read the same token many times over, at each of several levels.
 const MAX_SUBSTITUTIONS: usize = 64;
+const MAX_COMPONENT_READERS: usize = 4;
 /// For what the browser rounds differently.
 pub const FLAT_MARGIN: f64 = 0.02;
 pub const PIXEL_MARGIN: f64 = 0.1;
@@ -58,6 +61,11 @@ impl Swatch {
         self.pair.contrast() < self.limit
     }
 
+    /// With less contrast than this even when it is opaque, light text may be on a pale background by mistake.
+    pub fn is_meant_light(&self) -> bool {
+        is_light_on_dark(self.pair) && opaque(self.recipe.ink.color).contrast(self.pair.paper) > 1.8
+    }
+
     /// The nearest background.
     pub fn paper(&self) -> Option<&Layer> {
         self.recipe.layers.iter().find(|layer| layer.fill.color.alpha() > 0.0)
@@ -95,8 +103,13 @@ pub fn flatten(top: Rgba, layers: &[(Rgba, f64)], ground: Rgb) -> Rgb {
     layers.iter().fold(top, |above, &(fill, opacity)| above.over(fill).faded(opacity)).on(ground)
 }
 
-pub fn worst_pair(ink: Rgba, layers: &[(Rgba, f64)], grounds: impl Iterator<Item = Rgb>) -> Option<ColorPair> {
-    let pair = |ground| ColorPair { ink: flatten(ink, layers, ground), paper: flatten(Rgba::CLEAR, layers, ground) };
+pub fn worst_pair(
+    ink: Rgba,
+    layers: &[(Rgba, f64)],
+    grounds: impl Iterator<Item = Rgb>,
+) -> Option<ColorPair> {
+    let pair =
+        |ground| ColorPair { ink: flatten(ink, layers, ground), paper: flatten(Rgba::CLEAR, layers, ground) };
     grounds.map(pair).min_by(|one, other| one.contrast().total_cmp(&other.contrast()))
 }
 
@@ -122,14 +135,37 @@ impl Model {
         paint.term.map(|term| self.terms[term].declaration)
     }
 
-    pub fn touches(&self, change: &Change, swatch: &Swatch) -> bool {
-        let is_within = |outer| {
-            let is_its = |layer: &Layer| layer.fade == outer || self.use_of(&layer.fill) == outer;
-            swatch.recipe.layers.iter().any(is_its)
+    /// Where the box is that this declaration's rule paints or fades, if the text is in one.
+    pub fn place_of(&self, swatch: &Swatch, declaration: usize) -> Option<Place> {
+        let outer = &self.declarations[declaration].suspect;
+        let is_in_rule = |one: Option<usize>| {
+            one.is_some_and(|one| {
+                one == declaration
+                    || (!outer.is_attribute && self.declarations[one].suspect.order == outer.order)
+            })
         };
+        let is_its = |layer: &&Layer| is_in_rule(layer.fade) || is_in_rule(self.use_of(&layer.fill));
+        let picture = swatch.recipe.picture.filter(|picture| is_in_rule(picture.declaration));
+        swatch
+            .recipe
+            .layers
+            .iter()
+            .find(is_its)
+            .map(|layer| layer.place)
+            .or(picture.map(|picture| picture.place))
+    }
+
+    /// Whether it is a property of one kind of box, as `--btn-color` is, and no colour of the whole page.
+    pub fn is_of_component(&self, declaration: usize) -> bool {
+        let ColorDeclaration { name, readers, suspect, .. } = &self.declarations[declaration];
+        let is_of_page = self.themes.iter().any(|theme| theme.tokens.contains_key(name));
+        name.starts_with("--") && *readers <= MAX_COMPONENT_READERS && !is_of_page && !suspect.is_attribute
+    }
+
+    pub fn touches(&self, change: &Change, swatch: &Swatch) -> bool {
         swatch.reads.contains(&change.declaration)
             && !change.spares.contains(&swatch.theme)
-            && (change.within.is_none() || is_within(change.within))
+            && change.within.is_none_or(|within| self.place_of(swatch, within).is_some())
     }
 
     /// Its worst pair with these changes.
@@ -142,11 +178,14 @@ impl Model {
             Some(_) => self.touches(change, swatch),
             None => !change.spares.contains(&swatch.theme),
         };
-        let reader = Reader { model: self, theme: swatch.theme, changes: changes.iter().filter(holds).collect() };
+        let reader =
+            Reader { model: self, theme: swatch.theme, changes: changes.iter().filter(holds).collect() };
         let Recipe { ink, layers, picture, .. } = &swatch.recipe;
         let opacity = |layer: &Layer| share(reader.changed(layer.fade?)?);
-        let layers: Vec<_> =
-            layers.iter().map(|layer| (reader.paint(&layer.fill), opacity(layer).unwrap_or(layer.opacity))).collect();
+        let layers: Vec<_> = layers
+            .iter()
+            .map(|layer| (reader.paint(&layer.fill), opacity(layer).unwrap_or(layer.opacity)))
+            .collect();
         let scrim = picture.and_then(|picture| evaluate(reader.changed(picture.declaration?)?, false));
         let grounds = swatch.grounds.iter().map(|&ground| scrim.map_or(ground, |scrim| scrim.on(ground)));
         worst_pair(reader.paint(ink), &layers, grounds).unwrap_or(swatch.pair)
@@ -166,7 +205,10 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     fn changed(&self, declaration: usize) -> Option<&str> {
-        self.changes.iter().rfind(|change| change.declaration == declaration).map(|change| change.value.as_str())
+        self.changes
+            .iter()
+            .rfind(|change| change.declaration == declaration)
+            .map(|change| change.value.as_str())
     }
 
     fn value(&self, term: usize) -> &str {
@@ -209,7 +251,11 @@ impl Reader<'_> {
 
     fn paint(&self, paint: &Paint) -> Rgba {
         let is_changed = self.model.reads_of(paint).iter().any(|&read| self.changed(read).is_some());
-        paint.term.filter(|_| is_changed).and_then(|term| self.color(term, paint.is_dark)).unwrap_or(paint.color)
+        paint
+            .term
+            .filter(|_| is_changed)
+            .and_then(|term| self.color(term, paint.is_dark))
+            .unwrap_or(paint.color)
     }
 }
 

@@ -71,7 +71,7 @@ pub fn is_of_palette(name: &str) -> bool {
 }
 
 pub fn is_for_text(name: &str) -> bool {
-    has_any(name, &["on", "text", "fg", "foreground", "ink", "link"])
+    has_any(name, &["on", "text", "fg", "foreground", "ink", "link"]) || name.ends_with("body-color")
 }
 
 /// As `--border` and `--text-disabled` are, and `--on-surface` is not.

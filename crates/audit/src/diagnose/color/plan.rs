@@ -44,7 +44,9 @@ impl Case<'_> {
 
 fn worst_first<'a>(swatches: impl Iterator<Item = &'a Swatch>) -> Vec<&'a Swatch> {
     let mut sorted: Vec<&Swatch> = swatches.collect();
-    sorted.sort_by(|one, other| (one.pair.contrast() / one.limit).total_cmp(&(other.pair.contrast() / other.limit)));
+    sorted.sort_by(|one, other| {
+        (one.pair.contrast() / one.limit).total_cmp(&(other.pair.contrast() / other.limit))
+    });
     sorted
 }
 
@@ -65,8 +67,11 @@ fn cases<'a>(model: &'a Model, failures: &[Failure]) -> Vec<Case<'a>> {
     let case = |(own, failures): (Vec<usize>, _)| {
         let swatches = worst_first(own.into_iter().map(|at| &model.swatches[at]));
         let levers = swatches.first().map_or(Vec::new(), |worst| levers(model, worst));
-        let reason = (!swatches.iter().any(|swatch| swatch.fails()) || levers.is_empty())
-            .then(|| "the styles do not explain the colours that are painted".to_owned());
+        let reason = match swatches.first() {
+            None => Some("the text is no longer shown, since the page was resized".to_owned()),
+            Some(worst) if worst.fails() && !levers.is_empty() => None,
+            Some(_) => Some("the styles do not explain the colours that are painted".to_owned()),
+        };
         Case { failures, swatches, tried: if reason.is_some() { levers.len() } else { 0 }, levers, reason }
     };
     alike.into_iter().map(case).collect()
@@ -82,12 +87,19 @@ pub fn plan(model: &Model, failures: &[Failure], deadline: Instant) -> Vec<Group
         match choose(model, lever, &swatches, &changes) {
             Ok(remedy) => {
                 let is_cleared = |case: &mut Case<'_>| {
-                    let clears = |swatch: &&Swatch| swatch.fails() && swatch.accepts(model.pair(swatch, &remedy.changes));
-                    case.lever() == Some(lever) || (!case.swatches.is_empty() && case.swatches.iter().all(clears))
+                    let clears = |swatch: &&Swatch| {
+                        swatch.fails() && swatch.accepts(model.pair(swatch, &remedy.changes))
+                    };
+                    case.lever() == Some(lever)
+                        || (!case.swatches.is_empty() && case.swatches.iter().all(clears))
                 };
                 let failures = open.extract_if(.., is_cleared).flat_map(|case| case.failures).collect();
                 changes.extend(remedy.changes.iter().cloned());
-                groups.push(Group { failures, blame: Some(blame(model, lever, swatches[0], Some(&remedy))), remedy: Ok(remedy) });
+                groups.push(Group {
+                    failures,
+                    blame: Some(blame(model, lever, swatches[0], Some(&remedy))),
+                    remedy: Ok(remedy),
+                });
             }
             Err(reason) => {
                 for case in open.iter_mut().filter(|case| case.lever() == Some(lever)) {
@@ -106,7 +118,10 @@ fn next_lever(open: &[Case<'_>]) -> Option<Lever> {
     for case in open {
         case.lever().into_iter().for_each(|lever| *sizes.entry(lever).or_default() += case.failures.len());
     }
-    sizes.into_iter().min_by_key(|(lever, size)| (lever.theme, lever.kind, std::cmp::Reverse(*size))).map(|(lever, _)| lever)
+    sizes
+        .into_iter()
+        .min_by_key(|(lever, size)| (lever.theme, lever.kind, std::cmp::Reverse(*size)))
+        .map(|(lever, _)| lever)
 }
 
 /// Text that is also faded, or that needs the colour to go the other way, has a cause of its own.
@@ -124,7 +139,8 @@ fn set_odd_ones_aside(model: &Model, open: &mut [Case<'_>], lever: Lever) {
     for case in open.iter().filter(|case| case.lever() == Some(lever)) {
         *sizes.entry(need(case)).or_default() += case.failures.len();
     }
-    let usual = sizes.into_iter().max_by_key(|&((_, is_faded), size)| (!is_faded, size)).map(|(need, _)| need);
+    let usual =
+        sizes.into_iter().max_by_key(|&((_, is_faded), size)| (!is_faded, size)).map(|(need, _)| need);
     for case in open.iter_mut().filter(|case| case.lever() == Some(lever) && Some(need(case)) != usual) {
         let is_another = |other: &Lever| other.declaration != lever.declaration || other.within.is_some();
         if case.levers[case.tried..].iter().any(is_another) {
@@ -135,7 +151,12 @@ fn set_odd_ones_aside(model: &Model, open: &mut [Case<'_>], lever: Lever) {
 }
 
 /// The first remedy that nothing speaks against, or what speaks against the first.
-fn choose(model: &Model, lever: Lever, swatches: &[&Swatch], earlier: &[Change]) -> Result<Remedy, Option<String>> {
+fn choose(
+    model: &Model,
+    lever: Lever,
+    swatches: &[&Swatch],
+    earlier: &[Change],
+) -> Result<Remedy, Option<String>> {
     let mut reason = None;
     for remedy in remedies(model, lever, swatches, earlier) {
         match objection(model, swatches, &remedy.changes, earlier) {
@@ -162,7 +183,11 @@ fn unfixed(model: &Model, open: Vec<Case<'_>>) -> Vec<Group> {
             None => "no change to this one value clears it and keeps the design".into(),
         };
         let blame = lever.zip(worst.first()).map(|(lever, worst)| blame(model, lever, worst, None));
-        groups.push(Group { failures: cases.into_iter().flat_map(|case| case.failures).collect(), blame, remedy: Err(reason) });
+        groups.push(Group {
+            failures: cases.into_iter().flat_map(|case| case.failures).collect(),
+            blame,
+            remedy: Err(reason),
+        });
     }
     groups
 }

@@ -6,7 +6,7 @@ use pageglass_page::experiment::Edit;
 use pageglass_source::notation::{number, opaque, respell};
 
 use super::chain::{Link, links};
-use super::lever::{Kind, Lever, Side};
+use super::lever::{Kind, Lever, Side, longest_fill_step};
 use super::model::{Change, Model, Swatch};
 use super::shade::{has_same_hue, is_grey, lightened, lightness};
 use super::values::{Search, scrim_color};
@@ -59,10 +59,10 @@ pub fn remedies(model: &Model, lever: Lever, swatches: &[&Swatch], earlier: &[Ch
         (Kind::Token, Some(link)) => {
             let uses = maker.uses();
             let swaps = match &uses[..] {
-                _ if lever.theme > 0 && harm::is_shared(model, declaration, lever.theme) => {
-                    maker.swaps(search, link)
+                _ if harm::is_unthemed(model, declaration, lever.theme) => maker.swaps(search, link),
+                [only] if !model.is_of_component(declaration) => {
+                    maker.swaps(&Search { declaration: only.declaration, ..*search }, only)
                 }
-                [only] => maker.swaps(&Search { declaration: only.declaration, ..*search }, only),
                 _ => Vec::new(),
             };
             let (changed, added) = (maker.shades(link, 1.0), Vec::from_iter(maker.new_token(link, &uses)));
@@ -133,12 +133,11 @@ impl Maker<'_> {
             let edits = [Some(edit.clone())].into_iter().chain(kept).collect::<Option<_>>()?;
             Some(Remedy { changes: vec![Change { spares: harmed.clone(), ..change.clone() }], edits })
         };
-        let is_shared = harm::is_shared(model, change.declaration, theme);
         // A rule of ours would also beat what another theme has in this declaration's place.
         let beats_others = edit.overrides
             && !declaration.suspect.is_attribute
             && (!harmed.is_empty() || self.has_other_source(change.declaration));
-        match (theme > 0 && is_shared) || beats_others {
+        match harm::is_unthemed(model, change.declaration, theme) || beats_others {
             true => only_here().into_iter().chain([everywhere]).collect(),
             false if harmed.is_empty() => vec![everywhere],
             false => but_there().or_else(only_here).into_iter().chain([everywhere]).collect(),
@@ -165,6 +164,10 @@ impl Maker<'_> {
     fn shades(&self, link: &Link, longest_step: f64) -> Vec<Remedy> {
         let Some(least) = self.search.shade(link) else { return Vec::new() };
         let step = self.search.step(&least);
+        let longest_step = match self.search.side {
+            Side::Paper => longest_step.min(longest_fill_step(self.search.lead()) + MAX_NUDGE),
+            Side::Ink => longest_step,
+        };
         // One colour that several rules write out stays one colour.
         let twins = self.earlier.iter().filter(|change| {
             self.model.declarations[change.declaration].value == link.value
@@ -231,18 +234,19 @@ impl Maker<'_> {
         let (model, token) = (self.model, &self.model.declarations[link.declaration]);
         let name = format!("{}-strong", token.name);
         let is_free = model.themes.iter().all(|theme| !theme.tokens.contains_key(&name));
-        if !is_free
-            || uses.len() > MAX_REPOINTED_USES
-            || !writing::is_root(&token.suspect)
-            || self.lever.theme > 0
-        {
+        if !is_free || uses.len() > MAX_REPOINTED_USES || !writing::is_root(&token.suspect) {
             return None;
         }
         let value = self.search.shade(link)?;
-        let mut remedy = Remedy { changes: Vec::new(), edits: vec![writing::beside(token, &name, &value)] };
-        let as_before = writing::beside(token, &name, &format!("var({})", token.name));
-        for theme in self.other_themes() {
-            remedy.edits.push(writing::in_theme(model, theme, &as_before)?);
+        let [new, old] =
+            [&value, &format!("var({})", token.name)].map(|value| writing::beside(token, &name, value));
+        let (usual, other, themes) = match harm::is_unthemed(model, link.declaration, self.lever.theme) {
+            true => (old, new, vec![self.lever.theme]),
+            false => (new, old, self.other_themes()),
+        };
+        let mut remedy = Remedy { changes: Vec::new(), edits: vec![usual] };
+        for theme in themes {
+            remedy.edits.push(writing::in_theme(model, theme, &other)?);
         }
         for used in uses {
             let edits =

@@ -10,6 +10,7 @@ use pageglass_model::color::{Rgb, Rgba};
 use pageglass_model::{Capture, Need, Scope};
 use pageglass_page::experiment::{ColorTrace, Experiment, Recipe, TracedText};
 use pageglass_rules::{Diagnosis, Selection};
+use pageglass_source::notation::opaque;
 
 use super::model::{FLAT_MARGIN, Model, PIXEL_MARGIN, Swatch, Theme, flatten, worst_pair};
 use super::shade::{BLACK, WHITE};
@@ -199,9 +200,17 @@ impl<'a> Survey<'a> {
     fn add(
         &mut self,
         theme: usize,
-        TracedText { recipe, key, mut nodes }: TracedText,
+        TracedText { mut recipe, key, mut nodes }: TracedText,
         measured: &[&TextColors],
     ) {
+        let reader = self.model.reader(theme);
+        // A rule that cannot be matched here may be the one that wins. No cause is better than a wrong one.
+        for paint in recipe.layers.iter_mut().map(|layer| &mut layer.fill).chain([&mut recipe.ink]) {
+            let traced = paint.term.and_then(|term| reader.color(term, paint.is_dark));
+            if traced.is_some_and(|traced| opaque(traced).difference(opaque(paint.color)) > MAX_PAINT_ERROR) {
+                paint.term = None;
+            }
+        }
         let own: HashSet<u32> = nodes.iter().copied().collect();
         let is_its = |text: &&&TextColors| own.contains(&text.element.handle.node);
         let canvas = if recipe.is_canvas_dark { DARK_CANVAS } else { WHITE };
@@ -282,7 +291,8 @@ fn as_measured(recipe: &Recipe, canvas: Rgb, pairs: &[ColorPair]) -> (Recipe, Ve
     let expected = flatten(Rgba::CLEAR, &fills(recipe), canvas);
     let agrees = papers.iter().all(|paper| paper.difference(expected) <= MAX_PAINT_ERROR);
     // A shadow around the letters is not counted on.
-    if agrees || (recipe.haloed && recipe.picture.is_none()) {
+    let is_gradient = recipe.picture.is_some_and(|picture| !picture.is_photo);
+    if (agrees && !is_gradient) || (recipe.haloed && recipe.picture.is_none()) {
         return (Recipe { picture: None, ..recipe.clone() }, vec![canvas]);
     }
     let solid =

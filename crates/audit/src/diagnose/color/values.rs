@@ -1,7 +1,7 @@
 //! The values that would give some text enough contrast: another token, another shade, or a mix.
 
 use pageglass_model::artifact::ColorPair;
-use pageglass_model::color::Rgba;
+use pageglass_model::color::{Rgb, Rgba};
 use pageglass_source::notation::{number, opaque, share};
 
 use super::chain::Link;
@@ -17,10 +17,10 @@ const TWENTIETHS: usize = 20;
 /// How much further than it must a colour may go, so as to be a token. Further if it must be one.
 const TOKEN_SLACK: f64 = 0.05;
 const NEEDED_TOKEN_SLACK: f64 = 0.14;
-/// A white label with more contrast than this was meant to be white.
-const MAX_RATIO_TO_TURN_DARK: f64 = 1.8;
 const MAX_DARK_INK: f64 = 0.4;
-const MAX_SCRIM_TWENTIETHS: usize = 14;
+/// In twentieths. A gradient is a part of the design, and under more it would be another.
+const MAX_PHOTO_SCRIM: usize = 14;
+const MAX_GRADIENT_SCRIM: usize = 8;
 
 /// Some failing text, and the declaration that is to clear it.
 pub struct Search<'a> {
@@ -75,10 +75,9 @@ impl Search<'_> {
 
     /// Only text can, and only if it has no other way.
     fn may_turn(&self) -> bool {
-        let Swatch { pair, recipe, .. } = self.lead();
-        let is_meant = is_light_on_dark(*pair) && pair.contrast() > MAX_RATIO_TO_TURN_DARK;
         let has_no_room = self.side == Side::Ink && self.side.step(self.lead()).is_none();
-        self.is_stranded() || (has_no_room && !is_meant && recipe.picture.is_none())
+        self.is_stranded()
+            || (has_no_room && !self.lead().is_meant_light() && self.lead().recipe.picture.is_none())
     }
 
     fn least(&self, last: usize, value: impl Fn(usize) -> String) -> Option<String> {
@@ -107,8 +106,11 @@ impl Search<'_> {
     pub fn scrim(&self) -> Option<(bool, f64)> {
         let is_dark = self.lead().pair.ink.contrast(BLACK) > self.lead().pair.ink.contrast(WHITE);
         let alpha = |at: usize| at as f64 / TWENTIETHS as f64;
-        first(MAX_SCRIM_TWENTIETHS, |at| self.clears(&scrim_color(is_dark, alpha(at))))
-            .map(|at| (is_dark, alpha(at)))
+        let is_photo = self.lead().recipe.picture.is_some_and(|picture| picture.is_photo);
+        first(if is_photo { MAX_PHOTO_SCRIM } else { MAX_GRADIENT_SCRIM }, |at| {
+            self.clears(&scrim_color(is_dark, alpha(at)))
+        })
+        .map(|at| (is_dark, alpha(at)))
     }
 
     /// The least change to what the link itself writes out: its alpha, or else its lightness.
@@ -152,6 +154,12 @@ impl Search<'_> {
         self.nearest(mixes.filter_map(|with| self.least(TWENTIETHS / 2, |at| mixed(with, at))))
     }
 
+    /// Text that was grey becomes the strongest there is, by a token for text if there is one.
+    fn rank_as_turned(&self, name: &str, ink: Rgb) -> f64 {
+        let step = distance(self.lead().pair.ink, ink);
+        if is_grey(ink) { -step - if names::is_for_text(name) { 0.3 } else { 0.0 } } else { step }
+    }
+
     /// The project's tokens that could stand in the link, the nearest first.
     pub fn tokens(&self, link: &Link) -> Vec<String> {
         let (lead, old) = (self.lead(), link.token.as_deref());
@@ -187,9 +195,7 @@ impl Search<'_> {
             }
             let stranger = if old.is_some_and(|old| names::is_sibling(old, name)) { 0.0 } else { 0.03 };
             match self.turns(&value) {
-                true if self.may_turn() => {
-                    found.push((if is_grey(is) { -1.0 } else { 1.0 } * distance(was, is), name, value))
-                }
+                true if self.may_turn() => found.push((self.rank_as_turned(name, is), name, value)),
                 false if distance(was, is) <= furthest => {
                     found.push((distance(was, is) + stranger, name, value))
                 }

@@ -3,7 +3,7 @@
 use pageglass_page::experiment::{ColorDeclaration, Edit, Place, Suspect};
 use pageglass_source::notation::parts;
 
-use super::model::{Model, Swatch};
+use super::model::{Model, Swatch, Theme};
 
 fn edit_of(suspect: &Suspect, name: &str, value: &str) -> Edit {
     Edit { changes: vec![(name.into(), value.into())], ..Edit::setting(suspect, "") }
@@ -25,10 +25,15 @@ pub fn setting(declaration: &ColorDeclaration, value: &str) -> Vec<Edit> {
         return vec![Edit { selector, overrides: is_utility, ..edit }];
     }
     if declaration.has_more_copies {
-        return Vec::from_iter(selector.clone().map(|selector| Edit { selector: Some(selector), overrides: true, ..edit }));
+        return Vec::from_iter(selector.clone().map(|selector| Edit {
+            selector: Some(selector),
+            overrides: true,
+            ..edit
+        }));
     }
     if suspect.is_attribute {
-        let each = |suspect: &Suspect| Edit { suspect: suspect.clone(), twins: selector.clone(), ..edit.clone() };
+        let each =
+            |suspect: &Suspect| Edit { suspect: suspect.clone(), twins: selector.clone(), ..edit.clone() };
         return [suspect].into_iter().chain(&declaration.copies).map(each).collect();
     }
     edit.changes.extend(declaration.border.clone().map(|border| (border, value.into())));
@@ -43,27 +48,43 @@ pub fn beside(declaration: &ColorDeclaration, name: &str, value: &str) -> Edit {
 /// Gives the text that `used` colours another value, only in the boxes that `within` paints or fades.
 pub fn in_context(model: &Model, swatch: &Swatch, used: usize, within: usize, value: &str) -> Option<Edit> {
     let (used, outer) = (&model.declarations[used], &model.declarations[within].suspect);
-    let mut layers = swatch.recipe.layers.iter();
-    let layer = layers.find(|layer| layer.fade == Some(within) || model.use_of(&layer.fill) == Some(within))?;
+    let place = model.place_of(swatch, within)?;
     let inner = match used.is_missing {
         true => &used.lookalikes,
         false => &used.suspect.selector,
     };
-    // Sheets that are scoped to a widget start every selector with its name.
-    let scope = outer.selector.split_inclusive(' ').next().filter(|scope| scope.ends_with(' ')).unwrap_or_default();
-    let selector = match layer.place {
-        Place::Outside => Some(format!("{} {}", outer.selector, inner.strip_prefix(scope).unwrap_or(inner))),
-        Place::Same if !swatch.recipe.pseudo.is_empty() => Some(format!("{}{}", outer.selector, swatch.recipe.pseudo)),
+    let selector = match place {
+        Place::Outside => Some(below(&outer.selector, inner)),
+        Place::Same if !swatch.recipe.pseudo.is_empty() => {
+            Some(format!("{}{}", outer.selector, swatch.recipe.pseudo))
+        }
         _ => None,
     };
-    let is_forced = used.suspect.important || (used.suspect.is_attribute && !used.is_missing);
-    let edit = Edit { selector, important: false, overrides: outer.utility_class().is_some(), ..edit_of(outer, &used.name, value) };
-    (!is_forced || layer.place == Place::Inside).then_some(edit)
+    let is_inline = used.suspect.is_attribute && !used.is_missing;
+    let edit = Edit {
+        selector,
+        important: used.suspect.important && place != Place::Inside,
+        overrides: outer.utility_class().is_some(),
+        ..edit_of(outer, &used.name, value)
+    };
+    (!is_inline || place == Place::Inside).then_some(edit)
+}
+
+/// Selects what `inner` does, inside `outer`. The steps that `inner` starts with and `outer` has are said once.
+fn below(outer: &str, inner: &str) -> String {
+    let (known, steps) = (parts(outer, 0..outer.len(), " "), parts(inner, 0..inner.len(), " "));
+    let is_known = |step: &str| {
+        let rests = known.iter().filter_map(|one| outer[one.clone()].strip_prefix(step));
+        rests.into_iter().any(|rest| rest.is_empty() || rest.starts_with(['.', '[', ':']))
+    };
+    let own = steps.iter().find(|step| !is_known(&inner[(*step).clone()])).or(steps.last());
+    format!("{outer} {}", own.map_or(inner, |own| inner[own.start..].trim_start_matches(['>', ' '])))
 }
 
 /// The last declaration of a rule of tokens that only this theme has, if it comes after `suspect`'s rule.
 pub fn block_of<'a>(model: &'a Model, theme: usize, suspect: &Suspect) -> Option<&'a Suspect> {
-    let declarations = |theme: usize| model.themes[theme].tokens.values().map(|&term| model.terms[term].declaration);
+    let declarations =
+        |theme: usize| model.themes[theme].tokens.values().map(|&term| model.terms[term].declaration);
     let rival = if theme == 0 { 1 } else { 0 };
     let rules: Vec<usize> = match rival < model.themes.len() {
         true => declarations(rival).map(|one| model.declarations[one].suspect.order).collect(),
@@ -74,8 +95,20 @@ pub fn block_of<'a>(model: &'a Model, theme: usize, suspect: &Suspect) -> Option
         let said = format!("{} {}", one.selector, one.conditions.join(" "));
         ["dark", "light", "night", "theme", "scheme"].iter().any(|word| said.contains(word))
     };
-    let later = own.filter(|(one, _)| one.order > suspect.order && !one.is_attribute && !rules.contains(&one.order) && is_themed(one));
+    let later = own.filter(|(one, _)| {
+        one.order > suspect.order && !one.is_attribute && !rules.contains(&one.order) && is_themed(one)
+    });
     later.max_by_key(|(one, index)| (one.order, *index)).map(|(one, _)| one)
+}
+
+/// Whether the sheets treat this theme as a departure from another, so that what it alone needs is said for it alone.
+pub fn is_variant(model: &Model, theme: usize, suspect: &Suspect) -> bool {
+    let Theme { selector, query, .. } = &model.themes[theme];
+    let is_dark = selector
+        .iter()
+        .chain(query)
+        .any(|condition| condition.contains("dark") && !condition.contains(":not("));
+    theme > 0 || is_dark || (is_root(suspect) && block_of(model, theme, suspect).is_some())
 }
 
 pub fn is_root(suspect: &Suspect) -> bool {
@@ -91,11 +124,25 @@ pub fn in_theme(model: &Model, theme: usize, edit: &Edit) -> Option<Edit> {
     let (marked, only_at) = (&model.themes[theme].selector, model.themes[theme].query.clone());
     let own = edit.selector.as_ref().or(edit.twins.as_ref()).unwrap_or(&edit.suspect.selector);
     let selector = match marked {
-        Some(marked) if own == ":root" || own == "html" || (own == "body" && marked.starts_with("body")) => Some(marked.clone()),
+        Some(marked) if own == ":root" || own == "html" || (own == "body" && marked.starts_with("body")) => {
+            Some(marked.clone())
+        }
         Some(marked) => Some(format!("{marked} {own}")),
         None if only_at.is_some() => edit.selector.clone().or(edit.twins.clone()),
         None => return None,
     };
     let overrides = edit.overrides || (edit.suspect.is_attribute && edit.selector.is_none());
     Some(Edit { selector, only_at, overrides, twins: None, ..edit.clone() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_selector_in_a_context_repeats_none_of_its_steps() {
+        assert_eq!(below("footer", "a"), "footer a");
+        assert_eq!(below(".ui .op.old", ".ui .op > .name b"), ".ui .op.old .name b");
+        assert_eq!(below(".cards", ".card p"), ".cards .card p");
+    }
 }

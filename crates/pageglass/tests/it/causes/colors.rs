@@ -189,6 +189,26 @@ mod exhaustive {
     }
 
     #[test]
+    fn what_variants_share_is_left_alone() {
+        let project = site(
+            r#"<b class="tag blue" id="blue">GET</b> <b class="tag green">POST</b> <b class="tag pale" id="pale">OLD</b>
+<button class="btn sun" id="sun">Go</button>"#,
+            ":root { --text: #222 }\n.tag { color: #fff }\n.blue { background: #61affe }\n.green { background: #49cc90 }\n.pale { background: #ebebeb }\n\
+             .btn { color: var(--btn-color); background: var(--btn-bg) }\n.sun { --btn-color: #fff; --btn-bg: #ffc800 }\n",
+        );
+        let run = contrast(&project);
+        assert_told(
+            &run,
+            &[
+                ("#blue", "site.css:3 background: #61affe -> background-color: #2879c4"),
+                ("#pale", "site.css:5 color: var(--text) -> color: var(--text)"),
+                ("#sun", "site.css:7 --btn-color: #fff -> --btn-color: var(--text)"),
+            ],
+        );
+        assert_css_mends(&project, &run);
+    }
+
+    #[test]
     fn a_fix_that_the_page_does_not_bear_out_is_not_offered() {
         let project = site(
             r#"<p id="quiet">Quiet</p><div class="tab">On a shape</div><p id="other">Other</p>"#,
