@@ -86,7 +86,13 @@ async fn in_document(
         }
     }
     let widths = if has_dark { widths } else { survey.views.iter().map(|view| view.width).collect() };
-    is_whole &= survey.look_at_themes(&widths, deadline).await?;
+    // The causes stand even if another theme cannot be seen.
+    let obstacle = match survey.look_at_themes(&widths, deadline).await {
+        Err(error) if !error.ends_page() => {
+            Some(format!("the page's other theme could not be checked: {error}"))
+        }
+        seen => (!(seen? && is_whole)).then(|| NO_TIME.to_owned()),
+    };
     let dark = survey.model.themes.iter().position(|theme| theme.scheme.is_some()).unwrap_or(usize::MAX);
     let failure = |&(finding, handle): &(usize, Handle)| Failure {
         finding,
@@ -95,10 +101,15 @@ async fn in_document(
     };
     let failures: Vec<Failure> = findings.iter().map(failure).collect();
     let mut groups = tokio::task::block_in_place(|| plan::plan(&survey.model, &failures, deadline));
-    if is_whole {
-        proof::prove(&survey, &mut groups, deadline).await?;
-    } else {
-        groups.iter_mut().for_each(|group| group.remedy = Err(NO_TIME.into()));
+    let obstacle = match obstacle {
+        None => match proof::prove(&survey, &mut groups, deadline).await {
+            Err(error) if !error.ends_page() => Some(format!("it could not be tried: {error}")),
+            proved => proved.map(|()| None)?,
+        },
+        obstacle => obstacle,
+    };
+    if let Some(reason) = obstacle {
+        groups.iter_mut().for_each(|group| group.remedy = Err(reason.clone()));
     }
     Ok(groups)
 }

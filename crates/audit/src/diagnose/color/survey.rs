@@ -183,7 +183,11 @@ impl<'a> Survey<'a> {
                 }
                 Ok(Some(true))
             };
-            match in_theme(sampler, &switcher, &theme, looking).await? {
+            let looked = in_theme(sampler, &switcher, &theme, looking).await;
+            if looked.is_err() && self.looks.len() == at {
+                self.model.themes.pop();
+            }
+            match looked? {
                 None => return Ok(false),
                 Some(false) => drop(self.model.themes.pop()),
                 Some(true) => {}
