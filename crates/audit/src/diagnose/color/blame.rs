@@ -10,13 +10,15 @@ use super::shade::{BLACK, WHITE, is_light_on_dark};
 use super::{harm, names, writing};
 use crate::diagnose::outcome::Blame;
 
-/// `worst` is the worst text that it answers for.
-pub fn blame(model: &Model, lever: Lever, worst: &Swatch, remedy: Option<&Remedy>) -> Blame {
+/// `swatches` are those that it answers for, the worst first.
+pub fn blame(model: &Model, lever: Lever, swatches: &[&Swatch], remedy: Option<&Remedy>) -> Blame {
+    let worst = swatches[0];
+    let least = if swatches.iter().any(|swatch| swatch.pair != worst.pair) { "as little as " } else { "" };
     let declaration = &model.declarations[lever.declaration];
     let (name, pair) = (&declaration.name, worst.pair);
     let side = Side::reading(model, worst, lever.declaration);
     let seen = format!(
-        "{}:1 ({} on {}){}",
+        "{least}{}:1 ({} on {}){}",
         harm::ratio(pair),
         pair.ink,
         pair.paper,

@@ -97,7 +97,7 @@ pub fn plan(model: &Model, failures: &[Failure], deadline: Instant) -> Vec<Group
                 changes.extend(remedy.changes.iter().cloned());
                 groups.push(Group {
                     failures,
-                    blame: Some(blame(model, lever, swatches[0], Some(&remedy))),
+                    blame: Some(blame(model, lever, &swatches, Some(&remedy))),
                     remedy: Ok(remedy),
                 });
             }
@@ -182,7 +182,7 @@ fn unfixed(model: &Model, open: Vec<Case<'_>>) -> Vec<Group> {
             Some(reason) => reason,
             None => "no change to this one value clears it and keeps the design".into(),
         };
-        let blame = lever.zip(worst.first()).map(|(lever, worst)| blame(model, lever, worst, None));
+        let blame = lever.map(|lever| blame(model, lever, &worst, None));
         groups.push(Group {
             failures: cases.into_iter().flat_map(|case| case.failures).collect(),
             blame,
