@@ -39,10 +39,13 @@ pub fn is_old(finding: &Finding) -> bool {
 /// By severity. Within one, what is new comes first, and every rule has its turn before any has a second.
 pub fn grouped<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Group<'a>> {
     let (mut groups, mut index_of) = (Vec::<Group>::new(), HashMap::new());
+    let findings: Vec<&Finding> = findings.into_iter().collect();
+    let is_diagnosed = |finding: &&&Finding| finding.cause.as_ref().is_some_and(|cause| cause.why.is_some());
+    let of_one_cause: HashSet<&String> =
+        findings.iter().filter(is_diagnosed).map(|finding| &finding.group).collect();
     for finding in findings {
         // One cause can have findings of several severities. Mere lookalikes are told apart by theirs.
-        let severity =
-            finding.cause.as_ref().is_none_or(|cause| cause.why.is_none()).then_some(finding.severity);
+        let severity = (!of_one_cause.contains(&finding.group)).then_some(finding.severity);
         let index = *index_of.entry((&finding.group, severity)).or_insert(groups.len());
         match groups.get_mut(index) {
             Some(group) => group.0.push(finding),

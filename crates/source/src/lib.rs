@@ -1,6 +1,7 @@
 //! From a place in what the browser was served to a line in the project's files, and from a change to a patch.
 
 mod css;
+mod editable;
 mod encoding;
 mod maps;
 pub mod notation;
@@ -9,8 +10,9 @@ mod search;
 mod sources;
 mod tree;
 
+pub use editable::Editable;
 pub use maps::is_library;
 pub use patch::Patch;
 pub use search::SCOPE_MARKS;
 pub use sources::{Located, Sources};
-pub use tree::{Editable, Tree};
+pub use tree::Tree;

@@ -465,14 +465,14 @@ mod tests {
         );
         let padded = |suspect: &Suspect| Edit::setting(suspect, "padding-left: 15px; padding-right: 15px");
         assert_eq!(after(".a { padding: 0 }", "padding-left: 0px", padded), ".a { padding: 0 15px }");
-        let darker = |suspect: &Suspect| Edit::setting(suspect, "background-color: #123");
+        let darker = |suspect: &Suspect| Edit::setting(suspect, "background-color: #124357");
         assert_eq!(
             after(".a { background: #8ab4f8 }", "background-color: x", darker),
-            ".a { background: #123 }"
+            ".a { background: #124357 }"
         );
         assert_eq!(
             after(".a { background: red url(a) }", "background-color: x", darker),
-            ".a { background: red url(a); background-color: #123 }"
+            ".a { background: red url(a); background-color: #124357 }"
         );
     }
 

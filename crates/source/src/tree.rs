@@ -1,12 +1,9 @@
 //! The project's own files. Names come from pages and source maps, so nothing outside the root is ever read.
 
-mod editable;
-
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub use editable::Editable;
 use pageglass_model::finding::stable_id;
 
 use crate::encoding::{self, Encoding};
@@ -32,7 +29,7 @@ const NOT_SOURCE: [&str; 12] = [
 ];
 /// Hidden by their names, yet where these tools have their users write styles.
 const THEME_FOLDERS: [&str; 3] = [".vitepress", ".vuepress", ".storybook"];
-const SEARCHED: [&str; 21] = [
+pub const SEARCHED: [&str; 21] = [
     "css", "pcss", "scss", "less", "html", "htm", "vue", "svelte", "astro", "js", "jsx", "mjs", "ts", "tsx",
     "mdx", "php", "erb", "njk", "hbs", "twig", "liquid",
 ];
@@ -73,7 +70,7 @@ pub fn is_in_built_folder(path: &str) -> bool {
 }
 
 pub struct Tree {
-    root: PathBuf,
+    pub(crate) root: PathBuf,
     listing: OnceLock<Vec<String>>,
     searched: OnceLock<Vec<File>>,
 }
@@ -84,7 +81,7 @@ impl Tree {
         Self { root, listing: OnceLock::new(), searched: OnceLock::new() }
     }
 
-    fn read(&self, relative: &str) -> Option<File> {
+    pub(crate) fn read(&self, relative: &str) -> Option<File> {
         let real = self.root.join(relative).canonicalize().ok()?;
         let inside = real.strip_prefix(&self.root).ok()?;
         let is_secret = inside.iter().any(is_hidden);
@@ -190,10 +187,10 @@ fn same_text(one: &str, other: &str) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use super::*;
 
-    pub(super) fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Tree) {
+    pub fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Tree) {
         let folder = tempfile::tempdir().unwrap();
         for (path, text) in files {
             let path = folder.path().join(path);

@@ -3,6 +3,7 @@
 
 import { hasRoom, toRect, viewportArea, widthOf } from "../core/area.js";
 import { paddingArea, pageScroller } from "../core/clip.js";
+import { alphaOf } from "../core/color.js";
 import { elementOf, handleOf, shapeOf, tagAndClasses } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
 import { isReadable, linesOf } from "../core/lines.js";
@@ -27,6 +28,7 @@ const MAX_NEIGHBOURS = 6;
 const MAX_ROW_DEPTH = 5;
 const MAX_MEASURED_CHILDREN = 400;
 const MAX_INSPECTED = 300;
+const MIN_OPAQUE = 0.9;
 const ROUNDING_PX = 1;
 /** Content that needs less than this share of its widest sibling is not what holds their parent open. */
 const MIN_NEED_SHARE = 0.5;
@@ -124,6 +126,7 @@ function measure(box) {
     has_words: inside.some(({ runs }) => runs.some(isReadable)),
     has_controls: inside.some((inner) => inner.control === inner || inner.element.hasAttribute("tabindex")),
     set_on_focus: isOutOfFlow(box.style) ? rulesOnFocus(element).flatMap(({ style }) => [...style]) : [],
+    is_opaque: alphaOf(box.style.background) * box.opacity >= MIN_OPAQUE,
     has_floating_pseudo: pseudosOf(box).some(isOutOfFlow),
   };
 }

@@ -50,6 +50,7 @@ pub struct Link {
     pub has_words: bool,
     /// Or anything else that takes the focus.
     pub has_controls: bool,
+    pub is_opaque: bool,
     pub has_floating_pseudo: bool,
     /// For a box out of the flow: the properties that rules set while it has the focus.
     pub set_on_focus: Vec<String>,

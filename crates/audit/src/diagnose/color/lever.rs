@@ -107,6 +107,10 @@ pub fn levers(model: &Model, swatch: &Swatch) -> Vec<Lever> {
         let is_too_thin = swatch.recipe.ink.color.alpha() < 1.0 && swatch.accepts(solid);
         match is_too_thin || (is_even && has_room && ink_step.is_some()) {
             true => levers.extend(ink),
+            // A gradient is the author's own choice of colours, which a scrim would muddy.
+            false if !picture.is_photo && swatch.accepts(ColorPair { ink: Rgb([255; 3]), ..swatch.pair }) => {
+                levers.extend(ink.into_iter().chain(scrim));
+            }
             false => levers.extend(paper.into_iter().filter(|one| one.kind != Kind::Swap).chain(scrim)),
         }
         if !levers.is_empty() {

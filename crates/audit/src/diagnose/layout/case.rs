@@ -192,24 +192,6 @@ impl<'a> Case<'a> {
         let trial =
             Trial { scene, subjects: vec![&self.subject], edits: &edits, licence: attempt.remedy.licence };
         let seen = trial.first(width).await?;
-        if std::env::var("PGDBG").is_ok() {
-            eprintln!(
-                "TRY {} @{width} {:.2} {:?} left={:?} obj={:?} cost={:.2}",
-                lead.hit.rule.name,
-                attempt.cost(),
-                edits
-                    .iter()
-                    .map(|e| format!(
-                        "{} {{{}}}",
-                        e.selector.as_ref().unwrap_or(&e.suspect.selector),
-                        e.summary()
-                    ))
-                    .collect::<Vec<_>>(),
-                seen.hit_of(lead).map(Hit::excess),
-                seen.objection.as_ref().map(|o| &o.text),
-                disturbance::cost(&seen.movement)
-            );
-        }
         if let Some(left) = seen.hit_of(lead) {
             if left.excess() < lead.hit.excess() * (1.0 - BLAMED_SHARE) {
                 let findings = vec![self.lead()];
@@ -308,9 +290,6 @@ impl<'a> Case<'a> {
         Objection { text, reason }: Objection,
     ) {
         let change = edits.iter().map(Edit::summary).collect::<Vec<_>>().join(", and ");
-        if std::env::var("PGDBG").is_ok() {
-            eprintln!("REJECT {change}: {text}");
-        }
         self.objection.get_or_insert_with(|| format!("{change} clears it, but {text}"));
         self.add(&attempt, attempt.remedy.narrower(&attempt.chain, matches!(reason, Reason::Elsewhere)));
         if let Reason::Remains(width, hit) = reason {

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use pageglass_engine::Result;
 use pageglass_model::artifact::Handle;
 use pageglass_model::movement::Movement;
-use pageglass_model::{Category, Scope};
+use pageglass_model::{Category, Scope, Severity};
 use pageglass_page::experiment::{Compared, Edit, Experiment, Tag};
 use pageglass_rules::{Diagnosis, Hit, LiveFinding, Selection, disturbance};
 
@@ -231,11 +231,33 @@ impl Trial<'_> {
                     if is_same_fault { Reason::Remains(width, new.clone().into()) } else { Reason::Here };
                 Objection { text: measure::brings(width, new), reason }
             });
-            let objection = self.harm(width, &movement).or(objection);
+            let objection = self.harm(width, &movement).or(objection).or_else(|| self.unmasked(width, &hits));
             Ok(Seen { movement, scrollers, rules: Some(rules.clone()), hits, objection })
         };
         let seen = judged.await;
         self.experiment().focus_on_text(None, &[]).await.and(seen)
+    }
+
+    /// Of two rules that see one defect, only the first reports it. Without that finding, the other would.
+    fn unmasked(&self, width: u32, hits: &[Hit]) -> Option<Objection> {
+        let own = &self.lead().hit;
+        let was_masked = |hit: &&Hit| {
+            hit.rule.name != own.rule.name
+                && hit.gravity() > Severity::Info
+                && hit
+                    .defects
+                    .iter()
+                    .any(|defect| own.defects.contains(defect) || own.echoes.contains(defect))
+                && self.scene.live.iter().all(|one| one.hit.key() != hit.key())
+        };
+        let left = hits
+            .iter()
+            .find(was_masked)
+            .filter(|_| self.scene.ranges[self.subjects[0].lead].contains(width))?;
+        Some(Objection {
+            text: measure::brings(width, left),
+            reason: Reason::Remains(width, left.clone().into()),
+        })
     }
 
     fn harm(&self, width: u32, movement: &Movement) -> Option<Objection> {

@@ -109,7 +109,7 @@ mod exhaustive {
                 "right: 0 in place of left",
             ),
             (
-                ".b { position: relative; height: 40px; overflow: hidden; margin-bottom: 90px; } .a { position: absolute; top: 24px; background: #eee; }",
+                ".b { position: relative; height: 40px; overflow: hidden; margin-bottom: 90px; } .a { position: absolute; top: 29px; background: #eee; }",
                 r##"<div class="b">Card<div class="a"><a href="#a">Rename this card</a></div></div>"##.into(),
                 "overflow: visible",
             ),

@@ -259,7 +259,12 @@ fn room_for(chain: &Chain, at: usize) -> Vec<Remedy> {
 fn stacking(chain: &Chain, at: usize) -> Vec<Remedy> {
     let link = &chain.links[at];
     let (name, is_victim, mut remedies) = (&link.name, chain.lineage(0).any(|outer| outer == at), Vec::new());
-    if !is_victim && !link.has_controls && !link.has_words && chain.kind == Diagnosis::Misplaced {
+    if !is_victim
+        && !link.has_controls
+        && !link.has_words
+        && !link.is_opaque
+        && chain.kind == Diagnosis::Misplaced
+    {
         let why = format!("{name} lies in front, and takes clicks that it has no use for");
         remedies.push(Remedy::new(0.8, Step::add(chain, at, "pointer-events: none"), why));
     }

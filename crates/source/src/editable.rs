@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use pageglass_model::finding::TextEdit;
 
-use super::{File, SEARCHED, Tree};
 use crate::encoding::{self, Encoding};
+use crate::tree::{File, SEARCHED, Tree};
 use crate::{maps, patch};
 
 /// Only a source map or a server leads to these.
@@ -168,8 +168,8 @@ fn remove_leftovers(folder: &Path) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::project;
     use super::*;
+    use crate::tree::tests::project;
 
     const SHEET: &str = ".a { top: 9px; left: 1px }\n.b { color: red }\n";
 
