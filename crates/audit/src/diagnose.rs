@@ -1,6 +1,7 @@
 //! Finds each fault's cause in the live page, proposes a fix, and proves it there.
 
 mod color;
+mod followers;
 mod layout;
 mod measure;
 mod outcome;
@@ -64,6 +65,7 @@ impl Diagnoser<'_, '_> {
         }
         let mut outcomes = self.investigate(live, &by_urgency(live, wanted)).await?;
         excused(together::check(self.sampler, live, &mut outcomes).await)?;
+        excused(followers::join(self.sampler, live, &mut outcomes, self.deadline).await)?;
         let (mut diagnosed, mut fixes) = (Vec::new(), HashMap::new());
         for outcome in &outcomes {
             excused(record::write(&mut self.sources, self.sampler.page, live, outcome, &mut fixes).await)?;

@@ -75,7 +75,13 @@ pub async fn sweep(
 }
 
 /// The findings of these rules with their ranges, from far fewer samples than a sweep takes.
-pub async fn survey(sampler: &Sampler<'_>, rules: &Selection, deadline: Instant) -> Result<Vec<LiveFinding>> {
+/// `known` are captures of the page as it is now.
+pub async fn survey(
+    sampler: &Sampler<'_>,
+    rules: &Selection,
+    known: &[Capture],
+    deadline: Instant,
+) -> Result<Vec<LiveFinding>> {
     let mut plan = Plan { rules: rules.clone(), ..sampler.plan.clone() };
     plan.options.sweep = true;
     let mut own = Sampler {
@@ -83,11 +89,7 @@ pub async fn survey(sampler: &Sampler<'_>, rules: &Selection, deadline: Instant)
         ..Sampler::new(sampler.page, &plan, sampler.key.clone())
     };
     own.captures.extend(
-        sampler
-            .captures
-            .iter()
-            .filter(|capture| rules.rules().iter().all(|rule| rule.can_judge(capture)))
-            .cloned(),
+        known.iter().filter(|capture| rules.rules().iter().all(|rule| rule.can_judge(capture))).cloned(),
     );
     let needs = rules.needs(&[Scope::Sweep]);
     let mut sweep =

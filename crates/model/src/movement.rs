@@ -19,6 +19,7 @@ pub struct Moved {
     /// Its first children in the flow, before and after.
     pub items: Vec<[Rect; 2]>,
     pub is_control: bool,
+    pub is_picture: bool,
     /// A picture that takes the shape of its box, and whose own rule was changed.
     pub is_stretchable: bool,
     /// It is, is in or holds an element of a finding that the change is to clear.

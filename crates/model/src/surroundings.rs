@@ -53,6 +53,8 @@ pub struct Node {
     /// A hash of all the text in it, whatever its digits.
     pub words: u32,
     pub look: Look,
+    /// How many of its children a style keeps from being rendered.
+    pub hidden: u32,
     pub is_inline: bool,
     pub is_control: bool,
     pub is_picture: bool,

@@ -7,9 +7,12 @@ use pageglass_model::movement::{Look, Moved, Movement};
 pub const STILL_PX: f64 = 2.0;
 /// Wider than any phone, so that a row of cards has no need to become one column.
 const ROOMY_PX: f64 = 600.0;
+const LAPTOP_PX: f64 = 1100.0;
 const USUAL_GAP_PX: f64 = 24.0;
 /// Narrower than this many letters' height, text is a column of single words.
 const MIN_MEASURE_EM: f64 = 8.0;
+/// Moving something this tall to another row is twice as disturbing as moving a button.
+const PANE_PX: f64 = 600.0;
 const COMFORTABLE_PX: f64 = 200.0;
 const MIN_FONT_SHARE: f64 = 0.35;
 const MAX_DISTORTION: f64 = 1.06;
@@ -51,7 +54,7 @@ pub fn harm(movement: &Movement, excess: f64) -> Option<String> {
     let harm_to = |one: &Moved| {
         let Moved { name, before, after, .. } = one;
         let (old, new) = (before.bounds, after.bounds);
-        let has_content = before.font_px > 0.0 || one.is_control || one.is_stretchable;
+        let has_content = before.font_px > 0.0 || one.is_control || one.is_picture;
         // What was squeezed or pushed out of sight was not put away.
         let is_unfolded = old.height <= 1.0 && (old.width > 1.0 || old == Rect::default() && has_content);
         let is_unveiled = has_content
@@ -91,12 +94,16 @@ pub fn squeezing(movement: &Movement) -> Option<String> {
     Some(format!("the text of {name} would be squeezed to {:.0} px", after.bounds.width))
 }
 
-/// A row of cards that became one column, though there is room for two.
+/// A row of cards that became one column though there is room for two, or any wide row on a laptop.
 pub fn needless_stacking(movement: &Movement) -> Option<String> {
     let is_needless = |one: &&Moved| match (columns(one), &one.items[..]) {
         ([(3..), 1], [[first, _], [second, _], ..]) => {
             let are_alike = (first.width - second.width).abs() < USUAL_GAP_PX;
-            are_alike && first.width + second.width + 2.0 * USUAL_GAP_PX <= one.after.bounds.width
+            movement.page_width >= LAPTOP_PX
+                || are_alike && first.width + second.width + 2.0 * USUAL_GAP_PX <= one.after.bounds.width
+        }
+        ([(2..), 1], _) => {
+            movement.page_width >= LAPTOP_PX && one.after.bounds.width >= movement.page_width / 2.0
         }
         _ => false,
     };
@@ -111,7 +118,8 @@ pub fn cost(movement: &Movement) -> f64 {
     let lost_share = |before: f64, after: f64| if before > after { 1.0 - after / before } else { 0.0 };
     let stacking = worst(&|one| {
         let [before, after] = columns(one);
-        lost_share(before as f64, after as f64)
+        let tallest = one.items.iter().map(|[old, _]| old.height).fold(0.0, f64::max);
+        lost_share(before as f64, after as f64) * (1.0 + (tallest / PANE_PX).min(1.0))
     });
     let narrowing = worst(&|Moved { before, after, is_control, .. }| {
         let cramped = lost_share(COMFORTABLE_PX, after.bounds.width).sqrt();

@@ -17,6 +17,7 @@ const NEAR_PX: u32 = 64;
 const TOLERANCE_PX: f64 = 24.0;
 const MIN_FONT_SHARE: f64 = 0.85;
 const MIN_WIDTH_SHARE: f64 = 0.6;
+const MAX_STRIP_SHARE: f64 = 0.3;
 /// Text that has grown this much taller was set again.
 const REFLOW: f64 = 1.5;
 const MAX_ITEMS: usize = 12;
@@ -119,6 +120,15 @@ impl<'a> Comparison<'a> {
         if let Some(moved) = disturbance::first_move(&where_sound, TOLERANCE_PX).filter(|_| is_sound) {
             return Some(format!("at {width} px, which was sound, {moved}"));
         }
+        // Content that was taken out of the markup is the author's own choice. A style that hides it here is not.
+        let hides = |(old, new): &(&Node, &Node)| {
+            new.hidden > old.hidden && old.words != new.words && old.look.is_seen
+        };
+        if let Some((old, _)) =
+            boxes.iter().filter_map(|&index| self.pair_at(index)).find(hides).filter(|_| is_sound)
+        {
+            return Some(format!("at {width} px, which was sound, a part of {} is now hidden", old.name));
+        }
         let mut anywhere = movement(&|index| self.anywhere(index, anchor));
         let page = Movement { boxes: Vec::new(), ..anywhere };
         anywhere.boxes.retain(|one| is_put_away || !page.is_parked(&one.before));
@@ -198,12 +208,14 @@ impl<'a> Comparison<'a> {
         let is_cramped = old.is_picture || after.height >= before.height * REFLOW;
         // What reaches too far holds boxes open that are far from it.
         let was_held_open = self.then.anchors.iter().any(|one| one.is_broken && one.overreach.is_some());
-        if !was_held_open
-            && has_same_words
-            && is_cramped
-            && !new.is_inline
-            && (1.0..before.width * MIN_WIDTH_SHARE).contains(&after.width)
-        {
+        let is_narrowed = !was_held_open && is_cramped && after.width < before.width * MIN_WIDTH_SHARE;
+        // Whatever held it open, a pane that spanned a desktop and fitted there had no need to be a strip.
+        let page_width = self.now.page_width;
+        let is_a_strip = is_desktop
+            && (page_width * MIN_WIDTH_SHARE..=page_width).contains(&before.width)
+            && after.width < page_width * MAX_STRIP_SHARE
+            && !self.children[0][index].is_empty();
+        if (is_narrowed || is_a_strip) && has_same_words && !new.is_inline && after.width >= 1.0 {
             moved.after.bounds.width = after.width;
         }
         Some(moved)
@@ -293,6 +305,21 @@ mod tests {
         };
         assert_eq!([after(1400.0, 90.0, 71.0), after(100.0, 90.0, 66.0)], [false; 2]);
         assert_eq!([after(100.0, 270.0, 71.0), after(300.0, 90.0, 40.0)], [true; 2]);
+    }
+
+    #[test]
+    fn a_style_may_not_hide_what_a_sound_width_showed_or_make_a_pane_a_strip() {
+        let then = sample(grid(3, 3), false);
+        let fewer = |hidden| with(grid(2, 3), 1, |grid| grid.hidden = hidden);
+        assert_eq!(harm(&then, &fewer(0)), None);
+        assert_eq!(
+            harm(&then, &fewer(1)).unwrap(),
+            "at 1440 px, which was sound, a part of div.grid is now hidden"
+        );
+        assert_eq!(harm(&sample(grid(3, 3), true), &fewer(1)), None);
+        let narrowed =
+            |width| harm(&then, &with(grid(3, 3), 1, |grid| grid.look.bounds.width = width)).is_some();
+        assert_eq!([900.0, 300.0].map(narrowed), [false, true]);
     }
 
     #[test]

@@ -218,7 +218,8 @@ impl<'a> Search<'a> {
             .plan
             .rules
             .those(|rule| live.iter().any(|one| is_swept(one) && one.hit.rule.name == rule.name));
-        let found = excused(sweep::survey(sampler, &rules, deadline).await)?.unwrap_or_default();
+        let found =
+            excused(sweep::survey(sampler, &rules, &sampler.captures, deadline).await)?.unwrap_or_default();
         for surveyed in found {
             match live.iter().position(|one| one.hit.key() == surveyed.hit.key()) {
                 Some(known) => ranges[known].extend(&surveyed.finding.widths),

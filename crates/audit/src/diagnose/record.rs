@@ -25,7 +25,15 @@ pub async fn write(
     let mut writer = Writer { sources, experiment: page.experiment(element.handle)? };
     let (mut cause, mut group) = (None, None);
     if let Some(blame) = &outcome.blame {
-        let found = writer.cause(blame).await?;
+        let mut found = writer.cause(blame).await?;
+        // A rule that is still to be written is placed where it would go.
+        let first = outcome
+            .fix
+            .iter()
+            .flatten()
+            .next()
+            .filter(|edit| found.missing && edit.suspect.order == blame.suspect.order);
+        found.selector = first.and_then(|edit| edit.selector.clone()).or(found.selector);
         // Lookalikes that each have their own style attribute, as a chart's labels do, are one fault.
         group = (outcome.fix.is_ok() || !blame.suspect.is_attribute).then(|| group_of(&found, blame));
         cause = Some(found);
@@ -85,7 +93,7 @@ impl Writer<'_, '_> {
             let (css, located) = (self.experiment.css(edit).await?, self.locate(&edit.suspect).await?);
             is_whole &= located.write(edit, &mut patch)
                 || self.override_dependency(edit, &located, &css, &mut patch).await?;
-            rules.push(css);
+            rules.push((edit.suspect.order, css));
             let is_at_cause = blame.is_some_and(|blame| blame.suspect.selector == edit.suspect.selector);
             let other = Some(&edit.suspect.selector).filter(|_| !is_at_cause && edit.twins.is_none());
             let on = edit.selector.as_ref().or(other).map(|selector| format!(" on {selector}"));
@@ -105,6 +113,9 @@ impl Writer<'_, '_> {
                 under.unwrap_or_default()
             ));
         }
+        // An edit's CSS repeats the later rules as they were, so one that changes such a rule must come after it.
+        rules.sort_by_key(|(order, _)| *order);
+        let mut rules: Vec<String> = rules.into_iter().map(|(_, css)| css).collect();
         // Twins have one rule between them.
         rules.dedup();
         changes.dedup();

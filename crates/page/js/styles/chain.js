@@ -73,7 +73,8 @@ const makesRows = ({ style }) => /flex|grid|table/.test(style.display);
  */
 function rigidContent(outer, starts) {
   const none = { width: "0px", minWidth: "0px", maxWidth: "0px" };
-  const override = animate(outer.element, [none, none], { fill: "both" });
+  const squeeze = (/** @type {Box} */ { element }) => animate(element, [none, none], { fill: "both" });
+  const overrides = [squeeze(outer)];
   const needOf = (/** @type {Box} */ { element }) =>
     Math.max(element.getBoundingClientRect().width, element.scrollWidth);
   /** @type {(boxes: Box[]) => [Box, number][]} */
@@ -88,11 +89,15 @@ function rigidContent(outer, starts) {
   const pending = widest(starts);
   for (let next = pending.shift(); next && needs.size < MAX_CONTENT; next = pending.shift()) {
     needs.set(...next);
-    if (!REPLACED.has(next[0].element.localName)) pending.unshift(...widest(itemsOf(next[0])));
+    // What it is held open by would otherwise stretch all else in it too.
+    const items = REPLACED.has(next[0].element.localName) ? [] : itemsOf(next[0]);
+    if (items.length > 0 && next[0].element.clientWidth > px(next[0].computed.paddingLeft) * 2 + 1)
+      overrides.push(squeeze(next[0]));
+    pending.unshift(...widest(items));
     // Deep content of the widest comes before shallow content of a narrower one.
     pending.sort(([, one], [, other]) => other - one);
   }
-  override.cancel();
+  for (const override of overrides) override.cancel();
   return needs;
 }
 

@@ -135,6 +135,7 @@ export function tryEdits(edits, nodes) {
       return counts ? [pair.map((look) => look && toRect(look.area))] : [];
     }),
     is_control: control?.element === element,
+    is_picture: matches(element, "img,video,canvas,iframe"),
     is_stretchable: matches(element, "img,canvas") && computed.objectFit === "fill" && isEdited(element),
     is_involved: involved.some((other) => flatContains(other, element) || flatContains(element, other)),
   }));

@@ -7,10 +7,12 @@ import { hashOf, hashOfText } from "../core/hash.js";
 import { fontSizeOf } from "../core/lines.js";
 import { beginSweepPass, boxOf, scene } from "../core/scene.js";
 import { flatChildren } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { describeLook, looks } from "./movement.js";
 
 /** @import { Box } from "../core/box.js" */
 
+const NEVER_RENDERED = "head,script,style,link,meta,template,noscript,option,optgroup,source,[hidden],[type=hidden]";
 const MAX_KEPT = 5000;
 const MAX_DISTORTION = 1.06;
 
@@ -21,6 +23,12 @@ const ownWords = (element) =>
     .join("")
     .replace(/\s+/g, "")
     .replace(/\d+/g, "0");
+
+/** @type {(box: Box) => number} */
+const hiddenIn = ({ element }) =>
+  flatChildren(element).filter(
+    (child) => child instanceof HTMLElement && !boxOf(child) && !matches(child, NEVER_RENDERED),
+  ).length;
 
 /** @type {(box: Box) => boolean} */
 function isStretched({ element, computed, rect }) {
@@ -83,6 +91,7 @@ export function outlineAround(nodes) {
     name: tagAndClasses(box.element).toWellFormed(),
     words: words[box.index],
     look: blocks.has(box.element) ? describeLook(blocks.get(box.element)) : inlineLook(box),
+    hidden: hiddenIn(box) || undefined,
     is_inline: !blocks.has(box.element) || undefined,
     is_control: box.control === box || undefined,
     is_picture: box.element instanceof HTMLImageElement || undefined,

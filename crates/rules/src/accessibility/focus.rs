@@ -27,6 +27,7 @@ pub static VISIBLE_MISSING: Rule = Rule {
 
 pub static LOST: Rule = Rule {
     name: "focus_lost",
+    traits: &[Trait::FollowsLayout],
     wcag: &["2.4.3", "2.4.7"],
     docs: Docs {
         summary: "An element drops the focus as it gets it, or Tab goes into a closed panel that is out of sight.",
@@ -41,6 +42,7 @@ pub static LOST: Rule = Rule {
 
 pub static OBSCURED: Rule = Rule {
     name: "focus_obscured",
+    traits: &[Trait::FollowsLayout],
     wcag: &["2.4.11"],
     docs: Docs {
         summary: "A fixed or sticky bar hides all of the element that Tab or Shift+Tab has reached.",

@@ -2,7 +2,7 @@ use pageglass_model::artifact::{Clipper, Crossing, Edge, Side};
 use pageglass_model::{Category, Need};
 
 use crate::layout::loss::{Loss, losses};
-use crate::{Docs, Evidence, Hit, Rule, Tier};
+use crate::{Docs, Evidence, Hit, Rule, Tier, Trait};
 
 pub static RULE: Rule = Rule {
     name: "text_zoom_clipped",
@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     wcag: &["1.4.4"],
     act: &["59br37"],
     needs: &[Need::ZoomCuts],
+    traits: &[Trait::FollowsLayout],
     docs: Docs {
         summary: "Text is cut off at 200% zoom, which makes a 1280x1024 window 640x512.",
         why: "People with low vision zoom, and then lose words that they cannot scroll to.",

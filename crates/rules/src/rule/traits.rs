@@ -15,6 +15,8 @@ pub enum Trait {
     CountsBehindStates,
     /// A fix that moves things must not make it fire.
     GuardsFixes,
+    /// A layout fault can make it fire, and the fix of that then clears it.
+    FollowsLayout,
     /// It is not told of a tab that is being watched.
     Advice,
     /// It reports the errors of the page's scripts, which `compare` sets side by side.

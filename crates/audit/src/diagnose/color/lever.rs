@@ -7,8 +7,8 @@ use pageglass_source::notation::opaque;
 
 use super::chain::{Link, links};
 use super::model::{Change, Model, Swatch};
-use super::names;
 use super::shade::{distance, is_grey, is_light_on_dark, is_yellow, lightness, step_away};
+use super::{harm, names};
 
 /// In OKLab. A fill that must move further than this is no longer the colour that was meant.
 const MAX_FILL_STEP_OF_LABEL: f64 = 0.32;
@@ -20,6 +20,7 @@ const MAX_FILL_STEP_UNDER_VEIL: f64 = 0.08;
 const MID_TONES: std::ops::Range<f64> = 0.3..0.85;
 /// A backdrop that varies by less is a texture.
 const MAX_TEXTURE_RANGE: f64 = 0.1;
+const MIN_OPPOSITE_LIGHTNESS: f64 = 0.5;
 const MAX_DARK_BACKDROP: f64 = 0.45;
 
 /// In the order in which they are tried, so that a wider change takes in what it clears.
@@ -119,6 +120,7 @@ pub fn levers(model: &Model, swatch: &Swatch) -> Vec<Lever> {
         // It has a cause all the same.
         return on_side(model, swatch, Side::Ink);
     }
+    levers.extend(forgotten_surface(model, swatch).map(|declaration| lever(Kind::Token, declaration)));
     let is_mostly_failing = |side: Side| {
         side.paint(swatch)
             .and_then(|paint| model.use_of(paint))
@@ -135,6 +137,16 @@ pub fn levers(model: &Model, swatch: &Swatch) -> Vec<Lever> {
         };
     levers.extend(paper.into_iter().filter(|_| is_paper_wrong).chain(ink));
     levers
+}
+
+/// The token of a box that stays as another theme has it, though its text and the page have changed sides.
+pub fn forgotten_surface(model: &Model, swatch: &Swatch) -> Option<usize> {
+    let (page, last) = (model.page_paper(swatch.theme)?, Side::Paper.links(model, swatch).pop()?);
+    let is_token = model.declarations[last.declaration].name.starts_with("--");
+    let is_opposite = (lightness(page) - lightness(swatch.pair.paper)).abs() > MIN_OPPOSITE_LIGHTNESS;
+    let is_of_the_page = swatch.pair.ink.contrast(page) >= swatch.limit && is_grey(swatch.pair.paper);
+    (is_token && is_opposite && is_of_the_page && harm::is_unthemed(model, last.declaration, swatch.theme))
+        .then_some(last.declaration)
 }
 
 pub fn longest_fill_step(swatch: &Swatch) -> f64 {
@@ -170,7 +182,15 @@ fn on_side(model: &Model, swatch: &Swatch, side: Side) -> Vec<Lever> {
         !name.starts_with("--")
             || !(names::is_of_palette(name) || (side == Side::Ink && names::is_not_for_text(name)))
     };
-    let is_wrong = |link: &Link| swatch.recipe.is_code || mostly_fails(model, swatch.theme, link.declaration);
+    // A rule for all links or all text is right if it suits the page, however little of it this page has there.
+    let suits_the_page = |paper: Rgb| swatch.recipe.ink.color.on(paper).contrast(paper) >= swatch.limit;
+    let is_right_elsewhere = side == Side::Ink
+        && !model.declarations[used.declaration].suspect.selector.contains(['.', '#', '['])
+        && context_of(model, swatch).is_some()
+        && model.page_paper(swatch.theme).is_some_and(suits_the_page);
+    let is_wrong = |link: &Link| {
+        !is_right_elsewhere && (swatch.recipe.is_code || mostly_fails(model, swatch.theme, link.declaration))
+    };
     // Behind a token that is not meant for this, nothing is wrong either.
     let tokens = links[1..].iter().take_while(|link| may_change(link));
     let wrong: Vec<&Link> = tokens.filter(|link| is_wrong(link)).collect();

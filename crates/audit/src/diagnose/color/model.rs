@@ -114,6 +114,20 @@ pub fn worst_pair(
 }
 
 impl Model {
+    /// What most of a theme's text has right behind it, where that is the page itself.
+    pub fn page_paper(&self, theme: usize) -> Option<Rgb> {
+        let is_on_page = |swatch: &&Swatch| {
+            swatch.theme == theme
+                && swatch.recipe.picture.is_none()
+                && swatch.paper().is_none_or(|layer| layer.place == Place::Page)
+        };
+        self.swatches
+            .iter()
+            .filter(is_on_page)
+            .max_by_key(|swatch| swatch.nodes.len())
+            .map(|swatch| swatch.pair.paper)
+    }
+
     /// Each comes after those that it reads.
     pub fn add_terms(&mut self, terms: Vec<Term>) {
         for term in terms {

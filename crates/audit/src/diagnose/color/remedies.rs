@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use pageglass_model::color::Rgb;
 use pageglass_page::experiment::Edit;
 use pageglass_source::notation::{number, opaque, respell};
 
 use super::chain::{Link, links};
-use super::lever::{Kind, Lever, Side, longest_fill_step};
+use super::lever::{Kind, Lever, Side, forgotten_surface, longest_fill_step};
 use super::model::{Change, Model, Swatch};
 use super::shade::{has_same_hue, is_grey, lightened, lightness};
 use super::values::{Search, scrim_color};
@@ -14,6 +15,7 @@ use super::{harm, names, writing};
 
 /// In OKLab. Side by side, such a step can only just be seen.
 const MAX_NUDGE: f64 = 0.04;
+const SURFACE_STEP: f64 = 0.05;
 const MIN_HOVER_STEP: f64 = 0.02;
 const MAX_SHARED_STEP: f64 = 0.1;
 const MAX_READERS_FOR_ONE_USE: usize = 4;
@@ -48,6 +50,17 @@ pub fn remedies(model: &Model, lever: Lever, swatches: &[&Swatch], earlier: &[Ch
         }
         (Kind::Scrim, _) => maker.scrim(),
         (_, None) => Vec::new(),
+        (Kind::Token, Some(link)) if forgotten_surface(model, swatches[0]) == Some(declaration) => {
+            // Just off the page's own colour, as it is in the theme that it was made for.
+            let raised = |page: Rgb| {
+                lightened(page.into(), if lightness(page) < 0.5 { SURFACE_STEP } else { -SURFACE_STEP })
+            };
+            model
+                .page_paper(lever.theme)
+                .into_iter()
+                .flat_map(|page| plain(link.with_color(raised(page))))
+                .collect()
+        }
         (Kind::Swap, Some(link)) => maker.swaps(search, link),
         (Kind::Nudge, Some(link)) => maker.shades(link, MAX_NUDGE),
         (Kind::Use, Some(link)) => {

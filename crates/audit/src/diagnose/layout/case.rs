@@ -1,32 +1,34 @@
 //! One finding under investigation, and the search among its remedies for the one that disturbs the page least.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use pageglass_engine::Result;
+use pageglass_model::{Severity, Widths};
 use pageglass_page::experiment::{Edit, Experiment};
-use pageglass_rules::{Diagnosis, Hit, LiveFinding, disturbance};
+use pageglass_rules::{Diagnosis, Hit, LiveFinding, Selection, disturbance};
 
 use super::Scene;
 use super::attempt::{Attempt, Base};
 use super::remedies::{Chain, Licence, Remedy};
 use super::trial::{self, Objection, Reason, Seen, Subject, Trial};
-use super::zone::Zone;
 use crate::diagnose::measure::{Key, key_of};
 use crate::diagnose::outcome::{Blame, NO_TIME, Outcome};
+use crate::sweep;
 
-const MAX_TRIALS: usize = 30;
+const MAX_TRIALS: usize = 50;
 const MAX_TRIED_ALONE: usize = 2;
-const MAX_FOLLOW_UPS: usize = 2;
+const MAX_FOLLOW_UPS: usize = 4;
 /// About the least that a second remedy costs.
-const FOLLOW_UP_COST: f64 = 0.9;
+const FOLLOW_UP_COST: f64 = 0.7;
 /// A change that takes away this much of a fault is to blame for it, if none takes away all.
 const BLAMED_SHARE: f64 = 0.6;
 /// For a remedy that leaves all the other findings at its width as they are. One cause is likelier than several.
 const LEFTOVER_COST: f64 = 0.8;
 const NO_REMEDY: &str = "no change of its styles that pageglass knows clears it";
 const CHANGES_DESIGN: &str = "what clears it would change the design";
+const ISLAND: &str = "it would hold only in a band of widths that starts at no breakpoint";
 const GONE: &str = "the page no longer showed it when its cause was looked for";
 
 /// A remedy that clears the finding where it was tried, and keeps the design there.
@@ -134,7 +136,7 @@ impl<'a> Case<'a> {
                 self.remainders
                     .first()
                     .filter(|_| self.follow_ups < MAX_FOLLOW_UPS)
-                    .map(|left| left.base.cost + FOLLOW_UP_COST),
+                    .map(|left| left.base.head_start() + FOLLOW_UP_COST),
             ]
             .map(|cost| cost.filter(|_| self.tried.len() < MAX_TRIALS).unwrap_or(f64::INFINITY));
             match () {
@@ -143,7 +145,7 @@ impl<'a> Case<'a> {
                 () if follow_up < attempt => self.follow_up(scene).await?,
                 () => {
                     let attempt = self.untried.remove(0);
-                    self.try_out(scene, baselines, attempt).await?;
+                    self.try_out(scene, baselines, attempt, deadline).await?;
                 }
             }
         }
@@ -169,11 +171,29 @@ impl<'a> Case<'a> {
         Ok(())
     }
 
+    /// The widths at which the fault outlasts a remedy.
+    async fn left_by(&self, scene: &Scene<'_>, base: &Base, deadline: Instant) -> Result<Widths> {
+        let own = Selection::of(|rule| rule.name == scene.live[self.lead()].hit.rule.name);
+        self.experiment().apply(&base.edits).await?;
+        let found = sweep::survey(scene.sampler, &own, &[], deadline).await;
+        self.experiment().undo().await?;
+        let is_another_fault = |left: &LiveFinding| {
+            scene.strangers(&base.cleared).iter().any(|&index| scene.live[index].hit.key() == left.hit.key())
+        };
+        let mut widths = Widths::default();
+        found?
+            .iter()
+            .filter(|left| !is_another_fault(left))
+            .for_each(|left| widths.extend(&left.finding.widths));
+        Ok(if widths.is_empty() { scene.ranges[self.lead()].clone() } else { widths })
+    }
+
     async fn try_out(
         &mut self,
         scene: &Scene<'_>,
         baselines: &mut Baselines,
         attempt: Attempt,
+        deadline: Instant,
     ) -> Result<()> {
         let (lead, width) = (&scene.live[self.lead()], attempt.width());
         let before = trial::baseline(scene, baselines, width).await?;
@@ -182,7 +202,12 @@ impl<'a> Case<'a> {
             self.give_up(GONE);
             return Ok(());
         }
-        let edits = attempt.edits(&Zone::of(scene, &[self.lead()]), self.experiment()).await?;
+        if let Some(base) =
+            attempt.base.as_ref().filter(|base| attempt.remedy.is_scoped() && base.left_at.get().is_none())
+        {
+            let _ = base.left_at.set(self.left_by(scene, base, deadline).await?);
+        }
+        let (edits, _) = attempt.edits(scene, &[self.lead()], self.experiment()).await?;
         let fingerprint = edits.iter().map(|edit| {
             format!("{} {} {:?} {}", edit.suspect.order, edit.suspect.selector, edit.selector, edit.summary())
         });
@@ -243,6 +268,7 @@ impl<'a> Case<'a> {
                 !Arc::ptr_eq(&other.chain, &attempt.chain) || !other.remedy.goes_beyond(&attempt.remedy)
             });
             self.add(&attempt, attempt.remedy.shorter());
+            self.untried.extend(attempt.on_less());
         }
         match seen.objection {
             _ if !attempt.remedy.is_offered => {
@@ -258,6 +284,13 @@ impl<'a> Case<'a> {
                     + disturbance::cost(&seen.movement)
                         * f64::from(attempt.remedy.licence != Licence::Restores)
                     + LEFTOVER_COST * leftover;
+                if attempt.base.is_none() {
+                    // It has no need of the remedy that it was found through.
+                    let own = attempt.remedy.fingerprint(&attempt.chain);
+                    self.untried.retain(|other| {
+                        other.base.is_none() || other.remedy.fingerprint(&other.chain) != own
+                    });
+                }
                 if let Some(first) = edits.first_mut() {
                     first.scrollers = seen.scrollers;
                 }
@@ -279,7 +312,13 @@ impl<'a> Case<'a> {
         hit: Hit,
     ) {
         if attempt.remedy.is_offered && attempt.remedy.licence != Licence::Clips && !self.subject.is_of_size {
-            let base = Base { edits, blame: attempt.blame(), cost: attempt.cost(), cleared };
+            let base = Base {
+                edits,
+                blame: attempt.blame(),
+                cost: attempt.cost(),
+                cleared,
+                left_at: OnceLock::new(),
+            };
             self.remainders.push(Remainder { base, width, hit });
         }
     }
@@ -289,9 +328,13 @@ impl<'a> Case<'a> {
         Candidate { attempt, edits, cleared, .. }: Candidate,
         Objection { text, reason }: Objection,
     ) {
-        let change = edits.iter().map(Edit::summary).collect::<Vec<_>>().join(", and ");
-        self.objection.get_or_insert_with(|| format!("{change} clears it, but {text}"));
+        let named = |edit: &Edit| {
+            format!("{} on {}", edit.summary(), edit.selector.as_ref().unwrap_or(&edit.suspect.selector))
+        };
+        let change = edits.iter().map(named).collect::<Vec<_>>().join(", and ");
+        self.objection.get_or_insert_with(|| format!("{change} clears it where it is worst, but {text}"));
         self.add(&attempt, attempt.remedy.narrower(&attempt.chain, matches!(reason, Reason::Elsewhere)));
+        self.untried.extend(attempt.with_scoped_base().filter(|_| matches!(reason, Reason::Elsewhere)));
         if let Reason::Remains(width, hit) = reason {
             self.note_remainder(&attempt, edits, cleared, width, *hit);
         }
@@ -302,16 +345,22 @@ impl<'a> Case<'a> {
         self.candidates.first().filter(|_| matches!(self.state, State::Proving))
     }
 
-    /// A scoped remedy's query follows from all that it clears.
+    /// A scoped remedy's query follows from all that it clears. It fails if that is one which no author would write.
     pub async fn scope_to(&mut self, scene: &Scene<'_>, cleared: Vec<usize>) -> Result<()> {
         let Some(candidate) = self.candidates.first_mut() else { return Ok(()) };
         let scrollers = candidate.edits.first().map(|first| first.scrollers.clone()).unwrap_or_default();
-        candidate.edits =
-            candidate.attempt.edits(&Zone::of(scene, &cleared), &self.subject.experiment).await?;
+        let (edits, is_island) = candidate.attempt.edits(scene, &cleared, &self.subject.experiment).await?;
+        candidate.edits = edits;
         if let Some(first) = candidate.edits.first_mut() {
             first.scrollers = scrollers;
         }
         candidate.cleared = cleared;
+        if is_island
+            && !self.subject.is_of_size
+            && scene.live[self.subject.lead].finding.severity > Severity::Info
+        {
+            self.conclude(Err(Objection { text: ISLAND.into(), reason: Reason::Here }));
+        }
         Ok(())
     }
 

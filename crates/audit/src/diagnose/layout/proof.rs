@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::time::Instant;
 
 use pageglass_engine::Result;
-use pageglass_model::{Category, Scope};
+use pageglass_model::{Category, Scope, media};
 use pageglass_page::experiment::Edit;
 use pageglass_rules::disturbance;
 
@@ -13,6 +13,7 @@ use super::case::{Baselines, Case};
 use super::trial::{self, Objection, Reason, Seen, Trial};
 use super::zone::Zone;
 use crate::diagnose::measure::key_of;
+use crate::sweep::{NARROWEST, WIDEST};
 
 /// Findings whose ranges would take more widths than this are left to a case of their own.
 const MAX_WIDTHS: usize = 30;
@@ -71,16 +72,26 @@ impl Prover<'_, '_> {
         let Some(candidate) = self.cases[at].candidate() else { return Ok(None) };
         let (scene, first_width) = (self.scene, candidate.attempt.width());
         let mut cleared = candidate.cleared.clone();
-        if candidate.attempt.remedy.is_scoped() {
+        if candidate.attempt.is_scoped() {
             cleared.extend(self.cleared_at_other_widths(at).await?);
             self.cases[at].scope_to(scene, cleared.clone()).await?;
         }
         let case = &self.cases[at];
-        let edits = case.candidate().map(|candidate| candidate.edits.clone()).unwrap_or_default();
+        let Some(edits) = case.candidate().map(|candidate| candidate.edits.clone()) else { return Ok(None) };
         let mut proof = Proof { case: at, edits, ..Proof::default() };
         proof.checked.extend((!case.subject.is_of_size).then_some(first_width));
         if scene.live[case.lead()].finding.category != Category::Design {
             proof.want(proof.zone(scene, &cleared).widths_to_check(scene));
+            // What is fluid differs most from what it replaces at the ends of its rule's own range.
+            let own = proof
+                .edits
+                .iter()
+                .flat_map(|edit| &edit.suspect.conditions)
+                .filter(|one| one.starts_with("@media"));
+            let ends = own
+                .flat_map(|query| media::boundaries(query))
+                .flat_map(|first| [first.saturating_sub(1), first]);
+            proof.want(ends.filter(|width| (NARROWEST..=WIDEST).contains(width)).collect::<Vec<_>>());
         }
         cleared.iter().for_each(|&index| proof.add(scene, index));
         Ok(Some(proof))
@@ -143,7 +154,7 @@ impl Prover<'_, '_> {
         let mut seen = trial.at(width, is_broken).await?;
         let left = batch.iter().find_map(|proof| seen.hit_of(&scene.live[proof.cleared[0]])).cloned();
         let remains = |hit| Objection {
-            text: format!("the finding remains at {width} px"),
+            text: format!("at {width} px the finding remains"),
             reason: Reason::Remains(width, Box::new(hit)),
         };
         let stacking = disturbance::needless_stacking(&seen.movement).filter(|_| is_broken);

@@ -108,6 +108,8 @@ pub struct Zone {
     allowed: Widths,
     /// None where no width is sound.
     pub query: Option<String>,
+    /// It starts at no breakpoint, so what is narrower is no better off, and has only some other finding.
+    pub is_island: bool,
 }
 
 impl Zone {
@@ -120,7 +122,7 @@ impl Zone {
         Self::around(broken, &scene.breakpoints)
     }
 
-    fn around(mut broken: Widths, breakpoints: &Breakpoints) -> Self {
+    pub fn around(mut broken: Widths, breakpoints: &Breakpoints) -> Self {
         // A fault that comes and goes, as lines break, is not gone in between.
         for pair in broken.clone().ranges().windows(2).filter(|pair| pair[1][0] - pair[0][1] <= NEAR_PX) {
             broken.add(pair[0][1], pair[1][0]);
@@ -133,7 +135,11 @@ impl Zone {
         }
         let queries: Option<Vec<String>> =
             scope.ranges().iter().map(|range| breakpoints.query(*range)).collect();
-        Self { broken, scope, allowed, query: queries.map(|queries| queries.join(", ")) }
+        let is_island = scope
+            .ranges()
+            .iter()
+            .any(|&[start, _]| start > NARROWEST && !breakpoints.boundaries.contains(&start));
+        Self { broken, scope, allowed, is_island, query: queries.map(|queries| queries.join(", ")) }
     }
 
     /// Some changes act only where content does not fit its box, which can be so well past the finding's end.
@@ -164,6 +170,7 @@ impl Zone {
         let Breakpoints { boundaries, viewports, .. } = &scene.breakpoints;
         let mut widths = viewports | &BTreeSet::from([NARROWEST, WIDEST]);
         let is_everywhere = self.query.is_none();
+        widths.extend(LAPTOPS.into_iter().filter(|_| !is_everywhere));
         widths
             .extend(self.allowed.ranges().iter().flat_map(|&[low, high]| [low.saturating_sub(1), high + 1]));
         widths.extend(self.scope.ranges().iter().map(|&[_, end]| end));
@@ -220,6 +227,12 @@ mod tests {
             "(min-width: 700px) and (max-width: 840px)"
         );
         assert_eq!(query(&[[320, 1920]], &[]), "");
+    }
+
+    #[test]
+    fn a_band_that_starts_at_no_breakpoint_is_an_island() {
+        let starts = [320, 700, 900].map(|low| zone(&[[low, 1000]], &["(min-width: 700px)"]).is_island);
+        assert_eq!(starts, [false, false, true]);
     }
 
     #[test]

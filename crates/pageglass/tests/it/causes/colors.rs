@@ -226,4 +226,26 @@ mod exhaustive {
             ],
         );
     }
+
+    #[test]
+    fn the_colour_of_all_text_or_all_links_is_not_changed_for_one_box() {
+        let project = site(
+            r##"<div class="card"><p id="inside">Thanks for joining us</p></div><p class="alert">It ends soon. <a id="link" href="#">Upgrade</a></p>"##,
+            ":root { --bg: #fff; --fg: #1f2328; --link: #0969da; --surface: #f6f8fa }\n\
+             @media (prefers-color-scheme: dark) { :root { --bg: #0d1117; --fg: #e6edf3; --link: #a5d6ff } }\n\
+             body { background: var(--bg); color: var(--fg) }\na { color: var(--link) }\n\
+             .card { background: var(--surface) }\n.alert { background: #1e3a8a; color: #fff }\n",
+        );
+        let run = contrast(&project);
+        let cause =
+            |selector| ["line", "property", "missing"].map(|key| on(&run, selector)["cause"][key].clone());
+        assert_eq!(
+            cause("#inside"),
+            [json!(2), json!("--surface"), json!(true)],
+            "{}",
+            told(&run, "#inside")
+        );
+        assert_eq!(cause("#link"), [json!(6), json!("color"), json!(true)], "{}", told(&run, "#link"));
+        assert_css_mends(&project, &run);
+    }
 }

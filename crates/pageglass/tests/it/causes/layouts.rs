@@ -109,7 +109,7 @@ mod exhaustive {
                 "right: 0 in place of left",
             ),
             (
-                ".b { position: relative; height: 40px; overflow: hidden; margin-bottom: 90px; } .a { position: absolute; top: 29px; background: #eee; }",
+                ".b { position: relative; width: 200px; overflow: hidden; } .a { position: absolute; left: 120px; top: 0; white-space: nowrap; }",
                 r##"<div class="b">Card<div class="a"><a href="#a">Rename this card</a></div></div>"##.into(),
                 "overflow: visible",
             ),
@@ -122,6 +122,11 @@ mod exhaustive {
                 ".b { display: flex; } .a { overflow: hidden; white-space: nowrap; }",
                 format!(r#"<div class="b"><p>{WORDS}</p><button class="a">Save changes</button></div>"#),
                 "flex-shrink: 0",
+            ),
+            (
+                ".a { display: flex; } input { flex: 1; font-size: 30px; }",
+                r#"<div class="a"><input aria-label="Email"><button>Subscribe</button></div>"#.into(),
+                "min-width: 0",
             ),
             (
                 "html { direction: rtl; } .a { position: absolute; left: -9999px; }",
@@ -146,11 +151,52 @@ mod exhaustive {
     }
 
     #[test]
+    fn a_finding_of_the_keyboard_that_the_fix_clears_is_in_its_group() {
+        let css = ".a { display: flex; justify-content: center; overflow-x: auto; margin: -16px; } a { flex: none; padding: 16px; }";
+        let tabs: String = (0..7).map(|tab| format!(r##"<a href="#a">Vegetables {tab}</a>"##)).collect();
+        let run = audit(
+            &site(css, &format!(r#"<nav class="a">{tabs}</nav>"#)),
+            &[".", "--only", "layout,focus_lost", "--width", "375"],
+        );
+        let all = run["findings"].as_array().unwrap();
+        let lost = all.iter().find(|one| one["rule"] == "focus_lost").unwrap();
+        assert_eq!(lost["cause"]["property"], "justify-content");
+        assert!(all.len() > 1 && all.iter().all(|one| one["group"] == lost["group"]), "{all:#?}");
+    }
+
+    #[test]
+    fn a_fault_behind_another_is_mended_with_it_and_only_where_it_holds() {
+        let css = ".page { display: grid; grid-template-columns: 1fr; }\npre { overflow-x: auto; }\n\
+                   .pair { display: grid; grid-template-columns: 300px 1fr; }\n";
+        let body = format!(
+            r#"<div class="page"><div><div class="pair"><p>Contents</p><p>{WORDS}</p></div>{LISTING}</div></div>"#
+        );
+        let (_, sheet) = mended(&site(css, &body), &[]);
+        assert!(
+            sheet.starts_with(".page { display: grid; grid-template-columns: minmax(0, 1fr); }\n"),
+            "{sheet}"
+        );
+        assert!(
+            sheet.ends_with("\n@media (max-width: 420px) { .pair { grid-template-columns: 1fr; } }\n"),
+            "{sheet}"
+        );
+    }
+
+    #[test]
+    fn columns_stay_as_they_are_up_to_the_end_of_their_own_query() {
+        let css = ".a { display: grid; grid-template-columns: repeat(4, 1fr); } p { min-width: 190px; }\n\
+                   @media (max-width: 1000px) { .a { grid-template-columns: repeat(2, 1fr); } }\n";
+        let body = format!(r#"<div class="a">{}</div>"#, "<p>Card</p>".repeat(4));
+        let (fault, _) = mended(&site(css, &body), &[]);
+        assert!(!fault["fix"]["change"].as_str().unwrap().ends_with("1fr))"), "{fault:#}");
+    }
+
+    #[test]
     fn a_fault_that_two_rules_share_gets_one_fix_for_both() {
         let css = ".page { display: grid; grid-template-columns: 200px 1fr; }\npre { overflow-x: auto; }\n\
                    @media (max-width: 600px) { .page { grid-template-columns: 1fr; } }\n";
         let body = format!(r#"<div class="page"><p>Contents</p><div>{LISTING}</div></div>"#);
-        assert_eq!(mended(&site(css, &body), &[]).1, css.replace("1fr", "minmax(0, 1fr)"));
+        assert_eq!(mended(&site(css, &body), &[]).0["fix"]["change"], "min-width: 0 on .page > div");
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Columns that are wider than their grid.
 
-use pageglass_page::experiment::Site;
+use pageglass_page::experiment::{Link, Site};
 
 use super::chain::{Chain, SLACK_PX, Shape};
 use super::remedy::{Remedy, Step};
@@ -48,9 +48,19 @@ fn minimum_of(track: &str) -> Option<&str> {
     Some(arguments(track, "minmax").map_or(track, |[least, _]| least)).filter(|least| is_length(least))
 }
 
+fn has_other_tracks(link: &Link) -> bool {
+    let sets_tracks = |site: &&Site| {
+        site.suspect.declares.iter().any(|name| name.starts_with("grid-template") || name == "grid")
+    };
+    link.sites.iter().filter(sets_tracks).count() > 1
+}
+
 /// The step that lets the grid's flexible tracks be narrower than their content.
 pub fn shrinkable(chain: &Chain, at: usize) -> Option<Step> {
-    let declared = chain.links[at].declaration("grid-template-columns")?;
+    // With tracks for several breakpoints, one change to the item does for all.
+    let declared = chain.links[at]
+        .declaration("grid-template-columns")
+        .filter(|_| !has_other_tracks(&chain.links[at]))?;
     let tracks = Some(with_no_minimum(&declared.value)).filter(|tracks| *tracks != declared.value)?;
     Some(Step::change(at, declared, format!("grid-template-columns: {tracks}")))
 }
@@ -82,10 +92,7 @@ pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
     else {
         return remedies;
     };
-    let sets_tracks = |site: &&Site| {
-        site.suspect.declares.iter().any(|name| name.starts_with("grid-template") || name == "grid")
-    };
-    if link.sites.iter().filter(sets_tracks).count() > 1 {
+    if has_other_tracks(link) {
         remedies.push(Remedy::new(0.9, Step::replace(at, declared, ""), &why));
     }
     let mut offer = |cost: f64, tracks: String| {
@@ -97,6 +104,14 @@ pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
             ));
         }
     };
+    let as_share = |track: &str| track.strip_suffix('%')?.parse::<f64>().ok();
+    let smallest = split(&declared.value, ' ').into_iter().filter_map(as_share).reduce(f64::min);
+    if link.px("column-gap") > 0.0 && declared.value.contains('%') && !declared.value.contains("minmax") {
+        // Percentages leave nothing for the gaps.
+        let fraction =
+            |share: f64| format!("{}fr", (100.0 * share / smallest.unwrap_or(share)).round() / 100.0);
+        offer(0.6, map_tracks(&declared.value, &|track| as_share(track).map(fraction)));
+    }
     let written = split(&declared.value, ' ');
     let (count, track) = match arguments(&declared.value, "repeat") {
         Some([count, track]) => (count, Some(track)),

@@ -34,9 +34,16 @@ pub fn is_universal(suspect: &Suspect) -> bool {
     subject_of(&suspect.selector).starts_with(['*', ':']) && suspect.selector != ":root"
 }
 
-/// The last compound of a selector.
+/// The last compound of a selector, or of the one that it wraps in `:is()` or `:where()`.
 fn subject_of(selector: &str) -> &str {
-    selector.rsplit([' ', '>', '+', '~']).next().unwrap_or(selector)
+    let mut depth = 0;
+    let is_combinator = |letter: char| {
+        depth += i32::from(")]".contains(letter)) - i32::from("([".contains(letter));
+        depth == 0 && " >+~".contains(letter)
+    };
+    let last = selector.rfind(is_combinator).map_or(selector, |at| &selector[at + 1..]);
+    let wrapped = [":where(", ":is("].iter().find_map(|start| last.strip_prefix(start)?.strip_suffix(')'));
+    wrapped.map_or(last, subject_of)
 }
 
 fn is_installed(suspect: &Suspect) -> bool {
@@ -163,4 +170,16 @@ fn new_rule(chain: &Chain, link: usize) -> Option<Place> {
     };
     let suspect = anchor.map(|(_, anchor)| anchor).or(own.sites.last().map(|site| &site.suspect))?;
     Some(Place { selector: Some(selector), ..Place::in_rule(suspect) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_selector_is_about_its_last_compound() {
+        let subjects =
+            [".a > b.c", ":is(.prose) :where(p > code)", "[title=\"a b\"]", ":where(*)"].map(subject_of);
+        assert_eq!(subjects, ["b.c", "code", "[title=\"a b\"]", "*"]);
+    }
 }

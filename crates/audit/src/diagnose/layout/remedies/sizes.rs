@@ -86,11 +86,10 @@ pub fn for_target(chain: &Chain) -> Vec<Remedy> {
         let guilty = [axis.to_owned(), format!("max-{axis}")].into_iter().find_map(|name| {
             link.declaration(&name).filter(|one| one.value.ends_with("px") || one.value.ends_with("em"))
         })?;
-        Some(Step::change(
-            0,
-            guilty,
-            format!("{}: {}px", guilty.property, (link.px(axis) + limit - px).ceil()),
-        ))
+        let needed = link.px(axis) + limit - px;
+        let value =
+            scaled(&guilty.value, needed / link.px(axis).max(1.0)).unwrap_or(format!("{}px", needed.ceil()));
+        Some(Step::change(0, guilty, format!("{}: {value}", guilty.property)))
     };
     if let Some(steps) = short.iter().map(given).collect::<Option<Vec<Step>>>()
         && let [first, rest @ ..] = &steps[..]

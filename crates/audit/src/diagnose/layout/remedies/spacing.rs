@@ -66,6 +66,14 @@ fn without(chain: &Chain, at: usize, Declared { name, suspect, is_on_pseudo }: &
         "transform" | "translate" | "scale" => (1.5, "moves it without making room"),
         _ if px == 0.0 => return None,
         "width" if *is_on_pseudo && link.has_floating_pseudo => (2.4, "is more than its room"),
+        // Taking one side away would leave it lopsided.
+        _ if name.starts_with("margin")
+            && !is_vertical
+            && px < 0.0
+            && link.px("margin-left") == link.px("margin-right") =>
+        {
+            return None;
+        }
         _ if name.starts_with("margin") && px < 0.0 => (1.0 + doubt, "pulls it out of its place"),
         _ if !is_vertical
             && (name.starts_with("margin") || is_offset && link.style("position") == "fixed")
@@ -97,19 +105,20 @@ fn without(chain: &Chain, at: usize, Declared { name, suspect, is_on_pseudo }: &
 /// Space on both sides, or between items, that suits a desktop.
 fn tighter(chain: &Chain, at: usize, link: &Link) -> Vec<Remedy> {
     let (name, mut remedies) = (&link.name, Vec::new());
-    for (property, sides) in [
-        ("padding", ["left", "right"]),
-        ("margin", ["left", "right"]),
-        ("padding", ["inline-start", "inline-end"]),
-    ] {
+    let sides = [["left", "right"], ["inline-start", "inline-end"]];
+    for (property, sides) in
+        ["padding", "margin"].into_iter().flat_map(|property| sides.map(|sides| (property, sides)))
+    {
         let sides = sides.map(|side| format!("{property}-{side}"));
         let (Some(first), px) =
             (link.declaration(&sides[0]).filter(|one| one.value != "auto"), link.px(&sides[0]))
         else {
             continue;
         };
-        let both =
-            |value: &str| Step::change(at, first, format!("{}: {value}; {}: {value}", sides[0], sides[1]));
+        let both = |value: &str| match sides[0].ends_with("start") {
+            true => Step::change(at, first, format!("{property}-inline: {value}")),
+            false => Step::change(at, first, format!("{}: {value}; {}: {value}", sides[0], sides[1])),
+        };
         if px != link.px(&sides[1]) {
             continue;
         }
@@ -123,15 +132,19 @@ fn tighter(chain: &Chain, at: usize, link: &Link) -> Vec<Remedy> {
                 why,
             ));
         } else if px < 0.0
-            && link.bounds.right() > chain.page_width
             && link.room.right() <= chain.page_width + SLACK_PX
+            && (link.relation == Relation::Own || link.bounds.right() > chain.page_width)
         {
             let holder = chain.holder(at).filter(|&holder| chain.links[holder].px("padding-left") < -px);
             let why = format!("the negative margins of {name} count on padding that its parent lacks");
             let padded =
                 |holder| Step::add(chain, holder, format!("padding-left: {0}px; padding-right: {0}px", -px));
             remedies.extend(holder.map(|holder| Remedy::new(0.9, padded(holder), &why)));
-            remedies.push(Remedy::new(0.95, both("0"), why));
+            // It was meant to reach its parent's edges, and goes further.
+            let padding = chain.holder(at).map_or(0.0, |holder| chain.links[holder].px("padding-left"));
+            let (cost, value) =
+                if padding > 0.0 { (0.7, format!("-{padding}px")) } else { (0.95, "0".into()) };
+            remedies.push(Remedy::new(cost, both(&value), why));
         }
     }
     let (gap, gaps) = (link.px("column-gap"), link.items.len().saturating_sub(1) as f64);

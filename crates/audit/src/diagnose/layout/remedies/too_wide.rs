@@ -49,7 +49,7 @@ fn shrinkers(chain: &Chain, link: usize, skips_own: bool) -> Vec<Step> {
         let holder = &chain.links[holder_at];
         if item.need == 0.0
             || item.floats()
-            || item.style("overflow-x") != "visible"
+            || !["visible", "clip"].contains(&item.style("overflow-x"))
             || item.px("min-width") > 0.0
         {
             return None;
@@ -117,7 +117,8 @@ fn unshrinking(chain: &Chain, at: usize) -> Option<Remedy> {
     let is_toolbar = item.is_flex_row()
         && item.items.len() > 1
         && !link.scrolls()
-        && link.style("text-overflow") != "ellipsis";
+        && link.style("text-overflow") != "ellipsis"
+        && link.style("flex-grow") == "0";
     let cost = if is_soft {
         0.4
     } else if is_pane {
@@ -288,8 +289,16 @@ fn rows(chain: &Chain, at: usize) -> Vec<Remedy> {
     let why = |cure: &str| format!("the {count} items of {name} do not fit in one row, and {cure}");
     let is_strip = link.scrolls()
         || link.items.iter().any(|item| *item > link.content.width.min(chain.page_width) + SLACK_PX);
+    // The panes of an app fill the screen, and have no second row to go to.
+    let is_shell = ["height", "min-height"]
+        .iter()
+        .any(|name| link.declaration(name).is_some_and(|one| one.value.contains("vh")));
     let wrapping = Step::add(chain, at, "flex-wrap: wrap");
-    remedies.push(Remedy::new(if is_strip { 1.9 } else { 0.9 }, wrapping, why("it may not wrap")));
+    remedies.push(Remedy::new(
+        if is_strip || is_shell { 1.9 } else { 0.9 },
+        wrapping,
+        why("it may not wrap"),
+    ));
     remedies.push(Remedy::new(
         1.7,
         Step::add(chain, at, "flex-direction: column"),
