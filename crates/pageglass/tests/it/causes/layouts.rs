@@ -153,7 +153,10 @@ mod exhaustive {
     #[test]
     fn a_finding_of_the_keyboard_that_the_fix_clears_is_in_its_group() {
         let css = ".a { display: flex; justify-content: center; overflow-x: auto; margin: -16px; } a { flex: none; padding: 16px; }";
-        let tabs: String = (0..7).map(|tab| format!(r##"<a href="#a">Vegetables {tab}</a>"##)).collect();
+        let tabs: String =
+            ["Overview", "Vegetables", "Soft fruit", "Orchard", "Flowers", "Beehives", "Compost"]
+                .map(|tab| format!(r##"<a href="#a">{tab}</a>"##))
+                .concat();
         let run = audit(
             &site(css, &format!(r#"<nav class="a">{tabs}</nav>"#)),
             &[".", "--only", "layout,focus_lost", "--width", "375"],
@@ -167,7 +170,7 @@ mod exhaustive {
     #[test]
     fn a_fault_behind_another_is_mended_with_it_and_only_where_it_holds() {
         let css = ".page { display: grid; grid-template-columns: 1fr; }\npre { overflow-x: auto; }\n\
-                   .pair { display: grid; grid-template-columns: 300px 1fr; }\n";
+                   .pair { display: grid; grid-template-columns: 200px 220px; }\n";
         let body = format!(
             r#"<div class="page"><div><div class="pair"><p>Contents</p><p>{WORDS}</p></div>{LISTING}</div></div>"#
         );
@@ -177,7 +180,7 @@ mod exhaustive {
             "{sheet}"
         );
         assert!(
-            sheet.ends_with("\n@media (max-width: 420px) { .pair { grid-template-columns: 1fr; } }\n"),
+            sheet.ends_with("\n@media (max-width: 460px) { .pair { grid-template-columns: 1fr; } }\n"),
             "{sheet}"
         );
     }
