@@ -8,6 +8,7 @@ pub mod notation;
 mod patch;
 mod search;
 mod sources;
+mod spot;
 mod tree;
 
 pub use editable::Editable;

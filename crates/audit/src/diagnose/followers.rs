@@ -32,10 +32,10 @@ pub async fn join(
         let own: Vec<&LiveFinding> = outcome.findings.iter().map(|&index| &live[index]).collect();
         let is_near = |index: &usize| {
             let (one, width) = (&live[*index], live[*index].viewport.width);
-            let shares_element = |fault: &&LiveFinding| {
-                fault.hit.elements().any(|its| one.hit.elements().any(|other| other.handle == its.handle))
+            let is_alike = |fault: &&LiveFinding| {
+                fault.hit.elements().any(|its| one.hit.elements().any(|other| other.shape == its.shape))
             };
-            own.iter().any(|fault| fault.finding.widths.contains(width)) && own.iter().any(shares_element)
+            own.iter().any(|fault| fault.finding.widths.contains(width)) && own.iter().any(is_alike)
         };
         let mut tried = Vec::new();
         while let Some(first) = left.iter().copied().filter(is_near).find(|index| !tried.contains(index)) {

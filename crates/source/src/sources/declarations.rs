@@ -10,7 +10,8 @@ use url::Url;
 use super::line_and_column;
 use crate::css::{Block, Declaration};
 use crate::maps::{Map, Original};
-use crate::patch::{Patch, Spot};
+use crate::patch::Patch;
+use crate::spot::Spot;
 use crate::tree::{File, file_path};
 use crate::{Sources, css, maps, search};
 

@@ -5,6 +5,7 @@ mod breakpoints;
 mod chain;
 mod drawn;
 mod grid;
+mod long_text;
 mod placement;
 mod remedy;
 mod sites;
@@ -12,6 +13,7 @@ mod sizes;
 mod spacing;
 mod too_tall;
 mod too_wide;
+mod widths;
 
 pub use chain::Chain;
 use pageglass_rules::Diagnosis;

@@ -170,9 +170,9 @@ mod exhaustive {
     #[test]
     fn a_fault_behind_another_is_mended_with_it_and_only_where_it_holds() {
         let css = ".page { display: grid; grid-template-columns: 1fr; }\npre { overflow-x: auto; }\n\
-                   .pair { display: grid; grid-template-columns: 200px 220px; }\n";
+                   .pair { display: grid; grid-template-columns: 2fr 1fr; font-size: 24px; }\n";
         let body = format!(
-            r#"<div class="page"><div><div class="pair"><p>Contents</p><p>{WORDS}</p></div>{LISTING}</div></div>"#
+            r#"<div class="page"><div><div class="pair"><p>Mitgliederversammlung</p><p>Gartenordnung</p></div>{LISTING}</div></div>"#
         );
         let (_, sheet) = mended(&site(css, &body), &[]);
         assert!(

@@ -25,6 +25,8 @@ const MAX_TOKEN_DEPTH: usize = 3;
 const MAX_STARVED_PAGE_PX: f64 = 800.0;
 const SPANNING_SHARE: f64 = 0.75;
 const STARVED_SHARE: f64 = 0.6;
+/// What a phone leaves free at its two edges.
+pub const GUTTERS_PX: f64 = 32.0;
 /// Less is rounding.
 pub const SLACK_PX: f64 = 1.0;
 

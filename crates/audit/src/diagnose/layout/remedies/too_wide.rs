@@ -1,18 +1,12 @@
 //! Content that will not shrink, and the items between it and the edge that will not shrink below it.
 
-use pageglass_page::experiment::{Link, Relation, Suspect};
+use pageglass_page::experiment::{Link, Relation};
 
 use super::chain::{Chain, SLACK_PX, Shape};
 use super::remedy::{Remedy, Step};
-use super::{grid, sites};
+use super::{grid, long_text, sites, widths};
 
-/// A word of so many letters' height is an address or a compound, which may break anywhere.
-const LONG_WORD_EM: f64 = 9.0;
-const TITLE_PX: f64 = 26.0;
-const MIN_TITLE_PX: f64 = 18.0;
-const MIN_RIGID_PX: f64 = 40.0;
 const PANE_SHARE: f64 = 0.6;
-const GUTTERS_PX: f64 = 32.0;
 
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let widest = chain.links.iter().map(|link| link.need).fold(1.0, f64::max);
@@ -23,10 +17,10 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
             || link.bounds.right() > chain.page_width + SLACK_PX
             || chain.starves(at);
         let doubt = if link.need > 0.0 { 1.0 - link.need / widest } else { 1.5 * f64::from(!is_out) };
-        let mut own = sizes(chain, at);
+        let mut own = widths::propose(chain, at);
         if link.need > 0.0 || (is_out && link.relation != Relation::Neighbour) {
             own.extend(
-                [rows(chain, at), grid::propose(chain, at), text(chain, at), blocks(chain, at)]
+                [rows(chain, at), grid::propose(chain, at), long_text::propose(chain, at), blocks(chain, at)]
                     .into_iter()
                     .flatten(),
             );
@@ -129,131 +123,6 @@ fn unshrinking(chain: &Chain, at: usize) -> Option<Remedy> {
     Some(Remedy::new(cost, first, why).with(steps))
 }
 
-fn is_rigid(suspect: &Suspect) -> bool {
-    let value = &suspect.value;
-    (value.contains(|letter: char| letter.is_ascii_digit()) || value.contains("var("))
-        && !value.contains('%')
-        && !value.contains("vw")
-}
-
-/// A width that the box is given.
-fn sizes(chain: &Chain, at: usize) -> Vec<Remedy> {
-    let link = &chain.links[at];
-    let (name, mut remedies) = (&link.name, Vec::new());
-    let shares_row = chain.holder(at).is_some_and(|holder| {
-        let holder = &chain.links[holder];
-        (holder.is_flex_row() || holder.is_grid()) && holder.items.len() > 1
-    });
-    // Where each item would fit alone, it is their row that is at fault.
-    let crowding = if shares_row && link.bounds.width <= link.room.width + SLACK_PX { 1.4 } else { 0.0 };
-    let remedy = |cost: f64, step: Step, why: &str| Remedy::new(cost + crowding, step, why);
-    let declared = |names: [&str; 2]| names.into_iter().find_map(|name| link.declaration(name));
-    let cap = if link.floats() { format!("calc(100vw - {GUTTERS_PX}px)") } else { "100%".into() };
-
-    let is_cramped = link.spill[0] > SLACK_PX && link.overhang() <= SLACK_PX && !link.scrolls();
-    if let Some(least) = declared(["min-width", "min-inline-size"])
-        .filter(|one| !["0px", "auto"].contains(&one.value.as_str()))
-    {
-        let (Suspect { property, value, .. }, px) = (least, link.px("min-width"));
-        let why = format!("{name} cannot be narrower than its {property} of {value}");
-        let capped = remedy(1.1, Step::change(at, least, format!("{property}: min({value}, {cap})")), &why);
-        if px == 0.0 || (px >= MIN_RIGID_PX && px >= link.content.width - SLACK_PX) {
-            remedies.push(
-                remedy(0.9, Step::replace(at, least, ""), &why)
-                    .or_else(Vec::from_iter(is_rigid(least).then_some(capped))),
-            );
-        }
-    }
-    let is_at_most = is_cramped && (SLACK_PX..=link.bounds.width + SLACK_PX).contains(&link.px("max-width"));
-    if let Some(most) = link.declaration("max-width").filter(|_| is_at_most) {
-        let why = format!("{name} may be no wider than {}, and its content needs more", most.value);
-        remedies.push(Remedy::new(1.5, Step::replace(at, most, ""), why));
-    }
-    if let Some(width) = declared(["width", "inline-size"]).filter(|width| width.value != "auto") {
-        let Suspect { property, value, .. } = width;
-        if is_rigid(width) && is_cramped {
-            let why = format!("{name} keeps its {property} of {value}, and its content needs more");
-            let freed = Remedy::new(1.4, Step::replace(at, width, ""), &why);
-            remedies.push(
-                Remedy::new(0.9, Step::replace(at, width, format!("min-{property}: {value}")), why)
-                    .or_else(vec![freed]),
-            );
-        }
-        let own = match is_rigid(width) {
-            true if link.bounds.width >= MIN_RIGID_PX => rigid_width(at, link, width, &cap, shares_row),
-            false if link.overhang() > SLACK_PX => fluid_width(chain, at, width, &cap),
-            _ => Vec::new(),
-        };
-        remedies.extend(own.into_iter().map(|remedy| remedy.dearer(crowding)));
-    }
-    let is_in_row = chain.holder(at).is_some_and(|holder| chain.links[holder].is_flex_row());
-    if is_in_row
-        && shares_row
-        && is_cramped
-        && link.style("flex-shrink") != "0"
-        && link.px("flex-basis") == 0.0
-        && link.style("flex-grow") == "0"
-    {
-        let why = format!("{name} is a flex item that shrinks below its content: it needs flex-shrink: 0");
-        remedies.push(Remedy::new(0.85, Step::add(chain, at, "flex-shrink: 0"), why));
-    }
-    if let Some(shrink) =
-        link.declaration("flex-shrink").filter(|_| is_in_row && link.style("flex-shrink") == "0")
-    {
-        let why = format!("{name} is a flex item that may not shrink");
-        let rest = [(1.5, "max-width: 100%"), (1.8, "flex-shrink: 1; min-width: 0")];
-        let rest = rest.map(|(cost, set)| remedy(cost, Step::change(at, shrink, set), &why));
-        remedies.push(remedy(1.2, Step::change(at, shrink, "flex-shrink: 1"), &why).or_else(rest.into()));
-    }
-    remedies
-}
-
-/// A width that no desktop misses is deleted. One that it needs becomes a maximum.
-fn rigid_width(at: usize, link: &Link, width: &Suspect, cap: &str, shares_row: bool) -> Vec<Remedy> {
-    let Suspect { property, value, .. } = width;
-    let why = format!("{} keeps its {property} of {value}, however little room there is", link.name);
-    let set = |cost: f64, set: String| Remedy::new(cost, Step::change(at, width, set), &why);
-    let mut last = vec![set(2.2, format!("{property}: auto"))];
-    if link.style("box-sizing") == "content-box" && link.bounds.width > link.content.width {
-        last.push(set(1.9, format!("{property}: 100%; box-sizing: border-box")));
-    }
-    let mut later = vec![set(1.5, format!("{property}: 100%; max-{property}: {value}")).or_else(last)];
-    if ["img", "video", "canvas", "svg"].contains(&link.tag.as_str()) {
-        later.push(set(1.15, format!("max-{property}: 100%; height: auto")));
-    }
-    let capped = set(1.1, format!("max-{property}: {cap}")).or_else(later);
-    let is_block =
-        ["block", "flex", "grid", "flow-root"].contains(&link.style("display")) && !link.is_replaced();
-    if !is_block || link.floats() || link.style("float") != "none" || shares_row {
-        return vec![capped];
-    }
-    let as_maximum = Remedy::new(1.0, Step::replace(at, width, format!("max-{property}: {value}")), &why);
-    let next =
-        if link.declaration("max-width").is_none() { as_maximum.or_else(vec![capped]) } else { capped };
-    vec![Remedy::new(0.95, Step::replace(at, width, ""), &why).or_else(vec![next])]
-}
-
-/// A share or a keyword that comes to more than the room.
-fn fluid_width(chain: &Chain, at: usize, width: &Suspect, cap: &str) -> Vec<Remedy> {
-    let (link, Suspect { property, value, .. }) = (&chain.links[at], width);
-    let why = format!("{} is {value} wide, which is more than its room", link.name);
-    let mut remedies = vec![Remedy::new(1.3, Step::replace(at, width, ""), &why)];
-    let set = if value.ends_with("-content") {
-        format!("max-{property}: {cap}")
-    } else {
-        format!("{property}: 100%")
-    };
-    remedies.extend((value != "100%").then(|| Remedy::new(1.0, Step::change(at, width, set), why)));
-    if link.style("box-sizing") == "content-box" && link.bounds.width > link.content.width {
-        let why = format!(
-            "{} is {value} wide, and its padding and border come on top: it needs box-sizing: border-box",
-            link.name
-        );
-        remedies.push(Remedy::new(0.8, Step::add(chain, at, "box-sizing: border-box"), why));
-    }
-    remedies
-}
-
 /// A row of items that do not fit side by side.
 fn rows(chain: &Chain, at: usize) -> Vec<Remedy> {
     let link = &chain.links[at];
@@ -310,98 +179,6 @@ fn rows(chain: &Chain, at: usize) -> Vec<Remedy> {
     remedies
 }
 
-/// A line or a word that is longer than its room.
-fn text(chain: &Chain, at: usize) -> Vec<Remedy> {
-    let link = &chain.links[at];
-    let (name, font, mut remedies) = (&link.name, link.px("font-size"), Vec::new());
-    let is_truncated = link.style("text-overflow") == "ellipsis";
-    let unbroken =
-        ["white-space", "text-wrap"].into_iter().filter_map(|property| chain.inherited(at, property));
-    for (owner, nowrap) in unbroken.filter(|(_, one)| ["nowrap", "pre"].contains(&one.value.as_str())).take(1)
-    {
-        let why = format!("the text of {} may not wrap", chain.links[owner].name);
-        let step = match nowrap.value.as_str() {
-            "pre" => Step::change(owner, nowrap, "white-space: pre-wrap"),
-            _ => Step::replace(owner, nowrap, ""),
-        };
-        // Whoever asked for an ellipsis or a table wants one line.
-        let is_meant = is_truncated || nowrap.value == "pre" || link.style("display") == "table-cell";
-        remedies.push(Remedy::new(
-            if is_meant {
-                2.3
-            } else if link.longest_line > 0.0 {
-                1.1
-            } else {
-                1.4
-            },
-            step,
-            why,
-        ));
-    }
-    if is_truncated && link.style("overflow-x") == "visible" {
-        let why = format!("{name} asks for an ellipsis, which takes overflow: hidden");
-        remedies.push(Remedy::new(0.7, Step::add(chain, at, "overflow: hidden"), why).clipping());
-    }
-    if link.longest_line == 0.0 && link.style("display") != "inline" || link.style("white-space") == "nowrap"
-    {
-        return remedies;
-    }
-    let line = if link.longest_line > 0.0 { link.longest_line } else { link.bounds.width };
-    // With no room, each line is one word.
-    let word = if link.need > 0.0 { link.need.min(line) } else { line * f64::from(link.spill[0] > SLACK_PX) };
-    let is_long = word >= (font * LONG_WORD_EM).min(chain.page_width - GUTTERS_PX);
-    if is_long && link.style("white-space") != "pre" {
-        let why = format!("{name} has a word that is longer than its line, and may not break it");
-        let cost = if font >= TITLE_PX { 2.6 } else { 1.0 };
-        // The milder value does nothing where the word holds its box open.
-        let block = if link.style("display") == "inline" {
-            chain.holder(at).map_or(link, |holder| &chain.links[holder])
-        } else {
-            link
-        };
-        let value = if block.spill[0] > SLACK_PX && link.style("overflow-wrap") == "normal" {
-            "break-word"
-        } else {
-            "anywhere"
-        };
-        remedies.push(Remedy::new(cost, Step::add(chain, at, format!("overflow-wrap: {value}")), &why));
-        if let Some(kept) = chain.inherited(at, "word-break").filter(|(_, one)| one.value == "keep-all") {
-            remedies.push(Remedy::new(cost - 0.1, Step::replace(kept.0, kept.1, ""), why));
-        }
-    }
-    remedies.extend(fluid_title(chain, at, word));
-    remedies
-}
-
-/// As large as fits at every width, and its own size where there is room.
-fn fluid_title(chain: &Chain, at: usize, word: f64) -> Vec<Remedy> {
-    let (link, font) = (&chain.links[at], chain.links[at].px("font-size"));
-    let Some((owner, size)) = chain.inherited(at, "font-size").filter(|_| font >= TITLE_PX && word > 0.0)
-    else {
-        return Vec::new();
-    };
-    let block = if link.style("display") == "inline" {
-        link.room.width
-    } else {
-        link.content.width.min(link.room.width)
-    };
-    let room =
-        block.min(chain.page_width - 2.0 * link.bounds.x.clamp(0.0, GUTTERS_PX)).min(word - chain.excess());
-    let why = format!("at {font:.0} px a word of {} is wider than its line", link.name);
-    let fluid = |(share, cost): (f64, f64)| {
-        let fitting = chain.links[owner].px("font-size") * room / word * share;
-        let (least, slope) =
-            ((fitting / 4.0).floor() / 4.0, (fitting / chain.page_width * 200.0).floor() / 2.0);
-        let value = match size.value.strip_prefix("clamp(").and_then(|rest| rest.rsplit_once(", ")) {
-            Some((_, most)) => format!("clamp({least}rem, {slope}vw, {most}"),
-            None => format!("clamp({least}rem, {slope}vw, {})", size.value),
-        };
-        (fitting >= MIN_TITLE_PX && size.property == "font-size")
-            .then(|| Remedy::new(cost, Step::change(owner, size, format!("font-size: {value}")), &why))
-    };
-    [(1.0, 1.1), (0.88, 1.6)].into_iter().filter_map(fluid).collect()
-}
-
 /// A picture, a table or a listing that has a width of its own.
 fn blocks(chain: &Chain, at: usize) -> Vec<Remedy> {
     let link = &chain.links[at];
@@ -410,7 +187,7 @@ fn blocks(chain: &Chain, at: usize) -> Vec<Remedy> {
         remedies.push(Remedy::new(cost, Step::add(chain, link, set), why))
     };
     if link.is_replaced()
-        && link.declaration("width").is_none_or(|width| !is_rigid(width) || width.is_attribute)
+        && link.declaration("width").is_none_or(|width| !widths::is_rigid(width) || width.is_attribute)
     {
         let why = format!("{name} has a width of its own, and nothing limits it");
         offer(0.8, at, "max-width: 100%", &why);
