@@ -52,7 +52,9 @@ pub struct Diagnoser<'a, 'b> {
     pub sampler: &'a Sampler<'a>,
     pub sources: Sources<'a>,
     pub screenshots: &'a mut Screenshots<'b>,
+    /// For the search. What it has found is then checked together, until the `last_moment`.
     pub deadline: Instant,
+    pub last_moment: Instant,
 }
 
 impl Diagnoser<'_, '_> {
@@ -64,7 +66,7 @@ impl Diagnoser<'_, '_> {
             return Ok(Vec::new());
         }
         let mut outcomes = self.investigate(live, &by_urgency(live, wanted)).await?;
-        excused(together::check(self.sampler, live, &mut outcomes).await)?;
+        together::check(self.sampler, live, &mut outcomes, self.last_moment).await?;
         excused(followers::join(self.sampler, live, &mut outcomes, self.deadline).await)?;
         let (mut diagnosed, mut fixes) = (Vec::new(), HashMap::new());
         for outcome in &outcomes {

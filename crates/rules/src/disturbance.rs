@@ -130,8 +130,11 @@ pub fn cost(movement: &Movement) -> f64 {
         }
     });
     let shrinking = worst(&|one| lost_share(one.before.font_px, one.after.font_px));
+    let swelling = worst(&|one| {
+        f64::from(one.is_control) * lost_share(one.after.bounds.height, one.before.bounds.height)
+    });
     let strangers = seen().filter(|one| !one.is_involved).count() as f64;
-    0.6 * stacking + 2.5 * narrowing + shrinking + 0.03 * strangers.ln_1p()
+    0.6 * stacking + 2.5 * narrowing + shrinking + 0.5 * swelling + 0.03 * strangers.ln_1p()
 }
 
 /// The most of its children that share a row, before and after.

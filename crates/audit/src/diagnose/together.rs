@@ -1,18 +1,39 @@
 //! Fixes that each hold alone are tried all at once, as `pageglass fix` applies them.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use pageglass_engine::Result;
 use pageglass_rules::{Diagnosis, LiveFinding};
 
-use super::measure;
 use super::outcome::Outcome;
+use super::{excused, measure};
 use crate::sampler::Sampler;
 
 const MAX_WIDTHS: usize = 6;
+const UNTRIED: &str = "it could not be tried with the page's other fixes in time: raise --timeout";
 
 /// Gives a `clash` to each fix that does not hold with those before it.
-pub async fn check(sampler: &Sampler<'_>, live: &[LiveFinding], outcomes: &mut [Outcome]) -> Result<()> {
+pub async fn check(
+    sampler: &Sampler<'_>,
+    live: &[LiveFinding],
+    outcomes: &mut [Outcome],
+    deadline: Instant,
+) -> Result<()> {
+    if excused(find_clashes(sampler, live, outcomes, deadline).await)? != Some(true) {
+        let untried = outcomes.iter_mut().filter(|outcome| outcome.fix.is_ok() && outcome.clash.is_none());
+        untried.skip(1).for_each(|outcome| outcome.clash = Some(UNTRIED.into()));
+    }
+    Ok(())
+}
+
+/// Returns whether there was time.
+async fn find_clashes(
+    sampler: &Sampler<'_>,
+    live: &[LiveFinding],
+    outcomes: &mut [Outcome],
+    deadline: Instant,
+) -> Result<bool> {
     let mut kept: Vec<usize> =
         (0..outcomes.len()).filter(|&at| outcomes[at].fix.is_ok() && outcomes[at].clash.is_none()).collect();
     let lead = |outcome: &Outcome| &live[outcome.findings[0]];
@@ -23,14 +44,18 @@ pub async fn check(sampler: &Sampler<'_>, live: &[LiveFinding], outcomes: &mut [
             .filter(|lead| lead.diagnosis() != Some(Diagnosis::Contrast))
     };
     if kept.len() < 2 || moving().next().is_none() {
-        return Ok(());
+        return Ok(true);
     }
     let mut widths: BTreeSet<u32> = sampler.plan.viewports.iter().map(|viewport| viewport.width).collect();
     for lead in moving() {
         widths.extend((widths.len() < MAX_WIDTHS).then_some(lead.viewport.width));
     }
     for width in widths.into_iter().rev() {
-        while let Some(mut reason) = failure(sampler, live, outcomes, &kept, width).await? {
+        loop {
+            if Instant::now() >= deadline {
+                return Ok(false);
+            }
+            let Some(mut reason) = failure(sampler, live, outcomes, &kept, width).await? else { break };
             // The shortest run of them that fails ends with one that clashes.
             let (mut holds, mut fails) = (0, kept.len());
             while fails - holds > 1 {
@@ -43,7 +68,7 @@ pub async fn check(sampler: &Sampler<'_>, live: &[LiveFinding], outcomes: &mut [
             outcomes[kept.remove(fails - 1)].clash = Some(format!("with the page's other fixes, {reason}"));
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 async fn failure(

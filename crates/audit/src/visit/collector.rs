@@ -89,8 +89,10 @@ impl<'a> Collector<'a> {
                 .add_unpictured(sampler, attended.iter().map(|&index| &live[index].finding).collect())
                 .await?;
         }
+        let last_moment = self.deadline + visit.deadline.mul_f64(STRIPS_SHARE - DIAGNOSIS_SHARE);
         let sources = Sources::new(sampler.page, visit.tree, &sampler.key.final_url);
-        let mut diagnosis = Diagnoser { sampler, sources, screenshots: &mut self.screenshots, deadline };
+        let mut diagnosis =
+            Diagnoser { sampler, sources, screenshots: &mut self.screenshots, deadline, last_moment };
         result.diagnosed.extend(diagnosis.run(live, &attended).await?);
         result.add_notes(diagnosis.sources.notes);
         let findings: Vec<&Finding> = attended.iter().map(|&index| &live[index].finding).collect();

@@ -67,6 +67,17 @@ const itemsOf = (box) =>
 /** @type {(box: Box) => boolean} */
 const makesRows = ({ style }) => /flex|grid|table/.test(style.display);
 
+/** @type {(box: Box) => boolean} */
+const isFlexRow = ({ style, computed }) => style.display.includes("flex") && computed.flexDirection.startsWith("row");
+
+/**
+ * A flex row stretches no item, and would shrink the very one whose width holds it open.
+ * @type {(box: Box) => boolean}
+ */
+const stretchesItems = (box) =>
+  box.element.clientWidth > px(box.computed.paddingLeft) + px(box.computed.paddingRight) + ROUNDING_PX &&
+  !isFlexRow(box);
+
 /**
  * With no room, all that can shrink does. What is still wide then is what held the box open.
  * @type {(outer: Box, starts: Box[]) => Map<Box, number>} The least width of each such box.
@@ -81,6 +92,15 @@ function rigidContent(outer, starts) {
   const widest = (boxes) => {
     /** @type {[Box, number][]} */
     const needs = boxes.slice(0, MAX_MEASURED_CHILDREN).map((box) => [box, needOf(box)]);
+    // A row whose items can shrink has collapsed, though their widths count towards its least.
+    const least = { minWidth: "min-content" };
+    const rows = needs.filter(([box]) => box.children.length > 0 && !REPLACED.has(box.element.localName));
+    const probes = rows.map(([{ element }]) => animate(element, [least, least], { fill: "both" }));
+    for (const row of rows) row[1] = Math.max(row[1], row[0].element.getBoundingClientRect().width);
+    for (const [at, probe] of probes.entries()) {
+      if (isFlexRow(rows[at][0])) overrides.push(probe);
+      else probe.cancel();
+    }
     needs.sort(([, one], [, other]) => other - one);
     return needs.filter(([, need]) => need > 0 && need >= needs[0][1] * MIN_NEED_SHARE).slice(0, MAX_BRANCHES);
   };
@@ -91,8 +111,7 @@ function rigidContent(outer, starts) {
     needs.set(...next);
     // What it is held open by would otherwise stretch all else in it too.
     const items = REPLACED.has(next[0].element.localName) ? [] : itemsOf(next[0]);
-    if (items.length > 0 && next[0].element.clientWidth > px(next[0].computed.paddingLeft) * 2 + 1)
-      overrides.push(squeeze(next[0]));
+    if (items.length > 0 && stretchesItems(next[0])) overrides.push(squeeze(next[0]));
     pending.unshift(...widest(items));
     // Deep content of the widest comes before shallow content of a narrower one.
     pending.sort(([, one], [, other]) => other - one);

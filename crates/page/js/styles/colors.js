@@ -98,7 +98,11 @@ function sourceOf(element, pseudo, name) {
   const match = winnerOf(element, pseudo, name);
   const value = match ? writtenValue(match.style, name).toLowerCase() : "";
   if (value === "currentcolor" && name !== "color") return sourceOf(element, pseudo, "color");
-  if (match && !/^(inherit|unset|currentcolor)$/.test(value)) return { owner: element, pseudo, name, match };
+  // A lone token that has no value inherits, which is how a component leaves a colour open.
+  const token = match && /^var\(\s*(--[^\s,)]+)\s*\)$/.exec(writtenValue(match.style, name))?.[1];
+  const isLeftOpen = token && getComputedStyle(element, pseudo).getPropertyValue(token).trim() === "";
+  if (match && !isLeftOpen && !/^(inherit|unset|currentcolor)$/.test(value))
+    return { owner: element, pseudo, name, match };
   const parent = pseudo ? element : flatParent(element);
   const own = getComputedStyle(element, pseudo).getPropertyValue(name);
   if (name === "fill" && element.getAttribute("fill") === "currentColor") return sourceOf(element, pseudo, "color");

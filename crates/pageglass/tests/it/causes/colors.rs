@@ -228,6 +228,14 @@ mod exhaustive {
     }
 
     #[test]
+    fn a_token_that_a_component_leaves_empty_inherits() {
+        let css = "body { color: #a2a4a6 }\n.card { --card-color: ; color: var(--card-color) }\n";
+        let run = contrast(&site(r#"<div class="card"><p id="price">A month</p></div>"#, css));
+        assert_eq!(on(&run, "#price")["group"], on(&run, "h1")["group"]);
+        assert_eq!(blamed(on(&run, "#price")), "css/site.css:1 color: #a2a4a6 (served)");
+    }
+
+    #[test]
     fn the_colour_of_all_text_or_all_links_is_not_changed_for_one_box() {
         let project = site(
             r##"<div class="card"><p id="inside">Thanks for joining us</p></div><p class="alert">It ends soon. <a id="link" href="#">Upgrade</a></p>"##,

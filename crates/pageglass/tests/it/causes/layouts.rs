@@ -129,6 +129,16 @@ mod exhaustive {
                 "min-width: 0",
             ),
             (
+                ".a { display: grid; grid-template-columns: 130px 1fr; gap: 16px; min-height: 600px; } .b { display: flex; } button { white-space: nowrap; }",
+                r#"<div class="a"><p>Notes</p><div style="min-width: 0"><div class="b"><button>Export everything</button><button>Import everything</button></div></div></div>"#.into(),
+                "grid-template-columns: 1fr at (max-width: 420px)",
+            ),
+            (
+                ".a { display: grid; } .b { display: flex; } @media (max-width: 700px) { .c { width: 744px; } }",
+                r#"<div class="a"><div><div class="b"><p>Back</p><p class="c">New here?</p></div></div></div>"#.into(),
+                "delete width",
+            ),
+            (
                 "html { direction: rtl; } .a { position: absolute; left: -9999px; }",
                 r##"<a class="a" href="#a">Skip</a>"##.into(),
                 "inset-inline-start: -9999px in place of left",

@@ -23,6 +23,10 @@ const PROPERTIES: &str = "display position float direction box-sizing width min-
 const SIZE_PROPERTIES: &str = "display box-sizing width height min-width min-height max-width max-height font-size transform scale zoom row-gap column-gap";
 const MAX_TOKEN_DEPTH: usize = 3;
 const MAX_STARVED_PAGE_PX: f64 = 800.0;
+const MIN_PANE_PX: f64 = 260.0;
+const STRANGLED_SHARE: f64 = 0.7;
+const TALL_PX: f64 = 500.0;
+const SYMPTOM_COST: f64 = 1.6;
 const SPANNING_SHARE: f64 = 0.75;
 const STARVED_SHARE: f64 = 0.6;
 /// What a phone leaves free at its two edges.
@@ -162,25 +166,43 @@ impl Chain {
     pub fn starves(&self, link: usize) -> bool {
         let inner =
             self.lineage(0).find(|&inner| self.holder(inner) == Some(link)).map(|inner| &self.links[inner]);
-        self.page_width < MAX_STARVED_PAGE_PX
-            && self.links[link].bounds.width >= self.page_width * SPANNING_SHARE
-            && inner.is_some_and(|inner| {
-                !inner.floats()
-                    && inner.bounds.width < self.page_width * STARVED_SHARE
-                    && inner.bounds.height > inner.bounds.width
-            })
+        self.strangler() == Some(link)
+            || self.page_width < MAX_STARVED_PAGE_PX
+                && self.links[link].bounds.width >= self.page_width * SPANNING_SHARE
+                && inner.is_some_and(|inner| {
+                    !inner.floats()
+                        && inner.bounds.width < self.page_width * STARVED_SHARE
+                        && inner.bounds.height > inner.bounds.width
+                })
+    }
+
+    /// The outermost box that leaves a pane too little of a phone for anything in it to fit. A remedy further in
+    /// would mend one symptom of many.
+    pub fn strangler(&self) -> Option<usize> {
+        let is_strangled = |inner: &usize| {
+            let Link { bounds, room, .. } = &self.links[*inner];
+            let spans = room.width >= self.page_width * SPANNING_SHARE;
+            spans
+                && !self.links[*inner].floats()
+                && bounds.width < MIN_PANE_PX.min(room.width * STRANGLED_SHARE)
+                && bounds.height > TALL_PX
+        };
+        self.lineage(0).filter(is_strangled).last().and_then(|pane| self.holder(pane))
     }
 
     /// What it costs for a box to be further from the finding.
     pub fn remoteness(&self, link: usize) -> f64 {
         let Link { relation, distance, need, .. } = &self.links[link];
-        match relation {
+        let is_symptom =
+            self.strangler().is_some_and(|outer| self.lineage(link).skip(2).any(|above| above == outer));
+        let by_relation = match relation {
             Relation::Own => 0.0,
             Relation::Content => 0.1,
             Relation::Ancestor if *need > 0.0 || self.starves(link) => 0.05,
             Relation::Ancestor => (0.08 * f64::from(*distance)).min(0.8),
             Relation::Neighbour => 0.8 + 0.1 * f64::from(*distance),
-        }
+        };
+        by_relation + SYMPTOM_COST * f64::from(is_symptom)
     }
 
     /// The nearest declaration of an inherited property, and the box that it is on.

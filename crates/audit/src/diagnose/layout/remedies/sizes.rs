@@ -43,6 +43,10 @@ pub fn for_text(chain: &Chain) -> Vec<Remedy> {
                 why,
             ));
         }
+        if chain.is_broken_wherever_it_applies(size) {
+            remedies
+                .push(Remedy::new(cost - 0.4, Step::replace(owner, size, ""), why(&outer.name)).restoring());
+        }
         let mut offer = |cost, value: &str| {
             remedies.push(Remedy::new(
                 cost,

@@ -59,6 +59,10 @@ pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
         let own = match is_rigid(width) {
             true if link.bounds.width >= MIN_RIGID_PX => rigid_width(at, link, width, &cap, shares_row),
             false if link.overhang() > SLACK_PX => fluid_width(chain, at, width, &cap),
+            false if is_cramped && value.ends_with('%') && value != "100%" => {
+                let why = format!("{name} has {value} of its row, which is too little for its content here");
+                vec![Remedy::new(1.6 - crowding, Step::change(at, width, format!("{property}: 100%")), why)]
+            }
             _ => Vec::new(),
         };
         remedies.extend(own.into_iter().map(|remedy| remedy.dearer(crowding)));
