@@ -136,7 +136,10 @@ fn score(chain: &Chain, link: &Link, Site { suspect, is_shared, reach }: &Site, 
         _ if property.starts_with("flex-") => 2.5,
         _ => 1.0,
     };
-    let doubts = 1.6 * f64::from(*is_shared)
+    // A second name is often a state, which its lookalikes are not in.
+    let is_variant = subject.get(1..).is_some_and(|rest| rest.contains('.'));
+    let doubts = 0.3 * f64::from(is_variant)
+        + 1.6 * f64::from(*is_shared)
         + f64::from(subject.contains(':'))
         + 1.2 * f64::from(is_installed(suspect));
     fit + company + condition - doubts - 0.05 * f64::from(*reach).ln_1p()
