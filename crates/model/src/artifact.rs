@@ -9,8 +9,11 @@ mod controls;
 mod document;
 mod layering;
 mod layout;
+mod overlays;
 mod performance;
 mod runtime;
+mod scrolling;
+mod squeezing;
 mod style;
 
 pub use accessibility::*;
@@ -22,8 +25,11 @@ pub use controls::*;
 pub use document::*;
 pub use layering::*;
 pub use layout::*;
+pub use overlays::*;
 pub use performance::*;
 pub use runtime::*;
+pub use scrolling::*;
+pub use squeezing::*;
 pub use style::*;
 
 pub use crate::element::{Element, Handle};

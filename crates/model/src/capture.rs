@@ -229,6 +229,13 @@ artifacts! {
     cuts: Vec<Cut>, Cuts, Sweep, each_frame(cuts in "cuts");
     collisions: Vec<Collision>, Collisions, Sweep, each_frame(collisions in "collisions");
     covers: Vec<Cover>, Covers, Sweep, each_frame(covers in "covers");
+    squeezes: Vec<Squeeze>, Squeezes, Sweep, each_frame(squeezes in "squeezes");
+    broken_words: Vec<BrokenWords>, BrokenWords, Sweep, each_frame(brokenWords in "broken-words");
+    tight_text: Vec<TightText>, TightText, Sweep, each_frame(tightText in "tight-text");
+    overlays: Vec<Overlay>, Overlays, Sweep, each_frame(overlays in "overlays");
+    stickies: Vec<Sticky>, Stickies, Sweep, each_frame(stickies in "stickies");
+    anchors: Vec<Anchor>, Anchors, Sweep, each_frame(anchors in "anchors");
+    passes: Vec<Pass>, Passes, Sweep, each_frame(passes in "passes");
     small_text: Vec<SmallText>, SmallText, Sweep, each_frame(smallText in "small-text");
     arrangements: Vec<Arrangement>, Arrangements, Sweep, each_frame(arrangement in "arrangement");
     oddities: Vec<Oddity>, Oddities, Sweep, each_frame(oddities in "oddities");
@@ -253,6 +260,7 @@ artifacts! {
     zoom_cuts: Vec<Cut>, ZoomCuts, Trial, each_frame(cuts in "cuts");
     walk: Walk, Walk, Interaction;
     dead_popups: Vec<Element>, DeadPopups, Exploration;
+    hover_menus: Vec<HoverMenu>, HoverMenus, Exploration;
     dead_tooltips: Vec<Element>, DeadTooltips, Exploration;
     traps: Vec<Trap>, Traps, Exploration;
     console: Vec<ConsoleMessage>, Console, Record;

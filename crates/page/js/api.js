@@ -1,5 +1,6 @@
 // What Rust can call by name. The probes are not listed here: `artifacts!` in the model names them.
 
+import { conditions } from "./conditions/api.js";
 import { run, runBatch } from "./core/calls.js";
 import { pageScroller } from "./core/clip.js";
 import { enterClosedRoot } from "./core/closed-roots.js";
@@ -9,20 +10,8 @@ import { barsBelowPane, foldedPanes, foldPanes, hiddenHeight, unfoldPanes, whole
 import { beginSweepPass, forgetScenes, scene } from "./core/scene.js";
 import { restoreScroll } from "./core/scroll.js";
 import { drive } from "./drive/api.js";
-import { winningStyles } from "./drive/cascade.js";
 import { elementWithUid } from "./drive/uids.js";
-import {
-  areaInView,
-  areOpened,
-  describeAt,
-  focusWorked,
-  hasOpened,
-  isAllClosed,
-  noteShown,
-  pointOn,
-} from "./explore/opened.js";
-import { openers, tooltipOwners } from "./explore/openers.js";
-import { seal } from "./explore/seal.js";
+import { explore } from "./explore/api.js";
 import { releaseElements, restoreCheckpoint, saveCheckpoint, undoAudit } from "./load/checkpoint.js";
 import { revealLazyContent, scrollToStart } from "./load/lazy.js";
 import {
@@ -139,11 +128,10 @@ function hasArialMetrics() {
 
 /** @type {Record<string, (...args: never[]) => unknown>} */
 const FUNCTIONS = {
+  ...conditions,
+  ...explore,
   applyEdits,
-  areaInView,
   areInModals,
-  areOpened,
-  asksForScheme: () => askPage("scheme"),
   awaitsConsent,
   beginFocusWalk,
   boundsOf,
@@ -154,7 +142,6 @@ const FUNCTIONS = {
   counterparts,
   coverSecretText,
   cssOf,
-  describeAt,
   describeSwatches,
   digestStyles,
   disarmFocusTrap,
@@ -165,15 +152,12 @@ const FUNCTIONS = {
   firstMalformed,
   focusOn,
   focusOnText,
-  focusWorked,
   foldPanes,
   forgetScenes,
   freeze,
   hasArialMetrics,
-  hasOpened,
   hurryTimer,
   identity,
-  isAllClosed,
   isReading: () => askPage("reading"),
   isWithin,
   isWorking: () => askPage("working"),
@@ -186,8 +170,6 @@ const FUNCTIONS = {
   mayBeSizedByScript,
   mediaQueries,
   notePoll: () => void askPage("polled"),
-  noteShown,
-  openers,
   originOf,
   outlineAround,
   pageSize,
@@ -198,7 +180,6 @@ const FUNCTIONS = {
   placeholders,
   placements,
   placesOf,
-  pointOn,
   presenceOf,
   profile,
   releaseElements,
@@ -212,7 +193,6 @@ const FUNCTIONS = {
   scrollToFrame,
   scrollToStart,
   scrollToUnevenText,
-  seal,
   secrets,
   keptTokens,
   setModalsAside,
@@ -223,7 +203,6 @@ const FUNCTIONS = {
   stageUnevenText,
   surveyText,
   switchTheme,
-  tooltipOwners,
   traceChain,
   traceColors,
   trapAround,
@@ -239,7 +218,6 @@ const FUNCTIONS = {
   viewportSize: () => ({ width: innerWidth, height: innerHeight }),
   vitals,
   watchVitals,
-  winnersOn: (handle, wanted) => winningStyles(elementOf(handle), wanted),
 };
 
 globalThis.pageglassApi = {

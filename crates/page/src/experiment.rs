@@ -49,13 +49,6 @@ impl<'a> Experiment<'a> {
         self.core.call(&self.frame, "traceChain", json!([wanted])).await
     }
 
-    /// The declarations that decide these properties of the subject.
-    pub async fn winners(&self, properties: &[String]) -> Result<Vec<Winner>> {
-        let styles: Styles =
-            self.core.call(&self.frame, "winnersOn", json!([self.subject.node, properties])).await?;
-        Ok(styles.winners)
-    }
-
     pub async fn origin(&self, suspect: &Suspect) -> Result<Origin> {
         self.core.call(&self.frame, "originOf", json!([suspect.index])).await
     }

@@ -1,9 +1,11 @@
 pub mod axe;
 pub mod colorblind_risk;
+pub mod contrast_icon_low;
 pub mod contrast_low;
 pub mod focus;
 pub mod forms;
 pub mod hover;
+pub mod hover_only_menu;
 pub mod img_missing_alt;
 pub mod lang_mismatch;
 pub mod link_text_generic;

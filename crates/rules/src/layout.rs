@@ -1,3 +1,4 @@
+pub mod anchor_hidden;
 pub mod clipped;
 pub mod engine_difference;
 pub mod images;
@@ -9,7 +10,10 @@ pub mod overflow;
 pub mod overlap;
 pub mod protrusion;
 pub mod small_range;
+pub mod squashed;
+pub mod sticky_broken;
 pub mod text_tiny;
+pub mod word_broken;
 pub mod wrapped;
 
 use crate::rule::UP_TO;

@@ -24,9 +24,9 @@ const MAX_ITEMS: usize = 12;
 
 /// To mend a size, a sliver of widths or a departure from a design is to rearrange.
 pub fn is_judged(finding: &Finding) -> bool {
-    use Diagnosis::{Misplaced, Overlap, TooTall, TooWide, Wrapped};
+    use Diagnosis::{Breakpoint, TextSize};
     let diagnosis = rule_of(finding).and_then(|rule| rule.diagnosis_of(finding));
-    matches!(diagnosis, Some(TooWide | TooTall | Wrapped | Misplaced | Overlap))
+    diagnosis.is_some_and(|kind| !matches!(kind, Breakpoint | TextSize))
         && finding.category == Category::Layout
 }
 

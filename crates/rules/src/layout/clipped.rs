@@ -1,3 +1,6 @@
+mod overlays;
+mod tight_text;
+
 use pageglass_model::artifact::{Crossing, Edge};
 use pageglass_model::{Category, Need, Severity};
 
@@ -10,7 +13,7 @@ pub static RULE: Rule = Rule {
     category: Category::Layout,
     severity: Severity::Warning,
     wcag: &["1.4.10"],
-    needs: &[Need::Cuts],
+    needs: &[Need::Cuts, Need::TightText, Need::Overlays],
     diagnosis: Some(Diagnosis::TooWide),
     docs: Docs {
         summary: "Text or a control is cut off, with no way to reach it.",
@@ -23,12 +26,10 @@ pub static RULE: Rule = Rule {
     ..Rule::USUAL
 };
 
-fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
-    losses(capture.cuts.items(), settings)
-        .into_iter()
-        .filter(|loss| !loss.edge.at_page_edge)
-        .map(hit)
-        .collect()
+fn check(evidence: &Evidence) -> Vec<Hit> {
+    let lost = losses(evidence.capture.cuts.items(), evidence.settings);
+    let cut = lost.into_iter().filter(|loss| !loss.edge.at_page_edge).map(hit);
+    overlays::hits(evidence).into_iter().chain(cut).chain(tight_text::hits(evidence)).collect()
 }
 
 fn hit(Loss { edge, crossing, others, px }: Loss) -> Hit {

@@ -10,6 +10,19 @@ pub enum Diagnosis {
     Misplaced,
     /// Text lies on something else.
     Overlap,
+    /// A menu, drawer or dialog shows only in part.
+    Trapped,
+    /// A box is smaller than it was told to be.
+    Squashed,
+    BrokenWords,
+    /// A line or a field is too tight for its letters.
+    TightText,
+    /// A sticky box does not stick.
+    Unstuck,
+    /// A link's target comes to rest behind a bar.
+    BehindBar,
+    /// Content is painted over a bar as it scrolls past.
+    OverBar,
     Breakpoint,
     Contrast,
     TextSize,

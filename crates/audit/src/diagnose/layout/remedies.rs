@@ -1,18 +1,25 @@
 //! What an engineer would try for a fault, given how its box got its size and place. Each remedy has a cost, lower for
 //! the likelier cause and the more usual fix. Only an experiment convicts.
 
+mod behind_bar;
 mod breakpoints;
+mod broken_words;
 mod chain;
 mod drawn;
 mod grid;
 mod long_text;
+mod over_bar;
 mod placement;
 mod remedy;
 mod sites;
 mod sizes;
 mod spacing;
+mod squashed;
+mod tight_text;
 mod too_tall;
 mod too_wide;
+mod trapped;
+mod unstuck;
 mod widths;
 
 pub use chain::Chain;
@@ -32,6 +39,13 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
             vec![tall(), spacing(), placement(), dearer(wide(), 0.2)]
         }
         Diagnosis::Wrapped => vec![spacing()],
+        Diagnosis::Trapped => vec![trapped::propose(chain)],
+        Diagnosis::Squashed => vec![squashed::propose(chain)],
+        Diagnosis::BrokenWords => vec![broken_words::propose(chain)],
+        Diagnosis::TightText => vec![tight_text::propose(chain)],
+        Diagnosis::Unstuck => vec![unstuck::propose(chain)],
+        Diagnosis::BehindBar => vec![behind_bar::propose(chain)],
+        Diagnosis::OverBar => vec![over_bar::propose(chain)],
         Diagnosis::Breakpoint => vec![breakpoints::propose(chain)],
         Diagnosis::TextSize => vec![sizes::for_text(chain)],
         Diagnosis::TargetSize => vec![sizes::for_target(chain)],

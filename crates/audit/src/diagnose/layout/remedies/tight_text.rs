@@ -1,0 +1,5 @@
+use super::{Chain, Remedy};
+
+pub fn propose(_: &Chain) -> Vec<Remedy> {
+    Vec::new()
+}

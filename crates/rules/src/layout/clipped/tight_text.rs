@@ -1,0 +1,5 @@
+use crate::{Evidence, Hit};
+
+pub fn hits(_: &Evidence) -> Vec<Hit> {
+    Vec::new()
+}
