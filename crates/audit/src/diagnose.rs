@@ -42,7 +42,7 @@ impl Stage {
         Some(match one.diagnosis()? {
             Diagnosis::Contrast => Self::Color,
             _ if one.finding.severity == Severity::Info => Self::Info,
-            Diagnosis::TextSize | Diagnosis::TargetSize => Self::Size,
+            kind if kind.is_of_size() => Self::Size,
             _ => Self::Layout,
         })
     }

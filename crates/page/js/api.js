@@ -27,6 +27,7 @@ import { profile, watchVitals } from "./load/profile.js";
 import { addAnimatedRoots, askPage, finishAnimations, hurryTimer, settle } from "./load/still.js";
 import { longTasks } from "./load/timeline.js";
 import { vitals } from "./load/vitals.js";
+import { followLinkTo } from "./probes/anchors.js";
 import { concealedText, firstMalformed, isWithin, paintOver } from "./probes/concealed.js";
 import { paint } from "./probes/content.js";
 import { counterparts } from "./probes/design.js";
@@ -153,6 +154,7 @@ const FUNCTIONS = {
   focusOn,
   focusOnText,
   foldPanes,
+  followLinkTo,
   forgetScenes,
   freeze,
   hasArialMetrics,

@@ -25,6 +25,17 @@ pub struct Link {
     pub lacks_fragment: bool,
 }
 
+/// Where a link's target came to rest.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Landing {
+    Clear,
+    /// Behind a bar.
+    Hidden,
+    /// The same, and `scroll-padding` makes no difference.
+    HiddenByScript,
+}
+
 pub struct Inspector {
     core: Arc<Core>,
     frames: Arc<Frames>,
@@ -85,6 +96,11 @@ impl Inspector {
 
     pub async fn links(&self) -> Result<Vec<Link>> {
         self.core.call_top("links", json!([])).await
+    }
+
+    /// Clicks a link to this fragment, which leaves the page fit for nothing else. None if it has no such link.
+    pub async fn follow_link_to(&self, fragment: &str) -> Result<Option<Landing>> {
+        self.core.call_top("followLinkTo", json!([fragment])).await
     }
 
     /// For each address, a link to it.

@@ -131,7 +131,7 @@ export function elementsUnder({ root, selector }) {
 }
 
 /** @type {(condition: string) => boolean} */
-const mayHold = (condition) =>
+export const mayHold = (condition) =>
   !condition.startsWith("@media ") || matchMedia(condition.slice("@media ".length)).matches;
 
 /** @type {(element: Element) => string} */

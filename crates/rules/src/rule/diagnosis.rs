@@ -30,3 +30,10 @@ pub enum Diagnosis {
     /// A design has another value.
     NotAsDrawn,
 }
+
+impl Diagnosis {
+    /// Text or a target is too small.
+    pub fn is_of_size(self) -> bool {
+        matches!(self, Self::TextSize | Self::TargetSize)
+    }
+}

@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 use std::time::Instant;
 
 use pageglass_engine::Result;
-use pageglass_model::{Category, Scope, media};
+use pageglass_model::{Category, Scope};
 use pageglass_page::experiment::Edit;
 use pageglass_rules::disturbance;
 
 use super::Scene;
 use super::case::{Baselines, Case};
+use super::remedies::boundaries_of;
 use super::trial::{self, Objection, Reason, Seen, Trial};
 use super::zone::Zone;
 use crate::diagnose::measure::key_of;
@@ -83,13 +84,8 @@ impl Prover<'_, '_> {
         if scene.live[case.lead()].finding.category != Category::Design {
             proof.want(proof.zone(scene, &cleared).widths_to_check(scene));
             // What is fluid differs most from what it replaces at the ends of its rule's own range.
-            let own = proof
-                .edits
-                .iter()
-                .flat_map(|edit| &edit.suspect.conditions)
-                .filter(|one| one.starts_with("@media"));
-            let ends = own
-                .flat_map(|query| media::boundaries(query))
+            let ends = (proof.edits.iter())
+                .flat_map(|edit| boundaries_of(&edit.suspect))
                 .flat_map(|first| [first.saturating_sub(1), first]);
             proof.want(ends.filter(|width| (NARROWEST..=WIDEST).contains(width)).collect::<Vec<_>>());
         }

@@ -22,7 +22,7 @@ mod trapped;
 mod unstuck;
 mod widths;
 
-pub use chain::Chain;
+pub use chain::{Chain, boundaries_of};
 use pageglass_rules::Diagnosis;
 pub use remedy::{Licence, Remedy};
 

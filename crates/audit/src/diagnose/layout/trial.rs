@@ -16,7 +16,12 @@ use super::remedies::Licence;
 use crate::diagnose::measure::{self, Key, key_of};
 
 /// These change what is in front or what is cut, or move text inside its box, where no box need move.
-const UNSEEN: [&str; 9] = [
+const UNSEEN: [&str; 14] = [
+    "scroll-",
+    "isolation",
+    "top",
+    "align-self",
+    "background",
     "overflow",
     "z-index",
     "position",
@@ -45,7 +50,7 @@ impl<'a> Subject<'a> {
         let (page, one) = (scene.sampler.page, &scene.live[lead]);
         let element = one.hit.element.as_ref().map(|element| element.handle).unwrap_or_default();
         let lookalikes = scene.live.iter().filter(|other| other.finding.group == one.finding.group);
-        let is_of_size = matches!(one.diagnosis(), Some(Diagnosis::TextSize | Diagnosis::TargetSize));
+        let is_of_size = one.diagnosis().is_some_and(Diagnosis::is_of_size);
         Ok(Self {
             lead,
             experiment: page.experiment(element)?,

@@ -62,7 +62,7 @@ impl Chain {
         let one = &scene.live[lead];
         let kind = hit.diagnosis.or(one.diagnosis()).unwrap_or(Diagnosis::Misplaced);
         let involved: Vec<_> = hit.elements().map(|element| element.handle).collect();
-        let is_size = matches!(kind, Diagnosis::TextSize | Diagnosis::TargetSize);
+        let is_size = kind.is_of_size();
         let listed = match kind {
             Diagnosis::NotAsDrawn => drawn::properties(hit).join(" "),
             _ => if is_size { SIZE_PROPERTIES } else { PROPERTIES }.to_owned(),
@@ -143,7 +143,18 @@ impl Chain {
     }
 
     pub fn side(&self) -> &str {
-        self.hit.data.get("side").and_then(|side| side.as_str()).unwrap_or_default()
+        self.datum("side")
+    }
+
+    /// Empty if the finding's data has no such text.
+    pub fn datum(&self, name: &str) -> &str {
+        self.hit.data.get(name).and_then(|value| value.as_str()).unwrap_or_default()
+    }
+
+    /// The one of the finding's elements whose selector its data has under this name.
+    pub fn link_named_by(&self, name: &str) -> Option<usize> {
+        let named = self.hit.elements().find(|element| element.selector == self.datum(name))?;
+        self.links.iter().position(|link| link.node == named.handle.node)
     }
 
     /// At how many ends of the finding's range the rule's own media query switches.

@@ -97,6 +97,7 @@ pub fn for_missing(chain: &Chain, link: usize, property: &str) -> Vec<Place> {
 fn companions(property: &str) -> &'static [&'static str] {
     match property {
         "flex-wrap" | "flex-direction" | "justify-content" | "grid-template-columns" | "gap" => &["display"],
+        "scroll-padding-top" => &["scroll-", "overflow", "color-scheme", "font"],
         "min-width" | "flex-shrink" => &["flex", "width", "grid-", "position"],
         "max-width" | "box-sizing" | "height" | "width" => &["width", "height", "max-height"],
         "overflow-x" | "overflow" => {
@@ -171,7 +172,11 @@ fn new_rule(chain: &Chain, link: usize) -> Option<Place> {
         _ if is_anonymous => own.selector.clone(),
         _ => short,
     };
-    let suspect = anchor.map(|(_, anchor)| anchor).or(own.sites.last().map(|site| &site.suspect))?;
+    // The root has nothing around it, so its rule goes after the body's, or the next that there is.
+    let inner = chain.lineage(0).filter(|_| own.tag == "html").flat_map(|at| chain.links[at].sites.iter().rev());
+    let suspect = (anchor.map(|(_, anchor)| anchor))
+        .or(inner.filter(is_anchor).last().map(|site| &site.suspect))
+        .or(own.sites.last().map(|site| &site.suspect))?;
     Some(Place { selector: Some(selector), ..Place::in_rule(suspect) })
 }
 

@@ -1,0 +1,41 @@
+// Which of two boxes is painted in front, as far as their styles say. Only a hit test is sure.
+
+import { perScene } from "./memo.js";
+
+/** @import { Box } from "./box.js" */
+
+/** @type {(box: Box) => number | null} Its `z-index`, where that counts. */
+export const levelOf = perScene(({ style, computed, parent }) => {
+  const counts = style.position !== "static" || /flex|grid/.test(parent?.style.display ?? "");
+  return counts && computed.zIndex !== "auto" ? Number(computed.zIndex) : null;
+});
+
+/** @type {(box: Box) => boolean} What shows without reading more styles. */
+const isPlainlyContext = ({ style }) =>
+  /^(fixed|sticky)$/.test(style.position) || style.opacity < 1 || style.holdsFixed || style.masked;
+
+/** @type {(box: Box) => boolean} It is painted after the boxes in the flow, or before them all. */
+export const isLayer = (box) => box.style.position !== "static" || isPlainlyContext(box) || levelOf(box) !== null;
+
+/** @type {(box: Box) => Box[]} The stacking contexts that it is or is in, the outermost first. */
+const contextsOf = perScene((box) => {
+  const outer = box.parent ? contextsOf(box.parent) : [];
+  const isContext = isPlainlyContext(box) || levelOf(box) !== null || box.computed.isolation === "isolate";
+  return isContext ? [...outer, box] : outer;
+});
+
+/**
+ * The two boxes whose order decides that of these two layers.
+ * @type {(one: Box, other: Box) => [Box, Box]}
+ */
+export function rivalsOf(one, other) {
+  const own = (/** @type {Box} */ box, /** @type {Box} */ apart) =>
+    contextsOf(box).find((context) => !context.holds(apart)) ?? box;
+  return [own(one, other), own(other, one)];
+}
+
+/** @type {(one: Box, other: Box) => boolean} */
+export function isInFront(one, other) {
+  const [first, second] = rivalsOf(one, other);
+  return ((levelOf(first) ?? 0) - (levelOf(second) ?? 0) || first.index - second.index) > 0;
+}
