@@ -4,8 +4,8 @@ mod color;
 mod followers;
 mod layout;
 mod measure;
-mod outcome;
-mod record;
+pub mod outcome;
+pub mod record;
 mod together;
 
 use std::collections::HashMap;

@@ -236,9 +236,11 @@ artifacts! {
     stickies: Vec<Sticky>, Stickies, Sweep, each_frame(stickies in "stickies");
     anchors: Vec<Anchor>, Anchors, Sweep, each_frame(anchors in "anchors");
     passes: Vec<Pass>, Passes, Sweep, each_frame(passes in "passes");
+    clear_bars: Vec<ClearBar>, ClearBars, Sweep, each_frame(clearBars in "clear-bars");
     small_text: Vec<SmallText>, SmallText, Sweep, each_frame(smallText in "small-text");
     arrangements: Vec<Arrangement>, Arrangements, Sweep, each_frame(arrangement in "arrangement");
     oddities: Vec<Oddity>, Oddities, Sweep, each_frame(oddities in "oddities");
+    shell_panes: Vec<ShellPane>, ShellPanes, Viewport, each_frame(shellPanes in "shell");
     targets: Vec<Target>, Targets, Viewport, each_frame(targets in "targets");
     images: Vec<Image>, Images, Viewport, each_frame(images in "content");
     leaks: Vec<Leak>, Leaks, Viewport, each_frame(leaks in "content");

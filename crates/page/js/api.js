@@ -24,10 +24,10 @@ import {
 } from "./load/modals.js";
 import { placeholders } from "./load/placeholders.js";
 import { profile, watchVitals } from "./load/profile.js";
+import { followLinkTo, mayAnswerScrolling, scrollAsVisitor } from "./load/scrolling.js";
 import { addAnimatedRoots, askPage, finishAnimations, hurryTimer, settle } from "./load/still.js";
 import { longTasks } from "./load/timeline.js";
 import { vitals } from "./load/vitals.js";
-import { followLinkTo } from "./probes/anchors.js";
 import { concealedText, firstMalformed, isWithin, paintOver } from "./probes/concealed.js";
 import { paint } from "./probes/content.js";
 import { counterparts } from "./probes/design.js";
@@ -169,6 +169,7 @@ const FUNCTIONS = {
   links,
   linksTo,
   longTasks,
+  mayAnswerScrolling,
   mayBeSizedByScript,
   mediaQueries,
   notePoll: () => void askPage("polled"),
@@ -192,6 +193,7 @@ const FUNCTIONS = {
   revealLazyContent: (options) => tracked(revealLazyContent(options)),
   rewindFocus,
   scan,
+  scrollAsVisitor,
   scrollToFrame,
   scrollToStart,
   scrollToUnevenText,

@@ -26,7 +26,7 @@ pub struct Link {
 }
 
 /// Where a link's target came to rest.
-#[derive(Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Landing {
     Clear,
@@ -96,6 +96,16 @@ impl Inspector {
 
     pub async fn links(&self) -> Result<Vec<Link>> {
         self.core.call_top("links", json!([])).await
+    }
+
+    /// By a script, or by styles that follow the scroll position.
+    pub async fn may_answer_scrolling(&self) -> Result<bool> {
+        self.core.call_top("mayAnswerScrolling", json!([])).await
+    }
+
+    /// Down about a screen, and the page stays there.
+    pub async fn scroll_as_a_visitor(&self) -> Result<()> {
+        self.core.call_top("scrollAsVisitor", json!([])).await
     }
 
     /// Clicks a link to this fragment, which leaves the page fit for nothing else. None if it has no such link.

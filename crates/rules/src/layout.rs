@@ -1,5 +1,6 @@
 pub mod anchor_hidden;
 pub mod clipped;
+pub mod double_scroll;
 pub mod engine_difference;
 pub mod images;
 pub mod intent;

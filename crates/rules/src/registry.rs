@@ -34,6 +34,7 @@ pub static RULES: &[&Rule] = &[
     &layout::word_broken::RULE,
     &layout::sticky_broken::RULE,
     &layout::anchor_hidden::RULE,
+    &layout::double_scroll::RULE,
     &layout::small_range::RULE,
     &layout::engine_difference::RULE,
     &layout::wrapped::RULE,

@@ -58,8 +58,6 @@ pub struct Anchor {
     pub text_height: f64,
     /// A `:target` rule gives it another size or place.
     pub moves_as_target: bool,
-    /// A script may take it elsewhere, or take the bar away.
-    pub has_scripts: bool,
 }
 
 /// Content that is in front of a fixed or sticky bar while it scrolls past.
@@ -78,4 +76,24 @@ pub struct Pass {
     pub width: f64,
     /// It is opaque, as wide as the bar and as tall as the port.
     pub is_sheet: bool,
+}
+
+/// A bar with no background, whose words meet those that scroll past behind it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ClearBar {
+    pub bar: Element,
+    pub text: Element,
+    /// Of what the two lines share.
+    pub width: f64,
+}
+
+/// The pane that scrolls in the page's stead, in a page that scrolls too.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ShellPane {
+    pub element: Element,
+    pub top: f64,
+    pub height: f64,
+    pub viewport_height: f64,
+    /// How far the page scrolls.
+    pub page_range: f64,
 }

@@ -86,3 +86,13 @@ export const barsOf = perPass((scroller) => {
     return floatsOverIt && isBarSized && isSeen(box) && !isPopup(box) && !isBehindModal(box);
   });
 });
+
+/**
+ * Where its top is while content passes it. No number for one that has no offset.
+ * @type {(bar: Box, scroller: Scroller) => number}
+ */
+export function stuckTopOf({ pin, rect, computed: { top, bottom }, style }, scroller) {
+  if (pin && style.position === "fixed") return rect.top;
+  const port = portOf(scroller);
+  return top === "auto" ? port.bottom - Number.parseFloat(bottom) - heightOf(rect) : port.top + Number.parseFloat(top);
+}

@@ -94,7 +94,7 @@ export function forgetScenesInMotion() {
 
 /** These move boxes and change nothing that a scene keeps, so `perScene` must not be used for them. */
 const SIZING =
-  /^((min-|max-)?(width|height)|(padding|margin|white-space)(-.+)?|(row-|column-)?gap|flex(-basis|-grow|-shrink)?|grid-template-(columns|rows)|box-sizing|overflow-wrap|word-break|table-layout|aspect-ratio)$/;
+  /^((min-|max-)?(width|height)|(padding|margin|white-space)(-.+)?|(row-|column-)?gap|flex(-basis|-grow|-shrink)?|grid-template-(columns|rows)|box-sizing|overflow-wrap|table-layout|aspect-ratio)$/;
 
 /**
  * Makes a change of ours that will be undone. Building a scene costs more than all that is measured with it.

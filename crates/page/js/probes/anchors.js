@@ -7,12 +7,11 @@ import { describeInScene, shapeOf } from "../core/describe.js";
 import { floatingLayerOf, isBehindModal } from "../core/layering.js";
 import { isReadable, isRunSeen, liveInk } from "../core/lines.js";
 import { perScene, perTree } from "../core/memo.js";
-import { beginPass, boxOf, scene } from "../core/scene.js";
+import { boxOf, scene } from "../core/scene.js";
 import { hasBackground, px } from "../core/style.js";
 import { stackAt } from "../core/tree.js";
 import { animate, matches } from "../core/unshadowed.js";
-import { finishAnimations } from "../load/still.js";
-import { indexedRules, mayHold, isSelected, ownerSelector } from "../styles/matching.js";
+import { indexedRules, isSelected, mayHold, ownerSelector } from "../styles/matching.js";
 
 /** @import { Anchor } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
@@ -27,15 +26,13 @@ const MAX_TEXTS_PASSED = 30;
 const TESTED_SHARE = 0.25;
 /** A bar this near below another is stacked on it. */
 const MAX_BAR_GAP_PX = 2;
-const REST_MS = 250;
-const FOLLOW_DEADLINE_MS = 4000;
-const FRAME_MS = 25;
 
 /** These show a panel, and scroll nowhere. */
-const SWITCH = "[role=tab],[role=button],[aria-controls],[aria-expanded],[data-toggle],[data-bs-toggle],[data-slide],[data-bs-slide]";
+const SWITCH =
+  "[role=tab],[role=button],[aria-controls],[aria-expanded],[data-toggle],[data-bs-toggle],[data-slide],[data-bs-slide]";
 
 /** @type {(link: HTMLAnchorElement) => string} */
-function fragmentOf(link) {
+export function fragmentOf(link) {
   const isHere = link.href.split("#")[0] === document.URL.split("#")[0];
   try {
     return isHere ? decodeURIComponent(link.hash.slice(1)) : "";
@@ -45,7 +42,7 @@ function fragmentOf(link) {
 }
 
 /** @type {(page: Document) => Map<Element, HTMLAnchorElement>} The first link to each target. */
-const linksByTarget = perTree((page) => {
+export const linksByTarget = perTree((page) => {
   const links = new Map();
   for (const link of page.querySelectorAll("a[href*='#']")) {
     const fragment = link instanceof HTMLAnchorElement && !matches(link, SWITCH) && fragmentOf(link);
@@ -71,7 +68,7 @@ const sampledTargets = perScene((built) => {
 });
 
 /** @type {(target: Box) => Run | undefined} The first words in it, or after it if it is empty. */
-const firstRunOf = perScene((target) => {
+export const firstRunOf = perScene((target) => {
   const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
   walker.currentNode = target.element;
   for (let passed = 0; passed < MAX_TEXTS_PASSED && walker.nextNode(); passed++) {
@@ -96,13 +93,17 @@ const styleAsTarget = perScene(({ element, computed }) => {
   const override = scrollMarginTop && animate(element, [{ scrollMarginTop }, { scrollMarginTop }], { fill: "both" });
   const margin = px(computed.scrollMarginTop);
   if (override) override.cancel();
-  const moves = styles.some((style) => [...style].some((name) => /^(height|top|(padding|margin)-(top|block))/.test(name)));
+  const moves = styles.some((style) =>
+    [...style].some((name) => /^(height|top|(padding|margin)-(top|block))/.test(name)),
+  );
   return { margin, moves };
 });
 
 /** @type {(scroller: Scroller) => number} */
 function scrollPaddingOf(scroller) {
-  const { scrollPaddingTop: value } = getComputedStyle(scroller.plane === "page" ? document.documentElement : scroller.element);
+  const { scrollPaddingTop: value } = getComputedStyle(
+    scroller.plane === "page" ? document.documentElement : scroller.element,
+  );
   return value.endsWith("%") ? (px(value) / 100) * heightOf(portOf(scroller)) : px(value);
 }
 
@@ -113,7 +114,7 @@ const hidesWhatIsBehind = perScene((box) => hasBackground(box.style) || box.comp
  * The bar in front of the run's first line, at the present scroll position.
  * @type {(run: Run, bars: Box[], port: Area) => { bar: Box, bottom: number, ink: Area } | undefined}
  */
-function coverOf(run, bars, port) {
+export function coverOf(run, bars, port) {
   const [ink] = liveInk(run);
   if (!ink || ink.top < port.top - heightOf(ink)) return;
   const [x, y] = [ink.left + Math.min(widthOf(ink) / 2, heightOf(ink)), ink.top + heightOf(ink) * TESTED_SHARE];
@@ -140,8 +141,10 @@ function anchorOf(target) {
   if (!scroller || !run || !isSeen(run.owner)) return [];
   const [port, { margin, moves }, [ink]] = [portOf(scroller), styleAsTarget(target), liveInk(run)];
   const distance = target.rect.top - margin - scrollPaddingOf(scroller) - port.top;
-  const reach = (/** @type {Box} */ { computed, rect }) => (computed.top === "auto" ? 0 : px(computed.top) + heightOf(rect));
-  const mayBeCovered = ink && bars.some((bar) => reach(bar) < heightOf(port) / 2 && ink.top - distance - port.top < reach(bar));
+  const reach = (/** @type {Box} */ { computed, rect }) =>
+    computed.top === "auto" ? 0 : px(computed.top) + heightOf(rect);
+  const mayBeCovered =
+    ink && bars.some((bar) => reach(bar) < heightOf(port) / 2 && ink.top - distance - port.top < reach(bar));
   // What lies behind a bar with nothing scrolled is another rule's.
   if (!mayBeCovered || scroller.element.scrollTop + distance <= 0) return [];
   const cover = whileScrolled(scroller, distance, (now) => {
@@ -160,7 +163,6 @@ function anchorOf(target) {
       depth: rounded(cover.bottom - cover.ink.top),
       text_height: rounded(heightOf(cover.ink)),
       moves_as_target: moves,
-      has_scripts: link.hasAttribute("onclick") || document.querySelector("script:not([type*=json])") !== null,
     },
   ];
 }
@@ -168,44 +170,3 @@ function anchorOf(target) {
 /** @returns {Anchor[]} */
 export const anchors = () =>
   window === window.top && floatingBoxes(scene()).length > 0 ? sampledTargets(scene()).flatMap(anchorOf) : [];
-
-/** @type {(target: Element) => Promise<void>} */
-async function comeToRest(target) {
-  const end = performance.now() + FOLLOW_DEADLINE_MS;
-  for (let [top, since] = [Number.NaN, 0]; performance.now() < end; ) {
-    const now = target.getBoundingClientRect().top;
-    if (now !== top) [top, since] = [now, performance.now()];
-    else if (performance.now() - since >= REST_MS) return;
-    await new Promise((resolve) => setTimeout(resolve, FRAME_MS));
-  }
-}
-
-/** @type {(link: HTMLElement, target: Element) => Promise<boolean>} */
-async function landsBehindBar(link, target) {
-  link.click();
-  await comeToRest(target);
-  finishAnimations();
-  beginPass();
-  const box = boxOf(target);
-  const [scroller, run] = box ? [scrollerOf(box.plane), firstRunOf(box)] : [];
-  return Boolean(scroller && run && coverOf(run, barsOf(scroller), portOf(scroller)));
-}
-
-/**
- * Clicks a link to the fragment, in a page that is loaded for nothing else.
- * @param {string} fragment
- * @returns {Promise<"clear" | "hidden" | "hidden_by_script" | null>} The last if `scroll-padding` makes no difference.
- */
-export async function followLinkTo(fragment) {
-  beginPass();
-  scene();
-  const [target, link] = [...linksByTarget(document)].find(([, link]) => fragmentOf(link) === fragment) ?? [];
-  const box = boxOf(target);
-  const scroller = box && scrollerOf(box.plane);
-  if (!target || !link || !scroller) return null;
-  if (!(await landsBehindBar(link, target))) return "clear";
-  const roomy = { scrollPaddingTop: "45%" };
-  animate(scroller.plane === "page" ? document.documentElement : scroller.element, [roomy, roomy], { fill: "both" });
-  scroller.element.scrollTo({ top: 0, behavior: "instant" });
-  return (await landsBehindBar(link, target)) ? "hidden_by_script" : "hidden";
-}

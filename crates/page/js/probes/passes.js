@@ -1,7 +1,7 @@
 // Content that is painted in front of a bar while it scrolls past. Styles say what may be, and scrolling what is.
 
 import { centreOf, hasRoom, heightOf, intersect, rounded, widthOf } from "../core/area.js";
-import { barsOf, floatingBoxes, portOf, scrollerOf, whileScrolled } from "../core/bars.js";
+import { barsOf, floatingBoxes, portOf, scrollerOf, stuckTopOf, whileScrolled } from "../core/bars.js";
 import { reachable } from "../core/clip.js";
 import { describeInScene, shapeOf } from "../core/describe.js";
 import { boxesIn, controlsIn, floatingLayerOf, isPicture, isPopup, showsContent } from "../core/layering.js";
@@ -84,15 +84,10 @@ const paintedArea = (face) => reachable(face, mayBeSolid(face) || isPicture(face
  */
 function coveredWidth(layer, bar, scroller) {
   const face = faceOf(layer) ?? layer;
-  const [area, port, { top, bottom }] = [paintedArea(face), portOf(scroller), bar.computed];
+  const area = paintedArea(face);
   const width = Math.min(area.right, bar.rect.right) - Math.max(area.left, bar.rect.left);
   if (!hasRoom(area) || width <= 0) return 0;
-  const stuckAt =
-    top === "auto"
-      ? port.bottom - Number.parseFloat(bottom) - heightOf(bar.rect)
-      : port.top + Number.parseFloat(top);
-  const barTop = bar.pin === bar ? bar.rect.top : stuckAt;
-  const distance = centreOf(area)[1] - barTop - heightOf(bar.rect) / 2;
+  const distance = centreOf(area)[1] - stuckTopOf(bar, scroller) - heightOf(bar.rect) / 2;
   const offset = face.rect.top;
   const isInFrontNow = (/** @type {Area} */ now) => {
     const moved = face.element.getBoundingClientRect().top - offset;
@@ -103,7 +98,9 @@ function coveredWidth(layer, bar, scroller) {
     return barAt > 0 && stack.slice(0, barAt).some((box) => face.holds(box));
   };
   // What overlaps the bar with nothing scrolled was put there, or is another rule's.
-  const meetsAlready = hasRoom(intersect(area, bar.rect));
+  const rival = rivalsOf(layer, bar)[0];
+  const meetsAlready =
+    scroller.element.scrollTop === 0 && hasRoom(intersect(mayBeSolid(rival) ? rival.rect : area, bar.rect));
   return Number.isFinite(distance) && !meetsAlready && whileScrolled(scroller, distance, isInFrontNow) ? width : 0;
 }
 
@@ -117,7 +114,8 @@ function passesOver(bar) {
     if (tried++ >= MAX_SUSPECTS) break;
     const width = coveredWidth(suspect, bar, scroller);
     if (width === 0) continue;
-    const [[layer, barLayer], face] = [rivalsOf(suspect, bar), faceOf(suspect) ?? suspect];
+    const [layer, barLayer] = rivalsOf(suspect, bar);
+    const face = faceOf(layer) ?? layer;
     passes.push({
       bar: describeInScene(bar.element),
       bar_layer: describeInScene(barLayer.element),
@@ -128,7 +126,9 @@ function passesOver(bar) {
       level: levelOf(layer),
       width: rounded(width),
       is_sheet:
-        mayBeSolid(face) && width >= widthOf(bar.rect) - 1 && heightOf(face.rect) >= heightOf(portOf(scroller)),
+        mayBeSolid(face) &&
+        widthOf(face.rect) >= widthOf(bar.rect) - 1 &&
+        heightOf(face.rect) >= heightOf(portOf(scroller)),
     });
   }
   return passes;

@@ -5,7 +5,7 @@ import { floatingBoxes, portOf, rangeOf, scrollerOf, whileScrolled } from "../co
 import { isSeen } from "../core/clip.js";
 import { describeInScene, shapeOf } from "../core/describe.js";
 import { floatingLayerOf, isBehindModal, showsContent } from "../core/layering.js";
-import { textExtent } from "../core/lines.js";
+import { linesOf } from "../core/lines.js";
 import { perScene } from "../core/memo.js";
 import { scene } from "../core/scene.js";
 import { isOutOfFlow, px, scrolls } from "../core/style.js";
@@ -59,7 +59,7 @@ function scrollContainerOf(box) {
 /** @type {(box: Box) => number} */
 function contentHeightOf(box) {
   const parts = box.children.filter((child) => !isOutOfFlow(child.style)).map((child) => child.rect);
-  if (box.runs.length > 0) parts.push(textExtent(box));
+  parts.push(...linesOf(box).map(({ ink }) => ink));
   const bottom = parts.reduce((lowest, part) => Math.max(lowest, part.bottom), box.rect.top);
   return bottom - box.rect.top + px(box.computed.paddingBottom);
 }
@@ -102,7 +102,8 @@ function stickyOf(box) {
   const travel = isAtBottom ? rect.top - block.rect.top : block.rect.bottom - rect.bottom;
   const spill = block.style.overflowY === "visible" && block.parent ? rangeOf(block.element) : 0;
   const isSuspect = idle !== null || !hasInset(box) || !hasRoom || spill >= MIN_ROOM_PX;
-  const isInRow = block.style.display.includes("grid") || /flex row/.test(`${block.style.display} ${block.computed.flexDirection}`);
+  const isInRow =
+    block.style.display.includes("grid") || /flex row/.test(`${block.style.display} ${block.computed.flexDirection}`);
   const contentHeight = contentHeightOf(box);
   const isStretched = isInRow && heightOf(rect) > Math.max(contentHeight + MIN_ROOM_PX, heightOf(port) + MIN_ROOM_PX);
   const from = !idle && hasInset(box) && spill >= MIN_ROOM_PX ? travel : 0;

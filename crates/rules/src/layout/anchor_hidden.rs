@@ -29,12 +29,14 @@ const MAX_RELATED: usize = 3;
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
     let mut hidden: Vec<&Anchor> = capture.anchors.items().iter().collect();
     hidden.retain(|one| !one.moves_as_target && one.depth >= one.text_height * MIN_HIDDEN_SHARE);
-    hidden.sort_by(|one, other| one.bar.subject.cmp(&other.bar.subject).then(other.depth.total_cmp(&one.depth)));
+    hidden.sort_by(|one, other| {
+        one.bar.subject.cmp(&other.bar.subject).then(other.depth.total_cmp(&one.depth))
+    });
     hidden.chunk_by(|one, other| one.bar.subject == other.bar.subject).map(hit).collect()
 }
 
 fn hit(all: &[&Anchor]) -> Hit {
-    let Anchor { element, fragment, bar, scroller, bar_bottom, depth, has_scripts, .. } = all[0];
+    let Anchor { element, fragment, bar, scroller, bar_bottom, depth, .. } = all[0];
     let px = whole_px(*depth);
     let predicate = format!("comes to rest {UP_TO}{px} px behind {} when a link leads to it", bar.selector);
     Hit::on(element, predicate)
@@ -47,5 +49,4 @@ fn hit(all: &[&Anchor]) -> Hit {
         .data("bar", bar.selector.as_str())
         .data("bar_bottom", whole_px(*bar_bottom))
         .data("scroller", scroller.selector.as_str())
-        .data("page_has_scripts", *has_scripts)
 }

@@ -1,5 +1,5 @@
+mod bars;
 mod intent;
-mod over_bar;
 
 use pageglass_model::artifact::{Collision, Contact};
 use pageglass_model::{Category, Need, Severity};
@@ -11,10 +11,10 @@ pub static RULE: Rule = Rule {
     name: "layout_overlap",
     category: Category::Layout,
     severity: Severity::Warning,
-    needs: &[Need::Collisions, Need::Passes],
+    needs: &[Need::Collisions, Need::Passes, Need::ClearBars],
     diagnosis: Some(Diagnosis::Overlap),
     docs: Docs {
-        summary: "Text collides with other text, or an opaque box is painted over it. Content is painted over a fixed or sticky bar as it scrolls past.",
+        summary: "Text collides with other text, or an opaque box is painted over it. Content is painted over a fixed or sticky bar as it scrolls past, or shows through one.",
         why: "The words cannot be read. Letters are compared, not boxes, and the browser is asked which is in front.",
         silent: "Boxes that overlap while their text does not, open menus and dialogs, stacked slides, count badges, watermarks, a page that slides over its masthead, and bars that scrolling moves the text clear of.",
         bad: "<h2 style=\"height: 30px\">A title that wraps onto a second line</h2><p>12 May</p>",
@@ -36,7 +36,7 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
             && contact.height >= contact.glyph_height * MIN_SHARE_OF_GLYPH_HEIGHT;
         is_visible.then(|| hit(contact, collision))
     };
-    capture.collisions.items().iter().filter_map(hit_of).chain(over_bar::hits(capture.passes.items())).collect()
+    capture.collisions.items().iter().filter_map(hit_of).chain(bars::hits(capture)).collect()
 }
 
 fn hit(contact: &Contact, Collision { elements, .. }: &Collision) -> Hit {

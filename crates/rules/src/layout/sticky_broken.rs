@@ -50,7 +50,8 @@ fn check(Evidence { capture, others, .. }: &Evidence) -> Vec<Hit> {
 fn reason_of(sticky: &Sticky, is_meant_for_other_widths: bool) -> Option<Reason> {
     let &Sticky { has_inset, port_height, height, travel, .. } = sticky;
     let has_far_to_go = travel >= MIN_TRAVEL_PX && travel + height > port_height;
-    let is_top_bar = height <= MAX_BAR_PX && sticky.width_share >= MIN_BAR_WIDTH_SHARE && sticky.offset <= MAX_BAR_PX;
+    let is_top_bar =
+        height <= MAX_BAR_PX && sticky.width_share >= MIN_BAR_WIDTH_SHARE && sticky.offset <= MAX_BAR_PX;
     let is_beside_long_column =
         sticky.column_beside >= MIN_TRAVEL_PX && sticky.column_beside + height > port_height;
     if sticky.slip < MIN_SLIP_PX || sticky.content_height > port_height {
@@ -74,7 +75,9 @@ fn hit(sticky: &Sticky, reason: Reason) -> Hit {
     let holder = container.filter(|_| reason == Reason::ScrollContainer).unwrap_or(&sticky.block);
     let name = &holder.selector;
     let (code, why) = match reason {
-        Reason::ScrollContainer => ("scroll_container", format!("it sticks within {name}, which never scrolls")),
+        Reason::ScrollContainer => {
+            ("scroll_container", format!("it sticks within {name}, which never scrolls"))
+        }
         Reason::NoInset => ("no_inset", "it has no top or bottom to stick at".into()),
         Reason::Stretched => ("stretched", format!("it is stretched to the height of {name}")),
         Reason::ShortParent => ("short_parent", format!("{name} ends before its content does")),
@@ -94,7 +97,14 @@ mod tests {
     use super::*;
 
     fn slipping() -> Sticky {
-        Sticky { has_inset: true, slip: 120.0, port_height: 800.0, height: 60.0, travel: 2000.0, ..Sticky::default() }
+        Sticky {
+            has_inset: true,
+            slip: 120.0,
+            port_height: 800.0,
+            height: 60.0,
+            travel: 2000.0,
+            ..Sticky::default()
+        }
     }
 
     #[test]
@@ -111,7 +121,10 @@ mod tests {
     fn one_that_sticks_at_other_widths_may_be_let_go_here() {
         let loose = Sticky { has_inset: false, ..slipping() };
         let wrapped = Sticky { travel: 0.0, width_share: 1.0, ..slipping() };
-        assert_eq!([&loose, &wrapped].map(|one| reason_of(one, false)), [Reason::NoInset, Reason::TightParent].map(Some));
+        assert_eq!(
+            [&loose, &wrapped].map(|one| reason_of(one, false)),
+            [Reason::NoInset, Reason::TightParent].map(Some)
+        );
         assert_eq!([&loose, &wrapped].map(|one| reason_of(one, true)), [None, None]);
     }
 }

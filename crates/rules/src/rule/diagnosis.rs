@@ -23,6 +23,12 @@ pub enum Diagnosis {
     BehindBar,
     /// Content is painted over a bar as it scrolls past.
     OverBar,
+    /// What scrolls past a bar shows through it.
+    ClearBar,
+    /// A pane and the page around it both scroll.
+    DoubleScroll,
+    /// An image has lost its aspect ratio.
+    Distorted,
     Breakpoint,
     Contrast,
     TextSize,
@@ -32,6 +38,15 @@ pub enum Diagnosis {
 }
 
 impl Diagnosis {
+    pub fn shows_on_scrolling(self) -> bool {
+        matches!(self, Self::Unstuck | Self::BehindBar | Self::OverBar | Self::ClearBar)
+    }
+
+    /// The same fault is at other widths too, in a degree too slight to report.
+    pub fn has_degrees(self) -> bool {
+        matches!(self, Self::Squashed | Self::BrokenWords | Self::TightText | Self::Distorted)
+    }
+
     /// Text or a target is too small.
     pub fn is_of_size(self) -> bool {
         matches!(self, Self::TextSize | Self::TargetSize)

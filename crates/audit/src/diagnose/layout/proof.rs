@@ -24,6 +24,7 @@ const MAX_WIDTHS_OF_OTHERS: usize = 8;
 #[derive(Default)]
 struct Proof {
     case: usize,
+    lead: usize,
     edits: Vec<Edit>,
     /// The lead first.
     cleared: Vec<usize>,
@@ -79,7 +80,7 @@ impl Prover<'_, '_> {
         }
         let case = &self.cases[at];
         let Some(edits) = case.candidate().map(|candidate| candidate.edits.clone()) else { return Ok(None) };
-        let mut proof = Proof { case: at, edits, ..Proof::default() };
+        let mut proof = Proof { case: at, lead: case.lead(), edits, ..Proof::default() };
         proof.checked.extend((!case.subject.is_of_size).then_some(first_width));
         if scene.live[case.lead()].finding.category != Category::Design {
             proof.want(proof.zone(scene, &cleared).widths_to_check(scene));
@@ -213,7 +214,7 @@ impl Proof {
     }
 
     fn zone(&self, scene: &Scene<'_>, findings: &[usize]) -> Zone {
-        Zone::of(scene, findings).stretched_for(&self.edits, scene)
+        Zone::of(scene, findings).stretched_for(&self.edits, scene, self.lead)
     }
 
     fn is_broken_at(&self, scene: &Scene<'_>, width: u32) -> bool {

@@ -5,6 +5,9 @@ mod behind_bar;
 mod breakpoints;
 mod broken_words;
 mod chain;
+mod clear_bar;
+mod distorted;
+mod double_scroll;
 mod drawn;
 mod grid;
 mod long_text;
@@ -46,6 +49,9 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
         Diagnosis::Unstuck => vec![unstuck::propose(chain)],
         Diagnosis::BehindBar => vec![behind_bar::propose(chain)],
         Diagnosis::OverBar => vec![over_bar::propose(chain)],
+        Diagnosis::ClearBar => vec![clear_bar::propose(chain)],
+        Diagnosis::DoubleScroll => vec![double_scroll::propose(chain)],
+        Diagnosis::Distorted => vec![distorted::propose(chain)],
         Diagnosis::Breakpoint => vec![breakpoints::propose(chain)],
         Diagnosis::TextSize => vec![sizes::for_text(chain)],
         Diagnosis::TargetSize => vec![sizes::for_target(chain)],

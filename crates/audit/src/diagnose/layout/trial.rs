@@ -16,7 +16,8 @@ use super::remedies::Licence;
 use crate::diagnose::measure::{self, Key, key_of};
 
 /// These change what is in front or what is cut, or move text inside its box, where no box need move.
-const UNSEEN: [&str; 14] = [
+const UNSEEN: [&str; 15] = [
+    "object-",
     "scroll-",
     "isolation",
     "top",

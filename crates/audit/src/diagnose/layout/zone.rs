@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use pageglass_engine::Result;
 use pageglass_model::{Viewport, Widths, media};
 use pageglass_page::experiment::{Edit, Experiment};
+use pageglass_rules::Diagnosis;
 
 use super::Scene;
 use crate::sampler::Sampler;
@@ -19,7 +20,8 @@ const FLUID_SHARE: f64 = 0.15;
 const MAX_BREAKPOINT_SHARE: f64 = 0.6;
 const MAX_BREAKPOINT_PX: u32 = 260;
 const LAPTOPS: [u32; 2] = [1024, 1280];
-const GIVING_WAY: [&str; 9] = [
+const GIVING_WAY: [&str; 10] = [
+    "align-content: safe",
     "min-height",
     "min-block-size",
     "min-width: 0",
@@ -29,6 +31,17 @@ const GIVING_WAY: [&str; 9] = [
     "height: auto",
     "justify-content: safe",
     "align-items: safe",
+];
+/// These act only on what is squeezed.
+const RELIEFS: [&str; 8] = [
+    "flex-shrink: 0",
+    "overflow-wrap: break-word",
+    "overflow-wrap: normal",
+    "word-break: normal",
+    "text-overflow: ellipsis",
+    "max-width: none",
+    "height: auto",
+    "width: auto",
 ];
 const ROUND_PX: u32 = 20;
 const MAX_CHECKED_BOUNDARIES: usize = 4;
@@ -143,7 +156,14 @@ impl Zone {
     }
 
     /// Some changes act only where content does not fit its box, which can be so well past the finding's end.
-    pub fn stretched_for(mut self, edits: &[Edit], scene: &Scene<'_>) -> Self {
+    pub fn stretched_for(mut self, edits: &[Edit], scene: &Scene<'_>, lead: usize) -> Self {
+        let is_relief =
+            |(property, value): &(String, String)| RELIEFS.contains(&&*format!("{property}: {value}"));
+        if scene.live[lead].diagnosis().is_some_and(Diagnosis::has_degrees)
+            && edits.iter().flat_map(Edit::declarations).all(is_relief)
+        {
+            self.allowed.add(NARROWEST, WIDEST);
+        }
         let gives_way = |edit: &Edit| {
             edit.changes.iter().all(|(property, value)| {
                 GIVING_WAY.iter().any(|stem| format!("{property}: {value}").starts_with(stem))

@@ -12,19 +12,29 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
     };
     let (scroller, bar) = (chain.lineage(0).find(is_scroller), chain.link_named_by("bar"));
     // A script that works out its own place takes no notice of styles.
-    let Some((scroller, bar)) = scroller.zip(bar).filter(|_| !chain.hit.data.contains_key("scrolled_by_script")) else {
+    let Some((scroller, bar)) =
+        scroller.zip(bar).filter(|_| !chain.hit.data.contains_key("scrolled_by_script"))
+    else {
         return Vec::new();
     };
     let bottom = chain.hit.data.get("bar_bottom").and_then(|px| px.as_f64()).unwrap_or_default();
-    let (padding, margin) = (chain.links[scroller].px("scroll-padding-top"), chain.links[0].px("scroll-margin-top"));
+    let (padding, margin) =
+        (chain.links[scroller].px("scroll-padding-top"), chain.links[0].px("scroll-margin-top"));
     let enough = |px: f64| ((px + CLEARANCE_PX) / 4.0).ceil() * 4.0;
-    let why = |what: &str| format!("{} is {bottom} px high, and {what} to keep a link's target below it", chain.links[bar].name);
+    let why = |what: &str| {
+        format!("{} is {bottom} px high, and {what} to keep a link's target below it", chain.links[bar].name)
+    };
     let mut remedies = Vec::new();
     if margin > 0.0 && padding == 0.0 {
-        let step = Step::add(chain, 0, format!("scroll-margin-top: {}px", enough(bottom.max(margin + chain.excess()))));
+        let step = Step::add(
+            chain,
+            0,
+            format!("scroll-margin-top: {}px", enough(bottom.max(margin + chain.excess()))),
+        );
         remedies.push(Remedy::new(0.2, step, why("the scroll-margin is too small")));
     }
-    let why = why(if padding > 0.0 { "the scroll-padding is too small" } else { "nothing tells the browser" });
+    let why =
+        why(if padding > 0.0 { "the scroll-padding is too small" } else { "nothing tells the browser" });
     // The bar's own token follows it through the breakpoints.
     let token = chain.links[bar].declaration("height").filter(|height| height.value.starts_with("var("));
     let values = token.map(|height| format!("calc({} + {CLEARANCE_PX}px)", height.value)).into_iter();

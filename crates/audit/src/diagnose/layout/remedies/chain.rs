@@ -20,7 +20,8 @@ const PROPERTIES: &str = "display position float direction box-sizing width min-
     margin-block-start margin-block-end padding-top padding-right padding-bottom padding-left padding-inline-start \
     padding-inline-end top right bottom left inset-inline-start inset-inline-end transform translate scale zoom z-index \
     pointer-events visibility opacity filter backdrop-filter perspective rotate will-change contain container-type \
-    content-visibility isolation align-self hyphens line-break scroll-padding-top scroll-margin-top";
+    content-visibility isolation align-self hyphens line-break scroll-padding-top scroll-margin-top \
+    align-content appearance background-clip background-color";
 const SIZE_PROPERTIES: &str = "display box-sizing width height min-width min-height max-width max-height font-size transform scale zoom row-gap column-gap";
 const MAX_TOKEN_DEPTH: usize = 3;
 const MAX_STARVED_PAGE_PX: f64 = 800.0;
@@ -44,6 +45,8 @@ pub struct Chain {
     /// The width at which the boxes were measured.
     pub page_width: f64,
     pub has_lookalikes: bool,
+    /// Asked only where a remedy sets a colour.
+    pub has_dark_mode: bool,
     /// For text: the definition of the custom property that gives its size.
     pub token: Option<Suspect>,
     /// For a sliver: the declarations that apply just outside it.
@@ -80,6 +83,7 @@ impl Chain {
                 .filter(|other| other.finding.group == one.finding.group)
                 .count()
                 > 1,
+            has_dark_mode: false,
             hit: hit.clone(),
             token: None,
             beyond: Vec::new(),
@@ -92,6 +96,10 @@ impl Chain {
             let links = experiment.chain(&involved, &[&name], false).await?;
             size = links.iter().find_map(|link| link.declaration(&name)).cloned();
             chain.token = size.clone().or(chain.token);
+        }
+        if kind == Diagnosis::ClearBar {
+            let themes = experiment.themes().await?;
+            chain.has_dark_mode = themes.sheets_ask || !themes.marks.is_empty();
         }
         if let (Diagnosis::Breakpoint, Some(&[low, high])) = (kind, chain.range.ranges().first()) {
             for width in [high + 1, low.saturating_sub(1)] {

@@ -25,7 +25,9 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
 
     let around_bar: Vec<usize> = chain.lineage(bar).collect();
     let is_passer = |at: &usize| {
-        chain.links[*at].relation == Relation::Own && chain.lineage(*at).all(|outer| outer != bar) && !around_bar.contains(at)
+        chain.links[*at].relation == Relation::Own
+            && chain.lineage(*at).all(|outer| outer != bar)
+            && !around_bar.contains(at)
     };
     let passers: Vec<usize> = (0..chain.links.len()).filter(is_passer).collect();
     let why = format!("the z-index of {name} is not below that of {bar_name}");
@@ -33,7 +35,8 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
         Some(Step::change(at, chain.links[at].declaration("z-index")?, format!("z-index: {}", of_bar - 1)))
     };
     let mut steps = passers.iter().filter_map(lowered).filter(|_| of_bar > TOKEN_LEVEL);
-    let is_one_level = passers.iter().all(|&at| chain.links[at].style("z-index") == chain.links[0].style("z-index"));
+    let is_one_level =
+        passers.iter().all(|&at| chain.links[at].style("z-index") == chain.links[0].style("z-index"));
     if let Some(first) = steps.next() {
         // Layers that end on one level would lose their order among themselves.
         remedies.push(Remedy::new(if is_one_level { 0.6 } else { 2.0 }, first, &why).with(steps));
@@ -41,7 +44,10 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let holds_all = |&outer: &usize| passers.iter().all(|&at| chain.lineage(at).any(|above| above == outer));
     let holder = chain.lineage(0).skip(1).find(holds_all).filter(|outer| !around_bar.contains(outer));
     remedies.extend(holder.map(|outer| {
-        let why = format!("{} is no stacking context, so the z-index of {name} competes with that of {bar_name}", chain.links[outer].name);
+        let why = format!(
+            "{} is no stacking context, so the z-index of {name} competes with that of {bar_name}",
+            chain.links[outer].name
+        );
         Remedy::new(0.9, Step::add(chain, outer, "isolation: isolate"), why)
     }));
     remedies

@@ -173,7 +173,8 @@ fn new_rule(chain: &Chain, link: usize) -> Option<Place> {
         _ => short,
     };
     // The root has nothing around it, so its rule goes after the body's, or the next that there is.
-    let inner = chain.lineage(0).filter(|_| own.tag == "html").flat_map(|at| chain.links[at].sites.iter().rev());
+    let inner =
+        chain.lineage(0).filter(|_| own.tag == "html").flat_map(|at| chain.links[at].sites.iter().rev());
     let suspect = (anchor.map(|(_, anchor)| anchor))
         .or(inner.filter(is_anchor).last().map(|site| &site.suspect))
         .or(own.sites.last().map(|site| &site.suspect))?;

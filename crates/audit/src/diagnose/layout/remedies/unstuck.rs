@@ -19,10 +19,16 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
             vec![unstretched.with(full.map(|height| Step::replace(0, height, ""))).restoring()]
         }
         "short_parent" => {
-            let why = format!("the height of {outer} ends before its content does, and {name} cannot leave it");
+            let why =
+                format!("the height of {outer} ends before its content does, and {name} cannot leave it");
             let height = chain.links[holder].declaration("height");
-            let floor = |value: &str| format!("min-height: {}", if value == "100%" { "100vh" } else { value });
-            Vec::from_iter(height.map(|one| Remedy::new(0.5, Step::replace(holder, one, floor(&one.value)), why).restoring()))
+            let floor =
+                |value: &str| format!("min-height: {}", if value == "100%" { "100vh" } else { value });
+            Vec::from_iter(
+                height.map(|one| {
+                    Remedy::new(0.5, Step::replace(holder, one, floor(&one.value)), why).restoring()
+                }),
+            )
         }
         _ => with_room(chain, holder),
     }
@@ -32,7 +38,8 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
 fn out_of_containers(chain: &Chain, nearest: usize) -> Vec<Remedy> {
     let step = |at: usize| {
         let link = &chain.links[at];
-        let is_guilty = |property| link.declaration(property).filter(|one| !["visible", "clip"].contains(&&*one.value));
+        let is_guilty =
+            |property| link.declaration(property).filter(|one| !["visible", "clip"].contains(&&*one.value));
         let guilty = is_guilty("overflow-x").or(is_guilty("overflow-y"))?;
         let property = &guilty.property;
         Some(match guilty.value.contains("hidden") {
@@ -62,10 +69,12 @@ fn with_room(chain: &Chain, parent: usize) -> Vec<Remedy> {
     let why = format!("{} cannot leave {}, which is no taller than it is", own.name, outer.name);
     let is_row = |at: &usize| chain.links[*at].is_grid() || chain.links[*at].is_flex_row();
     let column = chain.lineage(parent).find(|&at| chain.holder(at).as_ref().is_some_and(is_row));
-    let stretched = column.filter(|&at| chain.links[at].bounds.height <= own.bounds.height * 2.0).map(|at| {
-        Remedy::new(0.5, Step::add(chain, at, "align-self: stretch"), &why).restoring()
-    });
-    let level = Some(own.style("z-index")).filter(|level| *level != "auto").map(|level| format!("; z-index: {level}"));
+    let stretched = column
+        .filter(|&at| chain.links[at].bounds.height <= own.bounds.height * 2.0)
+        .map(|at| Remedy::new(0.5, Step::add(chain, at, "align-self: stretch"), &why).restoring());
+    let level = Some(own.style("z-index"))
+        .filter(|level| *level != "auto")
+        .map(|level| format!("; z-index: {level}"));
     let top = own.declaration("top").map_or("0", |top| if top.value == "0px" { "0" } else { &top.value });
     let set = format!("position: sticky; top: {top}{}", level.unwrap_or_default());
     stretched.into_iter().chain([Remedy::new(0.8, Step::add(chain, parent, set), why)]).collect()

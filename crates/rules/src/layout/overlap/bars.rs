@@ -1,6 +1,7 @@
-//! Content that is painted over a fixed or sticky bar as it scrolls past.
+//! Content that is painted over a fixed or sticky bar as it scrolls past, or that shows through one.
 
-use pageglass_model::artifact::Pass;
+use pageglass_model::Capture;
+use pageglass_model::artifact::{ClearBar, Pass};
 
 use crate::layout::{UP_TO, whole_px};
 use crate::{Diagnosis, Hit};
@@ -10,13 +11,29 @@ const MIN_WIDTH_PX: f64 = 8.0;
 const MAX_TOOLBAR_PX: f64 = 120.0;
 const MAX_RELATED: usize = 4;
 
+pub fn hits(capture: &Capture) -> Vec<Hit> {
+    let mut clear: Vec<&ClearBar> = capture.clear_bars.items().iter().collect();
+    clear.dedup_by_key(|one| &one.bar.shape);
+    let passed = painted_over(capture.passes.items());
+    passed.into_iter().chain(clear.into_iter().map(shown_through)).collect()
+}
+
+fn shown_through(ClearBar { bar, text, .. }: &ClearBar) -> Hit {
+    let hit = Hit::on(bar, "has no background, and its text collides with what scrolls past")
+        .subject(format!("through {}", bar.subject))
+        .expected("the bar hides what passes behind it")
+        .related([text]);
+    Hit { diagnosis: Some(Diagnosis::ClearBar), ..hit }
+}
+
 /// One for each bar, named after the highest of what passes over it.
-pub fn hits(passes: &[Pass]) -> Vec<Hit> {
+fn painted_over(passes: &[Pass]) -> Vec<Hit> {
     let is_meant = |pass: &Pass| {
         pass.bar_level.is_some_and(|level| level < 0)
             || (pass.is_sheet && !(pass.bar_has_controls && pass.bar_height <= MAX_TOOLBAR_PX))
     };
-    let mut passes: Vec<&Pass> = passes.iter().filter(|pass| pass.width >= MIN_WIDTH_PX && !is_meant(pass)).collect();
+    let mut passes: Vec<&Pass> =
+        passes.iter().filter(|pass| pass.width >= MIN_WIDTH_PX && !is_meant(pass)).collect();
     // The cells of a table's head are one bar.
     passes.sort_by_key(|pass| &pass.bar.shape);
     passes.chunk_by(|one, other| one.bar.shape == other.bar.shape).map(hit).collect()

@@ -1,0 +1,22 @@
+//! A background for a bar that the page shows through.
+
+use super::chain::Chain;
+use super::remedy::{Remedy, Step};
+
+/// What it seems to have before anything scrolls: that of the nearest box around it.
+pub fn propose(chain: &Chain) -> Vec<Remedy> {
+    let Some(bar) = chain.links.first() else { return Vec::new() };
+    let backdrop = chain.lineage(0).skip(1).map(|at| &chain.links[at]).find(|link| link.is_opaque);
+    let written =
+        backdrop.and_then(|link| link.declaration("background-color")).map(|one| one.value.as_str());
+    let token = written.filter(|value| value.starts_with("var("));
+    let color = token.or(written.filter(|value| !value.contains("url("))).unwrap_or("Canvas");
+    let why = format!("{} has no background, so what scrolls past shows through it", bar.name);
+    let remedy = Remedy::new(0.5, Step::add(chain, 0, format!("background: {color}")), why);
+    // One colour would be wrong in the other theme.
+    vec![if token.is_none() && backdrop.is_some() && chain.has_dark_mode {
+        remedy.only_to_blame()
+    } else {
+        remedy
+    }]
+}
