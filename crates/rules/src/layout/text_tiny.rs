@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
 
 fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
     let limit = settings.min_text_px();
-    let hit = |SmallText { element, font_px, scale }: &SmallText| {
+    let hit = |SmallText { element, font_px, scale, .. }: &SmallText| {
         // 0.75em of 16px may compute to 11.9999.
         let painted = (font_px * scale * 10.0 + 0.1).floor() / 10.0;
         let scaling = if (scale - 1.0).abs() > SCALE_TOLERANCE {
