@@ -145,8 +145,11 @@ impl Plan {
         Isolation { origins: Some((&self.options).into()), engine: Some(engine), ..Isolation::default() }
     }
 
-    /// As tall as the config says, if it has one of this width.
+    /// One of its own viewports, or else as tall as the config says, if it has one of this width.
     pub fn viewport_at(&self, width: u32) -> Viewport {
+        if let Some(&own) = self.viewports.iter().find(|own| own.width == width) {
+            return own;
+        }
         let configured = self.project.config.viewports.iter().find(|viewport| viewport.width == width);
         configured
             .and_then(|own| own.height)
