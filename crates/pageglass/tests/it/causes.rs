@@ -1,7 +1,7 @@
 //! The guilty declaration, its file and line, and a fix that was tried.
 
 mod colors;
-mod layouts;
+pub mod layouts;
 
 use serde_json::{Value, json};
 

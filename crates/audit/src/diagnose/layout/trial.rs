@@ -267,7 +267,9 @@ impl Trial<'_> {
     }
 
     fn harm(&self, width: u32, movement: &Movement) -> Option<Objection> {
-        let harm = disturbance::harm(movement, self.lead().hit.excess())
+        let moved = disturbance::first_move(movement, disturbance::STILL_PX)
+            .filter(|_| self.licence == Licence::Still);
+        let harm = (moved.or_else(|| disturbance::harm(movement, self.lead().hit.excess())))
             .filter(|_| self.keeps_the_design() && self.licence != Licence::Restores)?;
         // Text that is let wrap takes the room that there is.
         let only_wraps =

@@ -8,13 +8,13 @@ use crate::support::{Project, side_by_side};
 const WORDS: &str = "The allotment opens at seven and closes at dusk, and the gate code changes each month.";
 const LISTING: &str = r#"<pre tabindex="0">gauge record --site riverside --row north-14 --unit millimetres --since yesterday --append</pre>"#;
 
-fn site(css: &str, body: &str) -> Project {
+pub fn site(css: &str, body: &str) -> Project {
     let project = Project::with_page(&format!(r#"<link rel="stylesheet" href="site.css">{body}"#));
     project.write("site.css", css);
     project
 }
 
-fn faults(project: &Project, flags: &[&str]) -> Vec<Value> {
+pub fn faults(project: &Project, flags: &[&str]) -> Vec<Value> {
     let run = audit(project, &[&[".", "--only", "layout"], flags].concat());
     run["findings"].as_array().unwrap().iter().filter(|one| one["severity"] != "info").cloned().collect()
 }
@@ -30,7 +30,7 @@ fn the_fault(project: &Project, flags: &[&str]) -> Value {
 }
 
 /// The sheet with its one fault's patch applied, which must leave the page with no finding.
-fn mended(project: &Project, flags: &[&str]) -> (Value, String) {
+pub fn mended(project: &Project, flags: &[&str]) -> (Value, String) {
     let fault = the_fault(project, flags);
     assert_eq!(fault["fix"]["verified"], true, "{fault:#}");
     apply(project, &fault["fix"]["patch"]);

@@ -3,7 +3,7 @@
 use pageglass_model::Capture;
 use pageglass_model::artifact::{ClearBar, Pass};
 
-use crate::layout::{UP_TO, whole_px};
+use crate::layout::whole_px;
 use crate::{Diagnosis, Hit};
 
 const MIN_WIDTH_PX: f64 = 8.0;
@@ -42,7 +42,7 @@ fn painted_over(passes: &[Pass]) -> Vec<Hit> {
 fn hit(all: &[&Pass]) -> Hit {
     let Pass { bar, bar_layer, bar_level, element, width, .. } = all[0];
     let px = whole_px(*width);
-    let predicate = format!("is painted over {} for {UP_TO}{px} px as it scrolls past", bar.selector);
+    let predicate = format!("is painted over {} as it scrolls past", bar.selector);
     let hit = Hit::on(element, predicate)
         .subject(format!("over {}", bar.subject))
         .group(format!("over {}", bar.shape))

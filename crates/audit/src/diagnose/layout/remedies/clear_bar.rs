@@ -1,5 +1,7 @@
 //! A background for a bar that the page shows through.
 
+use pageglass_model::color::Rgb;
+
 use super::chain::Chain;
 use super::remedy::{Remedy, Step};
 
@@ -10,7 +12,9 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let written =
         backdrop.and_then(|link| link.declaration("background-color")).map(|one| one.value.as_str());
     let token = written.filter(|value| value.starts_with("var("));
-    let color = token.or(written.filter(|value| !value.contains("url("))).unwrap_or("Canvas");
+    let plain =
+        backdrop.and_then(|link| Rgb::parse(link.style("background-color"))).map(|rgb| rgb.to_string());
+    let color = token.or(plain.as_deref()).unwrap_or("Canvas");
     let why = format!("{} has no background, so what scrolls past shows through it", bar.name);
     let remedy = Remedy::new(0.5, Step::add(chain, 0, format!("background: {color}")), why);
     // One colour would be wrong in the other theme.

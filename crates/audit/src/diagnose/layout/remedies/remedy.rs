@@ -68,6 +68,8 @@ pub enum Licence {
     Clips,
     /// It brings back what the page has at the widths around, so there is no other design to keep.
     Restores,
+    /// The opposite of a licence: it has no reason to move anything.
+    Still,
 }
 
 #[derive(Debug, Clone)]
@@ -146,6 +148,10 @@ impl Remedy {
 
     pub fn restoring(self) -> Self {
         Self { licence: Licence::Restores, ..self }
+    }
+
+    pub fn still(self) -> Self {
+        Self { licence: Licence::Still, ..self }
     }
 
     pub fn only_to_blame(self) -> Self {

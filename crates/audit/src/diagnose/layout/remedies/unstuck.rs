@@ -40,12 +40,11 @@ fn out_of_containers(chain: &Chain, nearest: usize) -> Vec<Remedy> {
         let link = &chain.links[at];
         let is_guilty =
             |property| link.declaration(property).filter(|one| !["visible", "clip"].contains(&&*one.value));
-        let guilty = is_guilty("overflow-x").or(is_guilty("overflow-y"))?;
-        let property = &guilty.property;
-        Some(match guilty.value.contains("hidden") {
-            true => Step::change(at, guilty, format!("{property}: clip")),
-            false => Step::replace(at, guilty, ""),
-        })
+        let (x, y) = (is_guilty("overflow-x"), is_guilty("overflow-y"));
+        let guilty = x.or(y)?;
+        let property = if x.and(y).is_some() { "overflow" } else { &guilty.property };
+        let value = if guilty.value.contains("hidden") { "clip" } else { "visible" };
+        Some(Step::change(at, guilty, format!("{property}: {value}")))
     };
     let Some(first) = step(nearest) else { return Vec::new() };
     let link = &chain.links[nearest];
@@ -56,7 +55,18 @@ fn out_of_containers(chain: &Chain, nearest: usize) -> Vec<Remedy> {
     let is_idle = |at: &usize| chain.links[*at].spill[1] <= SLACK_PX && chain.links[*at].tag != "html";
     let further = chain.lineage(nearest).skip(1).take_while(is_idle).filter_map(step);
     let alone = Remedy::new(0.5, first, &why);
-    let all = alone.clone().dearer(0.3).with(further);
+    // Without its overflow, the box no longer holds its floats and margins in.
+    let contained =
+        (link.style("display") == "block").then(|| Step::add(chain, nearest, "display: flow-root"));
+    let carefully = |remedy: Remedy| {
+        // One that sticks to the bottom comes into view.
+        if chain.links[0].style("top") == "auto" {
+            return remedy.restoring();
+        }
+        let fallbacks = vec![remedy.clone().dearer(0.4).with(contained.clone()).still()];
+        remedy.still().or_else(fallbacks)
+    };
+    let (alone, all) = (carefully(alone.clone()), carefully(alone.dearer(0.3).with(further)));
     // A table that scrolls sideways keeps its head only if it scrolls down too.
     let capped = Remedy::new(1.5, Step::add(chain, nearest, "max-height: 80vh"), why).restoring();
     let holds_table = link.scrolls() && chain.lineage(0).any(|at| chain.links[at].tag == "table");
