@@ -12,6 +12,7 @@ mod rerun;
 mod sampler;
 mod scheduler;
 mod screenshots;
+mod slivers;
 mod state_names;
 mod sweep;
 mod visit;

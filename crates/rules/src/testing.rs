@@ -77,6 +77,7 @@ pub fn crossing(id: &str, px: f64) -> Crossing {
         style: ContentStyle { opacity: 1.0, font_px: 16.0, ..ContentStyle::default() },
         is_moving: false,
         in_table: false,
+        is_aligned_out: false,
         labels: Labels::default(),
         branch: None,
         series_item: None,

@@ -30,13 +30,39 @@ impl Arrangement {
 }
 
 /// A row whose last item is alone on a second line.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Wrap {
     pub row: Element,
     pub item: Element,
     pub items_above: u32,
     pub fills_line: bool,
     pub follows_field: bool,
+    #[serde(default)]
+    pub make: RowMake,
+}
+
+/// What a row is made of. A property of its items is one that most of them have.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RowMake {
+    /// The ids, classes and labels of the row, its parent and its last item.
+    pub names: String,
+    /// The alternative text and the file name of the last item's image.
+    pub image_names: String,
+    /// It is in a `nav`, a `header`, a menu bar or a list of tabs.
+    pub is_navigation: bool,
+    /// Its items are words in a sentence, or have commas between them.
+    pub is_prose: bool,
+    pub has_words: bool,
+    pub has_pictures: bool,
+    /// They have a background or a border.
+    pub is_boxed: bool,
+    pub is_of_one_size: bool,
+    /// Of its last item.
+    pub item_height: f64,
+    /// Its `row-gap` and `column-gap`.
+    pub gaps: [f64; 2],
+    /// The margins above and below its last item.
+    pub margins: f64,
 }
 
 /// Content that shows outside the painted box around it.

@@ -53,6 +53,9 @@ pub struct Clipper {
     pub has_fade: bool,
     /// Its `transition-property`, if that has a duration.
     pub transitions: String,
+    /// Its button or its markup says that it is open, and no script has written its height.
+    #[serde(default)]
+    pub is_open: bool,
     /// Its own and its nearest ancestors'.
     pub labels: Labels,
     /// The names of its absolutely placed children and next sibling.
@@ -87,7 +90,14 @@ pub struct NearControl {
     pub overhang: f64,
 }
 
-named!(ContentKind { Text = "text", Field = "field", WordlessControl = "wordless_control", Embed = "embed" });
+named!(ContentKind {
+    Text = "text",
+    Field = "field",
+    WordlessControl = "wordless_control",
+    Embed = "embed",
+    Player = "player",
+    Picture = "picture",
+});
 
 named!(
     /// What is drawn where text is cut.
@@ -114,6 +124,9 @@ pub struct Crossing {
     pub is_moving: bool,
     /// One of the boxes between is a table.
     pub in_table: bool,
+    /// It is before the start because a box centres, or a scroller aligns to its end, what does not fit.
+    #[serde(default)]
+    pub is_aligned_out: bool,
     /// Of the boxes between.
     pub labels: Labels,
     /// The number of the outermost box between.

@@ -5,7 +5,7 @@ import { reachable, reachableInside } from "../core/clip.js";
 import { alphaOf } from "../core/color.js";
 import { describe, frameNumber, handleOf, speakerFor } from "../core/describe.js";
 import { hashOf } from "../core/hash.js";
-import { boxesIn, isAnimated, isBehindModal, isPicture } from "../core/layering.js";
+import { boxesIn, isAnimated, isBehindModal, isPicture, showsContent } from "../core/layering.js";
 import { hasWords, linesOf, textExtent } from "../core/lines.js";
 import { perScene } from "../core/memo.js";
 import { currentStyleKey, scene } from "../core/scene.js";
@@ -13,15 +13,17 @@ import { appendTo } from "../core/space.js";
 import { hasBackground, isOutOfFlow, px } from "../core/style.js";
 import { matches } from "../core/unshadowed.js";
 import { containerStates } from "../styles/sheets.js";
+import { extentOf, isEmblem, makeOf } from "./row-make.js";
 
 /** @import { Side } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
-/** @import { Box } from "../core/box.js" */
+/** @import { Box, Run } from "../core/box.js" */
 /** @import { Scene } from "../core/scene.js" */
 
 const MAX_ROW_ITEMS = 24;
 /** Taller items are cards, and two above one is an ordinary grid. */
-const MAX_ITEM_HEIGHT = 90;
+const MAX_ITEM_HEIGHT = 160;
+const MAX_LABEL_LENGTH = 24;
 const MAX_SPILLS = 60;
 
 const MAX_BOXES_OF_A_ROW = 300;
@@ -33,12 +35,15 @@ const MAX_LINES_COUNTED = 3;
 const MAX_COLUMNS_COUNTED = 4;
 
 export function arrangement() {
-  const rows = rowsOf(scene()).map((row) => ({ row, lines: linesOfItems(itemsOf(row)) }));
+  const rows = rowsOf(scene()).map((row) => ({ row, lines: linesOfItems(partsOfRow(row)) }));
   const wraps = rows.filter(({ row, lines }) => {
-    const [[item]] = lines.slice(-1);
+    const [item] = lines[1] ?? [];
     const isAlone = lines.length === 2 && lines[1].length === 1;
     return (
-      isAlone && heightOf(item.rect) <= MAX_ITEM_HEIGHT && hasRoom(reachable(item, item.rect)) && !isBehindModal(row)
+      isAlone &&
+      heightOf(extentOf(item)) <= MAX_ITEM_HEIGHT &&
+      hasRoom(reachable(item, item.rect)) &&
+      !isBehindModal(row)
     );
   });
   return [
@@ -54,6 +59,7 @@ export function arrangement() {
         items_above: above.length,
         fills_line: widthOf(item.rect) >= widthOf(row.rect) * FULL_LINE_SHARE,
         follows_field: above.some((box) => boxesIn(box).some(({ element }) => matches(element, "input,select"))),
+        make: makeOf(row, [...above, item]),
       })),
       spills: spills(),
     },
@@ -73,23 +79,37 @@ export const itemsOf = perScene((box) =>
  */
 const rowsOf = perScene((built) =>
   built.blocks.filter((box) => {
-    const items = itemsOf(box);
-    if (items.length < 2 || items.length > MAX_ROW_ITEMS || !box.shown) return false;
-    if (box.runs.some(({ owner, node }) => owner === box && hasWords(node.data))) return false;
+    const count = itemsOf(box).length;
+    if (count < 2 || count > MAX_ROW_ITEMS || !box.shown || box.last - box.index >= MAX_BOXES_OF_A_ROW) return false;
+    const items = partsOfRow(box);
+    const words = box.runs.filter(({ owner, node }) => owner === box && hasWords(node.data));
+    // A few words before the first item are the row's label.
+    const isLabel = (/** @type {Run} */ { node }) =>
+      node.data.trim().length <= MAX_LABEL_LENGTH && !node.previousElementSibling;
+    if (items.length < 2 || !words.every(isLabel)) return false;
     const { computed, style } = box;
     const flows = style.display.includes("flex")
       ? computed.flexWrap !== "nowrap" && computed.flexDirection.startsWith("row")
       : !style.display.includes("grid") &&
-        !box.children.some(({ element }) => element.localName === "br") &&
+        !box.children.some(
+          ({ element, index }) => element.localName === "br" && index < items[items.length - 1].index,
+        ) &&
         items.every((item) => item.style.display.startsWith("inline") || item.computed.float !== "none");
     const isOperable = (/** @type {Box} */ item) =>
-      boxesIn(item).some((inner) => inner.control === inner || isPicture(inner));
-    return (
-      flows &&
-      box.last - box.index < MAX_BOXES_OF_A_ROW &&
-      items.filter(isOperable).length >= Math.max(2, items.length - 1)
-    );
+      boxesIn(item).some((inner) => inner.control === inner || isEmblem(inner));
+    return flows && items.filter(isOperable).length >= Math.max(2, items.length - 1);
   }),
+);
+
+/** @type {(box: Box) => boolean} */
+export const isRow = perScene((box) => rowsOf(scene()).includes(box));
+
+/**
+ * Its items, without the empty box that clears floats.
+ * @type {(row: Box) => Box[]}
+ */
+const partsOfRow = perScene((row) =>
+  itemsOf(row).filter((item) => item.computed.clear === "none" || showsContent(item)),
 );
 
 /** @type {(items: Box[]) => Box[][]} */
@@ -98,7 +118,8 @@ function linesOfItems(items) {
   const lines = [];
   for (const item of items) {
     const line = lines.at(-1);
-    if (line && (!hasRoom(item.rect) || line.some(({ rect }) => isBeside(rect, item.rect)))) line.push(item);
+    if (!hasRoom(extentOf(item))) continue;
+    if (line?.some((other) => isBeside(extentOf(other), extentOf(item)))) line.push(item);
     else lines.push([item]);
   }
   return lines;
@@ -133,7 +154,8 @@ const renderedSignature = perScene((built) =>
 function signatureOfLayout(rowLines) {
   const columns = columnHolders(scene()).map((box) => {
     const items = itemsOf(box).slice(0, MAX_COLUMNS_COUNTED);
-    return items.filter(({ rect }) => isBeside(rect, items[0].rect)).length;
+    const counted = [...items, ...itemsOf(box).slice(-1)];
+    return counted.filter(({ rect }) => isBeside(rect, items[0].rect)).length;
   });
   return hashOf([renderedSignature(scene()), ...rowLines, ...columns, ...containerStates()]);
 }

@@ -11,6 +11,7 @@ import {
   rounded,
   shifted,
   sizeOf,
+  unite,
   viewportArea,
   widthOf,
 } from "../core/area.js";
@@ -23,7 +24,7 @@ import { perPass, perScene } from "../core/memo.js";
 import { boxOf } from "../core/scene.js";
 import { whileInView } from "../core/scroll.js";
 import { adoptSheet } from "../core/sheet.js";
-import { isSolidAt, mayBeSolid } from "../core/solid.js";
+import { hasClearParts, isSolidAt, mayHide } from "../core/solid.js";
 import { appendTo, seenIn, surfaces, texts, viewsOf } from "../core/space.js";
 import { px } from "../core/style.js";
 import { leadingText, peeledStackAt, stackAt } from "../core/tree.js";
@@ -42,6 +43,9 @@ const MIN_BAR_SHARE = 0.6;
 const MAX_BAR_INSET_PX = 24;
 /** Letters are about this tall, so closer lines touch. */
 const MIN_LINE_HEIGHT_EM = 0.7;
+/** Tails reach the next line below this. A title is set so close on purpose, but not by a length meant for smaller text. */
+const MIN_INHERITED_LINE_HEIGHT_EM = 0.8;
+const TAIL_EM = 0.21;
 
 /**
  * @typedef {object} Meeting
@@ -53,6 +57,9 @@ const MIN_LINE_HEIGHT_EM = 0.7;
 
 /** Each costs a scroll and a hit test. */
 const MAX_CONTACTS_TESTED = 400;
+/** Of one contact with a picture, each about as wide as a letter or more. */
+const MAX_SLICES = 6;
+const MIN_SLICE_PX = 6;
 
 /** A box this thin strikes through or underlines, and hides no letter. */
 const MAX_LINE_PX = 4;
@@ -75,7 +82,7 @@ export function collisions() {
       contacts.filter((one) => !!one.partnerLine === isText).slice(0, MAX_CONTACTS_SAMPLED),
     );
     tested += sample.length;
-    const real = sample.filter(isVisibleContact);
+    const real = sample.flatMap((contact) => visiblePartOf(contact) ?? []);
     const parties = new Set(real.flatMap(({ line, partner }) => [line.run.owner.element, partner.element]));
     if (real.length > 0)
       reports.push({ contacts: real.map(describeContact), elements: [...parties].map((one) => describeInScene(one)) });
@@ -125,7 +132,7 @@ function contactsOf({ box: block, area }) {
       .at(view.plane, here)
       .filter(({ pseudo }) => !pseudo)) {
       const isLine = Math.min(widthOf(box.rect), heightOf(box.rect)) <= MAX_LINE_PX;
-      if (!box.holds(block) && !isLine && mayBeSolid(box) && staysOver(view, box)) meet(box, null, other);
+      if (!box.holds(block) && !isLine && mayHide(box) && staysOver(view, box)) meet(box, null, other);
     }
     for (const { box } of texts().at(view.plane, here)) {
       if ((isOwnPlane && box.index <= block.index) || !staysOver(view, box)) continue;
@@ -136,10 +143,19 @@ function contactsOf({ box: block, area }) {
 }
 
 /** @type {(block: Box) => boolean} */
-const hasTightLines = perScene(({ computed }) => {
+const hasTightLines = perScene(({ computed, parent }) => {
   const lineHeight = computed.lineHeight;
-  return lineHeight !== "normal" && px(lineHeight) < px(computed.fontSize) * MIN_LINE_HEIGHT_EM;
+  const share = lineHeight === "normal" ? 1 : px(lineHeight) / px(computed.fontSize);
+  return (
+    share < MIN_LINE_HEIGHT_EM || (share < MIN_INHERITED_LINE_HEIGHT_EM && parent?.computed.lineHeight === lineHeight)
+  );
 });
+
+/** @type {(line: Line) => Area} */
+function withTails({ run: { node, owner }, ink }) {
+  const hasTails = /[gjpqy]/.test(node.data) && owner.computed.textTransform !== "uppercase";
+  return { ...ink, bottom: ink.bottom + (hasTails ? fontSizeOf(owner) * TAIL_EM : 0) };
+}
 
 /**
  * Lines of one block run into each other when its line height is far below its font size.
@@ -149,9 +165,24 @@ function selfContacts(block) {
   const lines = hasTightLines(block) ? readableLines(block) : [];
   return lines.slice(1).flatMap((line, index) => {
     const above = lines[index];
-    const shared = intersect(above.ink, line.ink);
-    return overlaps(above.ink, line.ink) ? [{ line, partner: above.run.owner, partnerLine: above, shared }] : [];
+    const shared = intersect(withTails(above), line.ink);
+    return overlaps(withTails(above), line.ink) ? [{ line, partner: above.run.owner, partnerLine: above, shared }] : [];
   });
+}
+
+/**
+ * A round picture may be clear in the middle of what it shares with a line, and still hide the words at one end.
+ * @type {(contact: Meeting) => Meeting | null}
+ */
+function visiblePartOf(contact) {
+  if (isVisibleContact(contact)) return contact;
+  const { partner, partnerLine, shared } = contact;
+  if (partnerLine || !hasClearParts(partner)) return null;
+  const count = Math.min(MAX_SLICES, Math.floor(widthOf(shared) / MIN_SLICE_PX));
+  const edge = (/** @type {number} */ at) => shared.left + (widthOf(shared) * at) / count;
+  const slices = Array.from({ length: count }, (_, at) => ({ ...shared, left: edge(at), right: edge(at + 1) }));
+  const hidden = slices.filter((slice) => isVisibleContact({ ...contact, shared: slice }));
+  return hidden.length > 0 ? { ...contact, shared: hidden.reduce(unite) } : null;
 }
 
 /**

@@ -1,13 +1,13 @@
 // The features of content beyond an edge, and of the boxes that carry it there.
 
-import { beyond, encloses, hasRoom, intersect, isHorizontal } from "../core/area.js";
+import { beyond, encloses, hasRoom, intersect, isHorizontal, viewportArea } from "../core/area.js";
 import { declaredValues } from "../core/declared.js";
 import { describeInScene, speakerFor } from "../core/describe.js";
 import { controllerOf, isAnimated } from "../core/layering.js";
 import { fontSizeOf, isSlanted } from "../core/lines.js";
 import { lookUp, perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
-import { clips, isOutOfFlow, px } from "../core/style.js";
+import { clips, isOutOfFlow, px, scrolls } from "../core/style.js";
 import { extentOf, markupLabels, stageOf } from "./edges.js";
 
 /** @import { ContentKind, ContentStyle, Crossing, Cues, Displacement, Inset, SeriesItem, Side, Truncation } from "../artifacts.js" */
@@ -29,6 +29,8 @@ import { extentOf, markupLabels, stageOf } from "./edges.js";
 /** Boxes that share out a width differ by its rounding. */
 const SAME_SIZE_PX = 2;
 const MIN_ITEMS_OF_A_ROW = 3;
+/** @type {Record<Side, Side>} */
+const OPPOSITE = { left: "right", right: "left", top: "bottom", bottom: "top" };
 
 /** @type {(overrun: Overrun, edge: number, cues: Cues) => Crossing} */
 export function crossingOf(overrun, edge, cues) {
@@ -46,11 +48,54 @@ export function crossingOf(overrun, edge, cues) {
     style: styleOf(content),
     is_moving: between.some(isAnimated) || clipper?.element.localName === "marquee",
     in_table: between.some(({ style }) => style.display === "table"),
+    is_aligned_out: isAlignedOut(overrun),
     labels: markupLabels(between, cues),
     branch: between.at(-1)?.index ?? null,
     series_item: seriesItemOf(overrun, between),
     displacements: whole ? between.flatMap((box) => displacementOf(box, overrun) ?? []) : [],
   };
+}
+
+/**
+ * Whether it is before the start of a box because that is too small for what it centres, or what it scrolls from the end.
+ * @type {(overrun: Overrun) => boolean}
+ */
+export function isAlignedOut({ content, clipper, side }) {
+  const lineage = content.lineage(clipper);
+  const isStart = (/** @type {Box} */ { computed }) =>
+    side === "top" || side === (computed.direction === "rtl" ? "right" : "left");
+  const scrollsThere =
+    clipper !== null && scrolls(isHorizontal(side) ? clipper.style.overflowX : clipper.style.overflowY);
+  const isPushed = (/** @type {Box} */ item) => {
+    const holder = isOutOfFlow(item.style) ? item.container : item.parent?.block;
+    const frame = holder?.rect ?? viewportArea();
+    const [before, after] = [side, OPPOSITE[side]].map((one) => beyond(item.rect, frame, one));
+    if (before <= 1 || !isStart(holder ?? item)) return false;
+    if (isOutOfFlow(item.style)) return item.style.transformed && Math.abs(before - after) <= SAME_SIZE_PX;
+    const alignment = holder && !item.style.transformed ? alignmentOf(holder, side) : "";
+    return /^(unsafe )?center$/.test(alignment) || (scrollsThere && /^(flex-)?end$/.test(alignment));
+  };
+  const at = lineage.findLastIndex(isPushed);
+  // What is moved by itself, inside that box or with it, was put there.
+  const isMoved = (/** @type {Box} */ { style, computed }, /** @type {number} */ index) =>
+    (index < at && isOutOfFlow(style)) ||
+    (index !== at && style.transformed) ||
+    px(computed.getPropertyValue(`margin-${side}`)) < 0;
+  return at >= 0 && !lineage.some(isMoved) && lineage.slice(at).every((box) => hasRoom(box.parent?.rect ?? box.rect));
+}
+
+/** @type {(holder: Box, side: Side) => string} */
+function alignmentOf({ style, computed }, side) {
+  if (style.display.includes("grid")) {
+    const [tracks, items] = isHorizontal(side)
+      ? [computed.justifyContent, computed.justifyItems]
+      : [computed.alignContent, computed.alignItems];
+    return tracks === "normal" ? items : tracks;
+  }
+  if (!style.display.includes("flex") || computed.flexFlow.includes("reverse")) return "";
+  return computed.flexDirection.startsWith("row") === isHorizontal(side)
+    ? computed.justifyContent
+    : computed.alignItems;
 }
 
 /** @type {(overrun: Overrun) => Box} */
@@ -137,7 +182,13 @@ function displacementOf(box, overrun) {
   const [{ style, computed, rect }, { side }] = [box, overrun];
   const margin = lookUp(marginsOf(box), side, () => px(computed.getPropertyValue(`margin-${side}`)));
   const isPlaced = isOutOfFlow(style) || (style.position === "relative" && px(computed.left) + px(computed.top) !== 0);
-  if (!style.transformed && !isPlaced && margin >= 0) return null;
+  const fillsWrapper =
+    style.position === "absolute" &&
+    box.container !== null &&
+    box.container !== overrun.clipper &&
+    encloses(box.container.rect, rect);
+  if (!style.transformed && (!isPlaced || (fillsWrapper && /embed|player/.test(overrun.kind))) && margin >= 0)
+    return null;
   return {
     size: extentOf(rect, side).along,
     margin,

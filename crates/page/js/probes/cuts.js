@@ -8,9 +8,9 @@ import { hasWords, isReadable, linesOf, textExtent } from "../core/lines.js";
 import { lookUp, perScene } from "../core/memo.js";
 import { scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
-import { isOutOfFlow } from "../core/style.js";
+import { isOutOfFlow, px } from "../core/style.js";
 import { matches } from "../core/unshadowed.js";
-import { carrierOf, crossingOf, truncationOf } from "./crossings.js";
+import { carrierOf, crossingOf, isAlignedOut, truncationOf } from "./crossings.js";
 import { edgeOf, isAtPageEdge } from "./edges.js";
 
 /** @import { ContentKind, Cut, Edge, ProbeSettings } from "../artifacts.js" */
@@ -25,19 +25,44 @@ const MAX_TRUNCATED = 5;
 /** Of one component, cut in one way. */
 const MAX_LOOKALIKES = 200;
 const ROUNDING_PX = 1;
+const MAX_WRAPPER_BORDER_PX = 8;
 
 /**
- * A chart or an embedded page. One that is out of the flow is a backdrop. A canvas that a script sizes may hold a
- * width measured in the middle of a resize, which no visitor at this width would get.
+ * A chart, a video or an embedded page. A canvas that a script sizes may hold a width measured in the middle of a
+ * resize, which no visitor at this width would get. A video that plays by itself, with no buttons, is a picture.
+ */
+const EMBED = "iframe,embed,object,canvas:not([style*=width]),video[controls],video:not([autoplay])";
+const PLAYER = "video[controls],iframe[allowfullscreen],iframe[allow*=fullscreen],iframe[allow*=autoplay]";
+
+/**
+ * It lies behind other content, or is cropped evenly. One that only fills a wrapper of its shape is in that wrapper's place.
  * @type {(box: Box) => boolean}
  */
-const isEmbed = (box) =>
-  matches(box.element, "iframe,canvas:not([style*=width])") &&
-  !box.lineage(box.clipper).some(({ style }) => isOutOfFlow(style));
+function isBackdrop(box) {
+  const floating = box.lineage(box.clipper).filter(({ style }) => isOutOfFlow(style));
+  if (box.computed.pointerEvents === "none") return true;
+  if (floating.length === 0) return false;
+  const { container, rect, computed } = floating[0];
+  if (floating.length > 1 || !container || box.element.localName === "canvas" || px(computed.zIndex) < 0) return true;
+  const isAtCorner =
+    Math.abs(rect.top - container.rect.top) <= MAX_WRAPPER_BORDER_PX &&
+    Math.abs(rect.left - container.rect.left) <= MAX_WRAPPER_BORDER_PX;
+  return !isAtCorner || boxesIn(container).some(({ runs }) => runs.length > 0);
+}
 
 /** @type {(box: Box) => ContentKind} */
-const wordlessKind = (box) =>
-  isEmbed(box) ? "embed" : /^(input|select|textarea)$/.test(box.element.localName) ? "field" : "wordless_control";
+function wordlessKind({ element, control }) {
+  if (matches(element, EMBED)) return matches(element, PLAYER) ? "player" : "embed";
+  if (control?.element !== element) return "picture";
+  return /^(input|select|textarea)$/.test(element.localName) ? "field" : "wordless_control";
+}
+
+/**
+ * A picture is cropped on purpose, unless that is by a box which scrolls to show the rest of it.
+ * @type {(box: Box) => boolean}
+ */
+const isScrolledPicture = (box) =>
+  isPicture(box) && !box.control && box.clipper !== null && box.plane === box.clipper && !isOutOfFlow(box.style);
 
 /**
  * What can be lost although it has no text to measure.
@@ -45,11 +70,15 @@ const wordlessKind = (box) =>
  */
 const wordlessContent = perScene((built) =>
   built.boxes
-    .filter((box) => box.shown && (box.control === box || (isPicture(box) && isEmbed(box))))
+    .filter(
+      (box) =>
+        box.shown &&
+        (box.control === box || (isPicture(box) && (matches(box.element, EMBED) || isScrolledPicture(box)))),
+    )
     .filter((box) =>
       box.style.inline
         ? !hasWords(box.element.textContent ?? "")
-        : boxesIn(box).every(({ runs }) => !runs.some(isReadable)),
+        : matches(box.element, EMBED) || boxesIn(box).every(({ runs }) => !runs.some(isReadable)),
     ),
 );
 
@@ -111,7 +140,12 @@ function allOverruns() {
   for (const box of wordlessContent(scene())) {
     if (encloses(reachable(box, box.rect), box.rect) || isBehindModal(box)) continue;
     const face = boxesIn(box).find((inner) => isPicture(inner) && inner.shown && hasRoom(inner.rect))?.rect ?? box.rect;
-    found.push(...overrunsOf({ content: box, kind: wordlessKind(box), face }, box.clipper, [face]));
+    const kind = wordlessKind(box);
+    if ((kind === "embed" || kind === "player") && isBackdrop(box)) continue;
+    const overruns = overrunsOf({ content: box, kind, face }, box.clipper, [face]);
+    found.push(
+      ...(kind === "picture" ? overruns.filter((one) => one.clipper === box.clipper && isAlignedOut(one)) : overruns),
+    );
   }
   return found;
 }

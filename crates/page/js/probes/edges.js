@@ -27,6 +27,8 @@ const NAMING_BOXES = 3;
 /** A neighbour that holds more is a section of its own, and no bar of buttons. */
 const MAX_BOXES_OF_A_BAR = 20;
 const MAX_NAMES_LENGTH = 2000;
+const OPENER = "[aria-expanded]:not([aria-controls],[aria-haspopup])";
+const OPEN = ".open,.opened,.is-open,.active,.is-active,.expanded,.is-expanded,.show,[open],[data-state=open]";
 const COLLAPSED = "[aria-expanded=false]:not([aria-haspopup])";
 
 /** @type {(area: Area, side: Side) => Extent} */
@@ -86,9 +88,23 @@ function clipperOf(box, cues) {
     is_scrolled: element.scrollLeft !== 0 || element.scrollTop !== 0,
     has_fade: hasFade(box),
     transitions: timedTransitions(computed),
+    is_open: isOpen(box),
     labels: markupLabels(box.lineage().slice(0, NAMING_BOXES), cues),
     overlay_names: overlays.map(tidyNames),
   };
+}
+
+/**
+ * A height that a script measured and wrote fits the width at which the panel was opened.
+ * @type {(box: Box) => boolean}
+ */
+function isOpen({ element }) {
+  if (/height/.test(element.getAttribute("style") ?? "")) return false;
+  const heading = element.previousElementSibling;
+  const opener = controllerOf(element) ?? (matches(heading, OPENER) ? heading : heading?.querySelector(OPENER));
+  if (opener?.hasAttribute("aria-expanded")) return opener.getAttribute("aria-expanded") === "true";
+  const marked = heading ? [element, heading, element.parentElement] : [element];
+  return marked.some((one) => matches(one, OPEN)) || matches(element, ":checked + * + *");
 }
 
 /** @type {(element: Element, cues: Cues) => boolean} */

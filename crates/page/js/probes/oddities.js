@@ -1,18 +1,20 @@
 // What is arranged differently at this width than on both sides of a narrow range around it.
 
-import { hasRoom, intersect } from "../core/area.js";
+import { hasRoom, intersect, widthOf } from "../core/area.js";
 import { isSeen } from "../core/clip.js";
 import { describe } from "../core/describe.js";
 import { scene } from "../core/scene.js";
 import { flatParent } from "../core/tree.js";
 import { contains } from "../core/unshadowed.js";
-import { isBeside, itemsOf } from "./arrangement.js";
+import { isBeside, isRow, itemsOf } from "./arrangement.js";
 
 /** @import { OddityKind, ProbeSettings } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
+/** @import { Box } from "../core/box.js" */
 
 const MAX_OTHERS = 5;
 const MAX_STAND_INS = 50;
+const MAX_WIDTHS_OF_A_GRID = 3;
 
 /** @typedef {Map<Element, Area>} Outline */
 /** @typedef {{ element: Element, partner?: Element, kind: OddityKind }} Oddity */
@@ -114,13 +116,25 @@ function relationIn(outline, one, other) {
   return isBeside(a, b) ? "beside" : "stacked";
 }
 
+/**
+ * Where items of many widths fill several lines, as tags do, each break lasts only a few pixels.
+ * @type {(relations: (OddityKind | null)[][], items: Box[]) => boolean}
+ */
+const isRewrapped = ([narrower, , wider], items) =>
+  [narrower, wider].every((side) => side.includes("beside") && side.includes("stacked")) &&
+  new Set(items.map(({ rect }) => Math.round(widthOf(rect)))).size > MAX_WIDTHS_OF_A_GRID;
+
 /** @type {(before: Outline, now: Outline, after: Outline) => Oddity[]} */
 function oddOrder(before, now, after) {
   return scene().blocks.flatMap((box) => {
-    const items = itemsOf(box).filter(({ style }) => !style.inline);
+    const items = itemsOf(box).filter(({ style }) => !style.inline || isRow(box));
+    const relations = [before, now, after].map((outline) =>
+      items.slice(1).map(({ element }, index) => relationIn(outline, items[index].element, element)),
+    );
+    if (isRewrapped(relations, items)) return [];
     return items.slice(1).flatMap(({ element }, index) => {
       const partner = items[index].element;
-      const [narrower, here, wider] = [before, now, after].map((outline) => relationIn(outline, partner, element));
+      const [narrower, here, wider] = relations.map((all) => all[index]);
       return narrower && here && narrower === wider && here !== narrower ? [{ element, partner, kind: here }] : [];
     });
   });

@@ -2,12 +2,13 @@ use pageglass_model::artifact::ImageSize;
 use pageglass_model::{Category, Need, Severity};
 use serde_json::json;
 
-use crate::{Docs, Evidence, Hit, Rule};
+use crate::{Diagnosis, Docs, Evidence, Hit, Rule};
 
 const IMAGES: Rule = Rule { category: Category::Layout, needs: &[Need::ImageSizes], ..Rule::USUAL };
 
 pub static DISTORTED: Rule = Rule {
     name: "image_distorted",
+    diagnosis: Some(Diagnosis::Distorted),
     docs: Docs {
         summary: "An image is stretched or squeezed by more than 5%.",
         why: "Faces and logos look wrong. It usually comes from setting a width without `height: auto`.",
@@ -58,6 +59,7 @@ fn distorted(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
             sized(image, &format!("is distorted by {percent:.0}%"))
                 .expected("its own aspect ratio, or object-fit")
                 .metric(percent.round(), limit, "%")
+                .defect("distorted", &image.element.subject)
         })
     };
     capture.image_sizes.items().iter().filter_map(hit).collect()

@@ -55,8 +55,10 @@ fn is_decorative(style: &ContentStyle) -> bool {
 fn has_toggle(edge: &Edge) -> bool {
     let sizes: &[&str] = if edge.side.is_horizontal() { &["width"] } else { &["height", "rows"] };
     let transitions = edge.clipper.as_ref().map_or("", |clipper| &clipper.transitions);
+    // An open panel has grown as far as it will.
+    let is_open = !edge.side.is_horizontal() && edge.clipper.as_ref().is_some_and(|clipper| clipper.is_open);
     match edge.opener_is_expanded {
-        _ if sizes.iter().any(|size| transitions.contains(size)) => true,
+        _ if !is_open && sizes.iter().any(|size| transitions.contains(size)) => true,
         Some(is_expanded) => !is_expanded,
         None => edge.is_collapsed || (!edge.side.is_horizontal() && edge.controls.iter().any(unfolds)),
     }
@@ -133,6 +135,8 @@ mod tests {
         let growing = |side| at(edge_with(side, |own: &mut Clipper| own.transitions = "max-height".into()));
         assert_eq!(growing(Side::Bottom), Some(Intent::Toggle));
         assert_eq!(growing(Side::Right), None);
+        let grown = |own: &mut Clipper| (own.transitions, own.is_open) = ("max-height".into(), true);
+        assert_eq!(at(edge_with(Side::Bottom, grown)), None);
     }
 
     #[test]

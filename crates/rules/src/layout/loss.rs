@@ -1,7 +1,7 @@
 //! Which of the content beyond an edge is lost, for the rules that report it.
 
 use pageglass_model::Settings;
-use pageglass_model::artifact::{ContentKind, Crossing, Cut, Edge, Element};
+use pageglass_model::artifact::{ContentKind, Crossing, Cut, Edge, Element, Side};
 
 use super::intent::intent_of;
 
@@ -51,6 +51,8 @@ fn is_spoilt(&Crossing { kind, size, px, ref style, .. }: &Crossing, edge: &Edge
     match kind {
         ContentKind::Text => true,
         ContentKind::Embed => px > EMBED_SLACK_PX && edge.side.is_horizontal(),
+        ContentKind::Player => px > EMBED_SLACK_PX && edge.side != Side::Top,
+        ContentKind::Picture => px > EMBED_SLACK_PX.min(size * (1.0 - USABLE_SHARE)),
         _ if px <= CONTROL_SLACK_PX => false,
         ContentKind::Field => style.has_border || px > size * BORDERLESS_SLACK_SHARE,
         ContentKind::WordlessControl => size - px < USABLE_PX.min(size * USABLE_SHARE),
@@ -73,7 +75,7 @@ fn summarise<'a>(lost: &[(&'a Crossing, &'a Edge)]) -> Option<Loss<'a>> {
 
 #[cfg(test)]
 mod tests {
-    use pageglass_model::artifact::{Side, Truncation};
+    use pageglass_model::artifact::Truncation;
 
     use super::*;
     use crate::testing::{crossing, cut, edge};
@@ -114,6 +116,8 @@ mod tests {
         let embed = |(side, px)| spoils(ContentKind::Embed, side, 600.0, px);
         let cuts = [(Side::Right, 24.0), (Side::Right, 25.0), (Side::Bottom, 200.0)];
         assert_eq!(cuts.map(embed), [false, true, false]);
+        // Its buttons are at the bottom.
+        assert!(spoils(ContentKind::Player, Side::Bottom, 315.0, 25.0));
     }
 
     #[test]

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     diagnosis: Some(Diagnosis::Breakpoint),
     docs: Docs {
         summary: "An arrangement exists for 5 px or less, between two that agree.",
-        why: "Two media queries overlap or leave a gap, often at exactly a tablet's width, and nobody designed what shows there.",
+        why: "Two media queries overlap or leave a gap, or a row stops fitting just before its breakpoint, and nobody designed what shows there.",
         silent: "Breakpoints that lie close together while each changes something else.",
         bad: "<style>@media (max-width: 768px) { .links { display: none } } @media (min-width: 768px) { .burger { display: none } }</style>",
         good: "<style>@media (width < 768px) { .links { display: none } } @media (width >= 768px) { .burger { display: none } }</style>",
@@ -34,5 +34,6 @@ fn hit(Oddity { element, others, kind }: &Oddity) -> Hit {
     Hit::on(element, predicate + " in just a sliver of widths")
         .expected("the arrangement of one side or the other")
         .related(others)
+        .echo("dropped", &element.subject)
         .data("kind", kind.name())
 }

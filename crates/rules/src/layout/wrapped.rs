@@ -1,3 +1,5 @@
+mod intent;
+
 use pageglass_model::artifact::Wrap;
 use pageglass_model::{Category, Need, Severity};
 
@@ -13,9 +15,9 @@ pub static RULE: Rule = Rule {
     needs: &[Need::Arrangements],
     diagnosis: Some(Diagnosis::Wrapped),
     docs: Docs {
-        summary: "One item of a row that holds at wider widths (navigation, icons, a field and its button) drops alone to a new line.",
+        summary: "One item of a row that holds at wider widths (navigation, logos, icons, a field and its button) drops alone to a new line.",
         why: "A lone item under a full row looks like an accident.",
-        silent: "Words in prose, grids of cards, rows that break into even parts, and items that are made to fill the line.",
+        silent: "Rows that are meant to wrap (prose, tags, chips, galleries, cards, buttons with a gap between their lines, any row with a `row-gap` of its own), rows that break into even parts, and items that are made to fill the line.",
         bad: "<nav style=\"display: flex; flex-wrap: wrap; gap: 48px\">…</nav>",
         good: "<nav style=\"display: flex; justify-content: space-between\">…</nav>",
     },
@@ -37,7 +39,9 @@ fn check(Evidence { capture, others, .. }: &Evidence) -> Vec<Hit> {
             .group(&row.shape)
             .expected("the row holds, or breaks into even parts")
             .related([row])
+            .defect("dropped", &item.subject)
             .data("side", "right")
     };
-    capture.arrangements.items().iter().flat_map(|here| &here.wraps).filter(is_stray).map(hit).collect()
+    let wraps = capture.arrangements.items().iter().flat_map(|here| &here.wraps);
+    wraps.filter(|wrap| !intent::is_meant_to_wrap(wrap)).filter(is_stray).map(hit).collect()
 }

@@ -17,10 +17,11 @@ const FAR_AWAY_PX: f64 = 2000.0;
 /// For content of which nothing shows.
 pub fn is_put_away(crossing: &Crossing, edge: &Edge) -> bool {
     let line_start = if crossing.style.is_right_to_left { Side::Right } else { Side::Left };
-    [Side::Top, line_start].contains(&edge.side)
+    let is_moved_away = [Side::Top, line_start].contains(&edge.side)
+        || crossing.displacements.iter().any(|displacement| hides(displacement, edge.side));
+    (is_moved_away && !crossing.is_aligned_out)
         || crossing.style.text_indent.abs() > MAX_PARAGRAPH_INDENT_PX
         || edge.clipper.as_ref().is_some_and(|clipper| clipper.room < MIN_OPEN_PX)
-        || crossing.displacements.iter().any(|displacement| hides(displacement, edge.side))
 }
 
 fn hides(
@@ -55,7 +56,7 @@ mod tests {
     }
 
     #[test]
-    fn the_flow_pushes_nothing_before_its_start() {
+    fn only_alignment_pushes_content_before_its_start() {
         let mut text = crossing("text", 90.0);
         let sides = |text: &Crossing| {
             Side::ALL.iter().copied().filter(|&side| is_put_away(text, &edge(side))).collect::<Vec<_>>()
@@ -63,6 +64,8 @@ mod tests {
         assert_eq!(sides(&text), [Side::Top, Side::Left]);
         text.style.is_right_to_left = true;
         assert_eq!(sides(&text), [Side::Top, Side::Right]);
+        text.is_aligned_out = true;
+        assert_eq!(sides(&text), []);
     }
 
     #[test]

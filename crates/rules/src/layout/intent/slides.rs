@@ -15,7 +15,7 @@ pub fn is_slide(crossing: &Crossing, edge: &Edge) -> bool {
     if item.is_some_and(|item| item.is_on_stage) {
         return false;
     }
-    if clipper.is_some_and(|clipper| clipper.is_scrolled) {
+    if clipper.is_some_and(|clipper| clipper.is_scrolled) && !crossing.is_aligned_out {
         return true;
     }
     let is_declared =

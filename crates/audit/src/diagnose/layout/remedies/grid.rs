@@ -1,6 +1,7 @@
 //! Columns that are wider than their grid.
 
 use pageglass_page::experiment::{Link, Site};
+use pageglass_rules::Diagnosis;
 
 use super::chain::{Chain, SLACK_PX, Shape};
 use super::remedy::{Remedy, Step};
@@ -76,6 +77,7 @@ pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
     let total = used.iter().sum::<f64>() + link.px("column-gap") * used.len().saturating_sub(1) as f64;
     if !link.is_grid()
         || (total <= link.content.width + SLACK_PX
+            && chain.kind != Diagnosis::BrokenWords
             && link.need == 0.0
             && link.spill[0] <= SLACK_PX
             && chain.holder(0) != Some(at)
@@ -83,7 +85,10 @@ pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
     {
         return remedies;
     }
-    let why = format!("the columns of {name} take {total:.0} px, and there is less room");
+    let why = match chain.kind {
+        Diagnosis::BrokenWords => format!("the columns of {name} leave too little room for its words"),
+        _ => format!("the columns of {name} take {total:.0} px, and there is less room"),
+    };
     if let Some(flow) = link.declaration("grid-auto-flow").filter(|flow| flow.value.contains("column")) {
         remedies.push(Remedy::new(2.0, Step::change(at, flow, "grid-auto-flow: row"), &why));
     }

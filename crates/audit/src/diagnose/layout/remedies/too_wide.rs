@@ -1,5 +1,8 @@
 //! Content that will not shrink, and the items between it and the edge that will not shrink below it.
 
+mod centred;
+
+pub use centred::propose as centred;
 use pageglass_page::experiment::{Link, Relation};
 
 use super::chain::{Chain, SLACK_PX, Shape};
@@ -10,7 +13,7 @@ const PANE_SHARE: f64 = 0.6;
 
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let widest = chain.links.iter().map(|link| link.need).fold(1.0, f64::max);
-    let mut remedies = Vec::new();
+    let mut remedies = centred(chain);
     for (at, link) in chain.boxes() {
         let is_out = link.overhang() > SLACK_PX
             || link.spill[0] > SLACK_PX
@@ -134,23 +137,6 @@ fn rows(chain: &Chain, at: usize) -> Vec<Remedy> {
         || link.need >= link.bounds.width - SLACK_PX
         || chain.starves(at);
     let mut remedies = Vec::new();
-    let axis = if link.is_flex_row() { "justify-content" } else { "align-items" };
-    if let Some(centred) =
-        link.declaration(axis).filter(|one| ["center", "flex-end", "end"].contains(&one.value.as_str()))
-        && (link.scrolls() || !link.is_flex_row())
-        && chain.side() == if link.style("direction") == "rtl" { "right" } else { "left" }
-        && link.style("display").contains("flex")
-    {
-        let why = format!(
-            "{name} aligns what does not fit in it to the {}, which puts the start where no scrolling reaches",
-            centred.value
-        );
-        remedies.push(Remedy::new(
-            0.5,
-            Step::change(at, centred, format!("{axis}: safe {}", centred.value)),
-            why,
-        ));
-    }
     if !link.is_flex_row() || link.items.len() < 2 || link.style("flex-wrap") != "nowrap" || !is_crowded {
         return remedies;
     }
