@@ -160,6 +160,11 @@ impl Plan {
         self.purpose.attends_to(finding) && !self.explained.contains(&finding.id)
     }
 
+    /// Each condition that is asked for gets as long as the page itself.
+    pub(crate) fn time_for_conditions(&self, deadline: Duration) -> Duration {
+        deadline.saturating_mul(self.options.vary.len() as u32)
+    }
+
     pub fn first_viewport(&self) -> Viewport {
         self.viewports.first().copied().unwrap_or(Viewport::PHONE)
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use pageglass_model::run::{BrowserOptions, PageResult, Run, RunOptions};
-use pageglass_model::{Failure, Finding};
+use pageglass_model::{Condition, Failure, Finding};
 use pageglass_project::site::Site;
 use pageglass_session::browser::Browser;
 use pageglass_session::command::Context;
@@ -38,9 +38,16 @@ pub async fn run_again(
         Purpose::Recheck { chosen, .. } => chosen.clone(),
         _ => earlier.findings.iter().filter(|old| purpose.attends_to(old)).cloned().collect(),
     };
+    let is_whole = rules == stored.rules && matches!(purpose, Purpose::Recheck { .. });
+    let is_needed = |one: &Condition| match is_whole {
+        true => stored.vary.contains(one),
+        false => revisits.iter().any(|old| old.condition == Some(*one)),
+    };
+    let vary = Condition::ALL.iter().copied().filter(is_needed).collect();
     revisits.retain(|old| !old.steps.is_empty());
     let options = RunOptions {
-        explore: stored.explore && rules == stored.rules && matches!(purpose, Purpose::Recheck { .. }),
+        vary,
+        explore: stored.explore && is_whole,
         rules,
         lockdown: stored.lockdown || context.options.origins.lockdown,
         allow_origin: [stored.allow_origin.clone(), context.options.origins.allowed.clone()].concat(),

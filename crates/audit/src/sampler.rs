@@ -8,10 +8,7 @@ use pageglass_model::{Capture, CaptureKey, Need, Scope};
 use pageglass_page::Page;
 use pageglass_rules::{Evaluation, Evidence, Hit, LiveFinding, Selection, evaluate, hits, not_checked};
 
-use super::Plan;
-
-/// An arrangement that lasts no longer than this is an accident.
-const SMALL_RANGE_PX: u32 = 5;
+use super::{Plan, slivers};
 
 pub struct Sampler<'a> {
     pub page: &'a Page,
@@ -70,15 +67,11 @@ impl<'a> Sampler<'a> {
 
     /// Between two boundaries that lie close together, the page is compared with what is outside them.
     async fn prepare(&self, width: u32, needs: &[Need]) -> Result<()> {
-        let (start, next) =
-            (self.boundaries.range(..=width).next_back(), self.boundaries.range(width + 1..).next());
-        match start.zip(next) {
-            Some((&start, &next))
-                if next - start <= SMALL_RANGE_PX && start > 1 && needs.contains(&Need::Oddities) =>
-            {
-                self.page.gatherer().visit_range_edges([start - 1, next]).await
-            }
-            _ => Ok(()),
+        match slivers::sides_of(width, &self.boundaries, &self.captures)
+            .filter(|_| needs.contains(&Need::Oddities))
+        {
+            Some(sides) => self.page.gatherer().visit_range_edges(sides).await,
+            None => Ok(()),
         }
     }
 

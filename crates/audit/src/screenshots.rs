@@ -26,7 +26,7 @@ pub struct Screenshots<'a> {
     draft: &'a Draft,
     page_number: usize,
     /// Later, a picture for a finding could cost the page its result. `evidence` takes it then.
-    strips_by: Instant,
+    pub strips_by: Instant,
     pub shots: Vec<Screenshot>,
     /// Whether scripts kept changing a part of the last view.
     pub saw_motion: bool,
@@ -103,7 +103,7 @@ impl<'a> Screenshots<'a> {
     pub async fn add_unpictured(&mut self, sampler: &Sampler<'_>, mut leads: Vec<&Finding>) -> Result<()> {
         let mut groups = HashSet::new();
         leads.retain(|finding| {
-            finding.condition() == self.condition.as_deref() && groups.insert(&finding.group)
+            finding.shown_under() == self.condition.as_deref() && groups.insert(&finding.group)
         });
         leads.retain(|finding| finding.bounds.is_some() && !self.shows(finding));
         leads.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
@@ -125,7 +125,7 @@ impl<'a> Screenshots<'a> {
 
     /// The same for those that show only in dark mode.
     pub async fn add_dark(&mut self, sampler: &Sampler<'_>, findings: &[Finding]) -> Result<()> {
-        if findings.iter().any(|finding| finding.condition() == Some("dark")) {
+        if findings.iter().any(|finding| finding.shown_under() == Some("dark")) {
             self.condition = Some("dark".into());
             sampler
                 .page

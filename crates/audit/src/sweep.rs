@@ -8,8 +8,8 @@ use pageglass_engine::Result;
 use pageglass_model::{Capture, Need, Scope};
 use pageglass_rules::{LiveFinding, Selection};
 
-use crate::Plan;
 use crate::sampler::Sampler;
+use crate::{Plan, slivers};
 
 pub const NARROWEST: u32 = 320;
 pub const WIDEST: u32 = 1920;
@@ -68,6 +68,7 @@ pub async fn sweep(
         }
         sweep.refine(width, deadline).await?;
     }
+    sweep.revisit_slivers(deadline).await?;
     // A rule that compares widths may see more, now that it has them all.
     sweep.judge_all();
     let is_exact = sweep.refine(NARROWEST, deadline).await?;
@@ -166,6 +167,21 @@ impl Sweep<'_, '_> {
         Ok(())
     }
 
+    /// A sliver that the content makes is known only once both its ends have been sampled.
+    async fn revisit_slivers(&mut self, deadline: Instant) -> Result<()> {
+        for at in (0..self.sampler.captures.len()).filter(|_| self.needs.contains(&Need::Oddities)) {
+            let Sampler { boundaries, captures, .. } = &*self.sampler;
+            let width = captures[at].key.viewport.width;
+            let is_new = slivers::sides_of(width, boundaries, captures).is_some()
+                && slivers::sides_of(width, boundaries, &[]).is_none();
+            if is_new && Instant::now() < deadline {
+                self.sampler.captures[at].oddities =
+                    self.sampler.measure(width, &[Need::Oddities]).await?.oddities;
+            }
+        }
+        Ok(())
+    }
+
     /// Bisects from `floor` up until neighbours agree or touch. Returns whether there was time for all of it.
     async fn refine(&mut self, floor: u32, deadline: Instant) -> Result<bool> {
         while let Some((width, is_exploring)) = self.next_split(floor) {
@@ -187,8 +203,11 @@ impl Sweep<'_, '_> {
                     && !narrow.arrangement.is_empty()
                     && wide.arrangement != narrow.arrangement;
                 let is_exploring = wide.findings == narrow.findings;
+                let telling = slivers::telling_width(*low, *high, &self.sampler.boundaries)
+                    .filter(|_| is_rearranged && self.needs.contains(&Need::Oddities));
                 (!is_exploring || (is_rearranged && self.exploring_left > 0))
                     .then_some((low.midpoint(*high), is_exploring))
+                    .or(telling.map(|width| (width, false)))
             },
         )
     }

@@ -2,6 +2,7 @@
 
 mod captures;
 mod collector;
+mod conditions;
 mod explore;
 mod fresh_load;
 mod links;
@@ -12,10 +13,12 @@ pub mod open_page;
 mod presence;
 mod regression;
 pub mod result;
+mod scrolling;
 pub mod shared;
 mod slow_checks;
 mod styles;
 mod surroundings;
+mod switches;
 mod unseen;
 mod viewports;
 mod walls;
@@ -25,6 +28,7 @@ use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
 use collector::Collector;
+use conditions::Variations;
 use loader::JobLoader;
 use pageglass_engine::Result;
 use pageglass_engine::engine::Engine;
@@ -153,9 +157,13 @@ impl<'a> Visit<'a> {
         collector.explain(&mut live, &sampler).await?;
         collector.keep(live);
         collector.screenshots.add_dark(&sampler, &collector.visited.findings).await?;
+        if unseen.is_none() {
+            Box::pin(Variations::new(&sampler, &approach, &mut collector).run()).await?;
+        }
         Box::pin(self.check_modals(&sampler, &mut collector)).await?;
-        collector.visited.presences = self.presences(&sampler, &collector.visited.findings).await?;
-        collector.visited.presences.extend(times);
+        let mut presences = self.presences(&sampler, &collector.visited.findings).await?;
+        presences.extend(collector.visited.presences.drain().chain(times));
+        collector.visited.presences = presences;
         page.lap("causes");
 
         match unseen {
@@ -180,22 +188,21 @@ impl<'a> Visit<'a> {
         collector: &mut Collector<'_>,
         started: Instant,
     ) -> Result<Gathered, Failure> {
-        let (Plan { rules, options, .. }, page) = (self.plan, sampler.page);
+        let (rules, page) = (&self.plan.rules, sampler.page);
         self.conceal(page).await?;
         self.gather_load(page, approach, &mut whole).await?;
-        let AtViewports { secrets, unseen } = self.check_viewports(sampler, &mut whole, collector).await?;
-        page.lap("viewports");
-
-        if self.plan.crawl_depth.is_some() {
-            collector.visited.links = page.inspector().links().await?;
+        let (begun, sweep_by) = (Instant::now(), started + self.deadline.mul_f64(SWEEP_SHARE));
+        let mut seen = self.check_widths(sampler, &mut whole, collector, sweep_by).await?;
+        if let (Approach::Loaded { url, loader }, None) = (approach, &seen.0.unseen) {
+            // Pins are of use only while there is time to look at all widths again.
+            let learn_by = sweep_by.checked_sub(begun.elapsed()).unwrap_or(begun);
+            if Box::pin(switches::pin(sampler, loader, url, learn_by, &mut collector.visited.page)).await? {
+                sampler.captures.clear();
+                collector.forget_views();
+                seen = self.check_widths(sampler, &mut whole, collector, sweep_by).await?;
+            }
         }
-        let unswept = if options.sweep && !matches!(unseen, Some(Unseen::Withheld(_))) {
-            let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
-            sweep::sweep(sampler, started + self.deadline.mul_f64(SWEEP_SHARE), &progress).await?
-        } else {
-            sweep::add_references(sampler).await.map(|()| None)?
-        };
-        page.lap("sweep");
+        let (AtViewports { secrets, unseen }, unswept) = seen;
 
         let slow_checks =
             SlowChecks { visit: self, start_by: started + self.deadline.mul_f64(SLOW_CHECKS_SHARE) };
@@ -217,6 +224,30 @@ impl<'a> Visit<'a> {
         }
         page.modals().allow_new();
         Ok(Gathered { whole, trials, unswept, unseen, holds_tab })
+    }
+
+    /// At the viewports, and then between them. Also tells why the sweep did not end.
+    async fn check_widths(
+        &self,
+        sampler: &mut Sampler<'_>,
+        whole: &mut Capture,
+        collector: &mut Collector<'_>,
+        sweep_by: Instant,
+    ) -> Result<(AtViewports, Option<String>)> {
+        let (page, seen) = (sampler.page, Box::pin(self.check_viewports(sampler, whole, collector)).await?);
+        page.lap("viewports");
+
+        if self.plan.crawl_depth.is_some() {
+            collector.visited.links = page.inspector().links().await?;
+        }
+        let unswept = if self.plan.options.sweep && !matches!(seen.unseen, Some(Unseen::Withheld(_))) {
+            let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
+            sweep::sweep(sampler, sweep_by, &progress).await?
+        } else {
+            sweep::add_references(sampler).await.map(|()| None)?
+        };
+        page.lap("sweep");
+        Ok((seen, unswept))
     }
 
     async fn gather_load(&self, page: &Page, approach: &Approach<'_>, whole: &mut Capture) -> Result<()> {
@@ -256,6 +287,7 @@ impl<'a> Visit<'a> {
             }
             Approach::Driven { width } => fresh_load::qualify(&mut live, sampler, *width).await,
         };
+        Box::pin(scrolling::confirm(&mut live, sampler, approach)).await?;
         if visited.page.timed_in_parallel {
             visited.add_gaps(gate::doubt_timings(&mut live));
         }

@@ -4,11 +4,11 @@ use std::time::Duration;
 use pageglass_audit::{DEFAULT_CAUSE_SECONDS, Plan, Purpose};
 use pageglass_model::config::{Config, Level as Setting};
 use pageglass_model::run::{Run, RunOptions, Timing};
-use pageglass_model::{EngineName, Failure, Need, Severity, Viewport, WcagLevel};
+use pageglass_model::{Condition, EngineName, Failure, Need, Severity, Viewport, WcagLevel};
 use pageglass_project::config::bounds::{MAX_JOBS, check_state_name, check_width};
 use pageglass_project::site::{DEFAULT_MAX_PAGES, PageSelection};
 use pageglass_report::digest::Digest;
-use pageglass_rules::{Rule, Selection, Tier};
+use pageglass_rules::{Rule, Selection, Tier, conditions};
 use pageglass_services::vision;
 use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::command::{Command, Context, Tool};
@@ -122,6 +122,11 @@ pub struct Audit {
     #[arg(long)]
     full: bool,
 
+    /// Also check under these: dark, rtl, long-text, text-spacing, forced-colors
+    #[arg(long, value_name = "NAMES")]
+    #[serde(deserialize_with = "one_or_many")]
+    vary: Vec<String>,
+
     /// Run only these rules or categories
     #[arg(long, value_name = "NAMES")]
     #[serde(deserialize_with = "one_or_many")]
@@ -234,7 +239,7 @@ impl Command for Audit {
                 state.as_deref().map(check_state_name).transpose()?;
                 self.width.iter().try_for_each(|width| check_width(*width))?;
                 self.selection()?;
-                return self.rules().map(drop);
+                return self.conditions(&Config::default()).map(drop);
             }
         };
         Err(Failure::new(error, hint))
@@ -293,7 +298,14 @@ impl Audit {
     }
 
     pub fn of_design(target: String, width: u32, source: Option<PathBuf>, fail_on: Option<FailOn>) -> Self {
-        Self { targets: vec![target], width: vec![width], source, fail_on, ..Self::default() }
+        Self {
+            targets: vec![target],
+            width: vec![width],
+            source,
+            fail_on,
+            vary: vec!["none".into()],
+            ..Self::default()
+        }
     }
 
     pub fn names_pages(&self) -> bool {
@@ -369,6 +381,34 @@ impl Audit {
         Selection::choose(&split_names(&self.only), &split_names(&self.skip), tier, self.quick)
     }
 
+    /// The flag's take the place of the config's. Of those, one that bears on no chosen rule is left out.
+    fn conditions(&self, config: &Config) -> Result<Vec<Condition>, Failure> {
+        let (names, chosen) = (split_names(&self.vary), self.rules()?);
+        let is_idle = |one: &Condition| conditions::rules_under(*one, &chosen, true).rules().is_empty();
+        let mut all: Vec<Condition> = match &names[..] {
+            [] => config.vary.iter().copied().filter(|one| !is_idle(one)).collect(),
+            [only] if only == "none" => Vec::new(),
+            names => names.iter().map(|name| name.parse()).collect::<Result<_, _>>()?,
+        };
+        if let Some(idle) = all.iter().find(|one| is_idle(one)) {
+            let error = format!("{idle} bears on none of the rules that these options leave");
+            return Err(Failure::new(error, "Leave --quick out, or add layout to --only."));
+        }
+        all.sort_unstable();
+        all.dedup();
+        Ok(all)
+    }
+
+    /// With those that its conditions are there for.
+    fn rules_with(&self, vary: &[Condition]) -> Result<Selection, Failure> {
+        let (chosen, skipped) = (self.rules()?, split_names(&self.skip));
+        let is_brought = |rule: &Rule| {
+            vary.iter().any(|condition| conditions::brings(*condition, rule, &chosen))
+                && !skipped.iter().any(|name| name == rule.name || name == rule.category.name())
+        };
+        Ok(Selection::of(|rule| chosen.has(rule.name) || is_brought(rule)))
+    }
+
     fn widths(&self, context: &Context) -> Result<Vec<u32>, Failure> {
         self.width.iter().try_for_each(|width| check_width(*width))?;
         let mut usual: Vec<u32> =
@@ -390,8 +430,9 @@ impl Audit {
             named.iter().any(|name| name == rule.name)
                 || config.level_of(rule.name, rule.category.name()) != Some(Setting::Off)
         };
+        let chosen = self.rules_with(&self.conditions(config)?)?;
         let names: Vec<String> =
-            self.rules()?.rules().iter().filter(is_on).map(|rule| rule.name.to_owned()).collect();
+            chosen.rules().iter().filter(is_on).map(|rule| rule.name.to_owned()).collect();
         match names.is_empty() {
             true => {
                 Err(Failure::new("the config turns off every rule that is left", "Name one with --only."))
@@ -426,6 +467,7 @@ impl Audit {
                 && !self.is_for_pictures
                 && config.sweep != Some(false),
             explore: self.full && !self.live,
+            vary: self.conditions(config)?,
             wcag: match self.wcag {
                 Some(Level::Aa) => WcagLevel::Aa,
                 Some(Level::Aaa) => WcagLevel::Aaa,

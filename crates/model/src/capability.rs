@@ -71,6 +71,7 @@ capabilities! {
     FileChooser: "answer a file chooser that a script opens", [Firefox], [];
     ColorScheme: "emulate a colour scheme", [Webkit], [DarkText];
     ReducedMotion: "emulate reduced motion", [Webkit], [CalmMovers];
+    ForcedColors: "emulate forced colours", [], [];
     Device: "emulate a device's touch, scale and mobile mode", [], [];
     UserAgent: "emulate a user agent", [Firefox, Webkit], [];
     Locale: "emulate a locale or a time zone", [Firefox], [];

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::named::named;
 use crate::settings::Thresholds;
 use crate::text::matches_whole;
-use crate::{Severity, WcagLevel};
+use crate::{Condition, Severity, WcagLevel};
 
 pub const VERSION: u32 = 1;
 
@@ -40,6 +40,8 @@ pub struct Config {
     pub viewports: Vec<NamedViewport>,
     /// False leaves out the layout sweep from 320 to 1920 px
     pub sweep: Option<bool>,
+    /// Conditions that `audit` also checks each page under
+    pub vary: Vec<Condition>,
     /// Such as de-DE
     pub locale: Option<String>,
     /// Such as Europe/Berlin

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use crate::named::named;
-use crate::{EngineName, Rect, Widths};
+use crate::{Condition, EngineName, Rect, Widths};
 
 named!(Severity { Info = "info", Warning = "warning", Critical = "critical" });
 
@@ -156,6 +156,9 @@ pub struct Finding {
     /// The target as it was requested.
     pub url: String,
     pub state: String,
+    /// It holds only under this condition.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub condition: Option<Condition>,
     /// The one that it was measured in.
     pub engine: EngineName,
     /// In a run of several engines: all in which it occurs.
@@ -233,8 +236,9 @@ impl Finding {
     }
 
     /// What a screenshot must have been taken under in order to show it.
-    pub fn condition(&self) -> Option<&str> {
+    pub fn shown_under(&self) -> Option<&str> {
         self.opened_state()
+            .or(self.condition.map(Condition::name))
             .or_else(|| self.data.get("color_scheme")?.as_str())
             .or_else(|| self.data.get("layer")?.as_str())
     }

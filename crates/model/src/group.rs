@@ -21,6 +21,13 @@ impl<'a> Group<'a> {
         (1..all.len()).contains(&own.len()).then(|| format!("only in {}", listed(&Vec::from_iter(own))))
     }
 
+    /// "also under rtl", if its other findings need conditions that the lead does not.
+    pub fn other_conditions(&self) -> Option<String> {
+        let all = self.0.iter().filter_map(|finding| finding.condition);
+        let others: BTreeSet<_> = all.filter(|one| Some(*one) != self.lead().condition).collect();
+        (!others.is_empty()).then(|| format!("also under {}", listed(&Vec::from_iter(others))))
+    }
+
     /// "12 like this, on 3 pages", or nothing for a single finding.
     pub fn extent(&self) -> String {
         let pages = self.0.iter().map(|finding| &finding.url).collect::<HashSet<_>>().len();

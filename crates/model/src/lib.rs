@@ -6,6 +6,7 @@ pub mod artifact;
 pub mod capability;
 pub mod capture;
 pub mod color;
+pub mod condition;
 pub mod config;
 pub mod design;
 mod element;
@@ -36,6 +37,7 @@ pub mod widths;
 
 pub use capability::{Capability, Lack};
 pub use capture::{Artifact, Capture, CaptureKey, Need, Scope};
+pub use condition::Condition;
 pub use engine::EngineName;
 pub use failure::Failure;
 pub use finding::{Category, Confidence, Finding, Metric, Origin, Severity};

@@ -19,7 +19,7 @@ use crate::named::named;
 use crate::shard::Shard;
 use crate::step::{FlowRecord, Replay};
 use crate::visual::{Comparison, View};
-use crate::{EngineName, Finding, Rect, Severity, Widths};
+use crate::{Condition, EngineName, Finding, Rect, Severity, Widths};
 
 /// The version of the JSON reply, and of a stored `run.json`.
 pub const SCHEMA: u32 = 1;
@@ -179,6 +179,9 @@ pub struct PageResult {
     /// The hidden states that were opened and checked, by name, each with its widths.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub explored: BTreeMap<String, Vec<u32>>,
+    /// The conditions that it was checked under in full.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub varied: Vec<Condition>,
     pub screenshots: Vec<Screenshot>,
     pub identity: Option<Identity>,
     /// The findings whose cause was looked for, with or without success.
@@ -268,6 +271,7 @@ impl PageResult {
             metrics: BTreeMap::new(),
             timed_in_parallel: false,
             explored: BTreeMap::new(),
+            varied: Vec::new(),
             screenshots: Vec::new(),
             identity: None,
             diagnosed: Vec::new(),
@@ -365,7 +369,7 @@ pub struct Screenshot {
     /// Set when it was taken with a fix applied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after_fix: Option<AfterFix>,
-    /// The hidden state or the colour scheme that it shows, unless that is the page as it was audited.
+    /// The hidden state or the condition that it shows, unless that is the page as it was audited.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub condition: Option<String>,
 }
@@ -381,7 +385,7 @@ pub struct AfterFix {
 impl Screenshot {
     /// The finding's box, if its element starts within this picture.
     pub fn box_of(&self, finding: &Finding) -> Option<Rect> {
-        (self.condition.as_deref() == finding.condition()).then_some(())?;
+        (self.condition.as_deref() == finding.shown_under()).then_some(())?;
         let worst = finding.bounds.filter(|_| finding.measured_at == Some(self.width));
         let bounds = worst.or(finding.boxes.get(&self.width).copied())?;
         (self.area.y..self.area.bottom()).contains(&bounds.y.max(0.0)).then_some(bounds)

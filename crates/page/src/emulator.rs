@@ -1,11 +1,16 @@
 //! The page's viewport and media features.
 
+mod conditions;
+mod switches;
+
 use std::sync::{Arc, Mutex};
 
+pub use conditions::{DarkMode, Way};
 use pageglass_engine::engine::Emulation;
 use pageglass_engine::{Result, locked};
 use pageglass_model::Viewport;
 use serde_json::json;
+pub use switches::{Pins, Reading, Switch};
 
 use crate::core::{Core, SETTLE_DEADLINE};
 use crate::frames::Frames;

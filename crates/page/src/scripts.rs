@@ -26,7 +26,8 @@ pub(crate) const STEALTH: &str =
     concat!(include_str!("../js/preload/stealth.js"), "//# sourceURL=pageglass://stealth.js");
 pub(crate) const UNSEEN: &str =
     concat!(include_str!("../js/preload/unseen.js"), "//# sourceURL=pageglass://unseen.js");
-pub(crate) const CHANGES: &str = include_str!("../js/preload/changes.js");
+pub(crate) const CHANGES: &str =
+    concat!(include_str!("../js/preload/changes.js"), include_str!("../js/preload/widths.js"));
 /// A function of a tool's name and its arguments as JSON text.
 pub const WEBMCP: &str = include_str!("../js/preload/webmcp.js");
 

@@ -61,6 +61,9 @@ pub fn brief_finding(finding: &Finding) -> Value {
     if let Some(state) = finding.opened_state() {
         brief["state"] = state.into();
     }
+    if let Some(condition) = finding.condition {
+        brief["condition"] = condition.name().into();
+    }
     if !finding.engines.is_empty() {
         brief["engines"] = json!(finding.engines);
     }

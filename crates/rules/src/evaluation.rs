@@ -198,6 +198,7 @@ mod tests {
             px,
             pseudo: false,
             in_frame: false,
+            by_scrollbar: false,
         };
         let capture = |&(width, px): &(u32, f64)| Capture {
             overflows: Artifact::Present(if px > 0.0 { vec![overflow(px)] } else { vec![] }),

@@ -1,6 +1,7 @@
 //! The rules: pure functions from what was captured to what is wrong. No browser, no I/O, no async.
 
 mod accessibility;
+pub mod conditions;
 mod content;
 mod cues;
 mod design;

@@ -6,6 +6,7 @@ use pageglass_model::run::{DEFAULT_STATE, PageResult, Run};
 use pageglass_model::{Category, Finding, Metric, Need, Origin, Severity, Widths};
 use serde::Serialize;
 
+use crate::conditions::was_applied;
 use crate::{Diagnosis, Rule, Trait, has_css_cause, rule_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -76,7 +77,9 @@ pub fn successor<'a>(old: &Finding, earlier: &Run, now: &'a Run) -> Option<&'a F
     };
     let is_renamed = |new: &&Finding| {
         let same_check = new.data.get("axe_id") == old.data.get("axe_id");
+        // One that needed a condition may now hold without it.
         same_check
+            && (new.condition.is_none() || new.condition == old.condition)
             && new.selector == old.selector
             && (old.selector.is_some() || new.message == old.message)
             && earlier.findings.iter().all(|known| known.id != new.id)
@@ -86,6 +89,18 @@ pub fn successor<'a>(old: &Finding, earlier: &Run, now: &'a Run) -> Option<&'a F
         .find(|new| new.id == old.id)
         .or_else(|| alike().find(is_renamed))
         .or_else(|| alike().find(is_twin))
+}
+
+/// Under a condition, nothing is said of an element that has a plain fault at the same widths.
+fn is_outdone(old: &Finding, now: &Run) -> bool {
+    let is_plain_fault = |new: &Finding| {
+        new.condition.is_none()
+            && new.severity > Severity::Info
+            && (&new.url, &new.state, &new.selector, new.category)
+                == (&old.url, &old.state, &old.selector, old.category)
+            && new.widths.overlaps(&old.widths)
+    };
+    old.condition.is_some() && now.findings.iter().any(is_plain_fault)
 }
 
 pub fn classify(old: &Finding, earlier: &Run, now: &Run, element: Option<&Presence>) -> Rechecked {
@@ -102,6 +117,9 @@ pub fn classify(old: &Finding, earlier: &Run, now: &Run, element: Option<&Presen
             )
         }
         Some(new) => (trend(old, new), None),
+        None if is_outdone(old, now) => {
+            (Status::NeedsReview, Some("its element now has a fault without that condition too".into()))
+        }
         None => match doubt(old, earlier, now, element) {
             Some(reason) => (Status::NeedsReview, Some(reason)),
             None if is_under_by_chance(old, element) => (
@@ -220,6 +238,11 @@ fn doubt_on(
     }
     if old.opened_state().is_some_and(|state| !page.has_explored(state, &old.widths)) {
         return Some("its steps no longer lead to its state: audit it again with --full".into());
+    }
+    if let Some(condition) = old.condition.filter(|_| !was_applied(old.condition, &old.rule, now, page)) {
+        let gap = page.not_checked.iter().find(|gap| gap.rule == condition.as_check());
+        let reason = gap.map_or("audit it again with --vary", |gap| &gap.reason);
+        return Some(format!("the page was not checked{}: {reason}", condition.in_words()));
     }
     if let Some(gap) = page.not_checked.iter().find(|gap| gap.rule == old.rule) {
         return Some(gap.reason.clone());

@@ -1,8 +1,8 @@
 //! Visits one page job, in each of the run's engines.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use pageglass_engine::engine::Engine;
 use pageglass_log::InPhase;
@@ -161,7 +161,9 @@ impl Workers<'_> {
             deadline,
             progress: &progress,
         };
-        let loader = JobLoader { visit, job, policy: &self.policy, login: self.login.as_ref() };
+        let loader =
+            JobLoader { visit, job, policy: &self.policy, login: self.login.as_ref(), pins: OnceLock::new() };
+        let deadline = deadline.saturating_add(plan.time_for_conditions(deadline));
         let audited =
             tokio::time::timeout(deadline, Box::pin(loader.audit(context, plan.isolation(engine.clone()))))
                 .await;

@@ -1,6 +1,6 @@
 //! Where the findings of a page, its modals and its hidden states get their severities, causes and pictures.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use pageglass_engine::Result;
 use pageglass_model::run::PageResult;
@@ -47,6 +47,18 @@ impl<'a> Collector<'a> {
             captures: SavedCaptures::default(),
             surroundings: Surroundings::default(),
         }
+    }
+
+    /// Before the viewports are looked at anew.
+    pub fn forget_views(&mut self) {
+        let VisitResult { page, renderings, .. } = &mut self.visited;
+        (page.views, page.compared, page.comparisons, *renderings) = Default::default();
+        self.screenshots.shots.clear();
+    }
+
+    pub fn allow_more(&mut self, time: Duration) {
+        self.deadline += time;
+        self.screenshots.strips_by += time;
     }
 
     /// What the rules find at the sampler's widths and in `rest`.

@@ -1,5 +1,6 @@
 //! Brings one job of a run to where it can be checked: signed in, loaded, awaited, and in its state.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use pageglass_model::policy::Policy;
@@ -7,6 +8,7 @@ use pageglass_model::route::{path_of, route_of};
 use pageglass_model::{Failure, Need};
 use pageglass_page::Page;
 use pageglass_page::drive::Query;
+use pageglass_page::emulator::Pins;
 use pageglass_page::loader::Loaded;
 use pageglass_page::modals::HiddenModals;
 use pageglass_project::site::PageJob;
@@ -46,6 +48,8 @@ pub struct JobLoader<'a> {
     pub job: &'a PageJob,
     pub policy: &'a Policy,
     pub login: Option<&'a Login>,
+    /// Once the first load has shown that its resizes need them, they hold in each later one too.
+    pub pins: OnceLock<Pins>,
 }
 
 impl JobLoader<'_> {
@@ -60,7 +64,18 @@ impl JobLoader<'_> {
 
     /// A fresh page with the address loaded, its writes stopped and the modals that it opens put aside.
     pub async fn load(&self, url: &Url, width: u32) -> Result<(Page, Loaded), VisitError> {
-        let (page, loaded) = self.open(url, width).await?;
+        self.load_as(url, width, false).await
+    }
+
+    /// The same for a visitor who prefers dark mode.
+    pub async fn load_dark(&self, url: &Url, width: u32) -> Result<Page, VisitError> {
+        let (page, _) = self.load_as(url, width, true).await?;
+        self.refuse_stand_in(&page, url).await?;
+        Ok(page)
+    }
+
+    async fn load_as(&self, url: &Url, width: u32, is_dark: bool) -> Result<(Page, Loaded), VisitError> {
+        let (page, loaded) = self.open(url, width, is_dark).await?;
         self.see_past_modals(&page, url).await?;
         page.modals().allow_new();
         Ok((page, loaded))
@@ -85,7 +100,7 @@ impl JobLoader<'_> {
         Ok(false)
     }
 
-    async fn blank_page(&self, width: u32) -> Result<Page, VisitError> {
+    async fn blank_page(&self, width: u32, is_dark: bool) -> Result<Page, VisitError> {
         let plan = self.visit.plan;
         let (engine, policy, viewport) = (self.visit.engine, self.policy.clone(), plan.viewport_at(width));
         let page = match plan.project.config.contracts.is_empty() {
@@ -93,12 +108,15 @@ impl JobLoader<'_> {
             false => Page::open_recording(engine, policy, viewport).await?,
         };
         localize(&page, &plan.project.config).await?;
+        if is_dark {
+            page.emulator().prefer_dark().await?;
+        }
         self.sign_in(&page).await?;
         Ok(page)
     }
 
-    async fn open(&self, url: &Url, width: u32) -> Result<(Page, Loaded), VisitError> {
-        let (plan, mut page) = (self.visit.plan, self.blank_page(width).await?);
+    async fn open(&self, url: &Url, width: u32, is_dark: bool) -> Result<(Page, Loaded), VisitError> {
+        let (plan, mut page) = (self.visit.plan, self.blank_page(width, is_dark).await?);
         let (mut loaded, was_left) = page.loader().load_whole(url.as_str()).await.map_err(|error| {
             let status = page.loader().refused_status();
             let is_no_page =
@@ -118,7 +136,7 @@ impl JobLoader<'_> {
                 "a timer leads on to {}, and was held back",
                 path_of(&loaded.final_url, self.visit.store.redactor())
             );
-            page = self.blank_page(width).await?;
+            page = self.blank_page(width, is_dark).await?;
             loaded = page.loader().load(url.as_str()).await?;
             page.write_guard().seal().await?;
             loaded.notes.push(note);
@@ -131,12 +149,13 @@ impl JobLoader<'_> {
             loaded.notes = page.loader().stabilize().await?;
         }
         page.frames().enter_declared_roots().await?;
+        page.emulator().follow_resizes(self.pins.get()).await?;
         Ok((page, loaded))
     }
 
     async fn audit_as_loaded(&self, url: &Url) -> Result<VisitResult, VisitError> {
         let started = Instant::now();
-        let (page, loaded) = self.open(url, self.visit.plan.first_viewport().width).await?;
+        let (page, loaded) = self.open(url, self.visit.plan.first_viewport().width, false).await?;
         if self.job.depth > 0 && Url::parse(&loaded.final_url).is_ok_and(|last| last.origin() != url.origin())
         {
             return Err(VisitError {

@@ -75,7 +75,8 @@ pub async fn check_open_page(
     let mut loan = BorrowedPage { session: Some(session), viewport: page.checkpoint(), page: page.clone() };
     // The state is seen at its own width first, since it may not outlive another.
     plan.viewports.sort_by_key(|viewport| viewport.width != loan.viewport.width);
-    let (visit, deadline) = (Visit { plan: &plan, ..*visit }, visit.deadline);
+    let visit = Visit { plan: &plan, ..*visit };
+    let deadline = visit.deadline.saturating_add(plan.time_for_conditions(visit.deadline));
     let (width, started) = (loan.viewport.width, Instant::now());
     let work = async {
         let loaded =

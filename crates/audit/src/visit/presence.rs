@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use pageglass_engine::Result;
 use pageglass_model::identity::{Place, Presence};
-use pageglass_model::{Capture, Finding};
+use pageglass_model::{Capture, Condition, Finding};
 use pageglass_rules::LiveFinding;
 
 use super::{Visit, surroundings};
@@ -39,11 +39,23 @@ impl Visit<'_> {
         sampler: &Sampler<'_>,
         found: &[Finding],
     ) -> Result<HashMap<String, Presence>> {
+        self.presences_under(None, sampler, found).await
+    }
+
+    /// Of the findings that held under the condition that the page is in.
+    pub(crate) async fn presences_under(
+        &self,
+        condition: Option<Condition>,
+        sampler: &Sampler<'_>,
+        found: &[Finding],
+    ) -> Result<HashMap<String, Presence>> {
         let Purpose::Recheck { chosen, places, surroundings: then, .. } = &self.plan.purpose else {
             return Ok(HashMap::new());
         };
         let is_absent = |old: &&Finding| {
             old.url == sampler.key.url
+                // Where a page has lost its dark mode, its text is looked for as it is.
+                && (old.condition == condition || (condition, old.condition) == (None, Some(Condition::Dark)))
                 && old.state == sampler.key.state
                 && (old.steps.is_empty() || old.measured_at == Some(sampler.key.viewport.width))
                 && !found.iter().any(|new| new.id == old.id)

@@ -204,7 +204,14 @@ impl<'a> Trial<'a> {
             }
             // A timing differs from one load to the next, whatever the styles.
             let is_grave = |new: &&Finding| new.severity >= Severity::Warning && new.timing().is_none();
-            for new in look.new_findings().filter(is_grave) {
+            // What is left of a plain fault under a condition was there before, and untold.
+            let is_remnant = |new: &Finding| {
+                let is_its = |old: &Finding| {
+                    old.condition.is_none() && old.url == new.url && old.selector == new.selector
+                };
+                new.condition.is_some() && audit.findings.iter().any(is_its)
+            };
+            for new in look.new_findings().filter(is_grave).filter(|new| !is_remnant(new)) {
                 let (message, widths) = (shorten(&new.message, 160), &new.widths);
                 let at = if widths.is_empty() { String::new() } else { format!(" at {widths}") };
                 objections

@@ -5,6 +5,7 @@ use pageglass_model::{Failure, Finding, Origin};
 use pageglass_report::Output;
 use pageglass_report::export::markdown::{item, literal};
 use pageglass_report::text::{Text, Tone};
+use pageglass_rules::conditions::was_applied;
 use pageglass_session::command::{Command, Context};
 use pageglass_store::history::was_looked_for;
 use pageglass_store::repository::Repository;
@@ -117,6 +118,7 @@ fn would_show(run: &Run, finding: &Finding, own: &Run) -> bool {
             && has_departed.is_none()
             && page.ignored.iter().all(|ignored| ignored.id != finding.id)
             && finding.opened_state().is_none_or(|state| page.has_explored(state, &finding.widths))
+            && was_applied(finding.condition, &finding.rule, run, page)
             && was_looked_for(&finding.rule, &finding.widths, own.options.wcag, run, page)
     })
 }

@@ -20,6 +20,7 @@ pub fn calls(emulation: &Emulation, disguise: Option<&Value>) -> Calls {
     let features = json!([
         { "name": "prefers-color-scheme", "value": text(&emulation.color_scheme) },
         { "name": "prefers-reduced-motion", "value": text(&emulation.reduced_motion) },
+        { "name": "forced-colors", "value": if emulation.forced_colors { "active" } else { "" } },
     ]);
     vec![
         (TIMEZONE, json!({ "timezoneId": text(&emulation.timezone) })),

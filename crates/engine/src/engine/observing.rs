@@ -28,6 +28,8 @@ pub struct Emulation {
     /// As the media features spell them.
     pub color_scheme: Option<String>,
     pub reduced_motion: Option<String>,
+    #[serde(skip)]
+    pub forced_colors: bool,
     pub locale: Option<String>,
     pub timezone: Option<String>,
 }
@@ -42,6 +44,7 @@ impl Emulation {
             (Capability::Geolocation, self.geolocation.is_some()),
             (Capability::ColorScheme, self.color_scheme.is_some()),
             (Capability::ReducedMotion, self.reduced_motion.is_some()),
+            (Capability::ForcedColors, self.forced_colors),
             (Capability::Locale, self.locale.is_some() || self.timezone.is_some()),
         ];
         asked.into_iter().filter(|(_, is_asked)| *is_asked).try_for_each(|(part, _)| engine.require(part))

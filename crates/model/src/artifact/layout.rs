@@ -25,6 +25,9 @@ pub struct Overflow {
     /// A `::before` or `::after` of the culprit sticks out, not its own box.
     pub pseudo: bool,
     pub in_frame: bool,
+    /// It fits until the page's scrollbar takes room, as a classic one does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_scrollbar: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -33,4 +36,7 @@ pub struct SmallText {
     pub font_px: f64,
     /// The product of the transforms and zoom above it.
     pub scale: f64,
+    /// The pseudo-element that the text is in, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pseudo: Option<String>,
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{EngineName, WcagLevel};
+use crate::{Condition, EngineName, WcagLevel};
 
 /// What a later command needs to look at the same pages in the same way.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -20,6 +20,9 @@ pub struct RunOptions {
     /// Whether menus, dialogs and the like were opened.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub explore: bool,
+    /// The conditions that were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub vary: Vec<Condition>,
     /// The config that it was made with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub config: Option<String>,

@@ -1,5 +1,21 @@
 // What Rust calls to put the page under other conditions.
 
 import { askPage } from "../load/still.js";
+import { darkMode } from "./dark.js";
+import { followResizes } from "./resizes.js";
+import { wasReshaped } from "./sizes.js";
+import { listSwitches, readSwitches } from "./switches.js";
+import { addRules, endVariation, setFocused, vary } from "./variation.js";
 
-export const conditions = { asksForScheme: () => askPage("scheme") };
+export const conditions = {
+  addRules,
+  asksForScheme: () => askPage("scheme"),
+  darkMode,
+  endVariation,
+  followResizes,
+  listSwitches,
+  readSwitches,
+  setFocused,
+  vary,
+  wasReshaped,
+};

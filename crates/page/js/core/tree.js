@@ -111,6 +111,9 @@ export function tidy(text, limit) {
   return (line.length > limit ? `${line.slice(0, limit - 1).trimEnd()}…` : line).toWellFormed();
 }
 
+/** @type {WeakMap<Text, string>} While words are lengthened, an element is still known and named by the page's own. */
+export const originalTexts = new WeakMap();
+
 /**
  * The first words that an element holds.
  * @type {(element: Element, limit: number) => string}
@@ -122,7 +125,8 @@ export function leadingText(element, limit) {
   for (let visits = 0; visits < 300 && text.length <= limit; visits++) {
     const node = pending.pop();
     if (!node) break;
-    if (node instanceof Text) text = (text + node.data.slice(0, limit * 20)).replace(/\s+/g, " ").trimStart();
+    const words = node instanceof Text ? (originalTexts.get(node) ?? node.data) : "";
+    if (words) text = (text + words.slice(0, limit * 20)).replace(/\s+/g, " ").trimStart();
     if (!(node instanceof Element) || matches(node, "script,style,noscript,template,textarea")) continue;
     if (matches(node, "p,div,li,td,th,dt,dd,br,option,h1,h2,h3,h4,h5,h6,button,text")) text += " ";
     const children = flatChildren(node).slice(0, 100);

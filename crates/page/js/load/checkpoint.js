@@ -1,5 +1,6 @@
 // An audit of a page that someone is driving: what it disturbs is noted first, and put back afterwards.
 
+import { endVariation } from "../conditions/variation.js";
 import { forgetPlace } from "../core/describe.js";
 import { dropRemembered } from "../core/memo.js";
 import { foldPanes } from "../core/panes.js";
@@ -99,6 +100,7 @@ export function undoAudit() {
   if (!saved) return;
   undoEdits();
   switchTheme(null);
+  endVariation();
   endFocusWalk(true);
   focusOnText(null, []);
   endUnevenText();

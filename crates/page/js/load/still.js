@@ -100,6 +100,24 @@ export function finishAnimations() {
   return any;
 }
 
+/** Unlike animations, these can be ended on a page that someone is driving. */
+export function finishTransitions() {
+  for (let round = 0; round < 5; round++) {
+    const running = [...animatedRoots]
+      .flatMap((root) => root.getAnimations())
+      .filter((one) => one instanceof CSSTransition && one.playState === "running" && one.playbackRate !== 0)
+      .filter((one) => Number(one.effect?.getComputedTiming().endTime) <= LONGEST_ENTRANCE_MS || !frozenAnimations);
+    if (running.length === 0) break;
+    for (const transition of running) transition.finish();
+    forgetScenesInMotion();
+  }
+}
+
+addEventListener("pageglass:hurrying", finishTransitions);
+
+/** @type {Set<() => boolean>} Each is called as the page seems to be at rest, and tells whether it changed it. */
+export const atRest = new Set();
+
 /**
  * Asks `timers.js`, in the page's own world. It answers by cancelling the event.
  * @type {(question: string) => boolean}
@@ -153,8 +171,10 @@ export async function settle({ deadline_ms: deadline, finish }) {
     const pending = unfinished();
     if (!neverRests && (animated || state() !== before)) pending.push("layout");
     for (const what of givenUpOn) if (!pending.includes(what)) givenUpOn.delete(what);
-    if (pending.every((what) => givenUpOn.has(what))) return pending;
-    if (performance.now() >= end) {
+    const [isStill, isLate] = [pending.every((what) => givenUpOn.has(what)), performance.now() >= end];
+    const isChanged = (isStill || isLate) && [...atRest].map((call) => call()).includes(true);
+    if (isStill && (!isChanged || isLate)) return pending;
+    if (isLate) {
       neverRests ||= pending.includes("layout");
       for (const what of pending) if (what === "fonts" || what === "images") givenUpOn.add(what);
       return pending;

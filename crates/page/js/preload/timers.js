@@ -15,6 +15,8 @@
   const MOST_HURRIED_POLLS = 5;
   /** A frame that was asked for since then is one of a loop. */
   const FRAME_LOOP_MS = 40;
+  /** Debounces that answer a resize are this much shorter, which keeps their order. */
+  const HURRY_FACTOR = 100;
   /** A listener keeps a query alive, and some pages make one with every frame. */
   const MOST_GUARDED_QUERIES = 500;
 
@@ -30,8 +32,14 @@
   const Ref = WeakRef;
   const [armTimeout, disarm] = [setTimeout, clearTimeout];
   const { finally: afterwards } = Promise.prototype;
+  const { includes } = String.prototype;
   const { concat, slice } = Array.prototype;
   const entriesOfType = performance.getEntriesByType.bind(performance);
+
+  const { getOwnPropertyDescriptor, defineProperty } = Object;
+  const soon = queueMicrotask.bind(window);
+  /** @type {(news: string) => unknown} */
+  const tell = (news) => apply(dispatchEvent, window, [new PlainEvent(`pageglass:${news}`)]);
 
   /** @type {Record<number, number>} */
   const dueAt = Object.create(null);
@@ -131,7 +139,11 @@
     if (answeringResize && !repeating && !(repeats[key] > mostRepeats)) {
       armedForResize[source] = (armedForResize[source] ?? 0) + 1;
       // No second resize is coming, so a debounce need not wait for one. One that checks the clock arms itself again.
-      if (armedForResize[source] === 1) args[1] = delay = 0;
+      if (armedForResize[source] === 1) {
+        args[1] = delay = (delay / HURRY_FACTOR) | 0;
+        // The wait would have outlasted the transitions, so they are ended first.
+        apply(armTimeout, window, [() => tell("hurrying"), delay]);
+      }
       isAwaited = armedForResize[source] <= MOST_REPEATS;
     } else if (answeringInput && !repeating) {
       isAwaited = true;
@@ -179,14 +191,40 @@
     watched[watchedCount++] = new Ref(args[0]);
   });
 
+  // What a script does next may hold only at this width.
+  let hasToldOfWidth = false;
+  function noteWidthRead() {
+    if (hasToldOfWidth) return;
+    hasToldOfWidth = true;
+    tell("width");
+    soon(() => (hasToldOfWidth = false));
+  }
+  /** @type {(owner: object, name: string, isOfWindow: (self: any) => boolean) => void} */
+  const watchWidth = (owner, name, isOfWindow) => {
+    const get = getOwnPropertyDescriptor(owner, name)?.get;
+    if (!get) return;
+    /** @type {(original: Function, self: unknown) => unknown} */
+    const read = (original, self) => {
+      const width = apply(original, self, []);
+      if (isOfWindow(self)) noteWidthRead();
+      return width;
+    };
+    defineProperty(owner, name, { get: new Proxy(get, { apply: read }) });
+  };
+  const ownWidth = getOwnPropertyDescriptor(window, "innerWidth")?.get;
+  const windowWidth = () => (ownWidth ? apply(ownWidth, window, []) : innerWidth);
+  watchWidth(window, "innerWidth", () => true);
+  watchWidth(Element.prototype, "clientWidth", (self) => self === document.documentElement || self === document.body);
+
   // For a screenshot beyond the viewport, Chromium makes it 1 px for a moment. The page must not answer that.
-  const isShrunk = () => innerWidth === 1 && innerHeight === 1;
+  const isShrunk = () => windowWidth() === 1 && innerHeight === 1;
   let [wasShrunk, guardedQueries] = [false, 0];
   /** @type {Record<string, true>} A script's breakpoints are swept as a sheet's are. */
   const askedQueries = Object.create(null);
   intercept(window, "matchMedia", (match) => {
     const query = match();
     let told = query.matches;
+    if (apply(includes, query.media, ["width"])) noteWidthRead();
     /** @type {(event: MediaQueryListEvent) => void} */
     const guard = (event) => {
       if (event.isTrusted && (isShrunk() || event.matches === told)) event.stopImmediatePropagation();
@@ -208,16 +246,20 @@
     wasShrunk = false;
   });
 
-  let size = `${innerWidth} ${innerHeight}`;
+  let size = `${windowWidth()} ${innerHeight}`;
   addEventListener(
     "resize",
     (event) => {
       if (!event.isTrusted || event.target !== window) return;
       const was = size;
       if (isShrunk()) wasShrunk = true;
-      else size = `${innerWidth} ${innerHeight}`;
+      else size = `${windowWidth()} ${innerHeight}`;
       if (size === was) event.stopImmediatePropagation();
-      else [answeringResize, armedForResize] = [true, Object.create(null)];
+      else {
+        [answeringResize, armedForResize] = [true, Object.create(null)];
+        // The window's listeners run in the order in which they were added, and only this one is before the page's.
+        tell("resized");
+      }
     },
     true,
   );

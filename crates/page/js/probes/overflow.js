@@ -1,5 +1,6 @@
 // What makes the page scroll sideways, or a pane that stands for the page.
 
+import { besideScrollbar } from "../conditions/scrollbar.js";
 import { beyond, NOWHERE, rounded, sizeOf, unite, widthOf } from "../core/area.js";
 import { isRightToLeft, paddingArea, pageScroller, reachableInside, unclipped } from "../core/clip.js";
 import { declaredValues } from "../core/declared.js";
@@ -38,16 +39,44 @@ const REACH_SLACK_PX = { left: 4, right: 2 };
 const OWN_FAULT_PX = 16;
 const MAX_CULPRITS = 50;
 
+/** @returns {Overflow[]} */
 export function overflows() {
-  return [...(hides(scene().pageOverflow.x) ? [] : overflowsOf("page")), ...panesTooWide().flatMap(overflowsOf)];
+  const ofPage = hides(scene().pageOverflow.x) ? [] : culpritsIn("page");
+  const byScrollbar = besideScrollbar((windowSized, px) => {
+    const isNew = (/** @type {Culprit} */ { box }) =>
+      !ofPage.some((other) => other.box.holds(box) || box.holds(other.box));
+    // A box of a fixed width is too wide for one window more or less, which is the same fault.
+    const followsWindow = (/** @type {Culprit} */ { box, involved }) =>
+      [box, ...involved].some((one) => windowSized.has(one)) ||
+      (box.parent !== null && windowSized.has(box.parent) && box.parent.style.display.includes("grid"));
+    return culpritsIn("page").filter((culprit) => culprit.px <= px + 1 && isNew(culprit) && followsWindow(culprit));
+  });
+  return [
+    ...ofPage.map((culprit) => overflowOf(culprit, "page")),
+    ...byScrollbar.map((culprit) => ({ ...overflowOf({ ...culprit, area: undefined }, "page"), by_scrollbar: true })),
+    ...panesTooWide().flatMap((pane) => culpritsIn(pane).map((culprit) => overflowOf(culprit, pane))),
+  ];
 }
 
-/** @type {(plane: Box | "page") => Overflow[]} */
-function overflowsOf(plane) {
+/** @type {(plane: Box | "page") => "left" | "right"} */
+const endOf = (plane) => ((plane === "page" ? isRightToLeft() : plane.computed.direction === "rtl") ? "left" : "right");
+
+/** @type {(culprit: Culprit, plane: Box | "page") => Overflow} */
+const overflowOf = ({ box, px, involved, area, pseudo = false }, plane) => ({
+  culprit: describe(area ? speakerFor(box.element) : box.element, area),
+  involved: involved.slice(0, MAX_INVOLVED).map((other) => describe(other.element)),
+  side: endOf(plane),
+  px: rounded(px),
+  pseudo,
+  in_frame: window !== window.top,
+});
+
+/** @type {(plane: Box | "page") => Culprit[]} */
+function culpritsIn(plane) {
   const scroller = plane === "page" ? pageScroller() : plane.element;
   const total = scroller.scrollWidth - scroller.clientWidth;
   if (total < 1) return [];
-  const side = (plane === "page" ? isRightToLeft() : plane.computed.direction === "rtl") ? "left" : "right";
+  const side = endOf(plane);
   const left = (plane === "page" ? 0 : paddingArea(plane).left) - scroller.scrollLeft;
   const port = { left, right: left + scroller.clientWidth, top: 0, bottom: 0 };
   /** @type {(inset: number) => Culprit[]} */
@@ -68,17 +97,7 @@ function overflowsOf(plane) {
   else if (padding > 0) culprits.push(...culpritsPast(padding).filter((culprit) => culprit.px >= total - 1));
   if (culprits.length === 0 || total - culprits[0].px > OWN_FAULT_PX)
     culprits.push(unseenCulprit(plane, port, side, total));
-  return culprits
-    .sort((one, other) => other.px - one.px)
-    .slice(0, MAX_CULPRITS)
-    .map(({ box, px, involved, area, pseudo = false }) => ({
-      culprit: describe(area ? speakerFor(box.element) : box.element, area),
-      involved: involved.slice(0, MAX_INVOLVED).map((other) => describe(other.element)),
-      side,
-      px: rounded(px),
-      pseudo,
-      in_frame: window !== window.top,
-    }));
+  return culprits.sort((one, other) => other.px - one.px).slice(0, MAX_CULPRITS);
 }
 
 /** @type {(plane: Box | "page", past: PastEdge) => Culprit[]} */

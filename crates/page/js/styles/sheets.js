@@ -22,6 +22,9 @@ const sheetCopies = new Map();
 /** @type {WeakMap<CSSStyleSheet, string>} */
 const copiedFrom = new WeakMap();
 
+/** @type {WeakSet<CSSStyleSheet>} Ours that stand for a visitor's own. They are no cause, and take no fix. */
+export const visitorsSheets = new WeakSet();
+
 /** @type {(url: string, text: string) => void} */
 export function copySheet(url, text) {
   const imports = /@import\s*(?:url\(\s*)?["']?([^"')\s]+)["']?\s*\)?([^;]*);/g;
@@ -107,7 +110,8 @@ export function readSheets() {
     for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
       // An alternate sheet is not applied, though it does not say that it is disabled.
       const isAlternate = sheet.ownerNode instanceof HTMLLinkElement && sheet.ownerNode.relList.contains("alternate");
-      if (!sheet.disabled && !isAlternate) visitSheet(sheet, root, underMedia([], sheet.media.mediaText));
+      if (!sheet.disabled && !isAlternate && !visitorsSheets.has(sheet))
+        visitSheet(sheet, root, underMedia([], sheet.media.mediaText));
     }
   }
   return { rules, faces, keyframes, unread: [...unread] };

@@ -11,8 +11,7 @@ import { indexedRules } from "./matching.js";
  */
 
 /** At the start of a selector or of an `:is()`, alone or on the root. `.btn.dark` is no theme. */
-const NAMED =
-  /(?:^|, |\(|(html|body|:root)(?::not\()?)(?:\.([\w-]+)|\[([\w-]*(?:theme|mode|scheme)[\w-]*)[~*^]?="([\w-]+)"\])(?=$|[ ,):])/g;
+const NAMED = /(?:^|, |\(|(html|body|:root)(?::not\()?)(?:\.([\w-]+)|\[([\w-]+)(?:[~*^]?="([\w-]+)")?\])(?=$|[ ,):])/g;
 const THEME_CLASS =
   /^(theme[-_]{1,2}\w+|([a-z]{1,4}-)?((theme|mode)[-_]{0,2})?(dark|light|night)([-_]?(mode|theme))?)$/i;
 const HELPER_CLASS = /^(bg|text|btn|link|nav|card|is|has|font|fw)-/;
@@ -25,15 +24,21 @@ let switchBack = null;
 /** @type {(onBody: boolean) => HTMLElement} */
 const rootElement = (onBody) => (onBody && document.body) || document.documentElement;
 
-function namedMarks() {
+/** @type {(attribute: string, value: string, isOnRoot: boolean) => boolean} */
+function namesTheme(attribute, value, isOnRoot) {
+  if (value === "") return /dark/.test(attribute);
+  if (/theme|scheme/.test(attribute)) return true;
+  return /dark|light/.test(value) && (isOnRoot || /mode|appearance/.test(attribute));
+}
+
+export function namedMarks() {
   /** @type {Map<string, { attribute: string, value: string, onBody: boolean, weight: number }>} */
   const found = new Map();
   for (const { selector, style, root } of indexedRules()) {
     if (root !== document || !/dark|light|night|theme|mode|scheme/i.test(selector)) continue;
-    for (const [, tag, name, attribute = "class", value = name] of selector.matchAll(NAMED)) {
+    for (const [, tag, name, attribute = "class", value = name ?? ""] of selector.matchAll(NAMED)) {
       if (name && (!THEME_CLASS.test(name) || (!tag && HELPER_CLASS.test(name)))) continue;
-      if (/^(auto|system)$/.test(value) || (!name && !/theme|scheme/.test(attribute) && !/dark|light/.test(value)))
-        continue;
+      if (/^(auto|system)$/.test(value) || (!name && !namesTheme(attribute, value, Boolean(tag)))) continue;
       const mark = lookUp(found, `${attribute}=${value}`, () => ({ attribute, value, onBody: false, weight: 0 }));
       const hasTokens = style.colorScheme !== "" || [...style].some((property) => property.startsWith("--"));
       mark.weight += tag || hasTokens || selector.includes(" *") ? MIN_THEME_RULES : 1;

@@ -104,6 +104,7 @@ impl Digest {
             .then(|| format!("in state {}", lead.state));
         let parts = [
             group.engines(engines),
+            group.other_conditions(),
             has_many.then(|| shorten(&lead.url, 100)),
             state,
             Some(group.extent()).filter(|extent| !extent.is_empty()),

@@ -3,7 +3,9 @@
 use pageglass_model::artifact::{Element, Side, StackFrame};
 use pageglass_model::finding::stable_id;
 use pageglass_model::policy::Endpoint;
-use pageglass_model::{Capture, CaptureKey, Confidence, Finding, Metric, Origin, Severity, Widths};
+use pageglass_model::{
+    Capture, CaptureKey, Condition, Confidence, Finding, Metric, Need, Origin, Severity, Widths,
+};
 use serde_json::{Map, Value};
 
 use crate::{Diagnosis, Rule};
@@ -193,6 +195,7 @@ impl Hit {
             origin: self.origin,
             url: key.url.clone(),
             state: key.state.clone(),
+            condition: rule.reads(Need::DarkText).then_some(Condition::Dark),
             engine: key.engine,
             engines: Vec::new(),
             message: self.message.replace(UP_TO, if widths.count() > 1 { "up to " } else { "" }),

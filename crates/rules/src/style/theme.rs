@@ -71,7 +71,7 @@ pub static DARK_MODE_BROKEN: Rule = Rule {
     diagnosis: Some(Diagnosis::Contrast),
     docs: Docs {
         summary: "Text has enough contrast in light mode, and too little in dark mode.",
-        why: "One of its two colours follows the theme and the other does not. The open page is switched, so a script that asks only at load is not seen.",
+        why: "One of its two colours follows the theme and the other does not. Dark mode is reached by the media query, by a class or an attribute that the sheets name, or by a second load where a script asks.",
         silent: "What contrast_low reports in light mode.",
         bad: "<style>:root { color-scheme: light dark } p { color: #222 }</style>",
         good: "<style>:root { color-scheme: light dark } p { color: light-dark(#222, #ddd) }</style>",

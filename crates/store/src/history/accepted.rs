@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use pageglass_model::route::without_port;
 use pageglass_model::run::{DEFAULT_SITE, PageResult, Resolved, Run};
-use pageglass_model::{EngineName, Failure, Finding, Severity, WcagLevel, Widths};
+use pageglass_model::{Condition, EngineName, Failure, Finding, Severity, WcagLevel, Widths};
+use pageglass_rules::conditions::was_applied;
 use serde::{Deserialize, Serialize};
 
 use super::ids::PlainIds;
@@ -30,6 +31,8 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     site: Option<String>,
     state: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    condition: Option<Condition>,
     severity: Severity,
     widths: Widths,
     wcag: WcagLevel,
@@ -121,8 +124,10 @@ impl Accepted {
                 let page =
                     run.pages.iter().find(|page| entry.is_about(page) && has_state(page) && is_in(page))?;
                 let is_whole = page.identity.as_ref().is_some_and(|identity| !identity.blank);
-                (is_whole && was_looked_for(&entry.rule, &entry.widths, entry.wcag, run, page))
-                    .then_some(page)
+                (is_whole
+                    && was_applied(entry.condition, &entry.rule, run, page)
+                    && was_looked_for(&entry.rule, &entry.widths, entry.wcag, run, page))
+                .then_some(page)
             };
             let engines = if entry.engines.is_empty() { &[EngineName::Chromium] } else { &entry.engines[..] };
             engines.iter().map(look_in).collect::<Option<Vec<_>>>()?.first().map(|page| {
@@ -155,6 +160,7 @@ impl Accepted {
                 page: key_of(page),
                 site: page.provenance.as_ref().map(|provenance| provenance.site.clone()),
                 state: finding.state.clone(),
+                condition: finding.condition,
                 severity: finding.past.original_severity.unwrap_or(finding.severity),
                 widths: finding.widths.clone(),
                 wcag: run.options.wcag,

@@ -8,7 +8,8 @@ use pageglass_model::finding::stable_id;
 use pageglass_model::identity::Identity;
 use pageglass_model::route::without_port;
 use pageglass_model::run::{DEFAULT_SITE, DEFAULT_STATE, PageResult, PageStatus, Resolved, Run};
-use pageglass_model::{EngineName, Finding, WcagLevel, Widths};
+use pageglass_model::{Condition, EngineName, Finding, WcagLevel, Widths};
+use pageglass_rules::conditions::was_applied;
 use serde::{Deserialize, Serialize};
 
 use super::ids::PlainIds;
@@ -43,6 +44,8 @@ struct Record {
     widths: Widths,
     wcag: WcagLevel,
     opened_state: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    condition: Option<Condition>,
     first_seen: String,
     last_seen: String,
     /// The last audit that had it. Empty while only a recheck has.
@@ -155,7 +158,8 @@ impl PageHistory {
                 Look::Recheck { fixed } => fixed.contains(id.as_str()),
             };
             let was_reached =
-                record.opened_state.as_ref().is_none_or(|state| page.has_explored(state, &record.widths));
+                record.opened_state.as_ref().is_none_or(|state| page.has_explored(state, &record.widths))
+                    && was_applied(record.condition, &record.rule, run, page);
             if is_fixed && was_reached && was_looked_for(&record.rule, &record.widths, record.wcag, run, page)
             {
                 flip(record);
@@ -179,6 +183,7 @@ impl PageHistory {
             (record.rule, record.message, record.widths) =
                 (finding.rule.clone(), finding.message.clone(), finding.widths.clone());
             record.opened_state = finding.opened_state().map(str::to_owned);
+            record.condition = finding.condition;
             (record.wcag, record.last_seen) = (run.options.wcag, run.started.clone());
             if matches!(look, Look::Audit { .. }) {
                 record.last_run.clone_from(&run.run);

@@ -1,5 +1,7 @@
 //! A width that a box is given, and keeps where there is too little room for it or in it.
 
+mod scrollbar;
+
 use pageglass_page::experiment::{Link, Suspect};
 
 use super::chain::{Chain, GUTTERS_PX, SLACK_PX, Shape};
@@ -15,6 +17,9 @@ pub fn is_rigid(suspect: &Suspect) -> bool {
 }
 
 pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
+    if chain.hit.data.contains_key("scrollbar") {
+        return scrollbar::propose(chain, at);
+    }
     let link = &chain.links[at];
     let (name, mut remedies) = (&link.name, Vec::new());
     let shares_row = chain.holder(at).is_some_and(|holder| {

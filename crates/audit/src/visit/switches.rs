@@ -1,0 +1,178 @@
+//! A script may answer a resize with what it never does at load, such as folding a sidebar for good, or decide by the
+//! width only once. A few loads tell what it switches at each width, and the resized page is held to that.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use pageglass_engine::Result;
+use pageglass_model::run::PageResult;
+use pageglass_page::emulator::{Pins, Reading, Switch};
+use url::Url;
+
+use crate::sampler::Sampler;
+use crate::sweep::{NARROWEST, WIDEST};
+use crate::visit::loader::JobLoader;
+
+const MAX_LOADS: usize = 20;
+/// Where scripts tend to switch, besides where the sheets do.
+const USUAL_THRESHOLDS: [u32; 12] = [480, 576, 600, 640, 700, 768, 800, 900, 992, 1024, 1200, 1280];
+const UNSETTLED: &str = "its scripts may leave it otherwise after a resize than a load does, so ranges may be inexact: check with --width";
+
+/// What a load has otherwise than the audit's own had.
+type Departures = BTreeMap<Switch, Option<String>>;
+
+struct Survey<'a> {
+    sampler: &'a Sampler<'a>,
+    loader: &'a JobLoader<'a>,
+    url: &'a Url,
+    /// By width.
+    loads: BTreeMap<u32, Departures>,
+    /// Each as the audit's own page has it at the widest width.
+    readings: BTreeMap<Switch, Reading>,
+    /// Those that the page keeps right by itself.
+    sound: BTreeSet<Switch>,
+}
+
+/// Returns whether the page needed pins, so that what was measured without them does not count.
+pub async fn pin(
+    sampler: &Sampler<'_>,
+    loader: &JobLoader<'_>,
+    url: &Url,
+    deadline: Instant,
+    result: &mut PageResult,
+) -> Result<bool> {
+    let widths: BTreeSet<u32> = sampler.captures.iter().map(|capture| capture.key.viewport.width).collect();
+    let (emulator, Some(&widest)) = (sampler.page.emulator(), widths.last().filter(|_| widths.len() > 1))
+    else {
+        return Ok(false);
+    };
+    let switches = emulator.switches().await?;
+    if switches.is_empty() {
+        return Ok(false);
+    }
+    let loaded_at = sampler.key.viewport.width;
+    let loads = BTreeMap::from([(loaded_at, Departures::new())]);
+    let mut survey =
+        Survey { sampler, loader, url, loads, readings: BTreeMap::new(), sound: BTreeSet::new() };
+    sampler.go_to(loaded_at).await?;
+    sampler.go_to(widest).await?;
+    survey.read_own(&switches).await?;
+    let is_exact = survey.load_at(widest, deadline).await? && survey.narrow_down(&widths, deadline).await?;
+    sampler.page.lap("loads");
+    result.add_notes((!is_exact).then(|| UNSETTLED.to_owned()));
+    let pins = survey.into_pins();
+    if pins.switches.is_empty() || pins.bands.len() < 2 {
+        return Ok(false);
+    }
+    emulator.follow_resizes(Some(loader.pins.get_or_init(|| pins))).await?;
+    Ok(true)
+}
+
+impl Survey<'_> {
+    async fn read_own(&mut self, switches: &[Switch]) -> Result<()> {
+        let readings = self.sampler.page.emulator().read_switches(switches).await?;
+        self.readings
+            .extend(switches.iter().cloned().zip(readings).filter_map(|(one, own)| Some((one, own?))));
+        Ok(())
+    }
+
+    /// False if there is no time for it, or it fails.
+    async fn load_at(&mut self, width: u32, deadline: Instant) -> Result<bool> {
+        if Instant::now() >= deadline || self.loads.len() > MAX_LOADS {
+            return Ok(false);
+        }
+        let fresh = async {
+            let (page, _) = self.loader.load(self.url, width).await.ok()?;
+            let mut switches = page.emulator().switches().await.ok()?;
+            switches.retain(|one| !self.readings.contains_key(one));
+            switches.extend(self.readings.keys().cloned());
+            let readings = page.emulator().read_switches(&switches).await.ok()?;
+            Some((switches, readings))
+        };
+        let Ok(Some((switches, readings))) = tokio::time::timeout_at(deadline.into(), Box::pin(fresh)).await
+        else {
+            return Ok(false);
+        };
+        self.read_own(&switches).await?;
+        let mut departures = Departures::new();
+        for (switch, fresh) in switches.into_iter().zip(readings) {
+            let Some(own) = self.readings.get(&switch) else { continue };
+            // Only the first of these loads is at the width that the page is at.
+            let is_followed = |fresh: &Reading| fresh.now == own.now && !own.has_strayed;
+            if self.loads.len() == 1 && fresh.as_ref().is_none_or(is_followed) {
+                self.sound.insert(switch);
+            } else if let Some(fresh) = fresh.filter(|fresh| fresh.now != own.at_load)
+                && !self.sound.contains(&switch)
+            {
+                departures.insert(switch, fresh.now);
+            }
+        }
+        self.loads.insert(width, departures);
+        Ok(true)
+    }
+
+    /// Loads between neighbours that differ, until they touch. Returns whether it got that far.
+    async fn narrow_down(&mut self, widths: &BTreeSet<u32>, deadline: Instant) -> Result<bool> {
+        if self.loads.values().all(Departures::is_empty) {
+            return Ok(true);
+        }
+        let is_swept = self.sampler.plan.options.sweep;
+        let thresholds = self.sampler.boundaries.iter().copied().chain(USUAL_THRESHOLDS);
+        // A script may ask with < or with <=.
+        let likely = match is_swept {
+            true => thresholds.flat_map(|width| [width.saturating_sub(1), width, width + 1]).collect(),
+            false => widths.clone(),
+        };
+        if is_swept && !self.loads.contains_key(&NARROWEST) && !self.load_at(NARROWEST, deadline).await? {
+            return Ok(false);
+        }
+        while let Some(width) = next_split(&self.loads, &likely, is_swept) {
+            if !self.load_at(width, deadline).await? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn into_pins(mut self) -> Pins {
+        self.readings.retain(|switch, _| !self.sound.contains(switch));
+        let values = |departures: &Departures| {
+            let value = |(switch, own): (_, &Reading)| departures.get(switch).unwrap_or(&own.at_load).clone();
+            self.readings.iter().map(value).collect()
+        };
+        let bands = self.loads.iter().map(|(width, departures)| (*width, values(departures))).collect();
+        Pins { bands, switches: self.readings.into_keys().collect() }
+    }
+}
+
+/// The middle one of the `likely` widths in the first gap whose ends differ, or else, `to_the_pixel`, its middle.
+fn next_split<T: PartialEq>(
+    loads: &BTreeMap<u32, T>,
+    likely: &BTreeSet<u32>,
+    to_the_pixel: bool,
+) -> Option<u32> {
+    let gaps = loads.iter().zip(loads.iter().skip(1));
+    gaps.filter(|((low, narrow), (high, wide))| narrow != wide && *high - *low > 1 && **low < WIDEST)
+        .find_map(|((&low, _), (&high, _))| {
+            let inside: Vec<u32> = likely.range(low + 1..high).copied().collect();
+            inside.get(inside.len() / 2).copied().or(to_the_pixel.then(|| low.midpoint(high)))
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_threshold_is_found_in_few_loads_and_sooner_if_it_is_a_usual_one() {
+        let likely = USUAL_THRESHOLDS.into_iter().flat_map(|width| [width - 1, width, width + 1]).collect();
+        for (threshold, most) in [(768, 6), (1025, 6), (851, 12)] {
+            let mut loads = BTreeMap::from([(375, false), (WIDEST, true)]);
+            while let Some(width) = next_split(&loads, &likely, true) {
+                loads.insert(width, width >= threshold);
+            }
+            assert!(loads.contains_key(&(threshold - 1)) && loads.contains_key(&threshold));
+            assert!(loads.len() - 2 <= most, "{threshold}: {loads:?}");
+        }
+    }
+}

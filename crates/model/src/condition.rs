@@ -1,0 +1,46 @@
+//! The conditions that a page can be checked under, besides those that it loads in.
+
+use crate::named::named;
+use crate::{Capability, Failure};
+
+named!(Condition {
+    Dark = "dark",
+    Rtl = "rtl",
+    LongText = "long-text",
+    TextSpacing = "text-spacing",
+    ForcedColors = "forced-colors",
+});
+
+impl Condition {
+    /// How a finding's message ends.
+    pub fn in_words(self) -> String {
+        match self {
+            Self::Dark => " in dark mode".into(),
+            other => format!(" under {other}"),
+        }
+    }
+
+    /// What an engine must be able to do, whatever the page.
+    pub fn capability(self) -> Option<Capability> {
+        (self == Self::ForcedColors).then_some(Capability::ForcedColors)
+    }
+
+    /// What `not_checked` lists it as, in place of a rule.
+    pub fn as_check(self) -> String {
+        format!("vary {self}")
+    }
+}
+
+impl std::str::FromStr for Condition {
+    type Err = Failure;
+
+    fn from_str(name: &str) -> Result<Self, Failure> {
+        Self::ALL.iter().copied().find(|one| one.name() == name).ok_or_else(|| {
+            let names: Vec<_> = Self::ALL.iter().map(|one| one.name()).collect();
+            Failure::new(
+                format!("there is no condition {name:?}"),
+                format!("Give --vary some of {}, or none.", names.join(", ")),
+            )
+        })
+    }
+}
