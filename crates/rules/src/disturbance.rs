@@ -145,7 +145,10 @@ pub(crate) fn columns(one: &Moved) -> [usize; 2] {
             let (first, second) = (pair[0][when], pair[1][when]);
             let shared = first.bottom().min(second.bottom()) - first.y.max(second.y);
             let is_apart = (first.center().0 - second.center().0).abs() > first.width.min(second.width) / 2.0;
-            run = if is_apart && shared > first.height.min(second.height) / 2.0 { run + 1 } else { 1 };
+            // A short column beside a long one may share less than half of its height with that.
+            let is_beside = first.right() <= second.x + 1.0 || second.right() <= first.x + 1.0;
+            let least = if is_beside { 1.0 } else { first.height.min(second.height) / 2.0 };
+            run = if is_apart && shared > least { run + 1 } else { 1 };
             most = most.max(run);
         }
         most

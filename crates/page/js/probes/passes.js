@@ -41,7 +41,7 @@ const faceOf = perScene((layer) =>
         box.shown &&
         floatingLayerOf(box) === floatingLayerOf(layer) &&
         box.computed.pointerEvents !== "none" &&
-        (mayBeSolid(box) || isPicture(box) || box.runs.some(isReadable)),
+        (mayBeSolid(box) || isPicture(box) || box.block.runs.some((run) => run.owner === box && isReadable(run))),
     ),
 );
 
@@ -76,7 +76,8 @@ const hasSurface = perScene(
 );
 
 /** @type {(face: Box) => Area} */
-const paintedArea = (face) => reachable(face, mayBeSolid(face) || isPicture(face) ? face.rect : textExtent(face));
+const paintedArea = (face) =>
+  reachable(face, mayBeSolid(face) || isPicture(face) || face.style.inline ? face.rect : textExtent(face));
 
 /**
  * How wide a part of the bar it covers, once it is scrolled there.

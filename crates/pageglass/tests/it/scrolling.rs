@@ -48,7 +48,7 @@ fn a_bar_that_a_script_fills_once_the_page_moves_is_not_clear() {
 
 #[test]
 fn the_root_gets_a_scroll_padding_though_no_rule_names_it() {
-    assert_mended("", &with_anchor(""), "scroll-padding-top: 68px");
+    assert_mended("", &with_anchor(""), "scroll-padding-top: 68px on html");
 }
 
 mod exhaustive {

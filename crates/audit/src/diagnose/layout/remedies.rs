@@ -37,7 +37,9 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let lists: Vec<Vec<Remedy>> = match chain.kind {
         Diagnosis::TooWide => vec![wide(), spacing(), placement()],
         // A narrow box makes its text wrap, and so grow.
-        Diagnosis::TooTall => vec![tall(), spacing(), placement(), dearer(wide(), 2.0)],
+        Diagnosis::TooTall => {
+            vec![tall(), too_wide::centred(chain), spacing(), placement(), dearer(wide(), 2.0)]
+        }
         Diagnosis::Misplaced | Diagnosis::Overlap => {
             vec![tall(), spacing(), placement(), dearer(wide(), 0.2)]
         }

@@ -16,7 +16,11 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
         backdrop.and_then(|link| Rgb::parse(link.style("background-color"))).map(|rgb| rgb.to_string());
     let color = token.or(plain.as_deref()).unwrap_or("Canvas");
     let why = format!("{} has no background, so what scrolls past shows through it", bar.name);
-    let remedy = Remedy::new(0.5, Step::add(chain, 0, format!("background: {color}")), why);
+    let step = Step {
+        guilty: bar.declaration("background-color").cloned(),
+        ..Step::add(chain, 0, format!("background: {color}"))
+    };
+    let remedy = Remedy::new(0.5, step, why);
     // One colour would be wrong in the other theme.
     vec![if token.is_none() && backdrop.is_some() && chain.has_dark_mode {
         remedy.only_to_blame()
