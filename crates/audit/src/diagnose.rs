@@ -1,6 +1,7 @@
 //! Finds each fault's cause in the live page, proposes a fix, and proves it there.
 
 mod color;
+mod focus_ring;
 mod followers;
 mod layout;
 mod measure;
@@ -68,6 +69,8 @@ impl Diagnoser<'_, '_> {
         let mut outcomes = self.investigate(live, &by_urgency(live, wanted)).await?;
         together::check(self.sampler, live, &mut outcomes, self.last_moment).await?;
         excused(followers::join(self.sampler, live, &mut outcomes, self.deadline).await)?;
+        let rings = Box::pin(focus_ring::diagnose(self.sampler, live, wanted, self.deadline)).await;
+        outcomes.extend(excused(rings)?.unwrap_or_default());
         let (mut diagnosed, mut fixes) = (Vec::new(), HashMap::new());
         for outcome in &outcomes {
             excused(record::write(&mut self.sources, self.sampler.page, live, outcome, &mut fixes).await)?;

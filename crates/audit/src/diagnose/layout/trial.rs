@@ -177,6 +177,8 @@ impl Trial<'_> {
             || (compared.movement.boxes.is_empty()
                 && self.keeps_the_design()
                 && !self.subjects[0].is_of_size
+                // Boxes are compared without the room that a scrollbar takes.
+                && !self.lead().hit.data.contains_key("scrollbar")
                 && !self.edits.iter().any(is_unseen))
     }
 
