@@ -24,6 +24,7 @@ const MAX_ROW_ITEMS = 24;
 /** Taller items are cards, and two above one is an ordinary grid. */
 const MAX_ITEM_HEIGHT = 160;
 const MAX_LABEL_LENGTH = 24;
+const MIN_LABEL_PX = 12;
 const MAX_SPILLS = 60;
 
 const MAX_BOXES_OF_A_ROW = 300;
@@ -58,13 +59,20 @@ export function arrangement() {
         item: describe(item.element),
         items_above: above.length,
         fills_line: widthOf(item.rect) >= widthOf(row.rect) * FULL_LINE_SHARE,
-        follows_field: above.some((box) => boxesIn(box).some(({ element }) => matches(element, "input,select"))),
+        follows_field: above.some(isField),
         make: makeOf(row, [...above, item]),
       })),
       spills: spills(),
     },
   ];
 }
+
+/**
+ * A field with its label above it is a part of a form, which stands by itself.
+ * @type {(item: Box) => boolean}
+ */
+const isField = (item) =>
+  boxesIn(item).some(({ element, rect }) => matches(element, "input,select") && heightOf(item.rect) < heightOf(rect) + MIN_LABEL_PX);
 
 /** @type {(box: Box) => Box[]} */
 export const itemsOf = perScene((box) =>

@@ -57,7 +57,7 @@ fn spoilt_words(block: &BrokenWords) -> impl Iterator<Item = &Vec<String>> {
             () if block.is_hyphenated => {
                 is_in_crumbs && lengths().any(|length| length < MIN_SYLLABLE_LETTERS)
             }
-            () if block.is_code => is_in_crumbs,
+            () if block.is_code && block.measure > block.font_px * MAX_COLUMN_EM => is_in_crumbs,
             () => is_in_crumbs || lengths().sum::<usize>() <= MAX_ORDINARY_LETTERS,
         }
     })

@@ -18,7 +18,7 @@ static COLLECTION: LazyLock<Regex> = LazyLock::new(|| {
 });
 static EMBLEMS: LazyLock<Regex> =
     LazyLock::new(|| pattern("(?i)logo|icon|social|partner|sponsor|brand|client|customer"));
-static MENU: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)nav|menu|(\b|_)tabs(\b|_)"));
+static MENU: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)nav|menu|social|logo|(\b|_)tabs(\b|_)"));
 
 pub fn is_meant_to_wrap(Wrap { make, follows_field, .. }: &Wrap) -> bool {
     let &RowMake { gaps: [row_gap, column_gap], item_height, .. } = make;
@@ -34,8 +34,8 @@ pub fn is_meant_to_wrap(Wrap { make, follows_field, .. }: &Wrap) -> bool {
             !has_emblems && (is_gallery || item_height > MAX_ITEM_PX)
         }
         () if item_height > MAX_ITEM_PX => true,
-        () if make.is_navigation || MENU.is_match(&make.names) || has_emblems => false,
-        // Chips, buttons and small cards, with room kept between their lines.
-        () => row_gap > 0.0 || (make.is_boxed && (make.margins > 0.0 || make.has_pictures)),
+        () if make.is_navigation || MENU.is_match(&make.names) => false,
+        // Small cards and legends, and chips or buttons with room kept between their lines.
+        () => row_gap > 0.0 || make.has_pictures || (make.is_boxed && make.margins > 0.0),
     }
 }

@@ -43,8 +43,13 @@ fn milder_breaks(chain: &Chain) -> Vec<Remedy> {
         steps.push((step, why));
     }
     let Some((first, why)) = steps.first().cloned() else { return Vec::new() };
-    let milder = Remedy::new(0.5, first, why).with(steps.into_iter().skip(1).map(|(step, _)| step));
-    vec![milder]
+    // Columns that were crushed to fit are no design to keep.
+    let milder =
+        Remedy::new(0.5, first, why).with(steps.into_iter().skip(1).map(|(step, _)| step)).restoring();
+    let table = chain.lineage(0).find(|&at| chain.links[at].style("display") == "table");
+    let scrolling =
+        table.map(|at| milder.clone().with([Step::add(chain, at, "display: block; overflow-x: auto")]));
+    vec![milder.or_else(Vec::from_iter(scrolling.map(|remedy| remedy.dearer(0.4))))]
 }
 
 /// A size of the text's own box, or of one around it.
