@@ -72,7 +72,9 @@ export function arrangement() {
  * @type {(item: Box) => boolean}
  */
 const isField = (item) =>
-  boxesIn(item).some(({ element, rect }) => matches(element, "input,select") && heightOf(item.rect) < heightOf(rect) + MIN_LABEL_PX);
+  boxesIn(item).some(
+    ({ element, rect }) => matches(element, "input,select") && heightOf(item.rect) < heightOf(rect) + MIN_LABEL_PX,
+  );
 
 /** @type {(box: Box) => Box[]} */
 export const itemsOf = perScene((box) =>

@@ -69,7 +69,7 @@ mod exhaustive {
                 broken,
                 ".a { word-break: break-all; }",
                 format!(r#"<p class="a">{WORDS} {WORDS}</p>"#),
-                "overflow-wrap: break-word",
+                "overflow-wrap: break-word in place of word-break",
             ),
             (
                 clipped,

@@ -83,7 +83,9 @@ fn own_size(chain: &Chain, at: usize) -> Vec<Remedy> {
     }
     if let Some(fixed) = link.declaration("table-layout").filter(|one| one.value == "fixed") {
         let why = format!("{name} shares out its width whatever its cells hold");
-        remedies.push(Remedy::new(0.9, Step::replace(at, fixed, ""), why));
+        let freed = Remedy::new(0.9, Step::replace(at, fixed, ""), &why);
+        let scrolling = Remedy::new(1.5, Step::replace(at, fixed, "display: block; overflow-x: auto"), why);
+        remedies.push(freed.or_else(vec![scrolling]));
     }
     if let Some(count) = link.declaration("column-count").filter(|one| one.value != "auto") {
         let why = format!("{name} has {} columns, however little room there is", count.value);

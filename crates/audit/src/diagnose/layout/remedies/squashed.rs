@@ -4,10 +4,12 @@ use pageglass_page::experiment::Suspect;
 
 use super::chain::{Chain, SLACK_PX};
 use super::remedy::{Remedy, Step};
+use super::widths;
 
 /// A wrapper further out holds more than the box.
 const MAX_WRAPPERS: usize = 4;
 
+/// Most are `restoring`: a picture that gets its size back changes its shape, which would count as harm.
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let (Some(own), size) = (chain.links.first(), told(chain, "size")) else { return Vec::new() };
     let pseudo = told(chain, "pseudo");
@@ -36,7 +38,12 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
                 own.name
             ),
         };
-        remedies.push(Remedy::new(0.5, Step::add(chain, at, "flex-shrink: 0"), why));
+        remedies.push(Remedy::new(0.5, Step::add(chain, at, "flex-shrink: 0"), why).restoring());
+        if let Some(width) = row.declaration("width").filter(|one| widths::is_rigid(one) && row.has_words) {
+            let why = format!("{} keeps its width of {}, and its content needs more", row.name, width.value);
+            let growing = Step::replace(holder, width, format!("min-width: {}", width.value));
+            remedies.push(Remedy::new(1.0, growing, why).restoring());
+        }
         if row.items.len() > 2 && size == "width" && row.style("flex-wrap") == "nowrap" {
             let why = format!(
                 "the {} items of {} do not fit in one row, and it may not wrap",
@@ -58,7 +65,7 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
         let why = format!("{} may be no wider than its wrapper, which gives it no room of its own", own.name);
         // The rule that limits it is usually one for all images, which need it.
         let step = Step { guilty: None, ..Step::add(chain, 0, "max-width: none") };
-        remedies.push(Remedy::new(1.2, step, why));
+        remedies.push(Remedy::new(1.2, step, why).restoring());
     }
     remedies
 }

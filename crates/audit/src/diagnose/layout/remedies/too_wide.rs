@@ -1,8 +1,10 @@
 //! Content that will not shrink, and the items between it and the edge that will not shrink below it.
 
 mod centred;
+mod dropped;
 
 pub use centred::propose as centred;
+pub use dropped::propose as dropped;
 use pageglass_page::experiment::{Link, Relation};
 
 use super::chain::{Chain, SLACK_PX, Shape};
