@@ -191,18 +191,9 @@ impl<'a> Visit<'a> {
         let (rules, page) = (&self.plan.rules, sampler.page);
         self.conceal(page).await?;
         self.gather_load(page, approach, &mut whole).await?;
-        let (begun, sweep_by) = (Instant::now(), started + self.deadline.mul_f64(SWEEP_SHARE));
-        let mut seen = self.check_widths(sampler, &mut whole, collector, sweep_by).await?;
-        if let (Approach::Loaded { url, loader }, None) = (approach, &seen.0.unseen) {
-            // Pins are of use only while there is time to look at all widths again.
-            let learn_by = sweep_by.checked_sub(begun.elapsed()).unwrap_or(begun);
-            if Box::pin(switches::pin(sampler, loader, url, learn_by, &mut collector.visited.page)).await? {
-                sampler.captures.clear();
-                collector.forget_views();
-                seen = self.check_widths(sampler, &mut whole, collector, sweep_by).await?;
-            }
-        }
-        let (AtViewports { secrets, unseen }, unswept) = seen;
+        let sweep_by = started + self.deadline.mul_f64(SWEEP_SHARE);
+        let (AtViewports { secrets, unseen }, unswept) =
+            Box::pin(self.check_as_loaded(sampler, &mut whole, approach, collector, sweep_by)).await?;
 
         let slow_checks =
             SlowChecks { visit: self, start_by: started + self.deadline.mul_f64(SLOW_CHECKS_SHARE) };
@@ -224,6 +215,35 @@ impl<'a> Visit<'a> {
         }
         page.modals().allow_new();
         Ok(Gathered { whole, trials, unswept, unseen, holds_tab })
+    }
+
+    /// All widths, as a load at each would show them.
+    async fn check_as_loaded(
+        &self,
+        sampler: &mut Sampler<'_>,
+        whole: &mut Capture,
+        approach: &Approach<'_>,
+        collector: &mut Collector<'_>,
+        sweep_by: Instant,
+    ) -> Result<(AtViewports, Option<String>)> {
+        let Approach::Loaded { url, loader } = approach else {
+            return self.check_widths(sampler, whole, collector, sweep_by).await;
+        };
+        let halfway = Instant::now() + sweep_by.saturating_duration_since(Instant::now()) / 2;
+        let at_load = switches::pin(sampler, loader, url, halfway, &mut collector.visited.page).await?;
+        let begun = Instant::now();
+        let seen = self.check_widths(sampler, whole, collector, sweep_by).await?;
+        // What only a resize sets off is known by now. Pins are of use while there is time to look again.
+        let learn_by = sweep_by.checked_sub(begun.elapsed()).unwrap_or(begun);
+        if at_load.is_some()
+            || seen.0.unseen.is_some()
+            || switches::pin(sampler, loader, url, learn_by, &mut collector.visited.page).await? != Some(true)
+        {
+            return Ok(seen);
+        }
+        sampler.captures.clear();
+        collector.forget_views();
+        self.check_widths(sampler, whole, collector, sweep_by).await
     }
 
     /// At the viewports, and then between them. Also tells why the sweep did not end.

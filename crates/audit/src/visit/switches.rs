@@ -14,7 +14,7 @@ use crate::sweep::{NARROWEST, WIDEST};
 use crate::visit::loader::JobLoader;
 
 const MAX_LOADS: usize = 20;
-/// Where scripts tend to switch, besides where the sheets do.
+/// Where scripts tend to switch.
 const USUAL_THRESHOLDS: [u32; 12] = [480, 576, 600, 640, 700, 768, 800, 900, 992, 1024, 1200, 1280];
 const UNSETTLED: &str = "its scripts may leave it otherwise after a resize than a load does, so ranges may be inexact: check with --width";
 
@@ -33,39 +33,39 @@ struct Survey<'a> {
     sound: BTreeSet<Switch>,
 }
 
-/// Returns whether the page needed pins, so that what was measured without them does not count.
+/// Returns whether the page needed pins, so that what was measured without them does not count. None, at the cost of one
+/// call, if no script has switched anything by the width so far.
 pub async fn pin(
     sampler: &Sampler<'_>,
     loader: &JobLoader<'_>,
     url: &Url,
     deadline: Instant,
     result: &mut PageResult,
-) -> Result<bool> {
-    let widths: BTreeSet<u32> = sampler.captures.iter().map(|capture| capture.key.viewport.width).collect();
-    let (emulator, Some(&widest)) = (sampler.page.emulator(), widths.last().filter(|_| widths.len() > 1))
-    else {
-        return Ok(false);
-    };
-    let switches = emulator.switches().await?;
-    if switches.is_empty() {
-        return Ok(false);
+) -> Result<Option<bool>> {
+    let (plan, emulator, loaded_at) = (sampler.plan, sampler.page.emulator(), sampler.key.viewport.width);
+    let mut widths: BTreeSet<u32> = plan.viewports.iter().map(|viewport| viewport.width).collect();
+    widths.extend([NARROWEST, WIDEST].into_iter().filter(|_| plan.options.sweep));
+    let (Some(&narrowest), Some(&widest)) = (widths.first(), widths.last()) else { return Ok(None) };
+    if widest == loaded_at || emulator.switches().await?.is_empty() {
+        return Ok(None);
     }
-    let loaded_at = sampler.key.viewport.width;
+    for width in [widest, narrowest, loaded_at, widest] {
+        sampler.go_to(width).await?;
+    }
     let loads = BTreeMap::from([(loaded_at, Departures::new())]);
     let mut survey =
         Survey { sampler, loader, url, loads, readings: BTreeMap::new(), sound: BTreeSet::new() };
-    sampler.go_to(loaded_at).await?;
-    sampler.go_to(widest).await?;
-    survey.read_own(&switches).await?;
+    survey.read_own(&emulator.switches().await?).await?;
     let is_exact = survey.load_at(widest, deadline).await? && survey.narrow_down(&widths, deadline).await?;
-    sampler.page.lap("loads");
     result.add_notes((!is_exact).then(|| UNSETTLED.to_owned()));
     let pins = survey.into_pins();
-    if pins.switches.is_empty() || pins.bands.len() < 2 {
-        return Ok(false);
+    let is_needed = !pins.switches.is_empty() && pins.bands.len() > 1;
+    if is_needed {
+        emulator.follow_resizes(Some(loader.pins.get_or_init(|| pins))).await?;
     }
-    emulator.follow_resizes(Some(loader.pins.get_or_init(|| pins))).await?;
-    Ok(true)
+    sampler.go_to(loaded_at).await?;
+    sampler.page.lap("loads");
+    Ok(Some(is_needed))
 }
 
 impl Survey<'_> {
@@ -95,11 +95,12 @@ impl Survey<'_> {
         };
         self.read_own(&switches).await?;
         let mut departures = Departures::new();
+        let is_first = self.loads.len() == 1;
         for (switch, fresh) in switches.into_iter().zip(readings) {
             let Some(own) = self.readings.get(&switch) else { continue };
             // Only the first of these loads is at the width that the page is at.
             let is_followed = |fresh: &Reading| fresh.now == own.now && !own.has_strayed;
-            if self.loads.len() == 1 && fresh.as_ref().is_none_or(is_followed) {
+            if is_first && fresh.as_ref().is_none_or(is_followed) {
                 self.sound.insert(switch);
             } else if let Some(fresh) = fresh.filter(|fresh| fresh.now != own.at_load)
                 && !self.sound.contains(&switch)
@@ -116,16 +117,24 @@ impl Survey<'_> {
         if self.loads.values().all(Departures::is_empty) {
             return Ok(true);
         }
-        let is_swept = self.sampler.plan.options.sweep;
-        let thresholds = self.sampler.boundaries.iter().copied().chain(USUAL_THRESHOLDS);
-        // A script may ask with < or with <=.
-        let likely = match is_swept {
-            true => thresholds.flat_map(|width| [width.saturating_sub(1), width, width + 1]).collect(),
-            false => widths.clone(),
-        };
-        if is_swept && !self.loads.contains_key(&NARROWEST) && !self.load_at(NARROWEST, deadline).await? {
+        let (loaded_at, is_swept) = (self.sampler.key.viewport.width, self.sampler.plan.options.sweep);
+        // What differs between two loads at one width is chance.
+        if !self.load_at(loaded_at, deadline).await? {
             return Ok(false);
         }
+        self.sound.extend(self.loads.insert(loaded_at, Departures::new()).unwrap_or_default().into_keys());
+        for departures in self.loads.values_mut() {
+            departures.retain(|switch, _| !self.sound.contains(switch));
+        }
+        let named = self.sampler.page.emulator().widths_in_scripts().await?;
+        let is_split_below = is_swept && named.range(NARROWEST + 1..=loaded_at).next().is_some();
+        if is_split_below && !self.load_at(NARROWEST, deadline).await? {
+            return Ok(false);
+        }
+        let likely = match is_swept {
+            true => vec![around(named), around(USUAL_THRESHOLDS)],
+            false => vec![widths.clone()],
+        };
         while let Some(width) = next_split(&self.loads, &likely, is_swept) {
             if !self.load_at(width, deadline).await? {
                 return Ok(false);
@@ -145,18 +154,27 @@ impl Survey<'_> {
     }
 }
 
-/// The middle one of the `likely` widths in the first gap whose ends differ, or else, `to_the_pixel`, its middle.
+/// A script may ask with < or with <=.
+fn around(thresholds: impl IntoIterator<Item = u32>) -> BTreeSet<u32> {
+    thresholds.into_iter().flat_map(|width| [width.saturating_sub(1), width, width + 1]).collect()
+}
+
+/// In the first gap whose ends differ: the middle one of the likeliest widths in it, or else, `to_the_pixel`, its middle.
 fn next_split<T: PartialEq>(
     loads: &BTreeMap<u32, T>,
-    likely: &BTreeSet<u32>,
+    likely: &[BTreeSet<u32>],
     to_the_pixel: bool,
 ) -> Option<u32> {
     let gaps = loads.iter().zip(loads.iter().skip(1));
-    gaps.filter(|((low, narrow), (high, wide))| narrow != wide && *high - *low > 1 && **low < WIDEST)
-        .find_map(|((&low, _), (&high, _))| {
-            let inside: Vec<u32> = likely.range(low + 1..high).copied().collect();
-            inside.get(inside.len() / 2).copied().or(to_the_pixel.then(|| low.midpoint(high)))
-        })
+    gaps.filter(|((low, narrow), (high, wide))| narrow != wide && *high - *low > 1).find_map(
+        |((&low, _), (&high, _))| {
+            let middle = |widths: &BTreeSet<u32>| {
+                let inside: Vec<u32> = widths.range(low + 1..high).copied().collect();
+                inside.get(inside.len() / 2).copied()
+            };
+            likely.iter().find_map(middle).or(to_the_pixel.then(|| low.midpoint(high)))
+        },
+    )
 }
 
 #[cfg(test)]
@@ -164,9 +182,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_threshold_is_found_in_few_loads_and_sooner_if_it_is_a_usual_one() {
-        let likely = USUAL_THRESHOLDS.into_iter().flat_map(|width| [width - 1, width, width + 1]).collect();
-        for (threshold, most) in [(768, 6), (1025, 6), (851, 12)] {
+    fn a_threshold_takes_two_loads_if_a_script_names_it_and_few_if_not() {
+        let likely = [around([1080]), around(USUAL_THRESHOLDS)];
+        for (threshold, most) in [(1080, 2), (1081, 2), (768, 8), (851, 14)] {
             let mut loads = BTreeMap::from([(375, false), (WIDEST, true)]);
             while let Some(width) = next_split(&loads, &likely, true) {
                 loads.insert(width, width >= threshold);

@@ -4,7 +4,7 @@ import { askPage } from "../load/still.js";
 import { darkMode } from "./dark.js";
 import { followResizes } from "./resizes.js";
 import { wasReshaped } from "./sizes.js";
-import { listSwitches, readSwitches } from "./switches.js";
+import { listSwitches, readSwitches, scriptSources } from "./switches.js";
 import { addRules, endVariation, setFocused, vary } from "./variation.js";
 
 export const conditions = {
@@ -15,6 +15,7 @@ export const conditions = {
   followResizes,
   listSwitches,
   readSwitches,
+  scriptSources,
   setFocused,
   vary,
   wasReshaped,

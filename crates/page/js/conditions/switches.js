@@ -2,10 +2,12 @@
 
 import { stableId } from "../core/describe.js";
 import { lookUp } from "../core/memo.js";
+import { forgetScenes } from "../core/scene.js";
+import { askForList } from "../probes/habits.js";
 
 /** @typedef {string | null} Value */
 /**
- * A name is `.class`, `:property` or that of an attribute.
+ * A name is `.class`, `:property`, `CHECKED` or that of an attribute.
  * @typedef {{ selector: string, name: string }} Named
  */
 /** @typedef {{ switches: Named[], bands: [number, Value[]][] }} Pins */
@@ -25,6 +27,10 @@ const MAX_SWITCHES = 200;
 const STATE_ATTRIBUTE = /^(hidden|open|inert|aria-(expanded|hidden)|data-.*)$/;
 /** Anything else is a measurement or an id. */
 const STATE_VALUE = /^[a-z-]{0,24}$/i;
+/** A hidden checkbox keeps a state for the sheets, and tells no observer of a change. */
+const CHECKED = "!checked";
+const MAX_CHECKBOXES = 10;
+const MAX_SCRIPTS = 20;
 const SHOWING_PROPERTIES = ["display", "visibility"];
 
 /** @type {WeakMap<Element, Map<string, Switch>>} */
@@ -38,13 +44,15 @@ const inlineValue = (style, property) =>
 
 /** @type {(element: Element, name: string) => Value} */
 function settingOf(element, name) {
+  if (name === CHECKED) return /** @type {HTMLInputElement} */ (element).checked ? "" : null;
   if (name[0] === ".") return element.classList.contains(name.slice(1)) ? "" : null;
   return name[0] === ":" ? inlineValue(element.getAttribute("style"), name.slice(1)) : element.getAttribute(name);
 }
 
 /** @type {(element: Element, name: string, value: Value) => void} */
 function setSwitch(element, name, value) {
-  if (name[0] === ".") element.classList.toggle(name.slice(1), value !== null);
+  if (name === CHECKED) /** @type {HTMLInputElement} */ (element).checked = value !== null;
+  else if (name[0] === ".") element.classList.toggle(name.slice(1), value !== null);
   else if (name[0] === ":") /** @type {HTMLElement} */ (element).style.setProperty(name.slice(1), value);
   else if (value === null) element.removeAttribute(name);
   else element.setAttribute(name, value);
@@ -104,13 +112,27 @@ function placeOf(element) {
 }
 
 /** @returns {Named[]} */
-export const listSwitches = () =>
-  [...byWidth].flatMap(({ element: reference, name, isRestless }) => {
+export function listSwitches() {
+  /** @type {(element: Element, name: string) => Named} */
+  const named = (element, name) => ({ selector: placeOf(element).toWellFormed(), name: name.toWellFormed() });
+  const seen = [...byWidth].flatMap(({ element: reference, name, isRestless }) => {
     const element = reference.deref();
-    return element?.isConnected && !isRestless
-      ? { selector: placeOf(element).toWellFormed(), name: name.toWellFormed() }
-      : [];
+    return element?.isConnected && !isRestless ? named(element, name) : [];
   });
+  if (seen.length === 0) return [];
+  const hidden = [...document.querySelectorAll("input[type=checkbox]")].filter(
+    (box) => !box.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
+  );
+  return [...seen, ...hidden.slice(0, MAX_CHECKBOXES).map((box) => named(box, CHECKED))];
+}
+
+/** The texts of the inline scripts and of the queries that scripts asked, and the addresses of the last other scripts. */
+export function scriptSources() {
+  const scripts = [...document.scripts];
+  const inline = scripts.map((script) => script.text).filter((text) => /width/i.test(text));
+  const texts = [...inline, ...askForList("queries").map(String)].map((text) => text.toWellFormed());
+  return [texts, scripts.flatMap((script) => script.src || []).slice(-MAX_SCRIPTS)];
+}
 
 /** @type {(named: Named) => [Element, Switch] | null} */
 function findSwitch({ selector, name }) {
@@ -159,5 +181,6 @@ export function holdSwitches(isAsLoaded) {
     setSwitch(element, one.name, value);
     one.hasStrayed = isChanged = true;
   }
+  if (isChanged) forgetScenes();
   return isChanged;
 }

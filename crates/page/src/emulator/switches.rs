@@ -1,7 +1,12 @@
 //! What the page's scripts switch by its width, which a resize may leave otherwise than a load does.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 use pageglass_engine::Result;
 use pageglass_model::artifact::Handle;
+use pageglass_model::text::pattern;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -45,6 +50,22 @@ impl Emulator {
     /// None for one whose element is not there, or that changes by itself.
     pub async fn read_switches(&self, switches: &[Switch]) -> Result<Vec<Option<Reading>>> {
         self.core.call_top("readSwitches", json!([switches])).await
+    }
+
+    /// The numbers that the page's scripts compare some width with, in their text or in a media query.
+    pub async fn widths_in_scripts(&self) -> Result<BTreeSet<u32>> {
+        static COMPARED: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"(?:(?:inner|client)Width|\.width\(\))\s*[<>]=?\s*([0-9]{3,4})|\((?:min|max)-width:\s*([0-9]{3,4})",
+            )
+        });
+        let (mut texts, urls): (Vec<String>, Vec<String>) =
+            self.core.call_top("scriptSources", json!([])).await?;
+        for url in urls {
+            texts.extend(self.core.tab.loaded_text(&self.core.tab.top_frame(), &url).await?);
+        }
+        let found = texts.iter().flat_map(|text| COMPARED.captures_iter(text));
+        Ok(found.filter_map(|found| found.get(1).or(found.get(2))?.as_str().parse().ok()).collect())
     }
 
     /// Whether a script answered a resize by rebuilding or sizing it, or something in or around it.

@@ -23,6 +23,12 @@ const SIZES: [&str; 11] = [
 /// Nothing sticks out of the page as it is measured, so every remedy is doubted by more than this.
 const HEAD_START: f64 = 1.0;
 
+/// The browser gives `calc(100% - 80px)` back as `calc(-80px + 100%)`.
+fn as_written(value: &str) -> Option<String> {
+    let (less, whole) = value.strip_prefix("calc(-")?.strip_suffix(')')?.split_once(" + ")?;
+    (!less.contains([' ', '('])).then(|| format!("calc({whole} - {less})"))
+}
+
 pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
     let link = &chain.links[at];
     let is_in_vw = |one: &&Declared| {
@@ -46,6 +52,7 @@ pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
         let share =
             ["dvw", "svw", "lvw", "vw"].iter().fold(value.clone(), |all, unit| all.replace(unit, "%"));
         let share = if value.contains("var(") && !value.contains("vw") { "100%".into() } else { share };
+        let share = as_written(&share).unwrap_or(share);
         remedies.push(Remedy::new(0.2, Step::change(at, suspect, format!("{property}: {share}")), &why));
     }
     // Unlike hidden, clip makes no scroller, so what is sticky stays so.
