@@ -1,9 +1,12 @@
 //! Opens what a page keeps hidden, once it is sealed.
 
+mod hover;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+pub use hover::{HoverCandidate, ShownLinks};
 use pageglass_engine::Result;
 use pageglass_engine::engine::{Button, Modifiers, Pointer};
 use pageglass_model::artifact::{Element, Handle};
@@ -38,6 +41,20 @@ pub struct Opener {
     pub sends: bool,
     /// For a tab: the selector of the one that was chosen before.
     pub closer: Option<String>,
+    /// It declares nothing, and only looks as if it opened something.
+    #[serde(default)]
+    pub is_guess: bool,
+}
+
+/// What a resize has left of an opened state.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Open,
+    /// Its control does not show at this width.
+    NotOffered,
+    /// It has closed, or stays where its control was.
+    Lost,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,6 +84,30 @@ impl Explorer {
     pub async fn openers(&self) -> Result<Vec<Opener>> {
         self.frames.scan().await?;
         self.core.call_top("openers", json!([self.is_in_hidden_state()])).await
+    }
+
+    /// Plain buttons that may open something, the likeliest first.
+    pub async fn likely_openers(&self) -> Result<Vec<Opener>> {
+        self.core.call_top("likelyOpeners", json!([])).await
+    }
+
+    pub async fn standing(&self) -> Result<Standing> {
+        self.core.call_top("standing", json!([])).await
+    }
+
+    /// Whether the last step changed the DOM.
+    pub async fn has_changed(&self) -> Result<bool> {
+        self.core.call_top("hasChanged", json!([])).await
+    }
+
+    /// Whether what the last step brought up lies over the page, or locks it.
+    pub async fn lies_over(&self) -> Result<bool> {
+        self.core.call_top("liesOver", json!([])).await
+    }
+
+    /// The same, or whether it is in something fixed or sticky.
+    pub async fn is_afloat(&self) -> Result<bool> {
+        self.core.call_top("isAfloat", json!([])).await
     }
 
     pub async fn element_at(&self, selector: &str) -> Result<Option<Element>> {
@@ -118,6 +159,15 @@ impl Explorer {
 
     /// For each element, whether the last step brought it up. One in a frame counts if any frame came with it.
     pub async fn are_opened(&self, elements: &[Handle]) -> Result<Vec<bool>> {
+        self.ask_of_each("areOpened", elements).await
+    }
+
+    /// For each element, whether it is in something fixed or sticky.
+    pub async fn are_floating(&self, elements: &[Handle]) -> Result<Vec<bool>> {
+        self.ask_of_each("areFloating", elements).await
+    }
+
+    async fn ask_of_each(&self, question: &'static str, elements: &[Handle]) -> Result<Vec<bool>> {
         let scan = self.frames.scan().await?;
         let outermost = |mut handle: Handle| {
             let owner_of = |frame| scan.documents.iter().find(|own| own.frame == frame)?.owner.as_ref();
@@ -127,7 +177,7 @@ impl Explorer {
             handle.node
         };
         self.core
-            .call_top("areOpened", json!([elements.iter().copied().map(outermost).collect::<Vec<_>>()]))
+            .call_top(question, json!([elements.iter().copied().map(outermost).collect::<Vec<_>>()]))
             .await
     }
 

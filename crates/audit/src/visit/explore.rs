@@ -1,21 +1,27 @@
 //! Opens the menus, dialogs, tabs and popovers that a page declares, and checks what they show.
 
 mod findings;
+mod hover;
 mod judging;
+mod misses;
 mod path;
+pub mod sideways;
+mod steps;
+mod widths;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use findings::{Key, key_of};
 use findings::{StateFindings, keep_to_opened};
+use misses::Misses;
 use pageglass_engine::Result;
 use pageglass_model::acts::{label_commits, label_signs_out};
 use pageglass_model::artifact::{Element, Outcome, ResourceKind};
 use pageglass_model::run::GapKind;
-use pageglass_model::text::counted;
-use pageglass_model::{Artifact, Capability, Capture, Need, Scope, Viewport};
+use pageglass_model::text::{counted, listed};
+use pageglass_model::{Artifact, Capability, Capture, Finding, Need, Scope, Viewport};
 use pageglass_page::Page;
 use pageglass_page::explorer::{Gesture, Opener};
 use pageglass_rules::Rule;
@@ -32,6 +38,11 @@ const USUAL_TIME: Duration = Duration::from_secs(60);
 const MAX_STATES_AT_A_WIDTH: usize = 30;
 const MAX_STEPS: usize = 2;
 const MAX_TOOLTIPS: usize = 10;
+/// Of plain buttons, and of things that may open a menu under the pointer, at each width.
+const MAX_GUESSES: usize = 6;
+/// The shares of the time that is left which the viewports, and then the widths between them, may take.
+const VIEWPORTS_SHARE: f64 = 0.85;
+const SWEEP_SHARE: f64 = 0.4;
 const MAX_TOLD: usize = 5;
 
 /// "Delete" may open a dialog that asks first, or may not, unless its markup shows which.
@@ -50,17 +61,42 @@ struct Exploration<'a, 'b> {
     given: Explorer<'a, 'b>,
     /// Takes the first one's place once something would not close.
     fresh: Option<Arc<Page>>,
+    /// Whether it has to be replaced before anything else is opened, and how often it has been.
+    needs_load: bool,
+    loads: usize,
+    /// The viewport and the load at which the page's own faults were last noted.
+    excused_at: Option<(Viewport, usize)>,
+    is_sideways: bool,
     in_states: StateFindings,
     names: Names,
-    unopened: HashSet<String>,
+    opened: Vec<Opened>,
+    misses: Misses,
+    /// The selectors of the guesses that opened nothing.
+    duds: HashSet<String>,
+    /// For lack of time.
+    unopened: BTreeSet<String>,
     /// Whether one of those is like none that was opened at its width.
     has_missed_a_kind: bool,
 }
 
+/// A state that was checked at a viewport.
+#[derive(Clone)]
+struct Opened {
+    path: StatePath,
+    viewport: Viewport,
+    is_afloat: bool,
+}
+
 impl Explorer<'_, '_> {
     /// `known` is what the loaded page has shown. If the page dies on the way, all that was found stands.
-    pub async fn run(self, known: HashSet<Key>) {
+    pub async fn run(self, mut known: HashSet<Key>) {
         let (visit, plan) = (self.collector.visit, self.sampler.plan);
+        if let Err(error) = Box::pin(sideways::check_fixed(self.sampler, self.collector, &mut known)).await {
+            let reason = format!("a phone held sideways was not checked: {error}");
+            self.collector
+                .visited
+                .add_gaps(plan.rules.those(Rule::runs_sideways).gaps(&reason, GapKind::Truncated));
+        }
         let has_states = (plan.options.explore || !plan.revisits.is_empty())
             && plan.rules.rules().iter().any(|rule| rule.runs_in_states());
         if !has_states && plan.rules.needs(&[Scope::Exploration]).is_empty() {
@@ -83,20 +119,31 @@ impl Explorer<'_, '_> {
             fresh: None,
             in_states: StateFindings::beyond(known),
             names: Names::default(),
-            unopened: HashSet::new(),
+            needs_load: false,
+            loads: 0,
+            excused_at: None,
+            is_sideways: false,
+            opened: Vec::new(),
+            misses: Misses::default(),
+            duds: HashSet::new(),
+            unopened: BTreeSet::new(),
             has_missed_a_kind: false,
         };
-        let outcome = tokio::time::timeout_at(last_moment.into(), exploration.go(has_states)).await;
-        let Exploration { given, in_states, unopened, has_missed_a_kind, .. } = exploration;
+        let outcome = tokio::time::timeout_at(last_moment.into(), Box::pin(exploration.go(has_states))).await;
+        let Exploration { given, in_states, misses, unopened, has_missed_a_kind, .. } = exploration;
         let Collector { visited, screenshots, .. } = given.collector;
         screenshots.condition = None;
         visited.findings.extend(in_states.findings);
+        visited.page.add_notes(misses.note().filter(|_| has_states));
         let is_whole = matches!(outcome, Ok(Ok(()))) && !has_missed_a_kind;
         let reason = match outcome {
             Err(_) => "exploring ran out of time: raise --timeout".into(),
             Ok(Err(error)) => format!("exploring ended early: {error}"),
             Ok(Ok(())) if unopened.is_empty() => return,
-            Ok(Ok(())) => format!("{} stayed closed at some width", counted(unopened.len(), "hidden state")),
+            Ok(Ok(())) => {
+                let named = listed(&Vec::from_iter(unopened.iter().take(MAX_TOLD)));
+                format!("{} stayed closed at some width ({named})", counted(unopened.len(), "hidden state"))
+            }
         };
         if is_whole {
             return visited.page.notes.push(format!("{reason}: each is like one that was checked"));
@@ -132,7 +179,7 @@ impl Exploration<'_, '_> {
         if is_driven {
             let reason = "nothing is hovered or opened on a driven page: audit its address";
             let decline = |capture: &mut Capture| {
-                [Need::DeadPopups, Need::DeadTooltips]
+                [Need::DeadPopups, Need::DeadTooltips, Need::HoverMenus]
                     .into_iter()
                     .for_each(|need| capture.decline(need, reason.into()))
             };
@@ -142,15 +189,33 @@ impl Exploration<'_, '_> {
             page.emulator().resize(widest).await?;
             self.try_tooltips(page).await?;
         }
+        if let Some(&widest) = plan.viewports.last().filter(|_| plan.rules.reads(Need::HoverMenus)) {
+            page.emulator().resize(widest).await?;
+            Box::pin(self.try_hover_menus(page)).await?;
+        }
+        let deadline = self.given.collector.deadline;
+        let by = |share| Instant::now() + deadline.saturating_duration_since(Instant::now()).mul_f64(share);
+        let viewports_by = by(if plan.options.sweep { VIEWPORTS_SHARE } else { 1.0 });
         for (index, &viewport) in
             plan.viewports.iter().enumerate().filter(|_| has_states || plan.rules.reads(Need::DeadPopups))
         {
             (visit.progress)(0.9, &format!("opening hidden states at {} px", viewport.width));
-            let share = self.given.collector.deadline.saturating_duration_since(Instant::now())
+            let share = viewports_by.saturating_duration_since(Instant::now())
                 / (plan.viewports.len() - index) as u32;
-            self.explore_at(viewport, has_states, Instant::now() + share).await?;
+            Box::pin(self.explore_at(viewport, has_states, Instant::now() + share)).await?;
+        }
+        if has_states {
+            (visit.progress)(0.95, "sweeping the opened states");
+            Box::pin(self.sweep_states(by(SWEEP_SHARE))).await?;
+            Box::pin(self.open_sideways()).await?;
         }
         Ok(())
+    }
+
+    /// The stored findings in this page's hidden states.
+    fn revisits(&self) -> impl Iterator<Item = &Finding> {
+        let sampler = self.given.sampler;
+        sampler.plan.revisits.iter().filter(move |old| old.url == sampler.key.url)
     }
 
     async fn try_tooltips(&mut self, page: &Page) -> Result<()> {
@@ -168,90 +233,84 @@ impl Exploration<'_, '_> {
             .await
     }
 
+    /// The stored ones, those that the page declares, and last the guesses.
+    async fn paths_at(&mut self, page: &Page, has_states: bool) -> Result<VecDeque<StatePath>> {
+        let (plan, width) = (self.given.collector.visit.plan, page.viewport().width);
+        let here = self.revisits().filter(|old| old.widths.is_empty() || old.widths.contains(width));
+        let mut paths: VecDeque<StatePath> = here.filter_map(StatePath::of).collect();
+        paths.iter().for_each(|path| self.names.keep(path));
+        let opens_all = plan.options.explore && has_states;
+        let mut openers = page.explorer().openers().await?;
+        openers.retain(|opener| opens_all || (opener.has_popup && plan.rules.reads(Need::DeadPopups)));
+        let left = openers.extract_if(.., |opener| !is_safe(opener));
+        let note =
+            |opener: Opener| format!("{:?} was not pressed, since it may change something", opener.words);
+        let notes: Vec<String> = left.map(note).collect();
+        self.given.collector.visited.page.add_notes(notes.into_iter().take(MAX_TOLD));
+        paths.extend(self.names.paths_to(openers, &[]));
+        if opens_all {
+            let menus = page.explorer().hover_candidates().await?.into_iter();
+            let hovered = menus.filter(|menu| menu.floats && !menu.is_declared).map(|menu| menu.trigger);
+            for mut guesses in [hovered.collect(), page.explorer().likely_openers().await?] {
+                guesses.retain(|one| {
+                    (one.is_link || is_safe(one)) && !self.duds.contains(&one.element.selector)
+                });
+                paths.extend(self.names.paths_to(guesses, &[]).into_iter().take(MAX_GUESSES));
+            }
+        }
+        Ok(paths)
+    }
+
     async fn explore_at(&mut self, viewport: Viewport, has_states: bool, until: Instant) -> Result<()> {
         let (plan, first) = (self.given.collector.visit.plan, self.given.sampler.page);
-        let (mut paths, mut tried, mut needs_load) = (VecDeque::new(), HashSet::new(), false);
-        let mut kinds = HashSet::new();
-        let here =
-            plan.revisits.iter().filter(|old| old.widths.is_empty() || old.widths.contains(viewport.width));
-        paths.extend(here.filter(|old| old.url == self.given.sampler.key.url).filter_map(StatePath::of));
-        paths.iter().for_each(|path| self.names.keep(path));
-        {
-            let page = self.fresh.as_deref().unwrap_or(first);
-            page.emulator().resize(viewport).await?;
-            let mut openers = page.explorer().openers().await?;
-            openers.retain(|opener| {
-                plan.options.explore && has_states || (opener.has_popup && plan.rules.reads(Need::DeadPopups))
-            });
-            let left = openers.extract_if(.., |opener| !is_safe(opener));
-            let note =
-                |opener: Opener| format!("{:?} was not pressed, since it may change something", opener.words);
-            self.given
-                .collector
-                .visited
-                .page
-                .add_notes(left.map(note).collect::<Vec<_>>().into_iter().take(MAX_TOLD));
-            paths.extend(self.names.paths_to(openers, &[]));
-        }
+        self.ready_at(viewport).await?;
+        let fresh = self.fresh.clone();
+        let mut paths = self.paths_at(fresh.as_deref().unwrap_or(first), has_states).await?;
+        let (mut tried, mut kinds) = (HashSet::new(), HashSet::new());
         while let Some(mut path) = paths.pop_front() {
             if tried.contains(&path.selector) {
                 continue;
             }
-            let kind = path.opener.as_ref().map(|opener| opener.element.shape.clone());
+            let kind = path.kind();
             let is_known = kind.is_some() && kinds.contains(&kind);
             if (is_known && tried.len() >= MAX_STATES_AT_A_WIDTH) || Instant::now() >= until {
-                self.has_missed_a_kind |= !is_known;
-                self.unopened.insert(path.state);
+                if !path.is_guess() {
+                    self.has_missed_a_kind |= !is_known;
+                    self.unopened.insert(path.state);
+                }
                 continue;
             }
             tried.insert(path.selector.clone());
             kinds.insert(kind);
-            if needs_load {
-                self.load_again(viewport).await?;
-            }
+            self.ready_at(viewport).await?;
             let fresh = self.fresh.clone();
             let page = fresh.as_deref().unwrap_or(first);
-            if has_states && (needs_load || tried.len() == 1) {
-                // A page that was resized or loaded at this width may differ from the one that was audited.
-                self.excuse(page, &[Need::Overflows, Need::Cuts, Need::Collisions]).await?;
+            if has_states {
+                self.excuse_layout(page).await?;
             }
             let (address, inner) = (page.url(), self.enter(page, &mut path, has_states).await?);
             if path.before.len() + 1 < MAX_STEPS && plan.options.explore {
                 paths.extend(self.names.paths_to(inner, &path.steps()));
             }
-            let own =
-                path.opener.as_ref().and_then(|opener| opener.closer.as_deref()).unwrap_or(&path.selector);
-            let toggles: Vec<&str> =
-                [own].into_iter().chain(path.before.iter().rev().map(|(_, selector)| &**selector)).collect();
-            needs_load = !page.explorer().close_all(&toggles).await?
-                || page.url().split('#').next() != address.split('#').next();
+            self.leave(page, &path).await?;
+            self.needs_load |= page.url().split('#').next() != address.split('#').next();
         }
-        if needs_load && plan.viewports.last() != Some(&viewport) {
-            self.load_again(viewport).await?;
-        }
-        Ok(())
-    }
-
-    async fn load_again(&mut self, viewport: Viewport) -> Result<()> {
-        let Approach::Loaded { url, loader, .. } = self.given.approach else { return Ok(()) };
-        let (page, _) = loader.load(url, viewport.width).await.map_err(|error| error.failure)?;
-        self.given.collector.visit.conceal(&page).await?;
-        page.loader().reveal().await?;
-        page.resources().media_boundaries(&page.frames().scan().await?).await?;
-        page.write_guard().seal().await?;
-        self.fresh = Some(Arc::new(page));
         Ok(())
     }
 
     /// Takes the path, and checks where it leads. Returns the controls that lead further.
     async fn enter(&mut self, page: &Page, path: &mut StatePath, has_states: bool) -> Result<Vec<Opener>> {
-        for (gesture, selector) in &path.before {
-            if page.explorer().open_by(selector, *gesture, true).await? != Some(true) {
-                return Ok(Vec::new());
-            }
-        }
         let refusals = page.write_guard().refusals().await?;
-        let Some(has_opened) = open(page, path).await? else { return Ok(Vec::new()) };
+        let outcome = self.follow(page, path).await?;
+        path.opener.iter().for_each(|opener| self.misses.add(opener, outcome));
+        let Some(has_opened) = outcome else { return Ok(Vec::new()) };
+        if path.is_guess() && !has_opened {
+            self.duds.insert(path.selector.clone());
+            // It did something else, which the next state should not be seen with.
+            self.needs_load |= path.gesture == Some(Gesture::Click) && page.explorer().has_changed().await?;
+            self.excuse(page, &[Need::Console, Need::Exceptions, Need::Requests]).await?;
+            return Ok(Vec::new());
+        }
         let was_stopped = page.write_guard().refusals().await? > refusals;
         let found = self.in_states.findings.len();
         if was_stopped {
@@ -268,6 +327,9 @@ impl Exploration<'_, '_> {
             let rules = self.given.sampler.plan.rules.those(Rule::runs_in_states);
             let scopes: &[Scope] =
                 if has_opened { &[Scope::Sweep, Scope::Viewport, Scope::Record] } else { &[Scope::Record] };
+            if has_opened {
+                self.note_opened(page, path).await?;
+            }
             self.check(page, Some(path), &rules.needs(scopes), |_| {}).await?;
             if has_opened {
                 inner = page.explorer().openers().await?.into_iter().filter(is_safe).collect();
@@ -278,14 +340,7 @@ impl Exploration<'_, '_> {
             if has_opened
                 || (!was_stopped && (path.opener.is_none() || self.in_states.findings.len() > found))
             {
-                self.given
-                    .collector
-                    .visited
-                    .page
-                    .explored
-                    .entry(path.state.clone())
-                    .or_default()
-                    .push(page.viewport().width);
+                self.note_explored(path, page.viewport().width);
             }
         }
         // An exception on the way says more than that nothing opened.
@@ -304,26 +359,6 @@ impl Exploration<'_, '_> {
         }
         Ok(inner)
     }
-}
-
-/// Notes in the path what opened it. None if the control cannot be aimed at.
-async fn open(page: &Page, path: &mut StatePath) -> Result<Option<bool>> {
-    let (hover, click) = (Gesture::Hover, Gesture::Click);
-    let tries = match (path.gesture, &path.opener) {
-        (Some(known), _) => vec![(known, true)],
-        (_, Some(Opener { is_link: true, .. })) => vec![(hover, false)],
-        // A click may close what its own hover has just opened.
-        (_, Some(Opener { has_popup: true, .. })) => vec![(hover, false), (click, true)],
-        _ => vec![(click, false)],
-    };
-    for (gesture, is_patient) in tries {
-        path.gesture = Some(gesture);
-        match page.explorer().open_by(&path.selector, gesture, is_patient).await? {
-            Some(false) => {}
-            outcome => return Ok(outcome),
-        }
-    }
-    Ok(Some(false))
 }
 
 /// Without a script that the policy blocked, a page's widgets cannot be blamed for doing nothing.

@@ -2,13 +2,14 @@
 
 use pageglass_engine::Result;
 use pageglass_model::artifact::Element;
-use pageglass_model::{Need, Scope};
+use pageglass_model::{Finding, Need, Scope};
 use pageglass_rules::LiveFinding;
 
 use super::Visit;
 use super::collector::Collector;
 use crate::sampler::Sampler;
 use crate::sweep;
+use crate::visit::explore::sideways;
 use crate::visit::slow_checks::SlowChecks;
 
 /// What their findings have under `data.layer`, and their screenshots as their condition.
@@ -39,12 +40,18 @@ impl Visit<'_> {
         SlowChecks { visit: self, start_by: deadline }.interact(&mut sampler).await?;
         collector.visited.add_gaps(sampler.gaps(&[], unswept));
         collector.screenshots.condition = Some(LAYER.into());
-        self.add_findings_in_modals(&sampler, collector).await?;
+        self.add_findings_in_modals(&sampler, collector, |_| {}).await?;
+        if let Some(plan) = sideways::plan_from(plan) {
+            let (before, turned) = (page.viewport(), sideways::sample(&sampler, &plan).await?);
+            collector.visited.add_gaps(turned.gaps(&[], None));
+            self.add_findings_in_modals(&turned, collector, sideways::mark).await?;
+            page.emulator().resize(before).await?;
+        }
         // Last, since Escape may close them for good.
         if plan.rules.reads(Need::Traps) && page.lack_for(Need::Traps).is_none() {
             sampler.captures = vec![sampler.measure(plan.first_viewport().width, &[Need::Traps]).await?];
             collector.visited.add_gaps(sampler.gaps(&[], None));
-            self.add_findings_in_modals(&sampler, collector).await?;
+            self.add_findings_in_modals(&sampler, collector, |_| {}).await?;
         }
         collector.screenshots.condition = None;
         page.modals().hide().await?;
@@ -56,6 +63,7 @@ impl Visit<'_> {
         &self,
         sampler: &Sampler<'_>,
         collector: &mut Collector<'_>,
+        mark: fn(&mut Finding),
     ) -> Result<()> {
         let (mut live, visited) = (collector.findings(sampler, &[]), &collector.visited);
         let is_known = |one: &LiveFinding| visited.findings.iter().any(|known| known.id == one.finding.id);
@@ -65,6 +73,7 @@ impl Visit<'_> {
         live.retain(|_| are_inside.next() == Some(true));
         for LiveFinding { finding, .. } in &mut live {
             finding.data.insert("layer".into(), LAYER.into());
+            mark(finding);
             self.keep_id_apart(finding);
         }
         collector.explain(&mut live, sampler).await?;

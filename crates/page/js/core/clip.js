@@ -27,9 +27,9 @@ export const hardEdges = perPass((box) => {
   const edges = { left: x.left, right: x.right, top: y.top, bottom: y.bottom };
   if (box.innerPlane() !== box) return edges;
   const { element, computed, style } = box;
-  const startsTopLeft = `${computed.direction} ${computed.writingMode}` === "ltr horizontal-tb";
-  if (!startsTopLeft || computed.flexFlow.includes("reverse")) return edges;
-  if (scrolls(style.overflowX)) edges.left = paddingArea(box).left - element.scrollLeft;
+  if (computed.writingMode !== "horizontal-tb" || computed.flexFlow.includes("reverse")) return edges;
+  const start = computed.direction === "rtl" ? "right" : "left";
+  if (scrolls(style.overflowX)) edges[start] = paddingArea(box)[start] - element.scrollLeft;
   if (scrolls(style.overflowY)) edges.top = paddingArea(box).top - element.scrollTop;
   return edges;
 });

@@ -1,11 +1,11 @@
 // Recognises what lies over a page: dialogs, menus, banners that can be dismissed, and a modal's veil.
 
-import { centreOf, encloses, grown, intersect, overlaps, viewportArea } from "./area.js";
+import { centreOf, encloses, grown, intersect, overlaps, viewportArea, viewportShare } from "./area.js";
 import { isSeen } from "./clip.js";
 import { perPass, perScene } from "./memo.js";
 import { boxOf, scene } from "./scene.js";
 import { surfaces, texts } from "./space.js";
-import { hasBackground, isOutOfFlow } from "./style.js";
+import { hasBackground, hides, isOutOfFlow } from "./style.js";
 import { leadingText, rootOf, stackAt } from "./tree.js";
 import { matches } from "./unshadowed.js";
 
@@ -19,6 +19,8 @@ const MAX_CONTROLS_OF_A_BANNER = 11;
 const MAX_BOXES_BEFORE_DIALOG = 8;
 /** A veil may leave out a scrollbar or the body's margin. */
 const VEIL_SLACK_PX = 8;
+/** Of the viewport, for a layer that does not say that it is open. */
+const MIN_SHEET_SHARE = 0.5;
 const TEXTS_TESTED_UNDER_VEIL = 3;
 
 export const DIALOG = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]";
@@ -232,3 +234,30 @@ export function isBehindModal(box) {
   const layer = liftedLayerOf(box);
   return layer ? isLayerUnderVeil(layer) : true;
 }
+
+/**
+ * The open menu or drawer for whose sake the page does not scroll, where it has no veil.
+ * @type {() => Box | undefined}
+ */
+const lockingLayer = perPass(() => {
+  if (!hides(scene().pageOverflow.y) && boxOf(document.body)?.style.position !== "fixed") return undefined;
+  return scene().blocks.findLast((box) => {
+    const { element } = box;
+    if (!box.shown || !isOutOfFlow(box.style) || matches(element, "html,body") || !isSeen(box)) return false;
+    if (element.querySelector("main") || controlsIn(box).length === 0 || !box.holds(topmostAt(box) ?? box))
+      return false;
+    const saysSo = controllerOf(element)?.getAttribute("aria-expanded") === "true" || isDialogOrMenu(box);
+    // An app shell's sidebar may be expanded too, but the page keeps clear of it.
+    return (saysSo || viewportShare(box.rect) >= MIN_SHEET_SHARE) && liesOverText(box);
+  });
+});
+
+/** @type {(layer: Box) => boolean} */
+const liesOverText = (layer) =>
+  texts().all.some(({ box, area }) => !layer.holds(box) && overlaps(area, intersect(layer.rect, viewportArea())));
+
+/**
+ * It is in the page behind something open, and can be scrolled to again once that closes.
+ * @type {(box: Box) => boolean}
+ */
+export const isLockedAway = (box) => isBehindModal(box) || lockingLayer()?.holds(box) === false;

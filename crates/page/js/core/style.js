@@ -59,9 +59,29 @@ export function readStyle(element, computed, display) {
     computed.scale !== "none" ||
     computed.rotate !== "none";
   style.flipped = style.transformed && new DOMMatrix(computed.transform).m33 < 0;
-  style.holdsFixed = style.transformed || contained || computed.filter !== "none";
+  style.holdsFixed = style.transformed || contained || trapIn(element, computed) !== undefined;
   style.masked = computed.clipPath !== "none" || (isOutOfFlow(style) && computed.getPropertyValue("clip") !== "auto");
   return style;
+}
+
+/**
+ * The property, other than a transform, that makes it the containing block of what is fixed.
+ * @type {(element: Element, computed: CSSStyleDeclaration) => string | undefined}
+ */
+export function trapIn(element, computed) {
+  const isSet = (/** @type {string | undefined} */ value) => Boolean(value) && value !== "none";
+  const { willChange } = computed;
+  // Filters on the root trap nothing.
+  if (element !== document.documentElement) {
+    if (isSet(computed.filter)) return "filter";
+    if (isSet(computed.backdropFilter)) return "backdrop-filter";
+    if (willChange.includes("filter")) return "will-change";
+  }
+  if (willChange !== "auto" && /transform\b(?!-)|translate|scale|rotate|perspective|contain\b/.test(willChange))
+    return "will-change";
+  if (isSet(computed.perspective)) return "perspective";
+  if (/layout|paint|strict|content/.test(computed.contain)) return "contain";
+  return computed.transformStyle === "preserve-3d" ? "transform-style" : undefined;
 }
 
 /** @type {(style: { position: string }) => boolean} */

@@ -24,12 +24,22 @@ const AIM_POINTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) =>
 const AIM_HEIGHTS = [0.5, 0.85, 0.15];
 
 /**
+ * A hit test names the host for its own text, though a slot shows that inside the target.
+ * @type {(host: Element, target: Element) => boolean}
+ */
+const slotsTextInto = (host, target) =>
+  host.shadowRoot !== null &&
+  [...host.childNodes].some(
+    (node) => node instanceof Text && node.data.trim() && flatContains(target, node.assignedSlot),
+  );
+
+/**
  * Whether a press on `hit` counts as one on `target`.
  * @type {(target: Element, hit: Element | null) => boolean}
  */
 export function reaches(target, hit) {
   if (!hit) return false;
-  if (flatContains(target, hit)) return true;
+  if (flatContains(target, hit) || slotsTextInto(hit, target)) return true;
   const control = flatClosest(hit, `label,${NATIVE_CONTROL}`);
   if (control instanceof HTMLLabelElement) return control.control === target || flatContains(control, target);
   if (target instanceof HTMLLabelElement && target.control === hit) return true;

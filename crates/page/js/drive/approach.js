@@ -2,63 +2,21 @@
 
 import { centreOf, encloses, heightOf, intersect, viewportArea, widthOf } from "../core/area.js";
 import { pageScroller } from "../core/clip.js";
-import { clips, hides, readStyle, scrolls } from "../core/style.js";
-import { flatParent } from "../core/tree.js";
-import { matches } from "../core/unshadowed.js";
+import { holdersOf, portOf, STILL, sideLost, viewportOwner, viewThrough } from "../core/reach.js";
+import { hides, scrolls } from "../core/style.js";
 import { nextFrame } from "../load/still.js";
 import { endOfMotion } from "./motion.js";
 import { distortionOf } from "./shapes.js";
 import { briefOf } from "./snapshot.js";
 
 /** @import { Area } from "../core/area.js" */
-/** @import { Style } from "../core/style.js" */
+/** @import { Holder } from "../core/reach.js" */
 /** @import { Brief } from "./snapshot.js" */
 
 /** @typedef {{ obstacle: string, by?: Brief }} Obstacle */
-/** @typedef {{ element: Element, style: Style }} Holder */
 
 /** Each scroll may bring in content that moves the target again. */
 const MOST_CORRECTIONS = 4;
-
-/** @type {(element: Element) => Style} */
-function styleNow(element) {
-  const computed = getComputedStyle(element);
-  return readStyle(element, computed, computed.display);
-}
-
-/** The element whose overflow is the viewport's. */
-const viewportOwner = () =>
-  clips(styleNow(document.documentElement)) ? document.documentElement : (document.body ?? document.documentElement);
-
-/**
- * The boxes that clip or scroll the element, innermost first, and whether it stays put as the page scrolls.
- * @type {(element: Element) => { holders: Holder[], isPinned: boolean }}
- */
-export function holdersOf(element) {
-  const [holders, owner] = [/** @type {Holder[]} */ ([]), viewportOwner()];
-  let { position } = styleNow(element);
-  for (let inner = element, outer = flatParent(inner); outer; inner = outer, outer = flatParent(outer)) {
-    if (matches(inner, ":modal,:popover-open")) break;
-    const style = styleNow(outer);
-    const escapes = position === "fixed" || (position === "absolute" && style.position === "static");
-    if (escapes && !style.holdsFixed) continue;
-    position = style.position;
-    if (clips(style) && outer !== owner && outer !== document.documentElement) holders.push({ element: outer, style });
-  }
-  return { holders, isPinned: position === "fixed" };
-}
-
-/** @type {(holder: Holder) => Area} */
-function portOf({ element, style }) {
-  const { left, top, right, bottom } = element.getBoundingClientRect();
-  const [wide, tall] = [style.overflowX === "visible", style.overflowY === "visible"];
-  return {
-    left: wide ? -Infinity : left,
-    right: wide ? Infinity : right,
-    top: tall ? -Infinity : top,
-    bottom: tall ? Infinity : bottom,
-  };
-}
 
 /** @type {(area: Area) => boolean} */
 const isPressable = (area) => widthOf(area) >= 1 && heightOf(area) >= 1;
@@ -133,12 +91,11 @@ export class Approach {
 
   /** @returns {Area[] | Obstacle} */
   shown() {
-    let areas = this.locate();
-    for (const holder of this.holders) {
-      areas = areas.map((area) => intersect(area, portOf(holder))).filter(isPressable);
-      if (areas.length === 0) return { obstacle: "clipped", by: briefOf(holder.element) };
-    }
-    areas = areas.map((area) => intersect(area, viewportArea())).filter(isPressable);
-    return areas.length > 0 ? areas : { obstacle: "off_screen" };
+    const [all, view] = [this.locate(), viewThrough(this.holders, viewportArea(), () => STILL)];
+    const areas = all.map((area) => intersect(area, view.area)).filter(isPressable);
+    if (areas.length > 0) return areas;
+    const misses = (/** @type {Holder} */ holder) => !all.some((area) => isPressable(intersect(area, portOf(holder))));
+    const holder = this.holders.find(misses) ?? (all[0] && view.by[sideLost(all[0], view.area)]);
+    return holder ? { obstacle: "clipped", by: briefOf(holder.element) } : { obstacle: "off_screen" };
   }
 }

@@ -1,8 +1,8 @@
 // Scrolls the page, or the pane that scrolls in its stead.
 
 import { pageScroller } from "../core/clip.js";
+import { holdersOf } from "../core/reach.js";
 import { scrolls } from "../core/style.js";
-import { holdersOf } from "./approach.js";
 import { elementWithUid } from "./uids.js";
 
 /** @type {(element: Element) => boolean} */

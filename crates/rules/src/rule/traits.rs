@@ -49,19 +49,41 @@ impl Rule {
 
     /// It judges the page or the site as it loads, whatever the state.
     pub fn is_about_the_load(&self) -> bool {
-        use Need::{DeadPopups, DeadTooltips, Head, Memory, SourceMaps, Statements, Theme};
+        use Need::{DeadPopups, DeadTooltips, Head, HoverMenus, Memory, SourceMaps, Statements, Theme};
         self.scope() == Scope::Load
-            || self.reads_any(&[Memory, DeadPopups, DeadTooltips, Head, Theme, Statements, SourceMaps])
+            || self.reads_any(&[
+                Memory,
+                DeadPopups,
+                DeadTooltips,
+                HoverMenus,
+                Head,
+                Theme,
+                Statements,
+                SourceMaps,
+            ])
             || self.category == Category::Security
     }
 
     /// Those that compare widths or read the site's files have nothing to add in an opened state.
     pub fn runs_in_states(&self) -> bool {
         use Category::{Accessibility, Content, Layout, Runtime};
-        use Need::{Arrangements, DeadPopups, DeadTooltips, Oddities, Statements};
+        use Need::{Anchors, Arrangements, DeadPopups, DeadTooltips, HoverMenus, Oddities, Statements};
         (matches!(self.category, Layout | Accessibility | Runtime | Content) || self.has(Trait::RunsInStates))
             && !matches!(self.scope(), Scope::Load | Scope::Page | Scope::Trial)
-            && !self.reads_any(&[Arrangements, Oddities, Statements, DeadPopups, DeadTooltips])
+            && !self.reads_any(&[
+                Anchors,
+                Arrangements,
+                Oddities,
+                Statements,
+                DeadPopups,
+                DeadTooltips,
+                HoverMenus,
+            ])
+    }
+
+    /// A low screen can make it fire for what is fixed or opens.
+    pub fn runs_sideways(&self) -> bool {
+        self.scope() == Scope::Sweep && self.reads_any(&[Need::Cuts, Need::Covers, Need::Collisions])
     }
 
     /// An open menu may push the page about.

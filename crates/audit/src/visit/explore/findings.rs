@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use pageglass_engine::Result;
-use pageglass_model::Finding;
+use pageglass_model::{Finding, Need, Severity, Widths};
 use pageglass_page::Page;
 use pageglass_rules::LiveFinding;
 
@@ -39,6 +39,13 @@ impl StateFindings {
         self.of_page.insert(key_of(live));
     }
 
+    /// For a fault that is known.
+    pub fn widen(&mut self, key: &Key, widths: &Widths) {
+        if let Some(&place) = self.places.get(key) {
+            self.findings[place].widths.extend(widths);
+        }
+    }
+
     pub fn add(&mut self, key: Key, finding: Finding) {
         let Some(first) = self.places.get(&key).map(|&place| &mut self.findings[place]) else {
             self.places.insert(key, self.findings.len());
@@ -58,9 +65,12 @@ pub async fn keep_to_opened(live: &mut Vec<LiveFinding>, page: &Page) -> Result<
     live.retain(|one| !one.hit.is_of_the_load);
     let handles: Vec<_> = live.iter().filter_map(|one| Some(one.hit.element.as_ref()?.handle)).collect();
     let mut are_opened = page.explorer().are_opened(&handles).await?.into_iter();
+    let lies_over = page.explorer().lies_over().await?;
     live.retain(|LiveFinding { hit, .. }| {
         let is_opened = hit.element.as_ref().is_none_or(|_| are_opened.next() == Some(true));
-        is_opened || hit.rule.counts_behind_states()
+        // The page is locked or moved aside for as long as it is open.
+        let is_held_back = lies_over && hit.rule.reads(Need::Cuts) && hit.gravity() < Severity::Critical;
+        is_opened || (hit.rule.counts_behind_states() && !is_held_back)
     });
     Ok(())
 }

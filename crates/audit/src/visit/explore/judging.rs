@@ -1,10 +1,14 @@
 //! Judges the page in whatever state exploring has brought it to.
 
+use std::collections::HashMap;
+
 use pageglass_engine::Result;
 use pageglass_model::{Capture, CaptureKey, Need, Scope};
 use pageglass_page::Page;
+use pageglass_rules::{LiveFinding, Rule};
+use pageglass_source::Sources;
 
-use super::{Exploration, keep_to_opened, key_of};
+use super::{Exploration, hover, keep_to_opened, key_of, sideways};
 use crate::Plan;
 use crate::sampler::Sampler;
 use crate::visit::explore::path::StatePath;
@@ -12,14 +16,38 @@ use crate::visit::explore::path::StatePath;
 impl Exploration<'_, '_> {
     /// What the page shows of these needs now is not blamed on a state.
     pub(crate) async fn excuse(&mut self, page: &Page, needs: &[Need]) -> Result<()> {
-        let (plan, mut capture) =
-            (self.given.collector.visit.plan, Capture::new(self.given.sampler.key.clone()));
-        page.gatherer().gather(needs, &plan.settings, &mut capture).await?;
-        Sampler::new(page, plan, capture.key.clone())
-            .findings("", &[capture])
-            .iter()
-            .for_each(|live| self.in_states.excuse(live));
+        let key = self.given.sampler.key.clone();
+        self.shown_now(page, key, needs).await?.iter().for_each(|live| self.in_states.excuse(live));
         Ok(())
+    }
+
+    /// A page that was resized or loaded at this width may differ from the one that was audited.
+    pub(crate) async fn excuse_layout(&mut self, page: &Page) -> Result<()> {
+        let here = Some((page.viewport(), self.loads));
+        if std::mem::replace(&mut self.excused_at, here) == here {
+            return Ok(());
+        }
+        let rules = self.given.collector.visit.plan.rules.those(Rule::runs_sideways);
+        self.excuse(page, &rules.needs(&[Scope::Sweep])).await
+    }
+
+    async fn shown_now(&self, page: &Page, key: CaptureKey, needs: &[Need]) -> Result<Vec<LiveFinding>> {
+        let (visit, mut capture) = (self.given.collector.visit, Capture::new(key.clone()));
+        visit.gather(page, needs, &mut capture).await?;
+        Ok(Sampler::new(page, visit.plan, key).findings("", &[capture]))
+    }
+
+    /// The layout faults of the state that is open, without causes or pictures.
+    pub(crate) async fn faults_now(&self, path: &StatePath) -> Result<Vec<LiveFinding>> {
+        let page = self.fresh.as_deref().unwrap_or(self.given.sampler.page);
+        let key = CaptureKey { state: path.state.clone(), ..self.given.sampler.key.clone() };
+        let rules = self.given.collector.visit.plan.rules.those(Rule::runs_in_states);
+        let mut live = self.shown_now(page, key, &rules.needs(&[Scope::Sweep])).await?;
+        live.retain(|one| one.hit.rule.runs_in_states() && self.in_states.is_news(one));
+        if !live.is_empty() {
+            keep_to_opened(&mut live, page).await?;
+        }
+        Ok(live)
     }
 
     /// Judges the page as it is now: in the state at the end of the path, or else as it loaded.
@@ -34,7 +62,7 @@ impl Exploration<'_, '_> {
         let (viewport, mut key) = (page.viewport(), self.given.sampler.key.clone());
         key =
             CaptureKey { viewport, state: path.map_or(key.state.clone(), |path| path.state.clone()), ..key };
-        let mut plan: Plan = visit.plan.for_state(&[viewport.width]);
+        let mut plan = Plan { viewports: vec![viewport], ..visit.plan.for_state(&[viewport.width]) };
         plan.rules = visit.plan.rules.those(|rule| path.is_none() || rule.runs_in_states());
         let mut capture = Capture::new(key.clone());
         visit.gather(page, needs, &mut capture).await?;
@@ -43,6 +71,10 @@ impl Exploration<'_, '_> {
         self.given.collector.visited.add_gaps(sampler.gaps(&[], None));
         let mut live = self.given.collector.findings(&sampler, &[]);
         live.retain(|one| self.in_states.is_news(one));
+        if self.is_sideways {
+            live.retain(|one| self.in_states.first(&key_of(one)).is_none());
+            live.iter_mut().for_each(|one| sideways::mark(&mut one.finding));
+        }
         if let Some(path) = path.filter(|_| !live.is_empty()) {
             keep_to_opened(&mut live, page).await?;
             live.iter_mut().for_each(|one| one.finding.steps = path.lines());
@@ -54,10 +86,11 @@ impl Exploration<'_, '_> {
             }
         }
         self.given.collector.screenshots.condition = path.map(|path| path.state.clone());
-        if path.is_some() {
+        if path.is_some() && !self.is_sideways {
             self.given.collector.record_surroundings(&live, &sampler, false).await?;
         }
         self.given.collector.explain(&mut live, &sampler).await?;
+        self.explain_hover_menus(page, &mut live).await?;
         live.into_iter().for_each(|one| self.in_states.add(key_of(&one), one.finding));
         if path.is_some()
             && needs.iter().all(|need| !matches!(need.scope(), Scope::Interaction | Scope::Exploration))
@@ -68,6 +101,22 @@ impl Exploration<'_, '_> {
                 .visited
                 .presences
                 .extend(visit.presences(&sampler, &self.in_states.findings).await?);
+        }
+        Ok(())
+    }
+
+    /// No probe sees these, so no experiment of the usual kind can.
+    async fn explain_hover_menus(&mut self, page: &Page, live: &mut [LiveFinding]) -> Result<()> {
+        let visit = self.given.collector.visit;
+        let mut sources = Sources::new(page, visit.tree, &self.given.sampler.key.final_url);
+        let mut fixes = HashMap::new();
+        for index in (0..live.len()).filter(|_| !visit.plan.cause_time.is_zero()) {
+            if live[index].hit.rule.reads(Need::HoverMenus) && visit.plan.attends_to(&live[index].finding) {
+                match hover::explain(page, &mut sources, live, index, &mut fixes).await {
+                    Err(error) if error.ends_page() => return Err(error),
+                    _ => self.given.collector.visited.page.diagnosed.push(live[index].finding.id.clone()),
+                }
+            }
         }
         Ok(())
     }

@@ -31,6 +31,15 @@ impl StatePath {
         Some(Self { state: finding.state.clone(), before, selector, gesture: Some(gesture), opener: None })
     }
 
+    /// Equal for controls that look alike.
+    pub fn kind(&self) -> Option<String> {
+        self.opener.as_ref().map(|opener| opener.element.shape.clone())
+    }
+
+    pub fn is_guess(&self) -> bool {
+        self.opener.as_ref().is_some_and(|opener| opener.is_guess)
+    }
+
     pub fn steps(&self) -> Vec<(Gesture, String)> {
         self.before
             .iter()
@@ -52,6 +61,10 @@ pub struct Names(HashMap<String, String>);
 impl Names {
     pub fn keep(&mut self, path: &StatePath) {
         self.0.insert(path.selector.clone(), path.state.clone());
+    }
+
+    pub fn knows(&self, opener: &Opener) -> bool {
+        self.0.contains_key(&opener.element.selector)
     }
 
     /// Each kind of control has its turn before any has a second, since time may run out.
