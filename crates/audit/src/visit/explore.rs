@@ -3,9 +3,9 @@
 mod findings;
 mod hover;
 mod judging;
+pub mod low_screens;
 mod misses;
 mod path;
-pub mod sideways;
 mod steps;
 mod widths;
 
@@ -66,7 +66,8 @@ struct Exploration<'a, 'b> {
     loads: usize,
     /// The viewport and the load at which the page's own faults were last noted.
     excused_at: Option<(Viewport, usize)>,
-    is_sideways: bool,
+    /// The one that states are being opened on, once the viewports and the sweep are done.
+    low_screen: Option<low_screens::LowScreen>,
     in_states: StateFindings,
     names: Names,
     opened: Vec<Opened>,
@@ -91,11 +92,12 @@ impl Explorer<'_, '_> {
     /// `known` is what the loaded page has shown. If the page dies on the way, all that was found stands.
     pub async fn run(self, mut known: HashSet<Key>) {
         let (visit, plan) = (self.collector.visit, self.sampler.plan);
-        if let Err(error) = Box::pin(sideways::check_fixed(self.sampler, self.collector, &mut known)).await {
-            let reason = format!("a phone held sideways was not checked: {error}");
+        if let Err(error) = Box::pin(low_screens::check_fixed(self.sampler, self.collector, &mut known)).await
+        {
+            let reason = format!("low screens were not checked: {error}");
             self.collector
                 .visited
-                .add_gaps(plan.rules.those(Rule::runs_sideways).gaps(&reason, GapKind::Truncated));
+                .add_gaps(plan.rules.those(Rule::runs_on_low_screens).gaps(&reason, GapKind::Truncated));
         }
         let has_states = (plan.options.explore || !plan.revisits.is_empty())
             && plan.rules.rules().iter().any(|rule| rule.runs_in_states());
@@ -122,7 +124,7 @@ impl Explorer<'_, '_> {
             needs_load: false,
             loads: 0,
             excused_at: None,
-            is_sideways: false,
+            low_screen: None,
             opened: Vec::new(),
             misses: Misses::default(),
             duds: HashSet::new(),
@@ -207,7 +209,7 @@ impl Exploration<'_, '_> {
         if has_states {
             (visit.progress)(0.95, "sweeping the opened states");
             Box::pin(self.sweep_states(by(SWEEP_SHARE))).await?;
-            Box::pin(self.open_sideways()).await?;
+            Box::pin(self.open_on_low_screens()).await?;
         }
         Ok(())
     }

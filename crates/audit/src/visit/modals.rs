@@ -9,7 +9,7 @@ use super::Visit;
 use super::collector::Collector;
 use crate::sampler::Sampler;
 use crate::sweep;
-use crate::visit::explore::sideways;
+use crate::visit::explore::low_screens;
 use crate::visit::slow_checks::SlowChecks;
 
 /// What their findings have under `data.layer`, and their screenshots as their condition.
@@ -41,10 +41,10 @@ impl Visit<'_> {
         collector.visited.add_gaps(sampler.gaps(&[], unswept));
         collector.screenshots.condition = Some(LAYER.into());
         self.add_findings_in_modals(&sampler, collector, |_| {}).await?;
-        if let Some(plan) = sideways::plan_from(plan) {
-            let (before, turned) = (page.viewport(), sideways::sample(&sampler, &plan).await?);
-            collector.visited.add_gaps(turned.gaps(&[], None));
-            self.add_findings_in_modals(&turned, collector, sideways::mark).await?;
+        for (screen, plan) in low_screens::plans_from(plan) {
+            let (before, low) = (page.viewport(), screen.sample(&sampler, &plan).await?);
+            collector.visited.add_gaps(low.gaps(&[], None));
+            self.add_findings_in_modals(&low, collector, |finding| screen.mark(finding)).await?;
             page.emulator().resize(before).await?;
         }
         // Last, since Escape may close them for good.
@@ -63,7 +63,7 @@ impl Visit<'_> {
         &self,
         sampler: &Sampler<'_>,
         collector: &mut Collector<'_>,
-        mark: fn(&mut Finding),
+        mark: impl Fn(&mut Finding),
     ) -> Result<()> {
         let (mut live, visited) = (collector.findings(sampler, &[]), &collector.visited);
         let is_known = |one: &LiveFinding| visited.findings.iter().any(|known| known.id == one.finding.id);

@@ -13,7 +13,8 @@ named!(
 
 named!(
     /// What ends the view: the screen or the page, a box that hides its overflow, or one that scrolls.
-    Barrier { Screen = "screen", Hider = "hider", Scroller = "scroller" }
+    /// Past a stuck one's edge of the screen, content shows only once the page is scrolled to its end.
+    Barrier { Screen = "screen", Stuck = "stuck", Hider = "hider", Scroller = "scroller" }
 );
 
 /// A floating layer of which a part cannot be brought into view, or which is fixed to an ancestor.

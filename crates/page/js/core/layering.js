@@ -1,6 +1,7 @@
 // Recognises what lies over a page: dialogs, menus, banners that can be dismissed, and a modal's veil.
 
 import { centreOf, encloses, grown, intersect, overlaps, viewportArea, viewportShare } from "./area.js";
+import { cameUp } from "./came-up.js";
 import { isSeen } from "./clip.js";
 import { perPass, perScene } from "./memo.js";
 import { boxOf, scene } from "./scene.js";
@@ -89,6 +90,7 @@ export const isPopup = perScene((box) => {
   const { element } = box;
   if (!box.shown || !isOutOfFlow(box.style) || !showsContent(box)) return false;
   if (matches(element, POPUP) || POPUP_NAME.test(namesOf(element))) return true;
+  if (cameUp(box) && boxesIn(box).some(({ style }) => hasBackground(style))) return true;
   const opener = controllerOf(element) ?? element.previousElementSibling;
   if (opener?.getAttribute("aria-expanded") === "true" || matches(element.parentElement, "details[open]")) return true;
   const controls = controlsIn(box).filter((control) => control.shown);

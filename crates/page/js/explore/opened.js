@@ -1,6 +1,7 @@
 // What has come into sight since a control was worked.
 
 import { centreOf, hasRoom, intersect, toRect, viewportArea } from "../core/area.js";
+import { isOpened, openedNow, setOpened } from "../core/came-up.js";
 import { isSeen } from "../core/clip.js";
 import { describe, elementOf } from "../core/describe.js";
 import { controlsIn, DIALOG, floatingLayerOf, isPicture } from "../core/layering.js";
@@ -17,13 +18,11 @@ import { reaches } from "../drive/aim.js";
 let shownBefore = new WeakSet();
 /** @type {WeakSet<Element>} Those too that were cut off or parked. */
 let renderedBefore = new WeakSet();
-/** @type {Set<Element>} By the last step, in document order. */
-let openedNow = new Set();
 /** @type {Element[]} By all steps since the page was as it loaded. */
 let openedEver = [];
 /** @type {Element | null} */
 let workedControl = null;
-/** @type {Element[]} Menus that came up where nothing of them can be seen. */
+/** @type {Element[]} Menus and dialogs that came up where nothing of them can be seen. */
 let openedUnseen = [];
 /** @type {Element[]} What there is to read or use in the last step's. */
 let openedContent = [];
@@ -37,8 +36,7 @@ const domWatcher = new MutationObserver(() => {
   domWatcher.disconnect();
 });
 
-/** @type {(element: Element) => boolean} */
-export const isOpened = (element) => openedNow.has(element);
+export { isOpened };
 
 export const openedPart = () => ({ first: openedNow.values().next().value, opener: workedControl });
 
@@ -86,7 +84,8 @@ export function areaInView(selector) {
 export function noteShown(selector) {
   shownBefore = new WeakSet(seenBoxes().map(({ element }) => element));
   renderedBefore = new WeakSet(scene().boxes.flatMap((box) => (box.shown ? box.element : [])));
-  [openedNow, workedControl, wasLocked, hasDomChanged] = [new Set(), elementAtPath(selector), isLocked(), false];
+  setOpened(new Set());
+  [workedControl, wasLocked, hasDomChanged] = [elementAtPath(selector), isLocked(), false];
   for (const root of scene().roots)
     domWatcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
@@ -114,14 +113,14 @@ export function hasOpened() {
   const hasContent = (/** @type {Box} */ box) =>
     box.control === box || isPicture(box) || box.block.runs.some(({ owner }) => owner === box);
   const isNew = (/** @type {Box} */ box) => box.shown && !renderedBefore.has(box.element);
-  const unseen = scene().blocks.filter(
-    (box) => isNew(box) && isOutOfFlow(box.style) && !isSeen(box) && controlsIn(box).filter(isNew).length > 1,
-  );
   const content = opened.filter((box) => hasContent(box) && !isOwnFace(box));
+  const isLostLayer = (/** @type {Box} */ box) =>
+    isNew(box) && isOutOfFlow(box.style) && controlsIn(box).filter(isNew).length > Number(box.style.position !== "fixed");
+  const unseen = content.length > 0 ? [] : scene().blocks.filter(isLostLayer);
   if (content.length === 0 && unseen.length === 0) return false;
   // With what came along and cannot be seen, such as the end of a dialog that is too tall.
   const seen = new Set([...opened, ...unseen]);
-  openedNow = new Set();
+  setOpened(new Set());
   for (const box of scene().boxes) {
     const cameAlong = !shownBefore.has(box.element) && box.parent && openedNow.has(box.parent.element);
     if (seen.has(box) || cameAlong) openedNow.add(box.element);
@@ -187,6 +186,9 @@ export function isAllClosed() {
   forgetScenes();
   beginPass();
   const isOpen = openedEver.some(isElementSeen) || openedUnseen.some((element) => boxOf(element)?.shown);
-  if (!isOpen) [openedEver, openedUnseen, openedContent, openedNow, placements] = [[], [], [], new Set(), new Map()];
+  if (!isOpen) {
+    [openedEver, openedUnseen, openedContent, placements] = [[], [], [], new Map()];
+    setOpened(new Set());
+  }
   return !isOpen && scene().roots.every((root) => root.querySelector(":modal") === null);
 }

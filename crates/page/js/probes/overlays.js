@@ -14,6 +14,7 @@ import {
   viewportArea,
   widthOf,
 } from "../core/area.js";
+import { cameUp, isOpened } from "../core/came-up.js";
 import { contentClipper, isSeen, paddingArea, pageScroller, unmasked } from "../core/clip.js";
 import { describeInScene, handleOf } from "../core/describe.js";
 import { boxesIn, controllerOf, floatingLayerOf, isAnimated, isLockedAway } from "../core/layering.js";
@@ -24,7 +25,6 @@ import { portOf, STILL, sideLost, travelIn, travelled, travelOf, viewThrough } f
 import { scene } from "../core/scene.js";
 import { clips, hides, isOutOfFlow, px, scrolls, trapIn } from "../core/style.js";
 import { matches } from "../core/unshadowed.js";
-import { isOpened } from "../explore/opened.js";
 
 /** @import { Barrier, Confinement, Overlay, Shortfall, Side } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
@@ -41,18 +41,21 @@ const MAX_PARTS = 400;
 const ROUNDING_PX = 2;
 /** A scroller with this much of the screen's height, where the page stays put, serves as the page. */
 const MIN_PANE_SHARE = 0.6;
+const MIN_STUCK_SCREENS = 1;
+const MIN_SHARE_OF_LINKS = 0.6;
+/** On a lower screen, few sidebars fit. */
+const MIN_SIDEBAR_SCREEN_PX = 600;
 
 /** @type {(box: Box) => boolean} */
-const cameUp = ({ element, parent }) =>
-  isOpened(element) && parent !== null && (!isOpened(parent.element) || parent.children.length === 1);
+const sticksToPage = (box) => box.style.position === "sticky" && !box.clipper && !box.pin && box.computed.top !== "auto";
 
 /** @type {(built: Scene) => Set<Box>} */
 const layersIn = perScene((built) => {
   const isLayer = (/** @type {Box} */ box) =>
-    isOutOfFlow(box.style) &&
+    (isOutOfFlow(box.style) || sticksToPage(box)) &&
     !matches(box.element, "html,body") &&
     holdsContent(box) &&
-    (box.style.position === "fixed" || cameUp(box) || declaredKindOf(box) !== undefined) &&
+    (box.style.position !== "absolute" || cameUp(box) || declaredKindOf(box) !== undefined) &&
     !box.element.querySelector("main") &&
     controllerOf(box.element)?.getAttribute("aria-expanded") !== "false";
   return new Set(built.blocks.filter(isLayer).slice(0, MAX_LAYERS));
@@ -85,15 +88,31 @@ const pageTravel = perPass(() => {
 });
 
 /**
+ * A sticky list of links that lets go only so far down that nobody looks for the rest of it there.
+ * @type {(layer: Box) => boolean}
+ */
+const staysStuck = (layer) =>
+  sticksToPage(layer) &&
+  (layer.parent?.rect.bottom ?? 0) - layer.rect.bottom > innerHeight * MIN_STUCK_SCREENS &&
+  isListOfLinks(layer) &&
+  (innerHeight >= MIN_SIDEBAR_SCREEN_PX || piecesOf(layer).some(({ element }) => isOpened(element)));
+
+/** @type {(layer: Box) => boolean} */
+const isListOfLinks = perScene((layer) => {
+  const runs = piecesOf(layer).flatMap((piece) => piece.runs);
+  return runs.filter(({ owner }) => owner.control).length > runs.length * MIN_SHARE_OF_LINKS;
+});
+
+/**
  * What the page's own scrolling shows. What hangs from a sticky bar goes only as far as the bar does.
  * @type {(layer: Box) => Area}
  */
 function screenFor(layer) {
   if (layer.pin) return viewportArea();
   const [travel, bar] = [pageTravel(), floatingLayerOf(layer)];
-  const sticks = bar?.style.position === "sticky" && !bar.clipper && bar.computed.top !== "auto";
-  if (!sticks || !bar.parent) return travelled(viewportArea(), travel);
-  const highest = Math.min(px(bar.computed.top), bar.parent.rect.bottom - travel.bottom - heightOf(bar.rect));
+  if (!bar?.parent || !sticksToPage(bar)) return travelled(viewportArea(), travel);
+  const atEnd = bar.parent.rect.bottom - travel.bottom - heightOf(bar.rect);
+  const highest = Math.min(px(bar.computed.top), staysStuck(layer) ? Infinity : atEnd);
   return travelled(viewportArea(), { ...travel, bottom: Math.min(travel.bottom, Math.max(0, bar.rect.top - highest)) });
 }
 
@@ -197,6 +216,7 @@ const isParked = (layer, side) =>
 
 /** @type {(layer: Box, miss: Miss) => Barrier} */
 function barrierOf(layer, { by, side }) {
+  if (!by && side === "bottom" && staysStuck(layer)) return "stuck";
   if (!by || (layer.pin && Math.abs(beyond(portOf(by), viewportArea(), side)) <= ROUNDING_PX)) return "screen";
   return scrolls(isHorizontal(side) ? by.style.overflowX : by.style.overflowY) ? "scroller" : "hider";
 }
@@ -208,13 +228,13 @@ function shortfallsOf(layer) {
   for (const miss of missesOf(layer)) lookUp(byEdge, `${miss.by?.index} ${miss.side}`, () => []).push(miss);
   return [...byEdge.values()].map((misses) => {
     const [{ by, side }, shown] = [misses[0], intersect(panelOf(layer).rect, viewportArea())];
-    const extent = misses.map(({ area }) => area).reduce(unite, shown);
+    const onScreen = intersect(misses.map(({ area }) => area).reduce(unite, shown), viewportArea());
     return {
       owner: describeInScene((by ?? layer.pin ?? layer).element),
       barrier: barrierOf(layer, misses[0]),
       side,
       px: rounded(Math.max(...misses.map((miss) => miss.px))),
-      span: rounded(Math.max(0, lengthOf(intersect(extent, viewportArea()), side)) / lengthOf(viewportArea(), side)),
+      span: rounded(Math.max(0, lengthOf(sticksToPage(layer) ? layer.rect : onScreen, side)) / lengthOf(viewportArea(), side)),
       is_parked: isParked(layer, side),
       lost: misses.slice(0, MAX_LOST).map(({ box, isText, area, px }) => ({
         content: describeInScene(box.element),
@@ -262,7 +282,7 @@ const spillOf = ({ element, style }) => (style.inline ? 0 : element.scrollHeight
 export function overlays() {
   return [...layersIn(scene())].flatMap((layer) => {
     const panel = panelOf(layer);
-    const [kind, wasOpened] = [declaredKindOf(layer), isOpened(panel.element)];
+    const [kind, wasOpened] = [sticksToPage(layer) ? undefined : declaredKindOf(layer), isOpened(panel.element)];
     const shows = isSeen(panel) || piecesOf(layer).some(isSeen);
     if (!shows && !wasOpened) return [];
     const [shortfalls, confinement] = [shortfallsOf(layer), kind || wasOpened ? confinementOf(layer) : null];

@@ -82,7 +82,7 @@ impl Rule {
     }
 
     /// A low screen can make it fire for what is fixed or opens.
-    pub fn runs_sideways(&self) -> bool {
+    pub fn runs_on_low_screens(&self) -> bool {
         self.scope() == Scope::Sweep && self.reads_any(&[Need::Cuts, Need::Covers, Need::Collisions])
     }
 

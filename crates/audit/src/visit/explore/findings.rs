@@ -66,11 +66,14 @@ pub async fn keep_to_opened(live: &mut Vec<LiveFinding>, page: &Page) -> Result<
     let handles: Vec<_> = live.iter().filter_map(|one| Some(one.hit.element.as_ref()?.handle)).collect();
     let mut are_opened = page.explorer().are_opened(&handles).await?.into_iter();
     let lies_over = page.explorer().lies_over().await?;
+    let is_in_a_bar = !lies_over && page.explorer().is_afloat().await?;
     live.retain(|LiveFinding { hit, .. }| {
         let is_opened = hit.element.as_ref().is_none_or(|_| are_opened.next() == Some(true));
         // The page is locked or moved aside for as long as it is open.
         let is_held_back = lies_over && hit.rule.reads(Need::Cuts) && hit.gravity() < Severity::Critical;
-        is_opened || (hit.rule.counts_behind_states() && !is_held_back)
+        // A fixed header grows over the page as its menu unfolds.
+        let is_under_it = is_in_a_bar && hit.rule.reads(Need::Collisions);
+        is_opened || (hit.rule.counts_behind_states() && !is_held_back && !is_under_it)
     });
     Ok(())
 }

@@ -8,7 +8,7 @@ use pageglass_page::Page;
 use pageglass_rules::{LiveFinding, Rule};
 use pageglass_source::Sources;
 
-use super::{Exploration, hover, keep_to_opened, key_of, sideways};
+use super::{Exploration, hover, keep_to_opened, key_of};
 use crate::Plan;
 use crate::sampler::Sampler;
 use crate::visit::explore::path::StatePath;
@@ -27,7 +27,7 @@ impl Exploration<'_, '_> {
         if std::mem::replace(&mut self.excused_at, here) == here {
             return Ok(());
         }
-        let rules = self.given.collector.visit.plan.rules.those(Rule::runs_sideways);
+        let rules = self.given.collector.visit.plan.rules.those(Rule::runs_on_low_screens);
         self.excuse(page, &rules.needs(&[Scope::Sweep])).await
     }
 
@@ -71,9 +71,9 @@ impl Exploration<'_, '_> {
         self.given.collector.visited.add_gaps(sampler.gaps(&[], None));
         let mut live = self.given.collector.findings(&sampler, &[]);
         live.retain(|one| self.in_states.is_news(one));
-        if self.is_sideways {
+        if let Some(screen) = self.low_screen {
             live.retain(|one| self.in_states.first(&key_of(one)).is_none());
-            live.iter_mut().for_each(|one| sideways::mark(&mut one.finding));
+            live.iter_mut().for_each(|one| screen.mark(&mut one.finding));
         }
         if let Some(path) = path.filter(|_| !live.is_empty()) {
             keep_to_opened(&mut live, page).await?;
@@ -86,7 +86,7 @@ impl Exploration<'_, '_> {
             }
         }
         self.given.collector.screenshots.condition = path.map(|path| path.state.clone());
-        if path.is_some() && !self.is_sideways {
+        if path.is_some() && self.low_screen.is_none() {
             self.given.collector.record_surroundings(&live, &sampler, false).await?;
         }
         self.given.collector.explain(&mut live, &sampler).await?;

@@ -12,7 +12,7 @@ use pageglass_page::explorer::Standing;
 use pageglass_rules::Rule;
 
 use super::path::StatePath;
-use super::{Exploration, Key, MAX_TOLD, Opened, key_of, sideways};
+use super::{Exploration, Key, MAX_TOLD, Opened, key_of, low_screens};
 use crate::sweep::{NARROWEST, WIDEST};
 
 const GRID: [u32; 9] = [NARROWEST, 420, 500, 580, 660, 780, 920, 1120, WIDEST];
@@ -35,7 +35,7 @@ impl Exploration<'_, '_> {
             return Ok(());
         }
         let is_between = |width: &u32| plan.viewports.iter().all(|viewport| viewport.width != *width);
-        for old in self.revisits().filter(|old| !sideways::is_marked(old)).cloned().collect::<Vec<_>>() {
+        for old in self.revisits().filter(|old| !low_screens::is_marked(old)).cloned().collect::<Vec<_>>() {
             if let Some((mut path, width)) = StatePath::of(&old).zip(old.measured_at.filter(is_between)) {
                 self.names.keep(&path);
                 self.inspect(&mut path, plan.viewport_at(width), &needs).await?;
@@ -94,7 +94,7 @@ impl Exploration<'_, '_> {
     async fn scout(&mut self, state: &Opened, until: Instant) -> Result<(Samples, bool)> {
         let Opened { path, viewport: home, .. } = state;
         let (plan, boundaries) = (self.given.collector.visit.plan, &self.given.sampler.boundaries);
-        let stored = self.revisits().filter(|old| old.state == path.state && !sideways::is_marked(old));
+        let stored = self.revisits().filter(|old| old.state == path.state && !low_screens::is_marked(old));
         let lows: BTreeSet<u32> = stored.flat_map(|old| old.widths.ranges()).map(|&[low, _]| low).collect();
         let found = self.in_states.findings.iter().filter(|one| one.state == path.state);
         let held = found.flat_map(|one| one.widths.ranges()).map(|&[low, _]| low);

@@ -69,6 +69,10 @@ fn fault_of(overlay: &Overlay) -> Option<Fault<'_>> {
     confinement.map(Fault::Confined).or(worst.map(Fault::Cut))
 }
 
+fn is_of_screen(barrier: Barrier) -> bool {
+    matches!(barrier, Barrier::Screen | Barrier::Stuck)
+}
+
 fn is_spoilt(part: &&LostPart) -> bool {
     part.is_text || part.px > part.size * SPOILT_SHARE
 }
@@ -79,7 +83,7 @@ fn is_loss(overlay: &Overlay, shortfall: &Shortfall) -> bool {
         // A sheet opens part of the way, and is dragged up.
         _ if overlay.was_opened => !(is_parked && side == Side::Bottom),
         OverlayKind::Panel => {
-            !is_parked && barrier == Barrier::Screen && !side.is_horizontal() && span >= MIN_PANEL_SPAN
+            !is_parked && is_of_screen(barrier) && !side.is_horizontal() && span >= MIN_PANEL_SPAN
         }
         OverlayKind::Dialog | OverlayKind::Menu => !is_parked,
     };
@@ -117,6 +121,7 @@ fn cut(overlay: &Overlay, shortfall: &Shortfall) -> Option<Hit> {
     let (px, holder) = (whole_px(shortfall.px), &overlay.element.selector);
     let place = match barrier {
         Barrier::Screen => "the screen, where no scrolling reaches".to_owned(),
+        Barrier::Stuck => "the screen for as long as it sticks".to_owned(),
         Barrier::Hider => format!("{}, which hides its overflow", owner.selector),
         Barrier::Scroller => format!("the scroller {}", owner.selector),
     };
@@ -133,5 +138,5 @@ fn cut(overlay: &Overlay, shortfall: &Shortfall) -> Option<Hit> {
         .metric(px, 0.0, "px")
         .echo("cut", &owner.subject)
         .side(*side);
-    Some(if *barrier == Barrier::Screen { hit } else { hit.data("cut_by", &*owner.selector) })
+    Some(if is_of_screen(*barrier) { hit } else { hit.data("cut_by", &*owner.selector) })
 }

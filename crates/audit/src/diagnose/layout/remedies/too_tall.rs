@@ -33,6 +33,12 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
             let why = format!("{name} may be no taller than {}, and its content needs more", most.value);
             let is_of_screen = most.value.contains("vh") || link.floats();
             offer(if is_of_screen { 1.6 } else { 0.9 }, Step::replace(at, most, ""), &why);
+            // Without it, the rule for the shut state may take over.
+            offer(
+                if is_of_screen { 1.7 } else { 1.0 },
+                Step::change(at, most, format!("{}: none", most.property)),
+                &why,
+            );
             offer(if is_of_screen { 0.9 } else { 2.2 }, Step::add(chain, at, "overflow-y: auto"), &why);
         }
         for property in ["grid-template-rows", "grid-auto-rows"].into_iter().filter(|_| link.is_grid()) {

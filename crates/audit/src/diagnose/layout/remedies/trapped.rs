@@ -24,7 +24,8 @@ const IDLE_VALUES: [&str; 6] = ["matrix(1, 0, 0, 1, 0, 0)", "0px", "1", "0deg", 
 
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let (Some(panel), side) = (link_of(chain, "overlay"), chain.side()) else { return Vec::new() };
-    let layer = chain.lineage(panel).find(|&at| chain.links[at].floats()).unwrap_or(panel);
+    let floats = |link: &Link| link.floats() || link.style("position") == "sticky";
+    let layer = chain.lineage(panel).find(|&at| floats(&chain.links[at])).unwrap_or(panel);
     if let Some(ancestor) = link_of(chain, "trapped_by") {
         return freeing(chain, ancestor, layer);
     }
@@ -109,8 +110,10 @@ fn unclipping(chain: &Chain, cutter: usize, layer: usize) -> Vec<Remedy> {
         remedies.push(Remedy::new(0.3, Step::change(holder, position, "position: static"), why));
     }
     if let Some(guilty) = declared.into_iter().flatten().next() {
+        let is_alone = declared.iter().flatten().all(|other| other.property == guilty.property);
+        let set = format!("{}: visible", if is_alone { &guilty.property } else { "overflow" });
         let cost = if link.scrolls() { 1.0 } else { 0.6 };
-        remedies.push(Remedy::new(cost, Step::change(cutter, guilty, "overflow: visible"), &why));
+        remedies.push(Remedy::new(cost, Step::change(cutter, guilty, set), &why));
     }
     if let Some(contain) = link.declaration("contain").filter(|one| one.value != "none") {
         remedies.push(Remedy::new(0.7, Step::replace(cutter, contain, ""), why));
@@ -162,7 +165,8 @@ fn narrowing(chain: &Chain, panel: usize, layer: usize) -> Vec<Remedy> {
 
 fn scrolling(chain: &Chain, panel: usize, layer: usize) -> Vec<Remedy> {
     let (link, outer, mut remedies) = (&chain.links[panel], &chain.links[layer], Vec::new());
-    let (name, top) = (&link.name, link.bounds.y.max(0.0).round());
+    let rises = if outer.style("position") == "sticky" { outer.bounds.y - outer.px("top") } else { 0.0 };
+    let (name, top) = (&link.name, (link.bounds.y - rises).max(0.0).round());
     let is_inside = |at: usize| chain.lineage(at).any(|above| above == panel);
     let scrolls_down = |link: &Link| ["auto", "scroll"].contains(&link.style("overflow-y"));
     let has_scroller = chain.lineage(0).any(|at| is_inside(at) && scrolls_down(&chain.links[at]));
