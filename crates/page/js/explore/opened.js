@@ -115,7 +115,9 @@ export function hasOpened() {
   const isNew = (/** @type {Box} */ box) => box.shown && !renderedBefore.has(box.element);
   const content = opened.filter((box) => hasContent(box) && !isOwnFace(box));
   const isLostLayer = (/** @type {Box} */ box) =>
-    isNew(box) && isOutOfFlow(box.style) && controlsIn(box).filter(isNew).length > Number(box.style.position !== "fixed");
+    isNew(box) &&
+    isOutOfFlow(box.style) &&
+    controlsIn(box).filter(isNew).length > Number(box.style.position !== "fixed");
   const unseen = content.length > 0 ? [] : scene().blocks.filter(isLostLayer);
   if (content.length === 0 && unseen.length === 0) return false;
   // With what came along and cannot be seen, such as the end of a dialog that is too tall.

@@ -47,7 +47,8 @@ const MIN_SHARE_OF_LINKS = 0.6;
 const MIN_SIDEBAR_SCREEN_PX = 600;
 
 /** @type {(box: Box) => boolean} */
-const sticksToPage = (box) => box.style.position === "sticky" && !box.clipper && !box.pin && box.computed.top !== "auto";
+const sticksToPage = (box) =>
+  box.style.position === "sticky" && !box.clipper && !box.pin && box.computed.top !== "auto";
 
 /** @type {(built: Scene) => Set<Box>} */
 const layersIn = perScene((built) => {
@@ -234,7 +235,9 @@ function shortfallsOf(layer) {
       barrier: barrierOf(layer, misses[0]),
       side,
       px: rounded(Math.max(...misses.map((miss) => miss.px))),
-      span: rounded(Math.max(0, lengthOf(sticksToPage(layer) ? layer.rect : onScreen, side)) / lengthOf(viewportArea(), side)),
+      span: rounded(
+        Math.max(0, lengthOf(sticksToPage(layer) ? layer.rect : onScreen, side)) / lengthOf(viewportArea(), side),
+      ),
       is_parked: isParked(layer, side),
       lost: misses.slice(0, MAX_LOST).map(({ box, isText, area, px }) => ({
         content: describeInScene(box.element),
