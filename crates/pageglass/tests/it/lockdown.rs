@@ -143,3 +143,27 @@ fn a_page_that_redirects_out_fails_and_names_the_flag() {
     }
     assert_eq!(other.connections(), 0);
 }
+
+#[test]
+fn an_error_that_only_the_lockdown_causes_is_not_the_pages() {
+    let other = Server::start();
+    let origin = other.url("");
+    let project = Project::with_page(&format!(
+        r#"<script src="{origin}/jquery.min.js"></script><script>$("p").hide()</script>
+        <script>fetch("{origin}/crates"); fetch("{origin}/news").catch((error) => console.error("No news", error))</script>
+        <script>Widgets.start()</script><script>initCarosel()</script><script>Promise.reject(new Error("no cart"))</script>"#
+    ));
+    let run = project.audit(&[".", "--lockdown", "--only", "uncaught_exception,unhandled_rejection,console"]);
+    let tell =
+        |one: &Value| format!("{} {}", one["severity"].as_str().unwrap(), one["message"].as_str().unwrap());
+    let mut told: Vec<String> = run["findings"].as_array().unwrap().iter().map(tell).collect();
+    told.sort();
+    assert_eq!(
+        told,
+        [
+            "critical Error: no cart",
+            "critical ReferenceError: initCarosel is not defined",
+            "info ReferenceError: Widgets is not defined (perhaps only since a script of 127.0.0.1 was blocked)"
+        ]
+    );
+}

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     needs: &[Need::Blocked],
     docs: Docs {
         summary: "The page asked for origins that --lockdown or the safety policy kept it from.",
-        why: "It was checked without their fonts, styles and scripts, so it may have looked different. `--allow-origin` lets one through.",
+        why: "It was checked without their fonts, styles and scripts, so it may have looked different. The errors that follow from that are not reported. `--allow-origin` lets one through.",
         silent: "A page that stays within the allowed origins.",
         bad: "<link rel=\"stylesheet\" href=\"https://fonts.example/sans.css\">",
         good: "<link rel=\"stylesheet\" href=\"/fonts/sans.css\">",

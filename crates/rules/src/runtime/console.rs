@@ -2,6 +2,7 @@ use pageglass_model::artifact::{ConsoleLevel, ConsoleMessage, Outcome};
 use pageglass_model::text::{plain, shorten};
 use pageglass_model::{Capture, Category, Need, Severity};
 
+use super::fallout::unless_blocked;
 use crate::particulars::without_particulars;
 use crate::{Docs, Evidence, Hit, Rule, Trait};
 
@@ -14,7 +15,7 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         summary: "The page or the browser logged an error (warning) or a warning (info).",
         why: "Libraries and the browser report there what they could not do.",
-        silent: "Other log levels, and the echo of a failed request or of an uncaught exception.",
+        silent: "Other log levels, and the echo of a failed or blocked request or of an uncaught exception.",
         bad: "<script>console.error(\"Each child in a list should have a unique key\")</script>",
         good: "<script>console.log(\"ready\")</script>",
     },
@@ -26,7 +27,8 @@ pub static RULE: Rule = Rule {
 const MIN_ECHO_LENGTH: usize = 12;
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
-    capture.console.items().iter().filter(|message| !is_echo(message, capture)).map(hit).collect()
+    let own = capture.console.items().iter().filter(|message| !is_echo(message, capture));
+    own.filter_map(|message| unless_blocked(hit(message), &message.text, &[], capture)).collect()
 }
 
 fn is_echo(message: &ConsoleMessage, capture: &Capture) -> bool {
