@@ -29,7 +29,7 @@ pub async fn measure(audited: &Page, loader: &JobLoader<'_>, url: &Url) -> Resul
     });
     let by_loading = by_loading.await?;
     page.write_guard().seal().await?;
-    let by_use = least_growth(&page, limit, || async {
+    let use_it = || async {
         for opener in openers.iter().take(WIDGETS_IN_A_TRIP) {
             page.explorer().perform(&opener.element.selector, Gesture::Click).await?;
             page.driver().press(&Chord::parse("Escape")?).await?;
@@ -39,12 +39,22 @@ pub async fn measure(audited: &Page, loader: &JobLoader<'_>, url: &Url) -> Resul
         }
         page.emulator().resize(Viewport { width: viewport.width + 1, ..viewport }).await?;
         page.emulator().resize(viewport).await
-    });
+    };
     let growth = vec![
         ("the page is left and loaded again".into(), by_loading),
-        ("its widgets are used and it is resized".into(), by_use.await?),
+        ("its widgets are used and it is resized".into(), least_growth(&page, limit, use_it).await?),
     ];
-    Ok(Memory { detached: page.profiler().detached().await?, growth })
+    let mut detached = page.profiler().detached().await?;
+    // A cache is full by now. What only looks like one goes on growing.
+    if detached.cached_nodes() > 0 {
+        let before = detached.cached_nodes();
+        use_it().await?;
+        detached = page.profiler().detached().await?;
+        if detached.cached_nodes() > before {
+            detached.count_cached();
+        }
+    }
+    Ok(Memory { detached, growth })
 }
 
 /// It stops at the first trip that stays within the limit.

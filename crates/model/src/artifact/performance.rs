@@ -64,6 +64,22 @@ pub struct Detached {
     /// The roots of the trees that they are in, as tag and classes, with how many there are of each.
     pub roots: Vec<(String, u32)>,
     pub has_pager: bool,
+    /// The same for trees that look like a cache of icons or of models to copy. `nodes` is without them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cached: Vec<(String, u32)>,
+}
+
+impl Detached {
+    pub fn cached_nodes(&self) -> u32 {
+        self.cached.iter().map(|(_, count)| count).sum()
+    }
+
+    /// Takes what looked like a cache for a leak.
+    pub fn count_cached(&mut self) {
+        self.nodes += self.cached_nodes();
+        self.roots.append(&mut self.cached);
+        self.roots.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
