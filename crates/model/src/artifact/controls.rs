@@ -41,7 +41,7 @@ pub struct Expander {
     pub element: Element,
     pub tag: String,
     pub missing_id: Option<String>,
-    /// It is collapsed and a library made the id, so the panel is rendered when it opens.
+    /// It is collapsed, and all says that a script renders the panel when it opens.
     pub is_deferred: bool,
 }
 
@@ -64,6 +64,9 @@ pub struct FocusStop {
     /// Pixels that visibly differ between the focused and the blurred state.
     pub changed_pixels: u32,
     pub has_caret: bool,
+    /// A menu, a dialog or the like, which holds the focus for the controls in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_container: bool,
     /// The closed panel that it is in, where no scrolling shows it.
     pub unseen_in: Option<Element>,
 }

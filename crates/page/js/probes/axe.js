@@ -1,9 +1,10 @@
 // Runs axe-core: in full at the first viewport, and after that only on what a new width changed.
 
 import { describe } from "../core/describe.js";
+import { boxesIn } from "../core/layering.js";
 import { boxOf, scene } from "../core/scene.js";
 import { scrolls } from "../core/style.js";
-import { flatClosest, leadingText, tidy } from "../core/tree.js";
+import { flatClosest, flatParent, leadingText, tidy } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
 import { accessibleName } from "../drive/semantics.js";
 import { isCopy, readSheets } from "../styles/sheets.js";
@@ -95,6 +96,30 @@ function allAxeRulesBut(off, aaa) {
   return { rules: Object.fromEntries([...on, ...unwanted].map((id) => [id, { enabled: !unwanted.includes(id) }])) };
 }
 
+/** @type {(element: Element | null) => boolean} A host or a slot with a negative tabindex keeps Tab from all in it. */
+const isOutOfTabOrder = (element) =>
+  element !== null &&
+  ((matches(element, "[tabindex^='-']") && (element.shadowRoot !== null || element instanceof HTMLSlotElement)) ||
+    isOutOfTabOrder(flatParent(element)));
+
+/** @type {(hidden: Element) => boolean} */
+function isOnlyBehindHosts(hidden) {
+  const box = boxOf(hidden);
+  const stops = (box ? boxesIn(box) : [])
+    .map(({ element }) => element)
+    .filter((element) => /** @type {HTMLElement} */ (element).tabIndex >= 0 || matches(element, "[contenteditable]"))
+    .filter((element) => !matches(element, ":disabled,a:not([href],[tabindex])"));
+  return stops.length > 0 && stops.every(isOutOfTabOrder);
+}
+
+/**
+ * What axe-core does not know of the platform. The button of a customisable select is inert, and only its face.
+ * @type {(rule: Result, element: Element) => boolean}
+ */
+const isMistaken = ({ id }, element) =>
+  (id === "aria-hidden-focus" && isOnlyBehindHosts(element)) ||
+  (id === "button-name" && matches(element, "select > button"));
+
 /** @type {(context: ElementContext, choice: RunOptions) => Promise<typeof axeFound>} */
 async function runAxe(context, choice) {
   /** @type {AxeResults} */
@@ -110,7 +135,7 @@ async function runAxe(context, choice) {
   return [...results.violations, ...reviews].flatMap((rule) =>
     rule.nodes.flatMap((node) => {
       const { element } = node;
-      if (!element) return [];
+      if (!element || isMistaken(rule, element)) return [];
       return [{ rule, node, element, isReview: reviews.includes(rule), wasRendered: boxOf(element) !== undefined }];
     }),
   );
@@ -169,7 +194,17 @@ export async function axeViolations({ aaa }) {
 }
 
 /** @type {(control: Element) => [string, string]} */
-const labelAndName = (control) => [leadingText(control, 300), accessibleName(control, "")];
+function labelAndName(control) {
+  const text = leadingText(control, 300);
+  // Nobody calls a control by its shortcut, unless that is all it says.
+  const words = [...control.querySelectorAll("kbd:not(kbd *)")]
+    .map((keys) => leadingText(keys, 40))
+    .reduce((rest, keys) => {
+      const at = rest.lastIndexOf(keys);
+      return at < 0 ? rest : rest.slice(0, at) + rest.slice(at + keys.length);
+    }, text);
+  return [/\p{L}/u.test(words) ? tidy(words, 300) : text, accessibleName(control, "")];
+}
 
 const announcedHeadings = () =>
   scene().boxes.filter(

@@ -4,10 +4,11 @@ import { isSeen } from "../core/clip.js";
 import { describe, isGeneratedName } from "../core/describe.js";
 import { boxesIn, controlWords, namesOf } from "../core/layering.js";
 import { isRunSeen } from "../core/lines.js";
-import { scene } from "../core/scene.js";
+import { boxOf, scene } from "../core/scene.js";
 import { rootOf, tidy } from "../core/tree.js";
 import { closest, contains, matches } from "../core/unshadowed.js";
 import { accessibleName, fieldLabels, isDisabled } from "../drive/semantics.js";
+import { askAboutClick } from "../explore/seal.js";
 
 /** @import { Box } from "../core/box.js" */
 
@@ -94,6 +95,32 @@ export function fields() {
     });
 }
 
+/** @type {(id: string) => string} Equal for an id and the commonest slips in typing it. */
+const lettersOf = (id) => [...id.toLowerCase().replace(/[^\p{L}\d]/gu, "")].sort().join("");
+
+/** @type {(one: string, other: string) => boolean} */
+function isSlipFor(one, other) {
+  const [short, long] = [one, other].map(lettersOf).sort((first, second) => first.length - second.length);
+  const isOneMore =
+    long.length === short.length + 1 && [...long].some((_, at) => long.slice(0, at) + long.slice(at + 1) === short);
+  return short === long || isOneMore;
+}
+
+/**
+ * A script answers its click, and no closed panel that nothing else controls is there, beside it or under a like id.
+ * @type {(opener: Element, id: string) => boolean}
+ */
+function mayRender(opener, id) {
+  const root = rootOf(opener);
+  const isMeant = (/** @type {Element} */ panel) => {
+    const own = panel.getAttribute("id") ?? "";
+    const isNear = panel === opener.nextElementSibling || isSlipFor(id, own);
+    return isNear && !boxOf(panel)?.shown && !root.querySelector(`[aria-controls~="${CSS.escape(own)}"]`);
+  };
+  const panels = [...root.querySelectorAll("[id]:not(template,script,style,svg,svg *)")];
+  return askAboutClick(opener, "listens") && !panels.some(isMeant);
+}
+
 export function expanders() {
   const holdsItsOwn = "summary,select,[popovertarget],[commandfor],[aria-owns],[role=treeitem],[role=row]";
   const found = [];
@@ -109,7 +136,9 @@ export function expanders() {
       element: describe(element),
       tag: element.localName,
       missing_id: missing?.toWellFormed() ?? null,
-      is_deferred: isCollapsed && isGeneratedName(missing ?? element.getAttribute("id") ?? ""),
+      is_deferred:
+        isCollapsed &&
+        (isGeneratedName(missing ?? element.getAttribute("id") ?? "") || (!!missing && mayRender(element, missing))),
     });
   }
   return found.slice(0, MAX_FIELDS);

@@ -9,11 +9,19 @@ import { IS_WEBKIT } from "../core/quirks.js";
 import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { mayBeSolid } from "../core/solid.js";
-import { deepActiveElement, flatClosest, flatContains, flatParent, leadingText, stackAt } from "../core/tree.js";
+import {
+  deepActiveElement,
+  flatClosest,
+  flatContains,
+  flatParent,
+  leadingText,
+  rootOf,
+  stackAt,
+} from "../core/tree.js";
 import { contains, matches } from "../core/unshadowed.js";
 import { isOpened, openedPart } from "../explore/opened.js";
 import { askAboutClick } from "../explore/seal.js";
-import { askPage, finishAnimations, nextFrame, settle } from "../load/still.js";
+import { addAnimatedRoots, askPage, finishAnimations, nextFrame, settle } from "../load/still.js";
 import { DANGER_CLASS } from "./links.js";
 
 /** A script that takes the focus back does so at once. A tooltip's timer need not be waited for. */
@@ -29,6 +37,13 @@ const CLOSER =
 /** Of the viewport's width and height. */
 const MAX_BAR_SHARE = 0.6;
 const MAX_NAMED_KEYS = 3;
+const POPUP = "dialog,[popover],[role=menu],[role=dialog],[role=alertdialog],[aria-modal=true]";
+const MAX_SLIDE_MS = 1500;
+const STILL_FRAMES = 2;
+const IN_SIGHT = { opacityProperty: true, visibilityProperty: true };
+
+/** A page that always has a timer due is waited for only once. */
+let hasWaitedInVain = false;
 
 /** @type {Element | null} */
 let focusedStop = null;
@@ -116,6 +131,47 @@ function barOver(element) {
   return bar?.element;
 }
 
+/** @type {(element: Element) => boolean} Whether a bar hides it even when it is scrolled to the middle. */
+function isBuried(element) {
+  const [left, top] = [scrollX, scrollY];
+  element.scrollIntoView({ block: "center", behavior: "instant" });
+  const bar = barOver(element);
+  scrollTo({ left, top, behavior: "instant" });
+  return bar !== undefined;
+}
+
+/**
+ * A script gives it the focus as it opens, or so that it can pass keys on to its items. Tab alone stops at a list box or
+ * a scroller, which must then show it.
+ * @type {(element: Element) => boolean}
+ */
+const isContainer = (element) =>
+  matches(element, POPUP) || (matches(element, "[tabindex^='-']") && boxOf(element)?.control?.element !== element);
+
+/** @type {(element: Element) => Promise<void>} Ends what the browser animates, and waits for what a script moves. */
+async function restOf(element) {
+  const end = performance.now() + MAX_SLIDE_MS;
+  const look = () => {
+    finishAnimations();
+    return JSON.stringify([element.getBoundingClientRect(), element.checkVisibility(IN_SIGHT)]);
+  };
+  for (let [before, still] = [look(), 0]; still < STILL_FRAMES && performance.now() < end; ) {
+    await nextFrame();
+    const now = look();
+    still = now === before && !(askPage("timers") && !hasWaitedInVain) ? still + 1 : 0;
+    before = now;
+  }
+  hasWaitedInVain ||= performance.now() >= end;
+}
+
+/** @type {(element: Element) => Promise<void>} A skip link or a drawer may be on its way in. */
+async function arrivalOf(element) {
+  for (let root = rootOf(element); root instanceof ShadowRoot; root = rootOf(root.host)) addAnimatedRoots([root]);
+  finishAnimations();
+  const area = element.getBoundingClientRect();
+  if (!hasRoom(intersect(area, viewportArea())) || !element.checkVisibility(IN_SIGHT)) await restOf(element);
+}
+
 /** Where the last key has left the focus, once the page has answered. */
 export async function landing() {
   if (askPage("timers")) await settle({ deadline_ms: REFOCUS_MS, finish: true });
@@ -128,13 +184,9 @@ export async function landing() {
     if (focused && IS_WEBKIT) startTabbingAt((start) => focused.after(start));
     return { stop: null, dropped };
   }
-  finishAnimations();
+  await arrivalOf(element);
   // A bar may slide away in answer to the scrolling.
-  const bar =
-    barOver(element) &&
-    (await nextFrame()
-      .then(finishAnimations)
-      .then(() => barOver(element)));
+  const bar = barOver(element) && (await restOf(element).then(() => barOver(element)));
   const style = getComputedStyle(element);
   const classes = [element, flatParent(element)].map((node) => `${node?.localName}.${node?.getAttribute("class")}`);
   [focusedStop, scrollAtStop] = [element, [scrollX, scrollY]];
@@ -144,7 +196,9 @@ export async function landing() {
     has_parts: matches(element, "video,audio,embed,object") || (element.localName.includes("-") && !element.shadowRoot),
     has_caret: matches(element, TYPED_FIELD) && alphaOf(style.caretColor) > 0,
     is_opened: isOpened(element) || element === openedPart().opener,
+    is_container: isContainer(element),
     bar: bar && describe(bar),
+    is_buried: bar !== undefined && isBuried(element),
     appearance: [...classes, style.outline, style.boxShadow, style.backgroundColor, style.color]
       .join(" ")
       .toWellFormed(),
@@ -164,7 +218,13 @@ export function showStop() {
 }
 
 /** @param {boolean} focused */
-export function setStopFocused(focused) {
+export async function setStopFocused(focused) {
+  putFocus(focused);
+  if (focused && focusedStop) await arrivalOf(focusedStop);
+}
+
+/** @param {boolean} focused */
+function putFocus(focused) {
   if (!(focusedStop instanceof HTMLElement || focusedStop instanceof SVGElement)) return;
   if (focused) focusedStop.focus({ preventScroll: true });
   else focusedStop.blur();
@@ -173,7 +233,7 @@ export function setStopFocused(focused) {
 
 /** Puts things as the key left them. A menu that is open while it has focus must be open for the next Tab. */
 export function leaveStop() {
-  setStopFocused(true);
+  putFocus(true);
   scrollTo({ left: scrollAtStop[0], top: scrollAtStop[1], behavior: "instant" });
   forgetPress();
 }
@@ -239,7 +299,7 @@ export function trapAround(handles) {
 /** @param {number} handle */
 export function focusOn(handle) {
   focusedStop = elementOf(handle);
-  setStopFocused(true);
+  putFocus(true);
   forgetPress();
   return deepActiveElement() === focusedStop;
 }
@@ -248,7 +308,7 @@ export function focusOn(handle) {
 export function endFocusWalk(keepsFocus) {
   wayOut?.remove();
   wayOut = null;
-  if (!keepsFocus) setStopFocused(false);
+  if (!keepsFocus) putFocus(false);
   if (!keepsFocus) scrollTo({ left: 0, top: 0, behavior: "instant" });
   removeEventListener("focus", followFocus, true);
   dropWalkSheet?.();

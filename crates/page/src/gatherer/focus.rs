@@ -60,6 +60,10 @@ pub async fn gather(gatherer: &Gatherer, scan: &Scan) -> Result<Artifact<Walk>> 
         }
         repeats = 0;
         note_bar(&stop, &mut walk);
+        // Whatever indicator it has cannot be seen.
+        if stop.is_buried {
+            continue;
+        }
         let changed_pixels = match by_appearance.get(&stop.appearance) {
             Some(&changed) if changed > 0 && walk.stops.len() >= always_photographed => changed,
             Some(&changed) if walk.stops.len() >= ALWAYS_PHOTOGRAPHED => changed,
@@ -77,6 +81,7 @@ pub async fn gather(gatherer: &Gatherer, scan: &Scan) -> Result<Artifact<Walk>> 
             step,
             changed_pixels,
             has_caret: stop.has_caret,
+            is_container: stop.is_container,
             unseen_in,
         });
     }

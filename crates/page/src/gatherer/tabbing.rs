@@ -19,9 +19,12 @@ pub struct Stop {
     is_frame: bool,
     has_parts: bool,
     pub has_caret: bool,
+    pub is_container: bool,
     /// It is in what was just opened, or is what opened that.
     pub is_opened: bool,
     pub bar: Option<Element>,
+    /// No scrolling gets it out from under that bar.
+    pub is_buried: bool,
     /// Equal for stops that are styled alike.
     pub appearance: String,
     /// The frames that it is in, outermost first, and last its own.

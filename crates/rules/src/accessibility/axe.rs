@@ -97,7 +97,7 @@ pub static VIOLATION: Rule = Rule {
     docs: Docs {
         summary: "Any other rule of axe-core fails. Its critical impact is critical, serious and moderate are warnings, minor is info.",
         why: "axe-core knows the ARIA and HTML requirements that assistive technology depends on. `data.axe_id` names its rule.",
-        silent: "What axe-core only asks to have reviewed, but for prohibited ARIA attributes and headers without cells, which are info. A name that differs from its control's text only in punctuation. Also what contrast_low, tap_target_small and img_missing_alt decide.",
+        silent: "What axe-core only asks to have reviewed, but for prohibited ARIA attributes and headers without cells, which are info. A name that differs from its control's text only in punctuation or a keyboard shortcut. Also what contrast_low, tap_target_small and img_missing_alt decide.",
         bad: "<div role=\"checkbox\">Agree</div>",
         good: "<div role=\"checkbox\" aria-checked=\"false\" tabindex=\"0\">Agree</div>",
     },
@@ -145,13 +145,16 @@ fn violations(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
     rest.into_iter().map(violation).chain(landmarks).collect()
 }
 
-/// Nobody speaks the punctuation of a label, so WCAG 2.5.3 does not ask for it in the name.
+/// Nobody speaks the punctuation of a label or its shortcut, so WCAG 2.5.3 does not ask for it in the name.
 fn differs_in_punctuation(violation: &AxeViolation) -> bool {
     violation.label_and_name.as_ref().is_some_and(|[label, name]| is_spoken_in(label, name))
 }
 
 fn is_spoken_in(label: &str, name: &str) -> bool {
     static PUNCTUATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{P}"));
+    static SHORTCUT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)((\b(ctrl|cmd|alt|shift)|[⌘⌥⇧⌃])[\s+-]*)+\w\W*$"));
+    let label = &*SHORTCUT.replace(label, "");
     // A hyphen may join two halves of a word, or two words.
     ["", " "].into_iter().any(|gap| {
         let [label, name] = [label, name]
@@ -200,8 +203,13 @@ mod tests {
 
     #[test]
     fn a_name_needs_the_words_of_its_label_and_not_their_punctuation() {
-        for (label, name) in [("Save as…", "Save as a copy"), ("E-mail", "Email us"), ("Sign-in", "sign in")]
-        {
+        for (label, name) in [
+            ("Save as…", "Save as a copy"),
+            ("E-mail", "Email us"),
+            ("Sign-in", "sign in"),
+            ("Search⌘K", "Search"),
+            ("Save (Ctrl+S)", "Save"),
+        ] {
             assert!(is_spoken_in(label, name), "{label}");
         }
         for (label, name) in

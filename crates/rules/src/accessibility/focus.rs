@@ -17,7 +17,7 @@ pub static VISIBLE_MISSING: Rule = Rule {
     docs: Docs {
         summary: "Nothing on screen changes when the Tab key reaches an element.",
         why: "A keyboard user cannot tell where they are. Pixels are compared, so any indicator counts and a transparent one does not.",
-        silent: "Rings made of shadows, backgrounds or underlines, indicators on another element, and a text field's caret.",
+        silent: "Rings made of shadows, backgrounds or underlines, indicators on another element, a text field's caret, and a menu or a dialog that holds the focus for its items.",
         bad: "<style>button:focus { outline: none }</style>",
         good: "<style>button:focus-visible { outline: none; box-shadow: 0 0 0 3px #000 }</style>",
     },
@@ -77,7 +77,8 @@ pub static TRAP: Rule = Rule {
 const MIN_CHANGED_PIXELS: u32 = 4;
 
 fn looks_the_same(stop: &&FocusStop) -> bool {
-    stop.changed_pixels < MIN_CHANGED_PIXELS && (!stop.has_caret || stop.unseen_in.is_some())
+    let needs_ring = !stop.has_caret && !stop.is_container;
+    stop.changed_pixels < MIN_CHANGED_PIXELS && (needs_ring || stop.unseen_in.is_some())
 }
 
 fn unmarked(walk: &Walk) -> Vec<Hit> {

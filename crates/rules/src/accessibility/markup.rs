@@ -31,7 +31,7 @@ pub static EXPANDED_NO_CONTROLS: Rule = Rule {
     docs: Docs {
         summary: "An element with aria-expanded has an aria-controls that names a missing id (warning), or has none (info).",
         why: "Assistive technology cannot take the user to what it opens.",
-        silent: "Summaries, popover buttons, tree items, and a library's closed menu whose panel is rendered when it opens.",
+        silent: "Summaries, popover buttons, tree items, and a closed menu whose panel a script renders when it opens.",
         bad: "<button aria-expanded=\"false\" aria-controls=\"mneu\">Menu</button><ul id=\"menu\" hidden>…</ul>",
         good: "<button aria-expanded=\"false\" aria-controls=\"menu\">Menu</button><ul id=\"menu\" hidden>…</ul>",
     },
