@@ -31,7 +31,7 @@ pub struct Settings {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Thresholds {
-    /// For text_tiny [default: 12]
+    /// Under which text_tiny is a warning [default: 10, and info under 12]
     pub min_text_px: Option<f64>,
     /// For tap_target_small [default: by the WCAG level]
     pub min_target_px: Option<f64>,

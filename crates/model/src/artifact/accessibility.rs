@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Element;
-use crate::Rect;
 use crate::color::Rgb;
+use crate::{Rect, Settings};
 
 /// A glyph's colour and the colour behind it, as both reach the screen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +26,19 @@ impl ColorPair {
     }
 }
 
+/// What stands in a control in place of words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Icon {
+    /// Its names say that it is a brand's mark.
+    pub is_logo: bool,
+}
+
+impl Icon {
+    /// At every level of WCAG.
+    pub const MIN_CONTRAST: f64 = 3.0;
+}
+
+/// Those of an element's text, or of the icon that is a control's only label.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TextColors {
     pub element: Element,
@@ -37,6 +50,20 @@ pub struct TextColors {
     /// The `color` that the page declares.
     pub declared: String,
     pub aria_hidden: bool,
+    /// The pseudo-element that the text is in, if it is generated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pseudo: Option<String>,
+    /// It is a field with no value, and these are the colours of what would be typed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_untyped: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub icon: Option<Icon>,
+}
+
+impl TextColors {
+    pub fn min_contrast(&self, settings: &Settings) -> f64 {
+        if self.icon.is_some() { Icon::MIN_CONTRAST } else { settings.min_contrast(self.large) }
+    }
 }
 
 /// A pointer target below the required size.

@@ -15,9 +15,15 @@ const MAX_PLAIN_BORDERS_PX = 8;
 /** @typedef {{ owner: Box, name: string, computed: CSSStyleDeclaration, position: string, painted: boolean }} Pseudo */
 
 /** @type {(box: Box) => Pseudo[]} */
-export const pseudosOf = perScene((owner) => {
-  const plainInline = owner.style.inline && owner.style.position === "static" && owner.control !== owner;
-  if (plainInline || REPLACED.has(owner.element.localName)) return [];
+export const pseudosOf = (owner) =>
+  owner.style.inline && owner.style.position === "static" && owner.control !== owner ? [] : everyPseudoOf(owner);
+
+/**
+ * Also for a plain inline box, of which a page has too many to ask each.
+ * @type {(box: Box) => Pseudo[]}
+ */
+export const everyPseudoOf = perScene((owner) => {
+  if (REPLACED.has(owner.element.localName)) return [];
   return ["::before", "::after"].flatMap((name) => {
     const computed = getComputedStyle(owner.element, name);
     const content = computed.content;

@@ -120,13 +120,14 @@ export const paintsSomething = perScene(
 
 /**
  * The painted things, other than its ancestors, that may be behind or in front of an area.
- * @type {(box: Box, area: Area) => Area[]}
+ * @type {(box: Box, area: Area, isOwn?: (other: Box, pseudo: string) => boolean) => Area[]}
  */
-export function strangersAt(box, area) {
+export function strangersAt(box, area, isOwn) {
   return viewsOf(box.innerPlane(), area).flatMap((view) =>
     surfaces()
       .at(view.plane, seenIn(view, area))
       .filter(({ box: other, pseudo }) => (pseudo ? pseudo.painted : !other.holds(box) && paintsSomething(other)))
+      .filter(({ box: other, pseudo }) => !isOwn?.(other, pseudo?.name ?? ""))
       .map(({ area: { left, right, top, bottom } }) => ({ left, right, top: top - view.dy, bottom: bottom - view.dy })),
   );
 }

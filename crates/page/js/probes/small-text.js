@@ -11,8 +11,9 @@ import { appendTo } from "../core/space.js";
 import { px } from "../core/style.js";
 import { closest } from "../core/unshadowed.js";
 import { frameScale } from "./frames.js";
+import { generatedTexts, isPseudoSeen, pseudoScale } from "./text-generated.js";
 
-/** @import { ProbeSettings } from "../artifacts.js" */
+/** @import { ProbeSettings, SmallText } from "../artifacts.js" */
 /** @import { Box, Run } from "../core/box.js" */
 /** @import { Scene } from "../core/scene.js" */
 
@@ -86,12 +87,25 @@ export function smallText({ min_text_px: limit }) {
   const inheritsIt = (/** @type {Box} */ box) =>
     box.style.inline &&
     box.lineage(box.block.parent).some((above) => above !== box && sizes.get(above) === sizes.get(box));
-  return [...sizes.keys()]
+  const own = [...sizes.keys()]
     .filter((box) => !inheritsIt(box))
     .sort((one, other) => one.index - other.index)
-    .map((box) => ({
-      element: describe(speakerFor(box.element)),
-      font_px: rounded(fontSizeOf(box)),
-      scale: Math.round(scaleOf(box) * 1e4) / 1e4,
-    }));
+    .map((box) => told(box, fontSizeOf(box), scaleOf(box)));
+  const generated = generatedTexts().flatMap((pseudo) => {
+    const { owner, computed, name } = pseudo;
+    const [font, scale] = [px(computed.fontSize), scaleOf(owner) * pseudoScale(pseudo)];
+    if (font * scale >= limit || owner.lineage().some((box) => sizes.get(box) === font * scale)) return [];
+    const isRaised = isSmallByConvention(owner) || /super|sub/.test(computed.verticalAlign);
+    return isRaised || isBehindModal(owner) || !isPseudoSeen(pseudo)
+      ? []
+      : { ...told(owner, font, scale), pseudo: name };
+  });
+  return [...own, ...generated];
 }
+
+/** @type {(box: Box, font: number, scale: number) => SmallText} */
+const told = (box, font, scale) => ({
+  element: describe(speakerFor(box.element)),
+  font_px: rounded(font),
+  scale: Math.round(scale * 1e4) / 1e4,
+});

@@ -1,22 +1,13 @@
-// Sorts text into what has a provably flat backdrop, by colours, and what needs pixels.
+// Sorts text and icons into what has a provably flat backdrop, by colours, and what needs pixels.
 
-import { grown, hasRoom } from "../core/area.js";
+import { grown, hasRoom, unite } from "../core/area.js";
 import { isSeen, paddingArea } from "../core/clip.js";
 import { alphaOf, toRgba } from "../core/color.js";
 import { describe, speakerFor } from "../core/describe.js";
 import { isBehindModal } from "../core/layering.js";
-import {
-  clippedFill,
-  fieldText,
-  fontSizeOf,
-  hasWords,
-  isReadable,
-  isRunSeen,
-  linesOfRun,
-  showsLetters,
-} from "../core/lines.js";
+import { clippedFill, fieldText, fontSizeOf, hasWords, isReadable, isRunSeen, linesOfRun } from "../core/lines.js";
 import { perPass, perScene } from "../core/memo.js";
-import { pseudosOf } from "../core/pseudo.js";
+import { pseudoArea } from "../core/pseudo.js";
 import { IS_WEBKIT } from "../core/quirks.js";
 import { scene } from "../core/scene.js";
 import { appendTo, texts } from "../core/space.js";
@@ -25,12 +16,17 @@ import { flatClosest, rootOf } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
 import { isInTextFocus } from "../styles/focus.js";
 import { flatBackdrop, strangersAt } from "./backdrop.js";
+import { icons } from "./icons.js";
 import { scaleOf } from "./small-text.js";
+import { generatedTexts, isPseudoSeen } from "./text-generated.js";
 
 /** @import { Area } from "../core/area.js" */
 /** @import { Rgba } from "../core/color.js" */
 /** @import { Box, Run } from "../core/box.js" */
 /** @import { Backdrop, Layer } from "./backdrop.js" */
+/** @import { Pseudo } from "../core/pseudo.js" */
+/** @import { Part } from "./icon-parts.js" */
+/** @import { Icon } from "./icons.js" */
 
 /** WCAG's 18 pt and bold 14 pt, less a rounding error. */
 const LARGE_PX = 23.99;
@@ -50,6 +46,10 @@ const MIN_STROKE_PX = 0.5;
  * @property {boolean} large
  * @property {boolean} haloed
  * @property {boolean} isUntold A placeholder for which WebKit gives the field's own style, so that `ink` is wrong.
+ * @property {boolean} [isGenerated] A style sheet writes it.
+ * @property {boolean} [isUntyped] It is what would be typed into an empty field.
+ * @property {Icon} [icon] It is no text, and `box` is the one that it lies on.
+ * @property {Part} [part] That of the icon which has this colour.
  */
 /** @typedef {{ ink: Rgba, layers: Layer[], large: boolean, passages: Passage[] }} Swatch */
 
@@ -119,6 +119,14 @@ function passageOf(box, runs, style = box.computed, pseudo = style === box.compu
   };
 }
 
+/** @type {(box: Box) => boolean} */
+const awaitsTyping = ({ element: field, computed }) =>
+  (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) &&
+  /^(text|textarea|search|email|url|tel|password|number)$/.test(field.type) &&
+  field.value === "" &&
+  !field.readOnly &&
+  px(computed.fontSize) > 0;
+
 /**
  * A strip through the first line of a field, where its words start.
  * @type {(box: Box, frame: Area) => Area}
@@ -133,16 +141,37 @@ export function fieldInk({ element, computed }, frame) {
 }
 
 /**
- * Words that a style sheet writes into the lines of a box. Nothing says where, so only a flat backdrop can be judged.
- * @type {(box: Box) => Passage[]}
+ * Nothing says where exactly generated words are, so only a flat backdrop can be judged.
+ * @type {(pseudo: Pseudo) => { passage: Passage, backdrop: Backdrop } | null}
  */
-const generatedPassages = (box) =>
-  pseudosOf(box)
-    .filter(({ computed, painted, position }) => !painted && position === "static" && computed.visibility === "visible")
-    .filter(
-      ({ computed }) => /^"[^"]*\p{L}{2}/u.test(computed.content) && computed.fontFamily === box.computed.fontFamily,
-    )
-    .map(({ computed, name }) => passageOf(box, [], computed, name));
+function onFlatBackdrop(pseudo) {
+  const { owner, computed, name } = pseudo;
+  const passage = passageOf(owner, [], computed, name);
+  if (passage.haloed || computed.backgroundImage !== "none" || computed.filter !== "none") return null;
+  const [area, fill, opacity] = [pseudoArea(pseudo), toRgba(computed.backgroundColor), Number(computed.opacity)];
+  const isItself = (/** @type {Box} */ other, /** @type {string} */ which) => other === owner && which === name;
+  /** @type {Backdrop | null} */
+  const behind =
+    fill[3] * opacity * owner.opacity === 1
+      ? { layers: [], painters: [], solid: true, key: "" }
+      : flatBackdrop(owner, area, strangersAt(owner, area, isItself), () => [area]);
+  if (!behind || fill[3] === 0) return behind && { passage, backdrop: behind };
+  const layers = [{ color: fill, opacity }, ...behind.layers];
+  return {
+    passage: { ...passage, ink: toRgba(passage.color) },
+    backdrop: { ...behind, layers, key: `${fill} ${opacity} ${behind.key}` },
+  };
+}
+
+/** @type {(icon: Icon, part: Part) => Passage} */
+export function iconPassage(icon, part) {
+  const { color, pseudo, isFill } = part;
+  const box = (isFill && part.box.parent) || part.box;
+  const [red, green, blue, alpha] = toRgba(color);
+  /** @type {Rgba} */
+  const ink = [red, green, blue, (alpha * part.fade * part.box.opacity) / box.opacity];
+  return { box, runs: [], pseudo, color, ink, outline: null, large: true, haloed: false, isUntold: false, icon, part };
+}
 
 /**
  * Returns the distinct flat colour combinations, and the passages that only pixels can judge.
@@ -156,7 +185,7 @@ export function sortText() {
   /** @type {(passage: Passage, backdrop: Backdrop) => void} */
   const addFlat = (passage, { key: paper, layers }) => {
     const { ink, large } = passage;
-    const key = `${ink} ${large} ${paper}`;
+    const key = `${ink} ${large} ${!passage.icon} ${paper}`;
     const swatch = flat.get(key) ?? { ink, layers, large, passages: [] };
     flat.set(key, swatch);
     swatch.passages.push(passage);
@@ -181,31 +210,54 @@ export function sortText() {
     }
   }
   for (const box of scene().controls) {
-    const words = box.shown && !isExempt(box) ? fieldText(box) : null;
-    if (!words || !hasWords(words.text)) continue;
-    const ink = fieldInk(box, paddingArea(box));
-    if (hasRoom(ink)) sort(passageOf(box, [], words.style), ink, strangersAt(box, ink), () => [ink]);
+    if (!box.shown || isExempt(box)) continue;
+    const words = fieldText(box);
+    const passages = [
+      ...(words && hasWords(words.text) ? [passageOf(box, [], words.style)] : []),
+      ...(awaitsTyping(box) ? [{ ...passageOf(box, []), isUntyped: true }] : []),
+    ];
+    for (const passage of passages) {
+      const ink = fieldInk(box, paddingArea(box));
+      if (hasRoom(ink)) sort(passage, ink, strangersAt(box, ink), () => [ink]);
+    }
   }
-  for (const passage of scene().blocks.flatMap(generatedPassages)) {
-    const { box, ink, haloed } = passage;
-    if (ink[3] === 0 || haloed || isExempt(box) || !showsLetters(box)) continue;
-    const backdrop = flatBackdrop(box, box.rect, strangersAt(box, box.rect), () => [box.rect]);
+  for (const pseudo of generatedTexts()) {
+    const found = !isExempt(pseudo.owner) && isPseudoSeen(pseudo) && onFlatBackdrop(pseudo);
+    if (found) addFlat({ ...found.passage, isGenerated: true }, found.backdrop);
+  }
+  for (const icon of icons().filter(({ control }) => !isExempt(control))) {
+    const [passage, area] = [iconPassage(icon, icon.leads[0]), icon.frames.map(({ rect }) => rect).reduce(unite)];
+    /** @type {(other: Box, pseudo: string) => boolean} */
+    const isOwn = (other, pseudo) => icon.parts.some((part) => part.box.holds(other) && part.pseudo === pseudo);
+    const backdrop =
+      !icon.isMeasured && flatBackdrop(passage.box, area, strangersAt(passage.box, area, isOwn), () => [area]);
     if (backdrop) addFlat(passage, backdrop);
+    else uneven.push(passage);
   }
   swatches = [...flat.values()];
   return { flat: swatches, uneven };
 }
 
 /** @type {(passage: Passage) => boolean} */
-export const isPassageSeen = ({ box, runs }) => (runs.length > 0 ? runs.some(isRunSeen) : isSeen(box));
+export const isPassageSeen = ({ box, runs, icon, isGenerated }) =>
+  runs.length > 0 ? runs.some(isRunSeen) : Boolean(icon || isGenerated) || isSeen(box);
+
+/** @type {(passage: Passage) => Element} The one that a finding is about. */
+export const speakerOf = ({ box, icon }) => icon?.control.element ?? speakerFor(box.element);
 
 /** @param {Passage} passage */
-export const describePassage = ({ box, color, large }) => ({
-  element: describe(speakerFor(box.element)),
-  large,
-  declared: color,
-  aria_hidden: box.ariaHidden || flatClosest(box.element, "[role=img]") !== null,
-});
+export function describePassage(passage) {
+  const { box, color, large, icon } = passage;
+  return {
+    element: describe(speakerOf(passage)),
+    large,
+    declared: color,
+    aria_hidden: box.ariaHidden || flatClosest(box.element, "[role=img]") !== null,
+    pseudo: passage.isGenerated ? passage.pseudo : null,
+    is_untyped: passage.isUntyped ?? false,
+    icon: icon && { is_logo: icon.isLogo },
+  };
+}
 
 /**
  * The visible text in each of these swatches. An inline element that only inherits the fault is left out.
@@ -217,6 +269,6 @@ export function describeSwatches(indexes) {
     const boxes = new Set(passages.map(({ box }) => box));
     const inheritsIt = (/** @type {Box} */ box) =>
       box.style.inline && box.lineage(box.block.parent).some((above) => above !== box && boxes.has(above));
-    return passages.filter(({ box }) => !inheritsIt(box)).map(describePassage);
+    return passages.filter(({ box, icon }) => icon || !inheritsIt(box)).map(describePassage);
   });
 }

@@ -1,8 +1,9 @@
 // Stages text for two screenshots: one with a solid block of its colour in its place, one without it.
-// Every opacity, filter, blend and overlay then applies to both, and no pixel is anti-aliased.
+// An icon is left as it is in the first. Every opacity, filter, blend and overlay then applies to both, and no pixel is anti-aliased.
 
 import {
   centreOf,
+  copyArea,
   encloses,
   fromRect,
   grown,
@@ -11,6 +12,7 @@ import {
   overlaps,
   scaled,
   toRect,
+  unite,
   viewportArea,
 } from "../core/area.js";
 import { selectorOf } from "../core/describe.js";
@@ -60,16 +62,19 @@ export function surveyText() {
   waiting = uneven.map((passage) => ({
     ...passage,
     described: describePassage(passage),
-    fill: clippedFill(passage.box),
+    fill: passage.icon ? null : clippedFill(passage.box),
     sampled: 0,
   }));
   inkColors = [...new Set(waiting.map(({ color }) => color))];
-  return { flat: flat.map(({ ink, layers, large }) => ({ ink, layers, large })), uneven: waiting.length };
+  const told = flat.map(({ passages: [{ icon }], ...colors }) => ({ ...colors, is_icon: icon !== undefined }));
+  return { flat: told, uneven: waiting.length };
 }
 
 /** @type {(passage: Pending) => Area[]} */
-const inkNow = ({ box, runs, sampled }) =>
-  runs.length > 0 ? runs.flatMap(liveInk).slice(sampled) : [fieldInk(box, box.element.getBoundingClientRect())];
+function inkNow({ box, runs, sampled, icon }) {
+  if (icon) return [icon.frames.map(({ element }) => copyArea(element.getBoundingClientRect())).reduce(unite)];
+  return runs.length > 0 ? runs.flatMap(liveInk).slice(sampled) : [fieldInk(box, box.element.getBoundingClientRect())];
+}
 
 /** @type {(passage: Passage) => boolean} */
 const isHighlightable = ({ box, runs }) => runs.length > 0 && !(box.element instanceof SVGElement);
@@ -111,7 +116,7 @@ function linesInView(passage, window) {
     const ink = intersect(line, port);
     if (line.top < port.top - 1 || line.bottom > port.bottom + 1 || !hasRoom(ink)) return [];
     const stack = stackAt(...centreOf(ink)).flatMap((element) => boxOf(element) ?? []);
-    const depth = stack.findIndex((box) => box === passage.box || box === block);
+    const depth = stack.findIndex((box) => box === passage.box || box === block || passage.icon?.control.holds(box));
     // Text that lets clicks through is not in the stack, and only the topmost box may then be in its way.
     const inFront = stack.slice(0, depth < 0 ? 1 : depth);
     const floats = (/** @type {Box} */ box) => floatingLayerOf(box)?.holds(passage.box) === false;
@@ -162,15 +167,18 @@ export function stageUnevenText(window) {
     waiting.unshift({ ...lead.passage, sampled: lead.passage.sampled + reached });
   }
   return taken.map(({ passage, lines }) => {
-    const { box, ink, outline, haloed } = passage;
+    const { box, ink, outline, haloed, icon } = passage;
     const faded = (/** @type {Rgba} */ [red, green, blue, alpha]) => [red, green, blue, alpha * box.opacity];
     return {
       ...passage.described,
-      lines: lines.filter(({ isScreened }) => !isScreened).map((line) => onScreen(surelyInked(box, line.ink))),
+      lines: lines
+        .filter(({ isScreened }) => !isScreened)
+        .map((line) => onScreen(icon ? line.ink : surelyInked(box, line.ink))),
       haloed,
       ink: faded(ink),
       outline: outline && faded(outline),
-      ink_is_painted: (isHighlightable(passage) || passage.isUntold) && !fadesOut(passage),
+      is_image: icon?.parts.some(({ property }) => property === "") ?? false,
+      ink_is_painted: icon ? icon.isMeasured : (isHighlightable(passage) || passage.isUntold) && !fadesOut(passage),
       blended: box.lineage().some(({ computed }) => computed.mixBlendMode !== "normal"),
     };
   });
@@ -197,13 +205,20 @@ export function paintStagedText(what) {
   }
   // Text filled with its own background is made solid by unclipping that background.
   for (const fill of new Set(staged.flatMap((passage) => passage.fill ?? []))) {
-    const override = what === "ink" ? "background-clip:border-box" : "background:none";
-    const selector = selectorOf(fill).split(" >>> ").at(-1);
-    // An important declaration in a layer outranks the page's own, whatever their specificity.
-    undoStaging.push(
-      adoptSheet(`@layer{${selector}{${override}!important;transition:none!important}}`, [rootOf(fill)]),
-    );
+    overrule(fill, "", what === "ink" ? "background-clip:border-box" : "background:none");
   }
+  for (const { icon } of what === "paper" ? staged : []) {
+    const hidings = new Map(icon?.parts.map(({ box, hiding }) => [`${box.index} ${hiding}`, { box, hiding }]));
+    for (const { box, hiding } of hidings.values()) overrule(box.element, ...hiding);
+  }
+}
+
+/** @type {(element: Element, suffix: string, declarations: string) => void} */
+function overrule(element, suffix, declarations) {
+  const selector = selectorOf(element).split(" >>> ").at(-1);
+  // An important declaration in a layer outranks the page's own, whatever their specificity.
+  const body = `${declarations};transition:none;`.replaceAll(";", "!important;");
+  undoStaging.push(adoptSheet(`@layer{${selector}${suffix}{${body}}}`, [rootOf(element)]));
 }
 
 /** @returns {number} How many passages were never staged. */

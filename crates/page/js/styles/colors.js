@@ -1,21 +1,22 @@
-// All the text of the document, by the declarations that paint it and what is behind it.
+// All the text and the icons of the document, by the declarations that paint it and what is behind it.
 
 import { centreOf, encloses } from "../core/area.js";
 import { alphaOf, toRgba } from "../core/color.js";
-import { handleOf, speakerFor, stableId } from "../core/describe.js";
+import { handleOf, stableId, tagAndClasses } from "../core/describe.js";
 import { clippedFill } from "../core/lines.js";
 import { lookUp, perPass } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { beginSweepPass, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
-import { flatClosest, flatParent } from "../core/tree.js";
-import { isPassageSeen, sortText } from "../probes/text-colors.js";
+import { flatClosest, flatContains, flatParent } from "../core/tree.js";
+import { iconPassage, isPassageSeen, sortText, speakerOf } from "../probes/text-colors.js";
 import {
   beginPaints,
   declarationOf,
   endPaints,
   hoverTermOf,
   missingDeclaration,
+  missingInIcon,
   termOf,
   termWith,
   variablesOn,
@@ -24,6 +25,8 @@ import {
 } from "./paints.js";
 
 /** @import { Box } from "../core/box.js" */
+/** @import { Part } from "../probes/icon-parts.js" */
+/** @import { Icon } from "../probes/icons.js" */
 /** @import { Passage } from "../probes/text-colors.js" */
 /** @import { Match } from "./matching.js" */
 
@@ -59,18 +62,24 @@ const pictureBoxes = perPass(() =>
 /** @type {(box: Box) => boolean} */
 const isSolid = (box) => alphaOf(box.style.background) === 1 && box.opacity === 1;
 
-/** @type {(box: Box) => Picture | null} The nearest image or gradient that may be behind it. */
-function pictureBehind(box) {
+/** @type {(box: Box, icon?: Icon) => Picture | null} The nearest image or gradient that may be behind it. */
+function pictureBehind(box, icon) {
+  const isOfIcon = (/** @type {Box} */ other) => icon?.parts.some((part) => part.box === other);
   const [x, y] = centreOf(box.rect);
   const beneath = pictureBoxes().filter(
-    (other) => !other.holds(box) && !box.holds(other) && encloses(other.rect, { left: x, right: x, top: y, bottom: y }),
+    (other) =>
+      !isOfIcon(other) &&
+      !other.holds(box) &&
+      !box.holds(other) &&
+      encloses(other.rect, { left: x, right: x, top: y, bottom: y }),
   );
   for (const above of box.lineage()) {
     const stranger = beneath.findLast((other) => above.holds(other));
     const pseudo = pseudosOf(above).find(({ computed }) => computed.backgroundImage.includes("url("));
     if (stranger) return { box: stranger, pseudo: "", isElement: !stranger.style.hasImage };
-    if (pseudo && pseudo.position !== "static") return { box: above, pseudo: pseudo.name, isElement: false };
-    if (above.style.hasImage) return { box: above, pseudo: "", isElement: false };
+    if (pseudo && !isOfIcon(above) && pseudo.position !== "static")
+      return { box: above, pseudo: pseudo.name, isElement: false };
+    if (above.style.hasImage && !isOfIcon(above)) return { box: above, pseudo: "", isElement: false };
     if (isSolid(above)) break;
   }
   return null;
@@ -101,17 +110,27 @@ function sourceOf(element, pseudo, name) {
   // A lone token that has no value inherits, which is how a component leaves a colour open.
   const token = match && /^var\(\s*(--[^\s,)]+)\s*\)$/.exec(writtenValue(match.style, name))?.[1];
   const isLeftOpen = token && getComputedStyle(element, pseudo).getPropertyValue(token).trim() === "";
-  if (match && !isLeftOpen && !/^(inherit|unset|currentcolor)$/.test(value))
+  if (
+    match &&
+    !isLeftOpen &&
+    !/^(inherit|unset|currentcolor)$/.test(value) &&
+    !(name.startsWith("border-") && value === "initial")
+  )
     return { owner: element, pseudo, name, match };
   const parent = pseudo ? element : flatParent(element);
   const own = getComputedStyle(element, pseudo).getPropertyValue(name);
-  if (name === "fill" && element.getAttribute("fill") === "currentColor") return sourceOf(element, pseudo, "color");
+  const attribute = !match && /^(fill|stroke)$/.test(name) && element.getAttribute(name)?.toLowerCase();
+  if (attribute === "currentcolor") return sourceOf(element, pseudo, "color");
+  if (attribute && attribute !== "inherit") return { owner: element, pseudo, name };
+  // A border that no rule colours has the colour of the text.
+  if (name.startsWith("border-") && (!match || value === "initial")) return sourceOf(element, pseudo, "color");
   if (parent && (match || getComputedStyle(parent).getPropertyValue(name) === own)) return sourceOf(parent, "", name);
   return { owner: element, pseudo, name };
 }
 
 /** @type {(passage: Passage) => { ink: object, owner: Element }} */
-function inkOf({ box, pseudo, color }) {
+function inkOf({ box, pseudo, color, icon, part }) {
+  if (icon && part) return inkOfIcon(icon, part);
   const filled = alphaOf(color) === 0 && clippedFill(box);
   if (filled)
     return { ink: paintOf(winnerOf(filled, "", "background-image"), "background-image", color), owner: filled };
@@ -123,6 +142,48 @@ function inkOf({ box, pseudo, color }) {
   const owner = source.owner === document.documentElement ? outermost : source.owner;
   const term = termWith(missingDeclaration(owner, source.pseudo, source.name, color));
   return { ink: { color: toRgba(color), term }, owner };
+}
+
+/** @type {(icon: Icon, part: Part) => { ink: object, owner: Element }} */
+function inkOfIcon({ control }, { box, element, pseudo, property, color }) {
+  if (property === "") return { ink: { color: toRgba(color) }, owner: element };
+  const source = sourceOf(element, pseudo, property);
+  if (source.match) return { ink: paintOf(source.match, source.name, color), owner: source.owner };
+  const isDrawn = source.name === "fill" || source.name === "stroke";
+  const outermost = isDrawn ? box.element : (document.body ?? source.owner);
+  const owner = source.owner === document.documentElement ? outermost : source.owner;
+  const missing = isDrawn
+    ? missingInIcon(owner, control.element, source.name, color)
+    : missingDeclaration(owner, source.pseudo, source.name, color);
+  return { ink: { color: toRgba(color), term: termWith(missing) }, owner };
+}
+
+/** @type {(icon: Icon, part: Part) => object} Rust's `IconPaint`. */
+function iconPaintOf({ control, isMeasured }, { box, element, pseudo, property }) {
+  const source = property && sourceOf(element, pseudo, property);
+  // Its own `color` can only give way to that of what is around it.
+  const around = source && source.name === "color" && (source.pseudo ? source.owner : flatParent(source.owner));
+  const [holder, part] = around ? [around, ""] : [box.element, pseudo];
+  const background = winnerOf(element, pseudo, "background-image");
+  const isBackground = background && getComputedStyle(element, pseudo).backgroundImage.includes("url(");
+  const lackOfFilter = () =>
+    pseudo
+      ? missingDeclaration(element, pseudo, "filter", "none")
+      : missingInIcon(element, control.element, "filter", "none");
+  const image = () => (isBackground ? declarationOf(background, "background-image") : lackOfFilter());
+  return {
+    current: paintOf(sourceOf(holder, part, "color").match, "color", getComputedStyle(holder, part).color),
+    is_measured: isMeasured,
+    image: property === "" && getComputedStyle(element, pseudo).filter === "none" ? image() : null,
+  };
+}
+
+/** @type {(part: Part) => number | null} What fades it before the box that it lies on does. */
+function fadeOfPart({ box, element, pseudo, property }) {
+  const ownOpacity = (/** @type {Element} */ one, /** @type {string} */ name) =>
+    fadeOf(one, pseudo, name, Number(getComputedStyle(one, pseudo).getPropertyValue(name) || 1));
+  const isInDrawing = element !== box.element;
+  return ownOpacity(element, "opacity") ?? (isInDrawing ? ownOpacity(element, `${property}-opacity`) : null);
 }
 
 /** @type {(element: Element, pseudo: string, name: string, opacity: number) => number | null} */
@@ -140,16 +201,27 @@ function scrimSite({ box: { element, computed }, pseudo, isElement }) {
 
 /** @type {(passage: Passage, picture: Picture | null) => object} Rust's `Text` says what each part means. */
 function recipeOf(passage, picture) {
-  const { box, pseudo, color, large, haloed } = passage;
+  const { box, pseudo, color, large, haloed, icon, part } = passage;
   const { ink, owner } = inkOf(passage);
   /** @type {object[]} */
   const layers = [];
   const opacity = alphaOf(color) > 0 ? passage.ink[3] / alphaOf(color) : 1;
   if (opacity < 1) {
-    const fade = fadeOf(box.element, pseudo, pseudo ? "opacity" : "fill-opacity", opacity);
+    const fade = part ? fadeOfPart(part) : fadeOf(box.element, pseudo, pseudo ? "opacity" : "fill-opacity", opacity);
     layers.push({ fill: { color: [0, 0, 0, 0] }, opacity, fade, place: "same" });
   }
-  let [place, depth, picturePlace] = ["inside", -1, "page"];
+  const generated = passage.isGenerated && getComputedStyle(box.element, pseudo);
+  if (generated && alphaOf(generated.backgroundColor) > 0) {
+    layers.push({
+      fill: paintOf(winnerOf(box.element, pseudo, "background-color"), "background-color", generated.backgroundColor),
+      opacity: Number(generated.opacity),
+      fade: fadeOf(box.element, pseudo, "opacity", Number(generated.opacity)),
+      place: "inside",
+    });
+  }
+  // A part of an icon may have its colour from below the box that it lies on.
+  const isOwnColor = part && !flatContains(owner, box.element);
+  let [place, depth, picturePlace] = [isOwnColor ? "same" : "inside", -1, "page"];
   for (const above of box.lineage()) {
     const { element, style } = above;
     place = element === owner ? "same" : place === "inside" ? place : "outside";
@@ -187,7 +259,8 @@ function recipeOf(passage, picture) {
     },
     large,
     haloed,
-    is_code: flatClosest(box.element, "pre") !== null && box.style.inline,
+    is_code: flatClosest(box.element, "pre") !== null && box.style.inline && !icon,
+    icon: icon && part && iconPaintOf(icon, part),
   };
 }
 
@@ -214,24 +287,35 @@ function pageTokens() {
 export function traceColors(failing, isFirst) {
   beginSweepPass();
   const { flat, uneven } = sortText();
-  const pictures = new Map(uneven.map((passage) => [passage, pictureBehind(passage.box)]));
+  // Each part of an icon may have its colour from another declaration, and a fix must reach them all.
+  const byParts = (/** @type {Passage} */ { icon, ...passage }) =>
+    icon ? icon.leads.map((part) => iconPassage(icon, part)) : [passage];
+  const pictures = new Map(
+    uneven.flatMap(byParts).map((passage) => [passage, pictureBehind(passage.box, passage.icon)]),
+  );
   /** @type {Map<string, Passage[]>} */
   const alike = new Map();
-  for (const passage of [...flat.flatMap(({ passages }) => passages), ...uneven]) {
-    const { box, pseudo, ink, large, haloed } = passage;
-    appendTo(alike, [kindOf(box), pseudo, ink, large, haloed, pictures.get(passage)?.box.index].join("|"), passage);
+  for (const passage of [...flat.flatMap(({ passages }) => passages).flatMap(byParts), ...pictures.keys()]) {
+    const { box, pseudo, ink, large, haloed, part } = passage;
+    const drawn = part && [
+      kindOf(part.box),
+      tagAndClasses(part.element),
+      part.property,
+      part.element.getAttribute(part.property),
+    ];
+    const key = [kindOf(box), pseudo, ink, large, haloed, pictures.get(passage)?.box.index, drawn];
+    appendTo(alike, key.join("|"), passage);
   }
   const wanted = new Set(failing);
   const groups = [...alike.values()]
     .filter((passages) => passages.some(isPassageSeen))
-    .map((passages) => ({ passage: passages[0], nodes: passages.map(({ box }) => handleOf(speakerFor(box.element))) }))
+    .map((passages) => ({ passage: passages[0], nodes: passages.map(speakerOf).map(handleOf) }))
     .map((group) => ({ ...group, fails: group.nodes.some((node) => wanted.has(node)) }))
     .sort((one, other) => Number(other.fails) - Number(one.fails));
   /** @type {Set<Element>} */
   const elements = new Set();
-  for (const box of groups.flatMap(({ passage }) => [passage.box, pictures.get(passage)?.box ?? passage.box])) {
-    for (let up = /** @type {Element | null} */ (box.element); up && !elements.has(up); up = flatParent(up))
-      elements.add(up);
+  for (const start of groups.flatMap(({ passage }) => [passage.box, pictures.get(passage)?.box, passage.part])) {
+    for (let up = start?.element ?? null; up && !elements.has(up); up = flatParent(up)) elements.add(up);
   }
   beginPaints([...elements], isFirst);
   /** @type {Map<string, { recipe: object, key: string, nodes: number[] }>} */

@@ -4,6 +4,7 @@ import { isGeneratedName, tagAndClasses } from "../core/describe.js";
 import { lookUp, perPass } from "../core/memo.js";
 import { appendTo } from "../core/space.js";
 import { flatParent, rootOf } from "../core/tree.js";
+import { closest, contains } from "../core/unshadowed.js";
 import { winnersOn, writtenName } from "./cascade.js";
 import { elementsUnder, indexedRules, localSelectorOf, matchesOn } from "./matching.js";
 import { describeSuspect } from "./suspects.js";
@@ -11,7 +12,8 @@ import { describeSuspect } from "./suspects.js";
 /** @import { Match } from "./matching.js" */
 /** @import { SheetRule } from "./sheets.js" */
 
-const PAINTS = /^(--|(color|-webkit-text-fill-color|fill|(fill-)?opacity|background-(color|image))$)/;
+const PAINTS =
+  /^(--|(color|-webkit-text-fill-color|fill|stroke|(fill-|stroke-)?opacity|background-(color|image)|border-\w+-color)$)/;
 const MAX_COPIES = 24;
 const MAX_CHAIN = 12;
 
@@ -163,6 +165,39 @@ export function missingDeclaration(element, pseudo, name, value) {
     suspect: suspectOf(match),
     is_missing: true,
     selector: site ? (pseudo && match.selector + pseudo) || null : lookalikes,
+    lookalikes,
+  }));
+}
+
+/**
+ * The same for an icon that has its colour from an attribute, from its file, or from nowhere. A rule that also styles
+ * icons with other attributes or files will not do.
+ * @type {(element: Element, control: Element, name: string, value: string) => number}
+ */
+export function missingInIcon(element, control, name, value) {
+  const attribute = name === "filter" ? "src" : name;
+  const written = element.getAttribute(attribute);
+  const [own, near] = [element, control].map((one) =>
+    matchesOn(one).filter(({ rule, pseudo }) => rule?.conditions.length === 0 && !pseudo),
+  );
+  const isAlike = (/** @type {Element} */ other) => other.getAttribute(attribute) === written;
+  const site = own.findLast(
+    ({ rule, selector }) => rule?.selector === selector && /[.#]/.test(selector) && elementsUnder(rule).every(isAlike),
+  );
+  const symbol = closest(element.parentElement, "symbol[id]");
+  const inControl = control !== element && contains(control, element) ? `${tagAndClasses(control)} ` : "";
+  const scope = symbol ? `#${CSS.escape(symbol.getAttribute("id") ?? "")} ` : inControl;
+  const named = scope + tagAndClasses(element);
+  const ofDrawings = written === null ? `${named}:not([${name}])` : `${scope}[${name}=${JSON.stringify(written)}]`;
+  const isOwnName = () => named.includes(".") && [...rootOf(element).querySelectorAll(named)].every(isAlike);
+  const lookalikes = name !== "filter" ? ofDrawings : isOwnName() ? named : localSelectorOf(element);
+  const match = site ?? (rootOf(control) === rootOf(element) ? near : own).at(-1) ?? matchesOn(element).slice(-1)[0];
+  return listed(site ? site.style : null, `missing ${site ? "" : lookalikes} ${name}:${value}`, () => ({
+    name,
+    value,
+    suspect: suspectOf(match),
+    is_missing: true,
+    selector: site ? null : lookalikes,
     lookalikes,
   }));
 }

@@ -94,6 +94,17 @@ pub struct Picture {
     pub is_photo: bool,
 }
 
+/// What only an icon has.
+#[derive(Debug, Clone, Deserialize)]
+pub struct IconPaint {
+    /// The colour that text has in its place.
+    pub current: Paint,
+    /// No styles tell its colour, so `ink` is a guess until it is measured.
+    pub is_measured: bool,
+    /// For an image: its `background-image`, or the `filter` that its element lacks.
+    pub image: Option<usize>,
+}
+
 #[derive(Debug, Clone, Deserialize)]
 pub struct Recipe {
     pub ink: Paint,
@@ -107,6 +118,7 @@ pub struct Recipe {
     pub haloed: bool,
     /// It is a part of a line in a code block.
     pub is_code: bool,
+    pub icon: Option<IconPaint>,
 }
 
 /// All the text that is painted in one way.

@@ -1,9 +1,11 @@
-//! The colours of text and of what is behind it: by arithmetic on a flat backdrop, and from pixels elsewhere.
+//! The colours of text and icons, and of what is behind them: by arithmetic on a flat backdrop, and from pixels elsewhere.
+
+mod icons;
 
 use std::time::Duration;
 
 use pageglass_engine::Result;
-use pageglass_model::artifact::{ColorPair, Element, TextColors};
+use pageglass_model::artifact::{ColorPair, Element, Icon, TextColors};
 use pageglass_model::color::{Rgb, Rgba};
 use pageglass_model::{Artifact, Rect, Settings};
 use serde::Deserialize;
@@ -31,6 +33,7 @@ struct Swatch {
     /// From the text outwards, ending in an opaque colour.
     layers: Vec<Layer>,
     large: bool,
+    is_icon: bool,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +48,9 @@ struct Passage {
     large: bool,
     declared: String,
     aria_hidden: bool,
+    pseudo: Option<String>,
+    is_untyped: bool,
+    icon: Option<Icon>,
 }
 
 #[derive(Deserialize)]
@@ -58,6 +64,8 @@ struct Staged {
     ink_is_painted: bool,
     /// A blend mode may leave no trace of the text although nothing covers it.
     blended: bool,
+    /// An icon that is an image, which may as well be a photograph.
+    is_image: bool,
 }
 
 impl Swatch {
@@ -73,8 +81,8 @@ impl Swatch {
 
 impl Passage {
     fn with(self, pairs: Vec<ColorPair>, from_pixels: bool) -> TextColors {
-        let Self { element, large, declared, aria_hidden } = self;
-        TextColors { element, large, pairs, from_pixels, declared, aria_hidden }
+        let Self { element, large, declared, aria_hidden, pseudo, is_untyped, icon } = self;
+        TextColors { element, large, pairs, from_pixels, declared, aria_hidden, pseudo, is_untyped, icon }
     }
 }
 
@@ -115,7 +123,10 @@ async fn gather_document(
     let (indexes, pairs): (Vec<usize>, Vec<ColorPair>) = (flat.iter().map(Swatch::pair).enumerate())
         .filter(|&(index, pair)| {
             let limit = settings.min_contrast(flat[index].large);
-            pair.contrast() < limit || pair.colorblind_loss(limit).is_some()
+            match flat[index].is_icon {
+                true => pair.contrast() < Icon::MIN_CONTRAST,
+                false => pair.contrast() < limit || pair.colorblind_loss(limit).is_some(),
+            }
         })
         .unzip();
     let described: Vec<Vec<Passage>> =
@@ -166,9 +177,18 @@ async fn sample_screens(
         let (ink, paper) = (shoot("ink").await?, shoot("paper").await?);
         let (ink, paper) = tokio::try_join!(Picture::decode(ink), Picture::decode(paper))?;
         for text in staged {
-            let cells = text.lines.iter().flat_map(|line| letter_cells(line.moved(window.x, window.y)));
-            let pairs: Vec<_> =
-                cells.filter_map(|cell| text.typical_pair(cell, &ink, &paper)).take(MAX_PAIRS).collect();
+            let lines = text.lines.iter().map(|line| line.moved(window.x, window.y));
+            let pairs: Vec<_> = if text.passage.icon.is_some() {
+                let pixels = lines.flat_map(|area| ink.pixels(area).zip(paper.pixels(area)));
+                let pixels: Vec<_> = pixels.map(|(ink, paper)| ColorPair { ink, paper }).collect();
+                Vec::from_iter(match text.ink_is_painted {
+                    true => icons::painted_pair(&pixels, text.is_image),
+                    false => icons::declared_pair(&pixels, text.ink),
+                })
+            } else {
+                let cells = lines.flat_map(letter_cells);
+                cells.filter_map(|cell| text.typical_pair(cell, &ink, &paper)).take(MAX_PAIRS).collect()
+            };
             if !pairs.is_empty() {
                 texts.push(text.passage.with(pairs, true));
             }
@@ -227,7 +247,8 @@ mod tests {
     fn opacity_fades_text_and_its_background_together() {
         let layer = |color, opacity| Layer { color: Rgba(color), opacity };
         let layers = vec![layer([0.0, 0.0, 0.0, 1.0], 0.5), layer([255.0, 255.0, 255.0, 1.0], 1.0)];
-        let pair = Swatch { ink: Rgba([255.0, 255.0, 255.0, 1.0]), layers, large: false }.pair();
+        let pair =
+            Swatch { ink: Rgba([255.0, 255.0, 255.0, 1.0]), layers, large: false, is_icon: false }.pair();
         assert_eq!(pair, ColorPair { ink: Rgb([255; 3]), paper: Rgb([128; 3]) });
     }
 }

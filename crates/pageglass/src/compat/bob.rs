@@ -41,6 +41,7 @@ const CHECKS: [(&str, &str); 6] = [
 ];
 const TOLD_OF_A_CHECK: usize = 8;
 const TARGET_PX: f64 = 44.0;
+const TEXT_PX: f64 = 12.0;
 const USUAL_WIDTHS: [u32; 3] = [390, 768, 1280];
 const USUAL_LIMIT: usize = 50;
 const ALL_RECORDS: usize = 100_000;
@@ -65,6 +66,7 @@ fn own(context: &Context, memory: &Memory) -> Result<Context, Failure> {
     let mut project = Project::new(context.workspace().clone(), context.store().clone(), Choice::Settled);
     project.config.redact = context.configured()?.project.config.redact.clone();
     project.config.thresholds.min_target_px = Some(TARGET_PX);
+    project.config.thresholds.min_text_px = Some(TEXT_PX);
     let (mut own, engine) = (context.for_project(project), *locked(&memory.engine));
     own.options.engines = vec![engine.unwrap_or(context.engine_name())];
     Ok(own)

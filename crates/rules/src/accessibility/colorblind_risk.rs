@@ -36,5 +36,5 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
                 .data("background", paper.to_string()),
         )
     };
-    capture.text_colors.items().iter().filter_map(hit).collect()
+    capture.text_colors.items().iter().filter(|text| text.icon.is_none()).filter_map(hit).collect()
 }

@@ -4,7 +4,7 @@ use pageglass_page::experiment::Place;
 use pageglass_source::notation::number;
 
 use super::lever::{Kind, Lever, Side};
-use super::model::{Model, Swatch};
+use super::model::{INVERT, Model, Swatch};
 use super::remedies::Remedy;
 use super::shade::{BLACK, WHITE, is_light_on_dark};
 use super::{harm, names, writing};
@@ -42,6 +42,8 @@ pub fn blame(model: &Model, lever: Lever, swatches: &[&Swatch], remedy: Option<&
         .find(|link| link.declaration == lever.declaration)
         .and_then(|link| link.token);
     let (mut suspect, mut lacks) = (&declaration.suspect, None);
+    let text = if worst.recipe.icon.is_some() { "icon" } else { "text" };
+    let some = if worst.recipe.icon.is_some() { "an icon" } else { "text" };
     let why = match (lever.kind, lever.within) {
         _ if !worst.fails() => {
             lacks = lacking(plain).filter(|_| declaration.is_missing);
@@ -52,7 +54,7 @@ pub fn blame(model: &Model, lever: Lever, swatches: &[&Swatch], remedy: Option<&
         (Kind::Opacity, _) => {
             let layer = worst.recipe.layers.iter().find(|layer| layer.fade == Some(lever.declaration));
             format!(
-                "an opacity of {} fades the text to {seen}",
+                "an opacity of {} fades the {text} to {seen}",
                 number(layer.map_or(1.0, |layer| layer.opacity), 2)
             )
         }
@@ -63,24 +65,34 @@ pub fn blame(model: &Model, lever: Lever, swatches: &[&Swatch], remedy: Option<&
             } else {
                 "a gradient"
             };
-            format!("the text is on {picture} with no scrim that is strong enough: {seen}")
+            format!("the {text} is on {picture} with no scrim that is strong enough: {seen}")
+        }
+        (Kind::Image, _) => {
+            lacks = lacking(INVERT).filter(|_| declaration.is_missing);
+            format!("the icon is an image with a colour of its own, which has {seen}")
         }
         (_, Some(within)) => {
             (suspect, lacks) = (&model.declarations[within].suspect, lacking(plain));
             let is_inherited = model.place_of(worst, within) == Some(Place::Inside);
             let (outer, inner) = (&suspect.selector, &declaration.suspect.selector);
             let sets = if model.declarations[within].name == "opacity" {
-                "fades its text"
+                &format!("fades its {text}")
             } else {
                 "sets a background"
             };
             match declaration.is_missing {
-                true => format!("{outer} {sets}, and leaves the text the browser's own colour: {seen}"),
+                true => format!("{outer} {sets}, and leaves the {text} the browser's own colour: {seen}"),
                 false if is_inherited => {
-                    format!("{outer} {sets} and no colour, so its text inherits that of {inner}: {seen}")
+                    format!("{outer} {sets} and no colour, so its {text} inherits that of {inner}: {seen}")
                 }
-                false => format!("{outer} {sets}, and leaves the text the colour of {inner}: {seen}"),
+                false => format!("{outer} {sets}, and leaves the {text} the colour of {inner}: {seen}"),
             }
+        }
+        _ if declaration.is_missing && worst.recipe.icon.is_some() => {
+            lacks = lacking("currentColor");
+            format!(
+                "no rule sets this icon's {name}, and that of its markup does not follow the page: {seen}"
+            )
         }
         _ if declaration.is_missing => {
             lacks = lacking(plain);
@@ -93,22 +105,24 @@ pub fn blame(model: &Model, lever: Lever, swatches: &[&Swatch], remedy: Option<&
             {
                 Some(block) => {
                     (suspect, lacks) = (block, lacking(plain));
-                    format!("this theme gives {name} no value of its own, which leaves text at {seen}")
+                    format!("this theme gives {name} no value of its own, which leaves {some} at {seen}")
                 }
-                None if side == Side::Ink => format!("{name} is {too} for the text that it colours: {seen}"),
-                None => format!("{name} is {too} for the text on it: {seen}"),
+                None if side == Side::Ink => {
+                    format!("{name} is {too} for the {text} that it colours: {seen}")
+                }
+                None => format!("{name} is {too} for the {text} on it: {seen}"),
             }
         }
         _ if name == "background-image" => {
             format!("the text is filled with this background, which has {seen}")
         }
         _ => match (token, side) {
-            (Some(token), Side::Ink) if names::is_not_for_text(&token) => {
+            (Some(token), Side::Ink) if names::is_not_for_text(&token) && worst.recipe.icon.is_none() => {
                 format!("{token} is not meant for text that must be read: {seen}")
             }
             (Some(token), _) => format!("{token} is {too} for this use: {seen}"),
-            (None, Side::Ink) => format!("the text's colour is {too}: {seen}"),
-            (None, Side::Paper) => format!("the background is {too} for the text on it: {seen}"),
+            (None, Side::Ink) => format!("the {text}'s colour is {too}: {seen}"),
+            (None, Side::Paper) => format!("the background is {too} for the {text} on it: {seen}"),
         },
     };
     Blame { suspect: suspect.clone(), lacks, why }

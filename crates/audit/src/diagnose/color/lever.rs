@@ -38,6 +38,8 @@ pub enum Kind {
     /// A colour that mostly passes needs another in one kind of box.
     Context,
     Scrim,
+    /// An icon is an image, with a colour of its own.
+    Image,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,6 +96,10 @@ pub fn levers(model: &Model, swatch: &Swatch) -> Vec<Lever> {
         .filter(|&fade| swatch.accepts(model.pair(swatch, &unfaded(fade))))
         .map(|fade| lever(Kind::Opacity, fade))
         .collect();
+    if let Some(image) = swatch.image() {
+        levers.push(lever(Kind::Image, image));
+        return levers;
+    }
     if let Some(picture) = swatch.recipe.picture {
         let range = swatch
             .grounds
@@ -124,7 +130,7 @@ pub fn levers(model: &Model, swatch: &Swatch) -> Vec<Lever> {
     let is_mostly_failing = |side: Side| {
         side.paint(swatch)
             .and_then(|paint| model.use_of(paint))
-            .is_some_and(|one| mostly_fails(model, swatch.theme, one))
+            .is_some_and(|one| mostly_fails(model, swatch, one))
     };
     let is_paper_wrong =
         match (ink_step, paper_step.filter(|&step| step <= longest_fill_step(swatch)), swatch.paper()) {
@@ -189,7 +195,7 @@ fn on_side(model: &Model, swatch: &Swatch, side: Side) -> Vec<Lever> {
         && context_of(model, swatch).is_some()
         && model.page_paper(swatch.theme).is_some_and(suits_the_page);
     let is_wrong = |link: &Link| {
-        !is_right_elsewhere && (swatch.recipe.is_code || mostly_fails(model, swatch.theme, link.declaration))
+        !is_right_elsewhere && (swatch.recipe.is_code || mostly_fails(model, swatch, link.declaration))
     };
     // Behind a token that is not meant for this, nothing is wrong either.
     let tokens = links[1..].iter().take_while(|link| may_change(link));
@@ -197,6 +203,9 @@ fn on_side(model: &Model, swatch: &Swatch, side: Side) -> Vec<Lever> {
     let mut levers: Vec<Lever> = wrong.iter().rev().map(|link| lever(Kind::Token, link)).collect();
     let is_apart = |&within: &usize| own == 0 || model.place_of(swatch, within) == Some(Place::Outside);
     let context = context_of(model, swatch).filter(|_| side == Side::Ink).filter(is_apart);
+    // The colour of a drawing is its own, and does not come from the box that paints behind it.
+    let context =
+        context.filter(|_| swatch.recipe.icon.is_none() || !model.declarations[used.declaration].is_missing);
     let is_use_wrong =
         context.is_none() || (is_wrong(used) && !model.declarations[used.declaration].is_missing);
     if is_use_wrong {
@@ -227,10 +236,13 @@ fn context_of(model: &Model, swatch: &Swatch) -> Option<usize> {
 }
 
 /// Whether at least half of the text that it colours, or is right behind, fails: by its kinds or by its elements.
-fn mostly_fails(model: &Model, theme: usize, declaration: usize) -> bool {
+/// Icons need less, and so say nothing for a colour of text.
+fn mostly_fails(model: &Model, like: &Swatch, declaration: usize) -> bool {
     let is_user = |swatch: &&Swatch| {
         let mut paints = [Side::Ink, Side::Paper].into_iter().filter_map(|side| side.paint(swatch));
-        swatch.theme == theme && paints.any(|paint| model.reads_of(paint).contains(&declaration))
+        swatch.theme == like.theme
+            && (swatch.recipe.icon.is_none() || like.recipe.icon.is_some())
+            && paints.any(|paint| model.reads_of(paint).contains(&declaration))
     };
     let (mut kinds, mut elements) = (0, 0);
     for swatch in model.swatches.iter().filter(is_user) {

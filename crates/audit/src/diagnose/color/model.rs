@@ -16,6 +16,8 @@ const MAX_COMPONENT_READERS: usize = 4;
 /// For what the browser rounds differently.
 pub const FLAT_MARGIN: f64 = 0.02;
 pub const PIXEL_MARGIN: f64 = 0.1;
+/// The filter that turns a dark image light, and a light one dark.
+pub const INVERT: &str = "invert(1)";
 
 #[derive(Debug, Clone, Default)]
 pub struct Theme {
@@ -64,6 +66,11 @@ impl Swatch {
     /// With less contrast than this even when it is opaque, light text may be on a pale background by mistake.
     pub fn is_meant_light(&self) -> bool {
         is_light_on_dark(self.pair) && opaque(self.recipe.ink.color).contrast(self.pair.paper) > 1.8
+    }
+
+    /// The declaration that answers for an icon which is an image.
+    pub fn image(&self) -> Option<usize> {
+        self.recipe.icon.as_ref()?.image
     }
 
     /// The nearest background.
@@ -149,6 +156,11 @@ impl Model {
         paint.term.map(|term| self.terms[term].declaration)
     }
 
+    /// The value that gives this property the colour of the text around it.
+    pub fn keyword_for_current(&self, declaration: usize) -> &'static str {
+        if self.declarations[declaration].name == "color" { "inherit" } else { "currentColor" }
+    }
+
     /// Where the box is that this declaration's rule paints or fades, if the text is in one.
     pub fn place_of(&self, swatch: &Swatch, declaration: usize) -> Option<Place> {
         let outer = &self.declarations[declaration].suspect;
@@ -194,7 +206,16 @@ impl Model {
         };
         let reader =
             Reader { model: self, theme: swatch.theme, changes: changes.iter().filter(holds).collect() };
-        let Recipe { ink, layers, picture, .. } = &swatch.recipe;
+        let Recipe { ink, layers, picture, icon, .. } = &swatch.recipe;
+        let follows_text = |&used: &usize| reader.changed(used) == Some(self.keyword_for_current(used));
+        let ink = match icon {
+            Some(_) if swatch.image().is_some_and(|image| reader.changed(image) == Some(INVERT)) => {
+                let [red, green, blue, alpha] = ink.color.0;
+                Rgba([255.0 - red, 255.0 - green, 255.0 - blue, alpha])
+            }
+            Some(icon) if self.use_of(ink).as_ref().is_some_and(follows_text) => reader.paint(&icon.current),
+            _ => reader.paint(ink),
+        };
         let opacity = |layer: &Layer| share(reader.changed(layer.fade?)?);
         let layers: Vec<_> = layers
             .iter()
@@ -202,7 +223,7 @@ impl Model {
             .collect();
         let scrim = picture.and_then(|picture| evaluate(reader.changed(picture.declaration?)?, false));
         let grounds = swatch.grounds.iter().map(|&ground| scrim.map_or(ground, |scrim| scrim.on(ground)));
-        worst_pair(reader.paint(ink), &layers, grounds).unwrap_or(swatch.pair)
+        worst_pair(ink, &layers, grounds).unwrap_or(swatch.pair)
     }
 
     pub fn reader(&self, theme: usize) -> Reader<'_> {

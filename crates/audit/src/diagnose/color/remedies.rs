@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use pageglass_model::color::Rgb;
-use pageglass_page::experiment::Edit;
+use pageglass_page::experiment::{Edit, Place};
 use pageglass_source::notation::{number, opaque, respell};
 
 use super::chain::{Link, links};
 use super::lever::{Kind, Lever, Side, forgotten_surface, longest_fill_step};
-use super::model::{Change, Model, Swatch};
-use super::shade::{has_same_hue, is_grey, lightened, lightness};
+use super::model::{Change, INVERT, Model, Swatch};
+use super::shade::{distance, has_same_hue, is_grey, lightened, lightness};
 use super::values::{Search, scrim_color};
 use super::{harm, names, writing};
 
@@ -18,6 +18,8 @@ const MAX_NUDGE: f64 = 0.04;
 const SURFACE_STEP: f64 = 0.05;
 const MIN_HOVER_STEP: f64 = 0.02;
 const MAX_SHARED_STEP: f64 = 0.1;
+/// From black to the dark grey of text.
+const MAX_STEP_TO_CURRENT: f64 = 0.36;
 const MAX_READERS_FOR_ONE_USE: usize = 4;
 const MAX_REPOINTED_USES: usize = 8;
 
@@ -49,6 +51,7 @@ pub fn remedies(model: &Model, lever: Lever, swatches: &[&Swatch], earlier: &[Ch
             search.opacity(&model.declarations[declaration].value).into_iter().flat_map(plain).collect()
         }
         (Kind::Scrim, _) => maker.scrim(),
+        (Kind::Image, _) => maker.inversion(),
         (_, None) => Vec::new(),
         (Kind::Token, Some(link)) if forgotten_surface(model, swatches[0]) == Some(declaration) => {
             // Just off the page's own colour, as it is in the theme that it was made for.
@@ -61,7 +64,7 @@ pub fn remedies(model: &Model, lever: Lever, swatches: &[&Swatch], earlier: &[Ch
                 .flat_map(|page| plain(link.with_color(raised(page))))
                 .collect()
         }
-        (Kind::Swap, Some(link)) => maker.swaps(search, link),
+        (Kind::Swap, Some(link)) => [maker.current_color(link), maker.swaps(search, link)].concat(),
         (Kind::Nudge, Some(link)) => maker.shades(link, MAX_NUDGE),
         (Kind::Use, Some(link)) => {
             [maker.shades(link, 1.0), search.mix(link).into_iter().flat_map(plain).collect()].concat()
@@ -273,6 +276,46 @@ impl Maker<'_> {
             remedy = remedy.and(Remedy { changes: vec![change], edits });
         }
         Some(remedy)
+    }
+
+    /// An icon whose colour is written out takes that of the text, and so follows every theme.
+    fn current_color(&self, link: &Link) -> Vec<Remedy> {
+        let (model, lead) = (self.model, self.search.lead());
+        let keyword = model.keyword_for_current(link.declaration);
+        let is_literal = link.token.is_none() && link.span.len() == link.value.len();
+        let Some(icon) = lead.recipe.icon.as_ref().filter(|_| is_literal) else { return Vec::new() };
+        let own = opaque(lead.recipe.ink.color);
+        let mut readers = model.swatches.iter().filter(|swatch| swatch.reads.contains(&link.declaration));
+        let change = [Change { declaration: link.declaration, value: keyword.into(), ..Change::default() }];
+        let keeps_hue = is_grey(own) || has_same_hue(own, opaque(icon.current.color));
+        let is_alike = |swatch: &Swatch| {
+            let step = distance(swatch.pair.ink, model.pair(swatch, &change).ink);
+            swatch.recipe.icon.is_some() && (swatch.fails() || step <= MAX_STEP_TO_CURRENT)
+        };
+        if !keeps_hue || !self.search.clears(keyword) || !readers.all(is_alike) {
+            return Vec::new();
+        }
+        let edits = writing::setting(&model.declarations[link.declaration], keyword);
+        Vec::from_iter((!edits.is_empty()).then(|| Remedy { changes: change.into(), edits }))
+    }
+
+    /// For a black image on a dark page, or a white one on a light page.
+    fn inversion(&self) -> Vec<Remedy> {
+        let (declaration, pair) = (self.lever.declaration, self.search.lead().pair);
+        let image = &self.model.declarations[declaration];
+        let edits = match image.is_missing {
+            true => writing::setting(image, INVERT),
+            false => vec![Edit {
+                overrides: image.suspect.utility_class().is_some(),
+                ..writing::beside(image, "filter", INVERT)
+            }],
+        };
+        // A filter would also invert the fill of the box that the image is in.
+        let has_fill = self.search.lead().paper().is_some_and(|layer| layer.place == Place::Same);
+        match is_grey(pair.ink) && !has_fill {
+            true => self.by_theme(Change { declaration, value: INVERT.into(), ..Change::default() }, edits),
+            false => Vec::new(),
+        }
     }
 
     fn scrim(&self) -> Vec<Remedy> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use pageglass_engine::Result;
-use pageglass_model::artifact::{ColorPair, Handle, TextColors};
+use pageglass_model::artifact::{ColorPair, Handle, Icon, TextColors};
 use pageglass_model::color::{Rgb, Rgba};
 use pageglass_model::{Capture, Need, Scope};
 use pageglass_page::experiment::{ColorTrace, Experiment, Recipe, TracedText};
@@ -22,6 +22,8 @@ const MAX_MARKED_THEMES: usize = 4;
 const DARK_CANVAS: Rgb = Rgb([0x12; 3]);
 /// In any channel. So near, pixels agree with styles.
 const MAX_PAINT_ERROR: u8 = 8;
+/// The same for an icon, whose strokes may be thinner than a pixel.
+const MAX_ICON_ERROR: u8 = 24;
 
 /// The page at one width in one theme, and the contrast of the text that fails there.
 pub struct View {
@@ -216,16 +218,29 @@ impl<'a> Survey<'a> {
             }
         }
         let own: HashSet<u32> = nodes.iter().copied().collect();
-        let is_its = |text: &&&TextColors| own.contains(&text.element.handle.node);
+        let is_its = |text: &&&TextColors| {
+            own.contains(&text.element.handle.node) && text.icon.is_some() == recipe.icon.is_some()
+        };
+        let needs_pixels = recipe.icon.as_ref().is_some_and(|icon| icon.is_measured);
         let canvas = if recipe.is_canvas_dark { DARK_CANVAS } else { WHITE };
         for text in measured.iter().filter(is_its) {
             let node = text.element.handle.node;
             nodes.retain(|&other| other != node);
-            let (recipe, grounds) = as_measured(&recipe, canvas, &text.pairs);
-            self.add_swatch(theme, format!("{key} pixels"), recipe, grounds, PIXEL_MARGIN, &[node]);
+            let (mut recipe, grounds) = as_measured(&recipe, canvas, &text.pairs);
+            if let (true, Some(pair), Some(&ground)) = (needs_pixels, text.pairs.first(), grounds.first()) {
+                take_painted_ink(&mut recipe, ground, pair.ink);
+            }
+            self.add_swatch(
+                theme,
+                format!("{key} pixels {:?}", recipe.ink.color),
+                recipe,
+                grounds,
+                PIXEL_MARGIN,
+                &[node],
+            );
         }
         // What is on a picture and was not measured is covered.
-        if !nodes.is_empty() && recipe.picture.is_none() {
+        if !nodes.is_empty() && recipe.picture.is_none() && !needs_pixels {
             self.add_swatch(theme, key, recipe, vec![canvas], FLAT_MARGIN, &nodes);
         }
     }
@@ -248,7 +263,11 @@ impl<'a> Survey<'a> {
             let mut reads: Vec<usize> = paints.flat_map(|paint| model.reads_of(paint)).copied().collect();
             reads.extend(recipe.layers.iter().filter_map(|layer| layer.fade));
             reads.extend(recipe.picture.and_then(|picture| picture.declaration));
-            let limit = self.sampler.plan.settings.min_contrast(recipe.large);
+            reads.extend(recipe.icon.as_ref().and_then(|icon| icon.image));
+            let limit = match recipe.icon {
+                Some(_) => Icon::MIN_CONTRAST,
+                None => self.sampler.plan.settings.min_contrast(recipe.large),
+            };
             model.swatches.push(Swatch {
                 theme,
                 recipe,
@@ -285,6 +304,23 @@ fn fills(recipe: &Recipe) -> Vec<(Rgba, f64)> {
     recipe.layers.iter().map(|layer| (layer.fill.color, layer.opacity)).collect()
 }
 
+/// Where pixels show another colour than the traced one, no declaration answers for it.
+fn take_painted_ink(recipe: &mut Recipe, ground: Rgb, painted: Rgb) {
+    let layers = fills(recipe);
+    let is_traced = flatten(recipe.ink.color, &layers, ground).difference(painted) <= MAX_ICON_ERROR;
+    if !is_traced || recipe.ink.term.is_none() {
+        let [darkest, lightest] = [BLACK, WHITE].map(|ink| flatten(ink.into(), &layers, ground));
+        (recipe.ink.color, recipe.ink.term) = (unmixed(painted, darkest, lightest).into(), None);
+    }
+}
+
+/// The colour that shows as `seen`, where black shows as `darkest` and white as `lightest`.
+fn unmixed(seen: Rgb, darkest: Rgb, lightest: Rgb) -> Rgb {
+    let [seen, darkest, lightest] = [seen, darkest, lightest].map(|color| color.0.map(f64::from));
+    let level = |at: usize| (seen[at] - darkest[at]) / (lightest[at] - darkest[at]).max(1.0);
+    Rgb([0, 1, 2].map(|at| (level(at) * 255.0).round() as u8))
+}
+
 /// Where pixels show another backdrop than styles do, it takes the place of the layers that it hides.
 fn as_measured(recipe: &Recipe, canvas: Rgb, pairs: &[ColorPair]) -> (Recipe, Vec<Rgb>) {
     let mut pairs = pairs.to_vec();
@@ -303,13 +339,8 @@ fn as_measured(recipe: &Recipe, canvas: Rgb, pairs: &[ColorPair]) -> (Recipe, Ve
         recipe.layers.iter().position(|layer| layer.fill.color.alpha() == 1.0).unwrap_or(recipe.layers.len());
     let depth = recipe.picture.map_or(solid, |picture| picture.depth.min(solid));
     let cut = Recipe { layers: recipe.layers[..depth].to_vec(), ..recipe.clone() };
-    let [darkest, lightest] =
-        [BLACK, WHITE].map(|ground| flatten(Rgba::CLEAR, &fills(&cut), ground).0.map(f64::from));
-    let ground = |paper: &Rgb| {
-        let level =
-            |at: usize| (f64::from(paper.0[at]) - darkest[at]) / (lightest[at] - darkest[at]).max(1.0);
-        Rgb([0, 1, 2].map(|at| (level(at) * 255.0).round() as u8))
-    };
+    let [darkest, lightest] = [BLACK, WHITE].map(|ground| flatten(Rgba::CLEAR, &fills(&cut), ground));
+    let ground = |paper: &Rgb| unmixed(*paper, darkest, lightest);
     let grounds = papers.first().into_iter().chain(papers.last()).map(ground).collect();
     (cut, grounds)
 }

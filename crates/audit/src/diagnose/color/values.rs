@@ -63,13 +63,19 @@ impl Search<'_> {
             || is_light_on_dark(self.lead().pair) != is_light_on_dark(self.pair(self.lead(), value))
     }
 
-    /// Ink for a light page, on a dark one that happens to be darker still.
+    /// Ink for a light page, on a dark one that happens to be darker still. Or ink for a dark page, in a white box.
     fn is_stranded(&self) -> bool {
         let pair = self.lead().pair;
+        let is_astray = match is_light_on_dark(pair) {
+            true => lightness(pair.ink) < MAX_DARK_INK,
+            false => {
+                let page = self.model.page_paper(self.lead().theme);
+                self.within.is_some() && page.is_some_and(|page| lightness(page) < MAX_DARK_INK)
+            }
+        };
         self.side == Side::Ink
             && is_grey(pair.ink)
-            && is_light_on_dark(pair)
-            && lightness(pair.ink) < MAX_DARK_INK
+            && is_astray
             && self.lead().recipe.ink.color.alpha() == 1.0
     }
 

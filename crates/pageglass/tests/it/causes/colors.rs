@@ -160,7 +160,7 @@ mod exhaustive {
              --gray-400: #9ca3af; --gray-500: #6b7280; --black: #000;\n}\n#scheme { color: var(--soft) }\n\
              #veil, #mix, #step, #utility, svg, input { background: #fff }\n#veil { color: rgb(var(--ink) / 40%) }\n\
              #mix { color: color-mix(in oklab, var(--black) 30%, transparent) }\n#step { color: var(--faint) }\n.text-gray-400 { color: var(--gray-400) }\n\
-             input::placeholder { color: #ccc }\nnav { background: #123 }\ntext { fill: #aaa }\n\
+             input { color: #111 } input::placeholder { color: #ccc }\nnav { background: #123 }\ntext { fill: #aaa }\n\
              figure { position: relative } .cover { width: 300px } figcaption { position: absolute; top: 9px; left: 9px; color: #fff }\n",
         );
         project.write("sky.svg", r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 3"><path d="M0 0h9v9H0z" fill="#bde"/></svg>"##);

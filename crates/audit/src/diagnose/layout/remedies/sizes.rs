@@ -18,6 +18,10 @@ fn scaled(value: &str, factor: f64) -> Option<String> {
     Some(format!("{}{unit}", (number.parse::<f64>().ok()? * factor * steps - 1e-3).ceil() / steps))
 }
 
+fn is_relative(size: &str) -> bool {
+    size.ends_with('%') || (size.ends_with("em") && !size.ends_with("rem"))
+}
+
 pub fn for_text(chain: &Chain) -> Vec<Remedy> {
     let number =
         |name: &str| chain.hit.data.get(name).and_then(|value| value.as_f64()).filter(|value| *value > 0.0);
@@ -25,11 +29,22 @@ pub fn for_text(chain: &Chain) -> Vec<Remedy> {
     let needed = chain.limit() / number("scale").unwrap_or(1.0);
     let (factor, px, mut remedies) = (needed / font, format!("{}px", needed.ceil()), Vec::new());
     let why = |name: &str| format!("the text of {name} is set at {} px", (font * 10.0).round() / 10.0);
-    if let Some((owner, size)) = chain.inherited(0, "font-size") {
-        let (outer, is_relative) = (
-            &chain.links[owner],
-            size.value.ends_with('%') || (size.value.ends_with("em") && !size.value.ends_with("rem")),
-        );
+    let pseudo = chain.hit.data.get("pseudo").and_then(|name| name.as_str());
+    let of_pseudo = link.declared.iter().find(|one| {
+        one.name == "font-size" && pseudo.is_some_and(|name| one.suspect.selector.ends_with(name))
+    });
+    if let Some(size) = of_pseudo.map(|one| &one.suspect) {
+        let value = match scaled(&size.value, factor).filter(|_| size.property == "font-size") {
+            Some(_) if is_relative(&size.value) => format!("max({}, {px})", size.value),
+            value => value.unwrap_or(px.clone()),
+        };
+        remedies.push(Remedy::new(
+            1.0,
+            Step::change(0, size, format!("font-size: {value}")),
+            why(&size.selector),
+        ));
+    } else if let Some((owner, size)) = chain.inherited(0, "font-size") {
+        let outer = &chain.links[owner];
         let is_for_all = ["html", "body"].contains(&outer.tag.as_str());
         // The browser's own sheet may have made it smaller since, as it does `small`.
         let cost = if is_for_all || outer.px("font-size") >= needed { 2.2 } else { 1.0 };
@@ -56,13 +71,15 @@ pub fn for_text(chain: &Chain) -> Vec<Remedy> {
         };
         match scaled(&size.value, factor).filter(|_| size.property == "font-size") {
             // The same share of larger text is large enough.
-            Some(_) if is_relative && !is_for_all => offer(cost, &format!("max({}, {px})", size.value)),
+            Some(_) if is_relative(&size.value) && !is_for_all => {
+                offer(cost, &format!("max({}, {px})", size.value))
+            }
             Some(value) => offer(cost, &value),
             None if size.value.contains("vw") => offer(cost, &format!("max({}, {px})", size.value)),
             None => offer(cost, &px),
         }
     }
-    if link.declaration("font-size").is_none() {
+    if link.declaration("font-size").is_none() && of_pseudo.is_none() {
         remedies.push(Remedy::new(1.8, Step::add(chain, 0, format!("font-size: {px}")), why(&link.name)));
     }
     for at in chain.lineage(0).filter(|_| needed > chain.limit()) {
