@@ -56,7 +56,13 @@ pub fn is_news(one: &LiveFinding, told: &[Finding], condition: Condition) -> boo
                 && old.widths.overlaps(&new.widths)
         }
     };
-    new.severity > Severity::Info && !told.iter().any(|old| old.selector == new.selector && is_told(old))
+    // Forced colours repaint the marks by which text is read from pixels, and put a plate behind text on a picture.
+    let is_misread = condition == Condition::ForcedColors
+        && one.hit.rule.name == contrast_low::RULE.name
+        && new.data.get("measured").is_some_and(|measured| measured == "pixels");
+    new.severity > Severity::Info
+        && !is_misread
+        && !told.iter().any(|old| old.selector == new.selector && is_told(old))
 }
 
 /// Gives a finding that holds only under the condition its name, its id and its words.

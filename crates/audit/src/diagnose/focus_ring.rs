@@ -13,7 +13,8 @@ use crate::sampler::Sampler;
 
 /// Forced colours paint it, and no other visitor sees it.
 const OUTLINE: &str = "outline: 2px solid transparent";
-const WHY: &str = "forced colours drop shadows and fills, and this takes away the outline that would show the focus";
+const WHY: &str =
+    "forced colours drop shadows and fills, and this takes away the outline that would show the focus";
 const STAYS: &str = "a transparent outline does not show the focus either";
 
 /// One outcome for each declaration that takes an outline away.
@@ -32,9 +33,12 @@ pub async fn diagnose(
         };
         sampler.go_to(viewport.width).await?;
         let experiment = sampler.page.experiment(handle)?;
-        let traced = experiment.chain(std::slice::from_ref(&handle), &["outline-style", "outline-width"], false);
+        let traced =
+            experiment.chain(std::slice::from_ref(&handle), &["outline-style", "outline-width"], false);
         let links = sampler.page.emulator().with_focus_on(handle, traced).await?;
-        let takes_away = |suspect: &&Suspect| suspect.value.split(' ').any(|part| ["none", "0", "0px", "initial"].contains(&part));
+        let takes_away = |suspect: &&Suspect| {
+            suspect.value.split(' ').any(|part| ["none", "0", "0px", "initial"].contains(&part))
+        };
         let mut declared = links.iter().take(1).flat_map(|link| &link.declared).map(|one| &one.suspect);
         if let Some(guilty) = declared.find(takes_away) {
             let place = (handle.frame, guilty.order, guilty.is_attribute.then_some(handle.node));
@@ -76,7 +80,8 @@ async fn prove(
     edit: Edit,
 ) -> Result<std::result::Result<Vec<Edit>, String>> {
     let LiveFinding { hit, viewport, .. } = &live[findings[0]];
-    let experiment = sampler.page.experiment(hit.element.as_ref().map(|own| own.handle).unwrap_or_default())?;
+    let experiment =
+        sampler.page.experiment(hit.element.as_ref().map(|own| own.handle).unwrap_or_default())?;
     let edits = vec![edit];
     let walked = async {
         experiment.apply(&edits).await?;

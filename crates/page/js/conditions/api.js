@@ -1,6 +1,5 @@
 // What Rust calls to put the page under other conditions.
 
-import { askPage } from "../load/still.js";
 import { darkMode } from "./dark.js";
 import { followResizes } from "./resizes.js";
 import { wasReshaped } from "./sizes.js";
@@ -9,7 +8,6 @@ import { addRules, endVariation, setFocused, vary } from "./variation.js";
 
 export const conditions = {
   addRules,
-  asksForScheme: () => askPage("scheme"),
   darkMode,
   endVariation,
   followResizes,

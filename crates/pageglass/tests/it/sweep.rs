@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Response, Server, findings, page, the_finding};
+use crate::support::{Pipe, Project, Response, Server, findings, page, the_finding};
 
 /// Causes have tests of their own.
 fn sweep(project: &Project, target: &str, only: &str) -> Value {
@@ -231,4 +231,89 @@ fn a_spill_is_the_echo_of_an_overflow_only_if_they_share_most_widths() {
         [findings(&run, "layout_overflow").len(), findings(&run, "layout_protrusion").len()]
     };
     assert_eq!([rules_with(""), rules_with("width: 60%")], [[1, 0], [1, 1]]);
+}
+
+#[test]
+fn a_hurried_debounce_comes_after_the_transitions_that_it_would_have_outlasted() {
+    let run = swept(
+        r#"<style>#card { background: #def; transition: margin .2s } canvas { display: block; background: #7cb }
+        @media (min-width: 769px) { #card { margin: 0 250px } }</style>
+        <div id="card"><canvas id="chart" height="50"></canvas></div>
+        <script>let timer; const fit = () => chart.width = card.clientWidth; fit();
+        addEventListener("resize", () => { clearTimeout(timer); timer = setTimeout(fit, 300) })</script>"#,
+        "layout_overflow,layout_protrusion",
+    );
+    assert_eq!(run["findings"], json!([]));
+}
+
+/// The ranges of the overflows of a row with a sidebar, which `script` folds, and how often the page was loaded.
+fn with_sidebar(script: &str) -> (Value, usize) {
+    let server = Server::with_page(&format!(
+        r#"<style>#row {{ display: flex }} #row > * {{ flex: none }} aside {{ width: 200px }} #wide {{ width: 700px }}
+        .folded aside {{ display: none }} .folded #wide {{ width: auto }}</style>
+        <div id="row"><aside>Side</aside><div id="wide">Wide</div></div>
+        <script>const fold = () => innerWidth < 800 && row.classList.add("folded"); {script}</script>"#
+    ));
+    let run = sweep(&Project::new(), &server.url("/"), "layout_overflow");
+    let mut widths: Vec<Value> =
+        run["findings"].as_array().unwrap().iter().map(|one| one["widths"].clone()).collect();
+    widths.sort_by_key(ToString::to_string);
+    (widths.into(), server.hits("/"))
+}
+
+#[test]
+fn what_only_a_resize_folds_hides_no_finding() {
+    let (ranges, loads) = with_sidebar(r#"addEventListener("resize", fold)"#);
+    assert_eq!((ranges, loads), (with_sidebar("").0, 2));
+}
+
+#[test]
+fn what_a_narrow_load_folds_for_good_is_open_where_a_wider_load_leaves_it() {
+    let (ranges, loads) = with_sidebar(r#"fold(); addEventListener("resize", fold)"#);
+    assert_eq!(ranges, json!([[[800, 915]]]));
+    assert!(loads <= 5, "{loads} loads");
+}
+
+#[test]
+fn a_chart_that_holds_its_box_open_shrinks_as_it_would_at_a_load() {
+    let run = swept(
+        r#"<div style="display: flex"><div id="host" style="flex: 1"><canvas id="chart" width="200" height="50"></canvas></div></div>
+        <p id="rigid" style="width: 330px">Rigid</p>
+        <script>const fit = () => chart.width = host.clientWidth; fit(); addEventListener("resize", fit)</script>"#,
+        "layout_overflow",
+    );
+    assert_eq!(ranges(&run, "layout_overflow"), json!({ "#rigid": [[320, 345]] }));
+}
+
+const TALL: &str = r#"<style>body { margin: 0; min-height: 2000px }</style>"#;
+
+#[test]
+fn beside_a_classic_scrollbar_100vw_overflows_and_a_fixed_width_keeps_its_range() {
+    let body = r#"<style>#band { width: 100vw } #rigid { width: 1100px }</style><p id="band">Band</p><p id="rigid">Rigid</p>"#;
+    let run = swept(&format!("{TALL}{body}"), "layout_overflow");
+    assert_eq!(ranges(&run, "layout_overflow"), json!({ "#band": [[1024, 1920]], "#rigid": [[320, 1099]] }));
+}
+
+#[test]
+fn a_width_in_vw_becomes_a_share_or_is_clipped_and_is_sound_where_no_scrollbar_takes_room() {
+    let cases = [
+        ("#band { width: 100vw }", Some("width: 100%")),
+        (
+            "main { max-width: 600px; margin: auto } #band { margin: 0 calc(50% - 50vw) }",
+            Some("overflow-x: clip on body"),
+        ),
+        ("#band { width: 100vw } body { min-height: 0 }", None),
+        ("#band { width: 100vw } main { overflow-x: clip }", None),
+        ("#band { width: 100vw } html { scrollbar-width: none }", None),
+        ("#band { width: 100vw } body::-webkit-scrollbar { display: none }", None),
+    ];
+    let mut pipe = Pipe::in_project(Project::new(), &[]);
+    for (css, change) in cases {
+        let server = Server::with_page(&format!(r#"{TALL}<style>{css}</style><p id="band">Band</p>"#));
+        let run = pipe.ok(
+            json!({ "cmd": "audit", "targets": server.url("/"), "only": "layout_overflow", "width": 1440 }),
+        );
+        assert_eq!(findings(&run, "layout_overflow").len(), usize::from(change.is_some()), "{css}");
+        assert_eq!(run["findings"][0]["fix"]["change"].as_str(), change, "{css}");
+    }
 }

@@ -81,7 +81,8 @@ pub static DARK_MODE_BROKEN: Rule = Rule {
             let hit = contrast_low::hit(text, settings)?.data("color_scheme", "dark");
             Some(Hit { message: format!("{} in dark mode", hit.message), criteria: None, ..hit })
         };
-        capture.dark_text.items().iter().filter_map(hit).collect()
+        // An icon is reported by its own rule, which also runs in dark mode.
+        capture.dark_text.items().iter().filter(|text| text.icon.is_none()).filter_map(hit).collect()
     },
     ..THEME
 };
