@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Pipe, Project, Server, field_of, findings, page, the_finding};
+use crate::support::{Pipe, Project, Response, Server, field_of, findings, page, the_finding};
 
 /// A label with no room to grow, a link parked to the left, and a box that is too wide whatever the condition.
 const FRAGILE: &str = r##"<style>
@@ -104,7 +104,8 @@ fn dark_mode_is_found_however_the_page_switches_it() {
 fn a_fix_that_would_spoil_light_mode_is_not_offered() {
     let body = r#"<style>#dim { background: #111; color: #eee } #note { color: #333 }</style><p id="note">A note</p>
         <script>if (matchMedia("(prefers-color-scheme: dark)").matches) document.body.id = "dim"</script>"#;
-    let server = Server::with_page(body);
+    let server = Server::start();
+    server.route("/", Response::html(page(body).replace("light dark", "light")));
     let run = Project::new().audit(&[
         &server.url("/"),
         "--only",
