@@ -51,7 +51,9 @@ pub async fn diagnose(
     for findings in
         documents.values().filter(|findings| findings.iter().any(|(index, _)| urgency.contains_key(index)))
     {
-        for Group { failures, blame, remedy } in in_document(sampler, live, findings, deadline).await? {
+        for Group { failures, blame, remedy } in
+            Box::pin(in_document(sampler, live, findings, deadline)).await?
+        {
             let mut findings: Vec<usize> = failures.iter().map(|failure| failure.finding).collect();
             findings.sort_by_key(rank);
             outcomes.push(Outcome { findings, blame, fix: remedy.map(|remedy| remedy.edits), clash: None });

@@ -70,7 +70,8 @@ impl<'a> Survey<'a> {
     }
 
     pub async fn measure(&self, width: u32) -> Result<Capture> {
-        measure::capture(self.sampler, &rules(), width).await
+        // Each caller would hold a copy of this large future on the stack.
+        Box::pin(measure::capture(self.sampler, &rules(), width)).await
     }
 
     pub fn failing_in(&self, capture: &Capture) -> HashMap<Handle, f64> {
