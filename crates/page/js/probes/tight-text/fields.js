@@ -1,13 +1,13 @@
 // The words of a select, a placeholder or a button input, cut inside their field or under its icon, and the rows of a list box.
 
-import { centreOf, grown, unite, widthOf } from "../../core/area.js";
+import { centreOf, grown, overlaps, unite, widthOf } from "../../core/area.js";
 import { isSeen, paddingArea } from "../../core/clip.js";
 import { alphaOf } from "../../core/color.js";
 import { glyphsOf, widthOfText } from "../../core/glyphs.js";
 import { boxesIn, isPicture, isPopup } from "../../core/layering.js";
 import { fieldText, hasWords, linesOf } from "../../core/lines.js";
 import { perScene } from "../../core/memo.js";
-import { scene } from "../../core/scene.js";
+import { boxOf, scene } from "../../core/scene.js";
 import { hasBackground, px } from "../../core/style.js";
 import { matches } from "../../core/unshadowed.js";
 
@@ -73,6 +73,12 @@ function visibleText(box) {
   if (!shown || !hasWords(shown.text) || px(box.computed.textIndent) < 0) return null;
   const { style } = shown;
   if (alphaOf(style.color) === 0 || style.opacity === "0" || style.visibility !== "visible") return null;
+  // WebKit does not tell the style of a placeholder, which a floating label hides.
+  const { element: field } = box;
+  const labels = field instanceof HTMLInputElement && !field.value ? [...(field.labels ?? [])] : [];
+  const floats = (/** @type {Box | undefined} */ label) =>
+    label?.style.position === "absolute" && isSeen(label) && overlaps(label.rect, box.rect) && label.runs.length > 0;
+  if (labels.map(boxOf).some(floats)) return null;
   // Nothing is lost with the dots that end a prompt.
   return { style, text: shown.text.trim().replace(/[\s.…:]+$/, "") };
 }

@@ -1,9 +1,9 @@
 // The tails and accents of letters, cut off by an edge that their line is within.
 
-import { centreOf, hasRoom, heightOf } from "../../core/area.js";
+import { centreOf, grown, hasRoom, heightOf, intersect, widthOf } from "../../core/area.js";
 import { contentClipper, isSeen, paddingArea, reachableInside } from "../../core/clip.js";
 import { alphaOf } from "../../core/color.js";
-import { glyphsOf } from "../../core/glyphs.js";
+import { glyphsOf, widthOfText } from "../../core/glyphs.js";
 import { clippedFill, fontSizeOf, isReadable, linesOf, linesOfRun } from "../../core/lines.js";
 import { perScene } from "../../core/memo.js";
 import { boxOf, scene } from "../../core/scene.js";
@@ -17,8 +17,9 @@ import { hides, px } from "../../core/style.js";
 
 /** No tail or accent is further from the capitals of its line. */
 const REACH_EM = 0.35;
-/** A block holds all the letters of lines so high. */
+/** A block holds all the letters of lines so high, with its padding. */
 const ROOMY_LINE_EM = 1.4;
+const NORMAL_LINE_EM = 1.15;
 const MAX_LINE_LENGTH = 200;
 const ROUNDING_PX = 1;
 
@@ -56,7 +57,9 @@ function mayTouch(block, edges) {
   const { rect, computed, element } = block;
   const slack = Math.min(rect.top - edges.top, edges.bottom - rect.bottom);
   if (slack > Math.min(heightOf(rect), 60) * REACH_EM) return false;
-  const isRoomy = computed.lineHeight !== "normal" && px(computed.lineHeight) >= fontSizeOf(block) * ROOMY_LINE_EM;
+  const padding = Math.min(px(computed.paddingTop), px(computed.paddingBottom));
+  const line = px(computed.lineHeight) || fontSizeOf(block) * NORMAL_LINE_EM;
+  const isRoomy = line + 2 * padding >= fontSizeOf(block) * ROOMY_LINE_EM;
   return !isRoomy || slack < -ROUNDING_PX || element.scrollHeight > element.clientHeight + ROUNDING_PX;
 }
 
@@ -112,17 +115,19 @@ function hidesLines(block, clipper, font) {
  * @type {(line: Line, edges: Area) => string}
  */
 function wordsOn({ run, ink }, edges) {
-  const { node } = run;
+  const { node, owner } = run;
+  const { computed, element } = owner.block;
+  if (computed.textOverflow === "ellipsis" && element.scrollWidth > element.clientWidth + ROUNDING_PX) {
+    // The engines disagree on where the letters under an ellipsis are.
+    const text = node.data.trim().replace(/\s+/g, " ").slice(0, MAX_LINE_LENGTH);
+    const room = widthOf(intersect(ink, grown(edges, -fontSizeOf(owner) / 2, 0)));
+    return text.slice(0, Math.max(0, Math.floor((text.length * room) / widthOfText(text, owner.computed))));
+  }
   if (linesOfRun(run).length === 1 && ink.left >= edges.left - ROUNDING_PX && ink.right <= edges.right + ROUNDING_PX) {
     return node.data.trim().slice(0, MAX_LINE_LENGTH);
   }
   const range = document.createRange();
   const middle = centreOf(ink)[1];
-  // An ellipsis takes the place of the last letters.
-  const slack =
-    run.owner.block.computed.textOverflow === "ellipsis" && ink.right > edges.right
-      ? -fontSizeOf(run.owner)
-      : ROUNDING_PX;
   /** @type {(isPast: (rect: DOMRect) => boolean) => number} The first place in the text that is so. */
   const first = (isPast) => {
     let [low, high] = [0, node.data.length];
@@ -137,7 +142,7 @@ function wordsOn({ run, ink }, edges) {
   };
   const drop = (/** @type {DOMRect} */ rect) => (centreOf(rect)[1] - middle) / heightOf(ink);
   const isOut = (/** @type {DOMRect} */ rect) =>
-    rect.right > edges.right + slack || rect.left < edges.left - ROUNDING_PX;
+    rect.right > edges.right + ROUNDING_PX || rect.left < edges.left - ROUNDING_PX;
   const start = first((rect) => drop(rect) > -0.5);
   const end = first((rect) => drop(rect) > 0.5 || (drop(rect) > -0.5 && isOut(rect)));
   return node.data.slice(start, Math.min(end, start + MAX_LINE_LENGTH));
