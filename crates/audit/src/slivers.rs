@@ -26,7 +26,11 @@ pub fn sides_of(width: u32, boundaries: &BTreeSet<u32>, captures: &[Capture]) ->
     let rearranged = signatures.iter().filter_map(|(&before, signature)| {
         signatures.get(&(before + 1)).filter(|next| *next != signature).map(|_| before + 1)
     });
-    widest_around(width, &boundaries.range(near).copied().chain(rearranged).collect())
+    let sides = widest_around(width, &boundaries.range(near).copied().chain(rearranged).collect());
+    // One sample that differs from both its neighbours, with no query near, was taken while the page was changing.
+    sides.filter(|&[before, after]| {
+        after - before > 2 || boundaries.range(before + 1..=after).next().is_some()
+    })
 }
 
 /// Each seam is the first width of something new. Others may lie inside a sliver.

@@ -3,7 +3,7 @@
 import { heightOf, rounded, widthOf } from "../core/area.js";
 import { declaredValues } from "../core/declared.js";
 import { describeInScene, speakerFor } from "../core/describe.js";
-import { isBehindModal } from "../core/layering.js";
+import { isLockedAway } from "../core/layering.js";
 import { fontSizeOf, isReadable, isRunSeen, isSlanted, linesOf, linesOfRun } from "../core/lines.js";
 import { perScene } from "../core/memo.js";
 import { scene } from "../core/scene.js";
@@ -68,7 +68,7 @@ export function brokenWords() {
     const measure = Math.max(...lines.map(({ ink }) => ink.right)) - Math.min(...lines.map(({ ink }) => ink.left));
     const broken = brokenIn(block, measure);
     const isColumn = lines.length >= MIN_COLUMN_LINES && measure <= font * MAX_COLUMN_EM && isWrapped(block);
-    if ((broken.length > 0 || isColumn) && block.runs.some(isRunSeen) && !isBehindModal(block)) {
+    if ((broken.length > 0 || isColumn) && block.runs.some(isRunSeen) && !isLockedAway(block)) {
       found.push(describeBlock(block, broken, measure));
     }
   }

@@ -3,7 +3,7 @@
 import { beyond, encloses, hasRoom, intersect, SIDES } from "../core/area.js";
 import { contentClipper, isSeen, limitsFrom, reachable, reachableInside, unmasked } from "../core/clip.js";
 import { describingCandidates, shapeOf } from "../core/describe.js";
-import { boxesIn, isBehindModal, isPicture } from "../core/layering.js";
+import { boxesIn, isLockedAway, isPicture } from "../core/layering.js";
 import { hasWords, isReadable, linesOf, textExtent } from "../core/lines.js";
 import { lookUp, perScene } from "../core/memo.js";
 import { scene } from "../core/scene.js";
@@ -129,7 +129,7 @@ function allOverruns() {
   const found = [];
   for (const block of scene().textBlocks) {
     const extent = textExtent(block);
-    if (encloses(reachableInside(block, extent), extent) || isBehindModal(block)) continue;
+    if (encloses(reachableInside(block, extent), extent) || isLockedAway(block)) continue;
     /** @type {Map<Box, Area[]>} */
     const inkByOwner = new Map();
     for (const { run, ink } of linesOf(block)) if (isReadable(run)) appendTo(inkByOwner, run.owner, ink);
@@ -138,7 +138,7 @@ function allOverruns() {
     }
   }
   for (const box of wordlessContent(scene())) {
-    if (encloses(reachable(box, box.rect), box.rect) || isBehindModal(box)) continue;
+    if (encloses(reachable(box, box.rect), box.rect) || isLockedAway(box)) continue;
     const face = boxesIn(box).find((inner) => isPicture(inner) && inner.shown && hasRoom(inner.rect))?.rect ?? box.rect;
     const kind = wordlessKind(box);
     if ((kind === "embed" || kind === "player") && isBackdrop(box)) continue;

@@ -4,7 +4,7 @@ import { grown, hasRoom, heightOf, rounded, widthOf } from "../core/area.js";
 import { isSeen, reachable } from "../core/clip.js";
 import { declaredValues } from "../core/declared.js";
 import { describeInScene, shapeOf } from "../core/describe.js";
-import { boxesIn, isBehindModal } from "../core/layering.js";
+import { boxesIn, isLockedAway } from "../core/layering.js";
 import { showsLetters } from "../core/lines.js";
 import { perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
@@ -77,13 +77,13 @@ const candidates = perScene((built) => {
 
 /**
  * The size at which each was last found whole. Asking what was declared is slow in some engines.
- * @type {(built: Scene) => Map<Box | Pseudo, string>}
+ * @type {Record<string, WeakMap<Element, string>>}
  */
-const soundSizes = perScene(() => new Map());
+const soundSizes = { own: new WeakMap(), "::before": new WeakMap(), "::after": new WeakMap() };
 
 /** @returns {Squeeze[]} */
 export function squeezes() {
-  const [{ figures, pseudos }, sound] = [candidates(scene()), soundSizes(scene())];
+  const { figures, pseudos } = candidates(scene());
   /** @type {Squeeze[]} */
   const found = [];
   /** @type {Box | null} */
@@ -91,15 +91,15 @@ export function squeezes() {
   for (const box of figures) {
     const [width, height] = [widthOf(box.rect), heightOf(box.rect)];
     if (found.length >= MAX_SQUEEZES || last?.holds(box) || Math.min(width, height) > MAX_SHOWN_PX) continue;
-    if (sound.get(box) === `${width} ${height}`) continue;
+    if (soundSizes.own.get(box.element) === `${width} ${height}`) continue;
     const squeeze = squeezeOf(box);
-    if (!squeeze) sound.set(box, `${width} ${height}`);
+    if (!squeeze) soundSizes.own.set(box.element, `${width} ${height}`);
     else if (isOnShow(box)) {
       found.push(squeeze());
       last = box;
     }
   }
-  return [...found, ...squeezedPseudos(pseudos, sound)];
+  return [...found, ...squeezedPseudos(pseudos)];
 }
 
 /**
@@ -111,7 +111,7 @@ function isOnShow(box) {
     .lineage()
     .slice(1, MAX_WRAPPERS + 2)
     .find(({ rect }) => hasRoom(rect));
-  return !!room && isSeen(room) && hasRoom(reachable(box, grown(box.rect, 3, 3))) && !isBehindModal(box);
+  return !!room && isSeen(room) && hasRoom(reachable(box, grown(box.rect, 3, 3))) && !isLockedAway(box);
 }
 
 /** @type {(value: string) => number | null} */
@@ -260,16 +260,19 @@ const isPeer = (other, item) =>
 
 /**
  * Only their used sizes can be read, so they are told not to shrink for a moment.
- * @type {(pseudos: Pseudo[], sound: Map<Box | Pseudo, string>) => Squeeze[]}
+ * @type {(pseudos: Pseudo[]) => Squeeze[]}
  */
-function squeezedPseudos(pseudos, sound) {
+function squeezedPseudos(pseudos) {
   const suspects = pseudos
     .map((pseudo) => ({
       pseudo,
       size: mainSize(pseudo.owner),
       key: `${pseudo.computed.width} ${pseudo.computed.height}`,
     }))
-    .filter(({ pseudo, key }) => sound.get(pseudo) !== key && px(pseudo.computed.flexGrow) === 0)
+    .filter(
+      ({ pseudo, key }) =>
+        soundSizes[pseudo.name].get(pseudo.owner.element) !== key && px(pseudo.computed.flexGrow) === 0,
+    )
     .map((one) => ({ ...one, shown: px(one.pseudo.computed[one.size]) }))
     .filter(({ shown }) => shown <= MAX_SHOWN_PX);
   const overrides = suspects.map(({ pseudo: { owner, name } }) =>
@@ -279,8 +282,9 @@ function squeezedPseudos(pseudos, sound) {
   for (const override of overrides) override.cancel();
   return suspects.flatMap(({ pseudo, size, key, shown }, at) => {
     const { owner, computed, name } = pseudo;
-    if (shown >= wanted[at] - ROUNDING_PX) sound.set(pseudo, key);
-    if (sound.get(pseudo) === key || !isSeen(owner) || isBehindModal(owner)) return [];
+    const isWhole = shown >= wanted[at] - ROUNDING_PX;
+    if (isWhole) soundSizes[name].set(owner.element, key);
+    if (isWhole || !isSeen(owner) || isLockedAway(owner)) return [];
     const [frame, cross, element] = [frameOf(computed, size), otherSize(size), describeInScene(owner.element)];
     const across = px(computed[cross]) + frameOf(computed, cross);
     return {

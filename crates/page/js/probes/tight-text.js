@@ -2,7 +2,7 @@
 
 import { rounded } from "../core/area.js";
 import { describeInScene } from "../core/describe.js";
-import { isAnimated, isBehindModal } from "../core/layering.js";
+import { isAnimated, isLockedAway } from "../core/layering.js";
 import { isSlanted } from "../core/lines.js";
 import { timedTransitions } from "../core/style.js";
 import { tidy } from "../core/tree.js";
@@ -37,7 +37,7 @@ const MIN_READING_OPACITY = 0.3;
 export function tightText() {
   const pinches = [...crampedFields(), ...cutGeneratedText(), ...cutLetters()];
   return pinches
-    .filter(({ box }) => !isBehindModal(box))
+    .filter(({ box }) => !isLockedAway(box))
     .slice(0, MAX_PINCHES)
     .map(describePinch);
 }
