@@ -131,7 +131,9 @@ function partsOf({ run: { node, owner }, start, end }, range) {
 function describeBlock(block, broken, measure) {
   const owners = [...new Set(block.runs.filter((run) => linesOfRun(run).length > 1).map(({ owner }) => owner))];
   const text = block.runs.map(({ node }) => node.data).join(" ");
-  const table = block.lineage().find(({ style }) => /^(inline-)?table$/.test(style.display));
+  const table = block
+    .lineage()
+    .find(({ element, style }) => element.localName === "table" || style.display === "table");
   const [width] = declaredValues(block.element, ["width"]);
   return {
     element: describeInScene(speakerFor((owners.length === 1 ? owners[0] : block).element)),
