@@ -68,7 +68,7 @@ impl Spot {
                     && written.len() == self.block.declarations.len()
                     && self.is_plain_rule() =>
                 {
-                    replacements.push((self.with_its_line(self.block.span.clone()), String::new()));
+                    replacements.push((self.with_its_line(self.with_its_query()), String::new()));
                 }
                 _ => replacements.extend(written.iter().map(|one| (self.whole(one), String::new()))),
             }
@@ -240,6 +240,17 @@ impl Spot {
         self.with_its_line(declaration.start..end)
     }
 
+    /// The rule, or the media query around it if that holds nothing else.
+    fn with_its_query(&self) -> Range<usize> {
+        let (text, Range { start, end }) = (&self.file.text, self.block.span.clone());
+        let whole = || {
+            let prelude = text[..start].trim_end().strip_suffix('{')?;
+            let at = prelude.rfind("@media").filter(|&at| !prelude[at..].contains(['{', '}', ';']))?;
+            Some(at..text.len() - text[end..].trim_start().strip_prefix('}')?.len())
+        };
+        whole().unwrap_or(start..end)
+    }
+
     fn with_its_line(&self, Range { start, end }: Range<usize>) -> Range<usize> {
         let text = &self.file.text;
         let (before, after) =
@@ -381,6 +392,10 @@ mod tests {
         );
         assert_eq!(after(".a { top: 9px; left: 0 }", "top: 9px", deleting), ".a { left: 0 }");
         assert_eq!(after(".a { top: 9px }\n.b {}\n", "top: 9px", deleting), ".b {}\n");
+        let alone = "@media (width > 9px) {\n  .a { top: 9px }\n}\n";
+        assert_eq!(after(alone, "top: 9px", deleting), "");
+        let shared = "@media (width > 9px) {\n  .a { top: 9px }\n  .b {}\n}\n";
+        assert_eq!(after(shared, "top: 9px", deleting), "@media (width > 9px) {\n  .b {}\n}\n");
     }
 
     #[test]
