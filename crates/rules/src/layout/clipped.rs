@@ -16,9 +16,9 @@ pub static RULE: Rule = Rule {
     needs: &[Need::Cuts, Need::TightText, Need::Overlays],
     diagnosis: Some(Diagnosis::TooWide),
     docs: Docs {
-        summary: "Text or a control is cut off, with no way to reach it.",
+        summary: "Text or a control is cut off with no way to reach it, or a menu, drawer or dialog shows only in part. Also descenders that a tight line cuts, and a select or a placeholder cut in mid-word.",
         why: "Nothing tells the reader that anything is missing. It usually comes from a fixed height or width that the content outgrew.",
-        silent: "An ellipsis, a line clamp, a fade, a box with a \"show more\" control or a scripted scrollbar, slides, tickers, cropped pictures and screen-reader text.",
+        silent: "An ellipsis, a line clamp, a fade, a box with a \"show more\" control or a scripted scrollbar, slides, tickers, cropped pictures, screen-reader text, drawers that peek over an edge, dialogs that scroll, and the page behind an open menu that locks it.",
         bad: "<p style=\"height: 24px; overflow: hidden\">A notice that wraps onto a second line…</p>",
         good: "<p style=\"min-height: 24px\">A notice that wraps onto a second line…</p>",
     },
@@ -28,7 +28,10 @@ pub static RULE: Rule = Rule {
 
 fn check(evidence: &Evidence) -> Vec<Hit> {
     let lost = losses(evidence.capture.cuts.items(), evidence.settings);
-    let cut = lost.into_iter().filter(|loss| !loss.edge.at_page_edge).map(hit);
+    let cut = lost
+        .into_iter()
+        .filter(|loss| !loss.edge.at_page_edge && !overlays::tells_of(evidence, loss))
+        .map(hit);
     overlays::hits(evidence).into_iter().chain(cut).chain(tight_text::hits(evidence)).collect()
 }
 

@@ -43,7 +43,7 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
         Diagnosis::Misplaced | Diagnosis::Overlap => {
             vec![tall(), spacing(), placement(), dearer(wide(), 0.2)]
         }
-        Diagnosis::Wrapped => vec![spacing()],
+        Diagnosis::Wrapped => vec![spacing(), too_wide::dropped(chain)],
         Diagnosis::Trapped => vec![trapped::propose(chain)],
         Diagnosis::Squashed => vec![squashed::propose(chain)],
         Diagnosis::BrokenWords => vec![broken_words::propose(chain)],

@@ -164,6 +164,17 @@ impl Zone {
         {
             self.allowed.add(NARROWEST, WIDEST);
         }
+        // A limit of the screen's height acts only on a dialog or a menu that has all but outgrown the screen.
+        let fits_screen = |(property, value): &(String, String)| {
+            (property == "max-height" && value.contains("vh"))
+                || property == "overflow-y"
+                || value == "safe center"
+        };
+        if scene.live[lead].diagnosis() == Some(Diagnosis::Trapped)
+            && edits.iter().flat_map(Edit::declarations).all(fits_screen)
+        {
+            self.allowed.add(NARROWEST, WIDEST);
+        }
         let gives_way = |edit: &Edit| {
             edit.changes.iter().all(|(property, value)| {
                 GIVING_WAY.iter().any(|stem| format!("{property}: {value}").starts_with(stem))

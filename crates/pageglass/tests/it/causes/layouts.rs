@@ -252,7 +252,7 @@ mod exhaustive {
     #[test]
     fn fixes_that_hold_alone_and_not_together_are_told() {
         let css = ".row { display: flex; width: 200px; overflow: hidden; white-space: nowrap; }\n\
-                   .a, .b { flex: none; }\n.a { font-size: 10px; }\n.b { font-size: 10px; }\n";
+                   .a, .b { flex: none; }\n.a { font-size: 9px; }\n.b { font-size: 9px; }\n";
         let body = r#"<div class="row"><span class="a">nnnnnnnnnnnnnnnn</span><span class="b">nnnnnnnnnnnnnnnn</span></div>"#;
         let found = faults(&site(css, body), &[]);
         let notes: Vec<bool> = found.iter().map(|one| one["fix"]["note"].is_string()).collect();
