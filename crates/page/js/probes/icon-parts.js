@@ -1,5 +1,6 @@
 // What an icon is painted with: shapes, images, masks, glyphs, or bars made of boxes.
 
+import { textFillOf } from "../conditions/forced-colors.js";
 import { heightOf, widthOf } from "../core/area.js";
 import { alphaOf } from "../core/color.js";
 import { px } from "../core/style.js";
@@ -157,7 +158,7 @@ export const backgroundParts = (surface) =>
 /** @type {(surface: Surface) => Part[]} */
 export function glyphParts(surface) {
   const { computed } = surface;
-  const color = computed.getPropertyValue("-webkit-text-fill-color");
+  const color = textFillOf(computed);
   const part = partOf(surface, "color", color, "-webkit-text-fill-color:transparent;text-shadow:none");
   const isEdged = computed.textShadow !== "none" || px(computed.getPropertyValue("-webkit-text-stroke-width")) > 0;
   const shows = alphaOf(color) > 0 && px(computed.fontSize) > 0;

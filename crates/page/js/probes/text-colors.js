@@ -1,5 +1,6 @@
 // Sorts text and icons into what has a provably flat backdrop, by colours, and what needs pixels.
 
+import { textFillOf } from "../conditions/forced-colors.js";
 import { grown, hasRoom, unite } from "../core/area.js";
 import { isSeen, paddingArea } from "../core/clip.js";
 import { alphaOf, toRgba } from "../core/color.js";
@@ -100,7 +101,7 @@ const isIconLetter = ({ control }) =>
 function passageOf(box, runs, style = box.computed, pseudo = style === box.computed ? "" : "::placeholder") {
   const isDrawn = box.element instanceof SVGElement;
   const size = (style === box.computed ? fontSizeOf(box) : px(style.fontSize)) * scaleOf(box);
-  const fill = isDrawn ? drawnColor(box.element, style.fill) : style.getPropertyValue("-webkit-text-fill-color");
+  const fill = isDrawn ? drawnColor(box.element, style.fill) : textFillOf(style);
   const isStroked = px(style.getPropertyValue("-webkit-text-stroke-width")) >= MIN_STROKE_PX;
   const stroke = isStroked ? style.getPropertyValue("-webkit-text-stroke-color") : null;
   const color = stroke && alphaOf(fill) === 0 && !clippedFill(box) ? stroke : fill;
