@@ -48,7 +48,7 @@ pub fn rules_under(condition: Condition, chosen: &Selection, is_asked: bool) -> 
 pub fn is_news(one: &LiveFinding, told: &[Finding], condition: Condition) -> bool {
     let new = &one.finding;
     let is_told = |old: &Finding| match one.diagnosis() {
-        Some(Diagnosis::Contrast) => old.condition == Some(condition) && old.rule == DARK_MODE_BROKEN.name,
+        Some(Diagnosis::Contrast) => old.condition == Some(condition) && old.rule == new.rule,
         _ => {
             old.condition.is_none()
                 && old.severity > Severity::Info
@@ -62,7 +62,7 @@ pub fn is_news(one: &LiveFinding, told: &[Finding], condition: Condition) -> boo
         && new.data.get("measured").is_some_and(|measured| measured == "pixels");
     new.severity > Severity::Info
         && !is_misread
-        && !told.iter().any(|old| old.selector == new.selector && is_told(old))
+        && !told.iter().any(|old| old.id == new.id || (old.selector == new.selector && is_told(old)))
 }
 
 /// Gives a finding that holds only under the condition its name, its id and its words.

@@ -7,10 +7,10 @@ use std::time::Instant;
 
 use pageglass_engine::Result;
 use pageglass_model::run::{GapKind, NotChecked};
-use pageglass_model::{Capability, CaptureKey, Condition, Lack, Need, Scope, Severity};
+use pageglass_model::{Capability, CaptureKey, Condition, Finding, Lack, Need, Scope, Severity};
 use pageglass_page::Page;
 use pageglass_page::emulator::Way;
-use pageglass_rules::{Selection, conditions};
+use pageglass_rules::{Selection, conditions, rule_of};
 
 use super::collector::Collector;
 use super::slow_checks::SlowChecks;
@@ -21,6 +21,7 @@ use crate::{Plan, sweep};
 const ONLY_AT_LOAD: &str = "a script asks for the colour scheme only as the page loads: audit its address";
 const NO_TIME: &str = "the page's time ran out before it: raise --timeout";
 
+type Ids = HashSet<String>;
 type Key = (&'static str, String);
 
 /// Why a condition was not checked, or not all of it.
@@ -149,7 +150,7 @@ impl<'a, 'b> Variations<'a, 'b> {
     /// Returns whether the page has a mark that its script did not set.
     async fn check_loaded_dark(&mut self, variation: &mut Variation) -> Result<bool> {
         let Approach::Loaded { url, loader } = self.approach else { return Ok(true) };
-        let first = self.learn_plain(variation).await?;
+        let earlier = self.learn_plain(variation).await?;
         let looked = async {
             let width = variation.plan.first_viewport().width;
             let page = loader.load_dark(url, width).await.map_err(|error| error.failure)?;
@@ -170,20 +171,20 @@ impl<'a, 'b> Variations<'a, 'b> {
             variation.gaps.push((GapKind::Failed, format!("the load in dark mode failed: {error}")));
             true
         });
-        self.check_fixes(first, variation.condition, true).await.map(|()| has_mark)
+        self.check_fixes(&earlier, variation.condition, true).await.map(|()| has_mark)
     }
 
     /// False if the condition changes nothing.
     async fn check_in_place(&mut self, variation: &mut Variation, way: Way) -> Result<bool> {
-        let (page, condition, first) =
+        let (page, condition, earlier) =
             (self.plain.page, variation.condition, self.learn_plain(variation).await?);
         let looked = page.emulator().under(condition, way, Box::pin(self.look(page, variation))).await?;
         // The search for a colour knows the themes that the open page can be switched to.
-        self.check_fixes(first, condition, condition != Condition::Dark).await.map(|()| looked.is_some())
+        self.check_fixes(&earlier, condition, condition != Condition::Dark).await.map(|()| looked.is_some())
     }
 
-    /// Notes what holds without the condition. Returns how many findings there are so far.
-    async fn learn_plain(&self, Variation { plan, known, .. }: &mut Variation) -> Result<usize> {
+    /// Notes what holds without the condition. Returns the ids of the findings so far.
+    async fn learn_plain(&self, Variation { plan, known, .. }: &mut Variation) -> Result<Ids> {
         let unrun = plan.rules.those(|rule| !self.plain.plan.rules.has(rule.name));
         let mut hits: Vec<_> =
             self.plain.captures.iter().flat_map(|capture| self.plain.hits(&plan.rules, capture)).collect();
@@ -194,7 +195,7 @@ impl<'a, 'b> Variations<'a, 'b> {
         }
         let grave = hits.into_iter().filter(|hit| hit.gravity() > Severity::Info);
         known.extend(grave.map(|hit| (hit.rule.name, hit.subject)));
-        Ok(self.collector.visited.findings.len())
+        Ok(self.collector.visited.findings.iter().map(|finding| finding.id.clone()).collect())
     }
 
     /// At a page that is under the condition.
@@ -225,13 +226,21 @@ impl<'a, 'b> Variations<'a, 'b> {
         // No load is under the condition, so what would take one to confirm stays in doubt.
         let unloadable = Approach::Driven { width: plan.first_viewport().width };
         Box::pin(scrolling::confirm(&mut live, &sampler, &unloadable)).await?;
+        for one in &mut live {
+            conditions::mark(one, condition, &visit.plan.rules, &sampler.key, collector.route);
+        }
+        // A load knows better than the switch of the open page, which a script may have missed.
+        if !std::ptr::eq(page, self.plain.page) && gaps.is_empty() {
+            let is_switched = |old: &Finding| rule_of(old).is_some_and(|rule| rule.reads(Need::DarkText));
+            let is_confirmed = |old: &Finding| {
+                live.iter().any(|one| one.finding.id == old.id || one.finding.selector == old.selector)
+            };
+            collector.visited.findings.retain(|old| !is_switched(old) || is_confirmed(old));
+        }
         live.retain(|one| {
             known.insert((one.hit.rule.name, one.hit.subject.clone()))
                 && conditions::is_news(one, &collector.visited.findings, condition)
         });
-        for one in &mut live {
-            conditions::mark(one, condition, &visit.plan.rules, &sampler.key, collector.route);
-        }
         live.retain(|one| collector.visited.page.ignored.iter().all(|ignored| ignored.id != one.finding.id));
         live.iter_mut().for_each(|one| visit.keep_id_apart(&mut one.finding));
         let places = visit.places(&live, &sampler).await?;
@@ -250,9 +259,10 @@ impl<'a, 'b> Variations<'a, 'b> {
         Ok(())
     }
 
-    /// Of the findings from the `first` on.
-    async fn check_fixes(&mut self, first: usize, condition: Condition, with_colors: bool) -> Result<()> {
+    /// Of the findings that came after the `earlier` ones.
+    async fn check_fixes(&mut self, earlier: &Ids, condition: Condition, with_colors: bool) -> Result<()> {
         let (findings, until) = (&mut self.collector.visited.findings, self.collector.screenshots.strips_by);
+        let first = findings.iter().take_while(|finding| earlier.contains(&finding.id)).count();
         let withdrawn =
             plain_check::withdraw_harmful(self.plain, &mut findings[first..], condition, with_colors, until)
                 .await?;

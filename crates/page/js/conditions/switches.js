@@ -89,8 +89,14 @@ function formerValues(element, attribute, old) {
 
 /** @type {(records: MutationRecord[], isByWidth: boolean, isOfLoad?: boolean) => void} */
 export function noteSwitching(records, isByWidth, isOfLoad = false) {
+  /** @type {Map<Element, Set<string>>} */
+  const seen = new Map();
   for (const { target, attributeName, oldValue } of records) {
     if (!attributeName || !(target instanceof Element)) continue;
+    // Only the first record has the value from before. A chart hides itself for a moment, to measure its box.
+    const attributes = lookUp(seen, target, () => new Set());
+    if (attributes.has(attributeName)) continue;
+    attributes.add(attributeName);
     for (const [name, old] of formerValues(target, attributeName, oldValue)) {
       const value = settingOf(target, name);
       if (value === old) continue;

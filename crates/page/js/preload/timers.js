@@ -203,7 +203,7 @@
   const watchWidth = (owner, name, isOfWindow) => {
     const get = getOwnPropertyDescriptor(owner, name)?.get;
     if (!get) return;
-    /** @type {(original: Function, self: unknown) => unknown} */
+    /** @type {(original: () => unknown, self: unknown) => unknown} */
     const read = (original, self) => {
       const width = apply(original, self, []);
       if (isOfWindow(self)) noteWidthRead();

@@ -69,6 +69,7 @@ const overflowOf = ({ box, px, involved, area, pseudo = false }, plane) => ({
   px: rounded(px),
   pseudo,
   in_frame: window !== window.top,
+  by_scrollbar: false,
 });
 
 /** @type {(plane: Box | "page") => Culprit[]} */

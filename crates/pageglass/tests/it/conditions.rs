@@ -83,6 +83,12 @@ fn dark_mode_is_found_however_the_page_switches_it() {
         ("class", "body.night-mode { DARK }", ""),
         ("attribute", "html[data-appearance=dark] body { DARK }", ""),
         ("script", "#dim { DARK }", asks),
+        // The query is only one half of this one, and the script's half mends it.
+        (
+            "halves",
+            "@media (prefers-color-scheme: dark) { body { DARK } } #dim p { color: #eee !important }",
+            asks,
+        ),
         // Neither is a dark mode that the page has.
         ("section", ".dark { DARK }", ""),
         ("framework", "[data-bs-theme=dark] { --ink: #eee } [data-bs-theme=dark] body { DARK }", ""),

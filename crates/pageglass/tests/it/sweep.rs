@@ -317,3 +317,9 @@ fn a_width_in_vw_becomes_a_share_or_is_clipped_and_is_sound_where_no_scrollbar_t
         assert_eq!(run["findings"][0]["fix"]["change"].as_str(), change, "{css}");
     }
 }
+
+#[test]
+fn what_a_script_hides_for_a_moment_to_measure_is_no_switch() {
+    let blink = r#"addEventListener("resize", () => { wide.style.display = "none"; row.offsetWidth; wide.style.display = "" })"#;
+    assert_eq!(with_sidebar(blink), (json!([[[320, 915]]]), 1));
+}

@@ -20,7 +20,7 @@ fn a_reload_resolves_an_error_of_the_load_and_not_one_of_a_click() {
 }
 
 #[test]
-fn a_theme_that_a_script_chooses_only_at_load_is_not_checked() {
+fn a_theme_that_a_script_chooses_only_at_load_is_checked_by_a_second_load() {
     let script = "const dark = matchMedia('(prefers-color-scheme: dark)');
         const choose = () => (document.body.style.background = dark.matches ? '#000' : '#fff'); choose();";
     let style = "<style>:root { color-scheme: only light; background: #fff }</style>";
@@ -33,9 +33,8 @@ fn a_theme_that_a_script_chooses_only_at_load_is_not_checked() {
         "--cause-time=0",
         "--only=theme_dark_mode_broken",
     ]);
-    assert_eq!(run["pages"][0]["not_checked"][0]["rule"], "theme_dark_mode_broken", "{run:#}");
-    assert_eq!(
-        (&run["pages"][1]["not_checked"], &run["findings"][0]["url"]),
-        (&json!([]), &json!("live.html"))
-    );
+    for (at, url) in ["index.html", "live.html"].into_iter().enumerate() {
+        assert_eq!(run["pages"][at]["not_checked"], json!([]));
+        assert!(run["findings"].as_array().unwrap().iter().any(|finding| finding["url"] == url), "{run:#}");
+    }
 }
