@@ -18,7 +18,7 @@ use findings::{StateFindings, keep_to_opened};
 use misses::Misses;
 use pageglass_engine::Result;
 use pageglass_model::acts::{label_commits, label_signs_out};
-use pageglass_model::artifact::{Element, Outcome, ResourceKind};
+use pageglass_model::artifact::{Element, Handle, Outcome, ResourceKind};
 use pageglass_model::run::GapKind;
 use pageglass_model::text::{counted, listed};
 use pageglass_model::{Artifact, Capability, Capture, Finding, Need, Scope, Viewport};
@@ -69,6 +69,8 @@ struct Exploration<'a, 'b> {
     /// The one that states are being opened on, once the viewports and the sweep are done.
     low_screen: Option<low_screens::LowScreen>,
     in_states: StateFindings,
+    /// All that is in the overlays which the open state was faulted for.
+    spoilt: HashSet<Handle>,
     names: Names,
     opened: Vec<Opened>,
     misses: Misses,
@@ -120,6 +122,7 @@ impl Explorer<'_, '_> {
             given: self,
             fresh: None,
             in_states: StateFindings::beyond(known),
+            spoilt: HashSet::new(),
             names: Names::default(),
             needs_load: false,
             loads: 0,

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use pageglass_engine::Result;
+use pageglass_model::artifact::Handle;
 use pageglass_model::{Capture, CaptureKey, Need, Scope};
 use pageglass_page::Page;
-use pageglass_rules::{LiveFinding, Rule};
+use pageglass_rules::{LiveFinding, Rule, Trait};
 use pageglass_source::Sources;
 
 use super::{Exploration, hover, keep_to_opened, key_of};
@@ -70,6 +71,7 @@ impl Exploration<'_, '_> {
         let sampler = Sampler { captures: vec![capture], ..Sampler::new(page, &plan, key) };
         self.given.collector.visited.add_gaps(sampler.gaps(&[], None));
         let mut live = self.given.collector.findings(&sampler, &[]);
+        self.drop_echoes(&mut live, &sampler.captures);
         live.retain(|one| self.in_states.is_news(one));
         if let Some(screen) = self.low_screen {
             live.retain(|one| self.in_states.first(&key_of(one)).is_none());
@@ -103,6 +105,21 @@ impl Exploration<'_, '_> {
                 .extend(visit.presences(&sampler, &self.in_states.findings).await?);
         }
         Ok(())
+    }
+
+    /// The focus is lost in a dialog that is out of reach, and comes back with its fix.
+    fn drop_echoes(&mut self, live: &mut Vec<LiveFinding>, captures: &[Capture]) {
+        for overlays in captures.iter().filter_map(|capture| capture.overlays.value()) {
+            let is_named = |handle| live.iter().flat_map(|one| one.hit.elements()).any(|one| one.handle == handle);
+            self.spoilt = (overlays.iter().filter(|overlay| is_named(overlay.element.handle)))
+                .flat_map(|overlay| overlay.parts.iter().map(|&node| Handle { node, ..overlay.element.handle }))
+                .collect();
+        }
+        live.retain(|LiveFinding { hit, .. }| {
+            !(hit.rule.scope() == Scope::Interaction
+                && hit.rule.has(Trait::FollowsLayout)
+                && hit.element.as_ref().is_some_and(|element| self.spoilt.contains(&element.handle)))
+        });
     }
 
     /// No probe sees these, so no experiment of the usual kind can.

@@ -2,7 +2,7 @@
 
 use pageglass_page::experiment::{Edit, Link, Suspect};
 
-use super::chain::{GUTTERS_PX, SLACK_PX, Shape};
+use super::chain::{GUTTERS_PX, SLACK_PX, Shape, boundaries_of};
 use super::remedy::Step;
 use super::{Chain, Remedy, placement, too_tall, too_wide};
 
@@ -163,6 +163,13 @@ fn narrowing(chain: &Chain, panel: usize, layer: usize) -> Vec<Remedy> {
     least.into_iter().chain(fixed).collect()
 }
 
+/// A box that floats only under a media query gets the change in that rule.
+fn beside_position(chain: &Chain, at: usize, set: String) -> Step {
+    let step = Step::add(chain, at, set);
+    let position = chain.links[at].declaration("position").filter(|one| !boundaries_of(one).is_empty());
+    Step { guilty: step.guilty.clone().or(position.cloned()), ..step }
+}
+
 fn scrolling(chain: &Chain, panel: usize, layer: usize) -> Vec<Remedy> {
     let (link, outer, mut remedies) = (&chain.links[panel], &chain.links[layer], Vec::new());
     let rises = if outer.style("position") == "sticky" { outer.bounds.y - outer.px("top") } else { 0.0 };
@@ -186,7 +193,7 @@ fn scrolling(chain: &Chain, panel: usize, layer: usize) -> Vec<Remedy> {
         );
     }
     if link.spill[1] > SLACK_PX && !has_scroller {
-        remedies.push(Remedy::new(0.4, Step::add(chain, panel, "overflow-y: auto"), &why));
+        remedies.push(Remedy::new(0.4, beside_position(chain, panel, "overflow-y: auto".into()), &why));
     }
     if panel != layer && scrolls_down(outer) {
         let why = format!("{} centres {name}, whose top then lies where no scrolling reaches", outer.name);
@@ -208,7 +215,7 @@ fn scrolling(chain: &Chain, panel: usize, layer: usize) -> Vec<Remedy> {
         }
         None => format!("max-height: {}{scrolls}", less("100dvh", free + trimmed)),
     };
-    let mut step = Step::add(chain, panel, set);
+    let mut step = beside_position(chain, panel, set);
     step.guilty =
         step.guilty.or_else(|| link.declaration("height").filter(|one| one.value != "auto").cloned());
     let lowered = link.declaration("min-height").filter(|_| link.px("min-height") > 0.0).map(|guilty| {
@@ -219,7 +226,7 @@ fn scrolling(chain: &Chain, panel: usize, layer: usize) -> Vec<Remedy> {
     // A part of it scrolls, and must be made to give way.
     if has_scroller && !scrolls_down(link) {
         let whole = format!("max-height: {}; overflow-y: auto", less("100dvh", free + trimmed));
-        remedies.push(Remedy::new(1.0, Step::add(chain, panel, whole), why));
+        remedies.push(Remedy::new(1.0, beside_position(chain, panel, whole), why));
     }
     remedies
 }
