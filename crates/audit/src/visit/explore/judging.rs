@@ -110,9 +110,12 @@ impl Exploration<'_, '_> {
     /// The focus is lost in a dialog that is out of reach, and comes back with its fix.
     fn drop_echoes(&mut self, live: &mut Vec<LiveFinding>, captures: &[Capture]) {
         for overlays in captures.iter().filter_map(|capture| capture.overlays.value()) {
-            let is_named = |handle| live.iter().flat_map(|one| one.hit.elements()).any(|one| one.handle == handle);
+            let is_named =
+                |handle| live.iter().flat_map(|one| one.hit.elements()).any(|one| one.handle == handle);
             self.spoilt = (overlays.iter().filter(|overlay| is_named(overlay.element.handle)))
-                .flat_map(|overlay| overlay.parts.iter().map(|&node| Handle { node, ..overlay.element.handle }))
+                .flat_map(|overlay| {
+                    overlay.parts.iter().map(|&node| Handle { node, ..overlay.element.handle })
+                })
                 .collect();
         }
         live.retain(|LiveFinding { hit, .. }| {

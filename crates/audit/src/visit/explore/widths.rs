@@ -19,7 +19,8 @@ const GRID: [u32; 9] = [NARROWEST, 420, 500, 580, 660, 780, 920, 1120, WIDEST];
 /// Each starts a stretch of widths with rules of its own, which is tightest there.
 const MAX_BOUNDARIES: usize = 6;
 const NEAR_PX: u32 = 48;
-const MAX_SWEPT: usize = 12;
+const MAX_SWEPT: usize = 10;
+const MAX_SWEPT_LOOKALIKES: usize = 3;
 const MAX_SAMPLES: usize = 48;
 /// A state that neither outlasts a resize nor closes costs a load at each width.
 const MAX_LOADS: usize = 3;
@@ -41,16 +42,17 @@ impl Exploration<'_, '_> {
                 self.inspect(&mut path, plan.viewport_at(width), &needs).await?;
             }
         }
-        let (mut states, mut kinds) = (self.opened.clone(), HashSet::new());
-        let mut seen = HashSet::new();
-        states.retain(|one| seen.insert(one.path.selector.clone()));
+        let (mut seen, mut turns) = (HashSet::new(), HashMap::<Option<String>, usize>::new());
+        let mut states: Vec<(bool, usize, Opened)> = Vec::new();
+        for state in self.opened.iter().filter(|one| seen.insert(&one.path.selector)) {
+            let turn = *turns.entry(state.path.kind()).and_modify(|turn| *turn += 1).or_default();
+            states.push((self.has_fault_in(&state.path.state), turn, state.clone()));
+        }
         // Those with a fault first, then one of each kind, and what floats before what does not.
-        states.sort_by_cached_key(|Opened { path, is_afloat, .. }| {
-            (!self.has_fault_in(&path.state), !kinds.insert(path.kind()), !is_afloat)
-        });
+        states.sort_by_key(|(has_fault, turn, state)| (!has_fault, *turn, !state.is_afloat));
         let mut unswept = Vec::new();
-        for (turn, state) in states.into_iter().enumerate() {
-            let is_due = turn < MAX_SWEPT || self.has_fault_in(&state.path.state);
+        for (place, (has_fault, turn, state)) in states.into_iter().enumerate() {
+            let is_due = has_fault || (place < MAX_SWEPT && turn < MAX_SWEPT_LOOKALIKES);
             let (samples, is_whole) =
                 if is_due { self.scout(&state, until).await? } else { (Samples::new(), false) };
             for width in self.widths_of_news(&samples) {
@@ -64,7 +66,7 @@ impl Exploration<'_, '_> {
         }
         if !unswept.is_empty() {
             let (count, named) = (unswept.len(), listed(&unswept[..unswept.len().min(MAX_TOLD)]));
-            let note = format!("{count} of the opened states were checked only at the viewports: {named}");
+            let note = format!("{count} of the opened states were not swept across widths: {named}");
             self.given.collector.visited.page.add_notes([note]);
         }
         Ok(())

@@ -8,8 +8,9 @@ use crate::layout::loss::{Loss, losses};
 use crate::layout::{UP_TO, whole_px};
 use crate::{Diagnosis, Evidence, Hit};
 
-/// With more of it left, an icon or a field can still be made out and used.
-const SPOILT_SHARE: f64 = 0.3;
+/// With this much of it left, or this share, an icon or a field can still be made out and used.
+const USABLE_PX: f64 = 240.0;
+const USABLE_SHARE: f64 = 0.7;
 /// Of the screen's height. A panel that shows less of itself peeks over the edge, and has not outgrown the screen.
 const MIN_PANEL_SPAN: f64 = 0.6;
 /// Of the screen's height. An ancestor that differs less from the screen does for it.
@@ -74,7 +75,7 @@ fn is_of_screen(barrier: Barrier) -> bool {
 }
 
 fn is_spoilt(part: &&LostPart) -> bool {
-    part.is_text || part.px > part.size * SPOILT_SHARE
+    part.is_text || part.size - part.px < USABLE_PX.min(part.size * USABLE_SHARE)
 }
 
 fn is_loss(overlay: &Overlay, shortfall: &Shortfall) -> bool {
