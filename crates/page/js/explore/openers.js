@@ -21,9 +21,10 @@ const DECLARED_OPENER = [
   POPUP_OPENER,
   "[aria-expanded=false],[role=tab],details:not([open]) > summary",
   "[popovertarget]:not([popovertargetaction=hide]),[command^=show],[command^=toggle]",
-  "[onclick*=showModal],[onclick*=Popover],[slot=trigger],[slot=invoker]",
+  "[onclick*=showModal],[onclick*=Popover]",
   ...toggling("dropdown modal collapse tab pill list offcanvas popover"),
 ].join();
+const SLOTTED_TRIGGER = "[slot=trigger],[slot=invoker]";
 const PLAIN_OPENER = "summary,[role=tab],[popovertarget],[command],[onclick*=showModal],[data-toggle],[data-bs-toggle]";
 const NOT_AN_OPENER =
   "[aria-expanded=true],[aria-selected=true],select,textarea,input:not([type=button]),[role=option]";
@@ -75,6 +76,9 @@ function declares(box) {
   const { element } = box;
   if (matches(element, NOT_AN_OPENER)) return false;
   // A component and the button in its shadow root are one control.
+  const root = rootOf(element);
+  if (root instanceof ShadowRoot && box.control === box && matches(root.host, SLOTTED_TRIGGER)) return false;
+  if (matches(element, SLOTTED_TRIGGER)) return true;
   const speaksForItself = (/** @type {Box} */ inner) => inner !== box && matches(inner.element, DECLARED_OPENER);
   if (element.shadowRoot && controlsIn(box).some(speaksForItself)) return false;
   const isControl = box.control === box || element.shadowRoot !== null;

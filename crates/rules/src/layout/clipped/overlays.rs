@@ -129,8 +129,10 @@ fn cut(overlay: &Overlay, shortfall: &Shortfall) -> Option<Hit> {
     let state = if first.px < first.size { "is cut off" } else { "is out of sight" };
     let predicate =
         format!("{state}: the {} {holder} runs {UP_TO}{px} px past the {side} of {place}", overlay.kind);
+    // No picture has what is out of sight.
+    let bounds = if first.px < first.size { first.content.bounds } else { overlay.element.bounds };
     // As for any other cut, the box that loses it is the subject.
-    let hit = Hit::on(&first.content, predicate)
+    let hit = Hit::on(&Element { bounds, ..first.content.clone() }, predicate)
         .subject(&owner.subject)
         .group(&owner.shape)
         .expected("all of what opens shows, or scrolls inside it")
