@@ -165,6 +165,12 @@ export function glyphParts(surface) {
   return shows ? [{ ...part, isUnknown: part.isUnknown || isEdged }] : [];
 }
 
+/** @type {(surface: Surface) => Part[]} Bars that a gradient draws, with gaps between them. */
+export const stripeParts = (surface) =>
+  /^(repeating-)?linear-gradient.*rgba\(0, 0, 0, 0\) [\d.]/.test(surface.computed.backgroundImage)
+    ? [partOf(surface, "", BLACK, "background-image:none")]
+    : [];
+
 /** @type {(surface: Surface) => Part[]} A bar or a dot, or the borders that make an arrow. */
 export function barParts(surface) {
   const { owner, name, computed } = surface;

@@ -12,7 +12,7 @@ import { appendTo } from "../core/space.js";
 import { px } from "../core/style.js";
 import { rootOf } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
-import { backgroundParts, barParts, drawingParts, glyphParts, imageParts } from "./icon-parts.js";
+import { backgroundParts, barParts, drawingParts, glyphParts, imageParts, stripeParts } from "./icon-parts.js";
 import { isPseudoSeen, saysWords, stringIn } from "./text-generated.js";
 
 /** @import { Box, Run } from "../core/box.js" */
@@ -113,8 +113,12 @@ function partsIn(control) {
   if (parts.length > 0) return parts;
   const backgrounds = hasNumber ? [] : surfaces.flatMap(backgroundParts);
   const mayBeDrawn = !hasNumber && !boxes.some(isPicture) && !matches(control.element, "[role=switch],[role=tab]");
-  if (backgrounds.length > 0 || !mayBeDrawn || !isSmall(surfaceOf(control))) return backgrounds;
-  return surfaces.filter(({ owner, name }) => name || owner !== control).flatMap(barParts);
+  if (backgrounds.length > 0 || !mayBeDrawn) return backgrounds;
+  const small = surfaces.filter(isSmall);
+  const bars = small.filter(({ owner, name }) => name || owner !== control).flatMap(barParts);
+  const drawn = [...bars, ...small.flatMap(stripeParts)];
+  // One bar in a wide control is a rule or a handle.
+  return drawn.length > 1 || isSmall(surfaceOf(control)) ? drawn : [];
 }
 
 /** @type {(box: Box) => boolean} */

@@ -1,6 +1,6 @@
 // What style sheets write in ::before and ::after.
 
-import { hasRoom } from "../core/area.js";
+import { grown, hasRoom } from "../core/area.js";
 import { isSeen, reachableInside } from "../core/clip.js";
 import { alphaOf } from "../core/color.js";
 import { perScene } from "../core/memo.js";
@@ -61,7 +61,9 @@ export function isPseudoSeen(pseudo) {
   const isShut =
     computed.overflow !== "visible" && [computed.width, computed.height].some((size) => parseFloat(size) < MIN_SEEN_PX);
   const isCut = isOutOfFlow(pseudo) && computed.getPropertyValue("clip") !== "auto";
-  const isThere = isOutOfFlow(pseudo) ? hasRoom(reachableInside(owner.block, pseudoArea(pseudo))) : isSeen(owner);
+  const isThere = isOutOfFlow(pseudo)
+    ? hasRoom(reachableInside(owner.block, grown(pseudoArea(pseudo), 1, 1)))
+    : isSeen(owner);
   return (
     computed.visibility === "visible" &&
     Number(computed.opacity) * owner.opacity > MIN_SEEN_OPACITY &&

@@ -165,7 +165,7 @@ function iconPaintOf({ control, isMeasured }, { box, element, pseudo, property }
   const around = source && source.name === "color" && (source.pseudo ? source.owner : flatParent(source.owner));
   const [holder, part] = around ? [around, ""] : [box.element, pseudo];
   const background = winnerOf(element, pseudo, "background-image");
-  const isBackground = background && getComputedStyle(element, pseudo).backgroundImage.includes("url(");
+  const isBackground = background && getComputedStyle(element, pseudo).backgroundImage !== "none";
   const lackOfFilter = () =>
     pseudo
       ? missingDeclaration(element, pseudo, "filter", "none")

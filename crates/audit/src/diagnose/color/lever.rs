@@ -112,7 +112,8 @@ pub fn levers(model: &Model, swatch: &Swatch) -> Vec<Lever> {
         let scrim = picture.declaration.map(|declaration| lever(Kind::Scrim, declaration));
         let solid = ColorPair { ink: opaque(swatch.recipe.ink.color), ..swatch.pair };
         let is_too_thin = swatch.recipe.ink.color.alpha() < 1.0 && swatch.accepts(solid);
-        match is_too_thin || (is_even && has_room && ink_step.is_some()) {
+        let is_lost_icon = swatch.recipe.icon.is_some() && !swatch.is_meant_light();
+        match is_too_thin || (is_even && is_lost_icon) || (is_even && has_room && ink_step.is_some()) {
             true => levers.extend(ink),
             // A gradient is the author's own choice of colours, which a scrim would muddy.
             false if !picture.is_photo && swatch.accepts(ColorPair { ink: Rgb([255; 3]), ..swatch.pair }) => {
