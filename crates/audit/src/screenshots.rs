@@ -155,6 +155,7 @@ impl<'a> Screenshots<'a> {
         let Some(area) = whole.intersection(&Rect { y: top, height, ..whole }) else { return Ok(()) };
         let file = format!("page{}-{}px-{}.png", self.page_number, viewport.width, self.shots.len() + 1);
         self.draft.write(&file, &page.screenshotter().take(area).await?)?;
+        page.emulator().end_transitions().await?;
         self.shots.push(Screenshot {
             file,
             width: viewport.width,

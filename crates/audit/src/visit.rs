@@ -157,6 +157,7 @@ impl<'a> Visit<'a> {
         collector.explain(&mut live, &sampler).await?;
         collector.keep(live);
         collector.screenshots.add_dark(&sampler, &collector.visited.findings).await?;
+        page.lap("causes");
         if unseen.is_none() {
             Box::pin(Variations::new(&sampler, &approach, &mut collector).run()).await?;
         }

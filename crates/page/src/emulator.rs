@@ -65,6 +65,11 @@ impl Emulator {
         self.core.settle(SETTLE_DEADLINE, true).await.map(drop)
     }
 
+    /// For a picture beyond the viewport, Chromium makes that 1 px for a moment, which starts the narrow layout's transitions.
+    pub async fn end_transitions(&self) -> Result<()> {
+        self.core.call_top("finishTransitions", json!([])).await
+    }
+
     pub(crate) async fn repaint(&self) -> Result<()> {
         let is_unpainted = locked(&self.state).is_unpainted;
         if is_unpainted { self.resize(self.viewport()).await } else { Ok(()) }

@@ -1,5 +1,6 @@
 // What Rust calls to put the page under other conditions.
 
+import { finishTransitions } from "../load/still.js";
 import { darkMode } from "./dark.js";
 import { followResizes } from "./resizes.js";
 import { wasReshaped } from "./sizes.js";
@@ -10,6 +11,7 @@ export const conditions = {
   addRules,
   darkMode,
   endVariation,
+  finishTransitions,
   followResizes,
   listSwitches,
   readSwitches,
