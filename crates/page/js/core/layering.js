@@ -246,11 +246,11 @@ const lockingLayer = perPass(() => {
   return scene().blocks.findLast((box) => {
     const { element } = box;
     if (!box.shown || !isOutOfFlow(box.style) || matches(element, "html,body") || !isSeen(box)) return false;
-    if (element.querySelector("main") || controlsIn(box).length === 0 || !box.holds(topmostAt(box) ?? box))
-      return false;
     const saysSo = controllerOf(element)?.getAttribute("aria-expanded") === "true" || isDialogOrMenu(box);
+    if (!saysSo && viewportShare(box.rect) < MIN_SHEET_SHARE) return false;
+    if (element.querySelector("main") || controlsIn(box).length === 0) return false;
     // An app shell's sidebar may be expanded too, but the page keeps clear of it.
-    return (saysSo || viewportShare(box.rect) >= MIN_SHEET_SHARE) && liesOverText(box);
+    return box.holds(topmostAt(box) ?? box) && liesOverText(box);
   });
 });
 
