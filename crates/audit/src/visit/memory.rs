@@ -29,6 +29,7 @@ pub async fn measure(audited: &Page, loader: &JobLoader<'_>, url: &Url) -> Resul
     });
     let by_loading = by_loading.await?;
     page.write_guard().seal().await?;
+    let at_load = page.profiler().detached().await?;
     let use_it = || async {
         for opener in openers.iter().take(WIDGETS_IN_A_TRIP) {
             page.explorer().perform(&opener.element.selector, Gesture::Click).await?;
@@ -44,15 +45,21 @@ pub async fn measure(audited: &Page, loader: &JobLoader<'_>, url: &Url) -> Resul
         ("the page is left and loaded again".into(), by_loading),
         ("its widgets are used and it is resized".into(), least_growth(&page, limit, use_it).await?),
     ];
-    let mut detached = page.profiler().detached().await?;
-    // A cache is full by now. What only looks like one goes on growing.
-    if detached.cached_nodes() > 0 {
-        let before = detached.cached_nodes();
+    // A cache is full by now, and a closed menu that is kept for next time is there. Only a leak goes on growing.
+    let (used, mut detached) = (page.profiler().detached().await?, at_load);
+    if used.all_nodes() > detached.all_nodes() {
+        // It may take one trip to open a widget and another to close it.
         use_it().await?;
-        detached = page.profiler().detached().await?;
-        if detached.cached_nodes() > before {
-            detached.count_cached();
+        use_it().await?;
+        let mut again = page.profiler().detached().await?;
+        if again.cached_nodes() > used.cached_nodes() {
+            again.count_cached();
         }
+        if again.all_nodes() > used.all_nodes() {
+            detached = again;
+        }
+    } else {
+        detached = used;
     }
     Ok(Memory { detached, growth })
 }

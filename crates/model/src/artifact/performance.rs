@@ -74,6 +74,10 @@ impl Detached {
         self.cached.iter().map(|(_, count)| count).sum()
     }
 
+    pub fn all_nodes(&self) -> u32 {
+        self.nodes + self.cached_nodes()
+    }
+
     /// Takes what looked like a cache for a leak.
     pub fn count_cached(&mut self) {
         self.nodes += self.cached_nodes();

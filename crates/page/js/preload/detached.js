@@ -25,12 +25,12 @@
     for (const root of trees) counts.set(nameOf(root), (counts.get(nameOf(root)) ?? 0) + weigh(root));
     return counts;
   };
-  const MAX_SIZE_OF_A_MODEL = 25;
+  const MAX_SIZE_OF_A_MODEL = 12;
   const alike = tally(kept, () => 1);
   const isIcon = (/** @type {Element} */ root) =>
     root instanceof SVGElement ||
     (root.childNodes.length === 1 && root.firstChild instanceof SVGElement && !root.hasAttributes());
-  // A cache has one small model or closed menu of each kind. A leak has many of one kind, or a whole view.
+  // A cache has one small model of each kind. A leak has many of one kind, or a whole view.
   const isCached = (/** @type {Element} */ root) =>
     isIcon(root) || (alike.get(nameOf(root)) === 1 && sizeOf(root) <= MAX_SIZE_OF_A_MODEL);
   const sorted = [...tally(kept.filter((root) => !isCached(root)))].sort((one, other) => other[1] - one[1]);

@@ -108,4 +108,5 @@ const told = (box, font, scale) => ({
   element: describe(speakerFor(box.element)),
   font_px: rounded(font),
   scale: Math.round(scale * 1e4) / 1e4,
+  pseudo: null,
 });

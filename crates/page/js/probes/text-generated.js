@@ -22,6 +22,7 @@ const MIN_SEEN_PX = 2;
  * @type {(content: string) => string}
  */
 export function stringIn(content) {
+  /** @type {string[]} */
   const tokens = content.match(/url\(".*?"\)|"(\\.|[^"\\])*"|\//gs) ?? [];
   const shown = tokens.includes("/") ? tokens.slice(0, tokens.indexOf("/")) : tokens;
   const strings = shown.filter((token) => token.startsWith('"')).map((token) => token.slice(1, -1));

@@ -288,8 +288,10 @@ export function traceColors(failing, isFirst) {
   beginSweepPass();
   const { flat, uneven } = sortText();
   // Each part of an icon may have its colour from another declaration, and a fix must reach them all.
-  const byParts = (/** @type {Passage} */ { icon, ...passage }) =>
-    icon ? icon.leads.map((part) => iconPassage(icon, part)) : [passage];
+  const byParts = (/** @type {Passage} */ passage) => {
+    const { icon } = passage;
+    return icon ? icon.leads.map((part) => iconPassage(icon, part)) : [passage];
+  };
   const pictures = new Map(
     uneven.flatMap(byParts).map((passage) => [passage, pictureBehind(passage.box, passage.icon)]),
   );
