@@ -9,9 +9,18 @@ export type Probes = [
   Probe<Cut[], typeof import("./probes/cuts.js").cuts>,
   Probe<Collision[], typeof import("./probes/collisions.js").collisions>,
   Probe<Cover[], typeof import("./probes/covers.js").covers>,
+  Probe<Squeeze[], typeof import("./probes/squeezes.js").squeezes>,
+  Probe<BrokenWords[], typeof import("./probes/broken-words.js").brokenWords>,
+  Probe<TightText[], typeof import("./probes/tight-text.js").tightText>,
+  Probe<Overlay[], typeof import("./probes/overlays.js").overlays>,
+  Probe<Sticky[], typeof import("./probes/stickies.js").stickies>,
+  Probe<Anchor[], typeof import("./probes/anchors.js").anchors>,
+  Probe<Pass[], typeof import("./probes/passes.js").passes>,
+  Probe<ClearBar[], typeof import("./probes/clear-bars.js").clearBars>,
   Probe<SmallText[], typeof import("./probes/small-text.js").smallText>,
   Probe<Arrangement[], typeof import("./probes/arrangement.js").arrangement>,
   Probe<Oddity[], typeof import("./probes/oddities.js").oddities>,
+  Probe<ShellPane[], typeof import("./probes/shell.js").shellPanes>,
   Probe<Target[], typeof import("./probes/targets.js").targets>,
   Probe<Image[], typeof import("./probes/content.js").images>,
   Probe<Leak[], typeof import("./probes/content.js").leaks>,
@@ -34,6 +43,22 @@ export type Probes = [
   Probe<Theme, typeof import("./probes/theme.js").theme>,
   Probe<Cascade, typeof import("./probes/usage.js").cascade>,
 ];
+
+/** The target of a link within the page, which comes to rest with a bar in front of its first words. */
+export type Anchor = {
+  element: Element;
+  fragment: string;
+  bar: Element;
+  /** The pane that scrolls, or the root. */
+  scroller: Element;
+  /** From the top of the port to the bottom of the lowest bar. */
+  bar_bottom: number;
+  /** From the top of the words to there. */
+  depth: number;
+  text_height: number;
+  /** A `:target` rule gives it another size or place. */
+  moves_as_target: boolean;
+};
 
 /** One document's. */
 export type Arrangement = {
@@ -69,6 +94,9 @@ export type AxeViolation = {
   label_and_name: [string, string] | null;
 };
 
+/** What ends the view: the screen or the page, a box that hides its overflow, or one that scrolls. Past a stuck one's edge of the screen, content shows only once the page is scrolled to its end. */
+export type Barrier = "screen" | "stuck" | "hider" | "scroller";
+
 /** What takes a control's clicks. */
 export type Blocker = {
   kind: "ancestor";
@@ -91,6 +119,28 @@ export type Branch = {
   corner_radius: number;
 };
 
+/** The lines of a narrow block, or of one that may break anywhere. */
+export type BrokenWords = {
+  element: Element;
+  /** The table that it is in. */
+  table: Element | null;
+  /** The words of letters alone that lie on several lines, each as its parts. */
+  broken: string[][];
+  words: number;
+  lines: number;
+  /** The width of its longest line. */
+  measure: number;
+  font_px: number;
+  /** It has `hyphens: auto`. */
+  is_hyphenated: boolean;
+  /** It is code, or set in a monospace font. */
+  is_code: boolean;
+  /** It has letters of a script that may break anywhere. */
+  has_unspaced_script: boolean;
+  /** Its own `width`, if that is a length. */
+  given_width: number | null;
+};
+
 export type Cascade = {
   sheets: SheetUse[];
   /** Declarations that an `!important` one beats on every element. */
@@ -109,6 +159,14 @@ export type Clash = {
   winner: string;
 };
 
+/** A bar with no background, whose words meet those that scroll past behind it. */
+export type ClearBar = {
+  bar: Element;
+  text: Element;
+  /** Of what the two lines share. */
+  width: number;
+};
+
 export type Clipper = {
   height: number;
   /** Zero for `normal`. */
@@ -121,6 +179,8 @@ export type Clipper = {
   has_fade: boolean;
   /** Its `transition-property`, if that has a duration. */
   transitions: string;
+  /** Its button or its markup says that it is open, and no script has written its height. */
+  is_open?: boolean;
   /** Its own and its nearest ancestors'. */
   labels: Labels;
   /** The names of its absolutely placed children and next sibling. */
@@ -133,6 +193,20 @@ export type Collision = {
   contacts: Contact[];
   /** Each element that is a party to one of them. */
   elements: Element[];
+};
+
+/** The ancestor that takes the screen's place for a fixed box. */
+export type Confinement = {
+  ancestor: Element;
+  /** The one that makes it so, such as `backdrop-filter`. */
+  property: string;
+  height: number;
+  screen_height: number;
+  /** How far from the screen's is the ancestor's bottom or middle, where the box goes by that. */
+  drift: number;
+  /** How much of the content has no room in it. */
+  spill: number;
+  clips: boolean;
 };
 
 export type Contact = {
@@ -152,7 +226,7 @@ export type Contact = {
   reverse_layers: Layers | null;
 };
 
-export type ContentKind = "text" | "field" | "wordless_control" | "embed";
+export type ContentKind = "text" | "field" | "wordless_control" | "embed" | "player" | "picture";
 
 export type ContentStyle = {
   is_inert: boolean;
@@ -198,6 +272,8 @@ export type Crossing = {
   is_moving: boolean;
   /** One of the boxes between is a table. */
   in_table: boolean;
+  /** It is before the start because a box centres, or a scroller aligns to its end, what does not fit. */
+  is_aligned_out?: boolean;
   /** Of the boxes between. */
   labels: Labels;
   /** The number of the outermost box between. */
@@ -288,7 +364,7 @@ export type Expander = {
   element: Element;
   tag: string;
   missing_id: string | null;
-  /** It is collapsed and a library made the id, so the panel is rendered when it opens. */
+  /** It is collapsed, and all says that a script renders the panel when it opens. */
   is_deferred: boolean;
 };
 
@@ -323,6 +399,9 @@ export type Field = {
   /** An error message beside it that nothing ties to it. */
   loose_error: Element | null;
 };
+
+/** A picture is stretched or cropped to its box, where a drawing is scaled to fit it. */
+export type Figure = "picture" | "drawing" | "control" | "drawn_box";
 
 /** Visible text that holds a word which drafts are filled with. */
 export type Filler = {
@@ -372,6 +451,13 @@ export type Head = {
   /** At whichever width. */
   has_h1: boolean;
   shown_h1s: Element[];
+};
+
+export type IdleContainer = {
+  element: Element;
+  height: number;
+  /** It has a `max-height`, and would scroll with more content. */
+  is_capped: boolean;
 };
 
 export type Image = {
@@ -460,6 +546,15 @@ export type LinkText = {
   context_words: number;
 };
 
+/** Text, or a control that has none. */
+export type LostPart = {
+  content: Element;
+  is_text: boolean;
+  /** How far it reaches past the edge, and its size along that axis. */
+  px: number;
+  size: number;
+};
+
 export type Movement = "animation" | "transition" | "media";
 
 /** Something that moves across the screen, or plays by itself. */
@@ -533,7 +628,27 @@ export type Overflow = {
   /** A `::before` or `::after` of the culprit sticks out, not its own box. */
   pseudo: boolean;
   in_frame: boolean;
+  /** It fits until the page's scrollbar takes room, as a classic one does. */
+  by_scrollbar: boolean;
 };
+
+/** A floating layer of which a part cannot be brought into view, or which is fixed to an ancestor. */
+export type Overlay = {
+  /** The box that a person takes for it. */
+  element: Element;
+  /** The one that floats, which may be a wrapper around that. */
+  layer: Element;
+  kind: OverlayKind;
+  /** Exploring has just brought it up. */
+  was_opened: boolean;
+  /** The nodes in it. */
+  parts: number[];
+  shortfalls: Shortfall[];
+  confinement: Confinement | null;
+};
+
+/** What its markup says that it is. A panel is fixed, and says nothing. */
+export type OverlayKind = "dialog" | "menu" | "panel";
 
 export type Party = {
   handle: Handle;
@@ -550,6 +665,23 @@ export type Party = {
   /** A box on its side is placed absolutely. */
   is_placed: boolean;
   branch: Branch;
+};
+
+/** Content that is in front of a fixed or sticky bar while it scrolls past. */
+export type Pass = {
+  bar: Element;
+  /** The box whose `z-index` counts for the bar: itself, or a stacking context around it. */
+  bar_layer: Element;
+  bar_level: number | null;
+  bar_height: number;
+  bar_has_controls: boolean;
+  /** The box whose `z-index` counts for the content. */
+  element: Element;
+  level: number | null;
+  /** Of what it covers. */
+  width: number;
+  /** It is opaque, as wide as the bar and as tall as the port. */
+  is_sheet: boolean;
 };
 
 /** The one argument of every probe. */
@@ -589,6 +721,29 @@ export type RepeatedId = {
   is_referenced: boolean;
 };
 
+/** What a row is made of. A property of its items is one that most of them have. */
+export type RowMake = {
+  /** The ids, classes and labels of the row, its parent and its last item. */
+  names: string;
+  /** The alternative text and the file name of the last item's image. */
+  image_names: string;
+  /** It is in a `nav`, a `header`, a menu bar or a list of tabs. */
+  is_navigation: boolean;
+  /** Its items are words in a sentence, or have commas between them. */
+  is_prose: boolean;
+  has_words: boolean;
+  has_pictures: boolean;
+  /** They have a background or a border. */
+  is_boxed: boolean;
+  is_of_one_size: boolean;
+  /** Of its last item. */
+  item_height: number;
+  /** Its `row-gap` and `column-gap`. */
+  gaps: [number, number];
+  /** The margins above and below its last item. */
+  margins: number;
+};
+
 /** The outermost box between that is one of several of a size, lined up along the axis that is cut. */
 export type SeriesItem = {
   size: Extent;
@@ -607,6 +762,31 @@ export type SheetUse = {
   examples: string[];
 };
 
+/** The pane that scrolls in the page's stead, in a page that scrolls too. */
+export type ShellPane = {
+  element: Element;
+  top: number;
+  height: number;
+  viewport_height: number;
+  /** How far the page scrolls. */
+  page_range: number;
+};
+
+/** What lies past one edge, however all is scrolled. */
+export type Shortfall = {
+  /** The box that cuts, or else the one that floats. */
+  owner: Element;
+  barrier: Barrier;
+  side: Side;
+  /** The most that is lost. */
+  px: number;
+  /** The share of the screen that the overlay takes, along that axis. */
+  span: number;
+  /** It rests against that edge of the screen, and its own offset or transform takes it past. */
+  is_parked: boolean;
+  lost: LostPart[];
+};
+
 export type Side = "top" | "right" | "bottom" | "left";
 
 /** A click or a key press that took long to show. */
@@ -622,6 +802,8 @@ export type SmallText = {
   font_px: number;
   /** The product of the transforms and zoom above it. */
   scale: number;
+  /** The pseudo-element that the text is in, if any. */
+  pseudo: string | null;
 };
 
 /** Content that shows outside the painted box around it. */
@@ -637,12 +819,70 @@ export type Spill = {
   partly_inside: boolean;
 };
 
+/** A box without words that is smaller than it was told to be. Sizes are of its border box. */
+export type Squeeze = {
+  element: Element;
+  /** The pseudo-element of it that is meant. */
+  pseudo: string | null;
+  /** The flex item or the table cell that gives way: itself, or a wrapper that holds nothing else. */
+  item: Element;
+  /** The images in it. */
+  images: Element[];
+  figure: Figure;
+  /** It is its height that gives way. */
+  is_upright: boolean;
+  given: number;
+  shown: number;
+  /** Its size the other way, as it was given. */
+  across: number;
+  /** It shrinks the other way too. */
+  keeps_shape: boolean;
+  is_round: boolean;
+  /** Its `min-width` or `min-height`. */
+  least: number;
+  /** What shares the item's row: a text counts as one. */
+  rivals: number;
+  /** Those of them that are items like itself. */
+  peers: number;
+  /** The padding at both ends of the row. */
+  padding: number;
+};
+
 /** A place in a served script or document. Lines and columns count from 1. */
 export type StackFrame = {
   function: string;
   url: string;
   line: number;
   column: number;
+};
+
+/** A box with `position: sticky`, in something that scrolls down. */
+export type Sticky = {
+  element: Element;
+  /** Its containing block, which it cannot leave. */
+  block: Element;
+  /** It has a `top` or a `bottom`. */
+  has_inset: boolean;
+  /** How far it went past the edge of the port when that was scrolled. 0 if nothing suggested that it would. */
+  slip: number;
+  port_height: number;
+  height: number;
+  /** With its padding. */
+  content_height: number;
+  /** Its width as a share of the port's. */
+  width_share: number;
+  /** How far below the start of all that scrolls it lies. */
+  offset: number;
+  /** How far it could move in its block. */
+  travel: number;
+  /** How far the content of its block runs past that. */
+  spill: number;
+  /** It is an item of a row, and as tall as that. */
+  is_stretched: boolean;
+  /** How far down a column beside its block goes on. */
+  column_beside: number;
+  /** Its scroll container, if that has next to nothing to scroll. */
+  idle_container: IdleContainer | null;
 };
 
 export type StoredKey = {
@@ -672,6 +912,32 @@ export type Theme = {
   unthemed: [string, string][];
 };
 
+/** Text that is cut where no range can show it. */
+export type TightText = {
+  element: Element;
+  pseudo: string | null;
+  /** The box whose edge cuts it, or the icon that lies on the words of a field. */
+  clipper: Element;
+  kind: Tightness;
+  text: string;
+  side: Side;
+  px: number;
+  /** How much there is along the axis that is cut. */
+  room: number;
+  font_px: number;
+  /** An ellipsis is drawn at the cut. */
+  has_ellipsis: boolean;
+  /** The clipping box hides whole lines too, with no line clamp. */
+  hides_more: boolean;
+  /** It is faint, slanted, moving, faded out or inert. */
+  is_decoration: boolean;
+  /** The clipping box's `transition-property`, if that has a duration. */
+  transitions: string;
+};
+
+/** What is too tight: a line for its letters, a field for its words, a list box for its rows, or a box for the text of a pseudo-element. */
+export type Tightness = "letters" | "choice" | "placeholder" | "label" | "covered" | "rows" | "generated";
+
 /** What is drawn where text is cut. */
 export type Truncation = "ellipsis" | "line_clamp";
 
@@ -682,4 +948,5 @@ export type Wrap = {
   items_above: number;
   fills_line: boolean;
   follows_field: boolean;
+  make?: RowMake;
 };

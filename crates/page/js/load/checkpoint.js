@@ -75,6 +75,9 @@ function forgetMeasurements() {
 export function releaseElements() {
   forgetMeasurements();
   dropRemembered();
+  // A record keeps its element alive, which would pass for the page's leak.
+  const noted = globalThis.pageglassWidthChanges ?? [];
+  noted.splice(0, noted.length, ...noted.filter(({ target }) => target.isConnected));
 }
 
 /** @param {number} audit Only the first call of each audit counts. */
