@@ -10,8 +10,8 @@ pub fn parts(text: &str, within: Range<usize>, separators: &str) -> Vec<Range<us
     let (mut found, mut start, mut depth) = (Vec::new(), within.start, 0_usize);
     for (at, letter) in text[within.clone()].char_indices() {
         match letter {
-            '(' => depth += 1,
-            ')' => depth = depth.saturating_sub(1),
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
             _ if depth == 0
                 && separators.contains(if letter.is_ascii_whitespace() { ' ' } else { letter }) =>
             {

@@ -48,7 +48,8 @@ impl Spot {
     }
 
     fn in_place(&self, edit: &Edit) -> Vec<Replacement> {
-        let (mut replacements, mut changes) = (Vec::<Replacement>::new(), edit.changes.clone());
+        let mut replacements = Vec::<Replacement>::new();
+        let mut changes: Vec<_> = edit.changes.iter().flat_map(|change| self.by_axis(change)).collect();
         for (property, fallback) in &edit.removed {
             let written: Vec<_> =
                 self.block.declarations.iter().filter(|one| one.property == *property).collect();
@@ -114,6 +115,15 @@ impl Spot {
             replacements.push(self.insertion(last, added.into_iter().map(|(text, _)| text)));
         }
         replacements
+    }
+
+    /// A rule that writes both axes of a property gets the value in each, and no shorthand after them.
+    fn by_axis(&self, (property, value): &(String, String)) -> Vec<(String, String)> {
+        let axes = ["x", "y"].map(|axis| format!("{property}-{axis}"));
+        let is_written = |name: &String| self.block.declarations.iter().any(|one| one.property == *name);
+        let is_split = axes.iter().all(is_written) && !is_written(property) && !value.contains(' ');
+        let names = if is_split { axes.to_vec() } else { vec![property.clone()] };
+        names.into_iter().map(|name| (name, value.clone())).collect()
     }
 
     fn insertion(&self, after: Option<&Declaration>, added: impl Iterator<Item = String>) -> Replacement {
@@ -396,6 +406,15 @@ mod tests {
         assert_eq!(after(alone, "top: 9px", deleting), "");
         let shared = "@media (width > 9px) {\n  .a { top: 9px }\n  .b {}\n}\n";
         assert_eq!(after(shared, "top: 9px", deleting), "@media (width > 9px) {\n  .b {}\n}\n");
+    }
+
+    #[test]
+    fn a_rule_that_writes_both_axes_keeps_doing_so() {
+        let showing = |suspect: &Suspect| Edit::setting(suspect, "overflow: visible");
+        assert_eq!(
+            after(".a { overflow-x: auto; overflow-y: hidden }", "overflow-x: auto", showing),
+            ".a { overflow-x: visible; overflow-y: visible }"
+        );
     }
 
     #[test]

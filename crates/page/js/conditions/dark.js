@@ -2,7 +2,10 @@
 
 import { alphaOf, toRgba } from "../core/color.js";
 import { beginPass, forgetScenes, scene } from "../core/scene.js";
+import { leadingText } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { finishAnimations } from "../load/still.js";
+import { indexedRules } from "../styles/matching.js";
 import { namedMarks, pageThemes } from "../styles/themes.js";
 
 /** @typedef {{ attribute: string, value: string, onBody: boolean }} Named */
@@ -11,6 +14,7 @@ const DARK = /dark|night/i;
 const MAX_SAMPLED_TEXTS = 200;
 /** Every site that uses Bootstrap has rules for this, whether it has a dark mode or not. */
 const FRAMEWORK_ATTRIBUTE = "data-bs-theme";
+const FRAMEWORK_TOKEN = "--bs-body-font-family";
 const THEME_CONTROL = ["id", "class", "aria-label", "title"]
   .flatMap((name) => ["theme", "dark-mode", "darkmode", "dark mode"].map((word) => `[${name}*="${word}" i]`))
   .join();
@@ -52,14 +56,27 @@ function darkMarks() {
   return { marks: dark.some(isOnRoot) ? [] : dark.length > 0 ? dark : light, light };
 }
 
+/** Whether a sheet other than the framework's has rules for its attribute, or a control is there to set it. */
+function usesFrameworkTheme() {
+  const rules = indexedRules();
+  const ofFramework = new Set(
+    rules.filter(({ style }) => style.getPropertyValue(FRAMEWORK_TOKEN)).map(({ sheet }) => sheet),
+  );
+  const namesTheme = (/** @type {Element} */ button) => /\b(theme|dark)\b/i.test(leadingText(button, 30));
+  return (
+    rules.some(({ selector, sheet }) => selector.includes(FRAMEWORK_ATTRIBUTE) && !ofFramework.has(sheet)) ||
+    document.querySelector(`[data-bs-theme-value],:is(button,a,input,select):is(${THEME_CONTROL})`) !== null ||
+    [...document.querySelectorAll("button,label,option")].some(
+      (one) => namesTheme(one) && !matches(one, ".btn-dark,.btn-outline-dark"),
+    )
+  );
+}
+
 /** @param {boolean} isAsked */
 export function darkMode(isAsked) {
   const { sheets_ask, script_asks } = pageThemes();
   const isUsed = (/** @type {Named} */ { attribute }) =>
-    isAsked ||
-    script_asks ||
-    attribute !== FRAMEWORK_ATTRIBUTE ||
-    document.querySelector(`[data-bs-theme-value],:is(button,a,input,select):is(${THEME_CONTROL})`) !== null;
+    isAsked || script_asks || attribute !== FRAMEWORK_ATTRIBUTE || usesFrameworkTheme();
   const { hasDarkGround, lightText } = darkness();
   return {
     sheets_ask,

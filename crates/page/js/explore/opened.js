@@ -1,6 +1,6 @@
 // What has come into sight since a control was worked.
 
-import { centreOf, hasRoom, intersect, toRect, viewportArea } from "../core/area.js";
+import { centreOf, hasRoom, heightOf, intersect, toRect, viewportArea } from "../core/area.js";
 import { isOpened, openedNow, setOpened } from "../core/came-up.js";
 import { isSeen } from "../core/clip.js";
 import { describe, elementOf } from "../core/describe.js";
@@ -177,9 +177,14 @@ export function isAfloat() {
   return liesOver() || openedBoxes().some((box) => isOutOfFlow(box.style) || floatingLayerOf(box) !== null);
 }
 
-/** @param {number[]} handles Whether each is in something fixed or sticky. */
+/** @type {(box: Box) => boolean} */
+const isScreenPane = (box) => box.innerPlane() === box && Math.abs(heightOf(box.rect) - innerHeight) < 1;
+
+/** @param {number[]} handles Whether each is in something fixed or sticky, or in a pane of the screen's height. */
 export const areFloating = (handles) =>
-  handles.map((handle) => [boxOf(elementOf(handle))].some((box) => box && floatingLayerOf(box)));
+  handles.map((handle) =>
+    [boxOf(elementOf(handle))].some((box) => box && (floatingLayerOf(box) || box.lineage().some(isScreenPane))),
+  );
 
 /** @param {number[]} handles */
 export const areOpened = (handles) => handles.map((handle) => isOpened(elementOf(handle)));

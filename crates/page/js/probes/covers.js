@@ -21,7 +21,7 @@ import { boxOf, scene } from "../core/scene.js";
 import { restoreScroll, scrollAside, whileInView } from "../core/scroll.js";
 import { appendTo, seenIn, surfaces, viewsOf } from "../core/space.js";
 import { hasBackground, isOutOfFlow } from "../core/style.js";
-import { flatClosest, topmostElementAt } from "../core/tree.js";
+import { flatClosest, stackAt, topmostElementAt } from "../core/tree.js";
 import { closest, contains, matches } from "../core/unshadowed.js";
 import { isBusy, layersOf } from "./layers.js";
 
@@ -191,7 +191,8 @@ function blockerOf(control) {
     return inView.flatMap(samplePoints).some((point) => {
       const hit = topmostElementAt(...point);
       if (hit && operates(control, hit)) return true;
-      blocker ??= hit ?? undefined;
+      // Where it is cut off, what shows in its place lies behind it.
+      if (!blocker && hit && stackAt(...point).some((under) => operates(control, under))) blocker = hit;
       return false;
     });
   };

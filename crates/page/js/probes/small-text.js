@@ -59,12 +59,23 @@ const fieldsWithWords = perScene((built) =>
   built.controls.filter((box) => hasWords(fieldText(box)?.text ?? "") && showsLetters(box)),
 );
 
+const MAX_ICON_PX = 32;
+
+/** @type {(drawing: Element | null) => boolean} */
+function isIcon(drawing) {
+  const { width = Infinity, height = Infinity } = drawing?.getBoundingClientRect() ?? {};
+  return Math.max(width, height) <= MAX_ICON_PX;
+}
+
 /**
- * Footnote marks, ruby and maths are small by convention.
+ * Footnote marks, ruby, maths and the letters of an icon are small by convention.
  * @type {(box: Box) => boolean}
  */
 const isSmallByConvention = perScene(
-  ({ element, computed }) => closest(element, "sup,sub,rt,math") !== null || /super|sub/.test(computed.verticalAlign),
+  ({ element, computed }) =>
+    closest(element, "sup,sub,rt,math") !== null ||
+    /super|sub/.test(computed.verticalAlign) ||
+    isIcon(closest(element, "svg")),
 );
 
 /** @param {ProbeSettings} settings */

@@ -9,7 +9,7 @@ import { showsLetters } from "../core/lines.js";
 import { perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { scene } from "../core/scene.js";
-import { hasBackground, isOutOfFlow, px } from "../core/style.js";
+import { hasBackground, isOutOfFlow, px, scrolls } from "../core/style.js";
 import { animate, matches } from "../core/unshadowed.js";
 import { itemsOf } from "./arrangement.js";
 
@@ -65,6 +65,16 @@ function isFigure(box) {
   return letters <= MAX_LETTERS && (inside.some(isGraphic) || isDrawn(box) || pseudosOf(box).some(isOutOfFlow));
 }
 
+/**
+ * A toolbar above a pane. The pane asks for the height of all that it holds, and both are shrunk.
+ * @type {(box: Box) => boolean}
+ */
+function isBarOfPane(box) {
+  const holder = holderOf(box);
+  const isPane = (/** @type {Box} */ other) => other !== box && scrolls(other.style.overflowY);
+  return givesWay(box) && hasBackground(box.style) && mainSize(holder) === "height" && !!holder?.children.some(isPane);
+}
+
 /** @type {(built: Scene) => { figures: Box[], pseudos: Pseudo[] }} */
 const candidates = perScene((built) => {
   const shown = built.blocks.filter(
@@ -72,7 +82,10 @@ const candidates = perScene((built) => {
   );
   const isMark = (/** @type {Pseudo} */ pseudo) =>
     !isOutOfFlow(pseudo) && (pseudo.painted || hasOutline(pseudo.computed));
-  return { figures: shown.filter(isFigure), pseudos: shown.filter(isFlex).flatMap(pseudosOf).filter(isMark) };
+  return {
+    figures: shown.filter((box) => isFigure(box) || isBarOfPane(box)),
+    pseudos: shown.filter(isFlex).flatMap(pseudosOf).filter(isMark),
+  };
 });
 
 /**

@@ -24,6 +24,8 @@ pub static RULE: Rule = Rule {
 const MIN_SLIP_PX: f64 = 40.0;
 /// Nobody would notice that a box stuck for less.
 const MIN_TRAVEL_PX: f64 = 200.0;
+/// What fits a tablet may still not fit a laptop.
+const LOW_SCREEN_PX: f64 = 700.0;
 const MAX_BAR_PX: f64 = 160.0;
 const MIN_BAR_WIDTH_SHARE: f64 = 0.8;
 
@@ -49,7 +51,7 @@ fn check(Evidence { capture, others, .. }: &Evidence) -> Vec<Hit> {
 
 fn reason_of(sticky: &Sticky, is_meant_for_other_widths: bool) -> Option<Reason> {
     let &Sticky { has_inset, port_height, height, travel, .. } = sticky;
-    let has_far_to_go = travel >= MIN_TRAVEL_PX && travel + height > port_height;
+    let has_far_to_go = travel >= MIN_TRAVEL_PX && travel + height > port_height.min(LOW_SCREEN_PX);
     let is_top_bar =
         height <= MAX_BAR_PX && sticky.width_share >= MIN_BAR_WIDTH_SHARE && sticky.offset <= MAX_BAR_PX;
     let is_beside_long_column =

@@ -76,8 +76,10 @@ function visibleText(box) {
   // WebKit does not tell the style of a placeholder, which a floating label hides.
   const { element: field } = box;
   const labels = field instanceof HTMLInputElement && !field.value ? [...(field.labels ?? [])] : [];
+  const middle = centreOf(box.rect)[1] + (px(box.computed.paddingTop) - px(box.computed.paddingBottom)) / 2;
+  const line = { ...box.rect, top: middle - 2, bottom: middle + 2 };
   const floats = (/** @type {Box | undefined} */ label) =>
-    label?.style.position === "absolute" && isSeen(label) && overlaps(label.rect, box.rect) && label.runs.length > 0;
+    label?.style.position === "absolute" && isSeen(label) && overlaps(label.rect, line) && label.runs.length > 0;
   if (labels.map(boxOf).some(floats)) return null;
   // Nothing is lost with the dots that end a prompt.
   return { style, text: shown.text.trim().replace(/[\s.…:]+$/, "") };

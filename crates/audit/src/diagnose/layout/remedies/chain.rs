@@ -21,7 +21,7 @@ const PROPERTIES: &str = "display position float direction box-sizing width min-
     padding-inline-end top right bottom left inset-inline-start inset-inline-end transform translate scale zoom z-index \
     pointer-events visibility opacity filter backdrop-filter perspective rotate will-change contain container-type \
     content-visibility isolation align-self hyphens line-break scroll-padding-top scroll-margin-top \
-    align-content appearance background-clip background-color";
+    align-content appearance background-clip background-color animation-fill-mode";
 const SIZE_PROPERTIES: &str = "display box-sizing width height min-width min-height max-width max-height font-size transform scale zoom row-gap column-gap";
 const MAX_TOKEN_DEPTH: usize = 3;
 const MAX_STARVED_PAGE_PX: f64 = 800.0;

@@ -2,6 +2,7 @@
 
 use pageglass_page::experiment::{Link, Site};
 use pageglass_rules::Diagnosis;
+use pageglass_source::notation;
 
 use super::chain::{Chain, SLACK_PX, Shape};
 use super::remedy::{Remedy, Step};
@@ -9,18 +10,13 @@ use super::remedy::{Remedy, Step};
 const ROUND_PX: f64 = 10.0;
 
 /// The parts of a value, with what is in brackets kept whole.
-fn split(value: &str, separator: char) -> Vec<&str> {
-    let mut depth = 0;
-    let parts = value.split(|letter: char| {
-        depth += i32::from("([".contains(letter)) - i32::from(")]".contains(letter));
-        depth == 0 && letter == separator
-    });
-    parts.map(str::trim).filter(|part| !part.is_empty()).collect()
+fn split<'a>(value: &'a str, separator: &str) -> Vec<&'a str> {
+    notation::parts(value, 0..value.len(), separator).into_iter().map(|part| &value[part]).collect()
 }
 
 fn arguments<'a>(value: &'a str, function: &str) -> Option<[&'a str; 2]> {
     let inner = value.strip_prefix(function)?.strip_prefix('(')?.strip_suffix(')')?;
-    split(inner, ',').try_into().ok().filter(|_| split(value, ' ').len() == 1)
+    split(inner, ",").try_into().ok().filter(|_| split(value, " ").len() == 1)
 }
 
 fn map_tracks(tracks: &str, change: &impl Fn(&str) -> Option<String>) -> String {
@@ -28,7 +24,7 @@ fn map_tracks(tracks: &str, change: &impl Fn(&str) -> Option<String>) -> String 
         Some([count, inner]) => format!("repeat({count}, {})", map_tracks(inner, change)),
         None => change(track).unwrap_or(track.into()),
     };
-    split(tracks, ' ').into_iter().map(one).collect::<Vec<_>>().join(" ")
+    split(tracks, " ").into_iter().map(one).collect::<Vec<_>>().join(" ")
 }
 
 fn is_length(track: &str) -> bool {
@@ -110,14 +106,14 @@ pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
         }
     };
     let as_share = |track: &str| track.strip_suffix('%')?.parse::<f64>().ok();
-    let smallest = split(&declared.value, ' ').into_iter().filter_map(as_share).reduce(f64::min);
+    let smallest = split(&declared.value, " ").into_iter().filter_map(as_share).reduce(f64::min);
     if link.px("column-gap") > 0.0 && declared.value.contains('%') && !declared.value.contains("minmax") {
         // Percentages leave nothing for the gaps.
         let fraction =
             |share: f64| format!("{}fr", (100.0 * share / smallest.unwrap_or(share)).round() / 100.0);
         offer(0.6, map_tracks(&declared.value, &|track| as_share(track).map(fraction)));
     }
-    let written = split(&declared.value, ' ');
+    let written = split(&declared.value, " ");
     let (count, track) = match arguments(&declared.value, "repeat") {
         Some([count, track]) => (count, Some(track)),
         None => (

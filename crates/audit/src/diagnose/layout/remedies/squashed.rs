@@ -11,8 +11,8 @@ const MAX_WRAPPERS: usize = 4;
 
 /// Most are `restoring`: a picture that gets its size back changes its shape, which would count as harm.
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
-    let (Some(own), size) = (chain.links.first(), told(chain, "size")) else { return Vec::new() };
-    let pseudo = told(chain, "pseudo");
+    let (Some(own), size) = (chain.links.first(), chain.datum("size")) else { return Vec::new() };
+    let pseudo = chain.datum("pseudo");
     if !pseudo.is_empty() {
         let why = format!(
             "{}{pseudo} is a flex item that shrinks below its {size}: it needs flex-shrink: 0",
@@ -70,14 +70,9 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
     remedies
 }
 
-/// What the finding's data says under this key.
-pub fn told<'a>(chain: &'a Chain, key: &str) -> &'a str {
-    chain.hit.data.get(key).and_then(|value| value.as_str()).unwrap_or_default()
-}
-
 /// A declaration on the pseudo-element that the finding is about.
 pub fn on_pseudo<'a>(chain: &'a Chain, at: usize, property: &str) -> Option<&'a Suspect> {
-    let name = told(chain, "pseudo").trim_start_matches(':');
+    let name = chain.datum("pseudo").trim_start_matches(':');
     let declared = chain.links[at].declared.iter().filter(|one| one.is_on_pseudo && one.name == property);
     declared.map(|one| &one.suspect).find(|suspect| !name.is_empty() && suspect.selector.ends_with(name))
 }

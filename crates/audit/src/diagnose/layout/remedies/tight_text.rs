@@ -4,7 +4,7 @@ use pageglass_page::experiment::Suspect;
 
 use super::chain::{Chain, Shape};
 use super::remedy::{Remedy, Step};
-use super::squashed::{on_pseudo, told};
+use super::squashed::on_pseudo;
 use super::{too_tall, too_wide, widths};
 
 /// What holds the letters of most fonts, and those with accents on capitals.
@@ -16,7 +16,7 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
         return Vec::new();
     };
     let dearer = |remedies: Vec<Remedy>| remedies.into_iter().map(|remedy| remedy.dearer(0.6));
-    match told(chain, "cut") {
+    match chain.datum("cut") {
         "generated" => {
             let around = if is_upright { too_tall::propose(chain) } else { too_wide::propose(chain) };
             generated(chain, is_upright).into_iter().chain(dearer(around)).collect()
@@ -105,7 +105,7 @@ fn narrow_field(chain: &Chain) -> Vec<Remedy> {
 
 fn generated(chain: &Chain, is_upright: bool) -> Vec<Remedy> {
     let sizes = if is_upright { ["height", "max-height"] } else { ["width", "max-width"] };
-    let name = format!("{}{}", chain.links[0].name, told(chain, "pseudo"));
+    let name = format!("{}{}", chain.links[0].name, chain.datum("pseudo"));
     let why = |size: &Suspect| {
         format!("the {} of {name}, {}, is too little for its text", size.property, size.value)
     };

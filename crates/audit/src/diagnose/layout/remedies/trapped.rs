@@ -23,14 +23,15 @@ const TRAPS: [(&str, &str); 9] = [
 const IDLE_VALUES: [&str; 6] = ["matrix(1, 0, 0, 1, 0, 0)", "0px", "1", "0deg", "blur(0px)", "0px 0px"];
 
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
-    let (Some(panel), side) = (link_of(chain, "overlay"), chain.side()) else { return Vec::new() };
+    let (Some(panel), side) = (chain.link_named_by("overlay"), chain.side()) else { return Vec::new() };
     let floats = |link: &Link| link.floats() || link.style("position") == "sticky";
     let layer = chain.lineage(panel).find(|&at| floats(&chain.links[at])).unwrap_or(panel);
-    if let Some(ancestor) = link_of(chain, "trapped_by") {
+    if let Some(ancestor) = chain.link_named_by("trapped_by") {
         return freeing(chain, ancestor, layer);
     }
     let is_across = ["left", "right"].contains(&side);
-    let cutter = link_of(chain, "cut_by").filter(|&at| chain.lineage(layer).skip(1).any(|above| above == at));
+    let cutter =
+        chain.link_named_by("cut_by").filter(|&at| chain.lineage(layer).skip(1).any(|above| above == at));
     let own = match cutter {
         Some(cutter) => unclipping(chain, cutter, layer),
         None if is_across => narrowing(chain, panel, layer),
@@ -41,20 +42,15 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
     own.into_iter().chain(others).collect()
 }
 
-/// The box that the hit names under this key.
-fn link_of(chain: &Chain, key: &str) -> Option<usize> {
-    let selector = chain.hit.data.get(key)?.as_str()?;
-    let node = chain.hit.elements().find(|element| element.selector == selector)?.handle.node;
-    chain.links.iter().position(|link| link.node == node)
-}
-
 fn freeing(chain: &Chain, ancestor: usize, layer: usize) -> Vec<Remedy> {
     let (link, name) = (&chain.links[ancestor], &chain.links[layer].name);
     let traps: Vec<(&str, &Suspect)> =
         (TRAPS.iter().filter(|(property, idle)| link.style(property) != *idle))
             .filter_map(|(property, _)| Some((*property, link.declaration(property)?)))
             .collect();
-    let Some(&(property, guilty)) = traps.first() else { return Vec::new() };
+    let Some(&(property, guilty)) = traps.first() else {
+        return Vec::from_iter(ending(chain, ancestor, layer));
+    };
     let why = format!("the {property} of {} makes it, and not the screen, hold the fixed {name}", link.name);
     let removal = |(_, suspect): &(&str, &Suspect)| Step::replace(ancestor, suspect, "");
     let removing = Remedy::new(1.0, removal(&traps[0]), &why).with(traps[1..].iter().map(removal));
@@ -82,6 +78,22 @@ fn freeing(chain: &Chain, ancestor: usize, layer: usize) -> Vec<Remedy> {
         Edit { selector: Some(format!("{}::before", guilty.selector)), ..Edit::setting(guilty, &blur) };
     let edits = vec![Edit::setting(guilty, "").removing("none"), behind];
     vec![Remedy::new(0.6, removal(&traps[0]), why).made_by(edits).or_else(vec![removing])]
+}
+
+/// An animation that fills forwards keeps its last transform, even one that moves nothing.
+fn ending(chain: &Chain, ancestor: usize, layer: usize) -> Option<Remedy> {
+    let (link, name) = (&chain.links[ancestor], &chain.links[layer].name);
+    let fill =
+        link.declaration("animation-fill-mode").filter(|one| ["both", "forwards"].contains(&&*one.value))?;
+    let why = format!(
+        "the animation of {} leaves a transform, so it, and not the screen, holds the fixed {name}",
+        link.name
+    );
+    let remedy = Remedy::new(0.6, Step::change(ancestor, fill, "animation-fill-mode: backwards"), why);
+    let is_idle = |(property, none): &(&str, &str)| {
+        link.style(property) == *none || IDLE_VALUES.contains(&link.style(property))
+    };
+    Some(if TRAPS.iter().all(is_idle) { remedy } else { remedy.only_to_blame() })
 }
 
 /// The box cuts a menu that is meant to hang out of it.
@@ -194,6 +206,13 @@ fn scrolling(chain: &Chain, panel: usize, layer: usize) -> Vec<Remedy> {
     }
     if link.spill[1] > SLACK_PX && !has_scroller {
         remedies.push(Remedy::new(0.4, beside_position(chain, panel, "overflow-y: auto".into()), &why));
+    }
+    // The layer fills the screen, and is what should scroll.
+    if panel != layer && !scrolls_down(outer) && outer.spill[1] > SLACK_PX {
+        let why =
+            format!("{} holds {name}, which is taller than the screen, and does not scroll", outer.name);
+        let cost = if outer.declaration("overflow-y").is_some() { 0.1 } else { 0.7 };
+        remedies.push(Remedy::new(cost, Step::add(chain, layer, "overflow-y: auto"), why));
     }
     if panel != layer && scrolls_down(outer) {
         let why = format!("{} centres {name}, whose top then lies where no scrolling reaches", outer.name);
