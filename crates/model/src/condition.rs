@@ -1,7 +1,7 @@
 //! The conditions that a page can be checked under, besides those that it loads in.
 
+use crate::Failure;
 use crate::named::named;
-use crate::{Capability, Failure};
 
 named!(Condition {
     Dark = "dark",
@@ -18,11 +18,6 @@ impl Condition {
             Self::Dark => " in dark mode".into(),
             other => format!(" under {other}"),
         }
-    }
-
-    /// What an engine must be able to do, whatever the page.
-    pub fn capability(self) -> Option<Capability> {
-        (self == Self::ForcedColors).then_some(Capability::ForcedColors)
     }
 
     /// What `not_checked` lists it as, in place of a rule.

@@ -94,13 +94,15 @@ impl<'a, 'b> Variations<'a, 'b> {
 
     async fn check(&mut self, variation: &mut Variation) -> Result<()> {
         let (page, condition) = (self.plain.page, variation.condition);
-        if let Some(lack) = condition.capability().and_then(|needed| page.require(needed).err()) {
-            variation.lacks(lack);
-            return Ok(());
-        }
         match condition {
             Condition::Dark => self.check_dark(variation).await,
-            Condition::ForcedColors => self.check_in_place(variation, Way::Emulated).await.map(drop),
+            Condition::ForcedColors => match page.require(Capability::ForcedColors) {
+                Ok(()) => self.check_in_place(variation, Way::Emulated).await.map(drop),
+                Err(lack) => {
+                    variation.lacks(lack);
+                    Ok(())
+                }
+            },
             _ => {
                 if !self.check_in_place(variation, Way::Scripted).await? {
                     self.collector

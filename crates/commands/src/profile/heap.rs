@@ -101,7 +101,9 @@ impl Census {
             Failure::new(format!("cannot keep the heap snapshot: {error}"), "Free some space, or set TMPDIR.")
         };
         let (page, mut file) = (subject.page().await?, tempfile::tempfile().map_err(unwritable)?);
-        let detached = page.profiler().detached().await?;
+        let mut detached = page.profiler().detached().await?;
+        // This is a count, and no verdict on what is a leak.
+        detached.count_cached();
         page.profiler().engine(Capability::Heap)?.write_heap(file.try_clone().map_err(unwritable)?).await?;
         tokio::task::block_in_place(|| {
             if let Some(path) = keep_at {

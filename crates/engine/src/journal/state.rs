@@ -136,6 +136,8 @@ impl State {
         };
         self.is_excusing
             || text.contains("held back by pageglass")
+            // A sandboxed frame's own scripts are refused as it loads, and our observers afterwards.
+            || (self.seal != Seal::Open && text.starts_with("Blocked script execution in"))
             || (self.has_cancelled && NO_ANSWER.iter().any(|words| text.contains(words)))
     }
 

@@ -83,6 +83,7 @@ impl Detached {
         self.nodes += self.cached_nodes();
         self.roots.append(&mut self.cached);
         self.roots.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        self.roots.truncate(5);
     }
 }
 

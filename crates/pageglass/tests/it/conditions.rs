@@ -78,11 +78,13 @@ fn a_live_page_is_given_back_as_it_was_and_a_wrong_name_is_refused() {
 #[test]
 fn dark_mode_is_found_however_the_page_switches_it() {
     let asks = r#"<script>if (matchMedia("(prefers-color-scheme: dark)").matches) document.body.id = "dim"</script>"#;
+    let bootstrap = "[data-bs-theme=dark] { --ink: #eee } [data-bs-theme=dark] body { DARK }";
     let ways = [
         ("query", "@media (prefers-color-scheme: dark) { body { DARK } }", ""),
         ("class", "body.night-mode { DARK }", ""),
         ("attribute", "html[data-appearance=dark] body { DARK }", ""),
         ("script", "#dim { DARK }", asks),
+        ("own", bootstrap, ""),
         // The query is only one half of this one, and the script's half mends it.
         (
             "halves",
@@ -91,7 +93,7 @@ fn dark_mode_is_found_however_the_page_switches_it() {
         ),
         // Neither is a dark mode that the page has.
         ("section", ".dark { DARK }", ""),
-        ("framework", "[data-bs-theme=dark] { --ink: #eee } [data-bs-theme=dark] body { DARK }", ""),
+        ("framework", &format!(":root {{ --bs-body-font-family: Arial }} {bootstrap}"), ""),
     ];
     let project = Project::new();
     let files = ways.map(|(name, css, script)| {
@@ -102,7 +104,10 @@ fn dark_mode_is_found_however_the_page_switches_it() {
     });
     let flags = ["--only", "theme_dark_mode_broken", "--width", "375", "--cause-time", "0"];
     let run = project.audit(&[&files.each_ref().map(String::as_str)[..], &flags].concat());
-    assert_eq!(conditions(&run), ["#attribute dark", "#class dark", "#query dark", "#script dark"]);
+    assert_eq!(
+        conditions(&run),
+        ["#attribute dark", "#class dark", "#own dark", "#query dark", "#script dark"]
+    );
     assert!(run["pages"].as_array().unwrap().iter().all(|page| page["not_checked"] == json!([])));
 }
 

@@ -82,3 +82,21 @@ fn generated_text_is_mended_in_its_own_rule() {
     assert_eq!(told(&audit(&project, rules)), ["#name:4 font-size: 0.75rem", "#name:5 color: #767676"]);
     assert_fix_mends(&project, rules);
 }
+
+#[test]
+fn a_black_image_is_inverted_only_in_the_theme_that_hides_it() {
+    let project = site(
+        r#"<a class="tool" id="image" href="/"><img src="home.svg" width="24" alt="Home"></a>"#,
+        "@media (prefers-color-scheme: dark) { body { color: #eee; background: #111 } }\n.tool { padding: 8px }\n",
+    );
+    project.write(
+        "home.svg",
+        format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path {SHAPE}/></svg>"#),
+    );
+    let found = audit(&project, "contrast_icon_low,theme_dark_mode_broken");
+    let css = found[0]["fix"]["css"].as_str().unwrap_or_default();
+    assert!(
+        css.starts_with("@media (prefers-color-scheme: dark)") && css.contains("invert(1)"),
+        "{found:#?}"
+    );
+}

@@ -122,6 +122,10 @@ mod exhaustive {
                 json!([".box", "overflow", "overflow: visible"]),
             ),
             (".box { overflow-x: hidden }", json!([".box", "overflow-x", "overflow-x: clip"])),
+            (
+                "#menu { max-height: 60px; overflow-y: auto }\n.box { contain: paint; padding: 4px }",
+                json!([".box", "contain", "delete contain"]),
+            ),
         ] {
             let project = with_menu(
                 &format!(
@@ -131,7 +135,46 @@ mod exhaustive {
             );
             let run = project.audit(&[".", "--full", "--width", "375", "--only", "layout"]);
             assert_eq!(cause_and_fix(the_finding(&run, "layout_clipped")), expected);
+            assert_eq!(run["summary"]["critical"], 0, "{run:#}");
         }
+    }
+
+    #[test]
+    fn a_dialog_gets_its_fix_on_the_box_that_is_to_blame() {
+        let tall = r#"<p style="height: 900px">Plot</p><button>Send</button>"#;
+        let fixed = "<style>.modal { position: fixed; inset: 0; overflow-y: hidden } .panel { width: 300px; margin: 20px auto; background: #fff }</style>";
+        let animated = "<style>.route { height: 2000px; animation: enter 1ms both } @keyframes enter { to { transform: translateY(0) } }\n\
+                        .modal { position: fixed; inset: auto 0 0; background: #fff }</style>";
+        let opener = r#"<button aria-haspopup="dialog" onclick="box.hidden ^= 1">Open</button>"#;
+        let modal = |inner: &str| {
+            format!(
+                r#"{opener}<div id="box" class="modal" role="dialog" aria-label="Request" hidden>{inner}</div>"#
+            )
+        };
+        for (page, expected) in [
+            (
+                format!("{fixed}{}", modal(&format!(r#"<div class="panel">{tall}</div>"#))),
+                [".modal", "overflow-y: auto"],
+            ),
+            (
+                format!(r#"{animated}<div class="route">{}</div>"#, modal("<button>Send</button>")),
+                [".route", "animation-fill-mode: backwards"],
+            ),
+        ] {
+            let run = Project::with_page(&page).audit(&[".", "--full", "--width", "375", "--only", "layout"]);
+            let finding = the_finding(&run, "layout_clipped");
+            assert_eq!([&finding["cause"]["selector"], &finding["fix"]["change"]], expected, "{finding:#}");
+        }
+    }
+
+    #[test]
+    fn a_pane_of_the_screens_height_is_checked_on_a_phone_held_sideways() {
+        let project = Project::with_page(
+            r#"<style>.pane { display: flex; align-items: center; height: 100vh; overflow-y: auto }</style>
+            <div class="pane" tabindex="0"><div><p>Set up</p><p style="height: 480px">Form</p></div></div>"#,
+        );
+        let run = project.audit(&[".", "--only", "layout_clipped", "--cause-time", "0"]);
+        assert_eq!(the_finding(&run, "layout_clipped")["data"]["viewport"], "667x375");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{OF_DEPLOYMENT, Project, Response, Server, field_of, page, the_finding};
+use crate::support::{OF_DEPLOYMENT, Project, Response, Server, field_of, findings, page, the_finding};
 
 const PALE: &str = r#"<p id="pale" style="color: #bbb">Pale words</p>"#;
 
@@ -119,4 +119,14 @@ mod exhaustive {
     fn frames_are_read_over_a_websocket() {
         assert_frames_are_read(&Project::new().with_env("PAGEGLASS_TRANSPORT", "websocket"), &[]);
     }
+}
+
+#[test]
+fn a_sandbox_that_refuses_our_observers_is_no_error_of_the_page() {
+    let errors = |markup: &str| {
+        let project =
+            Project::with_page(&format!(r#"<iframe title="Film" sandbox srcdoc="{markup}"></iframe>"#));
+        findings(&project.audit(&[".", "--only", "console", "--quick"]), "console").len()
+    };
+    assert_eq!([errors("<p>Soon</p>"), errors("<script>play()</script>")], [0, 1]);
 }

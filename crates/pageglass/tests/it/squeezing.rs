@@ -95,6 +95,21 @@ mod exhaustive {
                 format!(r#"<div class="a" tabindex="0">{}</div>"#, "<p>Sign in</p>".repeat(4)),
                 "justify-content: safe center",
             ),
+            (
+                squashed,
+                ".a { display: flex; flex-direction: column; height: 200px; }\n.b { overflow-y: auto; }\n.c { height: 56px; background: #dde; }",
+                format!(
+                    r#"<div class="a"><div class="c">Inbox</div><div class="b" tabindex="0">{}</div></div>"#,
+                    WORDS.repeat(9)
+                ),
+                "flex-shrink: 0",
+            ),
+            (
+                clipped,
+                ".a { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.b { font-size: 40px; line-height: 0.9; }",
+                r#"<p class="a b">Spring jobs in the greenhouse</p>"#.into(),
+                "line-height: 1.25",
+            ),
         ];
         side_by_side(cases, |(rule, css, body, change)| assert_mended(rule, css, &body, change));
     }

@@ -126,6 +126,13 @@ impl Maker<'_> {
         )
     }
 
+    fn only_in_own_theme(&self, change: &Change, edits: &[Edit]) -> Option<Remedy> {
+        let edits = if edits.first()?.twins.is_some() { &edits[..1] } else { edits };
+        let edits = edits.iter().map(|edit| writing::in_theme(self.model, self.lever.theme, edit));
+        let changes = vec![Change { spares: self.other_themes(), ..change.clone() }];
+        Some(Remedy { changes, edits: edits.collect::<Option<_>>()? })
+    }
+
     /// The ways to make a change: in every theme, and so that the themes which it would harm stay as they are.
     fn by_theme(&self, change: Change, edits: Vec<Edit>) -> Vec<Remedy> {
         let (model, theme, others) = (self.model, self.lever.theme, self.other_themes());
@@ -136,12 +143,7 @@ impl Maker<'_> {
         if harmed.contains(&theme) || others.is_empty() {
             return vec![everywhere];
         }
-        let only_here = || {
-            let edits = if edit.twins.is_some() { &edits[..1] } else { &edits[..] };
-            let edits =
-                edits.iter().map(|edit| writing::in_theme(model, theme, edit)).collect::<Option<_>>()?;
-            Some(Remedy { changes: vec![Change { spares: others.clone(), ..change.clone() }], edits })
-        };
+        let only_here = || self.only_in_own_theme(&change, &edits);
         let is_in_place = writing::is_in_place(&edit) && change.within.is_none() && !declaration.is_missing;
         let but_there = || {
             let old = writing::setting(declaration, &declaration.value).pop().filter(|_| is_in_place)?;
@@ -312,10 +314,15 @@ impl Maker<'_> {
         };
         // A filter would also invert the fill of the box that the image is in.
         let has_fill = self.search.lead().paper().is_some_and(|layer| layer.place == Place::Same);
-        match is_grey(pair.ink) && !has_fill {
-            true => self.by_theme(Change { declaration, value: INVERT.into(), ..Change::default() }, edits),
-            false => Vec::new(),
+        if !is_grey(pair.ink) || has_fill {
+            return Vec::new();
         }
+        let change = Change { declaration, value: INVERT.into(), ..Change::default() };
+        // A theme in which the image passes has not been asked about its filter, so no calculation shows the harm there.
+        let is_variant = writing::is_variant(self.model, self.lever.theme, &image.suspect);
+        let alone =
+            self.only_in_own_theme(&change, &edits).filter(|_| is_variant && !self.other_themes().is_empty());
+        alone.into_iter().chain(self.by_theme(change, edits)).collect()
     }
 
     fn scrim(&self) -> Vec<Remedy> {

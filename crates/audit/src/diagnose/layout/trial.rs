@@ -16,7 +16,13 @@ use super::remedies::Licence;
 use crate::diagnose::measure::{self, Key, key_of};
 
 /// These change what is in front or what is cut, or move text inside its box, where no box need move.
-const UNSEEN: [&str; 15] = [
+const UNSEEN: [&str; 21] = [
+    "contain",
+    "will-change",
+    "perspective",
+    "backdrop-",
+    "filter",
+    "animation",
     "object-",
     "scroll-",
     "isolation",
@@ -207,7 +213,13 @@ impl Trial<'_> {
                 live.iter().filter(|one| one.finding.widths.contains(width)).map(|one| key_of(&one.hit));
             let gone = &held.collect::<HashSet<Key>>() - &measure::keys_of(&hits);
             let all = measure::hits_whatever_the_intent(sampler, rules, &capture);
-            hits.extend(all.into_iter().filter(|hit| gone.contains(&key_of(hit))));
+            // A box whose letters lose their tails may also end in an ellipsis, which is another matter.
+            let is_same_side = |hit: &Hit| {
+                let is_upright =
+                    |hit: &Hit| hit.data.get("side").map(|side| side == "top" || side == "bottom");
+                live.iter().any(|one| one.hit.key() == hit.key() && is_upright(&one.hit) == is_upright(hit))
+            };
+            hits.extend(all.into_iter().filter(|hit| gone.contains(&key_of(hit)) && is_same_side(hit)));
         }
         Ok(hits)
     }

@@ -89,10 +89,10 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
         }
         if link.spill[1] > SLACK_PX
             && link.style("overflow-y") == "hidden"
-            && link.bounds.height > chain.page_width.min(400.0)
+            && (link.tag == "dialog" || link.bounds.height > chain.page_width.min(400.0))
         {
             offer(
-                2.0,
+                if link.tag == "dialog" { 0.6 } else { 2.0 },
                 Step::add(chain, at, "overflow-y: auto"),
                 &format!("{name} hides what does not fit in it, and does not scroll"),
             );
