@@ -518,6 +518,8 @@ export type Layers = {
   is_solid: boolean;
   /** The upper branch's `transition-property`, if that has a duration. */
   over_transitions: string;
+  /** The upper branch is fixed, and the lower one is not. */
+  over_is_fixed: boolean;
   under_is_out_of_flow: boolean;
   /** The control that names the lower branch as its target has `aria-expanded="false"`. */
   under_is_collapsed: boolean;

@@ -27,6 +27,8 @@ pub struct Layers {
     pub is_solid: bool,
     /// The upper branch's `transition-property`, if that has a duration.
     pub over_transitions: String,
+    /// The upper branch is fixed, and the lower one is not.
+    pub over_is_fixed: bool,
     pub under_is_out_of_flow: bool,
     /// The control that names the lower branch as its target has `aria-expanded="false"`.
     pub under_is_collapsed: bool,

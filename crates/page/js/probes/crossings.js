@@ -8,6 +8,7 @@ import { fontSizeOf, isSlanted } from "../core/lines.js";
 import { lookUp, perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { clips, isOutOfFlow, px, scrolls } from "../core/style.js";
+import { closest } from "../core/unshadowed.js";
 import { extentOf, markupLabels, stageOf } from "./edges.js";
 
 /** @import { ContentKind, ContentStyle, Crossing, Cues, Displacement, Inset, SeriesItem, Side, Truncation } from "../artifacts.js" */
@@ -145,7 +146,8 @@ function isClamped(clipper, content) {
 /** @type {(box: Box) => ContentStyle} */
 const styleOf = (box) => ({
   is_inert: box.inert,
-  aria_hidden: box.ariaHidden,
+  // So are the parts of a picture that is made of boxes, such as the digits of a counter.
+  aria_hidden: box.ariaHidden || closest(box.element, "[role=img]:not(svg)") !== null,
   opacity: box.opacity,
   font_px: fontSizeOf(box),
   is_slanted: isSlanted(box),

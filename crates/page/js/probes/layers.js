@@ -25,6 +25,7 @@ export function layersOf(under, over) {
     is_moving: [...below, ...above].some(isAnimated),
     is_solid: above.some(mayBeSolid),
     over_transitions: timedTransitions(upper.computed),
+    over_is_fixed: upper.pin === upper && !lower.pin,
     under_is_out_of_flow: isOutOfFlow(lower.style),
     under_is_collapsed: controllerOf(lower.element)?.getAttribute("aria-expanded") === "false",
   };

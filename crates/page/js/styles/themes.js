@@ -41,7 +41,7 @@ export function namedMarks() {
       if (/^(auto|system)$/.test(value) || (!name && !namesTheme(attribute, value, Boolean(tag)))) continue;
       const mark = lookUp(found, `${attribute}=${value}`, () => ({ attribute, value, onBody: false, weight: 0 }));
       const hasTokens = style.colorScheme !== "" || [...style].some((property) => property.startsWith("--"));
-      mark.weight += tag || hasTokens || selector.includes(" *") ? MIN_THEME_RULES : 1;
+      mark.weight += tag || hasTokens || / (\*|body\b)/.test(selector) ? MIN_THEME_RULES : 1;
       mark.onBody ||= tag === "body" || (!name && document.body?.hasAttribute(attribute));
     }
   }

@@ -33,11 +33,11 @@ impl Suspect {
     pub fn utility_class(&self) -> Option<String> {
         static SCALED: LazyLock<Regex> = LazyLock::new(|| {
             pattern(
-                r"(?x)^(?:\S+:)?!?-?(?: truncate|absolute|fixed|relative|flex-none|shrink-0
+                r"(?x)^(?:\S+:)?!?-?(?: truncate|absolute|fixed|relative|(?:fixed|sticky)-(?:top|bottom)|flex-none|shrink-0
                 | (?:(?:min-|max-|v|m)?[wh]|size|[mp][trblxyse]?|gap(?:-[xy])?|top|left|right|bottom|inset|basis|grid-cols|grid-rows|z|opacity
                     |translate-[xy]|scale|leading|tracking|fs|col-span)-(?:(?:sm|md|lg|xl)-)?(?:n?\d\S*|\[\S+|auto|full|screen|max|min|fit|px|none|\w{0,3}xl|xs|sm|md|lg)
                 | (?:text|bg)-(?:\[\S+|[a-z]+-\d{2,3}\S*|xs|sm|base|lg|\d?xl|white\S*|black\S*|muted|nowrap)
-                | (?:whitespace|overflow(?:-[xy])?|flex|position)-(?:nowrap|pre|hidden|clip|row|shrink-0|absolute|fixed) )$",
+                | (?:whitespace|overflow(?:-[xy])?|flex|position)-(?:nowrap|pre|hidden|clip|row|shrink-0|absolute|fixed|sticky) )$",
             )
         });
         let escaped = self.selector.strip_prefix('.').filter(|name| !name.contains(' '))?;

@@ -85,6 +85,7 @@ fn dark_mode_is_found_however_the_page_switches_it() {
         ("attribute", "html[data-appearance=dark] body { DARK }", ""),
         ("script", "#dim { DARK }", asks),
         ("own", bootstrap, ""),
+        ("root", ".dark body { DARK }", ""),
         // The query is only one half of this one, and the script's half mends it.
         (
             "halves",
@@ -106,7 +107,7 @@ fn dark_mode_is_found_however_the_page_switches_it() {
     let run = project.audit(&[&files.each_ref().map(String::as_str)[..], &flags].concat());
     assert_eq!(
         conditions(&run),
-        ["#attribute dark", "#class dark", "#own dark", "#query dark", "#script dark"]
+        ["#attribute dark", "#class dark", "#own dark", "#query dark", "#root dark", "#script dark"]
     );
     assert!(run["pages"].as_array().unwrap().iter().all(|page| page["not_checked"] == json!([])));
 }

@@ -83,6 +83,7 @@ fn a_plain_button_is_pressed_only_if_it_promises_to_open_something() {
         <button onclick="fetch('/three')">Add to cart</button>
         <form action="/four"><button onclick="fetch('/four')">New entry</button></form>
         <button onclick="fetch('/five', { method: 'POST' })">Create</button>
+        <button onclick="fetch('/six')">New note</button>
         <x-button id="host">Settings</x-button><dialog id="box"><button>Fine</button></dialog>
         <script>
           host.attachShadow({ mode: "open" }).innerHTML = "<button><slot></slot></button>";
@@ -92,7 +93,7 @@ fn a_plain_button_is_pressed_only_if_it_promises_to_open_something() {
     let run =
         Project::new().audit(&[&server.url("/"), "--full", "--width", "375", "--only", "layout_clipped"]);
     assert_eq!(run["pages"][0]["explored"], json!({ "open-settings": [375] }));
-    assert_eq!(["/one", "/two", "/three", "/four", "/five"].map(|path| server.hits(path)), [0; 5]);
+    assert_eq!(["/one", "/two", "/three", "/four", "/five", "/six"].map(|path| server.hits(path)), [0; 6]);
 }
 
 #[test]
@@ -165,6 +166,27 @@ mod exhaustive {
             let finding = the_finding(&run, "layout_clipped");
             assert_eq!([&finding["cause"]["selector"], &finding["fix"]["change"]], expected, "{finding:#}");
         }
+    }
+
+    #[test]
+    fn a_table_keeps_its_scroller_though_it_fits_today() {
+        let project = with_menu(
+            ".box { overflow-x: auto }\n.holder { position: relative }\n#menu { position: absolute; top: 100% }",
+            r#"<div class="box"><table><tr><td><div class="holder">BUTTON MENU</div></table></div>"#,
+        );
+        let run = project.audit(&[".", "--full", "--width", "375", "--only", "layout"]);
+        assert_eq!(cause_and_fix(the_finding(&run, "layout_clipped")), json!([".box", "overflow-x", null]));
+    }
+
+    #[test]
+    fn a_parked_drawer_that_widens_the_page_is_freed_and_not_cut_off() {
+        let project = Project::with_page(&format!(
+            "<style>header {{ margin: 0 -16px; will-change: transform }}\n\
+             nav {{ position: fixed; inset: 0 0 0 auto; width: 200px; translate: 100% }}</style>\
+             <header>Plots<nav>{LINKS}</nav></header>"
+        ));
+        let run = project.audit(&[".", "--width", "375", "--only", "layout_overflow"]);
+        assert_eq!(the_finding(&run, "layout_overflow")["cause"]["property"], "will-change");
     }
 
     #[test]

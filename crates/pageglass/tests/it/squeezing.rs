@@ -87,7 +87,13 @@ mod exhaustive {
                 clipped,
                 ".a::after { content: 'Out of season'; display: block; width: 50px; overflow: hidden; white-space: nowrap; }",
                 r#"<p class="a">Beans</p>"#.into(),
-                "min-width: 50px in place of width",
+                "width: fit-content; min-width: 50px",
+            ),
+            (
+                clipped,
+                "select { width: 100%; }\n.a { width: 80px; }",
+                r#"<select class="a" aria-label="Type"><option>application/json</select>"#.into(),
+                "width: auto; min-width: 80px",
             ),
             (
                 clipped,

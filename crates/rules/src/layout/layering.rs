@@ -32,7 +32,11 @@ pub fn layering_of(layers: &Layers, is_opaque: bool) -> Option<Layering> {
     }
 }
 
-fn is_stack(Layers { under, over, .. }: &Layers) -> bool {
+fn is_stack(Layers { under, over, over_is_fixed, viewport_height, .. }: &Layers) -> bool {
+    // A header may happen to be the size of the title that it hides.
+    if *over_is_fixed && over.height < viewport_height / 2.0 {
+        return false;
+    }
     let shared = under.intersection(over).map_or(0.0, |shared| shared.area());
     shared >= MIN_SHARED_AREA * under.area().max(over.area())
 }
@@ -59,6 +63,13 @@ mod tests {
     #[test]
     fn a_bar_over_content_has_no_excuse() {
         assert_eq!(layering_of(&layers(), true), None);
+    }
+
+    #[test]
+    fn a_fixed_bar_makes_no_stack_with_a_title_of_its_size() {
+        let alike = Layers { under: layers().over, ..layers() };
+        assert_eq!(layering_of(&alike, true), Some(Layering::Stack));
+        assert_eq!(layering_of(&Layers { over_is_fixed: true, ..alike }, true), None);
     }
 
     #[test]

@@ -35,7 +35,7 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let (wide, tall) = (|| too_wide::propose(chain), || too_tall::propose(chain));
     let (spacing, placement) = (|| spacing::propose(chain), || placement::propose(chain));
     let lists: Vec<Vec<Remedy>> = match chain.kind {
-        Diagnosis::TooWide => vec![wide(), spacing(), placement()],
+        Diagnosis::TooWide => vec![trapped::parked(chain), wide(), spacing(), placement()],
         // A narrow box makes its text wrap, and so grow.
         Diagnosis::TooTall => {
             vec![tall(), too_wide::centred(chain), spacing(), placement(), dearer(wide(), 2.0)]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pageglass_engine::Result;
+use pageglass_engine::journal::Seal;
 use pageglass_model::{Need, Viewport};
 use pageglass_page::Page;
 use pageglass_page::explorer::{Gesture, Opener};
@@ -27,6 +28,9 @@ impl Exploration<'_, '_> {
 
     /// Whether that opened anything. None if its control cannot be aimed at.
     pub(super) async fn follow(&self, page: &Page, path: &mut StatePath) -> Result<Option<bool>> {
+        if self.rests_on_a_guess(path) {
+            page.write_guard().set_seal(Seal::Silent).await?;
+        }
         for (gesture, selector) in &path.before {
             // At another width, what was in a drawer may lie open.
             if page.explorer().open_by(selector, *gesture, true).await? == Some(false) {
@@ -43,7 +47,17 @@ impl Exploration<'_, '_> {
         let toggles: Vec<&str> =
             own.into_iter().chain(path.before.iter().rev().map(|(_, selector)| &**selector)).collect();
         self.needs_load |= !page.explorer().close_all(&toggles).await?;
+        if self.rests_on_a_guess(path) {
+            page.write_guard().set_seal(Seal::Whole).await?;
+        }
         Ok(())
+    }
+
+    /// A button that declares nothing may act, even by a GET.
+    fn rests_on_a_guess(&self, path: &StatePath) -> bool {
+        let is_on_the_way =
+            |one: &Opened| path.before.iter().any(|(_, selector)| *selector == one.path.selector);
+        path.is_guess() || self.opened.iter().any(|one| one.path.is_guess() && is_on_the_way(one))
     }
 
     /// Opens a state at a viewport that is not one of the audit's, and checks it. False if it does not open there.

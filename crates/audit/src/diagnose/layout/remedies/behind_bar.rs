@@ -22,7 +22,10 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
         (chain.links[scroller].px("scroll-padding-top"), chain.links[0].px("scroll-margin-top"));
     let enough = |px: f64| ((px + CLEARANCE_PX) / 4.0).ceil() * 4.0;
     let why = |what: &str| {
-        format!("{} is {bottom} px high, and {what} to keep a link's target below it", chain.links[bar].name)
+        format!(
+            "{} ends {bottom} px down the screen, and {what} to keep a link's target below it",
+            chain.links[bar].name
+        )
     };
     let mut remedies = Vec::new();
     if margin > 0.0 && padding == 0.0 {

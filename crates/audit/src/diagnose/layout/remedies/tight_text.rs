@@ -1,6 +1,6 @@
 //! A line that is too low for its letters, and a field or a pseudo-element that is too small for its words.
 
-use pageglass_page::experiment::Suspect;
+use pageglass_page::experiment::{Site, Suspect};
 
 use super::chain::{Chain, Shape};
 use super::remedy::{Remedy, Step};
@@ -47,9 +47,16 @@ fn tight_line(chain: &Chain) -> Vec<Remedy> {
     LINE_HEIGHTS.into_iter().filter(is_higher).map(higher).collect()
 }
 
-/// The declaration gone, or made a minimum.
-fn freed(at: usize, size: &Suspect, why: &str) -> Vec<Remedy> {
+/// The declaration gone, or made a minimum. `snug` is for a box that would then take its whole row.
+fn freed(at: usize, size: &Suspect, snug: Option<&str>, why: &str) -> Vec<Remedy> {
     let Suspect { property, value, .. } = size;
+    if let Some(snug) = snug.filter(|_| property == "width" && widths::is_rigid(size)) {
+        return vec![Remedy::new(
+            0.7,
+            Step::change(at, size, format!("width: {snug}; min-width: {value}")),
+            why,
+        )];
+    }
     let gone = Remedy::new(1.1, Step::replace(at, size, ""), why);
     match property.starts_with("max-") || !widths::is_rigid(size) {
         true => vec![gone],
@@ -79,7 +86,7 @@ fn low_field(chain: &Chain) -> Vec<Remedy> {
     let why = |size: &Suspect| {
         format!("the {} of {}, {}, is too little for its text", size.property, own.name, size.value)
     };
-    sizes.flat_map(|size| freed(0, size, &why(size))).collect()
+    sizes.flat_map(|size| freed(0, size, None, &why(size))).collect()
 }
 
 fn narrow_field(chain: &Chain) -> Vec<Remedy> {
@@ -88,7 +95,10 @@ fn narrow_field(chain: &Chain) -> Vec<Remedy> {
     let sizes = ["width", "max-width"].into_iter().filter_map(|property| own.declaration(property));
     for size in sizes.filter(|size| widths::is_rigid(size)) {
         let why = format!("the {} of {name}, {}, is too little for its text", size.property, size.value);
-        remedies.extend(freed(0, size, &why));
+        let is_another_width = |site: &Site| {
+            site.suspect.order != size.order && site.suspect.declares.iter().any(|name| name == "width")
+        };
+        remedies.extend(freed(0, size, own.sites.iter().any(is_another_width).then_some("auto"), &why));
         // Unlike a select, a text field does not grow with its words.
         let needed = (own.bounds.width + chain.excess() + own.px("font-size")) / 10.0;
         let wider = format!("{}: {}px", size.property, needed.ceil() * 10.0);
@@ -110,7 +120,9 @@ fn generated(chain: &Chain, is_upright: bool) -> Vec<Remedy> {
         format!("the {} of {name}, {}, is too little for its text", size.property, size.value)
     };
     let declared = sizes.into_iter().filter_map(|property| on_pseudo(chain, 0, property));
-    let mut remedies: Vec<Remedy> = declared.flat_map(|size| freed(0, size, &why(size))).collect();
+    let is_block = on_pseudo(chain, 0, "display").is_some_and(|display| display.value == "block");
+    let snug = is_block.then_some("fit-content");
+    let mut remedies: Vec<Remedy> = declared.flat_map(|size| freed(0, size, snug, &why(size))).collect();
     let hides = |at: &usize| ["hidden", "clip"].contains(&chain.links[*at].style("overflow-x"));
     if let Some(at) = chain.lineage(0).find(hides).filter(|_| chain.links[0].has_floating_pseudo)
         && let Some(overflow) = chain.links[at].declaration("overflow-x")

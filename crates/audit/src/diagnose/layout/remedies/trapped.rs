@@ -42,6 +42,14 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
     own.into_iter().chain(others).collect()
 }
 
+/// A fixed box that is parked beside the screen makes the page scroll only if an ancestor holds it.
+pub fn parked(chain: &Chain) -> Vec<Remedy> {
+    let fixed = chain.lineage(0).find(|&at| chain.links[at].style("position") == "fixed");
+    let held = fixed.and_then(|layer| Some((chain.links[layer].container?, layer)));
+    let remedies = held.map(|(ancestor, layer)| freeing(chain, ancestor, layer)).unwrap_or_default();
+    remedies.into_iter().filter(|remedy| remedy.is_offered).map(|remedy| remedy.dearer(-0.4)).collect()
+}
+
 fn freeing(chain: &Chain, ancestor: usize, layer: usize) -> Vec<Remedy> {
     let (link, name) = (&chain.links[ancestor], &chain.links[layer].name);
     let traps: Vec<(&str, &Suspect)> =
@@ -125,12 +133,19 @@ fn unclipping(chain: &Chain, cutter: usize, layer: usize) -> Vec<Remedy> {
         let is_alone = declared.iter().flatten().all(|other| other.property == guilty.property);
         let set = format!("{}: visible", if is_alone { &guilty.property } else { "overflow" });
         let cost = if link.scrolls() { 1.0 } else { 0.6 };
-        remedies.push(Remedy::new(cost, Step::change(cutter, guilty, set), &why));
+        let showing = Remedy::new(cost, Step::change(cutter, guilty, set), &why);
+        remedies.push(if scrolls_a_table(chain, cutter) { showing.only_to_blame() } else { showing });
     }
     if let Some(contain) = link.declaration("contain").filter(|one| one.value != "none") {
         remedies.push(Remedy::new(0.7, Step::replace(cutter, contain, ""), why));
     }
     remedies
+}
+
+/// The table may fit today, and will need its scroller with other data.
+pub fn scrolls_a_table(chain: &Chain, at: usize) -> bool {
+    let mut inside = chain.lineage(0).take_while(|&inner| inner != at);
+    chain.links[at].scrolls() && inside.any(|inner| chain.links[inner].tag == "table")
 }
 
 /// What a content box takes beyond its limit.

@@ -2,6 +2,7 @@
 
 use super::chain::{Chain, SLACK_PX, Shape};
 use super::remedy::{Remedy, Step};
+use super::trapped::scrolls_a_table;
 
 pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let Some(holder) = chain.link_named_by("container") else { return Vec::new() };
@@ -69,8 +70,7 @@ fn out_of_containers(chain: &Chain, nearest: usize) -> Vec<Remedy> {
     let (alone, all) = (carefully(alone.clone()), carefully(alone.dearer(0.3).with(further)));
     // A table that scrolls sideways keeps its head only if it scrolls down too.
     let capped = Remedy::new(1.5, Step::add(chain, nearest, "max-height: 80vh"), why).restoring();
-    let holds_table = link.scrolls() && chain.lineage(0).any(|at| chain.links[at].tag == "table");
-    [alone, all].into_iter().chain(holds_table.then_some(capped)).collect()
+    if scrolls_a_table(chain, nearest) { vec![alone.only_to_blame(), capped] } else { vec![alone, all] }
 }
 
 /// Its parent is no taller than it is.

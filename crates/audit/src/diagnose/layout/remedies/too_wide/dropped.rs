@@ -10,8 +10,8 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
     let why = |what: &str| {
         format!("with {what}, the {} items of {} do not fit in one line", row.items.len(), row.name)
     };
-    // Half of it, and then none.
-    let shares = [(0.5, 1.6), (0.0, 2.2)];
+    // With none of it, the items would touch.
+    let shares = [(0.5, 1.6), (0.25, 2.2)];
     if let Some(gap) = row.declaration("column-gap").filter(|_| row.px("column-gap") > 0.0) {
         let set = format!("column-gap: {}px", (row.px("column-gap") / 2.0).floor());
         remedies.push(Remedy::new(1.6, Step::change(at, gap, set), why("their gaps")));
@@ -20,7 +20,7 @@ pub fn propose(chain: &Chain) -> Vec<Remedy> {
         let sides = ["left", "right"].map(|side| format!("{property}-{side}"));
         let spaced: Vec<&String> = sides.iter().filter(|side| item.px(side) > 0.0).collect();
         let Some(declared) = spaced.iter().find_map(|side| item.declaration(side)) else { continue };
-        for (share, cost) in shares.into_iter().filter(|(share, _)| *share > 0.0 || property == "margin") {
+        for (share, cost) in shares {
             let set: Vec<String> =
                 spaced.iter().map(|side| format!("{side}: {}px", (item.px(side) * share).floor())).collect();
             remedies.push(Remedy::new(
