@@ -47,7 +47,11 @@ pub fn parked(chain: &Chain) -> Vec<Remedy> {
     let fixed = chain.lineage(0).find(|&at| chain.links[at].style("position") == "fixed");
     let held = fixed.and_then(|layer| Some((chain.links[layer].container?, layer)));
     let remedies = held.map(|(ancestor, layer)| freeing(chain, ancestor, layer)).unwrap_or_default();
-    remedies.into_iter().filter(|remedy| remedy.is_offered).map(|remedy| remedy.dearer(-0.4)).collect()
+    remedies
+        .into_iter()
+        .filter(|remedy| remedy.is_offered)
+        .map(|remedy| remedy.dearer(-0.4).clipping())
+        .collect()
 }
 
 fn freeing(chain: &Chain, ancestor: usize, layer: usize) -> Vec<Remedy> {
