@@ -30,12 +30,24 @@ impl std::str::FromStr for Condition {
     type Err = Failure;
 
     fn from_str(name: &str) -> Result<Self, Failure> {
-        Self::ALL.iter().copied().find(|one| one.name() == name).ok_or_else(|| {
+        let plain = name.to_ascii_lowercase().replace('_', "-");
+        Self::ALL.iter().copied().find(|one| one.name() == plain).ok_or_else(|| {
             let names: Vec<_> = Self::ALL.iter().map(|one| one.name()).collect();
             Failure::new(
                 format!("there is no condition {name:?}"),
                 format!("Give --vary some of {}, or none.", names.join(", ")),
             )
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_read_as_people_type_it() {
+        let read = ["RTL", "long_text", "ltr"].map(|name| name.parse::<Condition>().ok());
+        assert_eq!(read, [Some(Condition::Rtl), Some(Condition::LongText), None]);
     }
 }
