@@ -10,6 +10,7 @@ pub use hover::{HoverCandidate, ShownLinks};
 use pageglass_engine::Result;
 use pageglass_engine::engine::{Button, Modifiers, Pointer};
 use pageglass_model::artifact::{Element, Handle};
+use pageglass_model::{EngineName, Viewport};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
@@ -78,6 +79,15 @@ impl Explorer {
 
     pub(crate) fn is_in_hidden_state(&self) -> bool {
         self.is_in_hidden_state.load(Ordering::Relaxed)
+    }
+
+    /// Only Chromium lets the pointer leave the viewport. Of its corners, the last is the least likely to have a menu.
+    async fn resting_point(&self) -> Result<(f64, f64)> {
+        if self.core.tab.engine() == EngineName::Chromium {
+            return Ok(AWAY);
+        }
+        let Viewport { width, height } = self.core.call_top("viewportSize", json!([])).await?;
+        Ok((f64::from(width) - 1.0, f64::from(height) - 1.0))
     }
 
     /// In the top document: in all of it, or in what is open.
@@ -184,8 +194,9 @@ impl Explorer {
     /// Tries the pointer, Escape, and then these controls. False if some of it stays open.
     pub async fn close_all(&self, toggles: &[&str]) -> Result<bool> {
         self.is_in_hidden_state.store(false, Ordering::Relaxed);
+        let rest = self.resting_point().await?;
         let is_closed = async || {
-            self.core.tab.point(&[(Pointer::Move, AWAY)], Modifiers::default()).await?;
+            self.core.tab.point(&[(Pointer::Move, rest)], Modifiers::default()).await?;
             self.core.wait_until_quiet(true).await?;
             self.core.call_top::<bool>("isAllClosed", json!([])).await
         };

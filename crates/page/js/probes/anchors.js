@@ -89,9 +89,10 @@ const styleAsTarget = perScene(({ element, computed }) => {
     .filter(({ selector, root }) => isSelected(element, ownerSelector(selector.replaceAll(":target", ":is(*)")), root))
     .map(({ style }) => style);
   const margins = styles.flatMap((style) => [style.scrollMarginTop, style.scrollMarginBlockStart, style.scrollMargin]);
-  const scrollMarginTop = margins.findLast((value) => value && CSS.supports("scroll-margin-top", value));
-  const override = scrollMarginTop && animate(element, [{ scrollMarginTop }, { scrollMarginTop }], { fill: "both" });
-  const margin = px(computed.scrollMarginTop);
+  // Not every engine animates a scroll margin, so another length is made to work its value out.
+  const outlineOffset = margins.findLast((value) => value && CSS.supports("outline-offset", value));
+  const override = outlineOffset && animate(element, [{ outlineOffset }, { outlineOffset }], { fill: "both" });
+  const margin = px(override ? computed.outlineOffset : computed.scrollMarginTop);
   if (override) override.cancel();
   const moves = styles.some((style) =>
     [...style].some((name) => /^(height|top|(padding|margin)-(top|block))/.test(name)),

@@ -44,7 +44,7 @@ impl Exploration<'_, '_> {
     pub(super) async fn try_hover_menus(&mut self, page: &Page) -> Result<()> {
         let (mut menus, mut sound, mut tried) = (Vec::new(), HashMap::<String, usize>::new(), 0);
         let mut missing = None;
-        // The pointer starts in the corner, where it may rest on a menu.
+        // The pointer starts in the first corner, where it may rest on a menu.
         page.explorer().close_all(&[]).await?;
         for candidate in page.explorer().hover_candidates().await? {
             let lookalikes = sound.entry(candidate.menu.shape.clone()).or_default();
