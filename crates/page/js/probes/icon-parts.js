@@ -130,7 +130,8 @@ export function drawingParts(box) {
 function hasArrived(value) {
   const url = /url\("(.*?)"\)/.exec(value)?.[1] ?? "";
   const entries = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByName(url));
-  return url.startsWith("data:") || entries.some((one) => one.decodedBodySize > 0 && !(one.responseStatus >= 400));
+  // WebKit tells no status, so there an error page cannot be told from an image.
+  return url.startsWith("data:") || entries.some((one) => one.decodedBodySize > 0 && one.responseStatus < 400);
 }
 
 /** @type {(surface: Surface) => Part[]} An element that is an image, a mask, or an image as `content`. */
