@@ -27,7 +27,7 @@ pub use storage::{Cookie, OriginStorage, SameSite, Storage, StoredItem};
 use crate::Result;
 use crate::journal::Journal;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct FrameId(pub String);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

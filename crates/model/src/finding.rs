@@ -40,7 +40,7 @@ named!(Category {
 
 named!(
     /// How a source position was found. `served` is a position in the file as the browser got it.
-    Via { SourceMap = "source_map", DevServer = "dev_server", Search = "search", Served = "served" }
+    Via { Framework = "framework", SourceMap = "source_map", DevServer = "dev_server", Search = "search", Served = "served" }
 );
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -100,8 +100,35 @@ impl Cause {
 
     /// `file:line`.
     pub fn place(&self) -> String {
-        self.line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+        place(&self.file, self.line)
     }
+}
+
+/// Where an element is written.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Source {
+    /// Relative to `--source`.
+    pub file: String,
+    /// Of its tag, counted from 1. Absent where only its component's file is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+    /// The one that the tag is written in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub component: Option<String>,
+    pub via: Via,
+}
+
+impl Source {
+    /// `file:line`.
+    pub fn place(&self) -> String {
+        place(&self.file, self.line)
+    }
+}
+
+fn place(file: &str, line: Option<u32>) -> String {
+    line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"))
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -180,6 +207,8 @@ pub struct Finding {
     pub metric: Option<Metric>,
     pub wcag: Vec<String>,
     pub act: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -59,6 +59,7 @@ import {
   stageUnevenText,
   surveyText,
 } from "./probes/text-pixels.js";
+import { excerpts } from "./source/excerpt.js";
 import { traceChain } from "./styles/chain.js";
 import { traceColors } from "./styles/colors.js";
 import { digestStyles } from "./styles/digest.js";
@@ -130,6 +131,7 @@ function hasArialMetrics() {
 /** @type {Record<string, (...args: never[]) => unknown>} */
 const FUNCTIONS = {
   ...conditions,
+  ...excerpts,
   ...explore,
   applyEdits,
   areInModals,

@@ -50,7 +50,8 @@ impl<'a> Experiment<'a> {
     }
 
     pub async fn origin(&self, suspect: &Suspect) -> Result<Origin> {
-        self.core.call(&self.frame, "originOf", json!([suspect.index])).await
+        let origin: Origin = self.core.call(&self.frame, "originOf", json!([suspect.index])).await?;
+        Ok(origin.in_frame(&self.frame))
     }
 
     pub async fn value_without(&self, suspect: &Suspect) -> Result<String> {

@@ -23,6 +23,7 @@ use crate::frames::Frames;
 use crate::gatherer::Gatherer;
 use crate::inspector::Inspector;
 use crate::loader::Loader;
+use crate::markup::Markup;
 use crate::modals::Modals;
 use crate::profiler::Profiler;
 use crate::resources::Resources;
@@ -208,6 +209,10 @@ impl Page {
     /// Makes screenshots and PDFs of a driven page.
     pub fn exporter(&self) -> &Exporter {
         &self.exporter
+    }
+
+    pub fn markup(&self) -> Markup<'_> {
+        Markup { core: &self.core, frames: &self.frames }
     }
 
     pub fn experiment(&self, subject: Handle) -> Result<Experiment<'_>> {

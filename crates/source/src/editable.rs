@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use pageglass_model::finding::TextEdit;
 
 use crate::encoding::{self, Encoding};
-use crate::tree::{File, SEARCHED, Tree};
+use crate::file::File;
+use crate::tree::{Tree, is_searched};
 use crate::{maps, patch};
 
 /// Only a source map or a server leads to these.
@@ -27,7 +28,8 @@ impl Tree {
     pub fn editable(&self, relative: &str) -> Result<Editable, String> {
         let path = self.root.join(relative);
         let is_styled = path.extension().is_some_and(|own| {
-            SEARCHED.iter().chain(&ALSO_EDITED).any(|known| own.eq_ignore_ascii_case(known))
+            is_searched(&relative.to_ascii_lowercase())
+                || ALSO_EDITED.iter().any(|known| own.eq_ignore_ascii_case(known))
         });
         // A name that is not the file's real one leads through a link or `..`.
         let is_own = is_styled && self.read(relative).is_some_and(|file| file.path == relative);

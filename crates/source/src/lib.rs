@@ -1,19 +1,26 @@
 //! From a place in what the browser was served to a line in the project's files, and from a change to a patch.
 
+mod authorship;
+mod classes;
 mod css;
 mod editable;
 mod encoding;
+mod file;
+mod located;
 mod maps;
 pub mod notation;
+mod parsed;
 mod patch;
 mod search;
 mod sources;
 mod spot;
+mod stacks;
 mod tree;
 
 pub use editable::Editable;
+pub use located::Located;
 pub use maps::is_library;
 pub use patch::Patch;
 pub use search::SCOPE_MARKS;
-pub use sources::{Located, Sources};
+pub use sources::Sources;
 pub use tree::Tree;

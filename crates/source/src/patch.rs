@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pageglass_model::finding::TextEdit;
 
-use super::tree::File;
+use super::file::File;
 
 pub type Replacement = (Range<usize>, String);
 

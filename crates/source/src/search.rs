@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use pageglass_model::color::Rgb;
 
 use super::css::{self, Block, Declaration};
-use super::tree::File;
+use super::file::File;
 
 /// Vue, Svelte, Astro and Angular add a name that starts so to each selector of a component.
 pub const SCOPE_MARKS: [&str; 5] = ["data-v-", "svelte-", "data-astro-", "astro-", "_ngcontent"];
@@ -33,7 +33,7 @@ fn names_in(selector: &str) -> Vec<&str> {
 }
 
 /// Whether `served` is `written`, or what CSS modules make of it: `_plans_1x2y3_10`, `Plans_plans__aB3dE`.
-fn is_hashed_form(served: &str, written: &str) -> bool {
+pub fn is_hashed_form(served: &str, written: &str) -> bool {
     served == written
         || (served.contains('_')
             && served.match_indices(written).any(|(at, _)| {

@@ -2,21 +2,25 @@
 
 mod additions;
 mod declarations;
+mod elements;
+mod frameworks;
 mod loaded;
-
-mod stacks;
+mod traces;
+mod utilities;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use declarations::Located;
 use pageglass_engine::Result;
+use pageglass_engine::engine::FrameId;
 use pageglass_engine::http::MAX_FETCHED_BYTES;
 use pageglass_page::Page;
+use pageglass_page::markup::ElementId;
 use url::Url;
 
 use crate::maps;
 use crate::maps::Map;
+use crate::parsed::Parsed;
 use crate::tree::Tree;
 
 /// Reads each served file and source map of one page once.
@@ -26,13 +30,17 @@ pub struct Sources<'a> {
     page_url: Option<Url>,
     texts: HashMap<String, Option<Arc<str>>>,
     maps: HashMap<String, Option<Arc<Map>>>,
+    documents: HashMap<String, Option<Arc<Parsed>>>,
+    page_texts: HashMap<FrameId, String>,
+    elements: HashMap<ElementId, elements::Found>,
     pub notes: Vec<String>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(page: &'a Page, tree: &'a Tree, page_url: &str) -> Self {
         let page_url = page_url.parse().ok();
-        Self { page, tree, page_url, texts: HashMap::new(), maps: HashMap::new(), notes: Vec::new() }
+        let (texts, maps, documents, page_texts, elements, notes) = Default::default();
+        Self { page, tree, page_url, texts, maps, documents, page_texts, elements, notes }
     }
 
     async fn served(&mut self, url: &str) -> Result<Option<Arc<str>>> {
@@ -95,11 +103,4 @@ impl<'a> Sources<'a> {
             _ => url.to_owned(),
         }
     }
-}
-
-/// Both counted from 1. Columns are UTF-16 units, as browsers and source maps count them.
-fn line_and_column(text: &str, offset: usize) -> (u32, u32) {
-    let before = text.get(..offset).unwrap_or(text);
-    let last_line = before.rsplit('\n').next().unwrap_or(before);
-    (before.matches('\n').count() as u32 + 1, last_line.encode_utf16().count() as u32 + 1)
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use pageglass_page::experiment::Edit;
 
 use super::css::{Block, Declaration};
+use super::file::File;
 use super::notation::{evaluate, mix_like, respell};
 use super::patch::Replacement;
-use super::tree::File;
 
 /// A rule or a style attribute in a file of the project.
 pub struct Spot {

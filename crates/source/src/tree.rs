@@ -1,84 +1,57 @@
 //! The project's own files. Names come from pages and source maps, so nothing outside the root is ever read.
 
+pub mod components;
+mod imports;
+
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use pageglass_model::finding::stable_id;
+use pageglass_engine::locked;
+use pageglass_syntax::{Dialect, with_deep_stack};
 
-use crate::encoding::{self, Encoding};
+use crate::encoding;
+use crate::file::{File, NOT_SOURCE};
+use crate::parsed::Parsed;
+use components::Components;
 
 const MAX_ENTRIES: usize = 20_000;
 const MAX_FILE_BYTES: u64 = 2 << 20;
 const MAX_SEARCHED_BYTES: usize = 32 << 20;
 
-/// Installed or built, so nobody edits what is in them.
-const NOT_SOURCE: [&str; 12] = [
-    "node_modules",
-    "dist",
-    "build",
-    "out",
-    "target",
-    "vendor",
-    "coverage",
-    "bower_components",
-    "jspm_packages",
-    "site-packages",
-    "_site",
-    "_build",
-];
 /// Hidden by their names, yet where these tools have their users write styles.
 const THEME_FOLDERS: [&str; 3] = [".vitepress", ".vuepress", ".storybook"];
-pub const SEARCHED: [&str; 21] = [
-    "css", "pcss", "scss", "less", "html", "htm", "vue", "svelte", "astro", "js", "jsx", "mjs", "ts", "tsx",
-    "mdx", "php", "erb", "njk", "hbs", "twig", "liquid",
-];
 
-#[derive(Debug, Clone)]
-pub struct File {
-    /// From the root, with forward slashes.
-    pub path: String,
-    pub text: Arc<str>,
-    pub encoding: Encoding,
-}
-
-impl File {
-    pub fn in_utf8(path: &str, text: &str) -> Self {
-        Self { path: path.into(), text: text.into(), encoding: Encoding::Utf8 }
-    }
-
-    pub fn is_minified(&self) -> bool {
-        self.text.len() > 1000 * self.text.lines().count() || self.path.contains(".min.")
-    }
-
-    /// Differs once the file has changed.
-    pub fn digest(&self) -> String {
-        stable_id("sha", &[&self.text])
-    }
-
-    pub fn is_built(&self) -> bool {
-        self.is_minified() || is_in_built_folder(&self.path)
-    }
+/// Whether a person may have written styles or markup in a file of this name.
+pub fn is_searched(path: &str) -> bool {
+    Dialect::of(path).is_some()
+        || [".css", ".pcss", ".scss", ".less"].iter().any(|ending| path.ends_with(ending))
 }
 
 fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") && !THEME_FOLDERS.iter().any(|folder| name == *folder)
 }
 
-pub fn is_in_built_folder(path: &str) -> bool {
-    path.split('/').any(|part| NOT_SOURCE.contains(&part))
-}
-
 pub struct Tree {
     pub(crate) root: PathBuf,
     listing: OnceLock<Vec<String>>,
     searched: OnceLock<Vec<File>>,
+    parsed: Mutex<HashMap<String, Option<Arc<Parsed>>>>,
+    /// Without the project's HTML files, and with them.
+    pub(crate) components: [OnceLock<Components>; 2],
 }
 
 impl Tree {
     /// `root` is a canonical path.
     pub fn at(root: PathBuf) -> Self {
-        Self { root, listing: OnceLock::new(), searched: OnceLock::new() }
+        Self {
+            root,
+            listing: OnceLock::new(),
+            searched: OnceLock::new(),
+            parsed: Mutex::default(),
+            components: Default::default(),
+        }
     }
 
     pub(crate) fn read(&self, relative: &str) -> Option<File> {
@@ -153,7 +126,33 @@ impl Tree {
         })
     }
 
-    fn listing(&self) -> &[String] {
+    pub fn is_empty(&self) -> bool {
+        self.listing().is_empty()
+    }
+
+    pub(crate) fn listed(&self, path: &str) -> Option<&str> {
+        let listing = self.listing();
+        listing.get(listing.binary_search_by(|other| other.as_str().cmp(path)).ok()?).map(String::as_str)
+    }
+
+    /// None for a style sheet, and for a file that is built or cannot be read.
+    pub fn parsed(&self, path: &str) -> Option<Arc<Parsed>> {
+        let known = locked(&self.parsed).get(path).cloned();
+        known.unwrap_or_else(|| self.all_parsed(&[path]).pop())
+    }
+
+    /// Each file is parsed once, so that its tags can be told by their addresses.
+    pub(crate) fn all_parsed(&self, paths: &[&str]) -> Vec<Arc<Parsed>> {
+        let parse = |path: &str| {
+            Some(Parsed::new(self.read(path).filter(|file| !file.is_built())?, Dialect::of(path)?))
+        };
+        let mut known = locked(&self.parsed);
+        let known = &mut *known;
+        let of = |path: &&str| known.entry((*path).into()).or_insert_with(|| parse(path)).clone();
+        with_deep_stack(|| paths.iter().filter_map(of).collect()).unwrap_or_default()
+    }
+
+    pub(crate) fn listing(&self) -> &[String] {
         self.listing.get_or_init(|| {
             let mut walk = ignore::WalkBuilder::new(&self.root);
             walk.hidden(false).require_git(false).parents(false).sort_by_file_name(Ord::cmp);
@@ -161,10 +160,10 @@ impl Tree {
                 !is_hidden(entry.file_name()) && !NOT_SOURCE.iter().any(|name| entry.file_name() == *name)
             });
             let paths = walk.build().take(MAX_ENTRIES).flatten().map(ignore::DirEntry::into_path);
-            let wanted = paths.filter(|path| {
-                path.extension().is_some_and(|extension| SEARCHED.iter().any(|known| extension == *known))
-            });
-            wanted.filter_map(|path| path.strip_prefix(&self.root).ok().map(slashed)).collect()
+            let names = paths.filter_map(|path| path.strip_prefix(&self.root).ok().map(slashed));
+            let mut names: Vec<String> = names.filter(|name| is_searched(name)).collect();
+            names.sort();
+            names
         })
     }
 }

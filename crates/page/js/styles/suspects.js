@@ -1,5 +1,6 @@
 // The rules and declarations that Rust has been told of, and where each came from.
 
+import { handleOf } from "../core/describe.js";
 import { declaredNames } from "./cascade.js";
 import { indexedRules, localSelectorOf } from "./matching.js";
 import { urlOfSheet } from "./sheets.js";
@@ -46,6 +47,7 @@ export function originOf(index) {
   const { rule, element, property } = suspects[index];
   const common = {
     document: document.URL,
+    node: handleOf(element),
     element: localSelectorOf(element),
     classes: element.getAttribute("class") ?? "",
   };

@@ -14,6 +14,7 @@ use super::watcher::Watcher;
 use crate::core::Core;
 use crate::experiment::{Origin, Styles, Winner};
 use crate::frames::Frames;
+use crate::markup::ElementId;
 use crate::resources::Resources;
 
 #[derive(Deserialize)]
@@ -79,9 +80,16 @@ impl Reader {
         self.core.ask(&element.scope.frame, "winningStyles", json!([element.uid(), properties])).await
     }
 
+    pub async fn id_of(&self, element: &Located) -> Result<ElementId> {
+        let frame = element.scope.frame.clone();
+        Ok(ElementId { node: self.core.call(&frame, "nodeWithUid", json!([element.uid().0])).await?, frame })
+    }
+
     /// For a winner of the last call to `styles`.
     pub async fn origin_of(&self, element: &Located, winner: &Winner) -> Result<Origin> {
-        self.core.call(&element.scope.frame, "originOf", json!([winner.suspect.index])).await
+        let origin: Origin =
+            self.core.call(&element.scope.frame, "originOf", json!([winner.suspect.index])).await?;
+        Ok(origin.in_frame(&element.scope.frame))
     }
 
     /// Scrolls past what waits to be seen, and back.

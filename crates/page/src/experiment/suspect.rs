@@ -2,10 +2,13 @@
 
 use std::sync::LazyLock;
 
+use pageglass_engine::engine::FrameId;
 use pageglass_model::Rect;
 use pageglass_model::text::pattern;
 use regex::Regex;
 use serde::Deserialize;
+
+use crate::markup::ElementId;
 
 /// A declaration as it applies to one element. For a whole rule it is the first one, or empty.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -94,6 +97,19 @@ pub struct Origin {
     /// The element that it applies to, and its classes.
     pub element: String,
     pub classes: String,
+    node: u32,
+    #[serde(skip)]
+    frame: FrameId,
+}
+
+impl Origin {
+    pub(crate) fn in_frame(self, frame: &FrameId) -> Self {
+        Self { frame: frame.clone(), ..self }
+    }
+
+    pub fn element_id(&self) -> ElementId {
+        ElementId { frame: self.frame.clone(), node: self.node }
+    }
 }
 
 #[derive(Deserialize)]

@@ -209,6 +209,7 @@ impl Hit {
             metric: self.metric.clone(),
             wcag,
             act,
+            source: None,
             cause: None,
             fix: None,
             no_fix: None,

@@ -8,7 +8,7 @@ use pageglass_page::experiment::{Suspect, Tag};
 use regex::Regex;
 use url::Url;
 
-use super::declarations::Located;
+use crate::located::Located;
 use crate::patch::Patch;
 use crate::{Sources, maps};
 

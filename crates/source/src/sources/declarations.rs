@@ -4,69 +4,15 @@ use std::sync::Arc;
 
 use pageglass_engine::Result;
 use pageglass_model::finding::{Cause, Via};
-use pageglass_page::experiment::{Edit, Origin, OriginKind, Suspect};
+use pageglass_page::experiment::{Origin, OriginKind, Suspect};
 use url::Url;
 
-use super::line_and_column;
 use crate::css::{Block, Declaration};
+use crate::file::{File, line_and_column};
+use crate::located::Located;
 use crate::maps::{Map, Original};
-use crate::patch::Patch;
-use crate::spot::Spot;
-use crate::tree::{File, file_path};
+use crate::tree::file_path;
 use crate::{Sources, css, maps, search};
-
-pub struct Located {
-    pub cause: Cause,
-    /// The line and column of its rule, where the cause is in one.
-    rule_at: Option<(u32, u32)>,
-    spot: Option<Spot>,
-}
-
-impl Located {
-    pub fn is_editable(&self) -> bool {
-        self.spot.is_some()
-    }
-
-    /// Adds the edit of this rule to a patch. Returns whether it could.
-    pub fn write(&self, edit: &Edit, patch: &mut Patch) -> bool {
-        self.spot.as_ref().and_then(|spot| Some(patch.add(&spot.file, spot.replacements(edit)?)))
-            == Some(true)
-    }
-
-    /// The same for rules that go at the end of this one's sheet.
-    pub fn append(&self, css: &str, patch: &mut Patch) -> bool {
-        self.spot.as_ref().and_then(|spot| Some(patch.add(&spot.file, vec![spot.appending(css)?])))
-            == Some(true)
-    }
-
-    /// The cause as a declaration that its rule should get.
-    pub fn lacking(&self, property: &str, value: &str) -> Cause {
-        let (line, column) = self
-            .rule_at
-            .map_or((self.cause.line, self.cause.column), |(line, column)| (Some(line), Some(column)));
-        let (property, value) = (Some(property.into()), Some(value.into()));
-        Cause { line, column, property, value, class: None, missing: true, ..self.cause.clone() }
-    }
-
-    fn nowhere(cause: Cause) -> Self {
-        Self { cause, rule_at: None, spot: None }
-    }
-
-    fn at(name: String, text: &str, offset: usize, via: Via) -> Self {
-        let (line, column) = line_and_column(text, offset);
-        Self::nowhere(Cause::at(name, Some(line), Some(column), via))
-    }
-
-    fn in_file(file: &File, block: &Block, declaration: Option<&Declaration>, via: Via) -> Self {
-        let start = declaration.map_or(block.span.start, |declaration| declaration.start);
-        let mut cause = Self::at(file.path.clone(), &file.text, start, via).cause;
-        (cause.property, cause.value) =
-            declaration.map(|one| (one.property.clone(), one.value.clone())).unzip();
-        let spot = Spot { file: file.clone(), block: block.clone(), declaration: declaration.cloned() };
-        let rule_at = Some(line_and_column(&file.text, block.span.start));
-        Self { cause, rule_at, spot: Some(spot).filter(|_| !file.is_built()) }
-    }
-}
 
 /// The declaration in the text that the browser parsed.
 struct Served {
@@ -84,7 +30,10 @@ struct Served {
 impl Sources<'_> {
     pub async fn locate(&mut self, suspect: &Suspect, origin: &Origin) -> Result<Located> {
         let served = self.as_served(suspect, origin).await?;
-        let mut located = tokio::task::block_in_place(|| self.best_place(served.as_ref(), suspect, origin));
+        let mut located = match Box::pin(self.locate_class(suspect, origin)).await? {
+            Some(located) => located,
+            None => tokio::task::block_in_place(|| self.best_place(served.as_ref(), suspect, origin)),
+        };
         let cause = &mut located.cause;
         if cause.property.is_none() {
             let written =

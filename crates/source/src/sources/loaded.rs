@@ -22,7 +22,7 @@ impl Sources<'_> {
                 continue;
             }
             let namesakes = tokio::task::block_in_place(|| self.tree.ending_like(&path));
-            let is_source = namesakes.iter().any(|file| !tree::is_in_built_folder(file));
+            let is_source = namesakes.iter().any(|file| !crate::file::is_in_built_folder(file));
             files.extend(namesakes);
             let may_be_bundle = request.kind == ResourceKind::Stylesheet
                 || (request.kind == ResourceKind::Script && !is_source);

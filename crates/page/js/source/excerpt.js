@@ -1,0 +1,98 @@
+// An element with what is around it, by which Rust finds the tag that it was made from.
+
+import { elementOf, handleOf } from "../core/describe.js";
+import { elementWithUid } from "../drive/uids.js";
+
+const MOST_ANCESTORS = 14;
+const MOST_CHILDREN = 8;
+const MOST_LETTERS = 400;
+const MOST_PAGE_LETTERS = 200_000;
+
+/**
+ * @typedef {object} Excerpt
+ * @property {string} name
+ * @property {[string, string][]} attributes
+ * @property {string} own_text
+ * @property {string} text
+ * @property {boolean} is_text_cut
+ * @property {Excerpt[]} children
+ */
+
+/** A form's fields hide its own members. @type {(element: Element, name: keyof Element) => any} */
+const read = (element, name) => Reflect.get(Element.prototype, name, element);
+
+/** @type {(text: string, most?: number) => string} */
+const tidied = (text, most = MOST_LETTERS) =>
+  text
+    .slice(0, most * 20)
+    .replace(/\s+/g, " ")
+    .trim()
+    .slice(0, most)
+    .toWellFormed();
+
+/** @type {(element: Element, depth: number) => Excerpt} */
+function excerpt(element, depth) {
+  /** @type {Node[]} */
+  const nodes = [...read(element, "childNodes")];
+  const children = nodes.filter((node) => node instanceof Element);
+  const whole = read(element, "textContent");
+  const text = tidied(whole);
+  /** @type {Attr[]} */
+  const attributes = [...read(element, "attributes")];
+  return {
+    name: read(element, "localName"),
+    // What a visitor typed is of no use here.
+    attributes: attributes.map(({ name, value }) => [name, name === "value" ? "" : tidied(value, 2000)]),
+    own_text: tidied(nodes.map((node) => (node instanceof Text ? node.data : "")).join("")),
+    text,
+    is_text_cut: text.length === MOST_LETTERS || whole.length > MOST_LETTERS * 20,
+    children: depth > 0 ? children.slice(0, MOST_CHILDREN).map((child) => excerpt(child, depth - 1)) : [],
+  };
+}
+
+/** @type {(element: Element, others: Element[]) => [number, number]} */
+const rank = (element, others) => [others.indexOf(element), others.length];
+
+/**
+ * The element, and then its ancestors as they are written: a slot is none, and a shadow root's host is one.
+ * @param {number} node
+ */
+function lineageOf(node) {
+  const first = elementOf(node);
+  const line = [];
+  /** @type {Element | null} */
+  let element = first;
+  while (element && line.length <= MOST_ANCESTORS) {
+    const name = read(element, "localName");
+    /** @type {Node | null} */
+    const parent = read(element, "parentNode");
+    /** @type {Element[]} */
+    const siblings = [...Reflect.get(Node.prototype, "childNodes", parent ?? element)].filter(
+      (other) => other instanceof Element,
+    );
+    const kin = siblings.filter((other) => read(other, "localName") === name);
+    const depth = line.length === 0 ? 2 : Number(line.length <= 4);
+    line.push({ ...excerpt(element, depth), among_all: rank(element, siblings), among_kin: rank(element, kin) });
+    element = parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
+  }
+  const everywhere = [...document.getElementsByTagName(line[0].name)];
+  const served = performance.getEntriesByType("navigation")[0]?.name || document.URL;
+  return { line, served, url: document.URL, in_document: everywhere.includes(first) ? rank(first, everywhere) : null };
+}
+
+export const excerpts = {
+  lineageOf,
+  /** @type {(uid: number) => number} */
+  nodeWithUid: (uid) => handleOf(elementWithUid(uid)),
+  /** Scripts are left out, since a server may send all of an app's texts in one. */
+  wholeText() {
+    const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
+    let text = "";
+    while (text.length < MOST_PAGE_LETTERS && walker.nextNode()) {
+      const parent = walker.currentNode.parentNode;
+      if (!(parent instanceof HTMLScriptElement || parent instanceof HTMLStyleElement))
+        text += walker.currentNode.nodeValue;
+    }
+    return tidied(text, MOST_PAGE_LETTERS);
+  },
+};

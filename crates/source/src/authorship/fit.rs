@@ -1,0 +1,276 @@
+//! How well a tag explains an element, as a sum of evidence for it and against it.
+
+use pageglass_page::markup::Excerpt;
+use pageglass_syntax::{Attribute, Expr, Kind};
+
+use crate::parsed::TagAt;
+use crate::search::{SCOPE_MARKS, is_hashed_form};
+use crate::tree::Tree;
+use crate::tree::components::{Components, Role, squashed};
+
+/// Attributes that tell elements apart, and that scripts seldom add or change.
+const TELLING: [&str; 12] = [
+    "id",
+    "href",
+    "src",
+    "alt",
+    "aria-label",
+    "placeholder",
+    "name",
+    "title",
+    "role",
+    "type",
+    "for",
+    "data-testid",
+];
+/// Those that scripts and frameworks change or take away.
+const FICKLE: [&str; 6] = ["class", "style", "value", "key", "ref", "slot"];
+const MAX_CHILDREN: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    pub tree: &'a Tree,
+    pub components: &'a Components,
+}
+
+impl Judge<'_> {
+    /// None if the tag makes an element of another name.
+    pub fn fit(self, tag: &TagAt, element: &Excerpt) -> Option<f32> {
+        self.fit_to_depth(tag, element, 2)
+    }
+
+    fn fit_to_depth(self, tag: &TagAt, element: &Excerpt, depth: usize) -> Option<f32> {
+        let role = self.components.role(tag);
+        let by_name = match &role {
+            Role::Element(name) if !name.eq_ignore_ascii_case(&element.name) => return None,
+            Role::Element(name) if ["html", "head", "body", "main", "title"].contains(&name.as_str()) => 4.0,
+            Role::Element(_) => 0.5,
+            Role::Own(_) => by_component_name(tag, element, ""),
+            Role::Foreign(package) => by_component_name(tag, element, package),
+        };
+        // What a component is given may go to another of its elements, and it adds its own.
+        let is_literal = tag.name.eq_ignore_ascii_case(&element.name) && matches!(role, Role::Element(_));
+        let by_attributes: f32 =
+            tag.attributes.iter().map(|one| by_attribute(one, element, is_literal)).sum();
+        let unexplained = if is_literal { unexplained(tag, element) } else { 0.0 };
+        let own = by_name
+            + self.by_classes(tag, element, is_literal)
+            + by_attributes
+            + by_text(tag, element, is_literal);
+        Some(
+            own - unexplained
+                + if depth > 0 && own > -3.0 { self.by_children(tag, element, depth - 1) } else { 0.0 },
+        )
+    }
+
+    fn by_classes(self, tag: &TagAt, element: &Excerpt, is_literal: bool) -> f32 {
+        let written = self.tree.classes(tag);
+        let is_mark =
+            |class: &&str| SCOPE_MARKS.iter().any(|mark| class.starts_with(mark)) || class.starts_with("s-");
+        let is_written = |class: &str| {
+            written.certain.iter().chain(&written.possible).any(|one| one == class)
+                || written.hashed.iter().any(|name| is_hashed_form(class, name))
+        };
+        let (found, others) =
+            element.classes().fold((0.0f32, 0.0f32), |(found, others), class| match is_written(class) {
+                true => (found + 1.0, others),
+                false => (found, others + f32::from(!is_mark(&class))),
+            });
+        let missing =
+            written.certain.iter().filter(|class| element.classes().all(|own| own != *class)).count() as f32;
+        // Scripts toggle a class or two, and tailwind-merge drops those that a later one overrides.
+        let against = match (missing > found, is_literal) {
+            (true, true) => 6.0,
+            (true, false) => 3.0,
+            (false, _) => (missing * if written.is_open { 0.3 } else { 1.2 }).min(4.0),
+        };
+        let is_module_missed = !written.hashed.is_empty() && found == 0.0;
+        let strays = if is_literal && !written.is_open { (0.8 * others).min(4.0) } else { 0.0 };
+        1.5 * found.min(2.0) + 0.5 * (found - 2.0).clamp(0.0, 10.0)
+            - against
+            - strays
+            - 2.0 * f32::from(is_module_missed)
+    }
+
+    fn by_children(self, tag: &TagAt, element: &Excerpt, depth: usize) -> f32 {
+        let of = |child: TagAt| {
+            let fits = element.children.iter().filter_map(|own| self.fit_to_depth(&child, own, depth));
+            // A component's children may lie at any depth.
+            let texts = texts_below(&child, 3);
+            let shown = texts.iter().filter(|text| element.text.contains(*text)).count();
+            let by_texts = match (texts.len(), shown) {
+                (0, _) => 0.0,
+                (_, 0) => -f32::from(!element.is_text_cut),
+                (_, shown) => 1.0 + shown.min(2) as f32,
+            };
+            let by_fit = fits.reduce(f32::max).unwrap_or(0.0).clamp(-1.0, 4.0);
+            if by_texts == 0.0 { by_fit } else { by_fit.max(by_texts) }
+        };
+        (0.5 * tag.children().take(MAX_CHILDREN).map(of).sum::<f32>()).clamp(-2.0, 4.0)
+    }
+
+    /// By its place among its siblings, where those are all written out.
+    pub fn by_position(self, tag: &TagAt, element: &Excerpt) -> f32 {
+        let Some(parent) = tag.parent() else { return 0.0 };
+        let rank = |is_counted: &dyn Fn(&TagAt) -> bool| {
+            let counted = || parent.children().filter(is_counted);
+            (counted().take_while(|other| other.index != tag.index).count(), counted().count())
+        };
+        let kin = element.among_kin.filter(|_| tag.name.eq_ignore_ascii_case(&element.name));
+        let ranks = [(kin, rank(&|other| other.name == tag.name)), (element.among_all, rank(&|_| true))];
+        let known = ranks
+            .into_iter()
+            .find_map(|(own, written)| Some(own.filter(|own| own.1 == written.1)? == written));
+        known.map_or(0.0, |is_same| if is_same { 0.5 } else { -1.5 })
+    }
+}
+
+/// The fixed texts in a tag and below it.
+pub fn texts_below(tag: &TagAt, depth: usize) -> Vec<&str> {
+    let (tags, mut level, mut texts) = (&tag.parsed.outline.tags, vec![tag.index], Vec::new());
+    for _ in 0..depth {
+        texts.extend(
+            level
+                .iter()
+                .flat_map(|&index| &tags[index].content)
+                .filter_map(Expr::text)
+                .filter(|text| text.len() > 2),
+        );
+        level = level.iter().flat_map(|&index| &tags[index].children).copied().take(MAX_CHILDREN).collect();
+    }
+    texts
+}
+
+/// Libraries name an element after its component: `MuiIconButton-root`, `lucide-trash`, `data-slot="card"`.
+fn by_component_name(tag: &TagAt, element: &Excerpt, package: &str) -> f32 {
+    let name = squashed(&tag.name);
+    let own = tag.name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    let stem = name.strip_suffix("icon").filter(|stem| stem.len() > 2).unwrap_or(&name);
+    let marks = element
+        .classes()
+        .chain(["data-slot", "data-testid"].into_iter().filter_map(|name| element.attribute(name)));
+    let mut marks = marks.map(|mark| squashed(mark.trim_end_matches("-root").trim_end_matches("Icon")));
+    let is_named = marks.any(|mark| {
+        ["", "mui", "lucide", "ant", "chakra", "mantine"]
+            .iter()
+            .any(|library| mark.strip_prefix(library) == Some(stem))
+    });
+    let usual = match own.as_str() {
+        "link" | "navlink" | "routerlink" | "router-link" | "nuxtlink" => "a",
+        "image" => "img",
+        other => other,
+    };
+    let chosen =
+        ["component", "as", "is", "this"].iter().find_map(|name| tag.attribute(name)?.value.as_ref()?.text());
+    match () {
+        () if chosen.is_some_and(|name| name != element.name) => -3.0,
+        () if is_named => 2.5,
+        () if package.starts_with("@mui/icons") => {
+            if element.name == "svg" {
+                0.5
+            } else {
+                -4.0
+            }
+        }
+        () if package.starts_with("@mui/") => -4.0,
+        () if usual == element.name => 0.5,
+        () => -0.5,
+    }
+}
+
+fn by_attribute(Attribute { name, value, .. }: &Attribute, element: &Excerpt, is_literal: bool) -> f32 {
+    let name = if name == "to" { "href" } else { name };
+    let (is_telling, live) = (TELLING.contains(&name), element.attribute(name));
+    let fixed: Vec<&str> = match value.as_ref().map(|value| (value.text(), &value.kind)) {
+        Some((Some(text), _)) => vec![text.trim()],
+        Some((_, Kind::Join(parts))) if !parts.iter().any(|part| part.kind == Kind::Other) => {
+            parts.iter().filter_map(Expr::text).collect()
+        }
+        _ => Vec::new(),
+    };
+    let is_address = ["src", "href"].contains(&name);
+    let agrees = |live: &str| match fixed[..] {
+        // A build moves and renames files.
+        [whole] if is_address && whole != live => {
+            whole
+                .rsplit('/')
+                .next()
+                .and_then(|file| file.rsplit_once('.'))
+                .is_some_and(|(stem, _)| live.contains(stem))
+                || (whole.len() > 1 && live.ends_with(whole))
+        }
+        [whole] => whole.split_whitespace().eq(live.split_whitespace()),
+        _ => fixed.iter().all(|part| live.contains(part.trim())),
+    };
+    let against = if is_literal { 5.0 } else { 2.5 };
+    match live {
+        _ if FICKLE.contains(&name) => 0.5 * f32::from(name == "style" && live.is_some()),
+        Some(_) if fixed.is_empty() => 0.3,
+        Some(live) if agrees(live) => match name {
+            "id" | "data-testid" => 4.0,
+            "type" | "role" => 0.7,
+            _ if is_telling && live.len() > 1 => 2.5,
+            _ => 0.7,
+        },
+        Some(_) => {
+            if is_telling {
+                -against
+            } else {
+                -0.5
+            }
+        }
+        None if is_literal && is_telling && !fixed.is_empty() => -against,
+        None if is_literal => 0.0,
+        // A prop that became text, another attribute or a part of a class.
+        None => match fixed[..] {
+            [text]
+                if text.len() > 3
+                    && text.contains(|letter: char| !letter.is_ascii_lowercase())
+                    && element.text.contains(text) =>
+            {
+                2.0
+            }
+            [text] if text.len() > 2 && element.attributes.iter().any(|(_, value)| value == text) => 1.5,
+            [text]
+                if text.len() > 1 && element.classes().any(|class| class.to_lowercase().ends_with(text)) =>
+            {
+                0.5
+            }
+            _ if is_telling => -1.0 - f32::from(!fixed.is_empty()),
+            _ => 0.0,
+        },
+    }
+}
+
+fn by_text(tag: &TagAt, element: &Excerpt, is_literal: bool) -> f32 {
+    let shown = if is_literal { &element.own_text } else { &element.text };
+    // In a template, text between holes may be under an `if`.
+    let is_certain = is_literal && tag.content.iter().all(|part| part.kind != Kind::Other);
+    let of = |text: &str| match shown.contains(&text[..text.floor_char_boundary(200)]) {
+        true if shown == text => 3.5,
+        true => (text.len() as f32 / 4.0).min(2.5),
+        false if element.is_text_cut => 0.0,
+        false if is_certain => -4.0,
+        false => -2.0,
+    };
+    tag.content.iter().filter_map(Expr::text).take(MAX_CHILDREN).map(of).sum::<f32>().clamp(-5.0, 4.0)
+}
+
+/// What the element has, and its tag could not have given it.
+fn unexplained(tag: &TagAt, element: &Excerpt) -> f32 {
+    if tag.spreads() || tag.is_vue_root() {
+        return 0.0;
+    }
+    let strays =
+        TELLING.iter().filter(|name| element.attribute(name).is_some() && tag.attribute(name).is_none());
+    let is_filled =
+        |name: &str| ["html", "text", "children"].iter().any(|word| name.to_lowercase().contains(word));
+    let may_have_text = !tag.content.is_empty()
+        || tag.attributes.iter().any(|one| is_filled(&one.name))
+        || tag.children().any(|child| {
+            child.name.starts_with(char::is_uppercase) || ["slot", "template"].contains(&child.name.as_str())
+        });
+    // A script may fill an element that it finds by its id.
+    let is_text_stray = !element.own_text.is_empty() && !may_have_text;
+    1.2 * strays.count() as f32 + 3.0 * f32::from(is_text_stray)
+}

@@ -1,0 +1,80 @@
+//! A declaration's place in the project, and the way to change it there.
+
+use pageglass_model::finding::{Cause, Via};
+use pageglass_page::experiment::Edit;
+
+use crate::css::{Block, Declaration};
+use crate::file::{File, line_and_column};
+use crate::patch::Patch;
+use crate::spot::Spot;
+
+/// A way of writing styles, at one place. Each method returns whether it could add to the patch.
+pub(crate) trait Writable: Send + Sync {
+    fn write(&self, edit: &Edit, patch: &mut Patch) -> bool;
+
+    /// Rules that go at the end of its sheet.
+    fn append(&self, _css: &str, _patch: &mut Patch) -> bool {
+        false
+    }
+}
+
+impl Writable for Spot {
+    fn write(&self, edit: &Edit, patch: &mut Patch) -> bool {
+        self.replacements(edit).is_some_and(|replacements| patch.add(&self.file, replacements))
+    }
+
+    fn append(&self, css: &str, patch: &mut Patch) -> bool {
+        self.appending(css).is_some_and(|replacement| patch.add(&self.file, vec![replacement]))
+    }
+}
+
+pub struct Located {
+    pub cause: Cause,
+    /// The line and column of its rule, where the cause is in one.
+    pub(crate) rule_at: Option<(u32, u32)>,
+    pub(crate) spot: Option<Box<dyn Writable>>,
+}
+
+impl Located {
+    pub fn is_editable(&self) -> bool {
+        self.spot.is_some()
+    }
+
+    /// Adds the edit of this rule to a patch. Returns whether it could.
+    pub fn write(&self, edit: &Edit, patch: &mut Patch) -> bool {
+        self.spot.as_ref().is_some_and(|spot| spot.write(edit, patch))
+    }
+
+    /// The same for rules that go at the end of this one's sheet.
+    pub fn append(&self, css: &str, patch: &mut Patch) -> bool {
+        self.spot.as_ref().is_some_and(|spot| spot.append(css, patch))
+    }
+
+    /// The cause as a declaration that its rule should get.
+    pub fn lacking(&self, property: &str, value: &str) -> Cause {
+        let (line, column) = self
+            .rule_at
+            .map_or((self.cause.line, self.cause.column), |(line, column)| (Some(line), Some(column)));
+        let (property, value) = (Some(property.into()), Some(value.into()));
+        Cause { line, column, property, value, class: None, missing: true, ..self.cause.clone() }
+    }
+
+    pub(crate) fn nowhere(cause: Cause) -> Self {
+        Self { cause, rule_at: None, spot: None }
+    }
+
+    pub(crate) fn at(name: String, text: &str, offset: usize, via: Via) -> Self {
+        let (line, column) = line_and_column(text, offset);
+        Self::nowhere(Cause::at(name, Some(line), Some(column), via))
+    }
+
+    pub(crate) fn in_file(file: &File, block: &Block, declaration: Option<&Declaration>, via: Via) -> Self {
+        let start = declaration.map_or(block.span.start, |declaration| declaration.start);
+        let mut cause = Self::at(file.path.clone(), &file.text, start, via).cause;
+        (cause.property, cause.value) =
+            declaration.map(|one| (one.property.clone(), one.value.clone())).unzip();
+        let spot = Spot { file: file.clone(), block: block.clone(), declaration: declaration.cloned() };
+        let rule_at = Some(line_and_column(&file.text, block.span.start));
+        Self { cause, rule_at, spot: (!file.is_built()).then(|| Box::new(spot) as Box<dyn Writable>) }
+    }
+}

@@ -1,0 +1,103 @@
+//! Where an element is written: as its framework says, in the served file, or by a search.
+
+use std::sync::Arc;
+
+use pageglass_engine::Result;
+use pageglass_model::finding::{Source, Via};
+use pageglass_page::markup::{ElementId, Lineage};
+use pageglass_syntax::Dialect;
+use url::Url;
+
+use super::Sources;
+use crate::authorship::{Authorship, Search};
+use crate::parsed::Parsed;
+use crate::stacks::Told;
+use crate::tree::components::Components;
+
+#[derive(Clone, Default)]
+pub(super) struct Found {
+    authorship: Option<Arc<Authorship>>,
+    /// Its component's file, for where no tag is known.
+    file: Option<Source>,
+}
+
+impl Sources<'_> {
+    pub async fn source_of(&mut self, element: &ElementId) -> Result<Option<Source>> {
+        let Found { authorship, file } = self.find(element).await?;
+        Ok(authorship.map_or(file, |authorship| authorship.source()))
+    }
+
+    pub(crate) async fn authorship(&mut self, element: &ElementId) -> Result<Option<Arc<Authorship>>> {
+        Ok(self.find(element).await?.authorship)
+    }
+
+    async fn find(&mut self, element: &ElementId) -> Result<Found> {
+        if !self.elements.contains_key(element) {
+            let found = Box::pin(self.look_for(element)).await?;
+            self.elements.insert(element.clone(), found);
+        }
+        Ok(self.elements[element].clone())
+    }
+
+    async fn look_for(&mut self, element: &ElementId) -> Result<Found> {
+        if tokio::task::block_in_place(|| self.tree.is_empty()) {
+            return Ok(Found::default());
+        }
+        let lineage = self.page.markup().lineage(element).await?;
+        let Told { tags, is_whole, files } = self.told_of(element, &lineage).await?;
+        let file = files.first().cloned().map(|(file, component)| Source {
+            file,
+            line: None,
+            column: None,
+            component,
+            via: Via::Framework,
+        });
+        let found = |authorship: Option<Authorship>| Found { authorship: authorship.map(Arc::new), file };
+        if is_whole && !tags.is_empty() {
+            let element = lineage.line.first().cloned().unwrap_or_default();
+            return Ok(found(Some(Authorship { tags, is_whole, element, via: Via::Framework })));
+        }
+        let (tree, files) = (self.tree, Vec::from_iter(files.into_iter().map(|(file, _)| file)));
+        let document =
+            if tags.is_empty() && files.is_empty() { self.document_of(&lineage).await? } else { None };
+        let in_document = |document: &Arc<Parsed>| {
+            Search::new(tree, &Components::default(), &lineage, "", &[]).in_document(document)
+        };
+        let is_written = document.as_ref().is_some_and(|document| !document.file.is_built());
+        if let Some(authorship) =
+            tokio::task::block_in_place(|| document.as_ref().filter(|_| is_written).and_then(in_document))
+        {
+            return Ok(found(Some(authorship)));
+        }
+        if !self.page_texts.contains_key(&element.frame) {
+            self.page_texts
+                .insert(element.frame.clone(), self.page.markup().whole_text(&element.frame).await?);
+        }
+        Ok(found(tokio::task::block_in_place(|| {
+            // The other pages of a static site have the same markup, and none of it is on this one.
+            let components = tree.components(!is_written);
+            let mut search =
+                Search::new(tree, components, &lineage, &self.page_texts[&element.frame], &files);
+            match tags.into_iter().next() {
+                Some(tag) => search.from(tag, Via::Framework),
+                None => search.in_project(),
+            }
+        })))
+    }
+
+    /// The project's copy of the element's document, if it has one.
+    async fn document_of(&mut self, Lineage { served, .. }: &Lineage) -> Result<Option<Arc<Parsed>>> {
+        if !self.documents.contains_key(served) {
+            let (text, url) = (self.served(served).await?.unwrap_or_default(), Url::parse(served).ok());
+            let read = || {
+                let path = url?.path().to_owned();
+                let spellings = [path.clone(), format!("{path}.html"), format!("{path}/")];
+                let file = spellings.iter().find_map(|path| self.tree.find_served(path, &text))?;
+                Some(Parsed::new(file, Dialect::Html))
+            };
+            let parsed = tokio::task::block_in_place(read);
+            self.documents.insert(served.clone(), parsed);
+        }
+        Ok(self.documents[served].clone())
+    }
+}
