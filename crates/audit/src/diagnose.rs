@@ -10,7 +10,7 @@ pub mod record;
 mod together;
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use outcome::{NO_TIME, Outcome};
 use pageglass_engine::Result;
@@ -23,7 +23,6 @@ use crate::sampler::Sampler;
 use crate::screenshots::Screenshots;
 
 const MAX_TRACED_STACKS: usize = 50;
-const MAX_PLACING_TIME: Duration = Duration::from_secs(15);
 /// A picture costs more than most fixes do. `evidence` takes the rest.
 const MAX_PICTURED_FIXES: usize = 4;
 
@@ -64,7 +63,6 @@ impl Diagnoser<'_, '_> {
     /// Returns the ids that were looked into.
     pub async fn run(&mut self, live: &mut [LiveFinding], wanted: &[usize]) -> Result<Vec<String>> {
         self.trace_stacks(live, wanted).await?;
-        Box::pin(self.place_elements(live, wanted)).await?;
         if Instant::now() >= self.deadline {
             return Ok(Vec::new());
         }
@@ -97,19 +95,6 @@ impl Diagnoser<'_, '_> {
                 finding.cause = Some(traced.cause);
                 finding.data.insert("stack".into(), traced.stack.into());
             }
-        }
-        Ok(())
-    }
-
-    /// Before any experiment, which may make a framework render them anew.
-    async fn place_elements(&mut self, live: &mut [LiveFinding], wanted: &[usize]) -> Result<()> {
-        let until = self.last_moment.min(Instant::now() + MAX_PLACING_TIME);
-        for index in by_urgency(live, wanted).into_iter().take_while(|_| Instant::now() < until) {
-            let LiveFinding { finding, hit, .. } = &mut live[index];
-            let Some(element) = &hit.element else { continue };
-            let source =
-                async { self.sources.source_of(&self.sampler.page.markup().id_of(element.handle)?).await };
-            finding.source = excused(source.await)?.flatten();
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ mod engines;
 mod ignores;
 pub mod live;
 mod pending;
+mod placing;
 mod plan;
 pub mod problems;
 mod rerun;

@@ -30,6 +30,8 @@ pub struct Excerpt {
     /// Its index among its siblings and their number, and the same among those of its name.
     pub among_all: Option<(usize, usize)>,
     pub among_kin: Option<(usize, usize)>,
+    /// The same among all of its name in the document. One in a shadow root has none.
+    pub in_document: Option<(usize, usize)>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -39,8 +41,6 @@ pub struct Lineage {
     /// Its document's address as it was loaded, and now.
     pub served: String,
     pub url: String,
-    /// Its index among all of its name, and their number. One in a shadow root has none.
-    pub in_document: Option<(usize, usize)>,
 }
 
 impl Excerpt {
@@ -68,6 +68,20 @@ impl Markup<'_> {
 
     pub async fn lineage(&self, element: &ElementId) -> Result<Lineage> {
         self.core.call(&element.frame, "lineageOf", json!([element.node])).await
+    }
+
+    pub async fn first_of(&self, selector: &str) -> Result<Option<ElementId>> {
+        self.in_top_document("firstOf", selector).await
+    }
+
+    /// The element that has the page load this address.
+    pub async fn loader_of(&self, url: &str) -> Result<Option<ElementId>> {
+        self.in_top_document("loaderOf", url).await
+    }
+
+    async fn in_top_document(&self, finder: &str, wanted: &str) -> Result<Option<ElementId>> {
+        let node: Option<u32> = self.core.call_top(finder, json!([wanted])).await?;
+        Ok(node.map(|node| ElementId { frame: self.core.tab.top_frame(), node }))
     }
 
     pub async fn whole_text(&self, frame: &FrameId) -> Result<String> {

@@ -37,4 +37,4 @@ use limits::Limits;
 use pageglass_model::text::pattern;
 use patterns::words_of;
 pub use registry::{RULES, Selection, check_name, find, has_css_cause, rule_of};
-pub use rule::{Diagnosis, Docs, Evidence, Hit, Rule, Tier, Trait};
+pub use rule::{Diagnosis, Docs, Evidence, Hit, Rule, Tier, Trait, Written};

@@ -9,8 +9,8 @@ use pageglass_model::artifact::Request;
 use pageglass_model::text::shorten;
 use url::Url;
 
-use crate::Hit;
 use crate::particulars::without_particulars;
+use crate::{Hit, Written};
 
 /// On the page's own host, whatever the port.
 fn is_first_party(url: &Url, capture: &Capture) -> bool {
@@ -47,6 +47,7 @@ pub(crate) fn about_request(request: &Request, capture: &Capture, predicate: &st
     let hit = Hit::about(format!("{method} {host}{}", url.path()), message)
         .group(format!("{host}{}", without_particulars(url.path())))
         .stack(&request.initiator)
+        .written(Written::Address(request.url.clone()))
         .data("method", method.as_str())
         .data("request_url", request.url.as_str())
         .data("resource_type", request.kind.name())

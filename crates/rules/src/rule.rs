@@ -5,8 +5,8 @@ mod hit;
 mod traits;
 
 pub use diagnosis::Diagnosis;
-pub use hit::Hit;
 pub(crate) use hit::UP_TO;
+pub use hit::{Hit, Written};
 use pageglass_model::{Capture, Category, Finding, Need, Scope, Settings, Severity};
 pub use traits::Trait;
 

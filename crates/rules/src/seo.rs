@@ -7,7 +7,7 @@ use pageglass_model::text::shorten;
 use pageglass_model::{Category, Need, Severity};
 use regex::Regex;
 
-use crate::{Docs, Evidence, Hit, Rule, pattern};
+use crate::{Docs, Evidence, Hit, Rule, Written, pattern};
 
 const SEO: Rule = Rule { category: Category::Seo, needs: &[Need::Head], ..Rule::USUAL };
 const ADVICE: Rule = Rule { severity: Severity::Info, ..SEO };
@@ -60,7 +60,11 @@ pub static MISSING_H1: Rule = Rule {
     },
     check: |evidence| {
         of_head(evidence, |head| {
-            Some(lacks(!head.has_h1, "h1", "one h1")?.defect("page-has-heading-one", ""))
+            Some(
+                lacks(!head.has_h1, "h1", "one h1")?
+                    .written(Written::Element("main"))
+                    .defect("page-has-heading-one", ""),
+            )
         })
     },
     ..SEO
@@ -80,6 +84,7 @@ pub static OG_IMAGE_RELATIVE: Rule = Rule {
             let image = head.metas.get("og:image").filter(|image| url::Url::parse(image).is_err())?;
             Some(
                 Hit::about("page", format!("og:image is relative: {}", shorten(image, 80)))
+                    .written(Written::Element("meta[property='og:image']"))
                     .expected("an absolute URL"),
             )
         })
@@ -181,7 +186,11 @@ fn is_listed(head: &Head) -> bool {
 }
 
 fn lacks(is_missing: bool, what: &str, expected: &str) -> Option<Hit> {
-    is_missing.then(|| Hit::about("page", format!("the page has no {what}")).expected(expected))
+    is_missing.then(|| {
+        Hit::about("page", format!("the page has no {what}"))
+            .expected(expected)
+            .written(Written::Element("head"))
+    })
 }
 
 fn title(Head { title, .. }: &Head) -> Option<Hit> {
@@ -191,5 +200,7 @@ fn title(Head { title, .. }: &Head) -> Option<Hit> {
         .is_match(title)
         .then(|| Hit::about("page", format!("the title {title:?} says nothing about the page")));
     let missing = missing.map(|hit| hit.criteria(&["2.4.2"], &["2779a5"]).defect("document-title", ""));
-    missing.or(generic.map(|hit| hit.expected(expected).criteria(&["2.4.2"], &["c4a8a4"])))
+    missing.or(generic.map(|hit| {
+        hit.expected(expected).written(Written::Element("head > title")).criteria(&["2.4.2"], &["c4a8a4"])
+    }))
 }

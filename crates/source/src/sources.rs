@@ -5,6 +5,7 @@ mod declarations;
 mod elements;
 mod frameworks;
 mod loaded;
+mod mentions;
 mod traces;
 mod utilities;
 

@@ -17,7 +17,7 @@ use crate::diagnose::Diagnoser;
 use crate::sampler::Sampler;
 use crate::screenshots::Screenshots;
 use crate::visit::result::VisitResult;
-use crate::{Purpose, ignores};
+use crate::{Purpose, ignores, placing};
 
 /// The shares of a page's deadline by which causes and pictures give way to what must follow.
 const DIAGNOSIS_SHARE: f64 = 0.85;
@@ -91,6 +91,9 @@ impl<'a> Collector<'a> {
         result.ignored.extend(ignored);
         let is_critical = visit.job.is_some_and(|job| job.route.critical);
         live.iter_mut().for_each(|one| grading::grade(&mut one.finding, config, is_critical));
+        let last_moment = self.deadline + visit.deadline.mul_f64(STRIPS_SHARE - DIAGNOSIS_SHARE);
+        let mut sources = Sources::new(sampler.page, visit.tree, &sampler.key.final_url);
+        Box::pin(placing::place(sampler.page, &mut sources, live, self.deadline)).await?;
         let (attended, deadline) =
             (visit.attended(live), self.deadline.min(Instant::now() + visit.plan.cause_time));
         let lookalikes: Vec<String> =
@@ -101,8 +104,6 @@ impl<'a> Collector<'a> {
                 .add_unpictured(sampler, attended.iter().map(|&index| &live[index].finding).collect())
                 .await?;
         }
-        let last_moment = self.deadline + visit.deadline.mul_f64(STRIPS_SHARE - DIAGNOSIS_SHARE);
-        let sources = Sources::new(sampler.page, visit.tree, &sampler.key.final_url);
         let mut diagnosis =
             Diagnoser { sampler, sources, screenshots: &mut self.screenshots, deadline, last_moment };
         result.diagnosed.extend(diagnosis.run(live, &attended).await?);

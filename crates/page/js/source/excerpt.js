@@ -50,18 +50,20 @@ function excerpt(element, depth) {
   };
 }
 
-/** @type {(element: Element, others: Element[]) => [number, number]} */
-const rank = (element, others) => [others.indexOf(element), others.length];
+/** @type {(element: Element, others: Element[]) => [number, number] | null} */
+const rank = (element, others) => (others.includes(element) ? [others.indexOf(element), others.length] : null);
+
+/** @type {(element: Element | null | undefined) => number | null} */
+const nodeOf = (element) => (element ? handleOf(element) : null);
 
 /**
  * The element, and then its ancestors as they are written: a slot is none, and a shadow root's host is one.
  * @param {number} node
  */
 function lineageOf(node) {
-  const first = elementOf(node);
   const line = [];
   /** @type {Element | null} */
-  let element = first;
+  let element = elementOf(node);
   while (element && line.length <= MOST_ANCESTORS) {
     const name = read(element, "localName");
     /** @type {Node | null} */
@@ -72,16 +74,29 @@ function lineageOf(node) {
     );
     const kin = siblings.filter((other) => read(other, "localName") === name);
     const depth = line.length === 0 ? 2 : Number(line.length <= 4);
-    line.push({ ...excerpt(element, depth), among_all: rank(element, siblings), among_kin: rank(element, kin) });
+    const everywhere = [...document.getElementsByTagName(name)];
+    line.push({
+      ...excerpt(element, depth),
+      among_all: rank(element, siblings),
+      among_kin: rank(element, kin),
+      in_document: rank(element, everywhere),
+    });
     element = parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
   }
-  const everywhere = [...document.getElementsByTagName(line[0].name)];
   const served = performance.getEntriesByType("navigation")[0]?.name || document.URL;
-  return { line, served, url: document.URL, in_document: everywhere.includes(first) ? rank(first, everywhere) : null };
+  return { line, served, url: document.URL };
 }
 
 export const excerpts = {
   lineageOf,
+  /** @type {(selector: string) => number | null} */
+  firstOf: (selector) => nodeOf(document.querySelector(selector)),
+  /** @param {string} url */
+  loaderOf(url) {
+    /** @type {NodeListOf<HTMLImageElement & HTMLLinkElement>} */
+    const loaders = document.querySelectorAll("[src], [srcset], link[href]:not([rel$=preload])");
+    return nodeOf([...loaders].find(({ currentSrc, src, href }) => [currentSrc, src, href].includes(url)));
+  },
   /** @type {(uid: number) => number} */
   nodeWithUid: (uid) => handleOf(elementWithUid(uid)),
   /** Scripts are left out, since a server may send all of an app's texts in one. */

@@ -52,6 +52,7 @@ mod scrolling;
 mod secrets;
 mod served_rules;
 mod sites;
+mod sources;
 mod squeezing;
 mod store;
 mod sweep;

@@ -4,7 +4,7 @@ use pageglass_model::artifact::{Element, FontFace, Request, ResourceKind};
 use pageglass_model::{Capture, Category, Need, Severity};
 
 use crate::network::about_request;
-use crate::{Docs, Evidence, Hit, Rule};
+use crate::{Docs, Evidence, Hit, Rule, Written};
 
 const USUAL_LOAD_MS: f64 = 1000.0;
 
@@ -134,8 +134,10 @@ fn files(capture: &Capture) -> impl Iterator<Item = &Request> {
     capture.requests.items().iter().filter(is_font)
 }
 
-fn of_face(FontFace { family, display, sheet }: &FontFace, predicate: &str) -> Hit {
+fn of_face(face: &FontFace, predicate: &str) -> Hit {
+    let FontFace { family, display, sheet } = face;
     Hit::about(family, format!("the font {family:?} {predicate}"))
+        .written(Written::FontFace(face.clone()))
         .data("font_family", family.as_str())
         .data("font_display", display.as_str())
         .data("sheet", sheet.clone())

@@ -1,6 +1,6 @@
 //! What a rule says about one capture.
 
-use pageglass_model::artifact::{Element, Side, StackFrame};
+use pageglass_model::artifact::{Element, FontFace, Side, StackFrame};
 use pageglass_model::finding::stable_id;
 use pageglass_model::policy::Endpoint;
 use pageglass_model::{
@@ -13,6 +13,16 @@ use crate::{Diagnosis, Rule};
 /// Stands before a measurement in a message, and becomes "up to " when the finding spans several widths.
 pub(crate) const UP_TO: &str = "\u{f8fe}";
 
+/// What leads to the source line of a hit that has no element.
+#[derive(Debug, Clone)]
+pub enum Written {
+    /// The first that matches this selector.
+    Element(&'static str),
+    /// Whatever names this address: an element, or a sheet.
+    Address(String),
+    FontFace(FontFace),
+}
+
 #[derive(Debug, Clone)]
 pub struct Hit {
     /// Set by `Rule::hits`.
@@ -22,6 +32,7 @@ pub struct Hit {
     pub message: String,
     pub expected: String,
     pub element: Option<Element>,
+    pub written: Option<Written>,
     pub related: Vec<Element>,
     pub severity: Option<Severity>,
     pub confidence: Confidence,
@@ -53,6 +64,7 @@ impl Hit {
             message: message.into(),
             expected: String::new(),
             element: None,
+            written: None,
             related: Vec::new(),
             severity: None,
             confidence: Confidence::High,
@@ -77,6 +89,10 @@ impl Hit {
 
     pub fn at(self, element: Option<&Element>) -> Self {
         Self { element: element.cloned(), ..self }
+    }
+
+    pub fn written(self, written: Written) -> Self {
+        Self { written: Some(written), ..self }
     }
 
     pub fn subject(self, subject: impl Into<String>) -> Self {

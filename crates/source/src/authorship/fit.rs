@@ -249,7 +249,8 @@ fn by_text(tag: &TagAt, element: &Excerpt, is_literal: bool) -> f32 {
     let of = |text: &str| match shown.contains(&text[..text.floor_char_boundary(200)]) {
         true if shown == text => 3.5,
         true => (text.len() as f32 / 4.0).min(2.5),
-        false if element.is_text_cut => 0.0,
+        // A highlighter wraps words in elements of its own.
+        false if element.is_text_cut || element.text.contains(text) => 0.0,
         false if is_certain => -4.0,
         false => -2.0,
     };

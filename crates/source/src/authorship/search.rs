@@ -64,15 +64,24 @@ impl<'a> Search<'a> {
 
     /// In the file that the element's document was served from.
     pub fn in_document(&mut self, document: &Arc<Parsed>) -> Option<Authorship> {
-        let (index, total) = self.lineage.in_document?;
-        let name = &self.lineage.line.first()?.name;
-        let kin: Vec<TagAt> = document.tags().filter(|tag| tag.name.eq_ignore_ascii_case(name)).collect();
+        let line = &self.lineage.line;
+        line.first()?.in_document?;
+        let named = |level: usize| {
+            document.tags().filter(move |tag| tag.name.eq_ignore_ascii_case(&line[level].name))
+        };
         // With another count, a script has added or removed some.
-        let counted =
-            kin.get(index).filter(|tag| kin.len() == total && self.fit(tag, 0).is_some_and(|fit| fit >= 0.0));
-        match counted {
-            Some(tag) => self.authorship(tag.clone(), Trail::default(), Via::Served),
-            None => self.among(kin, MIN_SCORE, Via::Served),
+        let counted = (0..line.len()).find_map(|level| {
+            let (index, total) = line[level].in_document?;
+            let tag = named(level).nth(index).filter(|_| named(level).count() == total)?;
+            self.fit(&tag, level).is_some_and(|fit| fit >= 0.0).then_some((level, tag))
+        });
+        let is_inside = |tag: &TagAt| {
+            let mut around = std::iter::successors(tag.parent(), TagAt::parent);
+            counted.as_ref().is_none_or(|(_, outer)| around.any(|one| one.index == outer.index))
+        };
+        match &counted {
+            Some((0, tag)) => self.authorship(tag.clone(), Trail::default(), Via::Served),
+            _ => self.among(named(0).filter(is_inside).collect(), MIN_SCORE, Via::Served),
         }
     }
 

@@ -1,0 +1,163 @@
+//! Where an element is written, when no framework says: in the served file, in a template, or in a component.
+
+use serde_json::Value;
+
+use crate::support::{Project, Response, Server, findings, page};
+
+/// `file:line component`, or `none`, for each finding of a rule in the order of the page.
+fn places(run: &Value, rule: &str) -> Vec<String> {
+    let mut found = findings(run, rule);
+    found.sort_by_key(|finding| {
+        ["y", "x"].map(|axis| finding["box"][axis].as_f64().unwrap_or_default() as i64)
+    });
+    let place = |finding: &Value| match finding["source"]["file"].as_str() {
+        Some(file) => {
+            let component = finding["source"]["component"].as_str().unwrap_or_default();
+            format!("{file}:{} {component}", finding["source"]["line"]).trim().to_owned()
+        }
+        None => "none".into(),
+    };
+    found.into_iter().map(place).collect()
+}
+
+/// The sources are in the project, and the page is what a server or a build made of them.
+fn audit_built(files: &[(&str, &str)], path: &str, body: &str) -> Value {
+    let (project, server) = (Project::new(), Server::start());
+    for (file, text) in files {
+        project.write(file, text);
+    }
+    server.route(path, Response::page(body));
+    project.audit(&[&server.url(path), "--only", "img_missing_alt,a11y_missing_name", "--width", "800"])
+}
+
+const PICTURE: &str =
+    "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='40' height='40'/%3E";
+
+#[test]
+fn a_static_pages_element_is_at_its_own_tag_among_twins_whatever_scripts_add() {
+    let card = r#"<div class="card"><button class="close"></button></div>"#;
+    let script = "<script>document.querySelector('main').prepend(Object.assign(document.createElement('button'), { className: 'made' }))</script>";
+    let body = format!(
+        "\n<!-- <button> -->\n<main>\n{card}\n{card}\n<ul><li>{card}\n<li>{card}</ul></main>{script}"
+    );
+    let project = Project::new();
+    project.write("index.html", page(&body).replace('\n', "\r\n"));
+    project.write("other.html", page(r#"<main><button class="made"></button></main>"#));
+    let run = project.audit(&["index.html", "--only", "a11y_missing_name", "--width", "800"]);
+    let first = page(&body).lines().position(|line| line == card).unwrap() + 1;
+    let own = (first..first + 4).map(|line| format!("index.html:{line}"));
+    assert_eq!(places(&run, "a11y_missing_name"), Vec::from_iter(["none".into()].into_iter().chain(own)));
+}
+
+#[test]
+fn a_rendered_element_is_found_in_its_template_and_not_in_a_lookalike() {
+    let list = |name: &str| {
+        format!(
+            "{{% extends 'base.html' %}}\n<section class=\"list\">\n<h2>{name}</h2>\n{{% for one in all %}}\n\
+             <img class=\"thumb {{% if one.new %}}new{{% endif %}}\" src=\"{{{{ one.url }}}}\">\n{{% endfor %}}\n</section>"
+        )
+    };
+    let body = format!(
+        r#"<section class="list"><h2>Teams</h2><img class="thumb" src="{PICTURE}"></section><img class="ad" src="{PICTURE}">"#
+    );
+    let run = audit_built(
+        &[("templates/a.html", &list("People")), ("templates/b.html", &list("Teams"))],
+        "/",
+        &body,
+    );
+    assert_eq!(places(&run, "img_missing_alt"), ["templates/b.html:5", "none"]);
+}
+
+const BUTTON: &str = "const variants = cva('btn rounded', { variants: { size: { icon: 'size-9', wide: 'px-8' } } })\n\
+    export function Button({ size, className, ...props }) {\n  return <button className={cn(variants({ size }), className)} {...props} />\n}";
+
+#[test]
+fn a_wrappers_element_is_where_the_wrapper_is_used_or_nowhere() {
+    let view = |name: &str| {
+        format!(
+            "import {{ Button }} from '@/ui'\nexport default function {name}() {{\n  return <header className=\"bar\">\n<h1>{name}</h1>\n\
+             <Button size=\"icon\" aria-label=\"Menu\" />\n<Button size=\"icon\" />\n</header>\n}}"
+        )
+    };
+    let files = [
+        ("src/ui/button.jsx", BUTTON),
+        ("src/ui/index.js", "export * from './button'"),
+        ("src/Orders.jsx", &view("Orders")),
+        ("src/Refunds.jsx", &view("Refunds")),
+    ];
+    let button = r#"<button class="btn rounded size-9""#;
+    let body = format!(
+        r#"<header class="bar"><h1>Refunds</h1>{button} aria-label="Menu"></button>{button}></button></header><p>{button}></button>"#
+    );
+    assert_eq!(
+        places(&audit_built(&files, "/", &body), "a11y_missing_name"),
+        ["src/Refunds.jsx:6 Refunds", "none"]
+    );
+}
+
+#[test]
+fn a_component_keeps_a_fault_that_nothing_passed_to_it_could_mend() {
+    let files = [
+        ("src/Avatar.svelte", "<script>let { src } = $props()</script>\n<img class=\"avatar round\" {src}>"),
+        (
+            "src/Photo.svelte",
+            "<script>let { src, alt } = $props()</script>\n<img class=\"photo wide\" {src} {alt}>",
+        ),
+        (
+            "src/Team.svelte",
+            "<script>import Avatar from './Avatar.svelte'; import Photo from './Photo.svelte'</script>\n\
+             <div class=\"team\">\n<Avatar {src} />\n<Photo {src} />\n</div>",
+        ),
+    ];
+    let body = format!(
+        r#"<div class="team svelte-1x2y"><img class="avatar round" src="{PICTURE}"><img class="photo wide" src="{PICTURE}"></div>"#
+    );
+    assert_eq!(
+        places(&audit_built(&files, "/", &body), "img_missing_alt"),
+        ["src/Avatar.svelte:2 Avatar", "src/Team.svelte:4 Team"]
+    );
+}
+
+#[test]
+fn lookalikes_that_are_written_apart_are_groups_apart() {
+    let view = "import { IconButton } from '@mui/material'\nexport const Tools = () => <div className=\"tools\">\n\
+        <IconButton id=\"cut\" />\n<ul>{all.map((one) => <li><IconButton edge=\"end\" /></li>)}</ul></div>";
+    let button = |rest: &str| {
+        format!(r#"<button class="MuiButtonBase-root MuiIconButton-root css-1x" {rest}></button>"#)
+    };
+    let body = format!(r#"<div class="tools">{}<ul><li>{1}<li>{1}</ul></div>"#, button("id=cut"), button(""));
+    let run = audit_built(&[("src/Tools.jsx", view)], "/", &body);
+    assert_eq!(
+        places(&run, "a11y_missing_name"),
+        ["src/Tools.jsx:3 Tools", "src/Tools.jsx:4 Tools", "src/Tools.jsx:4 Tools"]
+    );
+    let groups = std::collections::BTreeSet::from_iter(
+        findings(&run, "a11y_missing_name").iter().map(|one| one["group"].to_string()),
+    );
+    assert_eq!(groups.len(), 2);
+}
+
+#[test]
+fn a_finding_with_no_element_is_at_the_tag_or_the_rule_that_names_its_file() {
+    let project = Project::with_page(
+        "<link rel=\"stylesheet\" href=\"a.css\"><p>Text</p>\n<script src=\"gone.js\"></script>",
+    );
+    project.write("a.css", "p {\n  font-family: Brand, serif;\n  background: url(./gone.png);\n}\n@font-face { font-family: 'Brand'; src: url(b.woff2) }");
+    let run = project.audit(&[".", "--only", "network,font_foit_risk", "--width", "800"]);
+    let about = |word: &str| {
+        run["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|one| one["message"].as_str().unwrap().contains(word))
+            .unwrap()
+    };
+    let script = page("\n<script").lines().position(|line| line.starts_with("<script")).unwrap() + 1;
+    assert_eq!(about("gone.js")["source"]["line"], script);
+    for (word, line) in [("gone.png", 3), ("Brand", 5)] {
+        assert_eq!(
+            (&about(word)["cause"]["file"], &about(word)["cause"]["line"]),
+            (&"a.css".into(), &line.into())
+        );
+    }
+}
