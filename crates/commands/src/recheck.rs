@@ -47,8 +47,12 @@ impl Command for Recheck {
     type Output = RecheckReport;
 
     async fn run(self, context: &Context) -> Result<RecheckReport, Failure> {
-        let mut report = RecheckReport { fail_on: self.fail_on.severity(), ..RecheckReport::default() };
         let ids = split_names(&self.ids);
+        let mut report = RecheckReport {
+            fail_on: self.fail_on.severity(),
+            lists_unchanged: !ids.is_empty(),
+            ..RecheckReport::default()
+        };
         let inputs = StepInputs { vars: self.given.vars()?, repeats_writes: self.repeat_writes };
         if ids.is_empty() {
             let audit = context.store().load("latest")?;

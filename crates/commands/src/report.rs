@@ -14,29 +14,33 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-/// Show a stored run again, or the findings that an audit's reply left out
+/// Show a stored run, or what a reply left out
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Report {
-    /// A run's id [default: the latest]
+    /// A run's id [default: latest]
     #[arg(long)]
     run: Option<String>,
 
-    /// Show only these rules or categories
+    /// Only these rules or categories
     #[arg(long, value_name = "NAMES")]
     #[serde(deserialize_with = "one_or_many")]
     only: Vec<String>,
 
-    /// Skip this many groups of findings
+    /// Skip this many groups
     #[arg(long, value_name = "N", default_value_t)]
     offset: usize,
+
+    /// List info too
+    #[arg(long)]
+    info: bool,
 
     /// List what is new before all else
     #[arg(long)]
     #[schemars(skip)]
     new_first: bool,
 
-    /// List the totals of earlier audits
+    /// List earlier audits' totals
     #[arg(long)]
     trend: bool,
 }
@@ -69,6 +73,7 @@ impl Command for Report {
             offset: self.offset,
             flags: again,
             is_for_new: self.new_first,
+            lists_info: self.info || !self.only.is_empty(),
             failed_since,
             ..Digest::of(run)
         };

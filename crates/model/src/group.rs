@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::finding::Standing;
 use crate::text::listed;
-use crate::{EngineName, Finding};
+use crate::{Category, EngineName, Finding};
 
 /// Repeats of one fault. The first stands for all.
 pub struct Group<'a>(pub Vec<&'a Finding>);
@@ -43,7 +43,18 @@ pub fn is_old(finding: &Finding) -> bool {
     finding.past.status == Some(Standing::Persisting)
 }
 
-/// By severity. Within one, what is new comes first, and every rule has its turn before any has a second.
+/// What a visitor meets first: what is broken for all, what keeps some out, and then advice.
+fn distance_from_visitor(category: Category) -> u8 {
+    use Category::*;
+    match category {
+        Runtime | Layout | Network | Content | Regression | Flow => 0,
+        Accessibility | Style | Design => 1,
+        Performance | Seo | Security => 2,
+    }
+}
+
+/// By severity. Within one, what is new comes first, and then what is broken for a visitor. Among equals, every rule has
+/// its turn before any has a second.
 pub fn grouped<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Group<'a>> {
     let (mut groups, mut index_of) = (Vec::<Group>::new(), HashMap::new());
     let findings: Vec<&Finding> = findings.into_iter().collect();
@@ -68,7 +79,16 @@ pub fn grouped<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Group
         .map(|group| {
             let lead = group.lead();
             let turn = turns.entry((&lead.rule, lead.severity)).and_modify(|turn| *turn += 1).or_insert(0);
-            ((Reverse(lead.severity), is_old(lead), *turn, lead.category), group)
+            (
+                (
+                    Reverse(lead.severity),
+                    is_old(lead),
+                    distance_from_visitor(lead.category),
+                    *turn,
+                    lead.category,
+                ),
+                group,
+            )
         })
         .collect();
     ranked.sort_by_key(|(rank, _)| *rank);

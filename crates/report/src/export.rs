@@ -7,8 +7,11 @@ pub mod sarif;
 use pageglass_model::Finding;
 use pageglass_model::run::DEFAULT_STATE;
 use pageglass_model::text::{plain, shorten};
+use pageglass_rules::words::to_add;
+use pageglass_store::repository::{Place, Repository};
 
 use super::digest::Digest;
+use super::findings::{other_source, whereabouts};
 
 const LONGEST_MESSAGE: usize = 1000;
 
@@ -31,6 +34,16 @@ pub fn scene(finding: &Finding) -> String {
     ))
 }
 
+/// The line to mark: the cause's if that is the project's own, or else the element's.
+pub fn marked_line(finding: &Finding, repository: &Repository) -> Option<Place> {
+    let is_own = |place: &Place| !place.path.split('/').any(|folder| folder == "node_modules");
+    repository.guilty_line(finding).filter(is_own).or_else(|| {
+        let source = finding.source.as_ref()?;
+        let path = repository.path_of(&repository.root.join(repository.path_from_root(&source.file)))?;
+        Some(Place { path, line: source.line.unwrap_or(1) })
+    })
+}
+
 /// All that someone who has only this text needs, as sentences.
 pub fn account(finding: &Finding) -> String {
     let fix = finding
@@ -41,6 +54,8 @@ pub fn account(finding: &Finding) -> String {
         Some(statement(finding)),
         Some(format!("On {}", scene(finding))),
         finding.selector.as_ref().map(|selector| format!("Element: {selector}")),
+        other_source(finding).map(|source| format!("Written at {}", whereabouts(source))),
+        to_add(finding).map(|what| format!("Add {what}")),
         finding.cause.as_ref().and_then(|cause| cause.declaration()).map(|text| format!("Cause: {text}")),
         finding.cause.as_ref().and_then(|cause| cause.why.clone()),
         fix,

@@ -13,8 +13,11 @@ use pageglass_model::run::{PageResult, Run, Screenshot, Summary};
 use pageglass_model::step::describe_line;
 use pageglass_model::visual::Comparison;
 use pageglass_model::{Finding, Rect};
+use pageglass_rules::words::to_add;
 use pageglass_store::runs::MANY_PAGES;
 use sha2::{Digest, Sha256};
+
+use crate::findings::{other_source, whereabouts};
 
 const SCRIPT: &str = include_str!("../templates/report.js");
 const STYLE: &str = include_str!("../templates/report.css");
@@ -63,6 +66,14 @@ struct Entry<'a> {
 }
 
 impl Entry<'_> {
+    fn written_at(&self) -> Option<String> {
+        other_source(self.lead).map(whereabouts)
+    }
+
+    fn addition(&self) -> Option<&str> {
+        to_add(self.lead)
+    }
+
     fn steps(&self) -> String {
         self.lead.steps.iter().map(describe_line).collect::<Vec<_>>().join(", then ")
     }

@@ -3,6 +3,7 @@
 pub mod answer;
 pub mod digest;
 pub mod fix;
+mod info;
 pub mod recheck;
 
 use std::borrow::Cow;

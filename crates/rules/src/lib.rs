@@ -30,6 +30,7 @@ mod style;
 #[cfg(test)]
 mod testing;
 pub mod visual;
+pub mod words;
 
 pub use cues::CUES;
 pub use evaluation::{Evaluation, LiveFinding, evaluate, findings_in, hits, not_checked};

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use pageglass_model::Failure;
 use pageglass_model::run::{DEFAULT_STATE, PageResult, PageStatus, Run};
 use pageglass_model::text::{counted, matches_whole};
-use pageglass_report::answer::{Answer, Paging};
+use pageglass_report::answer::Answer;
 use pageglass_report::text::Tone;
 use pageglass_session::arguments::{one_or_many, scalar_text, split_names};
 use pageglass_session::command::{Command, Context};
@@ -13,7 +13,6 @@ use pageglass_store::history::sites;
 use pageglass_store::runs::RUN_FILE;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -203,19 +202,8 @@ impl Command for Approve {
         for refusal in refused.iter().take(5) {
             answer.say(Tone::Caution, format!("not approved: {refusal}"));
         }
-        let row = |filing: &Filing| {
-            let shown = filing.path.strip_prefix(&context.workspace().root).unwrap_or(&filing.path);
-            (
-                format!("{} {}", json!(filing.status).as_str().unwrap_or_default(), shown.display()),
-                json!(filing),
-            )
-        };
         answer.set("run", &run.run).set("approved", filings.len()).set("not_approved", refused);
-        answer.list_items(
-            "baselines",
-            filings.iter().map(row).collect(),
-            Paging { offset: None, limit: Some(usize::MAX) },
-        );
+        answer.set_detail("baselines", filings);
         Ok(answer)
     }
 }

@@ -2,15 +2,17 @@
 
 use std::io::Write;
 
-use pageglass_model::finding::Standing;
+use pageglass_model::finding::{Source, Standing};
 use pageglass_model::group::{Group, grouped};
 use pageglass_model::run::Reference;
 use pageglass_model::text::{counted, plain, shorten};
+use pageglass_rules::words::to_add;
 use pageglass_store::repository::Repository;
 
 use super::{gaps, scene, statement};
 use crate::Exit;
 use crate::digest::Digest;
+use crate::findings::{other_source, whereabouts};
 
 /// GitHub drops a step's summary of over 1 MiB.
 const SUMMARY_BYTES: usize = 900_000;
@@ -65,6 +67,11 @@ pub fn item(group: &Group, marks_new: bool, repository: &Repository) -> String {
         let declaration = cause.declaration().map(|text| format!(", {}", code(&text))).unwrap_or_default();
         lines.push(format!("cause: {}{declaration}", code(&place.unwrap_or_else(|| cause.place()))));
     }
+    if let Some(source) = other_source(finding) {
+        let from_root = Source { file: repository.path_from_root(&source.file), ..source.clone() };
+        lines.push(format!("written at: {}", code(&whereabouts(&from_root))));
+    }
+    lines.extend(to_add(finding).map(|what| format!("add: {}", literal(what))));
     lines.extend(finding.fix.iter().map(|fix| {
         format!("fix ({}): {}", if fix.verified { "verified" } else { "unverified" }, code(&fix.change))
     }));

@@ -11,7 +11,7 @@ use pageglass_store::repository::{Place, Repository};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{account, gaps, scene};
+use super::{account, gaps, marked_line, scene};
 use crate::digest::Digest;
 
 /// Code scanning refuses a run with more.
@@ -79,7 +79,7 @@ fn result(finding: &Finding, rules: &[&str], run: &Run, repository: &Repository)
     let element = finding.selector.as_ref().map(|selector| format!(" {selector}")).unwrap_or_default();
     let name = plain(&format!("{}{element}", scene(finding)));
     let mut location = json!({ "logicalLocations": [{ "fullyQualifiedName": name, "kind": "element" }] });
-    let place = repository.guilty_line(finding).or_else(|| repository.stand_in(finding, run));
+    let place = marked_line(finding, repository).or_else(|| repository.stand_in(finding, run));
     if let Some(Place { path, line }) = place {
         let uri = utf8_percent_encode(&path, ESCAPED_IN_PATH).to_string();
         location["physicalLocation"] = json!({ "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" }, "region": { "startLine": line } });

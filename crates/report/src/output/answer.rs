@@ -55,6 +55,8 @@ struct Listing {
 
 pub struct Answer {
     fields: Map<String, Value>,
+    /// Fields that only the whole JSON has.
+    details: Map<String, Value>,
     lines: Text,
     listing: Option<Listing>,
     pictures: Vec<PathBuf>,
@@ -67,6 +69,7 @@ impl Default for Answer {
         let fields = Map::from_iter([("ok".to_owned(), true.into())]);
         Self {
             fields,
+            details: Map::new(),
             lines: Text::default(),
             listing: None,
             pictures: Vec::new(),
@@ -107,6 +110,12 @@ impl Answer {
         self
     }
 
+    /// A field that is too long for a reply with a budget.
+    pub fn set_detail(&mut self, key: &str, value: impl Serialize) -> &mut Self {
+        self.details.insert(key.to_owned(), serde_json::to_value(value).unwrap_or_default());
+        self
+    }
+
     pub fn say(&mut self, tone: Tone, line: impl AsRef<str>) -> &mut Self {
         self.lines.line(tone, line);
         self
@@ -115,6 +124,7 @@ impl Answer {
     /// Takes over the fields and lines of another, but not its outcome.
     pub fn merge(&mut self, other: Self) -> &mut Self {
         self.fields.extend(other.fields.into_iter().filter(|(key, _)| key != "ok"));
+        self.details.extend(other.details);
         self.lines.append(other.lines);
         self
     }
@@ -155,7 +165,7 @@ impl Answer {
 
     pub fn redacted(mut self, redactor: &Redactor) -> Self {
         let theirs = self.fields.iter_mut().filter(|(key, _)| !OWN_FIELDS.contains(&key.as_str()));
-        theirs.for_each(|(_, value)| redactor.json(value));
+        theirs.chain(&mut self.details).for_each(|(_, value)| redactor.json(value));
         if let Some(Value::String(error)) = self.fields.get_mut("error") {
             *error = abridge(error, MAX_ERROR_BYTES);
         }
@@ -216,7 +226,9 @@ impl Output for Answer {
                 listing.rows_within(JSON_LISTING_BYTES, |(line, json)| line.len().max(json.to_string().len()))
             }
         });
-        self.json_with(shown)
+        let mut json = self.json_with(shown);
+        json.as_object_mut().into_iter().for_each(|fields| fields.extend(self.details.clone()));
+        json
     }
 
     fn text(&self, budget: usize) -> Text {

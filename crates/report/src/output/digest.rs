@@ -12,6 +12,7 @@ use pageglass_model::{Finding, Origin, Severity};
 use pageglass_rules::gate;
 use serde_json::{Map, Value, json};
 
+use super::info;
 use crate::findings::{brief_finding, describe};
 use crate::text::{Text, Tone, brief_size, fit};
 use crate::{Attachment, Exit, Output};
@@ -28,6 +29,8 @@ pub struct Digest {
     pub fail_on: Option<Severity>,
     /// Accepted findings cannot fail it, and new ones come first.
     pub is_for_new: bool,
+    /// Info findings are listed, and not just counted.
+    pub lists_info: bool,
     /// What the command adds to the run, as JSON fields and as lines.
     pub extra: Map<String, Value>,
     pub remarks: Vec<String>,
@@ -35,10 +38,26 @@ pub struct Digest {
     pub failed_since: Option<String>,
 }
 
+/// The groups that a reply may list, and the info that it only counts.
+struct Listing<'a> {
+    groups: Vec<Group<'a>>,
+    counted_info: Option<info::Counts>,
+}
+
 impl Digest {
     pub fn of(run: Run) -> Self {
         let (flags, extra, remarks) = Default::default();
-        Self { run, offset: 0, flags, fail_on: None, is_for_new: false, extra, remarks, failed_since: None }
+        Self {
+            run,
+            offset: 0,
+            flags,
+            fail_on: None,
+            is_for_new: false,
+            lists_info: false,
+            extra,
+            remarks,
+            failed_since: None,
+        }
     }
 
     /// With the verdict of the config's `fail_on`.
@@ -117,9 +136,10 @@ impl Digest {
         parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
     }
 
-    fn render(&self, groups: &[Group], shown: usize, gap_lines: usize) -> Text {
+    fn render(&self, Listing { groups, counted_info }: &Listing, shown: usize, gap_lines: usize) -> Text {
         let (run, mut text) = (&self.run, Text::default());
         let checked = run.pages.iter().filter(|page| page.status == PageStatus::Checked).count();
+        let mut changes = self.changes();
         if run.ok {
             let engines = run.options.engines();
             let mut what = match &run.pages[..] {
@@ -132,10 +152,15 @@ impl Digest {
             }
             let state = run.replay.as_ref().map(|replay| format!(" in state {}", replay.state));
             let ending = run.flow.as_ref().map(|flow| format!(" (flow, {})", flow.status));
-            text.line(
+            text.add(
                 Tone::Strong,
                 format!("{what}{}: {}", state.or(ending).unwrap_or_default(), run.summary),
             );
+            // A sound page's reply is three lines at most.
+            if let Some(changes) = changes.take_if(|_| groups.is_empty()) {
+                text.add(Tone::Plain, format!("; {changes}"));
+            }
+            text.end();
         }
         if self.is_cut_short() {
             text.line(
@@ -150,7 +175,7 @@ impl Digest {
             let all = counted(shard.total_pages, "page");
             format!("shard {}: {} of {all}. `merge` joins the shards", shard.share, shard.pages)
         });
-        for line in share.iter().chain(&self.changes()).chain(&self.remarks) {
+        for line in share.iter().chain(&changes).chain(&self.remarks) {
             text.line(Tone::Plain, line);
         }
         self.add_gaps(gap_lines, &mut text);
@@ -159,6 +184,9 @@ impl Digest {
         }
         if let Some(rest) = self.rest(groups, shown) {
             text.line(Tone::Strong, rest);
+        }
+        if let Some(counts) = counted_info {
+            text.line(Tone::Faint, counts.line(&self.flags));
         }
         if self.has_fixes() {
             text.line(
@@ -184,8 +212,18 @@ impl Digest {
         (!left.is_empty()).then(|| {
             let (groups, findings, offset) = (counted(left.len(), "more group"), counted(findings, "finding"), self.offset + shown);
             let order = if self.is_for_new { " --new-first" } else { "" };
-            format!("left out: {groups} ({findings}). See them with `report{}{order} --offset {offset}`, or all with --json.", self.flags)
+            let info = if self.needs_info_flag() { " --info" } else { "" };
+            format!("left out: {groups} ({findings}). See them with `report{}{order}{info} --offset {offset}`, or all with --json.", self.flags)
         })
+    }
+
+    /// Whether `report` must be asked for info in order to go on from here.
+    fn needs_info_flag(&self) -> bool {
+        self.is_asked_for_info() && self.run.findings.iter().any(info::is_unasked)
+    }
+
+    fn is_asked_for_info(&self) -> bool {
+        self.lists_info || self.fail_on == Some(Severity::Info)
     }
 
     /// How many lines each kind of gap gets, so that findings still have room.
@@ -259,7 +297,7 @@ impl Digest {
         capped(Tone::Faint, "note", notes.map(|note| shorten(note, 120)).collect());
     }
 
-    fn structured(&self, groups: &[Group], shown: usize) -> Value {
+    fn structured(&self, Listing { groups, counted_info }: &Listing, shown: usize) -> Value {
         let run = &self.run;
         let mut pages: Vec<_> = run.pages.iter().collect();
         pages.sort_by_key(|page| !page.is_broken());
@@ -300,14 +338,25 @@ impl Digest {
         if shown < groups.len() || pages.len() > 3 {
             let pages = pages.len().saturating_sub(3);
             brief["left_out"] = json!({ "groups": groups.len() - shown, "pages": pages, "report_offset": self.offset + shown });
+            if self.needs_info_flag() {
+                brief["left_out"]["report_info"] = true.into();
+            }
+        }
+        if let Some(counts) = counted_info {
+            brief["info"] = counts.json();
         }
         brief
     }
 
-    fn groups(&self) -> Vec<Group<'_>> {
-        let mut groups = grouped(&self.run.findings);
+    fn listing(&self) -> Listing<'_> {
+        let is_listed = |group: &Group| self.is_asked_for_info() || !info::is_unasked(group.lead());
+        let (mut groups, unasked): (Vec<_>, Vec<_>) =
+            grouped(&self.run.findings).into_iter().partition(is_listed);
         groups.sort_by_key(|group| self.is_for_new && is_old(group.lead()));
-        groups.into_iter().skip(self.offset).collect()
+        Listing {
+            groups: groups.into_iter().skip(self.offset).collect(),
+            counted_info: info::Counts::of(&unasked),
+        }
     }
 }
 
@@ -319,16 +368,16 @@ impl Output for Digest {
     }
 
     fn text(&self, budget: usize) -> Text {
-        let (groups, gap_lines) = (self.groups(), self.gap_lines(budget / 2));
-        fit(groups.len(), budget, |shown| self.render(&groups, shown, gap_lines), Text::bytes)
+        let (listing, gap_lines) = (self.listing(), self.gap_lines(budget / 2));
+        fit(listing.groups.len(), budget, |shown| self.render(&listing, shown, gap_lines), Text::bytes)
     }
 
     fn brief(&self, budget: usize) -> (Text, Value) {
-        let (groups, gap_lines) = (self.groups(), self.gap_lines(budget / 4));
+        let (listing, gap_lines) = (self.listing(), self.gap_lines(budget / 4));
         fit(
-            groups.len(),
+            listing.groups.len(),
             budget,
-            |shown| (self.render(&groups, shown, gap_lines), self.structured(&groups, shown)),
+            |shown| (self.render(&listing, shown, gap_lines), self.structured(&listing, shown)),
             brief_size,
         )
     }

@@ -1,4 +1,4 @@
-//! A recheck's reply: what is new or has changed first, then what has not.
+//! A recheck's reply: what is new or has changed, and a count of what has not.
 
 use pageglass_model::group::grouped;
 use pageglass_model::text::shorten;
@@ -18,6 +18,8 @@ pub struct RecheckReport {
     pub errors: Vec<String>,
     pub rules: Vec<String>,
     pub fail_on: Option<Severity>,
+    /// The findings were named, so those that are unchanged are listed too.
+    pub lists_unchanged: bool,
 }
 
 impl RecheckReport {
@@ -30,10 +32,25 @@ impl RecheckReport {
         counts.into_iter().chain([("new", self.new.len())]).collect()
     }
 
+    fn only_counts(&self, result: &Rechecked) -> bool {
+        result.status == Status::Unchanged && !self.lists_unchanged
+    }
+
+    fn unchanged_line(&self) -> Option<String> {
+        let counted = |severity| {
+            let is_counted = |result: &&Rechecked| self.only_counts(result) && result.severity == severity;
+            let count = self.results.iter().filter(is_counted).count();
+            (count > 0).then(|| format!("{count} {severity}"))
+        };
+        let counts: Vec<String> =
+            [Severity::Critical, Severity::Warning, Severity::Info].into_iter().filter_map(counted).collect();
+        (!counts.is_empty()).then(|| format!("unchanged: {}. `report` has them", counts.join(", ")))
+    }
+
     /// One entry for each group with one status. What changed comes before what did not.
     fn entries(&self) -> Vec<Entry<'_>> {
         let mut repeats: Vec<(&Rechecked, usize)> = Vec::new();
-        for result in &self.results {
+        for result in self.results.iter().filter(|result| !self.only_counts(result)) {
             match repeats
                 .iter_mut()
                 .find(|(lead, _)| lead.status == result.status && lead.group == result.group)
@@ -72,6 +89,9 @@ impl RecheckReport {
                 Tone::Strong,
                 format!("left out: {} more groups. Name their ids, or use --json.", entries.len() - shown),
             );
+        }
+        if let Some(line) = self.unchanged_line() {
+            text.line(Tone::Plain, line);
         }
         text
     }

@@ -1,7 +1,7 @@
 use pageglass_model::artifact::Image;
 use pageglass_model::{Category, Need, Severity};
 
-use crate::{Docs, Evidence, Hit, Rule};
+use crate::{Docs, Evidence, Hit, Rule, words};
 
 pub static RULE: Rule = Rule {
     name: "img_missing_alt",
@@ -29,6 +29,7 @@ fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
     let hit = |image: &Image| {
         Hit::on(&image.element, "has no alt text")
             .expected("an alt attribute, empty if the image is decoration")
+            .mended_by_adding(words::alt_text("img"))
             .data("src", image.src.as_str())
     };
     capture.images.items().iter().filter(lacks_alt).map(hit).collect()

@@ -1,11 +1,11 @@
-//! Findings on the lines that cause them.
+//! Findings on the lines that cause them, or that their elements are written on.
 
 use std::collections::HashSet;
 use std::io::Write;
 
 use pageglass_model::Severity;
 use pageglass_model::run::Run;
-use pageglass_report::export::account;
+use pageglass_report::export::{account, marked_line};
 use pageglass_store::repository::{Place, Repository};
 use serde_json::{Value, json};
 
@@ -23,7 +23,7 @@ pub struct Annotation {
 pub fn of(run: &Run) -> Vec<Annotation> {
     let (repository, mut seen) = (Repository::of(&run.options), HashSet::new());
     let annotations = run.findings.iter().filter_map(|finding| {
-        let (place, rule) = (repository.guilty_line(finding)?, finding.rule.clone());
+        let (place, rule) = (marked_line(finding, &repository)?, finding.rule.clone());
         let is_first = seen.insert((place.path.clone(), place.line, rule.clone()));
         is_first.then(|| Annotation { place, severity: finding.severity, rule, message: account(finding) })
     });
