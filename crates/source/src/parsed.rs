@@ -25,6 +25,12 @@ pub struct Classes {
     pub is_open: bool,
 }
 
+impl Classes {
+    pub fn has(&self, class: &str) -> bool {
+        self.certain.iter().chain(&self.possible).any(|one| one == class)
+    }
+}
+
 impl Parsed {
     /// Call it within `with_deep_stack`.
     pub(crate) fn new(file: File, dialect: Dialect) -> Arc<Self> {

@@ -67,10 +67,8 @@ impl Judge<'_> {
         let written = self.tree.classes(tag);
         let is_mark =
             |class: &&str| SCOPE_MARKS.iter().any(|mark| class.starts_with(mark)) || class.starts_with("s-");
-        let is_written = |class: &str| {
-            written.certain.iter().chain(&written.possible).any(|one| one == class)
-                || written.hashed.iter().any(|name| is_hashed_form(class, name))
-        };
+        let is_written =
+            |class: &str| written.has(class) || written.hashed.iter().any(|name| is_hashed_form(class, name));
         let (found, others) =
             element.classes().fold((0.0f32, 0.0f32), |(found, others), class| match is_written(class) {
                 true => (found + 1.0, others),
@@ -85,7 +83,9 @@ impl Judge<'_> {
             (false, _) => (missing * if written.is_open { 0.3 } else { 1.2 }).min(4.0),
         };
         let is_module_missed = !written.hashed.is_empty() && found == 0.0;
-        let strays = if is_literal && !written.is_open { (0.8 * others).min(4.0) } else { 0.0 };
+        let has_none = others > 0.0 && tag.attribute("class").is_none();
+        let strays =
+            if is_literal && !written.is_open { (0.8 * others).min(4.0) + f32::from(has_none) } else { 0.0 };
         1.5 * found.min(2.0) + 0.5 * (found - 2.0).clamp(0.0, 10.0)
             - against
             - strays
@@ -96,17 +96,21 @@ impl Judge<'_> {
         let of = |child: TagAt| {
             let fits = element.children.iter().filter_map(|own| self.fit_to_depth(&child, own, depth));
             // A component's children may lie at any depth.
-            let texts = texts_below(&child, 3);
-            let shown = texts.iter().filter(|text| element.text.contains(*text)).count();
-            let by_texts = match (texts.len(), shown) {
-                (0, _) => 0.0,
-                (_, 0) => -f32::from(!element.is_text_cut),
-                (_, shown) => 1.0 + shown.min(2) as f32,
-            };
-            let by_fit = fits.reduce(f32::max).unwrap_or(0.0).clamp(-1.0, 4.0);
-            if by_texts == 0.0 { by_fit } else { by_fit.max(by_texts) }
+            let shown = texts_below(&child, 3).iter().filter(|text| element.text.contains(*text)).count();
+            let by_texts = if shown > 0 { 1.0 + shown.min(2) as f32 } else { f32::MIN };
+            fits.reduce(f32::max).unwrap_or(0.0).max(by_texts).clamp(-f32::from(is_always_made(&child)), 4.0)
         };
-        (0.5 * tag.children().take(MAX_CHILDREN).map(of).sum::<f32>()).clamp(-2.0, 4.0)
+        let for_it = 0.5 * tag.children().take(MAX_CHILDREN).map(of).sum::<f32>();
+        let is_absent = |text: &&str| !element.text.contains(text) && !element.is_text_cut;
+        let absent = certain_texts(tag, 4).into_iter().filter(is_absent).count();
+        // A long text is cut, but that of a heading within it is not.
+        let misfits = tag
+            .children()
+            .zip(&element.children)
+            .take_while(|(child, _)| is_always_made(child) && element.is_text_cut);
+        let misfits =
+            misfits.filter(|(child, own)| self.fit_to_depth(child, own, 1).is_some_and(|fit| fit < -2.0));
+        for_it.clamp(-2.0, 4.0) - 3.5 * (absent + if depth > 0 { misfits.count() } else { 0 }).min(2) as f32
     }
 
     /// By its place among its siblings, where those are all written out.
@@ -123,6 +127,32 @@ impl Judge<'_> {
             .find_map(|(own, written)| Some(own.filter(|own| own.1 == written.1)? == written));
         known.map_or(0.0, |is_same| if is_same { 0.5 } else { -1.5 })
     }
+}
+
+/// It is a plain element in a plain element, under no condition.
+fn is_always_made(tag: &TagAt) -> bool {
+    let is_plain = |tag: &TagAt| {
+        tag.name.chars().all(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit())
+            && !["slot", "template", "component", "noscript"].contains(&tag.name.as_str())
+    };
+    let is_script = tag.parsed.dialect.is_script();
+    let may_hide =
+        |part: &Expr| if is_script { part.span.contains(&tag.span.start) } else { part.kind == Kind::Other };
+    is_plain(tag)
+        && !tag.attributes.iter().any(|one| one.name.starts_with("v-") || one.name.starts_with('*'))
+        && tag.parent().is_some_and(|parent| is_plain(&parent) && !parent.content.iter().any(may_hide))
+}
+
+/// The texts that its element must have below it.
+fn certain_texts(tag: &TagAt, depth: usize) -> Vec<&str> {
+    let (tags, mut level, mut texts) = (&tag.parsed.outline.tags, vec![tag.clone()], Vec::new());
+    for _ in 0..depth {
+        level = level.iter().flat_map(TagAt::children).filter(is_always_made).take(MAX_CHILDREN).collect();
+        let contents = level.iter().map(|one| &tags[one.index].content);
+        let fixed = contents.filter(|content| content.iter().all(|part| part.kind != Kind::Other));
+        texts.extend(fixed.flatten().filter_map(Expr::text).filter(|text| text.len() > 2));
+    }
+    texts
 }
 
 /// The fixed texts in a tag and below it.

@@ -130,10 +130,26 @@ impl<'a> Search<'a> {
         fitting.retain(|(fit, ..)| *fit >= top - MAX_HANDICAP);
         let with_trail = |(fit, tag, level): (f32, TagAt, usize)| {
             let trail = self.above(&tag, level, matches!(self.judge.components.role(&tag), Role::Foreign(_)));
-            (fit + trail.score + self.prior(&tag), (tag, trail))
+            (fit + trail.score + self.prior(&tag) - self.doubt(&tag, fit, &trail), (tag, trail))
         };
         let (score, (tag, trail), is_clear) = best_of(fitting.into_iter().map(with_trail).collect())?;
         self.authorship(tag, trail, via).filter(|_| is_clear && score >= least)
+    }
+
+    /// Against a tag that says little, whatever its ancestors say for it.
+    fn doubt(&mut self, tag: &TagAt, fit: f32, trail: &Trail) -> f32 {
+        let (line, is_element) =
+            (&self.lineage.line, |tag: &TagAt| matches!(self.judge.components.role(tag), Role::Element(_)));
+        // A wrapper with no classes of its own has only those that it is given.
+        let is_given = |class: &str| trail.uses.iter().any(|user| self.judge.tree.classes(user).has(class));
+        let is_bare = is_element(tag) && tag.spreads() && tag.attribute("class").is_none() && !trail.is_cut;
+        let strays = line[0].classes().filter(|class| is_bare && !is_given(class)).count().min(6) as f32;
+        let parent = tag.parent().filter(|parent| is_element(tag) && is_element(parent) && fit < MIN_SCORE);
+        let level = line.iter().skip(1).position(|element| element.name != "tbody").unwrap_or(0) + 1;
+        let is_adrift = parent.is_some_and(|parent| {
+            [1, level].iter().all(|&at| self.fit(&parent, at).is_none_or(|fit| fit < -2.0))
+        });
+        2.0 * strays + 50.0 * f32::from(is_adrift)
     }
 
     fn fit(&mut self, tag: &TagAt, level: usize) -> Option<f32> {
