@@ -199,7 +199,11 @@ fn title(Head { title, .. }: &Head) -> Option<Hit> {
     let generic = GENERIC
         .is_match(title)
         .then(|| Hit::about("page", format!("the title {title:?} says nothing about the page")));
-    let missing = missing.map(|hit| hit.criteria(&["2.4.2"], &["2779a5"]).defect("document-title", ""));
+    let missing = missing.map(|hit| {
+        hit.mended_by_adding(crate::words::title())
+            .criteria(&["2.4.2"], &["2779a5"])
+            .defect("document-title", "")
+    });
     missing.or(generic.map(|hit| {
         hit.expected(expected).written(Written::Element("head > title")).criteria(&["2.4.2"], &["c4a8a4"])
     }))

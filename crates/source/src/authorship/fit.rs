@@ -3,6 +3,9 @@
 use pageglass_page::markup::Excerpt;
 use pageglass_syntax::{Attribute, Expr, Kind};
 
+use super::content::{
+    MAX_CHILDREN, expected_texts, is_always_made, is_plain, is_unconditional, shows_its_children, texts_below,
+};
 use crate::parsed::TagAt;
 use crate::search::{SCOPE_MARKS, is_hashed_form};
 use crate::tree::Tree;
@@ -23,9 +26,10 @@ const TELLING: [&str; 12] = [
     "for",
     "data-testid",
 ];
+/// Props that components show as text.
+const SHOWN: [&str; 6] = ["label", "primary", "heading", "header", "text", "description"];
 /// Those that scripts and frameworks change or take away.
 const FICKLE: [&str; 6] = ["class", "style", "value", "key", "ref", "slot"];
-const MAX_CHILDREN: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
@@ -45,8 +49,9 @@ impl Judge<'_> {
             Role::Element(name) if !name.eq_ignore_ascii_case(&element.name) => return None,
             Role::Element(name) if ["html", "head", "body", "main", "title"].contains(&name.as_str()) => 4.0,
             Role::Element(_) => 0.5,
-            Role::Own(_) => by_component_name(tag, element, ""),
-            Role::Foreign(package) => by_component_name(tag, element, package),
+            Role::Own(_) => by_component_name(tag, &tag.name, element, ""),
+            Role::Styled(base) => by_component_name(tag, base, element, ""),
+            Role::Foreign(package) => by_component_name(tag, self.name_in_library(tag), element, package),
         };
         // What a component is given may go to another of its elements, and it adds its own.
         let is_literal = tag.name.eq_ignore_ascii_case(&element.name) && matches!(role, Role::Element(_));
@@ -63,6 +68,43 @@ impl Judge<'_> {
         )
     }
 
+    /// It makes one element around its children, as MUI's boxes do and its providers and transitions do not.
+    pub fn holds_children_itself(self, tag: &TagAt) -> bool {
+        let boxes = [
+            "Box",
+            "Stack",
+            "Grid",
+            "Paper",
+            "Card",
+            "CardContent",
+            "Container",
+            "List",
+            "ListItem",
+            "Toolbar",
+        ];
+        match self.components.role(tag) {
+            Role::Foreign(package) => {
+                package.starts_with("@mui/") && boxes.contains(&self.name_in_library(tag))
+            }
+            Role::Own(_) => false,
+            Role::Element(name) => !name.contains('-') && name != "table",
+            Role::Styled(_) => true,
+        }
+    }
+
+    /// It may be imported under another, as in `import MuiCard from "@mui/material/Card"`.
+    fn name_in_library(self, tag: &TagAt) -> &str {
+        let imports = tag.parsed.outline.imports.iter().filter(|import| import.from.starts_with("@mui/"));
+        let mut names = imports.flat_map(|import| import.names.iter().map(move |names| (import, names)));
+        match names.find(|(_, (here, _))| *here == tag.name) {
+            Some((import, (_, there))) if there == "default" => {
+                import.from.rsplit('/').next().unwrap_or_default()
+            }
+            Some((_, (_, there))) => there,
+            None => &tag.name,
+        }
+    }
+
     fn by_classes(self, tag: &TagAt, element: &Excerpt, is_literal: bool) -> f32 {
         let written = self.tree.classes(tag);
         let is_mark =
@@ -74,13 +116,20 @@ impl Judge<'_> {
                 true => (found + 1.0, others),
                 false => (found, others + f32::from(!is_mark(&class))),
             });
-        let missing =
-            written.certain.iter().filter(|class| element.classes().all(|own| own != *class)).count() as f32;
-        // Scripts toggle a class or two, and tailwind-merge drops those that a later one overrides.
+        // tailwind-merge drops a class for a later one of its kind, and scripts toggle one or two.
+        let kind = |class: &str| class.split('-').next().map(str::to_owned);
+        let is_replaced = |class: &str| {
+            written.is_open
+                && element
+                    .classes()
+                    .any(|own| !written.certain.iter().any(|one| one == own) && kind(own) == kind(class))
+        };
+        let is_missing = |class: &&String| element.classes().all(|own| own != *class) && !is_replaced(class);
+        let missing = written.certain.iter().filter(is_missing).count() as f32;
         let against = match (missing > found, is_literal) {
-            (true, true) => 6.0,
-            (true, false) => 3.0,
-            (false, _) => (missing * if written.is_open { 0.3 } else { 1.2 }).min(4.0),
+            (true, true) => missing.max(6.0),
+            (true, false) => missing.max(3.0),
+            (false, _) => missing * if written.is_open { 0.8 } else { 1.2 },
         };
         let is_module_missed = !written.hashed.is_empty() && found == 0.0;
         let has_none = others > 0.0 && tag.attribute("class").is_none();
@@ -98,11 +147,18 @@ impl Judge<'_> {
             // A component's children may lie at any depth.
             let shown = texts_below(&child, 3).iter().filter(|text| element.text.contains(*text)).count();
             let by_texts = if shown > 0 { 1.0 + shown.min(2) as f32 } else { f32::MIN };
-            fits.reduce(f32::max).unwrap_or(0.0).max(by_texts).clamp(-f32::from(is_always_made(&child)), 4.0)
+            let is_due = is_plain(&child) && is_unconditional(&child) && self.holds_children_itself(tag);
+            let Some(best) =
+                fits.reduce(f32::max).or((!is_due || element.children.len() >= MAX_CHILDREN).then_some(0.0))
+            else {
+                return -4.0;
+            };
+            best.max(by_texts).clamp(-f32::from(is_always_made(&child)), 4.0)
         };
         let for_it = 0.5 * tag.children().take(MAX_CHILDREN).map(of).sum::<f32>();
-        let is_absent = |text: &&str| !element.text.contains(text) && !element.is_text_cut;
-        let absent = certain_texts(tag, 4).into_iter().filter(is_absent).count();
+        let is_absent = |(text, _): &(&str, bool)| !element.text.contains(text) && !element.is_text_cut;
+        let absent = expected_texts(tag, 4).into_iter().filter(is_absent);
+        let absent: f32 = absent.map(|(_, is_certain)| if is_certain { 1.0 } else { 0.6 }).sum();
         // A long text is cut, but that of a heading within it is not.
         let misfits = tag
             .children()
@@ -110,7 +166,8 @@ impl Judge<'_> {
             .take_while(|(child, _)| is_always_made(child) && element.is_text_cut);
         let misfits =
             misfits.filter(|(child, own)| self.fit_to_depth(child, own, 1).is_some_and(|fit| fit < -2.0));
-        for_it.clamp(-2.0, 4.0) - 3.5 * (absent + if depth > 0 { misfits.count() } else { 0 }).min(2) as f32
+        for_it.clamp(-3.0, 4.0)
+            - 3.5 * (absent + if depth > 0 { misfits.count() as f32 } else { 0.0 }).min(2.0)
     }
 
     /// By its place among its siblings, where those are all written out.
@@ -129,59 +186,17 @@ impl Judge<'_> {
     }
 }
 
-/// It is a plain element in a plain element, under no condition.
-fn is_always_made(tag: &TagAt) -> bool {
-    let is_plain = |tag: &TagAt| {
-        tag.name.chars().all(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit())
-            && !["slot", "template", "component", "noscript"].contains(&tag.name.as_str())
-    };
-    let is_script = tag.parsed.dialect.is_script();
-    let may_hide =
-        |part: &Expr| if is_script { part.span.contains(&tag.span.start) } else { part.kind == Kind::Other };
-    is_plain(tag)
-        && !tag.attributes.iter().any(|one| one.name.starts_with("v-") || one.name.starts_with('*'))
-        && tag.parent().is_some_and(|parent| is_plain(&parent) && !parent.content.iter().any(may_hide))
-}
-
-/// The texts that its element must have below it.
-fn certain_texts(tag: &TagAt, depth: usize) -> Vec<&str> {
-    let (tags, mut level, mut texts) = (&tag.parsed.outline.tags, vec![tag.clone()], Vec::new());
-    for _ in 0..depth {
-        level = level.iter().flat_map(TagAt::children).filter(is_always_made).take(MAX_CHILDREN).collect();
-        let contents = level.iter().map(|one| &tags[one.index].content);
-        let fixed = contents.filter(|content| content.iter().all(|part| part.kind != Kind::Other));
-        texts.extend(fixed.flatten().filter_map(Expr::text).filter(|text| text.len() > 2));
-    }
-    texts
-}
-
-/// The fixed texts in a tag and below it.
-pub fn texts_below(tag: &TagAt, depth: usize) -> Vec<&str> {
-    let (tags, mut level, mut texts) = (&tag.parsed.outline.tags, vec![tag.index], Vec::new());
-    for _ in 0..depth {
-        texts.extend(
-            level
-                .iter()
-                .flat_map(|&index| &tags[index].content)
-                .filter_map(Expr::text)
-                .filter(|text| text.len() > 2),
-        );
-        level = level.iter().flat_map(|&index| &tags[index].children).copied().take(MAX_CHILDREN).collect();
-    }
-    texts
-}
-
 /// Libraries name an element after its component: `MuiIconButton-root`, `lucide-trash`, `data-slot="card"`.
-fn by_component_name(tag: &TagAt, element: &Excerpt, package: &str) -> f32 {
-    let name = squashed(&tag.name);
-    let own = tag.name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+fn by_component_name(tag: &TagAt, name: &str, element: &Excerpt, package: &str) -> f32 {
+    let own = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    let name = squashed(name);
     let stem = name.strip_suffix("icon").filter(|stem| stem.len() > 2).unwrap_or(&name);
     let marks = element
         .classes()
         .chain(["data-slot", "data-testid"].into_iter().filter_map(|name| element.attribute(name)));
     let mut marks = marks.map(|mark| squashed(mark.trim_end_matches("-root").trim_end_matches("Icon")));
     let is_named = marks.any(|mark| {
-        ["", "mui", "lucide", "ant", "chakra", "mantine"]
+        ["", "mui", "lucide", "p", "ant", "chakra", "mantine"]
             .iter()
             .any(|library| mark.strip_prefix(library) == Some(stem))
     });
@@ -260,11 +275,19 @@ fn by_attribute(Attribute { name, value, .. }: &Attribute, element: &Excerpt, is
             {
                 2.0
             }
-            [text] if text.len() > 2 && element.attributes.iter().any(|(_, value)| value == text) => 1.5,
+            [text] if text.len() > 2 && has_value(element, text) => 1.5,
             [text]
                 if text.len() > 1 && element.classes().any(|class| class.to_lowercase().ends_with(text)) =>
             {
                 0.5
+            }
+            [text]
+                if SHOWN.contains(&name)
+                    && !text.is_empty()
+                    && !element.is_text_cut
+                    && !element.text.contains(text) =>
+            {
+                -1.5
             }
             _ if is_telling => -1.0 - f32::from(!fixed.is_empty()),
             _ => 0.0,
@@ -272,16 +295,21 @@ fn by_attribute(Attribute { name, value, .. }: &Attribute, element: &Excerpt, is
     }
 }
 
+fn has_value(element: &Excerpt, text: &str) -> bool {
+    element.attributes.iter().any(|(_, value)| value == text)
+        || element.children.iter().any(|child| has_value(child, text))
+}
+
 fn by_text(tag: &TagAt, element: &Excerpt, is_literal: bool) -> f32 {
     let shown = if is_literal { &element.own_text } else { &element.text };
     // In a template, text between holes may be under an `if`.
-    let is_certain = is_literal && tag.content.iter().all(|part| part.kind != Kind::Other);
+    let is_certain = shows_its_children(tag) && tag.content.iter().all(|part| part.kind != Kind::Other);
     let of = |text: &str| match shown.contains(&text[..text.floor_char_boundary(200)]) {
         true if shown == text => 3.5,
         true => (text.len() as f32 / 4.0).min(2.5),
         // A highlighter wraps words in elements of its own.
         false if element.is_text_cut || element.text.contains(text) => 0.0,
-        false if is_certain => -4.0,
+        false if is_certain => -4.5,
         false => -2.0,
     };
     tag.content.iter().filter_map(Expr::text).take(MAX_CHILDREN).map(of).sum::<f32>().clamp(-5.0, 4.0)
@@ -303,5 +331,10 @@ fn unexplained(tag: &TagAt, element: &Excerpt) -> f32 {
         });
     // A script may fill an element that it finds by its id.
     let is_text_stray = !element.own_text.is_empty() && !may_have_text;
-    1.2 * strays.count() as f32 + 3.0 * f32::from(is_text_stray)
+    let is_style_stray =
+        element.attribute("style").is_some_and(|style| !style.is_empty()) && tag.attribute("style").is_none();
+    1.2 * strays.count() as f32
+        + 0.4 * f32::from(is_style_stray)
+        + 3.0 * f32::from(is_text_stray)
+        + f32::from(!element.own_text.is_empty() && tag.content.is_empty())
 }

@@ -1,13 +1,15 @@
 //! Finds the tag that best explains an element and its ancestors, and answers only if no other is as good.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use pageglass_model::finding::Via;
 use pageglass_page::markup::Lineage;
 
 use super::Authorship;
-use super::fit::{Judge, texts_below};
+use super::content::texts_below;
+use super::fit::Judge;
 use crate::parsed::{Parsed, TagAt};
 use crate::tree::Tree;
 use crate::tree::components::{Components, Role, squashed};
@@ -15,11 +17,14 @@ use crate::tree::components::{Components, Role, squashed};
 /// The evidence that a tag needs, and its lead over the next.
 const MIN_SCORE: f32 = 3.0;
 const MIN_LEAD: f32 = 0.7;
+/// Many tags have ancestors that fit, so what a tag says itself counts for more.
+const OWN_WEIGHT: f32 = 1.5;
 /// How far behind the best a tag may be by itself, and still win by its ancestors.
 const MAX_HANDICAP: f32 = 6.0;
 /// How many elements a component may put around what it is given, and a script around a tag.
 const MAX_WRAPPERS: usize = 8;
 const MAX_SCRIPTED_WRAPPERS: usize = 3;
+const MAX_INNER_DEPTH: usize = 4;
 const MAX_DEPTH: usize = 48;
 
 /// What lies above a tag.
@@ -108,32 +113,43 @@ impl<'a> Search<'a> {
     }
 
     fn among(&mut self, tags: Vec<TagAt>, least: f32, via: Via) -> Option<Authorship> {
+        // A library's field or icon has elements inside that no tag stands for.
+        let (_, (tag, trail), is_clear) = [0..1, 1..MAX_INNER_DEPTH]
+            .into_iter()
+            .find_map(|levels| self.best(&tags, levels).filter(|(score, ..)| *score >= least))?;
+        self.authorship(tag, trail, via).filter(|_| is_clear)
+    }
+
+    /// Among the tags that could make the element at one of these levels.
+    fn best(&mut self, tags: &[TagAt], levels: Range<usize>) -> Option<(f32, (TagAt, Trail), bool)> {
         let mut fitting: Vec<(f32, TagAt, usize)> = Vec::new();
         for tag in tags {
-            let (levels, least) = match self.judge.components.role(&tag) {
-                Role::Own(_) => continue,
-                Role::Element(_) => (1, least.min(-0.5)),
-                // A library's field or icon has elements inside that no tag stands for.
-                Role::Foreign(_) => (if tag.children.is_empty() { 4 } else { 1 }, 0.5),
+            let least = match self.judge.components.role(tag) {
+                Role::Element(_) if levels.start == 0 => {
+                    if self.files.is_empty() {
+                        -0.5
+                    } else {
+                        -2.0
+                    }
+                }
+                Role::Foreign(_) | Role::Styled(_) if levels.start == 0 => 0.5,
+                Role::Foreign(package) if !package.is_empty() && tag.children.is_empty() => 2.0,
+                _ => continue,
             };
-            let at = |level: usize| {
-                Some((
-                    self.judge.fit(&tag, self.lineage.line.get(level)?)? - 1.5 * level.min(1) as f32,
-                    level,
-                ))
-            };
+            let at = |level: usize| Some((self.judge.fit(tag, self.lineage.line.get(level)?)?, level));
             let best =
-                (0..levels).filter_map(at).reduce(|best, next| if next.0 > best.0 { next } else { best });
-            fitting.extend(best.filter(|(fit, _)| *fit >= least).map(|(fit, level)| (fit, tag, level)));
+                levels.clone().filter_map(at).reduce(|best, next| if next.0 > best.0 { next } else { best });
+            fitting
+                .extend(best.filter(|(fit, _)| *fit >= least).map(|(fit, level)| (fit, tag.clone(), level)));
         }
         let top = fitting.iter().map(|(fit, ..)| *fit).reduce(f32::max)?;
         fitting.retain(|(fit, ..)| *fit >= top - MAX_HANDICAP);
         let with_trail = |(fit, tag, level): (f32, TagAt, usize)| {
-            let trail = self.above(&tag, level, matches!(self.judge.components.role(&tag), Role::Foreign(_)));
-            (fit + trail.score + self.prior(&tag) - self.doubt(&tag, fit, &trail), (tag, trail))
+            let trail =
+                self.above(&tag, level, !matches!(self.judge.components.role(&tag), Role::Element(_)));
+            (OWN_WEIGHT * fit + trail.score + self.prior(&tag) - self.doubt(&tag, fit, &trail), (tag, trail))
         };
-        let (score, (tag, trail), is_clear) = best_of(fitting.into_iter().map(with_trail).collect())?;
-        self.authorship(tag, trail, via).filter(|_| is_clear && score >= least)
+        best_of(fitting.into_iter().map(with_trail).collect())
     }
 
     /// Against a tag that says little, whatever its ancestors say for it.
@@ -149,7 +165,8 @@ impl<'a> Search<'a> {
         let is_adrift = parent.is_some_and(|parent| {
             [1, level].iter().all(|&at| self.fit(&parent, at).is_none_or(|fit| fit < -2.0))
         });
-        2.0 * strays + 50.0 * f32::from(is_adrift)
+        let is_misplaced = trail.score < -2.5 && fit < 2.0 * MIN_SCORE;
+        2.0 * strays + 50.0 * f32::from(is_adrift || is_misplaced)
     }
 
     fn fit(&mut self, tag: &TagAt, level: usize) -> Option<f32> {
@@ -208,6 +225,9 @@ impl<'a> Search<'a> {
         if is_element && level + 1 < line.len() {
             best.score = if is_loose { -1.0 } else { -6.0 };
         }
+        if !is_element && self.judge.holds_children_itself(parent) && level + 1 < line.len() {
+            best.score -= 3.0;
+        }
         let reach = if is_loose { MAX_WRAPPERS } else { MAX_SCRIPTED_WRAPPERS };
         for at in (level + 1..line.len()).take(reach + 1) {
             let skipped = line[level + 1..at].iter().filter(|element| element.name != "tbody").count() as f32;
@@ -217,7 +237,7 @@ impl<'a> Search<'a> {
                 continue;
             }
             let position = if at == level + 1 { self.judge.by_position(tag, &line[level]) } else { 0.0 };
-            let mut trail = self.above(parent, at, matches!(role, Role::Foreign(_)));
+            let mut trail = self.above(parent, at, matches!(role, Role::Foreign(_) | Role::Styled(_)));
             trail.score += fit + position - skipped * if is_loose { 0.4 } else { 2.0 };
             if trail.score > best.score {
                 best = trail;

@@ -32,6 +32,8 @@ pub enum Role {
     Own(Name),
     /// A library's component, with its package if that is known, or one that is chosen at run time.
     Foreign(String),
+    /// A component of this name with styles added.
+    Styled(String),
 }
 
 #[derive(Default)]
@@ -120,10 +122,9 @@ impl Components {
         let local = import.filter(|_| may_be_kebab).map_or(name, |(_, here)| here);
         if let Some(definition) = tree.definition(parsed, local, tag.span.start) {
             let own = (definition.parsed.file.path.clone(), definition.name.clone());
-            return match definition.value().and_then(styled_element) {
+            return match definition.value().and_then(styled) {
                 _ if self.members.contains_key(&own) => Role::Own(own),
-                Some(element) => Role::Element(element),
-                None => Role::Foreign(String::new()),
+                role => role.unwrap_or(Role::Foreign(String::new())),
             };
         }
         // Nuxt, and a global registration, need no import.
@@ -163,14 +164,16 @@ impl Components {
     }
 }
 
-/// `div` for ``styled.div`…` `` and for `styled("div")({…})`.
-fn styled_element(value: &Expr) -> Option<String> {
+/// What ``styled.div`…` ``, `styled("div")({…})` or `styled(Paper)(…)` makes.
+fn styled(value: &Expr) -> Option<Role> {
+    let is_styled = |expr: &Expr| expr.path().as_deref() == Some("styled");
+    let element = |name: &Expr| name.text().map(|name| Role::Element(name.into()));
     match &value.kind {
-        Kind::Member(object, key) if object.path().as_deref() == Some("styled") => key.text().map(Into::into),
-        Kind::Call(callee, arguments) if callee.path().as_deref() == Some("styled") => {
-            arguments.first()?.text().map(Into::into)
+        Kind::Member(object, key) if is_styled(object) => element(key),
+        Kind::Call(callee, arguments) if is_styled(callee) => {
+            arguments.first().and_then(|base| element(base).or(base.path().map(Role::Styled)))
         }
-        Kind::Call(inner, _) | Kind::Tagged(inner, _) | Kind::Member(inner, _) => styled_element(inner),
+        Kind::Call(inner, _) | Kind::Tagged(inner, _) | Kind::Member(inner, _) => styled(inner),
         _ => None,
     }
 }
