@@ -1,0 +1,1 @@
+export default { typescript: { ignoreBuildErrors: true }, experimental: { cpus: 1 } };
