@@ -51,10 +51,11 @@ impl Profiler {
 
     pub async fn detached(&self) -> Result<Detached> {
         self.release_elements().await?;
-        let counted = self
-            .engine(Capability::Heap)?
-            .ask_live_elements(scripts::DETACHED.trim_end().trim_end_matches(';'))
-            .await?;
+        let engine = self.engine(Capability::Heap)?;
+        let [owner_stacks, detached] = [include_str!("../js/preload/owner-stacks.js"), scripts::DETACHED]
+            .map(|script| script.trim_end().trim_end_matches(';'));
+        engine.ask_live("Error", owner_stacks).await?;
+        let counted = engine.ask_live("Element", detached).await?;
         Ok(serde_json::from_value(counted).unwrap_or_default())
     }
 }

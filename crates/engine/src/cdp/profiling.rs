@@ -70,12 +70,12 @@ impl Profiling for CdpTab {
         )
     }
 
-    async fn ask_live_elements(&self, function: &str) -> Result<Value> {
+    async fn ask_live(&self, class: &str, function: &str) -> Result<Value> {
         // The console would keep alive every element that was ever logged.
         self.call_top("Runtime.discardConsoleEntries", json!({})).await?;
         self.heap_bytes().await?;
         let asked = async {
-            let prototype = json!({ "expression": "Element.prototype", "objectGroup": OBJECTS });
+            let prototype = json!({ "expression": format!("{class}.prototype"), "objectGroup": OBJECTS });
             let prototype = self.call_top("Runtime.evaluate", prototype).await?;
             let query =
                 json!({ "prototypeObjectId": prototype["result"]["objectId"], "objectGroup": OBJECTS });

@@ -15,8 +15,8 @@ pub trait Profiling {
     /// Writes a V8 heap snapshot.
     async fn write_heap(&self, file: File) -> Result<()>;
 
-    /// Calls the function in the page's own world, on the elements that survive a collection.
-    async fn ask_live_elements(&self, function: &str) -> Result<Value>;
+    /// Calls the function in the page's own world, on the objects of this built-in class that survive a collection.
+    async fn ask_live(&self, class: &str, function: &str) -> Result<Value>;
 
     async fn begin_trace(&self) -> Result<()>;
 

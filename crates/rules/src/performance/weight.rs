@@ -55,7 +55,7 @@ pub static DETACHED_NODES: Rule = Rule {
     docs: Docs {
         summary: "Scripts hold on to over 10 (warning) or 100 (critical) elements that are no longer in the page.",
         why: "They are never freed. They are counted after a garbage collection, in a load of its own that no probe has touched. Rows beside a pager may be its other pages, so a person should look.",
-        silent: "Templates, a cache of icons or of models to copy, a closed menu that is kept for next time, as long as these do not grow, what the collector frees, and the few elements that libraries keep for testing the browser.",
+        silent: "Templates, a cache of icons or of models to copy, a closed menu that is kept for next time, as long as these do not grow, what the collector frees, what only React's development build holds, and the few elements that libraries keep for testing the browser.",
         bad: "<script>old.push(...list.children); list.replaceChildren()</script>",
         good: "<script>list.replaceChildren()</script>",
     },
