@@ -10,6 +10,7 @@ mod screenshot;
 mod styles;
 mod text;
 mod webmcp;
+mod written;
 
 use pageglass_session::command::Spec;
 

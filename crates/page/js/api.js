@@ -60,6 +60,7 @@ import {
   surveyText,
 } from "./probes/text-pixels.js";
 import { excerpts } from "./source/excerpt.js";
+import { makersOf } from "./source/makers.js";
 import { traceChain } from "./styles/chain.js";
 import { traceColors } from "./styles/colors.js";
 import { digestStyles } from "./styles/digest.js";
@@ -171,6 +172,7 @@ const FUNCTIONS = {
   links,
   linksTo,
   longTasks,
+  makersOf,
   mayAnswerScrolling,
   mayBeSizedByScript,
   mediaQueries,

@@ -10,6 +10,7 @@ pub mod gatherer;
 pub mod inspector;
 pub mod keyboard;
 pub mod loader;
+pub mod makers;
 pub mod markup;
 pub mod modals;
 mod page;

@@ -14,6 +14,7 @@ pub(crate) const WEB_VITALS: &str =
 pub(crate) const HABITS: &str = concat!(
     include_str!("../js/preload/habits.js"),
     include_str!("../js/preload/listeners.js"),
+    include_str!("../js/preload/makers.js"),
     include_str!("../js/preload/seal.js"),
     "//# sourceURL=pageglass://habits.js"
 );

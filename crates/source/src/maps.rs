@@ -1,15 +1,35 @@
 //! Source maps: linked, inline and indexed.
 
+use std::sync::OnceLock;
+
 use base64::Engine as _;
 use pageglass_model::text::decode;
 use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 use sourcemap::{DecodedMap, SourceMap};
 use url::Url;
 
 pub struct Map {
-    map: SourceMap,
+    sections: Vec<Section>,
     /// What its sources' names are relative to.
     base: Url,
+}
+
+/// Turbopack's maps have one for each module, and nearly all are never asked for.
+#[derive(Default, Deserialize)]
+struct Section {
+    offset: Offset,
+    #[serde(rename = "map")]
+    json: Option<Box<RawValue>>,
+    #[serde(skip)]
+    map: OnceLock<Option<SourceMap>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Offset {
+    line: u32,
+    column: u32,
 }
 
 /// A place in an original file, counted from 1.
@@ -38,32 +58,58 @@ pub fn inline_json(reference: &str) -> Option<String> {
     Some(decode(&bytes).into_owned())
 }
 
+impl Section {
+    fn map(&self) -> Option<&SourceMap> {
+        self.map.get_or_init(|| decoded(self.json.as_ref()?.get())).as_ref()
+    }
+}
+
+fn decoded(json: &str) -> Option<SourceMap> {
+    match sourcemap::decode_slice(json.as_bytes()).ok()? {
+        DecodedMap::Regular(map) => Some(map),
+        DecodedMap::Index(index) => index.flatten().ok(),
+        DecodedMap::Hermes(_) => None,
+    }
+}
+
 impl Map {
     pub fn parse(json: &str, base: Url) -> Option<Self> {
-        let map = match sourcemap::decode_slice(json.as_bytes()).ok()? {
-            DecodedMap::Regular(map) => map,
-            DecodedMap::Index(index) => index.flatten().ok()?,
-            DecodedMap::Hermes(_) => return None,
+        #[derive(Deserialize)]
+        struct Index {
+            sections: Vec<Section>,
+        }
+        let sections = match json.contains("\"sections\"").then(|| serde_json::from_str(json)) {
+            Some(Ok(Index { sections })) => sections,
+            _ => vec![Section { map: Some(decoded(json)?).into(), ..Section::default() }],
         };
-        Some(Self { map, base })
+        Some(Self { sections, base })
     }
 
     /// The origin of the nearest mapped place at or before this one, no further back than `first_line`.
     pub fn lookup(&self, line: u32, column: u32, first_line: u32) -> Option<Original<'_>> {
-        let token = self.map.lookup_token(line.checked_sub(1)?, column.saturating_sub(1))?;
-        let source = token.get_source().filter(|_| token.get_dst_line().saturating_add(1) >= first_line)?;
-        let path = self.path_of(source);
+        let (line, column) = (line.checked_sub(1)?, column.saturating_sub(1));
+        let section =
+            self.sections.iter().rfind(|one| (one.offset.line, one.offset.column) <= (line, column))?;
+        let (map, start) = (section.map()?, &section.offset);
+        let token =
+            map.lookup_token(line - start.line, column - if line == start.line { start.column } else { 0 })?;
+        let mapped_line = token.get_dst_line().saturating_add(start.line).saturating_add(1);
+        let path = self.path_of(token.get_source().filter(|_| mapped_line >= first_line)?);
         Some(Original {
-            is_library: is_library(&path) || self.map.ignore_list().any(|&id| id == token.get_src_id()),
+            is_library: is_library(&path) || map.ignore_list().any(|&id| id == token.get_src_id()),
             path,
-            content: self.map.get_source_contents(token.get_src_id()),
+            content: map.get_source_contents(token.get_src_id()),
             line: token.get_src_line().saturating_add(1),
             column: token.get_src_col().saturating_add(1),
         })
     }
 
     pub fn source_paths(&self) -> impl Iterator<Item = String> {
-        self.map.sources().map(|source| self.path_of(source))
+        self.sections
+            .iter()
+            .filter_map(Section::map)
+            .flat_map(SourceMap::sources)
+            .map(|source| self.path_of(source))
     }
 
     /// Bundlers write `webpack://app/./src/a.js`, `../../src/a.js`, or a path on the machine that built it.
@@ -78,10 +124,22 @@ impl Map {
 
 pub fn is_library(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    ["node_modules/", "/vendor/", "/@vite/", "/@react-refresh", "webpack/"]
-        .iter()
-        .any(|sign| path.contains(sign))
-        || ["jquery", "vendor", "polyfill"].iter().any(|start| name.starts_with(start))
+    // Turbopack names a chunk after the folder that its modules share.
+    let is_chunk_of_libraries = path.contains("/chunks/")
+        && ["node_modules_", "_next_dist_", "turbopack"].iter().any(|sign| name.contains(sign));
+    let is_nexts_own = path.contains("/_next/static/chunks/")
+        && ["framework-", "webpack-", "webpack.", "main-", "main."]
+            .iter()
+            .any(|start| name.starts_with(start));
+    // A shop's `vendor-list.tsx` is its own.
+    let is_authored =
+        [".jsx", ".tsx", ".vue", ".svelte", ".astro"].iter().any(|ending| name.ends_with(ending));
+    let is_named_so = ["/vendor/", "webpack/"].iter().any(|sign| path.contains(sign))
+        || ["jquery", "vendor", "polyfill"].iter().any(|start| name.starts_with(start));
+    ["node_modules/", "/@vite/", "/@react-refresh", "/[turbopack]/"].iter().any(|sign| path.contains(sign))
+        || is_chunk_of_libraries
+        || is_nexts_own
+        || (is_named_so && !is_authored)
 }
 
 #[cfg(test)]
@@ -108,6 +166,16 @@ mod tests {
         assert_eq!(place(&json, 1, 9), Some(("/src/a.js".into(), 3)));
         assert_eq!(place(&json, 6, 1), Some(("/src/b.js".into(), 3)));
         assert_eq!(place(&json, 4, 1), None, "an unmapped line must not borrow an earlier one's source");
+    }
+
+    #[test]
+    fn a_bundlers_own_chunks_are_libraries_and_the_apps_are_not() {
+        let chunk = |name: &str| is_library(&format!("/_next/static/chunks/{name}"));
+        assert!(chunk("node_modules_1e8m._.js") && chunk("1daa_next_dist_compiled_react-dom_0m.js"));
+        assert!(chunk("framework-2c79.js") && is_library("/node_modules/.vite/deps/react.js"));
+        assert!(
+            !chunk("components_1mbr._.js") && !chunk("app/page.js") && !is_library("/src/vendor-list.tsx")
+        );
     }
 
     #[test]

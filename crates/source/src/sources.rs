@@ -3,6 +3,7 @@
 mod additions;
 mod declarations;
 mod elements;
+mod evaluated;
 mod frameworks;
 mod loaded;
 mod mentions;

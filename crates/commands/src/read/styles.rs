@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use pageglass_model::text::shorten;
 use pageglass_model::{Failure, Rect};
 use pageglass_page::experiment::{Styles as Measured, Winner};
@@ -7,10 +9,12 @@ use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::command::{Context, Verb};
 use pageglass_session::tabs::Session;
 use pageglass_session::tabs::locator::Locator;
-use pageglass_source::{Sources, Tree};
+use pageglass_source::Sources;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+
+use super::written;
 
 /// An element's box, and the declarations that win on it, each with its source line
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema, Default)]
@@ -29,6 +33,11 @@ pub struct Styles {
     #[arg(long, value_name = "NAMES", alias = "properties")]
     #[serde(alias = "properties", deserialize_with = "one_or_many")]
     property: Vec<String>,
+
+    /// The app's sources [default: the working directory]
+    #[arg(long, value_name = "DIR")]
+    #[schemars(skip)]
+    source: Option<PathBuf>,
 
     #[command(flatten)]
     #[serde(flatten)]
@@ -70,7 +79,7 @@ impl Verb for Styles {
         let Measured { bounds, computed, mut winners } =
             page.reader().styles(&element, &split_names(&self.property)).await?;
         winners.sort_by_key(|winner| (winner.distance, std::cmp::Reverse(winner.suspect.order)));
-        let files = Tree::at(context.workspace().root.clone());
+        let files = written::project_files(self.source.as_deref(), context)?;
         let (mut sources, mut rows) = (Sources::new(&page, &files, &page.url()), Vec::new());
         for winner in &winners {
             let origin = page.reader().origin_of(&element, winner).await?;
@@ -81,9 +90,9 @@ impl Verb for Styles {
         let label = element.brief.node.label(40);
         let values: Vec<String> = computed.iter().map(|(name, value)| format!("{name}: {value}")).collect();
         let mut answer = Answer::default();
-        answer
-            .say(Tone::Strong, format!("{label}: {width}x{height} at {x},{y}"))
-            .say(Tone::Faint, values.join("; "));
+        answer.say(Tone::Strong, format!("{label}: {width}x{height} at {x},{y}"));
+        written::tell(written::source_of(&element, &page, &mut sources).await, &mut answer);
+        answer.say(Tone::Faint, values.join("; "));
         answer.set("target", label).set("box", bounds);
         answer.set(
             "computed",

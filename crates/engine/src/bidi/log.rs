@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::values::preview;
 use super::window::Window;
-use crate::engine::stacks::{MAX_TEXT_LENGTH, frames_in, is_ours, stack_of};
+use crate::engine::stacks::{MAX_TEXT_LENGTH, frames_in, is_ours, stack_of, with_components};
 use crate::engine::text_of;
 use crate::journal::{Event, Level};
 use crate::locked;
@@ -44,7 +44,7 @@ fn console_text(entry: &Value) -> String {
 impl Window {
     pub fn hear_of_entry(&self, entry: &Value) {
         let (is_console, stack) = (entry["type"] == "console", stack_of(&entry["stackTrace"]));
-        let text = console_text(entry);
+        let (text, stack) = (console_text(entry), with_components(stack, [&entry["text"]]));
         let level = match entry["level"].as_str().unwrap_or_default() {
             _ if is_ours(&entry["stackTrace"]) => return,
             "error" => ConsoleLevel::Error,

@@ -9,7 +9,7 @@ use super::remote::{console_text, stack_in, thrown_text};
 use super::{issues, measures, text_of};
 use crate::engine::FrameId;
 use crate::engine::headers::MAX_URL_LENGTH;
-use crate::engine::stacks::{frame_at, is_ours, stack_of};
+use crate::engine::stacks::{frame_at, is_ours, stack_of, with_components};
 use crate::journal::{Event, Incident, Level};
 
 pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> Option<Event> {
@@ -138,6 +138,7 @@ fn console_call(params: &Value) -> Option<ConsoleMessage> {
         _ => return None,
     };
     let (text, stack) = (console_text(params["args"].as_array()?), stack_of(&params["stackTrace"]));
+    let stack = with_components(stack, params["args"].as_array()?.iter().map(|one| &one["value"]));
     (!is_ours(&params["stackTrace"])).then_some(ConsoleMessage { level, text, stack, about_request: false })
 }
 
@@ -180,6 +181,7 @@ fn exception(details: &Value) -> Option<Exception> {
     // An error's own stack says where it was made, which a rejection's may not.
     let stack = [stack_in(thrown), stack_of(&details["stackTrace"]), frame_at(details).into_iter().collect()];
     let stack = stack.into_iter().find(|stack| !stack.is_empty()).unwrap_or_default();
+    let stack = with_components(stack, [&thrown["description"]]);
     (!is_ours(&details["stackTrace"])).then(|| Exception {
         message,
         stack,

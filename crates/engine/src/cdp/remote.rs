@@ -5,7 +5,7 @@ use pageglass_model::text::shorten;
 use serde_json::Value;
 
 use super::text_of;
-use crate::engine::stacks::{MAX_FRAMES, MAX_TEXT_LENGTH};
+use crate::engine::stacks::{MAX_FRAMES, MAX_TEXT_LENGTH, is_of_page};
 
 const STACK_LINE: &str = "\n    at ";
 
@@ -16,7 +16,7 @@ pub fn stack_in(error: &Value) -> Vec<StackFrame> {
         let (function, place) =
             line.strip_suffix(')').and_then(|line| line.split_once(" (")).unwrap_or(("", line));
         let (rest, column) = place.trim_start_matches("async ").rsplit_once(':')?;
-        let (url, line) = rest.rsplit_once(':').filter(|(url, _)| url.starts_with("http"))?;
+        let (url, line) = rest.rsplit_once(':').filter(|(url, _)| is_of_page(url))?;
         Some(StackFrame {
             function: function.into(),
             url: url.into(),

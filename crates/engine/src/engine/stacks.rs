@@ -1,5 +1,8 @@
 //! Stacks, whose form the protocols share.
 
+mod components;
+
+pub use components::with_components;
 use pageglass_model::artifact::StackFrame;
 use serde_json::Value;
 
@@ -10,12 +13,17 @@ pub const MAX_FRAMES: usize = 20;
 /// Of a message or an error.
 pub const MAX_TEXT_LENGTH: usize = 2000;
 
+/// Besides what was served: a module that webpack evaluates, and React's stand-in for code that ran on the server.
+pub fn is_of_page(url: &str) -> bool {
+    ["http", "webpack-internal:", "about://React/", "rsc://React/"].iter().any(|start| url.starts_with(start))
+}
+
 /// A position that the protocol counts from 0.
 pub fn frame_at(place: &Value) -> Option<StackFrame> {
     let from_one = |name: &str| place[name].as_u64().and_then(|index| u32::try_from(index + 1).ok());
     Some(StackFrame {
         function: text_of(&place["functionName"]),
-        url: place["url"].as_str().filter(|url| url.starts_with("http"))?.to_owned(),
+        url: place["url"].as_str().filter(|url| is_of_page(url))?.to_owned(),
         line: from_one("lineNumber")?,
         column: from_one("columnNumber").unwrap_or(1),
     })
@@ -29,7 +37,7 @@ pub fn stack_of(trace: &Value) -> Vec<StackFrame> {
 pub fn is_ours(trace: &Value) -> bool {
     let urls =
         || trace["callFrames"].as_array().into_iter().flatten().filter_map(|frame| frame["url"].as_str());
-    urls().any(|url| url.starts_with(OWN_URL)) && !urls().any(|url| url.starts_with("http"))
+    urls().any(|url| url.starts_with(OWN_URL)) && !urls().any(is_of_page)
 }
 
 /// The frames in an error's `stack`, where each line is `function@url:line:column`.
@@ -37,7 +45,7 @@ pub fn frames_in(stack: &str) -> Vec<StackFrame> {
     let parse = |line: &str| {
         let (function, place) = line.split_once('@')?;
         let (rest, column) = place.rsplit_once(':')?;
-        let (url, line) = rest.rsplit_once(':').filter(|(url, _)| url.starts_with("http"))?;
+        let (url, line) = rest.rsplit_once(':').filter(|(url, _)| is_of_page(url))?;
         let function = function.rsplit('*').next().unwrap_or_default().into();
         Some(StackFrame { function, url: url.into(), line: line.parse().ok()?, column: column.parse().ok()? })
     };

@@ -11,7 +11,7 @@ use super::text_of;
 use super::watcher::Watcher;
 use crate::cdp::remote::{console_text, thrown_text};
 use crate::engine::Navigation;
-use crate::engine::stacks::{MAX_FRAMES, MAX_TEXT_LENGTH, frames_in, is_ours};
+use crate::engine::stacks::{MAX_FRAMES, MAX_TEXT_LENGTH, frames_in, is_of_page, is_ours, with_components};
 use crate::journal::{Event, Level};
 use crate::locked;
 use crate::transport::parse;
@@ -32,7 +32,7 @@ fn frame_at(url: &Value, line: &Value, column: &Value, function: &Value) -> Opti
     let number = |value: &Value| u32::try_from(value.as_u64()?).ok().filter(|number| *number > 0);
     Some(StackFrame {
         function: function.as_str().filter(|name| !name.ends_with(" code")).unwrap_or_default().into(),
-        url: url.as_str().filter(|url| url.starts_with("http"))?.into(),
+        url: url.as_str().filter(|url| is_of_page(url))?.into(),
         line: number(line)?,
         column: number(column).unwrap_or(1),
     })
@@ -82,6 +82,8 @@ impl Watcher {
 
     fn translate(&self, message: &Value, arguments: &[Value]) -> Option<Event> {
         let (text, stack) = (shorten(message["text"].as_str()?, MAX_TEXT_LENGTH), stack_of(message));
+        let said = arguments.iter().map(|one| &one["value"]).chain([&message["text"]]);
+        let stack = with_components(stack, said);
         let text = if arguments.is_empty() { text } else { console_text(arguments) };
         let is_from_script = message["source"] == "javascript";
         // A port that browsers refuse gets no request, and a blank page in place of an error.

@@ -5,64 +5,177 @@ use pageglass_model::artifact::StackFrame;
 use pageglass_model::finding::{Cause, Via};
 use url::Url;
 
-use crate::maps::is_library;
+use super::evaluated::{evaluated_name, path_in};
+use crate::file::{File, offset_of};
+use crate::maps::{Original, is_library};
+use crate::stacks::complaints::{KEYLESS, cause_among};
 use crate::{Sources, tree};
 
-const MAX_FRAMES: usize = 12;
+const MAX_FRAMES: usize = 20;
+/// How much of the served code, on each side of a position, is looked for in an original.
+const NEARBY_BYTES: usize = 40;
 
 pub struct Traced {
-    /// The app's own topmost frame, or the topmost of all if none is the app's.
+    /// The app's own topmost frame, or else its component that the message names.
+    /// Failing both it is the topmost frame, with no line if that is a library's.
     pub cause: Cause,
     pub stack: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Whose {
+    /// A file under `--source`.
+    Project,
+    /// A map's source that is not there.
+    Mapped,
+    /// The page's own script, as it was served.
+    Served,
+    /// What a map leaves out.
+    Bundler,
+    Library,
+}
+
 impl Sources<'_> {
     pub async fn trace(&mut self, stack: &[StackFrame]) -> Result<Option<Traced>> {
-        let mut frames = Vec::new();
-        for frame in stack.iter().take(MAX_FRAMES) {
-            frames.push(self.place_of(frame).await?);
+        let (listed, called): (Vec<_>, Vec<_>) = stack.iter().partition(|frame| frame.url.is_empty());
+        let (mut places, mut stack) = (Vec::new(), Vec::new());
+        for frame in called.into_iter().take(MAX_FRAMES) {
+            let (cause, whose) = Box::pin(self.place_of(frame)).await?;
+            stack.push(format!("{} {}", frame.function, cause.place()).trim().to_owned());
+            places.push((cause, whose));
         }
-        let line = |(frame, (place, _)): (&StackFrame, &(Cause, bool))| {
-            format!("{} {}", frame.function, place.place()).trim().to_owned()
+        let listed: Vec<&str> = listed.iter().map(|frame| frame.function.as_str()).collect();
+        let named = || tokio::task::block_in_place(|| cause_among(self.tree, &listed));
+        let own = places.iter().find(|(_, whose)| !matches!(whose, Whose::Library | Whose::Bundler));
+        let own = own.map(|(cause, _)| cause.clone());
+        let cause = match listed.first() {
+            None => own,
+            // React 18 complains where the list's parent is made.
+            Some(&KEYLESS) => named().or(own),
+            Some(_) => own.or_else(named),
         };
-        let stack = stack.iter().zip(&frames).map(line).collect();
-        let culprit = frames.iter().find(|(_, is_library)| !is_library).or(frames.first());
-        Ok(culprit.map(|(cause, _)| Traced { cause: cause.clone(), stack }))
+        Ok(cause.or(places.into_iter().next().map(|(cause, _)| cause)).map(|cause| Traced { cause, stack }))
     }
 
-    /// The place, and whether it is in a library.
-    async fn place_of(&mut self, frame: &StackFrame) -> Result<(Cause, bool)> {
+    pub(super) async fn place_of(&mut self, frame: &StackFrame) -> Result<(Cause, Whose)> {
         let StackFrame { url, line, column, .. } = frame;
-        let parsed = Url::parse(url).ok();
-        let path = parsed.as_ref().map_or("", Url::path);
-        let text = self.served(url).await?.unwrap_or_default();
-        // A map named in a document belongs to one of its inline scripts, and does not count the document's lines.
-        let is_document = text.trim_start().starts_with('<');
-        let map = if is_document { None } else { self.map_of(url).await? };
+        let (evaluated, parsed) = (evaluated_name(url), Url::parse(url).ok());
+        let path = match &evaluated {
+            Some(name) => path_in(name).to_owned(),
+            None => tree::file_path(parsed.as_ref().map_or("", Url::path)),
+        };
+        let name = if evaluated.is_some() { path.clone() } else { self.served_name(url) };
+        let unplaced = |name: String, whose| (Cause::at(name, None, None, Via::Served), whose);
+        // Their maps are the large ones.
+        if is_library(&path) {
+            return Ok(unplaced(name, Whose::Library));
+        }
+        let (text, map) = match &evaluated {
+            Some(name) => (None, self.evaluated_map(name).await?),
+            None => match self.served(url).await? {
+                // A map named in a document belongs to one of its inline scripts, and does not count the document's lines.
+                Some(text) if text.trim_start().starts_with('<') => (Some(text), None),
+                text => (text, self.map_of(url).await?),
+            },
+        };
+        let text = text.unwrap_or_default();
         Ok(tokio::task::block_in_place(|| {
-            match map.as_ref().and_then(|map| map.lookup(*line, *column, *line)) {
-                Some(original) => {
-                    let file =
-                        self.tree.find(&original.path, original.content).filter(|_| !original.is_library);
-                    let name = file
-                        .map_or_else(|| original.path.trim_start_matches('/').to_owned(), |file| file.path);
-                    (
-                        Cause::at(name, Some(original.line), Some(original.column), Via::SourceMap),
-                        original.is_library || is_library(path),
-                    )
-                }
-                None => {
-                    let name = self
-                        .tree
-                        .find_served(path, &text)
-                        .map_or_else(|| self.served_name(url), |file| file.path);
-                    let is_foreign = parsed.as_ref().is_none_or(|url| !self.is_own(url));
-                    (
-                        Cause::at(name, Some(*line), Some(*column), Via::Served),
-                        is_foreign || is_library(&tree::file_path(path)),
-                    )
-                }
+            if let Some(original) = map.as_ref().and_then(|map| map.lookup(*line, *column, *line)) {
+                return self.place_on_disk(&original, nearby(&text, *line, *column));
+            }
+            let at = |name, line| Cause::at(name, Some(line), Some(*column), Via::Served);
+            if let Some(file) = parsed.as_ref().and_then(|url| self.tree.find_served(url.path(), &text)) {
+                return (at(file.path, *line), Whose::Project);
+            }
+            if evaluated.is_none() && parsed.is_none_or(|url| !self.is_own(&url)) {
+                return (at(name, *line), Whose::Library);
+            }
+            // A dev server changes a file as it serves it.
+            let changed = self.tree.find(&path, None).filter(|file| !file.is_built());
+            match changed.map(|file| (same_line_in(&file, &text, *line), file)) {
+                Some((Some(line), file)) => (at(file.path, line), Whose::Project),
+                Some((None, file)) if !path.ends_with(".html") => unplaced(file.path, Whose::Project),
+                _ if map.is_some() || evaluated.is_some() => unplaced(name, Whose::Bundler),
+                _ => (at(name, *line), Whose::Served),
             }
         }))
+    }
+
+    fn place_on_disk(&self, original: &Original, served: &str) -> (Cause, Whose) {
+        let file = (!original.is_library).then(|| self.tree.find(&original.path, original.content)).flatten();
+        let named = original.path.rfind("node_modules/").map_or(&*original.path, |at| &original.path[at..]);
+        let named = named.trim_start_matches('/').to_owned();
+        let (name, whose, is_there) = match file {
+            Some(file) => (file.path.clone(), Whose::Project, has_it(&file.text, original, served)),
+            None if original.is_library => (named, Whose::Library, false),
+            None => {
+                (named, Whose::Mapped, original.content.is_none_or(|text| has_it(text, original, served)))
+            }
+        };
+        let (line, column) = is_there.then_some((original.line, original.column)).unzip();
+        (Cause::at(name, line, column, Via::SourceMap), whose)
+    }
+}
+
+/// Whether a file has what a map says is at a position: a map may be stale, or plainly wrong.
+fn has_it(text: &str, &Original { content, line, column, .. }: &Original, served: &str) -> bool {
+    let index = line as usize - 1;
+    let own = text.lines().nth(index).unwrap_or_default();
+    let around = |text| {
+        let lines = str::lines(text).skip(index.saturating_sub(1)).take(index.min(1) + 2);
+        lines.map(|line| line.trim_start_matches('\u{feff}').trim_end()).filter(|line| !line.is_empty())
+    };
+    let mut words = served.split(|letter: char| !letter.is_alphanumeric()).filter(|word| word.len() > 2);
+    !own.trim().is_empty()
+        && column as usize <= own.encode_utf16().count() + 1
+        && match content {
+            Some(content) => around(text).eq(around(content)),
+            None => words.any(|word| own.contains(word)),
+        }
+}
+
+/// The served code on each side of a position, in its line.
+fn nearby(text: &str, line: u32, column: u32) -> &str {
+    let own = text.lines().nth((line as usize).saturating_sub(1)).unwrap_or_default();
+    let at = offset_of(own, 1, column).unwrap_or(own.len());
+    &own[own.floor_char_boundary(at.saturating_sub(NEARBY_BYTES))..own.floor_char_boundary(at + NEARBY_BYTES)]
+}
+
+/// The one line of a file that reads as a line of the served text does, if that has only one too.
+fn same_line_in(file: &File, served: &str, line: u32) -> Option<u32> {
+    let wanted =
+        served.lines().nth((line as usize).checked_sub(1)?).filter(|line| !line.trim().is_empty())?;
+    let only = |text: &str| {
+        let mut alike = (1..).zip(text.lines()).filter(|(_, own)| *own == wanted);
+        alike.next().filter(|_| alike.next().is_none()).map(|(number, _)| number)
+    };
+    only(served).and(only(&file.text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BUILT: &str = "let cart;\nfunction total() {\n  return cart.price;\n}\n";
+
+    fn has(text: &str, content: Option<&str>, line: u32, column: u32) -> bool {
+        has_it(
+            text,
+            &Original { path: String::new(), content, line, column, is_library: false },
+            "n(){return t.price}",
+        )
+    }
+
+    #[test]
+    fn a_line_is_given_only_while_the_file_has_it() {
+        assert!(has(BUILT, Some(BUILT), 3, 15) && has(&format!("{BUILT}total();\n"), Some(BUILT), 3, 15));
+        assert!(!has(&format!("// new\n{BUILT}"), Some(BUILT), 3, 15), "the file has moved on");
+        assert!(!has(BUILT, Some(BUILT), 804, 1) && !has(BUILT, Some(BUILT), 4, 30), "the map is wrong");
+    }
+
+    #[test]
+    fn without_the_maps_copy_the_line_must_share_a_word_with_the_served_code() {
+        assert!(has(BUILT, None, 3, 15));
+        assert!(!has(BUILT, None, 1, 5));
     }
 }

@@ -1,0 +1,53 @@
+//! What a framework, in development, says made an element. All of it is the page's word.
+
+use pageglass_engine::Result;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::markup::{ElementId, Markup};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stack {
+    React,
+    Vue,
+    Svelte,
+    Astro,
+    Angular,
+    Lit,
+    /// There may be more makers, and nothing tells of them.
+    #[default]
+    Unknown,
+}
+
+/// One tag as it runs: an element's, or a component's.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Maker {
+    pub stack: Stack,
+    pub name: String,
+    pub is_element: bool,
+    pub is_empty: bool,
+    /// The component that it is written in, and that one's file.
+    pub owner: String,
+    pub file: Option<String>,
+    /// Its line and column, and those of all of its owner's tags.
+    pub place: Option<(u32, u32)>,
+    pub places: Vec<(u32, u32)>,
+    /// The `stack` of an error that was made with it, and of one made with its first child.
+    pub trace: String,
+    pub child_trace: String,
+    /// Its trace may be that of another tag, whose place it has taken.
+    pub is_reused: bool,
+    /// What it was given, with the values that are short strings.
+    pub props: Vec<(String, Option<String>)>,
+    pub text: Option<String>,
+}
+
+impl Markup<'_> {
+    /// The element's own, then its component's, and so on outwards.
+    pub async fn makers(&self, element: &ElementId) -> Result<Vec<Maker>> {
+        let told: Vec<Value> = self.core.call(&element.frame, "makersOf", json!([element.node])).await?;
+        Ok(told.into_iter().map(|one| serde_json::from_value(one).unwrap_or_default()).collect())
+    }
+}
