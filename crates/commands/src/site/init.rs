@@ -42,7 +42,8 @@ impl Command for Init {
                 "Edit it, or replace it with --force.",
             ));
         }
-        let Starter { config, findings } = propose(&context.workspace().root, self.base_url);
+        let Starter { config, findings, dynamic_routes, login, .. } =
+            propose(&context.workspace().root, self.base_url, &context.network()).await;
         let (schema, mut notes) = (config::schema(), findings);
         let schema_path = path.with_extension("schema.json");
         let is_our_schema = |file: JsonFile| file.value["description"] == schema["description"];
@@ -73,6 +74,7 @@ impl Command for Init {
             answer.say(Tone::Plain, finding);
         }
         answer.set("path", path).set("config", config).set("notes", notes);
+        answer.set("dynamic_routes", dynamic_routes).set("suggested_login", login);
         Ok(answer)
     }
 }

@@ -1,71 +1,73 @@
 //! A first config, from a look at the project.
 
-use std::collections::BTreeSet;
+mod files;
+mod login;
+mod routes;
+mod server;
+
 use std::path::Path;
 
+use files::files_below;
+use pageglass_model::acts::label_signs_out;
 use pageglass_model::config::VERSION;
+use pageglass_model::text::shorten;
 use pageglass_store::json_file::JsonFile;
+use pageglass_syntax::with_deep_stack;
 use serde_json::{Value, json};
+use server::Server;
+
+use crate::fetch::Network;
 
 const MAX_ROUTES: usize = 50;
-const MAX_FILES: usize = 20_000;
-/// By a dependency that tells the dev server, its usual port. The more specific come first.
-const SERVERS: [(&str, u16); 12] = [
-    ("next", 3000),
-    ("nuxt", 3000),
-    ("astro", 4321),
-    ("@angular/core", 4200),
-    ("gatsby", 8000),
-    ("@docusaurus/core", 3000),
-    ("react-scripts", 3000),
-    ("@11ty/eleventy", 8080),
-    ("parcel", 1234),
-    ("vite", 5173),
-    ("webpack-dev-server", 8080),
-    ("@vue/cli-service", 8080),
-];
 const RUNNERS: [(&str, &str); 4] =
     [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
 const SITE_FOLDERS: [&str; 7] = [".", "dist", "build", "_site", "out", "public", "site"];
-/// Folders whose files are routes, with the file name that makes one where not all do.
-const ROUTE_FOLDERS: [(&str, Option<&str>); 5] = [
-    ("app", Some("page")),
-    ("src/app", Some("page")),
-    ("src/routes", Some("+page")),
-    ("pages", None),
-    ("src/pages", None),
-];
-const PAGE_ENDINGS: [&str; 10] = ["js", "jsx", "ts", "tsx", "vue", "svelte", "astro", "md", "mdx", "html"];
 
+#[derive(Default)]
 pub struct Starter {
     pub config: Value,
-    /// What it rests on, and what is only a guess.
+    /// What it rests on, what is only a guess, and what is still to be added.
     pub findings: Vec<String>,
+    /// Those with a parameter, which are not in the config.
+    pub dynamic_routes: Vec<String>,
+    /// What the config's `login` could be, if routes seem to want one.
+    pub login: Option<Value>,
+    routes: Vec<String>,
 }
 
-pub fn propose(root: &Path, base_url: Option<String>) -> Starter {
+/// Only a server that the caller names is asked: at a port that was guessed, another project's may answer.
+pub async fn propose(root: &Path, base_url: Option<String>, network: &Network) -> Starter {
+    let mut starter = with_deep_stack(|| from_files(root, base_url.clone())).unwrap_or_default();
+    let turned_away = match &base_url {
+        Some(base) => login::turned_away(base, &starter.routes, network).await,
+        None => None,
+    };
+    starter.advise_login(root, turned_away);
+    starter
+}
+
+fn from_files(root: &Path, base_url: Option<String>) -> Starter {
     let package = JsonFile::read(&root.join("package.json"), "").unwrap_or_default().value;
     let depends_on =
         |name: &str| ["dependencies", "devDependencies"].iter().any(|key| package[key].get(name).is_some());
-    let server = SERVERS.into_iter().find(|(name, _)| depends_on(name));
-    let script = ["dev", "start", "serve"]
-        .into_iter()
-        .find_map(|name| Some((name, package["scripts"][name].as_str()?)));
+    let server = Server::of(depends_on);
+    let script = ["dev", "start", "serve"].into_iter().find(|name| package["scripts"][name].is_string());
     let folder = SITE_FOLDERS.into_iter().find(|folder| root.join(folder).join("index.html").is_file());
     let mut config = json!({ "$schema": "./pageglass.schema.json", "version": VERSION });
-    let routes_by_file = ["next", "nuxt", "astro", "gatsby", "@sveltejs/kit"].into_iter().any(depends_on);
-    let mut routes = if routes_by_file { framework_routes(root) } else { BTreeSet::new() };
+    let (dynamic_routes, mut routes): (Vec<_>, Vec<_>) =
+        routes::declared(root, depends_on).into_iter().partition(|route| routes::is_dynamic(route));
     let finding = match (base_url, script, folder) {
         (Some(base), ..) => {
             config["base_url"] = base.into();
             "base_url is as given".to_owned()
         }
-        (_, Some((name, line)), _) if server.is_some() || folder.is_none() => {
+        (_, Some(name), _) if server.is_some() || folder.is_none() => {
             let runner =
                 RUNNERS.iter().find(|(file, _)| root.join(file).exists()).map_or("npm", |(_, name)| name);
-            let port = port_in(line).or(server.map(|(_, port)| port)).unwrap_or(3000);
-            config["preview"] = json!({ "command": format!("{runner} run {name}"), "url": format!("http://localhost:{port}") });
-            format!("the {name} script of package.json is the preview: check that it answers on port {port}")
+            let server::Address { url, reason, port } =
+                server::address(root, server, &package["scripts"], name);
+            config["preview"] = json!({ "command": format!("{runner} run {name}"), "url": url });
+            format!("the {name} script of package.json is the preview, and port {port} is {reason}")
         }
         (_, _, Some(folder)) => {
             config["base_url"] = folder.into();
@@ -80,41 +82,121 @@ pub fn propose(root: &Path, base_url: Option<String>) -> Starter {
             "no dev script or index.html was found: correct base_url".to_owned()
         }
     };
-    routes.insert("/".into());
-    let mut routes: Vec<String> = routes.into_iter().collect();
-    routes.sort_by_key(|route| route.trim_end_matches('/').matches('/').count());
+    let signs_out = |route: &str| route.rsplit('/').next().is_some_and(label_signs_out);
+    routes.retain(|route| route != "/" && !signs_out(route));
+    routes.push("/".into());
+    routes.sort_by_key(|route| (route.trim_end_matches('/').matches('/').count(), route.clone()));
+    config["routes"] = routes.iter().take(MAX_ROUTES).map(String::as_str).collect();
     let cut =
         (routes.len() > MAX_ROUTES).then(|| format!("{MAX_ROUTES} of {} routes are listed", routes.len()));
-    config["routes"] = routes.into_iter().take(MAX_ROUTES).collect();
-    Starter { config, findings: [finding].into_iter().chain(cut).collect() }
+    let unlisted = (!dynamic_routes.is_empty()).then(|| {
+        let named = shorten(&dynamic_routes.join(", "), 400);
+        format!("these dynamic routes need an example, so add a real address of each to routes: {named}")
+    });
+    let findings = [finding].into_iter().chain(cut).chain(unlisted).collect();
+    Starter { config, findings, dynamic_routes, login: None, routes }
 }
 
-fn port_in(script: &str) -> Option<u16> {
-    let words: Vec<&str> = script.split([' ', '=']).collect();
-    words.windows(2).find(|pair| ["--port", "-p", "PORT"].contains(&pair[0]))?[1].parse().ok()
+impl Starter {
+    /// It is not written, since a login that fails would stop the audit of the public routes too.
+    fn advise_login(&mut self, root: &Path, turned_away: Option<String>) {
+        let sign_in = self.routes.iter().find(|route| login::is_sign_in(route));
+        let sign = (turned_away.as_ref().map(|route| format!("{route} leads to a sign-in")))
+            .or_else(|| login::guard(root).map(|file| format!("{file} guards routes")))
+            .or_else(|| sign_in.map(|route| format!("there is a sign-in at {route}")));
+        let Some(sign) = sign else { return };
+        let steps = login::steps(sign_in.or(turned_away.as_ref()).map_or("/", String::as_str));
+        self.findings.push(format!(
+            "{sign}, so some may want a login. Set PAGEGLASS_SECRET_USER and PAGEGLASS_SECRET_PASSWORD, and add \"login\": {steps}"
+        ));
+        let signed_out = sign_in.map(|route| json!({ "path": route, "login": false }));
+        self.findings.extend(signed_out.map(|route| format!("then list the sign-in itself as {route}")));
+        self.login = Some(steps);
+    }
 }
 
-fn files_below(folder: &Path) -> impl Iterator<Item = String> + use<> {
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.parents(false).filter_entry(|entry| entry.file_name() != "node_modules");
-    let folder = folder.to_owned();
-    let files = walk.build().take(MAX_FILES).flatten().filter(|entry| entry.path().is_file());
-    files.filter_map(move |entry| Some(entry.path().strip_prefix(&folder).ok()?.to_str()?.replace('\\', "/")))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// One with a parameter has no address until someone gives it a value.
-fn framework_routes(root: &Path) -> BTreeSet<String> {
-    let route_of = |file: String, marker: Option<&str>| {
-        let (stem, _) = file.rsplit_once('.').filter(|(_, ending)| PAGE_ENDINGS.contains(ending))?;
-        let mut parts: Vec<&str> = stem.split('/').filter(|part| !part.starts_with('(')).collect();
-        let is_marked = parts.pop_if(|last| *last == marker.unwrap_or("index")).is_some();
-        let is_special = |part: &&str| {
-            part.contains(['[', '@', '.']) || part.starts_with('_') || ["api", "404", "500"].contains(part)
-        };
-        ((is_marked || marker.is_none()) && !parts.iter().any(is_special))
-            .then(|| format!("/{}", parts.join("/")))
-    };
-    let in_folder =
-        |(folder, marker)| files_below(&root.join(folder)).filter_map(move |file| route_of(file, marker));
-    ROUTE_FOLDERS.into_iter().flat_map(in_folder).collect()
+    fn starter(dependency: &str, script: &str, files: &[(&str, &str)]) -> Starter {
+        let folder = tempfile::tempdir().unwrap();
+        let package =
+            json!({ "scripts": { "dev": script }, "dependencies": { dependency: "1" } }).to_string();
+        for (path, text) in files.iter().chain(&[("package.json", &*package)]) {
+            let path = folder.path().join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        let mut starter = from_files(folder.path(), None);
+        starter.advise_login(folder.path(), None);
+        starter
+    }
+
+    #[test]
+    fn the_port_is_the_one_that_the_server_will_take() {
+        let vite = "// port: 1\nconst port = Number(env.WEB_PORT) || 4100\n\
+            export default defineConfig(() => ({ preview: { port: 2 }, base: '/shop/', server: { hmr: { port: 3 }, port } }))";
+        let angular = r#"{"projects":{"a":{"architect":{"serve":{"options":{"port":4300}}}}}}"#;
+        for (dependency, script, files, end) in [
+            ("vite", "vite", &[("vite.config.ts", vite)][..], "4100/shop/"),
+            ("vite", "vite", &[("vite.config.ts", vite), (".env", "WEB_PORT='4101'")], "4101/shop/"),
+            ("vite", "vite --port=4102", &[("vite.config.ts", vite)], "4102/shop/"),
+            ("vite", r#"concurrently "PORT=9 node api" "vite""#, &[(".env", "PORT=9")], "5173"),
+            ("next", "next dev -p ${PORT:-4103}", &[], "4103"),
+            (
+                "nuxt",
+                "nuxt dev",
+                &[("nuxt.config.ts", "export default d({ devServer: { port: 4104 } })")],
+                "4104",
+            ),
+            (
+                "webpack-dev-server",
+                "webpack serve",
+                &[("webpack.config.js", "module.exports = { devServer: { port: 4105 } }")],
+                "4105",
+            ),
+            ("@angular/core", "ng serve", &[("angular.json", angular)], "4300"),
+            ("express", "node server.js", &[(".env", "KEY=a\nPORT=4106 # web")], "4106"),
+        ] {
+            assert_eq!(
+                starter(dependency, script, files).config["preview"]["url"],
+                format!("http://localhost:{end}")
+            );
+        }
+    }
+
+    #[test]
+    fn routes_come_from_folders_or_from_the_routers_table() {
+        let pages = ["(app)/orders/[id]", "(app)/orders", "docs/[[...slug]]", "@modal/(.)cart", "logout"];
+        let pages = pages.map(|folder| format!("app/{folder}/page.tsx"));
+        let next = starter("next", "next dev", &pages.each_ref().map(|file| (&**file, "")));
+        assert_eq!(next.config["routes"], json!(["/", "/docs", "/orders"]));
+        assert_eq!((next.dynamic_routes, next.login), (vec!["/orders/[id]".to_owned()], None));
+
+        let table = "export default createRouter({ routes: [{ path: '/old', redirect: '/' },\
+            { path: '/team', component: T, children: [{ path: 'plan', component: P }, { path: ':id', component: M }] }] })";
+        let vue = starter("vue-router", "vite", &[("src/router/index.js", table)]);
+        assert_eq!(
+            (&vue.config["routes"], &*vue.dynamic_routes[0]),
+            (&json!(["/", "/team", "/team/plan"]), "/team/:id")
+        );
+
+        let tags = "const App = () => <Routes><Route path='a' element={<A />}><Route path='b' element={<B />} /></Route>\
+            <Route path='*' element={<Lost />} /></Routes>";
+        assert_eq!(
+            starter("react-router", "vite", &[("src/App.jsx", tags)]).config["routes"],
+            json!(["/", "/a/b"])
+        );
+    }
+
+    #[test]
+    fn a_guard_that_speaks_of_signing_in_asks_for_a_login() {
+        let with = |guard| starter("next", "next dev", &[("proxy.ts", guard)]);
+        assert!(
+            with("return NextResponse.redirect(new URL('/login', url))").findings[1]
+                .starts_with("proxy.ts guards")
+        );
+        assert_eq!(with("export default createMiddleware({ locales })").login, None);
+    }
 }
