@@ -6,7 +6,9 @@ use pageglass_engine::Result;
 use pageglass_model::run::{GapKind, NotChecked};
 use pageglass_model::{Capture, CaptureKey, Need, Scope};
 use pageglass_page::Page;
-use pageglass_rules::{Evaluation, Evidence, Hit, LiveFinding, Selection, evaluate, hits, not_checked};
+use pageglass_rules::{
+    Evaluation, Evidence, Hit, LiveFinding, Selection, development, evaluate, hits, not_checked,
+};
 
 use super::{Plan, slivers};
 
@@ -28,11 +30,13 @@ impl<'a> Sampler<'a> {
     /// What the plan's rules find at all these widths, and in `rest`, which is of no one width.
     pub fn findings(&self, route: &str, rest: &[Capture]) -> Vec<LiveFinding> {
         let Plan { rules, settings, viewports, options, .. } = self.plan;
-        evaluate(
-            &Evaluation { rules, settings, route, viewports, swept: options.sweep },
-            &self.captures,
-            rest,
-        )
+        let evaluation = Evaluation { rules, settings, route, viewports, swept: options.sweep };
+        let mut live = evaluate(&evaluation, &self.captures, rest);
+        if let Some(server) = self.page.development().server() {
+            let runs_react = self.page.development().may_run_react();
+            live.retain(|one| !development::is_its_doing(one, server, runs_react));
+        }
+        live
     }
 
     /// `unswept` is why the sweep did not end.
@@ -43,6 +47,9 @@ impl<'a> Sampler<'a> {
             .rules
             .those(|rule| rule.scope() == Scope::Sweep && gaps.iter().all(|gap| gap.rule != rule.name));
         gaps.extend(unswept.iter().flat_map(|reason| swept.gaps(reason, GapKind::Truncated)));
+        if let Some(server) = self.page.development().server() {
+            development::excuse(&mut gaps, &self.plan.rules, server);
+        }
         gaps
     }
 

@@ -3,6 +3,7 @@
 mod captures;
 mod collector;
 mod conditions;
+mod development;
 mod explore;
 mod fresh_load;
 mod links;
@@ -298,6 +299,7 @@ impl<'a> Visit<'a> {
         let rest: Vec<Capture> = [whole].into_iter().chain(trials).collect();
         let (mut live, visited) = (collector.findings(sampler, &rest), &mut collector.visited);
         visited.page.not_checked = sampler.gaps(&rest, unswept);
+        self.place_fault(&mut live, &rest[0]);
         // What went wrong on the way is worth telling, and how a skeleton looks is not.
         live.retain(|one| !(matches!(unseen, Some(Unseen::Withheld(_))) && one.hit.rule.is_about_looks()));
         let known = live.iter().map(key_of).collect();

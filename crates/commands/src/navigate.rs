@@ -1,5 +1,6 @@
 //! Verbs that go somewhere, or wait to get there.
 
+mod arrival;
 mod frame;
 mod goto;
 mod history;

@@ -6,12 +6,17 @@ mod snapshot;
 mod trace;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use pageglass_model::Failure;
+use pageglass_model::run::RunOptions;
 use pageglass_page::Page;
+use pageglass_project::site::{PageSelection, Site};
 use pageglass_report::answer::Answer;
+use pageglass_report::text::Tone;
+use pageglass_session::browser::Browser;
 use pageglass_session::command::{Context, Isolation, Spec};
+use pageglass_session::login::Login;
 use pageglass_session::setup::Setup;
 use pageglass_session::steps;
 use pageglass_session::steps::MAX_STEPS;
@@ -20,6 +25,7 @@ use pageglass_store::json_file::JsonFile;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use url::Url;
 
 pub const SPECS: &[Spec] =
     &[Spec::of::<trace::Trace>(), Spec::of::<heap::Heap>(), Spec::of::<lighthouse::Lighthouse>()];
@@ -78,7 +84,12 @@ impl Steps {
 /// A fresh tab for an address, with nothing cached, or else the open page.
 enum Subject<'a> {
     Open(&'a Context),
-    Fresh(Setup),
+    /// With the address that was meant, and what serves it.
+    Fresh {
+        setup: Box<Setup>,
+        url: Url,
+        _site: Box<Site<'a>>,
+    },
     /// The open page, reached again in another browser.
     Copied(Context),
 }
@@ -86,15 +97,36 @@ enum Subject<'a> {
 impl<'a> Subject<'a> {
     async fn of(url: Option<&str>, context: &'a Context) -> Result<Self, Failure> {
         Ok(match url {
-            Some(_) => Self::Fresh(Setup::open(context, Isolation::default()).await?),
+            Some(url) => Box::pin(Self::fresh(url, context, None)).await?,
             None => Self::Open(context),
         })
+    }
+
+    /// As an audit would come to it: below the config's base, with its preview running, and signed in.
+    async fn fresh(
+        requested: &str,
+        context: &'a Context,
+        browser: Option<Arc<Browser>>,
+    ) -> Result<Self, Failure> {
+        static USUAL: LazyLock<RunOptions> = LazyLock::new(RunOptions::default);
+        let apart = || Isolation { browser: browser.clone(), ..Isolation::default() };
+        let selection = PageSelection { targets: vec![requested.into()], ..PageSelection::default() };
+        let site = Box::new(Site::open(&selection, &USUAL, &context.project, context.network()).await?);
+        let no_page = || Failure::new(format!("{requested} names no page"), "Give a URL or a route.");
+        let url = site.page_jobs.first().ok_or_else(no_page)?.url.clone()?;
+        let setup = Box::new(Setup::open(context, apart()).await?);
+        if let Some((login, base)) = context.project.config.login.as_ref().zip(site.login_base()) {
+            let login = Login::obtain(login, &base, &Vars::new(), context, async { Ok(apart()) }).await?;
+            login.give_to(&setup.page).await?;
+        }
+        Ok(Self::Fresh { setup, url, _site: site })
     }
 
     fn context(&self) -> &Context {
         match self {
             Self::Open(context) => context,
-            Self::Fresh(Setup { context, .. }) | Self::Copied(context) => context,
+            Self::Fresh { setup, .. } => &setup.context,
+            Self::Copied(context) => context,
         }
     }
 
@@ -115,8 +147,15 @@ impl<'a> Subject<'a> {
 
     /// The figures of an error page or a wall would pass for the page's.
     async fn go_to(&self, url: &str) -> Result<(), Failure> {
-        let went = steps::take(&json!({ "cmd": "goto", "url": url }), &Vars::new(), self.context()).await;
+        let address = if let Self::Fresh { url, .. } = self { url.as_str() } else { url };
+        let went = steps::take(&json!({ "cmd": "goto", "url": address }), &Vars::new(), self.context()).await;
         went.failure.map_or(Ok(()), Err)?;
+        if let Some(fault) = went.reply["server_error"].as_str() {
+            return Err(Failure::new(
+                format!("{url} shows an error: {fault}"),
+                "Mend that, then run it again.",
+            ));
+        }
         let stand_in = match went.reply["landed"]["serving"].as_str() {
             Some("login_wall") => Some("a sign-in"),
             Some("consent_wall") => Some("a page that asks for consent"),
@@ -129,13 +168,21 @@ impl<'a> Subject<'a> {
             None => stand_in.map_or(Ok(()), |what| {
                 Err(Failure::new(
                     format!("{url} leads to {what}"),
-                    "Check the path, or give a login with --storage-state.",
+                    "Check the path, or give a login with --storage-state or in the config.",
                 ))
             }),
         }
     }
 
-    async fn redacted(&self, answer: Answer) -> Answer {
+    async fn caveat(&self) -> Option<String> {
+        let name = self.page().await.ok()?.development().server()?.name;
+        Some(format!("these are the figures of {name}'s dev server, and not those of a production build"))
+    }
+
+    async fn redacted(&self, mut answer: Answer) -> Answer {
+        if let Some(caveat) = self.caveat().await {
+            answer.say(Tone::Caution, &caveat).set("note", caveat);
+        }
         answer.redacted(&self.context().session.lock().await.redactor())
     }
 }

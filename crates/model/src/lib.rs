@@ -9,6 +9,7 @@ pub mod color;
 pub mod condition;
 pub mod config;
 pub mod design;
+pub mod development;
 mod element;
 pub mod engine;
 pub mod failure;

@@ -13,6 +13,7 @@ import { drive } from "./drive/api.js";
 import { elementWithUid } from "./drive/uids.js";
 import { explore } from "./explore/api.js";
 import { releaseElements, restoreCheckpoint, saveCheckpoint, undoAudit } from "./load/checkpoint.js";
+import { serverFault } from "./load/faults.js";
 import { revealLazyContent, scrollToStart } from "./load/lazy.js";
 import {
   areInModals,
@@ -203,6 +204,7 @@ const FUNCTIONS = {
   scrollToUnevenText,
   secrets,
   keptTokens,
+  serverFault,
   setModalsAside,
   setStopFocused,
   settle: (options) => tracked(settle(options)),

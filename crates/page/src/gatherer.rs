@@ -14,9 +14,7 @@ use std::sync::{Arc, Mutex};
 pub(crate) use code::long_tasks;
 use pageglass_engine::engine::Emulation;
 use pageglass_engine::{Error, Result, locked};
-use pageglass_model::artifact::{
-    ErrorOverlay, Image, Outcome, Paint, Request, ResourceKind, TextColors, Vitals,
-};
+use pageglass_model::artifact::{Image, Outcome, Paint, Request, ResourceKind, TextColors, Vitals};
 use pageglass_model::probe::ProbeSettings;
 use pageglass_model::{Artifact, Capture, Need, Scope, Settings, Viewport};
 use pageglass_rules::CUES;
@@ -24,6 +22,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::core::Core;
+use crate::development::Development;
 use crate::emulator::Emulator;
 use crate::explorer::Explorer;
 use crate::frames::{Batch, Frames, Scan};
@@ -233,9 +232,11 @@ impl Gatherer {
         struct Survey {
             has_content: bool,
             in_view: bool,
-            overlay: Option<ErrorOverlay>,
+            has_overlay: bool,
         }
-        let Survey { has_content, in_view, overlay } = self.core.call_top("paint", json!([])).await?;
+        let Survey { has_content, in_view, has_overlay } = self.core.call_top("paint", json!([])).await?;
+        let development = Development { core: &self.core };
+        let overlay = if has_overlay { development.read_fault().await? } else { development.fault().await? };
         // The DOM cannot show that content lies under an opaque sheet, or is white on white.
         let has_content = if has_content && !in_view {
             true

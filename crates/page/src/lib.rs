@@ -1,6 +1,7 @@
 //! Loads, measures and drives a page, on any engine. It judges nothing.
 
 mod core;
+pub mod development;
 pub mod drive;
 pub mod emulator;
 pub mod experiment;

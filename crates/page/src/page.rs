@@ -15,6 +15,7 @@ use pageglass_model::run::Timings;
 use pageglass_model::{Capability, Failure, Lack, Need, Viewport};
 
 use crate::core::Core;
+use crate::development::Development;
 use crate::drive::{Driver, Exporter, Locator, Navigator, Reader, Uids, Watcher};
 use crate::emulator::Emulator;
 use crate::experiment::Experiment;
@@ -209,6 +210,11 @@ impl Page {
     /// Makes screenshots and PDFs of a driven page.
     pub fn exporter(&self) -> &Exporter {
         &self.exporter
+    }
+
+    /// Knows the dev server, and reads what it says of a failure.
+    pub fn development(&self) -> Development<'_> {
+        Development { core: &self.core }
     }
 
     pub fn markup(&self) -> Markup<'_> {

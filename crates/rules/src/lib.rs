@@ -5,6 +5,7 @@ pub mod conditions;
 mod content;
 mod cues;
 mod design;
+pub mod development;
 pub mod disturbance;
 
 pub mod flow;

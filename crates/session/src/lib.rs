@@ -4,6 +4,7 @@ pub mod action;
 pub mod arguments;
 pub mod browser;
 pub mod command;
+pub mod faults;
 pub mod flow;
 pub mod launch;
 pub mod login;

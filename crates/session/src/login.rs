@@ -1,6 +1,7 @@
 //! One sign-in for all the pages of a run.
 
 use pageglass_model::{Failure, config};
+use pageglass_page::Page;
 use pageglass_page::storage_state::StorageState;
 use pageglass_store::json_file::JsonFile;
 use serde_json::{Value, json};
@@ -38,6 +39,12 @@ pub fn check_files(context: &Context) -> Result<(), Failure> {
 }
 
 impl Login {
+    pub async fn give_to(&self, page: &Page) -> Result<(), Failure> {
+        page.storage().add(&self.state).await?;
+        page.secrets().add(self.secrets.clone());
+        Ok(())
+    }
+
     /// `isolation` is awaited only if there are steps to take, since it may start a browser.
     pub async fn obtain(
         login: &config::Login,
@@ -61,6 +68,8 @@ impl Login {
             lines.insert(0, json!({ "cmd": "goto", "url": base.as_str() }));
         }
         for line in lines.iter_mut().filter(|line| line["cmd"] == "goto") {
+            // Or it would never end.
+            line["login"] = false.into();
             if let Some(path) = line["url"].as_str().filter(|url| url.starts_with('/')) {
                 line["url"] = format!("{}{path}", base.as_str().trim_end_matches('/')).into();
             }
@@ -70,7 +79,9 @@ impl Login {
         let state = setup.page.storage().state().await?;
         if state.cookies.is_empty() && state.origins.is_empty() {
             let hint = "Check the credentials, and end its steps with a wait for what shows that it worked.";
-            return Err(Failure::new("the login left no cookie and nothing in localStorage", hint));
+            return Err(setup
+                .explain(Failure::new("the login left no cookie and nothing in localStorage", hint))
+                .await);
         }
         Ok(Self { state, secrets: setup.context.session.lock().await.secrets() })
     }

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::command::{Context, Isolation};
 use crate::vars::Vars;
-use crate::{steps, vars};
+use crate::{faults, steps, vars};
 
 pub struct Setup {
     pub context: Context,
@@ -19,15 +19,16 @@ pub struct Setup {
     _files: TempDir,
 }
 
-/// Gives a page that has not loaded yet the config's locale, time zone and colour scheme.
+/// Gives a page that has not loaded yet the config's locale, time zone and colour scheme, unless it has its own.
 pub async fn localize(page: &Page, config: &Config) -> Result<(), Failure> {
+    let own = page.tab().emulation();
     let emulation = Emulation {
-        locale: config.locale.clone(),
-        timezone: config.timezone.clone(),
-        color_scheme: config.color_scheme.map(|scheme| scheme.name().to_owned()),
-        ..Emulation::default()
+        locale: own.locale.clone().or(config.locale.clone()),
+        timezone: own.timezone.clone().or(config.timezone.clone()),
+        color_scheme: own.color_scheme.clone().or(config.color_scheme.map(|scheme| scheme.name().to_owned())),
+        ..own.clone()
     };
-    if emulation == Emulation::default() {
+    if emulation == own {
         return Ok(());
     }
     page.tab().emulate(emulation).await.map_err(|error| {
@@ -48,6 +49,14 @@ impl Setup {
         let page = context.open_page(&mut *context.session.lock().await).await?;
         localize(&page, &context.project.config).await?;
         Ok(Self { context, page, _files: files })
+    }
+
+    /// With what the server says, if it could not give the page.
+    pub async fn explain(&self, failure: Failure) -> Failure {
+        let session = self.context.session.lock().await;
+        let Ok(page) = session.page() else { return failure };
+        let failure = Box::pin(faults::explain(failure, &page, &self.context.tree())).await;
+        Failure { error: session.redactor().text(&failure.error), ..failure }
     }
 
     /// A press that nothing came of has not led to the state, so it fails too.
@@ -75,7 +84,8 @@ impl Setup {
                 taken.failure.clone().or((is_press && taken.was_in_vain()).then(in_vain))
             {
                 let cmd = line["cmd"].as_str().unwrap_or_default();
-                return Err(Failure::new(format!("step {number} of {whose} ({cmd}) failed: {error}"), hint));
+                let failure = Failure::new(format!("step {number} of {whose} ({cmd}) failed: {error}"), hint);
+                return Err(self.explain(failure).await);
             }
         }
         Ok(())

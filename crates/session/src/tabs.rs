@@ -76,6 +76,8 @@ pub struct Session {
     pub limits: Limits,
     /// Files and folders that `goto` serves.
     pub served: Vec<Target>,
+    /// The config's login was taken or declined, or is not `goto`'s to take.
+    pub is_login_settled: bool,
     current: u32,
     last_tab: u32,
     driving: Driving,
@@ -94,6 +96,7 @@ impl Session {
             history: History::default(),
             limits: Limits::default(),
             served: Vec::new(),
+            is_login_settled: false,
             current: 0,
             last_tab: 0,
             driving: Driving { dialogs: Arc::new(Mutex::new(DialogPolicy::Dismiss)), popups: opened },
@@ -207,6 +210,7 @@ impl Session {
         if self.tabs.is_empty() {
             self.history.forget_steps();
             self.history.earlier_tabs = self.last_tab;
+            self.is_login_settled = false;
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod classes;
 mod css;
 mod editable;
 mod encoding;
+mod faults;
 mod file;
 mod located;
 mod maps;

@@ -15,7 +15,6 @@ use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::browser::Browser;
 use pageglass_session::command::{Command, Context, Isolation};
 use pageglass_session::launch::Launch;
-use pageglass_session::setup::Setup;
 use pageglass_session::steps;
 use pageglass_session::steps::replay::Replayer;
 use pageglass_store::runs::empty_run;
@@ -48,7 +47,7 @@ enum Device {
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Lighthouse {
-    /// A URL, a file or a folder [default: the open page, with its login]
+    /// A URL, a route, a file or a folder [default: the open page, with its login]
     url: Option<String>,
 
     /// navigation loads the page; snapshot judges it as it stands
@@ -149,6 +148,7 @@ impl Lighthouse {
             digest.remarks.extend((!listed.is_empty()).then(|| format!("{key}: {}", listed.join(", "))));
             digest.extra.insert(key.into(), json!(figures));
         }
+        digest.remarks.extend(subject.caveat().await);
         digest.extra.insert("lighthouse".into(), report.version.into());
         if let Some(out) = &self.out {
             let path = context.outputs().save_file(Some(out), "lighthouse.json", &raw)?.display().to_string();
@@ -159,10 +159,10 @@ impl Lighthouse {
     }
 
     /// Brings the other browser to the page: with the open page's login, or for a snapshot by its steps.
-    async fn reach(&self, context: &Context, own: &Arc<Browser>) -> Result<Subject<'static>, Failure> {
+    async fn reach<'a>(&self, context: &'a Context, own: &Arc<Browser>) -> Result<Subject<'a>, Failure> {
         let apart = Isolation { browser: Some(own.clone()), ..Isolation::default() };
         if let Some(url) = &self.url {
-            let subject = Subject::Fresh(Setup::open(context, apart).await?);
+            let subject = Box::pin(Subject::fresh(url, context, Some(own.clone()))).await?;
             return subject.go_to(url).await.map(|()| subject);
         }
         let mut session = context.session.lock().await;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use pageglass_model::artifact::{
     ConsoleLevel, ConsoleMessage, Exception, Issue, Outcome, Request, ResourceKind,
 };
+use pageglass_model::development::{DevServer, is_chatter, is_tool_message, is_tool_request};
 use pageglass_model::redact::{MIN_SHORT_SECRET_LENGTH, tokens_in};
 use tokio::time::Instant;
 
@@ -51,6 +52,8 @@ pub struct State {
     /// The top document that was last asked for. A download or an empty response never gets shown.
     pub sought: Option<TopDocument>,
     pub shown: Option<TopDocument>,
+    /// That of the present document.
+    pub dev_server: Option<&'static DevServer>,
     pub console: Vec<ConsoleMessage>,
     /// Messages below a warning.
     pub logged: Vec<ConsoleMessage>,
@@ -124,7 +127,9 @@ impl State {
     /// Requests that were waited for in vain.
     pub fn unanswered(&self) -> impl Iterator<Item = &Request> {
         let awaited = self.requests.iter().enumerate().filter(|(index, _)| self.awaited.contains_key(index));
-        awaited.map(|(_, request)| request).filter(|request| request.status.is_none())
+        awaited
+            .map(|(_, request)| request)
+            .filter(|request| request.status.is_none() && !self.is_of_tool(request))
     }
 
     /// What a page says about a request that we stopped is our doing.
@@ -139,6 +144,20 @@ impl State {
             // A sandboxed frame's own scripts are refused as it loads, and our observers afterwards.
             || (self.seal != Seal::Open && text.starts_with("Blocked script execution in"))
             || (self.has_cancelled && NO_ANSWER.iter().any(|words| text.contains(words)))
+    }
+
+    /// A dev server's tools are not the page.
+    pub fn is_of_tool(&self, request: &Request) -> bool {
+        self.dev_server.is_some() && is_tool_request(request)
+    }
+
+    fn is_said_by_tool(&self, event: &Event) -> bool {
+        self.dev_server.is_some()
+            && match event {
+                Event::Console(message) => is_tool_message(message),
+                Event::Chatter { text, .. } => is_chatter(text),
+                _ => false,
+            }
     }
 
     fn set_seal(&mut self, seal: Seal) {
@@ -163,7 +182,10 @@ impl State {
     }
 
     pub(super) fn apply(&mut self, event: Event) {
-        if self.is_our_doing(&event) {
+        if let Event::Chatter { text, .. } = &event {
+            self.dev_server = self.dev_server.or_else(|| DevServer::greeting(text));
+        }
+        if self.is_our_doing(&event) || self.is_said_by_tool(&event) {
             return;
         }
         match &event {
@@ -264,7 +286,7 @@ impl State {
     /// Adds to the records that outlast a document.
     fn keep(&mut self, event: &Event) {
         match event {
-            Event::RequestStarted { id, request, is_top_document, .. } => {
+            Event::RequestStarted { id, request, is_top_document, .. } if !self.is_of_tool(request) => {
                 self.traffic.start(id, request.clone(), self.documents + u32::from(*is_top_document))
             }
             Event::Responded { id, status, status_text, .. } => {
@@ -294,7 +316,7 @@ impl State {
         (self.documents, self.moves) = (self.documents + 1, self.moves + 1);
         (self.url, self.is_leaving) = (url, false);
         self.set_seal(Seal::Open);
-        self.before_input = None;
+        (self.before_input, self.dev_server) = (None, None);
         // A blank page comes with no request.
         self.shown = self.sought.clone().filter(|_| !self.url.starts_with("about:"));
         // The old document's requests end without a word.
@@ -361,6 +383,7 @@ impl State {
         let request = &mut self.requests[index];
         (request.status, request.status_text, request.delivery.mime) =
             (Some(status), status_text, mime.clone());
+        self.dev_server = self.dev_server.or_else(|| DevServer::serving(request));
         let is_stream = mime == "text/event-stream" || mime.starts_with("multipart/x-mixed");
         if is_stream || (request.kind == ResourceKind::Fetch && status >= 400) {
             self.awaited.remove(&index);
@@ -398,7 +421,10 @@ impl State {
     }
 
     fn note_failure(&mut self, index: usize) {
-        if self.is_driven && self.requests[index].failure().is_some() {
+        if self.is_driven
+            && self.requests[index].failure().is_some()
+            && !self.is_of_tool(&self.requests[index])
+        {
             self.incidents.push(Incident::FailedRequest(self.requests[index].clone()));
         }
     }

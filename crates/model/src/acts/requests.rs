@@ -7,6 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::address::address_acts;
+use crate::development::is_tool_address;
 use crate::text::pattern;
 
 /// Without a `body`, which some engines do not tell, a POST to GraphQL is taken for a query.
@@ -44,10 +45,10 @@ fn is_graphql_query(body: &str) -> bool {
 pub fn is_background(url: &str) -> bool {
     static BACKGROUND: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?i)/(collect|analytics|telemetry|track|beacon|rum|vitals|envelope|csp-report|heartbeat|keep-?alive|ping|(auth|token|session)/refresh|__nextjs[\w-]*)/?$|/_vercel/",
+            r"(?i)/(collect|analytics|telemetry|track|beacon|rum|vitals|envelope|csp-report|heartbeat|keep-?alive|ping|(auth|token|session)/refresh)/?$|/_vercel/",
         )
     });
-    Url::parse(url).is_ok_and(|url| BACKGROUND.is_match(url.path()))
+    is_tool_address(url) || Url::parse(url).is_ok_and(|url| BACKGROUND.is_match(url.path()))
 }
 
 #[cfg(test)]

@@ -39,10 +39,14 @@ pub struct Paint {
     pub overlay: Option<ErrorOverlay>,
 }
 
+/// What a server says of a build error or an exception, in an overlay or on a debug page.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ErrorOverlay {
     pub framework: String,
     pub text: String,
+    /// Its places, code frame and stack, as they were printed. A debug page may have anything there, so it is not stored.
+    #[serde(default, skip_serializing)]
+    pub detail: String,
 }
 
 /// A raster image that is shown at another size than its own.

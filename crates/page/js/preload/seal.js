@@ -118,7 +118,9 @@
   for (const socket of [WebSocket, globalThis.RTCDataChannel]) {
     watch(socket?.prototype, "send", (call, [message], self) => {
       const isHarmless = typeof message === "string" && (HEARTBEAT.test(message) || isQuery(message));
-      return !isSealed() || isHarmless ? call() : hold("SEND", self.url ?? location.href);
+      if (!isSealed() || isHarmless) return call();
+      // What Vite's client tells its server is no deed of the app's, and its address is the site's own.
+      if (self.protocol !== "vite-hmr") hold("SEND", self.url ?? location.href);
     });
   }
   watch(Navigator.prototype, "sendBeacon", (call, [url]) => {

@@ -10,6 +10,7 @@ import { pseudosOf } from "../core/pseudo.js";
 import { scene } from "../core/scene.js";
 import { flatClosest, leadingText, rootOf, tidy } from "../core/tree.js";
 import { closest, matches } from "../core/unshadowed.js";
+import { hasErrorOverlay } from "../load/faults.js";
 
 /** @import { Leak, ProbeSettings } from "../artifacts.js" */
 /** @import { Box } from "../core/box.js" */
@@ -113,23 +114,6 @@ export function leaks({ cues }) {
   return found;
 }
 
-const ERROR_OVERLAYS = [
-  { framework: "Vite", host: "vite-error-overlay", message: ".message" },
-  { framework: "Next.js", host: "nextjs-portal", message: "[data-nextjs-dialog]" },
-  { framework: "webpack", host: "#webpack-dev-server-client-overlay,#react-refresh-overlay", message: "body" },
-  { framework: "Parcel", host: "#__parcel__error__overlay__", message: "div" },
-];
-
-function errorOverlay() {
-  for (const { framework, host, message } of ERROR_OVERLAYS) {
-    const element = document.querySelector(host);
-    const inside = element instanceof HTMLIFrameElement ? element.contentDocument : (element?.shadowRoot ?? element);
-    const shown = inside?.querySelector(message);
-    if (shown?.checkVisibility()) return { framework, text: tidy(shown.textContent ?? "", 300) };
-  }
-  return null;
-}
-
 /** `in_view`: some of the content is on the first screen, where a picture can confirm it. */
 export function paint() {
   const isContent = (/** @type {Box} */ box) =>
@@ -138,7 +122,7 @@ export function paint() {
     (mayHaveClosedRoot(box) && isSeen(box));
   const first = scene().blocks.find(isContent);
   const inView = scene().blocks.some((box) => overlaps(box.rect, viewportArea()) && isContent(box));
-  return { has_content: first !== undefined, in_view: inView, overlay: errorOverlay() };
+  return { has_content: first !== undefined, in_view: inView, has_overlay: hasErrorOverlay() };
 }
 
 /**

@@ -5,6 +5,7 @@ use std::ops::Range;
 use pageglass_engine::Result;
 use pageglass_model::Artifact;
 use pageglass_model::artifact::{Habit, LongTask, ResourceKind, StackFrame};
+use pageglass_model::development::is_tool_address;
 use pageglass_model::text::{plain, shorten};
 use serde_json::json;
 use url::Url;
@@ -29,6 +30,7 @@ fn own_scripts(core: &Core) -> Vec<(String, bool)> {
     });
     found.retain(|(url, _)| {
         Url::parse(url).map(|url| url.origin()).ok() == origin
+            && !is_tool_address(url)
             && !["node_modules", "/@vite/", "/@react-refresh"].iter().any(|part| url.contains(part))
     });
     found.sort();

@@ -22,15 +22,18 @@ pub fn exceptions(core: &Core) -> Artifact<Vec<Exception>> {
 }
 
 pub fn requests(core: &Core) -> Artifact<Vec<Request>> {
-    let mut requests = core.journal.read(|state| state.requests.clone());
-    requests.iter_mut().for_each(|request| core.proxy.explain(request));
-    capped(requests, MAX_REQUESTS, "requests")
+    load_requests(core, None)
 }
 
 /// Without those of timers that were run early, which would look like repeats.
 pub fn load_requests(core: &Core, unhurried: Option<usize>) -> Artifact<Vec<Request>> {
-    let (mut requests, mut left) = (requests(core), 0..unhurried.unwrap_or(usize::MAX));
-    requests.retain(|_| left.next().is_some());
+    let mut requests = core.journal.read(|state| {
+        let (mut all, mut left) =
+            (capped(state.requests.clone(), MAX_REQUESTS, "requests"), 0..unhurried.unwrap_or(usize::MAX));
+        all.retain(|request| left.next().is_some() && !state.is_of_tool(request));
+        all
+    });
+    requests.items_mut().iter_mut().for_each(|request| core.proxy.explain(request));
     requests
 }
 

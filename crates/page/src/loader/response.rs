@@ -33,7 +33,7 @@ impl Loader {
                 format!("{reached} answered {}", request.failure().unwrap_or_default()),
                 match status {
                     401 | 403 => "For its sign-in, give --storage-state, or put the credentials in the URL.",
-                    500.. => "Scan at the server's log, then run it again.",
+                    500.. => "Look at the server's log, then run it again.",
                     _ => "Check the path.",
                 },
             )),
@@ -62,7 +62,7 @@ impl Loader {
                 };
                 return Failure::new(format!("cannot reach {endpoint}: {cause}"), hint);
             }
-            None if says("REDIRECT") => "Scan for a redirect loop on the server.",
+            None if says("REDIRECT") => "Look for a redirect loop on the server.",
             None if says("CERT") => "Use a certificate that this machine trusts, or plain http.",
             None if says("SSL") || says("TLS") => {
                 "If the server speaks plain http, write http:// before the address."

@@ -10,6 +10,7 @@ use pageglass_model::policy::Policy;
 use pageglass_model::{Failure, Viewport};
 
 use super::Page;
+use crate::development::{TOOLS, UPDATES};
 use crate::drive::Uids;
 use crate::scripts;
 use crate::storage_state::StorageState;
@@ -64,8 +65,9 @@ impl Page {
             (World::Page, scripts::HABITS),
             (World::Page, scripts::SHADOWS),
             (World::Isolated, scripts::CHANGES),
+            (World::Isolated, TOOLS),
         ];
-        preload.extend(driving.is_some().then_some((World::Page, scripts::UNSEEN)));
+        preload.push((World::Page, if driving.is_some() { scripts::UNSEEN } else { UPDATES }));
         preload.extend(stealth.then_some((World::Page, scripts::STEALTH)));
         let options =
             TabOptions { viewport, proxy: proxy.address(), preload, journal: journal.clone(), driving };

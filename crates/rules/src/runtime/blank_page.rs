@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
 
 fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
     let message = match capture.paint.value() {
-        Some(Paint { overlay: Some(ErrorOverlay { framework, text }), .. }) => {
+        Some(Paint { overlay: Some(ErrorOverlay { framework, text, .. }), .. }) => {
             format!("{framework} shows an error overlay: {text}")
         }
         Some(Paint { has_content: false, .. }) => "the page paints nothing".to_owned(),

@@ -12,6 +12,7 @@ use pageglass_model::{EngineName, Failure};
 use pageglass_page::Page;
 use pageglass_project::Project;
 use pageglass_project::fetch::Network;
+use pageglass_source::Tree;
 use pageglass_store::outputs::Outputs;
 use pageglass_store::{Store, Workspace};
 use tokio::sync::Mutex;
@@ -48,6 +49,8 @@ pub struct Isolation {
     pub origins: Option<Origins>,
     pub browser: Option<Arc<Browser>>,
     pub engine: Option<Arc<dyn Engine>>,
+    /// The canonical folder of the sources.
+    pub source: Option<PathBuf>,
 }
 
 pub struct Context {
@@ -61,6 +64,7 @@ pub struct Context {
     commands: Table,
     folder: Option<PathBuf>,
     engine: Option<Arc<dyn Engine>>,
+    source: Option<PathBuf>,
 }
 
 impl Context {
@@ -75,6 +79,7 @@ impl Context {
             commands,
             folder: None,
             engine: None,
+            source: None,
         }
     }
 
@@ -89,6 +94,7 @@ impl Context {
             commands: self.commands,
             folder: self.folder.clone(),
             engine: self.engine.clone(),
+            source: self.source.clone(),
         }
     }
 
@@ -111,24 +117,34 @@ impl Context {
     }
 
     /// With tabs, cookies and storage that nobody else has. Dropping it closes them.
-    pub fn isolated(&self, Isolation { limits, folder, origins, browser, engine }: Isolation) -> Self {
+    pub fn isolated(
+        &self,
+        Isolation { limits, folder, origins, browser, engine, source }: Isolation,
+    ) -> Self {
         let (mut session, own) = (
             Session::new(Dialogs::default(), self.redactor().clone()),
             self.for_project(self.project.clone()),
         );
         session.limits = Limits { patience: self.patience(), ..limits };
+        session.is_login_settled = true;
         Self {
             session: Arc::new(session.into()),
             options: Options { origins: origins.unwrap_or(own.options.origins), ..own.options },
             browser: browser.unwrap_or(own.browser),
             folder: folder.or(own.folder),
             engine: engine.or(own.engine),
+            source: source.or(own.source),
             ..own
         }
     }
 
     pub fn workspace(&self) -> &Workspace {
         &self.project.workspace
+    }
+
+    /// The sources that a server's faults are looked up in.
+    pub fn tree(&self) -> Tree {
+        Tree::at(self.source.as_ref().unwrap_or(&self.workspace().root).clone())
     }
 
     pub fn store(&self) -> &Store {

@@ -13,7 +13,7 @@ use pageglass_store::Workspace;
 use serde_json::json;
 use serving::place_of;
 pub use serving::{Landing, Serving};
-pub use words::names_sign_out;
+pub use words::{names_sign_in, names_sign_out};
 
 use super::Session;
 

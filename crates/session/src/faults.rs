@@ -1,0 +1,33 @@
+//! Puts a server's own words for a build error or an exception into a failure.
+
+use pageglass_model::Failure;
+use pageglass_model::text::shorten;
+use pageglass_page::Page;
+use pageglass_source::Tree;
+
+const HINT: &str = "Mend that, then run it again.";
+
+/// "lib/db.js:3: its message". A page that cannot be asked has none.
+pub async fn fault_of(page: &Page, tree: &Tree) -> Option<String> {
+    let fault = page.development().fault().await.ok()??;
+    Some(tree.describe(&fault))
+}
+
+/// For a failure that a fault of the server may be behind. Any other stays as it is.
+pub async fn explain(failure: Failure, page: &Page, tree: &Tree) -> Failure {
+    if failure.is_blocking {
+        return failure;
+    }
+    if let Some(fault) = fault_of(page, tree).await {
+        return Failure::new(format!("{}: {}", failure.error, fault.trim_end_matches('.')), HINT);
+    }
+    let unsaid = page.development().failed_request().filter(|request| !failure.error.contains(&request.url));
+    let Some((status, request)) = unsaid.and_then(|request| Some((request.failure()?, request))) else {
+        return failure;
+    };
+    let address = shorten(request.url.split('?').next().unwrap_or_default(), 120);
+    Failure {
+        error: format!("{}, after {} {address} answered {status}", failure.error, request.method),
+        ..failure
+    }
+}
