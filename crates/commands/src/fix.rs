@@ -107,7 +107,9 @@ impl Command for Fix {
             let is_gone =
                 |id: &String| recheck.results.iter().any(|one| one.id == *id && one.status == Status::Fixed);
             report.not_fixed.retain(|entry| !entry.ids.iter().all(is_gone));
+            changes.overtaken.retain(|id| !is_gone(id));
         }
+        report.is_incomplete |= !changes.overtaken.is_empty();
         if self.write && report.recheck.is_none() {
             let worst =
                 request.findings.iter().map(|finding| finding.severity).chain(request.worst_other).max();
@@ -129,7 +131,7 @@ impl Fix {
         changes: &mut Changes,
         report: &mut FixReport,
     ) -> Result<(), Failure> {
-        if changes.pending.is_empty() && changes.applied.is_empty() {
+        if changes.pending.is_empty() && changes.applied.is_empty() && changes.overtaken.is_empty() {
             return Ok(());
         }
         for audit in &request.audits {

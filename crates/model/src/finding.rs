@@ -164,6 +164,9 @@ pub struct TextEdit {
     /// What stood there, by which a file that has the edit can be told from one that has changed otherwise.
     #[serde(default)]
     pub replaces: String,
+    /// What stood before it and after it, as much as tells its place from any other once the file has changed.
+    #[serde(default)]
+    pub around: [String; 2],
 }
 
 impl TextEdit {

@@ -73,6 +73,7 @@ import { outlineAround } from "./styles/outline.js";
 import { copySheet, mediaQueries } from "./styles/sheets.js";
 import { lastRules, originOf } from "./styles/suspects.js";
 import { pageThemes, switchTheme } from "./styles/themes.js";
+import { wearers } from "./styles/wearers.js";
 
 /** @import { Place } from "./core/describe.js" */
 
@@ -135,6 +136,7 @@ const FUNCTIONS = {
   ...conditions,
   ...excerpts,
   ...explore,
+  ...wearers,
   applyEdits,
   areInModals,
   awaitsConsent,

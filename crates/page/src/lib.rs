@@ -22,6 +22,7 @@ pub mod screenshotter;
 pub mod scripts;
 pub mod secrets;
 pub mod storage_state;
+pub mod wearers;
 pub mod write_guard;
 
 pub use page::Page;

@@ -1,9 +1,13 @@
 //! Finds rules and declarations, with their offsets, in CSS and in the dialects that compile to it.
 //! The browser has already judged what is valid, so this only has to keep its place in any text.
 
+mod templates;
+
 use std::ops::Range;
 
 use pageglass_model::color::Rgb;
+use pageglass_syntax::Dialect;
+pub use templates::{scan_around, scan_template};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Declaration {
@@ -150,21 +154,25 @@ fn finish(statement: Option<Range<usize>>, text: &str, block: Option<&mut Block>
     });
 }
 
-/// The blocks of a whole file: all of a style sheet, or the style elements of a document or component.
+/// The blocks of a whole file: all of a style sheet, the style elements of a document or component, or a script's CSS.
 pub fn scan_file(path: &str, text: &str) -> Vec<Block> {
     let extension = path.rsplit('.').next().unwrap_or_default();
     if ["css", "pcss", "scss", "less"].contains(&extension) {
         return scan(text, 0..text.len(), extension != "css");
     }
+    let is_script = Dialect::of(path).is_some_and(Dialect::is_script);
     let style_element = |(start, _): (usize, &str)| {
         let content = start + text[start..].find('>')? + 1;
+        // In JSX its content is a template.
+        (!text[content..].trim_start().starts_with('{')).then_some(())?;
         Some(scan(
             text,
             content..content + text[content..].find("</style")?,
             text[start..content].contains("lang="),
         ))
     };
-    text.match_indices("<style").filter_map(style_element).flatten().collect()
+    let templates = if is_script { templates::scan_script(text) } else { Vec::new() };
+    text.match_indices("<style").filter_map(style_element).flatten().chain(templates).collect()
 }
 
 impl Block {
@@ -181,7 +189,7 @@ impl Block {
     }
 }
 
-fn is_shorthand_of(shorthand: &str, longhand: &str) -> bool {
+pub fn is_shorthand_of(shorthand: &str, longhand: &str) -> bool {
     match (shorthand, longhand) {
         ("inset", "top" | "right" | "bottom" | "left")
         | ("gap" | "grid-gap", "row-gap" | "column-gap")

@@ -97,6 +97,28 @@ impl Editable {
         fits.then(|| TextEdit { range, digest: self.file.digest(), ..edit.clone() })
     }
 
+    /// For a file that was edited by hand: the edit where its lines now are, or none if the file has it already.
+    /// The error is for lines that have changed.
+    pub fn found_again(&self, edit: &TextEdit) -> Result<Option<TextEdit>, String> {
+        let (File { path, text, encoding }, [before, after]) = (&self.file, &edit.around);
+        let only = |middle: &str| {
+            let whole = format!("{before}{middle}{after}");
+            let mut places = text.match_indices(&whole).filter(|_| !before.is_empty() || !after.is_empty());
+            places.next().filter(|_| places.next().is_none()).map(|(at, _)| at + before.len())
+        };
+        match (only(&edit.replaces), only(&edit.text)) {
+            (Some(_), Some(_)) if edit.text.len() > edit.replaces.len() => Ok(None),
+            (Some(start), _) if encoding.encode(&edit.text).is_some() => {
+                let range = [start, start + edit.replaces.len()];
+                Ok(Some(TextEdit { range, digest: self.file.digest(), ..edit.clone() }))
+            }
+            (None, Some(_)) => Ok(None),
+            _ => Err(format!(
+                "{path} has changed since the audit, where the fix goes: run `recheck`, or audit again"
+            )),
+        }
+    }
+
     /// Empty if none of the edits is its own.
     pub fn diff(&self, edits: &[TextEdit]) -> String {
         patch::diff(&self.file, edits)
@@ -183,6 +205,7 @@ mod tests {
             range: [start, start + replaces.len()],
             replaces: replaces.into(),
             text: text.into(),
+            around: Default::default(),
         }
     }
 

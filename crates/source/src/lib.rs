@@ -16,6 +16,7 @@ mod search;
 mod sources;
 mod spot;
 mod stacks;
+mod styling;
 mod tree;
 
 pub use editable::Editable;

@@ -33,11 +33,23 @@ pub struct Located {
     /// The line and column of its rule, where the cause is in one.
     pub(crate) rule_at: Option<(u32, u32)>,
     pub(crate) spot: Option<Box<dyn Writable>>,
+    /// Another element with the same rule may have it from another place.
+    pub is_of_element: bool,
+    /// The cause is a colour of the theme, and this is where the element uses it.
+    pub is_token: bool,
+    pub(crate) at_use: Option<Box<Self>>,
+    /// Where its rule is in another file than the declaration.
+    pub(crate) rule_file: Option<String>,
 }
 
 impl Located {
     pub fn is_editable(&self) -> bool {
         self.spot.is_some()
+    }
+
+    /// It is placed only in a bundle, a minified file or a served document, which nobody reads.
+    pub fn is_opaque(&self) -> bool {
+        self.cause.via == Via::Served && !self.is_editable() && self.cause.class.is_none()
     }
 
     /// Adds the edit of this rule to a patch. Returns whether it could.
@@ -52,15 +64,29 @@ impl Located {
 
     /// The cause as a declaration that its rule should get.
     pub fn lacking(&self, property: &str, value: &str) -> Cause {
+        if let Some(at_use) = &self.at_use {
+            return Cause { selector: self.cause.selector.clone(), ..at_use.lacking(property, value) };
+        }
+        let file = self.rule_file.as_ref().unwrap_or(&self.cause.file).clone();
         let (line, column) = self
             .rule_at
             .map_or((self.cause.line, self.cause.column), |(line, column)| (Some(line), Some(column)));
         let (property, value) = (Some(property.into()), Some(value.into()));
-        Cause { line, column, property, value, class: None, missing: true, ..self.cause.clone() }
+        Cause { file, line, column, property, value, class: None, missing: true, ..self.cause.clone() }
+    }
+
+    /// With what another says of the served declaration, where this says nothing.
+    pub(crate) fn like(mut self, other: &Cause) -> Self {
+        if self.cause.property.is_none() {
+            (self.cause.property, self.cause.value) = (other.property.clone(), other.value.clone());
+        }
+        self.cause.selector.clone_from(&other.selector);
+        self
     }
 
     pub(crate) fn nowhere(cause: Cause) -> Self {
-        Self { cause, rule_at: None, spot: None }
+        let (rule_at, spot, is_of_element, is_token, at_use, rule_file) = Default::default();
+        Self { cause, rule_at, spot, is_of_element, is_token, at_use, rule_file }
     }
 
     pub(crate) fn at(name: String, text: &str, offset: usize, via: Via) -> Self {
@@ -75,6 +101,7 @@ impl Located {
             declaration.map(|one| (one.property.clone(), one.value.clone())).unzip();
         let spot = Spot { file: file.clone(), block: block.clone(), declaration: declaration.cloned() };
         let rule_at = Some(line_and_column(&file.text, block.span.start));
-        Self { cause, rule_at, spot: (!file.is_built()).then(|| Box::new(spot) as Box<dyn Writable>) }
+        let spot = (!file.is_built()).then(|| Box::new(spot) as Box<dyn Writable>);
+        Self { rule_at, spot, ..Self::nowhere(cause) }
     }
 }

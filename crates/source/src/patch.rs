@@ -8,6 +8,8 @@ use super::file::File;
 
 pub type Replacement = (Range<usize>, String);
 
+const MAX_AROUND_BYTES: usize = 600;
+
 /// The replacements of one fix.
 #[derive(Default)]
 pub struct Patch {
@@ -29,6 +31,7 @@ impl Patch {
                 range: [start, end],
                 text,
                 replaces,
+                around: around(&file.text, start..end).unwrap_or_default(),
             };
             // What is inserted at one place is one edit, so that it keeps its order among those of other fixes.
             let is_here =
@@ -56,6 +59,15 @@ impl Patch {
         };
         self.files.iter().map(of).collect()
     }
+}
+
+/// The rest of its lines, and as many lines above as make it unique.
+fn around(text: &str, Range { start, end }: Range<usize>) -> Option<[String; 2]> {
+    let after = text.get(end..)?.split_inclusive('\n').next().unwrap_or_default();
+    let starts = text.get(..start)?.rmatch_indices('\n').map(|(at, _)| at).chain([0]);
+    let mut near = starts.take_while(|first| start - first + after.len() <= MAX_AROUND_BYTES);
+    let first = near.find(|&first| text.matches(&text[first..end + after.len()]).count() == 1)?;
+    Some([text[first..start].into(), after.into()])
 }
 
 /// The text with edits that do not overlap.

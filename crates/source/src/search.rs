@@ -18,7 +18,7 @@ pub struct Match<'a> {
 }
 
 /// The item with the highest score, if no other has it too.
-fn clear_winner<T>(mut scored: Vec<(u32, T)>) -> Option<T> {
+pub fn clear_winner<T>(mut scored: Vec<(u32, T)>) -> Option<T> {
     scored.sort_by_key(|(score, _)| *score);
     let (best, winner) = scored.pop()?;
     scored.last().is_none_or(|(second, _)| *second < best).then_some(winner)
@@ -28,7 +28,10 @@ fn names_in(selector: &str) -> Vec<&str> {
     let is_name = |letter: char| letter.is_alphanumeric() || "-_\\".contains(letter);
     selector
         .split(|letter: char| !is_name(letter))
-        .filter(|name| !name.is_empty() && !["global", "local", "deep", "is"].contains(name))
+        .filter(|name| {
+            !name.is_empty()
+                && !["global", "local", "deep", "v-deep", "ng-deep", "is", "where"].contains(name)
+        })
         .collect()
 }
 
@@ -43,8 +46,8 @@ pub fn is_hashed_form(served: &str, written: &str) -> bool {
 }
 
 fn selects_alike(served: &str, written: &str) -> bool {
-    let is_scope_mark =
-        |name: &&str| SCOPE_MARKS.iter().any(|mark| name.starts_with(mark)) || *name == "where";
+    let served = &served.replace("[_nghost", "host[_ngcontent");
+    let is_scope_mark = |name: &&str| SCOPE_MARKS.iter().chain(&["jsx-"]).any(|mark| name.starts_with(mark));
     let served: Vec<&str> = names_in(served).into_iter().filter(|name| !is_scope_mark(name)).collect();
     let written = names_in(written);
     served.len() == written.len()
@@ -57,6 +60,10 @@ fn numbers_in(conditions: &[String]) -> HashSet<&str> {
         .flat_map(|condition| condition.split(|letter: char| !letter.is_ascii_digit()))
         .filter(|digits| !digits.is_empty())
         .collect()
+}
+
+fn agrees(one: &Declaration, other: &Declaration) -> bool {
+    one.property == other.property && css::value_skeleton(&one.value) == css::value_skeleton(&other.value)
 }
 
 /// Compilers and minifiers rewrite variables, arithmetic, shorthands and the spelling of colours.
@@ -73,9 +80,25 @@ fn may_compile_to(written: &Declaration, served: &Declaration) -> bool {
     }
 }
 
+/// Whether a map that leads from a served declaration to this one can be believed.
+pub fn may_be_source(block: &Block, written: &Declaration, selector: &str, served: &Declaration) -> bool {
+    let is_reused = block.resolved.is_empty()
+        || block.resolved.contains(['%', '$', '@', '('])
+        || block.conditions.iter().any(|condition| condition.starts_with("@mixin"));
+    let served_names = names_in(selector);
+    let is_named = block.resolved.split(',').any(|part| {
+        names_in(part).last().is_none_or(|last| served_names.iter().any(|name| is_hashed_form(name, last)))
+    });
+    let is_respelt = written.value.contains([' ', '(', '.']) || served.value.contains(' ');
+    let may_agree = may_compile_to(written, served) || (is_respelt && Rgb::parse(&written.value).is_none());
+    (is_named || is_reused) && (agrees(written, served) || may_agree)
+}
+
 /// The source rule that `served` was compiled from. `selector` is the part of its selector that matters.
+/// `own` are the files of its element's component, where the rule is scoped to that.
 pub fn declaration<'a>(
     files: &'a [File],
+    own: &[String],
     served: &Block,
     selector: &str,
     wanted: &Declaration,
@@ -90,10 +113,6 @@ pub fn declaration<'a>(
             if !block.resolved.split(',').any(|part| selects_alike(selector, part)) {
                 continue;
             }
-            let agrees = |one: &Declaration, other: &Declaration| {
-                one.property == other.property
-                    && css::value_skeleton(&one.value) == css::value_skeleton(&other.value)
-            };
             let companions = block
                 .declarations
                 .iter()
@@ -101,7 +120,8 @@ pub fn declaration<'a>(
                 .count();
             // A value that differs may have been compiled from this one, but then something else must speak for it.
             let is_exact_name = block.resolved.split(',').any(|part| names_in(part) == names_in(selector));
-            let has_support = companions > 0 || files.len() == 1 || selector.contains('_');
+            let is_own = own.contains(&file.path);
+            let has_support = companions > 0 || is_own || files.len() == 1 || selector.contains('_');
             if !(agrees(&declaration, wanted) || (has_support && may_compile_to(&declaration, wanted))) {
                 continue;
             }
@@ -109,6 +129,7 @@ pub fn declaration<'a>(
                 + 8 * u32::from(agrees(&declaration, wanted))
                 + 4 * u32::from(numbers_in(&block.conditions) == numbers_in(&served.conditions))
                 + 4 * u32::from(!file_name.is_empty() && selector.contains(file_name))
+                + 3 * u32::from(is_own)
                 + companions as u32;
             scored.push((score, Match { file, block, declaration }));
         }
@@ -192,7 +213,7 @@ mod tests {
 
     fn origin(sources: &[(&str, &str)], served: &str) -> Option<(String, usize)> {
         let block = css::scan_file("served.css", served).remove(0);
-        declaration(&files(sources), &block, &block.selector, &block.declarations[0])
+        declaration(&files(sources), &[], &block, &block.selector, &block.declarations[0])
             .map(|found| (found.file.path.clone(), found.declaration.start))
     }
 

@@ -1,7 +1,9 @@
 //! The files and source maps that one page was served.
 
 mod additions;
+mod components;
 mod declarations;
+mod edits;
 mod elements;
 mod evaluated;
 mod frameworks;
@@ -23,6 +25,7 @@ use url::Url;
 use crate::maps;
 use crate::maps::Map;
 use crate::parsed::Parsed;
+use crate::styling::Theme;
 use crate::tree::Tree;
 
 /// Reads each served file and source map of one page once.
@@ -35,6 +38,7 @@ pub struct Sources<'a> {
     documents: HashMap<String, Option<Arc<Parsed>>>,
     page_texts: HashMap<FrameId, String>,
     elements: HashMap<ElementId, elements::Found>,
+    theme: Option<Arc<Theme>>,
     pub notes: Vec<String>,
 }
 
@@ -42,7 +46,7 @@ impl<'a> Sources<'a> {
     pub fn new(page: &'a Page, tree: &'a Tree, page_url: &str) -> Self {
         let page_url = page_url.parse().ok();
         let (texts, maps, documents, page_texts, elements, notes) = Default::default();
-        Self { page, tree, page_url, texts, maps, documents, page_texts, elements, notes }
+        Self { page, tree, page_url, texts, maps, documents, page_texts, elements, theme: None, notes }
     }
 
     async fn served(&mut self, url: &str) -> Result<Option<Arc<str>>> {

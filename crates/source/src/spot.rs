@@ -1,5 +1,8 @@
 //! An edit of a rule as replacements in its source, written as that file is.
 
+mod rules;
+pub mod selectors;
+
 use std::ops::Range;
 
 use pageglass_page::experiment::Edit;
@@ -135,56 +138,6 @@ impl Spot {
         };
         let (end, lead) = (self.end_of(after), self.break_before(after.start));
         (end..end, added.map(|text| format!(";{lead}{text}")).collect())
-    }
-
-    fn new_rule(&self, edit: &Edit) -> Option<Replacement> {
-        let (text, span) = (&self.file.text, &self.block.span);
-        if self.block.selector.is_empty() || text[span.start..].starts_with('@') {
-            return None;
-        }
-        let own = self.block.selector.split_whitespace().collect::<Vec<_>>().join(" ");
-        // The served selector may have a hashed class, where the written one has none.
-        let is_nested = self.block.resolved != self.block.selector && !self.block.resolved.is_empty();
-        let selector = match &edit.selector {
-            None => own,
-            Some(served) => {
-                let rest =
-                    served.strip_prefix(&edit.suspect.selector).filter(|rest| rest.starts_with([' ', ':']));
-                let theme = served.strip_suffix(&edit.suspect.selector).filter(|theme| theme.ends_with(' '));
-                match (rest, theme) {
-                    (Some(rest), _) if !own.contains(',') => format!("{own}{rest}"),
-                    // Inside another rule it would select something else.
-                    _ if is_nested => return None,
-                    (_, Some(theme)) if !own.contains(',') => format!("{theme}{own}"),
-                    _ => served.clone(),
-                }
-            }
-        };
-        let declarations = edit
-            .declarations()
-            .map(|(name, value)| self.declaration_text(edit, name, &self.respelt(edit, value)) + ";");
-        let (mut lines, line_break) = (declarations.collect::<Vec<_>>(), self.line_break(span.start));
-        let inner = self.block.declarations.first().map(|first| self.break_before(first.start));
-        let step = inner.as_ref().and_then(|inner| inner.strip_prefix(&line_break));
-        for prelude in [Some(selector), edit.only_at.as_ref().map(|query| format!("@media {query}"))]
-            .into_iter()
-            .flatten()
-        {
-            lines = match step {
-                Some(step) => {
-                    let body = lines.iter().map(|line| format!("{step}{line}"));
-                    [format!("{prelude} {{")].into_iter().chain(body).chain(["}".into()]).collect()
-                }
-                None => vec![format!("{prelude} {{ {} }}", lines.join(" "))],
-            };
-        }
-        let is_spaced =
-            text[span.end..].lines().nth(1).is_some_and(|next| next.trim().is_empty()) && step.is_some();
-        let blank = if is_spaced { self.newline() } else { "" };
-        Some((
-            span.end..span.end,
-            format!("{blank}{}{}", self.break_before(span.start), lines.join(&line_break)),
-        ))
     }
 
     /// Only the number that differs is replaced, so the query keeps its spelling.

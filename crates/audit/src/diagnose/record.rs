@@ -1,12 +1,15 @@
 //! Writes an outcome into its findings: the cause's line, the fix as CSS and as a patch, and their group.
 
+mod parts;
+
 use std::collections::HashMap;
 
 use pageglass_engine::Result;
+use pageglass_engine::engine::FrameId;
 use pageglass_model::finding::{Cause, Fix, stable_id};
 use pageglass_page::Page;
 use pageglass_page::experiment::{Edit, Experiment, Suspect};
-use pageglass_rules::LiveFinding;
+use pageglass_rules::{Diagnosis, LiveFinding};
 use pageglass_source::{Located, Patch, SCOPE_MARKS, Sources};
 
 use super::outcome::{Blame, Outcome};
@@ -22,81 +25,156 @@ pub async fn write(
     fixes: &mut HashMap<String, Option<String>>,
 ) -> Result<()> {
     let Some(element) = &live[outcome.findings[0]].hit.element else { return Ok(()) };
-    let mut writer = Writer { sources, experiment: page.experiment(element.handle)? };
-    let (mut cause, mut group) = (None, None);
-    if let Some(blame) = &outcome.blame {
-        let mut found = writer.cause(blame).await?;
-        // A rule that is still to be written is placed where it would go.
-        let first = outcome
-            .fix
-            .iter()
-            .flatten()
-            .next()
-            .filter(|edit| found.missing && edit.suspect.order == blame.suspect.order);
-        found.selector = first.and_then(|edit| edit.selector.clone()).or(found.selector);
-        // Lookalikes that each have their own style attribute, as a chart's labels do, are one fault.
-        group = (outcome.fix.is_ok() || !blame.suspect.is_attribute).then(|| group_of(&found, blame));
-        cause = Some(found);
-    }
-    let fix = match &outcome.fix {
-        Ok(edits) => {
-            Some(Fix { note: outcome.clash.clone(), ..writer.fix(edits, outcome.blame.as_ref()).await? })
-        }
-        Err(_) => None,
-    };
-    // Where one declaration needs two changes, neither clears all its findings.
-    let css = fix.as_ref().map(|fix| fix.css.clone());
-    let group = group.map(|group| match *fixes.entry(group.clone()).or_insert(css.clone()) == css {
-        true => group,
-        false => stable_id("grp", &[&group, css.as_deref().unwrap_or_default()]),
-    });
-    for &index in &outcome.findings {
-        let finding = &mut live[index].finding;
-        (finding.cause, finding.fix, finding.no_fix) =
-            (cause.clone(), fix.clone(), outcome.fix.clone().err());
-        finding.group = group.clone().unwrap_or(finding.group.clone());
+    let frame = page.markup().id_of(element.handle)?.frame;
+    let mut writer = Writer { sources, experiment: page.experiment(element.handle)?, frame };
+    let parts = Box::pin(parts::by_element(&mut writer, page, live, outcome)).await?;
+    for part in parts.iter().chain(parts.is_empty().then_some(outcome)) {
+        Box::pin(writer.record(live, part, fixes)).await?;
     }
     Ok(())
 }
 
-/// The same on every page and in every state, and after an edit that moves the rule's line.
-fn group_of(cause: &Cause, Blame { suspect, .. }: &Blame) -> String {
+/// The same on every page and in every state. For a rule with a name of its own, also after an edit that moves its line.
+fn group_of(located: &Located, cause: &Cause, Blame { suspect, .. }: &Blame) -> String {
+    let declaration = cause.declaration().unwrap_or_default();
+    // A generated class changes with the edit, and a theme's colour is one cause under any property.
+    if located.is_of_element && !suspect.is_attribute && cause.line.is_some() {
+        let column = cause.column.unwrap_or_default().to_string();
+        return stable_id(
+            "grp",
+            &[&cause.place(), &column, if located.is_token { "" } else { &declaration }],
+        );
+    }
     let is_placed_by_line = suspect.is_attribute || suspect.utility_class().is_some();
     let place = if is_placed_by_line { cause.place() } else { cause.file.clone() };
     let rule = if suspect.is_attribute && cause.line.is_some() { "" } else { &suspect.selector };
-    let declaration = cause.declaration().unwrap_or_default();
     stable_id("grp", &[&place, &suspect.conditions.join(" "), rule, &declaration])
 }
 
 struct Writer<'a, 'b> {
     sources: &'a mut Sources<'b>,
     experiment: Experiment<'a>,
+    frame: FrameId,
 }
 
 impl Writer<'_, '_> {
+    async fn record(
+        &mut self,
+        live: &mut [LiveFinding],
+        outcome: &Outcome,
+        fixes: &mut HashMap<String, Option<String>>,
+    ) -> Result<()> {
+        let (mut fix, mut cause, mut group, mut overriding) = (None, None, None, None);
+        if let Ok(edits) = &outcome.fix {
+            let written = Box::pin(self.fix(edits, outcome.blame.as_ref(), &mut overriding)).await?;
+            fix = Some(Fix { note: outcome.clash.clone(), ..written });
+        }
+        let mut remedy = fix.as_ref().map(|fix| fix.css.clone());
+        if let Some(blame @ Blame { suspect, lacks, why }) = &outcome.blame {
+            let first = outcome.fix.iter().flatten().next();
+            // A rule that is still to be written is placed where it would go.
+            let own = first.filter(|edit| edit.suspect.order == suspect.order);
+            let own = own.filter(|edit| lacks.is_some() || !edit.is_new_rule());
+            let located = match own {
+                Some(edit) => self.locate_edit(&Edit { suspect: suspect.clone(), ..edit.clone() }).await?,
+                None => self.locate(suspect).await?,
+            };
+            let mut found =
+                lacks.as_ref().map_or(located.cause.clone(), |(name, value)| located.lacking(name, value));
+            found.selector = own.and_then(|edit| edit.selector.clone()).or(found.selector);
+            // Lookalikes that each have their own style attribute, as a chart's labels do, are one fault.
+            let is_grouped = outcome.fix.is_ok() || !suspect.is_attribute || located.is_of_element;
+            group = is_grouped.then(|| group_of(&located, &found, blame));
+            if located.is_of_element {
+                // The colour that is enough for the faintest text is enough for the rest.
+                let is_of_color = live[outcome.findings[0]].diagnosis() == Some(Diagnosis::Contrast);
+                remedy = first.filter(|_| !is_of_color).map(Edit::summary);
+            }
+            if located.is_opaque() {
+                found = Box::pin(self.in_project(found, suspect, &located, first, overriding)).await?;
+            }
+            cause = Some(Cause { why: Some(why.clone()), ..found });
+        }
+        // Where one declaration needs two changes, neither clears all its findings.
+        let group =
+            group.map(|group| match *fixes.entry(group.clone()).or_insert(remedy.clone()) == remedy {
+                true => group,
+                false => stable_id("grp", &[&group, remedy.as_deref().unwrap_or_default()]),
+            });
+        for &index in &outcome.findings {
+            let finding = &mut live[index].finding;
+            (finding.cause, finding.fix, finding.no_fix) =
+                (cause.clone(), fix.clone(), outcome.fix.clone().err());
+            finding.group = group.clone().unwrap_or(finding.group.clone());
+        }
+        Ok(())
+    }
+
     async fn locate(&mut self, suspect: &Suspect) -> Result<Located> {
-        self.sources.locate(suspect, &self.experiment.origin(suspect).await?).await
+        Box::pin(self.sources.locate(suspect, &self.experiment.origin(suspect).await?)).await
     }
 
-    async fn cause(&mut self, Blame { suspect, lacks, why }: &Blame) -> Result<Cause> {
-        let located = self.locate(suspect).await?;
-        let cause = lacks
-            .as_ref()
-            .map_or(located.cause.clone(), |(property, value)| located.lacking(property, value));
-        Ok(Cause { why: Some(why.clone()), ..cause })
+    async fn locate_edit(&mut self, edit: &Edit) -> Result<Located> {
+        Box::pin(self.sources.locate_edit(edit, &self.experiment.origin(&edit.suspect).await?)).await
     }
 
-    async fn fix(&mut self, edits: &[Edit], blame: Option<&Blame>) -> Result<Fix> {
+    /// A line of a bundle helps nobody. For a library's rule, the cause is the place that should override it.
+    async fn in_project(
+        &mut self,
+        served: Cause,
+        suspect: &Suspect,
+        located: &Located,
+        edit: Option<&Edit>,
+        overriding: Option<Located>,
+    ) -> Result<Cause> {
+        let lacked = edit.and_then(|edit| edit.changes.first().or(edit.removed.first()));
+        if let (Some(last), Some((name, value))) = (overriding, lacked) {
+            return Ok(Cause { selector: served.selector, ..last.lacking(name, value) });
+        }
+        let element = self.experiment.origin(suspect).await?.element_id();
+        let Some(tag) = self.sources.source_of(&element).await?.filter(|tag| tag.line.is_some()) else {
+            return Ok(served);
+        };
+        if !self.sources.is_of_dependency(suspect, located) {
+            return Ok(Cause { line: None, column: None, ..served });
+        }
+        let (property, value) = lacked
+            .cloned()
+            .map_or((served.property, served.value), |(name, value)| (Some(name), Some(value)));
+        let (missing, selector) = (served.missing || lacked.is_some(), served.selector);
+        Ok(Cause { property, value, missing, selector, ..Cause::at(tag.file, tag.line, tag.column, tag.via) })
+    }
+
+    /// `overriding` gets the last rule of the sheet that a library's rule is overridden in.
+    async fn fix(
+        &mut self,
+        edits: &[Edit],
+        blame: Option<&Blame>,
+        overriding: &mut Option<Located>,
+    ) -> Result<Fix> {
         let (mut rules, mut changes, mut patch, mut is_whole) =
             (Vec::new(), Vec::new(), Patch::default(), true);
         for edit in edits {
-            let (css, located) = (self.experiment.css(edit).await?, self.locate(&edit.suspect).await?);
-            is_whole &= located.write(edit, &mut patch)
-                || self.override_dependency(edit, &located, &css, &mut patch).await?;
+            let (css, located) = (self.experiment.css(edit).await?, self.locate_edit(edit).await?);
+            if !located.write(edit, &mut patch) {
+                let last = self.override_dependency(edit, &located, &css, &mut patch).await?;
+                is_whole &= last.is_some();
+                *overriding = overriding.take().or(last);
+            }
             rules.push((edit.suspect.order, css));
             let is_at_cause = blame.is_some_and(|blame| blame.suspect.selector == edit.suspect.selector);
             let other = Some(&edit.suspect.selector).filter(|_| !is_at_cause && edit.twins.is_none());
-            let on = edit.selector.as_ref().or(other).map(|selector| format!(" on {selector}"));
+            let on = match edit.selector.as_ref().or(other) {
+                Some(_)
+                    if located.is_of_element && edit.selector.is_none() && located.cause.line.is_some() =>
+                {
+                    Some(format!(" in {}", located.lacking("", "").place()))
+                }
+                Some(selector) if located.is_of_element => {
+                    Some(format!(" on {}", selector.replacen(&edit.suspect.selector, "&", 1)))
+                }
+                selector => selector.map(|selector| format!(" on {selector}")),
+            };
             // Such as a token's dark value, beside its light one.
             let is_apart =
                 is_at_cause && blame.is_some_and(|blame| blame.suspect.conditions != edit.suspect.conditions);
@@ -121,7 +199,7 @@ impl Writer<'_, '_> {
         changes.dedup();
         let scrollers: Vec<_> = edits.iter().flat_map(|edit| &edit.scrollers).collect();
         for scroller in &scrollers {
-            self.sources.make_focusable(scroller, &mut patch).await?;
+            Box::pin(self.sources.make_focusable(&self.frame, scroller, &mut patch)).await?;
         }
         changes.extend(scrollers.first().map(|scroller| format!("tabindex=\"0\" on {}", scroller.name)));
         let (css, change) = (rules.join("\n"), changes.join(", and "));
@@ -137,16 +215,17 @@ impl Writer<'_, '_> {
         located: &Located,
         css: &str,
         patch: &mut Patch,
-    ) -> Result<bool> {
+    ) -> Result<Option<Located>> {
         let is_scoped = SCOPE_MARKS.iter().any(|mark| css.contains(mark));
         if edit.overrides || is_scoped || !self.sources.is_of_dependency(&edit.suspect, located) {
-            return Ok(false);
+            return Ok(None);
         }
         for last in self.experiment.last_rules(&edit.suspect).await?.iter().take(MAX_LAST_SHEETS) {
-            if self.locate(last).await?.append(css, patch) {
-                return Ok(true);
+            let last = self.locate(last).await?;
+            if last.append(css, patch) {
+                return Ok(Some(last));
             }
         }
-        Ok(false)
+        Ok(None)
     }
 }

@@ -29,6 +29,8 @@ pub struct Changes {
     pub left: Vec<Entry>,
     /// Some of those have a fix, which cannot be given as things stand.
     pub has_refused: bool,
+    /// The findings of those whose lines were edited by hand.
+    pub overtaken: Vec<String>,
     pub files: BTreeMap<String, Editable>,
 }
 
@@ -36,6 +38,8 @@ enum Obstacle {
     /// It takes a person, or another audit once the other fixes are in.
     Unfit(String),
     Refused(String),
+    /// Someone has edited its lines, and may have mended the finding.
+    Overtaken(String),
 }
 
 impl Change {
@@ -119,7 +123,10 @@ impl Changes {
 
     fn leave(&mut self, entry: Entry, obstacle: Obstacle) {
         self.has_refused |= matches!(obstacle, Obstacle::Refused(_));
-        let (Obstacle::Unfit(reason) | Obstacle::Refused(reason)) = obstacle;
+        if matches!(obstacle, Obstacle::Overtaken(_)) {
+            self.overtaken.extend(entry.ids.iter().cloned());
+        }
+        let (Obstacle::Unfit(reason) | Obstacle::Refused(reason) | Obstacle::Overtaken(reason)) = obstacle;
         self.left.push(entry.because(&reason));
     }
 
@@ -186,9 +193,10 @@ impl Changes {
                 return Err(Obstacle::Refused("its text looks like a secret, and was not stored".into()));
             }
             let file = &self.files[name];
-            let applied = file.applied(&edit.digest, known).ok_or_else(|| {
-                Obstacle::Refused(format!("{name} has changed since the audit: audit again"))
-            })?;
+            let Some(applied) = file.applied(&edit.digest, known) else {
+                change.edits.extend(file.found_again(edit).map_err(Obstacle::Overtaken)?);
+                continue;
+            };
             if applied.iter().any(|other| other.overlaps(edit) && *other != edit) {
                 return Err(Obstacle::Unfit("another fix has changed the same place: audit again".into()));
             }

@@ -185,7 +185,7 @@ impl<'a> Trial<'a> {
             Some(doubt) => (format!("the recheck could not tell: {doubt}"), true),
             None if self.unseen.contains(&index) => (
                 format!(
-                    "the page did not show it within {} s, as if it were served from an old build. Raise --wait, or apply the diff of `fix`, build and `recheck`",
+                    "the page did not show it within {} s. A production build needs a rebuild: apply the diff of `fix`, build, and run `recheck`. For a slow dev server, raise --wait",
                     self.rebuild.patience.as_secs()
                 ),
                 true,

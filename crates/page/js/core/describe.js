@@ -72,9 +72,16 @@ export function stableId(element) {
   return id && !GENERATED.test(id) && idCounts(rootOf(element)).get(id) === 1 ? `#${CSS.escape(id)}` : null;
 }
 
+/** styled-components puts a hash of an element's styles, in letters alone, straight after its component's id. */
+const STYLED_HASHES = /(?<=sc-[\w-]+)( [a-zA-Z]{5,7})+(?= |$)/g;
+
 /** @type {(element: Element) => string[]} */
-const plainClasses = (element) =>
-  [...element.classList].filter((name) => /^[a-z][\w-]*$/i.test(name) && !GENERATED.test(name));
+function plainClasses(element) {
+  const names = [...element.classList];
+  const hashes = names.join(" ").match(STYLED_HASHES)?.join("") ?? "";
+  const isHash = (/** @type {string} */ name) => /(^|-)sc-/.test(name) || (/[A-Z]/.test(name) && hashes.includes(name));
+  return names.filter((name) => /^[a-z][\w-]*$/i.test(name) && !GENERATED.test(name) && !isHash(name));
+}
 
 /** @type {(element: Element) => string} */
 export const tagAndClasses = (element) =>
@@ -201,11 +208,22 @@ function wordsOf(element) {
   return tidy(words || fallback || file, 40);
 }
 
-/** @type {(element: Element) => string} */
-function labelOf(element) {
+/** A select's options are its answers, and not its name. @type {(select: HTMLSelectElement) => string} */
+function wordsOfSelect(select) {
+  const parts = [...(select.labels[0]?.childNodes ?? [])].filter((part) => !part.contains(select));
+  const label = parts.map((part) => (part instanceof Element ? leadingText(part, 40) : part.nodeValue)).join(" ");
+  const [named, ...fallbacks] = ["aria-label", "title", "name"].map((name) => select.getAttribute(name));
+  return [named, label, ...fallbacks].map((words) => tidy(words ?? "", 40)).find(Boolean) ?? "";
+}
+
+/** Subjects still quote a select's options, so that its findings keep their ids. @type {typeof wordsOf} */
+const shownWordsOf = (element) => (element instanceof HTMLSelectElement ? wordsOfSelect(element) : wordsOf(element));
+
+/** @type {(element: Element, read?: typeof wordsOf) => string} */
+function labelOf(element, read = wordsOf) {
   const tag = element.localName;
   const kind = /^h[1-6]$/.test(tag) ? "heading" : Object.hasOwn(KINDS, tag) ? KINDS[tag] : tag;
-  const words = tag === "html" || tag === "body" ? "" : wordsOf(element);
+  const words = tag === "html" || tag === "body" ? "" : read(element);
   return words ? `${kind} "${words}"` : kind;
 }
 
@@ -279,7 +297,7 @@ export const describe = (element, area = element.getBoundingClientRect()) =>
   described(element, wordingOf(element), area);
 
 /** @type {(element: Element) => Pick<Described, "label" | "shape">} */
-const wordingOf = (element) => ({ label: labelOf(element), shape: shapeOf(element) });
+const wordingOf = (element) => ({ label: labelOf(element, shownWordsOf), shape: shapeOf(element) });
 const keptWordingOf = perTree(wordingOf);
 
 /**

@@ -11,6 +11,23 @@ const propertiesIn = (rule) => [
 ];
 
 /**
+ * The classes of the elements that a fix overrides, since an edit of those may add no rule.
+ * @type {(rule: CSSRule | CSSStyleSheet) => string[]}
+ */
+function classesUnder(rule) {
+  if (!(rule instanceof CSSStyleRule))
+    return "cssRules" in rule ? [.../** @type {CSSRuleList} */ (rule.cssRules)].flatMap(classesUnder) : [];
+  if (!rule.style.cssText.includes("!important")) return [];
+  const selector = rule.selectorText.replace(/^:root\S* |:is\(\.dark \*\)|::[\w-]+$/g, "");
+  try {
+    const elements = scene().roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+    return elements.map((element) => element.getAttribute("class") ?? "");
+  } catch {
+    return [];
+  }
+}
+
+/**
  * For each fix, a digest of the rules that set a property of its CSS.
  * @param {{ css: string, is_inline: boolean }[]} fixes With `is_inline`, of such style attributes too.
  */
@@ -27,6 +44,6 @@ export function digestStyles(fixes) {
       .map(({ conditions, selector, style }) => [...conditions, selector, style.cssText].join());
     const styled = isInline ? scene().roots.flatMap((root) => [...root.querySelectorAll("[style]")]) : [];
     const inline = styled.flatMap((element) => /** @type {HTMLElement} */ (element).style ?? []).filter(setsOne);
-    return hashOf([...texts, ...inline.map((style) => style.cssText)].map(hashOfText));
+    return hashOf([...texts, ...classesUnder(sheet), ...inline.map((style) => style.cssText)].map(hashOfText));
   });
 }

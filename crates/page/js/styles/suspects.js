@@ -6,6 +6,7 @@ import { indexedRules, localSelectorOf } from "./matching.js";
 import { urlOfSheet } from "./sheets.js";
 
 /** @import { Match } from "./matching.js" */
+/** @import { SheetRule } from "./sheets.js" */
 
 /** @typedef {Match & { property: string }} Suspect */
 
@@ -39,6 +40,10 @@ export function describeSuspect(match, property) {
   };
 }
 
+/** @type {(rule: SheetRule) => string} For a sheet that a script built, which has no text. */
+const textOf = ({ conditions, written, style }) =>
+  conditions.reduceRight((inner, at) => `${at} { ${inner} }`, `${written} { ${style.cssText} }`);
+
 /**
  * What Rust needs to find the declaration in the text that it came from.
  * @param {number} index
@@ -68,7 +73,7 @@ export function originOf(index) {
     ...common,
     kind: url ? "linked" : "embedded",
     url,
-    text: url ? "" : (owner?.textContent ?? ""),
+    text: url ? "" : owner?.textContent || textOf(rule),
     dev_file: owner?.getAttribute("data-vite-dev-id"),
     written: rule.written,
     ordinal: Math.max(

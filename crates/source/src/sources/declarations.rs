@@ -29,10 +29,12 @@ struct Served {
 
 impl Sources<'_> {
     pub async fn locate(&mut self, suspect: &Suspect, origin: &Origin) -> Result<Located> {
-        let served = self.as_served(suspect, origin).await?;
-        let mut located = match Box::pin(self.locate_class(suspect, origin)).await? {
-            Some(located) => located,
-            None => tokio::task::block_in_place(|| self.best_place(served.as_ref(), suspect, origin)),
+        let (mut located, served) = match Box::pin(self.locate_class(suspect, origin)).await? {
+            Some(located) => (located, None),
+            None => {
+                let served = self.as_served(suspect, origin).await?;
+                (Box::pin(self.place(served.as_ref(), suspect, origin)).await?, served)
+            }
         };
         let cause = &mut located.cause;
         if cause.property.is_none() {
@@ -43,6 +45,39 @@ impl Sources<'_> {
         }
         cause.selector = (origin.kind != OriginKind::Attribute).then(|| suspect.selector.clone());
         Ok(located)
+    }
+
+    async fn place(
+        &mut self,
+        served: Option<&Served>,
+        suspect: &Suspect,
+        origin: &Origin,
+    ) -> Result<Located> {
+        let mut is_generated = false;
+        if origin.kind == OriginKind::Embedded
+            && let Some(generated) = self.page.markup().generated(&origin.element_id().frame, suspect).await?
+        {
+            if let Some(located) = Box::pin(self.locate_generated(suspect, origin, &generated)).await? {
+                return Ok(located);
+            }
+            is_generated = generated.wearer.is_some();
+        }
+        if is_generated {
+            let nowhere = Cause::at(self.served_name(&origin.document), None, None, Via::Served);
+            let source = self.source_of(&origin.element_id()).await?;
+            let cause = source.map_or(nowhere, |source| Cause::at(source.file, None, None, source.via));
+            return Ok(Located { is_of_element: true, ..Located::nowhere(cause) });
+        }
+        let as_it_is = tokio::task::block_in_place(|| served.and_then(|served| self.as_it_is(served)));
+        let mut own = Vec::new();
+        if !as_it_is.as_ref().is_some_and(Located::is_editable) {
+            if origin.kind != OriginKind::Attribute {
+                own = Box::pin(self.files_scoping(suspect, origin)).await?;
+            } else if let Some(located) = Box::pin(self.locate_inline(suspect, origin)).await? {
+                return Ok(located);
+            }
+        }
+        Ok(tokio::task::block_in_place(|| self.best_place(served, as_it_is, &own, suspect, origin)))
     }
 
     async fn as_served(&mut self, suspect: &Suspect, origin: &Origin) -> Result<Option<Served>> {
@@ -81,7 +116,15 @@ impl Sources<'_> {
         Ok(Some(Served { url, text, block, declaration, map, document }))
     }
 
-    fn best_place(&self, served: Option<&Served>, suspect: &Suspect, origin: &Origin) -> Located {
+    /// `own` are the files of the element's component, if the rule is scoped to that.
+    fn best_place(
+        &self,
+        served: Option<&Served>,
+        as_it_is: Option<Located>,
+        own: &[String],
+        suspect: &Suspect,
+        origin: &Origin,
+    ) -> Located {
         let files = || self.tree.searchable();
         let found_at =
             |(file, offset): (&File, usize)| Located::at(file.path.clone(), &file.text, offset, Via::Search);
@@ -106,7 +149,8 @@ impl Sources<'_> {
             return Located::nowhere(Cause { class: Some(class), ..cause });
         }
         let searched = |files: &[File], via| {
-            let found = search::declaration(files, &served.block, &suspect.selector, &served.declaration)?;
+            let found =
+                search::declaration(files, own, &served.block, &suspect.selector, &served.declaration)?;
             Some(Located::in_file(found.file, &found.block, Some(&found.declaration), via))
         };
         let from_dev_server = || {
@@ -115,9 +159,8 @@ impl Sources<'_> {
         };
         let is_foreign = Url::parse(&served.url)
             .is_ok_and(|url| !self.is_own(&url) && url.host() != self.page_url.as_ref().and_then(Url::host));
-        let as_it_is = self.as_it_is(served);
         let is_editable = as_it_is.as_ref().is_some_and(|located| located.spot.is_some());
-        (self.through_map(served).or_else(from_dev_server))
+        (self.through_map(served, suspect).or_else(from_dev_server))
             .or_else(|| {
                 (!is_editable && origin.kind == OriginKind::Attribute).then(|| self.in_page_source(served))?
             })
@@ -179,32 +222,44 @@ impl Sources<'_> {
         Some(Located::in_file(&file, &block, block.setting(&served.declaration.property), Via::Search))
     }
 
-    fn through_map(&self, served: &Served) -> Option<Located> {
+    /// Only if the file on disk has the declaration where the map says.
+    fn through_map(&self, served: &Served, suspect: &Suspect) -> Option<Located> {
         let (line, column) = line_and_column(&served.text, served.declaration.start);
         let first_line = line_and_column(&served.text, served.block.span.start).0;
         let Original { path, content, line, column, .. } =
             served.map.as_ref()?.lookup(line, column, first_line)?;
-        let on_disk = self.tree.find(&path, content);
-        let is_on_disk = on_disk.is_some();
-        let file = on_disk
-            .unwrap_or_else(|| File::in_utf8(path.trim_start_matches('/'), content.unwrap_or_default()));
-        // Some maps place only the rule, so the declaration is looked for from there.
+        let file = self.tree.find(&path, content)?;
         let line_of = |offset| line_and_column(&file.text, offset).0;
+        let is_sass = file.path.ends_with(".sass") || file.path.ends_with(".styl");
+        let written = file.text.lines().nth(line.checked_sub(1)? as usize)?;
+        // These have no braces to scan by.
+        if is_sass && written.trim_start().starts_with(&served.declaration.property) {
+            return Some(Located::nowhere(Cause::at(
+                file.path.clone(),
+                Some(line),
+                Some(column),
+                Via::SourceMap,
+            )));
+        }
         let blocks = css::scan_file(&file.path, &file.text);
-        let settings =
-            || blocks.iter().filter_map(|block| Some((block, block.setting(&served.declaration.property)?)));
+        // A mixin's line serves every rule that includes it, so editing it is not the change that was tried.
+        let is_shared =
+            |block: &Block| block.conditions.iter().any(|condition| condition.starts_with("@mixin"));
+        let settings = || {
+            let all =
+                blocks.iter().filter_map(|block| Some((block, block.setting(&served.declaration.property)?)));
+            all.filter(|(block, one)| {
+                search::may_be_source(block, one, &suspect.selector, &served.declaration)
+            })
+        };
         let exact = settings().filter(|(_, declaration)| line_of(declaration.start) == line);
         let nearest = exact
             .min_by_key(|(_, declaration)| line_and_column(&file.text, declaration.start).1.abs_diff(column));
-        Some(match nearest.or_else(|| settings().find(|(block, _)| line_of(block.span.start) == line)) {
-            Some((block, declaration)) => {
-                let located = Located::in_file(&file, block, Some(declaration), Via::SourceMap);
-                // A mixin's line serves every rule that includes it, so editing it is not the change that was tried.
-                let is_shared = block.conditions.iter().any(|condition| condition.starts_with("@mixin"));
-                Located { spot: located.spot.filter(|_| is_on_disk && !is_shared), ..located }
-            }
-            None => Located::nowhere(Cause::at(file.path.clone(), Some(line), Some(column), Via::SourceMap)),
-        })
+        // Some maps place only the rule, so the declaration is looked for from there.
+        let (block, declaration) =
+            nearest.or_else(|| settings().find(|(block, _)| line_of(block.span.start) == line))?;
+        let located = Located::in_file(&file, block, Some(declaration), Via::SourceMap);
+        Some(Located { spot: located.spot.filter(|_| !is_shared(block)), ..located })
     }
 }
 

@@ -1,0 +1,68 @@
+//! The elements that a rule is on, through which it is found in a component's source.
+
+use pageglass_engine::Result;
+use pageglass_engine::engine::FrameId;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::experiment::{Suspect, Tag};
+use crate::markup::{ElementId, Markup};
+
+/// A rule that Emotion or styled-components made.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct Generated {
+    /// The element that has its class. A global style has none.
+    pub wearer: Option<u32>,
+    /// Its selector, with `&` for that class.
+    pub nesting: String,
+    /// Its declarations, and those that the class has under no condition.
+    pub text: String,
+    pub base: String,
+}
+
+/// The element that a new rule is for.
+#[derive(Debug, Deserialize)]
+pub struct Selected {
+    pub node: u32,
+    /// The classes and attributes by which components scope their styles to it.
+    pub marks: Vec<String>,
+    /// It lies in the element whose rule the new one follows.
+    pub is_inside: bool,
+}
+
+impl Markup<'_> {
+    pub async fn generated(&self, frame: &FrameId, suspect: &Suspect) -> Result<Option<Generated>> {
+        self.core.call(frame, "generatedRule", json!([suspect.index])).await
+    }
+
+    /// The suspect on the element nearest to this one. Where `changed` takes room, also on those in that one's row.
+    pub async fn suspects_near(
+        &self,
+        element: &ElementId,
+        suspect: &Suspect,
+        changed: &[&str],
+    ) -> Result<Vec<Suspect>> {
+        let arguments = json!([suspect.index, element.node, changed]);
+        let near: Vec<Suspect> = self.core.call(&element.frame, "suspectsNear", arguments).await?;
+        Ok(near.into_iter().map(|moved| Suspect { index: moved.index, ..suspect.clone() }).collect())
+    }
+
+    pub async fn selected_by(
+        &self,
+        frame: &FrameId,
+        after: &Suspect,
+        selector: &str,
+    ) -> Result<Option<Selected>> {
+        self.core.call(frame, "selectedBy", json!([after.index, selector])).await
+    }
+
+    /// Whether any text would be harder to read if a colour became another wherever it is used.
+    pub async fn recolouring_harms(&self, frame: &FrameId, from: &str, to: &str) -> Result<bool> {
+        self.core.call(frame, "recolouringHarms", json!([from, to])).await
+    }
+
+    pub async fn id_of_tag(&self, frame: &FrameId, tag: &Tag) -> Result<Option<ElementId>> {
+        let node: Option<u32> = self.core.call(frame, "nodeAmongKin", json!([tag.tag, tag.ordinal])).await?;
+        Ok(node.map(|node| ElementId { frame: frame.clone(), node }))
+    }
+}
