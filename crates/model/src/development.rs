@@ -1,7 +1,7 @@
 //! Dev servers: how each is known, and which requests and messages are its own tools'.
 //! `preload/tools.js` in the page crate lists the elements that they add.
 
-use crate::artifact::{ConsoleMessage, Request, ResourceKind};
+use crate::artifact::{ConsoleMessage, Request, ResourceKind, StackFrame};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct DevServer {
@@ -105,7 +105,16 @@ pub fn is_tool_address(url: &str) -> bool {
 /// A toolbar may also fetch the app's own files, to weigh them.
 pub fn is_tool_request(Request { url, kind, initiator, .. }: &Request) -> bool {
     let is_by_tool = !initiator.is_empty() && initiator.iter().all(|frame| is_tool_address(&frame.url));
-    is_tool_address(url) || (*kind == ResourceKind::Fetch && is_by_tool)
+    is_tool_address(url) || is_update_socket(url, initiator) || (*kind == ResourceKind::Fetch && is_by_tool)
+}
+
+/// Vite's is at the site's own address, with a token of twelve letters. Not every engine says who opened it.
+fn is_update_socket(url: &str, initiator: &[StackFrame]) -> bool {
+    let has_token = url.rsplit_once("/?token=").is_some_and(|(_, token)| token.len() == 12);
+    let is_by_client = |frame: &StackFrame| {
+        ["/@vite/client", "webpack-dev-server"].iter().any(|part| frame.url.contains(part))
+    };
+    url.starts_with("ws") && (has_token || url.ends_with("/ng-cli-ws") || initiator.iter().any(is_by_client))
 }
 
 pub fn is_chatter(text: &str) -> bool {
@@ -120,7 +129,6 @@ pub fn is_tool_message(ConsoleMessage { text, stack, .. }: &ConsoleMessage) -> b
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::artifact::StackFrame;
 
     fn server_of(path: &str, status: u16, mime: &str) -> Option<&'static str> {
         let mut request = Request::new(format!("http://localhost{path}"), "GET".into(), ResourceKind::Script);

@@ -1,6 +1,8 @@
 //! Puts a server's own words for a build error or an exception into a failure.
 
 use pageglass_model::Failure;
+use pageglass_model::artifact::ErrorOverlay;
+use pageglass_model::run::PageResult;
 use pageglass_model::text::shorten;
 use pageglass_page::Page;
 use pageglass_source::Tree;
@@ -11,6 +13,18 @@ const HINT: &str = "Mend that, then run it again.";
 pub async fn fault_of(page: &Page, tree: &Tree) -> Option<String> {
     let fault = page.development().fault().await.ok()??;
     Some(tree.describe(&fault))
+}
+
+/// For a page whose server failed, and told the browser nothing.
+pub fn explain_page(page: &mut PageResult, logged: impl FnOnce() -> Option<ErrorOverlay>, tree: &Tree) {
+    if page.http_status >= Some(500)
+        && page.hint.as_deref() != Some(HINT)
+        && let Some((error, fault)) = page.error.as_ref().zip(logged())
+    {
+        let fault = tree.describe(&fault);
+        (page.error, page.hint) =
+            (Some(format!("{error}: {}", fault.trim_end_matches('.'))), Some(HINT.into()));
+    }
 }
 
 /// For a failure that a fault of the server may be behind. Any other stays as it is.

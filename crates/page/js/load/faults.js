@@ -140,6 +140,13 @@ async function ofViteDocument() {
   return null;
 }
 
+/** Only what the app lets out: an exception that it did not expect is in the server's log alone. */
+function ofSvelteKit() {
+  const start = [...document.scripts].find(({ text }) => text.includes("kit.start("));
+  const message = parsed(start?.text.match(/error: \{message:("(?:[^"\\]|\\.)*")/)?.[1]);
+  return typeof message === "string" && message !== "Internal Error" ? fault("SvelteKit", message) : null;
+}
+
 async function ofNuxt() {
   const error = parsed(await bodyOf(location.href, "application/json"));
   if (typeof error?.message !== "string") return null;
@@ -203,7 +210,9 @@ export async function serverFault({ server, has_failed: hasFailed, can_repeat: c
     return ofViteOverlay() ?? ofOtherOverlay() ?? (hasFailed ? ofDebugPage() : null);
   }
   if (hasFailed && !canRepeat) return ofDebugPage() ?? ofViteOverlay();
-  if (hasFailed) return (server === "Nuxt" ? await ofNuxt() : ofDebugPage()) ?? ofViteDocument();
+  if (hasFailed) {
+    return (server === "Nuxt" ? await ofNuxt() : ofDebugPage()) ?? (await ofViteDocument()) ?? ofSvelteKit();
+  }
   if (modules.length === 0) return null;
   return (await ofViteModule(modules[0])) ?? awaited(SOCKET_PATIENCE_MS, ofViteOverlay);
 }

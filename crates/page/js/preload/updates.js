@@ -3,7 +3,7 @@
 (() => {
   const NEWS = /^\{"(type|action)":"(full-reload|update|reloadPage|serverComponentChanges|serverOnlyChanges|built)"/;
   let isChecked = false;
-  addEventListener("pageglass:seal", () => (isChecked = true));
+  addEventListener("pageglass:seal", (event) => (isChecked = /** @type {CustomEvent} */ (event).detail !== "open"));
   window.WebSocket = new Proxy(WebSocket, {
     construct(original, args, target) {
       const socket = Reflect.construct(original, args, target);

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anstream::adapter::strip_str;
 use pageglass_model::Failure;
+use pageglass_model::artifact::ErrorOverlay;
 use pageglass_model::config::{CommandLine, Preview};
 use pageglass_model::redact::Redactor;
 use pageglass_model::text::{decode, plain, shorten};
@@ -23,7 +24,8 @@ const DEFAULT_PATIENCE_MS: u64 = 60_000;
 const POLL: Duration = Duration::from_millis(50);
 /// For its last words to arrive, and for it to end by itself when it is asked to.
 const GRACE: Duration = Duration::from_millis(500);
-const KEPT_LINES: usize = 10;
+const KEPT_LINES: usize = 200;
+const TOLD_LINES: usize = 10;
 const LONGEST_LINE: u64 = 4000;
 
 type Log = Arc<Mutex<VecDeque<String>>>;
@@ -95,9 +97,25 @@ impl Server {
         })
     }
 
+    /// The exception that it last printed for this path, as SvelteKit does: `[500] GET /orders`, a message and a stack.
+    pub fn exception_at(&self, path: &str) -> Option<ErrorOverlay> {
+        let (lines, ending) = (self.lines(), format!("] GET {path}"));
+        let heading = lines.iter().rposition(|line| line.contains("[50") && line.ends_with(&ending))?;
+        let (text, rest) = lines[heading + 1..].split_first()?;
+        let stack: Vec<&str> =
+            rest.iter().map(String::as_str).take_while(|line| line.starts_with("at ")).collect();
+        let (framework, detail) = ("the preview".into(), stack.join("\n"));
+        (!stack.is_empty()).then(|| ErrorOverlay { framework, text: text.clone(), detail })
+    }
+
+    fn lines(&self) -> Vec<String> {
+        self.log.lock().unwrap_or_else(PoisonError::into_inner).clone().into()
+    }
+
     /// The lines go in the hint, which is never cut.
     fn failure(&self, error: String, hint: &str) -> Failure {
-        let lines = Vec::from(self.log.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        let mut lines = self.lines();
+        lines.drain(..lines.len().saturating_sub(TOLD_LINES));
         match lines.last() {
             None => Failure::new(format!("{error}, and printed nothing"), hint),
             Some(last) => Failure::new(
