@@ -1,5 +1,6 @@
 //! Finds each fault's cause in the live page, proposes a fix, and proves it there.
 
+mod classes;
 mod color;
 mod focus_ring;
 mod followers;
@@ -12,6 +13,7 @@ mod together;
 use std::collections::HashMap;
 use std::time::Instant;
 
+use classes::{Splitter, Vocabularies};
 use outcome::{NO_TIME, Outcome};
 use pageglass_engine::Result;
 use pageglass_model::group::grouped;
@@ -66,11 +68,16 @@ impl Diagnoser<'_, '_> {
         if Instant::now() >= self.deadline {
             return Ok(Vec::new());
         }
-        let mut outcomes = self.investigate(live, &by_urgency(live, wanted)).await?;
+        let page = self.sampler.page;
+        let vocabularies = &excused(Vocabularies::read(&self.sources, page, live).await)?.unwrap_or_default();
+        let mut outcomes = self.investigate(live, &by_urgency(live, wanted), vocabularies).await?;
         together::check(self.sampler, live, &mut outcomes, self.last_moment).await?;
         excused(followers::join(self.sampler, live, &mut outcomes, self.deadline).await)?;
         let rings = Box::pin(focus_ring::diagnose(self.sampler, live, wanted, self.deadline)).await;
         outcomes.extend(excused(rings)?.unwrap_or_default());
+        let (sources, deadline) = (&mut self.sources, self.last_moment);
+        let outcomes =
+            Box::pin(Splitter { sources, page, live, vocabularies, deadline }.by_place(outcomes)).await?;
         let (mut diagnosed, mut fixes) = (Vec::new(), HashMap::new());
         for outcome in &outcomes {
             excused(record::write(&mut self.sources, self.sampler.page, live, outcome, &mut fixes).await)?;
@@ -99,20 +106,26 @@ impl Diagnoser<'_, '_> {
         Ok(())
     }
 
-    async fn investigate(&self, live: &[LiveFinding], wanted: &[usize]) -> Result<Vec<Outcome>> {
+    async fn investigate(
+        &self,
+        live: &[LiveFinding],
+        wanted: &[usize],
+        vocabularies: &Vocabularies,
+    ) -> Result<Vec<Outcome>> {
         let of = |stage| {
             Vec::from_iter(wanted.iter().copied().filter(|&index| Stage::of(&live[index]) == Some(stage)))
         };
         let stages: Vec<_> = STAGES.into_iter().filter(|(stage, _)| !of(*stage).is_empty()).collect();
-        let (mut layout, mut colors) = (layout::Search::new(self.sampler, live), Vec::new());
+        let (mut layout, mut colors) = (layout::Search::new(self.sampler, live, vocabularies), Vec::new());
         for (at, &(stage, weight)) in stages.iter().enumerate() {
             let share = weight / stages[at..].iter().map(|(_, weight)| weight).sum::<f64>();
             let until =
                 Instant::now() + self.deadline.saturating_duration_since(Instant::now()).mul_f64(share);
             match stage {
                 Stage::Color => {
-                    colors = excused(color::diagnose(self.sampler, live, &of(stage), until).await)?
-                        .unwrap_or_default();
+                    colors =
+                        excused(color::diagnose(self.sampler, live, &of(stage), vocabularies, until).await)?
+                            .unwrap_or_default();
                 }
                 _ => layout.run(&of(stage), until).await?,
             }

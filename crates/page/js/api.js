@@ -62,6 +62,7 @@ import {
 } from "./probes/text-pixels.js";
 import { excerpts } from "./source/excerpt.js";
 import { makersOf } from "./source/makers.js";
+import { carriers } from "./styles/carriers.js";
 import { traceChain } from "./styles/chain.js";
 import { traceColors } from "./styles/colors.js";
 import { digestStyles } from "./styles/digest.js";
@@ -133,6 +134,7 @@ function hasArialMetrics() {
 
 /** @type {Record<string, (...args: never[]) => unknown>} */
 const FUNCTIONS = {
+  ...carriers,
   ...conditions,
   ...excerpts,
   ...explore,

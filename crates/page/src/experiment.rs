@@ -4,6 +4,7 @@ mod chain;
 mod colors;
 mod edit;
 mod suspect;
+mod utilities;
 
 pub use chain::{Declared, Link, Relation, Site};
 pub use colors::{
@@ -16,6 +17,7 @@ use pageglass_model::Rect;
 use pageglass_model::artifact::Handle;
 use serde_json::json;
 pub use suspect::{Origin, OriginKind, Styles, Suspect, Winner};
+pub use utilities::{ClassChange, ServedClass, Utilities, Utility};
 
 use crate::core::{Core, SETTLE_DEADLINE};
 use crate::frames::Frames;

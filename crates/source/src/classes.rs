@@ -122,6 +122,7 @@ impl Walk<'_> {
                             arguments.iter().flat_map(|one| one.get("className").or(one.get("class")));
                         passed.for_each(|one| self.through(one, found));
                     }
+                    Kind::Other => found.is_open = true,
                     // Such as `[…].filter(Boolean).join(" ")`.
                     Kind::Member(object, _) => self.through(object, found),
                     _ => {

@@ -18,6 +18,7 @@ mod spot;
 mod stacks;
 mod styling;
 mod tree;
+mod utilities;
 
 pub use editable::Editable;
 pub use located::Located;
@@ -26,3 +27,4 @@ pub use patch::Patch;
 pub use search::SCOPE_MARKS;
 pub use sources::Sources;
 pub use tree::Tree;
+pub use utilities::Vocabulary;

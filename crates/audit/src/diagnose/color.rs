@@ -7,6 +7,7 @@ mod harm;
 mod lever;
 mod model;
 mod names;
+mod palette;
 mod plan;
 mod proof;
 mod remedies;
@@ -25,6 +26,7 @@ use pageglass_rules::{Diagnosis, LiveFinding};
 use plan::{Failure, Group};
 use survey::Survey;
 
+use super::classes::Vocabularies;
 use super::outcome::{NO_TIME, Outcome};
 use crate::sampler::Sampler;
 
@@ -33,6 +35,7 @@ pub async fn diagnose(
     sampler: &Sampler<'_>,
     live: &[LiveFinding],
     wanted: &[usize],
+    vocabularies: &Vocabularies,
     deadline: Instant,
 ) -> Result<Vec<Outcome>> {
     // A fix must clear all that shares its cause, whether that was asked about or not.
@@ -52,7 +55,7 @@ pub async fn diagnose(
         documents.values().filter(|findings| findings.iter().any(|(index, _)| urgency.contains_key(index)))
     {
         for Group { failures, blame, remedy } in
-            Box::pin(in_document(sampler, live, findings, deadline)).await?
+            Box::pin(in_document(sampler, live, findings, vocabularies, deadline)).await?
         {
             let mut findings: Vec<usize> = failures.iter().map(|failure| failure.finding).collect();
             findings.sort_by_key(rank);
@@ -68,6 +71,7 @@ async fn in_document(
     sampler: &Sampler<'_>,
     live: &[LiveFinding],
     findings: &[(usize, Handle)],
+    vocabularies: &Vocabularies,
     deadline: Instant,
 ) -> Result<Vec<Group>> {
     let is_of_dark_mode = |index: usize| live[index].hit.rule.needs.contains(&Need::DarkText);
@@ -78,6 +82,8 @@ async fn in_document(
     let widths: Vec<u32> = widths.into_iter().rev().collect();
     let has_dark = findings.iter().any(|&(index, _)| is_of_dark_mode(index));
     let mut survey = Survey::new(sampler, findings.iter().map(|&(_, handle)| handle).collect(), has_dark)?;
+    survey.model.vocabulary =
+        findings.first().map(|&(index, _)| vocabularies.of(&live[index])).unwrap_or_default();
     let mut is_whole = true;
     for &width in &widths {
         let lacks_cause =

@@ -67,6 +67,7 @@ fn remedy(guilty: &Suspect, lead: &LiveFinding) -> Edit {
     let own = lead.finding.selector.as_deref().and_then(|selector| selector.rsplit(" >>> ").next());
     let subject = match own.filter(|_| guilty.is_attribute) {
         Some(own) => own.to_owned(),
+        None if let Some(utility) = &guilty.utility => utility.selector.clone(),
         None if guilty.selector.contains(',') => format!(":is({})", guilty.selector),
         None => guilty.selector.clone(),
     };

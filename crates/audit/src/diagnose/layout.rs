@@ -22,6 +22,7 @@ use pageglass_rules::LiveFinding;
 use proof::Prover;
 use zone::Breakpoints;
 
+use super::classes::Vocabularies;
 use super::measure::{self, key_of};
 use super::outcome::{NO_TIME, Outcome};
 use super::{Stage, excused};
@@ -40,6 +41,7 @@ pub struct Scene<'a> {
     /// Where each finding holds, as far as that is known.
     pub ranges: Vec<Widths>,
     pub breakpoints: Breakpoints,
+    pub vocabularies: &'a Vocabularies,
 }
 
 impl Scene<'_> {
@@ -70,14 +72,19 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(sampler: &'a Sampler<'a>, live: &'a [LiveFinding]) -> Self {
-        let breakpoints = Breakpoints::of(sampler);
+    pub fn new(sampler: &'a Sampler<'a>, live: &'a [LiveFinding], vocabularies: &'a Vocabularies) -> Self {
+        let breakpoints = Breakpoints::of(sampler, vocabularies.screens().collect());
         let range = |one: &LiveFinding| match one.hit.rule.scope() {
             Scope::Sweep => one.finding.widths.clone(),
             _ => zone::bands(&one.finding.widths, &sampler.plan.viewports),
         };
-        let scene =
-            Scene { sampler, live: live.into(), ranges: live.iter().map(range).collect(), breakpoints };
+        let scene = Scene {
+            sampler,
+            live: live.into(),
+            ranges: live.iter().map(range).collect(),
+            breakpoints,
+            vocabularies,
+        };
         let has_ranges = sampler.plan.options.sweep;
         Self {
             scene,

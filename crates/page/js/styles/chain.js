@@ -4,7 +4,7 @@
 import { hasRoom, toRect, viewportArea, widthOf } from "../core/area.js";
 import { paddingArea, pageScroller } from "../core/clip.js";
 import { alphaOf } from "../core/color.js";
-import { elementOf, handleOf, shapeOf, tagAndClasses } from "../core/describe.js";
+import { elementOf, handleOf, tagAndClasses } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
 import { isReadable, linesOf } from "../core/lines.js";
 import { pseudosOf } from "../core/pseudo.js";
@@ -13,6 +13,7 @@ import { isOutOfFlow, px, REPLACED } from "../core/style.js";
 import { flatParent } from "../core/tree.js";
 import { animate } from "../core/unshadowed.js";
 import { declaredNames, longhandsOf, winnersOn } from "./cascade.js";
+import { tagSite } from "./kin.js";
 import { elementsUnder, localSelectorOf, matchesOn, rulesOnFocus } from "./matching.js";
 import { describeSuspect } from "./suspects.js";
 
@@ -208,7 +209,7 @@ export function traceChain({ nodes, properties, follows_content: followsContent 
   const reaches = new Map();
   return elements.map((element, at) => {
     const computed = getComputedStyle(element);
-    const sites = matchesOn(element).filter(({ pseudo }) => !pseudo);
+    const sites = [...tagSite(element), ...matchesOn(element).filter(({ pseudo }) => !pseudo)];
     return {
       ...kin.get(element),
       ...measured[at],
@@ -216,7 +217,6 @@ export function traceChain({ nodes, properties, follows_content: followsContent 
       tag: element.localName,
       name: tagAndClasses(element).toWellFormed(),
       selector: localSelectorOf(element),
-      shape: shapeOf(element),
       parent: indexOf(flatParent(element)),
       container: indexOf(measured[at]?.container),
       computed: Object.fromEntries(properties.map((name) => [name, computed.getPropertyValue(name)])),

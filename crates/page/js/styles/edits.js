@@ -5,10 +5,12 @@ import { beginSweepPass, endTrial, tryStyles } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { rootOf } from "../core/tree.js";
 import { finishAnimations } from "../load/still.js";
-import { layersOf, writtenName } from "./cascade.js";
+import { declaredNames, layersOf, longhandsOf, writtenName } from "./cascade.js";
+import { carriedBy, kinOf, narrowed, selectorOfKin } from "./kin.js";
 import { elementsUnder, indexedRules, isSelected, localSelectorOf, specificities } from "./matching.js";
 import { isCopy, urlOfSheet } from "./sheets.js";
 import { suspectAt } from "./suspects.js";
+import { classOf, variantsOf } from "./utilities.js";
 
 /** @import { SheetRule } from "./sheets.js" */
 /** @import { Suspect } from "./suspects.js" */
@@ -88,17 +90,42 @@ function laterRules(rule, properties) {
 }
 
 /**
+ * The element's classes that a new one loses to, such as `lg:w-auto` or a `dark:` colour. They must beat its override too.
+ * @type {(suspect: Suspect, properties: string[]) => string[]}
+ */
+function laterVariants(suspect, properties) {
+  const found = carriedBy(suspect);
+  if (!found) return [];
+  const { carrier, name } = found;
+  const tokens = [...carrier.classList].map((one) => `.${CSS.escape(one)}`).filter((token) => token.includes("\\:"));
+  const kin = selectorOfKin(suspect.kin ?? kinOf(carrier));
+  const longhands = new Set(properties.flatMap(longhandsOf));
+  return indexedRules().flatMap((rule, order) => {
+    const token = tokens.find((one) => rule.selector.includes(one));
+    const rival =
+      token && (!name || order > suspect.order) && classOf(rule, rule.selector.slice(rule.selector.indexOf(token)));
+    if (!rival || rival.token !== token || variantsOf(rival.name) === variantsOf(name)) return [];
+    const set = declaredNames(rule.style).filter((one) => longhandsOf(one).some((part) => longhands.has(part)));
+    /** @type {[string, string][]} */
+    const declarations = set.map((one) => [one, rule.style.getPropertyValue(one)]);
+    return set.length > 0 ? [ruleText(rule.conditions, narrowed(rule.selector, token, kin), declarations, true)] : [];
+  });
+}
+
+/**
  * Rules that have the edit's effect when they are added after all others.
  * @param {Edit} edit
  */
 export function cssOf(edit) {
-  const { rule, element } = suspectAt(edit.suspect);
+  const suspect = suspectAt(edit.suspect);
+  const { rule, element } = suspect;
   const selector = edit.selector ?? rule?.selector ?? edit.twins ?? localSelectorOf(element);
   /** @type {[string, string][]} */
   const declarations = [...edit.removed, ...edit.changes].map(([name, value]) => [name, anchored(value, rule)]);
   const important = edit.important || edit.overrides || (!rule && !edit.selector);
-  const around = !rule || edit.requery ? [] : edit.overrides ? rule.conditions : surroundings(rule);
+  const around = !rule || edit.requery ? [] : edit.overrides && !edit.important ? rule.conditions : surroundings(rule);
   const own = ruleText([...around, ...scopeOf(edit)], selector, declarations, important);
+  if (edit.overrides && !edit.only_at) return [own, ...laterVariants(suspect, propertiesOf(edit))].join("\n");
   const stays = !rule || important || edit.selector || edit.requery;
   return [own, ...(stays ? [] : laterRules(rule, propertiesOf(edit)))].join("\n");
 }

@@ -18,6 +18,8 @@ import { readableRules, readSheets } from "./sheets.js";
  * @property {string} selector The part of the rule's selector that matches.
  * @property {string} pseudo The pseudo-element that it styles, if any.
  * @property {number} order The rule's place among all rules. A style attribute comes last.
+ * @property {boolean} [isTag] It stands for the element's classes.
+ * @property {Element[]} [kin] The elements for which a utility class is to change, if not all that are like this one.
  */
 /** @typedef {{ selector: string, order: number }} Part */
 

@@ -6,6 +6,7 @@ import { appendTo } from "../core/space.js";
 import { flatParent, rootOf } from "../core/tree.js";
 import { closest, contains } from "../core/unshadowed.js";
 import { winnersOn, writtenName } from "./cascade.js";
+import { carriedBy, kinOf, selectorOfKin, tagSite } from "./kin.js";
 import { elementsUnder, indexedRules, localSelectorOf, matchesOn } from "./matching.js";
 import { describeSuspect } from "./suspects.js";
 
@@ -123,11 +124,20 @@ function selectorOfTwins(twins, name) {
   return name.startsWith("--") ? selector : `:where(${selector})`;
 }
 
-/** @type {(match: Match, name: string) => number} Style attributes that say the same are one declaration. */
+/** @type {(match: Match) => string} */
+function usersOf(match) {
+  const carrier = carriedBy(match)?.carrier;
+  return carrier ? selectorOfKin(kinOf(carrier)) : "";
+}
+
+/**
+ * Style attributes that say the same are one declaration, and a utility class is one for each kind of element.
+ * @type {(match: Match, name: string) => number}
+ */
 export function declarationOf(match, name) {
   const { rule, style, element } = match;
   const [property, value] = [writtenName(style, name), writtenValue(style, name)];
-  return listed(rule && style, `${name}:${rule ? value : sayingOf(element, name)}`, () => {
+  return listed(rule && style, `${name}:${rule ? value + usersOf(match) : sayingOf(element, name)}`, () => {
     const twins = rule ? [] : (styledIn(rootOf(element))(name).get(sayingOf(element, name)) ?? []);
     const others = twins.length > MAX_COPIES ? [] : twins.filter((twin) => twin !== element);
     // `--btn-bg` goes with `--btn-border-color`.
@@ -145,6 +155,14 @@ export function declarationOf(match, name) {
   });
 }
 
+/** @type {(element: Element, name: string, value: string) => number | undefined} Where utility classes style it. */
+function missingInClasses(element, name, value) {
+  const [tag] = tagSite(element);
+  const lookalikes = tag && usersOf(tag);
+  const describe = () => ({ name, value, suspect: suspectOf(tag), is_missing: true, selector: lookalikes, lookalikes });
+  return tag && listed(null, `missing class ${lookalikes} ${name}:${value}`, describe);
+}
+
 /**
  * A declaration that no rule has, at the rule that should get it.
  * @type {(element: Element, pseudo: string, name: string, value: string) => number}
@@ -156,6 +174,9 @@ export function missingDeclaration(element, pseudo, name, value) {
     .filter(({ selector }) => (name === "filter" ? /[.#]/ : /^[^*]*$/).test(selector))
     .map((match) => ({ match, reach: match.rule ? elementsUnder(match.rule).length : 0 }))
     .sort((one, other) => one.reach - other.reach || other.match.order - one.match.order);
+  const hasOwnRule = site && /[.#]/.test(site.match.selector) && !carriedBy(site.match);
+  const inClasses = hasOwnRule || pseudo ? undefined : missingInClasses(element, name, value);
+  if (inClasses !== undefined) return inClasses;
   const match = site?.match ?? matches[matches.length - 1];
   const isNamed = name !== "filter" || [...element.classList].some((one) => !isGeneratedName(one));
   const lookalikes = (isNamed ? tagAndClasses(element) : localSelectorOf(element)) + pseudo;
@@ -181,9 +202,14 @@ export function missingInIcon(element, control, name, value) {
     matchesOn(one).filter(({ rule, pseudo }) => rule?.conditions.length === 0 && !pseudo),
   );
   const isAlike = (/** @type {Element} */ other) => other.getAttribute(attribute) === written;
-  const site = own.findLast(
-    ({ rule, selector }) => rule?.selector === selector && /[.#]/.test(selector) && elementsUnder(rule).every(isAlike),
-  );
+  const site = own
+    .filter((match) => !carriedBy(match))
+    .findLast(
+      ({ rule, selector }) =>
+        rule?.selector === selector && /[.#]/.test(selector) && elementsUnder(rule).every(isAlike),
+    );
+  const inClasses = site || !kinOf(element).every(isAlike) ? undefined : missingInClasses(element, name, value);
+  if (inClasses !== undefined) return inClasses;
   const symbol = closest(element.parentElement, "symbol[id]");
   const inControl = control !== element && contains(control, element) ? `${tagAndClasses(control)} ` : "";
   const scope = symbol ? `#${CSS.escape(symbol.getAttribute("id") ?? "")} ` : inControl;

@@ -2,6 +2,7 @@
 
 import { handleOf } from "../core/describe.js";
 import { declaredNames } from "./cascade.js";
+import { asUtility } from "./kin.js";
 import { indexedRules, localSelectorOf } from "./matching.js";
 import { urlOfSheet } from "./sheets.js";
 
@@ -37,6 +38,7 @@ export function describeSuspect(match, property) {
     sheet: rule && urlOfSheet(rule.sheet),
     is_attribute: !rule,
     order,
+    ...asUtility(match, named),
   };
 }
 

@@ -29,9 +29,7 @@ pub struct Link {
     pub tag: String,
     /// Its tag and first classes.
     pub name: String,
-    /// For it alone, and for all that look like it.
     pub selector: String,
-    pub shape: String,
     /// Indexes in the chain. The container is the containing block.
     pub parent: Option<usize>,
     pub container: Option<usize>,

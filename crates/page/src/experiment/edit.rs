@@ -3,7 +3,7 @@
 use pageglass_model::movement::Movement;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Suspect;
+use super::{ClassChange, Suspect};
 
 /// Properties with their values.
 pub type Declarations = Vec<(String, String)>;
@@ -30,6 +30,9 @@ pub struct Edit {
     /// The elements that scroll once it is made, and that no key reaches. Each needs a `tabindex`.
     #[serde(skip)]
     pub scrollers: Vec<Tag>,
+    /// What it and the fix's other edits of its element come to in utility classes, once that is worked out.
+    #[serde(skip)]
+    pub classes: Option<ClassChange>,
 }
 
 /// An element by its place among those of its kind.
@@ -68,6 +71,12 @@ impl Edit {
         Self { removed: vec![(self.suspect.property.clone(), fallback.into())], ..self }
     }
 
+    /// An edit of a utility class is one of the elements that have it, and leaves its rule alone.
+    pub fn on_its_elements(self) -> Self {
+        let Some(utility) = &self.suspect.utility else { return self };
+        Self { selector: Some(utility.selector.clone()), overrides: true, ..self }
+    }
+
     pub fn is_new_rule(&self) -> bool {
         self.requery.is_none() && (self.selector.is_some() || self.only_at.is_some() || self.overrides)
     }
@@ -79,6 +88,9 @@ impl Edit {
 
     /// In a few words, for a reader who has just been told the cause.
     pub fn summary(&self) -> String {
+        if let Some(classes) = &self.classes {
+            return classes.summary();
+        }
         let listed = |declarations: &mut dyn Iterator<Item = &(String, String)>| {
             declarations
                 .map(|(property, value)| format!("{property}: {value}"))

@@ -1,13 +1,10 @@
 //! A declaration or a rule of the open page, and where the browser got it from.
 
-use std::sync::LazyLock;
-
 use pageglass_engine::engine::FrameId;
 use pageglass_model::Rect;
-use pageglass_model::text::pattern;
-use regex::Regex;
 use serde::Deserialize;
 
+use super::Utility;
 use crate::markup::ElementId;
 
 /// A declaration as it applies to one element. For a whole rule it is the first one, or empty.
@@ -28,46 +25,14 @@ pub struct Suspect {
     pub is_attribute: bool,
     /// Its rule's place among all rules. A style attribute comes last.
     pub order: usize,
+    pub utility: Option<Box<Utility>>,
 }
 
 impl Suspect {
-    /// The class that stands for its one or two declarations, as in Tailwind or Bootstrap's helpers.
-    /// The whole site shares such a rule, so a fix never edits it.
+    /// The class that stands for its one or two declarations, as in Tailwind or Bootstrap's helpers. The whole site
+    /// shares such a rule, so a fix never edits it. Empty where the suspect is the element's classes as a whole.
     pub fn utility_class(&self) -> Option<String> {
-        static SCALED: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(
-                r"(?x)^(?:\S+:)?!?-?(?: truncate|absolute|fixed|relative|(?:fixed|sticky)-(?:top|bottom)|flex-none|shrink-0
-                | (?:(?:min-|max-|v|m)?[wh]|size|[mp][trblxyse]?|gap(?:-[xy])?|top|left|right|bottom|inset|basis|grid-cols|grid-rows|z|opacity
-                    |translate-[xy]|scale|leading|tracking|fs|col-span)-(?:(?:sm|md|lg|xl)-)?(?:n?\d\S*|\[\S+|auto|full|screen|max|min|fit|px|none|\w{0,3}xl|xs|sm|md|lg)
-                | (?:text|bg)-(?:\[\S+|[a-z]+-\d{2,3}\S*|xs|sm|base|lg|\d?xl|white\S*|black\S*|muted|nowrap)
-                | (?:whitespace|overflow(?:-[xy])?|flex|position)-(?:nowrap|pre|hidden|clip|row|shrink-0|absolute|fixed|sticky) )$",
-            )
-        });
-        let escaped = self.selector.strip_prefix('.').filter(|name| !name.contains(' '))?;
-        let class = escaped.replace('\\', "");
-        let own: Vec<&String> = self.declares.iter().filter(|name| !name.starts_with('-')).collect();
-        let is_utility = match own[..] {
-            [only] if is_named_after(class.rsplit(':').next().unwrap_or(&class), only) => true,
-            _ => own.len() <= 3 && SCALED.is_match(&class),
-        };
-        (is_utility && !self.is_attribute).then_some(class)
-    }
-}
-
-/// As `d-flex` is after `display`, and `text-danger` after `color`.
-fn is_named_after(class: &str, property: &str) -> bool {
-    let stem = class.split('-').next().unwrap_or(class);
-    match property {
-        "display" => ["d", "flex", "grid", "block", "inline", "hidden"].contains(&stem),
-        "color" | "text-align" => stem == "text" && class != stem,
-        "background-color" => stem == "bg" && class != stem,
-        "align-items" => class.starts_with("items-") || class.starts_with("align-items-"),
-        "justify-content" => stem == "justify",
-        _ => {
-            ["flex", "font", "overflow", "border"].contains(&stem) && property.starts_with(stem)
-                || (stem, property) == ("rounded", "border-radius")
-                || (stem, property) == ("shadow", "box-shadow")
-        }
+        self.utility.as_ref().map(|utility| utility.class.clone())
     }
 }
 
@@ -129,33 +94,4 @@ pub struct Winner {
     pub won: Vec<String>,
     /// Another declaration decides some that it sets.
     pub is_partial: bool,
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn utility(selector: &str, declares: &str) -> Option<String> {
-        let declares = declares.split(' ').map(Into::into).collect();
-        Suspect { selector: selector.into(), declares, ..Suspect::default() }.utility_class()
-    }
-
-    #[test]
-    fn utilities_are_told_from_components() {
-        for (selector, declares, class) in [
-            (r".md\:min-w-\[796px\]", "min-width", "md:min-w-[796px]"),
-            (".w-96", "width", "w-96"),
-            (".text-gray-300", "--tw-text-opacity color", "text-gray-300"),
-            (".text-muted-foreground", "color", "text-muted-foreground"),
-            (".text-nowrap", "white-space", "text-nowrap"),
-            (".d-flex", "display", "d-flex"),
-            (r".md\:grid", "display", "md:grid"),
-        ] {
-            assert_eq!(utility(selector, declares).as_deref(), Some(class));
-        }
-        for selector in [".plans", ".top-bar", ".text-block", ".card .w-96", "#w-96"] {
-            assert_eq!(utility(selector, "width"), None, "{selector}");
-        }
-        assert_eq!(utility(".grid", "display gap"), None);
-    }
 }

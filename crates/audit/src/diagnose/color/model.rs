@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use pageglass_model::artifact::ColorPair;
 use pageglass_model::color::{Rgb, Rgba};
 use pageglass_page::experiment::{ColorDeclaration, Layer, Mark, Paint, Place, Recipe, Term};
+use pageglass_source::Vocabulary;
 use pageglass_source::notation::{call, evaluate, opaque, parts, share};
 
 use super::shade::is_light_on_dark;
@@ -101,6 +103,7 @@ pub struct Model {
     pub terms: Vec<Term>,
     pub themes: Vec<Theme>,
     pub swatches: Vec<Swatch>,
+    pub vocabulary: Arc<Vocabulary>,
     /// For each term, its declaration and those of all that it reads.
     term_reads: Vec<Vec<usize>>,
 }
@@ -167,7 +170,9 @@ impl Model {
         let is_in_rule = |one: Option<usize>| {
             one.is_some_and(|one| {
                 one == declaration
-                    || (!outer.is_attribute && self.declarations[one].suspect.order == outer.order)
+                    || (!outer.is_attribute
+                        && outer.utility.is_none()
+                        && self.declarations[one].suspect.order == outer.order)
             })
         };
         let is_its = |layer: &&Layer| is_in_rule(layer.fade) || is_in_rule(self.use_of(&layer.fill));

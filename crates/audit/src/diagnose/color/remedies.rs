@@ -64,7 +64,15 @@ pub fn remedies(model: &Model, lever: Lever, swatches: &[&Swatch], earlier: &[Ch
                 .flat_map(|page| plain(link.with_color(raised(page))))
                 .collect()
         }
-        (Kind::Swap, Some(link)) => [maker.current_color(link), maker.swaps(search, link)].concat(),
+        (Kind::Swap, Some(link)) => {
+            let classes = search.palette(link, &model.declarations[declaration].suspect);
+            let swaps = if model.vocabulary.is_open() && !classes.is_empty() {
+                Vec::new()
+            } else {
+                maker.swaps(search, link)
+            };
+            [maker.current_color(link), classes.into_iter().flat_map(plain).collect(), swaps].concat()
+        }
         (Kind::Nudge, Some(link)) => maker.shades(link, MAX_NUDGE),
         (Kind::Use, Some(link)) => {
             [maker.shades(link, 1.0), search.mix(link).into_iter().flat_map(plain).collect()].concat()
@@ -76,13 +84,19 @@ pub fn remedies(model: &Model, lever: Lever, swatches: &[&Swatch], earlier: &[Ch
             let uses = maker.uses();
             let swaps = match &uses[..] {
                 _ if harm::is_unthemed(model, declaration, lever.theme) => maker.swaps(search, link),
-                [only] if !model.is_of_component(declaration) => {
+                [only]
+                    if !model.is_of_component(declaration)
+                        && model.declarations[only.declaration].suspect.utility.is_none() =>
+                {
                     maker.swaps(&Search { declaration: only.declaration, ..*search }, only)
                 }
                 _ => Vec::new(),
             };
             let (changed, added) = (maker.shades(link, 1.0), Vec::from_iter(maker.new_token(link, &uses)));
-            if uses.len() == 1 && maker.is_for_few(link) {
+            if uses.len() == 1
+                && maker.is_for_few(link)
+                && model.declarations[uses[0].declaration].suspect.utility.is_none()
+            {
                 [swaps, added, changed]
             } else {
                 [swaps, changed, added]
@@ -93,7 +107,10 @@ pub fn remedies(model: &Model, lever: Lever, swatches: &[&Swatch], earlier: &[Ch
             let plain =
                 || search.plain(|color| respell("", color, 0)).filter(|_| is_grey(search.lead().pair.ink));
             let own = search.shade(link).or_else(plain).or_else(|| search.mix(link));
-            search.tokens(link).into_iter().chain(own).flat_map(|value| maker.in_context(&value)).collect()
+            let classes = within
+                .into_iter()
+                .flat_map(|within| search.palette(link, &model.declarations[within].suspect));
+            classes.chain(search.tokens(link)).chain(own).flat_map(|value| maker.in_context(&value)).collect()
         }
     }
 }
@@ -154,7 +171,8 @@ impl Maker<'_> {
         // A rule of ours would also beat what another theme has in this declaration's place.
         let beats_others = edit.overrides
             && !declaration.suspect.is_attribute
-            && (!harmed.is_empty() || self.has_other_source(change.declaration));
+            && (!harmed.is_empty()
+                || (edit.suspect.utility.is_none() && self.has_other_source(change.declaration)));
         match harm::is_unthemed(model, change.declaration, theme) || beats_others {
             true => only_here().into_iter().chain([everywhere]).collect(),
             false if harmed.is_empty() => vec![everywhere],
@@ -307,10 +325,7 @@ impl Maker<'_> {
         let image = &self.model.declarations[declaration];
         let edits = match image.is_missing {
             true => writing::setting(image, INVERT),
-            false => vec![Edit {
-                overrides: image.suspect.utility_class().is_some(),
-                ..writing::beside(image, "filter", INVERT)
-            }],
+            false => vec![writing::beside(image, "filter", INVERT)],
         };
         // A filter would also invert the fill of the box that the image is in.
         let has_fill = self.search.lead().paper().is_some_and(|layer| layer.place == Place::Same);

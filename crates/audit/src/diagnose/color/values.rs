@@ -37,7 +37,7 @@ impl Search<'_> {
         self.swatches[0]
     }
 
-    fn pair(&self, swatch: &Swatch, value: &str) -> ColorPair {
+    pub fn pair(&self, swatch: &Swatch, value: &str) -> ColorPair {
         let change = Change {
             declaration: self.declaration,
             value: value.into(),
@@ -58,7 +58,7 @@ impl Search<'_> {
     }
 
     /// Whether light text on dark becomes dark on light, or the other way round.
-    fn turns(&self, value: &str) -> bool {
+    pub fn turns(&self, value: &str) -> bool {
         self.is_stranded()
             || is_light_on_dark(self.lead().pair) != is_light_on_dark(self.pair(self.lead(), value))
     }
@@ -80,7 +80,7 @@ impl Search<'_> {
     }
 
     /// Only text can, and only if it has no other way.
-    fn may_turn(&self) -> bool {
+    pub fn may_turn(&self) -> bool {
         let has_no_room = self.side == Side::Ink && self.side.step(self.lead()).is_none();
         self.is_stranded()
             || (has_no_room && !self.lead().is_meant_light() && self.lead().recipe.picture.is_none())
@@ -161,7 +161,7 @@ impl Search<'_> {
     }
 
     /// Text that was grey becomes the strongest there is, by a token for text if there is one.
-    fn rank_as_turned(&self, name: &str, ink: Rgb) -> f64 {
+    pub fn rank_as_turned(&self, name: &str, ink: Rgb) -> f64 {
         let step = distance(self.lead().pair.ink, ink);
         if is_grey(ink) { -step - if names::is_for_text(name) { 0.3 } else { 0.0 } } else { step }
     }

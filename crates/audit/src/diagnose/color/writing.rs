@@ -6,7 +6,7 @@ use pageglass_source::notation::parts;
 use super::model::{Model, Swatch, Theme};
 
 fn edit_of(suspect: &Suspect, name: &str, value: &str) -> Edit {
-    Edit { changes: vec![(name.into(), value.into())], ..Edit::setting(suspect, "") }
+    Edit { changes: vec![(name.into(), value.into())], ..Edit::setting(suspect, "") }.on_its_elements()
 }
 
 /// Whether the edit changes a declaration where it stands.
@@ -19,10 +19,12 @@ pub fn setting(declaration: &ColorDeclaration, value: &str) -> Vec<Edit> {
     let is_shorthand = suspect.property == "background" && !declaration.is_missing;
     let is_one_color = name == "background-color" && parts(value, 0..value.len(), " ").len() == 1;
     let mut edit = edit_of(suspect, if is_shorthand && !is_one_color { "background" } else { name }, value);
-    let is_utility = suspect.utility_class().is_some();
+    if suspect.utility.is_some() && (!declaration.is_missing || suspect.property.is_empty()) {
+        return vec![edit];
+    }
     if declaration.is_missing {
-        let selector = if is_utility { Some(declaration.lookalikes.clone()) } else { selector.clone() };
-        return vec![Edit { selector, overrides: is_utility, ..edit }];
+        let selector = if edit.overrides { Some(declaration.lookalikes.clone()) } else { selector.clone() };
+        return vec![Edit { selector, ..edit }];
     }
     if declaration.has_more_copies {
         return Vec::from_iter(selector.clone().map(|selector| Edit {
@@ -37,7 +39,7 @@ pub fn setting(declaration: &ColorDeclaration, value: &str) -> Vec<Edit> {
         return [suspect].into_iter().chain(&declaration.copies).map(each).collect();
     }
     edit.changes.extend(declaration.border.clone().map(|border| (border, value.into())));
-    vec![Edit { overrides: is_utility, ..edit }]
+    vec![edit]
 }
 
 /// A new declaration beside this one.
@@ -49,25 +51,25 @@ pub fn beside(declaration: &ColorDeclaration, name: &str, value: &str) -> Edit {
 pub fn in_context(model: &Model, swatch: &Swatch, used: usize, within: usize, value: &str) -> Option<Edit> {
     let (used, outer) = (&model.declarations[used], &model.declarations[within].suspect);
     let place = model.place_of(swatch, within)?;
-    let inner = match used.is_missing {
-        true => &used.lookalikes,
-        false => &used.suspect.selector,
-    };
+    let inner = if used.is_missing { &used.lookalikes } else { selector_of(&used.suspect) };
     let selector = match place {
-        Place::Outside => Some(below(&outer.selector, inner)),
+        Place::Outside => Some(below(selector_of(outer), inner)),
         Place::Same if !swatch.recipe.pseudo.is_empty() => {
-            Some(format!("{}{}", outer.selector, swatch.recipe.pseudo))
+            Some(format!("{}{}", selector_of(outer), swatch.recipe.pseudo))
         }
-        _ => None,
+        _ => outer.utility.as_ref().map(|utility| utility.selector.clone()),
     };
     let is_inline = used.suspect.is_attribute && !used.is_missing;
     let edit = Edit {
         selector,
         important: used.suspect.important && place != Place::Inside,
-        overrides: outer.utility_class().is_some(),
         ..edit_of(outer, &used.name, value)
     };
     (!is_inline || place == Place::Inside).then_some(edit)
+}
+
+fn selector_of(suspect: &Suspect) -> &String {
+    suspect.utility.as_ref().map_or(&suspect.selector, |utility| &utility.selector)
 }
 
 /// Selects what `inner` does, inside `outer`. The steps that `inner` starts with and `outer` has are said once.

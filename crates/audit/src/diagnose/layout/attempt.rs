@@ -115,7 +115,9 @@ impl Attempt {
         };
         let earlier = self.base.iter().flat_map(|base| &base.edits).map(scoped).collect();
         let own = own.as_ref().unwrap_or(&whole);
-        let edits = self.remedy.edits(earlier, &self.chain, own, experiment).await?;
+        let mut edits = self.remedy.edits(earlier, &self.chain, own, experiment).await?;
+        let vocabulary = scene.vocabularies.of(&scene.live[cleared[0]]);
+        edits.iter_mut().for_each(|edit| vocabulary.fit(edit));
         Ok((edits, self.remedy.is_scoped() && own.is_island || self.scopes_base && whole.is_island))
     }
 }

@@ -13,6 +13,7 @@ use super::Scene;
 use super::attempt::{Attempt, Base};
 use super::remedies::{Chain, Licence, Remedy};
 use super::trial::{self, Objection, Reason, Seen, Subject, Trial};
+use crate::diagnose::classes::awkwardness;
 use crate::diagnose::measure::{Key, key_of};
 use crate::diagnose::outcome::{Blame, NO_TIME, Outcome};
 use crate::sweep;
@@ -245,7 +246,8 @@ impl<'a> Case<'a> {
             .filter(|&index| was_there(&scene.live[index]) && is_akin(&scene.live[index]));
         let left = left.count() as f64;
         let leftover = left / (left + cleared.len() as f64);
-        self.weigh(attempt, edits, cleared, seen, leftover);
+        let extra = LEFTOVER_COST * leftover + awkwardness(&edits, &scene.vocabularies.of(lead));
+        self.weigh(attempt, edits, cleared, seen, extra);
         Ok(())
     }
 
@@ -255,7 +257,7 @@ impl<'a> Case<'a> {
         mut edits: Vec<Edit>,
         cleared: Vec<usize>,
         seen: Seen,
-        leftover: f64,
+        extra_cost: f64,
     ) {
         let has_only_moved = matches!(seen.objection, Some(Objection { reason: Reason::Remains(..), .. }));
         if !self.is_blamed() && (!has_only_moved || self.suspicion.is_none()) {
@@ -283,7 +285,7 @@ impl<'a> Case<'a> {
                 let cost = attempt.cost()
                     + disturbance::cost(&seen.movement)
                         * f64::from(attempt.remedy.licence != Licence::Restores)
-                    + LEFTOVER_COST * leftover;
+                    + extra_cost;
                 if attempt.base.is_none() {
                     // It has no need of the remedy that it was found through.
                     let own = attempt.remedy.fingerprint(&attempt.chain);

@@ -53,13 +53,20 @@ pub struct Breakpoints {
     /// Nothing may move at one of these that was sound, however near a breakpoint is.
     viewports: BTreeSet<u32>,
     spellings: Option<Vec<String>>,
+    /// Those that utility classes have names for. A change ends at the next, however far that is.
+    screens: BTreeSet<u32>,
 }
 
 impl Breakpoints {
-    pub fn of(sampler: &Sampler<'_>) -> Self {
+    pub fn of(sampler: &Sampler<'_>, screens: BTreeSet<u32>) -> Self {
         let viewports =
             sampler.plan.viewports.iter().chain(&Viewport::STANDARD).map(|viewport| viewport.width);
-        Self { boundaries: sampler.boundaries.clone(), viewports: viewports.collect(), spellings: None }
+        Self {
+            boundaries: &sampler.boundaries | &screens,
+            viewports: viewports.collect(),
+            spellings: None,
+            screens,
+        }
     }
 
     pub async fn learn_spellings(&mut self, experiment: &Experiment<'_>) -> Result<()> {
@@ -79,6 +86,7 @@ impl Breakpoints {
         let limit = self.viewports.range(high + 1..).next().map_or(WIDEST, |sound| sound - 1);
         let reach = high + MAX_BREAKPOINT_PX.min((f64::from(high) * MAX_BREAKPOINT_SHARE) as u32);
         let own = self.boundaries.range(high + 1..=reach.min(limit + 2).max(high + 1)).next();
+        let own = self.screens.range(high + 1..).next().filter(|first| **first <= limit + 1).or(own);
         let end = own.map_or((high + PADDING_PX).next_multiple_of(ROUND_PX), |first| first - 1).min(limit);
         [end, end.max(high + PADDING_PX + (f64::from(high) * FLUID_SHARE) as u32).min(limit)]
     }
@@ -243,6 +251,7 @@ mod tests {
             boundaries: queries.iter().flat_map(|query| media::boundaries(query)).collect(),
             viewports: [375, 768, 1440].into(),
             spellings: Some(queries.iter().map(ToString::to_string).collect()),
+            screens: BTreeSet::new(),
         };
         Zone::around(broken, &breakpoints)
     }

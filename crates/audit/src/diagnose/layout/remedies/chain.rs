@@ -44,9 +44,10 @@ pub struct Chain {
     pub range: Widths,
     /// The width at which the boxes were measured.
     pub page_width: f64,
-    pub has_lookalikes: bool,
     /// Asked only where a remedy sets a colour.
     pub has_dark_mode: bool,
+    /// A build makes any utility class that the markup asks for.
+    pub makes_classes: bool,
     /// For text: the definition of the custom property that gives its size.
     pub token: Option<Suspect>,
     /// For a sliver: the declarations that apply just outside it.
@@ -77,13 +78,8 @@ impl Chain {
             kind,
             range: scene.ranges[lead].clone(),
             page_width: width.into(),
-            has_lookalikes: scene
-                .live
-                .iter()
-                .filter(|other| other.finding.group == one.finding.group)
-                .count()
-                > 1,
             has_dark_mode: false,
+            makes_classes: scene.vocabularies.of(one).is_open(),
             hit: hit.clone(),
             token: None,
             beyond: Vec::new(),

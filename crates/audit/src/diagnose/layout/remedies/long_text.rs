@@ -7,6 +7,8 @@ use super::remedy::{Remedy, Step};
 const LONG_WORD_EM: f64 = 9.0;
 const TITLE_PX: f64 = 26.0;
 const MIN_TITLE_PX: f64 = 18.0;
+/// The sizes that utility classes have.
+const TITLE_STEPS_PX: [f64; 8] = [96.0, 72.0, 60.0, 48.0, 36.0, 30.0, 24.0, 20.0];
 
 pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
     let link = &chain.links[at];
@@ -96,5 +98,10 @@ fn fluid_title(chain: &Chain, at: usize, word: f64) -> Vec<Remedy> {
         (fitting >= MIN_TITLE_PX && size.property == "font-size")
             .then(|| Remedy::new(cost, Step::change(owner, size, format!("font-size: {value}")), &why))
     };
-    [(1.0, 1.1), (0.88, 1.6)].into_iter().filter_map(fluid).collect()
+    let fitting = chain.links[owner].px("font-size") * room / word;
+    let steps = TITLE_STEPS_PX.iter().filter(|px| **px <= fitting && size.utility.is_some()).take(3);
+    let smaller = steps
+        .zip([0.6, 0.7, 0.8])
+        .map(|(px, cost)| Remedy::new(cost, Step::change(owner, size, format!("font-size: {px}px")), &why));
+    [(1.0, 1.1), (0.88, 1.6)].into_iter().filter_map(fluid).chain(smaller).collect()
 }

@@ -201,7 +201,7 @@ impl Remedy {
     fn place_of(&self, step: &Step, chain: &Chain) -> Option<Place> {
         match (self.reach, &step.guilty) {
             (Reach::OwnQuery, _) => sites::under_own_query(chain, step),
-            (_, Some(guilty)) => Some(sites::of_guilty(chain, step.link, guilty)),
+            (_, Some(guilty)) => Some(sites::of_guilty(guilty)),
             (reach, None) => {
                 let mut places = sites::for_missing(chain, step.link, &step.first_declaration().0);
                 let rank = if let Reach::Plain(rank) = reach { rank } else { 0 };

@@ -23,10 +23,9 @@ impl Place {
     }
 
     /// The whole site shares a utility class, so the change goes on the element.
-    fn on_element(chain: &Chain, link: &Link, suspect: &Suspect) -> Self {
-        let selector =
-            if chain.has_lookalikes && link.name != link.tag { &link.shape } else { &link.selector };
-        Self { suspect: suspect.clone(), selector: Some(selector.clone()), overrides: true }
+    fn on_element(suspect: &Suspect) -> Option<Self> {
+        let selector = Some(suspect.utility.as_ref()?.selector.clone());
+        Some(Self { suspect: suspect.clone(), selector, overrides: true })
     }
 }
 
@@ -50,11 +49,8 @@ fn is_installed(suspect: &Suspect) -> bool {
     suspect.sheet.as_ref().is_some_and(|sheet| is_library(sheet) || sheet.contains(".min."))
 }
 
-pub fn of_guilty(chain: &Chain, link: usize, guilty: &Suspect) -> Place {
-    match guilty.utility_class() {
-        Some(_) => Place::on_element(chain, &chain.links[link], guilty),
-        None => Place::in_rule(guilty),
-    }
+pub fn of_guilty(guilty: &Suspect) -> Place {
+    Place::on_element(guilty).unwrap_or_else(|| Place::in_rule(guilty))
 }
 
 /// A rule that the box has for narrow screens, or wide ones, and that outranks the guilty one.
@@ -84,11 +80,28 @@ pub fn for_missing(chain: &Chain, link: usize, property: &str) -> Vec<Place> {
     scored.sort_by(|(one, first), (other, second)| {
         other.total_cmp(one).then(second.suspect.order.cmp(&first.suspect.order))
     });
-    let utility =
-        own.sites.iter().map(|site| &site.suspect).rfind(|suspect| suspect.utility_class().is_some());
-    let has_own_class =
-        scored.iter().any(|(_, site)| subject_of(&site.suspect.selector).contains(['.', '#']));
-    let on_element = utility.filter(|_| !has_own_class).map(|utility| Place::on_element(chain, own, utility));
+    let has_class = |site: &Site| site.suspect.utility_class().is_some_and(|class| !class.is_empty());
+    let has_utility = own.sites.iter().any(has_class);
+    let is_its_own = |(_, Site { suspect, .. }): &(f64, &Site)| {
+        subject_of(&suspect.selector).contains(['.', '#'])
+            || (!has_utility && suspect.selector.contains(['.', '#']))
+    };
+    let mut suspects = own.sites.iter().map(|site| &site.suspect);
+    let tag = suspects.find(|suspect| {
+        suspect.utility.is_some() && suspect.property.is_empty() && suspect.selector == own.tag
+    });
+    let on_element = tag
+        .filter(|_| !scored.iter().any(|one| !one.1.suspect.is_attribute && is_its_own(one)))
+        .and_then(Place::on_element);
+    // Where classes are all that styles the box, a rule would be out of place.
+    if on_element.is_some()
+        && scored
+            .iter()
+            .all(|(_, site)| site.suspect.is_attribute || !site.suspect.selector.contains(['.', '#']))
+        && chain.makes_classes
+    {
+        return Vec::from_iter(on_element);
+    }
     let rules = scored.into_iter().take(MAX_OWN_RULES).map(|(_, site)| Place::in_rule(&site.suspect));
     on_element.into_iter().chain(rules).chain(new_rule(chain, link)).collect()
 }

@@ -114,8 +114,12 @@ fn rigid_width(at: usize, link: &Link, width: &Suspect, cap: &str, shares_row: b
         return vec![capped];
     }
     let as_maximum = Remedy::new(1.0, Step::replace(at, width, format!("max-{property}: {value}")), &why);
-    let next =
-        if link.declaration("max-width").is_none() { as_maximum.or_else(vec![capped]) } else { capped };
+    let as_maximum = match width.utility {
+        Some(_) => set(1.0, format!("{property}: 100%; max-{property}: {value}"))
+            .or_else(vec![as_maximum.or_else(vec![capped.clone()])]),
+        None => as_maximum.or_else(vec![capped.clone()]),
+    };
+    let next = if link.declaration("max-width").is_none() { as_maximum } else { capped };
     vec![Remedy::new(0.95, Step::replace(at, width, ""), &why).or_else(vec![next])]
 }
 
