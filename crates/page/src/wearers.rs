@@ -30,6 +30,14 @@ pub struct Selected {
     pub is_inside: bool,
 }
 
+/// The texts that would start to fail or get worse, and the failing ones that would get better,
+/// if a colour became another wherever it is used.
+#[derive(Debug, Deserialize)]
+pub struct Recoloured {
+    pub harmed: u32,
+    pub helped: u32,
+}
+
 impl Markup<'_> {
     pub async fn generated(&self, frame: &FrameId, suspect: &Suspect) -> Result<Option<Generated>> {
         self.core.call(frame, "generatedRule", json!([suspect.index])).await
@@ -56,9 +64,14 @@ impl Markup<'_> {
         self.core.call(frame, "selectedBy", json!([after.index, selector])).await
     }
 
-    /// Whether any text would be harder to read if a colour became another wherever it is used.
-    pub async fn recolouring_harms(&self, frame: &FrameId, from: &str, to: &str) -> Result<bool> {
-        self.core.call(frame, "recolouringHarms", json!([from, to])).await
+    /// With `picks_ink`, black or white text on the colour is chosen anew, as MUI does.
+    pub async fn recolouring(
+        &self,
+        frame: &FrameId,
+        [old, new]: [&str; 2],
+        picks_ink: bool,
+    ) -> Result<Recoloured> {
+        self.core.call(frame, "recolouring", json!([old, new, picks_ink])).await
     }
 
     pub async fn id_of_tag(&self, frame: &FrameId, tag: &Tag) -> Result<Option<ElementId>> {

@@ -26,5 +26,6 @@ pub use maps::is_library;
 pub use patch::Patch;
 pub use search::SCOPE_MARKS;
 pub use sources::Sources;
+pub use spot::selectors::without_marks;
 pub use tree::Tree;
 pub use utilities::Vocabulary;

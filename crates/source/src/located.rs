@@ -12,6 +12,11 @@ use crate::spot::Spot;
 pub(crate) trait Writable: Send + Sync {
     fn write(&self, edit: &Edit, patch: &mut Patch) -> bool;
 
+    /// An edit that goes at least as far, and that this way of writing has better words for.
+    fn preferred(&self, _edit: &Edit) -> Option<Edit> {
+        None
+    }
+
     /// Rules that go at the end of its sheet.
     fn append(&self, _css: &str, _patch: &mut Patch) -> bool {
         false
@@ -35,8 +40,10 @@ pub struct Located {
     pub(crate) spot: Option<Box<dyn Writable>>,
     /// Another element with the same rule may have it from another place.
     pub is_of_element: bool,
-    /// The cause is a colour of the theme, and this is where the element uses it.
+    /// The cause is a colour with a name, on which a library may pick black or white for text.
     pub is_token: bool,
+    pub(crate) picks_ink: bool,
+    /// Where the element's styles read that colour.
     pub(crate) at_use: Option<Box<Self>>,
     /// Where its rule is in another file than the declaration.
     pub(crate) rule_file: Option<String>,
@@ -50,6 +57,11 @@ impl Located {
     /// It is placed only in a bundle, a minified file or a served document, which nobody reads.
     pub fn is_opaque(&self) -> bool {
         self.cause.via == Via::Served && !self.is_editable() && self.cause.class.is_none()
+    }
+
+    /// The edit as its patch will make it.
+    pub fn preferred(&self, edit: &Edit) -> Edit {
+        self.spot.as_ref().and_then(|spot| spot.preferred(edit)).unwrap_or_else(|| edit.clone())
     }
 
     /// Adds the edit of this rule to a patch. Returns whether it could.
@@ -85,8 +97,8 @@ impl Located {
     }
 
     pub(crate) fn nowhere(cause: Cause) -> Self {
-        let (rule_at, spot, is_of_element, is_token, at_use, rule_file) = Default::default();
-        Self { cause, rule_at, spot, is_of_element, is_token, at_use, rule_file }
+        let (rule_at, spot, is_of_element, is_token, picks_ink, at_use, rule_file) = Default::default();
+        Self { cause, rule_at, spot, is_of_element, is_token, picks_ink, at_use, rule_file }
     }
 
     pub(crate) fn at(name: String, text: &str, offset: usize, via: Via) -> Self {

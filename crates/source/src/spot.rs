@@ -223,6 +223,7 @@ impl Spot {
                 before.len()..text.len() - next.len()
             }
             Some(_) => before.len()..end,
+            None if after.starts_with(['"', '\'', '`']) => before.len()..text.len() - after.len(),
             None => start..text.len() - after.len(),
         }
     }

@@ -7,6 +7,8 @@ mod reader;
 mod responsive;
 mod site;
 mod theme;
+mod token;
+mod wanted;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,8 +17,10 @@ pub use layers::{by_content, inline_rules, rules_of};
 pub use notation::Notation;
 use pageglass_model::media;
 use pageglass_syntax::Expr;
-pub use site::{Site, Wanted};
-pub use theme::{Theme, recolouring};
+pub use site::Site;
+pub use theme::Theme;
+pub use token::{Token, recolouring};
+pub use wanted::Wanted;
 
 use crate::css::{self, Block, Declaration};
 use crate::notation::{evaluate, opaque};
@@ -63,6 +67,8 @@ struct Setting {
     from: Option<u32>,
     is_certain: bool,
     entry: Option<Entry>,
+    /// The constant that it names.
+    token: Option<Token>,
 }
 
 /// A key of an object or an attribute, with its value.

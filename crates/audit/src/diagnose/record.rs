@@ -10,7 +10,7 @@ use pageglass_model::finding::{Cause, Fix, stable_id};
 use pageglass_page::Page;
 use pageglass_page::experiment::{Edit, Experiment, Suspect};
 use pageglass_rules::{Diagnosis, LiveFinding};
-use pageglass_source::{Located, Patch, SCOPE_MARKS, Sources};
+use pageglass_source::{Located, Patch, SCOPE_MARKS, Sources, without_marks};
 
 use super::outcome::{Blame, Outcome};
 
@@ -37,13 +37,10 @@ pub async fn write(
 /// The same on every page and in every state. For a rule with a name of its own, also after an edit that moves its line.
 fn group_of(located: &Located, cause: &Cause, Blame { suspect, .. }: &Blame) -> String {
     let declaration = cause.declaration().unwrap_or_default();
-    // A generated class changes with the edit, and a theme's colour is one cause under any property.
-    if located.is_of_element && !suspect.is_attribute && cause.line.is_some() {
+    // A generated class changes with the edit, and a theme's colour is one cause in any rule.
+    if located.is_token || (located.is_of_element && !suspect.is_attribute && cause.line.is_some()) {
         let column = cause.column.unwrap_or_default().to_string();
-        return stable_id(
-            "grp",
-            &[&cause.place(), &column, if located.is_token { "" } else { &declaration }],
-        );
+        return stable_id("grp", &[&cause.place(), &column, &declaration]);
     }
     let is_placed_by_line = suspect.is_attribute || suspect.utility_class().is_some();
     let place = if is_placed_by_line { cause.place() } else { cause.file.clone() };
@@ -85,7 +82,7 @@ impl Writer<'_, '_> {
             // Lookalikes that each have their own style attribute, as a chart's labels do, are one fault.
             let is_grouped = outcome.fix.is_ok() || !suspect.is_attribute || located.is_of_element;
             group = is_grouped.then(|| group_of(&located, &found, blame));
-            if located.is_of_element {
+            if located.is_of_element || located.is_token {
                 // The colour that is enough for the faintest text is enough for the rest.
                 let is_of_color = live[outcome.findings[0]].diagnosis() == Some(Diagnosis::Contrast);
                 remedy = first.filter(|_| !is_of_color).map(Edit::summary);
@@ -155,7 +152,9 @@ impl Writer<'_, '_> {
         let (mut rules, mut changes, mut patch, mut is_whole) =
             (Vec::new(), Vec::new(), Patch::default(), true);
         for edit in edits {
-            let (css, located) = (self.experiment.css(edit).await?, self.locate_edit(edit).await?);
+            let located = self.locate_edit(edit).await?;
+            let edit = &located.preferred(edit);
+            let css = self.experiment.css(edit).await?;
             if !located.write(edit, &mut patch) {
                 let last = self.override_dependency(edit, &located, &css, &mut patch).await?;
                 is_whole &= last.is_some();
@@ -173,7 +172,7 @@ impl Writer<'_, '_> {
                 Some(selector) if located.is_of_element => {
                     Some(format!(" on {}", selector.replacen(&edit.suspect.selector, "&", 1)))
                 }
-                selector => selector.map(|selector| format!(" on {selector}")),
+                selector => selector.map(|selector| format!(" on {}", without_marks(selector))),
             };
             // Such as a token's dark value, beside its light one.
             let is_apart =

@@ -88,6 +88,8 @@ export function readSheets() {
     for (const rule of list) {
       if (rule instanceof CSSStyleRule) {
         const written = rule.selectorText;
+        // Svelte's dev server gives every element an empty rule, which no file has.
+        if (rule.style.length === 0 && /^\.(svelte|s)-[\w-]+$/.test(written) && outer.sheet.href === null) continue;
         const selector = outer.selector ? written.replaceAll("&", `:is(${outer.selector})`) : written;
         rules.push({ ...outer, selector, written, style: rule.style });
         if (rule.cssRules.length > 0) visitRules(rule.cssRules, { ...outer, selector, written });

@@ -3,6 +3,7 @@
 import { toRgba } from "../core/color.js";
 import { elementOf, handleOf } from "../core/describe.js";
 import { flatContains, flatParent } from "../core/tree.js";
+import { closest, contains, matches } from "../core/unshadowed.js";
 import { elementsUnder, indexedRules } from "./matching.js";
 import { describeSuspect, suspectAt } from "./suspects.js";
 
@@ -11,12 +12,17 @@ import { describeSuspect, suspectAt } from "./suspects.js";
 
 const MOST_NEIGHBOURS = 12;
 const ENOUGH_CONTRAST = 4.5;
+/** @type {Rgba} */
+const WHITE = [255, 255, 255, 1];
+/** @type {Rgba} */
+const MUI_DARK_INK = [0, 0, 0, 0.87];
+const MUI_CONTRAST_THRESHOLD = 3;
 const SCOPE_MARK = /^(data-v-|svelte-|data-astro-cid-|astro-(?!code))/;
 
 /** @type {(rule: SheetRule | null) => Element | null} The style element of Emotion or styled-components that has it. */
 function makerOf(rule) {
   const owner = rule?.sheet.ownerNode;
-  return owner instanceof Element && owner.matches("[data-emotion],[data-styled]") ? owner : null;
+  return owner instanceof Element && matches(owner, "[data-emotion],[data-styled]") ? owner : null;
 }
 
 /** @type {(element: Element) => boolean} */
@@ -32,7 +38,7 @@ function generatedRule(index) {
   if (!maker) return null;
   const key = maker.getAttribute("data-emotion")?.split(" ")[0];
   for (const [whole, name] of selector.matchAll(/\.([\w-]+)/g)) {
-    const wearer = element.closest(`.${CSS.escape(name)}`);
+    const wearer = closest(element, `.${CSS.escape(name)}`);
     if (!wearer) continue;
     const isOwn = key ? name.startsWith(`${key}-`) : /^[a-z]{4,8}$|(^|-)sc-/i.test(name) && isStyledComponent(wearer);
     if (!isOwn) continue;
@@ -95,7 +101,7 @@ function selectedBy(index, selector) {
   const element = rule && nearest(elementsUnder({ ...rule, selector }), anchor);
   if (!element) return null;
   const marks = [...element.classList, ...element.getAttributeNames()].filter((name) => SCOPE_MARK.test(name));
-  return { node: handleOf(element), marks, is_inside: element !== anchor && anchor.contains(element) };
+  return { node: handleOf(element), marks, is_inside: element !== anchor && contains(anchor, element) };
 }
 
 /** @type {(top: Rgba, below: Rgba) => Rgba} */
@@ -109,33 +115,51 @@ const luminance = (color) =>
     return sum + weight * (level <= 0.04045 ? level / 12.92 : ((level + 0.055) / 1.055) ** 2.4);
   }, 0.05);
 
-/** @type {(element: Element, read: (css: string) => Rgba) => number} */
-function contrastOf(element, read) {
-  const fills = [];
-  for (let outer = /** @type {Element | null} */ (element); outer; outer = flatParent(outer))
-    fills.push(read(getComputedStyle(outer).backgroundColor));
-  const paper = fills.reduceRight((below, top) => over(top, below), [255, 255, 255, 1]);
-  const ratio = luminance(over(read(getComputedStyle(element).color), paper)) / luminance(paper);
+/** @type {(ink: Rgba, paper: Rgba) => number} */
+function contrastOf(ink, paper) {
+  const ratio = luminance(over(ink, paper)) / luminance(paper);
   return Math.max(ratio, 1 / ratio);
 }
 
+/** @type {(element: Element, read: (css: string) => Rgba) => Rgba} */
+function paperOf(element, read) {
+  const fills = [];
+  for (let outer = /** @type {Element | null} */ (element); outer; outer = flatParent(outer))
+    fills.push(read(getComputedStyle(outer).backgroundColor));
+  return fills.reduceRight((below, top) => over(top, below), WHITE);
+}
+
+/** @type {(one: Rgba, other: Rgba) => boolean} */
+const isSame = (one, other) => one.every((level, at) => Math.abs(level - other[at]) < (at < 3 ? 1 : 0.01));
+
 /**
- * Whether some text would start to fail, or get worse while it fails, if a colour became another wherever it is used.
+ * Rust's `Recoloured`.
  * @param {string} from
  * @param {string} to
+ * @param {boolean} picksInk
  */
-function recolouringHarms(from, to) {
+function recolouring(from, to, picksInk) {
   const [old, next] = [toRgba(from), toRgba(to)];
-  const isOld = (/** @type {Rgba} */ color) =>
-    color.every((level, at) => Math.abs(level - old[at]) < (at < 3 ? 1 : 0.01));
-  const changed = (/** @type {string} */ css) => (isOld(toRgba(css)) ? next : toRgba(css));
+  const changed = (/** @type {string} */ css) => (isSame(toRgba(css), old) ? next : toRgba(css));
   const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
+  let [harmed, helped, isInk] = [0, 0, false];
   while (walker.nextNode()) {
     const { parentElement: owner, nodeValue: text } = walker.currentNode;
     if (!owner || !text?.trim() || owner.getClientRects().length === 0) continue;
-    if (contrastOf(owner, changed) < Math.min(ENOUGH_CONTRAST, contrastOf(owner, toRgba))) return true;
+    const { color } = getComputedStyle(owner);
+    const [ink, paper] = [toRgba(color), paperOf(owner, toRgba)];
+    const isPicked = picksInk && isSame(paper, old) && [WHITE, MUI_DARK_INK].some((own) => isSame(own, ink));
+    const picked = contrastOf(WHITE, next) >= MUI_CONTRAST_THRESHOLD ? WHITE : MUI_DARK_INK;
+    const before = contrastOf(ink, paper);
+    const after = contrastOf(isPicked ? picked : changed(color), paperOf(owner, changed));
+    harmed += Number(after < Math.min(ENOUGH_CONTRAST, before));
+    helped += Number(before < ENOUGH_CONTRAST && after > before);
+    isInk ||= isSame(ink, old);
   }
-  return false;
+  // A colour that suits the page is right, however little of it this page has there.
+  const page = paperOf(document.body ?? document.documentElement, toRgba);
+  const isLost = isInk && contrastOf(old, page) >= ENOUGH_CONTRAST && contrastOf(next, page) < ENOUGH_CONTRAST;
+  return { harmed: harmed + (isLost ? helped + 1 : 0), helped };
 }
 
 /** @type {(name: string, ordinal: number) => number | null} */
@@ -144,4 +168,4 @@ function nodeAmongKin(name, ordinal) {
   return element ? handleOf(element) : null;
 }
 
-export const wearers = { generatedRule, nodeAmongKin, recolouringHarms, selectedBy, suspectsNear };
+export const wearers = { generatedRule, nodeAmongKin, recolouring, selectedBy, suspectsNear };

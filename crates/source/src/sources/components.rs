@@ -54,7 +54,7 @@ impl Sources<'_> {
             let is_placed = site.has_declaration() || (is_of_library && !tags.is_empty());
             match is_placed {
                 true => site.located(Some(&theme), tags.first(), via),
-                false => by_content(plain).or_else(|| site.located_in_theme(&theme)),
+                false => by_content(plain).or_else(|| Some(site.token(&theme)?.located(None))),
             }
         }))
     }

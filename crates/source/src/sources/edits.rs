@@ -1,9 +1,11 @@
 //! Where an edit is written, which need not be where its suspect is.
 
 use pageglass_engine::Result;
-use pageglass_page::experiment::{Edit, Origin};
+use pageglass_engine::engine::FrameId;
+use pageglass_model::finding::Cause;
+use pageglass_page::experiment::{Edit, Origin, Suspect};
 use pageglass_page::markup::ElementId;
-use pageglass_page::wearers::Selected;
+use pageglass_page::wearers::{Recoloured, Selected};
 
 use super::Sources;
 use crate::css;
@@ -11,7 +13,7 @@ use crate::located::{Located, Writable};
 use crate::parsed::TagAt;
 use crate::patch::Patch;
 use crate::spot::selectors::{is_hashed, without_marks};
-use crate::styling::recolouring;
+use crate::styling::{Token, recolouring};
 
 /// Writes a new rule with another selector than the one that it was tried with.
 struct Reselected {
@@ -32,17 +34,47 @@ fn reselected(located: Located, selector: Option<String>) -> Located {
 }
 
 impl Sources<'_> {
-    pub async fn locate_edit(&mut self, edit: &Edit, origin: &Origin) -> Result<Located> {
-        let (mut located, frame) = (self.locate(&edit.suspect, origin).await?, origin.element_id().frame);
-        // The theme's colour is changed only if that does no harm wherever else the page uses it.
-        if located.is_token {
-            match (recolouring(edit), located.at_use.take()) {
-                (Some(new), _)
-                    if !self.page.markup().recolouring_harms(&frame, &edit.suspect.value, new).await? => {}
-                (_, Some(at_use)) => located = at_use.like(&located.cause),
-                (_, None) => located.spot = None,
+    /// A colour with a name is changed where it is defined, if that does no harm wherever else the page has it.
+    async fn at_token_or_use(
+        &mut self,
+        mut located: Located,
+        edit: &Edit,
+        frame: &FrameId,
+    ) -> Result<Located> {
+        let Suspect { property, value: old, .. } = &edit.suspect;
+        if !located.is_token && located.is_editable() && recolouring(edit).is_some() {
+            let written = located.cause.value.as_deref().filter(|value| value.contains(['$', '@']));
+            let find = |written| Token::of_variable(self.tree.searchable(), written, old);
+            let token = tokio::task::block_in_place(|| written.and_then(find));
+            if let Some(token) = token.filter(|token| token.answers_for(property, old)) {
+                located = token.located(Some(located));
             }
         }
+        if !located.is_token {
+            return Ok(located);
+        }
+        let markup = self.page.markup();
+        let effect = match recolouring(edit) {
+            Some(new) => Some(markup.recolouring(frame, [old, new], located.picks_ink).await?),
+            None => None,
+        };
+        Ok(match (effect, located.at_use.take()) {
+            (Some(Recoloured { harmed: 0, .. }), _) => located,
+            (Some(Recoloured { harmed, helped }), Some(at_use)) if helped > harmed => {
+                Located { spot: at_use.spot, ..located }
+            }
+            (_, Some(at_use)) => {
+                let served =
+                    Cause { property: Some(property.clone()), value: Some(old.clone()), ..located.cause };
+                at_use.like(&served)
+            }
+            (_, None) => Located { spot: None, ..located },
+        })
+    }
+
+    pub async fn locate_edit(&mut self, edit: &Edit, origin: &Origin) -> Result<Located> {
+        let (located, frame) = (self.locate(&edit.suspect, origin).await?, origin.element_id().frame);
+        let located = Box::pin(self.at_token_or_use(located, edit, &frame)).await?;
         let anchor = &edit.suspect.selector;
         let is_marked = without_marks(anchor) != *anchor;
         let is_scoped = is_marked || located.is_of_element || anchor.split(['.', ' ']).any(is_hashed);
@@ -66,7 +98,10 @@ impl Sources<'_> {
         }
         let authorship = self.authorship(&ElementId { frame, node }).await?;
         let tag = authorship.as_ref().and_then(|authorship| {
-            authorship.tags.first().filter(|tag| tag.name.eq_ignore_ascii_case(&authorship.element.name))
+            // Markup in a string gets no scope mark.
+            authorship.tags.first().filter(|tag| {
+                tag.component.is_none() && tag.name.eq_ignore_ascii_case(&authorship.element.name)
+            })
         });
         let is_within_scope = marks.iter().any(|mark| anchor.contains(mark))
             || tag.is_some_and(|tag| tag.file().path == located.cause.file);

@@ -21,9 +21,9 @@ impl Spot {
         let inner = self.block.declarations.first().map(|first| self.break_before(first.start));
         let step = inner.as_ref().and_then(|inner| inner.strip_prefix(&line_break));
         let lines = self.rule_lines(edit, Some(self.selector_for(edit)?), step);
-        let has_blank = |line: Option<&str>| line.is_some_and(|line| line.trim().is_empty());
-        let is_spaced =
-            has_blank(text[span.end..].lines().nth(1)) || has_blank(text[..span.start].rsplit('\n').nth(1));
+        let is_tight = |line: Option<&str>, mark: char| line.is_some_and(|line| line.contains(mark));
+        let is_spaced = !is_tight(text[span.end..].lines().nth(1), '{')
+            && !is_tight(text[..span.start].rsplit('\n').nth(1), '}');
         let blank = if is_spaced && step.is_some() { self.newline() } else { "" };
         let added = format!("{blank}{}{}", self.break_before(span.start), lines.join(&line_break));
         Some((span.end..span.end, added))

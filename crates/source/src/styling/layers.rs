@@ -209,14 +209,18 @@ pub fn inline_rules(tree: &Tree, tags: &[TagAt]) -> Vec<Rule> {
                 }
                 _ if name != "style" && name != "ngStyle" => {}
                 (_, Kind::Text { inner, .. }) => {
-                    reader.blocks(css::scan(text, inner.clone(), false), &mut rules)
+                    reader.blocks(css::scan(text, inner.clone(), false), &[], &mut rules)
                 }
                 (_, Kind::Join(parts)) if parts.iter().step_by(2).all(|part| part.text().is_some()) => {
                     let holes =
                         parts.windows(3).step_by(2).map(|three| three[0].span.end..three[2].span.start);
                     let within = value.span.start + 1..value.span.end.saturating_sub(1);
                     if parts.first().is_some_and(|first| first.span.start == within.start) {
-                        reader.blocks(css::scan_around(text, within, &Vec::from_iter(holes)), &mut rules);
+                        reader.blocks(
+                            css::scan_around(text, within, &Vec::from_iter(holes)),
+                            &[],
+                            &mut rules,
+                        );
                     }
                 }
                 _ => reader.read(value, Some(span.clone()), &mut rules),

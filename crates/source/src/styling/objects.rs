@@ -93,10 +93,12 @@ impl Writer<'_> {
     pub fn takes_prop(&self, property: &str) -> bool {
         let entry = self.setting(property).and_then(|one| one.entry.as_ref());
         let is_gone = self.edit.removed.iter().any(|(name, _)| name == property);
-        let is_new_color = property.contains("color");
+        // A prop that names a colour of the palette may take no other.
+        let is_named =
+            property.contains("color") && self.setting(property).is_some_and(|one| one.value.is_none());
         entry
             .is_some_and(|entry| self.is_only(entry, property) && !["size", "spacing"].contains(&&*entry.key))
-            && !is_new_color
+            && !is_named
             && (self.edit.only_at.is_none() || self.side().is_some())
             && (!is_gone || self.edit.only_at.is_none())
     }
@@ -314,7 +316,18 @@ impl Writer<'_> {
         let is_new_rule = !is_direct || only_at.is_some();
         let Draft { mut replaced, deleted, added } =
             direct.or_else(|| is_new_rule.then(|| self.as_nested(&around))?)?;
-        let layout = Layout { file: &parsed.file, deleted: &deleted, added: &added };
+        // `maxWidth` goes beside `width`, unless a later entry would win over it there.
+        let settings = || self.rule.iter().flat_map(|rule| &rule.settings);
+        let is_unrivalled = self.edit.declarations().all(|(name, _)| settings().all(|one| !one.sets(name)));
+        let is_akin =
+            |one: &&Setting| self.edit.declarations().any(|(name, _)| name.ends_with(&one.property));
+        let akin = settings().find(is_akin).filter(|_| is_unrivalled).and_then(|one| one.entry.as_ref());
+        let layout = Layout {
+            file: &parsed.file,
+            deleted: &deleted,
+            added: &added,
+            akin: akin.map(|entry| &entry.span),
+        };
         replaced.extend(match self.rule.map(|rule| &rule.body) {
             Some(Body::Object(object, _, attribute)) => layout.in_object(object, attribute.as_ref())?,
             Some(Body::Props(tag, _)) => layout.in_tag(tag)?,

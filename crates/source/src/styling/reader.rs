@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pageglass_syntax::{Expr, Kind, Property};
 
 use super::responsive::steps_of;
-use super::{Body, COMPUTED, Entry, Notation, Rule, Setting};
+use super::{Body, COMPUTED, Entry, Notation, Rule, Setting, Token};
 use crate::css::{self, Block, Declaration};
 use crate::parsed::Parsed;
 use crate::tree::Tree;
@@ -100,10 +100,11 @@ impl<'a> Reader<'a> {
             .by_ref()
             .filter(|hole| !is_value(hole))
             .for_each(|hole| self.certain_if(false).read(hole, None, rules));
-        self.blocks(blocks, rules);
+        self.blocks(blocks, parts, rules);
     }
 
-    pub fn blocks(&self, blocks: Vec<Block>, rules: &mut Vec<Rule>) {
+    /// `parts` has their holes.
+    pub fn blocks(&self, blocks: Vec<Block>, parts: &[Expr], rules: &mut Vec<Rule>) {
         for block in blocks {
             let setting = |one: &Declaration| Setting {
                 property: one.property.clone(),
@@ -113,6 +114,12 @@ impl<'a> Reader<'a> {
                 from: None,
                 is_certain: true,
                 entry: None,
+                token: parts
+                    .iter()
+                    .find(|part| {
+                        part.span == (one.value_span.start + 2..one.value_span.end.saturating_sub(1))
+                    })
+                    .and_then(|hole| self.token(hole)),
             };
             let inner = self.within(&block.resolved);
             let inner = block.conditions.iter().fold(inner, |outer, condition| outer.within(condition));
@@ -186,10 +193,16 @@ impl<'a> Reader<'a> {
                     from,
                     is_certain: choice == value,
                     entry: Some(entry.clone()),
+                    token: self.token(choice),
                 });
             }
         }
         settings
+    }
+
+    fn token(&self, name: &Expr) -> Option<Token> {
+        let (parsed, value) = followed(self.tree, &self.parsed, name)?;
+        Token::of(&parsed.file, &name.path()?, &value)
     }
 
     fn css_of(&self, property: &str, value: &Expr) -> Option<String> {

@@ -1,35 +1,23 @@
 //! Which of a tag's rules has the served declaration, and which gets each part of an edit.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use pageglass_model::finding::Via;
-use pageglass_model::media;
-use pageglass_page::experiment::{Edit, Suspect};
-use pageglass_page::wearers::Generated;
+use pageglass_model::text::pattern;
+use pageglass_page::experiment::Edit;
+use regex::Regex;
 
 use super::objects::Writer;
-use super::{Body, COMPUTED, Notation, Rule, Setting, Theme, start_of};
-use crate::css::{self, Block, Declaration};
+use super::theme::goes_as_far;
+use super::{Body, COMPUTED, Notation, Rule, Setting, Theme, Token, Wanted, recolouring, start_of};
+use crate::css::Declaration;
 use crate::file::line_and_column;
 use crate::located::{Located, Writable};
 use crate::notation::evaluate;
 use crate::parsed::TagAt;
 use crate::patch::Patch;
 use crate::spot::Spot;
-
-/// Fewer declarations than this may be anyone's.
-const MIN_ALIKE: usize = 2;
-
-/// The rule as the browser has it.
-#[derive(Clone)]
-pub struct Wanted {
-    declaration: Declaration,
-    pub nesting: String,
-    conditions: Vec<String>,
-    own: Block,
-    /// What its class has under no condition.
-    base: Block,
-}
 
 /// An attribute for styles that a tag could get.
 #[derive(Clone)]
@@ -39,97 +27,19 @@ pub struct Opening {
     pub notation: Notation,
 }
 
-impl Wanted {
-    pub fn new(suspect: &Suspect, Generated { nesting, text, base, .. }: &Generated) -> Self {
-        let block = |text: &str| css::scan(text, 0..text.len(), false).pop().unwrap_or_default();
-        let Suspect { property, value, conditions, .. } = suspect.clone();
-        let declaration = Declaration { property, value, ..Declaration::default() };
-        Self { declaration, nesting: nesting.clone(), conditions, own: block(text), base: block(base) }
-    }
-
-    /// Whether the rule is one of those that the served one was merged from.
-    fn takes(&self, rule: &Rule) -> bool {
-        let widths = |all: &[String]| BTreeSet::from_iter(all.iter().flat_map(|one| media::boundaries(one)));
-        let is_selected = rule.nesting.split(',').any(|part| {
-            css::skeleton(part) == css::skeleton(&self.nesting) && (part == "&") == (self.nesting == "&")
-        });
-        if rule.nesting.contains(COMPUTED) || rule.conditions.iter().any(|one| one.contains(COMPUTED)) {
-            return (self.nesting != "&" || !self.conditions.is_empty())
-                && (is_selected || rule.nesting.contains(COMPUTED));
-        }
-        let is_responsive = self.step_in(rule).is_some();
-        is_selected
-            && (is_responsive
-                || (rule.conditions.len(), widths(&rule.conditions))
-                    == (self.conditions.len(), widths(&self.conditions)))
-    }
-
-    /// The breakpoint whose values in this rule the served one has.
-    fn step_in(&self, rule: &Rule) -> Option<u32> {
-        let (Body::Object(_, notation, _) | Body::Props(_, notation)) = &rule.body else { return None };
-        self.step_of(notation.theme()).filter(|_| rule.conditions.is_empty())
-    }
-
-    fn step_of(&self, theme: Option<&Theme>) -> Option<u32> {
-        let from = start_of(&self.conditions)?;
-        theme?.breakpoints.iter().any(|(_, own)| *own == from).then_some(from)
-    }
-
-    /// The last that agrees with it, or else the last that may.
-    fn setting_in<'a>(&self, rules: &'a [Rule]) -> Option<(usize, &'a Setting, bool)> {
-        let taken = rules.iter().enumerate().filter(|(_, rule)| self.takes(rule));
-        let settings = taken.flat_map(|(index, rule)| {
-            let is_its =
-                move |one: &&Setting| one.sets(&self.declaration.property) && one.from == self.step_in(rule);
-            rule.settings
-                .iter()
-                .filter(is_its)
-                .map(move |one| (index, one, one.agrees_with(&self.declaration)))
-        });
-        let possible: Vec<_> = settings.filter(|(.., agrees)| *agrees != Some(false)).collect();
-        let is_sure = |&&(index, one, agrees): &&(usize, &Setting, Option<bool>)| {
-            let Rule { is_certain, nesting, .. } = &rules[index];
-            agrees.is_some() || (*is_certain && one.is_certain && !nesting.contains(COMPUTED))
-        };
-        let found = possible.iter().rfind(is_sure).or(possible.first().filter(|_| possible.len() == 1));
-        found.map(|&(index, one, agrees)| (index, one, agrees.is_some()))
-    }
-
-    /// How many of the rules' declarations the served ones have. None if they cannot have come from these.
-    pub fn likeness(&self, rules: &[Rule]) -> Option<u32> {
-        let (mut alike, mut explained) = (0, BTreeSet::new());
-        for rule in rules.iter().filter(|rule| rule.is_certain && !rule.nesting.contains(COMPUTED)) {
-            let is_base = rule.nesting == "&" && rule.conditions.is_empty();
-            let served = if is_base { &self.base } else { &self.own };
-            let settings = rule.settings.iter().filter(|one| one.is_certain && one.from.is_none());
-            for one in settings.filter(|_| is_base || self.takes(rule)) {
-                // A browser drops what it does not know.
-                let Some(there) = served.setting(&one.property) else {
-                    if one.property.starts_with('-') { continue } else { return None }
-                };
-                alike +=
-                    usize::from(one.agrees_with(there).map_or(Some(false), |agrees| agrees.then_some(true))?);
-                explained.insert(&there.property);
-            }
-        }
-        let (_, _, agrees) = self.setting_in(rules)?;
-        let is_whole = self.own.declarations.iter().all(|one| explained.contains(&one.property));
-        (alike >= MIN_ALIKE || (agrees && is_whole)).then(|| (alike + explained.len()) as u32)
-    }
-}
-
 pub struct Site {
     rules: Vec<Rule>,
     opening: Option<Opening>,
     wanted: Wanted,
     guilty: Option<(usize, Setting)>,
     is_inline: bool,
+    secondary_inks: Vec<String>,
 }
 
 impl Site {
     pub fn new(rules: Vec<Rule>, opening: Option<Opening>, wanted: Wanted, is_inline: bool) -> Self {
         let guilty = wanted.setting_in(&rules).map(|(index, one, _)| (index, one.clone()));
-        Self { rules, opening, wanted, guilty, is_inline }
+        Self { rules, opening, wanted, guilty, is_inline, secondary_inks: Vec::new() }
     }
 
     pub fn has_declaration(&self) -> bool {
@@ -157,7 +67,7 @@ impl Site {
     }
 
     /// At its declaration, or at `tag` where only a library has that. A colour of the theme is at its definition.
-    pub fn located(self, theme: Option<&Theme>, tag: Option<&TagAt>, via: Via) -> Option<Located> {
+    pub fn located(mut self, theme: Option<&Theme>, tag: Option<&TagAt>, via: Via) -> Option<Located> {
         let home = self.home().map(|index| &self.rules[index]).or(self.top());
         let (own, of_tag) =
             (home.map(|rule| (&rule.parsed, rule.start)), tag.map(|tag| (&tag.parsed, tag.span.start)));
@@ -171,23 +81,40 @@ impl Site {
         if let Some((_, Setting { property, value: Some(value), .. })) = guilty {
             (located.cause.property, located.cause.value) = (Some(property.clone()), Some(value.clone()));
         }
-        let token = theme.and_then(|theme| self.located_in_theme(theme));
+        let token = theme.and_then(|theme| self.token(theme));
+        self.secondary_inks = theme.map(Theme::secondary_inks).unwrap_or_default();
         let located = Located { spot: Some(Box::new(self)), is_of_element: true, ..located };
         Some(match token {
-            Some(token) => Located { at_use: Some(Box::new(located)), ..token },
+            Some(token) => token.located(Some(located)),
             None => located,
         })
     }
 
-    pub fn located_in_theme(&self, theme: &Theme) -> Option<Located> {
-        let guilty = self.guilty.as_ref();
-        let written =
-            guilty.and_then(|(index, one)| self.rules[*index].parsed.file.text.get(one.written.clone()));
+    fn written(&self) -> Option<&str> {
+        let (index, one) = self.guilty.as_ref()?;
+        self.rules[*index].parsed.file.text.get(one.written.clone())
+    }
+
+    pub fn token(&self, theme: &Theme) -> Option<Token> {
         let Declaration { property, value, .. } = &self.wanted.declaration;
-        let part = theme.color(property, value, written)?;
-        let file = &part.parsed.file;
-        let located = Located::at(file.path.clone(), &file.text, part.value.span.start, Via::Search);
-        Some(Located { spot: Some(Box::new(part.clone())), is_of_element: true, is_token: true, ..located })
+        let constant = self.guilty.as_ref().and_then(|(_, one)| one.token.clone());
+        constant
+            .filter(|token| token.answers_for(property, value))
+            .or_else(|| theme.color(property, value, self.written()))
+    }
+
+    /// Text in one of MUI's faint tokens should get its token for lesser text, which follows the mode.
+    fn with_secondary_ink(&self) -> Option<String> {
+        static FAINT: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r#"(^["']|palette\.)(?:(?:text|action)\.disabled|textDisabled|divider|grey(?:\.\d+|\[\d+\]))"#,
+            )
+        });
+        let written = self
+            .written()
+            .filter(|written| self.wanted.declaration.property == "color" && FAINT.is_match(written))?;
+        let name = if written.contains("textDisabled") { "${1}textSecondary" } else { "${1}text.secondary" };
+        Some(FAINT.replace(written, name).into())
     }
 
     /// None stands for a rule that is still to be written.
@@ -258,7 +185,19 @@ impl Site {
 }
 
 impl Writable for Site {
+    fn preferred(&self, edit: &Edit) -> Option<Edit> {
+        let new =
+            recolouring(edit).filter(|_| edit.changes.len() == 1 && self.with_secondary_ink().is_some())?;
+        let ink = self.secondary_inks.iter().find(|ink| goes_as_far(&edit.suspect.value, new, ink))?;
+        Some(Edit { changes: vec![("color".into(), ink.clone())], ..edit.clone() })
+    }
+
     fn write(&self, edit: &Edit, patch: &mut Patch) -> bool {
+        if recolouring(edit).is_some_and(|new| self.secondary_inks.iter().any(|ink| ink == new))
+            && let (Some((index, one)), Some(text)) = (&self.guilty, self.with_secondary_ink())
+        {
+            return patch.add(&self.rules[*index].parsed.file, vec![(one.written.clone(), text)]);
+        }
         if edit.overrides || (self.is_inline && edit.is_new_rule()) {
             return false;
         }

@@ -1,17 +1,14 @@
 //! The project's themes, as `createTheme` or a theme provider is given them.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use pageglass_page::experiment::Edit;
+use pageglass_model::color::Rgb;
 use pageglass_syntax::{Expr, Kind};
 
-use super::is_same_color;
 use super::reader::followed;
-use crate::located::Writable;
-use crate::notation::{evaluate, respell};
+use super::{Token, is_same_color};
+use crate::notation::evaluate;
 use crate::parsed::Parsed;
-use crate::patch::Patch;
 use crate::tree::Tree;
 use crate::tree::components::squashed;
 
@@ -19,9 +16,10 @@ const BREAKPOINTS: [(&str, u32); 5] = [("xs", 0), ("sm", 600), ("md", 900), ("lg
 const SPACING_PX: f64 = 8.0;
 const MAX_DEPTH: usize = 14;
 const MAX_PARTS: usize = 5000;
-/// Text that reads one of these has the wrong token, and the token is right.
-const NOT_FOR_TEXT: [&str; 8] =
-    ["disabled", "divider", "border", "grey", "gray", "background", "action", "common"];
+/// MUI's `text.secondary`, on a light page and on a dark one.
+const SECONDARY: [&str; 2] = ["rgba(0, 0, 0, 0.6)", "rgba(255, 255, 255, 0.7)"];
+/// The greys between which most surfaces lie, likewise.
+const PAPERS: [[u8; 2]; 2] = [[255, 224], [18, 66]];
 
 pub struct Theme {
     /// None if a function works it out.
@@ -72,31 +70,50 @@ impl Theme {
     }
 
     /// The one place that gives `property` this colour. `written` is how a tag asks for it, if one does.
-    pub fn color(&self, property: &str, value: &str, written: Option<&str>) -> Option<&Part> {
+    pub fn color(&self, property: &str, value: &str, written: Option<&str>) -> Option<Token> {
         let written = written.or(property.starts_with("--mui-").then_some(property)).map(squashed);
-        let is_ink = property == "color" || property.ends_with("Color");
-        let fits = |part: &&Part| {
-            let path = part.path.rsplit("palette.").next().unwrap_or_default();
-            let name = squashed(path.trim_end_matches(".main"));
-            let is_meant = match &written {
-                Some(written) => written.contains(&name),
-                // A library has its own black and white.
-                None => {
-                    part.path.contains("palette.")
-                        && !["#fff", "#000"].iter().any(|plain| is_same_color(plain, value) == Some(true))
-                }
-            };
-            let is_misused = is_ink && NOT_FOR_TEXT.iter().any(|word| name.contains(word));
-            is_meant
-                && !is_misused
-                && part.value.text().and_then(|own| is_same_color(own, value)) == Some(true)
+        let is_meant = |part: &&Part| match &written {
+            Some(written) => {
+                let path = part.path.rsplit("palette.").next().unwrap_or_default();
+                !path.is_empty() && written.contains(&squashed(path.trim_end_matches(".main")))
+            }
+            // A library has its own black and white.
+            None => {
+                part.path.contains("palette.")
+                    && !["#fff", "#000"].iter().any(|plain| is_same_color(plain, value) == Some(true))
+            }
         };
-        let mut found = self.parts.iter().filter(fits);
+        let token = |part: &Part| {
+            let mut token = Token::of(&part.parsed.file, &part.path, &part.value)?;
+            let ink = part.path.strip_suffix(".main").map(|color| format!("{color}.contrastText"));
+            token.picks_ink = ink.is_some_and(|ink| self.parts_at(&ink).next().is_none());
+            token.answers_for(property, value).then_some(token)
+        };
+        let mut found = self.parts.iter().filter(is_meant).filter_map(token);
         let first = found.next()?;
-        found
-            .all(|other| Arc::ptr_eq(&other.parsed, &first.parsed) && other.value == first.value)
-            .then_some(first)
+        found.all(|other| other.is_at(&first)).then_some(first)
     }
+
+    /// The colours that `text.secondary` has, in any mode.
+    pub fn secondary_inks(&self) -> Vec<String> {
+        let own = self.parts.iter().filter(|part| part.path.ends_with("palette.text.secondary"));
+        let own: Vec<&str> = own.map(|part| part.value.text().unwrap_or_default()).collect();
+        if own.is_empty() { &SECONDARY[..] } else { &own }.iter().map(ToString::to_string).collect()
+    }
+}
+
+/// Whether `other` goes at least as far from `old` as `new` does, on any usual surface.
+pub fn goes_as_far(old: &str, new: &str, other: &str) -> bool {
+    let Some(colors) =
+        [old, new, other].iter().map(|color| evaluate(color, false)).collect::<Option<Vec<_>>>()
+    else {
+        return false;
+    };
+    let holds = |sign: f64, grey: u8| {
+        let [old, new, other] = [0, 1, 2].map(|at| sign * colors[at].on(Rgb([grey; 3])).luminance());
+        old < new && new <= other
+    };
+    [-1.0, 1.0].into_iter().zip(PAPERS).any(|(sign, greys)| greys.into_iter().all(|grey| holds(sign, grey)))
 }
 
 fn gather(tree: &Tree, parsed: &Arc<Parsed>, expr: &Expr, path: &str, depth: usize, parts: &mut Vec<Part>) {
@@ -125,21 +142,5 @@ fn gather(tree: &Tree, parsed: &Arc<Parsed>, expr: &Expr, path: &str, depth: usi
         }
         Kind::Function(all) if path.is_empty() => all.iter().for_each(|one| into(one, path)),
         _ => parts.push(Part { path: path.into(), parsed: parsed.clone(), value: expr.clone() }),
-    }
-}
-
-/// The colour that an edit gives its suspect's declaration, if it does nothing else.
-pub fn recolouring(edit: &Edit) -> Option<&str> {
-    let (_, first) = edit.changes.first().filter(|_| !edit.is_new_rule() && edit.removed.is_empty())?;
-    let is_all = edit.changes.iter().all(|(_, value)| value == first);
-    (is_all && evaluate(first, false).is_some()).then_some(first)
-}
-
-impl Writable for Part {
-    fn write(&self, edit: &Edit, patch: &mut Patch) -> bool {
-        let Kind::Text { value, inner: Range { start, end } } = &self.value.kind else { return false };
-        let color = recolouring(edit).and_then(|color| evaluate(color, false));
-        color
-            .is_some_and(|color| patch.add(&self.parsed.file, vec![(*start..*end, respell(value, color, 0))]))
     }
 }

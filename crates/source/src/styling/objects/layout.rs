@@ -38,6 +38,8 @@ pub struct Layout<'a> {
     pub file: &'a File,
     pub deleted: &'a [Entry],
     pub added: &'a [Item],
+    /// The entry that new ones belong beside.
+    pub akin: Option<&'a Range<usize>>,
 }
 
 impl Layout<'_> {
@@ -81,7 +83,8 @@ impl Layout<'_> {
             // It was tried straight after its rule, so the rule's other queries must stay later.
             let anchor = match item {
                 Item::Nested(..) if !own().any(is_query) => own().next_back(),
-                _ => own().rfind(is_plain),
+                Item::Nested(..) => own().rfind(is_plain),
+                Item::Entry(_) => own().find(|one| Some(&one.span) == self.akin).or(own().rfind(is_plain)),
             };
             let Range { start, end } = anchor.unwrap_or(last).span;
             let lead = self.lead_of(start);
