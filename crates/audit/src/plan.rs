@@ -104,6 +104,7 @@ impl Plan {
             settings: Settings {
                 wcag: options.wcag,
                 thresholds: config.thresholds.clone(),
+                is_story: options.storybook.is_some(),
                 ..Settings::default()
             },
             viewports: Vec::new(),
@@ -142,7 +143,8 @@ impl Plan {
     }
 
     pub(crate) fn isolation(&self, engine: Arc<dyn Engine>) -> Isolation {
-        Isolation { origins: Some((&self.options).into()), engine: Some(engine), ..Isolation::default() }
+        let (origins, source) = (Some((&self.options).into()), Some(self.options.source.clone().into()));
+        Isolation { origins, source, engine: Some(engine), ..Isolation::default() }
     }
 
     /// One of its own viewports, or else as tall as the config says, if it has one of this width.

@@ -21,6 +21,7 @@ use pageglass_project::fetch::Fetcher;
 use pageglass_project::site::crawl::{Crawl, Lead, key_of};
 use pageglass_project::site::{PageJob, PageSelection, Site, page_limit_note};
 use pageglass_session::command::Context;
+use pageglass_session::faults;
 use pageglass_session::login::Login;
 use pageglass_source::Tree;
 use url::Url;
@@ -179,6 +180,10 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
             && let Some(job) = partial.unfinished.get(&index)
         {
             outcome = JobResult::failed(job, plan.options.engines(), &death, redactor);
+        }
+        let url = partial.unfinished.get(&index).and_then(|job| job.url.as_ref().ok());
+        for page in outcome.visits.iter_mut().map(|visited| &mut visited.page) {
+            faults::explain_page(page, || site.exception_at(url?), &workers.tree);
         }
         partial.early.insert(index, outcome);
         while let Some(next) = partial.unfinished.keys().next().copied()

@@ -1,3 +1,5 @@
+pub mod changed;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,6 +9,7 @@ use pageglass_model::run::{Run, RunOptions, Timing};
 use pageglass_model::{Condition, EngineName, Failure, Need, Severity, Viewport, WcagLevel};
 use pageglass_project::config::bounds::{MAX_JOBS, check_state_name, check_width};
 use pageglass_project::site::{DEFAULT_MAX_PAGES, PageSelection};
+use pageglass_report::Output;
 use pageglass_report::digest::Digest;
 use pageglass_rules::{Rule, Selection, Tier, conditions};
 use pageglass_services::vision;
@@ -39,7 +42,15 @@ pub struct Audit {
     #[schemars(skip)]
     state: Option<String>,
 
-    /// Only these routes of the config (* is any text)
+    /// Only the routes that uncommitted edits reach
+    #[arg(long)]
+    pub changed: bool,
+
+    /// Each story of a Storybook: its URL or built folder
+    #[arg(long, value_name = "URL|DIR")]
+    pub storybook: Option<String>,
+
+    /// Only these routes of the config, or stories by id or title (* is any text)
     #[arg(long, value_name = "PATH")]
     #[serde(deserialize_with = "one_or_many", alias = "routes")]
     #[schemars(skip)]
@@ -179,6 +190,11 @@ pub struct Audit {
     #[schemars(skip)]
     fail_on_new: bool,
 
+    /// List info findings too, which are otherwise counted
+    #[arg(long)]
+    #[schemars(skip)]
+    info: bool,
+
     /// Contact nothing but the targets' origins and allow_origin
     #[arg(skip)]
     lockdown: bool,
@@ -209,7 +225,7 @@ pub enum FailOn {
 impl Command for Audit {
     const NAME: &'static str = "audit";
     const TOOL: Tool = Tool::Always;
-    type Output = Digest;
+    type Output = Box<dyn Output>;
 
     fn prepare(&mut self) -> Result<(), Failure> {
         let names_pages = self.names_pages();
@@ -220,6 +236,18 @@ impl Command for Audit {
             _ if self.live && self.site.is_some() => {
                 ("a live audit takes no --site", "Audit its address once with it.".into())
             }
+            _ if self.storybook.is_some()
+                && (names_pages || self.live || self.crawl || self.base_url.is_some()) =>
+            {
+                (
+                    "a Storybook's index names the pages",
+                    "Leave the others out. --route chooses among its stories.".into(),
+                )
+            }
+            _ if self.changed && !self.lists_its_pages() => (
+                "--changed chooses among pages that are known beforehand",
+                "Leave out --live, --crawl and --shard.".into(),
+            ),
             Some(_) if !self.live => ("only a live audit has a state to name", "Add --live.".into()),
             _ if names_pages && !self.route.is_empty() => {
                 ("--route chooses among the config's routes", "Leave the targets out.".into())
@@ -253,18 +281,11 @@ impl Command for Audit {
         FailOn::apply(self.fail_on, config);
     }
 
-    async fn run(self, context: &Context) -> Result<Digest, Failure> {
-        let audit = async {
-            let plan = self.plan(context)?;
-            match self.live {
-                true => pageglass_audit::live::run(context, plan, self.state.clone()).await,
-                false => {
-                    pageglass_audit::run(context, &self.selection()?, &plan).await?.conclude(context).await
-                }
-            }
-        };
-        let run = context.store().note_outcome(audit.await)?;
-        Ok(self.digest(run, context))
+    async fn run(self, context: &Context) -> Result<Box<dyn Output>, Failure> {
+        match self.changed {
+            true => Box::pin(changed::run(self, context)).await,
+            false => self.run_whole(context).await.map(Into::into),
+        }
     }
 }
 
@@ -308,6 +329,20 @@ impl Audit {
         }
     }
 
+    pub async fn run_whole(self, context: &Context) -> Result<Digest, Failure> {
+        let audit = async {
+            let plan = self.plan(context)?;
+            match self.live {
+                true => pageglass_audit::live::run(context, plan, self.state.clone()).await,
+                false => {
+                    pageglass_audit::run(context, &self.selection()?, &plan).await?.conclude(context).await
+                }
+            }
+        };
+        let run = context.store().note_outcome(audit.await)?;
+        Ok(self.digest(run, context))
+    }
+
     pub fn names_pages(&self) -> bool {
         !self.targets.is_empty() || self.urls.is_some() || self.sitemap.is_some()
     }
@@ -332,7 +367,13 @@ impl Audit {
                 "--profile is for the driven page, so its login was not used: give --storage-state".into(),
             );
         }
-        Digest { is_for_new: self.fail_on_new, remarks, ..Digest::gated(run, &context.project.config) }
+        let lists_info = self.info || !self.only.is_empty();
+        Digest {
+            is_for_new: self.fail_on_new,
+            lists_info,
+            remarks,
+            ..Digest::gated(run, &context.project.config)
+        }
     }
 
     pub fn selection(&self) -> Result<PageSelection, Failure> {
@@ -347,6 +388,7 @@ impl Audit {
             list: self.urls.clone(),
             sitemap: self.sitemap.clone(),
             routes: self.route.clone(),
+            found_routes: Vec::new(),
             max_pages: self.max_pages,
             share: self.shard.as_deref().map(str::parse).transpose()?,
         })
@@ -378,7 +420,14 @@ impl Audit {
 
     fn rules(&self) -> Result<Selection, Failure> {
         let tier = if self.full { Tier::Full } else { Tier::Default };
-        Selection::choose(&split_names(&self.only), &split_names(&self.skip), tier, self.quick)
+        let chosen = Selection::choose(&split_names(&self.only), &split_names(&self.skip), tier, self.quick)?;
+        match chosen.those(|rule| self.storybook.is_none() || rule.runs_on_stories()) {
+            left if left.rules().is_empty() => Err(Failure::new(
+                "these rules are about whole pages, which stories are not",
+                "Audit the app's pages for them.",
+            )),
+            left => Ok(left),
+        }
     }
 
     /// The flag's take the place of the config's. Of those, one that bears on no chosen rule is left out.
@@ -475,6 +524,7 @@ impl Audit {
             },
             config: context.project.file.as_ref().map(|file| file.display().to_string()),
             base_url: self.base_url.clone(),
+            storybook: self.storybook.clone(),
             mask: self.mask.clone(),
             as_is: self.as_is,
             engines: RunOptions::stored_form(self.engines(context)?),

@@ -24,6 +24,7 @@ mod named;
 pub mod origins;
 pub mod policy;
 pub mod probe;
+pub mod reach;
 pub mod redact;
 pub mod route;
 pub mod run;

@@ -4,6 +4,7 @@ mod attribution;
 mod marks;
 mod options;
 mod provenance;
+mod story;
 
 use std::collections::BTreeMap;
 
@@ -12,6 +13,7 @@ pub use options::*;
 pub use provenance::{DEFAULT_SITE, Provenance};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use story::Story;
 
 use crate::design::Unmatched;
 use crate::identity::Identity;
@@ -151,6 +153,8 @@ pub struct PageResult {
     /// The folder or the base URL that the route is below, unless `url` is a target by itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub site: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub story: Option<Story>,
     /// In a shard: its place among the pages of all shards, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<usize>,
@@ -258,6 +262,7 @@ impl PageResult {
             browser: None,
             route: None,
             site: None,
+            story: None,
             place: None,
             is_critical: false,
             final_url: None,
@@ -312,12 +317,13 @@ impl PageResult {
         self.engine.unwrap_or(EngineName::Chromium)
     }
 
-    /// Its address, with its state unless that is the page as it loads, and its engine if the run has others.
+    /// Its address or its story, with its state unless that is the page as it loads, and its engine if the run has others.
     pub fn name(&self) -> String {
         let state = self.state.as_ref().filter(|state| *state != DEFAULT_STATE);
         let state = state.map(|state| format!(" in state {state}")).unwrap_or_default();
         let engine = self.browser.as_ref().map(|_| format!(" in {}", self.engine())).unwrap_or_default();
-        format!("{}{state}{engine}", self.url)
+        let name = self.story.as_ref().map_or(self.url.clone(), |story| format!("story {story}"));
+        format!("{name}{state}{engine}")
     }
 
     /// Whether this hidden state was opened at all of these widths.

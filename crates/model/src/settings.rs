@@ -26,6 +26,9 @@ pub struct Settings {
     /// What is cut off or covered counts even where that looks deliberate.
     #[serde(skip)]
     pub ignores_intent: bool,
+    /// The page only frames a component, so what a whole page needs is not asked of it.
+    #[serde(skip)]
+    pub is_story: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

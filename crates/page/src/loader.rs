@@ -3,7 +3,9 @@
 mod late;
 mod lazy;
 mod response;
+mod story;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -20,11 +22,11 @@ use tokio::time::{Instant, timeout};
 use url::Url;
 
 use crate::core::Core;
+use crate::development::response_deadline;
 use crate::frames::Frames;
 use crate::write_guard::WriteGuard;
 
 const BLANK: &str = "about:blank";
-pub(crate) const RESPONSE_DEADLINE: Duration = Duration::from_secs(30);
 const LOAD_DEADLINE: Duration = Duration::from_secs(15);
 const MAX_CLIENT_REDIRECTS: u32 = 8;
 
@@ -42,11 +44,12 @@ pub struct Loader {
     write_guard: Arc<WriteGuard>,
     /// How many requests there were when a timer was first run early.
     requests_unhurried: Mutex<Option<usize>>,
+    expects_story: AtomicBool,
 }
 
 impl Loader {
     pub(crate) fn new(core: Arc<Core>, frames: Arc<Frames>, write_guard: Arc<WriteGuard>) -> Self {
-        Self { core, frames, write_guard, requests_unhurried: Mutex::default() }
+        Self { core, frames, write_guard, requests_unhurried: Mutex::default(), expects_story: false.into() }
     }
 
     /// Until its requests have ended and it is at rest.
@@ -58,6 +61,11 @@ impl Loader {
     /// visitor away from a page with content of its own.
     pub async fn load_whole(&self, url: &str) -> Result<(Loaded, bool)> {
         self.load_until(url, true).await
+    }
+
+    /// From now on, a whole load ends once Storybook shows its story. One that throws is an error.
+    pub fn expect_story(&self) {
+        self.expects_story.store(true, Ordering::Relaxed);
     }
 
     /// Waits for what the last action set off, as a load does. Says what never came to rest.
@@ -98,7 +106,10 @@ impl Loader {
             *locked(&self.requests_unhurried) = None;
             let deadline = Instant::now() + LATE_DEADLINE;
             let mut quiet = self.core.wait_until_quiet(false).await;
-            if is_whole && quiet.is_ok() && !self.core.journal.read(|state| loaded && state.loading) {
+            let has_stayed = quiet.is_ok() && !self.core.journal.read(|state| loaded && state.loading);
+            if is_whole && has_stayed && self.expects_story.load(Ordering::Relaxed) {
+                quiet = Box::pin(self.await_story()).await;
+            } else if is_whole && has_stayed {
                 if destination.is_none() && self.is_destination().await.unwrap_or(false) {
                     destination = Some((document, without_query(&self.core.url())));
                 }
@@ -123,7 +134,7 @@ impl Loader {
         }
         Err(Failure::new(
             format!("{url} keeps reloading or redirecting"),
-            "Scan for a redirect loop in its scripts.",
+            "Look for a redirect loop in its scripts.",
         )
         .into())
     }
@@ -149,7 +160,7 @@ impl Loader {
     }
 
     async fn start_navigation(&self, url: &str) -> Result<()> {
-        let failure = match timeout(RESPONSE_DEADLINE, self.core.tab.navigate(url)).await {
+        let failure = match timeout(response_deadline(url), self.core.tab.navigate(url)).await {
             Ok(navigation) => match navigation? {
                 Navigation::Committed => return Ok(()),
                 Navigation::Download => not_a_page(url, "a download"),
@@ -160,7 +171,7 @@ impl Loader {
                 }
             },
             Err(_) => Failure::new(
-                format!("{url} did not answer within {} s", RESPONSE_DEADLINE.as_secs()),
+                format!("{url} did not answer within {} s", response_deadline(url).as_secs()),
                 "Check that the server is up, then run it again.",
             ),
         };

@@ -1,18 +1,20 @@
 //! The files that a change touches, and the routes that these can reach.
 
+mod choice;
 mod paths;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
+pub use choice::{Candidate, Choice};
 use pageglass_model::Failure;
 use pageglass_store::history::sites::Sites;
 use pageglass_store::repository::Repository;
 use pageglass_store::{Store, git};
-use serde::Serialize;
 
 const GIT_DEADLINE: Duration = Duration::from_secs(60);
+const UNTRACKED: [&str; 5] = ["ls-files", "--others", "--exclude-standard", "--exclude=node_modules", "-z"];
 /// Older runs say too little of today's code.
 const MAX_RUNS_READ: usize = 50;
 
@@ -20,88 +22,70 @@ const MAX_RUNS_READ: usize = 50;
 #[derive(Default)]
 pub struct Change {
     pub files: Vec<String>,
-    /// Most are logs and reports, so these count only for the routes that they are known or named for.
+    /// Most are logs and reports, which count only for the routes that they are known or named for.
     pub untracked: Vec<String>,
     /// It has more files than these.
     pub is_cut: bool,
 }
 
-pub struct Candidate {
-    pub route: String,
-    /// Unknown until a run has audited it.
-    pub sources: Option<HashSet<String>>,
-}
-
-#[derive(Debug, PartialEq, Serialize)]
-pub struct Choice {
-    pub route: String,
-    /// Empty if the route is left out.
-    pub why: Vec<String>,
-}
-
 impl Change {
     /// Since the branch left `base`, with what is not committed yet.
     pub async fn since(base: &str, root: &Path) -> Result<Self, Failure> {
-        let ask = async |arguments: &[&str]| git::output(root, arguments, GIT_DEADLINE).await;
         let unusable = |cause: String| {
             let hint = "Name a branch or a commit of this repository. A shallow clone needs `git fetch --unshallow`.";
             Failure::new(format!("cannot compare with {base:?}: {cause}"), hint)
         };
-        let fork = ask(&["merge-base", "--end-of-options", base, "HEAD"]).await.map_err(unusable)?;
-        let changed =
-            ask(&["diff", "--name-only", "--no-renames", "--no-relative", "-z", fork.trim(), "--"]).await;
-        let untracked = ask(&["ls-files", "--others", "--exclude-standard", "-z"]).await;
-        let names = |list: String| list.split_terminator('\0').map(str::to_owned).collect();
+        let fork = git::output(root, &["merge-base", "--end-of-options", base, "HEAD"], GIT_DEADLINE).await;
+        Self::against(fork.map_err(unusable)?.trim(), root).await.map_err(unusable)
+    }
+
+    /// Staged, unstaged and untracked.
+    pub async fn uncommitted(root: &Path) -> Result<Self, Failure> {
+        let unusable = |cause: String| {
+            let hint = "Run it in a git repository, or name one with --source. Without --changed, all routes are audited.";
+            Failure::new(
+                format!("--changed needs git to tell what was edited in {}: {cause}", root.display()),
+                hint,
+            )
+        };
+        let ask = async |arguments: &[&str]| git::output(root, arguments, GIT_DEADLINE).await;
+        ask(&["rev-parse", "--show-toplevel"]).await.map_err(unusable)?;
+        // Before the first commit, everything is new. Git reads no input here, so that is the empty tree.
+        let last = match ask(&["rev-parse", "--verify", "HEAD"]).await {
+            Err(_) => ask(&["hash-object", "-t", "tree", "--stdin"]).await,
+            last => last,
+        };
+        Self::against(last.map_err(unusable)?.trim(), root).await.map_err(unusable)
+    }
+
+    async fn against(commit: &str, root: &Path) -> Result<Self, String> {
         Ok(Self {
-            files: changed.map(names).map_err(unusable)?,
-            untracked: untracked.map(names).map_err(unusable)?,
+            files: names(root, &["diff", "--name-only", "--no-renames", "--no-relative", "-z", commit, "--"])
+                .await?,
+            untracked: names(root, &UNTRACKED).await?,
             is_cut: false,
         })
     }
 
-    /// One choice for each candidate, in their order.
-    pub fn choose(&self, candidates: &[Candidate]) -> Vec<Choice> {
-        let mut reasons = vec![Vec::new(); candidates.len()];
-        let mut for_all =
-            Vec::from_iter(self.is_cut.then(|| "GitHub lists only a part of the changed files".into()));
-        let tracked = self.files.iter().map(|file| (file, true));
-        for (file, is_tracked) in tracked.chain(self.untracked.iter().map(|file| (file, false))) {
-            let reached = reach(file, candidates);
-            match () {
-                () if is_tracked && paths::is_infrastructure(file) => {
-                    for_all.push(format!("{file} affects every route"))
-                }
-                () if is_tracked && reached.is_empty() && !paths::is_inert(file) => {
-                    for_all.push(format!("{file} matches no route, so it may affect any"))
-                }
-                () => reached.into_iter().for_each(|(index, why)| reasons[index].push(why)),
-            }
-        }
-        if for_all.is_empty() && reasons.iter().all(Vec::is_empty) {
-            for_all.push("no changed file matches a route".into());
-        }
-        let choice = |(candidate, own): (&Candidate, Vec<String>)| Choice {
-            route: candidate.route.clone(),
-            why: own.into_iter().chain(for_all.iter().cloned()).collect(),
-        };
-        candidates.iter().zip(reasons).map(choice).collect()
+    pub fn all(&self) -> Vec<&String> {
+        self.files.iter().chain(&self.untracked).collect()
+    }
+
+    /// Without the logs and reports that git does not track.
+    pub fn sources(&self) -> Vec<&String> {
+        self.files.iter().chain(self.untracked.iter().filter(|file| paths::is_new_source(file))).collect()
     }
 }
 
-/// The candidates that one file reaches, by index, each with how.
-fn reach(file: &str, candidates: &[Candidate]) -> Vec<(usize, String)> {
-    let loads = |candidate: &Candidate| candidate.sources.as_ref().map(|sources| sources.contains(file));
-    let is_namesake =
-        |candidate: &Candidate| !paths::is_about_code(file) && paths::names_route(file, &candidate.route);
-    let is_loaded = candidates.iter().any(|candidate| loads(candidate) == Some(true));
-    let has_namesake = candidates.iter().any(is_namesake);
-    let why = |candidate: &Candidate| match loads(candidate) {
-        Some(true) => Some(format!("it loads {file}")),
-        Some(false) if is_loaded => None,
-        _ if is_namesake(candidate) => Some(format!("{file} is named after it")),
-        _ => (is_loaded && !has_namesake).then(|| format!("no run has seen whether it loads {file}")),
-    };
-    candidates.iter().enumerate().filter_map(|(index, candidate)| Some((index, why(candidate)?))).collect()
+async fn names(root: &Path, arguments: &[&str]) -> Result<Vec<String>, String> {
+    let list = git::output(root, arguments, GIT_DEADLINE).await?;
+    Ok(list.split_terminator('\0').map(str::to_owned).collect())
+}
+
+/// Those that git tracks or would, from that folder. Outside a repository there are none.
+pub async fn files_in(folder: &Path) -> BTreeSet<String> {
+    let all = names(folder, &[&UNTRACKED[..], &["--cached"]].concat()).await.unwrap_or_default();
+    all.into_iter().filter(|file| folder.join(file).is_file()).collect()
 }
 
 /// By baseline key, what each of these pages loaded, in any state, when it was last audited. Which site a page is
@@ -133,61 +117,4 @@ pub fn known_sources(
         }
     }
     known
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn chosen(files: &[&str], known: &[(&str, &[&str])]) -> String {
-        let candidate = |route: &str| {
-            let sources = known.iter().find(|(own, _)| *own == route).map(|(_, files)| *files);
-            Candidate {
-                route: route.into(),
-                sources: sources.map(|all| all.iter().map(|&file| file.into()).collect()),
-            }
-        };
-        let change = Change {
-            files: files.iter().map(|&file| file.into()).collect(),
-            untracked: vec!["out.sarif".into()],
-            is_cut: false,
-        };
-        let choices = change.choose(&["/", "/cart", "/blog/new-beans"].map(candidate));
-        let routes = choices.into_iter().filter(|choice| !choice.why.is_empty()).map(|choice| choice.route);
-        routes.collect::<Vec<_>>().join(" ")
-    }
-
-    const ALL: &str = "/ /cart /blog/new-beans";
-
-    #[test]
-    fn what_a_route_is_known_to_load_beats_a_files_name() {
-        let known: &[(&str, &[&str])] = &[("/", &["css/cart-icon.css"]), ("/cart", &["cart.css"])];
-        assert_eq!(chosen(&["css/cart-icon.css"], known), "/");
-        assert_eq!(chosen(&["css/cart-icon.css"], &[]), "/cart");
-        assert_eq!(chosen(&["templates/cart.twig"], known), "/cart");
-    }
-
-    #[test]
-    fn a_route_that_no_run_has_seen_may_load_a_shared_file() {
-        let known: &[(&str, &[&str])] = &[("/", &["site.css"]), ("/cart", &["cart.css"])];
-        assert_eq!(chosen(&["site.css"], known), "/ /blog/new-beans");
-        assert_eq!(chosen(&["cart.css"], known), "/cart");
-    }
-
-    #[test]
-    fn infrastructure_or_one_file_without_a_route_means_all() {
-        for files in [
-            &["src/Cart.tsx", "package.json"][..],
-            &["app/cart/layout.tsx"],
-            &["cart.css", "util.js"],
-            &["README.md"],
-            &[],
-        ] {
-            assert_eq!(chosen(files, &[]), ALL, "{files:?}");
-        }
-        assert_eq!(
-            chosen(&["src/Cart.tsx", "README.md", "tests/blog.test.js", ".github/workflows/ci.yml"], &[]),
-            "/cart"
-        );
-    }
 }

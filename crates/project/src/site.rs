@@ -6,6 +6,7 @@ mod job;
 mod preview;
 mod shard;
 mod sitemap;
+mod storybook;
 mod url_list;
 
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 
 pub use job::{PageJob, provenance_of_open_page};
 use pageglass_model::Failure;
+use pageglass_model::artifact::ErrorOverlay;
 use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_model::route::below;
 use pageglass_model::run::{DEFAULT_STATE, PageResult, RunOptions, Skipped};
@@ -32,8 +34,10 @@ pub struct PageSelection {
     pub targets: Vec<String>,
     pub list: Option<PathBuf>,
     pub sitemap: Option<String>,
-    /// Patterns for the config's routes.
+    /// Patterns for the config's routes, or for stories.
     pub routes: Vec<String>,
+    /// Routes that the app's files tell of, to add to the config's.
+    pub found_routes: Vec<String>,
     pub max_pages: Option<usize>,
     pub share: Option<Share>,
     pub site_name: Option<String>,
@@ -113,8 +117,10 @@ impl<'a> Site<'a> {
         for list in lists.iter().chain(&selection.list) {
             targets.extend(url_list::read(list, &project.workspace)?);
         }
-        if targets.is_empty() && sitemaps.is_empty() {
-            site.add_routes(&selection.routes).await?;
+        if let Some(storybook) = &options.storybook {
+            Box::pin(site.add_stories(storybook, &selection.routes)).await?;
+        } else if targets.is_empty() && sitemaps.is_empty() {
+            site.add_routes(&selection.routes, &selection.found_routes).await?;
         }
         let mut seen = HashSet::new();
         for target in targets.iter().filter(|target| seen.insert(*target)) {
@@ -148,6 +154,9 @@ impl<'a> Site<'a> {
                 None => site.serve(&page.url).await,
             };
             let mut job = site.job_at(page.url.clone(), url).await;
+            if let Some(story) = &page.story {
+                job = job.of_story(story.clone());
+            }
             job.site.clone_from(&page.site);
             (job.provenance.site, job.provenance.is_named) = (page.site_name().to_owned(), true);
             site.page_jobs.push(match page.state.as_deref().filter(|state| *state != DEFAULT_STATE) {
@@ -188,7 +197,7 @@ impl<'a> Site<'a> {
         if path.contains("://") { self.serve(path).await } else { below(&self.base().await?, path) }
     }
 
-    async fn add_routes(&mut self, patterns: &[String]) -> Result<(), Failure> {
+    async fn add_routes(&mut self, patterns: &[String], found: &[String]) -> Result<(), Failure> {
         let config = &self.project.config;
         if config.routes.is_empty() && self.base_target().is_none() {
             return Err(Failure::new(
@@ -196,7 +205,8 @@ impl<'a> Site<'a> {
                 "Name a URL, an HTML file or a folder: `pageglass audit localhost:3000`. --live checks the open page, and `init` lists a project's routes.",
             ));
         }
-        let all: Vec<&str> = config.routes.iter().map(|route| route.path.as_str()).collect();
+        let all: Vec<&str> =
+            config.routes.iter().map(|route| &route.path).chain(found).map(String::as_str).collect();
         let all = if all.is_empty() { vec!["/"] } else { all };
         if let Some(pattern) =
             patterns.iter().find(|pattern| !all.iter().any(|path| matches_whole(path, pattern)))
@@ -313,6 +323,11 @@ impl<'a> Site<'a> {
     /// Why a page may have failed through no fault of its own.
     pub async fn death_of_preview(&mut self) -> Option<Failure> {
         self.preview.as_mut()?.death().await
+    }
+
+    /// What the preview printed when it failed at this address.
+    pub fn exception_at(&self, url: &Url) -> Option<ErrorOverlay> {
+        self.preview.as_ref()?.exception_at(url.path())
     }
 
     pub fn policy(&self) -> Result<Policy, Failure> {

@@ -1,5 +1,6 @@
 //! From a place in what the browser was served to a line in the project's files, and from a change to a patch.
 
+mod app;
 mod authorship;
 mod classes;
 mod css;
@@ -12,6 +13,7 @@ mod maps;
 pub mod notation;
 mod parsed;
 mod patch;
+mod paths;
 mod search;
 mod sources;
 mod spot;
@@ -20,6 +22,7 @@ mod styling;
 mod tree;
 mod utilities;
 
+pub use app::{App, View};
 pub use editable::Editable;
 pub use located::Located;
 pub use maps::is_library;

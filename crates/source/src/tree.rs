@@ -15,6 +15,7 @@ use crate::encoding;
 use crate::file::{File, NOT_SOURCE};
 use crate::parsed::Parsed;
 use components::Components;
+use imports::Alias;
 
 const MAX_ENTRIES: usize = 20_000;
 const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -38,6 +39,8 @@ pub struct Tree {
     listing: OnceLock<Vec<String>>,
     searched: OnceLock<Vec<File>>,
     parsed: Mutex<HashMap<String, Option<Arc<Parsed>>>>,
+    /// By the folder whose configs give them.
+    aliases: Mutex<HashMap<String, Arc<Vec<Alias>>>>,
     /// Without the project's HTML files, and with them.
     pub(crate) components: [OnceLock<Components>; 2],
 }
@@ -50,6 +53,7 @@ impl Tree {
             listing: OnceLock::new(),
             searched: OnceLock::new(),
             parsed: Mutex::default(),
+            aliases: Mutex::default(),
             components: Default::default(),
         }
     }

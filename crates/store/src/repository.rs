@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pageglass_model::Finding;
-use pageglass_model::run::{Run, RunOptions};
+use pageglass_model::run::{Run, RunOptions, Story};
 
 /// What a finding without a source line is pinned to, since code scanning refuses one that has no file.
 const LANDMARKS: [&str; 3] = ["package.json", "index.html", "README.md"];
@@ -52,12 +52,15 @@ impl Repository {
         Some(Place { path: self.source_file(&cause.file)?, line: cause.line?.max(1) })
     }
 
-    /// The file of the finding's page, or else one that stands for the project.
+    /// The file of the finding's component or its page, or else one that stands for the project.
     pub fn stand_in(&self, finding: &Finding, run: &Run) -> Option<Place> {
         let page = run.pages.iter().find(|page| finding.is_about(page));
         let documents =
             page.into_iter().flat_map(|page| &page.sources).filter(|file| file.ends_with(".html"));
-        let candidates = (documents.map(|file| self.source.join(file)))
+        let story = finding.story();
+        let component = finding.source.iter().map(|source| source.file.as_str());
+        let component = component.chain(story.as_ref().and_then(Story::file));
+        let candidates = (component.chain(documents.map(String::as_str)).map(|file| self.source.join(file)))
             .chain([Path::new(&run.options.directory).join(&finding.url)])
             .chain(run.options.config.iter().map(PathBuf::from))
             .chain([&self.source, &self.root].into_iter().flat_map(|at| LANDMARKS.map(|name| at.join(name))));

@@ -95,6 +95,10 @@ fn labelled(
     let page = &mut visited.page;
     (page.state, page.site, page.place) = (Some(job.state_name().into()), job.site.clone(), job.place);
     (page.route, page.engine) = (job.url.as_ref().ok().map(|url| route_of(url, redactor)), Some(engine));
+    if let Some(story) = &job.story {
+        page.story = Some(story.clone());
+        page.error = page.error.take().map(|error| format!("{}: {error}", story.label()));
+    }
     visited
 }
 
@@ -127,6 +131,10 @@ impl Workers<'_> {
         if self.slots.len() > 1 {
             engines::fold(&mut outcome.visits);
             engines::compare(&mut outcome.visits, self.plan, &route_of(url, redactor), job.route.critical);
+        }
+        if let Some(story) = &job.story {
+            let findings = outcome.visits.iter_mut().flat_map(|visited| &mut visited.findings);
+            findings.for_each(|finding| finding.set_story(story));
         }
         outcome
     }

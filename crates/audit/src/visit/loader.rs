@@ -84,6 +84,10 @@ impl JobLoader<'_> {
     /// Returns whether there were any.
     async fn see_past_modals(&self, page: &Page, url: &Url) -> Result<bool, VisitError> {
         page.write_guard().stop_writes().await?;
+        // A story's modal is what it is there to show.
+        if self.job.story.is_some() {
+            return Ok(false);
+        }
         let Some(HiddenModals { asks_consent, content_behind }) = page.modals().hide().await? else {
             return Ok(false);
         };
@@ -111,22 +115,16 @@ impl JobLoader<'_> {
         if is_dark {
             page.emulator().prefer_dark().await?;
         }
+        if self.job.story.is_some() {
+            page.loader().expect_story();
+        }
         self.sign_in(&page).await?;
         Ok(page)
     }
 
     async fn open(&self, url: &Url, width: u32, is_dark: bool) -> Result<(Page, Loaded), VisitError> {
-        let (plan, mut page) = (self.visit.plan, self.blank_page(width, is_dark).await?);
-        let (mut loaded, was_left) = page.loader().load_whole(url.as_str()).await.map_err(|error| {
-            let status = page.loader().refused_status();
-            let is_no_page =
-                status.is_some_and(|status| status < 500) && page.loader().has_refused_document();
-            VisitError {
-                failure: error.into(),
-                http_status: status.filter(|status| *status >= 400),
-                is_no_page,
-            }
-        })?;
+        let (plan, blank) = (self.visit.plan, || self.blank_page(width, is_dark));
+        let (mut page, mut loaded, was_left) = Box::pin(self.visit.load_warm(url, blank)).await?;
         // "Thank you, back to the shop in 5 s" is the page that was meant. One that then wants a sign-in was not seen.
         if was_left {
             if !names_sign_out(url.as_str()) {
@@ -198,6 +196,7 @@ impl JobLoader<'_> {
         opened.failure.map_or(Ok(()), Err)?;
         if let Some(status) = setup.page.navigator().document().status.filter(|status| *status >= 400) {
             let failure = Failure::new(format!("{url} answered HTTP {status}"), "Check the route's path.");
+            let failure = self.visit.explained(&setup.page, failure).await;
             return Err(VisitError { http_status: Some(status), ..failure.into() });
         }
         if let Some(selector) = &self.job.route.wait_for {
@@ -222,8 +221,7 @@ impl JobLoader<'_> {
 
     async fn sign_in(&self, page: &Page) -> Result<(), Failure> {
         if let Some(login) = self.login.filter(|_| self.job.signs_in) {
-            page.storage().add(&login.state).await?;
-            page.secrets().add(login.secrets.clone());
+            login.give_to(page).await?;
         }
         Ok(())
     }

@@ -17,6 +17,27 @@ pub enum Unseen {
     Withheld(String),
 }
 
+/// It may be meant to show a skeleton, or nothing.
+async fn why_story_is_unseen(
+    page: &Page,
+    whole: &Capture,
+    result: &mut PageResult,
+) -> Result<Option<Unseen>> {
+    page.loader().refuse_broken_story().await?;
+    let paint = whole.paint.value();
+    if let Some(overlay) = paint.and_then(|paint| paint.overlay.as_ref()) {
+        let reason = format!("{} shows an error overlay: {}", overlay.framework, overlay.text);
+        return Ok(Some(Unseen::Withheld(reason)));
+    }
+    if let Some(story) = result.story.as_ref().filter(|_| paint.is_some_and(|paint| !paint.has_content)) {
+        result.notes.push(format!("the story {story} shows nothing"));
+    }
+    Ok(page
+        .loader()
+        .unanswered_asset()
+        .map(|asset| Unseen::Withheld(format!("the story still waits for {asset}"))))
+}
+
 impl Visit<'_> {
     /// Call once the page has an identity.
     pub(crate) async fn why_unseen(
@@ -25,6 +46,10 @@ impl Visit<'_> {
         whole: &Capture,
         result: &mut PageResult,
     ) -> Result<Option<Unseen>> {
+        if self.plan.settings.is_story {
+            result.story = self.job.and_then(|job| job.story.clone());
+            return why_story_is_unseen(page, whole, result).await;
+        }
         let was_awaited = self.job.is_some_and(|job| job.route.wait_for.is_some());
         if self.plan.options.as_is || (was_awaited && whole.never_came.items().is_empty()) {
             return Ok(None);

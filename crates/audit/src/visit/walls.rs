@@ -20,7 +20,9 @@ impl JobLoader<'_> {
     pub(crate) async fn refuse_stand_in(&self, page: &Page, url: &Url) -> Result<(), VisitError> {
         let (document, loaded) = (page.navigator().document(), addresses_loaded_by(page));
         let unread = Landing { requested: url.as_str(), document: &document, tree: None, loaded: &loaded };
+        // A story may well be a sign-in form or a "not found" view.
         if self.visit.plan.options.as_is
+            || (self.job.story.is_some() && !unread.was_sent_away())
             || (!unread.was_sent_away()
                 && page.loader().content_amount(SURELY_A_PAGE).await? >= SURELY_A_PAGE)
         {

@@ -1,15 +1,8 @@
-use std::collections::HashSet;
-use std::path::Path;
-
 use pageglass_audit::Plan;
 use pageglass_model::Failure;
 use pageglass_model::config::Config;
-use pageglass_model::route::route_of;
-use pageglass_model::text::{counted, shorten};
-use pageglass_project::change::{Candidate, Change, Choice, known_sources};
+use pageglass_project::change::Change;
 use pageglass_project::environment::setting;
-use pageglass_project::site::PageJob;
-use pageglass_project::target::address_of;
 use pageglass_report::Exit;
 use pageglass_report::digest::Digest;
 use pageglass_services::github;
@@ -21,10 +14,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::audit::changed::{Narrowing, own_paths, tell_choices};
 use crate::audit::{Audit, FailOn};
-
-const MAX_TOLD_ROUTES: usize = 8;
-const MAX_REASONS: usize = 20;
 
 /// Audit the routes that a pull request or a branch changes, and post the result to GitHub
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
@@ -86,6 +77,9 @@ impl Command for Pr {
             _ if self.commit.as_deref().is_some_and(|id| !commit::is_id(id)) => {
                 Err(Failure::new("--commit is not a commit's full id", "`git rev-parse HEAD` gives one."))
             }
+            _ if self.audit.changed => {
+                Err(Failure::new("pr takes no --changed", "With --base, uncommitted edits count too."))
+            }
             _ if !self.audit.lists_its_pages() => Err(Failure::new(
                 "pr chooses among pages that are known beforehand",
                 "Leave out --live, --crawl and --shard.",
@@ -99,23 +93,23 @@ impl Command for Pr {
     }
 
     async fn run(mut self, context: &Context) -> Result<Digest, Failure> {
-        self.name_candidates(context)?;
-        let plan = Plan { reads_maps: true, ..self.audit.plan(context)? };
-        let repository = Repository::of(&plan.options);
+        let repository = Repository::of(&self.audit.options(context)?);
         let (change, pull) = self.read_change(&repository, context).await?;
         let head = pull.iter().flatten().next().map(|pull| pull.head.clone());
         let before = self.audited(head.as_deref(), &repository, context).await;
-        let mut choices = Vec::new();
-        let narrow =
-            |page_jobs: &mut Vec<PageJob>| choices = keep_affected(page_jobs, &change, &repository, context);
-        let audit = async {
-            pageglass_audit::run_narrowed(context, &self.audit.selection()?, &plan, narrow)
-                .await?
-                .conclude(context)
-                .await
-        };
-        let mut digest = self.audit.digest(context.store().note_outcome(audit.await)?, context);
-        tell_choices(&change, choices, &mut digest);
+        let mut narrowing = Narrowing::new(change, &mut self.audit, context).await?;
+        let plan = Plan { reads_maps: true, ..self.audit.plan(context)? };
+        let (done, told) = Box::pin(narrowing.run(&self.audit, &plan, context)).await?;
+        let mut digest =
+            self.audit.digest(context.store().note_outcome(done.conclude(context).await)?, context);
+        let (blocked, limit) =
+            (digest.outcome() != Exit::Done, digest.fail_on.map_or("none", |limit| limit.name()));
+        tell_choices(
+            &format!("{} at {limit}: ", if blocked { "blocked" } else { "not blocked" }),
+            told,
+            &mut digest,
+        );
+        digest.extra.extend([("blocked".into(), json!(blocked)), ("block_on".into(), json!(limit))]);
         let audited = match self.audited(head.as_deref(), &repository, context).await {
             after if after == before && (self.commit.is_some() || head.is_none()) => after,
             after if after == before => {
@@ -131,31 +125,6 @@ impl Command for Pr {
 }
 
 impl Pr {
-    /// One site stands for the config's routes below it. With no site at all, the last audit's pages will do.
-    fn name_candidates(&mut self, context: &Context) -> Result<(), Failure> {
-        let (config, audit) = (&context.project.config, &mut self.audit);
-        if let [target] = &audit.targets[..] {
-            let is_folder = || context.workspace().readable(target.as_ref()).is_ok_and(|path| path.is_dir());
-            let is_site =
-                address_of(target, context.workspace())?.map_or_else(is_folder, |url| url.path() == "/");
-            if is_site && !config.routes.is_empty() && audit.base_url.is_none() {
-                audit.base_url = audit.targets.pop();
-            }
-        } else if !audit.names_pages()
-            && audit.base_url.is_none()
-            && config.base().is_none()
-            && config.routes.is_empty()
-        {
-            let mut runs =
-                context.store().run_ids().into_iter().filter_map(|id| context.store().load(&id).ok());
-            let whole = runs.find(|run| {
-                !run.is_of_a_change && run.follows.is_none() && run.replay.is_none() && run.flow.is_none()
-            });
-            audit.targets = whole.into_iter().flat_map(|run| run.pages).map(|page| page.url).collect();
-        }
-        Ok(())
-    }
-
     /// With `--base`, GitHub is needed only for posting, and its failure is told then.
     async fn read_change(
         &mut self,
@@ -170,15 +139,11 @@ impl Pr {
             }
             None => None,
         };
-        let mut change = match (&self.base, &pull) {
+        let change = match (&self.base, &pull) {
             (Some(base), _) => Change::since(base, &repository.root).await?,
             (None, Some(pull)) => pull.as_ref().map_err(Clone::clone)?.change().await?,
             (None, None) => Change::default(),
         };
-        let own = own_paths(repository, context);
-        for files in [&mut change.files, &mut change.untracked] {
-            files.retain(|file| !own.iter().any(|own| Path::new(file).starts_with(own)));
-        }
         Ok((change, pull))
     }
 
@@ -253,79 +218,4 @@ impl Pr {
         }
         digest.extra.insert("posted".into(), json!(posted));
     }
-}
-
-/// What pageglass writes, from the repository's root. The store's folder may hold the user's sources too.
-fn own_paths(repository: &Repository, context: &Context) -> Vec<String> {
-    let names = [
-        "runs",
-        "history",
-        "files",
-        "figma",
-        "macros",
-        "baselines",
-        "accepted.json",
-        pageglass_store::history::sites::FILE,
-    ];
-    names.iter().filter_map(|name| repository.path_of(&context.store().root().join(name))).collect()
-}
-
-/// A route's states stay or go with it.
-fn keep_affected(
-    page_jobs: &mut Vec<PageJob>,
-    change: &Change,
-    repository: &Repository,
-    context: &Context,
-) -> Vec<Choice> {
-    let mut seen = HashSet::new();
-    let pages: Vec<&PageJob> = page_jobs.iter().filter(|job| seen.insert(&job.name)).collect();
-    let keys: Vec<&str> = pages.iter().map(|job| job.baseline_key.as_str()).collect();
-    let known = known_sources(&keys, context.store(), repository);
-    let candidate = |job: &&PageJob| Candidate {
-        route: job.url.as_ref().map_or(job.name.clone(), |url| route_of(url, context.redactor())),
-        sources: known.get(&job.baseline_key).cloned(),
-    };
-    let choices = change.choose(&pages.iter().map(candidate).collect::<Vec<_>>());
-    let spared = pages.iter().zip(&choices).filter(|(_, choice)| choice.why.is_empty());
-    let spared: HashSet<String> = spared.map(|(job, _)| job.name.clone()).collect();
-    page_jobs.retain(|job| job.url.is_err() || !spared.contains(&job.name));
-    choices
-}
-
-fn tell_choices(change: &Change, choices: Vec<Choice>, digest: &mut Digest) {
-    let (mut chosen, spared): (Vec<_>, Vec<_>) =
-        choices.into_iter().partition(|choice| !choice.why.is_empty());
-    let (blocked, limit) =
-        (digest.outcome() != Exit::Done, digest.fail_on.map_or("none", |limit| limit.name()));
-    digest.remarks.push(format!(
-        "{} at {limit}: {} of {} audited for {}",
-        if blocked { "blocked" } else { "not blocked" },
-        chosen.len(),
-        counted(chosen.len() + spared.len(), "route"),
-        counted(change.files.len(), "changed file"),
-    ));
-    let alike: Vec<&[Choice]> = chosen.chunk_by(|one, two| one.why == two.why).collect();
-    for routes in alike.iter().take(MAX_TOLD_ROUTES) {
-        let names: Vec<&str> = routes.iter().map(|choice| choice.route.as_str()).collect();
-        let more = Some(routes[0].why.len() - 1)
-            .filter(|more| *more > 0)
-            .map(|more| format!(", and {}", counted(more, "more file")));
-        let why = shorten(&routes[0].why[0], 120);
-        digest.remarks.push(format!(
-            "route {}: {why}{}",
-            shorten(&names.join(", "), 100),
-            more.unwrap_or_default()
-        ));
-    }
-    if alike.len() > MAX_TOLD_ROUTES {
-        digest.remarks.push("--json says why each other route was chosen".into());
-    }
-    chosen.iter_mut().for_each(|choice| choice.why.truncate(MAX_REASONS));
-    digest.extra.extend([
-        ("blocked".into(), json!(blocked)),
-        ("block_on".into(), json!(limit)),
-        ("changed_files".into(), json!(change.files)),
-        ("routes".into(), json!(chosen)),
-        ("routes_left_out".into(), spared.into_iter().map(|choice| choice.route).collect()),
-    ]);
 }

@@ -72,7 +72,7 @@ impl Command for VisualDiff {
         }
         let mut audit = Audit::of_pictures(self.targets, self.width, self.mask, self.fail_on);
         audit.site = self.site;
-        let mut digest: Digest = audit.run(context).await?;
+        let mut digest: Digest = audit.run_whole(context).await?;
         let (run, mut created) = (&digest.run, Vec::new());
         for page in run.pages.iter().filter(|page| objection_to(page).is_none()) {
             let is_missing = |_, has_baseline: bool| !has_baseline && page.not_checked.is_empty();

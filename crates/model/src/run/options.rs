@@ -29,6 +29,9 @@ pub struct RunOptions {
     /// In place of the config's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_url: Option<String>,
+    /// The address or the folder of the Storybook whose stories its pages are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub storybook: Option<String>,
     /// Besides the config's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mask: Vec<String>,

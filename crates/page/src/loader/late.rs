@@ -82,7 +82,7 @@ fn is_receiving(state: &State) -> bool {
         ResourceKind::Stream => request.failure().is_none(),
         kind => kind == ResourceKind::Fetch && request.outcome == Outcome::Pending,
     };
-    state.requests.iter().any(is_open)
+    state.requests.iter().any(|request| is_open(request) && !state.is_of_tool(request))
 }
 
 impl Loader {
@@ -192,7 +192,7 @@ impl Loader {
     }
 
     /// A sheet, or a script of its own origin. Without either it is not the page that a visitor gets.
-    fn unanswered_asset(&self) -> Option<String> {
+    pub fn unanswered_asset(&self) -> Option<String> {
         let origin_of = |url: &str| Url::parse(url).ok().map(|url| url.origin());
         self.core.journal.read(|state| {
             let is_needed = |request: &&Request| match request.kind {

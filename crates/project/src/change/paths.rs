@@ -4,8 +4,17 @@ use pageglass_model::text::matches_whole;
 use pageglass_store::json_file::snake_case;
 
 const INFRASTRUCTURE: &str = "package.json package-lock.json npm-shrinkwrap.json *.lock *.lockb pnpm-*.yaml *.config.* \
-    tsconfig*.json jsconfig.json .babelrc* .browserslistrc .env* layout.* +layout* _app.* _document.* middleware.* \
-    dockerfile pageglass.json*";
+    tsconfig*.json jsconfig.json .babelrc* .browserslistrc .env* dockerfile pageglass.json*";
+/// Around some pages, or all.
+const FRAMES: &str = "layout.* +layout* _app.* _document.* middleware.*";
+const SOURCES: &str = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.vue *.svelte *.astro *.mdx *.css *.scss *.sass *.less \
+    *.html *.php *.erb *.twig *.njk *.liquid *.hbs *.ejs *.py *.rb *.go";
+/// What is in these is a part of the site, prose too.
+const FOLDERS_OF_CONTENT: [&str; 7] = ["content", "posts", "_posts", "pages", "public", "static", "data"];
+/// A tool writes these, and a repository may have yet to ignore them.
+const WRITTEN: &str = "*.d.ts *-lock.* *.lock *.lockb pageglass.*";
+const WRITTEN_FOLDERS: [&str; 7] =
+    ["dist", "build", "out", "coverage", "_site", "storybook-static", "playwright-report"];
 /// These describe or test the code.
 const ABOUT_CODE: &str = "*.test.* *.spec.* *.stories.* *.snap readme* changelog* license* contributing* codeowners \
     .git* .editorconfig .prettier* .eslint*";
@@ -26,13 +35,29 @@ pub fn is_infrastructure(file: &str) -> bool {
     is_named(file, INFRASTRUCTURE) && !is_about_code(file)
 }
 
+pub fn is_frame(file: &str) -> bool {
+    is_named(file, FRAMES) && !is_about_code(file)
+}
+
+fn is_in(file: &str, folders: &[&str]) -> bool {
+    file.split('/').any(|folder| folders.contains(&folder))
+}
+
+/// Of a file that git does not track. Most others are logs and reports.
+pub fn is_new_source(file: &str) -> bool {
+    (is_named(file, SOURCES) || is_infrastructure(file) || is_in(file, &FOLDERS_OF_CONTENT))
+        && !is_named(file, WRITTEN)
+        && !is_in(file, &WRITTEN_FOLDERS)
+        && !file.split('/').rev().skip(1).any(|folder| folder.starts_with('.') && folder != ".storybook")
+}
+
 pub fn is_about_code(file: &str) -> bool {
-    is_named(file, ABOUT_CODE) || file.split('/').any(|folder| FOLDERS_ABOUT_CODE.contains(&folder))
+    is_named(file, ABOUT_CODE) || is_in(file, &FOLDERS_ABOUT_CODE)
 }
 
 /// With no route of its own, it changes no page.
 pub fn is_inert(file: &str) -> bool {
-    is_about_code(file) || is_named(file, PROSE)
+    is_about_code(file) || (is_named(file, PROSE) && !is_in(file, &FOLDERS_OF_CONTENT))
 }
 
 /// `_new_beans_`, from `NewBeans.module.css` as from `new-beans.html`.

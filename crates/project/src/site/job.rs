@@ -7,7 +7,7 @@ use pageglass_model::config::{Route, State};
 use pageglass_model::policy::Endpoint;
 use pageglass_model::redact::Redactor;
 use pageglass_model::route::{below, route_of};
-use pageglass_model::run::{DEFAULT_SITE, DEFAULT_STATE, Provenance};
+use pageglass_model::run::{DEFAULT_SITE, DEFAULT_STATE, Provenance, Story};
 use pageglass_store::baseline::BaselineSet;
 use pageglass_store::history::sites::address_of;
 use url::Url;
@@ -28,6 +28,7 @@ pub struct PageJob {
     pub provenance: Provenance,
     pub route: Route,
     pub state: Option<State>,
+    pub story: Option<Story>,
     pub signs_in: bool,
     /// The preview was not started, because something answered at its address.
     pub has_unknown_server: bool,
@@ -68,6 +69,7 @@ impl Site<'_> {
             provenance: Provenance::default(),
             route: Route::default(),
             state: None,
+            story: None,
             signs_in: false,
             has_unknown_server: false,
             depth: 0,

@@ -7,7 +7,7 @@ use pageglass_model::text::{pattern, plain};
 use pageglass_model::{Category, Need, Origin, Severity};
 use regex::Regex;
 
-use crate::{Docs, Evidence, Hit, Rule};
+use crate::{Docs, Evidence, Hit, Rule, Trait, words};
 
 pub static MISSING_NAME: Rule = Rule {
     name: "a11y_missing_name",
@@ -50,6 +50,7 @@ pub static DUPLICATE_LANDMARK: Rule = Rule {
     category: Category::Accessibility,
     wcag: &["1.3.1"],
     needs: &[Need::Axe],
+    traits: &[Trait::OfWholePages],
     docs: Docs {
         summary: "Two landmarks have the same role and name, or there is a second main, banner or contentinfo.",
         why: "A screen reader's list of regions cannot tell them apart.",
@@ -115,6 +116,17 @@ const LANDMARK_IDS: &[&str] = &[
     "landmark-no-duplicate-main",
 ];
 const HEADING_ID: &str = "heading-order";
+/// How the ids begin that ask about a whole page.
+const WHOLE_PAGE_IDS: &[&str] = &[
+    "bypass",
+    "document-title",
+    "html-",
+    "landmark-",
+    "meta-",
+    "page-has-heading-one",
+    "region",
+    "skip-link",
+];
 
 fn renamed(Evidence { capture, .. }: &Evidence, ids: &[&str], predicate: &str, expected: &str) -> Vec<Hit> {
     let hit = |violation: &AxeViolation| {
@@ -127,15 +139,20 @@ fn renamed(Evidence { capture, .. }: &Evidence, ids: &[&str], predicate: &str, e
     capture.axe.items().iter().filter(|violation| ids.contains(&violation.axe_id.as_str())).map(hit).collect()
 }
 
-fn violations(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
+fn violations(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
     let is_ours = |violation: &AxeViolation| {
         [NAME_IDS, LABEL_IDS, LANDMARK_IDS, &[HEADING_ID]].concat().contains(&violation.axe_id.as_str())
+    };
+    let is_of_the_frame = |violation: &AxeViolation| {
+        settings.is_story && WHOLE_PAGE_IDS.iter().any(|start| violation.axe_id.starts_with(start))
     };
     let (unmarked, rest): (Vec<_>, Vec<_>) = capture
         .axe
         .items()
         .iter()
-        .filter(|violation| !is_ours(violation) && !differs_in_punctuation(violation))
+        .filter(|violation| {
+            !is_ours(violation) && !is_of_the_frame(violation) && !differs_in_punctuation(violation)
+        })
         .partition(|violation| violation.axe_id == "region");
     // Missing landmarks are one fault, however much content lies outside them.
     let lacks_main = rest.iter().any(|violation| violation.axe_id == "landmark-one-main");
@@ -176,7 +193,7 @@ fn violation(violation: &AxeViolation) -> Hit {
         .defect(axe_id, if violation.tag == "html" { "" } else { &element.subject })
         .severity(severity)
         .expected(help)
-        .data("advice", advice.as_str())
+        .data("advice", words::for_axe(violation).unwrap_or_else(|| advice.clone()))
         .data("html", violation.html.as_str())
 }
 
@@ -184,6 +201,7 @@ fn from_axe(hit: Hit, violation: &AxeViolation) -> Hit {
     let wcag: Vec<String> = violation.tags.iter().filter_map(|tag| criterion(tag)).collect();
     Hit { origin: Origin::AccessibilityEngine, is_of_the_load: violation.axe_id == "region", ..hit }
         .criteria(&wcag, &violation.act)
+        .mended_by_adding(words::for_axe(violation))
         .data("axe_id", violation.axe_id.as_str())
         .data("impact", violation.impact.as_str())
         .data("help_url", violation.help_url.as_str())

@@ -29,6 +29,8 @@ pub enum Trait {
     RisesWhereDenied,
     /// It drops from critical to a warning when the content is cut off, which mends nothing.
     SoftenedByClipping,
+    /// A component by itself cannot be held to it.
+    OfWholePages,
     /// It takes another rule's findings over, so a recheck without it would find those anew.
     AlwaysRechecked,
 }
@@ -79,6 +81,24 @@ impl Rule {
                 DeadTooltips,
                 HoverMenus,
             ])
+    }
+
+    /// Around a story, the document, its server and most of its scripts are Storybook's. Its words and its links
+    /// are samples, and it may be empty.
+    pub fn runs_on_stories(&self) -> bool {
+        use Need::{Blocked, Breaches, Cascade, DeadLinks, Fillers, Head, Logged, NeverCame, OutwardLinks};
+        use Need::{Paint, Prose, Statements, Theme, Traffic};
+        let is_of_components = match self.category {
+            Category::Seo | Category::Performance => false,
+            Category::Security => self.reads_any(&[OutwardLinks, Logged]),
+            Category::Network => {
+                self.has(Trait::RunsInStates) || self.reads_any(&[Blocked, Breaches, Traffic])
+            }
+            _ => !self.has(Trait::OfWholePages),
+        };
+        is_of_components
+            && !self
+                .reads_any(&[Paint, NeverCame, Head, Prose, Theme, Cascade, Statements, Fillers, DeadLinks])
     }
 
     /// A low screen can make it fire for what is fixed or opens.

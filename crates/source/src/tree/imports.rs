@@ -1,13 +1,19 @@
 //! Follows imports from one file of the project to another.
 
+mod aliases;
+
 use std::sync::Arc;
 
+pub use aliases::Alias;
 use pageglass_syntax::Expr;
 
 use crate::parsed::Parsed;
+use crate::paths::{folder_of, folders_above, joined, name_of};
 use crate::tree::Tree;
 
-const ENDINGS: [&str; 9] = ["", ".tsx", ".ts", ".jsx", ".js", ".mjs", ".vue", ".svelte", ".astro"];
+const ENDINGS: [&str; 12] =
+    ["", ".tsx", ".ts", ".jsx", ".js", ".mjs", ".vue", ".svelte", ".astro", ".mts", ".cjs", ".json"];
+const SHEET_ENDINGS: [&str; 6] = ["", ".scss", ".sass", ".less", ".css", ".styl"];
 const MAX_REEXPORTS: usize = 8;
 
 /// A name where it is declared. In a file that is one component, that is `default`.
@@ -29,21 +35,40 @@ impl Tree {
     /// The path of the file that `importer` means. A package is none.
     pub fn resolve(&self, importer: &str, specifier: &str) -> Option<&str> {
         let specifier = specifier.split('?').next()?;
-        let stem = specifier.strip_suffix(".js").or(specifier.strip_suffix(".jsx"));
-        let spellings =
-            [specifier.to_owned(), format!("{specifier}/index")].into_iter().chain(stem.map(Into::into));
-        let mut names = spellings.flat_map(|name| ENDINGS.map(|ending| format!("{name}{ending}")));
-        if specifier.starts_with('.') {
-            return names.find_map(|name| self.listed(&joined(importer, &name)?));
+        let paths = [self.meanings(importer, specifier), Self::guesses(importer, specifier)].concat();
+        paths.iter().flat_map(|path| Self::spellings(path, false)).find_map(|path| self.listed(&path))
+    }
+
+    /// The paths that a specifier stands for by itself or by a config, the first first. They may lack their endings.
+    pub(crate) fn meanings(&self, importer: &str, specifier: &str) -> Vec<String> {
+        match specifier.starts_with('.') {
+            true => Vec::from_iter(joined(importer, specifier)),
+            false => self.aliased(importer, specifier),
         }
-        // An alias such as `@/`, `~/` or `$lib/` nearly always stands for `src` or the root of the importer's package.
-        let mut folders = importer.rmatch_indices('/').map(|(at, _)| &importer[..=at]).chain([""]);
-        let names: Vec<String> =
-            names.map(|name| name.trim_start_matches(['@', '~', '$', '#', '/']).into()).collect();
-        let is_path = specifier.contains('/') || specifier.starts_with('$');
-        folders
-            .find_map(|folder| names.iter().find_map(|name| self.listed(&format!("{folder}{name}"))))
-            .filter(|_| is_path)
+    }
+
+    /// An alias such as `@/`, `~/` or `$lib/` nearly always stands for `src` or the root of the importer's package.
+    pub(crate) fn guesses(importer: &str, specifier: &str) -> Vec<String> {
+        let is_path = !specifier.starts_with('.') && (specifier.contains('/') || specifier.starts_with('$'));
+        let mut folders: Vec<&str> = folders_above(importer).filter(|_| is_path).collect();
+        folders.sort_by_key(|folder| (!format!("/{folder}").ends_with("/src/"), folder.len()));
+        let rest = specifier.trim_start_matches(['@', '~', '$', '#', '/']);
+        folders.into_iter().filter_map(|folder| joined(folder, rest)).collect()
+    }
+
+    /// The files that a bundler tries for a path, or Sass does.
+    pub(crate) fn spellings(path: &str, is_of_sheet: bool) -> impl Iterator<Item = String> + use<> {
+        let index = |name| joined("", &format!("{path}/{name}"));
+        let (others, endings) = match is_of_sheet {
+            true => (
+                [Some(format!("{}_{}", folder_of(path), name_of(path))), index("_index")],
+                &SHEET_ENDINGS[..],
+            ),
+            // TypeScript has `a.ts` imported as `a.js`.
+            false => ([".js", ".jsx"].map(|ending| path.strip_suffix(ending).map(Into::into)), &ENDINGS[..]),
+        };
+        let names = [Some(path.to_owned()), index("index")].into_iter().chain(others).flatten();
+        names.flat_map(move |name| endings.iter().map(move |ending| format!("{name}{ending}")))
     }
 
     /// What a name, or `Namespace.name`, means at an offset of a file. None if it is not the project's.
@@ -98,18 +123,4 @@ impl Tree {
             self.exported(&from, name, (depth + 3).min(MAX_REEXPORTS))
         })
     }
-}
-
-/// None if it leaves the root.
-fn joined(file: &str, relative: &str) -> Option<String> {
-    let mut parts: Vec<&str> = file.split('/').collect();
-    parts.pop();
-    for part in relative.split('/') {
-        match part {
-            ".." => drop(parts.pop()?),
-            "." | "" => {}
-            name => parts.push(name),
-        }
-    }
-    Some(parts.join("/"))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use pageglass_model::Finding;
-use pageglass_model::finding::{Cause, Commit, Standing, Via, stable_id};
+use pageglass_model::finding::{Commit, Standing, stable_id};
 use pageglass_model::redact::Redactor;
 use pageglass_model::text::shorten;
 
@@ -34,19 +34,22 @@ pub async fn tree(folder: &Path) -> Option<String> {
 pub async fn name_commits(findings: &mut [Finding], folder: &Path, redactor: &Redactor) {
     let mut known = HashMap::new();
     for finding in findings.iter_mut().filter(|finding| finding.past.status == Some(Standing::New)) {
-        let Some(cause) =
-            finding.cause.as_ref().filter(|cause| cause.via != Via::Served || !cause.file.contains("://"))
-        else {
-            continue;
-        };
-        if !known.contains_key(&cause.place()) && known.len() < MAX_PLACES {
-            known.insert(cause.place(), commits_of(cause, folder, redactor).await);
+        let Some(place) = place_of(finding, folder) else { continue };
+        if !known.contains_key(&place) && known.len() < MAX_PLACES {
+            known.insert(place.clone(), commits_of(&place.0, place.1, folder, redactor).await);
         }
-        finding.past.commits = known.get(&cause.place()).cloned().unwrap_or_default();
+        finding.past.commits = known.get(&place).cloned().unwrap_or_default();
     }
 }
 
-async fn commits_of(cause: &Cause, folder: &Path, redactor: &Redactor) -> Vec<Commit> {
+/// Its cause's, or else its element's. A line comes before a file alone, and a cause may be in no file of the project.
+fn place_of(finding: &Finding, folder: &Path) -> Option<(String, Option<u32>)> {
+    let cause = finding.cause.iter().map(|cause| (cause.file.clone(), cause.line));
+    let places = cause.chain(finding.source.iter().map(|source| (source.file.clone(), source.line)));
+    places.filter(|(file, _)| folder.join(file).is_file()).min_by_key(|(_, line)| line.is_none())
+}
+
+async fn commits_of(file: &str, line: Option<u32>, folder: &Path, redactor: &Redactor) -> Vec<Commit> {
     let commit = |hash: &str, subject: &str, touches_line| {
         let (hash, subject) = match hash.bytes().all(|digit| digit == b'0') {
             true => ("uncommitted", "not committed yet"),
@@ -55,14 +58,14 @@ async fn commits_of(cause: &Cause, folder: &Path, redactor: &Redactor) -> Vec<Co
         Commit { hash: hash.to_owned(), subject: shorten(&redactor.text(subject), 100), touches_line }
     };
     let mut commits = Vec::new();
-    if let Some(line) = cause.line
+    if let Some(line) = line
         && let Some(blame) =
-            git(folder, &["blame", "--porcelain", "-L", &format!("{line},{line}"), "--", &cause.file]).await
+            git(folder, &["blame", "--porcelain", "-L", &format!("{line},{line}"), "--", file]).await
     {
         let subject = blame.lines().find_map(|line| line.strip_prefix("summary ")).unwrap_or_default();
         commits.extend(blame.split(' ').next().map(|hash| commit(hash, subject, true)));
     }
-    let log = git(folder, &["log", &format!("-{MAX_COMMITS}"), "--format=%H %s", "--", &cause.file])
+    let log = git(folder, &["log", &format!("-{MAX_COMMITS}"), "--format=%H %s", "--", file])
         .await
         .unwrap_or_default();
     for of_file in log
