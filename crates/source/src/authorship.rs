@@ -3,11 +3,13 @@
 mod content;
 mod fit;
 mod search;
+mod trail;
 
 use pageglass_model::finding::{Source, Via};
 use pageglass_page::markup::Excerpt;
-use pageglass_syntax::{Expr, Kind};
+use pageglass_syntax::{Attribute, Expr, Kind};
 pub use search::Search;
+pub use trail::Context;
 
 use crate::file::line_and_column;
 use crate::parsed::TagAt;
@@ -67,14 +69,17 @@ impl Authorship {
                         .iter()
                         .any(|word| written.contains(word))
             });
-        let is_bare = tag.children.is_empty() && tag.content.is_empty();
+        let is_control = ["a", "button", "input", "select", "textarea"].contains(&self.element.name.as_str());
+        let is_nameless = is_control
+            && (self.element.text.is_empty() || self.element.name == "select")
+            && is_lacking("aria-label");
+        // One that handles its own clicks is a finished thing, and no wrapper.
+        let is_finished = |one: &Attribute| {
+            one.name.starts_with("@click") && !tag.file().text[one.span.clone()].contains("emit")
+        };
+        let takes_attributes = tag.is_vue_root() && !tag.attributes.iter().any(is_finished);
         tag.owner().is_some()
-            && (spreads_props
-                || lacks_passed
-                || (has_slot
-                    && self.element.text.is_empty()
-                    && ["a", "button", "label"].contains(&self.element.name.as_str()))
-                || (tag.is_vue_root() && (is_bare || tag.children().any(|child| child.name == "slot"))))
+            && (spreads_props || lacks_passed || (is_nameless && (has_slot || takes_attributes)))
     }
 }
 

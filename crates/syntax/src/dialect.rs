@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::expr::{Expr, Kind};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     /// As a browser gets it, with no holes.
@@ -79,6 +81,27 @@ impl Dialect {
             _ => None,
         }
     }
+}
+
+/// A template's hole that prints something, as a call with its first string. None for an `if` or a loop.
+pub(crate) fn output_of(text: &str, span: Range<usize>) -> Option<Expr> {
+    let written = &text[span.clone()];
+    let first = written.trim_start_matches(['{', '<', '%', '?', '=', '-', '~', ' ']);
+    let is_among =
+        |words: &str| words.split(' ').any(|word| first.split([' ', '}', '(']).next() == Some(word));
+    let prints = match written.get(..2)? {
+        "{{" => {
+            !first.starts_with(['#', '/', '^', '>'])
+                && !is_among("if else end range with block define template")
+        }
+        "{%" => is_among("trans translate url static"),
+        _ => written[2..].starts_with('='),
+    };
+    let string = written.match_indices(['"', '\'']).next().and_then(|(at, quote)| {
+        let value = written[at + 1..].split(quote).next()?;
+        Some(Expr::text_at(span.start + at + 1..span.start + at + 1 + value.len(), value.into()))
+    });
+    prints.then(|| Expr { kind: Kind::Call(Expr::other(span.clone()).into(), Vec::from_iter(string)), span })
 }
 
 /// The length of the braces that `text` starts with.

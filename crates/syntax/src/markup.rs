@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::dialect::{Dialect, Hole};
+use crate::dialect::{Dialect, Hole, output_of};
 use crate::expr::{Expr, Kind};
 use crate::outline::{Attribute, Outline, SPREAD, Tag, plain_name, shown_text};
 
@@ -102,7 +102,8 @@ impl Scanner<'_> {
 
     fn expr_of(&self, at: usize, hole: &Hole) -> Expr {
         let given = self.given_hole(at).map(|(_, expr)| expr.clone());
-        given.or_else(|| hole.script.clone().map(self.read_expr)).unwrap_or(Expr::other(at..hole.end))
+        let read = given.or_else(|| hole.script.clone().map(self.read_expr));
+        read.or_else(|| output_of(self.text, at..hole.end)).unwrap_or(Expr::other(at..hole.end))
     }
 
     /// Returns where scanning goes on.

@@ -9,7 +9,7 @@ pub const SPREAD: &str = "...";
 
 #[derive(Debug, Default)]
 pub struct Outline {
-    /// A parent comes before its children.
+    /// In the order of their start tags.
     pub tags: Vec<Tag>,
     /// Functions, and variables with a first value, at any depth.
     pub bindings: Vec<Binding>,

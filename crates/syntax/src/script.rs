@@ -34,6 +34,33 @@ pub(crate) fn read(text: &str, span: Range<usize>, dialect: Dialect, outline: &m
         reader.component = None;
         reader.visit_statement(statement);
     }
+    adopt_variables(outline);
+}
+
+/// JSX that is kept in a variable is in the tag that later shows that variable, though not among its children.
+fn adopt_variables(outline: &mut Outline) {
+    fn names(part: &Expr, name: &str) -> bool {
+        match &part.kind {
+            Kind::Name(own) => own == name,
+            Kind::Call(callee, _) => names(callee, name),
+            Kind::Choice(all) => all.iter().any(|one| names(one, name)),
+            _ => false,
+        }
+    }
+    for index in 0..outline.tags.len() {
+        let Tag { parent: None, span, .. } = &outline.tags[index] else { continue };
+        let around =
+            outline.bindings.iter().filter(|one| one.value.span.contains(&span.start) && one.scope.start > 0);
+        let shows = |variable: &Binding| {
+            let is_later =
+                |tag: &Tag| (variable.value.span.end..variable.scope.end).contains(&tag.span.start);
+            outline
+                .tags
+                .iter()
+                .position(|tag| is_later(tag) && tag.content.iter().any(|part| names(part, &variable.name)))
+        };
+        outline.tags[index].parent = around.rev().find_map(shows);
+    }
 }
 
 struct Reader<'a> {

@@ -73,6 +73,7 @@ function lineageOf(node) {
       (other) => other instanceof Element,
     );
     const kin = siblings.filter((other) => read(other, "localName") === name);
+    /** @type {number} */
     const depth = line.length === 0 ? 2 : Number(line.length <= 4);
     const everywhere = [...document.getElementsByTagName(name)];
     line.push({

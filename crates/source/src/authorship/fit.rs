@@ -49,9 +49,12 @@ impl Judge<'_> {
             Role::Element(name) if !name.eq_ignore_ascii_case(&element.name) => return None,
             Role::Element(name) if ["html", "head", "body", "main", "title"].contains(&name.as_str()) => 4.0,
             Role::Element(_) => 0.5,
-            Role::Own(_) => by_component_name(tag, &tag.name, element, ""),
-            Role::Styled(base) => by_component_name(tag, base, element, ""),
-            Role::Foreign(package) => by_component_name(tag, self.name_in_library(tag), element, package),
+            Role::Own(_) => by_component_name(tag, &tag.name, element),
+            Role::Styled(base) => by_component_name(tag, base, element),
+            Role::Foreign(package) if package.starts_with("@mui/") => {
+                by_mui_name(tag, self.name_in_library(tag), element, package)?
+            }
+            Role::Foreign(_) => by_component_name(tag, &tag.name, element),
         };
         // What a component is given may go to another of its elements, and it adds its own.
         let is_literal = tag.name.eq_ignore_ascii_case(&element.name) && matches!(role, Role::Element(_));
@@ -66,6 +69,18 @@ impl Judge<'_> {
             own - unexplained
                 + if depth > 0 && own > -3.0 { self.by_children(tag, element, depth - 1) } else { 0.0 },
         )
+    }
+
+    /// It is known which of the elements that it makes is the outermost.
+    pub fn is_one_element(self, tag: &TagAt) -> bool {
+        match self.components.role(tag) {
+            Role::Foreign(package) => {
+                package.starts_with("@mui/")
+                    && !["Dialog", "Drawer", "Menu", "Modal", "Popover", "Popper"]
+                        .contains(&self.name_in_library(tag))
+            }
+            Role::Own(_) | Role::Element(_) | Role::Styled(_) => true,
+        }
     }
 
     /// It makes one element around its children, as MUI's boxes do and its providers and transitions do not.
@@ -172,7 +187,10 @@ impl Judge<'_> {
 
     /// By its place among its siblings, where those are all written out.
     pub fn by_position(self, tag: &TagAt, element: &Excerpt) -> f32 {
-        let Some(parent) = tag.parent() else { return 0.0 };
+        let is_written_out = |parent: &TagAt| {
+            parent.children.contains(&tag.index) && parent.children().all(|child| is_unconditional(&child))
+        };
+        let Some(parent) = tag.parent().filter(is_written_out) else { return 0.0 };
         let rank = |is_counted: &dyn Fn(&TagAt) -> bool| {
             let counted = || parent.children().filter(is_counted);
             (counted().take_while(|other| other.index != tag.index).count(), counted().count())
@@ -187,7 +205,7 @@ impl Judge<'_> {
 }
 
 /// Libraries name an element after its component: `MuiIconButton-root`, `lucide-trash`, `data-slot="card"`.
-fn by_component_name(tag: &TagAt, name: &str, element: &Excerpt, package: &str) -> f32 {
+fn by_component_name(tag: &TagAt, name: &str, element: &Excerpt) -> f32 {
     let own = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     let name = squashed(name);
     let stem = name.strip_suffix("icon").filter(|stem| stem.len() > 2).unwrap_or(&name);
@@ -205,22 +223,35 @@ fn by_component_name(tag: &TagAt, name: &str, element: &Excerpt, package: &str) 
         "image" => "img",
         other => other,
     };
-    let chosen =
-        ["component", "as", "is", "this"].iter().find_map(|name| tag.attribute(name)?.value.as_ref()?.text());
     match () {
-        () if chosen.is_some_and(|name| name != element.name) => -3.0,
+        () if chosen_element(tag).is_some_and(|name| name != element.name) => -3.0,
         () if is_named => 2.5,
-        () if package.starts_with("@mui/icons") => {
-            if element.name == "svg" {
-                0.5
-            } else {
-                -4.0
-            }
-        }
-        () if package.starts_with("@mui/") => -4.0,
         () if usual == element.name => 0.5,
         () => -0.5,
     }
+}
+
+/// MUI names the root of every component, and its parts, so an element without the name is not its.
+fn by_mui_name(tag: &TagAt, name: &str, element: &Excerpt, package: &str) -> Option<f32> {
+    if package.starts_with("@mui/icons") {
+        let is_icon = element.classes().any(|class| class == "MuiSvgIcon-root");
+        let own = element.attribute("data-testid").map(|id| id.strip_suffix("Icon") == Some(name));
+        return (is_icon && own != Some(false)).then_some(if own.is_some() { 4.0 } else { 1.5 });
+    }
+    let mut parts = element
+        .classes()
+        .filter_map(|class| class.strip_prefix("Mui")?.strip_prefix(name)?.strip_prefix('-'))
+        .peekable();
+    parts.peek()?;
+    let is_root = parts.any(|part| part == "root");
+    let is_plain =
+        ["Box", "Stack", "Grid"].contains(&name) && tag.attribute("component").is_none() && !tag.spreads();
+    let is_other = chosen_element(tag).or(is_plain.then_some("div")).is_some_and(|name| name != element.name);
+    (!is_root || !is_other).then_some(if is_root { 2.5 } else { 1.5 })
+}
+
+fn chosen_element(tag: &TagAt) -> Option<&str> {
+    ["component", "as", "is", "this"].iter().find_map(|name| tag.attribute(name)?.value.as_ref()?.text())
 }
 
 fn by_attribute(Attribute { name, value, .. }: &Attribute, element: &Excerpt, is_literal: bool) -> f32 {
@@ -275,7 +306,9 @@ fn by_attribute(Attribute { name, value, .. }: &Attribute, element: &Excerpt, is
             {
                 2.0
             }
-            [text] if text.len() > 2 && has_value(element, text) => 1.5,
+            [text] if text.len() > 2 && (is_telling || SHOWN.contains(&name)) && has_value(element, text) => {
+                1.5
+            }
             [text]
                 if text.len() > 1 && element.classes().any(|class| class.to_lowercase().ends_with(text)) =>
             {
@@ -312,7 +345,16 @@ fn by_text(tag: &TagAt, element: &Excerpt, is_literal: bool) -> f32 {
         false if is_certain => -4.5,
         false => -2.0,
     };
-    tag.content.iter().filter_map(Expr::text).take(MAX_CHILDREN).map(of).sum::<f32>().clamp(-5.0, 4.0)
+    // Such as `t("Save")`, or either side of a `?:`.
+    let may_give = |part: &Expr| match &part.kind {
+        Kind::Call(_, texts) | Kind::Choice(texts) => {
+            texts.iter().filter_map(Expr::text).any(|text| text.len() > 2 && shown.contains(text))
+        }
+        _ => false,
+    };
+    let by_holes = 2.0 * f32::from(tag.content.iter().any(may_give));
+    (by_holes + tag.content.iter().filter_map(Expr::text).take(MAX_CHILDREN).map(of).sum::<f32>())
+        .clamp(-5.0, 4.0)
 }
 
 /// What the element has, and its tag could not have given it.

@@ -9,7 +9,7 @@ use pageglass_syntax::Dialect;
 use url::Url;
 
 use super::Sources;
-use crate::authorship::{Authorship, Search};
+use crate::authorship::{Authorship, Context, Search};
 use crate::parsed::Parsed;
 use crate::stacks::Told;
 use crate::tree::components::Components;
@@ -44,7 +44,7 @@ impl Sources<'_> {
             return Ok(Found::default());
         }
         let lineage = self.page.markup().lineage(element).await?;
-        let Told { tags, is_whole, files } = self.told_of(element, &lineage).await?;
+        let Told { tags, is_whole, files } = self.told_of(element).await?;
         let file = files.first().cloned().map(|(file, component)| Source {
             file,
             line: None,
@@ -53,15 +53,20 @@ impl Sources<'_> {
             via: Via::Framework,
         });
         let found = |authorship: Option<Authorship>| Found { authorship: authorship.map(Arc::new), file };
-        if is_whole && !tags.is_empty() {
-            let element = lineage.line.first().cloned().unwrap_or_default();
-            return Ok(found(Some(Authorship { tags, is_whole, element, via: Via::Framework })));
+        let told = Authorship {
+            tags: tags.clone(),
+            is_whole,
+            element: lineage.line.first().cloned().unwrap_or_default(),
+            via: Via::Framework,
+        };
+        if (is_whole || tags.len() > 1) && told.place_of_use().is_some() {
+            return Ok(found(Some(told)));
         }
         let (tree, files) = (self.tree, Vec::from_iter(files.into_iter().map(|(file, _)| file)));
         let document =
             if tags.is_empty() && files.is_empty() { self.document_of(&lineage).await? } else { None };
         let in_document = |document: &Arc<Parsed>| {
-            Search::new(tree, &Components::default(), &lineage, "", &[]).in_document(document)
+            Search::new(tree, &Components::default(), &lineage.line, Context::default()).in_document(document)
         };
         let is_written = document.as_ref().is_some_and(|document| !document.file.is_built());
         if let Some(authorship) =
@@ -76,8 +81,9 @@ impl Sources<'_> {
         Ok(found(tokio::task::block_in_place(|| {
             // The other pages of a static site have the same markup, and none of it is on this one.
             let components = tree.components(!is_written);
-            let mut search =
-                Search::new(tree, components, &lineage, &self.page_texts[&element.frame], &files);
+            let context =
+                Context { url: &lineage.url, text: &self.page_texts[&element.frame], files: &files };
+            let search = Search::new(tree, components, &lineage.line, context);
             match tags.into_iter().next() {
                 Some(tag) => search.from(tag, Via::Framework),
                 None => search.in_project(),

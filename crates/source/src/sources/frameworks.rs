@@ -1,14 +1,14 @@
 //! Asks the framework that made an element where it is written.
 
 use pageglass_engine::Result;
-use pageglass_page::markup::{ElementId, Lineage};
+use pageglass_page::markup::ElementId;
 
 use super::Sources;
 use super::traces::Whose;
 use crate::stacks::{self, Link, Origin, Told, react};
 
 impl Sources<'_> {
-    pub(super) async fn told_of(&mut self, element: &ElementId, _lineage: &Lineage) -> Result<Told> {
+    pub(super) async fn told_of(&mut self, element: &ElementId) -> Result<Told> {
         let mut links = Vec::new();
         for maker in self.page.markup().makers(element).await? {
             let origin = Box::pin(self.origin_in(&maker.trace)).await?;
