@@ -25,7 +25,8 @@ pub struct Excerpt {
     pub own_text: String,
     pub text: String,
     pub is_text_cut: bool,
-    /// The first few.
+    pub child_count: usize,
+    /// The first few, and none far from the element.
     pub children: Vec<Excerpt>,
     /// Its index among its siblings and their number, and the same among those of its name.
     pub among_all: Option<(usize, usize)>,

@@ -2,6 +2,7 @@
 
 mod content;
 mod fit;
+mod names;
 mod search;
 mod trail;
 
@@ -64,7 +65,14 @@ impl Authorship {
             .any(|value| {
                 // `{...register("email")}` and `{...field}` pass no props on.
                 let written = tag.file().text.get(value.span.clone()).unwrap_or_default().to_lowercase();
-                !written.contains('(')
+                let is_local = value.path().is_some_and(|name| {
+                    tag.parsed
+                        .outline
+                        .binding(&name, value.span.start)
+                        .is_some_and(|own| matches!(own.value.kind, Kind::Object(_)))
+                });
+                !is_local
+                    && !written.contains('(')
                     && ["props", "rest", "other", "attrs", "attributes"]
                         .iter()
                         .any(|word| written.contains(word))

@@ -15,6 +15,7 @@ const MOST_PAGE_LETTERS = 200_000;
  * @property {string} own_text
  * @property {string} text
  * @property {boolean} is_text_cut
+ * @property {number} child_count
  * @property {Excerpt[]} children
  */
 
@@ -46,6 +47,7 @@ function excerpt(element, depth) {
     own_text: tidied(nodes.map((node) => (node instanceof Text ? node.data : "")).join("")),
     text,
     is_text_cut: text.length === MOST_LETTERS || whole.length > MOST_LETTERS * 20,
+    child_count: children.length,
     children: depth > 0 ? children.slice(0, MOST_CHILDREN).map((child) => excerpt(child, depth - 1)) : [],
   };
 }

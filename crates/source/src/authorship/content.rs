@@ -75,3 +75,14 @@ pub fn texts_below(tag: &TagAt, depth: usize) -> Vec<&str> {
     }
     texts
 }
+
+/// Its own texts, and those that it has translated, unless they are only keys.
+pub fn wording(tag: &TagAt) -> impl Iterator<Item = &str> {
+    let texts = tag.content.iter().filter_map(|part| match &part.kind {
+        Kind::Call(_, arguments) => {
+            arguments.first()?.text().filter(|text| text.starts_with(char::is_uppercase))
+        }
+        _ => part.text(),
+    });
+    texts.filter(|text| text.len() > 2)
+}

@@ -6,10 +6,11 @@ use pageglass_syntax::{Attribute, Expr, Kind};
 use super::content::{
     MAX_CHILDREN, expected_texts, is_always_made, is_plain, is_unconditional, shows_its_children, texts_below,
 };
+use super::names::{by_component_name, by_mui_name, name_in_library};
 use crate::parsed::TagAt;
 use crate::search::{SCOPE_MARKS, is_hashed_form};
 use crate::tree::Tree;
-use crate::tree::components::{Components, Role, squashed};
+use crate::tree::components::{Components, Role};
 
 /// Attributes that tell elements apart, and that scripts seldom add or change.
 const TELLING: [&str; 12] = [
@@ -26,6 +27,8 @@ const TELLING: [&str; 12] = [
     "for",
     "data-testid",
 ];
+const MUI_BOXES: [&str; 10] =
+    ["Box", "Stack", "Grid", "Paper", "Card", "CardContent", "Container", "List", "ListItem", "Toolbar"];
 /// Props that components show as text.
 const SHOWN: [&str; 6] = ["label", "primary", "heading", "header", "text", "description"];
 /// Those that scripts and frameworks change or take away.
@@ -47,12 +50,19 @@ impl Judge<'_> {
         let role = self.components.role(tag);
         let by_name = match &role {
             Role::Element(name) if !name.eq_ignore_ascii_case(&element.name) => return None,
+            Role::Element(_)
+                if tag.name == element.name
+                    && !tag.spreads()
+                    && element.classes().any(|class| class.starts_with("Mui")) =>
+            {
+                -4.0
+            }
             Role::Element(name) if ["html", "head", "body", "main", "title"].contains(&name.as_str()) => 4.0,
             Role::Element(_) => 0.5,
             Role::Own(_) => by_component_name(tag, &tag.name, element),
             Role::Styled(base) => by_component_name(tag, base, element),
             Role::Foreign(package) if package.starts_with("@mui/") => {
-                by_mui_name(tag, self.name_in_library(tag), element, package)?
+                by_mui_name(tag, name_in_library(tag), element, package)?
             }
             Role::Foreign(_) => by_component_name(tag, &tag.name, element),
         };
@@ -77,46 +87,29 @@ impl Judge<'_> {
             Role::Foreign(package) => {
                 package.starts_with("@mui/")
                     && !["Dialog", "Drawer", "Menu", "Modal", "Popover", "Popper"]
-                        .contains(&self.name_in_library(tag))
+                        .contains(&name_in_library(tag))
             }
             Role::Own(_) | Role::Element(_) | Role::Styled(_) => true,
         }
     }
 
+    fn is_mui_root(self, tag: &TagAt) -> bool {
+        let name = name_in_library(tag);
+        let is_seen =
+            ["Avatar", "Button", "Chip", "Divider", "IconButton", "TextField", "Typography"].contains(&name);
+        matches!(self.components.role(tag), Role::Foreign(package) if package.starts_with("@mui/"))
+            && (is_seen || MUI_BOXES.contains(&name))
+    }
+
     /// It makes one element around its children, as MUI's boxes do and its providers and transitions do not.
     pub fn holds_children_itself(self, tag: &TagAt) -> bool {
-        let boxes = [
-            "Box",
-            "Stack",
-            "Grid",
-            "Paper",
-            "Card",
-            "CardContent",
-            "Container",
-            "List",
-            "ListItem",
-            "Toolbar",
-        ];
         match self.components.role(tag) {
             Role::Foreign(package) => {
-                package.starts_with("@mui/") && boxes.contains(&self.name_in_library(tag))
+                package.starts_with("@mui/") && MUI_BOXES.contains(&name_in_library(tag))
             }
             Role::Own(_) => false,
             Role::Element(name) => !name.contains('-') && name != "table",
             Role::Styled(_) => true,
-        }
-    }
-
-    /// It may be imported under another, as in `import MuiCard from "@mui/material/Card"`.
-    fn name_in_library(self, tag: &TagAt) -> &str {
-        let imports = tag.parsed.outline.imports.iter().filter(|import| import.from.starts_with("@mui/"));
-        let mut names = imports.flat_map(|import| import.names.iter().map(move |names| (import, names)));
-        match names.find(|(_, (here, _))| *here == tag.name) {
-            Some((import, (_, there))) if there == "default" => {
-                import.from.rsplit('/').next().unwrap_or_default()
-            }
-            Some((_, (_, there))) => there,
-            None => &tag.name,
         }
     }
 
@@ -157,19 +150,32 @@ impl Judge<'_> {
     }
 
     fn by_children(self, tag: &TagAt, element: &Excerpt, depth: usize) -> f32 {
+        // Its element is one of the element's own children.
+        let is_box = self.holds_children_itself(tag);
+        let is_due =
+            |child: &TagAt| is_box && is_unconditional(child) && (is_plain(child) || self.is_mui_root(child));
         let of = |child: TagAt| {
-            let fits = element.children.iter().filter_map(|own| self.fit_to_depth(&child, own, depth));
+            let best = element
+                .children
+                .iter()
+                .filter_map(|own| self.fit_to_depth(&child, own, depth))
+                .reduce(f32::max);
+            if best.is_none() && is_due(&child) && element.children.len() == element.child_count {
+                return -6.0;
+            }
             // A component's children may lie at any depth.
             let shown = texts_below(&child, 3).iter().filter(|text| element.text.contains(*text)).count();
             let by_texts = if shown > 0 { 1.0 + shown.min(2) as f32 } else { f32::MIN };
-            let is_due = is_plain(&child) && is_unconditional(&child) && self.holds_children_itself(tag);
-            let Some(best) =
-                fits.reduce(f32::max).or((!is_due || element.children.len() >= MAX_CHILDREN).then_some(0.0))
-            else {
-                return -4.0;
-            };
-            best.max(by_texts).clamp(-f32::from(is_always_made(&child)), 4.0)
+            best.unwrap_or(0.0).max(by_texts).clamp(-f32::from(is_due(&child)), 4.0)
         };
+        let is_written_out = tag.content.iter().all(|part| part.text().is_some())
+            && tag.children().all(|child| is_due(&child));
+        let is_miscounted =
+            self.is_mui_root(tag) && is_box && is_written_out && tag.children.len() != element.child_count;
+        let is_hollow = is_box
+            && element.child_count == 0
+            && element.text.is_empty()
+            && tag.children().any(|child| is_unconditional(&child) && shows_its_children(&child));
         let for_it = 0.5 * tag.children().take(MAX_CHILDREN).map(of).sum::<f32>();
         let is_absent = |(text, _): &(&str, bool)| !element.text.contains(text) && !element.is_text_cut;
         let absent = expected_texts(tag, 4).into_iter().filter(is_absent);
@@ -182,6 +188,7 @@ impl Judge<'_> {
         let misfits =
             misfits.filter(|(child, own)| self.fit_to_depth(child, own, 1).is_some_and(|fit| fit < -2.0));
         for_it.clamp(-3.0, 4.0)
+            - 1.5 * f32::from(is_miscounted || is_hollow)
             - 3.5 * (absent + if depth > 0 { misfits.count() as f32 } else { 0.0 }).min(2.0)
     }
 
@@ -202,56 +209,6 @@ impl Judge<'_> {
             .find_map(|(own, written)| Some(own.filter(|own| own.1 == written.1)? == written));
         known.map_or(0.0, |is_same| if is_same { 0.5 } else { -1.5 })
     }
-}
-
-/// Libraries name an element after its component: `MuiIconButton-root`, `lucide-trash`, `data-slot="card"`.
-fn by_component_name(tag: &TagAt, name: &str, element: &Excerpt) -> f32 {
-    let own = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    let name = squashed(name);
-    let stem = name.strip_suffix("icon").filter(|stem| stem.len() > 2).unwrap_or(&name);
-    let marks = element
-        .classes()
-        .chain(["data-slot", "data-testid"].into_iter().filter_map(|name| element.attribute(name)));
-    let mut marks = marks.map(|mark| squashed(mark.trim_end_matches("-root").trim_end_matches("Icon")));
-    let is_named = marks.any(|mark| {
-        ["", "mui", "lucide", "p", "ant", "chakra", "mantine"]
-            .iter()
-            .any(|library| mark.strip_prefix(library) == Some(stem))
-    });
-    let usual = match own.as_str() {
-        "link" | "navlink" | "routerlink" | "router-link" | "nuxtlink" => "a",
-        "image" => "img",
-        other => other,
-    };
-    match () {
-        () if chosen_element(tag).is_some_and(|name| name != element.name) => -3.0,
-        () if is_named => 2.5,
-        () if usual == element.name => 0.5,
-        () => -0.5,
-    }
-}
-
-/// MUI names the root of every component, and its parts, so an element without the name is not its.
-fn by_mui_name(tag: &TagAt, name: &str, element: &Excerpt, package: &str) -> Option<f32> {
-    if package.starts_with("@mui/icons") {
-        let is_icon = element.classes().any(|class| class == "MuiSvgIcon-root");
-        let own = element.attribute("data-testid").map(|id| id.strip_suffix("Icon") == Some(name));
-        return (is_icon && own != Some(false)).then_some(if own.is_some() { 4.0 } else { 1.5 });
-    }
-    let mut parts = element
-        .classes()
-        .filter_map(|class| class.strip_prefix("Mui")?.strip_prefix(name)?.strip_prefix('-'))
-        .peekable();
-    parts.peek()?;
-    let is_root = parts.any(|part| part == "root");
-    let is_plain =
-        ["Box", "Stack", "Grid"].contains(&name) && tag.attribute("component").is_none() && !tag.spreads();
-    let is_other = chosen_element(tag).or(is_plain.then_some("div")).is_some_and(|name| name != element.name);
-    (!is_root || !is_other).then_some(if is_root { 2.5 } else { 1.5 })
-}
-
-fn chosen_element(tag: &TagAt) -> Option<&str> {
-    ["component", "as", "is", "this"].iter().find_map(|name| tag.attribute(name)?.value.as_ref()?.text())
 }
 
 fn by_attribute(Attribute { name, value, .. }: &Attribute, element: &Excerpt, is_literal: bool) -> f32 {

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use pageglass_page::markup::Excerpt;
+use pageglass_syntax::Dialect;
 
-use super::content::texts_below;
+use super::content::wording;
 use super::fit::Judge;
 use crate::parsed::{Parsed, TagAt};
 use crate::tree::components::{Role, squashed};
@@ -51,13 +52,11 @@ impl Trail {
     }
 }
 
-/// The one that beats all others and true, or else the one with most evidence and false.
+/// The one with most evidence, and whether it beats all others.
 pub fn best_of(mut all: Vec<(TagAt, Trail)>) -> Option<(TagAt, Trail, bool)> {
     all.sort_by(|(_, one), (_, other)| other.score().total_cmp(&one.score()));
-    let beats_all =
-        |&at: &usize| all.iter().enumerate().all(|(other, (_, trail))| other == at || all[at].1.beats(trail));
-    let clear = (0..all.len()).find(beats_all);
-    all.into_iter().nth(clear.unwrap_or(0)).map(|(tag, trail)| (tag, trail, clear.is_some()))
+    let is_clear = all.iter().skip(1).all(|(_, other)| all[0].1.beats(other));
+    all.into_iter().next().map(|(tag, trail)| (tag, trail, is_clear))
 }
 
 /// What is known of the page that an element is on.
@@ -92,7 +91,7 @@ impl<'a> Tracker<'a> {
     /// Whether the component that a tag is in seems to be on this page: by its texts, and by its file's name.
     pub fn prior(&self, tag: &TagAt) -> f32 {
         let beside = self.judge.components.beside(tag).iter();
-        let texts: Vec<&str> = beside.flat_map(|other| texts_below(other, 1)).take(12).collect();
+        let texts: Vec<&str> = beside.flat_map(wording).take(12).collect();
         let absent = texts.iter().filter(|text| !self.context.text.contains(*text)).count();
         let path = self.context.url.split('?').next().unwrap_or_default().trim_end_matches('/');
         let route = squashed(path.trim_end_matches(".html").rsplit('/').next().unwrap_or_default());
@@ -100,7 +99,10 @@ impl<'a> Tracker<'a> {
             squashed(part).strip_prefix(&route).is_some_and(|rest| ["", "page", "view"].contains(&rest))
         };
         let is_route = !route.is_empty() && tag.file().path.split(['/', '.']).any(is_named);
-        f32::from(is_route) - 1.5 * absent as f32 / texts.len().max(1) as f32
+        // A component often holds a dialog that is closed, but a template is printed whole.
+        let weight = if tag.parsed.dialect == Dialect::Template && texts.len() > 2 { 5.0 } else { 1.5 };
+        f32::from(is_route)
+            - weight * (absent as f32 / texts.len().max(1) as f32).powi(if weight > 2.0 { 3 } else { 1 })
     }
 
     /// What lies above a tag that stands for the element at `level`.
@@ -110,7 +112,8 @@ impl<'a> Tracker<'a> {
 
     /// With `is_loose`, unknown elements may lie between the element and that of the tag's parent.
     fn above(&mut self, tag: &TagAt, level: usize, is_loose: bool) -> Trail {
-        let (key, cut) = ((tag.key(), level, is_loose), Trail { is_cut: true, ..Trail::default() });
+        let (key, cut) =
+            ((tag.key(), level, is_loose), Trail { is_cut: true, ends_at: Some(level), ..Trail::default() });
         if let Some(known) = self.trails.get(&key).or((self.depth == MAX_DEPTH).then_some(&cut)) {
             return known.clone();
         }
