@@ -18,6 +18,7 @@ pub(crate) const UPDATES: &str =
     concat!(include_str!("../js/preload/updates.js"), "//# sourceURL=pageglass://updates.js");
 
 const COMPILE_DEADLINE: Duration = Duration::from_secs(40);
+const ONWARD_PATIENCE: Duration = Duration::from_secs(1);
 /// A call that takes this long may have had to be compiled.
 const SLOW_CALL_MS: f64 = 500.0;
 /// Vite's answer for a dependency that it has bundled anew.
@@ -84,6 +85,30 @@ impl Development<'_> {
             return Ok(false);
         }
         self.core.journal.wait(Instant::now() + COMPILE_DEADLINE, |state| !is_owed(state)).await
+    }
+
+    /// After a press: waits for the pages and the calls that a dev server may be compiling.
+    pub async fn await_compiling(&self) -> Result<()> {
+        let is_owed = |state: &State| {
+            let leads_on = |one: &Request| {
+                one.delivery.is_top_document
+                    || one.method != "GET"
+                    || one.url.contains("_rsc=")
+                    || is_module(one)
+            };
+            state.dev_server.is_some()
+                && own_requests(state)
+                    .any(|one| leads_on(one) && is_unanswered(one) && is_on_site(one, state))
+        };
+        let deadline = Instant::now() + COMPILE_DEADLINE;
+        while Instant::now() < deadline
+            && self.core.journal.read(is_owed)
+            && self.core.journal.wait(deadline, |state| !is_owed(state)).await?
+        {
+            // An answer may lead to the next page.
+            self.core.journal.wait(Instant::now() + ONWARD_PATIENCE, is_owed).await?;
+        }
+        Ok(())
     }
 
     /// Only a second load tells a slow call from a first compile.

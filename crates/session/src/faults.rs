@@ -3,10 +3,12 @@
 use pageglass_model::Failure;
 use pageglass_model::artifact::ErrorOverlay;
 use pageglass_model::run::PageResult;
-use pageglass_model::text::shorten;
+use pageglass_model::text::{abridge, shorten};
 use pageglass_page::Page;
 use pageglass_source::Tree;
 
+/// In text a long error is cut, and the place must stay.
+const MAX_PREAMBLE: usize = 120;
 const HINT: &str = "Mend that, then run it again.";
 
 /// "lib/db.js:3: its message". A page that cannot be asked has none.
@@ -33,7 +35,10 @@ pub async fn explain(failure: Failure, page: &Page, tree: &Tree) -> Failure {
         return failure;
     }
     if let Some(fault) = fault_of(page, tree).await {
-        return Failure::new(format!("{}: {}", failure.error, fault.trim_end_matches('.')), HINT);
+        return Failure::new(
+            format!("{}: {}", abridge(&failure.error, MAX_PREAMBLE), fault.trim_end_matches('.')),
+            HINT,
+        );
     }
     let unsaid = page.development().failed_request().filter(|request| !failure.error.contains(&request.url));
     let Some((status, request)) = unsaid.and_then(|request| Some((request.failure()?, request))) else {

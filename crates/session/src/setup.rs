@@ -87,6 +87,10 @@ impl Setup {
                 let failure = Failure::new(format!("step {number} of {whose} ({cmd}) failed: {error}"), hint);
                 return Err(self.explain(failure).await);
             }
+            if is_press || line["cmd"] == "press" {
+                // If the page has gone, the next step tells.
+                let _ = self.page.development().await_compiling().await;
+            }
         }
         Ok(())
     }

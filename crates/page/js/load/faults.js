@@ -32,7 +32,7 @@ function fault(framework, message, ...details) {
   // The code frame and the stack follow the message.
   const [words] = message.trim().split(/\n\s*(?:at |[╭╷]|,-\[|>? *\d+ +[|│]|https?:\/\/\S+\s*$)/);
   const detail = [...details.slice(0, 1), message, ...details.slice(1)].filter(Boolean).join("\n");
-  const text = tidy(words.replace(/^Transform failed with \d+ errors?:/, ""), 300);
+  const text = tidy(words.replace(/^Transform failed with \d+ errors?:|^(Error: +)?[x×] /, ""), 300);
   return text ? { framework, text, detail: detail.slice(0, MAX_DETAIL).toWellFormed() } : null;
 }
 

@@ -19,6 +19,7 @@ mod contract;
 mod demo;
 mod deployments;
 #[cfg(target_os = "linux")]
+mod dev_servers;
 mod engines;
 mod exploring;
 mod files;

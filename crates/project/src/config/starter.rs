@@ -93,7 +93,9 @@ fn from_files(root: &Path, base_url: Option<String>) -> Starter {
         let named = shorten(&dynamic_routes.join(", "), 400);
         format!("these dynamic routes need an example, so add a real address of each to routes: {named}")
     });
-    let findings = [finding].into_iter().chain(cut).chain(unlisted).collect();
+    let alone = (routes.len() == 1)
+        .then(|| "no other route was found: list them, or let `audit --crawl` follow links".into());
+    let findings = [finding].into_iter().chain(cut).chain(alone).chain(unlisted).collect();
     Starter { config, findings, dynamic_routes, login: None, routes }
 }
 
@@ -194,7 +196,7 @@ mod tests {
     fn a_guard_that_speaks_of_signing_in_asks_for_a_login() {
         let with = |guard| starter("next", "next dev", &[("proxy.ts", guard)]);
         assert!(
-            with("return NextResponse.redirect(new URL('/login', url))").findings[1]
+            with("return NextResponse.redirect(new URL('/login', url))").findings[2]
                 .starts_with("proxy.ts guards")
         );
         assert_eq!(with("export default createMiddleware({ locales })").login, None);
