@@ -46,8 +46,8 @@ fn tools_and_what_development_causes_are_left_out_and_the_apps_faults_are_not() 
         (field_of(&run, "img_missing_alt", "selector"), counts(&run)),
         (vec!["#own".to_owned()], [1, 0, 0])
     );
-    let gap = &run["pages"][0]["not_checked"][0];
-    assert_eq!((&gap["rule"], &gap["kind"]), (&json!("security_no_https"), &json!("unsupported")));
+    let gaps = run["pages"][0]["not_checked"].as_array().unwrap();
+    assert!(gaps.iter().any(|gap| gap["rule"] == "security_no_https" && gap["kind"] == "unsupported"));
     assert_eq!(counts(&pipe.audit(&server.url("/built"), rules)), [2, 1, 1]);
     pipe.ok(json!({ "cmd": "goto", "url": server.url("/") }));
     assert!(!pipe.tree().contains("Audit"));
