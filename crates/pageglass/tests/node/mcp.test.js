@@ -160,6 +160,15 @@ test("a long reply fits 4 KB, and report pages through the rest", PATIENCE, asyn
   assert.equal(ids.size, errors.length);
 });
 
+test("info is counted until a call asks for it", PATIENCE, async (t) => {
+  const { call, write } = await connect(t);
+  write("index.html", page("<p>It has enough text not to count as blank.</p>"));
+  const { content, structuredContent: counted } = await call("audit", { targets: "index.html", quick: true });
+  assert.deepEqual([counted.findings, counted.info.security], [[], 3]);
+  assert.match(content[0].text, /info: true/);
+  assert.equal((await call("report", { info: true })).structuredContent.findings.length, counted.summary.info);
+});
+
 test("a reply about many failed pages and the demo site fits 4 KB", PATIENCE, async (t) => {
   const { call, cwd } = await connect(t, "--lockdown");
   cpSync(join(REPOSITORY, "demo"), join(cwd, "demo"), { recursive: true });
@@ -238,7 +247,7 @@ test("a call cannot turn off the lockdown that the server was started with", PAT
   let reached = 0;
   const other = await serve(t, (_, response) => response.end(`${reached++}`));
   write("index.html", page(`<script src="${other}"></script>`));
-  const audit = { targets: ["index.html"], quick: true };
+  const audit = { targets: ["index.html"], quick: true, info: true };
   assert.match((await call("audit", { ...audit, lockdown: false })).content[0].text, /origin_blocked/);
   assert.equal(reached, 0);
 });

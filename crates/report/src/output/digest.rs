@@ -9,6 +9,7 @@ use pageglass_model::run::{Changes, DEFAULT_STATE, PageStatus, Reference, Run, S
 use pageglass_model::step::FlowStatus;
 use pageglass_model::text::{abridge, counted, listed, shorten};
 use pageglass_model::{Finding, Origin, Severity};
+use pageglass_rules::development::NOT_APPLICABLE;
 use pageglass_rules::gate;
 use serde_json::{Map, Value, json};
 
@@ -73,6 +74,13 @@ impl Digest {
     /// Whether a rule that could have failed the run was not run to its end.
     fn is_cut_short(&self) -> bool {
         self.run.pages.iter().any(|page| page.error.is_none() && page.is_broken())
+    }
+
+    /// How many rules do not apply to a dev server. Every page of one has the same.
+    fn moot_rules(&self) -> usize {
+        let gaps = self.run.pages.iter().flat_map(|page| &page.not_checked);
+        HashSet::<&String>::from_iter(gaps.filter(|gap| gap.reason == NOT_APPLICABLE).map(|gap| &gap.rule))
+            .len()
     }
 
     /// Whether a finding fails the run at this limit. A model's opinion never does.
@@ -157,6 +165,12 @@ impl Digest {
                 format!("{what}{}: {}", state.or(ending).unwrap_or_default(), run.summary),
             );
             // A sound page's reply is three lines at most.
+            if let moot @ 1.. = self.moot_rules() {
+                text.add(
+                    Tone::Faint,
+                    format!(" (a dev server: {} left for a production build)", counted(moot, "rule")),
+                );
+            }
             if let Some(changes) = changes.take_if(|_| groups.is_empty()) {
                 text.add(Tone::Plain, format!("; {changes}"));
             }
@@ -268,6 +282,7 @@ impl Digest {
             }
             failing.extend(fails.then_some(&*gap.reason));
         }
+        by_reason.remove(NOT_APPLICABLE);
         let mut gaps = Vec::from_iter(by_reason);
         gaps.sort_by_key(|(reason, _)| !failing.contains(reason));
         let gap_line = |(reason, rules): &(&str, Vec<&str>)| {
@@ -302,7 +317,7 @@ impl Digest {
         let mut pages: Vec<_> = run.pages.iter().collect();
         pages.sort_by_key(|page| !page.is_broken());
         let page = |page: &&pageglass_model::run::PageResult| {
-            let mut gaps = Vec::from_iter(&page.not_checked);
+            let mut gaps = Vec::from_iter(page.not_checked.iter().filter(|gap| gap.reason != NOT_APPLICABLE));
             gaps.sort_by_key(|gap| !page.is_failed_by(gap));
             let gaps: Vec<_> = gaps
                 .iter()
@@ -323,6 +338,9 @@ impl Digest {
             "pages": pages.iter().take(3).map(page).collect::<Vec<_>>(),
             "findings": groups[..shown].iter().map(finding).collect::<Vec<_>>(),
         });
+        if let moot @ 1.. = self.moot_rules() {
+            brief["rules_left_for_a_build"] = moot.into();
+        }
         if run.ok && self.outcome() == Exit::CouldNotCheck {
             brief["incomplete"] = true.into();
         }
