@@ -21,14 +21,14 @@ pub fn statement(finding: &Finding) -> String {
     plain(&format!("{}{}", shorten(&finding.message, LONGEST_MESSAGE), widths.unwrap_or_default()))
 }
 
-/// Its page, with the state and the engine where those are not the usual ones.
+/// Its page or story, with the state and the engine where those are not the usual ones.
 pub fn scene(finding: &Finding) -> String {
     let state = (finding.state != DEFAULT_STATE).then(|| format!(" in state {}", finding.state));
     let engines: Vec<&str> = finding.engines.iter().map(|engine| engine.name()).collect();
     let engines = (!engines.is_empty()).then(|| format!(" ({})", engines.join(", ")));
     plain(&format!(
         "{}{}{}",
-        shorten(&finding.url, 300),
+        shorten(&finding.story().map_or(finding.url.clone(), |story| story.label()), 300),
         state.unwrap_or_default(),
         engines.unwrap_or_default()
     ))
@@ -40,7 +40,7 @@ pub fn marked_line(finding: &Finding, repository: &Repository) -> Option<Place> 
     repository.guilty_line(finding).filter(is_own).or_else(|| {
         let source = finding.source.as_ref()?;
         let path = repository.path_of(&repository.root.join(repository.path_from_root(&source.file)))?;
-        Some(Place { path, line: source.line.unwrap_or(1) })
+        Some(Place { path, line: source.line? })
     })
 }
 

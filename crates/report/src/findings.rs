@@ -98,6 +98,9 @@ pub fn brief_finding(finding: &Finding) -> Value {
     if let Some(fix) = &finding.fix {
         brief["fix"] = json!({ "change": shorten(&fix.change, 100), "verified": fix.verified });
     }
+    if let Some(story) = finding.story() {
+        brief["story"] = abridge(&story.label(), 160).into();
+    }
     if let Some(state) = finding.opened_state() {
         brief["state"] = state.into();
     }

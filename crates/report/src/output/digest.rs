@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use pageglass_model::config::Config;
 use pageglass_model::group::{Group, grouped, is_old};
-use pageglass_model::run::{Changes, DEFAULT_STATE, PageStatus, Reference, Run, Skipped};
+use pageglass_model::run::{Changes, DEFAULT_STATE, PageStatus, Reference, Run, Skipped, Story};
 use pageglass_model::step::FlowStatus;
 use pageglass_model::text::{abridge, counted, listed, shorten};
 use pageglass_model::{Finding, Origin, Severity};
@@ -132,7 +132,8 @@ impl Digest {
         let parts = [
             group.engines(engines),
             group.other_conditions(),
-            has_many.then(|| shorten(&lead.url, 100)),
+            has_many
+                .then(|| lead.story().map_or(shorten(&lead.url, 100), |story| abridge(&story.label(), 160))),
             state,
             Some(group.extent()).filter(|extent| !extent.is_empty()),
             (has_past && !is_old(lead)).then(|| "new".to_owned()),
@@ -150,10 +151,13 @@ impl Digest {
         let mut changes = self.changes();
         if run.ok {
             let engines = run.options.engines();
+            let things = if run.options.storybook.is_some() { "stories" } else { "pages" };
             let mut what = match &run.pages[..] {
-                pages if pages.len() > checked => format!("{checked} of {} pages", pages.len()),
-                [page, ..] if checked <= engines.len() => abridge(&page.url, 120),
-                _ => counted(checked / engines.len(), "page"),
+                pages if pages.len() > checked => format!("{checked} of {} {things}", pages.len()),
+                [page, ..] if checked <= engines.len() => {
+                    abridge(&page.story.as_ref().map_or(page.url.clone(), Story::label), 120)
+                }
+                _ => format!("{} {things}", checked / engines.len()),
             };
             if !run.options.engines.is_empty() {
                 what += &format!(" in {}", listed(engines));
