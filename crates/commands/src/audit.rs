@@ -75,7 +75,7 @@ pub struct Audit {
     #[arg(long, value_name = "URL")]
     sitemap: Option<String>,
 
-    /// Also the pages that links lead to, on the same origin
+    /// Also linked pages of the same origin
     #[arg(long)]
     crawl: bool,
 
@@ -120,13 +120,14 @@ pub struct Audit {
     #[serde(skip)]
     is_for_pictures: bool,
 
-    /// Check just these viewport widths, in place of 375, 768, 1440 and the sweep from 320 to 1920
+    /// Only these widths, in place of 375, 768, 1440 and the sweep from 320 to 1920
     #[arg(long, value_name = "N", value_delimiter = ',')]
     #[serde(deserialize_with = "one_or_many", alias = "widths")]
     width: Vec<u32>,
 
     /// One viewport, and only the runtime, network, content, SEO and security rules
     #[arg(long)]
+    #[schemars(description = "One viewport; runtime, network, content, SEO, security")]
     quick: bool,
 
     /// Also walk with Tab, zoom, check links and memory, and open menus and dialogs
@@ -150,19 +151,21 @@ pub struct Audit {
 
     /// The WCAG level; aaa asks for 7:1 contrast and 44 px targets [default: aa]
     #[arg(long, value_enum)]
+    #[schemars(description = "aaa asks for 7:1 contrast and 44 px targets")]
     wcag: Option<Level>,
 
-    /// Which browser engines [default: chromium]
+    /// Browsers [default: chromium]
     #[arg(skip)]
     #[serde(deserialize_with = "one_or_many", alias = "engines")]
     engine: Vec<EngineName>,
 
-    /// The app's sources, for causes [default: the working directory]
+    /// The app's sources [default: the working directory]
     #[arg(long, value_name = "DIR")]
     source: Option<PathBuf>,
 
     /// The longest to look for one page's causes and fixes; `evidence` finds the rest [default: 20]
     #[arg(long, value_name = "SECONDS")]
+    #[schemars(description = "Seconds for one page's causes [default: 20]")]
     cause_time: Option<u64>,
 
     /// Audit whatever answers, even a sign-in page, a "not found" view or a skeleton

@@ -94,8 +94,12 @@ impl App {
         &self.apps
     }
 
+    /// A router's catch-all is none, but it stands for `/` unless another does.
     pub fn pages(&self) -> BTreeSet<PageName> {
-        self.pages.all.iter().filter(|page| page.is_listed).map(|page| page.pattern.name()).collect()
+        let listed = self.pages.all.iter().filter(|page| page.is_listed).map(|page| page.pattern.name());
+        let home =
+            Some(PageName { route: "/".into(), is_address: true }).filter(|_| !self.graph.routers.is_empty());
+        listed.filter(|page| page.is_address || !page.route.starts_with("/*")).chain(home).collect()
     }
 
     /// A router may keep the route after a `#`.
@@ -192,16 +196,22 @@ impl App {
                 None => lost.next().map(|lost| format!("{lost}, which was not found and may lead to {file}")),
             }
         };
-        let is_elsewhere =
-            |index: &usize| entry(*index).is_some() && !views.iter().any(|own| own.contains(index));
-        let elsewhere = (0..self.pages.all.len()).filter(is_elsewhere).map(|index| &self.pages.all[index]);
+        let catches_all = |index: usize| {
+            self.pages.all.get(index).is_some_and(|page| !page.is_frame && page.pattern.catches_all())
+        };
+        let is_viewed = |&index: &usize| {
+            views.iter().any(|own| own.contains(&index) || (own.is_empty() && catches_all(index)))
+        };
+        let (seen, unseen): (Vec<usize>, Vec<usize>) =
+            (0..walks.len()).filter(|&index| entry(index).is_some()).partition(is_viewed);
+        let elsewhere = unseen.into_iter().filter_map(|index| self.pages.all.get(index));
         let name = |page: &pages::Page| PageName {
             is_address: page.is_listed && page.pattern.name().is_address,
             ..page.pattern.name()
         };
         Reach::Routes {
             why: views.iter().map(why).collect(),
-            is_seen: views.iter().flatten().any(|&index| entry(index).is_some()),
+            is_seen: !seen.is_empty(),
             elsewhere: elsewhere.filter(|page| !page.is_frame).map(name).collect(),
             has_global_styles,
         }

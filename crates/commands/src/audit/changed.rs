@@ -17,8 +17,9 @@ use pageglass_report::Output;
 use pageglass_session::command::Context;
 use pageglass_source::{App, View};
 use pageglass_store::repository::Repository;
-use telling::Told;
+use pageglass_store::runs::empty_run;
 pub use telling::tell_choices;
+use telling::{Told, Unaudited};
 
 use super::Audit;
 
@@ -33,13 +34,15 @@ pub struct Narrowing {
 pub(super) async fn run(mut audit: Audit, context: &Context) -> Result<Box<dyn Output>, Failure> {
     let change = Change::uncommitted(&Repository::of(&audit.options(context)?).root).await?;
     let mut narrowing = Narrowing::new(change, &mut audit, context).await?;
-    if narrowing.change.all().is_empty() {
-        return Ok(Told::default().of_no_audit().into());
-    }
     let plan = audit.plan(context)?;
+    let unaudited =
+        |told| Ok(Unaudited::new(told, empty_run(plan.options.clone(), context.redactor())).into());
+    if narrowing.is_of_nothing() {
+        return unaudited(Told::default());
+    }
     let (mut done, told) = Box::pin(narrowing.run(&audit, &plan, context)).await?;
     if done.run.pages.is_empty() && told.unseen.is_empty() {
-        return Ok(told.of_no_audit().into());
+        return unaudited(told);
     }
     for (route, file) in &told.unseen {
         let error = format!("{file} shows only on {route}, which was not audited");
@@ -96,6 +99,15 @@ impl Narrowing {
         };
         let done = done.await.inspect_err(|failure| context.store().note_failure(&failure.error))?;
         Ok((done, told))
+    }
+
+    /// At most it has logs and reports, which no file names.
+    fn is_of_nothing(&mut self) -> bool {
+        let is_unused = |reach: &Reach| match reach {
+            Reach::Included(includers) => includers.len() == 1,
+            other => *other == Reach::Unknown,
+        };
+        self.change.sources().is_empty() && self.reaches(&[]).iter().all(is_unused)
     }
 
     /// One for each changed file.

@@ -10,8 +10,9 @@ use regex::Regex;
 static STRING_OR_COMMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"//.*|/\*(?s:.*?)\*/|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`(?s:\\.|[^`\\])*`|\\."#)
 });
-static IMPORT_OR_LIST: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"\bimport\s[\w\s,*${}]*?\bfrom\b|\bexport\s*(?:type\s*)?\{[^}]*\}"#));
+static IMPORT_OR_LIST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"\bimport\s[\w\s,*${}]*?\bfrom\b(?:\s*["'][^"'\n]*)?|\bexport\s*(?:type\s*)?\{[^}]*\}"#)
+});
 
 fn blanked(text: &str, spans: impl Iterator<Item = Range<usize>>) -> String {
     let mut bytes = text.as_bytes().to_vec();
@@ -35,8 +36,12 @@ pub fn without_prose(text: &str, outline: &Outline) -> String {
 /// Of a script without prose: only where its names are declared and used.
 pub fn only_names(code: &str) -> String {
     let strings = STRING_OR_COMMENT.find_iter(code).filter(|found| found.as_str().starts_with(['"', '\'']));
-    let code = blanked(code, strings.map(|found| found.range()));
-    blanked(&code, IMPORT_OR_LIST.find_iter(&code).map(|found| found.range()))
+    without_imports(&blanked(code, strings.map(|found| found.range())))
+}
+
+/// The most that can be done for a component, in whose markup a quoted text may be code.
+pub fn without_imports(text: &str) -> String {
+    blanked(text, IMPORT_OR_LIST.find_iter(text).map(|found| found.range()))
 }
 
 pub fn is_in_name(letter: char) -> bool {

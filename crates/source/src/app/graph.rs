@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use pageglass_syntax::{Dialect, Outline, outline_of};
 
-use super::code::{exported_names, only_names, places_of, without_prose};
+use super::code::{exported_names, only_names, places_of, without_imports, without_prose};
 use super::files::Files;
 use super::implied::{AutoImports, astro_content};
 use super::references::{Kind, Reference, references_in};
 use super::router::Routes;
 use crate::paths::{has_ending, is_sheet, stem_of};
+use crate::tree::components::squashed;
 
 /// A file, and the one export of it that is used, unless all are.
 pub type Entry = (String, Option<String>);
@@ -90,13 +91,17 @@ impl Graph {
         let code = if is_parsed { without_prose(&file.text, &outline) } else { file.text.to_string() };
         let mut module = Module::default();
         let mut references = references_in(path, &code, &outline, is_parsed);
-        let names = if is_parsed { only_names(&code) } else { String::new() };
+        let names = if is_parsed { only_names(&code) } else { without_imports(&code) };
         if is_parsed {
             references =
                 references.into_iter().flat_map(|one| by_name(one, &outline, &code, &names)).collect();
             module.exports = code.contains("export").then(|| exported_names(&code).map(Into::into).collect());
-            module.routes = Routes::of(&outline);
         }
+        module.routes = Routes::of(&outline, &names);
+        // Vue also knows `HomeView` as `<home-view>`.
+        let is_dashed_tag = |name: &str| {
+            outline.tags.iter().any(|tag| tag.name.contains('-') && squashed(&tag.name) == squashed(name))
+        };
         for reference in references {
             let files = self.files.meant_by(path, &reference);
             module.lost =
@@ -104,7 +109,7 @@ impl Graph {
             let users = match (reference.lazy_at, &reference.names[..]) {
                 _ if module.routes.all.is_empty() || reference.is_passed_on => None,
                 (Some(at), _) => module.routes.users_at(at, &outline, &names),
-                (None, [(here, _)]) => module.routes.users_of(here, &outline, &names),
+                (None, [(here, _)]) if !is_dashed_tag(here) => module.routes.users_of(here, &outline, &names),
                 _ => None,
             };
             let routes = users.into_iter().flatten().collect();

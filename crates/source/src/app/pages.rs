@@ -230,6 +230,9 @@ impl Pages {
         let mut routers: Vec<String> = graph.walk(&self.shared, Way::Shared).reached.into_keys().collect();
         routers.sort();
         let modules: Vec<_> = routers.iter().map(|path| graph.module(path)).collect();
+        if modules.iter().all(|module| module.routes.all.is_empty()) {
+            return;
+        }
         let mut texts = routers.iter().filter_map(|path| graph.files.tree.read(path));
         self.is_in_fragment =
             texts.any(|file| ["HashRouter", "HashHistory"].iter().any(|sign| file.text.contains(sign)));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use pageglass_syntax::{Binding, Expr, Kind, Outline, Tag};
+use pageglass_syntax::{Binding, Expr, Kind, Outline, Property, Tag};
 
 use super::code::places_of;
 
@@ -44,8 +44,16 @@ pub struct Routes {
 }
 
 impl Routes {
-    pub fn of(outline: &Outline) -> Self {
+    /// `names` is the text of `only_names`.
+    pub fn of(outline: &Outline, names: &str) -> Self {
         let mut routes = Self::default();
+        for property in outline.bindings.iter().flat_map(|binding| table_in(binding, names)) {
+            routes.add(
+                property.name().map(|key| key.trim_start_matches('#')),
+                None,
+                vec![property.value.span.clone()],
+            );
+        }
         outline.bindings.iter().for_each(|binding| routes.find_objects(&binding.value, outline));
         let is_outermost = |tag: &&Tag| {
             let mut around = std::iter::successors(tag.parent, |&index| outline.tags[index].parent);
@@ -152,7 +160,7 @@ impl Routes {
         true
     }
 
-    /// The routes that alone use what is at an offset. None if anything else may. `names` is the text of `only_names`.
+    /// The routes that alone use what is at an offset. None if anything else may.
     pub fn users_at(&self, at: usize, outline: &Outline, names: &str) -> Option<BTreeSet<usize>> {
         self.users_from(vec![at], outline, names)
     }
@@ -193,6 +201,37 @@ impl Routes {
         }
         Some(users).filter(|users| !users.is_empty())
     }
+}
+
+/// An app with no router may look its page up by the address: `{ "/cart": Cart }[location.pathname]`.
+fn table_in<'a>(binding: &'a Binding, names: &str) -> &'a [Property] {
+    let is_by_address = |end: usize| {
+        let key = names.get(end..).and_then(|rest| rest.trim_start().strip_prefix('['));
+        key.is_some_and(|key| {
+            ["location.", "window.location.", "currentPath"].iter().any(|start| key.starts_with(start))
+        })
+    };
+    let mut table = &binding.value;
+    while let Kind::Member(inner, _) = &table.kind {
+        table = inner;
+    }
+    if let Kind::Choice(choices) = &table.kind
+        && let Some(Expr { kind: Kind::Member(inner, _), .. }) = choices.first()
+    {
+        table = inner;
+    }
+    let Kind::Object(properties) = &table.kind else { return &[] };
+    let reads_no_page =
+        |at: &usize| ["const", "typeof", "keys("].iter().any(|word| names[..*at].trim_end().ends_with(word));
+    let uses = || places_of(&binding.name, names).filter(|at| !reads_no_page(at));
+    let is_looked_up = || {
+        is_by_address(table.span.end)
+            || (uses().next().is_some() && uses().all(|at| is_by_address(at + binding.name.len())))
+    };
+    let has_paths = properties
+        .iter()
+        .all(|one| one.name().is_some_and(|key| key.trim_start_matches('#').starts_with('/')));
+    if has_paths && is_looked_up() { properties } else { &[] }
 }
 
 fn is_route(tag: &Tag) -> bool {

@@ -170,6 +170,25 @@ fn route_objects_may_be_lazy_nested_and_in_several_files() {
 }
 
 #[test]
+fn a_table_is_a_router_only_if_the_address_alone_looks_into_it() {
+    Repository::new(
+        "",
+        "/ /a /b",
+        r#"
+== package.json {}
+== src/App.vue <script setup>import A from './A.vue'; import B from './B.vue'; import Home from './Home.vue'; import Icon from './Icon.vue'
+   const icons = { '/a': Icon }; const view = { '/a': A, '/b': B }[location.pathname] ?? Home</script>
+   <template><component v-for="path in all" :is="icons[path]" /><component :is="view" /></template>
+== src/A.vue
+== src/B.vue
+== src/Home.vue
+== src/Icon.vue
+"#,
+    )
+    .chooses(&[("src/A.vue", "/ /a"), ("src/Home.vue", "all"), ("src/Icon.vue", "all")]);
+}
+
+#[test]
 fn tanstack_has_routes_in_files_and_in_code() {
     Repository::new(
         "",

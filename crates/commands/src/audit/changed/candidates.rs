@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use pageglass_model::Failure;
 use pageglass_model::reach::{PageName, Reach};
+use pageglass_model::run::Run;
 use pageglass_model::text::listed;
 use pageglass_project::site::crawl::danger_of;
 use pageglass_project::target::address_of;
@@ -48,10 +49,24 @@ pub fn name_site(audit: &mut Audit, has_pages: bool, context: &Context) -> Resul
         });
         match last {
             Some(run) if run.is_of_a_change => audit.base_url = run.options.base_url,
+            Some(run)
+                if audit.changed
+                    && has_pages
+                    && let Some(origin) = origin_of(&run, context) =>
+            {
+                audit.base_url = Some(origin)
+            }
             run => audit.targets = run.into_iter().flat_map(|run| run.pages).map(|page| page.url).collect(),
         }
     }
     Ok(())
+}
+
+/// If all its pages are addresses on one.
+fn origin_of(run: &Run, context: &Context) -> Option<String> {
+    let origin = |url: &str| Some(address_of(url, context.workspace()).ok()??.origin().ascii_serialization());
+    let all: BTreeSet<Option<String>> = run.pages.iter().map(|page| origin(&page.url)).collect();
+    all.first().filter(|_| all.len() == 1)?.clone()
 }
 
 fn base_of<'a>(audit: &'a Audit, context: &'a Context) -> Option<&'a str> {

@@ -1,13 +1,14 @@
 //! Says which routes a change chose, and why.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use pageglass_model::run::Summary;
+use pageglass_model::run::Run;
 use pageglass_model::text::{counted, shorten};
 use pageglass_project::change::Choice;
-use pageglass_report::answer::Answer;
+use pageglass_report::Output;
 use pageglass_report::digest::Digest;
-use pageglass_report::text::Tone;
+use pageglass_report::text::{Text, Tone};
 use serde_json::{Value, json};
 
 const MAX_TOLD_ROUTES: usize = 8;
@@ -24,25 +25,44 @@ pub struct Told {
     pub is_of_stories: bool,
 }
 
-impl Told {
-    /// No run is stored, so `recheck` and `fix` still mean the last one.
-    pub fn of_no_audit(self) -> Answer {
-        let mut answer = Answer::default();
-        let line = match &self.files[..] {
-            [] => "nothing has changed since the last commit, so nothing was audited".into(),
-            files => format!(
-                "no route is reached by what has changed ({}), so nothing was audited",
-                shorten(&files.join(", "), 200)
-            ),
+/// It is not stored, so `recheck` and `fix` still mean the last run.
+pub struct Unaudited(Digest);
+
+impl Unaudited {
+    pub fn new(told: Told, run: Run) -> Self {
+        let files = shorten(&told.files.join(", "), 200);
+        let note = match (files.is_empty(), told.is_of_stories) {
+            (true, _) => "nothing has changed since the last commit".into(),
+            (_, true) => format!("none of these stories is reached by what has changed ({files})"),
+            _ => format!("none of these routes is reached by what has changed ({files})"),
         };
-        answer.say(Tone::Plain, &line).set("notes", [&line]).set("summary", Summary::default());
-        answer.set("pages", json!([])).set("findings", json!([]));
-        for (key, value) in self.fields() {
-            answer.set(key, value);
-        }
-        answer
+        let run = Run { ok: true, notes: vec![format!("{note}, so nothing was audited")], ..run };
+        let extra = told.fields().into_iter().map(|(key, value)| (key.into(), value)).collect();
+        Self(Digest { extra, ..Digest::of(run) })
+    }
+}
+
+impl Output for Unaudited {
+    fn json(&self) -> Value {
+        self.0.json()
     }
 
+    fn text(&self, _budget: usize) -> Text {
+        let mut text = Text::default();
+        text.line(Tone::Plain, self.0.run.notes.concat());
+        text
+    }
+
+    fn brief(&self, budget: usize) -> (Text, Value) {
+        (self.text(budget), self.0.brief(budget).1)
+    }
+
+    fn digest(&self) -> Option<Cow<'_, Digest>> {
+        Some(Cow::Borrowed(&self.0))
+    }
+}
+
+impl Told {
     fn fields(self) -> [(&'static str, Value); 4] {
         let (mut chosen, spared): (Vec<_>, Vec<_>) =
             self.choices.into_iter().partition(|choice| !choice.why.is_empty());
