@@ -2,13 +2,15 @@ use std::path::Path;
 use std::{fs, io};
 
 use pageglass_model::Failure;
+use pageglass_model::reach::PageName;
 use pageglass_model::text::counted;
 use pageglass_project::config;
 use pageglass_project::config::FILE;
-use pageglass_project::config::starter::{Starter, propose};
+use pageglass_project::config::starter::{Starter, files_below, propose};
 use pageglass_report::answer::Answer;
 use pageglass_report::text::Tone;
 use pageglass_session::command::{Command, Context, Tool};
+use pageglass_source::App;
 use pageglass_store::json_file::JsonFile;
 use pageglass_store::runs::write_atomically;
 use schemars::JsonSchema;
@@ -42,8 +44,9 @@ impl Command for Init {
                 "Edit it, or replace it with --force.",
             ));
         }
+        let pages = tokio::task::block_in_place(|| pages_in(&context.workspace().root));
         let Starter { config, findings, dynamic_routes, login, .. } =
-            propose(&context.workspace().root, self.base_url, &context.network()).await;
+            propose(&context.workspace().root, &pages, self.base_url, &context.network()).await;
         let (schema, mut notes) = (config::schema(), findings);
         let schema_path = path.with_extension("schema.json");
         let is_our_schema = |file: JsonFile| file.value["description"] == schema["description"];
@@ -77,6 +80,13 @@ impl Command for Init {
         answer.set("dynamic_routes", dynamic_routes).set("suggested_login", login);
         Ok(answer)
     }
+}
+
+/// The pages of several apps are not below one address.
+fn pages_in(root: &Path) -> Vec<PageName> {
+    let app = App::read(root.to_owned(), files_below(root).collect(), "", false);
+    let addressed = |page: PageName| PageName { route: app.address_of(&page.route), ..page };
+    app.pages().into_iter().filter(|_| app.folders().len() == 1).map(addressed).collect()
 }
 
 /// Returns the name of the copy. An earlier backup is never replaced.

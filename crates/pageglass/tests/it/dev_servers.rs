@@ -139,6 +139,19 @@ fn goto_and_heap_start_from_the_configs_base_login_and_locale() {
 }
 
 #[test]
+fn init_lists_routes_and_names_those_that_need_an_example_or_a_login() {
+    let project = Project::new();
+    project.write("package.json", r#"{"scripts":{"dev":"next dev"},"dependencies":{"next":"1"}}"#);
+    for folder in ["(app)/orders/[id]", "(app)/orders", "docs/[[...slug]]", "sign-in", "logout"] {
+        project.write(&format!("app/{folder}/page.tsx"), "");
+    }
+    let reply = project.json(&["init"]);
+    assert_eq!(reply["config"]["routes"], json!(["/", "/docs", "/orders", "/sign-in"]));
+    assert_eq!(reply["dynamic_routes"], json!(["/orders/[id]"]));
+    assert_eq!(reply["suggested_login"]["steps"][0]["url"], "/sign-in");
+}
+
+#[test]
 fn init_sees_that_the_server_it_is_given_wants_a_login() {
     let server = Server::start();
     server

@@ -2,14 +2,14 @@
 
 mod files;
 mod login;
-mod routes;
 mod server;
 
 use std::path::Path;
 
-use files::files_below;
+pub use files::files_below;
 use pageglass_model::acts::label_signs_out;
 use pageglass_model::config::VERSION;
+use pageglass_model::reach::PageName;
 use pageglass_model::text::shorten;
 use pageglass_store::json_file::JsonFile;
 use pageglass_syntax::with_deep_stack;
@@ -36,8 +36,13 @@ pub struct Starter {
 }
 
 /// Only a server that the caller names is asked: at a port that was guessed, another project's may answer.
-pub async fn propose(root: &Path, base_url: Option<String>, network: &Network) -> Starter {
-    let mut starter = with_deep_stack(|| from_files(root, base_url.clone())).unwrap_or_default();
+pub async fn propose(
+    root: &Path,
+    pages: &[PageName],
+    base_url: Option<String>,
+    network: &Network,
+) -> Starter {
+    let mut starter = with_deep_stack(|| from_files(root, pages, base_url.clone())).unwrap_or_default();
     let turned_away = match &base_url {
         Some(base) => login::turned_away(base, &starter.routes, network).await,
         None => None,
@@ -46,7 +51,7 @@ pub async fn propose(root: &Path, base_url: Option<String>, network: &Network) -
     starter
 }
 
-fn from_files(root: &Path, base_url: Option<String>) -> Starter {
+fn from_files(root: &Path, pages: &[PageName], base_url: Option<String>) -> Starter {
     let package = JsonFile::read(&root.join("package.json"), "").unwrap_or_default().value;
     let depends_on =
         |name: &str| ["dependencies", "devDependencies"].iter().any(|key| package[key].get(name).is_some());
@@ -54,8 +59,10 @@ fn from_files(root: &Path, base_url: Option<String>) -> Starter {
     let script = ["dev", "start", "serve"].into_iter().find(|name| package["scripts"][name].is_string());
     let folder = SITE_FOLDERS.into_iter().find(|folder| root.join(folder).join("index.html").is_file());
     let mut config = json!({ "$schema": "./pageglass.schema.json", "version": VERSION });
-    let (dynamic_routes, mut routes): (Vec<_>, Vec<_>) =
-        routes::declared(root, depends_on).into_iter().partition(|route| routes::is_dynamic(route));
+    let named = |is_address| {
+        pages.iter().filter(move |page| page.is_address == is_address).map(|page| page.route.clone())
+    };
+    let (dynamic_routes, mut routes): (Vec<_>, Vec<_>) = (named(false).collect(), named(true).collect());
     let finding = match (base_url, script, folder) {
         (Some(base), ..) => {
             config["base_url"] = base.into();
@@ -83,7 +90,7 @@ fn from_files(root: &Path, base_url: Option<String>) -> Starter {
         }
     };
     let signs_out = |route: &str| route.rsplit('/').next().is_some_and(label_signs_out);
-    routes.retain(|route| route != "/" && !signs_out(route));
+    routes.retain(|route| !["/", "/#/", "/404", "/500"].contains(&&**route) && !signs_out(route));
     routes.push("/".into());
     routes.sort_by_key(|route| (route.trim_end_matches('/').matches('/').count(), route.clone()));
     config["routes"] = routes.iter().take(MAX_ROUTES).map(String::as_str).collect();
@@ -130,7 +137,7 @@ mod tests {
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             std::fs::write(path, text).unwrap();
         }
-        let mut starter = from_files(folder.path(), None);
+        let mut starter = from_files(folder.path(), &[], None);
         starter.advise_login(folder.path(), None);
         starter
     }
@@ -166,30 +173,6 @@ mod tests {
                 format!("http://localhost:{end}")
             );
         }
-    }
-
-    #[test]
-    fn routes_come_from_folders_or_from_the_routers_table() {
-        let pages = ["(app)/orders/[id]", "(app)/orders", "docs/[[...slug]]", "@modal/(.)cart", "logout"];
-        let pages = pages.map(|folder| format!("app/{folder}/page.tsx"));
-        let next = starter("next", "next dev", &pages.each_ref().map(|file| (&**file, "")));
-        assert_eq!(next.config["routes"], json!(["/", "/docs", "/orders"]));
-        assert_eq!((next.dynamic_routes, next.login), (vec!["/orders/[id]".to_owned()], None));
-
-        let table = "export default createRouter({ routes: [{ path: '/old', redirect: '/' },\
-            { path: '/team', component: T, children: [{ path: 'plan', component: P }, { path: ':id', component: M }] }] })";
-        let vue = starter("vue-router", "vite", &[("src/router/index.js", table)]);
-        assert_eq!(
-            (&vue.config["routes"], &*vue.dynamic_routes[0]),
-            (&json!(["/", "/team", "/team/plan"]), "/team/:id")
-        );
-
-        let tags = "const App = () => <Routes><Route path='a' element={<A />}><Route path='b' element={<B />} /></Route>\
-            <Route path='*' element={<Lost />} /></Routes>";
-        assert_eq!(
-            starter("react-router", "vite", &[("src/App.jsx", tags)]).config["routes"],
-            json!(["/", "/a/b"])
-        );
     }
 
     #[test]
