@@ -117,6 +117,14 @@ fn is_update_socket(url: &str, initiator: &[StackFrame]) -> bool {
     url.starts_with("ws") && (has_token || url.ends_with("/ng-cli-ws") || initiator.iter().any(is_by_client))
 }
 
+/// Astro's toolbar weighs each image, and not every engine says who made a call.
+pub fn is_weighing(call: &Request, all: &[Request]) -> bool {
+    call.kind == ResourceKind::Fetch
+        && call.initiator.is_empty()
+        && call.delivery.mime.starts_with("image/")
+        && all.iter().any(|other| other.url.contains("/dev-toolbar/"))
+}
+
 pub fn is_chatter(text: &str) -> bool {
     CHATTER.iter().any(|start| text.trim_start_matches("%c").starts_with(start))
 }

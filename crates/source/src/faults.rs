@@ -128,6 +128,7 @@ impl Tree {
             Some(own.path.rsplit(['/', '\\']).next()?.to_owned())
         };
         let message = self.with_own_paths(&fault.text);
+        let message = message.trim_start_matches("./").to_owned();
         match self.cause_of(fault).map(|cause| cause.place()).or_else(named) {
             Some(place) if !message.contains(&place) => format!("{place}: {message}"),
             _ => message,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use pageglass_model::artifact::{
     ConsoleLevel, ConsoleMessage, Exception, Issue, Outcome, Request, ResourceKind,
 };
-use pageglass_model::development::{DevServer, is_chatter, is_tool_message, is_tool_request};
+use pageglass_model::development::{DevServer, is_chatter, is_tool_message, is_tool_request, is_weighing};
 use pageglass_model::redact::{MIN_SHORT_SECRET_LENGTH, tokens_in};
 use tokio::time::Instant;
 
@@ -148,7 +148,7 @@ impl State {
 
     /// A dev server's tools are not the page.
     pub fn is_of_tool(&self, request: &Request) -> bool {
-        self.dev_server.is_some() && is_tool_request(request)
+        self.dev_server.is_some() && (is_tool_request(request) || is_weighing(request, &self.requests))
     }
 
     fn is_said_by_tool(&self, event: &Event) -> bool {

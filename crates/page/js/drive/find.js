@@ -1,5 +1,6 @@
 // Finds the elements that a target names, in one document.
 
+import { isOfTool } from "../core/tools.js";
 import { deepActiveElement, flatClosest, flatParent, leadingText, topmostElementAt } from "../core/tree.js";
 import { readField } from "./fields.js";
 import {
@@ -29,7 +30,9 @@ export function openRoots() {
   /** @type {(Document | ShadowRoot)[]} */
   const roots = [document];
   for (const root of roots) {
-    for (const element of root.querySelectorAll("*")) if (element.shadowRoot) roots.push(element.shadowRoot);
+    for (const element of root.querySelectorAll("*")) {
+      if (element.shadowRoot && !isOfTool(element)) roots.push(element.shadowRoot);
+    }
   }
   return roots;
 }

@@ -16,6 +16,7 @@
   let sheet;
   const hide = () => {
     if (!sheet) {
+      globalThis.pageglassTools = TOOLS;
       sheet = new CSSStyleSheet();
       sheet.replaceSync(`${TOOLS} { display: none !important }`);
     }

@@ -2,6 +2,7 @@
 
 import { elementOf } from "../core/describe.js";
 import { adoptSheet } from "../core/sheet.js";
+import { isOfTool } from "../core/tools.js";
 import { flatClosest } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
 import { openRoots } from "../drive/find.js";
@@ -14,7 +15,11 @@ let unpaintBoxes = null;
 
 /** @type {(selectors: string[]) => Element[]} */
 export const matchingAny = (selectors) =>
-  selectors.length === 0 ? [] : openRoots().flatMap((root) => [...root.querySelectorAll(selectors.join())]);
+  selectors.length === 0
+    ? []
+    : openRoots()
+        .flatMap((root) => [...root.querySelectorAll(selectors.join())])
+        .filter((element) => !isOfTool(element));
 
 /** @type {(selectors: string[]) => string | undefined} */
 export const firstMalformed = (selectors) =>

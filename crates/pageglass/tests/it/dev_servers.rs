@@ -26,7 +26,7 @@ fn assert_says(text: &Value, words: &str) {
 #[test]
 fn tools_and_what_development_causes_are_left_out_and_the_apps_faults_are_not() {
     let app = r#"<img id="own" src="/dot.svg"><script type="module" src="/react-dom.js"></script>"#;
-    let tools = r#"<astro-dev-toolbar><template shadowrootmode="open"><img src="/dot.svg"><button>Audit</button></template></astro-dev-toolbar>"#;
+    let tools = r#"<astro-dev-toolbar><template shadowrootmode="open"><img src="/dot.svg"><button>Audit</button><i id="twin"></i><i id="twin"></i></template></astro-dev-toolbar>"#;
     let calls = "for (const path of ['/two', '/two', '/three', '/three', '/three', '/__devtools/gone']) fetch(path).then(it => it.text())";
     let (server, project) = (vite(), Project::new());
     let mut pipe = Pipe::start(&project, &[]);
@@ -36,7 +36,7 @@ fn tools_and_what_development_causes_are_left_out_and_the_apps_faults_are_not() 
         .route("/react-dom.js", script(calls))
         .route("/two", Response::text("2"))
         .route("/three", Response::text("3"));
-    let rules = "img_missing_alt,api_duplicate_call,network,security_no_https";
+    let rules = "img_missing_alt,duplicate_id,api_duplicate_call,network,security_no_https";
     let counts = |run: &Value| {
         ["api_duplicate_call", "network", "security_no_https"].map(|rule| field_of(run, rule, "id").len())
     };
@@ -46,6 +46,7 @@ fn tools_and_what_development_causes_are_left_out_and_the_apps_faults_are_not() 
         (field_of(&run, "img_missing_alt", "selector"), counts(&run)),
         (vec!["#own".to_owned()], [1, 0, 0])
     );
+    assert!(field_of(&run, "duplicate_id", "id").is_empty());
     let gaps = run["pages"][0]["not_checked"].as_array().unwrap();
     assert!(gaps.iter().any(|gap| gap["rule"] == "security_no_https" && gap["kind"] == "unsupported"));
     assert_eq!(counts(&pipe.audit(&server.url("/built"), rules)), [2, 1, 1]);

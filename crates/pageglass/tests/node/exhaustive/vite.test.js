@@ -128,15 +128,15 @@ test("a well-built app on the dev server has no warning under --full", PATIENCE,
   });
   app.beforeRemoval(() => server.close());
   const url = (await server.listen()).resolvedUrls?.local[0] ?? "";
-  // A busy machine can make any page slow.
-  const timed = "perf_lcp,perf_fcp,perf_tti,perf_ttfb,long_task,slow_api";
-  const run = await app.json("audit", url, "--full", "--lockdown", "--skip", timed);
+  // A busy machine can make any call slow.
+  const run = await app.json("audit", url, "--full", "--lockdown", "--skip", "slow_api");
   assert.deepEqual(
     run.findings.filter((/** @type {any} */ finding) => finding.severity !== "info"),
     [],
   );
+  const reasons = new Set(run.pages[0].not_checked.map((/** @type {any} */ gap) => gap.reason));
   assert.deepEqual(
-    [run.pages[0].not_checked, Object.keys(run.pages[0].explored)],
-    [[], ["open-delivery", "open-see-the-offer"]],
+    [[...reasons], Object.keys(run.pages[0].explored)],
+    [["not applicable on a dev server: audit a production build"], ["open-delivery", "open-see-the-offer"]],
   );
 });
