@@ -93,7 +93,8 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
     let tree = Tree::at(context.workspace().root.clone());
     let mut sources = Sources::new(page, &tree, &url);
     for one in live.iter_mut().filter(|one| !one.hit.stack.is_empty()).take(MAX_TRACED) {
-        one.finding.cause = sources.trace(&one.hit.stack).await.ok().flatten().map(|traced| traced.cause);
+        let traced = sources.trace(&one.hit.stack).await.ok().flatten();
+        one.finding.cause = traced.filter(|traced| !traced.is_library).map(|traced| traced.cause);
     }
     let mut findings: Vec<Finding> = live.into_iter().map(|one| one.finding).collect();
     for finding in &mut findings {

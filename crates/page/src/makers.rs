@@ -31,6 +31,8 @@ pub struct Maker {
     /// The component that it is written in, and that one's file.
     pub owner: String,
     pub file: Option<String>,
+    /// Its owner's code is in the page, and not on a server.
+    pub has_code: bool,
     /// Its line and column, and those of all of its owner's tags.
     pub place: Option<(u32, u32)>,
     pub places: Vec<(u32, u32)>,

@@ -34,6 +34,8 @@ pub enum Origin {
     Library,
     #[default]
     Unknown,
+    /// No frame lies between the tag's and React's own.
+    Dropped,
     /// A file of the project, and the line and column if it still has them.
     Own(String, Option<(u32, u32)>),
 }
@@ -84,6 +86,7 @@ pub fn told_by(tree: &Tree, links: &[Link]) -> Told {
         return Told::default();
     };
     let inner = match (&sites[first], sites.get(first + 1)) {
+        (Site::Tag(tag), _) if first > 0 && react::only_wraps(tag, &links[first].maker) => None,
         // An element of the app's own component has a tag in there, which was not told of.
         (Site::Tag(tag), _) => match own_component(tree, tag).filter(|_| first > 0) {
             None => return outwards(tree, links, &sites, first),

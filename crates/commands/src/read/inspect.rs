@@ -95,7 +95,8 @@ impl Inspect {
                     .say(Tone::Caution, format!("only {index} lines were placed: use --offset for the rest"));
                 break;
             }
-            let uid = line.split_whitespace().next().unwrap_or_default().to_owned();
+            let uid =
+                line.split_whitespace().next().unwrap_or_default().trim_start_matches("uid=").to_owned();
             if let Some(source) = source_of_uid(&uid, session, &mut sources).await {
                 line.push_str(&format!("  {}", source.place()));
                 all.insert(uid, json!(source));

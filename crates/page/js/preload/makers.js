@@ -52,7 +52,7 @@
 
   /** @type {(fiber: any) => object} */
   function reactMaker(fiber) {
-    const [props, owner] = [fiber.memoizedProps, fiber._debugOwner];
+    const [props, owner] = [fiber.memoizedProps ?? fiber.props, fiber._debugOwner ?? fiber.owner];
     // A fiber keeps its first stack when another tag of its type takes it over. Its element has the present one.
     const parents = fiber.alternate ? [fiber.return, fiber.return?.alternate] : [];
     const siblings = parents.flatMap((one) => elementsIn(one?.memoizedProps?.children ?? one?.memoizedProps));
@@ -65,6 +65,7 @@
       name: nameOf(fiber),
       is_element: typeof fiber.type === "string",
       owner: nameOf(owner),
+      has_code: code !== "",
       file: written?.fileName ?? /fileName: "([^"]+)"/.exec(code)?.[1].replaceAll("\\\\", "/"),
       place: written && [written.lineNumber, written.columnNumber ?? 0],
       places: [...code.matchAll(/lineNumber: (\d+),\s*columnNumber: (\d+)/g)].map((one) => one.slice(1).map(Number)),
@@ -72,7 +73,7 @@
       is_reused,
       child_trace: is_reused ? elementsIn(props?.children)[0]?._debugStack?.stack : undefined,
       props: propsOf(props),
-      text: textOf(props?.children),
+      text: textOf(getOwnPropertyDescriptor(props ?? {}, "children")?.value),
     };
   }
 
@@ -105,7 +106,9 @@
   function fixedRunAround(element) {
     let top = element;
     while (top.parentElement && !top.parentElement.__vnode) top = top.parentElement;
-    const { children } = top.parentElement?.__vnode ?? {};
+    const around = top.parentElement?.__vnode;
+    if (!around || around.staticCount) return around;
+    const { children } = around;
     /** @type {(one: Node, other: Node) => boolean} */
     const isInOrder = (one, other) => !(one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_PRECEDING);
     const isIts = (/** @type {any} */ run) =>

@@ -26,6 +26,7 @@ mod exploring;
 mod files;
 mod fix;
 mod flows;
+mod frameworks;
 mod gates;
 mod icons;
 mod ids;

@@ -19,6 +19,8 @@ pub struct Traced {
     /// The app's own topmost frame, or else its component that the message names.
     /// Failing both it is the topmost frame, with no line if that is a library's.
     pub cause: Cause,
+    /// The cause is only the name of a library's file, which is not to be blamed.
+    pub is_library: bool,
     pub stack: Vec<String>,
 }
 
@@ -54,7 +56,9 @@ impl Sources<'_> {
             Some(&KEYLESS) => named().or(own),
             Some(_) => own.or_else(named),
         };
-        Ok(cause.or(places.into_iter().next().map(|(cause, _)| cause)).map(|cause| Traced { cause, stack }))
+        let Some((top, _)) = places.into_iter().next() else { return Ok(None) };
+        let is_library = cause.is_none() && top.line.is_none();
+        Ok(Some(Traced { cause: cause.unwrap_or(top), is_library, stack }))
     }
 
     pub(super) async fn place_of(&mut self, frame: &StackFrame) -> Result<(Cause, Whose)> {

@@ -8,6 +8,7 @@ use regex::Regex;
 use crate::file::line_and_column;
 use crate::parsed::TagAt;
 use crate::tree::Tree;
+use crate::tree::components::squashed;
 
 /// How the engines list an item of a list that lacks a key.
 pub const KEYLESS: &str = "<* key>";
@@ -18,10 +19,10 @@ const MAX_CALLBACK_BYTES: usize = 600;
 pub fn cause_among(tree: &Tree, listed: &[&str]) -> Option<Cause> {
     let names: Vec<&str> = listed.iter().map(|tag| name_in(tag)).collect();
     let files = &tree.components(false).files;
-    let is_in_listed = |tag: &TagAt| tag.owner().is_some_and(|owner| names.contains(&owner));
+    let is_in_listed = |tag: &TagAt| names.iter().any(|name| is_written_in(tag, name));
     let tags: Vec<TagAt> = files.iter().flat_map(|parsed| parsed.tags()).filter(is_in_listed).collect();
     for (at, (&printed, &name)) in listed.iter().zip(&names).enumerate() {
-        let inside: Vec<&TagAt> = tags.iter().filter(|tag| tag.owner() == Some(name)).collect();
+        let inside: Vec<&TagAt> = tags.iter().filter(|tag| is_written_in(tag, name)).collect();
         if !inside.is_empty() {
             return file_of(&inside);
         }
@@ -39,6 +40,12 @@ pub fn cause_among(tree: &Tree, listed: &[&str]) -> Option<Cause> {
         }
     }
     None
+}
+
+/// Vue prints `order-list.vue` as `OrderList`.
+fn is_written_in(tag: &TagAt, name: &str) -> bool {
+    let is_by_file = tag.parsed.dialect.is_component() && name.starts_with(char::is_uppercase);
+    tag.owner().is_some_and(|owner| owner == name || (is_by_file && squashed(owner) == squashed(name)))
 }
 
 fn file_of(tags: &[&TagAt]) -> Option<Cause> {

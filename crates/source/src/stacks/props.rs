@@ -37,7 +37,10 @@ fn by_attribute(Attribute { name, value, .. }: &Attribute, maker: &Maker) -> Opt
         key => squashed(key),
     };
     let given = maker.props.iter().find(|(key, _)| plain(key) == squashed(name)).map(|(_, value)| value);
+    // The other stacks tell only an element's attributes, which a binding may leave out and a library may add.
+    let is_bound = value.as_ref().is_some_and(|value| value.text().is_none());
     match (value.as_ref().and_then(|value| value.text()), given) {
+        _ if is_bound && !matches!(maker.stack, Stack::React | Stack::Vue) => Some(0),
         (Some(written), Some(Some(given))) if same_words(written, given) => Some(2),
         (Some(written), Some(Some(given))) if name == "class" => written
             .split_whitespace()
@@ -45,8 +48,7 @@ fn by_attribute(Attribute { name, value, .. }: &Attribute, maker: &Maker) -> Opt
             .then_some(1),
         (Some(_), Some(Some(_))) => REWRITTEN.contains(&name.as_str()).then_some(0),
         (_, Some(_)) => Some(2),
-        // The other stacks tell only an element's attributes, and a binding may set none.
-        (None, None) => (!matches!(maker.stack, Stack::React | Stack::Vue)).then_some(0),
+        (None, None) => (!is_bound && maker.stack != Stack::React).then_some(0),
         (Some(written), None) => written.is_empty().then_some(0),
     }
 }

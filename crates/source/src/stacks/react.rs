@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pageglass_model::artifact::StackFrame;
-use pageglass_page::makers::Maker;
+use pageglass_page::makers::{Maker, Stack};
 
 use super::props::{agreement, best_of};
 use super::{Link, Origin, Site, file_named, tag_starting_at};
@@ -29,10 +29,8 @@ pub fn caller_in(trace: &str) -> Result<StackFrame, Origin> {
         name if name.contains("UnknownOwner") || top.function.contains("UnknownOwner") => {
             Err(Origin::Unknown)
         }
-        // WebKit drops the frame of a function that ends in a call. Libraries are not built with `jsxDEV`.
-        name if name.contains("react_stack_bottom_frame") => {
-            Err(if top.function.contains("jsxDEV") { Origin::Unknown } else { Origin::Library })
-        }
+        // WebKit drops the frame of a function that ends in a call, and a server leaves out a library's.
+        name if name.contains("react_stack_bottom_frame") => Err(Origin::Dropped),
         _ if caller.url.is_empty() => Err(Origin::Unknown),
         _ if !caller.url.contains("://") => Err(Origin::Library),
         _ => Ok(caller),
@@ -55,12 +53,14 @@ pub(super) fn site(tree: &Tree, Link { maker, origin, child_origin }: &Link) -> 
     let (parsed, tag) = match (origin, &maker.file) {
         (Origin::Library, _) => return Site::Library,
         (Origin::Own(path, _), _) => (tree.parsed(path), tag_from(tree, origin)),
-        (Origin::Unknown, Some(named)) => {
+        (_, Some(named)) => {
             let Some(parsed) = file_named(tree, named) else { return Site::Library };
             (Some(parsed.clone()), shifted(&parsed, maker))
         }
-        (Origin::Unknown, None) if maker.places.is_empty() && maker.trace.is_empty() => return Site::Library,
-        (Origin::Unknown, None) => (None, None),
+        // Only the app's code is compiled with positions.
+        (Origin::Dropped, None) if maker.places.is_empty() => return Site::Library,
+        _ if maker.places.is_empty() && (maker.has_code || maker.trace.is_empty()) => return Site::Library,
+        _ => (file_of_owner(tree, maker), None),
     };
     let Some(parsed) = parsed else { return Site::Lost };
     match tag.filter(|tag| can_make(tag, maker)) {
@@ -78,6 +78,21 @@ pub(super) fn site(tree: &Tree, Link { maker, origin, child_origin }: &Link) -> 
             }
         }
     }
+}
+
+/// It makes no element, but clones its child and so becomes that one's owner.
+pub(super) fn only_wraps(tag: &TagAt, maker: &Maker) -> bool {
+    maker.stack == Stack::React && (tag.attribute("asChild").is_some() || maker.name.ends_with("Slot"))
+}
+
+/// The one file with a component of its owner's name, and with a tag wherever that has one.
+fn file_of_owner(tree: &Tree, maker: &Maker) -> Option<Arc<Parsed>> {
+    let is_its = |parsed: &&Arc<Parsed>| {
+        parsed.tags().any(|tag| tag.owner() == Some(&maker.owner))
+            && maker.places.iter().all(|&place| tag_starting_at(parsed, place).is_some())
+    };
+    let mut files = tree.components(false).files.iter().filter(is_its);
+    files.next().filter(|_| files.next().is_none()).cloned()
 }
 
 fn tag_from(tree: &Tree, origin: &Origin) -> Option<TagAt> {

@@ -57,6 +57,7 @@ fn an_owner_that_only_cloned_a_tag_is_passed() {
     let own = [react_at("button", "button.jsx", 3, 10), react_at("Button", "page.jsx", 7, 9)];
     let links = Vec::from_iter(own.into_iter().chain([library(), react_at("Trigger", "page.jsx", 6, 7)]));
     assert_eq!(places(&tree, &links), "button.jsx:3 page.jsx:7");
+    assert_eq!(places(&tree, &links[2..]), "", "the child's own tag is not known");
 }
 
 #[test]
@@ -74,6 +75,17 @@ fn a_fiber_that_another_tag_took_over_is_that_tags() {
     let mut taken = react_at("div", "page.jsx", 3, 25);
     (taken.maker.is_reused, taken.maker.props) = (true, vec![("className".into(), Some("page".into()))]);
     assert_eq!(places(&tree, &[taken]), "page.jsx:5");
+}
+
+#[test]
+fn past_reacts_cap_a_tag_is_found_by_its_owners_name_and_its_props() {
+    let (_folder, tree) = react_project();
+    let div = |places| {
+        json!({ "stack": "react", "name": "div", "is_element": true, "owner": "Page", "has_code": true,
+            "trace": "at UnknownOwner", "places": places, "props": [["className", "page"]] })
+    };
+    assert_eq!(places_of(&tree, &[div(json!([[5, 5]]))]), "page.jsx:5");
+    assert_eq!(places_of(&tree, &[div(json!([]))]), "", "a library has a component of that name");
 }
 
 #[test]
