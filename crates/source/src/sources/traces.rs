@@ -57,7 +57,8 @@ impl Sources<'_> {
             Some(_) => own.or_else(named),
         };
         let Some((top, _)) = places.into_iter().next() else { return Ok(None) };
-        let is_library = cause.is_none() && top.line.is_none();
+        let is_library = cause.is_none() && (top.line.is_none() || is_library(&format!("/{}", top.file)));
+        let top = if is_library { Cause { line: None, column: None, ..top } } else { top };
         Ok(Some(Traced { cause: cause.unwrap_or(top), is_library, stack }))
     }
 
@@ -70,15 +71,18 @@ impl Sources<'_> {
         };
         let name = if evaluated.is_some() { path.clone() } else { self.served_name(url) };
         let unplaced = |name: String, whose| (Cause::at(name, None, None, Via::Served), whose);
-        // Their maps are the large ones.
-        if is_library(&path) {
+        // Their maps are the large ones, and only a copy that the project keeps has lines to name.
+        let is_vendored = is_library(&path);
+        if is_vendored
+            && (evaluated.is_some() || ["node_modules", "/chunks/"].iter().any(|sign| path.contains(sign)))
+        {
             return Ok(unplaced(name, Whose::Library));
         }
         let (text, map) = match &evaluated {
             Some(name) => (None, self.evaluated_map(name).await?),
             None => match self.served(url).await? {
                 // A map named in a document belongs to one of its inline scripts, and does not count the document's lines.
-                Some(text) if text.trim_start().starts_with('<') => (Some(text), None),
+                Some(text) if is_vendored || text.trim_start().starts_with('<') => (Some(text), None),
                 text => (text, self.map_of(url).await?),
             },
         };
@@ -89,7 +93,10 @@ impl Sources<'_> {
             }
             let at = |name, line| Cause::at(name, Some(line), Some(*column), Via::Served);
             if let Some(file) = parsed.as_ref().and_then(|url| self.tree.find_served(url.path(), &text)) {
-                return (at(file.path, *line), Whose::Project);
+                return (at(file.path, *line), if is_vendored { Whose::Library } else { Whose::Project });
+            }
+            if is_vendored {
+                return unplaced(name, Whose::Library);
             }
             if evaluated.is_none() && parsed.is_none_or(|url| !self.is_own(&url)) {
                 return (at(name, *line), Whose::Library);
