@@ -121,8 +121,8 @@ fn is_update_socket(url: &str, initiator: &[StackFrame]) -> bool {
 pub fn is_weighing(call: &Request, all: &[Request]) -> bool {
     call.kind == ResourceKind::Fetch
         && call.initiator.is_empty()
-        && call.delivery.mime.starts_with("image/")
-        && all.iter().any(|other| other.url.contains("/dev-toolbar/"))
+        && all.iter().any(|other| other.url.contains("astro:toolbar") || other.url.contains("/dev-toolbar/"))
+        && all.iter().any(|other| other.kind == ResourceKind::Image && other.url == call.url)
 }
 
 pub fn is_chatter(text: &str) -> bool {
