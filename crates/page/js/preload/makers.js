@@ -42,7 +42,8 @@
   /** @type {(type: any) => any} What `memo` and `forwardRef` wrap. */
   const unwrapped = (type) => type?.type?.render ?? type?.type ?? type?.render ?? type;
   /** @type {(fiber: any) => string | undefined} A server component has a name, and no type. */
-  const nameOf = (fiber) => textOf(fiber?.type) ?? textOf(unwrapped(fiber?.type)?.name ?? fiber?.name);
+  const nameOf = (fiber) =>
+    textOf(fiber?.type) ?? textOf(unwrapped(fiber?.type)?.name || fiber?.type?.displayName || fiber?.name);
   /** @type {(children: unknown) => any[]} */
   const elementsIn = (children) =>
     [children]
