@@ -80,6 +80,17 @@ fn may_compile_to(written: &Declaration, served: &Declaration) -> bool {
     }
 }
 
+/// Whether the written value is a Sass or Less variable that is given the served one.
+fn is_variable_for(files: &[File], written: &Declaration, served: &Declaration) -> bool {
+    let name = written.value.rsplit('.').next().filter(|name| name.starts_with(['$', '@']));
+    let Some(start) = name.map(|name| format!("{name}:")) else { return false };
+    let mut values = files.iter().flat_map(|file| file.text.split(&start).skip(1));
+    values.any(|rest| {
+        let value = rest.split([';', '!', '\n']).next().unwrap_or_default();
+        css::value_skeleton(value.trim()) == css::value_skeleton(&served.value)
+    })
+}
+
 /// Whether a map that leads from a served declaration to this one can be believed.
 pub fn may_be_source(block: &Block, written: &Declaration, selector: &str, served: &Declaration) -> bool {
     let is_reused = block.resolved.is_empty()
@@ -122,6 +133,7 @@ pub fn declaration<'a>(
             let is_exact_name = block.resolved.split(',').any(|part| names_in(part) == names_in(selector));
             let is_own = own.contains(&file.path);
             let has_support = companions > 0 || is_own || files.len() == 1 || selector.contains('_');
+            let has_support = has_support || is_variable_for(files, &declaration, wanted);
             if !(agrees(&declaration, wanted) || (has_support && may_compile_to(&declaration, wanted))) {
                 continue;
             }
@@ -144,24 +156,6 @@ fn word_positions<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usiz
             && !text[at + word.len()..].starts_with(|letter| joins(letter) && letter != ':')
     };
     text.match_indices(word).map(|(at, _)| at).filter(is_whole)
-}
-
-fn line_at(text: &str, at: usize) -> &str {
-    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-    text[start..].lines().next().unwrap_or_default()
-}
-
-/// Where markup puts a utility class on the element that has all of `classes`.
-pub fn class_use<'a>(files: &'a [File], class: &str, classes: &str) -> Option<(&'a File, usize)> {
-    let markup = files.iter().filter(|file| !file.path.ends_with("css") && !file.path.ends_with(".less"));
-    let uses = markup.flat_map(|file| word_positions(&file.text, class).map(move |at| (file, at)));
-    let company = |file: &File, at| {
-        classes
-            .split_whitespace()
-            .filter(|other| word_positions(line_at(&file.text, at), other).next().is_some())
-            .count()
-    };
-    clear_winner(uses.map(|(file, at)| (company(file, at) as u32, (file, at))).collect())
 }
 
 /// `width: 400` is as likely to be a chart's option, unless something just before it says otherwise.
@@ -260,13 +254,24 @@ mod tests {
     }
 
     #[test]
-    fn a_utility_class_is_found_by_its_company() {
-        let sources = files(&[(
-            "A.jsx",
-            "<p className=\"w-96 p-2\">\n<p className=\"md:w-96 border\">\n<p className=\"w-96 border\">",
-        )]);
-        assert_eq!(class_use(&sources, "w-96", "w-96 border").map(|(_, at)| at), Some(70));
-        assert!(class_use(&sources, "w-96", "w-96").is_none());
+    fn of_twins_in_scoped_styles_that_of_the_elements_component_wins() {
+        let sources =
+            files(&[("A.vue", "<style>.t{top:1px}</style>"), ("B.vue", "<style>.t{top:1px}</style>")]);
+        let block = css::scan_file("served.css", ".t[data-v-12ab]{top:1px}").remove(0);
+        let found = declaration(&sources, &["B.vue".into()], &block, &block.selector, &block.declarations[0]);
+        assert_eq!(found.unwrap().file.path, "B.vue");
+    }
+
+    #[test]
+    fn a_map_is_believed_only_where_the_rule_and_the_value_fit() {
+        let served = css::scan_file("served.css", ".ui .name{color:#bbb}").remove(0);
+        let is_believed = |written: &str| {
+            let block = css::scan_file("a.scss", written).remove(0);
+            may_be_source(&block, &block.declarations[0], &served.selector, &served.declarations[0])
+        };
+        let sheets =
+            [".name{color:$pale}", "@mixin a{color:#bbb}", ".name{color:#111}", ".other{color:#bbb}"];
+        assert_eq!(sheets.map(is_believed), [true, true, false, false]);
     }
 
     #[test]

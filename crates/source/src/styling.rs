@@ -1,11 +1,15 @@
 //! Styles that are written on a tag or with its component, and that a library merges into one rule as it runs.
 
+mod content;
+mod inline;
 mod layers;
 mod notation;
 mod objects;
 mod reader;
 mod responsive;
 mod site;
+#[cfg(test)]
+mod tests;
 mod theme;
 mod token;
 mod wanted;
@@ -13,7 +17,9 @@ mod wanted;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use layers::{by_content, inline_rules, rules_of};
+pub use content::{generated_like, inline_like};
+pub use inline::inline_rules;
+pub use layers::rules_of;
 pub use notation::Notation;
 use pageglass_model::media;
 use pageglass_syntax::Expr;

@@ -26,7 +26,8 @@ pub async fn write(
 ) -> Result<()> {
     let Some(element) = &live[outcome.findings[0]].hit.element else { return Ok(()) };
     let frame = page.markup().id_of(element.handle)?.frame;
-    let mut writer = Writer { sources, experiment: page.experiment(element.handle)?, frame };
+    let is_themed = outcome.fix.iter().flatten().skip(1).any(Edit::is_new_rule);
+    let mut writer = Writer { sources, experiment: page.experiment(element.handle)?, frame, is_themed };
     let parts = Box::pin(parts::by_element(&mut writer, page, live, outcome)).await?;
     for part in parts.iter().chain(parts.is_empty().then_some(outcome)) {
         Box::pin(writer.record(live, part, fixes)).await?;
@@ -52,6 +53,8 @@ struct Writer<'a, 'b> {
     sources: &'a mut Sources<'b>,
     experiment: Experiment<'a>,
     frame: FrameId,
+    /// The fix adds a rule to its first edit, as one that keeps another theme's colour does.
+    is_themed: bool,
 }
 
 impl Writer<'_, '_> {
@@ -82,7 +85,8 @@ impl Writer<'_, '_> {
             // Lookalikes that each have their own style attribute, as a chart's labels do, are one fault.
             let is_grouped = outcome.fix.is_ok() || !suspect.is_attribute || located.is_of_element;
             group = is_grouped.then(|| group_of(&located, &found, blame));
-            if located.is_of_element || located.is_token {
+            let is_of_class = suspect.utility.is_some() && located.cause.line.is_some();
+            if located.is_of_element || located.is_token || is_of_class {
                 // The colour that is enough for the faintest text is enough for the rest.
                 let is_of_color = live[outcome.findings[0]].diagnosis() == Some(Diagnosis::Contrast);
                 remedy = first.filter(|_| !is_of_color).map(Edit::summary);
@@ -112,7 +116,8 @@ impl Writer<'_, '_> {
     }
 
     async fn locate_edit(&mut self, edit: &Edit) -> Result<Located> {
-        Box::pin(self.sources.locate_edit(edit, &self.experiment.origin(&edit.suspect).await?)).await
+        let origin = self.experiment.origin(&edit.suspect).await?;
+        Box::pin(self.sources.locate_edit(edit, self.is_themed, &origin)).await
     }
 
     /// A line of a bundle helps nobody. For a library's rule, the cause is the place that should override it.
@@ -132,8 +137,10 @@ impl Writer<'_, '_> {
         let Some(tag) = self.sources.source_of(&element).await?.filter(|tag| tag.line.is_some()) else {
             return Ok(served);
         };
-        if !self.sources.is_of_dependency(suspect, located) {
-            return Ok(Cause { line: None, column: None, ..served });
+        if suspect.is_attribute || !self.sources.is_of_dependency(suspect, located) {
+            // A rule of the project's that could not be found need not be anywhere near its tag's line.
+            let file = if suspect.sheet.is_some() { served.file } else { tag.file };
+            return Ok(Cause { file, line: None, column: None, ..served });
         }
         let (property, value) = lacked
             .cloned()
@@ -164,6 +171,7 @@ impl Writer<'_, '_> {
             let is_at_cause = blame.is_some_and(|blame| blame.suspect.selector == edit.suspect.selector);
             let other = Some(&edit.suspect.selector).filter(|_| !is_at_cause && edit.twins.is_none());
             let on = match edit.selector.as_ref().or(other) {
+                Some(_) if edit.classes.is_some() && is_at_cause => None,
                 Some(_)
                     if located.is_of_element && edit.selector.is_none() && located.cause.line.is_some() =>
                 {

@@ -153,7 +153,7 @@ fn a_utility_class_is_named_where_it_is_used() {
     let finding = overflow_at_700(&project, ".");
     assert_eq!(
         (blamed(&finding).as_str(), &finding["cause"]["class"]),
-        ("index.html:5 min-width: 804px (search)", &json!("min-w-[804px]"))
+        ("index.html:5 min-width: 804px (served)", &json!("min-w-[804px]"))
     );
     assert_eq!(finding["fix"]["css"], "#plans { min-width: auto !important }");
 }

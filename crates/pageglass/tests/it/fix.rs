@@ -75,7 +75,7 @@ fn assert_reasons(reply: &Value, list: &str, words: &[&str]) {
 }
 
 #[test]
-fn the_diff_applies_in_parts_or_whole_and_only_to_the_file_as_audited() {
+fn the_diff_applies_in_parts_or_whole_and_only_to_lines_that_are_as_audited() {
     let (project, run) = audited(SHEET);
     let project = project.with_env("CLICOLOR_FORCE", "1").with_env("PAGEGLASS_CHROMIUM", "./absent");
     let (reply, printed) = (project.json(&["fix"]), project.run(&["fix", "--budget", "300"]));
@@ -94,10 +94,10 @@ fn the_diff_applies_in_parts_or_whole_and_only_to_the_file_as_audited() {
     shell(&project, "pageglass fix > x.patch && patch -p1 < x.patch");
     assert_eq!(sheet(&project), whole);
 
-    project.write("site.css", format!("{SHEET} /* mine */"));
-    let refused = project.run(&["fix", "--write", "--json"]);
+    project.write("site.css", SHEET.replace("px;", "px !important;"));
+    let refused = project.run(&["fix", "--json"]);
     assert_reasons(&refused.json(), "not_fixed", &["site.css has changed since the audit"; 3]);
-    assert!(refused.code == Some(1) && !sheet(&project).contains("max-width"));
+    assert_eq!((refused.code, &refused.json()["diff"]), (Some(1), &json!("")));
 
     project.write("site.css", SHEET);
     let outside = project.write("../site.css", SHEET);
@@ -108,6 +108,17 @@ fn the_diff_applies_in_parts_or_whole_and_only_to_the_file_as_audited() {
     assert_reasons(&project.json(&["fix", "--write"]), "not_fixed", &reasons);
     assert_eq!([sheet(&project), fs::read_to_string(outside).unwrap()], [SHEET; 2]);
     assert_eq!(project.json(&["fix", id_of(&run, ".prices")])["summary"]["fixed"], 1);
+}
+
+#[test]
+fn after_a_hand_edit_the_untouched_lines_are_fixed_and_a_mended_one_is_not_listed() {
+    let (project, _) = audited(SHEET);
+    let by_hand =
+        SHEET.replace(".team {\twidth: 610px", "/* mine */\r\n.team {\twidth: 61%").replace("620px", "630px");
+    project.write("site.css", &by_hand);
+    let outcome = project.run(&["fix", "--write", "--json"]);
+    assert_reasons(&outcome.json(), "not_fixed", &["site.css has changed since the audit"]);
+    assert_eq!((outcome.code, sheet(&project)), (Some(1), by_hand.replacen("\twidth", "\tmax-width", 1)));
 }
 
 #[test]

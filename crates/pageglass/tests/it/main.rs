@@ -7,7 +7,8 @@
 pub mod fixtures;
 #[path = "../../../rules/tests/rules/recording.rs"]
 pub mod recording;
-pub mod support;
+pub mod styling;
+mod support;
 
 mod acting;
 mod bad_input;

@@ -43,7 +43,7 @@ impl Sources<'_> {
         });
         Ok(tokio::task::block_in_place(|| {
             let by_content = |wanted: Wanted| {
-                let rules = styling::by_content(tree, &theme, &wanted, wearer.is_none())?;
+                let rules = styling::generated_like(tree, &theme, &wanted, wearer.is_none())?;
                 Site::new(rules, None, wanted, false).located(Some(&theme), None, Via::Search)
             };
             let plain = wanted.clone();
@@ -65,12 +65,17 @@ impl Sources<'_> {
         suspect: &Suspect,
         origin: &Origin,
     ) -> Result<Option<Located>> {
-        let Some(authorship) = self.authorship(&origin.element_id()).await? else { return Ok(None) };
-        let served = Generated { nesting: "&".into(), text: origin.text.clone(), ..Generated::default() };
+        let authorship = self.authorship(&origin.element_id()).await?;
+        let text = origin.text.clone();
+        let served = Generated { wearer: None, nesting: "&".into(), base: text.clone(), text };
+        let wanted = Wanted::new(suspect, &served);
         Ok(tokio::task::block_in_place(|| {
-            let rules = styling::inline_rules(self.tree, &authorship.tags);
-            let site = Site::new(rules, None, Wanted::new(suspect, &served), true);
-            site.has_declaration().then(|| site.located(None, None, authorship.via))?
+            let (rules, via) = match &authorship {
+                Some(authorship) => (styling::inline_rules(self.tree, &authorship.tags), authorship.via),
+                None => (styling::inline_like(self.tree, &wanted)?, Via::Search),
+            };
+            let site = Site::new(rules, None, wanted, true);
+            site.has_declaration().then(|| site.located(None, None, via))?
         }))
     }
 

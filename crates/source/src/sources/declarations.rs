@@ -141,17 +141,18 @@ impl Sources<'_> {
         let Some(served) = served else {
             return (origin.kind != OriginKind::Linked).then(scripted).flatten().unwrap_or_else(unplaced);
         };
-        if let Some(class) = suspect.utility_class() {
-            let located = search::class_use(files(), &class, &origin.classes)
-                .map(found_at)
-                .or_else(|| self.as_it_is(served));
-            let Located { cause, .. } = located.unwrap_or_else(unplaced);
-            return Located::nowhere(Cause { class: Some(class), ..cause });
-        }
         let searched = |files: &[File], via| {
             let found =
                 search::declaration(files, own, &served.block, &suspect.selector, &served.declaration)?;
             Some(Located::in_file(found.file, &found.block, Some(&found.declaration), via))
+        };
+        // `site.css` beside a served `site.min.css` may itself be compiled.
+        let without_twin = || {
+            let name = served.url.rsplit('/').next().and_then(|name| name.split_once(".min.css"));
+            let twin = name.map(|(stem, _)| format!("/{stem}.css"));
+            let is_source =
+                |file: &&File| twin.as_ref().is_some_and(|twin| !format!("/{}", file.path).ends_with(twin));
+            files().iter().filter(is_source).cloned().collect::<Vec<_>>()
         };
         let from_dev_server = || {
             let file = self.tree.find(origin.dev_file.as_ref()?.split('?').next()?, None)?;
@@ -165,8 +166,9 @@ impl Sources<'_> {
                 (!is_editable && origin.kind == OriginKind::Attribute).then(|| self.in_page_source(served))?
             })
             .or_else(|| {
-                (!is_editable && !is_foreign && origin.kind != OriginKind::Attribute)
-                    .then(|| searched(files(), Via::Search))?
+                (!is_editable && !is_foreign && origin.kind != OriginKind::Attribute).then(|| {
+                    searched(&without_twin(), Via::Search).or_else(|| searched(files(), Via::Search))
+                })?
             })
             .or_else(|| (!is_editable && origin.kind != OriginKind::Linked).then(scripted)?)
             .or(as_it_is)

@@ -39,6 +39,7 @@ impl Sources<'_> {
         &mut self,
         mut located: Located,
         edit: &Edit,
+        is_themed: bool,
         frame: &FrameId,
     ) -> Result<Located> {
         let Suspect { property, value: old, .. } = &edit.suspect;
@@ -54,7 +55,7 @@ impl Sources<'_> {
             return Ok(located);
         }
         let markup = self.page.markup();
-        let effect = match recolouring(edit) {
+        let effect = match recolouring(edit).filter(|_| !is_themed) {
             Some(new) => Some(markup.recolouring(frame, [old, new], located.picks_ink).await?),
             None => None,
         };
@@ -72,9 +73,10 @@ impl Sources<'_> {
         })
     }
 
-    pub async fn locate_edit(&mut self, edit: &Edit, origin: &Origin) -> Result<Located> {
+    /// With `is_themed`, its fix keeps the old colour for another theme, which one definition cannot.
+    pub async fn locate_edit(&mut self, edit: &Edit, is_themed: bool, origin: &Origin) -> Result<Located> {
         let (located, frame) = (self.locate(&edit.suspect, origin).await?, origin.element_id().frame);
-        let located = Box::pin(self.at_token_or_use(located, edit, &frame)).await?;
+        let located = Box::pin(self.at_token_or_use(located, edit, is_themed, &frame)).await?;
         let anchor = &edit.suspect.selector;
         let is_marked = without_marks(anchor) != *anchor;
         let is_scoped = is_marked || located.is_of_element || anchor.split(['.', ' ']).any(is_hashed);

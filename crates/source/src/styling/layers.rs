@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use pageglass_page::markup::Excerpt;
-use pageglass_syntax::{Attribute, Dialect, Expr, Kind};
+use pageglass_syntax::{Attribute, Expr, Kind};
 
-use super::reader::{Reader, followed};
+use super::reader::Reader;
 use super::site::Opening;
-use super::{Body, Entry, Notation, Rule, Theme, Wanted};
-use crate::css;
+use super::{Body, Entry, Notation, Rule, Theme};
 use crate::parsed::{Parsed, TagAt};
-use crate::search::clear_winner;
 use crate::tree::Tree;
 
 const MAX_BASES: usize = 8;
@@ -94,7 +92,7 @@ pub fn rules_of(
 }
 
 /// Whether one of its attributes has a prop of its component in it.
-fn passes_on(tag: &TagAt, props: &[&str]) -> bool {
+pub fn passes_on(tag: &TagAt, props: &[&str]) -> bool {
     let values = tag.attributes.iter().flat_map(|one| &one.value);
     let mut words = values
         .filter_map(|value| tag.file().text.get(value.span.clone()))
@@ -114,7 +112,7 @@ fn styled_base(callee: &Expr) -> Option<&Expr> {
     }
 }
 
-fn read_styled(tree: &Tree, parsed: &Arc<Parsed>, value: &Expr, rules: &mut Vec<Rule>) {
+pub fn read_styled(tree: &Tree, parsed: &Arc<Parsed>, value: &Expr, rules: &mut Vec<Rule>) {
     let reader = Reader::new(tree, parsed, Notation::Plain);
     match &value.kind {
         Kind::Call(_, styles) => styles.iter().for_each(|style| reader.read(style, None, rules)),
@@ -122,7 +120,7 @@ fn read_styled(tree: &Tree, parsed: &Arc<Parsed>, value: &Expr, rules: &mut Vec<
     }
 }
 
-fn base_of(value: &Expr) -> Option<&Expr> {
+pub fn base_of(value: &Expr) -> Option<&Expr> {
     let (Kind::Call(callee, _) | Kind::Tagged(callee, _)) = &value.kind else { return None };
     styled_base(callee)
 }
@@ -189,84 +187,4 @@ fn name_in_mui(parsed: &Parsed, name: &str) -> Option<String> {
     let (from, (_, there)) = names.find(|(_, (here, _))| here == name)?;
     let own = if there == "default" { from.rsplit('/').next()? } else { there };
     Some(if from.contains("icons-material") { "SvgIcon" } else { own }.into())
-}
-
-/// A tag's `style`, in any stack, and those of the tags that pass theirs on to it.
-pub fn inline_rules(tree: &Tree, tags: &[TagAt]) -> Vec<Rule> {
-    let mut rules = Vec::new();
-    for (index, tag) in tags.iter().enumerate() {
-        let is_plain = tag.parsed.dialect.is_script() && tag.file().path.ends_with('x')
-            || tag.parsed.dialect == Dialect::Script && !tag.file().text.contains("styleMap");
-        let notation = if is_plain { Notation::Plain } else { Notation::Literal };
-        let reader = Reader::new(tree, &tag.parsed, notation).certain_if(index == 0);
-        let (text, mut directives) = (&tag.file().text, Vec::new());
-        for Attribute { name, span, value } in &tag.attributes {
-            let Some(value) = value else { continue };
-            match (name.strip_prefix("style:"), &value.kind) {
-                (Some(property), _) => {
-                    let entry = Entry { key: name.clone(), span: span.clone(), value: value.clone() };
-                    directives.extend(reader.settings(&[property.into()], &entry));
-                }
-                _ if name != "style" && name != "ngStyle" => {}
-                (_, Kind::Text { inner, .. }) => {
-                    reader.blocks(css::scan(text, inner.clone(), false), &[], &mut rules)
-                }
-                (_, Kind::Join(parts)) if parts.iter().step_by(2).all(|part| part.text().is_some()) => {
-                    let holes =
-                        parts.windows(3).step_by(2).map(|three| three[0].span.end..three[2].span.start);
-                    let within = value.span.start + 1..value.span.end.saturating_sub(1);
-                    if parts.first().is_some_and(|first| first.span.start == within.start) {
-                        reader.blocks(
-                            css::scan_around(text, within, &Vec::from_iter(holes)),
-                            &[],
-                            &mut rules,
-                        );
-                    }
-                }
-                _ => reader.read(value, Some(span.clone()), &mut rules),
-            }
-        }
-        if !directives.is_empty() {
-            rules.push(reader.rule(tag.span.start, directives, Body::Props(tag.clone(), Notation::Literal)));
-        }
-        if !tag.spreads() && !tag.is_vue_root() && !passes_on(tag, &["style"]) {
-            break;
-        }
-    }
-    rules
-}
-
-/// The one style in the project that has what the rule has, for an element whose tag is not known.
-pub fn by_content(tree: &Tree, theme: &Arc<Theme>, wanted: &Wanted, is_global: bool) -> Option<Vec<Rule>> {
-    let mut scored = Vec::new();
-    for parsed in &tree.components(false).files {
-        let mut judge = |read: &dyn Fn(&mut Vec<Rule>)| {
-            let mut rules = Vec::new();
-            read(&mut rules);
-            scored.extend(wanted.likeness(&rules).map(|score| (score, rules)));
-        };
-        let definitions = parsed.outline.bindings.iter().filter(|one| one.name != "default" && !is_global);
-        for value in definitions.map(|one| &one.value) {
-            let (Kind::Call(callee, _) | Kind::Tagged(callee, _)) = &value.kind else { continue };
-            if base_of(value).is_some() || callee.path().as_deref() == Some("css") {
-                judge(&|rules| read_styled(tree, parsed, value, rules));
-            }
-        }
-        for tag in &parsed.outline.tags {
-            let ways = match is_global {
-                true => vec![("styles", Notation::Plain)],
-                false => vec![("css", Notation::Plain), ("sx", Notation::Sx(theme.clone()))],
-            };
-            for (name, notation) in ways {
-                let Some(Attribute { span, value: Some(value), .. }) = tag.attribute(name) else { continue };
-                // A `css` that has a name was judged under that.
-                if name != "css" || followed(tree, parsed, value).is_none() {
-                    judge(&|rules| {
-                        Reader::new(tree, parsed, notation.clone()).read(value, Some(span.clone()), rules)
-                    });
-                }
-            }
-        }
-    }
-    clear_winner(scored)
 }

@@ -174,7 +174,9 @@ impl Site {
                 is_hole && !one.value.contains("theme")
             })
         };
-        if !edit.is_new_rule() && edit.declarations().any(is_passed) {
+        let is_handed_on =
+            !edit.removed.is_empty() && edit.changes.iter().any(|(_, value)| *value == edit.suspect.value);
+        if !edit.is_new_rule() && !is_handed_on && edit.declarations().any(is_passed) {
             return None;
         }
         let declaration = block.setting(&edit.suspect.property).cloned();

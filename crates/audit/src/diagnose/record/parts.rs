@@ -18,7 +18,9 @@ pub(super) async fn by_element(
 ) -> Result<Vec<Outcome>> {
     let Some(blame) = &outcome.blame else { return Ok(Vec::new()) };
     let located = writer.locate(&blame.suspect).await?;
-    let is_untold = located.is_opaque() && writer.sources.is_of_dependency(&blame.suspect, &located);
+    let is_untold = located.is_opaque()
+        && !blame.suspect.is_attribute
+        && writer.sources.is_of_dependency(&blame.suspect, &located);
     if !located.is_of_element && !is_untold {
         return Ok(Vec::new());
     }

@@ -178,7 +178,7 @@ mod exhaustive {
                     "site.css:11 color: color-mix(in oklab, var(--black) 30%, transparent) -> color: color-mix(in oklab, var(--black) 55%, transparent)",
                 ),
                 ("#step", "site.css:5 --faint: var(--gray-400) -> --faint: var(--gray-500)"),
-                ("#utility", "index.html:3 color: var(--gray-400) (search) -> color: var(--gray-500)"),
+                ("#utility", "index.html:3 color: var(--gray-400) -> color: var(--gray-500) on #utility"),
                 ("#field", "site.css:14 color: #ccc -> color: var(--gray-500)"),
                 ("#link", "site.css:15 color: #4b81ff -> color: #4b81ff on nav a"),
                 ("#axis", "site.css:16 fill: #aaa -> fill: var(--gray-500)"),

@@ -234,7 +234,7 @@ mod exhaustive {
         project.write("vendor/kit.css", ".note { white-space: nowrap }\n");
         project.write("site.css", "h1 {\n  margin: 0;\n}\n");
         let (fault, sheet) = mended(&project, &[]);
-        assert_eq!(fault["cause"]["file"], "vendor/kit.css");
+        assert_eq!(crate::causes::blamed(&fault), "site.css:1 white-space: normal (served)");
         assert_eq!(sheet, "h1 {\n  margin: 0;\n}\n\n.note {\n  white-space: normal;\n}\n");
     }
 
