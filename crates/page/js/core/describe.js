@@ -3,6 +3,7 @@
 import { shifted, toRect } from "./area.js";
 import { lookUp, perPass, perTree } from "./memo.js";
 import { flatContains, flatParent, leadingText, rootOf, tidy } from "./tree.js";
+import { contains } from "./unshadowed.js";
 
 /** @import { Element as Described, Rect } from "../artifacts.js" */
 /** @import { Area } from "./area.js" */
@@ -210,7 +211,7 @@ function wordsOf(element) {
 
 /** A select's options are its answers, and not its name. @type {(select: HTMLSelectElement) => string} */
 function wordsOfSelect(select) {
-  const parts = [...(select.labels[0]?.childNodes ?? [])].filter((part) => !part.contains(select));
+  const parts = [...(select.labels[0]?.childNodes ?? [])].filter((part) => !contains(part, select));
   const label = parts.map((part) => (part instanceof Element ? leadingText(part, 40) : part.nodeValue)).join(" ");
   const [named, ...fallbacks] = ["aria-label", "title", "name"].map((name) => select.getAttribute(name));
   return [named, label, ...fallbacks].map((words) => tidy(words ?? "", 40)).find(Boolean) ?? "";
