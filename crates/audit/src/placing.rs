@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use pageglass_engine::Result;
+use pageglass_model::Severity;
 use pageglass_model::finding::stable_id;
 use pageglass_page::Page;
 use pageglass_rules::{LiveFinding, Written};
@@ -44,6 +45,8 @@ async fn place_one(
 ) -> Result<()> {
     let element = match (&hit.element, &hit.written) {
         (Some(element), _) => Some(page.markup().id_of(element.handle)?),
+        // Advice about the head is not worth reading the project for.
+        (_, Some(Written::Element(_))) if finding.severity == Severity::Info => None,
         (_, Some(Written::Element(selector))) => page.markup().first_of(selector).await?,
         (_, Some(Written::Address(url))) => page.markup().loader_of(url).await?,
         _ => None,

@@ -1,5 +1,6 @@
 //! Where an element is written: its own tag, and the tags of the components around that.
 
+mod attributes;
 mod content;
 mod fit;
 mod names;

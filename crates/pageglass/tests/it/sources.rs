@@ -161,3 +161,14 @@ fn a_finding_with_no_element_is_at_the_tag_or_the_rule_that_names_its_file() {
         );
     }
 }
+
+#[test]
+fn a_file_is_still_the_pages_own_when_a_dev_server_adds_a_script_to_it() {
+    let written = "<!doctype html>\n<html lang=en>\n<head>\n<title>Twins</title>\n</head>\n<body>\n<p><button></button>\n<p><button></button>\n</body>";
+    let (project, server) = (Project::new(), Server::start());
+    project.write("index.html", written);
+    project.write("copy.html", written);
+    server.route("/", Response::html(written.replace("<head>", "<head><script>0</script>")));
+    let run = project.audit(&[&server.url("/"), "--only", "a11y_missing_name", "--width", "800"]);
+    assert_eq!(places(&run, "a11y_missing_name"), ["index.html:7", "index.html:8"]);
+}

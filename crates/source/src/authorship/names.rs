@@ -71,18 +71,10 @@ pub fn by_mui_name(tag: &TagAt, name: &str, element: &Excerpt, package: &str) ->
     let by_prop =
         |Attribute { name: prop, value, .. }: &Attribute| match value.as_ref().map(|value| &value.kind) {
             Some(Kind::Text { value, .. }) if prop == "variant" && name == "Typography" => {
-                if has(format!("-{value}")) {
-                    0.0
-                } else {
-                    -4.0
-                }
+                if has(format!("-{value}")) { 0.0 } else { -4.0 }
             }
             Some(Kind::Number(span)) if name == "Grid" && prop.len() == 2 => {
-                if has(format!("-{prop}-{span}")) {
-                    0.3
-                } else {
-                    -2.0
-                }
+                if has(format!("-{prop}-{span}")) { 0.3 } else { -2.0 }
             }
             _ => 0.0,
         };

@@ -1,5 +1,6 @@
 //! Where an element is written: as its framework says, in the served file, or by a search.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use pageglass_engine::Result;
@@ -13,6 +14,7 @@ use crate::authorship::{Authorship, Context, Search};
 use crate::parsed::Parsed;
 use crate::stacks::Told;
 use crate::tree::components::Components;
+use crate::tree::file_path;
 
 #[derive(Clone, Default)]
 pub(super) struct Found {
@@ -98,7 +100,15 @@ impl Sources<'_> {
             let read = || {
                 let path = url?.path().to_owned();
                 let spellings = [path.clone(), format!("{path}.html"), format!("{path}/")];
-                let file = spellings.iter().find_map(|path| self.tree.find_served(path, &text))?;
+                let identical = spellings.iter().find_map(|path| self.tree.find_served(path, &text));
+                // A dev server adds a script or two.
+                let near = || {
+                    spellings
+                        .iter()
+                        .filter_map(|path| self.tree.find(&file_path(path), None))
+                        .find(|file| is_mostly_in(&file.text, &text))
+                };
+                let file = identical.or_else(near)?;
                 Some(Parsed::new(file, Dialect::Html))
             };
             let parsed = tokio::task::block_in_place(read);
@@ -106,4 +116,14 @@ impl Sources<'_> {
         }
         Ok(self.documents[served].clone())
     }
+}
+
+/// All but a few of its lines are served as they are, so it is no template.
+fn is_mostly_in(written: &str, served: &str) -> bool {
+    let served: HashSet<&str> = served.lines().map(str::trim).collect();
+    let (kept, changed): (Vec<&str>, _) =
+        written.lines().map(str::trim).partition(|line| served.contains(line));
+    changed.len() <= 3
+        && kept.len() > 2 * changed.len()
+        && !changed.iter().any(|line| line.contains("{{") || line.contains("{%"))
 }
