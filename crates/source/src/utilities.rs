@@ -68,7 +68,8 @@ impl Vocabulary {
 
     /// The widths at which Tailwind's variants start.
     pub fn screens(&self) -> impl Iterator<Item = u32> {
-        self.named_screens().filter(|_| self.is_open).map(|(_, px)| px)
+        let is_served = |name: &str| self.served.keys().any(|class| class.starts_with(&format!("{name}:")));
+        self.named_screens().filter(move |(name, _)| self.is_open || is_served(name)).map(|(_, px)| px)
     }
 
     fn named_screens(&self) -> impl Iterator<Item = (&str, u32)> {

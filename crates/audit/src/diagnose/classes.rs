@@ -16,7 +16,7 @@ use super::outcome::{NO_TIME, Outcome};
 
 /// What a fix counts for more if classes cannot say it, and for each that has a formula or a width of its own.
 const UNSAYABLE_COST: f64 = 1.5;
-const ARBITRARY_COST: f64 = 0.9;
+const ARBITRARY_COST: f64 = 1.2;
 
 /// Of each document that has a finding with a cause in its styles.
 #[derive(Default)]

@@ -12,7 +12,7 @@ export const carriers = {
     const suspect = suspectAt(index);
     const kin = kinOf(carriedBy(suspect)?.carrier ?? suspect.element);
     return nearestOf(kin, nodes.map(elementOf)).map((near) =>
-      (withSiblings ? siblingsAmong(kin, near) : near).map(handleOf),
+      (withSiblings ? siblingsAmong(kin, near, /^$|^(white|text|font)-/.test(suspect.property)) : near).map(handleOf),
     );
   },
   /** @type {(index: number, node: number, nodes: number[]) => object} On one element, and for just these. */

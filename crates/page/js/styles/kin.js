@@ -13,6 +13,7 @@ import { classOf, dialect, isReset, withoutScales } from "./utilities.js";
 /** With fewer, other tags are likely to have the same ones, and the parent must be alike too. */
 const TELLING_CLASSES = 4;
 const MAX_DEPTH = 6;
+const MIN_TEXT_SHARE = 0.6;
 
 /** @type {(element: Element) => Element | null} A form's fields hide its own members. */
 const parentOf = (element) => Reflect.get(Node.prototype, "parentElement", element);
@@ -122,6 +123,13 @@ export function nearestOf(kin, elements) {
   });
 }
 
-/** @type {(kin: Element[], some: Element[]) => Element[]} Those that share a parent with one of `some`. */
-export const siblingsAmong = (kin, some) =>
-  kin.filter((one) => some.some((other) => parentOf(other) === parentOf(one)));
+/**
+ * Those that share a parent with one of `some`. Where the fault comes from the text, a far shorter one cannot have it.
+ * @type {(kin: Element[], some: Element[], isOfText: boolean) => Element[]}
+ */
+export function siblingsAmong(kin, some, isOfText) {
+  const lengthOf = (/** @type {Element} */ element) => (isOfText ? String(element.textContent).length : 0);
+  return kin.filter((one) =>
+    some.some((other) => parentOf(other) === parentOf(one) && lengthOf(one) >= lengthOf(other) * MIN_TEXT_SHARE),
+  );
+}

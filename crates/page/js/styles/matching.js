@@ -171,7 +171,11 @@ export const rulesOnFocus = (element) =>
       selector.includes(":focus") && isSelected(element, selector.replace(/:focus[\w-]*/g, ":is(*)"), root),
   );
 
+/** MUI's own, which its apps have whether or not this page uses them. */
+const MUI_QUERIES = [600, 900, 1200, 1536].map((px) => `(min-width: ${px}px)`);
+
 export const sheetQueries = () =>
   [...new Set(indexedRules().flatMap(({ conditions }) => conditions))]
     .filter((condition) => condition.startsWith("@media "))
-    .map((condition) => condition.slice("@media ".length));
+    .map((condition) => condition.slice("@media ".length))
+    .concat(document.querySelector("[class^=Mui]") ? MUI_QUERIES : []);

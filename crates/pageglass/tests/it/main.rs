@@ -63,3 +63,4 @@ mod stories;
 mod sweep;
 mod text_output;
 mod unseen;
+mod utilities;

@@ -46,7 +46,6 @@ fn longhands_of<'a>(declarations: impl IntoIterator<Item = &'a (String, String)>
 fn range_of(query: &str) -> Option<(u32, Option<u32>)> {
     let edges = Vec::from_iter(media::boundaries(query));
     match edges[..] {
-        _ if query.contains(',') => None,
         [from, to] => Some((from, Some(to))),
         [from] if query.contains("min-width") || query.contains("width >") => Some((from, None)),
         [to] => Some((0, Some(to))),
@@ -123,7 +122,9 @@ impl Classes<'_> {
         let scheme = edit.only_at.as_deref().filter(|query| query.contains("prefers-color-scheme"));
         let Some(theme) = scheme.or(Some(mark.trim_end()).filter(|mark| !mark.is_empty())) else {
             return match &edit.only_at {
-                Some(query) => self.within(edit, &like, range_of(query)?),
+                Some(query) => {
+                    query.split(',').try_for_each(|part| self.within(edit, &like, range_of(part)?))
+                }
                 None => self.everywhere(edit, &like),
             };
         };

@@ -111,6 +111,9 @@ impl Vocabulary {
                 ("grid-template-columns", _) if let Some(count) = columns(value) => {
                     *value = format!("repeat({count}, minmax(0, 1fr))")
                 }
+                (_, None) if self.root_px == 16.0 && value.ends_with(" - 32px)") => {
+                    *value = value.replace(" - 32px)", " - 2rem)")
+                }
                 ("line-height", _) if value == "1.2" => *value = "1.25".into(),
                 (_, Some(px)) if px > 0.0 && ROUNDED.iter().any(|stem| property.starts_with(stem)) => {
                     let is_given = *property == "min-height" && edit.suspect.property == "height";

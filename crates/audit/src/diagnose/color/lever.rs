@@ -3,6 +3,7 @@
 use pageglass_model::artifact::ColorPair;
 use pageglass_model::color::Rgb;
 use pageglass_page::experiment::{Layer, Paint, Place};
+use pageglass_source::is_library;
 use pageglass_source::notation::opaque;
 
 use super::chain::{Link, links};
@@ -210,7 +211,9 @@ fn on_side(model: &Model, swatch: &Swatch, side: Side) -> Vec<Lever> {
     let is_use_wrong =
         context.is_none() || (is_wrong(used) && !model.declarations[used.declaration].is_missing);
     if is_use_wrong {
-        levers.push(lever(Kind::Swap, used));
+        // A library's token cannot be edited, and it has other helpers.
+        let at = if is_of_library(model, used.declaration, &links) { 0 } else { levers.len() };
+        levers.insert(at, lever(Kind::Swap, used));
     }
     if wrong.is_empty() && links.iter().all(may_change) && (links.len() > 1 || !is_use_wrong) {
         levers.push(lever(Kind::Nudge, last));
@@ -220,6 +223,16 @@ fn on_side(model: &Model, swatch: &Swatch, side: Side) -> Vec<Lever> {
     }
     levers.extend(context.map(|within| Lever { within: Some(within), ..lever(Kind::Context, used) }));
     levers
+}
+
+/// Whether it is a helper class that reads a token of the library that it comes with.
+pub fn is_of_library(model: &Model, used: usize, links: &[Link]) -> bool {
+    let sheet = links
+        .get(1..)
+        .and_then(<[Link]>::last)
+        .and_then(|last| model.declarations[last.declaration].suspect.sheet.as_ref());
+    model.declarations[used].suspect.utility.is_some()
+        && sheet.is_some_and(|sheet| is_library(sheet) || sheet.contains(".min."))
 }
 
 /// What paints the text's own box, or else what fades or paints one around it.

@@ -62,15 +62,15 @@ impl Search<'_> {
                 false if is_sibling => step,
                 false if !has_same_hue(was, is) || step > furthest => continue,
                 false if is_role => step - STEP,
-                false => step + STEP,
+                // Of several greys that would do, this is the one that people reach for.
+                false => step + if hue_of(&name) == Some("gray") { STEP / 2.0 } else { STEP },
             };
             found.push((rank, value));
         }
         found.sort_by(|one, other| one.0.total_cmp(&other.0));
         // Translucent text is meant to take on what is behind it.
-        let thicker = self.shade(link).filter(|_| {
-            old.contains('/') && link.alpha().is_some() || link.color.is_some_and(|color| color.alpha() < 1.0)
-        });
+        let is_translucent = old.contains('/') || link.color.is_some_and(|color| color.alpha() < 1.0);
+        let thicker = self.shade(link).filter(|_| is_translucent && model.vocabulary.is_open());
         thicker.into_iter().chain(found.into_iter().map(|(_, value)| value).take(MAX_OFFERED)).collect()
     }
 }

@@ -7,7 +7,7 @@ use pageglass_page::experiment::{Edit, Place};
 use pageglass_source::notation::{number, opaque, respell};
 
 use super::chain::{Link, links};
-use super::lever::{Kind, Lever, Side, forgotten_surface, longest_fill_step};
+use super::lever::{Kind, Lever, Side, forgotten_surface, is_of_library, longest_fill_step};
 use super::model::{Change, INVERT, Model, Swatch};
 use super::shade::{distance, has_same_hue, is_grey, lightened, lightness};
 use super::values::{Search, scrim_color};
@@ -66,7 +66,8 @@ pub fn remedies(model: &Model, lever: Lever, swatches: &[&Swatch], earlier: &[Ch
         }
         (Kind::Swap, Some(link)) => {
             let classes = search.palette(link, &model.declarations[declaration].suspect);
-            let swaps = if model.vocabulary.is_open() && !classes.is_empty() {
+            let is_for_classes = model.vocabulary.is_open() && !classes.is_empty();
+            let swaps = if is_for_classes || is_of_library(model, declaration, &chain) {
                 Vec::new()
             } else {
                 maker.swaps(search, link)

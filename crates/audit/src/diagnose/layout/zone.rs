@@ -87,7 +87,9 @@ impl Breakpoints {
         let reach = high + MAX_BREAKPOINT_PX.min((f64::from(high) * MAX_BREAKPOINT_SHARE) as u32);
         let own = self.boundaries.range(high + 1..=reach.min(limit + 2).max(high + 1)).next();
         let own = self.screens.range(high + 1..).next().filter(|first| **first <= limit + 1).or(own);
-        let end = own.map_or((high + PADDING_PX).next_multiple_of(ROUND_PX), |first| first - 1).min(limit);
+        // A class names the first width at which it no longer holds.
+        let round = (high + PADDING_PX).next_multiple_of(ROUND_PX) - u32::from(!self.screens.is_empty());
+        let end = own.map_or(round, |first| first - 1).min(limit);
         [end, end.max(high + PADDING_PX + (f64::from(high) * FLUID_SHARE) as u32).min(limit)]
     }
 
@@ -148,8 +150,15 @@ impl Zone {
         for pair in broken.clone().ranges().windows(2).filter(|pair| pair[1][0] - pair[0][1] <= NEAR_PX) {
             broken.add(pair[0][1], pair[1][0]);
         }
+        // Classes go up by steps. Where a sidebar brings a fault back, nobody undoes the change just before it.
+        let mut spanned = broken.clone();
+        for pair in broken.ranges().windows(2).filter(|_| !breakpoints.screens.is_empty()) {
+            if breakpoints.viewports.range(pair[0][1] + 1..pair[1][0]).next().is_none() {
+                spanned.add(pair[0][1], pair[1][0]);
+            }
+        }
         let (mut scope, mut allowed) = (Widths::default(), Widths::default());
-        for &[low, high] in broken.ranges() {
+        for &[low, high] in spanned.ranges() {
             let (start, [end, last]) = (breakpoints.start_below(low), breakpoints.ends_above(high));
             scope.add(start, end);
             allowed.add(start, last);

@@ -48,6 +48,8 @@ pub struct Chain {
     pub has_dark_mode: bool,
     /// A build makes any utility class that the markup asks for.
     pub makes_classes: bool,
+    /// The widths that such classes have names for.
+    pub screens: BTreeSet<u32>,
     /// For text: the definition of the custom property that gives its size.
     pub token: Option<Suspect>,
     /// For a sliver: the declarations that apply just outside it.
@@ -80,6 +82,7 @@ impl Chain {
             page_width: width.into(),
             has_dark_mode: false,
             makes_classes: scene.vocabularies.of(one).is_open(),
+            screens: scene.vocabularies.of(one).screens().collect(),
             hit: hit.clone(),
             token: None,
             beyond: Vec::new(),

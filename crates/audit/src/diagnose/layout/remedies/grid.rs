@@ -1,10 +1,10 @@
 //! Columns that are wider than their grid.
 
-use pageglass_page::experiment::{Link, Site};
+use pageglass_page::experiment::{Link, Site, Suspect};
 use pageglass_rules::Diagnosis;
 use pageglass_source::notation;
 
-use super::chain::{Chain, SLACK_PX, Shape};
+use super::chain::{Chain, SLACK_PX, Shape, boundaries_of};
 use super::remedy::{Remedy, Step};
 
 const ROUND_PX: f64 = 10.0;
@@ -165,7 +165,29 @@ pub fn propose(chain: &Chain, at: usize) -> Vec<Remedy> {
         offer(1.8, "minmax(0, 1fr)".into());
     }
     remedies.extend(stacked_areas(chain, at, &why));
+    if used.len() > 2 && track.is_some() && declared.utility.is_some() {
+        remedies.extend(ladders(chain, at, declared, &used, &why));
+    }
     remedies
+}
+
+/// One column on a phone, and from a breakpoint on as many as fit, until there is room for all.
+fn ladders(chain: &Chain, at: usize, declared: &Suspect, used: &[f64], why: &str) -> Vec<Remedy> {
+    let columns =
+        |count: usize| Step::change(at, declared, format!("grid-template-columns: repeat({count}, 1fr)"));
+    let (first, end) =
+        (boundaries_of(declared).last().copied(), chain.range.ranges().last().map_or(0, |range| range[1]));
+    // Fixed tracks outlast this finding, which is only of the item that sticks out furthest.
+    let needed = used.iter().sum::<f64>() + chain.page_width - chain.links[at].content.width;
+    let (count, end) = (used.len(), end.max(needed as u32));
+    let screens = chain.screens.iter().filter(|screen| first < Some(**screen) && **screen <= end);
+    let (middle, fewest) = (count.div_ceil(2), if count > 5 { 2 } else { 1 });
+    let ladder = |(screen, cost): (&u32, f64)| {
+        Remedy::new(cost, columns(middle), why)
+            .with([Step { below: Some(*screen), ..columns(fewest) }])
+            .scoped()
+    };
+    screens.zip([1.25, 1.3]).map(ladder).collect()
 }
 
 /// Named areas hold their columns open, so they are stacked too, in the order in which they are read.

@@ -24,11 +24,13 @@ pub struct Step {
     /// The declaration at fault, whose rule gets the change. Without one, something is missing.
     pub guilty: Option<Suspect>,
     pub removes: bool,
+    /// It is only for what is narrower than this.
+    pub below: Option<u32>,
 }
 
 impl Step {
     pub fn change(link: usize, guilty: &Suspect, set: impl Into<String>) -> Self {
-        Self { link, set: set.into(), guilty: Some(guilty.clone()), removes: false }
+        Self { link, set: set.into(), guilty: Some(guilty.clone()), removes: false, below: None }
     }
 
     /// `set` takes the guilty declaration's place, and may be nothing.
@@ -42,7 +44,7 @@ impl Step {
         let declared = chain.links[link].declaration(set.split(':').next().unwrap_or_default());
         let guilty =
             declared.filter(|one| !sites::is_universal(one) && !one.property.starts_with("all")).cloned();
-        Self { link, set, guilty, removes: false }
+        Self { link, set, guilty, removes: false, below: None }
     }
 
     fn first_declaration(&self) -> (String, String) {
@@ -142,6 +144,11 @@ impl Remedy {
         Self { cost: self.cost + by, fallbacks, ..self }
     }
 
+    /// For the widths of the fault alone, from the first.
+    pub fn scoped(self) -> Self {
+        Self { reach: Reach::NewQuery, cost: self.cost + NEW_QUERY_COST, ..self }
+    }
+
     pub fn clipping(self) -> Self {
         Self { licence: Licence::Clips, ..self }
     }
@@ -186,8 +193,9 @@ impl Remedy {
                 .map(|place| (place.suspect.order, place.suspect.selector, place.selector));
             let removed = step.guilty.as_ref().filter(|_| step.removes).map(|guilty| &guilty.property);
             format!(
-                "{place:?} {} {removed:?} {:?}",
+                "{place:?} {} {:?} {removed:?} {:?}",
                 step.set,
+                step.below,
                 self.fixed.as_ref().map(|edits| edits[0].summary())
             )
         };
@@ -267,7 +275,8 @@ impl Remedy {
         edits.extend(self.fixed.iter().flatten().cloned());
         for step in self.steps.iter().filter(|_| self.fixed.is_none()) {
             let Some(Place { suspect, selector, overrides }) = self.place_of(step, chain) else { continue };
-            let only_at = zone.query.clone().filter(|_| self.is_scoped());
+            let below = step.below.map(|width| format!("(max-width: {}px)", width.saturating_sub(1)));
+            let only_at = below.or(zone.query.clone().filter(|_| self.is_scoped()));
             let overrides = overrides || (suspect.is_attribute && only_at.is_some());
             let mut edit = Edit { selector, only_at, overrides, ..Edit::setting(&suspect, &step.set) };
             if let Some(guilty) = &step.guilty {

@@ -30,7 +30,7 @@ impl Place {
 }
 
 pub fn is_universal(suspect: &Suspect) -> bool {
-    subject_of(&suspect.selector).starts_with(['*', ':']) && suspect.selector != ":root"
+    subject_of(&suspect.selector).starts_with(['*', ':']) && ![":root", ":host"].contains(&&*suspect.selector)
 }
 
 /// The last compound of a selector, or of the one that it wraps in `:is()` or `:where()`.
