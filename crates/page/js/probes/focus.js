@@ -6,7 +6,7 @@ import { alphaOf } from "../core/color.js";
 import { describe, elementOf } from "../core/describe.js";
 import { floatingLayerOf } from "../core/layering.js";
 import { IS_WEBKIT } from "../core/quirks.js";
-import { beginPass, boxOf, forgetScenes, scene } from "../core/scene.js";
+import { beginPass, boxOf, forgetScenes, mutations, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { mayBeSolid } from "../core/solid.js";
 import {
@@ -21,7 +21,7 @@ import {
 import { contains, matches } from "../core/unshadowed.js";
 import { isOpened, openedPart } from "../explore/opened.js";
 import { askAboutClick } from "../explore/seal.js";
-import { addAnimatedRoots, askPage, finishAnimations, nextFrame, settle } from "../load/still.js";
+import { addAnimatedRoots, askPage, finishAnimations, nextFrame, nextTimerTask, settle } from "../load/still.js";
 import { DANGER_CLASS } from "./links.js";
 
 /** A script that takes the focus back does so at once. A tooltip's timer need not be waited for. */
@@ -40,6 +40,7 @@ const MAX_NAMED_KEYS = 3;
 const POPUP = "dialog,[popover],[role=menu],[role=dialog],[role=alertdialog],[aria-modal=true]";
 const MAX_SLIDE_MS = 1500;
 const STILL_FRAMES = 2;
+const RENDERS_OF_A_RING = 3;
 const IN_SIGHT = { opacityProperty: true, visibilityProperty: true };
 
 /** A page that always has a timer due is waited for only once. */
@@ -50,6 +51,7 @@ let focusedStop = null;
 /** @type {Element | null} Who got the focus last, since the last key. */
 let lastFocused = null;
 let scrollAtStop = [0, 0];
+let mutationsAtLastStop = 0;
 /** @type {(() => void) | null} */
 let dropWalkSheet = null;
 /**
@@ -220,7 +222,11 @@ export function showStop() {
 /** @param {boolean} focused */
 export async function setStopFocused(focused) {
   putFocus(focused);
-  if (focused && focusedStop) await arrivalOf(focusedStop);
+  if (!focused || !focusedStop) return;
+  await arrivalOf(focusedStop);
+  // A script that answers the focus may take several renders to draw its ring, as with MUI's ripple.
+  if (mutations() === mutationsAtLastStop) return;
+  for (let render = 0; render < RENDERS_OF_A_RING; render++) await nextFrame().then(nextTimerTask);
 }
 
 /** @param {boolean} focused */
@@ -234,6 +240,7 @@ function putFocus(focused) {
 /** Puts things as the key left them. A menu that is open while it has focus must be open for the next Tab. */
 export function leaveStop() {
   putFocus(true);
+  mutationsAtLastStop = mutations();
   scrollTo({ left: scrollAtStop[0], top: scrollAtStop[1], behavior: "instant" });
   forgetPress();
 }
