@@ -99,7 +99,7 @@ impl Diagnoser<'_, '_> {
         for index in thrown.into_iter().take(MAX_TRACED_STACKS) {
             let LiveFinding { finding, hit, .. } = &mut live[index];
             if let Some(traced) = excused(self.sources.trace(&hit.stack).await)?.flatten() {
-                finding.cause = Some(traced.cause);
+                finding.cause = (!traced.is_library).then_some(traced.cause);
                 finding.data.insert("stack".into(), traced.stack.into());
             }
         }
