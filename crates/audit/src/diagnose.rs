@@ -141,7 +141,7 @@ impl Diagnoser<'_, '_> {
 
     async fn picture(
         &mut self,
-        LiveFinding { finding, hit, viewport }: &LiveFinding,
+        LiveFinding { finding, hit, viewport, .. }: &LiveFinding,
         outcome: &Outcome,
     ) -> Result<()> {
         let page = self.sampler.page;

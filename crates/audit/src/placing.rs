@@ -8,6 +8,7 @@ use pageglass_engine::Result;
 use pageglass_model::Severity;
 use pageglass_model::finding::stable_id;
 use pageglass_page::Page;
+use pageglass_rules::words::add_through;
 use pageglass_rules::{LiveFinding, Written};
 use pageglass_source::Sources;
 
@@ -52,7 +53,12 @@ async fn place_one(
         _ => None,
     };
     match (element, &hit.written) {
-        (Some(element), _) => finding.source = sources.source_of(&element).await?,
+        (Some(element), _) => {
+            finding.source = sources.source_of(&element).await?;
+            if let Some(component) = sources.component_of(&element).await? {
+                add_through(finding, &component);
+            }
+        }
         (_, Some(Written::Address(url))) if hit.stack.is_empty() => {
             finding.cause = sources.mention_of_address(url)
         }

@@ -26,6 +26,8 @@ use crate::{Condition, EngineName, Finding, Rect, Severity, Widths};
 /// The version of the JSON reply, and of a stored `run.json`.
 pub const SCHEMA: u32 = 1;
 pub const DEFAULT_STATE: &str = "default";
+/// How a note ends that starts with the preview's address.
+pub const WAS_ANSWERING: &str = "was answering already, so the preview command was not run";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Run {

@@ -151,8 +151,7 @@ impl Development<'_> {
         });
         // Vite tells every open page of an error, so two that ask at once would hear each other's.
         static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
-        let is_broadcast =
-            signs[0]["has_failed"] == true && self.server().is_some_and(|server| !server.bundles);
+        let is_broadcast = self.server().is_some_and(|server| !server.bundles);
         let _turn = if is_broadcast { Some(TURN.lock().await) } else { None };
         self.core.call_top("serverFault", signs).await
     }

@@ -17,7 +17,7 @@ use pageglass_model::Failure;
 use pageglass_model::artifact::ErrorOverlay;
 use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_model::route::below;
-use pageglass_model::run::{DEFAULT_STATE, PageResult, RunOptions, Skipped};
+use pageglass_model::run::{DEFAULT_STATE, PageResult, RunOptions, Skipped, WAS_ANSWERING};
 use pageglass_model::shard::{Shard, Share};
 use pageglass_model::text::{counted, matches_whole};
 use url::Url;
@@ -303,7 +303,7 @@ impl<'a> Site<'a> {
             .filter(|own| urls.iter().any(|url| url.origin() == own.origin()));
         let Some(url) = own.filter(|_| self.preview.is_none()) else { return Ok(()) };
         let fetcher = Fetcher::new(self.policy_with(Some(&url))?, &self.network).await?;
-        let note = format!("{url} was answering already, so the preview command was not run");
+        let note = format!("{url} {WAS_ANSWERING}");
         let status = fetcher.status_of(&url).await;
         for job in self
             .page_jobs

@@ -44,7 +44,7 @@ pub fn describe(finding: &Finding, trailer: &str, text: &mut Text) {
         text.add(Tone::Plain, format!("  {}", whereabouts(source)));
     }
     if let Some(what) = to_add(finding) {
-        text.add(Tone::Plain, format!("  add {}", shorten(what, 120)));
+        text.add(Tone::Plain, format!("  add {}", shorten(what, 160)));
     }
     if let Some(fix) = &finding.fix {
         let (tone, proof) = if fix.verified { (Tone::Good, "verified") } else { (Tone::Plain, "unverified") };
@@ -62,7 +62,9 @@ pub fn describe(finding: &Finding, trailer: &str, text: &mut Text) {
     }
     if let Some(Commit { hash, subject, touches_line }) = finding.past.commits.first() {
         let part = if *touches_line { "line" } else { "file" };
-        text.line(Tone::Plain, format!("  last change to that {part}: {hash} {}", shorten(subject, 70)));
+        let commit =
+            if hash == "uncommitted" { subject.clone() } else { format!("{hash} {}", shorten(subject, 70)) };
+        text.line(Tone::Plain, format!("  last change to that {part}: {commit}"));
     }
     let selector = finding.selector.as_deref().map(|selector| shorten(selector, 100));
     let source = finding.cause.as_ref().and(other_source(finding));

@@ -16,6 +16,8 @@ pub struct LiveFinding {
     /// The worst of its hits, and the viewport of that.
     pub hit: Hit,
     pub viewport: Viewport,
+    /// What other rules see of the same defect. Without this finding they would report it.
+    pub masked: Vec<(Hit, Widths)>,
 }
 
 impl LiveFinding {
@@ -71,20 +73,21 @@ pub fn evaluate(evaluation: &Evaluation, widths: &[Capture], rest: &[Capture]) -
             || capture.has(Need::ZoomCuts)
     });
     by_width.sort_by_key(|capture| capture.key.viewport.width);
-    let (mut all, mut reported) = (Vec::new(), HashMap::<String, Widths>::new());
+    let mut all = Vec::<LiveFinding>::new();
+    // For each defect, where it holds and the first finding that has it.
+    let mut reported = HashMap::<String, (Widths, usize)>::new();
     for &rule in evaluation.rules.rules() {
         let able: Vec<_> = by_width.iter().copied().filter(|capture| rule.can_judge(capture)).collect();
         let mut all_series = follow(rule, &able, widths, evaluation);
         all_series.retain(|series| {
-            !series
-                .defects
-                .iter()
-                .filter_map(|defect| reported.get(defect))
-                .any(|told| series.is_mostly_within(told))
+            let mut known = series.defects.iter().filter_map(|defect| reported.get(defect));
+            let Some((_, first)) = known.find(|(told, _)| series.is_mostly_within(told)) else { return true };
+            all[*first].masked.push((series.worst.0.clone(), series.widths.clone()));
+            false
         });
-        for series in &all_series {
+        for (index, series) in (all.len()..).zip(&all_series) {
             for defect in series.defects.iter().chain(&series.worst.0.echoes) {
-                reported.entry(defect.clone()).or_default().extend(&series.widths);
+                reported.entry(defect.clone()).or_insert((Widths::default(), index)).0.extend(&series.widths);
             }
         }
         all.extend(all_series.into_iter().map(|series| series.into_finding(evaluation.route)));
@@ -177,7 +180,7 @@ impl Series<'_> {
     fn into_finding(self, route: &str) -> LiveFinding {
         let (hit, capture) = self.worst;
         let finding = Finding { boxes: self.boxes, ..hit.to_finding(&capture.key, route, self.widths) };
-        LiveFinding { finding, viewport: capture.key.viewport, hit }
+        LiveFinding { finding, viewport: capture.key.viewport, hit, masked: Vec::new() }
     }
 }
 

@@ -19,6 +19,16 @@ pub fn to_add(finding: &Finding) -> Option<&str> {
     finding.data.get(KEY)?.as_str()
 }
 
+/// Its source line has another tag than the element's, such as `<IconButton>`.
+pub fn add_through(finding: &mut Finding, component: &str) {
+    let named = to_add(finding).filter(|what| !what.contains("<head>")).and_then(|what| {
+        let (before, rest) = what.split_once("the <")?;
+        let (tag, after) = rest.split_once('>')?;
+        Some(format!("{before}the <{tag}> of <{component}>{after}"))
+    });
+    finding.data.extend(named.map(|what| (KEY.into(), what.into())));
+}
+
 pub(crate) fn alt_text(tag: &str) -> String {
     format!("alt=\"…\" on the <{tag}>, saying what it shows, or alt=\"\" if it is decoration")
 }

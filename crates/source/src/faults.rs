@@ -84,10 +84,14 @@ impl Place<'_> {
         if written.is_some_and(|written| is_quoted(written, quote)) {
             return self.line;
         }
-        let mut alike = (1..).zip(file.text.lines()).filter(|(_, written)| is_quoted(written, quote));
-        let only = alike.next().filter(|_| alike.next().is_none() && quote.trim().len() >= 8);
-        only.map(|(number, _)| number)
+        only_line_like(file, quote)
     }
+}
+
+pub(crate) fn only_line_like(file: &File, quote: &str) -> Option<u32> {
+    let mut alike = (1..).zip(file.text.lines()).filter(|(_, written)| is_quoted(written, quote));
+    let only = alike.next().filter(|_| alike.next().is_none() && quote.trim().len() >= 8);
+    only.map(|(number, _)| number)
 }
 
 impl Tree {

@@ -28,6 +28,10 @@ impl Writable for Spot {
         self.replacements(edit).is_some_and(|replacements| patch.add(&self.file, replacements))
     }
 
+    fn preferred(&self, edit: &Edit) -> Option<Edit> {
+        self.in_own_notation(edit)
+    }
+
     fn append(&self, css: &str, patch: &mut Patch) -> bool {
         self.appending(css).is_some_and(|replacement| patch.add(&self.file, vec![replacement]))
     }

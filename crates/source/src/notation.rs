@@ -178,6 +178,12 @@ pub fn mix_like(name: &str, old: &str, new: &str) -> Option<String> {
     (50..100).rev().find(reaches).map(|percent| mix(name, percent))
 }
 
+/// None unless both are colours. A compiler that converts one may round it another way.
+pub fn is_same_color(one: &str, other: &str) -> Option<bool> {
+    let (one, other) = (evaluate(one, false)?, evaluate(other, false)?);
+    Some(opaque(one).difference(opaque(other)) <= 1 && (one.alpha() - other.alpha()).abs() < 0.01)
+}
+
 pub fn opaque(Rgba([red, green, blue, _]): Rgba) -> Rgb {
     Rgb([red, green, blue].map(|channel| channel.round() as u8))
 }

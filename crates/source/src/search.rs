@@ -3,10 +3,9 @@
 
 use std::collections::HashSet;
 
-use pageglass_model::color::Rgb;
-
 use super::css::{self, Block, Declaration};
 use super::file::File;
+use super::notation::{evaluate, is_same_color};
 
 /// Vue, Svelte, Astro and Angular add a name that starts so to each selector of a component.
 pub const SCOPE_MARKS: [&str; 5] = ["data-v-", "svelte-", "data-astro-", "astro-", "_ngcontent"];
@@ -55,7 +54,7 @@ fn selects_alike(served: &str, written: &str) -> bool {
 }
 
 fn numbers_in(conditions: &[String]) -> HashSet<&str> {
-    let media = conditions.iter().filter(|condition| !condition.starts_with("@layer"));
+    let media = conditions.iter().filter(|one| !one.starts_with("@layer") && !one.starts_with("@supports"));
     media
         .flat_map(|condition| condition.split(|letter: char| !letter.is_ascii_digit()))
         .filter(|digits| !digits.is_empty())
@@ -63,13 +62,15 @@ fn numbers_in(conditions: &[String]) -> HashSet<&str> {
 }
 
 fn agrees(one: &Declaration, other: &Declaration) -> bool {
-    one.property == other.property && css::value_skeleton(&one.value) == css::value_skeleton(&other.value)
+    one.property == other.property
+        && (css::value_skeleton(&one.value) == css::value_skeleton(&other.value)
+            || is_same_color(&one.value, &other.value) == Some(true))
 }
 
 /// Compilers and minifiers rewrite variables, arithmetic, shorthands and the spelling of colours.
 fn may_compile_to(written: &Declaration, served: &Declaration) -> bool {
-    match (Rgb::parse(&written.value), Rgb::parse(&served.value)) {
-        (Some(one), Some(other)) => one == other,
+    match (evaluate(&written.value, false), evaluate(&served.value, false)) {
+        (Some(_), Some(_)) => is_same_color(&written.value, &served.value) == Some(true),
         (one, other) => {
             let is_color = one.is_some() || other.is_some();
             let is_computed = written.value.contains(['$', '@', '(']) && !written.value.contains("var(");
@@ -101,7 +102,8 @@ pub fn may_be_source(block: &Block, written: &Declaration, selector: &str, serve
         names_in(part).last().is_none_or(|last| served_names.iter().any(|name| is_hashed_form(name, last)))
     });
     let is_respelt = written.value.contains([' ', '(', '.']) || served.value.contains(' ');
-    let may_agree = may_compile_to(written, served) || (is_respelt && Rgb::parse(&written.value).is_none());
+    let may_agree =
+        may_compile_to(written, served) || (is_respelt && evaluate(&written.value, false).is_none());
     (is_named || is_reused) && (agrees(written, served) || may_agree)
 }
 
@@ -121,7 +123,10 @@ pub fn declaration<'a>(
             file.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
         for block in css::scan_file(&file.path, &file.text) {
             let Some(declaration) = block.setting(&wanted.property).cloned() else { continue };
-            if !block.resolved.split(',').any(|part| selects_alike(selector, part)) {
+            // Tailwind writes its theme out as a rule for the root.
+            let is_theme =
+                selector.starts_with(":root") && block.conditions.iter().any(|one| one.starts_with("@theme"));
+            if !is_theme && !block.resolved.split(',').any(|part| selects_alike(selector, part)) {
                 continue;
             }
             let companions = block
@@ -240,6 +245,20 @@ mod tests {
             origin(&[("a.scss", ".p{color:#222;&__t{color:$pale}}")], ".p__t{color:#ccc}"),
             Some(("a.scss".into(), 19))
         );
+    }
+
+    #[test]
+    fn a_token_is_found_in_a_theme_and_in_another_colour_space() {
+        let sources = [("a.css", "@theme{--ink:oklch(0.48 0 0)}.dark{--ink:oklch(0.7 0 0)}"), ("b.css", "")];
+        assert_eq!(
+            origin(&sources, "@layer theme{:root,:host{--ink:oklch(48% 0 0)}}"),
+            Some(("a.css".into(), 7))
+        );
+        assert_eq!(
+            origin(&sources, "@supports (color:lab(0% 0 0)){.dark{--ink:lab(65.2% 0 0)}}"),
+            Some(("a.css".into(), 35))
+        );
+        assert_eq!(origin(&sources, ".dark{--ink:lab(20% 0 0)}"), None);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use pageglass_page::experiment::Edit;
 
 use super::css::{Block, Declaration};
 use super::file::File;
-use super::notation::{evaluate, mix_like, respell};
+use super::notation::{evaluate, is_same_color, mix_like, respell};
 use super::patch::Replacement;
 
 /// A rule or a style attribute in a file of the project.
@@ -29,6 +29,19 @@ impl Spot {
             None if edit.is_new_rule() => vec![self.new_rule(edit)?],
             None => self.in_place(edit),
         })
+    }
+
+    /// A compiler turns `oklch()` into `lab()`, and a minifier `hsl()` into hex.
+    pub fn in_own_notation(&self, edit: &Edit) -> Option<Edit> {
+        let written = &self.declaration.as_ref()?.value;
+        let (function, _) = written.split_once('(')?;
+        let is_converted =
+            !edit.suspect.value.starts_with(function) && is_same_color(written, &edit.suspect.value)?;
+        let mut edit = is_converted.then(|| edit.clone())?;
+        for (_, value) in edit.changes.iter_mut().filter(|(_, value)| !value.starts_with(function)) {
+            *value = evaluate(value, false).map_or(value.clone(), |color| respell(written, color, 0));
+        }
+        Some(edit)
     }
 
     /// One-line rules at the end of the sheet that this is the last rule of, unless its names are scoped.

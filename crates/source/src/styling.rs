@@ -29,7 +29,7 @@ pub use token::{Token, recolouring};
 pub use wanted::Wanted;
 
 use crate::css::{self, Block, Declaration};
-use crate::notation::{evaluate, opaque};
+use crate::notation::is_same_color;
 use crate::parsed::{Parsed, TagAt};
 
 /// Stands for a selector or a query that a script works out.
@@ -103,11 +103,6 @@ impl Setting {
         let is_respelt = value.contains([' ', '(']) || served.value.contains(' ');
         (is_same || (self.property == served.property && !is_respelt)).then_some(is_same)
     }
-}
-
-fn is_same_color(one: &str, other: &str) -> Option<bool> {
-    let (one, other) = (evaluate(one, false)?, evaluate(other, false)?);
-    Some(opaque(one) == opaque(other) && (one.alpha() - other.alpha()).abs() < 0.01)
 }
 
 /// The width from which `(min-width: …)` holds, if that is the only condition.

@@ -2,6 +2,7 @@
 
 pub mod components;
 mod imports;
+mod templates;
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -18,6 +19,7 @@ use components::Components;
 use imports::Alias;
 
 const MAX_ENTRIES: usize = 20_000;
+const MAX_NAMESAKES: usize = 8;
 const MAX_FILE_BYTES: u64 = 2 << 20;
 const MAX_SEARCHED_BYTES: usize = 32 << 20;
 
@@ -36,7 +38,8 @@ fn is_hidden(name: &OsStr) -> bool {
 
 pub struct Tree {
     pub(crate) root: PathBuf,
-    listing: OnceLock<Vec<String>>,
+    /// The files that are searched, and those of Markdown.
+    listing: OnceLock<(Vec<String>, Vec<String>)>,
     searched: OnceLock<Vec<File>>,
     parsed: Mutex<HashMap<String, Option<Arc<Parsed>>>>,
     /// By the folder whose configs give them.
@@ -131,7 +134,7 @@ impl Tree {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.listing().is_empty()
+        self.listing().is_empty() && self.lists().1.is_empty()
     }
 
     pub(crate) fn listed(&self, path: &str) -> Option<&str> {
@@ -148,7 +151,8 @@ impl Tree {
     /// Each file is parsed once, so that its tags can be told by their addresses.
     pub(crate) fn all_parsed(&self, paths: &[&str]) -> Vec<Arc<Parsed>> {
         let parse = |path: &str| {
-            Some(Parsed::new(self.read(path).filter(|file| !file.is_built())?, Dialect::of(path)?))
+            let dialect = Dialect::of(path).or(path.ends_with(".md").then_some(Dialect::Markdown))?;
+            Some(Parsed::new(self.read(path).filter(|file| !file.is_built())?, dialect))
         };
         let mut known = locked(&self.parsed);
         let known = &mut *known;
@@ -156,7 +160,32 @@ impl Tree {
         with_deep_stack(|| paths.iter().filter_map(of).collect()).unwrap_or_default()
     }
 
+    /// The Markdown that a page is named after. Any other would only hold lookalikes.
+    pub(crate) fn markdown_of(&self, url_path: &str) -> Vec<Arc<Parsed>> {
+        let route = file_path(url_path).to_lowercase();
+        let route = route.trim_end_matches(".html").trim_end_matches("/index");
+        let slug = route.rsplit('/').next().unwrap_or_default();
+        let is_its = |path: &&String| {
+            let path = format!("/{}", path.to_lowercase());
+            let name = path.trim_end_matches(".md");
+            let own = name.trim_end_matches("/index").rsplit('/').next().unwrap_or_default();
+            // A post's name may start with its date.
+            if slug.is_empty() {
+                name.ends_with("/index")
+            } else {
+                own.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == '-') == slug
+                    || own == slug
+            }
+        };
+        let paths = self.lists().1.iter().filter(is_its).take(MAX_NAMESAKES);
+        self.all_parsed(&Vec::from_iter(paths.map(String::as_str)))
+    }
+
     pub(crate) fn listing(&self) -> &[String] {
+        &self.lists().0
+    }
+
+    fn lists(&self) -> &(Vec<String>, Vec<String>) {
         self.listing.get_or_init(|| {
             let mut walk = ignore::WalkBuilder::new(&self.root);
             walk.hidden(false).require_git(false).parents(false).sort_by_file_name(Ord::cmp);
@@ -165,9 +194,10 @@ impl Tree {
             });
             let paths = walk.build().take(MAX_ENTRIES).flatten().map(ignore::DirEntry::into_path);
             let names = paths.filter_map(|path| path.strip_prefix(&self.root).ok().map(slashed));
-            let mut names: Vec<String> = names.filter(|name| is_searched(name)).collect();
+            let mut names: Vec<String> =
+                names.filter(|name| is_searched(name) || name.ends_with(".md")).collect();
             names.sort();
-            names
+            names.into_iter().partition(|name| is_searched(name))
         })
     }
 }

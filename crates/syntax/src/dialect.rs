@@ -10,6 +10,8 @@ pub enum Dialect {
     Html,
     /// Jinja, Django, Handlebars, Liquid, ERB, PHP, Go, Angular and their like.
     Template,
+    /// No name gives it, since most such files are no page.
+    Markdown,
     Vue,
     Svelte,
     Astro,

@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::dialect::{Dialect, Hole, output_of};
 use crate::expr::{Expr, Kind};
 use crate::outline::{Attribute, Outline, SPREAD, Tag, plain_name, shown_text};
+use crate::seam::{Seam, joint_in};
 
 const VOID: &str = "area base br col embed hr img input link meta param source track wbr";
 const RAW: &str = "script style textarea title";
@@ -61,6 +62,10 @@ impl Scanner<'_> {
                     self.dialect == Dialect::Astro && !hole.is_comment && has_tag(&self.text[next..hole.end]);
                 let expr = if has_markup { Expr::other(next..hole.end) } else { self.expr_of(next, &hole) };
                 self.add_content(open.last(), Some(expr).filter(|_| !hole.is_comment));
+                if self.dialect == Dialect::Template && !hole.is_comment {
+                    let seam = |joint| Seam { joint, at: next, parent: open.last().copied() };
+                    self.outline.seams.extend(joint_in(&self.text[next..hole.end]).map(seam));
+                }
                 within.extend(has_markup.then_some((hole.end, open.len())));
                 if has_markup { next + 1 } else { hole.end }
             } else if is_tag {

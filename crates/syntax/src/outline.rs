@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::expr::Expr;
+use crate::seam::Seam;
 
 /// The name of an attribute that stands for unknown others, such as `{...props}`.
 pub const SPREAD: &str = "...";
@@ -18,6 +19,8 @@ pub struct Outline {
     pub imports: Vec<Import>,
     /// As exported, and as it is named in the file. Those that have the same name are left out.
     pub aliases: Vec<(String, String)>,
+    /// Of a template, in order.
+    pub seams: Vec<Seam>,
 }
 
 #[derive(Debug, Clone, Default)]

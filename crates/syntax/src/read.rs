@@ -3,7 +3,7 @@
 use crate::dialect::Dialect;
 use crate::markup::Scanner;
 use crate::outline::{Outline, Tag};
-use crate::script;
+use crate::{markdown, script};
 
 /// Brackets, or operators in one run, past which a script is generated or hostile.
 const MAX_NESTING: usize = 1000;
@@ -13,6 +13,10 @@ const STACK_BYTES: usize = 256 << 20;
 /// A script that does not parse, or is nested too deeply, has an empty outline. Call it within `with_deep_stack`.
 pub fn outline_of(text: &str, dialect: Dialect) -> Outline {
     let mut outline = Outline::default();
+    if dialect == Dialect::Markdown {
+        markdown::read(text, &mut outline);
+        return outline;
+    }
     if dialect != Dialect::Html && is_too_deep(text) {
         return outline;
     }
@@ -157,7 +161,7 @@ mod tests {
 
         #[test]
         fn every_span_is_within_the_text(text in r#"(<a|</a|<script>|>|/|=|"|'|`|\$\{|\{|\}|\{\{|\}\}|<%|%>|:b|é|---\n| ){0,24}"#) {
-            for dialect in [Dialect::Html, Dialect::Template, Dialect::Vue, Dialect::Svelte, Dialect::Astro, Dialect::Tsx] {
+            for dialect in [Dialect::Html, Dialect::Template, Dialect::Markdown, Dialect::Vue, Dialect::Svelte, Dialect::Astro, Dialect::Tsx] {
                 for tag in outline_of(&text, dialect).tags {
                     let values = tag.attributes.iter().flat_map(|one| &one.value).chain(&tag.content);
                     prop_assert!(values.map(|one| &one.span).chain([&tag.span]).all(|span| text.get(span.clone()).is_some()));

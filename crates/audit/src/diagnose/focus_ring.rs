@@ -26,7 +26,7 @@ pub async fn diagnose(
 ) -> Result<Vec<Outcome>> {
     let mut by_rule = BTreeMap::<(u32, usize, Option<u32>), (Suspect, Vec<usize>)>::new();
     for &index in wanted {
-        let LiveFinding { finding, hit, viewport } = &live[index];
+        let LiveFinding { finding, hit, viewport, .. } = &live[index];
         let is_ring = finding.condition == Some(Condition::ForcedColors) && hit.rule.reads(Need::Walk);
         let Some(handle) = hit.element.as_ref().filter(|_| is_ring).map(|element| element.handle) else {
             continue;

@@ -17,7 +17,7 @@ use std::time::Instant;
 
 use case::{Baselines, Case};
 use pageglass_engine::Result;
-use pageglass_model::{Scope, Widths};
+use pageglass_model::{Scope, Severity, Widths};
 use pageglass_rules::LiveFinding;
 use proof::Prover;
 use zone::Breakpoints;
@@ -75,7 +75,12 @@ impl<'a> Search<'a> {
     pub fn new(sampler: &'a Sampler<'a>, live: &'a [LiveFinding], vocabularies: &'a Vocabularies) -> Self {
         let breakpoints = Breakpoints::of(sampler, vocabularies.screens().collect());
         let range = |one: &LiveFinding| match one.hit.rule.scope() {
-            Scope::Sweep => one.finding.widths.clone(),
+            Scope::Sweep => {
+                let mut widths = one.finding.widths.clone();
+                let masked = one.masked.iter().filter(|(hit, _)| hit.gravity() > Severity::Info);
+                masked.for_each(|(_, more)| widths.extend(more));
+                widths
+            }
             _ => zone::bands(&one.finding.widths, &sampler.plan.viewports),
         };
         let scene = Scene {

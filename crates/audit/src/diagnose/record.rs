@@ -79,8 +79,10 @@ impl Writer<'_, '_> {
                 Some(edit) => self.locate_edit(&Edit { suspect: suspect.clone(), ..edit.clone() }).await?,
                 None => self.locate(suspect).await?,
             };
-            let mut found =
-                lacks.as_ref().map_or(located.cause.clone(), |(name, value)| located.lacking(name, value));
+            // Tailwind's reset is in no file, and the tag lacks the class that would undo it.
+            let is_reset = suspect.utility.as_ref().is_some_and(|utility| utility.class.is_empty());
+            let lacks = lacks.as_ref().or(first.and_then(|edit| edit.changes.first()).filter(|_| is_reset));
+            let mut found = lacks.map_or(located.cause.clone(), |(name, value)| located.lacking(name, value));
             found.selector = own.and_then(|edit| edit.selector.clone()).or(found.selector);
             // Lookalikes that each have their own style attribute, as a chart's labels do, are one fault.
             let is_grouped = outcome.fix.is_ok() || !suspect.is_attribute || located.is_of_element;

@@ -1,6 +1,6 @@
 //! Loads a page past a dev server's first compile, and says why the server could not give it.
 
-use pageglass_model::{Capture, Failure, Need};
+use pageglass_model::{Capture, Category, Failure, Need};
 use pageglass_page::Page;
 use pageglass_page::loader::Loaded;
 use pageglass_rules::LiveFinding;
@@ -63,8 +63,10 @@ impl Visit<'_> {
     }
 
     /// Gives the finding about an error overlay the line that the server blames.
-    pub(super) fn place_fault(&self, live: &mut [LiveFinding], whole: &Capture) {
+    pub(super) fn place_fault(&self, live: &mut Vec<LiveFinding>, whole: &Capture) {
         let Some(fault) = whole.paint.value().and_then(|paint| paint.overlay.as_ref()) else { return };
+        // The server may have stopped before it wrote the head.
+        live.retain(|one| one.finding.category != Category::Seo);
         for one in live.iter_mut().filter(|one| one.hit.rule.reads(Need::Paint)) {
             one.finding.cause = self.tree.cause_of(fault);
         }

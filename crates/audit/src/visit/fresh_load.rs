@@ -47,7 +47,7 @@ pub async fn qualify(live: &mut [LiveFinding], sampler: &Sampler<'_>, driven_at:
 /// Those around what a resize had rebuilt or sized, each with its narrowest width and its worst.
 async fn reshaped(live: &[LiveFinding], sampler: &Sampler<'_>) -> Result<Vec<(String, Vec<u32>)>> {
     let mut reshaped = Vec::new();
-    for LiveFinding { finding, hit, viewport } in live {
+    for LiveFinding { finding, hit, viewport, .. } in live {
         let (Some(&[narrowest, _]), Some(element)) = (finding.widths.ranges().first(), &hit.element) else {
             continue;
         };

@@ -46,6 +46,8 @@ impl<'a> Rebuild<'a> {
     pub async fn wait_for(&mut self, changes: &[usize]) -> Vec<usize> {
         let (before, deadline) = (self.served.clone(), Instant::now() + self.patience);
         loop {
+            // A load of several pages may itself take all the time.
+            let is_last = Instant::now() >= deadline;
             // A server may fail while it rebuilds. If it stays so, the recheck tells.
             let is_up = self.load().await.is_ok();
             let is_stale = |index: &usize| {
@@ -53,7 +55,7 @@ impl<'a> Rebuild<'a> {
                 self.served.get(id).is_some_and(|now| before.get(id) == Some(now))
             };
             let stale: Vec<usize> = changes.iter().copied().filter(is_stale).collect();
-            if (is_up && stale.is_empty()) || Instant::now() >= deadline {
+            if (is_up && stale.is_empty()) || is_last {
                 return stale;
             }
             tokio::time::sleep(POLL).await;

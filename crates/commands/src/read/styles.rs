@@ -83,7 +83,10 @@ impl Verb for Styles {
         let (mut sources, mut rows) = (Sources::new(&page, &files, &page.url()), Vec::new());
         for winner in &winners {
             let origin = page.reader().origin_of(&element, winner).await?;
-            let cause = sources.locate(&winner.suspect, &origin).await?.cause;
+            // A class would take the place of Tailwind's reset, but the tag does not have it.
+            let mut suspect = winner.suspect.clone();
+            suspect.utility.take_if(|utility| utility.class.is_empty());
+            let cause = sources.locate(&suspect, &origin).await?.cause;
             rows.push(row(winner, &cause.place()));
         }
         let Rect { x, y, width, height } = bounds;

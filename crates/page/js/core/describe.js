@@ -329,6 +329,7 @@ export function speakerFor(owner) {
   let element = owner;
   for (let depth = 0; depth < 3 && !stableId(element); depth++) {
     const parent = element.parentElement;
+    if (parent?.id === "storybook-root") break;
     if (parent?.childElementCount !== 1 || parent.textContent?.trim() !== element.textContent?.trim()) break;
     element = parent;
   }

@@ -213,6 +213,7 @@ export async function serverFault({ server, has_failed: hasFailed, can_repeat: c
   if (hasFailed) {
     return (server === "Nuxt" ? await ofNuxt() : ofDebugPage()) ?? (await ofViteDocument()) ?? ofSvelteKit();
   }
-  if (modules.length === 0) return null;
+  // Astro has answered 200 by the time that a component throws, and then only stops.
+  if (modules.length === 0) return canRepeat && document.querySelector("vite-error-overlay") ? ofViteDocument() : null;
   return (await ofViteModule(modules[0])) ?? awaited(SOCKET_PATIENCE_MS, ofViteOverlay);
 }

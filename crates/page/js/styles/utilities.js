@@ -46,7 +46,17 @@ const HELPERS = compiled(FAMILIES.map(([name, sets]) => [name.replaceAll("~", `(
 const TAILWIND = compiled([
   ...FAMILIES.map(([name, sets]) => [name.replaceAll("~", ".+"), sets]),
   ["container", "width|max-width|margin|padding"],
-  ["(not-)?sr-only|animate-.+", ""],
+  ["(not-)?sr-only|animate-.+|(fade|zoom|spin|slide)-(in|out).*", ""],
+  ["transition(-.+)?|duration-.+|ease-.+|delay-.+", "transition|animation"],
+  [
+    "(from|via|to|divide|decoration|accent|caret|indent|origin|mix-blend)-.+|(no-)?underline(-.+)?|line-through",
+    "border|text-|accent|caret|transform-|mix-",
+  ],
+  [
+    "(cursor|select|appearance|touch|snap|scheme|list|caption|field-sizing|drop-shadow|mask|clear)-.+|resize(-.+)?",
+    "cursor|user-|appearance|touch-|scroll-|color-scheme|list-|caption|field-|filter|mask|clear|resize",
+  ],
+  ["(subpixel-)?antialiased|(upper|lower|normal-)case|capitalize|(not-)?italic|.+-nums", "text-transform|font-"],
 ]);
 
 const CLASS = /\.((?:\\[\da-f]{1,6} ?|\\.|[\w-]|\P{ASCII})+)/gsu;

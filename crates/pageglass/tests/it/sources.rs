@@ -68,6 +68,41 @@ fn a_rendered_element_is_found_in_its_template_and_not_in_a_lookalike() {
     assert_eq!(places(&run, "img_missing_alt"), ["templates/b.html:5", "none"]);
 }
 
+#[test]
+fn twins_in_two_partials_are_told_apart_by_where_they_are_included() {
+    let (base, avatar) = (
+        r#"<header class="top">{% include "parts/me.html" %}</header><main id="work">{% block main %}{% endblock %}</main>"#,
+        r#"<img class="avatar small" src="{{ url }}">"#,
+    );
+    let files = [
+        ("templates/base.html", base),
+        (
+            "templates/post.html",
+            r#"{% extends "base.html" %}{% block main %}{% include "parts/author.html" %}{% endblock %}"#,
+        ),
+        ("templates/parts/me.html", avatar),
+        ("templates/parts/author.html", avatar),
+    ];
+    let shown = avatar.replace("{{ url }}", PICTURE);
+    let body = format!(r#"<header class="top">{shown}</header><main id="work">{shown}</main>"#);
+    assert_eq!(
+        places(&audit_built(&files, "/", &body), "img_missing_alt"),
+        ["templates/parts/me.html:1", "templates/parts/author.html:1"]
+    );
+}
+
+#[test]
+fn a_page_of_markdown_has_its_elements_there_and_in_no_other() {
+    let post = "---\ntitle: Coast\n---\n\nIt's far.\n\n<img class=\"map\" src=\"/map.png\">\n\n[![](/a.png)](/gallery)\n";
+    let body = format!(
+        r#"<p>It’s far.</p><img class="map" src="{PICTURE}"><p><a href="/gallery"><img alt="" src="{PICTURE}"></a></p>"#
+    );
+    let run =
+        audit_built(&[("posts/2024-05-01-coast.md", post), ("README.md", post)], "/posts/coast/", &body);
+    assert_eq!(places(&run, "img_missing_alt"), ["posts/2024-05-01-coast.md:7"]);
+    assert_eq!(places(&run, "a11y_missing_name"), ["posts/2024-05-01-coast.md:9"]);
+}
+
 const BUTTON: &str = "const variants = cva('btn rounded', { variants: { size: { icon: 'size-9', wide: 'px-8' } } })\n\
     export function Button({ size, className, ...props }) {\n  return <button className={cn(variants({ size }), className)} {...props} />\n}";
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{Project, findings, the_finding};
 
 const TAILWIND_4: &str = r"@layer theme, utilities;
-@layer theme { :root { --spacing: 0.25rem; --color-gray-400: oklch(70.7% 0.022 261.325) } }
+@layer theme { :root { color-scheme: light; --spacing: 0.25rem; --color-gray-400: oklch(70.7% 0.022 261.325) } }
 @layer utilities {
   .grid { display: grid } .grid-cols-4 { grid-template-columns: repeat(4, minmax(0, 1fr)) }
   .p-4 { padding: calc(var(--spacing) * 4) } .w-48 { width: calc(var(--spacing) * 48) }
@@ -48,29 +48,37 @@ fn one_class_on_two_tags_is_two_places_and_is_left_where_it_is_right() {
 }
 
 #[test]
-fn a_variant_is_changed_under_its_own_breakpoint_and_a_later_one_still_wins() {
+fn a_variant_is_mended_under_its_own_breakpoint() {
     let project = compiled("\n<div id=\"plans\" class=\"md:w-240 xl:w-auto\">Plans</div>");
     let run = audit(&project, "layout_overflow", &[]);
     let finding = the_finding(&run, "layout_overflow");
-    let mended = "div id=\"plans\" class=\"md:w-full md:max-w-240 xl:w-auto\">Plans</div>";
-    assert_eq!(told(finding).0, "5 md:w-240");
-    assert!(
-        finding["fix"]["css"].as_str().unwrap().ends_with("#plans { width: auto !important } }"),
-        "{finding:#}"
-    );
-    assert_eq!(told(finding).1, mended);
+    let mended = "div id=\"plans\" class=\"md:w-240 md:max-w-full xl:w-auto\">Plans</div>";
+    assert_eq!(told(finding), ("5 md:w-240".into(), mended.into()));
+    assert_eq!(finding["fix"]["css"], "@media (width >= 48rem) { #plans { max-width: 100% !important } }");
+}
+
+/// With two columns the cards no longer cover the sums, which still spill out of them on a phone.
+#[test]
+fn columns_go_up_by_the_breakpoints_and_leave_no_lesser_fault() {
+    let card = "<div class=\"card p-4\"><div class=\"sum\">$45,231.89</div></div>";
+    let project = compiled(&format!(
+        "\n<div class=\"grid grid-cols-4\">\n{}</div><style>.card {{ position: relative; background: #eee; border: 1px solid }} .sum {{ font-size: 32px }}</style>",
+        card.repeat(4)
+    ));
+    let run = audit(&project, "layout", &[]);
+    let all = std::collections::BTreeSet::from_iter(run["findings"].as_array().unwrap().iter().map(told));
+    let mended = "div class=\"grid grid-cols-1 sm:grid-cols-2 md:grid-cols-4\">";
+    assert_eq!(Vec::from_iter(all), [("5 grid-cols-4".into(), mended.into())]);
 }
 
 #[test]
-fn columns_go_up_by_the_breakpoints() {
-    let project = compiled(&format!(
-        "\n<div class=\"grid grid-cols-4\">\n{}</div>",
-        "<div class=\"p-4\"><svg width=\"200\" height=\"20\"><path d=\"M0 0h200v20H0z\"/></svg></div>"
-            .repeat(4)
-    ));
-    let run = audit(&project, "layout", &[]);
-    let mended = "div class=\"grid grid-cols-1 sm:grid-cols-2 lg:grid-cols-4\">";
-    assert_eq!(told(the_finding(&run, "layout_overflow")), ("5 grid-cols-4".into(), mended.into()));
+fn a_missing_declaration_is_a_class_whatever_other_classes_there_are() {
+    let project = compiled(
+        "\n<p class=\"p-4 duration-200 plugin\">Donaudampfschifffahrtsgesellschaftskapitaensmuetzenabzeichen</p>\
+         <style>@layer utilities { .duration-200 { transition-duration: .2s } .plugin { font-size: 16px } }</style>",
+    );
+    let run = audit(&project, "layout_overflow", &["--width", "375"]);
+    assert!(told(the_finding(&run, "layout_overflow")).1.contains("plugin break-words\""), "{run:#}");
 }
 
 #[test]
@@ -81,7 +89,7 @@ fn helpers_that_the_sheet_has_are_written_and_seen() {
     ));
     project.write(
         "lib.min.css",
-        ".chip{padding:8px 16px}.d-flex{display:flex!important}.flex-wrap{flex-wrap:wrap!important}\
+        ":root{color-scheme:light}.chip{padding:8px 16px}.d-flex{display:flex!important}.flex-wrap{flex-wrap:wrap!important}\
          .text-light{color:#aaa!important}.text-muted{color:#6c757d!important}",
     );
     audit(&project, "layout_overflow,contrast_low", &["--width", "375"]);

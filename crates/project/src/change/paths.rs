@@ -23,8 +23,14 @@ const FOLDERS_ABOUT_CODE: [&str; 8] =
 /// A site may be made from these, but then they are named after their routes.
 const PROSE: &str = "*.md *.txt *.rst";
 /// Where a framework keeps the page at `/`.
-const HOME_PAGES: [(&str, &str); 4] =
-    [("pages", "index"), ("app", "page"), ("routes", "+page"), ("routes", "_index")];
+const HOME_PAGES: [(&str, &str); 6] = [
+    ("pages", "index"),
+    ("templates", "index"),
+    ("views", "index"),
+    ("app", "page"),
+    ("routes", "+page"),
+    ("routes", "_index"),
+];
 
 fn is_named(file: &str, patterns: &str) -> bool {
     let name = file.rsplit('/').next().unwrap_or(file).to_lowercase();

@@ -22,8 +22,10 @@ use crate::fetch::Fetcher;
 
 const DEFAULT_PATIENCE_MS: u64 = 60_000;
 const POLL: Duration = Duration::from_millis(50);
-/// For its last words to arrive, and for it to end by itself when it is asked to.
+/// For its last words to arrive.
 const GRACE: Duration = Duration::from_millis(500);
+/// For it to end by itself when it is asked to. Vite leaves its lock behind if it is killed.
+const TIME_TO_END: Duration = Duration::from_secs(3);
 const KEPT_LINES: usize = 200;
 const TOLD_LINES: usize = 10;
 const LONGEST_LINE: u64 = 4000;
@@ -97,15 +99,8 @@ impl Server {
         })
     }
 
-    /// The exception that it last printed for this path, as SvelteKit does: `[500] GET /orders`, a message and a stack.
     pub fn exception_at(&self, path: &str) -> Option<ErrorOverlay> {
-        let (lines, ending) = (self.lines(), format!("] GET {path}"));
-        let heading = lines.iter().rposition(|line| line.contains("[50") && line.ends_with(&ending))?;
-        let (text, rest) = lines[heading + 1..].split_first()?;
-        let stack: Vec<&str> =
-            rest.iter().map(String::as_str).take_while(|line| line.starts_with("at ")).collect();
-        let (framework, detail) = ("the preview".into(), stack.join("\n"));
-        (!stack.is_empty()).then(|| ErrorOverlay { framework, text: text.clone(), detail })
+        exception_in(&self.lines(), path)
     }
 
     fn lines(&self) -> Vec<String> {
@@ -115,8 +110,9 @@ impl Server {
     /// The lines go in the hint, which is never cut.
     fn failure(&self, error: String, hint: &str) -> Failure {
         let mut lines = self.lines();
+        lines.retain(|line| !is_frame(line));
         lines.drain(..lines.len().saturating_sub(TOLD_LINES));
-        match lines.last() {
+        match lines.iter().rfind(|line| line.contains("Error: ")).or(lines.last()) {
             None => Failure::new(format!("{error}, and printed nothing"), hint),
             Some(last) => Failure::new(
                 format!("{error}: {last}"),
@@ -129,11 +125,32 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.group.ask_to_end();
-        let deadline = std::time::Instant::now() + GRACE;
-        while matches!(self.child.try_wait(), Ok(None)) && std::time::Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(5));
+        let deadline = std::time::Instant::now() + if cfg!(unix) { TIME_TO_END } else { Duration::ZERO };
+        // A shell or npm ends before its server does, whose output stays open until then.
+        while !self.readers.is_empty() && std::time::Instant::now() < deadline {
+            if self.readers.try_join_next().is_none() {
+                std::thread::sleep(Duration::from_millis(5));
+            }
         }
     }
+}
+
+fn is_frame(line: &str) -> bool {
+    line.starts_with("at ")
+}
+
+/// The last for this path. SvelteKit 2 prints it after `[500] GET /orders`, and SvelteKit 3 before `500 GET /orders`.
+fn exception_in(lines: &[String], path: &str) -> Option<ErrorOverlay> {
+    let heading =
+        lines.iter().rposition(|line| line.contains("500") && line.ends_with(&format!(" GET {path}")))?;
+    let start = match lines[heading].contains("[500]") {
+        true => heading + 1,
+        false => lines[..heading].iter().rposition(|line| !is_frame(line))?,
+    };
+    let (text, rest) = lines[start..].split_first()?;
+    let stack: Vec<&str> = rest.iter().map(String::as_str).take_while(|line| is_frame(line)).collect();
+    let (framework, detail) = ("the preview".into(), stack.join("\n"));
+    (!stack.is_empty()).then(|| ErrorOverlay { framework, text: text.clone(), detail })
 }
 
 async fn keep_last_lines(output: Option<impl AsyncRead + Unpin>, log: Log, redactor: Redactor) {
@@ -198,4 +215,23 @@ impl Group {
     }
 
     fn ask_to_end(&self) {}
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_exception_is_read_on_either_side_of_its_request() {
+        let logs = [
+            "[500] GET /a|Oops|at f (a.js:1:1)|[500] GET /b",
+            "Other|at g|Oops|at f (a.js:1:1)|500 GET /a|Later|at h",
+        ];
+        for log in logs {
+            let lines = Vec::from_iter(log.split('|').map(String::from));
+            let found = exception_in(&lines, "/a").unwrap();
+            assert_eq!((&*found.text, &*found.detail), ("Oops", "at f (a.js:1:1)"));
+            assert!(exception_in(&lines, "/b").is_none());
+        }
+    }
 }

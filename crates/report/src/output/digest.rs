@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use pageglass_model::config::Config;
 use pageglass_model::group::{Group, grouped, is_old};
+use pageglass_model::run::WAS_ANSWERING;
 use pageglass_model::run::{Changes, DEFAULT_STATE, PageStatus, Reference, Run, Skipped, Story};
 use pageglass_model::step::FlowStatus;
 use pageglass_model::text::{abridge, counted, listed, shorten};
@@ -175,6 +176,9 @@ impl Digest {
                     format!(" (a dev server: {} left for a production build)", counted(moot, "rule")),
                 );
             }
+            if run.notes.iter().any(|note| note.ends_with(WAS_ANSWERING)) {
+                text.add(Tone::Faint, " (the preview was answering already)");
+            }
             if let Some(changes) = changes.take_if(|_| groups.is_empty()) {
                 text.add(Tone::Plain, format!("; {changes}"));
             }
@@ -312,7 +316,7 @@ impl Digest {
             .iter()
             .chain(&left_out)
             .chain(pages.iter().flat_map(|page| &page.notes))
-            .filter(|note| seen.insert(*note));
+            .filter(|note| !note.ends_with(WAS_ANSWERING) && seen.insert(*note));
         capped(Tone::Faint, "note", notes.map(|note| shorten(note, 120)).collect());
     }
 

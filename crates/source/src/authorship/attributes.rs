@@ -53,7 +53,8 @@ pub fn by_attribute(Attribute { name, value, .. }: &Attribute, element: &Excerpt
     let against = if is_literal { 5.0 } else { 2.5 };
     match live {
         _ if FICKLE.contains(&name) => 0.5 * f32::from(name == "style" && live.is_some()),
-        Some(_) if fixed.is_empty() => 0.3,
+        // A build puts a small file into its address.
+        Some(live) if fixed.is_empty() || (is_address && live.starts_with("data:") && !agrees(live)) => 0.3,
         Some(live) if agrees(live) => match name {
             "id" | "data-testid" => 4.0,
             "type" | "role" => 0.7,

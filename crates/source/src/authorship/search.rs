@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use pageglass_model::finding::Via;
 use pageglass_page::markup::Excerpt;
+use url::Url;
 
 use super::Authorship;
 use super::fit::Judge;
@@ -79,13 +80,12 @@ impl<'a> Search<'a> {
     }
 
     fn in_files(&self, named: Option<&String>) -> Option<Authorship> {
-        let files = self
-            .judge
-            .components
-            .files
-            .iter()
-            .filter(|parsed| named.is_none_or(|path| *path == parsed.file.path));
-        let tags: Vec<TagAt> = files.flat_map(Parsed::tags).collect();
+        let files = self.judge.components.files.iter();
+        let files = files.filter(|parsed| named.is_none_or(|path| *path == parsed.file.path));
+        // A framework names the layout that Markdown is put into.
+        let path = Url::parse(self.context.url).map(|url| url.path().to_owned()).unwrap_or_default();
+        let markdown = self.judge.tree.markdown_of(&path);
+        let tags: Vec<TagAt> = files.chain(&markdown).flat_map(Parsed::tags).collect();
         // A library's field or icon has elements inside that no tag stands for.
         let is_closed = |tag: &TagAt| {
             matches!(self.judge.components.role(tag), Role::Foreign(package) if !package.is_empty())

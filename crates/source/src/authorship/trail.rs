@@ -122,6 +122,7 @@ impl<'a> Tracker<'a> {
         self.depth += 1;
         let trail = match tag.parent() {
             Some(parent) => self.in_parent(tag, &parent, level, is_loose),
+            None if tag.parsed.dialect == Dialect::Template => self.in_host(tag, level, is_loose),
             None => self.in_user(tag, level, is_loose),
         };
         self.depth -= 1;
@@ -169,6 +170,17 @@ impl<'a> Tracker<'a> {
         let Role::Own(name) = role else { return 0.0 };
         let tags = self.judge.components.members(name).iter().take(12);
         tags.filter_map(|tag| self.fit(tag, level)).reduce(f32::max).map_or(-2.0, |fit| fit.clamp(-2.0, 2.5))
+    }
+
+    fn in_host(&mut self, root: &TagAt, level: usize, is_loose: bool) -> Trail {
+        let unknown = Trail { ends_at: Some(level), ..Trail::default() };
+        let hosts = self.judge.components.templates.hosts(root);
+        let through = |host: Option<TagAt>| match host {
+            Some(host) => self.in_parent(root, &host, level, is_loose).with(level + 1, self.prior(&host)),
+            None => unknown.clone(),
+        };
+        let trails = hosts.into_iter().map(through);
+        trails.max_by(|one, other| one.score().total_cmp(&other.score())).unwrap_or_default()
     }
 
     fn in_user(&mut self, root: &TagAt, level: usize, is_loose: bool) -> Trail {

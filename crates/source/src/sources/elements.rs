@@ -11,7 +11,7 @@ use url::Url;
 
 use super::Sources;
 use crate::authorship::{Authorship, Context, Search};
-use crate::parsed::Parsed;
+use crate::parsed::{Parsed, TagAt};
 use crate::stacks::Told;
 use crate::tree::components::Components;
 use crate::tree::file_path;
@@ -29,8 +29,23 @@ impl Sources<'_> {
         Ok(authorship.map_or(file, |authorship| authorship.source()))
     }
 
+    /// The name of the tag at its source, if that is a component's.
+    pub async fn component_of(&mut self, element: &ElementId) -> Result<Option<String>> {
+        let authorship = self.authorship(element).await?;
+        let name = |found: &Authorship| {
+            found.place_of_use().map(|tag| tag.name.clone()).filter(|name| {
+                *name != found.element.name
+                    && name.contains(|letter: char| letter.is_uppercase() || letter == '-')
+            })
+        };
+        Ok(authorship.as_deref().and_then(name))
+    }
+
+    /// For a patch, so only where there is a tag to edit. Markdown makes elements without one.
     pub(crate) async fn authorship(&mut self, element: &ElementId) -> Result<Option<Arc<Authorship>>> {
-        Ok(self.find(element).await?.authorship)
+        let is_written =
+            |tag: &TagAt| tag.file().text[tag.span.start..].starts_with(&format!("<{}", tag.name));
+        Ok(self.find(element).await?.authorship.filter(|found| found.tags.iter().all(is_written)))
     }
 
     async fn find(&mut self, element: &ElementId) -> Result<Found> {

@@ -1,16 +1,24 @@
 //! The source lines behind an exception, a console message or a request.
 
+use std::sync::LazyLock;
+
 use pageglass_engine::Result;
 use pageglass_model::artifact::StackFrame;
 use pageglass_model::finding::{Cause, Via};
+use pageglass_model::text::pattern;
+use pageglass_syntax::Dialect;
+use regex::Regex;
 use url::Url;
 
 use super::evaluated::{evaluated_name, path_in};
+use crate::faults::only_line_like;
 use crate::file::{File, offset_of};
 use crate::maps::{Original, is_library};
 use crate::stacks::complaints::{KEYLESS, cause_among};
 use crate::{Sources, tree};
 
+/// Vue's devtools and their like write each tag's place into it before the file is compiled.
+static PLACE_MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r#" data-[\w-]+="[^"\n]+:\d+:\d+""#));
 const MAX_FRAMES: usize = 20;
 /// How much of the served code, on each side of a position, is looked for in an original.
 const NEARBY_BYTES: usize = 40;
@@ -117,7 +125,16 @@ impl Sources<'_> {
         let named = original.path.rfind("node_modules/").map_or(&*original.path, |at| &original.path[at..]);
         let named = named.trim_start_matches('/').to_owned();
         let (name, whose, is_there) = match file {
-            Some(file) => (file.path.clone(), Whose::Project, has_it(&file.text, original, served)),
+            Some(file) if has_it(&file.text, original, served) => (file.path, Whose::Project, true),
+            // The map of a component's script may be of that script alone, as it was reprinted.
+            Some(file) => {
+                let quote = original
+                    .content
+                    .and_then(|text| text.lines().nth((original.line as usize).checked_sub(1)?));
+                let quote = quote.filter(|_| Dialect::of(&file.path).is_some_and(Dialect::is_component));
+                let line = quote.and_then(|quote| only_line_like(&file, quote));
+                return (Cause::at(file.path, line, None, Via::SourceMap), Whose::Project);
+            }
             None if original.is_library => (named, Whose::Library, false),
             None => {
                 (named, Whose::Mapped, original.content.is_none_or(|text| has_it(text, original, served)))
@@ -132,15 +149,20 @@ impl Sources<'_> {
 fn has_it(text: &str, &Original { content, line, column, .. }: &Original, served: &str) -> bool {
     let index = line as usize - 1;
     let own = text.lines().nth(index).unwrap_or_default();
-    let around = |text| {
-        let lines = str::lines(text).skip(index.saturating_sub(1)).take(index.min(1) + 2);
-        lines.map(|line| line.trim_start_matches('\u{feff}').trim_end()).filter(|line| !line.is_empty())
+    let around = |text: &str| {
+        let lines = text.lines().skip(index.saturating_sub(1)).take(index.min(1) + 2);
+        lines
+            .map(|line| line.trim_start_matches('\u{feff}').trim_end().to_owned())
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<_>>()
     };
+    let plain = content.map(|content| PLACE_MARK.replace_all(content, ""));
+    let is_marked = plain.as_deref() != content;
     let mut words = served.split(|letter: char| !letter.is_alphanumeric()).filter(|word| word.len() > 2);
     !own.trim().is_empty()
-        && column as usize <= own.encode_utf16().count() + 1
-        && match content {
-            Some(content) => around(text).eq(around(content)),
+        && (is_marked || column as usize <= own.encode_utf16().count() + 1)
+        && match &plain {
+            Some(content) => around(text) == around(content),
             None => words.any(|word| own.contains(word)),
         }
 }
@@ -182,6 +204,14 @@ mod tests {
         assert!(has(BUILT, Some(BUILT), 3, 15) && has(&format!("{BUILT}total();\n"), Some(BUILT), 3, 15));
         assert!(!has(&format!("// new\n{BUILT}"), Some(BUILT), 3, 15), "the file has moved on");
         assert!(!has(BUILT, Some(BUILT), 804, 1) && !has(BUILT, Some(BUILT), 4, 30), "the map is wrong");
+    }
+
+    #[test]
+    fn an_inspectors_marks_are_no_change_of_the_file() {
+        let marked = r#"<td data-v-inspector="src/A.vue:1:1">{{ a.b }}</td>"#;
+        assert!(
+            has("<td>{{ a.b }}</td>", Some(marked), 1, 41) && !has("<td>{{ c }}</td>", Some(marked), 1, 41)
+        );
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use pageglass_syntax::{Dialect, Expr, Kind};
 
+use super::templates::Templates;
 use super::{MAX_FILE_BYTES, MAX_SEARCHED_BYTES, Tree};
 use crate::parsed::{Parsed, TagAt};
 
@@ -39,6 +40,7 @@ pub enum Role {
 #[derive(Default)]
 pub struct Components {
     pub files: Vec<Arc<Parsed>>,
+    pub templates: Templates,
     roles: HashMap<String, Vec<Role>>,
     uses: HashMap<Name, Vec<TagAt>>,
     members: HashMap<Name, Vec<TagAt>>,
@@ -78,7 +80,7 @@ fn is_test(path: &str) -> bool {
 
 impl Components {
     fn of(tree: &Tree, files: Vec<Arc<Parsed>>) -> Self {
-        let mut all = Self { files, ..Self::default() };
+        let mut all = Self { templates: Templates::of(&files), files, ..Self::default() };
         for tag in all.files.iter().flat_map(Parsed::tags) {
             all.members.entry(name_around(&tag)).or_default().push(tag);
         }

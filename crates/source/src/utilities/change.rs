@@ -174,6 +174,7 @@ impl Classes<'_> {
             declarations.iter().filter(|(property, _)| class.meets(&longhands(property))).cloned().collect();
         let undoing = self.spelt(&own, &class.name).map(|all| all.into_iter().map(|one| one.text).collect());
         self.now.retain(|other| other.text != class.text);
+        self.gone.retain(|(text, _)| *text != class.text);
         self.gone.push((class.text.clone(), undoing));
     }
 

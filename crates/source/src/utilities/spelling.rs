@@ -286,7 +286,8 @@ impl Vocabulary {
         }
         // A helper's colour reads an opacity that only it sets.
         if let [(property, value)] = declarations
-            && let Some(stem) = stem_of(property).filter(|_| !wanted.is_empty() && like.from == 0)
+            && let Some(stem) =
+                stem_of(property).filter(|_| !wanted.is_empty() && like.from == 0 && like.variants.is_empty())
         {
             let (name, _) = self.colors(property).into_iter().find(|(_, own)| own == value)?;
             return Some(vec![Word { base: format!("{stem}-{name}"), sets: longhands(property) }]);

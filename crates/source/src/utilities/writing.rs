@@ -52,7 +52,13 @@ impl Site {
             return Some(target).filter(|_| change.beside.is_empty());
         };
         let is_shared = self.levels.get(own.level?..target)?.iter().any(|level| level.is_shared);
-        (is_shared && !change.is_general).then_some(target)
+        // Text on a background that its own variant gives is as faint in every use.
+        let is_ink = |class: &String| class.rsplit(':').next().is_some_and(|base| base.starts_with("text-"));
+        let has_paper =
+            words(&own.file.text, own.string).any(|(word, _)| word.starts_with("bg-") && self.has(word));
+        let is_general =
+            change.is_general || (has_paper && is_ink(&change.beside) && change.added.iter().all(is_ink));
+        (is_shared && !is_general).then_some(target)
     }
 
     /// The change as it can be made here. A wrapper's class is undone by its user, who cannot delete it.

@@ -65,6 +65,11 @@ async fn commits_of(file: &str, line: Option<u32>, folder: &Path, redactor: &Red
         let subject = blame.lines().find_map(|line| line.strip_prefix("summary ")).unwrap_or_default();
         commits.extend(blame.split(' ').next().map(|hash| commit(hash, subject, true)));
     }
+    if line.is_none()
+        && git(folder, &["status", "--porcelain", "--", file]).await.is_some_and(|said| !said.is_empty())
+    {
+        commits.push(commit("0", "", false));
+    }
     let log = git(folder, &["log", &format!("-{MAX_COMMITS}"), "--format=%H %s", "--", file])
         .await
         .unwrap_or_default();

@@ -71,6 +71,21 @@ impl Search<'_> {
         // Translucent text is meant to take on what is behind it.
         let is_translucent = old.contains('/') || link.color.is_some_and(|color| color.alpha() < 1.0);
         let thicker = self.shade(link).filter(|_| is_translucent && model.vocabulary.is_open());
-        thicker.into_iter().chain(found.into_iter().map(|(_, value)| value).take(MAX_OFFERED)).collect()
+        let is_all_but = |solid: &String| {
+            let of = |value: &String| self.side.of(self.pair(lead, value))[0];
+            self.clears(solid)
+                && thicker.as_ref().is_some_and(|thicker| distance(of(thicker), of(solid)) <= STEP)
+        };
+        let own = model
+            .vocabulary
+            .colors(&used.name)
+            .into_iter()
+            .find(|(name, _)| old.split('/').next() == Some(name));
+        let solid = own.map(|(_, value)| value).filter(is_all_but);
+        solid
+            .into_iter()
+            .chain(thicker)
+            .chain(found.into_iter().map(|(_, value)| value).take(MAX_OFFERED))
+            .collect()
     }
 }

@@ -183,7 +183,13 @@ impl Search<'_> {
                 let faint = link.color.filter(|color| color.alpha() < 1.0 && old.is_none());
                 faint.is_some_and(|faint| reader.color(term, theme.is_dark) == Some(opaque(faint).into()))
             };
+            // Tailwind's own, which a project that writes a colour out does not read by name.
+            let is_stock = old.is_none()
+                && name.starts_with("--color-")
+                && names::is_of_palette(name)
+                && self.model.vocabulary.is_open();
             !names::is_for_a_state(name)
+                && !is_stock
                 && match self.side {
                     Side::Ink => {
                         !names::is_not_for_text(name)

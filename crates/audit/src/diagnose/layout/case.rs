@@ -200,7 +200,10 @@ impl<'a> Case<'a> {
         let before = trial::baseline(scene, baselines, width).await?;
         let was_there = |one: &LiveFinding| before.contains(&key_of(&one.hit));
         if !was_there(lead) {
-            self.give_up(GONE);
+            // A second remedy may be for a width at which only another of the fault's findings holds.
+            if lead.finding.widths.contains(width) {
+                self.give_up(GONE);
+            }
             return Ok(());
         }
         if let Some(base) =

@@ -99,6 +99,18 @@ impl Seen {
         self.hits.iter().find(|hit| hit.key() == one.hit.key())
     }
 
+    /// Of two rules that see one defect, only the first reports it. Without that finding, the other would.
+    pub fn unmasked(&self, one: &LiveFinding, width: u32) -> Option<Objection> {
+        let was_masked = |hit: &&Hit| {
+            hit.gravity() > Severity::Info && one.masked.iter().any(|(own, _)| own.key() == hit.key())
+        };
+        let left = self.hits.iter().find(was_masked).filter(|_| self.hit_of(one).is_none())?;
+        Some(Objection {
+            text: measure::brings(width, left),
+            reason: Reason::Remains(width, left.clone().into()),
+        })
+    }
+
     /// Its rule ran, and did not find it.
     pub fn is_without(&self, one: &LiveFinding) -> bool {
         self.rules.as_ref().is_some_and(|rules| rules.has(one.hit.rule.name)) && self.hit_of(one).is_none()
@@ -251,33 +263,13 @@ impl Trial<'_> {
                     if is_same_fault { Reason::Remains(width, new.clone().into()) } else { Reason::Here };
                 Objection { text: measure::brings(width, new), reason }
             });
-            let objection = self.harm(width, &movement).or(objection).or_else(|| self.unmasked(width, &hits));
-            Ok(Seen { movement, scrollers, rules: Some(rules.clone()), hits, objection })
+            let objection = self.harm(width, &movement).or(objection);
+            let mut seen = Seen { movement, scrollers, rules: Some(rules.clone()), hits, objection };
+            seen.objection = seen.objection.take().or_else(|| seen.unmasked(self.lead(), width));
+            Ok(seen)
         };
         let seen = judged.await;
         self.experiment().focus_on_text(None, &[]).await.and(seen)
-    }
-
-    /// Of two rules that see one defect, only the first reports it. Without that finding, the other would.
-    fn unmasked(&self, width: u32, hits: &[Hit]) -> Option<Objection> {
-        let own = &self.lead().hit;
-        let was_masked = |hit: &&Hit| {
-            hit.rule.name != own.rule.name
-                && hit.gravity() > Severity::Info
-                && hit
-                    .defects
-                    .iter()
-                    .any(|defect| own.defects.contains(defect) || own.echoes.contains(defect))
-                && self.scene.live.iter().all(|one| one.hit.key() != hit.key())
-        };
-        let left = hits
-            .iter()
-            .find(was_masked)
-            .filter(|_| self.scene.ranges[self.subjects[0].lead].contains(width))?;
-        Some(Objection {
-            text: measure::brings(width, left),
-            reason: Reason::Remains(width, left.clone().into()),
-        })
     }
 
     fn harm(&self, width: u32, movement: &Movement) -> Option<Objection> {

@@ -131,6 +131,10 @@ fn score(chain: &Chain, link: &Link, Site { suspect, is_shared, reach }: &Site, 
     let fit = match () {
         () if suspect.is_attribute => return if suspect.declares.is_empty() { 0.0 } else { MIN_SCORE },
         () if suspect.utility_class().is_some() => return 0.0,
+        // Such as a plugin's, which no table of names knows.
+        () if chain.makes_classes && suspect.conditions.iter().any(|one| one == "@layer utilities") => {
+            return 0.0;
+        }
         () if is_universal(suspect) => {
             return if property == "box-sizing" && suspect.declares.is_empty() { 5.0 } else { 0.0 };
         }
