@@ -6,7 +6,7 @@ mod interception;
 mod observing;
 mod options;
 mod profiling;
-pub(crate) mod stacks;
+pub mod stacks;
 mod steering;
 mod storage;
 

@@ -40,7 +40,7 @@ static SERVERS: [DevServer; 4] = [
 ];
 
 /// Parts of addresses.
-const TOOLS: [&str; 19] = [
+const TOOLS: [&str; 20] = [
     "/__nextjs",
     "/_next/static/development/",
     "/_next/webpack-hmr",
@@ -60,6 +60,7 @@ const TOOLS: [&str; 19] = [
     "/dev-toolbar/",
     "/__tsd/",
     "/__open-in-editor",
+    "/storybook-server-channel",
 ];
 
 /// How their messages begin, after any `%c`.

@@ -25,6 +25,8 @@ pub struct Excerpt {
     pub own_text: String,
     pub text: String,
     pub is_text_cut: bool,
+    /// It is a field with no `label`.
+    pub is_unlabelled: bool,
     pub child_count: usize,
     /// The first few, and none far from the element.
     pub children: Vec<Excerpt>,

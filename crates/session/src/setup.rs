@@ -87,6 +87,12 @@ impl Setup {
                 let failure = Failure::new(format!("step {number} of {whose} ({cmd}) failed: {error}"), hint);
                 return Err(self.explain(failure).await);
             }
+            // The next step would wait in vain for a form.
+            if line["cmd"] == "goto" && self.page.loader().refused_status() >= Some(500) {
+                let failure =
+                    Failure::new(format!("the page of {whose} failed"), "Look at the server's log.");
+                return Err(self.explain(failure).await);
+            }
             if is_press || line["cmd"] == "press" {
                 // If the page has gone, the next step tells.
                 let _ = self.page.development().await_compiling().await;

@@ -87,6 +87,14 @@ impl Authorship {
             one.name.starts_with("@click") && !tag.file().text[one.span.clone()].contains("emit")
         };
         let takes_attributes = tag.is_vue_root() && !tag.attributes.iter().any(is_finished);
+        let is_label_by_prop = |other: TagAt| {
+            other.component == tag.component
+                && other.name.to_lowercase().ends_with("label")
+                && other.content.iter().any(is_prop)
+        };
+        let is_field =
+            self.element.is_unlabelled && self.element.name != "button" && is_lacking("aria-label");
+        let lacks_passed = lacks_passed || (is_field && tag.parsed.tags().any(is_label_by_prop));
         tag.owner().is_some()
             && (spreads_props || lacks_passed || (is_nameless && (has_slot || takes_attributes)))
     }

@@ -121,8 +121,16 @@ impl Tree {
                 None => {}
             }
         }
-        let file = doubted.or_else(|| Some(self.file_at(places.first()?)?.path))?;
-        Some(Cause::at(file, None, None, Via::DevServer))
+        if let Some(file) = doubted {
+            return Some(Cause::at(file, None, None, Via::DevServer));
+        }
+        // With no line of the server's, the message may quote a word that only one has.
+        let (file, word) =
+            (self.file_at(places.first()?)?, fault.text.split('`').nth(1).filter(|word| word.len() > 3));
+        let mut lines =
+            (1..).zip(file.text.lines()).filter(|(_, line)| word.is_some_and(|word| line.contains(word)));
+        let line = lines.next().filter(|_| lines.next().is_none()).map(|(number, _)| number);
+        Some(Cause::at(file.path.clone(), line, None, Via::DevServer))
     }
 
     /// "lib/db.js:3: its message", with as much of the place as is sure.

@@ -17,6 +17,11 @@ pub(crate) trait Writable: Send + Sync {
         None
     }
 
+    /// The edit in the words of its patch, where those are not the served ones.
+    fn summary(&self, _edit: &Edit) -> Option<String> {
+        None
+    }
+
     /// Rules that go at the end of its sheet.
     fn append(&self, _css: &str, _patch: &mut Patch) -> bool {
         false
@@ -66,6 +71,10 @@ impl Located {
     /// The edit as its patch will make it.
     pub fn preferred(&self, edit: &Edit) -> Edit {
         self.spot.as_ref().and_then(|spot| spot.preferred(edit)).unwrap_or_else(|| edit.clone())
+    }
+
+    pub fn summary(&self, edit: &Edit) -> String {
+        self.spot.as_ref().and_then(|spot| spot.summary(edit)).unwrap_or_else(|| edit.summary())
     }
 
     /// Adds the edit of this rule to a patch. Returns whether it could.

@@ -44,7 +44,7 @@ pub fn is_hashed_form(served: &str, written: &str) -> bool {
             }))
 }
 
-fn selects_alike(served: &str, written: &str) -> bool {
+pub fn selects_alike(served: &str, written: &str) -> bool {
     let served = &served.replace("[_nghost", "host[_ngcontent");
     let is_scope_mark = |name: &&str| SCOPE_MARKS.iter().chain(&["jsx-"]).any(|mark| name.starts_with(mark));
     let served: Vec<&str> = names_in(served).into_iter().filter(|name| !is_scope_mark(name)).collect();

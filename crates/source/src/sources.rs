@@ -13,7 +13,7 @@ mod traces;
 mod utilities;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use pageglass_engine::Result;
 use pageglass_engine::engine::FrameId;
@@ -27,6 +27,7 @@ use crate::maps::Map;
 use crate::parsed::Parsed;
 use crate::styling::Theme;
 use crate::tree::Tree;
+use crate::utilities::Vocabulary;
 
 /// Reads each served file and source map of one page once.
 pub struct Sources<'a> {
@@ -39,14 +40,28 @@ pub struct Sources<'a> {
     page_texts: HashMap<FrameId, String>,
     elements: HashMap<ElementId, elements::Found>,
     theme: Option<Arc<Theme>>,
+    /// The first that was read.
+    vocabulary: OnceLock<Arc<Vocabulary>>,
     pub notes: Vec<String>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(page: &'a Page, tree: &'a Tree, page_url: &str) -> Self {
         let page_url = page_url.parse().ok();
-        let (texts, maps, documents, page_texts, elements, notes) = Default::default();
-        Self { page, tree, page_url, texts, maps, documents, page_texts, elements, theme: None, notes }
+        let (texts, maps, documents, page_texts, elements, vocabulary, notes) = Default::default();
+        Self {
+            page,
+            tree,
+            page_url,
+            texts,
+            maps,
+            documents,
+            page_texts,
+            elements,
+            theme: None,
+            vocabulary,
+            notes,
+        }
     }
 
     async fn served(&mut self, url: &str) -> Result<Option<Arc<str>>> {

@@ -1,5 +1,6 @@
 //! Utility classes, Tailwind's or a framework's helpers: what they can say, and where an element gets them.
 
+pub(crate) mod applied;
 mod change;
 mod colors;
 mod config;

@@ -39,7 +39,7 @@ impl Vocabularies {
         for handle in live.iter().filter(is_styled).filter_map(handle_of) {
             if !all.by_frame.contains_key(&handle.frame) {
                 let utilities = page.experiment(handle)?.utilities().await?;
-                all.by_frame.insert(handle.frame, sources.vocabulary(utilities).into());
+                all.by_frame.insert(handle.frame, sources.vocabulary(utilities));
             }
         }
         Ok(all)

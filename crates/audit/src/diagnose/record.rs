@@ -195,7 +195,7 @@ impl Writer<'_, '_> {
                 .map(|condition| format!(" in {condition}"));
             changes.push(format!(
                 "{}{}{}",
-                edit.summary(),
+                located.summary(edit),
                 on.unwrap_or_default(),
                 under.unwrap_or_default()
             ));

@@ -9,7 +9,7 @@ use super::remote::{console_text, stack_in, thrown_text};
 use super::{issues, measures, text_of};
 use crate::engine::FrameId;
 use crate::engine::headers::MAX_URL_LENGTH;
-use crate::engine::stacks::{frame_at, is_ours, stack_of, with_components};
+use crate::engine::stacks::{MAX_FRAMES, frame_at, frames_in, is_ours, stack_of, with_components};
 use crate::journal::{Event, Incident, Level};
 
 pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> Option<Event> {
@@ -137,7 +137,14 @@ fn console_call(params: &Value) -> Option<ConsoleMessage> {
         "warning" => ConsoleLevel::Warning,
         _ => return None,
     };
-    let (text, stack) = (console_text(params["args"].as_array()?), stack_of(&params["stackTrace"]));
+    let (text, mut stack) = (console_text(params["args"].as_array()?), stack_of(&params["stackTrace"]));
+    // A framework that catches the app's exception logs it from its own code, as Angular does.
+    let error = params["args"].as_array()?.iter().find(|one| one["subtype"] == "error");
+    stack.splice(
+        ..0,
+        error.and_then(|error| error["description"].as_str()).map(frames_in).unwrap_or_default(),
+    );
+    stack.truncate(MAX_FRAMES);
     let stack = with_components(stack, params["args"].as_array()?.iter().map(|one| &one["value"]));
     (!is_ours(&params["stackTrace"])).then_some(ConsoleMessage { level, text, stack, about_request: false })
 }

@@ -40,14 +40,21 @@ pub fn is_ours(trace: &Value) -> bool {
     urls().any(|url| url.starts_with(OWN_URL)) && !urls().any(is_of_page)
 }
 
-/// The frames in an error's `stack`, where each line is `function@url:line:column`.
-pub fn frames_in(stack: &str) -> Vec<StackFrame> {
-    let parse = |line: &str| {
-        let (function, place) = line.split_once('@')?;
-        let (rest, column) = place.rsplit_once(':')?;
-        let (url, line) = rest.rsplit_once(':').filter(|(url, _)| is_of_page(url))?;
-        let function = function.rsplit('*').next().unwrap_or_default().into();
-        Some(StackFrame { function, url: url.into(), line: line.parse().ok()?, column: column.parse().ok()? })
+/// From `at function (url:line:column)`, `at url:line:column` or `function@url:line:column`.
+pub fn frame_in(line: &str) -> StackFrame {
+    let (function, place) = match line.trim().strip_prefix("at ") {
+        Some(rest) => rest.strip_suffix(')').and_then(|rest| rest.split_once(" (")).unwrap_or(("", rest)),
+        None => line.split_once('@').unwrap_or_default(),
     };
-    stack.lines().filter_map(parse).take(MAX_FRAMES).collect()
+    let mut parts = place.rsplitn(3, ':');
+    let mut number = || parts.next().and_then(|digits| digits.parse().ok()).unwrap_or_default();
+    let (column, line) = (number(), number());
+    let function = function.rsplit('*').next().unwrap_or_default().into();
+    StackFrame { function, url: parts.next().unwrap_or(place).into(), line, column }
+}
+
+/// The page's frames in an error's `stack`.
+pub fn frames_in(stack: &str) -> Vec<StackFrame> {
+    let frames = stack.lines().map(frame_in);
+    frames.filter(|frame| is_of_page(&frame.url) && frame.line > 0).take(MAX_FRAMES).collect()
 }

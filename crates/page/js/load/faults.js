@@ -29,10 +29,16 @@ const textIn = (root, selector) => root?.querySelector(selector)?.textContent ??
 
 /** @type {(framework: string, message: string, ...details: unknown[]) => Fault | null} */
 function fault(framework, message, ...details) {
+  // Tailwind blames the first line for whatever it refuses, and Turbopack has only its own words before that.
+  const [, sheet, refusal] = /tailwindcss: (\S+?):1:1: (.*)/.exec([message, ...details].join("\n")) ?? [];
+  if (refusal) return { framework, text: tidy(refusal, 300), detail: sheet };
   // The code frame and the stack follow the message.
   const [words] = message.trim().split(/\n\s*(?:at |[╭╷]|,-\[|>? *\d+ +[|│]|https?:\/\/\S+\s*$)/);
   const detail = [...details.slice(0, 1), message, ...details.slice(1)].filter(Boolean).join("\n");
-  const text = tidy(words.replace(/^Transform failed with \d+ errors?:|^(Error: +)?[x×] /, ""), 300);
+  const text = tidy(
+    words.replace(/^Transform failed with \d+ errors?:|^(Error: +)?[x×] |\(The stacktrace appears[^)]*\)/g, ""),
+    300,
+  );
   return text ? { framework, text, detail: detail.slice(0, MAX_DETAIL).toWellFormed() } : null;
 }
 

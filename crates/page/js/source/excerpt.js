@@ -15,6 +15,7 @@ const MOST_PAGE_LETTERS = 200_000;
  * @property {string} own_text
  * @property {string} text
  * @property {boolean} is_text_cut
+ * @property {boolean} is_unlabelled
  * @property {number} child_count
  * @property {Excerpt[]} children
  */
@@ -47,6 +48,7 @@ function excerpt(element, depth) {
     own_text: tidied(nodes.map((node) => (node instanceof Text ? node.data : "")).join("")),
     text,
     is_text_cut: text.length === MOST_LETTERS || whole.length > MOST_LETTERS * 20,
+    is_unlabelled: element.localName !== "form" && Reflect.get(element, "labels")?.length === 0,
     child_count: children.length,
     children: depth > 0 ? children.slice(0, MOST_CHILDREN).map((child) => excerpt(child, depth - 1)) : [],
   };

@@ -27,7 +27,13 @@ fn audit_built(files: &[(&str, &str)], path: &str, body: &str) -> Value {
         project.write(file, text);
     }
     server.route(path, Response::page(body));
-    project.audit(&[&server.url(path), "--only", "img_missing_alt,a11y_missing_name", "--width", "800"])
+    project.audit(&[
+        &server.url(path),
+        "--only",
+        "img_missing_alt,a11y_missing_name,a11y_missing_form_label",
+        "--width",
+        "800",
+    ])
 }
 
 const PICTURE: &str =
@@ -150,6 +156,19 @@ fn a_component_keeps_a_fault_that_nothing_passed_to_it_could_mend() {
     assert_eq!(
         places(&audit_built(&files, "/", &body), "img_missing_alt"),
         ["src/Avatar.svelte:2 Avatar", "src/Team.svelte:4 Team"]
+    );
+}
+
+#[test]
+fn a_field_whose_wrapper_takes_its_label_from_a_prop_is_where_none_was_passed() {
+    let view = "function Field({ label, name }) {\n return <p className=\"field row\">{label && <label htmlFor={name}>{label}</label>}\n\
+        <input className=\"entry wide\" id={name} /></p> }\nexport const Cart = () => <form className=\"cart\">\n\
+        <Field name=\"mail\" label=\"Mail\" />\n<Field name=\"coupon\" />\n</form>";
+    let body = r#"<form class="cart"><p class="field row"><label for="mail">Mail</label><input class="entry wide" id="mail"></p>
+        <p class="field row"><input class="entry wide" id="coupon"></p></form>"#;
+    assert_eq!(
+        places(&audit_built(&[("Cart.jsx", view)], "/", body), "a11y_missing_form_label"),
+        ["Cart.jsx:6 Cart"]
     );
 }
 

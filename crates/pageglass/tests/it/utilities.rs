@@ -82,6 +82,25 @@ fn a_missing_declaration_is_a_class_whatever_other_classes_there_are() {
 }
 
 #[test]
+fn a_class_that_a_rule_applies_is_changed_in_that_rule() {
+    let project = compiled(
+        "\n<p class=\"note\">One</p><script>document.head.append(Object.assign(document.createElement('style'), { textContent: '.no' + 'te { co' + 'lor: var(--color-gray-400) }' }))</script>",
+    );
+    project.write(
+        "app.css",
+        "@import \"tailwindcss\";\n.note {\n  @apply p-4 text-gray-400 hover:underline;\n}\n",
+    );
+    let run = audit(&project, "contrast_low", &["--width", "700"]);
+    let (cause, fix) =
+        (&the_finding(&run, "contrast_low")["cause"], &the_finding(&run, "contrast_low")["fix"]);
+    assert_eq!(json!([cause["file"], cause["line"], cause["class"]]), json!(["app.css", 3, "text-gray-400"]));
+    assert!(
+        fix["patch"].as_str().unwrap().contains("+  @apply p-4 text-gray-500 hover:underline;"),
+        "{fix:#}"
+    );
+}
+
+#[test]
 fn helpers_that_the_sheet_has_are_written_and_seen() {
     let project = Project::with_page(&format!(
         "<link rel=\"stylesheet\" href=\"lib.min.css\">\n<nav class=\"d-flex text-light\">\n{}</nav>",

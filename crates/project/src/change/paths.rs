@@ -16,7 +16,7 @@ const WRITTEN: &str = "*.d.ts *-lock.* *.lock *.lockb pageglass.*";
 const WRITTEN_FOLDERS: [&str; 7] =
     ["dist", "build", "out", "coverage", "_site", "storybook-static", "playwright-report"];
 /// These describe or test the code.
-const ABOUT_CODE: &str = "*.test.* *.spec.* *.stories.* *.snap readme* changelog* license* contributing* codeowners \
+const ABOUT_CODE: &str = "*.test.* *.spec.* *.stories.* storybook.lock *.snap readme* changelog* license* contributing* codeowners \
     .git* .editorconfig .prettier* .eslint*";
 const FOLDERS_ABOUT_CODE: [&str; 8] =
     [".github", ".ci", ".vscode", ".pageglass", "test", "tests", "__tests__", "e2e"];

@@ -12,6 +12,7 @@ use crate::file::{File, line_and_column};
 use crate::located::Located;
 use crate::maps::{Map, Original};
 use crate::tree::file_path;
+use crate::utilities::applied;
 use crate::{Sources, css, maps, search};
 
 /// The declaration in the text that the browser parsed.
@@ -158,6 +159,10 @@ impl Sources<'_> {
             let file = self.tree.find(origin.dev_file.as_ref()?.split('?').next()?, None)?;
             searched(&[file], Via::DevServer)
         };
+        let applied = || {
+            let vocabulary = self.vocabulary.get().cloned().unwrap_or_default();
+            applied::located(files(), &suspect.selector, &served.block, &served.declaration, &vocabulary)
+        };
         let is_foreign = Url::parse(&served.url)
             .is_ok_and(|url| !self.is_own(&url) && url.host() != self.page_url.as_ref().and_then(Url::host));
         let is_editable = as_it_is.as_ref().is_some_and(|located| located.spot.is_some());
@@ -169,6 +174,9 @@ impl Sources<'_> {
                 (!is_editable && !is_foreign && origin.kind != OriginKind::Attribute).then(|| {
                     searched(&without_twin(), Via::Search).or_else(|| searched(files(), Via::Search))
                 })?
+            })
+            .or_else(|| {
+                (!is_editable && !is_foreign && origin.kind != OriginKind::Attribute).then(applied)?
             })
             .or_else(|| (!is_editable && origin.kind != OriginKind::Linked).then(scripted)?)
             .or(as_it_is)

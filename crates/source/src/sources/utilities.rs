@@ -1,5 +1,7 @@
 //! Where a utility class is put on its element.
 
+use std::sync::Arc;
+
 use pageglass_engine::Result;
 use pageglass_model::finding::{Cause, Via};
 use pageglass_page::experiment::{ClassChange, Origin, Suspect, Utilities, Utility};
@@ -17,8 +19,11 @@ pub struct ClassPlace {
 }
 
 impl Sources<'_> {
-    pub fn vocabulary(&self, utilities: Utilities) -> Vocabulary {
-        tokio::task::block_in_place(|| Vocabulary::of(utilities, self.tree, |url| self.is_own(url)))
+    pub fn vocabulary(&self, utilities: Utilities) -> Arc<Vocabulary> {
+        let read = || Vocabulary::of(utilities, self.tree, |url| self.is_own(url));
+        let vocabulary = Arc::new(tokio::task::block_in_place(read));
+        self.vocabulary.get_or_init(|| vocabulary.clone());
+        vocabulary
     }
 
     async fn site_of(&mut self, element: &ElementId, utility: &Utility) -> Result<(Site, Via)> {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use pageglass_engine::engine::stacks::frame_in;
 use pageglass_model::artifact::StackFrame;
 use pageglass_page::makers::{Maker, Stack};
 
 use super::props::{agreement, best_of};
-use super::{Link, Origin, Site, file_named, tag_starting_at};
+use super::{Link, Origin, Site, file_named, own_component, tag_starting_at};
 use crate::parsed::{Parsed, TagAt};
 use crate::tree::Tree;
 
@@ -37,18 +38,6 @@ pub fn caller_in(trace: &str) -> Result<StackFrame, Origin> {
     }
 }
 
-/// From `at function (url:line:column)`, `at url:line:column` or `function@url:line:column`.
-fn frame_in(line: &str) -> StackFrame {
-    let (function, place) = match line.trim().strip_prefix("at ") {
-        Some(rest) => rest.strip_suffix(')').and_then(|rest| rest.split_once(" (")).unwrap_or(("", rest)),
-        None => line.split_once('@').unwrap_or_default(),
-    };
-    let mut parts = place.rsplitn(3, ':');
-    let mut number = || parts.next().and_then(|digits| digits.parse().ok()).unwrap_or_default();
-    let (column, line) = (number(), number());
-    StackFrame { function: function.into(), url: parts.next().unwrap_or(place).into(), line, column }
-}
-
 pub(super) fn site(tree: &Tree, Link { maker, origin, child_origin }: &Link) -> Site {
     let (parsed, tag) = match (origin, &maker.file) {
         (Origin::Library, _) => return Site::Library,
@@ -63,7 +52,7 @@ pub(super) fn site(tree: &Tree, Link { maker, origin, child_origin }: &Link) -> 
         _ => (file_of_owner(tree, maker), None),
     };
     let Some(parsed) = parsed else { return Site::Lost };
-    match tag.filter(|tag| can_make(tag, maker)) {
+    match tag.filter(|tag| can_make(tag, maker) && !is_anothers(tree, tag, maker)) {
         Some(tag) if maker.is_reused => {
             Site::within(&parsed, present(tag, maker, tag_from(tree, child_origin)))
         }
@@ -104,6 +93,17 @@ fn tag_from(tree: &Tree, origin: &Origin) -> Option<TagAt> {
 fn can_make(tag: &TagAt, maker: &Maker) -> bool {
     let is_literal = tag.name.starts_with(char::is_lowercase) && !tag.name.contains('.');
     !is_literal || tag.name == maker.name || (!maker.is_element && tag.attribute("css").is_some())
+}
+
+/// A server that has rebuilt a chunk may give the new map for an old stack, which then leads to any tag.
+fn is_anothers(tree: &Tree, tag: &TagAt, maker: &Maker) -> bool {
+    let is_named = |name: &str| maker.name.contains(name) || name.contains(&maker.name);
+    let definition = tree.definition(&tag.parsed, &tag.name, tag.span.start);
+    own_component(tree, tag).is_some()
+        && (maker.is_element
+            || (tag.owner() != Some(&maker.owner)
+                && !is_named(&tag.name)
+                && definition.is_some_and(|own| own.name != "default" && !is_named(&own.name))))
 }
 
 /// By the shift that puts all of its owner's positions on tags.

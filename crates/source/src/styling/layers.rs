@@ -68,6 +68,7 @@ pub fn rules_of(
         .for_each(|rule| rule.nesting = rule.nesting.replace('&', part.as_deref().unwrap_or("&")));
     layers.rules.extend(defined);
     layers.add_props(tag, &base);
+    layers.add_slot(tag, &slots, part.as_deref());
     let mut is_certain = true;
     for (index, tag) in tags.iter().enumerate() {
         if index > 0 {
@@ -157,6 +158,21 @@ impl Layers<'_> {
                 }
             }
         }
+    }
+
+    /// `slotProps={{ paper: { sx } }}` and the older `PaperProps={{ sx }}`, for the part with these classes.
+    fn add_slot(&mut self, tag: &TagAt, classes: &[&str], part: Option<&str>) {
+        let Some(part) = part else { return };
+        let given = |name: &str| tag.attribute(name)?.value.as_ref();
+        let slots = classes.iter().filter_map(|class| Some(class.split_once('-')?.1));
+        let mut props = slots.filter(|slot| *slot != "root").filter_map(|slot| {
+            given("slotProps").and_then(|all| all.get(slot)).or(given(&format!("{slot}Props")))
+        });
+        let Some(sx) = props.find_map(|props| props.get("sx")) else { return };
+        let mut rules = Vec::new();
+        Reader::new(self.tree, &tag.parsed, Notation::Sx(self.theme.clone())).read(sx, None, &mut rules);
+        rules.iter_mut().for_each(|rule| rule.nesting = rule.nesting.replace('&', part));
+        self.rules.extend(rules);
     }
 
     fn add_props(&mut self, tag: &TagAt, base: &Base) {

@@ -61,6 +61,10 @@ impl Token {
         self.file.text.get(self.span.clone()).unwrap_or_default()
     }
 
+    fn value_after(&self, edit: &Edit) -> Option<String> {
+        Some(respell(self.value(), evaluate(recolouring(edit)?, false)?, 0))
+    }
+
     /// Whether it has this colour, and is the one to change. A step of a palette is not.
     pub fn answers_for(&self, property: &str, served: &str) -> bool {
         let (name, is_ink) = (squashed(&self.name), property == "color" || property.ends_with("Color"));
@@ -94,10 +98,11 @@ pub fn recolouring(edit: &Edit) -> Option<&str> {
 }
 
 impl Writable for Token {
+    fn summary(&self, edit: &Edit) -> Option<String> {
+        Some(format!("{}: {}", self.name, self.value_after(edit)?))
+    }
+
     fn write(&self, edit: &Edit, patch: &mut Patch) -> bool {
-        let color = recolouring(edit).and_then(|color| evaluate(color, false));
-        color.is_some_and(|color| {
-            patch.add(&self.file, vec![(self.span.clone(), respell(self.value(), color, 0))])
-        })
+        self.value_after(edit).is_some_and(|value| patch.add(&self.file, vec![(self.span.clone(), value)]))
     }
 }

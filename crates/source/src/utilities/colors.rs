@@ -29,7 +29,7 @@ pub fn step_of(name: &str) -> Option<(&str, i32)> {
 }
 
 /// Without the custom property through which another class could fade it.
-fn unfaded(value: &str) -> String {
+pub fn unfaded(value: &str) -> String {
     static OPACITY: LazyLock<Regex> = LazyLock::new(|| pattern(r"var\(--[\w-]*opacity(, ?1)?\)"));
     OPACITY.replace(value, "1").into_owned()
 }

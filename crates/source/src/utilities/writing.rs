@@ -15,7 +15,7 @@ use crate::patch::{Patch, Replacement};
 const JOINERS: [&str; 8] = ["cn", "cx", "clsx", "classNames", "classnames", "twMerge", "twJoin", "cls"];
 
 /// `md:w` for `md:w-[640px]` and for `md:w-full`.
-fn family(class: &str) -> &str {
+pub fn family(class: &str) -> &str {
     let named = class.split("-[").next().filter(|named| *named != class);
     named.or(class.rsplit_once('-').map(|(family, _)| family)).unwrap_or(class)
 }

@@ -59,7 +59,8 @@ impl Search<'_> {
                 }
                 true => continue,
                 false if self.side == Side::Paper && step > longest_fill_step(lead) + STEP => continue,
-                false if is_sibling => step,
+                // `ink-soft` for `ink-faint`: the project has named it, and has no finer step.
+                false if is_sibling => step - STEP * f64::from(hue_of(&name).is_none()),
                 false if !has_same_hue(was, is) || step > furthest => continue,
                 false if is_role => step - STEP,
                 // Of several greys that would do, this is the one that people reach for.

@@ -220,7 +220,7 @@ impl<'a> Case<'a> {
         }
         let trial =
             Trial { scene, subjects: vec![&self.subject], edits: &edits, licence: attempt.remedy.licence };
-        let seen = trial.first(width).await?;
+        let mut seen = trial.first(width).await?;
         if let Some(left) = seen.hit_of(lead) {
             if left.excess() < lead.hit.excess() * (1.0 - BLAMED_SHARE) {
                 let findings = vec![self.lead()];
@@ -242,6 +242,7 @@ impl<'a> Case<'a> {
         cleared.extend(
             (0..scene.live.len()).filter(|index| !cleared.contains(index) && goes(index)).collect::<Vec<_>>(),
         );
+        seen.objection = seen.objection.take().or_else(|| seen.unmasked(scene, &cleared, width));
         let is_akin = |one: &LiveFinding| !self.subject.is_of_size || one.finding.group == lead.finding.group;
         let left = scene
             .strangers(&cleared)

@@ -156,8 +156,7 @@ impl Prover<'_, '_> {
         };
         let stacking = disturbance::needless_stacking(&seen.movement).filter(|_| is_broken);
         let stacked = |text| Objection { text: format!("at {width} px {text}"), reason: Reason::Here };
-        let mut cleared = batch.iter().flat_map(|proof| &proof.cleared);
-        let unmasked = cleared.find_map(|&index| seen.unmasked(&scene.live[index], width));
+        let unmasked = batch.iter().find_map(|proof| seen.unmasked(scene, &proof.cleared, width));
         let objection = left.map(remains).or(seen.objection.take()).or(unmasked).or(stacking.map(stacked));
         if objection.is_some() && batch.len() > 1 {
             return Ok(false);

@@ -100,11 +100,11 @@ impl Seen {
     }
 
     /// Of two rules that see one defect, only the first reports it. Without that finding, the other would.
-    pub fn unmasked(&self, one: &LiveFinding, width: u32) -> Option<Objection> {
-        let was_masked = |hit: &&Hit| {
-            hit.gravity() > Severity::Info && one.masked.iter().any(|(own, _)| own.key() == hit.key())
-        };
-        let left = self.hits.iter().find(was_masked).filter(|_| self.hit_of(one).is_none())?;
+    pub fn unmasked(&self, scene: &Scene<'_>, cleared: &[usize], width: u32) -> Option<Objection> {
+        let gone = cleared.iter().map(|&index| &scene.live[index]).filter(|one| self.hit_of(one).is_none());
+        let masked: Vec<_> = gone.flat_map(|one| &one.masked).map(|(hit, _)| hit.key()).collect();
+        let left =
+            self.hits.iter().find(|hit| hit.gravity() > Severity::Info && masked.contains(&hit.key()))?;
         Some(Objection {
             text: measure::brings(width, left),
             reason: Reason::Remains(width, left.clone().into()),
@@ -264,9 +264,7 @@ impl Trial<'_> {
                 Objection { text: measure::brings(width, new), reason }
             });
             let objection = self.harm(width, &movement).or(objection);
-            let mut seen = Seen { movement, scrollers, rules: Some(rules.clone()), hits, objection };
-            seen.objection = seen.objection.take().or_else(|| seen.unmasked(self.lead(), width));
-            Ok(seen)
+            Ok(Seen { movement, scrollers, rules: Some(rules.clone()), hits, objection })
         };
         let seen = judged.await;
         self.experiment().focus_on_text(None, &[]).await.and(seen)
