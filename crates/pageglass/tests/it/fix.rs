@@ -139,6 +139,17 @@ fn what_does_not_help_or_brings_a_warning_is_taken_back_and_the_rest_is_kept() {
 }
 
 #[test]
+fn what_the_recheck_counts_as_new_is_listed() {
+    let (project, _) = audited(SHEET);
+    project.write(
+        "index.html",
+        page(&format!(r#"{BODY}<p class="note" style="color: #ccc">Since the audit</p>"#)),
+    );
+    let said = project.run(&["fix", "--write"]).stdout;
+    assert!(said.lines().any(|line| line.starts_with("new ") && line.contains("contrast_low")), "{said}");
+}
+
+#[test]
 fn a_rebuild_is_waited_for_and_nothing_unchecked_stays() {
     let (project, server) = built();
     let stale = project.run(&["fix", "--write", "--wait", "0", "--json"]);

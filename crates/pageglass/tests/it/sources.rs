@@ -173,6 +173,20 @@ fn a_field_whose_wrapper_takes_its_label_from_a_prop_is_where_none_was_passed() 
 }
 
 #[test]
+fn a_field_with_a_description_and_no_label_is_reported_once() {
+    let project = Project::with_page(r#"<input aria-describedby="hint"><p id="hint">Six digits</p>"#);
+    let run = project.audit(&[
+        "index.html",
+        "--only",
+        "a11y_missing_form_label,a11y_axe_violation",
+        "--width",
+        "800",
+    ]);
+    assert_eq!(findings(&run, "a11y_missing_form_label").len(), 1);
+    assert!(!run["findings"].to_string().contains("label-title-only"), "{run}");
+}
+
+#[test]
 fn lookalikes_that_are_written_apart_are_groups_apart() {
     let view = "import { IconButton } from '@mui/material'\nexport const Tools = () => <div className=\"tools\">\n\
         <IconButton id=\"cut\" />\n<ul>{all.map((one) => <li><IconButton edge=\"end\" /></li>)}</ul></div>";

@@ -149,7 +149,7 @@ impl FixReport {
         let mut text = Text::default();
         text.line(Tone::Strong, self.headline());
         if let Some(recheck) = &self.recheck {
-            text.add(Tone::Plain, "recheck: ").append(recheck.head());
+            text.add(Tone::Plain, "recheck: ").append(recheck.head()).append(recheck.news());
         }
         entries[..shown].iter().for_each(|((_, tone, label), entry)| entry.write(*tone, label, &mut text));
         if shown < entries.len() {

@@ -81,6 +81,18 @@ impl RecheckReport {
         text
     }
 
+    /// The worst of the groups that are new.
+    pub(super) fn news(&self) -> Text {
+        let mut text = Text::default();
+        let entries = self.entries();
+        entries
+            .iter()
+            .filter(|entry| matches!(entry, Entry::New(..)))
+            .take(3)
+            .for_each(|new| new.write(&mut text));
+        text
+    }
+
     fn render(&self, entries: &[Entry], shown: usize) -> Text {
         let mut text = self.head();
         entries[..shown].iter().for_each(|entry| entry.write(&mut text));

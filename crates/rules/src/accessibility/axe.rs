@@ -132,6 +132,8 @@ fn renamed(Evidence { capture, .. }: &Evidence, ids: &[&str], predicate: &str, e
     let hit = |violation: &AxeViolation| {
         from_axe(Hit::on(&violation.element, predicate), violation)
             .expected(expected)
+            // A field with a description and no name fails both.
+            .echo("label-title-only", &violation.element.subject)
             .data("tag", violation.tag.as_str())
             .data("role", violation.role.clone())
             .data("snippet", violation.html.as_str())
