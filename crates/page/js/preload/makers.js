@@ -129,13 +129,15 @@
 
   /** @type {WeakMap<Node, Record<string, string | null>>} Astro's toolbar takes its attributes away. */
   const takenAway = new WeakMap();
-  document.addEventListener("readystatechange", () => {
+  const watchAstro = () => {
     if (document.readyState !== "interactive" || !document.querySelector(`[${ASTRO_FILE}]`)) return;
     new MutationObserver((changes) => {
       for (const { target, attributeName, oldValue } of changes)
         takenAway.set(target, { ...takenAway.get(target), [`${attributeName}`]: oldValue });
     }).observe(document, { subtree: true, attributeOldValue: true, attributeFilter: [ASTRO_FILE, ASTRO_PLACE] });
-  });
+  };
+  // A sandbox would log the call as a script that it refused.
+  if (!matchMedia("(scripting: none)").matches) document.addEventListener("readystatechange", watchAstro);
 
   /** @type {Stack} */
   function* astro(element) {

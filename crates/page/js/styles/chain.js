@@ -12,7 +12,7 @@ import { beginSweepPass, boxOf } from "../core/scene.js";
 import { isOutOfFlow, px, REPLACED } from "../core/style.js";
 import { flatParent } from "../core/tree.js";
 import { animate } from "../core/unshadowed.js";
-import { declaredNames, longhandsOf, winnersOn } from "./cascade.js";
+import { declaredNames, layersOf, longhandsOf, winnersOn } from "./cascade.js";
 import { tagSite } from "./kin.js";
 import { elementsUnder, localSelectorOf, matchesOn, rulesOnFocus } from "./matching.js";
 import { describeSuspect } from "./suspects.js";
@@ -228,7 +228,12 @@ export function traceChain({ nodes, properties, follows_content: followsContent 
       sites: sites.map((match) => {
         if (match.rule && !reaches.has(match.style)) reaches.set(match.style, elementsUnder(match.rule).length);
         const isShared = match.rule !== null && match.rule.written !== match.selector;
-        return { suspect: describeSuspect(match), reach: reaches.get(match.style) ?? 1, is_shared: isShared };
+        return {
+          suspect: describeSuspect(match),
+          reach: reaches.get(match.style) ?? 1,
+          is_shared: isShared,
+          is_among_utilities: match.rule !== null && layersOf(match.rule).includes("@layer utilities"),
+        };
       }),
     };
   });

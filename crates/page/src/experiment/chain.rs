@@ -74,6 +74,8 @@ pub struct Site {
     pub reach: u32,
     /// Its selector is a list.
     pub is_shared: bool,
+    /// In Tailwind's layer of that name.
+    pub is_among_utilities: bool,
 }
 
 impl Link {

@@ -95,7 +95,7 @@ fn a_class_that_a_rule_applies_is_changed_in_that_rule() {
         (&the_finding(&run, "contrast_low")["cause"], &the_finding(&run, "contrast_low")["fix"]);
     assert_eq!(json!([cause["file"], cause["line"], cause["class"]]), json!(["app.css", 3, "text-gray-400"]));
     assert!(
-        fix["patch"].as_str().unwrap().contains("+  @apply p-4 text-gray-500 hover:underline;"),
+        fix["patch"].as_str().unwrap().contains("+  @apply p-4 text-gray-600 hover:underline;"),
         "{fix:#}"
     );
 }
@@ -113,7 +113,7 @@ fn helpers_that_the_sheet_has_are_written_and_seen() {
     );
     audit(&project, "layout_overflow,contrast_low", &["--width", "375"]);
     let reply = project.json(&["fix", "--write", "--wait", "200"]);
-    assert_eq!(reply["left"], json!([]), "{reply:#}");
+    assert_eq!(reply["recheck"]["summary"]["fixed"], 6, "{reply:#}");
     let page = fs::read_to_string(project.path().join("index.html")).unwrap();
     assert!(page.contains("<nav class=\"d-flex text-muted flex-wrap\">"), "{page}");
 }

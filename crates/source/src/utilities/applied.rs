@@ -9,14 +9,14 @@ use pageglass_page::experiment::{ClassChange, Edit};
 use regex::Regex;
 
 use super::Vocabulary;
-use super::colors::{step_of, unfaded};
+use super::colors::step_of;
 use super::name::Name;
 use super::site::words;
 use super::writing::family;
 use crate::css::{self, Block, Declaration};
 use crate::file::{File, line_and_column};
 use crate::located::{Located, Writable};
-use crate::notation::{evaluate, opaque};
+use crate::notation::opaque;
 use crate::patch::{Patch, Replacement};
 use crate::search::{clear_winner, selects_alike};
 use crate::spot::Spot;
@@ -145,7 +145,7 @@ impl Writable for Applied {
         let [(property, new)] = &edit.changes[..] else { return None };
         let own = self.vocabulary.color_name(&self.classes[self.guilty?].0.base);
         let (hue, _) = step_of(&own).filter(|_| *property == edit.suspect.property)?;
-        let light = |value: &str| evaluate(&unfaded(value), false).map(|color| opaque(color).luminance());
+        let light = |value: &str| self.vocabulary.evaluate(value).map(|color| opaque(color).luminance());
         let colors = self.vocabulary.colors(property);
         let (old, new) = (light(&edit.suspect.value)?, light(new)?);
         let steps = colors.iter().filter(|(name, _)| step_of(name).is_some_and(|(other, _)| other == hue));

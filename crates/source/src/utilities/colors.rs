@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use pageglass_model::color::Rgba;
 use pageglass_model::text::pattern;
 use regex::Regex;
 
@@ -66,6 +67,18 @@ impl Vocabulary {
         all.sort_by(|one, other| one.0.cmp(&other.0));
         all.dedup_by(|one, other| one.0 == other.0);
         all
+    }
+
+    /// A value that may read the theme's colours.
+    pub(super) fn evaluate(&self, value: &str) -> Option<Rgba> {
+        let mut plain = unfaded(value);
+        for (name, token) in self.theme.scale("color") {
+            let read = format!("var(--{}color-{name}", self.prefix.replace(':', "-"));
+            let fallback = token.strip_prefix(&format!("{read}, ")).and_then(|rest| rest.strip_suffix(')'));
+            let color = fallback.unwrap_or(token);
+            plain = plain.replace(token, color).replace(&format!("{read})"), color);
+        }
+        evaluate(&plain, false)
     }
 
     /// `gray-400` for `dark:text-gray-400`, and `black/50` with its alpha.

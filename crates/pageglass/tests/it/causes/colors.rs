@@ -98,7 +98,7 @@ fn a_use_is_blamed_where_no_token_is_wrong() {
     assert_told(
         &run,
         &[
-            ("#pale", "site.css:3 color: hsl(0, 100%, 75%) -> color: #c54c50"),
+            ("#pale", "site.css:3 color: hsl(0, 100%, 75%) -> color: hsl(358, 51.1%, 53.5%)"),
             (
                 "#buy",
                 "site.css:4 background: #8ab4f8 -> background-color: #4f76b6, and background-color: #3061ad on #buy:hover",

@@ -124,7 +124,8 @@ fn companions(property: &str) -> &'static [&'static str] {
     }
 }
 
-fn score(chain: &Chain, link: &Link, Site { suspect, is_shared, reach }: &Site, property: &str) -> f64 {
+fn score(chain: &Chain, link: &Link, site: &Site, property: &str) -> f64 {
+    let Site { suspect, is_shared, reach, is_among_utilities } = site;
     let subject = subject_of(&suspect.selector);
     let is_for_its_kind =
         link.is_replaced() || !"div span section li ul a".split(' ').any(|tag| tag == link.tag);
@@ -132,9 +133,7 @@ fn score(chain: &Chain, link: &Link, Site { suspect, is_shared, reach }: &Site, 
         () if suspect.is_attribute => return if suspect.declares.is_empty() { 0.0 } else { MIN_SCORE },
         () if suspect.utility_class().is_some() => return 0.0,
         // Such as a plugin's, which no table of names knows.
-        () if chain.makes_classes && suspect.conditions.iter().any(|one| one == "@layer utilities") => {
-            return 0.0;
-        }
+        () if chain.makes_classes && *is_among_utilities => return 0.0,
         () if is_universal(suspect) => {
             return if property == "box-sizing" && suspect.declares.is_empty() { 5.0 } else { 0.0 };
         }
