@@ -86,6 +86,12 @@ impl Attempt {
         self.remedy.is_scoped() || self.scopes_base
     }
 
+    /// Edits that are one under this finding's query come apart under that of all which they clear.
+    pub fn parts(&self) -> usize {
+        let all = self.remedy.step_count() + self.base.as_ref().map_or(0, |base| base.edits.len());
+        if self.is_scoped() { all } else { 0 }
+    }
+
     /// Once it has failed only where the page was sound: the same with its base under a media query.
     pub fn with_scoped_base(&self) -> Option<Self> {
         let remedy = self.remedy.clone().dearer(SCOPED_BASE_COST);

@@ -215,7 +215,7 @@ impl<'a> Case<'a> {
         let fingerprint = edits.iter().map(|edit| {
             format!("{} {} {:?} {}", edit.suspect.order, edit.suspect.selector, edit.selector, edit.summary())
         });
-        if !self.tried.insert(format!("{width} {}", fingerprint.collect::<String>())) {
+        if !self.tried.insert(format!("{width} {} {}", fingerprint.collect::<String>(), attempt.parts())) {
             return Ok(());
         }
         let trial =

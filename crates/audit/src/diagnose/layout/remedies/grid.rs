@@ -180,7 +180,9 @@ fn ladders(chain: &Chain, at: usize, declared: &Suspect, used: &[f64], why: &str
     // Fixed tracks outlast this finding, which is only of the item that sticks out furthest.
     let needed = used.iter().sum::<f64>() + chain.page_width - chain.links[at].content.width;
     let (count, end) = (used.len(), end.max(needed as u32));
-    let screens = chain.screens.iter().filter(|screen| first < Some(**screen) && **screen <= end);
+    // Its other findings may reach past the first breakpoint, where this one does not.
+    let screens = chain.screens.iter().filter(|screen| first < Some(**screen)).enumerate();
+    let screens = screens.filter(|(at, screen)| *at == 0 || **screen <= end).map(|(_, screen)| screen);
     let (middle, fewest) = (count.div_ceil(2), if count > 5 { 2 } else { 1 });
     let ladder = |(screen, cost): (&u32, f64)| {
         Remedy::new(cost, columns(middle), why)

@@ -165,6 +165,10 @@ impl Remedy {
         Self { is_offered: false, ..self }
     }
 
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
     pub fn link(&self) -> usize {
         self.steps[0].link
     }
