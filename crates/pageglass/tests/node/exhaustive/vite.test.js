@@ -80,7 +80,7 @@ test("fix --write waits for the dev server, and for a build that never comes", P
   await audit(built.resolvedUrls?.local[0]);
   const stale = await app.json("fix", "--write", "--wait", "1");
   assert.deepEqual([stale.written, stale.summary.taken_back], [false, 2]);
-  assert.match(stale.taken_back[0].reason, /old build/);
+  assert.match(stale.taken_back[0].reason, /did not show it within 1 s\. A production build needs a rebuild/);
 
   await audit(live.resolvedUrls?.local[0]);
   const { summary } = await app.json("fix", "--write", "--wait", "120");
