@@ -176,11 +176,9 @@ impl Lowering {
     }
 
     fn returned(self, statements: &[ast::Statement]) -> Vec<Expr> {
-        let one = |statement| self.returned(std::slice::from_ref(statement));
-        let of = |statement| match statement {
-            &ast::Statement::ReturnStatement(ref it) => {
-                Vec::from_iter(it.argument.iter().map(|it| self.expr(it)))
-            }
+        let one = |statement: &ast::Statement| self.returned(std::slice::from_ref(statement));
+        let of = |statement: &ast::Statement| match statement {
+            ast::Statement::ReturnStatement(it) => Vec::from_iter(it.argument.iter().map(|it| self.expr(it))),
             ast::Statement::BlockStatement(block) => self.returned(&block.body),
             ast::Statement::IfStatement(it) => {
                 it.alternate.iter().chain([&it.consequent]).flat_map(one).collect()

@@ -9,8 +9,10 @@ use crate::expr::Expr;
 use crate::markup::Scanner;
 use crate::outline::{Attribute, Outline, Tag};
 
-/// With the attributes that it gets. None for a value that a renderer chooses.
-fn element_of(part: &Part, is_in_head: bool) -> Option<(String, Vec<(&'static str, Option<String>)>)> {
+/// Names and values. None for a value that a renderer chooses.
+type Attributes = Vec<(&'static str, Option<String>)>;
+
+fn element_of(part: &Part, is_in_head: bool) -> Option<(String, Attributes)> {
     let (name, attributes) = match part {
         Part::Heading { level, .. } => return Some((level.to_string(), vec![("id", None)])),
         Part::Link { dest_url, .. } => ("a", vec![("href", Some(dest_url.to_string()))]),

@@ -1,6 +1,7 @@
 //! Takes what was found of utility classes to the tags that have them: one outcome for each place, with its edits
 //! said in classes.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Instant;
@@ -37,9 +38,9 @@ impl Vocabularies {
         let mut all = Self::default();
         let is_styled = |one: &&LiveFinding| one.diagnosis().is_some() || one.finding.condition.is_some();
         for handle in live.iter().filter(is_styled).filter_map(handle_of) {
-            if !all.by_frame.contains_key(&handle.frame) {
+            if let Entry::Vacant(slot) = all.by_frame.entry(handle.frame) {
                 let utilities = page.experiment(handle)?.utilities().await?;
-                all.by_frame.insert(handle.frame, sources.vocabulary(utilities));
+                slot.insert(sources.vocabulary(utilities));
             }
         }
         Ok(all)
