@@ -56,6 +56,55 @@ fn a_static_pages_element_is_at_its_own_tag_among_twins_whatever_scripts_add() {
 }
 
 #[test]
+fn a_tag_keeps_its_element_when_a_script_writes_the_text_but_not_when_it_swaps_the_element() {
+    let body = r#"<main>
+<div class="card"><h2>Tea</h2>
+<p class="price"></p></div>
+<div class="card"><h2>Coffee</h2>
+<p class="price"></p></div>
+<div class="cart"><h2>Cart</h2>
+<span class="total">Loading the total</span></div>
+<div class="news"><h2>News</h2>
+<em class="spinner"></em></div>
+<ul><li class="row">Apples cost undefined</li>
+<li class="row">Pears are sold out</li></ul></main>
+<script>
+for (const one of document.querySelectorAll('.price, .total')) one.textContent = `Costs ${one.cost}`;
+const make = (name, className, textContent) => Object.assign(document.createElement(name), { className, textContent });
+document.querySelector('.spinner').replaceWith(make('em', 'story', `By ${window.author}`));
+document.querySelector('ul').append(document.querySelector('.row'));
+document.body.append(make('p', 'cookies', 'We bake our own.'));
+</script>"#;
+    let (project, html) = (Project::new(), page(body));
+    project.write("index.html", &html);
+    let run = project.audit(&["index.html", "--only", "content_null_rendered", "--width", "800"]);
+    let first = html.lines().position(|line| line.ends_with("<main>")).unwrap() + 1;
+    let at = |below: usize| format!("index.html:{}", first + below);
+    assert_eq!(places(&run, "content_null_rendered"), [at(2), at(4), at(6), "none".into(), at(9)]);
+}
+
+#[test]
+fn twins_in_cards_that_a_script_sorts_are_not_at_each_others_lines() {
+    let card = |title: &str| {
+        format!(
+            r#"<div class="card"><h2>{title}</h2><div class="foot"><button class="close"></button><p class="price"></p></div></div>"#
+        )
+    };
+    let script = "<script>document.querySelector('main').append(document.querySelector('.card'));
+        document.querySelector('.price').textContent = `Costs ${window.cost}`</script>";
+    let (project, html) = (
+        Project::new(),
+        page(&format!("<main>\n{}\n{}\n</main>{script}", card("Green tea"), card("Coffee"))),
+    );
+    project.write("index.html", &html);
+    let run =
+        project.audit(&["index.html", "--only", "a11y_missing_name,content_null_rendered", "--width", "800"]);
+    let at = |title| format!("index.html:{}", html.lines().position(|line| line == card(title)).unwrap() + 1);
+    assert_eq!(places(&run, "a11y_missing_name"), [at("Coffee"), at("Green tea")]);
+    assert_eq!(places(&run, "content_null_rendered"), ["none"]);
+}
+
+#[test]
 fn a_rendered_element_is_found_in_its_template_and_not_in_a_lookalike() {
     let list = |name: &str| {
         format!(

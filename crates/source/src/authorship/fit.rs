@@ -62,6 +62,12 @@ impl Judge<'_> {
         )
     }
 
+    /// By a plain tag's classes and attributes, whatever is in the element.
+    pub fn by_marks(self, tag: &TagAt, element: &Excerpt) -> f32 {
+        let by_attributes: f32 = tag.attributes.iter().map(|one| by_attribute(one, element, true)).sum();
+        by_attributes + self.by_classes(tag, element, true)
+    }
+
     /// It is known which of the elements that it makes is the outermost.
     pub fn is_one_element(self, tag: &TagAt) -> bool {
         match self.components.role(tag) {

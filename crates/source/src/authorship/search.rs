@@ -53,22 +53,48 @@ impl<'a> Search<'a> {
             document.tags().filter(move |tag| tag.name.eq_ignore_ascii_case(&line[level].name))
         };
         // With another count, a script has added or removed some.
-        let counted = (0..line.len()).find_map(|level| {
+        let in_place = |level: usize| {
             let (index, total) = line[level].in_document?;
             let tag = named(level).nth(index).filter(|_| named(level).count() == total)?;
+            (!self.is_reordered(&tag, &line[level..])).then_some(tag)
+        };
+        let counted = (0..line.len()).find_map(|level| {
+            let tag = in_place(level)?;
             self.judge.fit(&tag, &line[level]).is_some_and(|fit| fit >= 0.0).then_some((level, tag))
         });
         let is_inside = |tag: &TagAt| {
             let mut around = std::iter::successors(tag.parent(), TagAt::parent);
             counted.as_ref().is_none_or(|(_, outer)| around.any(|one| one.index == outer.index))
         };
+        let in_its_parent = || {
+            let (_, parent) = counted.as_ref().filter(|(level, _)| *level == 1)?;
+            parent.children().find(|tag| {
+                tag.name.eq_ignore_ascii_case(&line[0].name) && self.judge.by_position(tag, &line[0]) > 0.0
+            })
+        };
+        // Last, since a script that sorts a list also leaves other text at each place.
+        let refilled = || {
+            let tag = in_place(0).filter(is_inside).or_else(in_its_parent)?;
+            (self.judge.by_marks(&tag, &line[0]) > 0.0).then_some(tag)
+        };
         match &counted {
             Some((0, tag)) => self.authorship(tag.clone(), Trail::default(), Via::Served),
             _ => match self.among(&Vec::from_iter(named(0).filter(is_inside)), line) {
                 Outcome::Found(tag, trail) => self.authorship(tag, trail, Via::Served),
-                _ => None,
+                Outcome::Nothing => self.authorship(refilled()?, Trail::default(), Via::Served),
+                Outcome::Tie => None,
             },
         }
+    }
+
+    /// A script has sorted what holds the element: a sibling of the tag's holder fits that far better.
+    fn is_reordered(&self, tag: &TagAt, line: &[Excerpt]) -> bool {
+        let holders = std::iter::successors(tag.parent(), TagAt::parent).zip(&line[1..]);
+        holders.take(MAX_INNER_DEPTH).any(|(holder, element)| {
+            let fit = |tag: &TagAt| self.judge.fit(tag, element);
+            let Some((own, parent)) = fit(&holder).zip(holder.parent()) else { return false };
+            parent.children().any(|other| fit(&other).is_some_and(|other| other > own + MIN_SCORE))
+        })
     }
 
     /// In every file, or in the one that the framework named. What fills a slot may be in the next.
