@@ -60,6 +60,45 @@ const rank = (element, others) => (others.includes(element) ? [others.indexOf(el
 /** @type {(element: Element | null | undefined) => number | null} */
 const nodeOf = (element) => (element ? handleOf(element) : null);
 
+/** The rows of a long table share their ancestors and siblings. @type {Map<Node, Map<string, any>>} */
+const known = new Map();
+const changes = new MutationObserver(() => {
+  known.clear();
+  changes.disconnect();
+});
+
+/**
+ * What `make` gives for a node, kept until the page changes.
+ * @template T
+ * @param {Node} node
+ * @param {string} key
+ * @param {() => T} make
+ * @returns {T}
+ */
+function remembered(node, key, make) {
+  const answers = known.get(node) ?? new Map();
+  if (!answers.has(key)) {
+    const root = Node.prototype.getRootNode.call(node);
+    changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    known.set(node, answers.set(key, make()));
+  }
+  return answers.get(key);
+}
+
+/** @type {(element: Element, parent: Node) => Record<string, [number, number] | null>} */
+function ranksOf(element, parent) {
+  const name = read(element, "localName");
+  /** @type {Element[]} */
+  const siblings = remembered(parent, "children", () =>
+    [...Reflect.get(Node.prototype, "childNodes", parent)].filter((other) => other instanceof Element),
+  );
+  const kin = remembered(parent, `children ${name}`, () =>
+    siblings.filter((other) => read(other, "localName") === name),
+  );
+  const everywhere = remembered(document, `all ${name}`, () => [...document.getElementsByTagName(name)]);
+  return { among_all: rank(element, siblings), among_kin: rank(element, kin), in_document: rank(element, everywhere) };
+}
+
 /**
  * The element, and then its ancestors as they are written: a slot is none, and a shadow root's host is one.
  * @param {number} node
@@ -69,23 +108,13 @@ function lineageOf(node) {
   /** @type {Element | null} */
   let element = elementOf(node);
   while (element && line.length <= MOST_ANCESTORS) {
-    const name = read(element, "localName");
+    /** @type {Element} */
+    const own = element;
     /** @type {Node | null} */
-    const parent = read(element, "parentNode");
-    /** @type {Element[]} */
-    const siblings = [...Reflect.get(Node.prototype, "childNodes", parent ?? element)].filter(
-      (other) => other instanceof Element,
-    );
-    const kin = siblings.filter((other) => read(other, "localName") === name);
+    const parent = read(own, "parentNode");
     /** @type {number} */
     const depth = line.length === 0 ? 2 : Number(line.length <= 4);
-    const everywhere = [...document.getElementsByTagName(name)];
-    line.push({
-      ...excerpt(element, depth),
-      among_all: rank(element, siblings),
-      among_kin: rank(element, kin),
-      in_document: rank(element, everywhere),
-    });
+    line.push({ ...remembered(own, `excerpt ${depth}`, () => excerpt(own, depth)), ...ranksOf(own, parent ?? own) });
     element = parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
   }
   const served = performance.getEntriesByType("navigation")[0]?.name || document.URL;

@@ -7,6 +7,7 @@ use pageglass_page::markup::Excerpt;
 use url::Url;
 
 use super::Authorship;
+use super::content::texts_below;
 use super::fit::Judge;
 use super::trail::{Context, Tracker, Trail, best_of};
 use crate::parsed::{Parsed, TagAt};
@@ -90,7 +91,10 @@ impl<'a> Search<'a> {
     /// A script has sorted what holds the element: a sibling of the tag's holder fits that far better.
     fn is_reordered(&self, tag: &TagAt, line: &[Excerpt]) -> bool {
         let holders = std::iter::successors(tag.parent(), TagAt::parent).zip(&line[1..]);
-        holders.take(MAX_INNER_DEPTH).any(|(holder, element)| {
+        let lacks_text = |(holder, element): &(TagAt, &Excerpt)| {
+            texts_below(holder, 3).iter().any(|text| !element.text.contains(text))
+        };
+        holders.take(MAX_INNER_DEPTH).filter(lacks_text).any(|(holder, element)| {
             let fit = |tag: &TagAt| self.judge.fit(tag, element);
             let Some((own, parent)) = fit(&holder).zip(holder.parent()) else { return false };
             parent.children().any(|other| fit(&other).is_some_and(|other| other > own + MIN_SCORE))
