@@ -1,8 +1,8 @@
 //! Where an element is written, when no framework says: in the served file, in a template, or in a component.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::{Project, Response, Server, findings, page};
+use crate::support::{Pipe, Project, Response, Server, findings, page};
 
 /// `file:line component`, or `none`, for each finding of a rule in the order of the page.
 fn places(run: &Value, rule: &str) -> Vec<String> {
@@ -102,6 +102,27 @@ fn twins_in_cards_that_a_script_sorts_are_not_at_each_others_lines() {
     let at = |title| format!("index.html:{}", html.lines().position(|line| line == card(title)).unwrap() + 1);
     assert_eq!(places(&run, "a11y_missing_name"), [at("Coffee"), at("Green tea")]);
     assert_eq!(places(&run, "content_null_rendered"), ["none"]);
+}
+
+#[test]
+fn an_element_that_changes_after_a_first_look_is_placed_as_it_is_now() {
+    let (project, server) =
+        (Project::new(), Server::with_page(r#"<section><p class="intro">Welcome</p></section>"#));
+    project.write(
+        "src/Home.jsx",
+        r#"export const Home = ({ isSaved }) => <section>
+  {!isSaved && <p className="intro">Welcome</p>}
+  {isSaved && <p className="notice">All is saved</p>}
+</section>;"#,
+    );
+    let mut pipe = Pipe::start(&project, &[]);
+    pipe.ok(json!({ "cmd": "goto", "url": server.url("/") }));
+    let line = |pipe: &mut Pipe| {
+        pipe.ok(json!({ "cmd": "styles", "selector": "section > p" }))["source"]["line"].clone()
+    };
+    assert_eq!(line(&mut pipe), 2);
+    pipe.eval("void Object.assign(document.querySelector('.intro'), { className: 'notice', textContent: 'All is saved' })");
+    assert_eq!(line(&mut pipe), 3);
 }
 
 #[test]
