@@ -32,6 +32,8 @@ const BODY_PATIENCE: Duration = Duration::from_secs(1);
 pub struct TopDocument {
     /// Its place in `requests`.
     pub index: usize,
+    /// How many of the requests after it were made before its answer, and so by the document before it.
+    strays: usize,
     pub mime: String,
     /// The addresses that redirected to it, each with its status.
     pub redirects: Vec<(String, Option<u16>)>,
@@ -321,7 +323,8 @@ impl State {
         self.shown = self.sought.clone().filter(|_| !self.url.starts_with("about:"));
         // The old document's requests end without a word.
         let top = self.shown.as_ref().map_or(self.requests.len(), |document| document.index);
-        self.awaited.retain(|&index, _| index >= top);
+        let strays = self.shown.as_ref().map_or(0, |document| document.strays);
+        self.awaited.retain(|&index, _| index == top || index > top + strays);
         if self.is_driven {
             self.forget_requests(top);
             self.console.clear();
@@ -372,7 +375,7 @@ impl State {
             let earlier = self.sought.take().filter(|_| redirected.is_some());
             let mut redirects = earlier.map(|document| document.redirects).unwrap_or_default();
             redirects.extend(redirected.map(|url| (url, redirect_status)));
-            self.sought = Some(TopDocument { index, mime: String::new(), redirects });
+            self.sought = Some(TopDocument { index, strays: 0, mime: String::new(), redirects });
         }
         self.index_of.insert(id, index);
         self.requests.push(request);
@@ -391,7 +394,7 @@ impl State {
             self.awaited.insert(index, Instant::now() + BODY_PATIENCE);
         }
         if let Some(document) = self.sought.as_mut().filter(|document| document.index == index) {
-            document.mime = mime;
+            (document.mime, document.strays) = (mime, self.requests.len() - index - 1);
         }
         self.note_failure(index);
     }

@@ -52,6 +52,17 @@ fn an_event_stream_is_not_waited_for() {
 }
 
 #[test]
+fn what_a_page_asks_for_while_it_is_being_left_is_not_awaited_on_the_next() {
+    let server =
+        serve("<script>location.href = '/next'; setTimeout(() => import('/stray.js'), 150)</script>");
+    server.route("/stray.js", Response::never());
+    server.route("/next", Response::page(r#"<p id="next">Total: undefined</p>"#).after_ms(1000));
+    let run = audit(&server);
+    assert_eq!(the_finding(&run, "content_null_rendered")["selector"], "#next");
+    assert_eq!(run["pages"][0]["notes"], json!([]));
+}
+
+#[test]
 fn a_long_poll_is_given_up_on_and_named() {
     let server = serve("<script>fetch('/poll')</script>");
     server.route("/poll", Response::never());
