@@ -12,6 +12,7 @@ use pageglass_store::repository::{Place, Repository};
 
 use super::digest::Digest;
 use super::findings::{other_source, whereabouts};
+use super::gaps::{Gap, gaps_of};
 
 const LONGEST_MESSAGE: usize = 1000;
 
@@ -69,10 +70,8 @@ pub fn gaps(digest: &Digest) -> Vec<(bool, String)> {
     for page in &digest.run.pages {
         let name = shorten(&page.name(), 200);
         gaps.extend(page.error.iter().map(|error| (true, format!("{name} was not checked: {error}"))));
-        for alike in page.not_checked.chunk_by(|one, two| one.reason == two.reason) {
-            let rules: Vec<&str> = alike.iter().map(|gap| gap.rule.as_str()).collect();
-            let is_fault = alike.iter().any(|gap| page.is_failed_by(gap));
-            gaps.push((is_fault, format!("{} not checked on {name}: {}", rules.join(", "), alike[0].reason)));
+        for Gap { rules, reason, fails_run } in gaps_of(page) {
+            gaps.push((fails_run, format!("{rules} not checked on {name}: {reason}")));
         }
     }
     gaps.sort_by_key(|(is_fault, _)| !is_fault);

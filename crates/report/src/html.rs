@@ -18,6 +18,7 @@ use pageglass_store::runs::MANY_PAGES;
 use sha2::{Digest, Sha256};
 
 use crate::findings::{other_source, whereabouts};
+use crate::gaps::{Gap, gaps_of};
 
 const SCRIPT: &str = include_str!("../templates/report.js");
 const STYLE: &str = include_str!("../templates/report.css");
@@ -50,6 +51,10 @@ struct Section<'a> {
 }
 
 impl Section<'_> {
+    fn gaps(&self) -> impl Iterator<Item = Gap<'_>> {
+        gaps_of(self.page)
+    }
+
     fn widths(&self) -> BTreeSet<u32> {
         self.figures.iter().map(|figure| figure.shot.width).collect()
     }

@@ -3,6 +3,7 @@
 mod exit;
 pub mod export;
 pub mod findings;
+mod gaps;
 pub mod html;
 mod output;
 pub mod picture;

@@ -55,6 +55,20 @@ fn tools_and_what_development_causes_are_left_out_and_the_apps_faults_are_not() 
 }
 
 #[test]
+fn the_report_has_one_line_for_the_rules_that_do_not_apply() {
+    let (server, project) = (vite(), Project::new());
+    server.route("/", Response::page(CLIENT));
+    let run =
+        Pipe::start(&project, &[]).audit(&server.url("/"), "blank_page,security_no_https,perf_bundle_large");
+    let report = std::fs::read_to_string(run["report"].as_str().unwrap()).unwrap();
+    let lines = Vec::from_iter(report.lines().filter(|line| line.contains("Not fully checked")));
+    assert_eq!(lines.len(), 1, "{lines:?}");
+    for words in ["security_no_https", "perf_bundle_large", "not applicable on a dev server"] {
+        assert!(lines[0].contains(words), "{words} in {lines:?}");
+    }
+}
+
+#[test]
 fn a_load_that_vite_has_to_bundle_for_is_made_again() {
     let server = vite();
     server.route("/", Response::page(&format!(r#"{CLIENT}<script type="module" src="/dep.js"></script>"#)));
