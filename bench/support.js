@@ -2,8 +2,10 @@
 
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
 import { extname, join, normalize } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -34,4 +36,10 @@ export async function serveFolder(root, home) {
   await once(server, "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   return { url: `http://127.0.0.1:${port}/`, close: () => server.close().closeAllConnections() };
+}
+
+/** @type {<T>(work: (cwd: string) => Promise<T>) => Promise<T>} */
+export async function inFreshFolder(work) {
+  const cwd = mkdtempSync(join(tmpdir(), "pageglass-bench-"));
+  return work(cwd).finally(() => rmSync(cwd, { recursive: true, force: true, maxRetries: 10 }));
 }
