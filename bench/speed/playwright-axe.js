@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { chromium as browsers } from "playwright-core";
-import { chromium, LOOPBACK_ONLY, near } from "./support.js";
+import { chromium, LOOPBACK_ONLY, near } from "../support.js";
 
 const axe = readFileSync(near("../node_modules/axe-core/axe.min.js"), "utf8");
 const browser = await browsers.launch({ executablePath: chromium, args: [LOOPBACK_ONLY] });

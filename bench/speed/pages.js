@@ -1,9 +1,9 @@
 // The pages that the speed benchmark is run on.
 
 import { execFileSync } from "node:child_process";
-import { bugsOf, copy, plant } from "../crates/pageglass/tests/apps/plant.js";
-import { whileServed } from "../crates/pageglass/tests/apps/serve.js";
-import { inFreshFolder, near, serveFolder } from "./support.js";
+import { bugsOf, copy, plant } from "../../crates/pageglass/tests/apps/plant.js";
+import { whileServed } from "../../crates/pageglass/tests/apps/serve.js";
+import { inFreshFolder, near, serveFolder } from "../support.js";
 
 /** @typedef {<T>(use: (url: string) => Promise<T>) => Promise<T>} Served */
 
@@ -41,7 +41,7 @@ export const PAGES = {
   "Rust book": inFolder(RUST_DOCS, "book/ch04-01-what-is-ownership.html"),
   "python3-doc": inFolder(PYTHON_DOCS, "library/functions.html"),
   "Next.js dev server": nextDevServer,
-  "container queries": inFolder(near("."), "pages/container-queries.html"),
-  "web components": inFolder(near("."), "pages/web-components.html"),
+  "container queries": inFolder(near("."), "speed/pages/container-queries.html"),
+  "web components": inFolder(near("."), "speed/pages/web-components.html"),
   "rustdoc's Vec": inFolder(RUST_DOCS, "std/vec/struct.Vec.html"),
 };
