@@ -13,9 +13,11 @@ mod issues;
 mod launch;
 pub(crate) mod measures;
 mod observing;
+mod pacer;
 mod profiling;
 pub(crate) mod remote;
 mod resources;
+mod seats;
 mod sessions;
 mod stealth;
 mod steering;
@@ -33,6 +35,7 @@ pub use connect::DebuggingAddress;
 use context::Context;
 pub(crate) use launch::portable_flags;
 use pageglass_model::EngineName;
+use seats::{Seat, Seats};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
@@ -62,6 +65,8 @@ pub struct Chromium {
     /// Stands for the driver whose tabs open in the browser's own context.
     resident: std::sync::Mutex<Weak<std::sync::Mutex<DialogPolicy>>>,
     ownership: Mutex<Option<Ownership>>,
+    /// In a browser whose frames we can pace.
+    seats: Option<Seats>,
 }
 
 enum Ownership {
@@ -120,6 +125,7 @@ impl Chromium {
             gate,
             resident: Default::default(),
             ownership: Some(ownership).into(),
+            seats: None,
         }
     }
 
@@ -130,6 +136,21 @@ impl Chromium {
             *resident = driver.clone();
         }
         resident.ptr_eq(&driver)
+    }
+
+    async fn open_here(&self, options: TabOptions, seat: Option<Seat>) -> Result<Box<dyn Tab>> {
+        let mut context = self.context_for(&options).await?;
+        context.seat = seat;
+        if !context.is_borrowed {
+            let downloads = json!({ "behavior": "deny", "browserContextId": context.id });
+            self.connection.send(None, "Browser.setDownloadBehavior", downloads);
+        }
+        let (is_paced, TabOptions { viewport, preload, journal, driving, .. }) =
+            (context.seat.is_some(), options);
+        let setup = tab::Setup { context: Arc::new(context), preload, driving, conditions: Arc::default() };
+        let tab = tab::CdpTab::open(setup, journal, is_paced).await?;
+        tab.set_viewport(viewport).await?;
+        Ok(Box::new(tab))
     }
 
     async fn context_for(&self, tab: &TabOptions) -> Result<Context> {
@@ -156,6 +177,7 @@ impl Chromium {
             is_borrowed: is_at_home && self.options.reuses_session,
             disguise: self.disguise.clone(),
             visited: Default::default(),
+            seat: None,
             _passage: self.gate.as_ref().filter(|_| is_at_home).map(|gate| gate.lead_to(tab.proxy)),
         })
     }
@@ -197,17 +219,20 @@ impl Engine for Chromium {
         &self.options
     }
 
+    fn paces_frames(&self) -> bool {
+        self.seats.is_some() && pacer::is_trusted()
+    }
+
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>> {
-        let context = self.context_for(&options).await?;
-        if !context.is_borrowed {
-            let downloads = json!({ "behavior": "deny", "browserContextId": context.id });
-            self.connection.send(None, "Browser.setDownloadBehavior", downloads);
-        }
-        let TabOptions { viewport, preload, journal, driving, .. } = options;
-        let setup = tab::Setup { context: Arc::new(context), preload, driving, conditions: Arc::default() };
-        let tab = tab::CdpTab::open(setup, journal).await?;
-        tab.set_viewport(viewport).await?;
-        Ok(Box::new(tab))
+        let seat = match (&self.seats, &options.driving) {
+            (Some(seats), None) => seats.take(&self.options).await,
+            (seats, _) => {
+                seats.iter().for_each(Seats::note_driven);
+                None
+            }
+        };
+        let (seat, annex) = seat.unzip();
+        annex.flatten().as_deref().unwrap_or(self).open_here(options, seat).await
     }
 
     async fn join(&self, known: &[FrameId], options: TabOptions) -> Result<Vec<Opened>> {
@@ -232,6 +257,9 @@ impl Engine for Chromium {
     }
 
     async fn close(&self) {
+        if let Some(seats) = &self.seats {
+            seats.close().await;
+        }
         match self.ownership.lock().await.take() {
             Some(Ownership::Owner { mut processes, _scratch, kept }) => {
                 // A profile that is thrown away needs no gentle end.

@@ -85,6 +85,11 @@ pub trait Engine: Send + Sync {
         true
     }
 
+    /// Whether a script in a tab that nobody drives gets a frame as soon as it asks. That ends for good if one stalls.
+    fn paces_frames(&self) -> bool {
+        false
+    }
+
     /// A tab that shares no cookies, storage or cache with any other. Dropping it closes it.
     /// Only the first driver's tabs open in a persistent profile or a reused session, if there is one.
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>>;
@@ -132,6 +137,16 @@ pub trait Tab: Observing + Steering + Storage + Send + Sync {
 
     /// A PNG of the viewport, or of an area of the page with the layout left as it is.
     async fn screenshot(&self, area: Option<Rect>) -> Result<Vec<u8>>;
+
+    /// A PNG that holds at least this part of the viewport, and where in the viewport it starts.
+    async fn screenshot_around(&self, _part: Rect) -> Result<(Vec<u8>, (f64, f64))> {
+        Ok((self.screenshot(None).await?, (0.0, 0.0)))
+    }
+
+    /// Whether one picture may be as tall as several tiles. Each costs a paint of the whole page.
+    fn takes_tall_pictures(&self) -> bool {
+        false
+    }
 
     /// The text of a document, sheet or script as the frame loaded it, from whatever origin.
     async fn loaded_text(&self, frame: &FrameId, url: &str) -> Result<Option<String>>;

@@ -10,6 +10,8 @@ pub enum Error {
     BrowserGone,
     #[error("the page crashed its renderer")]
     Crashed,
+    #[error("the browser stopped drawing the page")]
+    Stalled,
     #[error("the tab was closed")]
     Closed,
     #[error("a dialog is open, and the page waits for its answer")]
@@ -40,7 +42,7 @@ impl From<Error> for Failure {
         let hint = match error {
             Error::Explained(failure) => return failure,
             Error::Unsupported(lack) => return lack.into(),
-            Error::BrowserGone | Error::Crashed => {
+            Error::BrowserGone | Error::Crashed | Error::Stalled => {
                 "Run it again. If it repeats, check that the machine has memory to spare."
             }
             Error::Closed => "`tabs` lists those that are open.",

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
+use super::seats::Seat;
 use super::targets::Targets;
 use crate::locked;
 use crate::proxy::Passage;
@@ -22,6 +23,8 @@ pub struct Context {
     /// Under `--stealth`, the user agent that its tabs, frames and workers claim.
     pub disguise: Option<Value>,
     pub visited: Mutex<BTreeSet<String>>,
+    /// Its first tab gets its frames from us.
+    pub seat: Option<Seat>,
     pub _passage: Option<Passage>,
 }
 

@@ -9,7 +9,8 @@ use pageglass_model::text::{plain, shorten};
 use serde_json::json;
 use tokio::process::Command;
 
-use super::{BROWSER_DEADLINE, Chromium, Ownership, arguments, ask_browser, storage};
+use super::seats::Seats;
+use super::{BROWSER_DEADLINE, Chromium, Ownership, arguments, ask_browser, pacer, storage};
 use crate::engine::Options;
 use crate::process::ProcessTree;
 use crate::profile::Profile;
@@ -94,7 +95,9 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
     let scratch = Scratch::for_profile()?;
     let profile = kept.as_ref().map_or(scratch.path(), Profile::path);
     let mut command = command(program, &scratch, profile);
-    command.args(flags(&options, gate.as_ref()));
+    // Another program that times pages in this browser must get them as a visitor's browser draws them.
+    let paces = pacer::is_offered_by(program) && !options.opens_port;
+    command.args(flags(&options, gate.as_ref())).args(paces.then_some(pacer::FLAG));
     let (mut processes, channel) =
         spawn(command, options.opens_port).await.map_err(|error| refuse(error.to_string()))?;
     let _ = processes.id().map(|group| record::write(scratch.path(), group, profile));
@@ -116,13 +119,11 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
     if let Some(cookies) = kept.as_ref().and_then(Profile::take_session_cookies) {
         storage::set_cookies(&connection, None, &cookies).await?;
     }
-    Ok(Chromium::over(
-        connection,
-        &about,
-        options,
-        Ownership::Owner { processes: processes.into(), _scratch: scratch, kept },
-        gate,
-    ))
+    let ownership = Ownership::Owner { processes: processes.into(), _scratch: scratch, kept };
+    Ok(Chromium {
+        seats: paces.then(|| Seats::new(program)),
+        ..Chromium::over(connection, &about, options, ownership, gate)
+    })
 }
 
 fn flags(options: &Options, gate: Option<&Gate>) -> Vec<String> {

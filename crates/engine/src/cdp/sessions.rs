@@ -7,6 +7,7 @@ use pageglass_model::text::shorten;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::pacer::{self, Pacer};
 use super::profiling::Sinks;
 use super::tab::Setup;
 use super::{details, events, measures, resources, text_of};
@@ -27,6 +28,7 @@ pub struct Sessions {
     pub is_guest: bool,
     pub known: Mutex<Known>,
     pub sinks: Mutex<Sinks>,
+    pub pacer: Mutex<Option<Arc<Pacer>>>,
 }
 
 #[derive(Default)]
@@ -47,6 +49,10 @@ pub struct Known {
 impl Sessions {
     pub fn session_of(&self, frame: &FrameId) -> String {
         locked(&self.known).frame_sessions.get(frame).unwrap_or(&self.top_session).clone()
+    }
+
+    pub fn pacer(&self) -> Option<Arc<Pacer>> {
+        locked(&self.pacer).clone()
     }
 
     /// A frame lives in its parent's session unless it has one of its own.
@@ -94,6 +100,7 @@ impl Sessions {
     }
 
     pub fn stop(&self) {
+        locked(&self.pacer).take();
         let children = std::mem::take(&mut locked(&self.known).children);
         children
             .iter()
@@ -111,6 +118,9 @@ impl Sessions {
             known.frame_sessions.insert(frame, session.clone());
         }
         drop(known);
+        if is_frame && self.pacer().is_some() {
+            pacer::offer_frames(&self.connection, &session, WORLD_NAME);
+        }
         self.prepare(&session, is_frame);
     }
 
@@ -150,6 +160,9 @@ impl Listener for Sessions {
     fn event(self: Arc<Self>, session: &str, method: &str, params: &RawValue) {
         let Ok(params) = parse::<Value>(params.get()) else { return };
         match method {
+            "Runtime.bindingCalled" => {
+                return self.pacer().iter().for_each(|pacer| pacer.ask(params["payload"] == "drawn"));
+            }
             "Target.attachedToTarget" => self.attach(&params),
             "Target.detachedFromTarget" => self.detach(&text_of(&params["sessionId"])),
             "Page.frameNavigated" => {

@@ -64,7 +64,7 @@ impl Steering for CdpTab {
         let sent = events
             .iter()
             .map(|&(event, at)| self.call_top("Input.dispatchMouseEvent", mouse_event(event, at, held)));
-        try_join_all(sent.collect::<Vec<_>>()).await.map(drop)
+        self.with_frames(try_join_all(sent.collect::<Vec<_>>())).await.map(drop)
     }
 
     async fn strike(&self, strokes: &[KeyStroke]) -> Result<()> {
@@ -147,7 +147,10 @@ impl Steering for CdpTab {
 
     async fn open_beside(&self) -> Result<Opened> {
         let journal = Journal::driven();
-        Ok(Opened { tab: Box::new(Self::open(self.sessions.setup.clone(), journal.clone()).await?), journal })
+        Ok(Opened {
+            tab: Box::new(Self::open(self.sessions.setup.clone(), journal.clone(), false).await?),
+            journal,
+        })
     }
 
     async fn bring_to_front(&self) -> Result<()> {

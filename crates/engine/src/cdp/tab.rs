@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use base64::Engine as _;
+use futures_util::FutureExt;
 use pageglass_model::{EngineName, Rect, Viewport};
 use serde_json::{Value, json};
 
 use super::context::Context;
 use super::observing::SharedConditions;
+use super::pacer::{self, Pacer};
 use super::sessions::{Sessions, WORLD_NAME};
 use super::{ask_browser, resources, text_of};
 use crate::engine::{Driving, Fetched, FrameId, Navigation, Opened, Profiling, Tab, World};
@@ -42,13 +44,20 @@ impl Drop for CdpTab {
 }
 
 impl CdpTab {
-    pub async fn open(setup: Setup, journal: Journal) -> Result<Self> {
-        let connection = &setup.context.connection;
-        let blank = json!({ "url": "about:blank", "browserContextId": setup.context.id });
+    pub async fn open(setup: Setup, journal: Journal, is_paced: bool) -> Result<Self> {
+        let connection = &setup.context.connection.clone();
+        let blank = json!({ "url": "about:blank", "browserContextId": setup.context.id,
+            "enableBeginFrameControl": is_paced.then_some(true) });
         let target = text_of(&ask_browser(connection, "Target.createTarget", blank).await?["targetId"]);
         let attach = json!({ "targetId": target, "flatten": true });
         let attached = ask_browser(connection, "Target.attachToTarget", attach).await?;
-        Ok(Self::attached(setup, journal, text_of(&attached["sessionId"]), FrameId(target)))
+        let session = text_of(&attached["sessionId"]);
+        let tab = Self::attached(setup, journal.clone(), session.clone(), FrameId(target));
+        if is_paced {
+            pacer::offer_frames(connection, &session, WORLD_NAME);
+            *locked(&tab.sessions.pacer) = Some(Pacer::start(connection.clone(), session, journal).into());
+        }
+        Ok(tab)
     }
 
     /// Follows a tab that someone else opened. Its console is told again, but not its requests.
@@ -84,6 +93,7 @@ impl CdpTab {
             is_guest,
             known: Default::default(),
             sinks: Default::default(),
+            pacer: Default::default(),
         });
         let focused = json!({ "enabled": !is_guest });
         sessions.connection.send(Some(&sessions.top_session), "Emulation.setFocusEmulationEnabled", focused);
@@ -108,9 +118,10 @@ impl CdpTab {
         method: &str,
         mut params: Value,
     ) -> impl Future<Output = Result<Value>> + use<> {
-        self.sessions
-            .journal
-            .attend(&mut || self.sessions.connection.call(Some(session), method, params.take()))
+        let Sessions { journal, connection, .. } = &*self.sessions;
+        let under_way = self.sessions.pacer().map(|pacer| pacer.call());
+        let reply = journal.attend(&mut || connection.call(Some(session), method, params.take()));
+        reply.inspect(|_| drop(under_way))
     }
 
     pub(super) fn call_top(
@@ -119,6 +130,26 @@ impl CdpTab {
         params: Value,
     ) -> impl Future<Output = Result<Value>> + use<> {
         self.call(&self.sessions.top_session, method, params)
+    }
+
+    /// For a call that the browser answers only after some frames.
+    pub(super) async fn with_frames<T>(&self, call: impl Future<Output = T>) -> T {
+        match self.sessions.pacer() {
+            Some(pacer) => pacer.hurry(call).await,
+            None => call.await,
+        }
+    }
+
+    async fn capture(&self, area: Option<Rect>, is_beyond_viewport: bool) -> Result<Vec<u8>> {
+        let clip = |Rect { x, y, width, height }| json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
+        let params = json!({ "format": "png", "optimizeForSpeed": true, "clip": area.map(clip),
+            "captureBeyondViewport": is_beyond_viewport });
+        let reply = self.with_frames(self.call_top("Page.captureScreenshot", params)).await?;
+        let png =
+            base64::engine::general_purpose::STANDARD.decode(reply["data"].as_str().unwrap_or_default());
+        png.ok()
+            .filter(|png| !png.is_empty())
+            .ok_or_else(|| Error::Protocol("the screenshot came back empty".into()))
     }
 
     pub(super) async fn context_of(&self, session: &str, frame: &FrameId) -> Result<i64> {
@@ -211,17 +242,28 @@ impl Tab for CdpTab {
     }
 
     async fn screenshot(&self, area: Option<Rect>) -> Result<Vec<u8>> {
-        let mut params = json!({ "format": "png", "optimizeForSpeed": true });
-        if let Some(Rect { x, y, width, height }) = area {
-            params["clip"] = json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
-            params["captureBeyondViewport"] = true.into();
+        self.capture(area, area.is_some()).await
+    }
+
+    async fn screenshot_around(&self, part: Rect) -> Result<(Vec<u8>, (f64, f64))> {
+        let metrics = self.call_top("Page.getLayoutMetrics", json!({})).await?;
+        let [top, width, height] = ["pageY", "clientWidth", "clientHeight"]
+            .map(|name| metrics["cssVisualViewport"][name].as_f64().unwrap_or_default());
+        let whole_pixels =
+            Rect::new(part.x.floor(), part.y.floor(), part.width.ceil() + 1.0, part.height.ceil() + 1.0);
+        // A clip is in the page's coordinates, which are in doubt where it scrolls sideways.
+        let is_plain = top.fract() == 0.0 && metrics["cssContentSize"]["width"].as_f64() <= Some(width);
+        match whole_pixels.intersection(&Rect::new(0.0, 0.0, width, height)).filter(|_| is_plain) {
+            Some(part) if self.sessions.pacer().is_some() => {
+                Ok((self.capture(Some(part.moved(0.0, top)), false).await?, (part.x, part.y)))
+            }
+            _ => Ok((self.screenshot(None).await?, (0.0, 0.0))),
         }
-        let reply = self.call_top("Page.captureScreenshot", params).await?;
-        let png =
-            base64::engine::general_purpose::STANDARD.decode(reply["data"].as_str().unwrap_or_default());
-        png.ok()
-            .filter(|png| !png.is_empty())
-            .ok_or_else(|| Error::Protocol("the screenshot came back empty".into()))
+    }
+
+    /// A browser that draws with a GPU repeats the top of a picture that is taller than its textures.
+    fn takes_tall_pictures(&self) -> bool {
+        self.sessions.pacer().is_some()
     }
 
     async fn loaded_text(&self, frame: &FrameId, url: &str) -> Result<Option<String>> {
