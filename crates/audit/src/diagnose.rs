@@ -8,6 +8,8 @@ mod layout;
 mod measure;
 pub mod outcome;
 pub mod record;
+mod replicas;
+mod stages;
 mod together;
 
 use std::collections::HashMap;
@@ -16,10 +18,11 @@ use std::time::Instant;
 use classes::{Splitter, Vocabularies};
 use outcome::{NO_TIME, Outcome};
 use pageglass_engine::Result;
+use pageglass_model::Need;
 use pageglass_model::group::grouped;
-use pageglass_model::{Need, Severity};
-use pageglass_rules::{Diagnosis, LiveFinding};
+use pageglass_rules::LiveFinding;
 use pageglass_source::Sources;
+use stages::{Investigation, Stage};
 
 use crate::sampler::Sampler;
 use crate::screenshots::Screenshots;
@@ -27,29 +30,6 @@ use crate::screenshots::Screenshots;
 const MAX_TRACED_STACKS: usize = 50;
 /// A picture costs more than most fixes do. `evidence` takes the rest.
 const MAX_PICTURED_FIXES: usize = 4;
-
-/// What is looked into first, and its share of the time.
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    Layout,
-    Color,
-    Size,
-    Info,
-}
-
-const STAGES: [(Stage, f64); 4] =
-    [(Stage::Layout, 3.0), (Stage::Color, 2.0), (Stage::Size, 2.0), (Stage::Info, 0.5)];
-
-impl Stage {
-    fn of(one: &LiveFinding) -> Option<Self> {
-        Some(match one.diagnosis()? {
-            Diagnosis::Contrast => Self::Color,
-            _ if one.finding.severity == Severity::Info => Self::Info,
-            kind if kind.is_of_size() => Self::Size,
-            _ => Self::Layout,
-        })
-    }
-}
 
 pub struct Diagnoser<'a, 'b> {
     pub sampler: &'a Sampler<'a>,
@@ -68,10 +48,12 @@ impl Diagnoser<'_, '_> {
         if Instant::now() >= self.deadline {
             return Ok(Vec::new());
         }
-        let page = self.sampler.page;
+        let (page, earlier_shots) = (self.sampler.page, self.screenshots.shots.len());
         let vocabularies = &excused(Vocabularies::read(&self.sources, page, live).await)?.unwrap_or_default();
-        let mut outcomes = self.investigate(live, &by_urgency(live, wanted), vocabularies).await?;
-        together::check(self.sampler, live, &mut outcomes, self.last_moment).await?;
+        let (urgent, deadline) = (&by_urgency(live, wanted), self.deadline);
+        let investigation = Investigation { live, wanted: urgent, vocabularies, deadline };
+        let mut outcomes = Box::pin(investigation.run(self.sampler)).await?;
+        Box::pin(self.check_and_picture(live, wanted, &mut outcomes)).await?;
         excused(followers::join(self.sampler, live, &mut outcomes, self.deadline).await)?;
         let rings = Box::pin(focus_ring::diagnose(self.sampler, live, wanted, self.deadline)).await;
         outcomes.extend(excused(rings)?.unwrap_or_default());
@@ -85,11 +67,10 @@ impl Diagnoser<'_, '_> {
                 diagnosed.extend(outcome.findings.iter().map(|&index| live[index].finding.id.clone()));
             }
         }
-        for outcome in outcomes.iter().filter(|outcome| outcome.fix.is_ok()).take(MAX_PICTURED_FIXES) {
-            let shown =
-                outcome.findings.iter().find(|index| wanted.contains(index)).unwrap_or(&outcome.findings[0]);
-            excused(self.picture(&live[*shown], outcome).await)?;
-        }
+        let has_fix = |id: &String| live.iter().any(|one| one.finding.id == *id && one.finding.fix.is_some());
+        let mut after_fixes = self.screenshots.shots.split_off(earlier_shots);
+        after_fixes.retain(|shot| shot.after_fix.as_ref().is_none_or(|fix| has_fix(&fix.finding)));
+        self.screenshots.shots.extend(after_fixes);
         Ok(diagnosed)
     }
 
@@ -106,37 +87,37 @@ impl Diagnoser<'_, '_> {
         Ok(())
     }
 
-    async fn investigate(
-        &self,
+    /// A replica tries the fixes together while the page is pictured with each.
+    async fn check_and_picture(
+        &mut self,
         live: &[LiveFinding],
         wanted: &[usize],
-        vocabularies: &Vocabularies,
-    ) -> Result<Vec<Outcome>> {
-        let of = |stage| {
-            Vec::from_iter(wanted.iter().copied().filter(|&index| Stage::of(&live[index]) == Some(stage)))
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<()> {
+        let (sampler, deadline) = (self.sampler, self.last_moment);
+        let fixed = || outcomes.iter().filter(|outcome| outcome.fix.is_ok());
+        let replica = replicas::alike(sampler, fixed().count().saturating_sub(1).min(1)).await?.pop();
+        let elsewhere = async {
+            let check = async |sampler: &Sampler<'_>, mut outcomes| {
+                together::check(sampler, live, &mut outcomes, deadline).await.map(|()| outcomes)
+            };
+            replicas::work_in(replica?, sampler, outcomes.clone(), check).await
         };
-        let stages: Vec<_> = STAGES.into_iter().filter(|(stage, _)| !of(*stage).is_empty()).collect();
-        let (mut layout, mut colors) = (layout::Search::new(self.sampler, live, vocabularies), Vec::new());
-        for (at, &(stage, weight)) in stages.iter().enumerate() {
-            let share = weight / stages[at..].iter().map(|(_, weight)| weight).sum::<f64>();
-            let until =
-                Instant::now() + self.deadline.saturating_duration_since(Instant::now()).mul_f64(share);
-            match stage {
-                Stage::Color => {
-                    colors =
-                        excused(color::diagnose(self.sampler, live, &of(stage), vocabularies, until).await)?
-                            .unwrap_or_default();
-                }
-                _ => layout.run(&of(stage), until).await?,
+        let pictures = async {
+            for outcome in fixed().take(MAX_PICTURED_FIXES) {
+                let shown = outcome.findings.iter().find(|index| wanted.contains(index));
+                excused(self.picture(&live[*shown.unwrap_or(&outcome.findings[0])], outcome).await)?;
             }
+            Ok(())
+        };
+        let (checked, pictured): (_, Result<()>) =
+            tokio::join!(biased; Box::pin(elsewhere), Box::pin(pictures));
+        pictured?;
+        match checked {
+            Some(checked) => *outcomes = checked,
+            None => together::check(sampler, live, outcomes, deadline).await?,
         }
-        // With what the later stages left over.
-        for stage in [Stage::Layout, Stage::Size] {
-            layout.run(&of(stage), self.deadline).await?;
-        }
-        let mut outcomes = layout.finish(&[of(Stage::Layout), of(Stage::Size)].concat()).await?;
-        outcomes.extend(colors);
-        Ok(outcomes)
+        Ok(())
     }
 
     async fn picture(
@@ -176,7 +157,7 @@ fn by_urgency(live: &[LiveFinding], wanted: &[usize]) -> Vec<usize> {
 }
 
 /// A cause is an extra. If an experiment breaks, the finding stands without one.
-fn excused<T>(outcome: Result<T>) -> Result<Option<T>> {
+pub(crate) fn excused<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(error) if !error.ends_page() => Ok(None),
         outcome => outcome.map(Some),

@@ -7,7 +7,7 @@ use pageglass_model::Failure;
 use pageglass_model::run::{PageResult, Run};
 use pageglass_model::step::Replay;
 use pageglass_session::command::Context;
-use pageglass_session::progress::Progress;
+use pageglass_session::progress::{Kind, Progress};
 use pageglass_session::steps::guards::{marks_of, outline_of};
 use pageglass_source::Tree;
 use tokio::time::timeout;
@@ -104,7 +104,7 @@ async fn borrow_and_check(
             done,
             total: 1.0,
             message: format!("{requested}: {step}"),
-            is_news: false,
+            kind: Kind::Step,
         });
     };
     let visit = Visit {
@@ -118,6 +118,7 @@ async fn borrow_and_check(
         shared: &SharedState::default(),
         deadline: context.options.page_deadline,
         progress: &progress,
+        reporter: &context.progress,
     };
     let _turn = context.browser.turn().await;
     check_open_page(

@@ -12,6 +12,10 @@ use pageglass_rules::words::add_through;
 use pageglass_rules::{LiveFinding, Written};
 use pageglass_source::Sources;
 
+use crate::diagnose::excused;
+
+/// So many elements are read in one round trip.
+const BATCH: usize = 100;
 const MAX_TIME: Duration = Duration::from_secs(15);
 
 /// Before any experiment, which may make a framework render the elements anew.
@@ -26,14 +30,16 @@ pub async fn place(
     let mut turns: Vec<_> =
         live.iter_mut().map(|one| (!groups.insert(one.finding.group.clone()), one)).collect();
     turns.sort_by_key(|(is_repeat, one)| (*is_repeat, Reverse(one.finding.severity)));
-    for (_, one) in turns {
-        if Instant::now() >= until {
-            sources.notes.push("time ran out before every finding had its source line".into());
-            break;
-        }
-        match place_one(page, sources, one).await {
-            Err(error) if error.ends_page() => return Err(error),
-            _ => {}
+    for batch in turns.chunks_mut(BATCH) {
+        let handles = batch.iter().flat_map(|(_, one)| &one.hit.element).map(|element| element.handle);
+        let elements: Vec<_> = handles.flat_map(|handle| page.markup().id_of(handle)).collect();
+        excused(sources.read_elements(&elements).await)?;
+        for (_, one) in batch {
+            if Instant::now() >= until {
+                sources.notes.push("time ran out before every finding had its source line".into());
+                return Ok(());
+            }
+            excused(place_one(page, sources, one).await)?;
         }
     }
     Ok(())

@@ -80,6 +80,8 @@ pub struct Plan {
     /// How far down a page without a baseline is pictured.
     pub picture_height: u32,
     pub jobs: usize,
+    /// How many more loads of each page may work beside it.
+    pub replicas: usize,
     pub max_pages: usize,
     pub crawl_depth: Option<u32>,
     /// So many pages that a fault which they share is looked into only once.
@@ -98,7 +100,6 @@ impl Plan {
         let (config, mut widths) = (&context.project.config, options.widths.clone());
         widths.sort_unstable();
         widths.dedup();
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let plan = Self {
             rules: Selection::of(|rule| options.rules.iter().any(|name| name == rule.name)),
             settings: Settings {
@@ -117,7 +118,8 @@ impl Plan {
             repeats_writes: false,
             cause_time: Duration::from_secs(DEFAULT_CAUSE_SECONDS),
             picture_height: USUAL_PICTURE_HEIGHT,
-            jobs: config.jobs.unwrap_or(cores.min(MOST_USUAL_JOBS)),
+            jobs: config.jobs.unwrap_or(cores().min(MOST_USUAL_JOBS)),
+            replicas: 0,
             max_pages: usize::MAX,
             crawl_depth: None,
             is_large: false,
@@ -171,8 +173,11 @@ impl Plan {
         self.viewports.first().copied().unwrap_or(Viewport::PHONE)
     }
 
-    pub(crate) fn for_many(&self, pages: usize, jobs: usize) -> Self {
-        Self { jobs: jobs.min(pages), is_large: pages > MANY_PAGES, ..self.clone() }
+    /// `at_once` of the pages can run side by side. The jobs that are left over go to replicas.
+    pub(crate) fn for_many(&self, pages: usize, at_once: usize) -> Self {
+        let jobs = self.jobs.min(at_once).max(1);
+        let replicas = (self.jobs.min(cores()).min(MOST_USUAL_JOBS) / jobs).saturating_sub(1);
+        Self { jobs, replicas, is_large: pages > MANY_PAGES, ..self.clone() }
     }
 
     /// The load of its route is measured by itself. With widths of its own, it has no others to sweep.
@@ -206,4 +211,8 @@ fn browser_options(context: &Context) -> BrowserOptions {
         webkit: text(&launch.webkit),
         timeout: context.options.timeout.map(|timeout| timeout.as_secs()),
     }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }

@@ -1,6 +1,6 @@
 //! An open page and all that has been measured of it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use pageglass_engine::Result;
 use pageglass_model::run::{GapKind, NotChecked};
@@ -20,11 +20,25 @@ pub struct Sampler<'a> {
     pub boundaries: BTreeSet<u32>,
     /// One for each width that was looked at, in no order.
     pub captures: Vec<Capture>,
+    /// By width, those that were taken ahead of the sweep.
+    pub ahead: BTreeMap<u32, Capture>,
+    /// Other loads of the page, which have its handles and may do some of its work.
+    pub replicas: Vec<Page>,
 }
 
 impl<'a> Sampler<'a> {
     pub fn new(page: &'a Page, plan: &'a Plan, key: CaptureKey) -> Self {
-        Self { page, plan, key, boundaries: BTreeSet::new(), captures: Vec::new() }
+        let (boundaries, ahead) = Default::default();
+        Self { page, plan, key, boundaries, captures: Vec::new(), ahead, replicas: Vec::new() }
+    }
+
+    /// One that knows what this one does, and measures that page.
+    pub fn on<'b>(&self, page: &'b Page) -> Sampler<'b>
+    where
+        'a: 'b,
+    {
+        let (boundaries, captures) = (self.boundaries.clone(), self.captures.clone());
+        Sampler { boundaries, captures, ..Sampler::new(page, self.plan, self.key.clone()) }
     }
 
     /// What the plan's rules find at all these widths, and in `rest`, which is of no one width.

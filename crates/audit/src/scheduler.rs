@@ -123,14 +123,14 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
             crawl.meet(url);
         }
     }
-    // Of two pages with one route, the second's ids depend on the first's.
-    let mut routes = HashSet::new();
-    let has_twins = !site.page_jobs.iter().all(|job| {
-        job.url.as_ref().is_ok_and(|url| routes.insert((route_of(url, redactor), job.state_name())))
-            || job.url.is_err()
-    });
-    let jobs = if has_twins { 1 } else { plan.jobs };
-    let plan = &plan.for_many(if crawl.is_some() { plan.max_pages } else { site.page_jobs.len() }, jobs);
+    // Of two pages with one route, the second's ids depend on the first's, so it waits for that.
+    let name_of =
+        |job: &PageJob| Some((route_of(job.url.as_ref().ok()?, redactor), job.state_name().to_owned()));
+    let plan = &match crawl {
+        Some(_) => plan.for_many(plan.max_pages, plan.max_pages),
+        None => plan
+            .for_many(site.page_jobs.len(), site.page_jobs.iter().map(name_of).collect::<HashSet<_>>().len()),
+    };
     let browser = |position: usize| browsers.get(position).filter(|_| browsers.len() > 1).cloned();
     let slots = names
         .iter()
@@ -161,9 +161,12 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
     let mut too_deep = Vec::new();
     loop {
         let delay = Duration::from_secs_f32(crawl.as_ref().map_or(0.0, |(crawl, _)| crawl.delay_seconds()));
-        while running.len() < if delay.is_zero() { jobs } else { 1 }
+        while running.len() < if delay.is_zero() { plan.jobs } else { 1 }
             && room > 0
-            && let Some(job) = partial.waiting.pop_front()
+            && let Some(job) = partial.waiting.pop_front_if(|next| {
+                name_of(next).is_none()
+                    || partial.unfinished.values().all(|job| name_of(job) != name_of(next))
+            })
         {
             partial.unfinished.insert(started, job.clone());
             running.push(async move {

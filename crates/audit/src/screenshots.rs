@@ -17,6 +17,8 @@ use crate::sampler::Sampler;
 
 const STRIP_HEIGHT: f64 = 700.0;
 const STRIP_LEAD: f64 = 200.0;
+/// A taller page is scrolled to a strip, though its fixed bars are then in the picture.
+const SLOW_TO_PAINT: f64 = 12_000.0;
 const MAX_ATTEMPTS: u32 = 3;
 const MAX_STRIPS: usize = 12;
 /// How much of a page that scrolls sideways is shown beyond the viewport.
@@ -44,12 +46,13 @@ impl<'a> Screenshots<'a> {
         let (viewport, size, first) =
             (page.viewport(), page.screenshotter().page_size().await?, self.shots.len());
         let height = limit.min(size.height as u32);
+        let tile = if page.tab().takes_tall_pictures() { 3 * TILE_HEIGHT } else { TILE_HEIGHT };
         let mut layout = Layout::default();
         for attempt in 1..=MAX_ATTEMPTS {
             self.shots.truncate(first);
             layout = page.screenshotter().freeze(height.into()).await?;
-            for top in (0..height).step_by(TILE_HEIGHT as usize) {
-                self.add_of(page, size, top.into(), TILE_HEIGHT.min(height - top).into(), None).await?;
+            for top in (0..height).step_by(tile as usize) {
+                self.add_of(page, size, top.into(), tile.min(height - top).into(), None).await?;
             }
             let motion = page.screenshotter().unfreeze().await?;
             self.saw_motion = !motion.moving.is_empty();
@@ -76,17 +79,11 @@ impl<'a> Screenshots<'a> {
 
     /// Pictures the surroundings of `bounds`, at the page's present width.
     pub async fn add_around(&mut self, page: &Page, bounds: Rect) -> Result<()> {
-        self.add(page, strip_top(bounds), STRIP_HEIGHT, None).await
+        self.add_strip(page, bounds, None).await
     }
 
     pub async fn add_after_fix(&mut self, page: &Page, finding: &str, bounds: Rect) -> Result<()> {
-        self.add(
-            page,
-            strip_top(bounds),
-            STRIP_HEIGHT,
-            Some(AfterFix { finding: finding.to_owned(), bounds }),
-        )
-        .await
+        self.add_strip(page, bounds, Some(AfterFix { finding: finding.to_owned(), bounds })).await
     }
 
     fn shows(&self, finding: &Finding) -> bool {
@@ -137,8 +134,20 @@ impl<'a> Screenshots<'a> {
         Ok(())
     }
 
-    async fn add(&mut self, page: &Page, top: f64, height: f64, after_fix: Option<AfterFix>) -> Result<()> {
-        self.add_of(page, page.screenshotter().page_size().await?, top, height, after_fix).await
+    /// What the viewport shows is far quicker to picture than any other area.
+    async fn add_strip(&mut self, page: &Page, bounds: Rect, after_fix: Option<AfterFix>) -> Result<()> {
+        let (size, screen) = (page.screenshotter().page_size().await?, page.viewport().rect());
+        let top = (bounds.y - STRIP_LEAD).max(0.0).floor();
+        if size.width <= screen.width && bounds.bottom() <= screen.height {
+            return self.add_of(page, size, 0.0, screen.height, after_fix).await;
+        }
+        if size.width <= screen.width
+            && size.height > SLOW_TO_PAINT
+            && let Some((png, area)) = page.screenshotter().take_scrolled(top).await?
+        {
+            return self.keep(page, &png, area, size, after_fix);
+        }
+        self.add_of(page, size, top, STRIP_HEIGHT, after_fix).await
     }
 
     async fn add_of(
@@ -153,9 +162,22 @@ impl<'a> Screenshots<'a> {
         let whole =
             Rect::new(0.0, 0.0, size.width.min(f64::from(viewport.width) + MAX_OVERFLOW), size.height);
         let Some(area) = whole.intersection(&Rect { y: top, height, ..whole }) else { return Ok(()) };
-        let file = format!("page{}-{}px-{}.png", self.page_number, viewport.width, self.shots.len() + 1);
-        self.draft.write(&file, &page.screenshotter().take(area).await?)?;
+        let png = page.screenshotter().take(area).await?;
         page.emulator().end_transitions().await?;
+        self.keep(page, &png, area, size, after_fix)
+    }
+
+    fn keep(
+        &mut self,
+        page: &Page,
+        png: &[u8],
+        area: Rect,
+        size: PageSize,
+        after_fix: Option<AfterFix>,
+    ) -> Result<()> {
+        let viewport = page.viewport();
+        let file = format!("page{}-{}px-{}.png", self.page_number, viewport.width, self.shots.len() + 1);
+        self.draft.write(&file, png)?;
         self.shots.push(Screenshot {
             file,
             width: viewport.width,
@@ -166,8 +188,4 @@ impl<'a> Screenshots<'a> {
         });
         Ok(())
     }
-}
-
-fn strip_top(bounds: Rect) -> f64 {
-    (bounds.y - STRIP_LEAD).max(0.0).floor()
 }

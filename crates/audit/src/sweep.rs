@@ -1,9 +1,13 @@
 //! Covers every width in one page load: each side of every media query, a coarse grid, and bisection
 //! wherever two neighbouring samples disagree.
 
+mod ahead;
+
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::time::Instant;
 
+pub use ahead::Ahead;
 use pageglass_engine::Result;
 use pageglass_model::{Capture, Need, Scope};
 use pageglass_rules::{LiveFinding, Selection};
@@ -43,22 +47,12 @@ pub async fn sweep(
     deadline: Instant,
     progress: &(dyn Fn(f64, &str) + Sync),
 ) -> Result<Option<String>> {
-    let rules = sampler.plan.rules.those(|rule| rule.scope() == Scope::Sweep);
-    let mut needs = rules.needs(&[Scope::Sweep]);
-    if needs.is_empty() {
-        return Ok(None);
-    }
-    if !needs.contains(&Need::Arrangements) {
-        needs.push(Need::Arrangements);
-    }
     let planned = planned_widths(&sampler.boundaries);
-    let mut sweep =
-        Sweep { sampler, rules, needs, samples: BTreeMap::new(), exploring_left: MAX_EXPLORING_SAMPLES };
-    sweep.judge_all();
+    let Some(mut sweep) = Sweep::of_all_rules(sampler) else { return Ok(None) };
     // Downwards, settling each step before the next: scripts that collapse a menu when narrow seldom open it again.
     for (index, &width) in planned.iter().rev().enumerate() {
         progress(index as f64 / planned.len() as f64, &format!("sweeping, at {width} px"));
-        if Instant::now() >= deadline {
+        if Instant::now() >= deadline && !sweep.sampler.ahead.contains_key(&width) {
             return Ok(Some(format!(
                 "the sweep ran out of time: at {width} px and below, only the viewports were checked"
             )));
@@ -72,6 +66,7 @@ pub async fn sweep(
     // A rule that compares widths may see more, now that it has them all.
     sweep.judge_all();
     let is_exact = sweep.refine(NARROWEST, deadline).await?;
+    sweep.sampler.ahead.clear();
     Ok((!is_exact).then(|| "the sweep ran out of time: some ranges may be wider than reported".to_owned()))
 }
 
@@ -137,7 +132,20 @@ pub fn planned_widths(boundaries: &BTreeSet<u32>) -> BTreeSet<u32> {
     widths
 }
 
-impl Sweep<'_, '_> {
+impl<'a, 'b> Sweep<'a, 'b> {
+    /// None if no rule is swept.
+    fn of_all_rules(sampler: &'a mut Sampler<'b>) -> Option<Self> {
+        let rules = sampler.plan.rules.those(|rule| rule.scope() == Scope::Sweep);
+        let mut needs = Some(rules.needs(&[Scope::Sweep])).filter(|needs| !needs.is_empty())?;
+        if !needs.contains(&Need::Arrangements) {
+            needs.push(Need::Arrangements);
+        }
+        let mut sweep =
+            Self { sampler, rules, needs, samples: BTreeMap::new(), exploring_left: MAX_EXPLORING_SAMPLES };
+        sweep.judge_all();
+        Some(sweep)
+    }
+
     fn fingerprint(&self, capture: &Capture) -> Fingerprint {
         let hits = self.sampler.hits(&self.rules, capture);
         Fingerprint {
@@ -161,7 +169,10 @@ impl Sweep<'_, '_> {
     }
 
     async fn sample(&mut self, width: u32) -> Result<()> {
-        let capture = self.sampler.measure(width, &self.needs).await?;
+        let capture = match self.sampler.ahead.remove(&width) {
+            Some(capture) => capture,
+            None => self.sampler.measure(width, &self.needs).await?,
+        };
         self.samples.insert(width, self.fingerprint(&capture));
         self.sampler.captures.push(capture);
         Ok(())
@@ -184,8 +195,8 @@ impl Sweep<'_, '_> {
 
     /// Bisects from `floor` up until neighbours agree or touch. Returns whether there was time for all of it.
     async fn refine(&mut self, floor: u32, deadline: Instant) -> Result<bool> {
-        while let Some((width, is_exploring)) = self.next_split(floor) {
-            if Instant::now() >= deadline {
+        while let Some((width, is_exploring)) = self.next_split(floor..=u32::MAX) {
+            if Instant::now() >= deadline && !self.sampler.ahead.contains_key(&width) {
                 return Ok(false);
             }
             self.exploring_left -= u32::from(is_exploring);
@@ -195,8 +206,8 @@ impl Sweep<'_, '_> {
     }
 
     /// The middle of the widest-placed gap that needs another sample, and whether only its arrangement does.
-    fn next_split(&self, floor: u32) -> Option<(u32, bool)> {
-        let downwards = || self.samples.range(floor..).rev();
+    fn next_split(&self, within: RangeInclusive<u32>) -> Option<(u32, bool)> {
+        let downwards = || self.samples.range(within.clone()).rev();
         downwards().zip(downwards().skip(1)).filter(|((high, _), (low, _))| *high - *low > 1).find_map(
             |((high, wide), (low, narrow))| {
                 let is_rearranged = !wide.arrangement.is_empty()

@@ -12,7 +12,9 @@ mod memory;
 mod modals;
 pub mod open_page;
 mod presence;
+mod preview;
 mod regression;
+mod replicas;
 pub mod result;
 mod scrolling;
 pub mod shared;
@@ -23,6 +25,7 @@ mod switches;
 mod unseen;
 mod viewports;
 mod walls;
+mod widths;
 
 use std::collections::HashSet;
 use std::sync::PoisonError;
@@ -40,6 +43,7 @@ use pageglass_page::Page;
 use pageglass_page::loader::Loaded;
 use pageglass_project::site::PageJob;
 use pageglass_rules::{LiveFinding, gate};
+use pageglass_session::progress::Reporter;
 use pageglass_source::{Sources, Tree};
 use pageglass_store::Store;
 use pageglass_store::runs::Draft;
@@ -52,7 +56,7 @@ use viewports::AtViewports;
 
 use crate::sampler::Sampler;
 use crate::visit::explore::{Explorer, Key, key_of};
-use crate::{Plan, Purpose, sweep};
+use crate::{Plan, Purpose};
 
 /// The shares of a page's deadline by which the sweep and the slow checks give way to what must follow.
 const SWEEP_SHARE: f64 = 0.65;
@@ -74,6 +78,7 @@ pub struct Visit<'a> {
     pub shared: &'a SharedState,
     pub deadline: Duration,
     pub progress: &'a (dyn Fn(f64, &str) + Sync),
+    pub reporter: &'a Reporter,
 }
 
 /// How the page came to be as it is.
@@ -157,6 +162,7 @@ impl<'a> Visit<'a> {
         collector.record_surroundings(&live, &sampler, matches!(approach, Approach::Loaded { .. })).await?;
         collector.explain(&mut live, &sampler).await?;
         collector.keep(live);
+        sampler.replicas.clear();
         collector.screenshots.add_dark(&sampler, &collector.visited.findings).await?;
         page.lap("causes");
         if unseen.is_none() {
@@ -191,11 +197,14 @@ impl<'a> Visit<'a> {
         started: Instant,
     ) -> Result<Gathered, Failure> {
         let (rules, page) = (&self.plan.rules, sampler.page);
+        let replicas =
+            if let Approach::Loaded { .. } = approach { self.count_replicas(page).await? } else { 0 };
         self.conceal(page).await?;
         self.gather_load(page, approach, &mut whole).await?;
         let sweep_by = started + self.deadline.mul_f64(SWEEP_SHARE);
-        let (AtViewports { secrets, unseen }, unswept) =
-            Box::pin(self.check_as_loaded(sampler, &mut whole, approach, collector, sweep_by)).await?;
+        let (AtViewports { secrets, unseen, .. }, unswept) =
+            Box::pin(self.check_as_loaded(sampler, &mut whole, approach, collector, replicas, sweep_by))
+                .await?;
 
         let slow_checks =
             SlowChecks { visit: self, start_by: started + self.deadline.mul_f64(SLOW_CHECKS_SHARE) };
@@ -217,59 +226,6 @@ impl<'a> Visit<'a> {
         }
         page.modals().allow_new();
         Ok(Gathered { whole, trials, unswept, unseen, holds_tab })
-    }
-
-    /// All widths, as a load at each would show them.
-    async fn check_as_loaded(
-        &self,
-        sampler: &mut Sampler<'_>,
-        whole: &mut Capture,
-        approach: &Approach<'_>,
-        collector: &mut Collector<'_>,
-        sweep_by: Instant,
-    ) -> Result<(AtViewports, Option<String>)> {
-        let Approach::Loaded { url, loader } = approach else {
-            return self.check_widths(sampler, whole, collector, sweep_by).await;
-        };
-        let halfway = Instant::now() + sweep_by.saturating_duration_since(Instant::now()) / 2;
-        let at_load = switches::pin(sampler, loader, url, halfway, &mut collector.visited.page).await?;
-        let begun = Instant::now();
-        let seen = self.check_widths(sampler, whole, collector, sweep_by).await?;
-        // What only a resize sets off is known by now. Pins are of use while there is time to look again.
-        let learn_by = sweep_by.checked_sub(begun.elapsed()).unwrap_or(begun);
-        if at_load.is_some()
-            || seen.0.unseen.is_some()
-            || switches::pin(sampler, loader, url, learn_by, &mut collector.visited.page).await? != Some(true)
-        {
-            return Ok(seen);
-        }
-        sampler.captures.clear();
-        collector.forget_views();
-        self.check_widths(sampler, whole, collector, sweep_by).await
-    }
-
-    /// At the viewports, and then between them. Also tells why the sweep did not end.
-    async fn check_widths(
-        &self,
-        sampler: &mut Sampler<'_>,
-        whole: &mut Capture,
-        collector: &mut Collector<'_>,
-        sweep_by: Instant,
-    ) -> Result<(AtViewports, Option<String>)> {
-        let (page, seen) = (sampler.page, Box::pin(self.check_viewports(sampler, whole, collector)).await?);
-        page.lap("viewports");
-
-        if self.plan.crawl_depth.is_some() {
-            collector.visited.links = page.inspector().links().await?;
-        }
-        let unswept = if self.plan.options.sweep && !matches!(seen.unseen, Some(Unseen::Withheld(_))) {
-            let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
-            sweep::sweep(sampler, sweep_by, &progress).await?
-        } else {
-            sweep::add_references(sampler).await.map(|()| None)?
-        };
-        page.lap("sweep");
-        Ok((seen, unswept))
     }
 
     async fn gather_load(&self, page: &Page, approach: &Approach<'_>, whole: &mut Capture) -> Result<()> {

@@ -89,7 +89,7 @@ pub struct Audit {
     #[arg(long, alias = "limit", value_name = "N")]
     max_pages: Option<usize>,
 
-    /// How many pages at once [default: the cores, up to 4]
+    /// How many pages, or loads of a large one, at once [default: the cores, up to 4]
     #[arg(long, short, value_name = "N")]
     #[schemars(skip)]
     jobs: Option<usize>,

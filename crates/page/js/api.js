@@ -1,6 +1,7 @@
 // What Rust can call by name. The probes are not listed here: `artifacts!` in the model names them.
 
 import { conditions } from "./conditions/api.js";
+import { settleResized } from "./conditions/frameless.js";
 import { run, runBatch } from "./core/calls.js";
 import { pageScroller } from "./core/clip.js";
 import { enterClosedRoot } from "./core/closed-roots.js";
@@ -14,7 +15,8 @@ import { elementWithUid } from "./drive/uids.js";
 import { explore } from "./explore/api.js";
 import { releaseElements, restoreCheckpoint, saveCheckpoint, undoAudit } from "./load/checkpoint.js";
 import { serverFault } from "./load/faults.js";
-import { revealLazyContent, scrollToStart } from "./load/lazy.js";
+import { revealLazyContent, scrollPageTo, scrollToStart } from "./load/lazy.js";
+import { replicas } from "./load/likeness.js";
 import {
   areInModals,
   awaitsConsent,
@@ -26,8 +28,9 @@ import {
 import { placeholders } from "./load/placeholders.js";
 import { profile, watchVitals } from "./load/profile.js";
 import { followLinkTo, mayAnswerScrolling, scrollAsVisitor } from "./load/scrolling.js";
-import { addAnimatedRoots, askPage, finishAnimations, hurryTimer, settle } from "./load/still.js";
+import { addAnimatedRoots, finishAnimations, hurryTimer, settle } from "./load/still.js";
 import { longTasks } from "./load/timeline.js";
+import { askPage } from "./load/turns.js";
 import { vitals } from "./load/vitals.js";
 import { concealedText, firstMalformed, isWithin, paintOver } from "./probes/concealed.js";
 import { paint } from "./probes/content.js";
@@ -68,11 +71,11 @@ import { traceColors } from "./styles/colors.js";
 import { digestStyles } from "./styles/digest.js";
 import { applyEdits, cssOf, undoEdits, valueWithout } from "./styles/edits.js";
 import { focusOnText } from "./styles/focus.js";
-import { sheetQueries } from "./styles/matching.js";
 import { boundsOf, mayBeSizedByScript, tryEdits } from "./styles/movement.js";
 import { outlineAround } from "./styles/outline.js";
-import { copySheet, mediaQueries } from "./styles/sheets.js";
-import { lastRules, originOf } from "./styles/suspects.js";
+import { mediaQueries, sheetQueries } from "./styles/queries.js";
+import { copySheet } from "./styles/sheets.js";
+import { exportSuspects, importSuspects, lastRules, originOf } from "./styles/suspects.js";
 import { pageThemes, switchTheme } from "./styles/themes.js";
 import { wearers } from "./styles/wearers.js";
 
@@ -138,6 +141,7 @@ const FUNCTIONS = {
   ...conditions,
   ...excerpts,
   ...explore,
+  ...replicas,
   ...wearers,
   applyEdits,
   areInModals,
@@ -158,6 +162,7 @@ const FUNCTIONS = {
   drive,
   endFocusWalk,
   endUnevenText,
+  exportSuspects,
   firstMalformed,
   focusOn,
   focusOnText,
@@ -168,6 +173,7 @@ const FUNCTIONS = {
   hasArialMetrics,
   hurryTimer,
   identity,
+  importSuspects,
   isReading: () => askPage("reading"),
   isWithin,
   isWorking: () => askPage("working"),
@@ -203,6 +209,7 @@ const FUNCTIONS = {
   rewindFocus,
   scan,
   scrollAsVisitor,
+  scrollPageTo,
   scrollToFrame,
   scrollToStart,
   scrollToUnevenText,
@@ -212,6 +219,7 @@ const FUNCTIONS = {
   setModalsAside,
   setStopFocused,
   settle: (options) => tracked(settle(options)),
+  settleResized: (options) => tracked(settleResized(options)),
   sheetQueries,
   showStop,
   stageUnevenText,

@@ -4,6 +4,7 @@ declare global {
   var axe: typeof Axe;
   var webVitals: Record<string, (report: (vital: never) => void, options: object) => void>;
   var pageglassChanges: { element: WeakRef<Element>; time: number }[] | undefined;
+  var pageglassFrame: ((kind: "drawn" | "") => void) | undefined;
   var pageglassTools: string | undefined;
   var pageglassWidthChanges: MutationRecord[] | undefined;
   var pageglassApi: {

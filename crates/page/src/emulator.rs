@@ -62,7 +62,7 @@ impl Emulator {
     pub async fn resize_unpainted(&self, viewport: Viewport) -> Result<()> {
         self.core.timed("resize", self.core.tab.set_layout_size(viewport)).await?;
         *locked(&self.state) = Sizing { viewport, is_unpainted: true };
-        self.core.settle(SETTLE_DEADLINE, true).await.map(drop)
+        self.core.settle_resized().await
     }
 
     /// For a picture beyond the viewport, Chromium makes that 1 px for a moment, which starts the narrow layout's transitions.

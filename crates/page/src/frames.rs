@@ -151,6 +151,11 @@ impl Frames {
         Ok(survey)
     }
 
+    /// Whether a scan has found any frame in the top document.
+    pub fn has_any(&self) -> bool {
+        locked(&self.state).frames.len() > 1
+    }
+
     pub(crate) fn known(&self) -> Vec<FrameId> {
         locked(&self.state).frames.clone()
     }

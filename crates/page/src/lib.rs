@@ -10,6 +10,7 @@ pub mod frames;
 pub mod gatherer;
 pub mod inspector;
 pub mod keyboard;
+pub mod likeness;
 pub mod loader;
 pub mod makers;
 pub mod markup;

@@ -1,10 +1,11 @@
 //! What a framework, in development, says made an element. All of it is the page's word.
 
 use pageglass_engine::Result;
+use pageglass_engine::engine::FrameId;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::markup::{ElementId, Markup};
+use crate::markup::Markup;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -47,9 +48,11 @@ pub struct Maker {
 }
 
 impl Markup<'_> {
-    /// The element's own, then its component's, and so on outwards.
-    pub async fn makers(&self, element: &ElementId) -> Result<Vec<Maker>> {
-        let told: Vec<Value> = self.core.call(&element.frame, "makersOf", json!([element.node])).await?;
-        Ok(told.into_iter().map(|one| serde_json::from_value(one).unwrap_or_default()).collect())
+    /// For each element of a document: its own, then its component's, and so on outwards.
+    pub async fn makers(&self, frame: &FrameId, nodes: &[u32]) -> Result<Vec<Result<Vec<Maker>>>> {
+        let all = self.core.call_for_all(frame, "makersOf", nodes.iter().map(|node| json!([node]))).await?;
+        let read =
+            |told: Vec<Value>| told.into_iter().map(|one| serde_json::from_value(one).unwrap_or_default());
+        Ok(all.into_iter().map(|told| Ok(read(told?).collect())).collect())
     }
 }

@@ -73,6 +73,10 @@ impl Markup<'_> {
         self.core.call(&element.frame, "lineageOf", json!([element.node])).await
     }
 
+    pub async fn lineages(&self, frame: &FrameId, nodes: &[u32]) -> Result<Vec<Result<Lineage>>> {
+        self.core.call_for_all(frame, "lineageOf", nodes.iter().map(|node| json!([node]))).await
+    }
+
     pub async fn first_of(&self, selector: &str) -> Result<Option<ElementId>> {
         self.in_top_document("firstOf", selector).await
     }

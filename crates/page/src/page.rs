@@ -23,6 +23,7 @@ use crate::explorer::Explorer;
 use crate::frames::Frames;
 use crate::gatherer::Gatherer;
 use crate::inspector::Inspector;
+use crate::likeness::Likeness;
 use crate::loader::Loader;
 use crate::markup::Markup;
 use crate::modals::Modals;
@@ -215,6 +216,11 @@ impl Page {
     /// Knows the dev server, and reads what it says of a failure.
     pub fn development(&self) -> Development<'_> {
         Development { core: &self.core }
+    }
+
+    /// Holds it against another load of the same address.
+    pub fn likeness(&self) -> Likeness<'_> {
+        Likeness { core: &self.core, write_guard: &self.write_guard }
     }
 
     pub fn markup(&self) -> Markup<'_> {

@@ -8,7 +8,7 @@ use pageglass_model::visual::Layout;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::core::Core;
+use crate::core::{Core, SETTLE_DEADLINE};
 use crate::emulator::Emulator;
 use crate::picture::Picture;
 use crate::secrets::Secrets;
@@ -53,6 +53,22 @@ impl Screenshotter {
         self.with_panes_unfolded(picture).await
     }
 
+    /// A PNG of the viewport with the page scrolled to `top`, and the area that it shows. None for an app shell.
+    pub async fn take_scrolled(&self, top: f64) -> Result<Option<(Vec<u8>, Rect)>> {
+        self.emulator.repaint().await?;
+        let Some(y) = self.core.call_top::<Option<f64>>("scrollPageTo", json!([top])).await? else {
+            return Ok(None);
+        };
+        let png = async {
+            self.core.settle(SETTLE_DEADLINE, true).await?;
+            self.secrets.while_covered(self.core.timed("screenshot", self.core.tab.screenshot(None))).await
+        };
+        let png = png.await;
+        self.core.call_top::<()>("restoreScroll", json!([])).await?;
+        self.core.settle(SETTLE_DEADLINE, true).await?;
+        Ok(Some((png?, Rect { y, ..self.emulator.viewport().rect() })))
+    }
+
     /// In an app shell, the page is as tall as what its panes hold for as long as `work` takes.
     pub(crate) async fn with_panes_unfolded<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         if !self.core.call_top::<bool>("unfoldPanes", json!([])).await? {
@@ -62,14 +78,17 @@ impl Screenshotter {
         self.core.call_top::<()>("foldPanes", json!([])).await.and(outcome)
     }
 
+    /// Of the viewport. It is measured and not kept, so nothing in it is covered.
     pub(crate) async fn picture(&self) -> Result<Picture> {
-        Picture::decode(self.pixels().await?).await
+        self.emulator.repaint().await?;
+        Picture::decode(self.core.timed("pixels", self.core.tab.screenshot(None)).await?, (0.0, 0.0)).await
     }
 
-    /// The viewport as a PNG that is measured and not kept, so nothing in it is covered.
-    pub(crate) async fn pixels(&self) -> Result<Vec<u8>> {
+    /// The same of this part of it, if not of more.
+    pub(crate) async fn picture_around(&self, part: Rect) -> Result<Picture> {
         self.emulator.repaint().await?;
-        self.core.timed("pixels", self.core.tab.screenshot(None)).await
+        let (png, origin) = self.core.timed("pixels", self.core.tab.screenshot_around(part)).await?;
+        Picture::decode(png, origin).await
     }
 
     /// Stops carets, videos and drawings, and lists the elements down to this height.

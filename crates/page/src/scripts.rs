@@ -21,8 +21,11 @@ pub(crate) const HABITS: &str = concat!(
 pub(crate) const SHADOWS: &str =
     concat!(include_str!("../js/preload/shadows.js"), "//# sourceURL=pageglass://shadows.js");
 pub(crate) const DETACHED: &str = include_str!("../js/preload/detached.js");
-pub(crate) const TIMERS: &str =
-    concat!(include_str!("../js/preload/timers.js"), "//# sourceURL=pageglass://timers.js");
+pub(crate) const TIMERS: &str = concat!(
+    include_str!("../js/preload/timers.js"),
+    include_str!("../js/preload/scrolls.js"),
+    "//# sourceURL=pageglass://timers.js"
+);
 pub(crate) const STEALTH: &str =
     concat!(include_str!("../js/preload/stealth.js"), "//# sourceURL=pageglass://stealth.js");
 pub(crate) const UNSEEN: &str =

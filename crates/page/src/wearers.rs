@@ -43,16 +43,19 @@ impl Markup<'_> {
         self.core.call(frame, "generatedRule", json!([suspect.index])).await
     }
 
-    /// The suspect on the element nearest to this one. Where `changed` takes room, also on those in that one's row.
+    /// For each of these elements, the suspect on the one nearest to it. Where `changed` takes room, also on those in
+    /// that one's row.
     pub async fn suspects_near(
         &self,
-        element: &ElementId,
+        frame: &FrameId,
+        nodes: &[u32],
         suspect: &Suspect,
         changed: &[&str],
-    ) -> Result<Vec<Suspect>> {
-        let arguments = json!([suspect.index, element.node, changed]);
-        let near: Vec<Suspect> = self.core.call(&element.frame, "suspectsNear", arguments).await?;
-        Ok(near.into_iter().map(|moved| Suspect { index: moved.index, ..suspect.clone() }).collect())
+    ) -> Result<Vec<Vec<Suspect>>> {
+        let arguments = nodes.iter().map(|node| json!([suspect.index, node, changed]));
+        let all = self.core.call_for_all::<Vec<Suspect>>(frame, "suspectsNear", arguments).await?;
+        let moved = |Suspect { index, node, .. }| Suspect { index, node, ..suspect.clone() };
+        all.into_iter().map(|near| Ok(near?.into_iter().map(moved).collect())).collect()
     }
 
     pub async fn selected_by(

@@ -14,7 +14,7 @@ pub use script::Script;
 use script::{Instruction, forbidden_origin};
 
 use crate::command::{Context, Isolation};
-use crate::progress::Progress;
+use crate::progress::{Kind, Progress};
 use crate::steps::{self, StepResult};
 use crate::tabs::{Dialogs, Limits};
 use crate::vars::Vars;
@@ -41,7 +41,7 @@ pub async fn run(script: &Script, context: &Context) -> Result<Run, Failure> {
             done,
             total,
             message: format!("step {}: {}", index + 1, step.cmd),
-            is_news: false,
+            kind: Kind::Step,
         });
         let mut taken = steps::take(&step.line, &Vars::new(), &own).await;
         let status = judge(step, &mut taken, has_page, &own).await;

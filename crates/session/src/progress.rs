@@ -7,8 +7,17 @@ pub struct Progress {
     pub done: f64,
     pub total: f64,
     pub message: String,
-    /// A line to keep, and not a step to show in passing.
-    pub is_news: bool,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, serde::Deserialize, serde::Serialize)]
+pub enum Kind {
+    /// To show in passing.
+    Step,
+    /// A line to keep.
+    News,
+    /// A finding that the result will have, for someone who is waiting.
+    Preview,
 }
 
 pub type Listener = Arc<dyn Fn(Progress) + Send + Sync>;

@@ -39,6 +39,7 @@ pub struct Sources<'a> {
     documents: HashMap<String, Option<Arc<Parsed>>>,
     page_texts: HashMap<FrameId, String>,
     elements: HashMap<ElementId, elements::Found>,
+    read_ahead: HashMap<ElementId, elements::Sighting>,
     theme: Option<Arc<Theme>>,
     /// The first that was read.
     vocabulary: OnceLock<Arc<Vocabulary>>,
@@ -58,6 +59,7 @@ impl<'a> Sources<'a> {
             documents,
             page_texts,
             elements,
+            read_ahead: HashMap::new(),
             theme: None,
             vocabulary,
             notes,

@@ -15,6 +15,7 @@ pub struct Blame {
 }
 
 /// One cause, and all the findings that it has. They are in one document, and become one group.
+#[derive(Clone)]
 pub struct Outcome {
     /// Indexes among the live findings. There is at least one.
     pub findings: Vec<usize>,
@@ -23,4 +24,11 @@ pub struct Outcome {
     pub fix: Result<Vec<Edit>, String>,
     /// Why the fix does not hold together with those before it.
     pub clash: Option<String>,
+}
+
+impl Outcome {
+    pub fn suspects(&mut self) -> impl Iterator<Item = &mut Suspect> {
+        let edited = self.fix.iter_mut().flatten().map(|edit| &mut edit.suspect);
+        self.blame.iter_mut().map(|blame| &mut blame.suspect).chain(edited)
+    }
 }

@@ -1,10 +1,12 @@
 //! Fixes that each hold alone are tried all at once, as `pageglass fix` applies them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use pageglass_engine::Result;
+use pageglass_model::artifact::{Element, Handle};
 use pageglass_model::text::shorten;
+use pageglass_page::experiment::Edit;
 use pageglass_rules::{Diagnosis, LiveFinding};
 
 use super::outcome::Outcome;
@@ -111,12 +113,19 @@ impl Joint<'_> {
             width,
             &Vec::from_iter(cleared().map(|index| live[index].hit.rule.name)),
         );
+        // In one call for each document, which then works out its styles once.
+        let mut by_frame = BTreeMap::<u32, (Handle, Vec<Edit>)>::new();
+        for Outcome { findings, fix, .. } in chosen.iter().map(|&at| &self.outcomes[at]) {
+            let (Some(Element { handle, .. }), Ok(edits)) = (&live[findings[0]].hit.element, fix) else {
+                continue;
+            };
+            by_frame.entry(handle.frame).or_insert((*handle, Vec::new())).1.extend(edits.clone());
+        }
         let mut experiments = Vec::new();
         sampler.go_to(width).await?;
         let measured = async {
-            for Outcome { findings, fix, .. } in chosen.iter().map(|&at| &self.outcomes[at]) {
-                let (Some(element), Ok(edits)) = (&live[findings[0]].hit.element, fix) else { continue };
-                experiments.push(sampler.page.experiment(element.handle)?);
+            for (handle, edits) in by_frame.values() {
+                experiments.push(sampler.page.experiment(*handle)?);
                 experiments[experiments.len() - 1].apply(edits).await?;
             }
             if let Some(first) = experiments.first() {

@@ -76,7 +76,13 @@ impl<'a> Leases<'a> {
         Audit: Future<Output = Result<VisitResult, VisitError>>,
     {
         let Some(PoolUse(pool)) = &self.spread else {
-            return audit(self.browser.engine(self.engine).await?).await;
+            let engine = self.browser.engine(self.engine).await?;
+            let (was_paced, outcome) = (engine.paces_frames(), audit(engine.clone()).await);
+            // Frames stalled in some tab, perhaps in a second load that gave up in silence.
+            if was_paced && !engine.paces_frames() {
+                return audit(self.browser.engine(self.engine).await?).await;
+            }
+            return outcome;
         };
         let is_on_loopback =
             job.url.as_ref().ok().and_then(Endpoint::of).is_some_and(|own| own.is_loopback());

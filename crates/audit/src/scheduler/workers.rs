@@ -14,7 +14,7 @@ use pageglass_model::{EngineName, Failure};
 use pageglass_project::site::PageJob;
 use pageglass_session::command::Context;
 use pageglass_session::login::Login;
-use pageglass_session::progress::Progress;
+use pageglass_session::progress::{Kind, Progress};
 use pageglass_source::Tree;
 use pageglass_store::runs::Draft;
 
@@ -168,6 +168,7 @@ impl Workers<'_> {
             shared: &slot.shared,
             deadline,
             progress: &progress,
+            reporter: &context.progress,
         };
         let loader =
             JobLoader { visit, job, policy: &self.policy, login: self.login.as_ref(), pins: OnceLock::new() };
@@ -186,6 +187,6 @@ impl PageCount {
         let message = context.redactor().text(&format!("{place}{name}: {step}"));
         let own = done * 1000 + (share * 1000.0) as usize;
         let done = self.furthest.fetch_max(own, Ordering::Relaxed).max(own) as f64 / 1000.0;
-        context.progress.tell(Progress { done, total: total as f64, message, is_news: false });
+        context.progress.tell(Progress { done, total: total as f64, message, kind: Kind::Step });
     }
 }

@@ -91,6 +91,7 @@ impl<'a> Collector<'a> {
         result.ignored.extend(ignored);
         let is_critical = visit.job.is_some_and(|job| job.route.critical);
         live.iter_mut().for_each(|one| grading::grade(&mut one.finding, config, is_critical));
+        visit.preview(live, self.route, sampler.page);
         let last_moment = self.deadline + visit.deadline.mul_f64(STRIPS_SHARE - DIAGNOSIS_SHARE);
         let mut sources = Sources::new(sampler.page, visit.tree, &sampler.key.final_url);
         Box::pin(placing::place(sampler.page, &mut sources, live, self.deadline)).await?;

@@ -67,6 +67,13 @@ impl JobLoader<'_> {
         self.load_as(url, width, false).await
     }
 
+    /// The same, left as the audit's own page is.
+    pub async fn load_replica(&self, url: &Url, width: u32) -> Result<Page, VisitError> {
+        let (page, _) = self.open(url, width, false).await?;
+        self.see_past_modals(&page, url).await?;
+        Ok(page)
+    }
+
     /// The same for a visitor who prefers dark mode.
     pub async fn load_dark(&self, url: &Url, width: u32) -> Result<Page, VisitError> {
         let (page, _) = self.load_as(url, width, true).await?;

@@ -1,8 +1,9 @@
 //! What the run's other pages have found.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use pageglass_store::history::accepted::Accepted;
 use pageglass_store::history::sites::Sites;
 
 use super::links;
@@ -15,6 +16,9 @@ pub struct SharedState {
     groups: Mutex<HashMap<String, (usize, String)>>,
     /// None if they cannot be read, which fails the run when it is placed in the history.
     pub(crate) sites: OnceLock<Option<Sites>>,
+    pub(crate) accepted: OnceLock<Option<Accepted>>,
+    /// The groups that were told of ahead of the result.
+    pub(crate) previewed: Mutex<HashSet<String>>,
     pub(crate) links: links::Answers,
 }
 

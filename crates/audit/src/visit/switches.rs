@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
+use futures_util::future::join_all;
 use pageglass_engine::Result;
 use pageglass_model::run::PageResult;
 use pageglass_page::emulator::{Pins, Reading, Switch};
@@ -31,17 +32,28 @@ struct Survey<'a> {
     readings: BTreeMap<Switch, Reading>,
     /// Those that the page keeps right by itself.
     sound: BTreeSet<Switch>,
+    /// There are cores for several loads at once, and they write nothing.
+    is_side_by_side: bool,
 }
 
-/// Returns whether the page needed pins, so that what was measured without them does not count. None, at the cost of one
-/// call, if no script has switched anything by the width so far.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pinning {
+    /// The page keeps itself as a load would have it.
+    Needless,
+    /// Every load has what the audit's own had, so what was measured before any switch still counts.
+    AsLoaded,
+    ByWidth,
+}
+
+/// None, at the cost of one call, if no script has switched anything by the width so far.
 pub async fn pin(
     sampler: &Sampler<'_>,
     loader: &JobLoader<'_>,
     url: &Url,
     deadline: Instant,
+    is_side_by_side: bool,
     result: &mut PageResult,
-) -> Result<Option<bool>> {
+) -> Result<Option<Pinning>> {
     let (plan, emulator, loaded_at) = (sampler.plan, sampler.page.emulator(), sampler.key.viewport.width);
     let mut widths: BTreeSet<u32> = plan.viewports.iter().map(|viewport| viewport.width).collect();
     widths.extend([NARROWEST, WIDEST].into_iter().filter(|_| plan.options.sweep));
@@ -53,11 +65,20 @@ pub async fn pin(
         sampler.go_to(width).await?;
     }
     let loads = BTreeMap::from([(loaded_at, Departures::new())]);
-    let mut survey =
-        Survey { sampler, loader, url, loads, readings: BTreeMap::new(), sound: BTreeSet::new() };
+    let mut survey = Survey {
+        sampler,
+        loader,
+        url,
+        loads,
+        readings: BTreeMap::new(),
+        sound: BTreeSet::new(),
+        is_side_by_side,
+    };
     survey.read_own(&emulator.switches().await?).await?;
-    let is_exact = survey.load_at(widest, deadline).await? && survey.narrow_down(&widths, deadline).await?;
+    let is_exact =
+        survey.load_at(&[widest], deadline).await? && survey.narrow_down(&widths, deadline).await?;
     result.add_notes((!is_exact).then(|| UNSETTLED.to_owned()));
+    let is_uniform = survey.loads.values().all(Departures::is_empty);
     let pins = survey.into_pins();
     let is_needed = !pins.switches.is_empty() && pins.bands.len() > 1;
     if is_needed {
@@ -65,7 +86,11 @@ pub async fn pin(
     }
     sampler.go_to(loaded_at).await?;
     sampler.page.lap("loads");
-    Ok(Some(is_needed))
+    Ok(Some(match (is_needed, is_uniform) {
+        (false, _) => Pinning::Needless,
+        (true, true) => Pinning::AsLoaded,
+        (true, false) => Pinning::ByWidth,
+    }))
 }
 
 impl Survey<'_> {
@@ -76,23 +101,35 @@ impl Survey<'_> {
         Ok(())
     }
 
-    /// False if there is no time for it, or it fails.
-    async fn load_at(&mut self, width: u32, deadline: Instant) -> Result<bool> {
+    /// Side by side. False if there is no time for them, or one fails.
+    async fn load_at(&mut self, widths: &[u32], deadline: Instant) -> Result<bool> {
         if Instant::now() >= deadline || self.loads.len() > MAX_LOADS {
             return Ok(false);
         }
-        let fresh = async {
-            let (page, _) = self.loader.load(self.url, width).await.ok()?;
+        let fresh = async |width: &u32| {
+            let (page, _) = self.loader.load(self.url, *width).await.ok()?;
             let mut switches = page.emulator().switches().await.ok()?;
             switches.retain(|one| !self.readings.contains_key(one));
             switches.extend(self.readings.keys().cloned());
             let readings = page.emulator().read_switches(&switches).await.ok()?;
             Some((switches, readings))
         };
-        let Ok(Some((switches, readings))) = tokio::time::timeout_at(deadline.into(), Box::pin(fresh)).await
-        else {
+        let all = tokio::time::timeout_at(deadline.into(), join_all(widths.iter().map(fresh))).await;
+        let Some(all) = all.ok().and_then(|all| all.into_iter().collect::<Option<Vec<_>>>()) else {
             return Ok(false);
         };
+        for (&width, (switches, readings)) in widths.iter().zip(all) {
+            self.note_load(width, switches, readings).await?;
+        }
+        Ok(true)
+    }
+
+    async fn note_load(
+        &mut self,
+        width: u32,
+        switches: Vec<Switch>,
+        readings: Vec<Option<Reading>>,
+    ) -> Result<()> {
         self.read_own(&switches).await?;
         let mut departures = Departures::new();
         let is_first = self.loads.len() == 1;
@@ -109,7 +146,7 @@ impl Survey<'_> {
             }
         }
         self.loads.insert(width, departures);
-        Ok(true)
+        Ok(())
     }
 
     /// Loads between neighbours that differ, until they touch. Returns whether it got that far.
@@ -118,29 +155,40 @@ impl Survey<'_> {
             return Ok(true);
         }
         let (loaded_at, is_swept) = (self.sampler.key.viewport.width, self.sampler.plan.options.sweep);
-        // What differs between two loads at one width is chance.
-        if !self.load_at(loaded_at, deadline).await? {
-            return Ok(false);
-        }
-        self.sound.extend(self.loads.insert(loaded_at, Departures::new()).unwrap_or_default().into_keys());
-        for departures in self.loads.values_mut() {
-            departures.retain(|switch, _| !self.sound.contains(switch));
-        }
         let named = self.sampler.page.emulator().widths_in_scripts().await?;
         let is_split_below = is_swept && named.range(NARROWEST + 1..=loaded_at).next().is_some();
-        if is_split_below && !self.load_at(NARROWEST, deadline).await? {
-            return Ok(false);
-        }
         let likely = match is_swept {
             true => vec![around(named), around(USUAL_THRESHOLDS)],
             false => vec![widths.clone()],
         };
-        while let Some(width) = next_split(&self.loads, &likely, is_swept) {
-            if !self.load_at(width, deadline).await? {
+        let mut first = vec![loaded_at];
+        first.extend(is_split_below.then_some(NARROWEST));
+        first.extend(self.next_splits(&likely, is_swept).into_iter().filter(|_| self.is_side_by_side));
+        for widths in first.chunks(if self.is_side_by_side { first.len() } else { 1 }) {
+            if !self.load_at(widths, deadline).await? {
+                return Ok(false);
+            }
+        }
+        // What differs between two loads at one width is chance.
+        self.sound.extend(self.loads.insert(loaded_at, Departures::new()).unwrap_or_default().into_keys());
+        for departures in self.loads.values_mut() {
+            departures.retain(|switch, _| !self.sound.contains(switch));
+        }
+        while let widths @ [_, ..] = &self.next_splits(&likely, is_swept)[..] {
+            if !self.load_at(widths, deadline).await? {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Side by side, with the one that comes next if the first turns out to be like the wider end of its gap.
+    fn next_splits(&self, likely: &[BTreeSet<u32>], to_the_pixel: bool) -> Vec<u32> {
+        let Some(first) = next_split(&self.loads, likely, to_the_pixel) else { return Vec::new() };
+        let mut guessed = self.loads.clone();
+        guessed.extend(self.loads.range(first..).next().map(|(_, wider)| (first, wider.clone())));
+        let second = next_split(&guessed, likely, to_the_pixel).filter(|_| self.is_side_by_side);
+        [first].into_iter().chain(second).collect()
     }
 
     fn into_pins(mut self) -> Pins {

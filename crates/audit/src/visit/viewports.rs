@@ -1,16 +1,18 @@
 //! The full look at each viewport, which the sweep does not repeat.
 
-use pageglass_engine::Result;
+use pageglass_engine::{Result, locked};
 use pageglass_model::artifact::Rendering;
 use pageglass_model::identity::Identity;
 use pageglass_model::redact::Redactor;
 use pageglass_model::route::route_of;
 use pageglass_model::{Artifact, Capture, Need, Scope, Viewport};
 use pageglass_page::Page;
+use pageglass_page::frames::Scan;
 use pageglass_rules::grading;
 
 use super::Visit;
 use super::collector::Collector;
+use super::replicas::Digests;
 use super::unseen::Unseen;
 use crate::Plan;
 use crate::sampler::Sampler;
@@ -22,30 +24,50 @@ pub struct AtViewports {
     pub secrets: Vec<String>,
 
     pub unseen: Option<Unseen>,
+    /// No script had switched anything by the width when they were done.
+    pub is_unswitched: bool,
+}
+
+/// Takes the page to the plan's viewport of this index, with its lazy content in. Tells what was still under way.
+pub async fn arrive(sampler: &Sampler<'_>, index: usize) -> Result<(Scan, Vec<String>)> {
+    let page = sampler.page;
+    sampler.go_to(sampler.plan.viewports[index].width).await?;
+    let notes = if index == 0 { page.loader().reveal().await? } else { page.loader().reveal_again().await? };
+    let scan = page.frames().scan().await?;
+    // For the frames that this look has found.
+    page.write_guard().stop_writes().await?;
+    Ok((scan, notes))
 }
 
 impl Visit<'_> {
+    /// With `digests`, it tells replicas what the page shows, and leaves axe-core to them.
     pub(crate) async fn check_viewports(
         &self,
         sampler: &mut Sampler<'_>,
         whole: &mut Capture,
         collector: &mut Collector<'_>,
+        digests: Option<&Digests>,
     ) -> Result<AtViewports> {
         let (Plan { rules, settings, viewports, .. }, page) = (self.plan, sampler.page);
-        let Collector { route, screenshots, visited: VisitResult { page: result, renderings, .. }, .. } =
-            collector;
-        let AtViewports { mut secrets, mut unseen } = AtViewports::default();
+        let Collector {
+            route,
+            screenshots,
+            visited: VisitResult { page: result, renderings, links, .. },
+            ..
+        } = collector;
+        let AtViewports { mut secrets, mut unseen, .. } = AtViewports::default();
+        let mut needs = rules.needs(&[Scope::Sweep, Scope::Viewport]);
+        needs.retain(|need| *need != Need::Axe || digests.is_none());
         for (index, viewport) in viewports.iter().enumerate() {
             (self.progress)(
                 0.1 + 0.3 * index as f64 / viewports.len() as f64,
                 &format!("checking at {} px", viewport.width),
             );
-            sampler.go_to(viewport.width).await?;
-            let mut notes =
-                if index == 0 { page.loader().reveal().await? } else { page.loader().reveal_again().await? };
-            let scan = page.frames().scan().await?;
-            // For the frames that this look has found.
-            page.write_guard().stop_writes().await?;
+            let (scan, mut notes) = arrive(sampler, index).await?;
+            if let Some(digests) = digests {
+                let digest = page.likeness().digest().await?;
+                locked(digests).push(digest);
+            }
             notes.extend(
                 scan.has_modal
                     .then(|| "a modal is open: the layout and colours behind it were not judged".to_owned()),
@@ -82,14 +104,17 @@ impl Visit<'_> {
                 result.add_notes((screenshots.saw_motion && visual.value().is_some()).then_some(note));
             }
             renderings.extend(self.rendering(page, route).await?);
-            let capture =
-                sampler.measure(viewport.width, &rules.needs(&[Scope::Sweep, Scope::Viewport])).await?;
+            let capture = sampler.measure(viewport.width, &needs).await?;
             if let Some((design, found)) = settings.design.as_ref().zip(capture.counterparts.value()) {
                 result.unmatched = design.unmatched(found);
             }
             sampler.captures.push(Capture { visual, ..capture });
         }
-        Ok(AtViewports { secrets, unseen })
+        if self.plan.crawl_depth.is_some() {
+            *links = page.inspector().links().await?;
+        }
+        page.lap("viewports");
+        Ok(AtViewports { secrets, unseen, is_unswitched: page.emulator().switches().await?.is_empty() })
     }
 
     /// The page's layout as it stands, if it is to be compared with another engine's.

@@ -10,7 +10,7 @@ use pageglass_report::answer::{Answer, Paging};
 use pageglass_report::findings::brief_finding;
 use pageglass_report::text::Tone;
 use pageglass_session::command::{Command, Context};
-use pageglass_session::progress::Progress;
+use pageglass_session::progress::{Kind, Progress};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -123,7 +123,7 @@ impl Command for Watch {
                             done: started.elapsed().as_secs_f64(),
                             total,
                             message,
-                            is_news: true,
+                            kind: Kind::News,
                         });
                     }
                 }

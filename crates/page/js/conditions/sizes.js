@@ -57,6 +57,8 @@ export function releaseGrownBoxes() {
   return any;
 }
 
+export const reshapedCount = () => sized.size + rebuilt.size;
+
 /** @param {number} node */
 export function wasReshaped(node) {
   const element = elementOf(node);

@@ -117,6 +117,8 @@ function placeOf(element) {
   return `${placeOf(parent)}>${CSS.escape(element.localName)}:nth-of-type(${place})`;
 }
 
+export const switchCount = () => byWidth.size;
+
 /** @returns {Named[]} */
 export function listSwitches() {
   /** @type {(element: Element, name: string) => Named} */

@@ -5,7 +5,6 @@ import { elementOf, selectorOf } from "../core/describe.js";
 import { beginPass, forgetScenes, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { finishAnimations } from "../load/still.js";
-import { visitorsSheets } from "../styles/sheets.js";
 import { turnDark } from "./dark.js";
 import { lengthenText } from "./long-text.js";
 
@@ -33,11 +32,7 @@ function turnRightToLeft() {
   };
 }
 
-function spaceText() {
-  const undo = adoptSheet(TEXT_SPACING);
-  visitorsSheets.add(document.adoptedStyleSheets[document.adoptedStyleSheets.length - 1]);
-  return undo;
-}
+const spaceText = () => adoptSheet(TEXT_SPACING);
 
 /** @type {Record<string, () => (() => void) | null>} Each gives what undoes it, unless it changes nothing. */
 const WAYS = { dark: turnDark, rtl: turnRightToLeft, "long-text": lengthenText, "text-spacing": spaceText };

@@ -2,6 +2,8 @@
 // wins against it. So while our scripts run, such a field belongs to no form. In WebKit a named image, form or frame
 // hides a member of the document too, and loses its name meanwhile.
 
+import { IS_WEBKIT } from "./quirks.js";
+
 /** @type {Set<string>} Names that are one plain word are mostly not read, or are called as `unshadowed.js` says. */
 const MEMBER_NAMES = new Set(["attributes", "children", "dataset", "elements", "style"]);
 for (let owner = HTMLFormElement.prototype; Object.getPrototypeOf(owner); owner = Object.getPrototypeOf(owner)) {
@@ -62,7 +64,8 @@ function unnameInDocument() {
 /** Does nothing between our calls. */
 export function detachFields() {
   if (runningCalls === 0) return;
-  unnameInDocument();
+  // To list the names, the other engines walk the whole document.
+  if (IS_WEBKIT) unnameInDocument();
   detachFrom(formsOfDocument?.call(document) ?? []);
   for (const known of rootsWithForms) {
     const root = known.deref();

@@ -43,6 +43,8 @@ export function handleOf(element) {
   return handle;
 }
 
+export const handleCount = () => handled.length;
+
 /** @type {(handle: number) => Element} */
 export function elementOf(handle) {
   const element = handled[handle]?.deref();

@@ -70,7 +70,7 @@ const isMainSized = (box) => widthOf(box.rect) >= innerWidth * MIN_MAIN_WIDTH_SH
  * @type {() => Box[]}
  */
 export const foldedPanes = perPass(() => {
-  const folded = allScrollers(scene()).filter((box) => hiddenHeight(box) > 1 && isShellPane(box));
+  const folded = allScrollers(scene()).filter((box) => isShellPane(box) && hiddenHeight(box) > 1);
   const outermost = folded.filter((box) => !folded.some((other) => other !== box && other.holds(box)));
   const shown = (/** @type {Box} */ box) => viewportShare(box.rect);
   return outermost.some(isMainSized) ? outermost.sort((one, other) => shown(other) - shown(one)) : [];

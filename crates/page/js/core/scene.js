@@ -8,6 +8,8 @@ import { forgetPass, forgetTree } from "./memo.js";
 import { REPLACED, readStyle } from "./style.js";
 import { flatChildren } from "./tree.js";
 
+/** @import { Style } from "./style.js" */
+
 /**
  * @typedef {object} Scene
  * @property {Box[]} boxes In document order.
@@ -22,6 +24,8 @@ import { flatChildren } from "./tree.js";
 
 const MAX_BOXES = 60000;
 const MAX_KEPT_SCENES = 6;
+/** Up to this many boxes in all, more scenes are kept. */
+const MAX_KEPT_BOXES = 60000;
 
 const SVG_PARTS = new Set(["svg", "g", "a", "text", "tspan", "textPath", "switch", "foreignObject"]);
 
@@ -37,8 +41,14 @@ let trialQueries = [];
 /** Whether a kept scene may show an animation part of the way. */
 let hasSceneInMotion = false;
 const sizeKey = () => `${innerWidth}x${innerHeight}`;
-/** Equal at two widths only if the same style rules apply at both. */
-let styleKey = sizeKey;
+/**
+ * What the styles that apply depend on.
+ * @typedef {object} Queries
+ * @property {() => string} media
+ * @property {(() => string[] | undefined) | null} containers What their rules restyle, if that can be told.
+ */
+/** @type {Queries | null} None while a sheet is unread. */
+let queries = null;
 /** @type {Animation[]} */
 const layoutOverrides = [];
 
@@ -62,13 +72,13 @@ function onlyResizes({ target, attributeName: name, oldValue }) {
   return target.localName === "canvas" && (name === "width" || name === "height");
 }
 
-/** Otherwise there are container queries, through which any size can change any style. */
-const sizesRestyleNothing = () => styleKey !== sizeKey;
+/** Through a container query any size can change any style, and then the key must show it. */
+const isKeyedByStyles = () => queries !== null && (!queries.containers || (!scenesAside && !!queries.containers()));
 
 /** @param {MutationRecord[]} records */
 function noteMutations(records) {
   if (records.length === 0) return;
-  if (sizesRestyleNothing() && records.every(onlyResizes)) mutationCount++;
+  if (records.every(onlyResizes) && isKeyedByStyles()) mutationCount++;
   else forgetScenes();
 }
 
@@ -93,23 +103,36 @@ export function forgetScenesInMotion() {
 }
 
 /** These move boxes and change nothing that a scene keeps, so `perScene` must not be used for them. */
-const SIZING =
+export const SIZING =
   /^((min-|max-)?(width|height)|(padding|margin|white-space)(-.+)?|(row-|column-)?gap|flex(-basis|-grow|-shrink)?|grid-template-(columns|rows)|box-sizing|overflow-wrap|table-layout|aspect-ratio)$/;
+
+/** These change nothing that `readStyle` reads, so a scene can be built from the page's own. */
+const UNREAD = /^(font-size|line-height|letter-spacing|flex-wrap|(align|justify)-.+|text-(align|overflow)|z-index)$/;
+
+let trials = 0;
+/** Whether the trials so far have left all that `readStyle` reads as it was. */
+let isStyleKept = true;
+
+export const isInTrial = () => trials > 0;
 
 /**
  * Makes a change of ours that will be undone. Building a scene costs more than all that is measured with it.
  * @param {() => void} change
  * @param {string[]} properties
- * @param {string[]} queries The media queries that it adds.
+ * @param {string[]} added The media queries that it adds.
  */
-export function tryStyles(change, properties, queries = []) {
+export function tryStyles(change, properties, added = []) {
   mutations();
+  const keepsScenes = isKeyedByStyles();
   change();
+  trials++;
   const touchedDom = sceneWatcher.takeRecords().length > 0;
-  if (!touchedDom && sizesRestyleNothing() && properties.every((name) => SIZING.test(name))) return;
+  if (!touchedDom && keepsScenes && properties.every((name) => SIZING.test(name))) return;
+  isStyleKept &&=
+    !touchedDom && !queries?.containers && properties.every((name) => SIZING.test(name) || UNREAD.test(name));
   scenesAside ??= keptScenes;
   keptScenes = new Map();
-  trialQueries.push(...queries.map((query) => matchMedia(query)));
+  trialQueries.push(...added.map((query) => matchMedia(query)));
 }
 
 /** @param {() => void} undo Takes back every change of `tryStyles`. */
@@ -117,19 +140,24 @@ export function endTrial(undo) {
   mutations();
   undo();
   sceneWatcher.takeRecords();
-  [keptScenes, scenesAside, trialQueries] = [scenesAside ?? keptScenes, null, []];
+  [keptScenes, scenesAside, trialQueries, trials, isStyleKept] = [scenesAside ?? keptScenes, null, [], 0, true];
 }
 
-export const currentStyleKey = () => styleKey();
+/** Equal at two widths only if the same style rules apply at both. */
+export const currentStyleKey = () => (queries && !queries.containers ? queries.media() : sizeKey());
 
-/** @type {(key: () => string) => void} */
-export function keyScenesBy(key) {
-  const present = keptScenes.get(styleKey());
-  styleKey = key;
-  keptScenes = new Map(present && [[key(), present]]);
+/** Equal at two widths only if their scenes are. */
+function sceneKey() {
+  const restyled = scenesAside ? undefined : queries?.containers?.();
+  return restyled ? `${queries?.media()} ${restyled}` : currentStyleKey();
 }
 
-export const keyScenesBySize = () => keyScenesBy(sizeKey);
+/** @param {Queries | null} known */
+export function keyScenesBy(known) {
+  const present = keptScenes.get(sceneKey());
+  queries = known;
+  keptScenes = new Map(present && [[sceneKey(), present]]);
+}
 
 /** @returns {number} Grows whenever the DOM changes. */
 export function mutations() {
@@ -157,19 +185,21 @@ export function beginSweepPass() {
 export function scene() {
   if (activeScene) return activeScene;
   mutations();
-  const key = [styleKey(), ...trialQueries.map((query) => query.matches)].join();
-  activeScene = keptScenes.get(key) ?? buildScene();
+  const ownKey = sceneKey();
+  const key = [ownKey, ...trialQueries.map((query) => query.matches)].join();
+  activeScene = keptScenes.get(key) ?? buildScene(isStyleKept && queries ? scenesAside?.get(ownKey) : undefined);
   keptScenes.delete(key);
   keptScenes.set(key, activeScene);
-  if (keptScenes.size > MAX_KEPT_SCENES) keptScenes.delete([...keptScenes.keys()][0]);
+  if (keptScenes.size > Math.max(MAX_KEPT_SCENES, MAX_KEPT_BOXES / (activeScene.boxes.length + 1000)))
+    keptScenes.delete([...keptScenes.keys()][0]);
   return activeScene;
 }
 
 /** @type {(element: Element | null | undefined) => Box | undefined} */
 export const boxOf = (element) => (element ? scene().byElement.get(element) : undefined);
 
-/** @returns {Scene} */
-function buildScene() {
+/** @type {(like?: Scene) => Scene} `like` has the same boxes with the same styles. */
+function buildScene(like) {
   /** @type {Scene} */
   const built = {
     boxes: [],
@@ -177,10 +207,24 @@ function buildScene() {
     textBlocks: [],
     controls: [],
     byElement: new Map(),
-    roots: [document],
-    pageOverflow: { x: "visible", y: "visible" },
-    truncated: false,
+    roots: like?.roots ?? [document],
+    pageOverflow: like?.pageOverflow ?? { x: "visible", y: "visible" },
+    truncated: like?.truncated ?? false,
   };
+  if (like) copyBoxes(built, like);
+  else readBoxes(built);
+  for (const box of built.boxes.toReversed()) if (box.parent) box.parent.last = Math.max(box.parent.last, box.last);
+  built.blocks = built.boxes.filter((box) => box.block === box);
+  built.textBlocks = built.blocks.filter((box) => box.runs.length > 0);
+  built.controls = built.boxes.filter((box) => box.control === box);
+  hasSceneInMotion ||= built.roots.some((root) =>
+    root.getAnimations().some(({ playState }) => playState === "running"),
+  );
+  return built;
+}
+
+/** @param {Scene} built */
+function readBoxes(built) {
   /** @type {[Node, Box | null][]} */
   const pending = document.documentElement ? [[document.documentElement, null]] : [];
   for (let next = pending.pop(); next && !built.truncated; next = pending.pop()) {
@@ -193,14 +237,26 @@ function buildScene() {
     const children = box ? renderedChildren(box) : [];
     for (let index = children.length - 1; index >= 0; index--) pending.push([children[index], box]);
   }
-  for (const box of built.boxes.toReversed()) if (box.parent) box.parent.last = Math.max(box.parent.last, box.last);
-  built.blocks = built.boxes.filter((box) => box.block === box);
-  built.textBlocks = built.blocks.filter((box) => box.runs.length > 0);
-  built.controls = built.boxes.filter((box) => box.control === box);
-  hasSceneInMotion ||= built.roots.some((root) =>
-    root.getAnimations().some(({ playState }) => playState === "running"),
-  );
-  return built;
+}
+
+/** @type {(built: Scene, like: Scene) => void} */
+function copyBoxes(built, like) {
+  for (const { element, parent, computed, style } of like.boxes) {
+    placeBox(built, element, parent && built.boxes[parent.index], computed, style);
+  }
+  for (const { owner, node } of like.textBlocks.flatMap(({ runs }) => runs)) {
+    const own = built.boxes[owner.index];
+    own.block.runs.push({ owner: own, node });
+  }
+}
+
+/** @type {(built: Scene, element: Element, parent: Box | null, computed: CSSStyleDeclaration, style: Style) => Box} */
+function placeBox(built, element, parent, computed, style) {
+  const box = new Box(element, parent, computed, style, built.boxes.length);
+  parent?.children.push(box);
+  built.boxes.push(box);
+  built.byElement.set(element, box);
+  return box;
 }
 
 /** @type {(built: Scene, element: Element, parent: Box | null) => Box | null} */
@@ -219,10 +275,7 @@ function addBox(built, element, parent) {
     built.pageOverflow = { x: style.overflowX, y: style.overflowY };
     style.overflowX = style.overflowY = "visible";
   }
-  const box = new Box(element, parent, computed, style, built.boxes.length);
-  parent?.children.push(box);
-  built.boxes.push(box);
-  built.byElement.set(element, box);
+  const box = placeBox(built, element, parent, computed, style);
   built.truncated = built.boxes.length >= MAX_BOXES;
   if (element.shadowRoot) {
     built.roots.push(element.shadowRoot);

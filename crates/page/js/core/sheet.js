@@ -2,6 +2,9 @@
 
 import { scene } from "./scene.js";
 
+/** @type {WeakSet<CSSStyleSheet>} They are no cause, and take no fix. */
+export const ownSheets = new WeakSet();
+
 /**
  * Applies `css` to the document and its shadow roots.
  * @param {string} css
@@ -10,6 +13,7 @@ import { scene } from "./scene.js";
 export function adoptSheet(css, roots = scene().roots) {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
+  ownSheets.add(sheet);
   for (const root of roots) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
   return () => {
     for (const root of roots) root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet);

@@ -1,6 +1,6 @@
 // What Rust can call to drive a page.
 
-import { nextFrame } from "../load/still.js";
+import { quickFrame } from "../load/turns.js";
 import { aimAt, aimThroughFrame, scrollToElement } from "./aim.js";
 import { chooseOptions, controlFor, focusElement, pickValue, readField } from "./fields.js";
 import { findElements, frameOwners, textOf } from "./find.js";
@@ -35,7 +35,7 @@ const DRIVING_FUNCTIONS = {
   focusElement,
   frameOwners,
   isStill,
-  nextFrame,
+  quickFrame,
   pickValue,
   reachAndFocus,
   readField,

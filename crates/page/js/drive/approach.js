@@ -4,7 +4,7 @@ import { centreOf, encloses, heightOf, intersect, viewportArea, widthOf } from "
 import { pageScroller } from "../core/clip.js";
 import { holdersOf, portOf, STILL, sideLost, viewportOwner, viewThrough } from "../core/reach.js";
 import { hides, scrolls } from "../core/style.js";
-import { nextFrame } from "../load/still.js";
+import { nextFrame } from "../load/turns.js";
 import { endOfMotion } from "./motion.js";
 import { distortionOf } from "./shapes.js";
 import { briefOf } from "./snapshot.js";

@@ -1,7 +1,7 @@
 // What is sliding or fading, and will soon have stopped.
 
 import { flatContains } from "../core/tree.js";
-import { nextFrame } from "../load/still.js";
+import { nextFrame } from "../load/turns.js";
 
 const LONGEST_MOTION_MS = 1000;
 

@@ -1,7 +1,7 @@
 // Tells an action's effects from those of a clock, a ticker or a carousel.
 
 import { flatContains } from "../core/tree.js";
-import { nextFrame } from "../load/still.js";
+import { nextFrame } from "../load/turns.js";
 import { liveElement } from "./uids.js";
 
 /** Just past the tick of a clock. A change that came with the input itself can only be mistaken for a faster one. */

@@ -2,7 +2,7 @@
 
 import { deepActiveElement, flatClosest, flatContains, leadingText, rootOf, tidy } from "../core/tree.js";
 import { closest, matches } from "../core/unshadowed.js";
-import { askPage } from "../load/still.js";
+import { askPage } from "../load/turns.js";
 import { PRESS_EVENTS } from "./guard.js";
 import { elementAround, restlessAmong } from "./restless.js";
 import { lastingSelector, shadowRootsSeen } from "./snapshot.js";
@@ -12,7 +12,7 @@ const PASSING_MARK = /focus|hover|ripple/i;
 const MOST_MUTATIONS = 500;
 const MOST_TEXTS = 20;
 /** What `preload/unseen.js` can be asked about. */
-const UNSEEN_DEEDS = ["storage", "clipboard", "socket", "media", "print", "canvas"];
+export const UNSEEN_DEEDS = ["storage", "clipboard", "socket", "media", "print", "canvas"];
 
 export class Traces {
   /** @type {MutationRecord[]} */

@@ -1,11 +1,12 @@
 // Watches one action: where its input went, and what came of it.
 
 import { mutations } from "../core/scene.js";
-import { askPage, nextFrame } from "../load/still.js";
+import { flatClosest } from "../core/tree.js";
+import { askPage, nextFrame, nextRender } from "../load/turns.js";
 import { guardEdits, PressGuard } from "./guard.js";
 import { movingAnimations } from "./motion.js";
 import { setActing } from "./restless.js";
-import { Traces } from "./traces.js";
+import { Traces, UNSEEN_DEEDS } from "./traces.js";
 import { liveElement } from "./uids.js";
 
 /** A page that animates by script never has a still frame. */
@@ -42,26 +43,28 @@ export async function endWatch(doubts) {
   return (await seen?.traces.summary(doubts)) ?? {};
 }
 
-/** @type {() => Promise<void>} */
-const nextTask = () =>
-  new Promise((resolve) => {
-    const channel = new MessageChannel();
-    channel.port1.onmessage = () => resolve();
-    channel.port2.postMessage(null);
-  });
-
 /** Whether an edit or a move of the pointer has set nothing off, so that no frame need be waited for. */
 export async function isStill() {
-  // A framework's scheduler may take a task to start rendering, and another for its effects.
-  for (let turn = 0; turn < 3; turn++) await nextTask();
+  await nextRender();
   return watch?.traces.records.length === 0 && !askPage("timers") && movingAnimations().length === 0;
+}
+
+/** Whether the input changed the page there and then, and left nothing that a frame would bring. */
+function isAnswered() {
+  const traces = watch?.traces;
+  if (!traces?.records.length || window !== window.top || window.length > 0) return false;
+  // What the browser does for these begins a little later.
+  if (traces.target && flatClosest(traces.target, "a[href],form,summary,[popovertarget],[commandfor]")) return false;
+  const isAnimating = document.getAnimations().some(({ playState }) => playState === "running");
+  return !isAnimating && ![...UNSEEN_DEEDS, "observes", "ticking", "timers"].some(askPage);
 }
 
 /**
  * Waits for what an action set off: short timers, transitions and the renders that follow them.
- * @type {(deadline: number) => Promise<boolean>} Whether the page came to rest.
+ * @type {(deadline: number, isLocal: boolean) => Promise<boolean>} `isLocal` if it made no request. Gives whether the page came to rest.
  */
-export async function restAfterAction(deadline) {
+export async function restAfterAction(deadline, isLocal) {
+  if (isLocal && isAnswered()) return true;
   const start = performance.now();
   const state = () => `${mutations()} ${scrollX} ${scrollY}`;
   for (let churn = 0; performance.now() - start < deadline; ) {

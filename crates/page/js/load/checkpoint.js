@@ -4,7 +4,7 @@ import { endVariation } from "../conditions/variation.js";
 import { forgetPlace } from "../core/describe.js";
 import { dropRemembered } from "../core/memo.js";
 import { foldPanes } from "../core/panes.js";
-import { beginPass, dropLayoutOverrides, forgetScenes, keyScenesBySize, layoutOverrideCount } from "../core/scene.js";
+import { beginPass, dropLayoutOverrides, forgetScenes, keyScenesBy, layoutOverrideCount } from "../core/scene.js";
 import { restoreScroll } from "../core/scroll.js";
 import { deepActiveElement } from "../core/tree.js";
 import { contains, matches } from "../core/unshadowed.js";
@@ -67,7 +67,8 @@ function hideFromField(event) {
 
 /** The page may have changed in any way since an earlier audit. */
 function forgetMeasurements() {
-  for (const forget of [forgetAxeResults, forgetOutlines, forgetPlace, forgetScrolling, keyScenesBySize]) forget();
+  for (const forget of [forgetAxeResults, forgetOutlines, forgetPlace, forgetScrolling]) forget();
+  keyScenesBy(null);
   forgetScenes();
   beginPass();
 }

@@ -6,7 +6,8 @@ import { foldedPanes, scrollToPaneStart } from "../core/panes.js";
 import { beginPass, beginSweepPass, boxOf, mutations, scene } from "../core/scene.js";
 import { bringIntoView, restoreScroll, scrollAside } from "../core/scroll.js";
 import { hides } from "../core/style.js";
-import { addAnimatedRoots, askPage, nextFrame, nextTimerTask } from "./still.js";
+import { addAnimatedRoots } from "./still.js";
+import { askPage, nextTimerTask, quickFrame } from "./turns.js";
 
 const LAZY = "img[loading=lazy],iframe[loading=lazy],[data-src],[data-srcset],[data-lazy],[data-bg],[data-aos]";
 /** Scroll handlers do not say what they wait for. After this many screens without effect, skip to the end. */
@@ -62,7 +63,7 @@ export async function revealLazyContent({ deadline_ms: deadline, whole_page: who
     if (isInView) continue;
     bringIntoView(plane, () => element.getBoundingClientRect(), 0.3);
     scrolled = true;
-    await nextFrame();
+    await quickFrame();
     // Observers hear of an intersection in a task after the frame.
     await nextTimerTask();
   }
@@ -81,11 +82,19 @@ async function scrollThrough(scroller, end) {
     top = idle < IDLE_SCREENS && performance.now() < end ? Math.min(bottom, top + screen) : bottom;
     const before = mutations();
     scrollAside(scroller, scroller.scrollLeft, top);
-    await nextFrame();
+    await quickFrame();
     idle = mutations() === before ? idle + 1 : 0;
   }
   scrolledToHeight.set(scroller, bottom);
   return true;
+}
+
+/** @type {(top: number) => number | null} Where it got to, unless a visitor scrolls something else or nothing. */
+export function scrollPageTo(top) {
+  beginSweepPass();
+  if (foldedPanes().length > 0 || hides(scene().pageOverflow.y)) return null;
+  scrollAside(pageScroller(), 0, top);
+  return scrollY;
 }
 
 export function scrollToStart() {

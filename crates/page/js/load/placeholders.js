@@ -17,7 +17,7 @@ import { beginSweepPass, scene } from "../core/scene.js";
 import { hasBackground, px } from "../core/style.js";
 import { flatClosest, leadingText, tidy, topmostElementAt } from "../core/tree.js";
 import { closest, contains, matches } from "../core/unshadowed.js";
-import { askPage } from "./still.js";
+import { askPage } from "./turns.js";
 
 /** @import { Box } from "../core/box.js" */
 /**

@@ -3,7 +3,7 @@
 import { selectorOf } from "../core/describe.js";
 import { withoutOwnWork } from "../core/own-work.js";
 import { beginPass } from "../core/scene.js";
-import { nextFrame } from "./still.js";
+import { nextFrame } from "./turns.js";
 
 /** @typedef {{ name: string, value: number, attribution: Record<string, any> }} Vital */
 

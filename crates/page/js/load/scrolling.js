@@ -7,10 +7,10 @@ import { animate } from "../core/unshadowed.js";
 import { coverOf, firstRunOf, fragmentOf, linksByTarget } from "../probes/anchors.js";
 import { indexedRules } from "../styles/matching.js";
 import { finishAnimations } from "./still.js";
+import { nextFrame } from "./turns.js";
 
 const REST_MS = 250;
 const REST_DEADLINE_MS = 4000;
-const FRAME_MS = 25;
 /** A bar that hides on the way down comes back on the way up. */
 const SHARES_OF_THE_PORT = [1.2, 0.9];
 
@@ -30,7 +30,7 @@ async function comeToRest(element) {
     const now = element.getBoundingClientRect().top;
     if (now !== top) [top, since] = [now, performance.now()];
     else if (performance.now() - since >= REST_MS) break;
-    await new Promise((resolve) => setTimeout(resolve, FRAME_MS));
+    await nextFrame();
   }
   finishAnimations();
   beginPass();

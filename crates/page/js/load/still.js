@@ -1,41 +1,11 @@
 // Brings the page to rest, so that what is measured is what a person would end up seeing.
 
 import { pageScroller } from "../core/clip.js";
-import { detachFields, reattachFields } from "../core/clobbering.js";
 import { forgetScenes, forgetScenesInMotion, mutations } from "../core/scene.js";
-import "./scriptless.js";
-
-/** Frames that are off screen are not painted, and their callbacks would never come. */
-const FRAME_TIMEOUT_MS = 120;
-
-/** @type {() => Promise<void>} */
-export const nextFrame = () => yieldToPage(frameEnd());
-
-/** @type {() => Promise<void>} */
-export const nextTimerTask = () => yieldToPage(new Promise((resolve) => setTimeout(resolve)));
-
-/** @type {(wait: Promise<unknown>) => Promise<void>} */
-async function yieldToPage(wait) {
-  reattachFields();
-  await wait;
-  detachFields();
-}
-
-/** @type {() => Promise<void>} */
-const frameEnd = () =>
-  new Promise((resolve) => {
-    const timeout = setTimeout(resolve, window === window.top ? FRAME_TIMEOUT_MS * 8 : FRAME_TIMEOUT_MS / 4);
-    requestAnimationFrame(() => {
-      clearTimeout(timeout);
-      // A task queued from here runs after the frame's observers have.
-      const channel = new MessageChannel();
-      channel.port1.onmessage = () => resolve();
-      channel.port2.postMessage(null);
-    });
-  });
+import { askPage, hasQuickFrames, nextFrame, nextTimerTask, quickFrame } from "./turns.js";
 
 /** @type {Set<Document | ShadowRoot>} */
-const animatedRoots = new Set([document]);
+export const animatedRoots = new Set([document]);
 
 /** @type {(roots: (Document | ShadowRoot)[]) => void} */
 export function addAnimatedRoots(roots) {
@@ -118,12 +88,6 @@ addEventListener("pageglass:hurrying", finishTransitions);
 /** @type {Set<() => boolean>} Each is called as the page seems to be at rest, and tells whether it changed it. */
 export const atRest = new Set();
 
-/**
- * Asks `timers.js`, in the page's own world. It answers by cancelling the event.
- * @type {(question: string) => boolean}
- */
-export const askPage = (question) => !window.dispatchEvent(new Event(`pageglass:${question}`, { cancelable: true }));
-
 /** From when on the page's time is not a visitor's, so that nothing is timed. */
 export let hurriedFrom = Infinity;
 
@@ -138,6 +102,12 @@ export async function hurryTimer() {
   return true;
 }
 
+/** A page that takes more of them to come to rest is waiting for time to pass. */
+const MOST_QUICK_FRAMES = 6;
+/** A script that changes the page in so many frames in a row is animating it. */
+const FRAMES_OF_A_MOTION = 3;
+/** Whether the page was last at rest with a loop of frames or timers going. */
+let keepsTicking = false;
 /** Set once a page has kept changing to the deadline, so that it is not waited for again. */
 let neverRests = false;
 /**
@@ -147,7 +117,7 @@ let neverRests = false;
 const givenUpOn = new Set();
 
 /** @returns {string[]} What is still under way. */
-function unfinished() {
+export function unfinished() {
   const isLoading = (/** @type {HTMLImageElement} */ image) => !image.complete && image.loading !== "lazy";
   return [
     document.fonts.status === "loading" ? "fonts" : "",
@@ -164,12 +134,20 @@ function unfinished() {
 export async function settle({ deadline_ms: deadline, finish }) {
   const end = performance.now() + deadline;
   const state = () => `${mutations()} ${pageScroller()?.scrollHeight} ${pageScroller()?.scrollWidth}`;
-  for (;;) {
+  let moving = 0;
+  // A load keeps a visitor's time.
+  for (let quick = finish && hasQuickFrames() && !keepsTicking ? MOST_QUICK_FRAMES : 0; ; quick--) {
     const before = state();
-    await nextFrame();
+    await (quick > 0 ? quickFrame() : nextFrame());
     const animated = finish && finishAnimations();
-    const pending = unfinished();
-    if (!neverRests && (animated || state() !== before)) pending.push("layout");
+    const [pending, isTicking] = [unfinished(), askPage("ticking")];
+    // What a script moves by the clock may not show from one quick frame to the next.
+    const hasChanged = !neverRests && (animated || state() !== before);
+    if (hasChanged || (!neverRests && quick > 0 && isTicking)) pending.push("layout");
+    moving = hasChanged && isTicking ? moving + 1 : 0;
+    // Such an animation is ended as those of the sheets are.
+    if (moving >= FRAMES_OF_A_MOTION && quick > 0 && askPage("rush")) quick++;
+    keepsTicking = isTicking && finish;
     for (const what of givenUpOn) if (!pending.includes(what)) givenUpOn.delete(what);
     const [isStill, isLate] = [pending.every((what) => givenUpOn.has(what)), performance.now() >= end];
     const isChanged = (isStill || isLate) && [...atRest].map((call) => call()).includes(true);

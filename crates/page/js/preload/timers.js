@@ -17,6 +17,8 @@
   const FRAME_LOOP_MS = 40;
   /** Debounces that answer a resize are this much shorter, which keeps their order. */
   const HURRY_FACTOR = 100;
+  /** For each frame of an animation that goes by the date, as jQuery's and GSAP's do. */
+  const RUSH_MS = 150;
   /** A listener keeps a query alive, and some pages make one with every frame. */
   const MOST_GUARDED_QUERIES = 500;
 
@@ -37,6 +39,8 @@
   const entriesOfType = performance.getEntriesByType.bind(performance);
 
   const { getOwnPropertyDescriptor, defineProperty } = Object;
+  const requestFrame = requestAnimationFrame.bind(window);
+  const viewport = visualViewport;
   const soon = queueMicrotask.bind(window);
   /** @type {(news: string) => unknown} */
   const tell = (news) => apply(dispatchEvent, window, [new PlainEvent(`pageglass:${news}`)]);
@@ -47,6 +51,9 @@
   const repeats = Object.create(null);
   /** @type {Record<string, number>} */
   let armedForResize = Object.create(null);
+  /** @type {Record<number, number>} When each short timer, such as that of an animation, has run for the last time. */
+  const ticksUntil = Object.create(null);
+  let isFrameDue = false;
   let answeringResize = false;
   let answeringInput = false;
   let awaitsFrame = false;
@@ -75,10 +82,16 @@
     return (loads[0]?.loadEventEnd || now()) + HORIZON_MS;
   };
 
+  /** How far the date was moved on to end animations. */
+  let rushedMs = 0;
+  let isDateForward = false;
+
   /** A timer that asks the date whether its time has come must get the answer that it would have had. */
   function setDateForward() {
+    if (isDateForward) return;
+    isDateForward = true;
     const { now: dateNow } = Date;
-    const later = () => dateNow() + (skippedMs | 0);
+    const later = () => dateNow() + ((skippedMs + rushedMs) | 0);
     Date.now = later;
     globalThis.Date = new Proxy(Date, {
       construct: (Original, args, kind) => construct(Original, args.length > 0 ? args : [later()], kind),
@@ -100,6 +113,12 @@
     return next;
   };
 
+  /** Whether a frame's callback or a short timer is due. That also forgets the timers that have fired. */
+  const isTicking = () => {
+    for (const id in ticksUntil) if (ticksUntil[id] < now()) delete ticksUntil[id];
+    return isFrameDue || keys(ticksUntil).length > 0;
+  };
+
   /** @type {(owner: any, name: string, around: (call: () => any, args: any[]) => unknown) => void} */
   const intercept = (owner, name, around) => {
     owner[name] = new Proxy(owner[name], {
@@ -113,6 +132,7 @@
     // The page may have broken the iterators that destructuring uses.
     const callback = args[0];
     if (delay > LATEST_OF_NOTE_MS || typeof callback !== "function") return arm();
+    const isTick = delay > 0 && delay < SHORTEST_HURRIED_MS;
     const source = apply(sourceOf, callback, []);
     const key = delay + source;
     /** @type {(id: number) => number} */
@@ -153,6 +173,8 @@
     }
     const id = arm();
     if (isAwaited) dueAt[id] = now() + delay;
+    if (isTick) ticksUntil[id] = repeating ? Infinity : now() + delay;
+    if (id % 256 === 0) isTicking();
     return schedule(id);
   };
 
@@ -163,6 +185,7 @@
       if (typeof args[0] === "number") {
         delete dueAt[args[0]];
         delete scheduled[args[0]];
+        delete ticksUntil[args[0]];
       }
       return clear();
     });
@@ -170,8 +193,24 @@
   intercept(window, "requestAnimationFrame", (request) => {
     awaitsFrame ||= answeringInput;
     askedForFrameAt = now();
+    // Ours runs before the page's, which may ask again.
+    if (!isFrameDue) requestFrame(() => (isFrameDue = false));
+    isFrameDue = true;
     return request();
   });
+  /** @type {(owner: object | undefined, names: string[]) => void} For calls whose effects come in a later task. */
+  const awaitAnswer = (owner, names) => {
+    for (const name of owner ? names : []) {
+      intercept(owner, name, (call) => {
+        awaitsFrame ||= answeringInput;
+        return call();
+      });
+    }
+  };
+  awaitAnswer(History.prototype, ["back", "forward", "go"]);
+  awaitAnswer(window, ["open"]);
+  awaitAnswer(MessagePort.prototype, ["postMessage"]);
+  awaitAnswer(Reflect.get(window, "Scheduler")?.prototype, ["postTask"]);
   globalThis.Worker = new Proxy(Worker, {
     construct(Original, args, kind) {
       hasWorker = true;
@@ -189,6 +228,11 @@
   intercept(IntersectionObserver.prototype, "observe", (observe, args) => {
     observe();
     watched[watchedCount++] = new Ref(args[0]);
+  });
+  let observesSizes = false;
+  intercept(ResizeObserver.prototype, "observe", (observe) => {
+    observesSizes = true;
+    return observe();
   });
 
   // What a script does next may hold only at this width.
@@ -221,6 +265,8 @@
   let [wasShrunk, guardedQueries] = [false, 0];
   /** @type {Record<string, true>} A script's breakpoints are swept as a sheet's are. */
   const askedQueries = Object.create(null);
+  /** @type {Record<number, () => boolean>} For each query, whether its listeners are due. */
+  const untoldChanges = Object.create(null);
   intercept(window, "matchMedia", (match) => {
     const query = match();
     let told = query.matches;
@@ -233,6 +279,7 @@
     if (guardedQueries++ < MOST_GUARDED_QUERIES) {
       query.addEventListener("change", guard);
       askedQueries[query.media] = true;
+      untoldChanges[guardedQueries] = () => query.matches !== told;
     }
     return query;
   });
@@ -247,22 +294,27 @@
   });
 
   let size = `${windowWidth()} ${innerHeight}`;
+  /** @returns {boolean} Whether the size is news to the page. */
+  function noteSize() {
+    const was = size;
+    if (isShrunk()) wasShrunk = true;
+    else size = `${windowWidth()} ${innerHeight}`;
+    if (size === was) return false;
+    [answeringResize, armedForResize] = [true, Object.create(null)];
+    tell("resized");
+    return true;
+  }
   addEventListener(
     "resize",
-    (event) => {
-      if (!event.isTrusted || event.target !== window) return;
-      const was = size;
-      if (isShrunk()) wasShrunk = true;
-      else size = `${windowWidth()} ${innerHeight}`;
-      if (size === was) event.stopImmediatePropagation();
-      else {
-        [answeringResize, armedForResize] = [true, Object.create(null)];
-        // The window's listeners run in the order in which they were added, and only this one is before the page's.
-        tell("resized");
-      }
-    },
+    // The window's listeners run in the order in which they were added, and only this one is before the page's.
+    (event) => event.isTrusted && event.target === window && !noteSize() && event.stopImmediatePropagation(),
     true,
   );
+  addEventListener("pageglass:resize", () => {
+    if (!noteSize()) return;
+    apply(dispatchEvent, window, [new PlainEvent("resize")]);
+    if (viewport) apply(dispatchEvent, viewport, [new PlainEvent("resize")]);
+  });
   // What a handler arms is its answer, however often the same button was pressed before.
   for (const type of ["pointerdown", "keydown", "input"]) {
     addEventListener(
@@ -287,6 +339,17 @@
   /** @type {(question: string, holds: () => boolean) => void} */
   const answer = (question, holds) =>
     addEventListener(`pageglass:${question}`, (event) => holds() && apply(preventDefault, event, []));
+  answer("ticking", isTicking);
+  answer("rush", () => {
+    if (rushedMs >= HORIZON_MS) return false;
+    setDateForward();
+    rushedMs += RUSH_MS;
+    return true;
+  });
+  answer("observes", () => {
+    for (const index in untoldChanges) if (untoldChanges[index]()) return true;
+    return observesSizes || hasWorker || watchedCount > 0 || guardedQueries > MOST_GUARDED_QUERIES;
+  });
   answer("reading", () => bodiesBeingRead > 0);
   answer(
     "working",
@@ -300,7 +363,7 @@
     if (id === undefined) return false;
     const timer = scheduled[id];
     const jump = timer.due - now() - skippedMs;
-    if (jump > 0 && skippedMs === 0) setDateForward();
+    if (jump > 0) setDateForward();
     if (jump > 0) skippedMs += jump;
     lastHurried = timer.key;
     hurriedRuns[lastHurried] = (hurriedRuns[lastHurried] ?? 0) + 1;

@@ -12,7 +12,7 @@ import { currentStyleKey, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { hasBackground, isOutOfFlow, px } from "../core/style.js";
 import { matches } from "../core/unshadowed.js";
-import { containerStates } from "../styles/sheets.js";
+import { containerStates } from "../styles/queries.js";
 import { extentOf, isEmblem, makeOf } from "./row-make.js";
 
 /** @import { Side } from "../artifacts.js" */

@@ -1,6 +1,6 @@
 // Runs axe-core: in full at the first viewport, and after that only on what a new width changed.
 
-import { describe } from "../core/describe.js";
+import { describe, describingCandidates } from "../core/describe.js";
 import { boxesIn } from "../core/layering.js";
 import { boxOf, scene } from "../core/scene.js";
 import { scrolls } from "../core/style.js";
@@ -175,6 +175,11 @@ export async function axeViolations({ aaa }) {
     }
   }
   axeSaw = now;
+  // How short its selectors are must not depend on what else ran in this pass.
+  return describingCandidates(describeFound);
+}
+
+function describeFound() {
   const actIds = new Map(axe.getRules().map((rule) => [rule.ruleId, rule.actIds ?? []]));
   return axeFound.map(({ rule, node, element, isReview }) => ({
     axe_id: rule.id,

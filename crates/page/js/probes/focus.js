@@ -21,7 +21,8 @@ import {
 import { contains, matches } from "../core/unshadowed.js";
 import { isOpened, openedPart } from "../explore/opened.js";
 import { askAboutClick } from "../explore/seal.js";
-import { addAnimatedRoots, askPage, finishAnimations, nextFrame, nextTimerTask, settle } from "../load/still.js";
+import { addAnimatedRoots, finishAnimations, settle } from "../load/still.js";
+import { askPage, frameOfMotion, nextTimerTask } from "../load/turns.js";
 import { DANGER_CLASS } from "./links.js";
 
 /** A script that takes the focus back does so at once. A tooltip's timer need not be waited for. */
@@ -158,7 +159,7 @@ async function restOf(element) {
     return JSON.stringify([element.getBoundingClientRect(), element.checkVisibility(IN_SIGHT)]);
   };
   for (let [before, still] = [look(), 0]; still < STILL_FRAMES && performance.now() < end; ) {
-    await nextFrame();
+    await frameOfMotion();
     const now = look();
     still = now === before && !(askPage("timers") && !hasWaitedInVain) ? still + 1 : 0;
     before = now;
@@ -226,7 +227,7 @@ export async function setStopFocused(focused) {
   await arrivalOf(focusedStop);
   // A script that answers the focus may take several renders to draw its ring, as with MUI's ripple.
   if (mutations() === mutationsAtLastStop) return;
-  for (let render = 0; render < RENDERS_OF_A_RING; render++) await nextFrame().then(nextTimerTask);
+  for (let render = 0; render < RENDERS_OF_A_RING; render++) await frameOfMotion().then(nextTimerTask);
 }
 
 /** @param {boolean} focused */

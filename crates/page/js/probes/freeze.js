@@ -5,7 +5,8 @@ import { foldPanes, unfoldPanes } from "../core/panes.js";
 import { beginPass, mutations, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { flatChildren, tidy } from "../core/tree.js";
-import { askPage, finishAnimations, nextFrame } from "../load/still.js";
+import { finishAnimations } from "../load/still.js";
+import { askPage, frameOfMotion, quickFrame } from "../load/turns.js";
 import { matchingAny } from "./concealed.js";
 import { isSecretField } from "./secrets.js";
 
@@ -121,7 +122,7 @@ function watchForMotion() {
   const canvases = /** @type {HTMLCanvasElement[]} */ (matchingAny(["canvas"]).slice(0, 20));
   const prints = canvases.map(thumbprintOf);
   return async () => {
-    if (canvases.length > 0 || seen.size > 0) for (let frame = 0; frame < 3; frame++) await nextFrame();
+    if (canvases.length > 0 || seen.size > 0) for (let frame = 0; frame < 3; frame++) await frameOfMotion();
     observer.disconnect();
     const moving = [...seen.values()].filter((boxes) => boxes.length > 1).map(sweptBy);
     const drawn = canvases.filter((canvas, index) => thumbprintOf(canvas) !== prints[index]);
@@ -170,7 +171,7 @@ export async function freeze(height, masks) {
   finishAnimations();
   const layout = layoutDownTo(height, new Set(matchingAny(masks)), LOOKS, MOST_PARTS);
   // After the layout is read, which would have our paddings in it. What answers to its size gets a frame for that.
-  if (unfoldPanes()) await nextFrame();
+  if (unfoldPanes()) await quickFrame();
   const [motion, mutationsBefore] = [watchForMotion(), mutations()];
   askPage("shrunk");
   endFreeze = async () => {

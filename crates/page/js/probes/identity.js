@@ -5,7 +5,7 @@ import { controlWords } from "../core/layering.js";
 import { scene } from "../core/scene.js";
 import { leadingText, tidy } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
-import { askPage } from "../load/still.js";
+import { askPage } from "../load/turns.js";
 
 const SIGN_IN =
   /\b(sign|log)[ -]?(in|on)\b|\b(anmelden|connexion|iniciar sesión|unauthori[sz]ed|access denied|session (has )?expired)\b/i;

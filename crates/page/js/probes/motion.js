@@ -8,7 +8,7 @@ import { perPass } from "../core/memo.js";
 import { boxOf, scene } from "../core/scene.js";
 import { px } from "../core/style.js";
 import { flatClosest, tidy } from "../core/tree.js";
-import { askPage } from "../load/still.js";
+import { askPage } from "../load/turns.js";
 import { readSheets } from "../styles/sheets.js";
 
 /** @import { Movement, Mover } from "../artifacts.js" */

@@ -85,11 +85,13 @@ function pictureBehind(box, icon) {
   return null;
 }
 
+/** @type {() => string} */
+const schemesOfPage = perPass(() => document.querySelector("meta[name=color-scheme]")?.getAttribute("content") ?? "");
+
 /** @type {(element: Element) => boolean} Whether `light-dark()` takes its second colour there. */
 function isDarkAt(element) {
   const declared = getComputedStyle(element).colorScheme;
-  const meta = document.querySelector("meta[name=color-scheme]")?.getAttribute("content") ?? "";
-  const schemes = declared === "normal" ? meta : declared;
+  const schemes = declared === "normal" ? schemesOfPage() : declared;
   return schemes.includes("dark") && (!schemes.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
 }
 

@@ -1,6 +1,7 @@
 // Makes a change to the page's styles as an edit of their source would, and takes it back.
 
 import { declaredValues } from "../core/declared.js";
+import { perScene } from "../core/memo.js";
 import { beginSweepPass, endTrial, tryStyles } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { rootOf } from "../core/tree.js";
@@ -140,13 +141,19 @@ export function applyEdits(edits) {
   restyled();
 }
 
+/** @type {(rules: SheetRule[]) => Set<string | null>} The addresses of such sheets. */
+const loadedTwice = perScene((rules) => {
+  const addresses = [...new Set(rules.map(({ sheet }) => sheet))].map(({ href }) => href);
+  return new Set(addresses.filter((href, at) => addresses.indexOf(href) < at));
+});
+
 /**
  * An edit of a file changes it wherever the page has loaded it.
  * @type {(suspect: Suspect) => Suspect[]}
  */
 function copiesOf(suspect) {
   const own = suspect.rule;
-  if (!own?.sheet.href) return [suspect];
+  if (!own?.sheet.href || !loadedTwice(indexedRules()).has(own.sheet.href)) return [suspect];
   const isTwin = (/** @type {SheetRule} */ { sheet, written, style }) =>
     sheet !== own.sheet &&
     sheet.href === own.sheet.href &&

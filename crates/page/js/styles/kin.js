@@ -5,7 +5,7 @@ import { handleOf, shapeOf, tagAndClasses } from "../core/describe.js";
 import { perPass } from "../core/memo.js";
 import { appendTo } from "../core/space.js";
 import { rootOf } from "../core/tree.js";
-import { localSelectorOf, matchesOn } from "./matching.js";
+import { localSelectorOf, matchesOn, selectedIn } from "./matching.js";
 import { classOf, dialect, isReset, withoutScales } from "./utilities.js";
 
 /** @import { Match } from "./matching.js" */
@@ -30,9 +30,6 @@ function likenessOf(element, needed = TELLING_CLASSES, depth = 0) {
   const above = parent && !isEnough ? `${likenessOf(parent, needed - count, depth + 1)} > ` : "";
   return above + CSS.escape(Reflect.get(Element.prototype, "localName", element)) + own;
 }
-
-/** @type {(root: Document | ShadowRoot) => (selector: string) => Element[]} */
-const selectedIn = perPass((root) => perPass((/** @type {string} */ selector) => [...root.querySelectorAll(selector)]));
 
 /** @type {(element: Element) => Element[]} With itself. */
 export function kinOf(element) {

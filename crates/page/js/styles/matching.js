@@ -1,12 +1,12 @@
 // The rules and style attributes that apply to an element.
 
 import { selectorOf } from "../core/describe.js";
-import { lookUp } from "../core/memo.js";
-import { scene } from "../core/scene.js";
+import { lookUp, perPass } from "../core/memo.js";
+import { isInTrial, scene } from "../core/scene.js";
 import { appendTo } from "../core/space.js";
 import { rootOf } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
-import { readableRules, readSheets } from "./sheets.js";
+import { readableRules, readSheets, sheetsOf } from "./sheets.js";
 
 /** @import { SheetRule } from "./sheets.js" */
 
@@ -23,7 +23,7 @@ import { readableRules, readSheets } from "./sheets.js";
  */
 /** @typedef {{ selector: string, order: number }} Part */
 
-const PSEUDO_ELEMENT = /::(before|after|(-webkit-input-)?placeholder)$/;
+export const PSEUDO_ELEMENT = /::(before|after|(-webkit-input-)?placeholder)$/;
 
 /** @type {{ sheets: unknown[], rules: SheetRule[], parts: Map<string, Part[]> }} */
 let index = { sheets: [], rules: [], parts: new Map() };
@@ -33,6 +33,7 @@ let index = { sheets: [], rules: [], parts: new Map() };
  * @type {(selector: string, separators: string) => string[]}
  */
 function splitAt(selector, separators) {
+  if (!/[\\"([]/.test(selector)) return selector.split(separators.length > 1 ? /[ >+~]/ : separators);
   const parts = [""];
   let depth = 0;
   for (const token of selector.match(/\\[\da-f]{1,6} ?|\\.|"[^"]*"|[^\\"]/gs) ?? []) {
@@ -76,10 +77,16 @@ export const specificities = (list) =>
     return weigh(flat);
   });
 
-/** @returns {SheetRule[]} As `readSheets` gives them, read again only once a sheet has come, gone or grown. */
-export function indexedRules() {
+/**
+ * As `readSheets` gives them, read again only once a sheet has come, gone or grown. What a trial adds is not among them.
+ * @returns {SheetRule[]}
+ */
+export const indexedRules = () => (isInTrial() && index.rules.length > 0 ? index.rules : rulesOfPass());
+
+/** @type {() => SheetRule[]} */
+const rulesOfPass = perPass(() => {
   const sheets = scene()
-    .roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets])
+    .roots.flatMap(sheetsOf)
     .flatMap((sheet) => [sheet, sheet.disabled, readableRules(sheet)?.length]);
   if (sheets.length !== index.sheets.length || sheets.some((one, at) => one !== index.sheets[at])) {
     index = { sheets, rules: readSheets().rules, parts: new Map() };
@@ -90,7 +97,7 @@ export function indexedRules() {
     }
   }
   return index.rules;
-}
+});
 
 /**
  * For the elements that a rule styles, or whose pseudo-elements it does.
@@ -123,14 +130,19 @@ export function isSelected(element, selector, root) {
   }
 }
 
+/** @type {(root: Document | ShadowRoot) => (selector: string) => Element[]} */
+export const selectedIn = perPass((root) =>
+  perPass((/** @type {string} */ selector) => {
+    try {
+      return [...root.querySelectorAll(selector)];
+    } catch {
+      return [];
+    }
+  }),
+);
+
 /** @type {(rule: SheetRule) => Element[]} */
-export function elementsUnder({ root, selector }) {
-  try {
-    return [...root.querySelectorAll(ownerSelector(selector))];
-  } catch {
-    return [];
-  }
-}
+export const elementsUnder = ({ root, selector }) => selectedIn(root)(ownerSelector(selector));
 
 /** @type {(condition: string) => boolean} */
 export const mayHold = (condition) =>
@@ -170,12 +182,3 @@ export const rulesOnFocus = (element) =>
     ({ selector, root }) =>
       selector.includes(":focus") && isSelected(element, selector.replace(/:focus[\w-]*/g, ":is(*)"), root),
   );
-
-/** MUI's own, which its apps have whether or not this page uses them. */
-const MUI_QUERIES = [600, 900, 1200, 1536].map((px) => `(min-width: ${px}px)`);
-
-export const sheetQueries = () =>
-  [...new Set(indexedRules().flatMap(({ conditions }) => conditions))]
-    .filter((condition) => condition.startsWith("@media "))
-    .map((condition) => condition.slice("@media ".length))
-    .concat(document.querySelector("[class^=Mui]") ? MUI_QUERIES : []);

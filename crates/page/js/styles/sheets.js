@@ -1,8 +1,7 @@
 // Every style rule that can apply to this document, with where it came from.
 
-import { keyScenesBy, scene } from "../core/scene.js";
-import { px } from "../core/style.js";
-import { askForList } from "../probes/habits.js";
+import { scene } from "../core/scene.js";
+import { ownSheets } from "../core/sheet.js";
 
 /**
  * @typedef {object} SheetRule
@@ -21,9 +20,6 @@ import { askForList } from "../probes/habits.js";
 const sheetCopies = new Map();
 /** @type {WeakMap<CSSStyleSheet, string>} */
 const copiedFrom = new WeakMap();
-
-/** @type {WeakSet<CSSStyleSheet>} Ours that stand for a visitor's own. They are no cause, and take no fix. */
-export const visitorsSheets = new WeakSet();
 
 /** @type {(url: string, text: string) => void} */
 export function copySheet(url, text) {
@@ -55,6 +51,10 @@ export function readableRules(sheet) {
 
 /** @type {(conditions: string[], media: string) => string[]} */
 const underMedia = (conditions, media) => (media && media !== "all" ? [...conditions, `@media ${media}`] : conditions);
+
+/** @type {(root: Document | ShadowRoot) => CSSStyleSheet[]} The page's own. */
+export const sheetsOf = (root) =>
+  [...root.styleSheets, ...root.adoptedStyleSheets].filter((one) => !ownSheets.has(one));
 
 export function readSheets() {
   /** @type {SheetRule[]} */
@@ -109,11 +109,10 @@ export function readSheets() {
   };
 
   for (const root of scene().roots) {
-    for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
+    for (const sheet of sheetsOf(root)) {
       // An alternate sheet is not applied, though it does not say that it is disabled.
       const isAlternate = sheet.ownerNode instanceof HTMLLinkElement && sheet.ownerNode.relList.contains("alternate");
-      if (!sheet.disabled && !isAlternate && !visitorsSheets.has(sheet))
-        visitSheet(sheet, root, underMedia([], sheet.media.mediaText));
+      if (!sheet.disabled && !isAlternate) visitSheet(sheet, root, underMedia([], sheet.media.mediaText));
     }
   }
   return { rules, faces, keyframes, unread: [...unread] };
@@ -124,43 +123,4 @@ function conditionOf(rule) {
   if (rule instanceof CSSMediaRule) return [`@media ${rule.conditionText}`];
   if (rule instanceof CSSContainerRule) return [`@container ${rule.conditionText}`];
   return rule instanceof CSSSupportsRule ? [`@supports ${rule.conditionText}`] : [];
-}
-
-/** @type {number[]} */
-let containerThresholds = [];
-
-/** @returns {number[]} For each query container, how many of the sheets' thresholds its width has reached. */
-export function containerStates() {
-  if (containerThresholds.length === 0) return [];
-  return scene()
-    .blocks.filter(({ computed }) => computed.containerType.includes("size"))
-    .map(({ element, computed }) => {
-      const width = element.clientWidth - px(computed.paddingLeft) - px(computed.paddingRight);
-      return containerThresholds.reduce(
-        (reached, threshold) => reached + Number(width >= threshold) + Number(width > threshold),
-        0,
-      );
-    });
-}
-
-/**
- * The media queries of this document, and the sheets whose text is still needed to know them all.
- * Once none is, styles are read again only at widths where a query changes its answer.
- */
-export function mediaQueries() {
-  const { rules, unread } = readSheets();
-  const conditions = [...new Set(rules.flatMap((rule) => rule.conditions))];
-  const onElements = [...document.querySelectorAll("source[media]")].map(
-    (source) => source.getAttribute("media") ?? "",
-  );
-  const queries = conditions.filter((text) => text.startsWith("@media ")).map((text) => text.slice("@media ".length));
-  const lengths = conditions
-    .filter((text) => text.startsWith("@container"))
-    .flatMap((text) => [...text.matchAll(/([\d.]+)(px|r?em)/g)]);
-  containerThresholds = lengths.map(([, number, unit]) => Number(number) * (unit === "px" ? 1 : 16));
-  if (unread.length === 0 && !conditions.some((text) => text.startsWith("@container"))) {
-    const lists = queries.map((query) => matchMedia(query));
-    keyScenesBy(() => lists.map(({ matches }) => Number(matches)).join(""));
-  }
-  return { queries: [...queries, ...onElements, ...askForList("queries").map(String)], unread };
 }

@@ -1,6 +1,6 @@
 // The rules and declarations that Rust has been told of, and where each came from.
 
-import { handleOf } from "../core/describe.js";
+import { elementOf, handleOf } from "../core/describe.js";
 import { declaredNames } from "./cascade.js";
 import { asUtility } from "./kin.js";
 import { indexedRules, localSelectorOf } from "./matching.js";
@@ -29,6 +29,7 @@ export function describeSuspect(match, property) {
   const named = property ?? declares.find((name) => style.getPropertyValue(name) !== "") ?? "";
   return {
     index: suspects.push({ ...match, property: named }) - 1,
+    node: handleOf(element),
     property: named,
     value: style.getPropertyValue(named),
     important: property !== undefined && style.getPropertyPriority(property) !== "",
@@ -41,6 +42,28 @@ export function describeSuspect(match, property) {
     ...asUtility(match, named),
   };
 }
+
+/**
+ * A suspect as another load of the page can find it. `text` tells that the rule at its place there is the same.
+ * @typedef {Omit<Suspect, "rule" | "style" | "element" | "kin"> & { node: number, kin?: number[], text?: string }} Portable
+ */
+
+/** @type {(indexes: number[]) => Portable[]} */
+export const exportSuspects = (indexes) =>
+  indexes.map(suspectAt).map(({ rule, style: _, element, kin, ...rest }) => ({
+    ...rest,
+    node: handleOf(element),
+    kin: kin?.map(handleOf),
+    text: rule ? textOf(rule) : undefined,
+  }));
+
+/** @type {(portables: Portable[]) => number[]} Their indexes here. */
+export const importSuspects = (portables) =>
+  portables.map(({ node, kin, text, ...rest }) => {
+    const [element, rule] = [/** @type {HTMLElement} */ (elementOf(node)), text ? indexedRules()[rest.order] : null];
+    if (text && (!rule || textOf(rule) !== text)) throw new Error("the two loads have other rules");
+    return suspects.push({ ...rest, rule, style: (rule ?? element).style, element, kin: kin?.map(elementOf) }) - 1;
+  });
 
 /** @type {(rule: SheetRule) => string} For a sheet that a script built, which has no text. */
 const textOf = ({ conditions, written, style }) =>

@@ -2,7 +2,8 @@
 
 import { lookUp } from "../core/memo.js";
 import { forgetScenes } from "../core/scene.js";
-import { askPage, finishAnimations } from "../load/still.js";
+import { finishAnimations } from "../load/still.js";
+import { askPage } from "../load/turns.js";
 import { indexedRules } from "./matching.js";
 
 /**

@@ -93,6 +93,18 @@ impl Core {
         Ok(answers)
     }
 
+    /// Calls one function of `js/api.js` with each of these lists of arguments, in one round trip.
+    pub async fn call_for_all<T: DeserializeOwned>(
+        &self,
+        frame: &FrameId,
+        name: &'static str,
+        arguments: impl IntoIterator<Item = Value>,
+    ) -> Result<Vec<Result<T>>> {
+        let calls: Vec<Call> =
+            arguments.into_iter().map(|args| Call { script: None, name, args: Some(args) }).collect();
+        Ok(self.call_each(frame, &calls, None).await?.into_iter().map(|answer| parse(&answer?)).collect())
+    }
+
     /// Puts the scripts into the frame first if the expression finds none there.
     async fn evaluate_with_scripts(&self, frame: &FrameId, expression: &str) -> Result<String> {
         if let Some(answer) = self.tab.evaluate(frame, expression).await? {

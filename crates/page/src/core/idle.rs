@@ -58,14 +58,29 @@ impl Core {
         deadline: Duration,
         finish_animations: bool,
     ) -> Result<Vec<String>> {
-        let options = json!([{ "deadline_ms": deadline.as_millis() as u64, "finish": finish_animations }]);
+        self.settle_by("settle", frame, deadline, finish_animations).await
+    }
+
+    /// The same after a resize, with no frame if the page has no use for one.
+    pub async fn settle_resized(&self) -> Result<()> {
+        self.settle_by("settleResized", &self.tab.top_frame(), SETTLE_DEADLINE, true).await.map(drop)
+    }
+
+    async fn settle_by(
+        &self,
+        name: &str,
+        frame: &FrameId,
+        deadline: Duration,
+        finish: bool,
+    ) -> Result<Vec<String>> {
+        let options = json!([{ "deadline_ms": deadline.as_millis() as u64, "finish": finish }]);
         let limit = deadline + HANG_ALLOWANCE;
-        timeout(limit, self.call(frame, "settle", options))
+        timeout(limit, self.call(frame, name, options))
             .await
             .map_err(|_| Error::Unresponsive(limit.as_secs()))?
     }
 
     pub async fn next_frame(&self) -> Result<()> {
-        self.ask(&self.tab.top_frame(), "nextFrame", json!([])).await
+        self.ask(&self.tab.top_frame(), "quickFrame", json!([])).await
     }
 }

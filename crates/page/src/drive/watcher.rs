@@ -149,7 +149,8 @@ impl Watcher {
         loop {
             let requests = self.core.journal.read(State::request_count);
             let left = deadline.saturating_duration_since(Instant::now()).min(TIMERS_PATIENCE);
-            let rested = self.core.ask::<bool>(&frame, "restAfterAction", json!([left.as_millis() as u64]));
+            let arguments = json!([left.as_millis() as u64, requests == since.requests]);
+            let rested = self.core.ask::<bool>(&frame, "restAfterAction", arguments);
             self.unless_leaving(rested).await?;
             if !self.core.journal.wait(Instant::now() + LEAVING_PATIENCE, |state| !state.is_leaving).await? {
                 self.core.journal.record(Event::NavigationRefused);

@@ -11,6 +11,8 @@ use crate::markup::ElementId;
 #[derive(Debug, Clone, Default, Deserialize)]
 pub struct Suspect {
     pub(crate) index: usize,
+    /// The element that it applies to.
+    pub node: u32,
     pub property: String,
     pub value: String,
     pub important: bool,

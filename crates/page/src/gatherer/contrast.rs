@@ -160,9 +160,11 @@ async fn sample_screens(
         let window = gatherer.frames.scroll_to_document(scan, document, lead).await?;
         gatherer.core.settle(SCROLL_SETTLE_DEADLINE, true).await?;
         let staged: Vec<Staged> = gatherer.core.call(frame, "stageUnevenText", json!([window.shown])).await?;
-        if staged.iter().all(|text| text.lines.is_empty()) {
+        let Some(all) =
+            staged.iter().flat_map(|text| &text.lines).copied().reduce(|one, two| one.union(&two))
+        else {
             continue;
-        }
+        };
         let shoot = async |what: &str| {
             gatherer.core.call::<()>(frame, "paintStagedText", json!([what])).await?;
             if document.owner.is_some() {
@@ -172,10 +174,9 @@ async fn sample_screens(
                     .call::<Vec<String>>(frame, "settle", json!([{ "deadline_ms": 0, "finish": true }]))
                     .await?;
             }
-            gatherer.screenshotter.pixels().await
+            gatherer.screenshotter.picture_around(all.moved(window.x, window.y)).await
         };
         let (ink, paper) = (shoot("ink").await?, shoot("paper").await?);
-        let (ink, paper) = tokio::try_join!(Picture::decode(ink), Picture::decode(paper))?;
         for text in staged {
             let lines = text.lines.iter().map(|line| line.moved(window.x, window.y));
             let pairs: Vec<_> = if text.passage.icon.is_some() {

@@ -107,19 +107,24 @@ async fn changed_by_focus(gatherer: &Gatherer, frames: &[FrameId]) -> Result<u32
         let holder: Rect = gatherer.core.call(outer, "showStop", json!([])).await?;
         area = area.moved(holder.x, holder.y);
     }
-    let shoot = async |focused: bool| -> Result<Picture> {
+    let shoot = async |focused: bool, part: Rect| -> Result<Picture> {
         gatherer.core.call::<()>(frame, "setStopFocused", json!([focused])).await?;
         gatherer
             .core
             .call::<Vec<String>>(frame, "settle", json!([{ "deadline_ms": 200, "finish": true }]))
             .await?;
-        gatherer.screenshotter.picture().await
+        gatherer.screenshotter.picture_around(part).await
     };
-    let (with, without) = (shoot(true).await?, shoot(false).await?);
-    let mut changed = with.changed_pixels(&without, area.grown(RING_REACH_PX));
+    let (near, all) = (area.grown(RING_REACH_PX), gatherer.emulator.viewport().rect());
+    let (mut with, mut without) = (shoot(true, near).await?, shoot(false, near).await?);
+    let mut changed = with.changed_pixels(&without, near);
+    if changed == 0 && with.area() != all {
+        (with, without) = (shoot(true, all).await?, shoot(false, all).await?);
+    }
     if changed == 0 && with.changed_pixels(&without, with.area()) > 0 {
         // The indicator may be anywhere, but so may a clock: count only what focus does a second time.
-        let again = [with.changed_area(&shoot(true).await?), without.changed_area(&shoot(false).await?)];
+        let again =
+            [with.changed_area(&shoot(true, all).await?), without.changed_area(&shoot(false, all).await?)];
         let restless = again.into_iter().flatten().reduce(|one, two| one.union(&two));
         let noise = restless.map_or(0, |noise| with.changed_pixels(&without, noise.grown(RESTLESS_REACH_PX)));
         changed = with.changed_pixels(&without, with.area()) - noise;

@@ -55,6 +55,7 @@ mod rule_pages;
 mod scrolling;
 mod secrets;
 mod served_rules;
+mod shortcuts;
 mod sites;
 mod sources;
 mod squeezing;

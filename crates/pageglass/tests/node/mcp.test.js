@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
@@ -188,8 +189,12 @@ test("the browser stays warm, and audits share no storage", PATIENCE, async (t) 
     (await call("audit", { targets: [url], quick: true })).structuredContent.findings[0].message;
   const [first, profiles] = [await audit(), profilesIn(home)];
   assert.equal(profiles.length, 1);
+  assert.deepEqual([await audit(), profilesIn(home)], [first, profiles]);
+  // Audits that overlap get a browser each, up to one for a core.
   assert.deepEqual(await Promise.all([audit(), audit(), audit()]), [first, first, first]);
-  assert.deepEqual(profilesIn(home), profiles);
+  const warm = profilesIn(home);
+  assert.ok(warm.includes(profiles[0]) && warm.length <= Math.min(3, availableParallelism()), String(warm));
+  assert.deepEqual([await audit(), profilesIn(home)], [first, warm]);
 });
 
 test("a cancelled audit closes its page, stores nothing, and leaves the server working", PATIENCE, async (t) => {

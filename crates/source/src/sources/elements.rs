@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use pageglass_engine::Result;
+use pageglass_engine::{Error, Result};
 use pageglass_model::finding::{Source, Via};
+use pageglass_page::makers::Maker;
 use pageglass_page::markup::{ElementId, Lineage};
 use pageglass_syntax::Dialect;
 use url::Url;
@@ -22,6 +23,9 @@ pub(super) struct Found {
     /// Its component's file, for where no tag is known.
     file: Option<Source>,
 }
+
+/// What the page says of an element.
+pub(super) type Sighting = (Result<Lineage>, Result<Vec<Maker>>);
 
 impl Sources<'_> {
     pub async fn source_of(&mut self, element: &ElementId) -> Result<Option<Source>> {
@@ -56,12 +60,31 @@ impl Sources<'_> {
         Ok(self.elements[element].clone())
     }
 
+    /// Asks the page about many elements at once, ahead of the search for each.
+    pub async fn read_elements(&mut self, elements: &[ElementId]) -> Result<()> {
+        if tokio::task::block_in_place(|| self.tree.is_empty()) {
+            return Ok(());
+        }
+        for same in elements.chunk_by(|one, other| one.frame == other.frame) {
+            let (markup, frame) = (self.page.markup(), &same[0].frame);
+            let nodes: Vec<u32> = same.iter().map(|element| element.node).collect();
+            let told =
+                markup.lineages(frame, &nodes).await?.into_iter().zip(markup.makers(frame, &nodes).await?);
+            self.read_ahead.extend(same.iter().cloned().zip(told));
+        }
+        Ok(())
+    }
+
     async fn look_for(&mut self, element: &ElementId) -> Result<Found> {
         if tokio::task::block_in_place(|| self.tree.is_empty()) {
             return Ok(Found::default());
         }
-        let lineage = self.page.markup().lineage(element).await?;
-        let Told { tags, is_whole, files } = self.told_of(element).await?;
+        if !self.read_ahead.contains_key(element) {
+            self.read_elements(std::slice::from_ref(element)).await?;
+        }
+        let (lineage, makers) = self.read_ahead.remove(element).ok_or(Error::Navigated)?;
+        let (lineage, makers) = (lineage?, makers?);
+        let Told { tags, is_whole, files } = self.told_of(makers).await?;
         let file = files.first().cloned().map(|(file, component)| Source {
             file,
             line: None,

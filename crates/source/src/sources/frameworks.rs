@@ -1,16 +1,16 @@
 //! Asks the framework that made an element where it is written.
 
 use pageglass_engine::Result;
-use pageglass_page::markup::ElementId;
+use pageglass_page::makers::Maker;
 
 use super::Sources;
 use super::traces::Whose;
 use crate::stacks::{self, Link, Origin, Told, react};
 
 impl Sources<'_> {
-    pub(super) async fn told_of(&mut self, element: &ElementId) -> Result<Told> {
+    pub(super) async fn told_of(&mut self, makers: Vec<Maker>) -> Result<Told> {
         let mut links = Vec::new();
-        for maker in self.page.markup().makers(element).await? {
+        for maker in makers {
             let origin = Box::pin(self.origin_in(&maker.trace)).await?;
             let child_origin = Box::pin(self.origin_in(&maker.child_trace)).await?;
             links.push(Link { maker, origin, child_origin });

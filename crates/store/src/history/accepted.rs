@@ -82,6 +82,11 @@ impl Accepted {
         self.findings.range(id.to_owned()..).take_while(move |(key, _)| id_in(key) == id)
     }
 
+    /// On whichever site, and however grave it was then.
+    pub fn has(&self, id: &str) -> bool {
+        self.with_id(id).next().is_some()
+    }
+
     /// The ids of the run's findings that are accepted. One that has become graver is new again.
     pub fn covered_in(&self, run: &Run) -> HashSet<String> {
         let plain = PlainIds::of(run);

@@ -104,7 +104,10 @@ fn judge(
 ) {
     let model = &survey.model;
     let place = format!("at {} px{}", view.width, model.themes[view.theme].in_words());
-    for (handle, &ratio) in after.iter().filter(|(handle, _)| handle.frame == survey.frame()) {
+    // The worst comes last, so that its reason is the one that stays.
+    let mut after: Vec<_> = after.iter().filter(|(handle, _)| handle.frame == survey.frame()).collect();
+    after.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+    for (handle, &ratio) in after {
         let is_its =
             |swatch: &&Swatch| swatch.theme == view.theme && swatch.nodes.binary_search(&handle.node).is_ok();
         let swatches: Vec<&Swatch> = model.swatches.iter().filter(is_its).collect();

@@ -2,8 +2,7 @@
 
 use pageglass_engine::Result;
 use pageglass_page::Page;
-use pageglass_page::experiment::{Edit, Suspect};
-use pageglass_page::markup::ElementId;
+use pageglass_page::experiment::Edit;
 use pageglass_rules::LiveFinding;
 
 use super::Writer;
@@ -24,31 +23,31 @@ pub(super) async fn by_element(
     if !located.is_of_element && !is_untold {
         return Ok(Vec::new());
     }
-    let (markup, mut parts) = (page.markup(), Vec::<(Vec<ElementId>, Outcome)>::new());
-    for &index in &outcome.findings {
-        let Some(element) = &live[index].hit.element else { continue };
-        let element = markup.id_of(element.handle)?;
-        let near = markup.suspects_near(&element, &blame.suspect, &[]).await?;
+    let with_node = |&index: &usize| Some((index, live[index].hit.element.as_ref()?.handle.node));
+    let (findings, nodes): (Vec<usize>, Vec<u32>) = outcome.findings.iter().filter_map(with_node).unzip();
+    let (markup, frame) = (page.markup(), &writer.frame);
+    let blamed = markup.suspects_near(frame, &nodes, &blame.suspect, &[]).await?;
+    let mut edited = Vec::new();
+    for edit in outcome.fix.iter().flatten().filter(|_| located.is_of_element) {
+        let changed: Vec<&str> = edit.declarations().map(|(name, _)| &**name).collect();
+        edited.push(markup.suspects_near(frame, &nodes, &edit.suspect, &changed).await?);
+    }
+    let mut parts = Vec::<(Vec<u32>, Outcome)>::new();
+    for (at, (index, near)) in findings.into_iter().zip(blamed).enumerate() {
         let suspect = near.into_iter().next().unwrap_or(blame.suspect.clone());
         let mut fix = outcome.fix.clone();
         for edits in fix.iter_mut().filter(|_| located.is_of_element) {
-            for edit in std::mem::take(edits) {
-                let changed: Vec<&str> = edit.declarations().map(|(name, _)| &**name).collect();
-                let near = markup.suspects_near(&element, &edit.suspect, &changed).await?;
+            for (edit, near) in std::mem::take(edits).into_iter().zip(&edited) {
                 // Of the twins of a style attribute, this finding has one.
-                let is_repeated =
-                    edit.twins.is_some() && edits.iter().any(|one: &Edit| one.twins == edit.twins);
-                edits.extend(
-                    near.into_iter().filter(|_| !is_repeated).map(|suspect| Edit { suspect, ..edit.clone() }),
-                );
+                if edit.twins.is_none() || edits.iter().all(|one: &Edit| one.twins != edit.twins) {
+                    edits.extend(
+                        near[at].iter().map(|suspect| Edit { suspect: suspect.clone(), ..edit.clone() }),
+                    );
+                }
             }
         }
-        let suspects: Vec<&Suspect> =
-            fix.iter().flatten().map(|edit| &edit.suspect).chain([&suspect]).collect();
-        let mut elements = Vec::new();
-        for suspect in suspects {
-            elements.push(writer.experiment.origin(suspect).await?.element_id());
-        }
+        let elements: Vec<u32> =
+            fix.iter().flatten().map(|edit| edit.suspect.node).chain([suspect.node]).collect();
         match parts.iter_mut().find(|(own, _)| *own == elements) {
             Some((_, part)) => part.findings.push(index),
             None => {
