@@ -7,6 +7,9 @@ import { geometricMean, heading, openMcp, openPipe, ROUNDS, row, run, timed } fr
 /** @typedef {(url: string) => string[]} Tool */
 /** @typedef {[what: string, result: string, target: string][]} Summary */
 
+/** After so long on one page, no further round is begun. */
+const MOST_MS_OF_ROUNDS = 120_000;
+
 /** @type {(...flags: string[]) => Tool} */
 const audit =
   (...flags) =>
@@ -30,7 +33,8 @@ const chosenPages = () => Object.entries(PAGES).filter(([name]) => new RegExp(pr
  */
 async function inTurn(tools, url, rounds = ROUNDS) {
   const runs = tools.map(() => /** @type {Awaited<ReturnType<typeof run>>[]} */ ([]));
-  for (let round = 0; round < rounds; round++) {
+  const until = performance.now() + MOST_MS_OF_ROUNDS;
+  for (let round = 0; round < rounds && performance.now() < until; round++) {
     for (const [at, tool] of tools.entries()) runs[at].push(await inFreshFolder((cwd) => run(tool(url), cwd)));
   }
   return runs.map((all) => ({
