@@ -2,7 +2,7 @@
 
 use pageglass_engine::{Error, Result};
 use pageglass_model::acts::may_write;
-use pageglass_model::artifact::Outcome;
+use pageglass_model::artifact::{Outcome, ResourceKind};
 use serde_json::{Value, json};
 
 use crate::core::Core;
@@ -43,7 +43,16 @@ impl Likeness<'_> {
 
     /// Equal for two loads only if they show the same, with the same handles.
     pub async fn digest(&self) -> Result<String> {
-        self.core.call_top("likeness", json!([])).await
+        let shown: String = self.core.call_top("likeness", json!([])).await?;
+        // The page cannot read its scripts, nor the sheets of other origins.
+        let mut lengths: Vec<u64> = self.core.journal.read(|state| {
+            let own = state.requests.iter().filter(|request| !state.is_of_tool(request));
+            own.filter(|request| matches!(request.kind, ResourceKind::Stylesheet | ResourceKind::Script))
+                .map(|request| request.delivery.bytes)
+                .collect()
+        });
+        lengths.sort();
+        Ok(format!("{shown} {lengths:?}"))
     }
 
     pub async fn effects(&self) -> Result<Effects> {

@@ -202,7 +202,7 @@
   const awaitAnswer = (owner, names) => {
     for (const name of owner ? names : []) {
       intercept(owner, name, (call) => {
-        awaitsFrame ||= answeringInput;
+        awaitsFrame ||= answeringInput || answeringResize;
         return call();
       });
     }
@@ -210,7 +210,29 @@
   awaitAnswer(History.prototype, ["back", "forward", "go"]);
   awaitAnswer(window, ["open"]);
   awaitAnswer(MessagePort.prototype, ["postMessage"]);
-  awaitAnswer(Reflect.get(window, "Scheduler")?.prototype, ["postTask"]);
+  awaitAnswer(globalThis.Clipboard?.prototype, ["write", "writeText"]);
+  awaitAnswer(FileReader.prototype, ["readAsDataURL", "readAsText"]);
+  awaitAnswer(HTMLCanvasElement.prototype, ["toBlob"]);
+  awaitAnswer(IDBDatabase.prototype, ["transaction"]);
+  let queuedCount = 0;
+  /** @type {(owner: any, name: string) => void} For an answer that is put off until the page has nothing else to do. */
+  const awaitQueued = (owner, name) => {
+    const queue = owner?.[name];
+    if (!queue) return;
+    intercept(owner, name, (call) => {
+      const result = call();
+      armedForResize[name] = (armedForResize[name] ?? 0) + 1;
+      if (answeringInput || (answeringResize && armedForResize[name] <= MOST_REPEATS)) {
+        const id = -++queuedCount;
+        dueAt[id] = now() + LONGEST_INTERVAL_MS;
+        // Ours is last in the queue.
+        apply(queue, owner, [() => delete dueAt[id], { priority: "background" }]);
+      }
+      return result;
+    });
+  };
+  awaitQueued(window, "requestIdleCallback");
+  awaitQueued(Reflect.get(window, "scheduler"), "postTask");
   globalThis.Worker = new Proxy(Worker, {
     construct(Original, args, kind) {
       hasWorker = true;

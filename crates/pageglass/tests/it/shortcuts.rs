@@ -8,7 +8,7 @@ const FAULTS: &str = r#"<style>
 @media (min-width: 700px) { #plans { min-width: 804px } }
 @media (min-width: 1100px) and (max-width: 1150px) { #late { width: 1300px } }
 .faint { color: #aaa; background: #fff }
-</style><p id="plans">Plans</p><p id="late">Late</p><p class="faint">Terms</p><ul><p>Not an item</p></ul>"#;
+</style><p id="plans">Plans</p><p id="late">Late</p><p class="faint">Terms</p><ul id="list"><p>Not an item</p></ul>"#;
 
 /// Large enough for a second load.
 fn large(body: &str) -> Server {
@@ -52,22 +52,38 @@ fn a_page_that_writes_as_it_loads_is_loaded_once() {
 }
 
 #[test]
-fn a_second_load_that_shows_something_else_is_not_believed() {
-    let server = large(&format!(r#"{FAULTS}<script src="/offer.js"></script>"#));
-    let release = Default::default();
-    server.route("/offer.js", Response::new("text/javascript", "").held_until(&release));
-    let project = Project::new();
-    let running = project.start(&["audit", &server.url("/"), "--jobs=2", "--json"]);
-    wait_until("the first load has its script", || server.hits("/offer.js") == 1);
-    let other = "late.remove(); document.querySelector('ul').remove(); plans.style.minWidth = '1900px'";
-    server.route("/offer.js", Response::new("text/javascript", other));
-    release.set(()).unwrap();
-    let run = running.finish().json();
-    let mut widths: Vec<_> =
-        findings(&run, "layout_overflow").iter().map(|one| one["widths"].to_string()).collect();
-    widths.sort();
-    assert_eq!(widths, ["[[1100,1150]]", "[[700,819]]"]);
-    assert_eq!(findings(&run, "a11y_axe_violation").len(), 1);
+fn a_second_load_that_differs_is_not_believed_even_if_no_viewport_shows_it() {
+    let between = "@media (1000px < width < 1200px) { .aside { display: block } }";
+    let css = |width: &str| format!("@media (1000px < width < 1200px) {{ #late {{ min-width: {width} }} }}");
+    let sheet = |width| {
+        format!("document.head.appendChild(document.createElement('style')).append('{}')", css(width))
+    };
+    let aside = |width: &str| format!("aside.style.width = '{width}'");
+    let cases = [
+        ("/offer.js", "text/javascript", String::new(), "late.remove(); list.remove()".into()),
+        ("/offer.js", "text/javascript", sheet("10rem"), sheet("90rem")),
+        ("/offer.js", "text/javascript", aside("100px"), aside("100em")),
+        ("/offer.css", "text/css", css("10rem"), css("90rem")),
+    ];
+    for (path, mime, first, later) in cases {
+        let server = large(&format!(
+            r#"{FAULTS}<style>.aside {{ display: none }} {between}</style><p id="aside" class="aside">Aside</p>
+            <link rel="stylesheet" href="/offer.css"><script src="/offer.js"></script>"#
+        ));
+        let release = Default::default();
+        server.route(path, Response::new(mime, first).held_until(&release));
+        let project = Project::new();
+        let running = project.start(&["audit", &server.url("/"), "--jobs=2", "--cause-time=0", "--json"]);
+        wait_until("the first load has asked", || server.hits(path) == 1);
+        server.route(path, Response::new(mime, later.clone()));
+        release.set(()).unwrap();
+        let run = running.finish().json();
+        let mut widths: Vec<_> =
+            findings(&run, "layout_overflow").iter().map(|one| one["widths"].to_string()).collect();
+        widths.sort();
+        assert_eq!(widths, ["[[1100,1150]]", "[[700,819]]"], "{later}");
+        assert_eq!(findings(&run, "a11y_axe_violation").len(), 1, "{later}");
+    }
 }
 
 #[test]
@@ -84,6 +100,8 @@ fn what_a_script_does_in_a_frame_is_seen_at_every_width() {
     for start in [
         "onresize = fit",
         "onresize = () => requestAnimationFrame(() => requestAnimationFrame(fit))",
+        "onresize = () => requestIdleCallback(fit)",
+        "onresize = () => scheduler.postTask(fit, { priority: 'background' })",
         "visualViewport.onresize = fit",
         "new ResizeObserver(fit).observe(document.body)",
         "matchMedia('(900px <= width <= 1000px)').onchange = fit",
