@@ -3,7 +3,9 @@
 mod conditions;
 mod switches;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 pub use conditions::{DarkMode, Way};
 use pageglass_engine::engine::Emulation;
@@ -11,9 +13,13 @@ use pageglass_engine::{Result, locked};
 use pageglass_model::Viewport;
 use serde_json::json;
 pub use switches::{Pins, Reading, Switch};
+use tokio::time::Instant;
 
 use crate::core::{Core, SETTLE_DEADLINE};
 use crate::frames::Frames;
+
+/// For what a page requests at one of the sweep's many widths.
+const ANSWER_DEADLINE: Duration = Duration::from_millis(500);
 
 struct Sizing {
     viewport: Viewport,
@@ -33,11 +39,18 @@ pub struct Emulator {
     core: Arc<Core>,
     frames: Arc<Frames>,
     state: Mutex<Sizing>,
+    /// Its requests have outlasted the deadline once, and would at every width.
+    stays_busy: AtomicBool,
 }
 
 impl Emulator {
     pub(crate) fn new(core: Arc<Core>, frames: Arc<Frames>, viewport: Viewport) -> Self {
-        Self { core, frames, state: Sizing { viewport, is_unpainted: false }.into() }
+        Self {
+            core,
+            frames,
+            state: Sizing { viewport, is_unpainted: false }.into(),
+            stays_busy: false.into(),
+        }
     }
 
     pub(crate) fn viewport(&self) -> Viewport {
@@ -60,9 +73,20 @@ impl Emulator {
 
     /// The same, for a width that is measured and most likely not pictured.
     pub async fn resize_unpainted(&self, viewport: Viewport) -> Result<()> {
+        let requests = self.core.journal.read(|state| state.requests.len());
         self.core.timed("resize", self.core.tab.set_layout_size(viewport)).await?;
         *locked(&self.state) = Sizing { viewport, is_unpainted: true };
-        self.core.settle_resized().await
+        self.core.settle_resized().await?;
+        let has_asked = self
+            .core
+            .journal
+            .read(|state| state.requests.iter().skip(requests).any(|request| !state.is_of_tool(request)));
+        if has_asked && !self.stays_busy.load(Ordering::Relaxed) {
+            let deadline = Instant::now() + ANSWER_DEADLINE;
+            self.core.wait_until_quiet_by(deadline, true).await?;
+            self.stays_busy.store(Instant::now() >= deadline, Ordering::Relaxed);
+        }
+        Ok(())
     }
 
     /// For a picture beyond the viewport, Chromium makes that 1 px for a moment, which starts the narrow layout's transitions.

@@ -102,6 +102,7 @@ fn what_a_script_does_in_a_frame_is_seen_at_every_width() {
         "onresize = () => requestAnimationFrame(() => requestAnimationFrame(fit))",
         "onresize = () => requestIdleCallback(fit)",
         "onresize = () => scheduler.postTask(fit, { priority: 'background' })",
+        "onresize = () => fetch('index.html').then((reply) => reply.text()).then(fit)",
         "visualViewport.onresize = fit",
         "new ResizeObserver(fit).observe(document.body)",
         "matchMedia('(900px <= width <= 1000px)').onchange = fit",
