@@ -78,8 +78,9 @@ impl<'a> Leases<'a> {
         let Some(PoolUse(pool)) = &self.spread else {
             let engine = self.browser.engine(self.engine).await?;
             let (was_paced, outcome) = (engine.paces_frames(), audit(engine.clone()).await);
-            // Frames stalled in some tab, perhaps in a second load that gave up in silence.
-            if was_paced && !engine.paces_frames() {
+            // Frames stalled in some tab, perhaps in a second load that gave up in silence. A state's tab is never
+            // paced, and its steps may write.
+            if was_paced && !engine.paces_frames() && job.state.is_none() {
                 return audit(self.browser.engine(self.engine).await?).await;
             }
             return outcome;
