@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use pageglass_engine::cores;
 use pageglass_engine::engine::Engine;
 use pageglass_model::identity::Place;
 use pageglass_model::run::{BrowserOptions, RunOptions};
@@ -211,8 +212,4 @@ fn browser_options(context: &Context) -> BrowserOptions {
         webkit: text(&launch.webkit),
         timeout: context.options.timeout.map(|timeout| timeout.as_secs()),
     }
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }

@@ -2,7 +2,6 @@
 //! What one of them measured counts only if it showed the same as the first at every viewport.
 
 use std::sync::{Mutex, OnceLock};
-use std::time::Instant;
 
 use futures_util::future::join_all;
 use pageglass_engine::{Result, locked};
@@ -15,6 +14,7 @@ use super::Visit;
 use super::collector::Collector;
 use super::loader::JobLoader;
 use super::viewports::{self, AtViewports};
+use super::widths::Loads;
 use crate::sampler::Sampler;
 use crate::sweep::Ahead;
 
@@ -62,26 +62,27 @@ impl Visit<'_> {
     pub(super) async fn check_viewports_and_ahead(
         &self,
         sampler: &mut Sampler<'_>,
-        (whole, collector): (&mut Capture, &mut Collector<'_>),
-        (loader, url): (&JobLoader<'_>, &Url),
-        count: usize,
-        deadline: Instant,
+        whole: &mut Capture,
+        collector: &mut Collector<'_>,
+        Loads { loader, url, replicas: count, sweep_by }: Loads<'_>,
     ) -> Result<AtViewports> {
-        let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
+        if count == 0 {
+            return Box::pin(self.check_viewports(sampler, whole, collector, None)).await;
+        }
+        let progress = |share: f64, step: &str| self.tell_of_sweep(share, step);
         let crew = Crew {
             visit: self,
             loader,
             url,
             key: sampler.key.clone(),
-            ahead: Ahead::new(deadline, &progress),
+            ahead: Ahead::new(sweep_by, &progress),
             digests: Digests::default(),
             axe_is_taken: OnceLock::new(),
             done: CancellationToken::new(),
         };
         let own = async {
             let _done = crew.done.drop_guard_ref();
-            let digests = (count > 0).then_some(&crew.digests);
-            let seen = Box::pin(self.check_viewports(sampler, whole, collector, digests)).await?;
+            let seen = Box::pin(self.check_viewports(sampler, whole, collector, Some(&crew.digests))).await?;
             let samples = match self.plan.options.sweep && seen.unseen.is_none() {
                 true => Box::pin(crew.ahead.take_samples(sampler.on(sampler.page))).await?,
                 false => Vec::new(),
@@ -91,7 +92,7 @@ impl Visit<'_> {
         // Whatever becomes of a replica, the first load can do without it.
         let others = join_all((0..count).map(|_| async { Box::pin(crew.replicate()).await.ok().flatten() }));
         let ((seen, mut samples), others) = tokio::try_join!(own, async { Result::<_>::Ok(others.await) })?;
-        let mut lacks_axe = count > 0 && self.plan.rules.reads(Need::Axe);
+        let mut lacks_axe = self.plan.rules.reads(Need::Axe);
         sampler.replicas.clear();
         for replica in others.into_iter().flatten().filter(|one| one.digests == *locked(&crew.digests)) {
             lacks_axe &= replica.with_axe.is_empty();

@@ -4,8 +4,10 @@ use std::time::Instant;
 
 use pageglass_engine::Result;
 use pageglass_model::Capture;
+use url::Url;
 
 use super::collector::Collector;
+use super::loader::JobLoader;
 use super::switches::{self, Pinning};
 use super::unseen::Unseen;
 use super::viewports::AtViewports;
@@ -13,8 +15,31 @@ use super::{Approach, Visit};
 use crate::sampler::Sampler;
 use crate::sweep;
 
+/// What the viewports showed, and why the sweep did not end.
+type Checked = (AtViewports, Option<String>);
+
+/// How a page is loaded again, how many replicas it may have, and when its sweep must end.
+#[derive(Clone, Copy)]
+pub struct Loads<'a> {
+    pub loader: &'a JobLoader<'a>,
+    pub url: &'a Url,
+    pub replicas: usize,
+    pub sweep_by: Instant,
+}
+
+impl Loads<'_> {
+    async fn pin(
+        &self,
+        sampler: &Sampler<'_>,
+        collector: &mut Collector<'_>,
+        deadline: Instant,
+    ) -> Result<Option<Pinning>> {
+        let result = &mut collector.visited.page;
+        switches::pin(sampler, self.loader, self.url, deadline, self.replicas > 0, result).await
+    }
+}
+
 impl Visit<'_> {
-    /// Also tells why the sweep did not end.
     pub(super) async fn check_as_loaded(
         &self,
         sampler: &mut Sampler<'_>,
@@ -23,69 +48,76 @@ impl Visit<'_> {
         collector: &mut Collector<'_>,
         replicas: usize,
         sweep_by: Instant,
-    ) -> Result<(AtViewports, Option<String>)> {
+    ) -> Result<Checked> {
         let &Approach::Loaded { url, loader } = approach else {
             let seen = Box::pin(self.check_viewports(sampler, whole, collector, None)).await?;
-            let unswept = self.check_between(sampler, &seen, sweep_by).await?;
-            return Ok((seen, unswept));
+            return self.check_between(sampler, seen, sweep_by).await;
         };
+        let loads = Loads { loader, url, replicas, sweep_by };
         let halfway = Instant::now() + sweep_by.saturating_duration_since(Instant::now()) / 2;
-        let mut is_learnt =
-            switches::pin(sampler, loader, url, halfway, replicas > 0, &mut collector.visited.page)
-                .await?
-                .is_some();
-        loop {
-            let begun = Instant::now();
-            let look = (&mut *whole, &mut *collector);
-            let seen =
-                Box::pin(self.check_viewports_and_ahead(sampler, look, (loader, url), replicas, sweep_by))
-                    .await?;
-            // What only a resize sets off shows on the way. Pins are of use while there is time to look again.
-            let mut learn = async |sampler: &Sampler<'_>, collector: &mut Collector<'_>| {
-                let learn_by = sweep_by.checked_sub(begun.elapsed()).unwrap_or(begun);
-                if is_learnt || seen.unseen.is_some() {
-                    return Ok(None);
-                }
-                let pinning =
-                    switches::pin(sampler, loader, url, learn_by, replicas > 0, &mut collector.visited.page)
-                        .await;
-                pinning.inspect(|pinning| is_learnt = pinning.is_some())
-            };
-            let still_counts = match learn(sampler, collector).await? {
-                None | Some(Pinning::Needless) => true,
-                Some(Pinning::AsLoaded) => seen.is_unswitched,
-                Some(Pinning::ByWidth) => false,
-            };
-            if still_counts {
-                let unswept = self.check_between(sampler, &seen, sweep_by).await?;
-                if matches!(learn(sampler, collector).await?, None | Some(Pinning::Needless)) {
-                    for replica in &sampler.replicas {
-                        // One that fails is found unlike the page before it is used again.
-                        let _ = replica.emulator().follow_resizes(loader.pins.get()).await;
-                    }
-                    return Ok((seen, unswept));
-                }
-            }
-            sampler.captures.clear();
-            sampler.replicas.clear();
-            collector.forget_views();
+        let mut checked = None;
+        if loads.pin(sampler, collector, halfway).await?.is_none() {
+            checked = Box::pin(self.check_unpinned(sampler, whole, collector, loads)).await?;
         }
+        let checked = match checked {
+            Some(checked) => checked,
+            None => {
+                sampler.captures.clear();
+                sampler.replicas.clear();
+                collector.forget_views();
+                let seen = Box::pin(self.check_viewports_and_ahead(sampler, whole, collector, loads)).await?;
+                self.check_between(sampler, seen, sweep_by).await?
+            }
+        };
+        for replica in &sampler.replicas {
+            // One that fails is found unlike the page before it is used again.
+            let _ = replica.emulator().follow_resizes(loader.pins.get()).await;
+        }
+        Ok(checked)
+    }
+
+    /// What only a resize sets off shows on the way. None if the page is pinned for that, and must be looked at anew.
+    async fn check_unpinned(
+        &self,
+        sampler: &mut Sampler<'_>,
+        whole: &mut Capture,
+        collector: &mut Collector<'_>,
+        loads: Loads<'_>,
+    ) -> Result<Option<Checked>> {
+        let begun = Instant::now();
+        let seen = Box::pin(self.check_viewports_and_ahead(sampler, whole, collector, loads)).await?;
+        if seen.unseen.is_some() {
+            return self.check_between(sampler, seen, loads.sweep_by).await.map(Some);
+        }
+        // Pins are of use while there is time to look again.
+        let learn_by = || loads.sweep_by.checked_sub(begun.elapsed()).unwrap_or(begun);
+        let pinning = loads.pin(sampler, collector, learn_by()).await?;
+        if pinning == Some(Pinning::ByWidth) || (pinning == Some(Pinning::AsLoaded) && !seen.is_unswitched) {
+            return Ok(None);
+        }
+        let checked = self.check_between(sampler, seen, loads.sweep_by).await?;
+        let still_counts = pinning.is_some()
+            || matches!(loads.pin(sampler, collector, learn_by()).await?, None | Some(Pinning::Needless));
+        Ok(still_counts.then_some(checked))
     }
 
     async fn check_between(
         &self,
         sampler: &mut Sampler<'_>,
-        seen: &AtViewports,
+        seen: AtViewports,
         sweep_by: Instant,
-    ) -> Result<Option<String>> {
+    ) -> Result<Checked> {
         let page = sampler.page;
         let unswept = if self.plan.options.sweep && !matches!(seen.unseen, Some(Unseen::Withheld(_))) {
-            let progress = |share: f64, step: &str| (self.progress)(0.4 + 0.3 * share, step);
-            sweep::sweep(sampler, sweep_by, &progress).await?
+            sweep::sweep(sampler, sweep_by, &|share, step| self.tell_of_sweep(share, step)).await?
         } else {
             sweep::add_references(sampler).await.map(|()| None)?
         };
         page.lap("sweep");
-        Ok(unswept)
+        Ok((seen, unswept))
+    }
+
+    pub(super) fn tell_of_sweep(&self, share: f64, step: &str) {
+        (self.progress)(0.4 + 0.3 * share, step)
     }
 }

@@ -8,7 +8,7 @@ use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore};
 
 use super::{Chromium, launch, pacer};
 use crate::engine::{Engine, Options};
-use crate::locked;
+use crate::{cores, locked};
 
 const MAX_ANNEXES: usize = 8;
 
@@ -65,7 +65,7 @@ impl Seats {
     fn in_annex(&self) -> Option<(Seat, Arc<Annex>)> {
         let annexes = &mut *locked(&self.annexes);
         annexes.retain(|annex| annex.started().is_none_or(|browser| browser.is_running()));
-        let most = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_ANNEXES);
+        let most = cores().min(MAX_ANNEXES);
         if annexes.len() < most && annexes.iter().all(|annex| annex.seat.available_permits() == 0) {
             annexes.push(Annex { seat: Semaphore::new(1).into(), browser: OnceCell::new() }.into());
         }
