@@ -1,5 +1,7 @@
 //! Tags that say the same share a generated rule. Each is a place of its own, with its own patch.
 
+use std::collections::HashMap;
+
 use pageglass_engine::Result;
 use pageglass_page::Page;
 use pageglass_page::experiment::Edit;
@@ -19,7 +21,8 @@ pub(super) async fn by_element(
     let located = writer.locate(&blame.suspect).await?;
     let is_untold = located.is_opaque()
         && !blame.suspect.is_attribute
-        && writer.sources.is_of_dependency(&blame.suspect, &located);
+        && writer.sources.is_of_dependency(&blame.suspect, &located)
+        && knows_a_tag(writer, live, outcome, blame).await?;
     if !located.is_of_element && !is_untold {
         return Ok(Vec::new());
     }
@@ -32,7 +35,7 @@ pub(super) async fn by_element(
         let changed: Vec<&str> = edit.declarations().map(|(name, _)| &**name).collect();
         edited.push(markup.suspects_near(frame, &nodes, &edit.suspect, &changed).await?);
     }
-    let mut parts = Vec::<(Vec<u32>, Outcome)>::new();
+    let (mut parts, mut places) = (Vec::<Outcome>::new(), HashMap::new());
     for (at, (index, near)) in findings.into_iter().zip(blamed).enumerate() {
         let suspect = near.into_iter().next().unwrap_or(blame.suspect.clone());
         let mut fix = outcome.fix.clone();
@@ -48,13 +51,24 @@ pub(super) async fn by_element(
         }
         let elements: Vec<u32> =
             fix.iter().flatten().map(|edit| edit.suspect.node).chain([suspect.node]).collect();
-        match parts.iter_mut().find(|(own, _)| *own == elements) {
-            Some((_, part)) => part.findings.push(index),
-            None => {
-                let (blame, clash) = (Some(Blame { suspect, ..blame.clone() }), outcome.clash.clone());
-                parts.push((elements, Outcome { findings: vec![index], blame, fix, clash }));
-            }
+        let place = *places.entry(elements).or_insert(parts.len());
+        if place == parts.len() {
+            let (blame, clash) = (Some(Blame { suspect, ..blame.clone() }), outcome.clash.clone());
+            parts.push(Outcome { findings: Vec::new(), blame, fix, clash });
         }
+        parts[place].findings.push(index);
     }
-    Ok(parts.into_iter().map(|(_, part)| part).collect())
+    Ok(parts)
+}
+
+/// Without one, a library's rule is the cause of them all.
+async fn knows_a_tag(
+    writer: &mut Writer<'_, '_>,
+    live: &[LiveFinding],
+    outcome: &Outcome,
+    blame: &Blame,
+) -> Result<bool> {
+    let blamed = writer.experiment.origin(&blame.suspect).await?.element_id();
+    Ok(outcome.findings.iter().any(|&index| live[index].finding.source.is_some())
+        || writer.sources.source_of(&blamed).await?.is_some())
 }
