@@ -109,7 +109,7 @@ function scan(place, checkpoint, hidesModals) {
  */
 const unfinishedCalls = new Set();
 
-/** @type {(work: unknown) => Promise<unknown>} */
+/** @type {<Result>(work: Result) => Promise<Awaited<Result>>} */
 function tracked(work) {
   const call = Promise.resolve(work).finally(() => unfinishedCalls.delete(call));
   unfinishedCalls.add(call);
@@ -250,12 +250,12 @@ globalThis.pageglassApi = {
     forgetScenes();
   },
   call: (name, args) => run(() => FUNCTIONS[name](...args)),
-  async callEach(calls, shared) {
+  callEach(calls, shared) {
     const works = calls.map(async ({ script, name, args }) => {
       // The bundler includes every file that this can name.
       const functions = script ? await import(`./probes/${script}.js`) : FUNCTIONS;
       return () => functions[name](...(args ?? shared));
     });
-    return JSON.stringify(await tracked(Promise.all(works).then(runBatch)));
+    return tracked(Promise.all(works).then(runBatch));
   },
 };

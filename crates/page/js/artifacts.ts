@@ -905,6 +905,7 @@ export type Target = {
   native_size: boolean;
   /** A label or a link to the same place is large enough. */
   has_equivalent: boolean;
+  /** These and their lines have no spare room: an index has ten thousand targets at each viewport. */
   neighbours: Neighbour[];
 };
 

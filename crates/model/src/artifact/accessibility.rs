@@ -76,7 +76,8 @@ pub struct Target {
     pub native_size: bool,
     /// A label or a link to the same place is large enough.
     pub has_equivalent: bool,
-    pub neighbours: Vec<Neighbour>,
+    /// These and their lines have no spare room: an index has ten thousand targets at each viewport.
+    pub neighbours: Box<[Neighbour]>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -84,7 +85,7 @@ pub struct Neighbour {
     pub selector: String,
     /// The whole target, and one box for each line that it takes.
     pub area: Rect,
-    pub lines: Vec<Rect>,
+    pub lines: Box<[Rect]>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

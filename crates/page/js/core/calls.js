@@ -5,8 +5,6 @@ import { fetchClosedRoots } from "./closed-roots.js";
 import { noteOwnWork } from "./own-work.js";
 import { forgetScenes } from "./scene.js";
 
-/** @typedef {{ ms: number, answer: { json: string } | { thrown: string } }} Timed */
-
 /** A batch starts no more of its work after this long, so that it ends within the engine's deadline for one call. */
 const LONGEST_BATCH_MS = 5000;
 
@@ -30,18 +28,19 @@ function thrownText(error) {
 
 /**
  * In order. One that throws costs only its own answer. Rust asks again for those that were not started.
- * @type {(works: (() => unknown)[]) => Promise<Timed[]>}
+ * Answers go into the list as they are: as strings they would be escaped once more, and some have megabytes.
+ * @type {(works: (() => unknown)[]) => Promise<string>}
  */
 export async function runBatch(works) {
-  const [answers, begun] = [/** @type {Timed[]} */ ([]), performance.now()];
+  const [answers, begun] = [/** @type {string[]} */ ([]), performance.now()];
   for (const work of works) {
     const start = performance.now();
     const answer = await run(work).then(
-      (json) => ({ json }),
-      (error) => ({ thrown: thrownText(error) }),
+      (json) => `{"json":${json}}`,
+      (error) => JSON.stringify({ thrown: thrownText(error) }),
     );
-    answers.push({ ms: performance.now() - start, answer });
+    answers.push(`{"ms":${performance.now() - start},"answer":${answer}}`);
     if (performance.now() - begun > LONGEST_BATCH_MS) break;
   }
-  return answers;
+  return `[${answers.join()}]`;
 }

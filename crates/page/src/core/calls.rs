@@ -7,6 +7,7 @@ use pageglass_engine::transport::parse;
 use pageglass_engine::{Error, Result, locked};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::Core;
@@ -34,7 +35,7 @@ struct Timed {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Answer {
-    Json(String),
+    Json(Box<RawValue>),
     Thrown(String),
 }
 
@@ -84,7 +85,7 @@ impl Core {
                 self.book(call.name, took);
                 round_trip = round_trip.saturating_sub(took);
                 answers.push(match answer {
-                    Answer::Json(json) => Ok(json),
+                    Answer::Json(json) => Ok(Box::<str>::from(json).into()),
                     Answer::Thrown(error) => Err(Error::Script(error)),
                 });
             }

@@ -76,7 +76,7 @@ mod tests {
     const ICON: Rect = Rect::new(0.0, 0.0, 18.0, 18.0);
 
     fn neighbour(area: Rect, lines: &[Rect]) -> Neighbour {
-        Neighbour { selector: String::new(), area, lines: lines.to_vec() }
+        Neighbour { selector: String::new(), area, lines: lines.into() }
     }
 
     #[test]
