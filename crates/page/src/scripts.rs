@@ -23,6 +23,7 @@ pub(crate) const SHADOWS: &str =
 pub(crate) const DETACHED: &str = include_str!("../js/preload/detached.js");
 pub(crate) const TIMERS: &str = concat!(
     include_str!("../js/preload/timers.js"),
+    include_str!("../js/preload/viewport.js"),
     include_str!("../js/preload/scrolls.js"),
     "//# sourceURL=pageglass://timers.js"
 );

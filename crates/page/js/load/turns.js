@@ -14,7 +14,7 @@ const TASKS_OF_A_RENDER = 3;
 let lastFrameAt = 0;
 
 /**
- * Asks `timers.js`, in the page's own world. It answers by cancelling the event.
+ * Asks `timers.js` or `viewport.js`, in the page's own world. It answers by cancelling the event.
  * @type {(question: string) => boolean}
  */
 export const askPage = (question) => !window.dispatchEvent(new Event(`pageglass:${question}`, { cancelable: true }));

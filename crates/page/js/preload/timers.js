@@ -19,8 +19,6 @@
   const HURRY_FACTOR = 100;
   /** For each frame of an animation that goes by the date, as jQuery's and GSAP's do. */
   const RUSH_MS = 150;
-  /** A listener keeps a query alive, and some pages make one with every frame. */
-  const MOST_GUARDED_QUERIES = 500;
 
   // The page may replace any of these later.
   const { apply, construct } = Reflect;
@@ -28,20 +26,14 @@
   const { dispatchEvent } = EventTarget.prototype;
   const { preventDefault } = Event.prototype;
   const sourceOf = Function.prototype.toString;
-  const [PlainEvent, Told] = [Event, CustomEvent];
-  const { stringify } = JSON;
-  const { keys, setPrototypeOf } = Object;
+  const PlainEvent = Event;
+  const { keys } = Object;
   const Ref = WeakRef;
   const [armTimeout, disarm] = [setTimeout, clearTimeout];
   const { finally: afterwards } = Promise.prototype;
-  const { includes } = String.prototype;
   const { concat, slice } = Array.prototype;
   const entriesOfType = performance.getEntriesByType.bind(performance);
-
-  const { getOwnPropertyDescriptor, defineProperty } = Object;
   const requestFrame = requestAnimationFrame.bind(window);
-  const viewport = visualViewport;
-  const soon = queueMicrotask.bind(window);
   /** @type {(news: string) => unknown} */
   const tell = (news) => apply(dispatchEvent, window, [new PlainEvent(`pageglass:${news}`)]);
 
@@ -257,85 +249,9 @@
     return observe();
   });
 
-  // What a script does next may hold only at this width.
-  let hasToldOfWidth = false;
-  function noteWidthRead() {
-    if (hasToldOfWidth) return;
-    hasToldOfWidth = true;
-    tell("width");
-    soon(() => (hasToldOfWidth = false));
-  }
-  /** @type {(owner: object, name: string, isOfWindow: (self: any) => boolean) => void} */
-  const watchWidth = (owner, name, isOfWindow) => {
-    const get = getOwnPropertyDescriptor(owner, name)?.get;
-    if (!get) return;
-    /** @type {(original: () => unknown, self: unknown) => unknown} */
-    const read = (original, self) => {
-      const width = apply(original, self, []);
-      if (isOfWindow(self)) noteWidthRead();
-      return width;
-    };
-    defineProperty(owner, name, { get: new Proxy(get, { apply: read }) });
-  };
-  const ownWidth = getOwnPropertyDescriptor(window, "innerWidth")?.get;
-  const windowWidth = () => (ownWidth ? apply(ownWidth, window, []) : innerWidth);
-  watchWidth(window, "innerWidth", () => true);
-  watchWidth(Element.prototype, "clientWidth", (self) => self === document.documentElement || self === document.body);
-
-  // For a screenshot beyond the viewport, Chromium makes it 1 px for a moment. The page must not answer that.
-  const isShrunk = () => windowWidth() === 1 && innerHeight === 1;
-  let [wasShrunk, guardedQueries] = [false, 0];
-  /** @type {Record<string, true>} A script's breakpoints are swept as a sheet's are. */
-  const askedQueries = Object.create(null);
-  /** @type {Record<number, () => boolean>} For each query, whether its listeners are due. */
-  const untoldChanges = Object.create(null);
-  intercept(window, "matchMedia", (match) => {
-    const query = match();
-    let told = query.matches;
-    if (apply(includes, query.media, ["width"])) noteWidthRead();
-    /** @type {(event: MediaQueryListEvent) => void} */
-    const guard = (event) => {
-      if (event.isTrusted && (isShrunk() || event.matches === told)) event.stopImmediatePropagation();
-      else told = event.matches;
-    };
-    if (guardedQueries++ < MOST_GUARDED_QUERIES) {
-      query.addEventListener("change", guard);
-      askedQueries[query.media] = true;
-      untoldChanges[guardedQueries] = () => query.matches !== told;
-    }
-    return query;
-  });
-  addEventListener("pageglass:queries", () => {
-    // The page may have given arrays a `toJSON`.
-    const detail = stringify(setPrototypeOf(keys(askedQueries), null));
-    apply(dispatchEvent, window, [new Told("pageglass:told", { detail })]);
-  });
-  addEventListener("pageglass:shrunk", (event) => {
-    if (wasShrunk) apply(preventDefault, event, []);
-    wasShrunk = false;
-  });
-
-  let size = `${windowWidth()} ${innerHeight}`;
-  /** @returns {boolean} Whether the size is news to the page. */
-  function noteSize() {
-    const was = size;
-    if (isShrunk()) wasShrunk = true;
-    else size = `${windowWidth()} ${innerHeight}`;
-    if (size === was) return false;
-    [answeringResize, armedForResize] = [true, Object.create(null)];
-    tell("resized");
-    return true;
-  }
-  addEventListener(
-    "resize",
-    // The window's listeners run in the order in which they were added, and only this one is before the page's.
-    (event) => event.isTrusted && event.target === window && !noteSize() && event.stopImmediatePropagation(),
-    true,
-  );
-  addEventListener("pageglass:resize", () => {
-    if (!noteSize()) return;
-    apply(dispatchEvent, window, [new PlainEvent("resize")]);
-    if (viewport) apply(dispatchEvent, viewport, [new PlainEvent("resize")]);
+  addEventListener("pageglass:resized", () => {
+    answeringResize = true;
+    armedForResize = Object.create(null);
   });
   // What a handler arms is its answer, however often the same button was pressed before.
   for (const type of ["pointerdown", "keydown", "input"]) {
@@ -368,10 +284,7 @@
     rushedMs += RUSH_MS;
     return true;
   });
-  answer("observes", () => {
-    for (const index in untoldChanges) if (untoldChanges[index]()) return true;
-    return observesSizes || hasWorker || watchedCount > 0 || guardedQueries > MOST_GUARDED_QUERIES;
-  });
+  answer("observes", () => observesSizes || hasWorker || watchedCount > 0);
   answer("reading", () => bodiesBeingRead > 0);
   answer(
     "working",

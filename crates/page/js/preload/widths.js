@@ -1,4 +1,4 @@
-// Notes the attributes that a script changes in the same task as it asks for the window's width. `timers.js` tells when.
+// Notes the attributes that a script changes in the same task as it asks for the window's width. `viewport.js` tells when.
 (() => {
   const MOST_RECORDS = 500;
   /** @type {MutationRecord[]} */
