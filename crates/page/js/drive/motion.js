@@ -1,6 +1,7 @@
 // What is sliding or fading, and will soon have stopped.
 
 import { flatContains } from "../core/tree.js";
+import { matches } from "../core/unshadowed.js";
 import { nextFrame } from "../load/turns.js";
 
 const LONGEST_MOTION_MS = 1000;
@@ -13,7 +14,9 @@ export async function endOfMotion(element) {
       const moved = effect instanceof KeyframeEffect && effect.target;
       return moved && flatContains(moved, element);
     });
-  while (isMoving() && performance.now() < end) await nextFrame();
+  // Its pictures take every press until a frame after they have come to rest.
+  const isInTransition = () => matches(document.documentElement, ":is(:active-view-transition)");
+  while ((isMoving() || isInTransition()) && performance.now() < end) await nextFrame();
 }
 
 /** Those that will end, and that do more than tint. */

@@ -171,3 +171,14 @@ fn a_field_is_filled_under_its_own_placeholder_and_never_through_a_thief_of_the_
     pipe.refused(json!({ "cmd": "fill", "selector": "#zip", "value": "1234" }), "does not keep the focus");
     assert_eq!(pipe.eval("[zip.value, chat.value]"), json!(["", ""]));
 }
+
+#[test]
+fn a_view_transition_is_waited_for_and_is_no_cover() {
+    let mut pipe = Pipe::with_page(
+        r#"<button id="next" onclick="document.startViewTransition(() => step.textContent++)">Next</button><p id="step">0</p>"#,
+    );
+    for _ in 0..3 {
+        pipe.click("#next");
+    }
+    assert_eq!(pipe.eval("step.textContent"), "3");
+}
