@@ -102,6 +102,15 @@ export function forgetScenesInMotion() {
   if (hasSceneInMotion) forgetScenes();
 }
 
+/** @param {Element | null} element Call after a change that may have restyled only it and what is around it. */
+export function forgetScenesIfRestyled(element) {
+  beginPass();
+  const isAsRead = (/** @type {Box} */ { element: own, computed, style }) =>
+    JSON.stringify(readStyle(own, computed, computed.display)) === JSON.stringify(style);
+  if (!boxOf(element)?.lineage().every(isAsRead)) forgetScenes();
+  beginPass();
+}
+
 /** These move boxes and change nothing that a scene keeps, so `perScene` must not be used for them. */
 export const SIZING =
   /^((min-|max-)?(width|height)|(padding|margin|white-space)(-.+)?|(row-|column-)?gap|flex(-basis|-grow|-shrink)?|grid-template-(columns|rows)|box-sizing|overflow-wrap|table-layout|aspect-ratio)$/;

@@ -39,3 +39,30 @@ export function isInFront(one, other) {
   const [first, second] = rivalsOf(one, other);
   return ((levelOf(first) ?? 0) - (levelOf(second) ?? 0) || first.index - second.index) > 0;
 }
+
+/** @type {(box: Box) => boolean} What makes a stacking context of a box in the flow, beyond `isLayer`. */
+const isSetApart = perScene(
+  ({ element, computed }) =>
+    element instanceof SVGElement ||
+    computed.isolation !== "auto" ||
+    computed.mixBlendMode !== "normal" ||
+    computed.maskImage !== "none" ||
+    computed.willChange !== "auto" ||
+    computed.animationName !== "none" ||
+    computed.viewTransitionName !== "none",
+);
+
+/**
+ * Whether one is positioned, or in something that is, and the other is part of the plain flow around that.
+ * @type {(one: Box, other: Box) => boolean}
+ */
+export function isLiftedOver(one, other) {
+  const apartFrom = (/** @type {Box} */ box, /** @type {Box} */ stranger) =>
+    box.lineage().filter((above) => !above.holds(stranger));
+  const own = apartFrom(one, other);
+  return (
+    own.some(({ style }) => style.position !== "static") &&
+    own.every((box) => (levelOf(box) ?? 0) >= 0) &&
+    apartFrom(other, one).every((box) => !isLayer(box) && !isSetApart(box))
+  );
+}

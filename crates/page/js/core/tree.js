@@ -24,6 +24,13 @@ export function flatParent(node) {
   return parent instanceof Element ? parent : null;
 }
 
+/** @type {(element: Element | null) => Element[]} Itself and all that is around it, rendered or not. */
+export function flatLineage(element) {
+  const lineage = [];
+  for (let node = element; node; node = flatParent(node)) lineage.push(node);
+  return lineage;
+}
+
 /** @type {(element: Element, selector: string) => Element | null} */
 export function flatClosest(element, selector) {
   /** @type {Element | null} */
@@ -114,6 +121,9 @@ export function tidy(text, limit) {
 /** @type {WeakMap<Text, string>} While words are lengthened, an element is still known and named by the page's own. */
 export const originalTexts = new WeakMap();
 
+const WORDLESS = new Set("script style noscript template textarea".split(" "));
+const STARTS_A_WORD = new Set("p div li td th dt dd br option h1 h2 h3 h4 h5 h6 button text".split(" "));
+
 /**
  * The first words that an element holds.
  * @type {(element: Element, limit: number) => string}
@@ -127,8 +137,8 @@ export function leadingText(element, limit) {
     if (!node) break;
     const words = node instanceof Text ? (originalTexts.get(node) ?? node.data) : "";
     if (words) text = (text + words.slice(0, limit * 20)).replace(/\s+/g, " ").trimStart();
-    if (!(node instanceof Element) || matches(node, "script,style,noscript,template,textarea")) continue;
-    if (matches(node, "p,div,li,td,th,dt,dd,br,option,h1,h2,h3,h4,h5,h6,button,text")) text += " ";
+    if (!(node instanceof Element) || WORDLESS.has(node.localName)) continue;
+    if (STARTS_A_WORD.has(node.localName)) text += " ";
     const children = flatChildren(node).slice(0, 100);
     pending.push(...children.reverse());
   }

@@ -2,7 +2,7 @@
 
 import { toRect } from "../core/area.js";
 import { beginPass } from "../core/scene.js";
-import { flatParent } from "../core/tree.js";
+import { flatLineage } from "../core/tree.js";
 import { declaredNames, longhandsOf, winnersOn } from "../styles/cascade.js";
 import { describeSuspect } from "../styles/suspects.js";
 
@@ -12,8 +12,7 @@ const INHERITED =
 /** @type {(element: Element, wanted: string[]) => object} */
 export function winningStyles(element, wanted) {
   beginPass();
-  const lineage = [element];
-  for (let outer = flatParent(element); outer; outer = flatParent(outer)) lineage.push(outer);
+  const lineage = flatLineage(element);
   const [computed, asked] = [getComputedStyle(element), wanted.flatMap(longhandsOf)];
   const isAsked = (/** @type {string} */ longhand) =>
     wanted.length > 0 ? asked.includes(longhand) : !longhand.startsWith("--");

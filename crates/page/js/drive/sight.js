@@ -1,6 +1,6 @@
 // What is rendered and still not seen: folded to nothing, or faded out.
 
-import { flatParent } from "../core/tree.js";
+import { flatLineage } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
 
 /**
@@ -38,7 +38,8 @@ export function veilOver(element, style, around) {
 
 /** @type {(element: Element | null) => Veil} */
 export function veilOf(element) {
-  const path = [];
-  for (let node = element; node; node = flatParent(node)) path.push(node);
-  return path.reduceRight((around, node) => veilOver(node, getComputedStyle(node), around), /** @type {Veil} */ (""));
+  return flatLineage(element).reduceRight(
+    (around, node) => veilOver(node, getComputedStyle(node), around),
+    /** @type {Veil} */ (""),
+  );
 }

@@ -33,6 +33,8 @@ const OUTLINE_AXE_RULES = [
   "landmark-no-duplicate-main",
   "landmark-unique",
 ];
+/** No other asks whether a box scrolls. */
+const SCROLLING_AXE_RULE = "scrollable-region-focusable";
 /** axe-core leaves these to a person, since their harm is in doubt. The fault is not, so they count as minor. */
 const CERTAIN_REVIEWS = ["aria-prohibited-attr", "th-has-data-cells"];
 const OUTLINE = "h1,h2,h3,h4,h5,h6,header,footer,main,nav,aside,search,form,section,[role]";
@@ -44,22 +46,22 @@ const AXE_SCROLL_BUFFER_PX = 13;
 
 /** @type {{ rule: Result, node: NodeResult, element: Element, isReview: boolean, wasRendered: boolean }[]} */
 let axeFound = [];
-/** @type {Map<Element, string> | null} */
+/** @type {{ shown: Map<Element, string>, scrolling: Map<Element, string> } | null} */
 let axeSaw = null;
 
 export function forgetAxeResults() {
   [axeFound, axeSaw] = [[], null];
 }
 
-/** @type {(box: Box) => string} */
-function axeState({ element, style, ariaHidden }) {
-  const mayScroll = scrolls(style.overflowX) || scrolls(style.overflowY);
-  const doesScroll =
-    mayScroll &&
-    (element.scrollWidth > element.clientWidth + AXE_SCROLL_BUFFER_PX ||
-      element.scrollHeight > element.clientHeight + AXE_SCROLL_BUFFER_PX);
-  return `${style.visible} ${ariaHidden} ${doesScroll}`;
-}
+/** @type {(box: Box) => boolean} */
+const doesScroll = ({ element, style }) =>
+  (scrolls(style.overflowX) || scrolls(style.overflowY)) &&
+  (element.scrollWidth > element.clientWidth + AXE_SCROLL_BUFFER_PX ||
+    element.scrollHeight > element.clientHeight + AXE_SCROLL_BUFFER_PX);
+
+/** @type {(boxes: Box[]) => Map<Element, string>} */
+const statesOf = (boxes) =>
+  new Map(boxes.map(({ element, style, ariaHidden }) => [element, `${style.visible} ${ariaHidden}`]));
 
 /** @type {(before: Map<Element, string>, now: Map<Element, string>) => Element[]} */
 const changedElements = (before, now) =>
@@ -151,8 +153,9 @@ function mayLockOrientation() {
 
 /** @param {ProbeSettings} settings */
 export async function axeViolations({ aaa }) {
-  const now = new Map(scene().boxes.map((box) => [box.element, axeState(box)]));
-  const changed = axeSaw && changedElements(axeSaw, now);
+  const now = { shown: statesOf(scene().boxes), scrolling: statesOf(scene().boxes.filter(doesScroll)) };
+  const changed = axeSaw && changedElements(axeSaw.shown, now.shown);
+  const scrollsOtherwise = axeSaw !== null && changedElements(axeSaw.scrolling, now.scrolling).length > 0;
   const scopes = changed && changedScopes(changed);
   const isTop = window === window.top;
   if (!scopes || scopes.length > MAX_AXE_SCOPES || scopes.includes(document.documentElement)) {
@@ -168,8 +171,12 @@ export async function axeViolations({ aaa }) {
       return pageWide.includes(rule.id) || !stale.some((scope) => scope.holds(box));
     });
     if (scopes.length > 0) axeFound.push(...(await runAxe({ include: scopes }, allAxeRulesBut(pageWide, aaa))));
-    if (changed.some((element) => matches(element, OUTLINE))) {
-      const runOnly = [...OUTLINE_AXE_RULES, ...(isTop ? ["landmark-one-main", "page-has-heading-one"] : [])];
+    const ofOutline = [...OUTLINE_AXE_RULES, ...(isTop ? ["landmark-one-main", "page-has-heading-one"] : [])];
+    const runOnly = [
+      ...(changed.some((element) => matches(element, OUTLINE)) ? ofOutline : []),
+      ...(scrollsOtherwise ? [SCROLLING_AXE_RULE] : []),
+    ];
+    if (runOnly.length > 0) {
       axeFound = axeFound.filter(({ rule }) => !runOnly.includes(rule.id));
       axeFound.push(...(await runAxe(document, { runOnly })));
     }

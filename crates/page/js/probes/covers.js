@@ -20,6 +20,7 @@ import { pseudosOf } from "../core/pseudo.js";
 import { boxOf, scene } from "../core/scene.js";
 import { restoreScroll, scrollAside, whileInView } from "../core/scroll.js";
 import { appendTo, seenIn, surfaces, viewsOf } from "../core/space.js";
+import { isLiftedOver } from "../core/stacking.js";
 import { hasBackground, isOutOfFlow } from "../core/style.js";
 import { flatClosest, stackAt, topmostElementAt } from "../core/tree.js";
 import { closest, contains, matches } from "../core/unshadowed.js";
@@ -91,7 +92,8 @@ export function covers() {
     if (hit) appendTo(covered, outermostCover(hit, control), { control, hit });
     for (const suspect of hit ? [] : suspects) {
       cleared.set(suspect.box, (cleared.get(suspect.box) ?? 0) + 1);
-      if (spansWhole(suspect, control)) knownBehind(control).add(suspect.pseudo ?? suspect.box);
+      const isBehind = (!suspect.pseudo && isLiftedOver(control, suspect.box)) || spansWhole(suspect, control);
+      if (isBehind) knownBehind(control).add(suspect.pseudo ?? suspect.box);
     }
   }
   return [...covered].map(([cover, all]) => ({

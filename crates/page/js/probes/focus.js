@@ -6,7 +6,7 @@ import { alphaOf } from "../core/color.js";
 import { describe, elementOf } from "../core/describe.js";
 import { floatingLayerOf } from "../core/layering.js";
 import { IS_WEBKIT } from "../core/quirks.js";
-import { beginPass, boxOf, forgetScenes, mutations, scene } from "../core/scene.js";
+import { beginPass, boxOf, forgetScenes, forgetScenesIfRestyled, mutations, scene } from "../core/scene.js";
 import { adoptSheet } from "../core/sheet.js";
 import { mayBeSolid } from "../core/solid.js";
 import {
@@ -248,8 +248,7 @@ export function leaveStop() {
 
 /** The outermost box around the stop that no scrolling shows, unless the stop is only empty, or a hidden twin of what shows. */
 export function closedPanel() {
-  forgetScenes();
-  beginPass();
+  forgetScenesIfRestyled(focusedStop);
   const box = boxOf(focusedStop);
   if (!box || isSeen(box)) return null;
   const holder = box.lineage().find((above) => above !== box && hasRoom(above.rect));

@@ -7,7 +7,7 @@ import { boxesIn } from "../core/layering.js";
 import { fontSizeOf } from "../core/lines.js";
 import { beginSweepPass, boxOf, scene } from "../core/scene.js";
 import { isOutOfFlow, scrolls } from "../core/style.js";
-import { flatContains, rootOf } from "../core/tree.js";
+import { flatLineage, rootOf } from "../core/tree.js";
 import { matches } from "../core/unshadowed.js";
 import { applyEdits } from "./edits.js";
 import { isSelected } from "./matching.js";
@@ -108,7 +108,8 @@ export function tryEdits(edits, nodes) {
   applyEdits(edits);
   // A fixed bar that now sticks is still in view.
   const after = looks(["absolute", "fixed", "sticky"]);
-  const involved = nodes.map(elementOf);
+  const involved = new Set(nodes.map(elementOf));
+  const holdsInvolved = new Set([...involved].flatMap(flatLineage));
   /** @type {Set<Box>} */
   const changed = new Set();
   for (const [element, look] of [...before, ...[...after].filter(([element]) => !before.has(element))]) {
@@ -137,7 +138,7 @@ export function tryEdits(edits, nodes) {
     is_control: control?.element === element,
     is_picture: matches(element, "img,video,canvas,iframe"),
     is_stretchable: matches(element, "img,canvas") && computed.objectFit === "fill" && isEdited(element),
-    is_involved: involved.some((other) => flatContains(other, element) || flatContains(element, other)),
+    is_involved: holdsInvolved.has(element) || flatLineage(element).some((above) => involved.has(above)),
   }));
   const scrollers = keylessScrollers().filter((element) => !scrolled.includes(element));
   return { movement: { boxes, page_width: pageWidth }, scrollers: scrollers.map(describeTag), applies: true };

@@ -2,7 +2,7 @@
 
 import { toRgba } from "../core/color.js";
 import { elementOf, handleOf } from "../core/describe.js";
-import { flatContains, flatParent } from "../core/tree.js";
+import { flatContains, flatLineage } from "../core/tree.js";
 import { closest, contains, matches } from "../core/unshadowed.js";
 import { elementsUnder, indexedRules } from "./matching.js";
 import { describeSuspect, suspectAt } from "./suspects.js";
@@ -52,11 +52,8 @@ function generatedRule(index) {
 /** @type {(elements: Element[], from: Element) => Element | undefined} */
 function nearest(elements, from) {
   const all = new Set(elements);
-  for (let outer = /** @type {Element | null} */ (from); outer; outer = flatParent(outer)) {
-    if (all.has(outer)) return outer;
-  }
-  for (let outer = /** @type {Element | null} */ (from); outer; outer = flatParent(outer)) {
-    const around = outer;
+  for (const outer of flatLineage(from)) if (all.has(outer)) return outer;
+  for (const around of flatLineage(from)) {
     const inside = elements.find((element) => flatContains(around, element));
     if (inside) return inside;
   }
@@ -123,9 +120,7 @@ function contrastOf(ink, paper) {
 
 /** @type {(element: Element, read: (css: string) => Rgba) => Rgba} */
 function paperOf(element, read) {
-  const fills = [];
-  for (let outer = /** @type {Element | null} */ (element); outer; outer = flatParent(outer))
-    fills.push(read(getComputedStyle(outer).backgroundColor));
+  const fills = flatLineage(element).map((outer) => read(getComputedStyle(outer).backgroundColor));
   return fills.reduceRight((below, top) => over(top, below), WHITE);
 }
 

@@ -131,6 +131,34 @@ fn an_animation_that_goes_by_the_date_is_measured_at_its_end() {
     assert_eq!(overflows(body), json!([]));
 }
 
+#[test]
+fn a_box_that_was_beside_a_link_at_one_width_may_cover_it_at_another() {
+    let covered = |style: &str| {
+        // The link's left end sticks out from under the box, down to 630 px.
+        let body = format!(
+            r#"<style>#home {{ position: relative; display: block; width: 200px; height: 40px; margin-left: 300px }}
+            #sheet {{ margin: -40px 0 0 min(50vw - 21px, 350px); width: 220px; height: 40px; background: #eee; {style} }}
+            </style><a id="home" href="/">Home</a><div id="sheet"></div>"#
+        );
+        let run =
+            Project::with_page(&body).audit(&["index.html", "--only=layout_obscured", "--cause-time=0"]);
+        findings(&run, "layout_obscured").len()
+    };
+    let styles = ["", "position: relative", "isolation: isolate", "will-change: opacity"];
+    assert_eq!(styles.map(covered), [0, 1, 1, 1]);
+}
+
+#[test]
+fn a_box_needs_the_keyboard_only_at_the_viewports_where_it_scrolls() {
+    let body = r#"<style>div { overflow-x: auto } p { text-align: right } #code p { width: 500px } #table p { width: 100px }
+        @media (min-width: 700px) { #table p { width: 1000px } }</style>
+        <div id="code"><p>Code</p></div><div id="table"><p>Table</p></div>"#;
+    let run = Project::with_page(body).audit(&["index.html", "--only=a11y_axe_violation"]);
+    let found = findings(&run, "a11y_axe_violation").into_iter();
+    let found: Vec<_> = found.map(|one| json!([one["selector"], one["widths"]])).collect();
+    assert_eq!(found, [json!(["#code", [[375, 375]]]), json!(["#table", [[768, 768]]])]);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_shows_a_finding_while_another_page_is_still_checked() {
