@@ -24,6 +24,7 @@ use pageglass_session::command::Context;
 use pageglass_session::faults;
 use pageglass_session::login::Login;
 use pageglass_source::Tree;
+use pageglass_store::backlog::Backlog;
 use url::Url;
 use workers::{EngineSlot, JobResult, PageCount, Workers};
 
@@ -42,11 +43,20 @@ struct PartialRun<'a> {
     /// Finished, while an earlier one is not.
     early: BTreeMap<usize, JobResult>,
     waiting: VecDeque<PageJob>,
+    backlog: Backlog,
+}
+
+impl PartialRun<'_> {
+    fn take_done(&mut self) -> Option<PendingRun> {
+        let mut done = self.done.take()?;
+        self.backlog.return_to(&mut done.run.findings);
+        Some(done)
+    }
 }
 
 impl Drop for PartialRun<'_> {
     fn drop(&mut self) {
-        let Some(mut done) = self.done.take().filter(|_| self.is_audit) else { return };
+        let Some(mut done) = self.take_done().filter(|_| self.is_audit) else { return };
         let failure = Failure::new("the run was cut short before this page was checked", "Audit it again.");
         let (engines, redactor) = (done.run.options.engines().to_vec(), self.context.redactor());
         let cut_short = |job| JobResult::failed(job, &engines, &failure, redactor);
@@ -154,6 +164,7 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
         unfinished: BTreeMap::new(),
         early: BTreeMap::new(),
         waiting,
+        backlog: Backlog::default(),
     };
     let (mut running, mut started, mut room) = (FuturesUnordered::new(), 0, plan.max_pages);
     let launch = &context.browser.launch;
@@ -174,6 +185,9 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
                 (started, workers.visit(started, &job).await)
             });
             (started, room) = (started + 1, room - 1);
+        }
+        if let Some(done) = partial.done.as_mut().filter(|_| !running.is_empty()) {
+            partial.backlog.take_from(&mut done.run.findings);
         }
         workers.count.total.store(started + partial.waiting.len().min(room), Ordering::Relaxed);
         let Some((index, mut outcome)) = running.next().await else { break };
@@ -226,7 +240,7 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
             }
         }
     }
-    let mut done = partial.done.take().unwrap_or_else(|| PendingRun::begin(plan));
+    let mut done = partial.take_done().unwrap_or_else(|| PendingRun::begin(plan));
     if !partial.waiting.is_empty() {
         site.notes.push(page_limit_note(plan.max_pages));
     }

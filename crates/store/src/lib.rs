@@ -1,5 +1,6 @@
 //! What pageglass reads and keeps on disk: runs, baselines, history, and the files that commands write.
 
+pub mod backlog;
 pub mod baseline;
 pub mod git;
 pub mod history;
