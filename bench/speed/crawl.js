@@ -46,7 +46,8 @@ async function crawlWith(name, program) {
       shares.reduce((sum, share) => sum + share, 0),
     );
   };
-  const words = [program, "audit", PYTHON_DOCS, "--crawl", "--max-pages", PAGES, "--lockdown"];
+  // The usual time would cut the sweep of the whole index short.
+  const words = [program, "audit", PYTHON_DOCS, "--crawl", "--max-pages", PAGES, "--lockdown", "--timeout=600"];
   const crawled = await inFreshFolder((cwd) => run(words, cwd, watch));
   row([name, ...[crawled.seconds, crawled.megabytes, all, Buffer.byteLength(crawled.stdout)].map(Math.round)]);
   return crawled;
