@@ -1,8 +1,10 @@
 // Which of two boxes is painted in front, as far as their styles say. Only a hit test is sure.
 
 import { perScene } from "./memo.js";
+import { everyPseudoOf } from "./pseudo.js";
 
 /** @import { Box } from "./box.js" */
+/** @import { Pseudo } from "./pseudo.js" */
 
 /** @type {(box: Box) => number | null} Its `z-index`, where that counts. */
 export const levelOf = perScene(({ style, computed, parent }) => {
@@ -40,17 +42,31 @@ export function isInFront(one, other) {
   return ((levelOf(first) ?? 0) - (levelOf(second) ?? 0) || first.index - second.index) > 0;
 }
 
-/** @type {(box: Box) => boolean} What makes a stacking context of a box in the flow, beyond `isLayer`. */
-const isSetApart = perScene(
-  ({ element, computed }) =>
-    element instanceof SVGElement ||
-    computed.isolation !== "auto" ||
-    computed.mixBlendMode !== "normal" ||
-    computed.maskImage !== "none" ||
-    computed.willChange !== "auto" ||
-    computed.animationName !== "none" ||
-    computed.viewTransitionName !== "none",
+/** Any other value may have it painted after the flow. */
+const IN_THE_FLOW = Object.entries({
+  position: "static",
+  opacity: "1",
+  isolation: "auto",
+  "z-index": "auto",
+  "will-change": "auto",
+  "mix-blend-mode": "normal",
+}).concat(
+  `transform translate rotate scale perspective filter backdrop-filter clip-path mask-image contain animation-name
+  view-transition-name`
+    .split(/\s+/)
+    .map((name) => [name, "none"]),
 );
+
+/** @type {(part: Box | Pseudo) => boolean} */
+const mayBeRaised = perScene(({ computed }) =>
+  IN_THE_FLOW.some(([name, usual]) => (computed.getPropertyValue(name) || usual) !== usual),
+);
+
+/** @type {(box: Box) => (Box | Pseudo)[]} Its pseudo-elements and inline boxes, for which `surfaces` has only the box. */
+export const partsOf = perScene((box) => [
+  ...everyPseudoOf(box),
+  ...box.children.filter((child) => child.block !== child).flatMap((child) => [child, ...partsOf(child)]),
+]);
 
 /**
  * Whether one is positioned, or in something that is, and the other is part of the plain flow around that.
@@ -63,6 +79,7 @@ export function isLiftedOver(one, other) {
   return (
     own.some(({ style }) => style.position !== "static") &&
     own.every((box) => (levelOf(box) ?? 0) >= 0) &&
-    apartFrom(other, one).every((box) => !isLayer(box) && !isSetApart(box))
+    !apartFrom(other, one).some((box) => isLayer(box) || box.element instanceof SVGElement || mayBeRaised(box)) &&
+    !partsOf(other).some(mayBeRaised)
   );
 }

@@ -20,7 +20,7 @@ import { pseudosOf } from "../core/pseudo.js";
 import { boxOf, scene } from "../core/scene.js";
 import { restoreScroll, scrollAside, whileInView } from "../core/scroll.js";
 import { appendTo, seenIn, surfaces, viewsOf } from "../core/space.js";
-import { isLiftedOver } from "../core/stacking.js";
+import { isLiftedOver, partsOf } from "../core/stacking.js";
 import { hasBackground, isOutOfFlow } from "../core/style.js";
 import { flatClosest, stackAt, topmostElementAt } from "../core/tree.js";
 import { closest, contains, matches } from "../core/unshadowed.js";
@@ -70,7 +70,9 @@ function spansWhole({ box, pseudo, area }, control) {
   const isPlain = [transform, translate, rotate, scale, clipPath].every((value) => value === "none");
   const movesAlong = position !== "fixed" && (pseudo ? box.innerPlane() : box.plane) === control.plane;
   const staysPut = floatingLayerOf(box) === floatingLayerOf(control);
-  return isPlain && borderRadius === "0px" && movesAlong && staysPut && encloses(area, control.rect);
+  // What is in its lines is painted later than it is, and goes elsewhere at another width.
+  const isBare = pseudo !== undefined || (box.runs.length === 0 && partsOf(box).length === 0);
+  return isPlain && isBare && borderRadius === "0px" && movesAlong && staysPut && encloses(area, control.rect);
 }
 
 /** @returns {Cover[]} */
