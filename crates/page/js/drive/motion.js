@@ -5,18 +5,21 @@ import { matches } from "../core/unshadowed.js";
 import { nextFrame } from "../load/turns.js";
 
 const LONGEST_MOTION_MS = 1000;
+const LONGEST_VIEW_TRANSITION_MS = 5000;
 
 /** @type {(element: Element) => Promise<void>} */
 export async function endOfMotion(element) {
+  const start = performance.now();
+  // Its pictures take every press until a frame after they have come to rest.
+  const isInTransition = () => matches(document.documentElement, ":is(:active-view-transition)");
+  while (isInTransition() && performance.now() < start + LONGEST_VIEW_TRANSITION_MS) await nextFrame();
   const end = performance.now() + LONGEST_MOTION_MS;
   const isMoving = () =>
     movingAnimations().some(({ effect }) => {
       const moved = effect instanceof KeyframeEffect && effect.target;
       return moved && flatContains(moved, element);
     });
-  // Its pictures take every press until a frame after they have come to rest.
-  const isInTransition = () => matches(document.documentElement, ":is(:active-view-transition)");
-  while ((isMoving() || isInTransition()) && performance.now() < end) await nextFrame();
+  while (isMoving() && performance.now() < end) await nextFrame();
 }
 
 /** Those that will end, and that do more than tint. */

@@ -175,10 +175,10 @@ fn a_field_is_filled_under_its_own_placeholder_and_never_through_a_thief_of_the_
 #[test]
 fn a_view_transition_is_waited_for_and_is_no_cover() {
     let mut pipe = Pipe::with_page(
-        r#"<button id="next" onclick="document.startViewTransition(() => step.textContent++)">Next</button><p id="step">0</p>"#,
+        r#"<style>::view-transition-group(root) { animation-duration: 1.2s }</style>
+        <button id="next" onclick="document.startViewTransition(() => step.textContent++)">Next</button><p id="step">0</p>"#,
     );
-    for _ in 0..3 {
-        pipe.click("#next");
-    }
-    assert_eq!(pipe.eval("step.textContent"), "3");
+    pipe.click("#next");
+    pipe.click("#next");
+    assert_eq!(pipe.eval("step.textContent"), "2");
 }
