@@ -4,6 +4,8 @@
   /** A timer up to this long is waited for. A longer one can be asked to run early. */
   const LONGEST_TIMEOUT_MS = 1000;
   const LONGEST_INTERVAL_MS = 250;
+  /** A panel may open this long after the focus has entered it. A longer timer is a tooltip's. */
+  const LONGEST_FOCUS_ANSWER_MS = 120;
   /** A callback that keeps arming itself is polling or animating. */
   const MOST_REPEATS = 3;
   /** How long after the load a timer may still bring content. One beyond it is a schedule. */
@@ -48,6 +50,7 @@
   let isFrameDue = false;
   let answeringResize = false;
   let answeringInput = false;
+  let answeringFocus = false;
   let awaitsFrame = false;
   /** @type {Record<number, WeakRef<Element>>} */
   const watched = Object.create(null);
@@ -157,7 +160,7 @@
         apply(armTimeout, window, [() => tell("hurrying"), delay]);
       }
       isAwaited = armedForResize[source] <= MOST_REPEATS;
-    } else if (answeringInput && !repeating) {
+    } else if ((answeringInput || (answeringFocus && delay <= LONGEST_FOCUS_ANSWER_MS)) && !repeating) {
       isAwaited = true;
     } else {
       repeats[key] = (repeats[key] ?? 0) + 1;
@@ -263,9 +266,10 @@
       true,
     );
   }
+  for (const type of ["focus", "blur"]) addEventListener(type, () => (answeringFocus = true), true);
   addEventListener("pageglass:timers", (event) => {
     let isAnyDue = awaitsFrame;
-    answeringInput = awaitsFrame = false;
+    answeringInput = answeringFocus = awaitsFrame = false;
     for (const id in dueAt) {
       isAnyDue = true;
       // One more wait after it is due gives the callback its turn.

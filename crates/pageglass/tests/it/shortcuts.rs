@@ -149,6 +149,24 @@ fn a_box_that_was_beside_a_link_at_one_width_may_cover_it_at_another() {
 }
 
 #[test]
+fn what_is_in_the_lines_of_a_box_behind_a_link_may_cover_it_at_another_width() {
+    let covered = |part: &str, style: &str| {
+        let body = format!(
+            r#"<style>#home {{ position: relative; display: block; width: 60px; height: 20px; margin-left: 200px }}
+            #sheet {{ margin-top: -20px; height: 40px; text-align: right }}
+            #sheet::after {{ content: ""; display: inline-block; vertical-align: top }}
+            {part} {{ padding: 20px 120px; {style} }}
+            </style><a id="home" href="/">Home</a><div id="sheet"><span></span></div>"#
+        );
+        let run =
+            Project::with_page(&body).audit(&["index.html", "--only=layout_obscured", "--cause-time=0"]);
+        findings(&run, "layout_obscured").len()
+    };
+    let cases = [("span", ""), ("span", "position: relative"), ("#sheet::after", "transform: scale(1)")];
+    assert_eq!(cases.map(|(part, style)| covered(part, style)), [0, 1, 1]);
+}
+
+#[test]
 fn a_box_needs_the_keyboard_only_at_the_viewports_where_it_scrolls() {
     let body = r#"<style>div { overflow-x: auto } p { text-align: right } #code p { width: 500px } #table p { width: 100px }
         @media (min-width: 700px) { #table p { width: 1000px } }</style>
@@ -157,6 +175,21 @@ fn a_box_needs_the_keyboard_only_at_the_viewports_where_it_scrolls() {
     let found = findings(&run, "a11y_axe_violation").into_iter();
     let found: Vec<_> = found.map(|one| json!([one["selector"], one["widths"]])).collect();
     assert_eq!(found, [json!(["#code", [[375, 375]]]), json!(["#table", [[768, 768]]])]);
+}
+
+#[test]
+fn a_panel_that_opens_soon_after_the_focus_enters_is_waited_for_at_every_stop() {
+    let lost = |delay: u32| {
+        let links = r#"<a href="/">Link</a> "#.repeat(5);
+        let body = format!(
+            r#"<nav id="panel" style="height: 0; overflow: hidden">{links}</nav><script>let timer;
+            panel.addEventListener("focusin", () => timer = setTimeout(() => panel.style.height = "40px", {delay}));
+            panel.addEventListener("focusout", () => {{ clearTimeout(timer); panel.style.height = 0 }})</script>"#
+        );
+        let flags = ["index.html", "--only=focus_lost", "--width=375", "--cause-time=0"];
+        findings(&Project::with_page(&body).audit(&flags), "focus_lost").len()
+    };
+    assert_eq!([110, 60_000].map(lost), [0, 1]);
 }
 
 #[cfg(target_os = "linux")]
