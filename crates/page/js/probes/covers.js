@@ -15,6 +15,7 @@ import {
 import { isSeen, pageScroller, reachable } from "../core/clip.js";
 import { describe } from "../core/describe.js";
 import { branchesOf, floatingLayerOf, isBehindModal, isPicture, isScrim, paintsAnything } from "../core/layering.js";
+import { linesOf } from "../core/lines.js";
 import { perPass, perScene } from "../core/memo.js";
 import { pseudosOf } from "../core/pseudo.js";
 import { boxOf, scene } from "../core/scene.js";
@@ -70,10 +71,17 @@ function spansWhole({ box, pseudo, area }, control) {
   const isPlain = [transform, translate, rotate, scale, clipPath].every((value) => value === "none");
   const movesAlong = position !== "fixed" && (pseudo ? box.innerPlane() : box.plane) === control.plane;
   const staysPut = floatingLayerOf(box) === floatingLayerOf(control);
-  // What is in its lines is painted later than it is, and goes elsewhere at another width.
-  const isBare = pseudo !== undefined || (box.runs.length === 0 && partsOf(box).length === 0);
-  return isPlain && isBare && borderRadius === "0px" && movesAlong && staysPut && encloses(area, control.rect);
+  return isPlain && borderRadius === "0px" && movesAlong && staysPut && encloses(area, control.rect);
 }
+
+/**
+ * What is in a box's lines is painted later than the box, and goes elsewhere at each width. Nothing says where a
+ * pseudo-element is.
+ * @type {(box: Box, control: Box) => boolean}
+ */
+const mayReachWithParts = (box, { rect }) =>
+  partsOf(box).some((part) => "owner" in part || overlaps(part.rect, rect)) ||
+  linesOf(box).some(({ ink }) => overlaps(ink, rect));
 
 /** @returns {Cover[]} */
 export function covers() {
@@ -83,7 +91,7 @@ export function covers() {
   const cleared = new Map();
   for (const control of usableControls(scene())) {
     const suspects = surfacesAt(control).filter(({ box, pseudo }) => {
-      if (knownBehind(control).has(pseudo ?? box)) return false;
+      if (knownBehind(control).has(pseudo ?? box) && (pseudo || !mayReachWithParts(box, control))) return false;
       // Only what is fixed can be above all of many controls or behind them all; anything else is tried each time.
       const isSettled =
         box.pin && !control.pin && (cleared.get(box) ?? 0) >= MAX_CLEARED_PER_SURFACE && isBackdrop(box);
