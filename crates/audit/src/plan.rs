@@ -205,6 +205,7 @@ fn browser_options(context: &Context) -> BrowserOptions {
         storage_state: text(&launch.storage_state),
         chrome_arg: launch.chrome_arg.clone(),
         proxy: launch.proxy.clone(),
+        insecure: launch.insecure,
         stealth: launch.stealth,
         headed: launch.headed,
         chromium: text(&launch.chromium),

@@ -191,7 +191,7 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
         }
         workers.count.total.store(started + partial.waiting.len().min(room), Ordering::Relaxed);
         let Some((index, mut outcome)) = running.next().await else { break };
-        workers.count.done.fetch_add(1, Ordering::Relaxed);
+        workers.count.finish_one(context);
         if outcome.visits.iter().any(|visited| visited.page.error.is_some())
             && let Some(death) = site.death_of_preview().await
             && let Some(job) = partial.unfinished.get(&index)

@@ -120,7 +120,7 @@ pub struct Audit {
     #[serde(skip)]
     is_for_pictures: bool,
 
-    /// Only these widths, in place of 375, 768, 1440 and the sweep from 320 to 1920
+    /// Only these widths [default: 375, 768, 1440 and a sweep from 320 to 1920]
     #[arg(long, value_name = "N", value_delimiter = ',')]
     #[serde(deserialize_with = "one_or_many", alias = "widths")]
     width: Vec<u32>,
@@ -159,7 +159,7 @@ pub struct Audit {
     #[serde(deserialize_with = "one_or_many", alias = "engines")]
     engine: Vec<EngineName>,
 
-    /// The app's sources [default: the working directory]
+    /// The app's sources [default: the workspace]
     #[arg(long, value_name = "DIR")]
     source: Option<PathBuf>,
 

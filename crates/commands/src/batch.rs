@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use futures_util::FutureExt;
 use pageglass_model::Failure;
-use pageglass_report::Output;
-use pageglass_report::text::{Text, Tone, brief_size};
+use pageglass_report::text::{Text, Tone};
+use pageglass_report::{Attachment, Output, within};
 use pageglass_session::command::{Command, Context, Reply, Tool, dispatch_line};
 use pageglass_store::json_file::decode;
 use schemars::JsonSchema;
@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 const MAX_COMMANDS: usize = 1000;
 const MAX_INPUT_BYTES: u64 = 16 << 20;
 
-/// Run commands in turn. It reaches those that have no tool too: back, forward, reload, tabs, frame, history, diff,
+/// Run commands in turn. Also those with no tool: back, forward, reload, tabs, frame, history, diff,
 /// text, read, extract, styles, eval, console, network, pdf, download, webmcp, dblclick, hover, fill-form, type,
 /// select, check, uncheck, upload, drag, scroll, dialog, emulate, assert, state, flow, macro, status, close, approve,
 /// accept, annotate, visual-diff, compare, merge, context, watch, validate-config, trace, heap, lighthouse, pr, release-notes, design
@@ -150,8 +150,21 @@ impl Output for Replies {
     }
 
     fn brief(&self, budget: usize) -> (Text, Value) {
-        let both = (self.text(budget), self.json());
-        if brief_size(&both) <= budget { both } else { (both.0, Value::Null) }
+        let mut json = self.json();
+        if json.to_string().len() > budget {
+            let share = budget.saturating_sub(60) / self.replies.len().max(1);
+            json["results"] =
+                self.replies.iter().map(|(_, reply)| reply.brief(share.saturating_sub(1)).1).collect();
+        }
+        (self.text(budget), within(budget, json, |room| self.text(room)))
+    }
+
+    fn attachments(&self) -> Vec<Attachment> {
+        self.replies
+            .iter()
+            .flat_map(|(_, reply)| reply.attachments())
+            .filter(|picture| picture.inline)
+            .collect()
     }
 
     fn pictures(&self) -> Vec<PathBuf> {

@@ -1,4 +1,4 @@
-use pageglass_engine::discover;
+use pageglass_engine::discover::System;
 use pageglass_model::policy::Policy;
 use pageglass_model::{Failure, Viewport};
 use pageglass_page::Page;
@@ -49,11 +49,8 @@ impl Command for Doctor {
         let browser = browser(context).await;
         let fonts =
             if browser.is_ok() { Some(Check::of("fonts", false, fonts(context).await)) } else { None };
-        let program =
-            context.browser.launch.program(context.engine_name()).ok().filter(|_| {
-                context.browser.launch.connect.is_none() && context.browser.launch.remote.is_empty()
-            });
-        let path = program.map(|program| program.display().to_string());
+        let running = context.browser.running().and_then(|engine| engine.options().program.clone());
+        let path = running.map(|program| program.display().to_string());
         let checks = [
             Some(Check { path, ..Check::of(context.engine_name().name(), true, browser) }),
             fonts,
@@ -75,15 +72,13 @@ async fn browser(context: &Context) -> Result<String, Failure> {
         };
         return Ok(format!("{} from {origins}, {place}", engine.version()));
     }
-    let reinstall =
-        |hint: &str| format!("{hint}To install one: `{}`.", discover::install_command(context.engine_name()));
-    let program = context.browser.launch.program(context.engine_name()).map_err(|failure| {
-        match failure.hint.contains(discover::install_command(context.engine_name())) {
-            true => failure,
-            false => Failure { hint: reinstall(&format!("{} ", failure.hint)), ..failure },
-        }
+    let way = System::current().way_to_install(context.engine_name());
+    let engine = context.engine().await.map_err(|failure| match &failure.hint {
+        hint if hint.contains("pageglass doctor") => Failure { hint: format!("{way}."), ..failure },
+        hint if hint.contains(&way) || hint.contains("sandbox") => failure,
+        hint => Failure { hint: format!("{hint} {way}."), ..failure },
     })?;
-    let engine = context.engine().await.map_err(|failure| Failure { hint: reinstall(""), ..failure })?;
+    let program = engine.options().program.clone().unwrap_or_default();
     Ok(format!("{} at {}", engine.version(), program.display()))
 }
 
@@ -97,7 +92,7 @@ async fn fonts(context: &Context) -> Result<String, Failure> {
         true => Ok("Arial, or a font with its metrics".into()),
         false => Err(Failure::new(
             "no font has Arial's metrics, so text wraps differently than for most visitors",
-            "Install one with `sudo apt-get install fonts-liberation`.",
+            System::current().way_to_fonts(),
         )),
     }
 }

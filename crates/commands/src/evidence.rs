@@ -5,7 +5,7 @@ use pageglass_model::text::{counted, shorten};
 use pageglass_model::{Failure, Finding, Rect};
 use pageglass_report::findings::{brief_finding, describe};
 use pageglass_report::text::{Text, Tone, brief_size, fit};
-use pageglass_report::{Attachment, Output, picture};
+use pageglass_report::{Attachment, Output, picture, within};
 use pageglass_rules::has_css_cause;
 use pageglass_session::arguments::{one_or_many, split_names};
 use pageglass_session::command::{Command, Context, Tool};
@@ -20,11 +20,11 @@ const MAX_INLINE_PICTURES: usize = 4;
 /// The last ones. JSON has them all.
 const MAX_SHOWN_STEPS: usize = 10;
 
-/// Show findings in full: measurements, a crop with the element marked, the cause and the patch
+/// Show findings in full: measurements, a marked crop, the cause and the patch
 #[derive(clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Evidence {
-    /// Finding ids, as an audit printed them
+    /// Finding ids
     #[arg(value_name = "ID", required = true)]
     #[serde(deserialize_with = "one_or_many", alias = "id")]
     ids: Vec<String>,
@@ -227,10 +227,28 @@ impl FindingEvidence {
 
     fn brief(&self) -> Value {
         let mut brief = brief_finding(&self.finding);
-        (brief["metric"], brief["box"], brief["crop"]) =
-            (json!(self.finding.metric), json!(self.finding.bounds), json!(self.crop));
+        let finding = &self.finding;
+        let steps =
+            self.steps.iter().skip(self.steps.len().saturating_sub(MAX_SHOWN_STEPS)).map(describe_line);
+        let data = finding.data.iter().map(|(name, value)| match value.to_string() {
+            long if long.len() > 300 => (name, shorten(value.as_str().unwrap_or(&long), 300).into()),
+            _ => (name, value.clone()),
+        });
+        let more = json!({
+            "url": shorten(&finding.url, 120), "expected": shorten(&finding.expected, 300), "metric": finding.metric,
+            "box": finding.bounds, "measured_at": finding.measured_at, "related": finding.related, "wcag": finding.wcag,
+            "data": Value::from_iter(data), "steps": Value::from_iter(steps), "crop": self.crop,
+            "crop_after": self.crop_after, "note": self.note, "no_fix": finding.no_fix,
+        });
+        for (key, value) in more.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+            brief[key] = value.clone();
+        }
+        if let Some(fix) = &finding.fix {
+            brief["fix"]["css"] = shorten(&fix.css, 300).into();
+            fix.note.iter().for_each(|note| brief["fix"]["note"] = note.as_str().into());
+        }
         if let Some(patch) =
-            self.finding.fix.as_ref().and_then(|fix| fix.patch.as_ref()).filter(|patch| patch.len() < 800)
+            self.finding.fix.as_ref().and_then(|fix| fix.patch.as_ref()).filter(|patch| patch.len() < 1600)
         {
             brief["fix"]["patch"] = patch.as_str().into();
         }
@@ -270,7 +288,8 @@ impl Output for EvidenceReport {
             let briefs: Vec<Value> = self.0[..shown].iter().map(FindingEvidence::brief).collect();
             (self.render(shown), json!({ "ok": true, "evidence": briefs, "left_out": self.0.len() - shown }))
         };
-        fit(self.0.len(), budget, render, brief_size)
+        let (text, json) = fit(self.0.len(), budget, render, brief_size);
+        (text, within(budget, json, |room| self.text(room)))
     }
 
     fn attachments(&self) -> Vec<Attachment> {

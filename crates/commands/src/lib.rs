@@ -8,6 +8,7 @@ mod doctor;
 mod evidence;
 mod fix;
 mod flows;
+mod install;
 mod navigate;
 mod observe;
 mod profile;
@@ -28,6 +29,7 @@ const AUDITING: &[Spec] = &[
     Spec::of::<report::Report>(),
     Spec::of::<rules::Rules>(),
     Spec::of::<doctor::Doctor>(),
+    Spec::of::<install::Install>(),
 ];
 
 pub static COMMANDS: Table = Table(&[

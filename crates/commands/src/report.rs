@@ -1,9 +1,10 @@
 use pageglass_model::Failure;
-use pageglass_model::run::Summary;
-use pageglass_model::text::{counted, shorten};
+use pageglass_model::run::{PageResult, Run, Summary};
+use pageglass_model::text::{abridge, counted, shorten};
 use pageglass_report::Output;
 use pageglass_report::answer::{Answer, Paging};
 use pageglass_report::digest::Digest;
+use pageglass_report::gaps::gaps_of;
 use pageglass_report::text::Tone;
 use pageglass_rules::{Selection, Tier, gate};
 use pageglass_session::arguments::{one_or_many, split_names};
@@ -40,6 +41,10 @@ pub struct Report {
     #[schemars(skip)]
     new_first: bool,
 
+    /// List the pages and their gaps
+    #[arg(long)]
+    pages: bool,
+
     /// List earlier audits' totals
     #[arg(long)]
     trend: bool,
@@ -59,6 +64,9 @@ impl Command for Report {
         let failed_since = context.store().failure_since(&run).filter(|_| self.run.is_none());
         if run.pages.iter().all(|page| page.cut_short.is_empty()) {
             gate::weigh(&mut run, &context.project.config);
+        }
+        if self.pages {
+            return Ok(list_pages(&run, self.offset).into());
         }
         let mut again = self.run.map(|id| format!(" --run {id}")).unwrap_or_default();
         if !self.only.is_empty() {
@@ -88,6 +96,32 @@ impl Command for Report {
         }
         Ok(digest.into())
     }
+}
+
+/// The failed ones first.
+fn list_pages(run: &Run, offset: usize) -> Answer {
+    let mut pages = Vec::from_iter(&run.pages);
+    pages.sort_by_key(|page| !page.is_broken());
+    let lines_of = |page: &PageResult| {
+        let head = match (&page.error, &page.hint) {
+            (Some(error), hint) => format!("failed: {error}. {}", hint.as_deref().unwrap_or_default()),
+            (None, _) => "checked".into(),
+        };
+        let gaps = gaps_of(page).map(|gap| format!("  not checked: {} ({})", gap.rules, gap.reason));
+        let notes = page.notes.iter().map(|note| format!("  note: {note}"));
+        Vec::from_iter(
+            [format!("{} {head}", abridge(&page.name(), 200))].into_iter().chain(gaps).chain(notes),
+        )
+    };
+    let notes = run.notes.iter().map(|note| format!("note: {note}"));
+    let skipped = run.skipped.iter().map(|link| format!("{} skipped: {}", link.url, link.reason));
+    let lines = notes.chain(pages.into_iter().flat_map(lines_of)).chain(skipped);
+    let mut answer = Answer::default();
+    answer
+        .set("run", &run.run)
+        .say(Tone::Faint, format!("{} in {}", counted(run.pages.len(), "page"), run.run));
+    answer.list_lines("pages", lines.collect(), Paging { offset: Some(offset), limit: None });
+    answer
 }
 
 fn list_trend(points: Vec<Point>, offset: usize) -> Answer {

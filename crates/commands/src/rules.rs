@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 
 use pageglass_model::text::counted;
 use pageglass_model::{Category, Failure};
-use pageglass_report::Output;
-use pageglass_report::text::{Text, Tone, brief_size};
+use pageglass_report::text::{Text, Tone};
+use pageglass_report::{Output, within};
 use pageglass_rules::{Docs, RULES, Rule, Selection, Tier};
 use pageglass_session::command::{Command, Context, Tool};
 use schemars::JsonSchema;
@@ -68,16 +68,18 @@ impl Output for Shown {
         }
     }
 
-    /// A list's JSON shrinks to its names, and then to nothing, before the text does.
+    /// A list's JSON shrinks to its names, by category.
     fn brief(&self, budget: usize) -> (Text, Value) {
-        let Self::List(rules) = self else { return (self.text(budget), self.json()) };
-        let names: Vec<_> = rules.iter().map(|rule| json!({ "name": rule.name })).collect();
-        let count = json!({ "ok": true, "left_out": rules.len() });
-        [self.json(), json!({ "ok": true, "rules": names }), count.clone()]
-            .into_iter()
-            .map(|json| (listing(rules), json))
-            .find(|reply| brief_size(reply) <= budget)
-            .unwrap_or_else(|| (overview(rules, budget.saturating_sub(count.to_string().len())), count))
+        let mut json = self.json();
+        if let Self::List(rules) = self
+            && json.to_string().len() > budget
+        {
+            let names = |(category, family): (Category, Vec<&Rule>)| {
+                (category.name(), Value::from_iter(family.iter().map(|rule| rule.name)))
+            };
+            json = json!({ "ok": true, "categories": Value::from_iter(by_category(rules).into_iter().map(names)) });
+        }
+        (self.text(budget), within(budget, json, |room| self.text(room)))
     }
 }
 

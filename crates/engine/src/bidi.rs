@@ -111,7 +111,7 @@ impl Engine for Firefox {
 
     async fn open(&self, options: TabOptions) -> Result<Box<dyn Tab>> {
         let session = self.idle_session().await?;
-        let context = context::Context::create(session, &options, &self.options.locality).await?;
+        let context = context::Context::create(session, &options, &self.options).await?;
         Ok(Box::new(tab::BidiTab::open(context, options.journal).await?))
     }
 

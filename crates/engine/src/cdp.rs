@@ -175,6 +175,7 @@ impl Chromium {
             targets: self.targets.clone(),
             id,
             is_borrowed: is_at_home && self.options.reuses_session,
+            is_insecure: self.options.pages.egress.is_insecure,
             disguise: self.disguise.clone(),
             visited: Default::default(),
             seat: None,

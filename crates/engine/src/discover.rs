@@ -1,9 +1,14 @@
 //! Finds the installed browsers.
 
+mod system;
+
+use std::collections::HashSet;
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use pageglass_model::{EngineName, Failure};
+pub use system::System;
 
 pub const SETTING: &str = "PAGEGLASS_CHROMIUM";
 
@@ -20,47 +25,37 @@ const BROWSERS: [&str; 8] = [
     "brave-browser",
 ];
 
-pub fn install_command(engine: EngineName) -> &'static str {
-    match (engine, env::consts::OS) {
-        (EngineName::Chromium, "macos") => "brew install --cask google-chrome",
-        (EngineName::Chromium, "windows") => "winget install Google.Chrome",
-        (EngineName::Chromium, _) => "sudo apt-get install chromium-headless-shell fonts-liberation",
-        (EngineName::Firefox, "macos") => "brew install --cask firefox",
-        (EngineName::Firefox, "windows") => "winget install Mozilla.Firefox",
-        (EngineName::Firefox, _) => "sudo apt-get install firefox-esr",
-        (EngineName::Webkit, "macos") => "safaridriver --enable",
-        (EngineName::Webkit, _) => "sudo apt-get install webkit2gtk-driver xvfb",
-    }
-}
-
-/// The browser that `setting` names by path or by command, or else the best one installed.
-pub fn chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
+/// The browser that `setting` names by path or by command, or else all that are installed, the best first.
+pub fn chromium(setting: Option<&Path>) -> Result<Vec<PathBuf>, Failure> {
     let names = [&SHELLS[..], &BROWSERS].concat();
     find(EngineName::Chromium, "Chromium, Chrome or Edge", setting, &names, usual_places())
 }
 
-pub fn firefox(setting: Option<&Path>) -> Result<PathBuf, Failure> {
-    let on_windows =
-        env::var_os("ProgramFiles").map(|root| Path::new(&root).join(r"Mozilla Firefox\firefox.exe"));
-    let places = on_windows.into_iter().chain(["/Applications/Firefox.app/Contents/MacOS/firefox".into()]);
-    find(EngineName::Firefox, "Firefox", setting, &["firefox", "firefox-esr"], places.collect())
+pub fn firefox(setting: Option<&Path>) -> Result<Vec<PathBuf>, Failure> {
+    let places = match env::consts::OS {
+        "macos" => below(&application_folders(), &["Firefox.app/Contents/MacOS/firefox"]),
+        "windows" => below(&program_folders(|name| env::var_os(name)), &[r"Mozilla Firefox\firefox.exe"]),
+        _ => vec!["/snap/bin/firefox".into()],
+    };
+    find(EngineName::Firefox, "Firefox", setting, &["firefox", "firefox-esr"], places)
 }
 
-pub fn webkit_driver(setting: Option<&Path>) -> Result<PathBuf, Failure> {
+pub fn webkit_driver(setting: Option<&Path>) -> Result<Vec<PathBuf>, Failure> {
     let names = ["WebKitWebDriver", "safaridriver"];
     find(EngineName::Webkit, "WebKitWebDriver or safaridriver", setting, &names, Vec::new())
 }
 
+/// One at least.
 fn find(
     engine: EngineName,
     what: &str,
     setting: Option<&Path>,
     names: &[&str],
     places: Vec<PathBuf>,
-) -> Result<PathBuf, Failure> {
+) -> Result<Vec<PathBuf>, Failure> {
     if let Some(named) = setting {
         let found = std::path::absolute(named).ok().filter(|path| path.is_file());
-        return found.or_else(|| on_path(named)).ok_or_else(|| {
+        return found.or_else(|| on_path(named)).map(|found| vec![found]).ok_or_else(|| {
             let variable = format!("PAGEGLASS_{}", engine.name().to_uppercase());
             Failure::new(
                 format!("there is no browser at {}", named.display()),
@@ -68,12 +63,28 @@ fn find(
             )
         });
     }
-    let by_name = names.iter().find_map(|name| on_path(Path::new(name)));
-    by_name.or_else(|| places.into_iter().find(|path| path.is_file())).ok_or_else(|| {
-        Failure::new(
+    let mut seen = HashSet::new();
+    // Every snap's command is a link to one program, so the name counts too.
+    let identity = |path: &Path| Some((dunce::canonicalize(path).ok()?, path.file_name()?.to_owned()));
+    let found = names.iter().flat_map(|name| all_on_path(Path::new(name))).chain(places);
+    let found: Vec<_> = found.filter(|path| path.is_file() && seen.insert(identity(path))).collect();
+    match found.is_empty() {
+        false => Ok(found),
+        true => Err(Failure::new(
             format!("no {what} was found"),
-            format!("Install one with `{}`, or name one with --{engine} PATH.", install_command(engine)),
-        )
+            format!("{}, or name one with --{engine} PATH.", System::current().way_to_install(engine)),
+        )),
+    }
+}
+
+/// The snap that this program starts, if it is one. Ubuntu's `firefox` and `chromium-browser` are scripts that do.
+pub(crate) fn snap_of(program: &Path) -> Option<&'static str> {
+    const MAX_SCRIPT_BYTES: u64 = 16 << 10;
+    let is_short = program.metadata().is_ok_and(|file| file.len() <= MAX_SCRIPT_BYTES);
+    let script = is_short.then(|| std::fs::read_to_string(program).ok()).flatten().unwrap_or_default();
+    ["firefox", "chromium"].into_iter().find(|name| {
+        let command = format!("/snap/bin/{name}");
+        program.to_string_lossy().ends_with(&command) || script.contains(&command)
     })
 }
 
@@ -82,26 +93,18 @@ pub fn require_display() -> Result<(), Failure> {
     if env::consts::OS == "linux" && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
         return Err(Failure::new(
             "--headed needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set",
-            "Leave --headed out, or run on a desktop or under Xvfb.",
+            "Leave --headed out, or run on a desktop or under Xvfb. An MCP client may pass DISPLAY on only if the server's `env` has it.",
         ));
     }
     Ok(())
 }
 
-/// A Chromium that is to show a window.
-pub fn headed_chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
+/// Those that can show a window.
+pub fn headed_chromium(setting: Option<&Path>) -> Result<Vec<PathBuf>, Failure> {
     require_display()?;
-    let is_full =
-        |path: &PathBuf| !path.file_name().unwrap_or_default().to_string_lossy().contains("headless");
-    let found = match setting {
-        Some(_) => Some(chromium(setting)?).filter(is_full),
-        None => BROWSERS
-            .iter()
-            .filter_map(|name| on_path(Path::new(name)))
-            .chain(usual_places())
-            .find(|path| path.is_file() && is_full(path)),
-    };
-    found.ok_or_else(|| {
+    let mut found = chromium(setting)?;
+    found.retain(|path| !path.file_name().unwrap_or_default().to_string_lossy().contains("headless"));
+    Some(found).filter(|found| !found.is_empty()).ok_or_else(|| {
         Failure::new(
             "--headed needs the full browser, as the headless shell has no window",
             "Install Chromium or Chrome, or name it with --chromium PATH.",
@@ -109,22 +112,22 @@ pub fn headed_chromium(setting: Option<&Path>) -> Result<PathBuf, Failure> {
     })
 }
 
-pub(crate) fn on_path(name: &Path) -> Option<PathBuf> {
-    let mut file = name.as_os_str().to_owned();
-    file.push(env::consts::EXE_SUFFIX);
+/// On Windows, with any extension of `PATHEXT`.
+pub fn on_path(name: &Path) -> Option<PathBuf> {
+    all_on_path(name).next()
+}
+
+fn all_on_path(name: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let folders = env::var_os("PATH").unwrap_or_default();
     // A relative entry would run whatever the audited project put there.
-    let folders =
-        env::split_paths(&env::var_os("PATH")?).filter(|folder| folder.is_absolute()).collect::<Vec<_>>();
-    folders.into_iter().map(|folder| folder.join(&file)).find(|path| path.is_file())
+    let folders = env::join_paths(env::split_paths(&folders).filter(|folder| folder.is_absolute())).ok();
+    which::which_in_global(name.to_owned(), folders).into_iter().flatten()
 }
 
 fn usual_places() -> Vec<PathBuf> {
-    let (roots, programs): (Vec<PathBuf>, &[&str]) = match env::consts::OS {
-        "macos" => (
-            ["/Applications".into()]
-                .into_iter()
-                .chain(env::home_dir().map(|home| home.join("Applications")))
-                .collect(),
+    match env::consts::OS {
+        "macos" => below(
+            &application_folders(),
             &[
                 "Google Chrome.app/Contents/MacOS/Google Chrome",
                 "Chromium.app/Contents/MacOS/Chromium",
@@ -132,29 +135,58 @@ fn usual_places() -> Vec<PathBuf> {
                 "Brave Browser.app/Contents/MacOS/Brave Browser",
             ],
         ),
-        "windows" => (
-            ["ProgramFiles", "ProgramFiles(x86)", "LocalAppData"]
-                .iter()
-                .filter_map(env::var_os)
-                .map(Into::into)
-                .collect(),
+        "windows" => below(
+            &program_folders(|name| env::var_os(name)),
             &[
                 r"Google\Chrome\Application\chrome.exe",
                 r"Chromium\Application\chrome.exe",
                 r"Microsoft\Edge\Application\msedge.exe",
             ],
         ),
-        _ => (
-            vec!["/".into()],
+        _ => below(
+            &["/".into()],
             &[
                 "usr/bin/chromium-headless-shell",
                 "usr/bin/chromium",
                 "usr/bin/chromium-browser",
+                "usr/bin/google-chrome",
                 "opt/google/chrome/chrome",
                 "opt/microsoft/msedge/msedge",
                 "snap/bin/chromium",
             ],
         ),
-    };
+    }
+}
+
+fn below(roots: &[PathBuf], programs: &[&str]) -> Vec<PathBuf> {
     programs.iter().flat_map(|program| roots.iter().map(move |root| root.join(program))).collect()
+}
+
+fn application_folders() -> Vec<PathBuf> {
+    ["/Applications".into()]
+        .into_iter()
+        .chain(env::home_dir().map(|home| home.join("Applications")))
+        .collect()
+}
+
+/// Edge is in `Program Files (x86)`, whose variable the MCP SDKs do not pass on.
+fn program_folders(variable: impl Fn(&str) -> Option<OsString>) -> Vec<PathBuf> {
+    let drive = variable("SystemDrive").unwrap_or("C:".into()).display().to_string();
+    let usual = ["Program Files", "Program Files (x86)"].map(|name| format!(r"{drive}\{name}").into());
+    let named = ["ProgramFiles", "ProgramFiles(x86)", "LocalAppData"].into_iter().filter_map(variable);
+    named.chain(usual).map(PathBuf::from).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn edge_is_looked_for_with_the_variables_that_an_mcp_client_passes_on() {
+        let passed = [("SYSTEMDRIVE", "D:"), ("PROGRAMFILES", r"D:\Program Files")];
+        let variable = |name: &str| {
+            passed.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.into())
+        };
+        assert!(program_folders(variable).contains(&r"D:\Program Files (x86)".into()));
+    }
 }

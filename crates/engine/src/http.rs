@@ -8,6 +8,7 @@ use pageglass_model::text::decode;
 use url::Url;
 
 use crate::engine::{Cookie, Fetched};
+use crate::tls::Trust;
 
 /// Above the source map of a large app.
 pub const MAX_FETCHED_BYTES: usize = 64 << 20;
@@ -15,15 +16,13 @@ pub(crate) const FETCH_DEADLINE: Duration = Duration::from_secs(10);
 /// For a body that the browser has kept.
 pub(crate) const BODY_DEADLINE: Duration = Duration::from_secs(3);
 
-/// A client as `configure` makes it. A machine without certificates can still use it over http.
+/// A client as `configure` makes it.
 pub fn client(
-    configure: impl Fn(reqwest::ClientBuilder) -> reqwest::Result<reqwest::ClientBuilder>,
+    trust: Trust,
+    configure: impl FnOnce(reqwest::ClientBuilder) -> reqwest::Result<reqwest::ClientBuilder>,
 ) -> reqwest::Result<reqwest::Client> {
-    #[expect(deprecated, reason = "the other provider needs CMake")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let builder =
-        || configure(reqwest::Client::builder().user_agent(concat!("pageglass/", env!("CARGO_PKG_VERSION"))));
-    builder().and_then(reqwest::ClientBuilder::build).or_else(|_| builder()?.tls_certs_only([]).build())
+    let builder = reqwest::Client::builder().user_agent(concat!("pageglass/", env!("CARGO_PKG_VERSION")));
+    configure(builder.tls_backend_preconfigured(trust.config()))?.build()
 }
 
 pub fn exit_through(proxy: SocketAddr) -> reqwest::Result<reqwest::Proxy> {
@@ -41,10 +40,12 @@ pub async fn read_body(response: &mut reqwest::Response, most_bytes: usize) -> r
     Ok(body)
 }
 
-/// `Tab::fetch`, for an engine that cannot make the request itself.
+/// `Tab::fetch`, for an engine that cannot make the request itself. Its proxy checks certificates.
 pub(crate) async fn fetch(proxy: SocketAddr, cookies: &[Cookie], url: &str) -> Option<Fetched> {
     let url = Url::parse(url).ok()?;
-    let client = client(|builder| Ok(builder.proxy(exit_through(proxy)?).timeout(FETCH_DEADLINE))).ok()?;
+    let client =
+        client(Trust::Anyone, |builder| Ok(builder.proxy(exit_through(proxy)?).timeout(FETCH_DEADLINE)))
+            .ok()?;
     let sent = cookie_header(cookies, &url);
     let mut request = client.get(url);
     if !sent.is_empty() {

@@ -14,6 +14,7 @@ pub mod proxy;
 pub mod remote;
 pub mod scratch;
 mod scripts;
+pub mod tls;
 pub mod transport;
 pub mod webkit;
 

@@ -2,32 +2,39 @@
 //! Requests, WebSockets, workers, popups and prefetches all pass through it, and so does every name lookup.
 
 mod control;
+mod egress;
 mod gate;
 mod upstream;
+mod vouch;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub(crate) use control::ControlPort;
+pub use egress::Egress;
 use futures_util::FutureExt;
 use futures_util::future::select_ok;
 pub(crate) use gate::{Gate, Passage};
 use pageglass_model::artifact::{Outcome, Request};
 use pageglass_model::policy::{Endpoint, Policy, Refusal};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 use upstream::Link;
-pub use upstream::{OwnPort, Upstream};
+pub use upstream::OwnPort;
+use upstream::Upstream;
 use url::Host;
 
 use crate::locked;
+use crate::tls::{self, Trust};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
+const IDLE_DEADLINE: Duration = Duration::from_secs(300);
 /// How long one address of a name gets before the next is tried beside it.
 const HEAD_START: Duration = Duration::from_millis(150);
 const MAX_REMEMBERED: usize = 1000;
@@ -37,6 +44,8 @@ const MAX_REMEMBERED: usize = 1000;
 pub enum Denial {
     Refused(Refusal),
     Unreachable(String),
+    /// With what is wrong with its certificate.
+    Untrusted(String),
 }
 
 type Denials = Arc<Mutex<BTreeMap<Endpoint, Denial>>>;
@@ -48,15 +57,29 @@ pub struct Proxy {
     server: JoinHandle<()>,
     /// The browser is elsewhere, so only our own requests come this way.
     pub is_bypassed: bool,
+    /// What a request of our own through it is to trust.
+    pub trust: Trust,
+}
+
+#[derive(Clone)]
+struct Way {
+    egress: Egress,
+    /// It checks certificates, since its clients do not.
+    vouches: bool,
+    denials: Denials,
 }
 
 impl Proxy {
-    pub async fn start(policy: Policy, upstream: Option<Upstream>) -> io::Result<Self> {
+    /// `trust` is what its clients trust.
+    pub async fn start(policy: Policy, egress: Egress, trust: Trust) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let (address, denials) = (listener.local_addr()?, Denials::default());
         let policy = Arc::new(Mutex::new(policy));
-        let server = tokio::spawn(serve(listener, policy.clone(), upstream, denials.clone()));
-        Ok(Self { address, policy, denials, server, is_bypassed: false })
+        let vouches = trust == Trust::Anyone && !egress.is_insecure;
+        let trust = if egress.is_insecure { Trust::Anyone } else { trust };
+        let server =
+            tokio::spawn(serve(listener, policy.clone(), Way { egress, vouches, denials: denials.clone() }));
+        Ok(Self { address, policy, denials, server, is_bypassed: false, trust })
     }
 
     pub fn policy(&self) -> Policy {
@@ -84,7 +107,9 @@ impl Proxy {
         if matches!(request.outcome, Outcome::Failed(_)) && request.status.is_none() {
             match self.denial(&request.url) {
                 Some((_, Denial::Refused(_))) => request.outcome = Outcome::Blocked,
-                Some((_, Denial::Unreachable(cause))) => request.outcome = Outcome::Failed(cause),
+                Some((_, Denial::Unreachable(cause) | Denial::Untrusted(cause))) => {
+                    request.outcome = Outcome::Failed(cause)
+                }
                 None => {}
             }
         }
@@ -104,21 +129,11 @@ impl Drop for Proxy {
     }
 }
 
-async fn serve(
-    listener: TcpListener,
-    policy: Arc<Mutex<Policy>>,
-    upstream: Option<Upstream>,
-    denials: Denials,
-) {
+async fn serve(listener: TcpListener, policy: Arc<Mutex<Policy>>, way: Way) {
     let mut tunnels = JoinSet::new();
     loop {
         match listener.accept().await {
-            Ok((client, _)) => drop(tunnels.spawn(tunnel(
-                client,
-                locked(&policy).clone(),
-                upstream.clone(),
-                denials.clone(),
-            ))),
+            Ok((client, _)) => drop(tunnels.spawn(tunnel(client, locked(&policy).clone(), way.clone()))),
             // Out of descriptors, most likely, until some tunnel closes.
             Err(_) => sleep(Duration::from_millis(50)).await,
         }
@@ -126,43 +141,79 @@ async fn serve(
     }
 }
 
-async fn tunnel(
-    mut client: TcpStream,
-    policy: Policy,
-    upstream: Option<Upstream>,
-    denials: Denials,
-) -> io::Result<()> {
-    const GRANTED: u8 = 0;
-    const NOT_ALLOWED: u8 = 2;
-    let reply = |code: u8| [5, code, 0, 1, 0, 0, 0, 0, 0, 0];
+impl Way {
+    fn deny(&self, endpoint: Endpoint, denial: Denial) {
+        let mut denials = locked(&self.denials);
+        if denials.len() < MAX_REMEMBERED {
+            denials.insert(endpoint, denial);
+        }
+    }
+}
+
+async fn tunnel(mut client: TcpStream, policy: Policy, way: Way) -> io::Result<()> {
+    const GRANTED: [u8; 10] = [5, 0, 0, 1, 0, 0, 0, 0, 0, 0];
+    const NOT_ALLOWED: [u8; 10] = [5, 2, 0, 1, 0, 0, 0, 0, 0, 0];
     client.set_nodelay(true)?;
     let endpoint = timeout(CONNECT_DEADLINE, read_request(&mut client)).await??;
+    let [plain, secure] = [false, true].map(|is_tls| way.egress.route(&endpoint, is_tls));
+    // SOCKS does not tell the scheme. The first byte does, which comes only once the client has been let in.
+    let is_granted = plain != secure && policy.check(&endpoint).is_ok();
+    if is_granted {
+        client.write_all(&GRANTED).await?;
+    }
+    let route = if is_granted && speaks_tls(&client).await? { secure } else { plain };
     let timed_out = Denial::Unreachable(format!("no answer within {} s", CONNECT_DEADLINE.as_secs()));
     let linked = async {
-        match upstream.as_ref().filter(|upstream| upstream.carries(&endpoint)) {
-            Some(upstream) => upstream.connect(&policy, &endpoint).await,
+        policy.check(&endpoint).map_err(Denial::Refused)?;
+        match route.as_ref().map_err(|cause| Denial::Unreachable(cause.clone()))? {
+            Some(upstream) => upstream.connect(&endpoint).await,
             None => connect(&policy, &endpoint).await.map(Link::Tunnel),
         }
     };
-    match timeout(CONNECT_DEADLINE, linked).await.unwrap_or(Err(timed_out)) {
-        Ok(link) => {
-            let takes_requests = matches!(link, Link::Requests(_));
-            let (Link::Tunnel(mut server) | Link::Requests(mut server)) = link;
-            server.set_nodelay(true)?;
-            client.write_all(&reply(GRANTED)).await?;
-            if let Some(upstream) = upstream.filter(|_| takes_requests) {
-                upstream.forward_head(&mut client, &mut server, &endpoint).await?;
-            }
-            tokio::io::copy_bidirectional_with_sizes(&mut client, &mut server, 16 << 10, 64 << 10)
-                .await
-                .map(drop)
-        }
+    let link = match timeout(CONNECT_DEADLINE, linked).await.unwrap_or(Err(timed_out)) {
+        Ok(link) => link,
         Err(denial) => {
-            if locked(&denials).len() < MAX_REMEMBERED {
-                locked(&denials).insert(endpoint, denial);
-            }
-            client.write_all(&reply(NOT_ALLOWED)).await
+            way.deny(endpoint, denial);
+            return if is_granted { Ok(()) } else { client.write_all(&NOT_ALLOWED).await };
         }
+    };
+    let takes_requests = matches!(link, Link::Requests(_));
+    let (Link::Tunnel(mut server) | Link::Requests(mut server)) = link;
+    server.set_nodelay(true)?;
+    if !is_granted {
+        client.write_all(&GRANTED).await?;
+    }
+    if let Some(upstream) = route.ok().flatten().filter(|_| takes_requests) {
+        upstream.forward_head(&mut client, &mut server, &endpoint).await?;
+    }
+    if !way.vouches || takes_requests || endpoint.is_loopback() || !speaks_tls(&client).await? {
+        return relay(client, server).await;
+    }
+    // Borrowed, so that the browser hears of a failure only once its cause is on record.
+    match timeout(CONNECT_DEADLINE, vouch::join(&mut client, server, &endpoint)).await? {
+        Ok((browser, server)) => relay(browser, server).await,
+        Err(error) => {
+            tls::fault_in(&error)
+                .into_iter()
+                .for_each(|fault| way.deny(endpoint.clone(), Denial::Untrusted(fault)));
+            Err(error)
+        }
+    }
+}
+
+async fn relay(one: impl AsyncRead + AsyncWrite, other: impl AsyncRead + AsyncWrite) -> io::Result<()> {
+    tokio::io::copy_bidirectional_with_sizes(&mut pin!(one), &mut pin!(other), 16 << 10, 64 << 10)
+        .await
+        .map(drop)
+}
+
+/// A browser may open a connection long before it has a request for it.
+async fn speaks_tls(client: &TcpStream) -> io::Result<bool> {
+    const HANDSHAKE: u8 = 22;
+    let mut first = [0];
+    match timeout(IDLE_DEADLINE, client.peek(&mut first)).await?? {
+        0 => Err(io::ErrorKind::UnexpectedEof.into()),
+        _ => Ok(first == [HANDSHAKE]),
     }
 }
 
@@ -229,6 +280,8 @@ pub(crate) async fn resolve(endpoint: &Endpoint) -> Vec<IpAddr> {
         Host::Domain(_) if endpoint.is_loopback() => {
             vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]
         }
+        // RFC 6761 has these fail without a lookup.
+        Host::Domain(name) if name.trim_end_matches('.').ends_with(".invalid") => Vec::new(),
         Host::Domain(name) => {
             let found = tokio::net::lookup_host((name.as_str(), endpoint.port)).await;
             found.into_iter().flatten().map(|address| address.ip()).collect()

@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use pageglass_model::Failure;
 
+use crate::discover::snap_of;
+
 pub(crate) const PROFILE_PREFIX: &str = "pageglass-profile-";
 const LOCK: &str = "pageglass.lock";
 
@@ -19,10 +21,15 @@ pub struct Scratch {
 
 impl Scratch {
     /// One for a browser, which `close --orphans` finds if we are killed.
-    pub fn for_profile() -> Result<Self, Failure> {
-        Self::create(&std::env::temp_dir(), PROFILE_PREFIX).map_err(|error| {
+    pub fn for_profile(browser: &Path) -> Result<Self, Failure> {
+        // A snap has a temporary folder of its own, and cannot see ours.
+        let shared = snap_of(browser).zip(std::env::home_dir());
+        let shared = shared.map(|(snap, home)| home.join("snap").join(snap).join("common"));
+        let parent =
+            shared.filter(|folder| fs::create_dir_all(folder).is_ok()).unwrap_or_else(std::env::temp_dir);
+        Self::create(&parent, PROFILE_PREFIX).map_err(|error| {
             Failure::new(
-                format!("cannot create a browser profile in {}: {error}", std::env::temp_dir().display()),
+                format!("cannot create a browser profile in {}: {error}", parent.display()),
                 "Free some space there, or set TMPDIR to a writable folder.",
             )
         })

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use pageglass_engine::http;
 use pageglass_engine::http::read_body;
-use pageglass_engine::proxy::{Denial, Proxy, Upstream};
+use pageglass_engine::proxy::{Denial, Egress, Proxy};
+use pageglass_engine::tls::{self, Trust};
 use pageglass_model::Failure;
 use pageglass_model::acts::address_signs_in;
 use pageglass_model::origins::Origins;
@@ -26,6 +27,7 @@ pub struct Network {
     pub origins: Origins,
     /// The caller's `--proxy`.
     pub proxy: Option<String>,
+    pub is_insecure: bool,
 }
 
 pub struct Fetcher {
@@ -59,13 +61,19 @@ fn broken(cause: String) -> Failure {
 
 impl Fetcher {
     pub async fn new(policy: Policy, network: &Network) -> Result<Self, Failure> {
-        let upstream = network.proxy.as_deref().map(Upstream::parse).transpose()?;
-        Self::through(Proxy::start(policy, upstream).await.map_err(|error| broken(error.to_string()))?.into())
+        let egress = Egress::new(network.proxy.as_deref(), network.is_insecure)?;
+        Self::through(
+            Proxy::start(policy, egress, Trust::Usual)
+                .await
+                .map_err(|error| broken(error.to_string()))?
+                .into(),
+        )
     }
 
     pub fn through(proxy: Arc<Proxy>) -> Result<Self, Failure> {
-        let client =
-            http::client(|builder| Ok(builder.proxy(http::exit_through(proxy.address())?).timeout(DEADLINE)));
+        let client = http::client(proxy.trust, |builder| {
+            Ok(builder.proxy(http::exit_through(proxy.address())?).timeout(DEADLINE))
+        });
         Ok(Self { client: client.map_err(|error| broken(error.to_string()))?, proxy })
     }
 
@@ -121,9 +129,9 @@ impl Fetcher {
     pub fn cause_of(&self, error: reqwest::Error, url: &Url, deadline: Duration) -> Result<String, Failure> {
         Ok(match self.proxy.denial(error.url().unwrap_or(url).as_str()) {
             Some((endpoint, Denial::Refused(refusal))) => return Err(refusal.explain(&endpoint)),
-            Some((_, Denial::Unreachable(cause))) => cause,
+            Some((_, Denial::Unreachable(cause) | Denial::Untrusted(cause))) => cause,
             None if error.is_timeout() => format!("no answer within {} s", deadline.as_secs()),
-            None => error.without_url().to_string(),
+            None => tls::fault_in(&error).unwrap_or_else(|| error.without_url().to_string()),
         })
     }
 
@@ -134,6 +142,9 @@ impl Fetcher {
             Ok(Fetched { status: response.status().as_u16(), url: response.url().clone(), body })
         };
         fetch.await.map_err(|error| match self.cause_of(error, url, DEADLINE) {
+            Ok(cause) if cause.contains("certificate") => {
+                Failure::new(format!("cannot fetch {url}: {cause}"), tls::HINT)
+            }
             Ok(cause) => Failure::new(
                 format!("cannot fetch {url}: {cause}"),
                 "Check that the server is up, and the address.",

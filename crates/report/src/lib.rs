@@ -3,7 +3,7 @@
 mod exit;
 pub mod export;
 pub mod findings;
-mod gaps;
+pub mod gaps;
 pub mod html;
 mod output;
 pub mod picture;
@@ -11,5 +11,5 @@ mod publication;
 pub mod text;
 
 pub use exit::Exit;
-pub use output::{Attachment, Output, Patch, answer, digest, fix, recheck};
+pub use output::{Attachment, Output, Patch, answer, digest, fix, recheck, within};
 pub use publication::publish;

@@ -23,10 +23,9 @@ pub trait Output: Send {
     /// At most `budget` bytes, saying what was left out.
     fn text(&self, budget: usize) -> Text;
 
-    /// Text and JSON that together fit the budget. The JSON is null where there is room for one only.
+    /// Text and JSON, each whole by itself and within the budget.
     fn brief(&self, budget: usize) -> (Text, Value) {
-        let json = self.json();
-        (self.text(budget.saturating_sub(json.to_string().len())), json)
+        (self.text(budget), within(budget, self.json(), |room| self.text(room)))
     }
 
     /// What the command line prints in place of its text. The budget is for the remarks alone.
@@ -74,6 +73,26 @@ pub trait Output: Send {
 
     fn exit(&self) -> Exit {
         Exit::Done
+    }
+}
+
+/// The JSON if it fits. If not, its short fields, and under `text` the text that has room beside them.
+pub fn within(budget: usize, mut json: Value, text: impl Fn(usize) -> Text) -> Value {
+    let size = |json: &Value| json.to_string().len();
+    if size(&json) <= budget || !json.is_object() {
+        return json;
+    }
+    let is_short = |value: &Value| !value.is_array() && size(value) <= budget / 16;
+    json.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| is_short(value)));
+    json["text"] = "".into();
+    let mut room = budget.saturating_sub(size(&json));
+    loop {
+        json["text"] = text(room).plain().into();
+        // Escapes make it longer.
+        match size(&json).checked_sub(budget) {
+            Some(excess @ 1..) if room > 0 => room = room.saturating_sub(excess.max(room / 50)),
+            _ => return json,
+        }
     }
 }
 

@@ -134,7 +134,7 @@ pub fn fit<T>(count: usize, budget: usize, render: impl Fn(usize) -> T, size: im
     best
 }
 
-/// The bytes that text and JSON take together in a JSON message.
+/// The bytes of the larger part. A client shows its model one of the two, so each has the whole budget.
 pub fn brief_size((text, json): &(Text, serde_json::Value)) -> usize {
-    serde_json::json!([text.plain(), json]).to_string().len()
+    text.bytes().max(json.to_string().len())
 }

@@ -59,7 +59,8 @@ impl Service {
             let goes_on = attempt.url().origin() == origin && attempt.previous().len() <= MAX_REDIRECTS;
             if goes_on { attempt.follow() } else { attempt.stop() }
         };
-        let client = http::client(|builder| {
+        // --insecure is for the site, and not for where a token goes.
+        let client = http::client(pageglass_engine::tls::Trust::Usual, |builder| {
             let builder = builder.proxy(http::exit_through(fetcher.proxy_address())?).timeout(deadline);
             Ok(builder.redirect(redirect::Policy::custom(at_home.clone())))
         });

@@ -100,7 +100,7 @@ impl Browser {
         }
         if let Some(wanted) = &self.wanted {
             if self.launch.connect.is_none() && self.launch.remote.is_empty() {
-                self.launch.program(name)?;
+                self.launch.programs(name)?;
             }
             wanted.cancel();
             return std::future::pending().await;

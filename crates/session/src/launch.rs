@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pageglass_engine::bidi::Firefox;
 use pageglass_engine::cdp::{Chromium, DebuggingAddress, check_argument};
 use pageglass_engine::engine::{Engine, Options, PageDefaults};
-use pageglass_engine::proxy::Upstream;
+use pageglass_engine::proxy::Egress;
 use pageglass_engine::{discover, remote, webkit};
 use pageglass_model::origins::Origins;
 use pageglass_model::{Capability, EngineName, Failure};
@@ -28,15 +28,15 @@ pub struct Launch {
     #[arg(long, value_name = "ENGINE", value_delimiter = ',', value_parser = engine_names())]
     pub engine: Vec<EngineName>,
 
-    /// The Chromium, Chrome or Edge to run [default: the first one found]
+    /// The Chromium, Chrome or Edge to run [default: the first that starts]
     #[arg(long, global = true, value_name = "PATH", env = discover::SETTING)]
     pub chromium: Option<PathBuf>,
 
-    /// The Firefox to run [default: the first one found]
+    /// The Firefox to run [default: the first that starts]
     #[arg(long, global = true, value_name = "PATH", env = "PAGEGLASS_FIREFOX")]
     pub firefox: Option<PathBuf>,
 
-    /// The WebKitWebDriver or safaridriver to run [default: the first one found]
+    /// The WebKitWebDriver or safaridriver to run [default: the first that starts]
     #[arg(long, global = true, value_name = "PATH", env = "PAGEGLASS_WEBKIT")]
     pub webkit: Option<PathBuf>,
 
@@ -44,7 +44,7 @@ pub struct Launch {
     #[arg(long, global = true)]
     pub headed: bool,
 
-    /// Send pages' connections through this http or socks5 proxy
+    /// Send all connections through this http or socks5 proxy [default: as HTTPS_PROXY, HTTP_PROXY and NO_PROXY say]
     #[arg(
         long,
         global = true,
@@ -54,6 +54,10 @@ pub struct Launch {
         hide_env_values = true
     )]
     pub proxy: Option<String>,
+
+    /// Accept any certificate from the site. On loopback, that needs no flag
+    #[arg(long, global = true)]
+    pub insecure: bool,
 
     /// A flag for the browser's own command line (repeats)
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
@@ -109,7 +113,9 @@ impl Launch {
                 *named = file;
             }
         }
-        if let Some(found) = self.chromium.as_deref().and_then(|named| discover::chromium(Some(named)).ok()) {
+        if let Some(found) =
+            self.chromium.as_deref().and_then(|named| discover::chromium(Some(named)).ok()?.pop())
+        {
             self.chromium = Some(found);
         }
         self.profile = self.profile.as_deref().map(|named| profile_folder(named, workspace)).transpose()?;
@@ -126,7 +132,8 @@ impl Launch {
         self.engine.first().copied().unwrap_or(EngineName::Chromium)
     }
 
-    pub fn program(&self, engine: EngineName) -> Result<PathBuf, Failure> {
+    /// One at least, the best first.
+    pub fn programs(&self, engine: EngineName) -> Result<Vec<PathBuf>, Failure> {
         match engine {
             EngineName::Chromium if self.headed => discover::headed_chromium(self.chromium.as_deref()),
             EngineName::Chromium => discover::chromium(self.chromium.as_deref()),
@@ -142,12 +149,32 @@ impl Launch {
             engine.require(Capability::Attach)?;
             return Ok(Arc::new(Chromium::connect(&address, options).await?));
         }
-        let program = self.program(engine)?;
-        Ok(match engine {
-            EngineName::Chromium => Arc::new(Chromium::launch(&program, options).await?),
-            EngineName::Firefox => Arc::new(Firefox::launch(&program, options).await?),
+        let mut failures: Vec<Failure> = Vec::new();
+        for program in self.programs(engine)? {
+            match self.start_program(engine, &program).await {
+                Ok(started) => return Ok(started),
+                // A profile that is in use, say, would be so for the next one too.
+                Err(failure)
+                    if !failure.error.contains(&*program.to_string_lossy()) && failures.is_empty() =>
+                {
+                    return Err(failure);
+                }
+                Err(failure) => failures.push(failure),
+            }
+        }
+        let errors: Vec<&str> = failures.iter().map(|failure| failure.error.as_str()).collect();
+        let error = errors.join("; ");
+        // The longest says the most about this machine.
+        let best = failures.into_iter().max_by_key(|failure| failure.hint.len());
+        Err(Failure { error, ..best.unwrap_or_else(|| Failure::new("", "Run `pageglass doctor`.")) })
+    }
 
-            EngineName::Webkit => webkit::launch(&program, options).await?,
+    async fn start_program(&self, engine: EngineName, program: &Path) -> Result<Arc<dyn Engine>, Failure> {
+        let options = Options { program: Some(program.into()), ..self.options()? };
+        Ok(match engine {
+            EngineName::Chromium => Arc::new(Chromium::launch(program, options).await?),
+            EngineName::Firefox => Arc::new(Firefox::launch(program, options).await?),
+            EngineName::Webkit => webkit::launch(program, options).await?,
         })
     }
 
@@ -192,6 +219,7 @@ impl Launch {
         let for_a_context = [
             ("--lockdown", self.lockdown),
             ("--proxy", self.proxy.is_some()),
+            ("--insecure", self.insecure),
             ("--storage-state", self.storage_state.is_some()),
         ];
         if let Some(flag) = first(&for_a_context).filter(|_| self.reuse_session) {
@@ -200,8 +228,9 @@ impl Launch {
             );
             return Err(Failure::new(error, "Leave one of them out."));
         }
-        let upstream = self.proxy.as_deref().map(Upstream::parse).transpose()?;
+        let egress = Egress::new(self.proxy.as_deref(), self.insecure)?;
         Ok(Options {
+            program: None,
             headed: self.headed,
             arguments: self.chrome_arg.clone(),
             profile: self.profile.clone(),
@@ -209,7 +238,7 @@ impl Launch {
             reuses_session: self.reuse_session,
             opens_port: self.opens_port,
             locality: Default::default(),
-            pages: PageDefaults { upstream, storage_state: self.storage_state.clone() },
+            pages: PageDefaults { egress, storage_state: self.storage_state.clone() },
         })
     }
 
@@ -224,6 +253,7 @@ impl Launch {
             firefox: own.firefox.or(earlier.firefox),
             webkit: own.webkit.or(earlier.webkit),
             headed: own.headed || earlier.headed,
+            insecure: own.insecure || earlier.insecure,
             proxy: own.proxy.or(earlier.proxy),
             chrome_arg: if own.chrome_arg.is_empty() { earlier.chrome_arg } else { own.chrome_arg },
             profile: own.profile.or(earlier.profile),
@@ -247,11 +277,13 @@ impl Launch {
                 self.chromium.is_some()
                     && running.connect.is_none()
                     && running.remote.is_empty()
-                    && self.chromium != running.program(EngineName::Chromium).ok(),
+                    && self.chromium
+                        != running.programs(EngineName::Chromium).ok().map(|mut found| found.swap_remove(0)),
             ),
             ("--firefox", differs(&self.firefox, &running.firefox)),
             ("--webkit", differs(&self.webkit, &running.webkit)),
             ("--headed", self.headed && !running.headed),
+            ("--insecure", self.insecure && !running.insecure),
             ("--proxy", differs(&self.proxy, &running.proxy)),
             ("--chrome-arg", self.chrome_arg.iter().any(|argument| !running.chrome_arg.contains(argument))),
             ("--profile", self.other_profile(running).is_some()),

@@ -24,7 +24,7 @@ impl Workspace {
         if self.is_confined && !existing.starts_with(&self.root) {
             return Err(Failure::new(
                 format!("{} is outside the workspace {}", path.display(), self.root.display()),
-                "Over MCP, only files below the server's working directory are read. Serve it and give its URL.",
+                "Over MCP, only files below --workspace are read. Serve it and give its URL.",
             ));
         }
         joined.canonicalize().map_err(|error| {

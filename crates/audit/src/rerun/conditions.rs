@@ -43,6 +43,7 @@ pub fn launch_for(stored: &BrowserOptions, context: &Context) -> Result<Option<L
         storage_state: stored.storage_state.as_ref().map(PathBuf::from),
         chrome_arg: stored.chrome_arg.clone(),
         proxy: stored.proxy.clone(),
+        insecure: stored.insecure,
         stealth: stored.stealth,
         headed: stored.headed,
         chromium: program(&stored.chromium),

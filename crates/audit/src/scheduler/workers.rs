@@ -181,6 +181,15 @@ impl Workers<'_> {
 }
 
 impl PageCount {
+    /// Told at once, since the other pages may be silent for long.
+    pub fn finish_one(&self, context: &Context) {
+        let (done, total) =
+            (self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total.load(Ordering::Relaxed));
+        let message = format!("{done}/{total} done");
+        let done = self.furthest.fetch_max(done * 1000, Ordering::Relaxed).max(done * 1000) as f64 / 1000.0;
+        context.progress.tell(Progress { done, total: total as f64, message, kind: Kind::Step });
+    }
+
     fn tell(&self, context: &Context, name: &str, share: f64, step: &str) {
         let [done, total] = [&self.done, &self.total].map(|count| count.load(Ordering::Relaxed));
         let place = if total > 1 { format!("{}/{total} ", done + 1) } else { String::new() };

@@ -6,7 +6,7 @@ use pageglass_model::step::{FlowRecord, FlowStatus, StepStatus};
 use pageglass_model::text::{counted, shorten};
 use pageglass_model::{Failure, Severity};
 use pageglass_report::digest::Digest;
-use pageglass_report::text::{Text, Tone, brief_size};
+use pageglass_report::text::{Text, Tone};
 use pageglass_report::{Exit, Output};
 use pageglass_session::arguments::one_or_many;
 use pageglass_session::command::{Command, Context, Reply};
@@ -192,15 +192,6 @@ impl Output for Ending {
             );
         }
         text.cut(budget)
-    }
-
-    fn brief(&self, budget: usize) -> (Text, Value) {
-        let mut both = (self.text(budget / 2), self.json());
-        if brief_size(&both) > budget {
-            let is_long = |key: &str| matches!(key, "steps" | "findings" | "notes");
-            both.1.as_object_mut().into_iter().for_each(|fields| fields.retain(|key, _| !is_long(key)));
-        }
-        both
     }
 
     fn html(&self) -> Option<String> {

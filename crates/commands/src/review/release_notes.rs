@@ -155,10 +155,6 @@ impl Output for Notes {
         text.cut(budget)
     }
 
-    fn brief(&self, budget: usize) -> (Text, Value) {
-        (self.text(budget), Value::Null)
-    }
-
     fn markdown(&self) -> Option<String> {
         let mut text =
             format!("## {}\n\nBefore: {}. Now: {}.\n", self.title, self.from.summary, self.to.summary);

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::ask;
 use super::session::Session;
 use super::window::Window;
-use crate::engine::{Driving, Emulation, Interception, Locality, TabOptions, World, text_of};
+use crate::engine::{Driving, Emulation, Interception, Options, TabOptions, World, text_of};
 use crate::transport::Connection;
 use crate::{Result, locked};
 
@@ -38,10 +38,14 @@ pub struct Context {
 }
 
 impl Context {
-    pub async fn create(session: Arc<Session>, tab: &TabOptions, locality: &Locality) -> Result<Arc<Self>> {
+    pub async fn create(session: Arc<Session>, tab: &TabOptions, options: &Options) -> Result<Arc<Self>> {
         let connection = &session.connection;
         let proxy = json!({ "proxyType": "manual", "socksProxy": tab.proxy.to_string(), "socksVersion": 5 });
-        let wanted = if locality.is_elsewhere() { json!({}) } else { json!({ "proxy": proxy }) };
+        let wanted = match options.locality.is_elsewhere() {
+            true => json!({ "acceptInsecureCerts": options.pages.egress.is_insecure }),
+            // It trusts all certificates or none, so the proxy checks them.
+            false => json!({ "proxy": proxy, "acceptInsecureCerts": true }),
+        };
         let created = ask(connection, "browser.createUserContext", wanted).await?;
         let mut context = Self {
             connection: connection.clone(),

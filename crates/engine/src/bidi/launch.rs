@@ -12,6 +12,7 @@ use tokio::time::Instant;
 
 use super::session::Session;
 use super::{BROWSER_DEADLINE, Firefox, ask, preferences};
+use crate::discover::snap_of;
 use crate::engine::Options;
 use crate::process::ProcessTree;
 use crate::scratch::{Scratch, record};
@@ -24,7 +25,7 @@ pub async fn launch(program: &Path, options: &Options) -> Result<Session, Failur
             "Run `pageglass doctor --engine firefox`, or name another with --firefox PATH.",
         )
     };
-    let scratch = Scratch::for_profile()?;
+    let scratch = Scratch::for_profile(program)?;
     let mut processes = spawn(program, scratch.path(), options).map_err(|error| refuse(error.to_string()))?;
     let _ = processes.id().map(|group| record::write(scratch.path(), group, scratch.path()));
     let connection = match connect(&processes).await {
@@ -52,10 +53,13 @@ fn spawn(program: &Path, profile: &Path, options: &Options) -> io::Result<Proces
     std::fs::write(profile.join("user.js"), lines.collect::<String>())?;
     let mut command = Command::new(program);
     command.arg("--profile").arg(profile).args(["--no-remote", "--remote-debugging-port", "0"]);
+    // Its launcher would exit as soon as it has started the browser.
+    command.args(cfg!(windows).then_some("--wait-for-browser"));
     command.args((!options.headed).then_some("--headless"));
     command.env("MOZ_CRASHREPORTER_DISABLE", "1");
     // It would leave folders of its own in the user's home, and refuses a home that is another user's.
-    if cfg!(target_os = "linux") && !options.headed {
+    // A snap has a home of its own already.
+    if cfg!(target_os = "linux") && !options.headed && snap_of(program).is_none() {
         crate::process::move_home(&mut command, profile)?;
     }
     ProcessTree::spawn_tethered(command)

@@ -82,10 +82,13 @@ async fn open_channel(address: &DebuggingAddress) -> io::Result<Channel> {
 }
 
 async fn socket_path(peer: SocketAddr) -> Option<String> {
-    let direct =
-        |builder: ClientBuilder| Ok(builder.no_proxy().redirect(redirect::Policy::none()).tls_certs_only([]));
-    let mut response =
-        http::client(direct).ok()?.get(format!("http://{peer}/json/version")).send().await.ok()?;
+    let direct = |builder: ClientBuilder| Ok(builder.no_proxy().redirect(redirect::Policy::none()));
+    let mut response = http::client(crate::tls::Trust::Usual, direct)
+        .ok()?
+        .get(format!("http://{peer}/json/version"))
+        .send()
+        .await
+        .ok()?;
     let about: Value =
         serde_json::from_slice(&http::read_body(&mut response, MAX_ANSWER_BYTES).await.ok()?).ok()?;
     let url = Url::parse(about["webSocketDebuggerUrl"].as_str()?).ok()?;

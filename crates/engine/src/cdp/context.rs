@@ -20,6 +20,7 @@ pub struct Context {
     /// None for the browser's own, which lives on: a persistent profile, or someone's session.
     pub id: Option<String>,
     pub is_borrowed: bool,
+    pub is_insecure: bool,
     /// Under `--stealth`, the user agent that its tabs, frames and workers claim.
     pub disguise: Option<Value>,
     pub visited: Mutex<BTreeSet<String>>,

@@ -11,6 +11,7 @@ use tokio::process::Command;
 
 use super::seats::Seats;
 use super::{BROWSER_DEADLINE, Chromium, Ownership, arguments, ask_browser, pacer, storage};
+use crate::discover::System;
 use crate::engine::Options;
 use crate::process::ProcessTree;
 use crate::profile::Profile;
@@ -19,6 +20,7 @@ use crate::scratch::{Scratch, record};
 use crate::transport::{Channel, Connection};
 
 /// `websocket` here opens a loopback port instead of the pipe, as on Windows.
+#[cfg(unix)]
 const TRANSPORT_SETTING: &str = "PAGEGLASS_TRANSPORT";
 
 const FLAGS: &[&str] = &[
@@ -57,6 +59,11 @@ const FLAGS: &[&str] = &[
     "--disable-extensions",
     "--disable-sync",
     "--disable-quic",
+    // Dev servers sign their own certificates.
+    "--allow-insecure-localhost",
+    // Without these, Chrome as an administrator and Edge start another process and exit.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
@@ -92,7 +99,7 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
         ),
         None => (None, None),
     };
-    let scratch = Scratch::for_profile()?;
+    let scratch = Scratch::for_profile(program)?;
     let profile = kept.as_ref().map_or(scratch.path(), Profile::path);
     let mut command = command(program, &scratch, profile);
     // Another program that times pages in this browser must get them as a visitor's browser draws them.
@@ -110,6 +117,13 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
     let Some((about, connection)) = greeted else {
         processes.kill().await;
         let log = processes.log();
+        if log.iter().any(|line| lacks_sandbox(line)) {
+            let is_in_container =
+                ["/.dockerenv", "/run/.containerenv"].iter().any(|mark| Path::new(mark).exists())
+                    || std::env::var_os("KUBERNETES_SERVICE_HOST").is_some();
+            let hint = System::current().way_to_a_sandbox(is_in_container);
+            return Err(Failure { hint, ..refuse("it has no usable sandbox".into()) });
+        }
         let last_words =
             log.iter().rfind(|line| line.contains("FATAL")).or(log.iter().rfind(|line| !line.is_empty()));
         return Err(refuse(
@@ -124,6 +138,12 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
         seats: paces.then(|| Seats::new(program)),
         ..Chromium::over(connection, &about, options, ownership, gate)
     })
+}
+
+fn lacks_sandbox(line: &str) -> bool {
+    ["No usable sandbox", "SUID sandbox helper", "Failed to move to new namespace"]
+        .iter()
+        .any(|words| line.contains(words))
 }
 
 fn flags(options: &Options, gate: Option<&Gate>) -> Vec<String> {
@@ -141,6 +161,7 @@ pub fn portable_flags(options: &Options) -> Vec<String> {
     let mut flags = FLAGS.to_vec();
     // What an emulated viewport paints beyond the real window is never presented, and so never timed.
     flags.extend(["--headless", "--window-size=1920,1440"].iter().filter(|_| !options.headed));
+    flags.extend(options.pages.egress.is_insecure.then_some("--ignore-certificate-errors"));
     flags.extend(options.stealth.then_some("--disable-blink-features=AutomationControlled"));
     arguments::merged(flags.into_iter().chain(options.arguments.iter().map(String::as_str)))
 }

@@ -98,9 +98,17 @@ impl CdpTab {
         let focused = json!({ "enabled": !is_guest });
         sessions.connection.send(Some(&sessions.top_session), "Emulation.setFocusEmulationEnabled", focused);
         if !is_guest && !sessions.setup.context.is_borrowed {
-            // A browser that we did not start may lack the flag for this.
+            // A browser that we did not start may lack the flags for these.
             let hidden = json!({ "hidden": true });
             sessions.connection.send(Some(&sessions.top_session), "Emulation.setScrollbarsHidden", hidden);
+            if sessions.setup.context.is_insecure {
+                let all = json!({ "ignore": true });
+                sessions.connection.send(
+                    Some(&sessions.top_session),
+                    "Security.setIgnoreCertificateErrors",
+                    all,
+                );
+            }
         }
         if is_guest {
             sessions.setup.context.targets.hear_of_closing(&sessions);

@@ -6,10 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use pageglass_model::{Capability, EngineName, Failure};
 
-use crate::proxy::Upstream;
+use crate::proxy::Egress;
 
 #[derive(Default)]
 pub struct Options {
+    /// The one that was started, of those that were found.
+    pub program: Option<PathBuf>,
     pub headed: bool,
     /// For the browser's own command line.
     pub arguments: Vec<String>,
@@ -43,7 +45,7 @@ impl Options {
 
 #[derive(Clone, Default)]
 pub struct PageDefaults {
-    pub upstream: Option<Upstream>,
+    pub egress: Egress,
     /// Read anew for each page, so that a login that was saved meanwhile counts.
     pub storage_state: Option<PathBuf>,
 }

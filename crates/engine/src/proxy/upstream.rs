@@ -92,8 +92,7 @@ impl Upstream {
             || (self.endpoint.is_loopback() && !locked(&OWN_PORTS).contains(&endpoint.port))
     }
 
-    pub(super) async fn connect(&self, policy: &Policy, endpoint: &Endpoint) -> Result<Link, Denial> {
-        policy.check(endpoint).map_err(Denial::Refused)?;
+    pub(super) async fn connect(&self, endpoint: &Endpoint) -> Result<Link, Denial> {
         let addresses = tokio::time::timeout(LOOKUP_DEADLINE, resolve(endpoint)).await.unwrap_or_default();
         addresses.into_iter().try_for_each(Policy::check_address).map_err(Denial::Refused)?;
         let linked = async {
@@ -108,7 +107,7 @@ impl Upstream {
     async fn dial(&self) -> io::Result<TcpStream> {
         connect(&Policy::default(), &self.endpoint).await.map_err(|denial| match denial {
             Denial::Refused(refusal) => io::Error::other(refusal.explain(&self.endpoint)),
-            Denial::Unreachable(cause) => io::Error::other(cause),
+            Denial::Unreachable(cause) | Denial::Untrusted(cause) => io::Error::other(cause),
         })
     }
 

@@ -33,7 +33,7 @@ pub struct Answer {
 
 impl Client {
     pub fn new(address: Address) -> Result<Self, Failure> {
-        let http = http::client(|builder| {
+        let http = http::client(crate::tls::Trust::Usual, |builder| {
             let direct = builder.no_proxy().redirect(reqwest::redirect::Policy::none());
             Ok(direct.http1_only().pool_max_idle_per_host(0).connect_timeout(CONNECT_DEADLINE))
         });

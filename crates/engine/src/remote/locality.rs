@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use pageglass_model::policy::{Endpoint, Policy};
-use pageglass_model::{Failure, Viewport};
+use pageglass_model::{EngineName, Failure, Viewport};
 use tokio::time::{Instant, timeout_at};
 
 use crate::Result;
 use crate::engine::{Engine, Navigation, Options, TabOptions};
 use crate::journal::{Journal, State};
 use crate::proxy::Proxy;
+use crate::tls::Trust;
 
 /// No resolver knows this name, and our proxy refuses it without a lookup.
 const PROBE: &str = "http://reach.pageglass.invalid/";
@@ -45,7 +46,7 @@ pub(super) async fn find(engine: &dyn Engine) -> Result<()> {
 pub fn check_page(options: &Options, policy: &Policy) -> Result<(), Failure> {
     let what = match options.locality.is_elsewhere() {
         true if policy.is_lockdown() => "--lockdown, or a flow's list of origins,",
-        true if options.pages.upstream.is_some() => "--proxy",
+        true if options.pages.egress.named_proxy().is_some() => "--proxy",
         _ => return Ok(()),
     };
     Err(Failure::new(
@@ -80,12 +81,15 @@ pub fn explain(url: &str, error: &str) -> Option<Failure> {
 }
 
 pub async fn start_proxy(engine: &dyn Engine, policy: Policy) -> Result<Proxy, Failure> {
-    let mut proxy = Proxy::start(policy, engine.options().pages.upstream.clone()).await.map_err(|error| {
-        Failure::new(
-            format!("cannot listen on loopback: {error}"),
-            "Allow this process to open a port on 127.0.0.1.",
-        )
-    })?;
+    // Only Chromium can trust any certificate on loopback, and check the others.
+    let trust = if engine.name() == EngineName::Chromium { Trust::Usual } else { Trust::Anyone };
+    let mut proxy =
+        Proxy::start(policy, engine.options().pages.egress.clone(), trust).await.map_err(|error| {
+            Failure::new(
+                format!("cannot listen on loopback: {error}"),
+                "Allow this process to open a port on 127.0.0.1.",
+            )
+        })?;
     proxy.is_bypassed = engine.options().locality.is_elsewhere();
     Ok(proxy)
 }

@@ -17,7 +17,7 @@ use tokio::time::Instant;
 use super::display::Display;
 use super::driver::Driver;
 use super::ports;
-use crate::discover::{install_command, on_path};
+use crate::discover::{System, on_path};
 use crate::process::ProcessTree;
 use crate::proxy::{ControlPort, Gate, Passage};
 use crate::scratch::{PROFILE_PREFIX, Scratch};
@@ -65,7 +65,7 @@ pub struct Programs {
 impl Programs {
     pub fn find(driver: &Path, is_headed: bool) -> Result<Self, Failure> {
         let missing = |what: &str| {
-            let hint = format!("Install it with `{}`.", install_command(EngineName::Webkit));
+            let hint = format!("{}.", System::current().way_to_install(EngineName::Webkit));
             Failure::new(format!("webkit needs {what}, which was not found"), hint)
         };
         let xvfb = match is_headed {
@@ -143,7 +143,8 @@ impl Browser {
             .envs(VARIABLES.iter().copied());
         let server = ProcessTree::spawn_tethered(command)?;
         listening("its driver", &server, |open| open.contains(&driver_port).then_some(())).await?;
-        let wanted = json!({ "pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore" });
+        // It trusts all certificates or none, so the page's proxy checks them.
+        let wanted = json!({ "pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore", "acceptInsecureCerts": true });
         let driver = Driver::connect(driver_port, wanted).await.map_err(io::Error::other)?;
         let (process_id, has_own_screen) = (browser.id(), display.is_some());
         let processes = [server, browser].into_iter().chain(display.map(|display| display.server));

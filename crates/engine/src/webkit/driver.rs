@@ -27,7 +27,7 @@ pub struct Driver {
 
 impl Driver {
     pub async fn connect(port: u16, capabilities: Value) -> Result<Self> {
-        let client = crate::http::client(|builder| Ok(builder.no_proxy().tls_certs_only([])));
+        let client = crate::http::client(crate::tls::Trust::Usual, |builder| Ok(builder.no_proxy()));
         let mut driver = Self {
             client: client.map_err(|error| Error::Protocol(error.to_string()))?,
             session_url: format!("http://127.0.0.1:{port}/session"),

@@ -101,7 +101,8 @@ impl Engine for Safari {
         let turn = turn
             .map_err(|_| Error::Unresponsive(TURN_DEADLINE.as_secs()))?
             .map_err(|_| Error::BrowserGone)?;
-        let wanted = json!({ "unhandledPromptBehavior": "dismiss", "timeouts": { "script": 90_000 } });
+        let wanted = json!({ "unhandledPromptBehavior": "dismiss", "timeouts": { "script": 90_000 },
+            "acceptInsecureCerts": self.options.pages.egress.is_insecure });
         let driver = Arc::new(Driver::connect(self.port, wanted).await?);
         let tab = SafariTab { driver, journal: options.journal, proxy: options.proxy, turn: Some(turn) };
         tab.set_viewport(options.viewport).await?;

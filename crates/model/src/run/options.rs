@@ -59,6 +59,8 @@ pub struct BrowserOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proxy: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub insecure: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stealth: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub headed: bool,

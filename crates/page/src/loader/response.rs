@@ -4,6 +4,7 @@ use pageglass_engine::Result;
 use pageglass_engine::journal::{State, TopDocument};
 use pageglass_engine::proxy::Denial;
 use pageglass_engine::remote::locality;
+use pageglass_engine::tls;
 use pageglass_model::Failure;
 use pageglass_model::artifact::{Outcome, Request};
 use pageglass_model::policy::Endpoint;
@@ -62,8 +63,11 @@ impl Loader {
                 };
                 return Failure::new(format!("cannot reach {endpoint}: {cause}"), hint);
             }
+            Some((_, Denial::Untrusted(fault))) => {
+                return Failure::new(format!("{url} did not load: {fault}"), tls::HINT);
+            }
             None if says("REDIRECT") => "Look for a redirect loop on the server.",
-            None if says("CERT") => "Use a certificate that this machine trusts, or plain http.",
+            None if says("CERT") => tls::HINT,
             None if says("SSL") || says("TLS") => {
                 "If the server speaks plain http, write http:// before the address."
             }

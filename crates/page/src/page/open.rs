@@ -52,7 +52,7 @@ impl Page {
             )
             .into());
         }
-        if !engine.takes_proxy() && (policy.is_lockdown() || pages.upstream.is_some()) {
+        if !engine.takes_proxy() && (policy.is_lockdown() || pages.egress.named_proxy().is_some()) {
             let error =
                 "--lockdown and --proxy cannot hold in this browser, whose driver cannot give it a proxy";
             return Err(Failure::new(error, "Leave them out, or use another --engine.").blocking().into());

@@ -2,6 +2,7 @@
 
 pub(super) mod globals;
 pub(super) mod print;
+pub(super) mod workspace;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -10,7 +11,7 @@ use std::time::Duration;
 
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
 use clap_complete::Shell;
-use globals::{DEFAULT_BUDGET, Globals, working_directory};
+use globals::{DEFAULT_BUDGET, Globals};
 use pageglass_commands::COMMANDS;
 use pageglass_log::Log;
 use pageglass_model::Failure;
@@ -29,6 +30,9 @@ use tokio_util::sync::CancellationToken;
 use super::progress_bar::Bar;
 use super::{daemon, log, mcp, pipe};
 
+/// A recheck in a batch nests many futures, which a debug build does not shrink.
+const STACK_BYTES: usize = 16 << 20;
+
 pub fn definition() -> clap::Command {
     let program = Globals::command();
     let repeats = |flag: &&Arg| Launch::REPEATING.contains(&flag.get_id().as_str());
@@ -41,7 +45,13 @@ pub fn definition() -> clap::Command {
     ])
 }
 
+/// Windows gives the main thread 1 MiB.
 pub fn main() -> ExitCode {
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run_arguments);
+    thread.map_or_else(|_| run_arguments(), |thread| thread.join().unwrap_or(ExitCode::FAILURE))
+}
+
+fn run_arguments() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     if let Some(exit) = daemon::serve_if_asked(&arguments) {
         return ExitCode::from(exit as u8);
@@ -97,7 +107,12 @@ fn run(mut globals: Globals, matches: &ArgMatches, redactor: &Redactor) -> Resul
         clap_complete::generate(*shell, &mut definition(), "pageglass", &mut script);
         return Ok(emit(&String::from_utf8_lossy(&script), Exit::Done));
     }
-    let workspace = working_directory()?;
+    globals.workspace.as_deref().map(workspace::enter).transpose()?;
+    let workspace = workspace::working_directory()?;
+    let refusal = workspace::require_project(&workspace).err().filter(|_| globals.workspace.is_none());
+    if let Some(refusal) = refusal.clone().filter(|_| verb == "install" && flags.get_flag("write")) {
+        return Err(refusal);
+    }
     mcp::peer_in(flags).map_or(Ok(()), |peer| peer.adjust(&mut globals.launch))?;
     globals.launch.complete(flags, &workspace)?;
     let context =
@@ -110,7 +125,7 @@ fn run(mut globals: Globals, matches: &ArgMatches, redactor: &Redactor) -> Resul
         let exit = match COMMANDS.find(verb) {
             Some(spec) => run_command(spec, flags, &globals, context).await,
             None if verb == "pipe" => Ok(pipe::serve(&context, &cancel_on_signal()).await),
-            None => Ok(mcp::serve(flags, context, globals.budget, cancel_on_signal()).await),
+            None => Ok(mcp::serve(flags, context, globals.budget, refusal, cancel_on_signal()).await),
         };
         session.lock().await.close();
         browser.close().await;
@@ -141,9 +156,8 @@ async fn run_command(
 }
 
 pub(super) fn on_threads(work: impl Future<Output = Result<Exit, Failure>>) -> Result<Exit, Failure> {
-    // A recheck in a batch nests many futures, which a debug build does not shrink.
     let runtime =
-        tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(16 << 20).build();
+        tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
     let runtime = runtime.map_err(|error| {
         Failure::new(
             format!("cannot start threads: {error}"),

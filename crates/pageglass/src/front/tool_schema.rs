@@ -27,7 +27,12 @@ pub fn of(spec: &Spec) -> (String, Map<String, Value>) {
 
 fn simplify(property: &mut Value) {
     let Value::Object(fields) = property else { return };
-    fields.retain(|key, _| !matches!(key.as_str(), "format" | "default" | "writeOnly"));
+    fields.retain(|key, value| {
+        !matches!(
+            (key.as_str(), value.as_u64()),
+            ("format" | "default" | "writeOnly", _) | ("minimum", Some(0))
+        )
+    });
     // An optional argument is simply left out.
     if let Some(Value::Array(types)) = fields.get("type") {
         fields.insert("type".into(), types[0].clone());

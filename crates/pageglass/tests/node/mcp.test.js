@@ -7,7 +7,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { connectTo, PATIENCE, page, project, REPOSITORY, serve, waitUntil } from "./support.js";
+import { connectTo, PATIENCE, page, project, REPOSITORY, serve, shownByCodex, waitUntil } from "./support.js";
 
 /** @import { TestContext } from "node:test" */
 
@@ -17,10 +17,11 @@ const NARROW = { width: [375], only: ["layout_overflow"] };
 /** @type {(home: string) => string[]} */
 const profilesIn = (home) => readdirSync(home).filter((name) => name.startsWith("pageglass-profile-"));
 
-/** @type {(reply: any) => void} */
+/** A client shows its model one part or the other. @type {(reply: any) => void} */
 function assertWithinBudget(reply) {
-  const bytes = Buffer.byteLength(JSON.stringify({ jsonrpc: "2.0", id: 1000, result: reply }));
-  assert.ok(bytes <= 4096, `${bytes} bytes: ${JSON.stringify(reply)}`);
+  for (const part of [reply.content[0].text, JSON.stringify(reply.structuredContent)]) {
+    assert.ok(Buffer.byteLength(part) <= 4000, `${Buffer.byteLength(part)} bytes: ${part}`);
+  }
 }
 
 /** @type {(base64: string) => number[]} */
@@ -84,6 +85,10 @@ test("a page is driven within the budget, and files stay where they may", PATIEN
   const second = await call("inspect", { offset: Number(offset) });
   assert.match(second.content[0].text, new RegExp(`\n uid=n\\d+ link "Row "${Number(offset) - 4}""`));
 
+  const { snapshot, next_offset } = first.structuredContent;
+  assert.equal(snapshot.split("\n").length, next_offset);
+  assert.ok(snapshot.length > 3000 && first.content[0].text.length > 3000);
+
   const click = await call("click", { uid: /(n\d+) button "Go"/.exec(first.content[0].text)?.[1] });
   assert.deepEqual([click.isError, click.structuredContent.verdict], [false, "changed"]);
   assert.equal((await call("click", { selector: "a" })).isError, true);
@@ -91,8 +96,8 @@ test("a page is driven within the budget, and files stay where they may", PATIEN
   await call("batch", { commands: [{ cmd: "emulate", width: 1200, height: 900, scale: 3 }] });
   for (const full_page of [false, true]) {
     const shot = await call("screenshot", { full_page });
-    const { width, height, path } = shot.structuredContent;
-    assert.ok(shot.content[1].type === "image" && path.startsWith(join(cwd, ".pageglass")));
+    const { width, height, path } = shot._meta["pageglass/json"];
+    assert.ok(shownByCodex(shot)[1].type === "image" && path.startsWith(join(cwd, ".pageglass")));
     assert.equal(Math.max(width, height), 1560);
   }
   const commands = [
@@ -131,8 +136,8 @@ test("an audit reports progress, and leads to its screenshot and its evidence", 
   assert.deepEqual(pngSize(screenshot.blob), [775, 1560]);
 
   const evidence = await call("evidence", { ids: [finding.id] });
-  assert.equal(evidence.structuredContent.evidence[0].metric.value, 541);
-  const crop = evidence.content[1];
+  assert.equal(evidence._meta["pageglass/json"].evidence[0].metric.value, 541);
+  const crop = shownByCodex(evidence)[1];
   assert.deepEqual([crop.type, crop.mimeType], ["image", "image/png"]);
   assert.ok(pngSize(crop.data).every((side) => side > 100 && side <= 1560));
 });
@@ -142,10 +147,11 @@ test("rules lists and explains within the budget", PATIENCE, async (t) => {
   const list = await call("rules", {});
   assertWithinBudget(list);
   assert.match(list.content[0].text, /contrast_low/);
+  assert.ok(list.structuredContent.categories.accessibility.includes("contrast_low"));
   assert.deepEqual((await call("rules", { name: "contrast_low" })).structuredContent.category, "accessibility");
 });
 
-test("a long reply fits 4 KB, and report pages through the rest", PATIENCE, async (t) => {
+test("a long reply holds ten groups in each part, and report pages through the rest", PATIENCE, async (t) => {
   const { call, write } = await connect(t);
   const errors = Array.from({ length: 40 }, (_, index) => `${"注文".repeat(60)} ${"x".repeat(index + 1)}`);
   write("index.html", page(`<script>for (const text of ${JSON.stringify(errors)}) console.error(text)</script>`));
@@ -155,6 +161,8 @@ test("a long reply fits 4 KB, and report pages through the rest", PATIENCE, asyn
     assertWithinBudget(reply);
     const { findings, left_out: rest } = reply.structuredContent;
     for (const { id } of findings) ids.add(id);
+    assert.ok(findings.every((/** @type {any} */ { id }) => reply.content[0].text.includes(id)));
+    assert.ok(findings.length >= 10 || !rest, `${findings.length} groups`);
     if (!rest) break;
     reply = await call("report", { offset: rest.report_offset });
   }
@@ -177,7 +185,16 @@ test("a reply about many failed pages and the demo site fits 4 KB", PATIENCE, as
   const reply = await call("audit", { targets: ["demo", ...missing], width: [375] });
   assertWithinBudget(reply);
   assert.equal(reply.structuredContent.pages[0].status, "failed");
-  assert.ok(reply.structuredContent.findings.length > 0);
+  const { findings, errors, more_pages } = reply.structuredContent;
+  assert.ok(findings.length > 0 && more_pages > 0);
+  assert.match(errors.join("\n"), /no such file.*`report --pages`/s);
+  assert.equal((await call("report", { offset: 1000 })).structuredContent.left_out, undefined);
+  let [pages, offset] = ["", 0];
+  while (offset !== undefined) {
+    const { structuredContent: listed } = await call("report", { pages: true, offset });
+    [pages, offset] = [pages + listed.pages, listed.next_offset];
+  }
+  assert.equal(pages.match(/no such file/g)?.length, missing.length);
 });
 
 test("the browser stays warm, and audits share no storage", PATIENCE, async (t) => {
@@ -298,7 +315,9 @@ test("recheck says that an edit fixed a finding", PATIENCE, async (t) => {
   write("index.html", OVERFLOW.replace("width: 900px", "max-width: 900px"));
   const reply = await call("recheck", { ids: [id] });
   assertWithinBudget(reply);
-  assert.deepEqual(reply.structuredContent.results, [{ id, rule: "layout_overflow", status: "fixed", count: 1 }]);
+  const [{ message, was, ...result }, ...others] = reply.structuredContent.results;
+  assert.deepEqual([result, others], [{ id, rule: "layout_overflow", status: "fixed", count: 1 }, []]);
+  assert.ok(reply.content[0].text.includes(message) && reply.content[0].text.includes(`was ${was}`));
   assert.deepEqual(reply.structuredContent.new, []);
 });
 

@@ -44,7 +44,9 @@ export function project(t) {
     rmSync(home, { recursive: true, force: true, maxRetries: 10 });
   });
   // No test may find a real token, or write to a real job's summary.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(GITHUB|GH|FIGMA|OPENAI|ANTHROPIC)_/.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(GITHUB|GH|FIGMA|OPENAI|ANTHROPIC)_|_PROXY$/i.test(name),
+  );
   /** @type {Record<string, any>} */
   const env = { ...Object.fromEntries(inherited), TMPDIR: home, XDG_RUNTIME_DIR: home, PAGEGLASS_STORE: ".pageglass" };
 
@@ -94,6 +96,10 @@ export async function connectTo(folder, ...flags) {
     client.callTool({ name, arguments: args }, undefined, { ...PATIENCE, ...options });
   return { ...folder, client, call };
 }
+
+/** Where there is structured content, Codex and Claude Code give their model nothing else. @type {(reply: any) => any[]} */
+export const shownByCodex = ({ content, structuredContent }) =>
+  structuredContent ? [{ type: "text", text: JSON.stringify(structuredContent) }] : content;
 
 /**
  * A JSON API. `answer` gives the body, or a list of the status, the body and the headers.

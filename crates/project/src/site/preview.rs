@@ -1,11 +1,13 @@
 //! The project's own server, started for a run and ended with it.
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anstream::adapter::strip_str;
+use pageglass_engine::discover;
 use pageglass_model::Failure;
 use pageglass_model::artifact::ErrorOverlay;
 use pageglass_model::config::{CommandLine, Preview};
@@ -72,13 +74,8 @@ impl Server {
     }
 
     fn spawn(preview: &Preview, project: &Project) -> std::io::Result<Self> {
-        let words = match &preview.command {
-            CommandLine::ForShell(line) if cfg!(windows) => vec!["cmd", "/C", line],
-            CommandLine::ForShell(line) => vec!["sh", "-c", line],
-            CommandLine::Words(words) => words.iter().map(String::as_str).collect(),
-        };
-        let mut command = Command::new(words.first().copied().unwrap_or_default());
-        command.args(words.iter().skip(1)).current_dir(project.path(preview.cwd.as_deref().unwrap_or(".")));
+        let mut command = command_of(&preview.command);
+        command.current_dir(project.path(preview.cwd.as_deref().unwrap_or(".")));
         command.envs(&preview.env);
         // Some dev servers end when their input does, so it stays open.
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
@@ -131,6 +128,32 @@ impl Drop for Server {
             if self.readers.try_join_next().is_none() {
                 std::thread::sleep(Duration::from_millis(5));
             }
+        }
+    }
+}
+
+fn command_of(line: &CommandLine) -> Command {
+    match line {
+        // cmd does not know the backslashes with which Rust would escape the line's quotes.
+        #[cfg(windows)]
+        CommandLine::ForShell(line) => {
+            let mut command = Command::new("cmd");
+            command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\""));
+            command
+        }
+        #[cfg(not(windows))]
+        CommandLine::ForShell(line) => {
+            let mut command = Command::new("sh");
+            command.args(["-c", line]);
+            command
+        }
+        CommandLine::Words(words) => {
+            let name = Path::new(words.first().map_or("", String::as_str));
+            // On Windows `npm` is `npm.cmd`, and Rust looks only for an `.exe`.
+            let found = cfg!(windows).then(|| discover::on_path(name)).flatten();
+            let mut command = Command::new(found.as_deref().unwrap_or(name));
+            command.args(words.iter().skip(1));
+            command
         }
     }
 }

@@ -9,13 +9,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::text::{MAX_ERROR_BYTES, Text, Tone, brief_size};
+use crate::output::within;
+use crate::text::{MAX_ERROR_BYTES, Text, Tone};
 use crate::{Exit, Output};
 
 /// How much of a listing JSON holds, unless `limit` asks for a number of rows.
 const JSON_LISTING_BYTES: usize = 20_000;
 /// Room for the line that says how to get the rest.
 const PAGING_NOTE_BYTES: usize = 70;
+/// What `next_offset` may grow by.
+const OFFSET_DIGITS: usize = 6;
 /// Our own words, which a password that happens to be one of them must not garble.
 const OWN_FIELDS: [&str; 4] = ["verdict", "verdict_reason", "next", "hint"];
 
@@ -256,11 +259,20 @@ impl Output for Answer {
     }
 
     fn brief(&self, budget: usize) -> (Text, Value) {
-        let both = (
-            self.text(budget),
-            self.json_with(self.listing.as_ref().map_or(0, |listing| listing.rows.len())),
-        );
-        if brief_size(&both) <= budget { both } else { (both.0, Value::Null) }
+        let page = |listing: &Listing| {
+            let room = budget.saturating_sub(self.json_with(0).to_string().len());
+            let size = |(line, json): &(String, Value)| match listing.is_text {
+                true => Value::from(line.as_str()).to_string().len(),
+                false => json.to_string().len() + 1,
+            };
+            listing.rows_within(room.saturating_sub(OFFSET_DIGITS), size)
+        };
+        let mut json = self.json_with(self.listing.as_ref().map_or(0, page));
+        if json.to_string().len() > budget {
+            // The text ends with an offset of its own.
+            json.as_object_mut().into_iter().for_each(|fields| _ = fields.shift_remove("next_offset"));
+        }
+        (self.text(budget), within(budget, json, |room| self.text(room)))
     }
 
     fn pictures(&self) -> Vec<PathBuf> {

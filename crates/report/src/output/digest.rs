@@ -1,12 +1,16 @@
 //! A run in a few kilobytes: repeats grouped, the gravest first, and a way to the rest.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+mod brief;
+mod caveats;
 
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use caveats::Caveats;
 use pageglass_model::config::Config;
 use pageglass_model::group::{Group, grouped, is_old};
 use pageglass_model::run::WAS_ANSWERING;
-use pageglass_model::run::{Changes, DEFAULT_STATE, PageStatus, Reference, Run, Skipped, Story};
+use pageglass_model::run::{Changes, DEFAULT_STATE, PageStatus, Reference, Run, Story};
 use pageglass_model::step::FlowStatus;
 use pageglass_model::text::{abridge, counted, listed, shorten};
 use pageglass_model::{Finding, Origin, Severity};
@@ -15,11 +19,9 @@ use pageglass_rules::gate;
 use serde_json::{Map, Value, json};
 
 use super::info;
-use crate::findings::{brief_finding, describe};
-use crate::text::{Text, Tone, brief_size, fit};
+use crate::findings::{Detail, describe_in};
+use crate::text::{Text, Tone, fit};
 use crate::{Attachment, Exit, Output};
-
-const MAX_GAP_LINES: usize = 4;
 
 #[derive(Clone)]
 pub struct Digest {
@@ -124,10 +126,7 @@ impl Digest {
     }
 
     fn trailer(&self, group: &Group) -> String {
-        let (lead, has_past) =
-            (group.lead(), self.run.changes.is_some_and(|changes| changes.against != Reference::Nothing));
-        let engines = self.run.options.engines();
-        let has_many = self.run.pages.len() > engines.len();
+        let (lead, engines, has_many) = (group.lead(), self.run.options.engines(), self.has_many_pages());
         let state = (has_many && lead.state != DEFAULT_STATE || !lead.steps.is_empty())
             .then(|| format!("in state {}", lead.state));
         let parts = [
@@ -137,7 +136,7 @@ impl Digest {
                 .then(|| lead.story().map_or(shorten(&lead.url, 100), |story| abridge(&story.label(), 160))),
             state,
             Some(group.extent()).filter(|extent| !extent.is_empty()),
-            (has_past && !is_old(lead)).then(|| "new".to_owned()),
+            self.is_new(lead).then(|| "new".to_owned()),
             lead.past.noisy.then(|| match lead.past.original_severity {
                 Some(severity) => format!("noisy: it comes and goes, and would be {severity}"),
                 None => "noisy: it comes and goes".to_owned(),
@@ -146,7 +145,13 @@ impl Digest {
         parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
     }
 
-    fn render(&self, Listing { groups, counted_info }: &Listing, shown: usize, gap_lines: usize) -> Text {
+    /// With a group for each of `details`.
+    fn render(
+        &self,
+        Listing { groups, counted_info }: &Listing,
+        details: &[Detail],
+        caveats: &Caveats,
+    ) -> Text {
         let (run, mut text) = (&self.run, Text::default());
         let checked = run.pages.iter().filter(|page| page.status == PageStatus::Checked).count();
         let mut changes = self.changes();
@@ -193,18 +198,14 @@ impl Digest {
         for line in self.failed_since.iter() {
             text.line(Tone::Bad, abridge(line, 400));
         }
-        let share = run.shard.as_ref().map(|shard| {
-            let all = counted(shard.total_pages, "page");
-            format!("shard {}: {} of {all}. `merge` joins the shards", shard.share, shard.pages)
-        });
-        for line in share.iter().chain(&changes).chain(&self.remarks) {
+        for line in self.share().iter().chain(&changes).chain(&self.remarks) {
             text.line(Tone::Plain, line);
         }
-        self.add_gaps(gap_lines, &mut text);
-        for group in &groups[..shown] {
-            describe(group.lead(), &self.trailer(group), &mut text);
+        caveats.write(&mut text);
+        for (group, detail) in groups.iter().zip(details) {
+            describe_in(*detail, group.lead(), &self.trailer(group), &mut text);
         }
-        if let Some(rest) = self.rest(groups, shown) {
+        if let Some(rest) = self.rest(groups, details.len()) {
             text.line(Tone::Strong, rest);
         }
         if let Some(counts) = counted_info {
@@ -220,6 +221,20 @@ impl Digest {
             text.line(Tone::Plain, format!("report: {}", run.report));
         }
         text
+    }
+
+    fn share(&self) -> Option<String> {
+        let shard = self.run.shard.as_ref()?;
+        let all = counted(shard.total_pages, "page");
+        Some(format!("shard {}: {} of {all}. `merge` joins the shards", shard.share, shard.pages))
+    }
+
+    fn has_many_pages(&self) -> bool {
+        self.run.pages.len() > self.run.options.engines().len()
+    }
+
+    fn is_new(&self, finding: &Finding) -> bool {
+        self.run.changes.is_some_and(|changes| changes.against != Reference::Nothing) && !is_old(finding)
     }
 
     fn has_fixes(&self) -> bool {
@@ -248,132 +263,6 @@ impl Digest {
         self.lists_info || self.fail_on == Some(Severity::Info)
     }
 
-    /// How many lines each kind of gap gets, so that findings still have room.
-    fn gap_lines(&self, room: usize) -> usize {
-        let fits = |&lines: &usize| {
-            let mut text = Text::default();
-            self.add_gaps(lines, &mut text);
-            text.bytes() <= room
-        };
-        (1..=MAX_GAP_LINES).rfind(fits).unwrap_or(1)
-    }
-
-    /// What was not checked comes before any finding: it must never be the part that is cut.
-    fn add_gaps(&self, most: usize, text: &mut Text) {
-        let pages = &self.run.pages;
-        let mut capped = |tone: Tone, label: &str, lines: Vec<String>| {
-            for line in lines.iter().take(most) {
-                text.add(tone, label).line(Tone::Plain, format!(": {}", abridge(line, 500)));
-            }
-            if lines.len() > most {
-                text.add(tone, label)
-                    .line(Tone::Plain, format!(": {} more, which --json lists", lines.len() - most));
-            }
-        };
-        let failures = pages.iter().filter_map(|page| {
-            let (error, hint) = (page.error.as_ref()?, page.hint.as_ref()?);
-            let place = if pages.len() > 1 && !error.contains(&page.name()) {
-                format!("{}: ", abridge(&page.name(), 100))
-            } else {
-                String::new()
-            };
-            Some(format!("{place}{}. {hint}", abridge(error, 300)))
-        });
-        capped(Tone::Bad, "error", failures.collect());
-        let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
-        let mut failing = HashSet::new();
-        for (page, gap) in pages.iter().flat_map(|page| page.not_checked.iter().map(move |gap| (page, gap))) {
-            let rules = by_reason.entry(&gap.reason).or_default();
-            let fails = page.is_failed_by(gap);
-            if !rules.contains(&&*gap.rule) {
-                rules.insert(if fails { 0 } else { rules.len() }, &gap.rule);
-            }
-            failing.extend(fails.then_some(&*gap.reason));
-        }
-        by_reason.remove(NOT_APPLICABLE);
-        let mut gaps = Vec::from_iter(by_reason);
-        gaps.sort_by_key(|(reason, _)| !failing.contains(reason));
-        let gap_line = |(reason, rules): &(&str, Vec<&str>)| {
-            format!("{} ({})", shorten(&rules.join(", "), 100), shorten(reason, 200))
-        };
-        capped(Tone::Caution, "not checked", gaps.iter().map(gap_line).collect());
-        let mut seen = HashSet::new();
-        let ignored: usize = pages.iter().map(|page| page.ignored.len()).sum();
-        let skipped = self.run.skipped.first().map(|Skipped { url, reason }| {
-            format!(
-                "skipped {}, such as {}: {reason}",
-                counted(self.run.skipped.len(), "link"),
-                abridge(url, 50)
-            )
-        });
-        let left_out: Vec<String> = skipped
-            .into_iter()
-            .chain((ignored > 0).then(|| format!("the config ignores {}", counted(ignored, "finding"))))
-            .collect();
-        let notes = self
-            .run
-            .notes
-            .iter()
-            .chain(&left_out)
-            .chain(pages.iter().flat_map(|page| &page.notes))
-            .filter(|note| !note.ends_with(WAS_ANSWERING) && seen.insert(*note));
-        capped(Tone::Faint, "note", notes.map(|note| shorten(note, 120)).collect());
-    }
-
-    fn structured(&self, Listing { groups, counted_info }: &Listing, shown: usize) -> Value {
-        let run = &self.run;
-        let mut pages: Vec<_> = run.pages.iter().collect();
-        pages.sort_by_key(|page| !page.is_broken());
-        let page = |page: &&pageglass_model::run::PageResult| {
-            let mut gaps = Vec::from_iter(page.not_checked.iter().filter(|gap| gap.reason != NOT_APPLICABLE));
-            gaps.sort_by_key(|gap| !page.is_failed_by(gap));
-            let gaps: Vec<_> = gaps
-                .iter()
-                .take(3)
-                .map(|gap| json!({ "rule": gap.rule, "reason": shorten(&gap.reason, 60) }))
-                .collect();
-            json!({ "url": abridge(&page.url, 120), "status": page.status, "not_checked": gaps })
-        };
-        let finding = |group: &Group| {
-            let mut brief = brief_finding(group.lead());
-            if group.0.len() > 1 {
-                brief["count"] = group.0.len().into();
-            }
-            brief
-        };
-        let mut brief = json!({
-            "ok": run.ok, "schema": run.schema, "run": run.run, "report": run.report, "summary": run.summary,
-            "pages": pages.iter().take(3).map(page).collect::<Vec<_>>(),
-            "findings": groups[..shown].iter().map(finding).collect::<Vec<_>>(),
-        });
-        if let moot @ 1.. = self.moot_rules() {
-            brief["rules_left_for_a_build"] = moot.into();
-        }
-        if run.ok && self.outcome() == Exit::CouldNotCheck {
-            brief["incomplete"] = true.into();
-        }
-        if run.changes.is_some_and(|changes| changes.against != Reference::Nothing) {
-            brief["changes"] = json!(run.changes);
-        }
-        for (key, word) in self.extra.iter().filter(|(_, value)| value.is_string() || value.is_boolean()) {
-            brief[key] = word.clone();
-        }
-        if let (Some(error), Some(hint)) = (&run.error, &run.hint) {
-            (brief["error"], brief["hint"]) = (abridge(error, 300).into(), hint.as_str().into());
-        }
-        if shown < groups.len() || pages.len() > 3 {
-            let pages = pages.len().saturating_sub(3);
-            brief["left_out"] = json!({ "groups": groups.len() - shown, "pages": pages, "report_offset": self.offset + shown });
-            if self.needs_info_flag() {
-                brief["left_out"]["report_info"] = true.into();
-            }
-        }
-        if let Some(counts) = counted_info {
-            brief["info"] = counts.json();
-        }
-        brief
-    }
-
     fn listing(&self) -> Listing<'_> {
         let is_listed = |group: &Group| self.is_asked_for_info() || !info::is_unasked(group.lead());
         let (mut groups, unasked): (Vec<_>, Vec<_>) =
@@ -394,18 +283,13 @@ impl Output for Digest {
     }
 
     fn text(&self, budget: usize) -> Text {
-        let (listing, gap_lines) = (self.listing(), self.gap_lines(budget / 2));
-        fit(listing.groups.len(), budget, |shown| self.render(&listing, shown, gap_lines), Text::bytes)
+        let (listing, caveats) = (self.listing(), Caveats::of(&self.run, budget / 2));
+        let render = |shown| self.render(&listing, &vec![Detail::Whole; shown], &caveats);
+        fit(listing.groups.len(), budget, render, Text::bytes)
     }
 
     fn brief(&self, budget: usize) -> (Text, Value) {
-        let (listing, gap_lines) = (self.listing(), self.gap_lines(budget / 4));
-        fit(
-            listing.groups.len(),
-            budget,
-            |shown| (self.render(&listing, shown, gap_lines), self.structured(&listing, shown)),
-            brief_size,
-        )
+        brief::of(self, budget)
     }
 
     fn html(&self) -> Option<String> {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::recheck::RecheckReport;
+use crate::findings::without_nulls;
 use crate::text::{Text, Tone, brief_size, fit};
 use crate::{Exit, Output, Patch};
 
@@ -58,6 +59,16 @@ impl Entry {
 
     pub fn because(self, reason: &str) -> Self {
         Self { reason: Some(reason.into()), ..self }
+    }
+
+    fn brief(&self) -> Value {
+        let [place, change] =
+            [&self.place, &self.change].map(|part| part.as_deref().map(|part| shorten(part, 120)));
+        without_nulls(json!({
+            "id": self.id, "rule": self.rule, "message": shorten(&self.message, 120), "place": place, "change": change,
+            "count": Some(self.ids.len()).filter(|count| *count > 1),
+            "reason": self.reason.as_deref().map(|reason| shorten(reason, 300)),
+        }))
     }
 
     fn write(&self, tone: Tone, label: &str, text: &mut Text) {
@@ -217,17 +228,18 @@ impl Output for FixReport {
     }
 
     fn brief(&self, budget: usize) -> (Text, Value) {
-        let (entries, mut whole) = (self.entries(), self.json());
-        let recheck = whole.get_mut("recheck").map(|recheck| recheck["summary"].take());
+        let (entries, whole) = (self.entries(), self.json());
+        let recheck = self.recheck.as_ref().map(RecheckReport::outcome);
         let render = |shown: usize, has_diff: bool| {
             let mut json = json!({ "ok": true, "written": whole["written"], "summary": whole["summary"],
                 "left_out": entries.len() - shown });
             for ((key, ..), _) in self.lists() {
                 let own = entries[..shown].iter().filter(|((own, ..), _)| *own == key);
-                json[key] = own.map(|(_, entry)| json!({ "id": entry.id, "rule": entry.rule })).collect();
+                json[key] = own.map(|(_, entry)| entry.brief()).collect();
             }
             let extras = [
                 ("diff", has_diff.then(|| json!(self.diff))),
+                ("source", (!self.is_written()).then(|| json!(self.source))),
                 ("diff_file", self.diff_file.as_ref().map(|file| json!(file))),
                 ("recheck", recheck.clone()),
                 ("incomplete", whole.get("incomplete").cloned()),

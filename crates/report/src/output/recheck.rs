@@ -6,9 +6,11 @@ use pageglass_model::{Finding, Severity};
 use pageglass_rules::recheck::{Measurement, Rechecked, Status};
 use serde_json::{Value, json};
 
-use crate::findings::{brief_finding, describe};
+use crate::findings::{brief_finding, describe, without_nulls};
 use crate::text::{Text, Tone, brief_size, fit};
 use crate::{Exit, Output};
+
+const MAX_NEWS: usize = 3;
 
 #[derive(Default)]
 pub struct RecheckReport {
@@ -75,8 +77,8 @@ impl RecheckReport {
             Tone::Strong,
             counts.map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", "),
         );
-        for error in self.errors.iter().take(3) {
-            text.add(Tone::Bad, "error").line(Tone::Plain, format!(": {}", shorten(error, 300)));
+        for error in self.first_errors() {
+            text.add(Tone::Bad, "error").line(Tone::Plain, format!(": {error}"));
         }
         text
     }
@@ -88,9 +90,39 @@ impl RecheckReport {
         entries
             .iter()
             .filter(|entry| matches!(entry, Entry::New(..)))
-            .take(3)
+            .take(MAX_NEWS)
             .for_each(|new| new.write(&mut text));
         text
+    }
+
+    fn structured(&self, entries: &[Entry], shown: usize) -> Value {
+        let (mut results, mut new) = (Vec::new(), Vec::new());
+        for entry in &entries[..shown] {
+            match entry {
+                Entry::Old(result, count) => results.push(brief_result(result, *count)),
+                Entry::New(finding, _) => new.push(brief_finding(finding)),
+            }
+        }
+        without_nulls(json!({
+            "ok": true, "summary": Value::from_iter(self.summary()),
+            "incomplete": (self.exit() == Exit::CouldNotCheck).then_some(true),
+            "errors": Some(self.first_errors()).filter(|errors| !errors.is_empty()),
+            "results": results, "new": new, "left_out": entries.len() - shown, "note": self.unchanged_line(),
+        }))
+    }
+
+    fn first_errors(&self) -> Vec<String> {
+        self.errors.iter().take(3).map(|error| shorten(error, 300)).collect()
+    }
+
+    /// The counts, beside what `head` and `news` tell.
+    pub(super) fn outcome(&self) -> Value {
+        let mut counts = Value::from_iter(self.summary());
+        let groups = grouped(&self.new);
+        let worst = groups.iter().take(MAX_NEWS).map(|group| brief_finding(group.lead()));
+        counts["new_findings"] = json!(Some(Vec::from_iter(worst)).filter(|worst| !worst.is_empty()));
+        counts["errors"] = json!(Some(self.first_errors()).filter(|errors| !errors.is_empty()));
+        without_nulls(counts)
     }
 
     fn render(&self, entries: &[Entry], shown: usize) -> Text {
@@ -120,6 +152,23 @@ fn measured(Measurement { metric, widths, .. }: &Measurement) -> String {
     value.into_iter().chain(at).collect::<Vec<_>>().join(" ")
 }
 
+fn message_of(result: &Rechecked) -> String {
+    shorten(result.after.as_ref().or(result.before.as_ref()).map_or("", |side| &side.message), 160)
+}
+
+/// What was measured before, if it has changed, and now.
+fn sides_of(result: &Rechecked) -> [Option<String>; 2] {
+    let before = result.before.as_ref().filter(|_| result.status != Status::Unchanged);
+    [before, result.after.as_ref()].map(|side| side.map(measured).filter(|words| !words.is_empty()))
+}
+
+fn brief_result(result: &Rechecked, count: usize) -> Value {
+    let ([was, now], reason) =
+        (sides_of(result), result.reason.as_deref().map(|reason| shorten(reason, 300)));
+    without_nulls(json!({ "id": result.id, "rule": result.rule, "status": result.status, "count": count,
+        "message": message_of(result), "was": was, "now": now, "reason": reason }))
+}
+
 impl Entry<'_> {
     fn write(&self, text: &mut Text) {
         let (Self::Old(_, count) | Self::New(_, count)) = self;
@@ -132,25 +181,14 @@ impl Entry<'_> {
                     Status::Regressed => Tone::Bad,
                     Status::Unchanged | Status::NeedsReview => Tone::Caution,
                 };
-                let message = result
-                    .after
-                    .as_ref()
-                    .or(result.before.as_ref())
-                    .map_or("", |measurement| &measurement.message);
                 text.add(tone, result.status.name())
                     .add(Tone::Strong, format!(" {}  ", result.rule))
-                    .line(Tone::Plain, shorten(message, 160));
-                let side = |name: &str, side: &Option<Measurement>| {
-                    side.as_ref()
-                        .map(measured)
-                        .filter(|words| !words.is_empty())
-                        .map(|words| format!("{name} {words}"))
-                };
-                let before = side("was", &result.before).filter(|_| result.status != Status::Unchanged);
+                    .line(Tone::Plain, message_of(result));
+                let [was, now] = sides_of(result);
                 let parts = [
                     Some(result.id.clone()),
-                    before,
-                    side("now", &result.after),
+                    was.map(|words| format!("was {words}")),
+                    now.map(|words| format!("now {words}")),
                     result.reason.as_deref().map(|reason| shorten(reason, 300)),
                     Some(extent),
                 ];
@@ -165,8 +203,7 @@ impl Entry<'_> {
 
 impl Output for RecheckReport {
     fn json(&self) -> Value {
-        let summary: serde_json::Map<_, _> =
-            self.summary().into_iter().map(|(name, count)| (name.to_owned(), count.into())).collect();
+        let summary = Value::from_iter(self.summary());
         json!({ "ok": true, "summary": summary, "results": self.results, "new": self.new, "errors": self.errors, "rules": self.rules })
     }
 
@@ -176,20 +213,8 @@ impl Output for RecheckReport {
     }
 
     fn brief(&self, budget: usize) -> (Text, Value) {
-        let (entries, summary) = (self.entries(), self.json()["summary"].take());
-        let render = |shown: usize| {
-            let (mut results, mut new) = (Vec::new(), Vec::new());
-            for entry in &entries[..shown] {
-                match entry {
-                    Entry::Old(result, count) => results.push(json!({ "id": result.id, "rule": result.rule, "status": result.status, "count": count })),
-                    Entry::New(finding, _) => new.push(brief_finding(finding)),
-                }
-            }
-            (
-                self.render(&entries, shown),
-                json!({ "ok": true, "summary": summary, "results": results, "new": new, "left_out": entries.len() - shown }),
-            )
-        };
+        let entries = self.entries();
+        let render = |shown: usize| (self.render(&entries, shown), self.structured(&entries, shown));
         fit(entries.len(), budget, render, brief_size)
     }
 

@@ -19,6 +19,7 @@ use tokio::sync::Mutex;
 
 use super::{Call, Table};
 use crate::browser::Browser;
+use crate::launch::Launch;
 use crate::progress::Reporter;
 use crate::tabs::{Dialogs, Limits, Session};
 
@@ -161,7 +162,8 @@ impl Context {
     }
 
     pub fn network(&self) -> Network {
-        Network { origins: self.options.origins.clone(), proxy: self.browser.launch.proxy.clone() }
+        let Launch { proxy, insecure, .. } = &self.browser.launch;
+        Network { origins: self.options.origins.clone(), proxy: proxy.clone(), is_insecure: *insecure }
     }
 
     pub fn commands(&self) -> Table {

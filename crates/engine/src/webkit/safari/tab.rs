@@ -62,7 +62,11 @@ impl SafariTab {
         };
         let id = || TOP.to_owned();
         let request = Request::new(url.to_owned(), "GET".into(), ResourceKind::Document);
-        let response = http::client(through)?.get(url).header("accept", "text/html,*/*").send().await?;
+        let response = http::client(crate::tls::Trust::Anyone, through)?
+            .get(url)
+            .header("accept", "text/html,*/*")
+            .send()
+            .await?;
         let kind = response.headers().get("content-type").and_then(|kind| kind.to_str().ok());
         let mime = kind.and_then(|kind| kind.split(';').next()).unwrap_or("text/html").trim().to_owned();
         let status_text = response.status().canonical_reason().unwrap_or_default().to_owned();

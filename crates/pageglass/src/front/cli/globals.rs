@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use pageglass_commands::COMMANDS;
-use pageglass_model::Failure;
 use pageglass_model::redact::Redactor;
 use pageglass_project::config::Choice;
 use pageglass_project::{Project, environment};
@@ -31,6 +30,10 @@ pub struct Globals {
     /// What goes to stdout
     #[arg(long, global = true, value_enum, default_value_t)]
     format: Format,
+
+    /// The project's folder, from which relative paths start [default: the working directory]
+    #[arg(long, global = true, value_name = "DIR", env = "PAGEGLASS_WORKSPACE")]
+    pub workspace: Option<PathBuf>,
 
     /// Where runs are kept
     #[arg(long, global = true, value_name = "DIR", env = "PAGEGLASS_STORE", default_value = ".pageglass")]
@@ -107,10 +110,4 @@ impl Globals {
             COMMANDS,
         )
     }
-}
-
-pub fn working_directory() -> Result<PathBuf, Failure> {
-    std::env::current_dir().and_then(|folder| folder.canonicalize()).map_err(|error| {
-        Failure::new(format!("cannot read the working directory: {error}"), "Change to a folder that exists.")
-    })
 }

@@ -81,6 +81,7 @@ impl Project {
             "PAGEGLASS_IDLE_TIMEOUT",
             "PAGEGLASS_PROXY",
             "PAGEGLASS_REMOTE",
+            "PAGEGLASS_WORKSPACE",
             "GITHUB_ACTIONS",
             "GITHUB_STEP_SUMMARY",
             "XDG_RUNTIME_DIR",
@@ -89,6 +90,7 @@ impl Project {
         ] {
             command.env_remove(name);
         }
+        command.env("no_proxy", "*");
         command.env("XDG_DATA_HOME", self.temp_dir().join("data"));
         command.args(arguments).current_dir(&self.folder).env("TMPDIR", self.temp_dir());
         command.envs(self.variables.iter().cloned()).stdin(Stdio::null());
