@@ -66,7 +66,7 @@ pub struct Audit {
     #[schemars(skip)]
     pub site: Option<String>,
 
-    /// A file with one target a line
+    /// A file with one target a line, or a spreadsheet's export
     #[arg(long, aliases = ["urls-file", "url-list"], value_name = "FILE")]
     #[schemars(skip)]
     urls: Option<PathBuf>,

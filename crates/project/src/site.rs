@@ -19,7 +19,7 @@ use pageglass_model::policy::{Endpoint, Policy};
 use pageglass_model::route::below;
 use pageglass_model::run::{DEFAULT_STATE, PageResult, RunOptions, Skipped, WAS_ANSWERING};
 use pageglass_model::shard::{Shard, Share};
-use pageglass_model::text::{counted, matches_whole};
+use pageglass_model::text::{counted, matches_whole, shorten};
 use url::Url;
 
 use crate::Project;
@@ -115,7 +115,11 @@ impl<'a> Site<'a> {
             .map(Into::into)
             .collect();
         for list in lists.iter().chain(&selection.list) {
-            targets.extend(url_list::read(list, &project.workspace)?);
+            let url_list::UrlList { targets: listed, title } = url_list::read(list, &project.workspace)?;
+            targets.extend(listed);
+            let note =
+                |line: &String| format!("{}: {:?} was read as a title", list.display(), shorten(line, 60));
+            site.notes.extend(title.iter().take(3).map(note));
         }
         if let Some(storybook) = &options.storybook {
             Box::pin(site.add_stories(storybook, &selection.routes)).await?;

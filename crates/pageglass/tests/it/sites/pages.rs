@@ -88,6 +88,8 @@ fn pages_come_from_a_sitemap_index_or_a_list() {
     let list = format!("\u{feff}# Pages\r\n\r\n{}  # first\r\n {}\r\n", site.url("/b"), site.url("/a"));
     project.write("urls.txt", list.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     assert_eq!(of_pages(&overflows(&project, &["--urls", "urls.txt"]), "route"), ["/b", "/a"]);
+    project.write("Pages.CSV", format!("Our pages;\n;\nTitle;URL\nCart;{}\n", site.url("/b")));
+    assert_eq!(of_pages(&overflows(&project, &["Pages.CSV"]), "route"), ["/b"]);
 }
 
 #[cfg(unix)]
