@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use pageglass_model::Failure;
 use pageglass_model::acts::{Caution, LinkSigns, label_signs_out, why_link_may_act};
+use pageglass_model::text::{decode, plain, shorten};
 use pageglass_page::inspector::Link;
 use texting_robots::Robot;
 use url::{Origin, Url};
@@ -123,12 +124,20 @@ impl Crawl {
 async fn robots_of(page: &Url, fetcher: &Fetcher) -> Result<Option<Robot>, Failure> {
     let Ok(url) = page.join("/robots.txt") else { return Ok(None) };
     let fetched = fetcher.get(&url, MAX_ROBOTS_BYTES).await?;
-    match fetched.status {
-        200..300 => Ok(Robot::new("pageglass", &fetched.body).ok()),
-        500.. => Err(Failure::new(
-            format!("{url} answered HTTP {}, so nothing may be crawled", fetched.status),
+    rules_in(fetched.status, &fetched.body).map_err(|cause| {
+        Failure::new(
+            format!("{url} {cause}, so nothing may be crawled"),
             "Mend it, or list the pages with --urls.",
-        )),
+        )
+    })
+}
+
+fn rules_in(status: u16, body: &[u8]) -> Result<Option<Robot>, String> {
+    match status {
+        200..300 => Robot::new("pageglass", decode(body).as_bytes())
+            .map(Some)
+            .map_err(|error| format!("cannot be read ({})", shorten(&plain(&error.to_string()), 120))),
+        500.. => Err(format!("answered HTTP {status}")),
         _ => Ok(None),
     }
 }
@@ -139,6 +148,19 @@ mod tests {
 
     fn url(path: &str) -> Url {
         format!("http://shop.test{path}").parse().unwrap()
+    }
+
+    #[test]
+    fn a_robots_txt_that_cannot_be_read_allows_nothing() {
+        let rules = "User-agent: *\nDisallow: /private\n";
+        let too_intricate = format!("{rules}Disallow: /{}$\n", "a*".repeat(200));
+        assert!(rules_in(200, too_intricate.as_bytes()).unwrap_err().starts_with("cannot be read"));
+        let wide: Vec<u8> = format!("\u{feff}{rules}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for body in [rules.as_bytes(), &wide] {
+            let robot = rules_in(200, body).unwrap().unwrap();
+            assert!(robot.allowed(url("/a").as_str()) && !robot.allowed(url("/private").as_str()));
+        }
+        assert!(rules_in(404, b"").unwrap().is_none() && rules_in(503, b"").is_err());
     }
 
     #[test]
