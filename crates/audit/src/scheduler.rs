@@ -116,6 +116,8 @@ pub async fn run_site(context: &Context, site: &mut Site<'_>, plan: &Plan) -> Re
     let (login, names) = (sign_in(context, site, plan).await?, plan.options.engines());
     let (mut done, redactor) = (PendingRun::begin(plan), context.redactor());
     done.run.shard = site.shard.clone();
+    let unsaved = login.iter().flat_map(|login| login.state.unsaved());
+    site.notes.extend(unsaved.map(|database| format!("the login's IndexedDB was not passed on: {database}")));
     let mut browsers = Vec::new();
     if site.page_jobs.iter().any(|job| job.url.is_ok()) {
         done.draft = Some(Arc::new(context.store().begin()?));

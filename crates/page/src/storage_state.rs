@@ -1,4 +1,4 @@
-//! A login as a file: cookies and localStorage, in Playwright's storage-state format.
+//! A login as a file: cookies, localStorage and IndexedDB, in Playwright's storage-state format.
 
 use std::fs::File;
 use std::io::Read;
@@ -10,8 +10,9 @@ use pageglass_engine::engine::{Cookie, OriginStorage};
 use pageglass_engine::journal::Event;
 use pageglass_model::Failure;
 use pageglass_model::redact::secrets_in_header;
-use pageglass_model::text::decode_checked;
+use pageglass_model::text::{decode_checked, plain, shorten};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use url::Url;
 
 use crate::core::Core;
@@ -43,7 +44,7 @@ impl StorageState {
             let what = if error.is_data() { "a field is missing or wrong" } else { "it is not JSON" };
             refuse(format!("{what} at line {}, column {}", error.line(), error.column()))
         };
-        let fields: serde_json::Value = serde_json::from_str(&text).map_err(malformed)?;
+        let fields: Value = serde_json::from_str(&text).map_err(malformed)?;
         if fields.get("cookies").or(fields.get("origins")).is_none() {
             return Err(refuse("it has neither `cookies` nor `origins`".into()));
         }
@@ -67,11 +68,46 @@ impl StorageState {
             .iter()
             .flat_map(|cookie| secrets_in_header("set-cookie", &format!("={}", cookie.value)));
         let items = self.origins.iter().flat_map(|origin| &origin.local_storage);
-        cookies.chain(items.flat_map(|item| secrets_in_header(&item.name, &item.value))).collect()
+        let databases = self.origins.iter().flat_map(|origin| &origin.databases);
+        (cookies.chain(items.flat_map(|item| secrets_in_header(&item.name, &item.value))))
+            .chain(databases.flat_map(|database| secrets_below("", database)))
+            .collect()
+    }
+
+    /// The databases that it lacks, each with its origin and the reason.
+    pub fn unsaved(&self) -> Vec<String> {
+        let of = |stored: &OriginStorage| {
+            Vec::from_iter(
+                stored
+                    .unsaved
+                    .iter()
+                    .map(|one| format!("{} of {}", shorten(&plain(one), 200), stored.origin)),
+            )
+        };
+        self.origins.iter().flat_map(of).collect()
     }
 }
 
-/// The cookies and localStorage of a page.
+/// Each text is judged by its name: its field's, an encoded field's `k`, or its record's key.
+fn secrets_below(name: &str, value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) => secrets_in_header(name, text),
+        Value::Array(items) => items.iter().flat_map(|item| secrets_below(name, item)).collect(),
+        Value::Object(fields) => {
+            let key = ["k", "key", "keyEncoded"].iter().find_map(|field| fields.get(*field)?.as_str());
+            let below = |(field, inner): (&String, &Value)| match field.as_str() {
+                "v" | "value" | "valueEncoded" => secrets_below(key.unwrap_or(name), inner),
+                // These name things, and a name such as `keyPath` would pass for a secret's.
+                "key" | "keyEncoded" | "keyPath" | "keyPathArray" => Vec::new(),
+                _ => secrets_below(field, inner),
+            };
+            fields.iter().flat_map(below).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The cookies, localStorage and IndexedDB of a page.
 pub struct Storage {
     core: Arc<Core>,
 }

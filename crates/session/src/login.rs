@@ -77,10 +77,22 @@ impl Login {
         let setup = Setup::open(context, isolation.await?).await?;
         setup.run("the login", &lines, given, &defaults).await?;
         let state = setup.page.storage().state().await?;
-        if state.cookies.is_empty() && state.origins.is_empty() {
+        let has_items =
+            state.origins.iter().any(|one| !one.local_storage.is_empty() || !one.databases.is_empty());
+        if state.cookies.is_empty() && !has_items {
+            if let Some(database) = state.unsaved().first() {
+                let error = format!("the login is in IndexedDB that cannot be copied: {database}");
+                return Err(Failure::new(
+                    error,
+                    "Sign in with `goto`, and check the page with `audit --live`.",
+                ));
+            }
             let hint = "Check the credentials, and end its steps with a wait for what shows that it worked.";
             return Err(setup
-                .explain(Failure::new("the login left no cookie and nothing in localStorage", hint))
+                .explain(Failure::new(
+                    "the login left no cookie and nothing in localStorage or IndexedDB",
+                    hint,
+                ))
                 .await);
         }
         Ok(Self { state, secrets: setup.context.session.lock().await.secrets() })

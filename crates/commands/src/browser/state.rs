@@ -11,7 +11,7 @@ use pageglass_session::tabs::Session;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Save or load a login: cookies and localStorage, in Playwright's storage-state format
+/// Save or load a login: cookies, localStorage and IndexedDB, in Playwright's storage-state format
 #[derive(clap::Args, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct State {
@@ -72,7 +72,7 @@ impl Verb for State {
         };
         let (mut answer, cookies) = (Answer::default(), state.cookies.len() - dropped.len());
         let held = format!(
-            "{} and the localStorage of {}",
+            "{} and the storage of {}",
             counted(cookies, "cookie"),
             counted(state.origins.len(), "origin")
         );
@@ -85,6 +85,12 @@ impl Verb for State {
             .set("cookies", cookies)
             .set("origins", state.origins.len())
             .say(Tone::Plain, line);
+        let unsaved = state.unsaved();
+        if !unsaved.is_empty() {
+            answer
+                .say(Tone::Bad, format!("IndexedDB not saved: {}", unsaved.join(", ")))
+                .set("not_saved", unsaved);
+        }
         if !dropped.is_empty() {
             answer
                 .say(Tone::Bad, format!("expired or refused: {}", dropped.join(", ")))

@@ -1,4 +1,4 @@
-//! Cookies and localStorage of a tab's context.
+//! Cookies, localStorage and IndexedDB of a tab's context.
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -72,6 +72,14 @@ impl BidiTab {
         .await?;
         self.evaluate(&self.top_frame(), script).await?.ok_or(Error::Navigated)
     }
+
+    /// Firefox does not let a sandbox read the page's typed arrays.
+    async fn run_in_page(&self, script: &str) -> Result<String> {
+        let params = json!({ "expression": script, "target": { "context": self.top_frame().0 }, "awaitPromise": true });
+        let reply = ask(&self.window.context.connection, "script.evaluate", params).await?;
+        let text = reply["result"]["value"].as_str().map(str::to_owned);
+        text.ok_or_else(|| Error::Script(text_of(&reply["exceptionDetails"]["text"])))
+    }
 }
 
 #[async_trait]
@@ -98,7 +106,8 @@ impl Storage for BidiTab {
         let visitor = self.open_visitor().await?;
         for origin in visited {
             let items: Vec<StoredItem> = parse(&visitor.run_at(&origin, READ_ITEMS).await?)?;
-            origins.extend((!items.is_empty()).then_some(OriginStorage { origin, local_storage: items }));
+            let databases = visitor.run_in_page(&OriginStorage::reading_databases()).await?;
+            origins.extend(OriginStorage::found(origin, items, &databases)?);
         }
         Ok(origins)
     }
@@ -108,12 +117,15 @@ impl Storage for BidiTab {
             return Ok(());
         }
         let visitor = self.open_visitor().await?;
-        for OriginStorage { origin, local_storage } in origins {
+        for stored @ OriginStorage { origin, local_storage, .. } in origins {
             let write = format!(
                 "for (const item of {}) localStorage.setItem(item.name, item.value); ''",
                 json!(local_storage)
             );
             visitor.run_at(origin, &write).await?;
+            if let Some(script) = stored.writing_databases() {
+                stored.check_written(&visitor.run_in_page(&script).await?)?;
+            }
         }
         Ok(())
     }

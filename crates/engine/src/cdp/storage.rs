@@ -1,4 +1,4 @@
-//! Cookies and localStorage of a tab's context.
+//! Cookies, localStorage and IndexedDB of a tab's context.
 
 use std::sync::Arc;
 
@@ -86,7 +86,8 @@ impl Storage for CdpTab {
             let item = |pair: &Value| StoredItem { name: text_of(&pair[0]), value: text_of(&pair[1]) };
             let mut items: Vec<_> = reply["entries"].as_array().into_iter().flatten().map(item).collect();
             items.sort_by(|one, other| one.name.cmp(&other.name));
-            origins.extend((!items.is_empty()).then_some(OriginStorage { origin, local_storage: items }));
+            let databases = visitor.run(&OriginStorage::reading_databases()).await?;
+            origins.extend(OriginStorage::found(origin, items, &databases)?);
         }
         Ok(origins)
     }
@@ -97,12 +98,15 @@ impl Storage for CdpTab {
         }
         let context = &self.sessions.setup.context;
         let visitor = Visitor::open(context).await?;
-        for OriginStorage { origin, local_storage } in origins {
+        for stored @ OriginStorage { origin, local_storage, .. } in origins {
             let storage = visitor.enter(origin).await?;
             context.note_visit(origin);
             for StoredItem { name, value } in local_storage {
                 let item = json!({ "storageId": storage, "key": name, "value": value });
                 visitor.ask("DOMStorage.setDOMStorageItem", item).await?;
+            }
+            if let Some(script) = stored.writing_databases() {
+                stored.check_written(&visitor.run(&script).await?)?;
             }
         }
         Ok(())
@@ -135,6 +139,13 @@ impl Visitor {
 
     async fn ask(&self, method: &str, params: Value) -> Result<Value> {
         ask(&self.connection, Some(&self.session), method, params).await
+    }
+
+    async fn run(&self, script: &str) -> Result<String> {
+        let reply =
+            self.ask("Runtime.evaluate", json!({ "expression": script, "awaitPromise": true })).await?;
+        let text = reply["result"]["value"].as_str().map(str::to_owned);
+        text.ok_or_else(|| Error::Script(text_of(&reply["result"]["description"])))
     }
 
     /// Returns the id of the origin's localStorage.

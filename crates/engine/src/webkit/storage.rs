@@ -164,20 +164,26 @@ impl Storage for WebkitTab {
             let tab = self.reach(&(origin.clone(), "/".into()), &mut visitor).await?;
             let world = if std::ptr::eq(tab, self) { World::Isolated } else { World::Page };
             let items: Vec<StoredItem> = parse(&tab.text_from(TOP, world, ITEMS).await?.unwrap_or_default())?;
-            stored.extend((!items.is_empty()).then_some(OriginStorage { origin, local_storage: items }));
+            let databases = tab.text_from(TOP, world, &OriginStorage::reading_databases()).await?;
+            stored.extend(OriginStorage::found(origin, items, &databases.unwrap_or_default())?);
         }
         Ok(stored)
     }
 
     async fn store_items(&self, origins: &[OriginStorage]) -> Result<()> {
         let mut visitor = None;
-        for OriginStorage { origin, local_storage } in origins {
+        for stored @ OriginStorage { origin, local_storage, .. } in origins {
             let tab = self.reach(&(origin.clone(), "/".into()), &mut visitor).await?;
             let script = format!(
                 "for (const {{ name, value }} of {}) localStorage.setItem(name, value)",
                 json!(local_storage)
             );
             tab.text_from(TOP, World::Page, &script).await?;
+            if let Some(script) = stored.writing_databases() {
+                stored.check_written(
+                    &tab.text_from(TOP, World::Page, &script).await?.ok_or(Error::Navigated)?,
+                )?;
+            }
             self.watcher.note_visit(origin);
         }
         Ok(())

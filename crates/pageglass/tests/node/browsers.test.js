@@ -89,6 +89,18 @@ test("connections take the user's proxy, behind the origin policy", PATIENCE, as
   assert.doesNotMatch(JSON.stringify(wrong), /hunter/);
 });
 
+/** @type {(name: string, action: string) => string} */
+const inDatabase = (name, action) => `new Promise((done) => Object.assign(indexedDB.open("${name}"), {
+  onupgradeneeded: ({ target }) => target.result.createObjectStore("all", { keyPath: "id" }).createIndex("id", "id"),
+  onsuccess: ({ target }) => {
+    const request = target.result.transaction("all", "readwrite").objectStore("all").${action};
+    request.transaction.oncomplete = () => done(request.result);
+  } }))`;
+const USER = `{ id: "ann", accessToken: "f00dfeed12345678", since: new Date(5), salt: Uint8Array.of(4, 2),
+  roles: new Map([[1, "admin"]]) }`;
+const SIGNED_IN = `${inDatabase("auth", "index('id').get('ann')")}
+  .then(({ accessToken, since, salt, roles }) => [accessToken, since.getTime(), salt, roles.get(1)].join(" "))`;
+
 test("a running browser is used and left as it was, and logins pass both ways", PATIENCE, async (t) => {
   const { ok, json, cwd, beforeRemoval } = driver(t);
   const url = await site(t);
@@ -101,6 +113,7 @@ test("a running browser is used and left as it was, and logins pass both ways", 
   const [tab] = theirs.pages();
   await tab.goto(url);
   await tab.evaluate("document.cookie = 'who=owner'; localStorage.cart = 'tea'");
+  await tab.evaluate(`${inDatabase("auth", `put(${USER})`)}.then(() => ${inDatabase("files", "put({ id: 1 })")})`);
   await theirs.addCookies([{ name: "bank", value: "private", domain: "bank.localhost", path: "/" }]);
   const [port, path] = readFileSync(join(profile, "DevToolsActivePort"), "utf8").split("\n");
   const remembered = "document.cookie + ' ' + localStorage.cart";
@@ -108,9 +121,12 @@ test("a running browser is used and left as it was, and logins pass both ways", 
 
   await ok("goto", url, "--connect", `http://127.0.0.1:${port}`);
   assert.equal((await ok("eval", remembered)).result, " undefined");
-  await theirs.storageState({ path: join(cwd, "playwright.json") });
+  await theirs.storageState({ path: join(cwd, "playwright.json"), indexedDB: true });
   await ok("state", "load", "playwright.json");
   assert.equal((await ok("eval", remembered)).result, "who=owner tea");
+  assert.equal((await ok("eval", SIGNED_IN)).result, "[redacted] 5 4,2 admin");
+  await ok("eval", inDatabase("files", "put({ id: 2, photo: new Blob() })"));
+  assert.match((await ok("state", "save", "part.json")).not_saved.join(), /^files \(it holds a Blob\) of http/);
   await ok("close");
 
   await ok("goto", url, "--connect", `ws://127.0.0.1:${port}${path}`, "--reuse-session");
@@ -136,4 +152,5 @@ test("a running browser is used and left as it was, and logins pass both ways", 
   const visitor = await fresh?.newPage();
   await visitor?.goto(url);
   assert.equal(await visitor?.evaluate(remembered), "who=owner tea");
+  assert.equal(await visitor?.evaluate(SIGNED_IN), "f00dfeed12345678 5 4,2 admin");
 });

@@ -97,9 +97,22 @@ fn leave_and_return(pipe: &mut Pipe, project: &Project, server: &Server) {
     pipe.ok(json!({ "cmd": "reload" }));
     assert_eq!(pipe.eval("typeof mark"), "undefined");
 
+    let database = |action: &str| {
+        format!(
+            "new Promise((done) => Object.assign(indexedDB.open('auth'), {{
+                onupgradeneeded: ({{ target }}) => target.result.createObjectStore('users'),
+                onsuccess: ({{ target }}) => {{
+                    const request = target.result.transaction('users', 'readwrite').objectStore('users').{action};
+                    request.transaction.oncomplete = () => done(String(request.result));
+                }} }}))"
+        )
+    };
+    pipe.eval(&database("put(Uint8Array.of(4, 2), 'ann')"));
     pipe.ok(json!({ "cmd": "state", "action": "save", "file": "login.json" }));
+    pipe.eval(&database("clear()"));
     pipe.eval("document.cookie = 'order=; max-age=0'; localStorage.clear()");
     pipe.ok(json!({ "cmd": "state", "action": "load", "file": project.path().join("login.json") }));
     pipe.ok(json!({ "cmd": "goto", "url": server.url("/notes") }));
     assert_eq!(pipe.eval("[document.cookie.length, localStorage.cart]"), json!([16, "tea"]));
+    assert_eq!(pipe.eval(&database("get('ann')")), "4,2");
 }
