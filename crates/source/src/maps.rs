@@ -65,8 +65,22 @@ impl Section {
 }
 
 fn decoded(json: &str) -> Option<SourceMap> {
+    /// The name that `ignoreList` had before the standard, which the library does not read.
+    #[derive(Deserialize)]
+    struct Older {
+        #[serde(rename = "x_google_ignoreList")]
+        ignored: Vec<u32>,
+    }
     match sourcemap::decode_slice(json.as_bytes()).ok()? {
-        DecodedMap::Regular(map) => Some(map),
+        DecodedMap::Regular(mut map) => {
+            if map.ignore_list().next().is_none()
+                && json.contains("\"x_google_ignoreList\"")
+                && let Ok(Older { ignored }) = serde_json::from_str(json)
+            {
+                ignored.into_iter().for_each(|source| map.add_to_ignore_list(source));
+            }
+            Some(map)
+        }
         DecodedMap::Index(index) => index.flatten().ok(),
         DecodedMap::Hermes(_) => None,
     }
@@ -176,6 +190,21 @@ mod tests {
         assert!(
             !chunk("components_1mbr._.js") && !chunk("app/page.js") && !is_library("/src/vendor-list.tsx")
         );
+    }
+
+    #[test]
+    fn a_source_on_the_ignore_list_is_a_library_under_either_name() {
+        for name in ["ignoreList", "x_google_ignoreList"] {
+            let json = format!(
+                r#"{{"version":3,"sources":["app.js","kit.js"],"names":[],"mappings":"AAAA;ACAA","{name}":[1]}}"#
+            );
+            let map = Map::parse(&json, "http://shop.test/app.js.map".parse().unwrap()).unwrap();
+            assert_eq!(
+                [1, 2].map(|line| map.lookup(line, 1, line).unwrap().is_library),
+                [false, true],
+                "{name}"
+            );
+        }
     }
 
     #[test]
