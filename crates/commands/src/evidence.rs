@@ -213,6 +213,7 @@ impl FindingEvidence {
         }
         let Some(fix) = &finding.fix else { return };
         field("fix as css", fix.css.clone());
+        fix.no_patch.iter().for_each(|reason| field("no patch", reason.clone()));
         fix.note.iter().for_each(|note| {
             field(if fix.verified { "not with the others" } else { "not verified" }, note.clone())
         });

@@ -115,7 +115,7 @@ impl Command for Fix {
                 request.findings.iter().map(|finding| finding.severity).chain(request.worst_other).max();
             report.is_open = worst.zip(self.fail_on.severity()).is_some_and(|(worst, limit)| worst >= limit);
         }
-        if context.workspace().is_confined && report.is_long() {
+        if (context.workspace().is_confined && report.is_long()) || report.is_legacy() {
             report.diff_file = Some(save(context, &request, report.patch.as_deref().unwrap_or_default())?);
         }
         Ok(report)
@@ -188,7 +188,7 @@ fn leave_out_unprintable(context: &Context, changes: &mut Changes) {
     });
 }
 
-/// For a diff that no reply has room for.
+/// For a diff that no reply has room for, or whose bytes no reply can hold.
 fn save(context: &Context, request: &Request, patch: &[u8]) -> Result<String, Failure> {
     let name = stable_id("fix", &[&String::from_utf8_lossy(patch)]) + ".patch";
     let path = context.store().path(&request.audits[0].run, &name)?;

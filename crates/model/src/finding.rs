@@ -143,6 +143,9 @@ pub struct Fix {
     /// A unified diff, where the source is known and has these lines in UTF-8.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub patch: Option<String>,
+    /// Why it has none, where a file's encoding is the reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_patch: Option<String>,
     /// The same as replacements, which combine where patches to neighbouring lines would not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<TextEdit>,

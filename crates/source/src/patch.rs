@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pageglass_model::finding::TextEdit;
 
+use super::encoding::Encoding;
 use super::file::File;
 
 pub type Replacement = (Range<usize>, String);
@@ -51,11 +52,24 @@ impl Patch {
         })
     }
 
-    /// None if it would not apply as UTF-8, since a file spells its lines otherwise.
-    pub fn diff(&self) -> Option<String> {
+    /// The error says why it would not apply as UTF-8: a file spells its lines otherwise.
+    pub fn diff(&self) -> Result<String, String> {
         let of = |file: &File| {
-            let diff = diff(file, &self.edits);
-            (file.encoding.encode(&diff)? == diff.as_bytes()).then_some(diff)
+            let (diff, File { path, encoding, .. }) = (diff(file, &self.edits), file);
+            // The file's name is in UTF-8 whatever its text is in.
+            let hunks = &diff[diff.find("\n@@").unwrap_or_default()..];
+            match (encoding.encode(hunks), encoding) {
+                (Some(bytes), _) if bytes == hunks.as_bytes() => Ok(diff),
+                (_, Encoding::Utf16Le | Encoding::Utf16Be) => {
+                    Err(format!("{path} is in UTF-16, which no diff can patch: `fix --write` applies it"))
+                }
+                (Some(_), _) => Err(format!(
+                    "these lines of {path} are not UTF-8: `fix` prints a diff in its own encoding"
+                )),
+                (None, _) => {
+                    Err(format!("the encoding of {path} lacks a letter of the change: save it as UTF-8"))
+                }
+            }
         };
         self.files.iter().map(of).collect()
     }

@@ -22,11 +22,13 @@ use pageglass_page::Page;
 use pageglass_page::markup::ElementId;
 use url::Url;
 
+use crate::encoding::Encoding;
+use crate::located::Located;
 use crate::maps;
 use crate::maps::Map;
 use crate::parsed::Parsed;
 use crate::styling::Theme;
-use crate::tree::Tree;
+use crate::tree::{Tree, file_path};
 use crate::utilities::Vocabulary;
 
 /// Reads each served file and source map of one page once.
@@ -64,6 +66,17 @@ impl<'a> Sources<'a> {
             vocabulary,
             notes,
         }
+    }
+
+    /// For a rule that cannot be edited: that its file's letters may have been read wrongly.
+    pub fn misread(&self, located: &Located) -> Option<String> {
+        let file = tokio::task::block_in_place(|| self.tree.find(&file_path(&located.cause.file), None))?;
+        (file.encoding == Encoding::Unnamed && !file.is_built()).then(|| {
+            format!(
+                "{} is not UTF-8, nor in an encoding that it names: save it as UTF-8, or give it a @charset",
+                file.path
+            )
+        })
     }
 
     async fn served(&mut self, url: &str) -> Result<Option<Arc<str>>> {

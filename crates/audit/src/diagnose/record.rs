@@ -160,6 +160,7 @@ impl Writer<'_, '_> {
     ) -> Result<Fix> {
         let (mut rules, mut changes, mut patch, mut is_whole) =
             (Vec::new(), Vec::new(), Patch::default(), true);
+        let mut no_patch = None;
         for edit in edits {
             let located = self.locate_edit(edit).await?;
             let edit = &located.preferred(edit);
@@ -167,6 +168,7 @@ impl Writer<'_, '_> {
             if !located.write(edit, &mut patch) {
                 let last = self.override_dependency(edit, &located, &css, &mut patch).await?;
                 is_whole &= last.is_some();
+                no_patch = no_patch.or_else(|| last.is_none().then(|| self.sources.misread(&located))?);
                 *overriding = overriding.take().or(last);
             }
             rules.push((edit.suspect.order, css));
@@ -213,8 +215,9 @@ impl Writer<'_, '_> {
         changes.extend(scrollers.first().map(|scroller| format!("tabindex=\"0\" on {}", scroller.name)));
         let (css, change) = (rules.join("\n"), changes.join(", and "));
         let (patch, edits) = is_whole.then(|| (patch.diff(), patch.edits)).unzip();
-        let (patch, edits) = (patch.flatten(), edits.unwrap_or_default());
-        Ok(Fix { css, change, verified: true, patch, edits, note: None })
+        let no_patch = no_patch.or_else(|| patch.clone()?.err());
+        let (patch, edits) = (patch.and_then(|diff| diff.ok()), edits.unwrap_or_default());
+        Ok(Fix { css, change, verified: true, patch, no_patch, edits, note: None })
     }
 
     /// A dependency's rule is overridden in the project's last sheet, unless its names are a build's own.

@@ -227,6 +227,7 @@ fn lack_of(finding: &Finding) -> Obstacle {
                 "an earlier pageglass verified its fix to a weaker standard: audit again".into(),
             );
         }
+        (Some(Fix { no_patch: Some(reason), .. }), _) => reason.clone(),
         (Some(_), _) => match finding.cause.as_ref().and_then(|cause| cause.class.as_ref()) {
             Some(class) => format!("it comes from the utility class {class}: make the change by hand"),
             None => "its rule is in no source file that can be edited: make the change by hand".into(),

@@ -220,6 +220,39 @@ mod exhaustive {
     }
 
     #[test]
+    fn a_legacy_file_gets_a_patch_or_the_reason_why_not() {
+        // In Shift_JIS, the second byte of the one letter is a backslash, and that of the other a brace.
+        let sheet = |head: &str, property: &str| {
+            let rules = b".a::after { content: \"\x95\x5c\" }\n.plans { font-family: \x96\x7b; ";
+            [head.as_bytes(), rules, property.as_bytes(), b": 600px }\n"].concat()
+        };
+        let named = "@charset \"Shift_JIS\";\n";
+        let (project, run) = audited(sheet(named, "width"));
+        let reason = run["findings"][0]["fix"]["no_patch"].as_str().unwrap();
+        assert!(reason.contains("`fix` prints a diff in its own encoding"), "{reason}");
+        project
+            .write("saved.patch", fs::read(project.json(&["fix"])["diff_file"].as_str().unwrap()).unwrap());
+        for command in ["pageglass fix | git apply", "git apply saved.patch", "pageglass fix --write"] {
+            project.write("site.css", sheet(named, "width"));
+            shell(&project, command);
+            assert_eq!(
+                fs::read(project.path().join("site.css")).unwrap(),
+                sheet(named, "max-width"),
+                "{command}"
+            );
+        }
+
+        let project = Project::new();
+        let body = r#"<link rel="stylesheet" href="site.css"><div class="цены">Our plans</div>"#;
+        let server = Server::with_page(body);
+        let sheet = b".\xf6\xe5\xed\xfb { width: 600px }\n";
+        server.route("/site.css", Response::new("text/css; charset=windows-1251", &sheet[..]));
+        project.write("site.css", sheet);
+        project.audit(&[&[&*server.url("/")], &NARROW[..]].concat());
+        assert_reasons(&project.json(&["fix"]), "not_fixed", &["site.css is not UTF-8"]);
+    }
+
+    #[test]
     fn an_accepted_finding_is_fixed_only_when_named_and_an_ignored_file_never() {
         let (project, run) = audited(SHEET);
         project.run(&["accept", id_of(&run, ".team")]);

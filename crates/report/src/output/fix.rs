@@ -92,7 +92,7 @@ pub struct FixReport {
     pub diff: String,
     /// The same in each file's own encoding. None once the diff has been written.
     pub patch: Option<Vec<u8>>,
-    /// Where the patch is kept for a caller whose replies have a budget.
+    /// Where the patch is kept for a caller whose replies have a budget, or hold only UTF-8.
     pub diff_file: Option<String>,
     pub fixed: Vec<Entry>,
     pub already_applied: Vec<Entry>,
@@ -114,6 +114,11 @@ type Kind = (&'static str, Tone, &'static str);
 impl FixReport {
     pub fn is_long(&self) -> bool {
         self.patch.as_ref().is_some_and(|patch| patch.len() > SHORT_DIFF_BYTES)
+    }
+
+    /// The diff as text would not apply.
+    pub fn is_legacy(&self) -> bool {
+        self.patch.as_ref().is_some_and(|patch| patch != self.diff.as_bytes())
     }
 
     fn is_written(&self) -> bool {
@@ -194,6 +199,8 @@ impl FixReport {
             let place =
                 self.diff_file.as_ref().map_or("name fewer ids".into(), |file| format!("it is in {file}"));
             text.line(Tone::Strong, format!("the diff is too long for this reply: {place}"));
+        } else if let Some(file) = self.diff_file.as_ref().filter(|_| self.is_legacy()) {
+            text.line(Tone::Strong, format!("a file is not UTF-8, so the diff that applies is in {file}"));
         }
         text
     }
@@ -212,6 +219,9 @@ impl Output for FixReport {
             "summary": self.summary(), "source": self.source, "diff": self.diff });
         for ((key, ..), list) in self.lists() {
             json[key] = json!(list);
+        }
+        if let Some(file) = &self.diff_file {
+            json["diff_file"] = file.as_str().into();
         }
         if let Some(recheck) = &self.recheck {
             json["recheck"] = recheck.json();
