@@ -16,7 +16,7 @@ fn list(value: &Value) -> &[Value] {
 }
 
 fn shown(value: &Value) -> impl DoubleEndedIterator<Item = &Value> {
-    list(value).iter().filter(|one| one["visible"] != false && one["isMask"] != true && one["opacity"] != 0)
+    list(value).iter().filter(|one| one["visible"] != false && one["isMask"] != true && one["opacity"] != 0.0)
 }
 
 fn number(value: &Value) -> f64 {
@@ -262,4 +262,16 @@ fn stack_of(node: &Value) -> Option<Stack> {
         gap: is_spaced.then(|| number(&node["itemSpacing"])),
         padding: ["paddingTop", "paddingRight", "paddingBottom", "paddingLeft"].map(|key| number(&node[key])),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_layer_without_opacity_is_not_shown_however_its_zero_is_written() {
+        let layers = r#"[{"opacity": 0.0}, {"opacity": 0}, {"opacity": 0.5, "id": "a"}, {"id": "b"}]"#;
+        let layers = serde_json::from_str(layers).unwrap();
+        assert_eq!(Vec::from_iter(shown(&layers).map(|layer| &layer["id"])), ["a", "b"]);
+    }
 }
