@@ -94,10 +94,25 @@ impl Service {
 
     /// Any status is a reply. It waits out a short rate limit, and repeats a read that the server failed.
     pub async fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Reply, Failure> {
+        self.persist(method == Method::GET, method, path, body).await
+    }
+
+    /// The same for a POST that does no harm if it arrives twice.
+    pub async fn post_repeatable(&self, path: &str, body: &Value) -> Result<Reply, Failure> {
+        self.persist(true, Method::POST, path, Some(body)).await
+    }
+
+    async fn persist(
+        &self,
+        is_repeatable: bool,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<Reply, Failure> {
         let (url, mut tries) = (below(&self.base, path)?, 1);
         loop {
             let reply = self.send(method.clone(), &url, body).await?;
-            let is_passing_fault = method == Method::GET && (500..=504).contains(&reply.status);
+            let is_passing_fault = is_repeatable && reply.is_passing_fault();
             let wait = reply.wait.or(is_passing_fault.then(|| Duration::from_secs(tries.into())));
             match wait.filter(|wait| *wait <= LONGEST_WAIT.min(self.deadline) && tries < MAX_TRIES) {
                 Some(wait) => tokio::time::sleep(wait).await,
@@ -149,6 +164,14 @@ impl Service {
 impl Reply {
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
+    }
+
+    /// As OpenAI's and Anthropic's own clients judge it.
+    fn is_passing_fault(&self) -> bool {
+        match self.headers.get("x-should-retry") {
+            Some(advice) if !self.is_success() => advice == "true",
+            _ => matches!(self.status, 408 | 409 | 500..),
+        }
     }
 }
 

@@ -96,6 +96,28 @@ test("a malformed reply, a refusal and a time-out are not checked", PATIENCE, as
   assert.equal(model.calls[0].headers.authorization, undefined, "OpenAI's key went to another host");
 });
 
+test("a passing fault is tried again, and a reply that was cut off is called so", PATIENCE, async (t) => {
+  const cut = OPINIONS.slice(0, 40);
+  const thought = { type: "thinking", thinking: "Let me look." };
+  const replies = [
+    [529, { error: { message: "Overloaded" } }],
+    { stop_reason: "max_tokens", content: [thought, { type: "text", text: cut }] },
+    { choices: [{ finish_reason: "length", message: { content: cut } }] },
+    [500, { error: { message: "no use" } }, { "x-should-retry": "false" }],
+  ];
+  const model = await serveJson(t, () => replies.shift());
+  const { json } = site(t, { url: model.url });
+  for (const [provider, reason] of [
+    ["anthropic", /cut off .*max_tokens/],
+    ["openai", /cut off .*length/],
+    ["openai", /500 \(no use\)/],
+  ]) {
+    const { pages } = await json(...AUDIT, "--vision", "--vision-provider", provider);
+    assert.match(pages[0].not_checked[0].reason, reason);
+  }
+  assert.deepEqual([model.calls.length, model.calls[0].body.max_tokens], [4, 16_000]);
+});
+
 test("nothing is sent without the user's permission", PATIENCE, async (t) => {
   const model = await serveJson(t, () => PROTOCOLS.openai.reply(OPINIONS));
   const { call, json } = await connectTo(site(t, { url: model.url }));

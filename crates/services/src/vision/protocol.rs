@@ -8,12 +8,12 @@ use pageglass_model::Failure;
 use pageglass_model::config::Provider;
 use pageglass_project::environment::setting;
 use pageglass_project::fetch::Network;
-use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::client::Service;
 
-const MAX_ANSWER_TOKENS: u32 = 4096;
+/// A model's thinking counts too.
+const MAX_ANSWER_TOKENS: u32 = 16_000;
 
 pub enum Part<'a> {
     Text(String),
@@ -91,14 +91,23 @@ impl Model {
                     json!({ "model": self.name, "max_tokens": MAX_ANSWER_TOKENS, "system": task, "messages": [{ "role": "user", "content": content }] }),
                 ),
             };
-            Ok((service.call(Method::POST, path, Some(&body)).await?, service))
+            Ok((service.post_repeatable(path, &body).await?, service))
         };
         let (reply, service) = exchange.await.map_err(|failure: Failure| failure.error)?;
-        let answer = match self.provider {
+        let choice = &reply.json["choices"][0];
+        let (answer, ending) = match self.provider {
             _ if !reply.is_success() => return Err(service.complaint(&reply)),
-            Provider::OpenAi => &reply.json["choices"][0]["message"]["content"],
-            Provider::Anthropic => &reply.json["content"],
+            Provider::OpenAi => (&choice["message"]["content"], &choice["finish_reason"]),
+            Provider::Anthropic => (&reply.json["content"], &reply.json["stop_reason"]),
         };
+        let has_refused = choice["message"]["refusal"].as_str().is_some_and(|words| !words.is_empty());
+        match if has_refused { "refusal" } else { ending.as_str().unwrap_or_default() } {
+            ending @ ("length" | "max_tokens" | "model_context_window_exceeded") => {
+                return Err(format!("the model's reply was cut off at its limit of tokens ({ending})"));
+            }
+            "refusal" | "content_filter" => return Err("the model declined to review the page".into()),
+            _ => {}
+        }
         let blocks = answer
             .as_array()
             .map(|blocks| blocks.iter().filter_map(|block| block["text"].as_str()).collect());
