@@ -23,20 +23,38 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Build pageglass, unless it is on the PATH
-      shell: sh
-      working-directory: ${{ github.action_path }}
-      run: |
-        command -v pageglass && exit
-        cargo build --locked --release
-        echo "$PWD/target/release" >>"$GITHUB_PATH"
+    - name: Take pageglass from the PATH or from its release
+      id: find
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: sh "$GITHUB_ACTION_PATH/scripts/action-install" find
+    - name: Restore an earlier build
+      id: cache
+      if: steps.find.outputs.cache-key
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.find.outputs.folder }}
+        key: ${{ steps.find.outputs.cache-key }}
+    - name: Build pageglass, unless that was restored
+      if: steps.find.outputs.cache-key
+      shell: bash
+      run: sh "$GITHUB_ACTION_PATH/scripts/action-install" build
+    # Now, since the end of a job that the audit has failed saves nothing.
+    - name: Keep the build
+      if: steps.find.outputs.cache-key && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.find.outputs.folder }}
+        key: ${{ steps.find.outputs.cache-key }}
     - name: Audit
       id: audit
-      shell: sh
+      shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         ARGUMENTS: ${{ inputs.arguments }}
         BLOCK_ON: ${{ inputs.block-on }}
         GITHUB_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.html_url }}
-      run: '"$GITHUB_ACTION_PATH/scripts/action"'
+        QUEUE_BRANCH: ${{ github.event.merge_group.head_ref }}
+      run: sh "$GITHUB_ACTION_PATH/scripts/action"

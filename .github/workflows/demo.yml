@@ -1,6 +1,6 @@
 # Runs the action of this repository on its demo, whose faults are planted.
 name: demo
-on: [pull_request, workflow_dispatch]
+on: [pull_request, merge_group, workflow_dispatch]
 permissions:
   contents: read
   pull-requests: write
@@ -20,6 +20,6 @@ jobs:
           arguments: demo --lockdown
           block-on: none
       - uses: github/codeql-action/upload-sarif@v4
-        if: always() && steps.pageglass.outputs.sarif
+        if: always() && steps.pageglass.outputs.sarif && github.event_name != 'merge_group'
         with:
           sarif_file: ${{ steps.pageglass.outputs.sarif }}

@@ -23,6 +23,7 @@ const DEADLINE: Duration = Duration::from_secs(60);
 const PAGE_SIZE: usize = 100;
 /// GitHub lists no more of a pull request's files.
 const MAX_FILES: usize = 3000;
+const MAX_COMPARED_FILES: usize = 300;
 
 #[derive(Debug, PartialEq)]
 pub struct Address {
@@ -95,13 +96,33 @@ impl PullRequest {
         Ok(())
     }
 
+    /// In a merge queue, that of all the pull requests which the queue's commit would merge.
     pub async fn change(&self) -> Result<Change, Failure> {
-        let entries = self.list(&format!("pulls/{}/files", self.address.number), MAX_FILES).await?;
+        let (entries, is_cut) = match commit::queued() {
+            Some((branch, head)) => {
+                let branch: String = url::form_urlencoded::byte_serialize(branch.as_bytes()).collect();
+                let mut compared =
+                    self.call(Method::GET, &format!("compare/{branch}...{head}"), None).await?;
+                let Value::Array(entries) = compared["files"].take() else {
+                    return Err(Failure::new(
+                        "GitHub lists no files for the merge queue's commit",
+                        "Run it again.",
+                    ));
+                };
+                let is_cut = entries.len() >= MAX_COMPARED_FILES;
+                (entries, is_cut)
+            }
+            None => {
+                let entries = self.list(&format!("pulls/{}/files", self.address.number), MAX_FILES).await?;
+                let is_cut = self.file_count > entries.len() || entries.len() >= MAX_FILES;
+                (entries, is_cut)
+            }
+        };
         let names = entries.iter().flat_map(|entry| [&entry["filename"], &entry["previous_filename"]]);
         Ok(Change {
             files: names.filter_map(|name| Some(name.as_str()?.to_owned())).collect(),
             untracked: Vec::new(),
-            is_cut: self.file_count > entries.len() || entries.len() >= MAX_FILES,
+            is_cut,
         })
     }
 
@@ -111,15 +132,20 @@ impl PullRequest {
         path: &str,
         body: Option<&Value>,
     ) -> Result<crate::client::Reply, Failure> {
+        // A status replaces the last of its name, while a comment or a check run would be there twice.
+        let status = body.filter(|_| path.starts_with("statuses/"));
         let path = format!("repos/{}/{path}", self.address.repository);
-        let reply = self.service.call(method.clone(), &path, body).await?;
+        let reply = match status {
+            Some(status) => self.service.post_repeatable(&path, status).await?,
+            None => self.service.call(method.clone(), &path, body).await?,
+        };
         let hint = match reply.status {
             _ if reply.is_success() => return Ok(reply),
             _ if reply.wait.is_some() && !self.has_token => "Set GITHUB_TOKEN, or use --base.",
             _ if reply.wait.is_some() => "Run it again then.",
             401 => "Check GITHUB_TOKEN.",
             403 | 404 if method != Method::GET => {
-                "A fork's token can only read. Another needs to write pull-requests, statuses and checks, and only an app's can make a check run."
+                "A fork's token can only read, so require the workflow's job, and not the status. Another needs to write pull-requests, statuses and checks, and only an app's can make a check run."
             }
             403 | 404 => "Check the address. A private repository needs GITHUB_TOKEN.",
             _ => "Run it again.",

@@ -42,7 +42,7 @@ pub struct Pr {
     #[arg(long, value_name = "SHA")]
     commit: Option<String>,
 
-    /// The name of the status and the check run; each name has its own comment [default: pageglass] [env: GITHUB_CHECK_NAME]
+    /// The name of the status; each name has its own comment and check run [default: pageglass] [env: GITHUB_CHECK_NAME]
     #[arg(long, value_name = "NAME")]
     check_name: Option<String>,
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
@@ -38,6 +38,21 @@ function shop(t) {
   return { ...folder, breakCart, git, commit };
 }
 
+/** The action's last step, as a runner starts it. */
+async function action({ env, cwd, home }, more) {
+  const runner = {
+    GITHUB_ACTIONS: "true",
+    GITHUB_TOKEN: "ghs_test",
+    GITHUB_OUTPUT: join(home, "out"),
+    RUNNER_TEMP: home,
+  };
+  const inputs = { BLOCK_ON: "critical", ARGUMENTS: QUICK.join(" "), ...more };
+  const all = { ...env, ...runner, ...inputs, PATH: `${dirname(BINARY)}:${env.PATH}` };
+  writeFileSync(runner.GITHUB_OUTPUT, "");
+  const outcome = await outcomeOf(spawn("sh", [join(REPOSITORY, "scripts/action")], { cwd, env: all }));
+  return { ...outcome, outputs: readFileSync(runner.GITHUB_OUTPUT, "utf8") };
+}
+
 function assertIsSarif(log) {
   const require = createRequire(import.meta.resolve("@microsoft/jest-sarif"));
   const ajv = new (require("ajv"))({ schemaId: "auto", validateSchema: false });
@@ -70,7 +85,8 @@ test("a commit that breaks one route is blocked, there only, and on its line", P
   const [{ locations, partialFingerprints }] = sarif.runs[0].results;
   const { artifactLocation, region } = locations[0].physicalLocation;
   assert.deepEqual([artifactLocation.uri, region.startLine], ["web/css/totals.css", 4]);
-  assert.equal(partialFingerprints["pageglassFindingId/v1"], findings[0].id);
+  assert.deepEqual(partialFingerprints, { "pageglassFindingId/v1": findings[0].id });
+  assert.deepEqual([statuses[0].context, checks[0].name], ["pageglass", "pageglass findings"]);
 
   const notes = (await run("release-notes", before.run, "latest", "--from-tag=v1", "--to-tag=v2")).stdout;
   assert.match(notes, /v1.*v2[\s\S]*New[\s\S]*layout_overflow/);
@@ -103,26 +119,48 @@ test("past 3,000 files every route is audited, and 60 annotations go in two requ
 });
 
 test("the action, with a fork's token, keeps the result and has the runner mark the line", PATIENCE, async (t) => {
-  const { env, cwd, home, breakCart } = shop(t);
+  const folder = shop(t);
+  const { home, breakCart } = folder;
   const hub = await github(t, ["web/css/totals.css", "package.json"], breakCart());
   hub.state.isFork = true;
-  const runner = {
-    GITHUB_ACTIONS: "true",
-    GITHUB_TOKEN: "ghs_test",
-    GITHUB_OUTPUT: join(home, "out"),
-    RUNNER_TEMP: home,
-  };
-  const inputs = { PULL_REQUEST: hub.pull, BLOCK_ON: "critical", ARGUMENTS: QUICK.join(" ") };
-  const all = { ...env, ...runner, ...inputs, PATH: `${dirname(BINARY)}:${env.PATH}` };
-  const { code, stdout, stderr } = await outcomeOf(spawn(join(REPOSITORY, "scripts/action"), { cwd, env: all }));
+  const { code, stdout, stderr, outputs } = await action(folder, { PULL_REQUEST: hub.pull });
   assert.equal(code, 2);
   assert.match(
     stdout,
     /^::stop-commands::(\w{32})\n[\s\S]*3 of 3 routes[\s\S]*comment was not posted[\s\S]*\n::\1::\n$/,
   );
   assert.match(stderr, /^::error file=web\/css\/totals\.css,line=4,title=layout_overflow::/m);
-  assert.equal(readFileSync(runner.GITHUB_OUTPUT, "utf8"), `sarif=${home}/pageglass.sarif\nblocked=true\n`);
+  assert.equal(outputs, `sarif=${home}/pageglass.sarif\nblocked=true\n`);
   assertIsSarif(JSON.parse(readFileSync(join(home, "pageglass.sarif"), "utf8")));
+});
+
+test("the action keeps its SARIF when a page fails, and never offers an earlier run's", PATIENCE, async (t) => {
+  const folder = shop(t);
+  const path = join(folder.home, "pageglass.sarif");
+  folder.breakCart();
+  const flags = `${QUICK.join(" ")} --cause-time=0 --store kept`;
+  const { code, outputs } = await action(folder, { ARGUMENTS: `web/cart.html web/gone.html ${flags}` });
+  assert.deepEqual([code, outputs], [1, `sarif=${path}\nblocked=true\n`]);
+  const [{ results, invocations }] = JSON.parse(readFileSync(path, "utf8")).runs;
+  assert.deepEqual([results[0].ruleId, invocations[0].executionSuccessful], ["layout_overflow", false]);
+  assert.equal((await action(folder, { ARGUMENTS: `web/gone.html ${flags}` })).outputs, "blocked=true\n");
+});
+
+test("in a merge queue, the queue's commit gets the status for all that it would merge", PATIENCE, async (t) => {
+  const folder = shop(t);
+  const [hub, commit] = [await github(t, ["web/about.html"]), folder.breakCart()];
+  Object.assign(hub.state, { outages: 1, queue: { [`main...${commit}`]: ["web/about.html", "web/cart.html"] } });
+  const event = join(folder.home, "event.json");
+  writeFileSync(event, JSON.stringify({ merge_group: { base_ref: "refs/heads/main", head_sha: commit } }));
+  const { code, stdout } = await action(folder, {
+    GITHUB_EVENT_PATH: event,
+    GITHUB_SERVER_URL: hub.url.slice(0, -1),
+    GITHUB_REPOSITORY: "acme/shop",
+    QUEUE_BRANCH: `refs/heads/gh-readonly-queue/main/pr-7-${"a".repeat(40)}`,
+  });
+  assert.match(stdout, /2 of 3 routes/);
+  const statuses = hub.state.statuses.map((status) => [status.commit, status.state]);
+  assert.deepEqual([code, statuses, hub.state.comments], [2, [[commit, "failure"]], []]);
 });
 
 test("a verdict goes only to the commit that was audited", PATIENCE, async (t) => {

@@ -90,11 +90,8 @@ fn result(finding: &Finding, rules: &[&str], run: &Run, repository: &Repository)
         "level": level(finding.severity),
         "message": message(&account(finding)),
         "locations": [location],
-        // Code scanning reads only the second, and would otherwise hash the line, which many findings share.
-        "partialFingerprints": {
-            "pageglassFindingId/v1": finding.id,
-            "primaryLocationLineHash": format!("{}:1", finding.id),
-        },
+        // GitHub's upload adds `primaryLocationLineHash`, and warns of each that is not as it computes it.
+        "partialFingerprints": { "pageglassFindingId/v1": finding.id },
         "properties": { "id": finding.id, "widths": finding.widths, "wcag": finding.wcag },
     });
     if let Some(standing) = finding.past.status {

@@ -58,11 +58,22 @@ fn merged_for_testing(object: &str) -> Option<&str> {
     message.starts_with(&format!("Merge {merged} into ")).then_some(merged)
 }
 
+fn workflow_event() -> Option<serde_json::Value> {
+    serde_json::from_slice(&std::fs::read(setting(&["GITHUB_EVENT_PATH"])?).ok()?).ok()
+}
+
 /// The commit that set the workflow off.
 fn of_workflow() -> Option<String> {
-    let event = std::fs::read(setting(&["GITHUB_EVENT_PATH"])?).ok()?;
-    let event: serde_json::Value = serde_json::from_slice(&event).ok()?;
-    event["pull_request"]["head"]["sha"].as_str().filter(|id| is_id(id)).map(str::to_owned)
+    let event = workflow_event()?;
+    let id = event["pull_request"]["head"]["sha"].as_str().or(event["merge_group"]["head_sha"].as_str());
+    id.filter(|id| is_id(id)).map(str::to_owned)
+}
+
+/// In a merge queue's workflow: the branch, and the commit that it would move to.
+pub(super) fn queued() -> Option<(String, String)> {
+    let group = workflow_event()?.get_mut("merge_group")?.take();
+    let (branch, head) = (group["base_ref"].as_str()?, group["head_sha"].as_str().filter(|id| is_id(id))?);
+    Some((branch.strip_prefix("refs/heads/").unwrap_or(branch).into(), head.into()))
 }
 
 pub fn is_id(text: &str) -> bool {

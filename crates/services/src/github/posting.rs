@@ -107,8 +107,9 @@ impl PullRequest {
         let output =
             |batch: &[Value]| json!({ "title": headline(digest), "summary": text, "annotations": batch });
         let mut batches = all.chunks(ANNOTATIONS_AT_ONCE);
+        // Under the status's name, a branch that requires that would wait for both, and only an app can make this.
         let check = json!({
-            "name": name, "head_sha": commit, "status": "completed",
+            "name": format!("{name} findings"), "head_sha": commit, "status": "completed",
             "conclusion": if digest.outcome() == Exit::Done { "success" } else { "failure" },
             "output": output(batches.next().unwrap_or_default()),
         });

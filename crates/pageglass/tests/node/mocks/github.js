@@ -3,7 +3,16 @@
 import { serveJson } from "../support.js";
 
 export async function github(t, files, sha = "abc123") {
-  const state = { head: sha, comments: [], statuses: [], checks: [], isFork: false, throttled: 0 };
+  const state = {
+    head: sha,
+    comments: [],
+    statuses: [],
+    checks: [],
+    isFork: false,
+    throttled: 0,
+    outages: 0,
+    queue: {},
+  };
   const paged = (url, all) => {
     const [page, size] = [
       Number(url.searchParams.get("page") ?? 1),
@@ -21,6 +30,7 @@ export async function github(t, files, sha = "abc123") {
     if (route === "POST issues/7/comments")
       return [201, { id: state.comments.push({ id: 900, user: { type: "Bot" }, ...body }) }];
     const [, commit] = route.match(/^POST statuses\/(\w+)$/) ?? [];
+    if (commit && state.outages-- > 0) return [502, { message: "Server Error" }];
     if (commit) return [201, { id: state.statuses.push({ ...body, commit }) }];
     if (route === "POST check-runs") return [201, { id: state.checks.push({ ...body, annotations }) }];
     if (route !== `PATCH check-runs/${state.checks.length}`) return [404, { message: "Not Found" }];
@@ -36,6 +46,8 @@ export async function github(t, files, sha = "abc123") {
         url,
         files.slice(0, 3000).map((filename) => ({ filename })),
       );
+    const queued = state.queue[route.replace("GET compare/", "")];
+    if (queued) return { files: queued.slice(0, 300).map((filename) => ({ filename })) };
     if (route === "GET issues/7/comments") return paged(url, state.comments);
     const mayWrite = method !== "GET" && !state.isFork && headers.authorization === "Bearer ghs_test";
     return mayWrite ? write(route, body) : [403, { message: "Resource not accessible by integration" }];
