@@ -17,7 +17,7 @@ jobs:
       - uses: ./
         id: pageglass
         with:
-          arguments: demo --lockdown
+          arguments: demo --lockdown --allow-origin ${{ github.api_url }}
           block-on: none
       - uses: github/codeql-action/upload-sarif@v4
         if: always() && steps.pageglass.outputs.sarif && github.event_name != 'merge_group'

@@ -32,7 +32,7 @@ jobs:
       - uses: ./
         id: pageglass
         with:
-          arguments: demo --lockdown --skip performance
+          arguments: demo --lockdown --allow-origin ${{ github.api_url }} --skip performance
           block-on: none
       - name: The action's SARIF has the demo's overflow
         env:
