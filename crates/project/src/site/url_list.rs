@@ -27,6 +27,9 @@ static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(^|\s)(#|//).*"));
 /// In a first column, `#` and `#12` are a row's number.
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^#\d*[\t;,|]"));
 
+/// Headings that are also usual names of a built site, which must fail as a page where it is missing.
+const FOLDERS: [&str; 5] = ["pages", "routes", "site", "target", "website"];
+
 #[derive(Debug, Default)]
 pub struct UrlList {
     pub targets: Vec<String>,
@@ -119,7 +122,8 @@ fn one_a_line(lines: &[&str], setting: &Setting) -> Result<UrlList, Failure> {
         let is_words = !setting.is_target(target);
         if target.is_empty() {
             continue;
-        } else if is_words && columns::is_heading(target) {
+        } else if is_words && columns::is_heading(target) && (setting.is_export || !FOLDERS.contains(&target))
+        {
             has_header = true;
             if !list.targets.iter().any(|above| setting.is_target(above)) {
                 list = UrlList::default();

@@ -74,6 +74,7 @@ fn an_address_with_a_separator_stays_whole() {
         "X?next=a,http://b.test\nY?f=a|b",
         "a, b.html\ndist\nmissing",
         "missing\nX",
+        "site\nX",
     ] {
         let text = spelled(text);
         assert_eq!(list("txt", &text).unwrap().targets, Vec::from_iter(text.lines()));
