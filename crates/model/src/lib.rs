@@ -12,6 +12,7 @@ pub mod design;
 pub mod development;
 mod element;
 pub mod engine;
+pub mod excerpt;
 pub mod failure;
 pub mod finding;
 pub mod geometry;

@@ -22,7 +22,7 @@ use crate::text::pattern;
 pub const MASK: &str = "[redacted]";
 
 /// Fields that hold our own words, never the page's. A password that is such a word must not garble them.
-const OWN_FIELDS: [&str; 24] = [
+const OWN_FIELDS: [&str; 25] = [
     "id",
     "rule",
     "category",
@@ -41,6 +41,7 @@ const OWN_FIELDS: [&str; 24] = [
     "views",
     "har",
     "surroundings",
+    "excerpts",
     "comparisons",
     "screenshots",
     "diagnosed",

@@ -209,6 +209,9 @@ pub struct PageResult {
     /// The file with which `recheck` compares what is around the findings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub surroundings: Option<String>,
+    /// The file with the source lines that the HTML report shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excerpts: Option<String>,
     /// The widths at which it was compared with a baseline.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub compared: Vec<u32>,
@@ -288,6 +291,7 @@ impl PageResult {
             views: Vec::new(),
             har: None,
             surroundings: None,
+            excerpts: None,
             compared: Vec::new(),
             comparisons: Vec::new(),
             sources: Vec::new(),

@@ -6,6 +6,7 @@ mod classes;
 mod css;
 mod editable;
 mod encoding;
+mod excerpts;
 mod faults;
 mod file;
 mod located;

@@ -28,8 +28,11 @@ const THEME_FOLDERS: [&str; 3] = [".vitepress", ".vuepress", ".storybook"];
 
 /// Whether a person may have written styles or markup in a file of this name.
 pub fn is_searched(path: &str) -> bool {
-    Dialect::of(path).is_some()
-        || [".css", ".pcss", ".scss", ".less"].iter().any(|ending| path.ends_with(ending))
+    Dialect::of(path).is_some() || is_style_sheet(path)
+}
+
+pub fn is_style_sheet(path: &str) -> bool {
+    [".css", ".pcss", ".scss", ".less"].iter().any(|ending| path.ends_with(ending))
 }
 
 fn is_hidden(name: &OsStr) -> bool {

@@ -2,6 +2,7 @@
 
 pub mod backlog;
 pub mod baseline;
+pub mod excerpts;
 pub mod git;
 pub mod history;
 pub mod json_file;

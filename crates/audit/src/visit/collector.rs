@@ -133,6 +133,14 @@ impl<'a> Collector<'a> {
         let redactor = visit.store.redactor().knowing(page.secrets().known());
         redactor.all(&mut visited.page);
         visited.findings.iter_mut().for_each(|finding| redactor.all(finding));
+        // The text of a secret element may be written in any way, so no markup is safe to quote.
+        let only_styles = !visit.plan.project.config.redact.selectors.is_empty();
+        let excerpts = visit.tree.excerpts(&visited.findings, &redactor, only_styles);
+        if !excerpts.is_empty() {
+            let file = format!("page{}-excerpts.json.gz", visit.number);
+            visit.draft.write(&file, &pack_layout(&excerpts))?;
+            visited.page.excerpts = Some(file);
+        }
         if visit.plan.saves_captures {
             let file = format!("page{}-captures.json", visit.number);
             visit.draft.write(&file, captures.into_masked_json(&redactor).as_bytes())?;

@@ -20,7 +20,8 @@ pub fn bring(
 ) -> Result<bool, Failure> {
     let Some(folder) = &part.folder else {
         let had_none = names_in(page).next().is_none();
-        (page.screenshots, page.views, page.comparisons, page.har, page.surroundings) = Default::default();
+        (page.screenshots, page.views, page.comparisons, page.har, page.surroundings, page.excerpts) =
+            Default::default();
         return Ok(had_none);
     };
     for name in names_in(page) {
@@ -43,7 +44,12 @@ fn names_in(page: &mut PageResult) -> impl Iterator<Item = &mut String> {
     let views = page.views.iter_mut().flat_map(|view| view.tiles.iter_mut().chain([&mut view.layout]));
     let compared =
         page.comparisons.iter_mut().flat_map(|one| [&mut one.before, &mut one.after, &mut one.difference]);
-    shots.chain(views).chain(compared).chain(&mut page.har).chain(&mut page.surroundings)
+    shots
+        .chain(views)
+        .chain(compared)
+        .chain(&mut page.har)
+        .chain(&mut page.surroundings)
+        .chain(&mut page.excerpts)
 }
 
 fn renumbered(name: &str, number: usize) -> Option<String> {
