@@ -13,10 +13,14 @@ test("pageglass finds no warning in its own report at any width, light or dark, 
   const { write, json } = project(t);
   write("repeats.html", page(`${'<p style="color: #bbb">Pale</p>'.repeat(30)}<script>alert(console.warn(1))</script>`));
   const { report } = await json("audit", join(REPOSITORY, "demo"), "repeats.html", "absent.html", "--lockdown");
-  const html = readFileSync(report, "utf8");
-  // The script sets the theme from this list as the page opens.
-  const dark = html.replace('<option value="dark"', "$& selected").replaceAll("<details", "$& open");
-  assert.match(dark, /"dark" selected/);
+  // The audit opens the faults. With what is folded inside each, there would be more states than it takes.
+  const html = readFileSync(report, "utf8").replaceAll(/<details(?! class="finding)/g, "$& open");
+  // The script reads these as the page opens. The overflow has a patch, and pictures of before and after.
+  const dark = html
+    .replace('<option value="dark"', "$& selected")
+    .replace("<option>layout_overflow", "<option selected>layout_overflow")
+    .replace('name="others"', "$& checked");
+  assert.match(dark, /selected>layout_overflow.*"dark" selected.*"others" checked/s);
   write("light.html", html);
   write("dark.html", dark);
   const run = await json("audit", "light.html", "dark.html", TIMED, "--full");
