@@ -1,6 +1,8 @@
 //! The repository's tasks: `cargo xtask docs [--check]` and `cargo xtask notices`.
 
 mod docs;
+#[cfg(test)]
+mod manual;
 mod notices;
 #[cfg(test)]
 mod shape;

@@ -140,7 +140,7 @@ impl Change {
             return Ok(());
         }
         let path = root.join(&self.file);
-        let path = path.canonicalize().unwrap_or(path);
+        let path = dunce::canonicalize(&path).unwrap_or(path);
         let permissions = path.metadata().map(|old| old.permissions()).ok();
         let written = fs::create_dir_all(path.parent().unwrap_or(root))
             .and_then(|()| write_atomically(&path, self.text.as_bytes()))

@@ -141,9 +141,9 @@ impl Chromium {
     async fn open_here(&self, options: TabOptions, seat: Option<Seat>) -> Result<Box<dyn Tab>> {
         let mut context = self.context_for(&options).await?;
         context.seat = seat;
-        if !context.is_borrowed {
-            let downloads = json!({ "behavior": "deny", "browserContextId": context.id });
-            self.connection.send(None, "Browser.setDownloadBehavior", downloads);
+        match context.is_borrowed {
+            true => downloads::only_hear_of(&self.connection).await?,
+            false => downloads::deny(&self.connection, context.id.as_deref()),
         }
         let (is_paced, TabOptions { viewport, preload, journal, driving, .. }) =
             (context.seat.is_some(), options);
@@ -176,6 +176,12 @@ impl Chromium {
             id,
             is_borrowed: is_at_home && self.options.reuses_session,
             is_insecure: self.options.pages.egress.is_insecure,
+            major_version: self
+                .version
+                .split(['/', '.'])
+                .nth(1)
+                .and_then(|major| major.parse().ok())
+                .unwrap_or(0),
             disguise: self.disguise.clone(),
             visited: Default::default(),
             seat: None,

@@ -126,7 +126,7 @@ fn prepare(path: &Path) -> io::Result<PathBuf> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)?;
-    let path = path.canonicalize()?;
+    let path = dunce::canonicalize(path)?;
     let is_lock = |name: &std::ffi::OsStr| name == LOCK || BROWSER_LOCKS.iter().any(|lock| name == *lock);
     if path.join(MARK).exists() {
         if read_json(&path.join(MARK)).is_some_and(|mark| mark["version"].as_u64() > Some(VERSION)) {

@@ -42,7 +42,7 @@ pub fn find(workspace: &Path) -> Result<PathBuf, Failure> {
         }
     };
     let package = |place: &PathBuf| {
-        let real = place.canonicalize().ok()?;
+        let real = dunce::canonicalize(place).ok()?;
         real.ancestors().take(3).find(|folder| folder.join("core/index.js").is_file()).map(Path::to_owned)
     };
     let hint = format!(

@@ -296,7 +296,8 @@ impl Launch {
     }
 
     pub fn other_profile(&self, running: &Self) -> Option<&'static str> {
-        let real = |launch: &Self| launch.profile.clone().map(|path| path.canonicalize().unwrap_or(path));
+        let real =
+            |launch: &Self| launch.profile.clone().map(|path| dunce::canonicalize(&path).unwrap_or(path));
         (self.profile.is_some() && real(self) != real(running)).then_some("--profile")
     }
 

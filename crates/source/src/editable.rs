@@ -158,7 +158,7 @@ impl Editable {
     /// By one rename, so that the file is whole at every moment. False if it is no longer ours to replace.
     fn replace(&self, bytes: &[u8]) -> io::Result<bool> {
         let is_untouched = || {
-            self.path.canonicalize().is_ok_and(|real| real == self.path)
+            dunce::canonicalize(&self.path).is_ok_and(|real| real == self.path)
                 && fs::read(&self.path).is_ok_and(|now| now == self.on_disk)
         };
         let Some(folder) = self.path.parent().filter(|_| is_untouched()) else { return Ok(false) };

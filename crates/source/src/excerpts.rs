@@ -105,7 +105,7 @@ mod tests {
             let text = if name == "key.js" { "-----END PRIVATE KEY-----" } else { "text" };
             std::fs::write(folder.path().join(name), text).unwrap();
         }
-        let tree = Tree::at(folder.path().canonicalize().unwrap());
+        let tree = Tree::at(dunce::canonicalize(folder.path()).unwrap());
         let quotable = |only_styles| names.map(|name| tree.quotable(name, only_styles).is_some());
         assert_eq!(quotable(false), [true, true, false, false, false]);
         assert_eq!(quotable(true), [true, false, false, false, false]);

@@ -65,7 +65,7 @@ impl Tree {
     }
 
     pub(crate) fn read(&self, relative: &str) -> Option<File> {
-        let real = self.root.join(relative).canonicalize().ok()?;
+        let real = dunce::canonicalize(self.root.join(relative)).ok()?;
         let inside = real.strip_prefix(&self.root).ok()?;
         let is_secret = inside.iter().any(is_hidden);
         let is_small_file =
@@ -233,7 +233,7 @@ pub mod tests {
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             std::fs::write(path, text).unwrap();
         }
-        let tree = Tree::at(folder.path().join("app").canonicalize().unwrap());
+        let tree = Tree::at(dunce::canonicalize(folder.path().join("app")).unwrap());
         (folder, tree)
     }
 

@@ -37,10 +37,12 @@ pub fn unused_path(folder: &Path, name: &str) -> PathBuf {
 /// Whether the path lies below the folder, links followed.
 fn is_below(path: &Path, folder: &Path) -> bool {
     let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
-    let real = existing.and_then(|part| part.canonicalize().ok());
-    let has_no_way_up = path.components().all(|part| part != Component::ParentDir);
+    let real = existing.and_then(|part| dunce::canonicalize(part).ok());
+    // The folder itself may be named through `..`, as by --store.
+    let has_no_way_up =
+        path.strip_prefix(folder).unwrap_or(path).components().all(|part| part != Component::ParentDir);
     has_no_way_up
-        && real.zip(folder.canonicalize().ok()).is_some_and(|(real, folder)| real.starts_with(folder))
+        && real.zip(dunce::canonicalize(folder).ok()).is_some_and(|(real, folder)| real.starts_with(folder))
 }
 
 pub struct Outputs<'a> {

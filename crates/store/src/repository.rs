@@ -30,7 +30,7 @@ impl Repository {
 
     /// Of something that exists in it.
     pub fn path_of(&self, file: &Path) -> Option<String> {
-        let real = file.canonicalize().ok()?;
+        let real = dunce::canonicalize(file).ok()?;
         let parts = real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy());
         Some(parts.collect::<Vec<_>>().join("/"))
     }

@@ -53,7 +53,7 @@ impl Store {
         let real = |path: &Path| {
             let found = path
                 .ancestors()
-                .find_map(|part| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?)));
+                .find_map(|part| Some(dunce::canonicalize(part).ok()?.join(path.strip_prefix(part).ok()?)));
             found.unwrap_or_else(|| path.to_owned())
         };
         let (from, to) = (real(&self.root), real(path));

@@ -20,14 +20,14 @@ impl Workspace {
     fn real_path(&self, path: &Path) -> Result<PathBuf, Failure> {
         let joined = self.root.join(path);
         // The nearest part that exists decides, so that the answer never tells what lies outside.
-        let existing = joined.ancestors().find_map(|part| part.canonicalize().ok()).unwrap_or_default();
+        let existing = joined.ancestors().find_map(|part| dunce::canonicalize(part).ok()).unwrap_or_default();
         if self.is_confined && !existing.starts_with(&self.root) {
             return Err(Failure::new(
                 format!("{} is outside the workspace {}", path.display(), self.root.display()),
                 "Over MCP, only files below --workspace are read. Serve it and give its URL.",
             ));
         }
-        joined.canonicalize().map_err(|error| {
+        dunce::canonicalize(&joined).map_err(|error| {
             let cause = if error.kind() == std::io::ErrorKind::NotFound {
                 "no such file or folder".into()
             } else {

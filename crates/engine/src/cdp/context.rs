@@ -21,6 +21,7 @@ pub struct Context {
     pub id: Option<String>,
     pub is_borrowed: bool,
     pub is_insecure: bool,
+    pub major_version: u32,
     /// Under `--stealth`, the user agent that its tabs, frames and workers claim.
     pub disguise: Option<Value>,
     pub visited: Mutex<BTreeSet<String>>,

@@ -10,9 +10,9 @@ use tokio::sync::watch;
 use super::sessions::Sessions;
 use super::tab::CdpTab;
 use super::{ask_browser, text_of};
+use crate::Result;
 use crate::engine::{DownloadWatch, FrameId, Progress, Transfer};
-use crate::transport::{Listener, parse};
-use crate::{Result, locked};
+use crate::transport::{Connection, Listener, parse};
 
 struct Watcher {
     tab: Arc<Sessions>,
@@ -24,6 +24,21 @@ struct Watcher {
 }
 
 struct Guard(Arc<Watcher>);
+
+/// The browser tells of each all the same.
+pub fn deny(connection: &Connection, context: Option<&str>) {
+    let denied = json!({ "behavior": "deny", "browserContextId": context, "eventsEnabled": true });
+    connection.send(None, "Browser.setDownloadBehavior", denied);
+}
+
+/// For someone's own session, whose downloads must stay as they are. The events of one context are those of all.
+pub async fn only_hear_of(connection: &Connection) -> Result<()> {
+    let spare =
+        ask_browser(connection, "Target.createBrowserContext", json!({ "disposeOnDetach": true })).await?;
+    deny(connection, spare["browserContextId"].as_str());
+    connection.send(None, "Target.disposeBrowserContext", spare);
+    Ok(())
+}
 
 pub async fn watch(caller: &CdpTab, folder: &Path, max_bytes: u64) -> Result<DownloadWatch> {
     let (tab, connection) = (caller.sessions.clone(), &caller.sessions.connection);
@@ -48,10 +63,7 @@ impl Watcher {
     fn begin(&self, id: &str, params: &Value) {
         // The events are of the whole browser.
         let frame = FrameId(text_of(&params["frameId"]));
-        let has_frame = |tab: &Arc<Sessions>| {
-            tab.top_frame == frame || locked(&tab.known).page_contexts.contains_key(&frame)
-        };
-        if !self.tab.family().iter().any(has_frame) {
+        if !self.tab.family().iter().any(|tab| tab.has_frame(&frame)) {
             return;
         }
         if self.first_id.set(id.to_owned()).is_err() {
@@ -111,7 +123,6 @@ impl Drop for Guard {
         if tab.setup.context.is_borrowed {
             return;
         }
-        let denied = json!({ "behavior": "deny", "browserContextId": tab.setup.context.id });
-        tab.connection.send(None, "Browser.setDownloadBehavior", denied);
+        deny(&tab.connection, tab.setup.context.id.as_deref());
     }
 }

@@ -8,6 +8,8 @@ use crate::engine::{Emulation, Throttling};
 
 const TIMEZONE: &str = "Emulation.setTimezoneOverride";
 const LOCALE: &str = "Emulation.setLocaleOverride";
+/// The oldest that we have seen take `offline` in a rule. The call that older ones need is deprecated.
+const FIRST_WITH_NETWORK_RULES: u32 = 156;
 
 /// One session of a process holds these for all of it, and must let go before they can change.
 pub fn releases() -> Calls {
@@ -15,32 +17,43 @@ pub fn releases() -> Calls {
 }
 
 /// What the browser may refuse comes first, so that the page has seen nothing by then.
-pub fn calls(emulation: &Emulation, disguise: Option<&Value>) -> Calls {
+pub fn calls(emulation: &Emulation, disguise: Option<&Value>, major_version: u32) -> Calls {
     let text = |value: &Option<String>| value.clone().unwrap_or_default();
     let features = json!([
         { "name": "prefers-color-scheme", "value": text(&emulation.color_scheme) },
         { "name": "prefers-reduced-motion", "value": text(&emulation.reduced_motion) },
         { "name": "forced-colors", "value": if emulation.forced_colors { "active" } else { "" } },
     ]);
-    vec![
+    let mut calls = vec![
         (TIMEZONE, json!({ "timezoneId": text(&emulation.timezone) })),
         (LOCALE, emulation.locale.as_ref().map_or(json!({}), |locale| json!({ "locale": locale }))),
         ("Emulation.setUserAgentOverride", user_agent(emulation, disguise)),
         ("Emulation.setEmulatedMedia", json!({ "features": features })),
         ("Emulation.setTouchEmulationEnabled", json!({ "enabled": emulation.touch, "maxTouchPoints": 5 })),
         ("Emulation.setCPUThrottlingRate", json!({ "rate": emulation.cpu.unwrap_or(1.0) })),
-        ("Network.emulateNetworkConditions", network(emulation.network.unwrap_or_default())),
         match emulation.geolocation {
             Some(position) => ("Emulation.setGeolocationOverride", json!(position)),
             None => ("Emulation.clearGeolocationOverride", json!({})),
         },
-    ]
+    ];
+    calls.extend(network(emulation.network.unwrap_or_default(), major_version));
+    calls
 }
 
-fn network(Throttling { offline, latency_ms, download_kbps, upload_kbps }: Throttling) -> Value {
+fn network(
+    Throttling { offline, latency_ms, download_kbps, upload_kbps }: Throttling,
+    major_version: u32,
+) -> Calls {
     let bytes_a_second = |kbps: Option<f64>| kbps.map_or(-1.0, |kbps| kbps * 1000.0 / 8.0);
-    json!({ "offline": offline, "latency": latency_ms,
-        "downloadThroughput": bytes_a_second(download_kbps), "uploadThroughput": bytes_a_second(upload_kbps) })
+    let state = json!({ "offline": offline, "latency": latency_ms,
+        "downloadThroughput": bytes_a_second(download_kbps), "uploadThroughput": bytes_a_second(upload_kbps) });
+    if major_version < FIRST_WITH_NETWORK_RULES {
+        return vec![("Network.emulateNetworkConditions", state)];
+    }
+    let mut rule = state.clone();
+    rule["urlPattern"] = "".into();
+    let rules = json!({ "matchedNetworkConditions": [rule], "emulateOfflineServiceWorker": offline });
+    vec![("Network.emulateNetworkConditionsByRule", rules), ("Network.overrideNetworkState", state)]
 }
 
 /// An empty one leaves the browser's own. Under `--stealth`, its disguise stands in for that.

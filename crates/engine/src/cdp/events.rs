@@ -40,9 +40,6 @@ pub fn translate(session: &str, method: &str, params: &Value, top: &FrameId) -> 
         }
         "Page.javascriptDialogClosed" => Event::DialogClosed,
         "Page.fileChooserOpened" => Event::Incident(Incident::FileChooser),
-        "Page.downloadWillBegin" => {
-            Event::Incident(Incident::Download(shorten(params["suggestedFilename"].as_str()?, 200)))
-        }
         "Network.requestWillBeSent" => {
             let mut request = request(params)?;
             request.delivery.is_of_worker = request.kind == ResourceKind::Script && params["loaderId"] == "";

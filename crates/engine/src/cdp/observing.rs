@@ -55,8 +55,13 @@ impl Sessions {
     }
 
     fn emulation_calls(&self, old: &Emulation, new: &Emulation) -> Calls {
-        let disguise = self.setup.context.disguise.as_ref();
-        changed(emulation::calls(old, disguise), emulation::calls(new, disguise))
+        let context = &self.setup.context;
+        let calls = |emulation| emulation::calls(emulation, context.disguise.as_ref(), context.major_version);
+        changed(calls(old), calls(new))
+    }
+
+    pub fn has_frame(&self, frame: &FrameId) -> bool {
+        self.top_frame == *frame || locked(&self.known).page_contexts.contains_key(frame)
     }
 
     /// This tab, and those that share its cookies.

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
+use pageglass_model::text::shorten;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -9,7 +10,7 @@ use super::sessions::Sessions;
 use super::tab::CdpTab;
 use super::text_of;
 use crate::engine::{FrameId, Opened};
-use crate::journal::{Event, Journal};
+use crate::journal::{Event, Incident, Journal};
 use crate::transport::{BROWSER_SESSION, Connection, Listener, parse};
 use crate::{Error, locked};
 
@@ -91,6 +92,13 @@ impl Listener for Targets {
                 if locked(&self.theirs).contains(&text_of(&params["targetInfo"]["targetId"])) =>
             {
                 self.connection.send(None, "Target.detachFromTarget", json!({ "sessionId": session }));
+            }
+            "Browser.downloadWillBegin" => {
+                let frame = FrameId(text_of(&params["frameId"]));
+                if let Some(tab) = self.driven_tab(|tab| tab.has_frame(&frame)) {
+                    let name = shorten(&text_of(&params["suggestedFilename"]), 200);
+                    tab.journal.record(Event::Incident(Incident::Download(name)));
+                }
             }
             "Target.detachedFromTarget" => {
                 if let Some(tab) = self.driven_tab(|tab| tab.top_session == session) {

@@ -79,7 +79,8 @@ impl Programs {
 
 /// It is on no PATH, but among the libraries of the driver's prefix.
 fn mini_browser(driver: &Path) -> Option<PathBuf> {
-    let (driver, multiarch) = (driver.canonicalize().ok()?, format!("lib/{}-linux-gnu", env::consts::ARCH));
+    let (driver, multiarch) =
+        (dunce::canonicalize(driver).ok()?, format!("lib/{}-linux-gnu", env::consts::ARCH));
     let prefixes = driver.ancestors().nth(2).into_iter().chain([Path::new("/usr")]);
     let folders = prefixes.flat_map(|prefix| [&multiarch, "libexec", "lib"].map(|name| prefix.join(name)));
     let mut places = folders.flat_map(|folder| {

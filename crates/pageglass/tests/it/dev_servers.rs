@@ -114,7 +114,7 @@ fn a_build_error_has_its_line_and_is_no_pass_and_another_routes_is_not_this_ones
 #[test]
 fn an_exception_that_breaks_the_login_is_told_with_its_line() {
     let (server, project) = (Server::start(), Project::new());
-    let file = project.write("web/lib/db.js", DB).canonicalize().unwrap();
+    let file = std::fs::canonicalize(project.write("web/lib/db.js", DB)).unwrap();
     let stack = format!("<pre>TypeError: no items<br> &nbsp; &nbsp;at total ({}:2:16)</pre>", file.display());
     server.route("/login", Response::html(stack).status(500));
     let steps =

@@ -110,7 +110,7 @@ impl Site<'_> {
         let own = self.project.config.base().filter(|_| self.options.base_url.is_some())?;
         let route = route_of(url, self.project.redactor());
         let rest = route.strip_prefix(base.path().trim_end_matches('/'))?.strip_prefix('/')?;
-        match self.project.path(own).canonicalize() {
+        match dunce::canonicalize(self.project.path(own)) {
             Ok(folder) => {
                 let rest = percent_encoding::percent_decode_str(rest).decode_utf8_lossy();
                 Some(key_of_file(&(folder_name(&folder, &self.project.workspace.root) + &rest)))
@@ -152,7 +152,7 @@ fn key_of_address(url: &Url, is_on_site: bool, redactor: &Redactor) -> String {
 
 /// For a live audit, which has no job. `name` is what its findings call the page.
 pub fn provenance_of_open_page(name: &str, url: &Url, workspace: &Path, project: &Project) -> Provenance {
-    let file = workspace.join(name).canonicalize().ok();
+    let file = dunce::canonicalize(workspace.join(name)).ok();
     let base = project.config.base().and_then(|base| Url::parse(base).ok());
     let is_on_site = base.is_some_and(|base| base.origin() == url.origin());
     let page = match &file {

@@ -26,7 +26,7 @@ impl Default for Project {
 impl Project {
     pub fn new() -> Self {
         let home = tempfile::Builder::new().prefix("pg").tempdir().unwrap();
-        let folder = home.path().canonicalize().unwrap().join("project");
+        let folder = fs::canonicalize(home.path()).unwrap().join("project");
         fs::create_dir(&folder).unwrap();
         Self { folder, home, variables: Vec::new() }
     }

@@ -36,7 +36,7 @@ impl Access {
         let file = self.root.join(path.trim_start_matches('/'));
         let is_own = file.starts_with(&self.own);
         let fence = if is_own { &self.own } else { &self.root };
-        let leads_out = |file: &Path| file.canonicalize().is_ok_and(|real| !real.starts_with(fence));
+        let leads_out = |file: &Path| dunce::canonicalize(file).is_ok_and(|real| !real.starts_with(fence));
         if leads_out(&file) || leads_out(&file.join("index.html")) {
             return (StatusCode::NOT_FOUND, LINKED).into_response();
         }
