@@ -9,7 +9,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("");
     let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let all = docs.chain(["README.md", "CHANGELOG.md", "skills/pageglass/SKILL.md"].map(|name| root.join(name)));
+    let all =
+        docs.chain(["README.md", "CHANGELOG.md", "skills/pageglass/SKILL.md"].map(|name| root.join(name)));
     let pages = all.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
@@ -20,7 +21,9 @@ fn anchors(page: &str) -> Vec<String> {
     for event in Parser::new(page) {
         match event {
             Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
-            Event::Text(words) | Event::Code(words) => heading.iter_mut().for_each(|heading| *heading += &words),
+            Event::Text(words) | Event::Code(words) => {
+                heading.iter_mut().for_each(|heading| *heading += &words)
+            }
             Event::End(TagEnd::Heading(_)) => anchors.extend(heading.take()),
             _ => {}
         }
@@ -34,10 +37,13 @@ fn every_link_leads_to_a_file_and_a_heading() {
     let mut broken = Vec::new();
     for (path, page) in pages() {
         for event in Parser::new_ext(&page, Options::ENABLE_TABLES) {
-            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else { continue };
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else {
+                continue;
+            };
             let (file, anchor) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
-            let has_anchor = || anchors(&fs::read_to_string(&target).unwrap()).iter().any(|own| own == anchor);
+            let has_anchor =
+                || anchors(&fs::read_to_string(&target).unwrap()).iter().any(|own| own == anchor);
             if !(file.contains("://") || target.exists() && (anchor.is_empty() || has_anchor())) {
                 broken.push(format!("{}: {dest_url}", path.display()));
             }

@@ -117,11 +117,11 @@ pub fn on_path(name: &Path) -> Option<PathBuf> {
     all_on_path(name).next()
 }
 
-fn all_on_path(name: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+fn all_on_path(name: &Path) -> impl Iterator<Item = PathBuf> {
     let folders = env::var_os("PATH").unwrap_or_default();
     // A relative entry would run whatever the audited project put there.
     let folders = env::join_paths(env::split_paths(&folders).filter(|folder| folder.is_absolute())).ok();
-    which::which_in_global(name.to_owned(), folders).into_iter().flatten()
+    which::which_in_global(name, folders).into_iter().flatten()
 }
 
 fn usual_places() -> Vec<PathBuf> {

@@ -146,6 +146,7 @@ fn prepare(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// The full browser listens on a socket for as long as it has the profile.
+#[cfg_attr(not(unix), expect(unused_variables, reason = "the socket is Unix's"))]
 fn has_live_browser(path: &Path) -> bool {
     #[cfg(unix)]
     return fs::read_link(path.join("SingletonSocket"))

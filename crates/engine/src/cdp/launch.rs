@@ -190,6 +190,7 @@ pub fn announced_url(processes: &ProcessTree) -> Option<String> {
     processes.log().iter().find_map(|line| Some(line.strip_prefix("DevTools listening on ")?.to_owned()))
 }
 
+#[cfg_attr(not(unix), expect(unused_variables, reason = "without the pipe, there is always a port"))]
 async fn spawn(mut command: Command, opens_port: bool) -> io::Result<(ProcessTree, Option<Channel>)> {
     #[cfg(unix)]
     let pipe = Channel::pipe(command.arg("--remote-debugging-pipe"))?;

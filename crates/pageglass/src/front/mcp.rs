@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use jobs::{Job, Jobs, Look};
+use jobs::{Found, Job, Jobs, Look};
 use pageglass_commands::COMMANDS;
 use pageglass_model::Failure;
 use pageglass_report::{Attachment, Exit, picture};
@@ -297,7 +297,7 @@ impl Shared {
         arguments: Value,
         ticket: Option<Arc<Ticket>>,
         takes_links: bool,
-    ) -> Result<(Arc<Job<CallToolResult>>, Look), Failure> {
+    ) -> Result<Found<CallToolResult>, Failure> {
         self.refusal.clone().map_or(Ok(()), Err)?;
         if let Some(found) = self.jobs.meant_by(spec.name, &arguments)? {
             return Ok(found);

@@ -228,13 +228,15 @@ impl Drop for Group {
 
 /// Windows ends a job's processes when its last handle closes.
 #[cfg(windows)]
-struct Group(pageglass_engine::process::Job);
+struct Group {
+    _job: pageglass_engine::process::Job,
+}
 
 #[cfg(windows)]
 impl Group {
     fn spawn(mut command: Command) -> std::io::Result<(Self, Child)> {
         let child = command.spawn()?;
-        Ok((Self(pageglass_engine::process::job_holding(&child)?), child))
+        Ok((Self { _job: pageglass_engine::process::job_holding(&child)? }, child))
     }
 
     fn ask_to_end(&self) {}

@@ -29,6 +29,8 @@ pub enum Look {
     Repeated,
 }
 
+pub type Found<T> = (Arc<Job<T>>, Look);
+
 pub struct Job<T> {
     /// Given once it has outlasted a call.
     id: OnceLock<String>,
@@ -208,7 +210,7 @@ impl<T: Clone> Jobs<T> {
 
     /// The job that a call asks after. The same call again does so too, or a client that retries would never
     /// get to the end, and would place its order twice.
-    pub fn meant_by(&self, tool: &str, arguments: &Value) -> Result<Option<(Arc<Job<T>>, Look)>, Failure> {
+    pub fn meant_by(&self, tool: &str, arguments: &Value) -> Result<Option<Found<T>>, Failure> {
         let kept = locked(&self.kept);
         let mut awaited = kept.iter().rev().filter(|job| job.is_awaited());
         if tool != "report" {

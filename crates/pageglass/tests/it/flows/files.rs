@@ -62,7 +62,10 @@ fn a_flow_fails_at_a_step_that_did_not_do_what_it_says() {
     let folder = Path::new(reply["folder"].as_str().unwrap());
     assert!(std::fs::read_to_string(folder.join("step-3-tree.txt")).unwrap().contains("Sign in"));
     let elsewhere = project.json(&["flow", "run", "flow.json", "--store", "../store"]);
-    assert!(Path::new(elsewhere["folder"].as_str().unwrap()).join("step-3-failure.png").is_file(), "{elsewhere:#}");
+    assert!(
+        Path::new(elsewhere["folder"].as_str().unwrap()).join("step-3-failure.png").is_file(),
+        "{elsewhere:#}"
+    );
 
     let (_, reply) = run(&project, json!({ "fail_fast": false, "steps": steps }).to_string());
     let listed = project.json(&["rules"])["rules"].take();
