@@ -1,6 +1,7 @@
 //! Audits pages: schedules them, visits each, sweeps its widths, opens its states and finds the causes.
 
 pub mod deployments;
+mod devices;
 mod diagnose;
 mod engines;
 mod ignores;

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use pageglass_engine::cores;
 use pageglass_engine::engine::Engine;
+use pageglass_model::device::{Device, DeviceRange};
 use pageglass_model::identity::Place;
 use pageglass_model::run::{BrowserOptions, RunOptions};
 use pageglass_model::surroundings::Surroundings;
@@ -20,6 +21,8 @@ use pageglass_session::command::{Context, Isolation};
 use pageglass_session::vars::Vars;
 use pageglass_store::runs::MANY_PAGES;
 use pageglass_store::visual::TILE_HEIGHT;
+
+use crate::visit::result::Carried;
 
 pub const DEFAULT_CAUSE_SECONDS: u64 = 20;
 
@@ -65,6 +68,12 @@ pub struct Plan {
     pub settings: Settings,
     /// Narrowest first: a page that sizes itself once, at load, then still fits the others.
     pub viewports: Vec<Viewport>,
+    /// Set for a visit as one of the run's devices.
+    pub device: Option<DeviceRange>,
+    /// What the visits as the narrower devices have left.
+    pub earlier: Arc<Carried>,
+    /// A visit as a wider device follows.
+    pub has_successor: bool,
     pub options: RunOptions,
     /// Stored with the options. They name files of this machine, so shards do not compare them.
     pub browser: BrowserOptions,
@@ -107,9 +116,15 @@ impl Plan {
                 wcag: options.wcag,
                 thresholds: config.thresholds.clone(),
                 is_story: options.storybook.is_some(),
+                axe_tags: options.axe_tags.clone(),
+                max_axe_violations: config.capturing.max_axe_violations,
+                max_overlap_texts: config.capturing.max_overlap_texts,
                 ..Settings::default()
             },
             viewports: Vec::new(),
+            device: None,
+            earlier: Arc::default(),
+            has_successor: false,
             options,
             browser: browser_options(context),
             purpose,
@@ -161,6 +176,15 @@ impl Plan {
             .map_or(Viewport::of_width(width), |height| Viewport { width, height })
     }
 
+    /// Whether this width is the visit's own, and not another device's.
+    pub(crate) fn covers(&self, width: u32) -> bool {
+        self.device.is_none_or(|range| range.contains(width))
+    }
+
+    pub(crate) fn emulated(&self) -> Device {
+        self.device.map(|range| range.device).unwrap_or_default()
+    }
+
     pub(crate) fn attends_to(&self, finding: &Finding) -> bool {
         self.purpose.attends_to(finding) && !self.explained.contains(&finding.id)
     }
@@ -188,6 +212,7 @@ impl Plan {
         if !widths.is_empty() {
             plan.viewports = widths
                 .iter()
+                .filter(|width| self.covers(**width))
                 .collect::<BTreeSet<_>>()
                 .into_iter()
                 .map(|width| self.viewport_at(*width))

@@ -78,6 +78,7 @@ pub async fn problems_of(page: &Page, redactor: &Redactor, context: &Context) ->
         route: &route,
         viewports: &[viewport],
         swept: false,
+        within: None,
     };
     let mut live = evaluate(&evaluation, &captures, &[]);
     let counts = page.journal().read(|state| state.before_input);

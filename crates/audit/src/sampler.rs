@@ -43,8 +43,9 @@ impl<'a> Sampler<'a> {
 
     /// What the plan's rules find at all these widths, and in `rest`, which is of no one width.
     pub fn findings(&self, route: &str, rest: &[Capture]) -> Vec<LiveFinding> {
-        let Plan { rules, settings, viewports, options, .. } = self.plan;
-        let evaluation = Evaluation { rules, settings, route, viewports, swept: options.sweep };
+        let Plan { rules, settings, viewports, options, device, .. } = self.plan;
+        let evaluation =
+            Evaluation { rules, settings, route, viewports, swept: options.sweep, within: *device };
         let mut live = evaluate(&evaluation, &self.captures, rest);
         if let Some(server) = self.page.development().server() {
             let runs_react = self.page.development().may_run_react();

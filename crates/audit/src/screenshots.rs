@@ -27,6 +27,8 @@ const MAX_OVERFLOW: f64 = 400.0;
 pub struct Screenshots<'a> {
     draft: &'a Draft,
     page_number: usize,
+    /// How many the page has from its visits as other devices.
+    earlier: usize,
     /// Later, a picture for a finding could cost the page its result. `evidence` takes it then.
     pub strips_by: Instant,
     pub shots: Vec<Screenshot>,
@@ -37,8 +39,8 @@ pub struct Screenshots<'a> {
 }
 
 impl<'a> Screenshots<'a> {
-    pub fn new(draft: &'a Draft, page_number: usize, strips_by: Instant) -> Self {
-        Self { draft, page_number, strips_by, shots: Vec::new(), saw_motion: false, condition: None }
+    pub fn new(draft: &'a Draft, page_number: usize, earlier: usize, strips_by: Instant) -> Self {
+        Self { draft, page_number, earlier, strips_by, shots: Vec::new(), saw_motion: false, condition: None }
     }
 
     /// The page from its top down to `limit` at most, in tiles, with the elements in them.
@@ -136,7 +138,7 @@ impl<'a> Screenshots<'a> {
 
     /// What the viewport shows is far quicker to picture than any other area.
     async fn add_strip(&mut self, page: &Page, bounds: Rect, after_fix: Option<AfterFix>) -> Result<()> {
-        let (size, screen) = (page.screenshotter().page_size().await?, page.viewport().rect());
+        let (size, screen) = (page.screenshotter().page_size().await?, page.emulator().screen());
         let top = (bounds.y - STRIP_LEAD).max(0.0).floor();
         if size.width <= screen.width && bounds.bottom() <= screen.height {
             return self.add_of(page, size, 0.0, screen.height, after_fix).await;
@@ -158,9 +160,8 @@ impl<'a> Screenshots<'a> {
         height: f64,
         after_fix: Option<AfterFix>,
     ) -> Result<()> {
-        let viewport = page.viewport();
         let whole =
-            Rect::new(0.0, 0.0, size.width.min(f64::from(viewport.width) + MAX_OVERFLOW), size.height);
+            Rect::new(0.0, 0.0, size.width.min(page.emulator().screen().width + MAX_OVERFLOW), size.height);
         let Some(area) = whole.intersection(&Rect { y: top, height, ..whole }) else { return Ok(()) };
         let png = page.screenshotter().take(area).await?;
         page.emulator().end_transitions().await?;
@@ -176,7 +177,12 @@ impl<'a> Screenshots<'a> {
         after_fix: Option<AfterFix>,
     ) -> Result<()> {
         let viewport = page.viewport();
-        let file = format!("page{}-{}px-{}.png", self.page_number, viewport.width, self.shots.len() + 1);
+        let file = format!(
+            "page{}-{}px-{}.png",
+            self.page_number,
+            viewport.width,
+            self.earlier + self.shots.len() + 1
+        );
         self.draft.write(&file, png)?;
         self.shots.push(Screenshot {
             file,

@@ -47,7 +47,9 @@ pub async fn sweep(
     deadline: Instant,
     progress: &(dyn Fn(f64, &str) + Sync),
 ) -> Result<Option<String>> {
-    let planned = planned_widths(&sampler.boundaries);
+    let mut planned = planned_widths(&sampler.boundaries);
+    let ends = sampler.plan.device.iter().flat_map(|range| [range.from, range.to]);
+    planned.extend(ends.filter(|width| (NARROWEST..=WIDEST).contains(width)));
     let Some(mut sweep) = Sweep::of_all_rules(sampler) else { return Ok(None) };
     // Downwards, settling each step before the next: scripts that collapse a menu when narrow seldom open it again.
     for (index, &width) in planned.iter().rev().enumerate() {
@@ -78,7 +80,7 @@ pub async fn survey(
     known: &[Capture],
     deadline: Instant,
 ) -> Result<Vec<LiveFinding>> {
-    let mut plan = Plan { rules: rules.clone(), ..sampler.plan.clone() };
+    let mut plan = Plan { rules: rules.clone(), device: None, ..sampler.plan.clone() };
     plan.options.sweep = true;
     let mut own = Sampler {
         boundaries: sampler.boundaries.clone(),

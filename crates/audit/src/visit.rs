@@ -134,6 +134,7 @@ impl<'a> Visit<'a> {
         };
         let result = PageResult {
             final_url: Some(loaded.final_url),
+            http_status: self.plan.settings.expected_status,
             notes: loaded.notes,
             state: Some(key.state.clone()),
             timed_in_parallel: self.plan.jobs > 1 && self.job.is_some(),
@@ -218,7 +219,12 @@ impl<'a> Visit<'a> {
         result.add_notes(slow_checks.left_alone(page).await?);
         // The page may have been given more tokens since its first look.
         let redactor = self.store.redactor().knowing([secrets, page.secrets().known()].concat());
-        whole.traffic = self.compare_traffic(&sampler.key, whole.requests.items(), &redactor, result)?;
+        whole.traffic =
+            self.compare_traffic(&sampler.key, whole.requests.items(), &redactor, &mut collector.visited)?;
+        let result = &mut collector.visited.page;
+        if self.plan.project.config.capturing.counts_styles {
+            result.style_counts = Some(page.inspector().style_counts().await?);
+        }
         record_metrics(&whole, result);
         if matches!(self.plan.purpose, Purpose::Audit) {
             let mut sources = Sources::new(page, self.tree, &sampler.key.final_url);

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use pageglass_audit::{DEFAULT_CAUSE_SECONDS, Plan, Purpose};
 use pageglass_model::config::{Config, Level as Setting};
+use pageglass_model::device::DeviceRange;
 use pageglass_model::run::{Run, RunOptions, Timing};
 use pageglass_model::{Condition, EngineName, Failure, Need, Severity, Viewport, WcagLevel};
-use pageglass_project::config::bounds::{MAX_JOBS, check_state_name, check_width};
+use pageglass_project::config::bounds::{MAX_JOBS, check_error_status, check_state_name, check_width};
 use pageglass_project::site::{DEFAULT_MAX_PAGES, PageSelection};
 use pageglass_report::Output;
 use pageglass_report::digest::Digest;
@@ -173,6 +174,11 @@ pub struct Audit {
     #[schemars(skip)]
     as_is: bool,
 
+    /// Audit an error page, which must answer with this status, such as 404
+    #[arg(long, value_name = "CODE")]
+    #[schemars(description = "To audit an error page, such as 404")]
+    expect_status: Option<u16>,
+
     /// Say where each page's time went
     #[arg(long)]
     #[schemars(skip)]
@@ -236,6 +242,10 @@ impl Command for Audit {
             _ if self.live && (names_pages || self.crawl || !self.route.is_empty()) => {
                 ("a live audit takes no target", "`goto` the page first, or leave out --live.".into())
             }
+            _ if self.live && self.expect_status.is_some() => (
+                "a live audit takes no --expect-status",
+                "It checks the open page, whatever its status.".into(),
+            ),
             _ if self.live && self.site.is_some() => {
                 ("a live audit takes no --site", "Audit its address once with it.".into())
             }
@@ -269,6 +279,7 @@ impl Command for Audit {
             state => {
                 state.as_deref().map(check_state_name).transpose()?;
                 self.width.iter().try_for_each(|width| check_width(*width))?;
+                self.expect_status.map(check_error_status).transpose()?;
                 self.selection()?;
                 return self.conditions(&Config::default()).map(drop);
             }
@@ -387,6 +398,7 @@ impl Audit {
         };
         Ok(PageSelection {
             site_name: self.site.as_deref().map(named).transpose()?,
+            expect_status: self.expect_status,
             targets: self.targets.clone(),
             list: self.urls.clone(),
             sitemap: self.sitemap.clone(),
@@ -518,6 +530,9 @@ impl Audit {
                 && !self.quick
                 && !self.is_for_pictures
                 && config.sweep != Some(false),
+            // The open page is whatever device `emulate` has made it.
+            devices: if self.live { Vec::new() } else { DeviceRange::all_of(&config.viewports) },
+            axe_tags: config.axe_tags.clone(),
             explore: self.full && !self.live,
             vary: self.conditions(config)?,
             wcag: match self.wcag {

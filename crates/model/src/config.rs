@@ -1,11 +1,13 @@
 //! What `pageglass.json` holds. Its doc comments are the descriptions in the JSON Schema.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::device::Device;
 use crate::named::named;
 use crate::settings::Thresholds;
 use crate::text::matches_whole;
@@ -48,6 +50,10 @@ pub struct Config {
     pub timezone: Option<String>,
     /// What prefers-color-scheme answers
     pub color_scheme: Option<ColorScheme>,
+    /// What prefers-reduced-motion answers
+    pub reduced_motion: Option<bool>,
+    /// Of axe-core's rules, only those with one of these tags, such as wcag2a or best-practice
+    pub axe_tags: Vec<String>,
     /// The WCAG level
     pub wcag: Option<WcagLevel>,
     /// By rule or category: off, or the severity of its findings
@@ -76,6 +82,25 @@ pub struct Config {
     pub jobs: Option<usize>,
     /// The model that `audit --vision` asks
     pub vision: Vision,
+    #[serde(skip)]
+    pub capturing: Capturing,
+}
+
+/// How pages are captured for the tools that pageglass stands in for. No key of ours sets it.
+#[derive(Debug, Clone, Default)]
+pub struct Capturing {
+    /// Pictures end with the viewport.
+    pub first_screen_only: bool,
+    /// The accessibility tree is stored at each viewport.
+    pub keeps_trees: bool,
+    /// A page's result has its `style_counts`.
+    pub counts_styles: bool,
+    /// For a page's answer and its load event together.
+    pub load_limit: Option<Duration>,
+    /// How many pictures may be taken until two are alike, and the pause between them.
+    pub stability: Option<(u32, Duration)>,
+    pub max_axe_violations: Option<usize>,
+    pub max_overlap_texts: Option<usize>,
 }
 
 named!(Provider { OpenAi = "openai", Anthropic = "anthropic" });
@@ -132,6 +157,8 @@ pub struct Preview {
     pub env: BTreeMap<String, String>,
     /// How long it may take to answer [default: 60000]
     pub ready_timeout_ms: Option<u64>,
+    /// How long it may take to end before it is killed [default: 3000]
+    pub terminate_timeout_ms: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -146,6 +173,10 @@ pub struct Route {
     pub critical: bool,
     /// A selector that must be visible before anything is checked
     pub wait_for: Option<String>,
+    /// A further wait after that
+    pub settle_ms: Option<u64>,
+    /// It is an error page, and must answer with this status, such as 404
+    pub expect_status: Option<u16>,
     /// Audited besides the page as it loads
     #[serde(default)]
     #[schemars(with = "Vec<Short<String, State>>")]
@@ -190,6 +221,21 @@ pub struct NamedViewport {
     pub width: u32,
     /// [default: that of a device of this width]
     pub height: Option<u32>,
+    /// The viewport meta tag decides how wide the page is laid out, as on a phone
+    #[serde(default)]
+    pub is_mobile: bool,
+    /// A touch screen in place of a mouse
+    #[serde(default)]
+    pub has_touch: bool,
+    /// Device pixels to a CSS pixel [default: 1]
+    pub device_scale_factor: Option<f64>,
+}
+
+impl NamedViewport {
+    pub fn device(&self) -> Device {
+        let scale = self.device_scale_factor.filter(|scale| *scale != 1.0);
+        Device { is_mobile: self.is_mobile, has_touch: self.has_touch, scale }
+    }
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

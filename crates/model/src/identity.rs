@@ -66,6 +66,22 @@ pub enum Presence {
 const MIN_COMPARABLE_CHARACTERS: usize = 80;
 
 impl Identity {
+    /// Adds what a load as another device showed. Whatever casts doubt on one of them casts it on both.
+    pub fn join(&mut self, other: Self) {
+        self.characters = self.characters.min(other.characters);
+        self.asks_to_sign_in |= other.asks_to_sign_in;
+        self.offers_sign_in |= other.offers_sign_in;
+        self.blank |= other.blank;
+        self.failed_assets += other.failed_assets;
+        self.failed_calls += other.failed_calls;
+        self.awaited += other.awaited;
+        self.exceptions.extend(other.exceptions);
+        self.console_errors.extend(other.console_errors);
+        for (id, place) in other.places {
+            self.places.entry(id).or_insert(place);
+        }
+    }
+
     pub fn throws_more_than(&self, earlier: &Self) -> bool {
         !self.exceptions.is_subset(&earlier.exceptions)
     }

@@ -10,6 +10,7 @@ pub mod condition;
 pub mod config;
 pub mod design;
 pub mod development;
+pub mod device;
 mod element;
 pub mod engine;
 pub mod excerpt;

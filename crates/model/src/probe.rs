@@ -29,6 +29,10 @@ pub struct ProbeSettings {
     pub min_target_px: f64,
     /// Whether the WCAG level is AAA.
     pub aaa: bool,
+    /// With none, axe-core runs its usual rules.
+    pub axe_tags: Vec<String>,
+    /// How many blocks of text are looked at for collisions, if not all.
+    pub max_overlap_texts: Option<usize>,
     /// The widths on either side, if this one is in a narrow range between two media queries.
     pub between: Option<[u32; 2]>,
     pub cues: &'static Cues,
@@ -57,6 +61,8 @@ impl ProbeSettings {
             min_text_px: settings.min_text_px(),
             min_target_px: settings.min_target_px(),
             aaa: settings.wcag == WcagLevel::Aaa,
+            axe_tags: settings.axe_tags.clone(),
+            max_overlap_texts: settings.max_overlap_texts,
             between,
             cues,
         }

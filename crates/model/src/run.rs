@@ -225,6 +225,19 @@ pub struct PageResult {
     /// With `--timings`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timings: Option<Timings>,
+    /// Under `--compat argus`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub style_counts: Option<StyleCounts>,
+}
+
+/// What the top document's style sheets hold.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StyleCounts {
+    pub root_variables: u32,
+    /// Rules with an animation or a transition, and those of them that name a control.
+    pub moving_rules: u32,
+    pub moving_control_rules: u32,
+    pub asks_for_reduced_motion: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -297,6 +310,7 @@ impl PageResult {
             sources: Vec::new(),
             unmatched: Vec::new(),
             timings: None,
+            style_counts: None,
         }
     }
 

@@ -29,6 +29,17 @@ pub struct Settings {
     /// The page only frames a component, so what a whole page needs is not asked of it.
     #[serde(skip)]
     pub is_story: bool,
+    /// The page is an error page, and is meant to answer with this.
+    #[serde(skip)]
+    pub expected_status: Option<u16>,
+    /// With none, axe-core runs its usual rules.
+    #[serde(skip)]
+    pub axe_tags: Vec<String>,
+    /// How many of axe-core's rules may be reported, and how many blocks of text compared. More cuts a rule short.
+    #[serde(skip)]
+    pub max_axe_violations: Option<usize>,
+    #[serde(skip)]
+    pub max_overlap_texts: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -110,6 +121,9 @@ pub struct Thresholds {
     pub visual_percent: Option<f64>,
     /// And critical [default: 5]
     pub visual_critical_percent: Option<f64>,
+    /// With fewer changed pixels, a change is not a visual_regression of its own [default: 0]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visual_change_pixels: Option<f64>,
     /// By how much of 255 a colour channel may differ unnoticed [default: 8]
     pub color_tolerance: Option<u8>,
 }

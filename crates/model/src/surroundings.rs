@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::EngineName;
+use crate::device::Device;
 use crate::movement::Look;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -19,6 +20,8 @@ pub struct Surroundings {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Sample {
     pub engine: EngineName,
+    #[serde(default, skip_serializing_if = "Device::is_plain")]
+    pub device: Device,
     pub width: u32,
     pub outline: Outline,
     pub anchors: Vec<Anchor>,

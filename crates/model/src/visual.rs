@@ -48,6 +48,13 @@ pub struct View {
     pub is_cut: bool,
 }
 
+impl View {
+    /// Of its accessibility tree, if that was kept.
+    pub fn tree_file(&self) -> String {
+        self.layout.replace("layout.json.gz", "tree.txt")
+    }
+}
+
 /// One thing that looks different, and what about it changed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Change {

@@ -68,6 +68,7 @@ import { makersOf } from "./source/makers.js";
 import { carriers } from "./styles/carriers.js";
 import { traceChain } from "./styles/chain.js";
 import { traceColors } from "./styles/colors.js";
+import { styleCounts } from "./styles/counts.js";
 import { digestStyles } from "./styles/digest.js";
 import { applyEdits, cssOf, undoEdits, valueWithout } from "./styles/edits.js";
 import { focusOnText } from "./styles/focus.js";
@@ -126,6 +127,17 @@ function restyle() {
 function pageSize() {
   beginSweepPass();
   return { width: pageScroller().scrollWidth, height: wholeHeight() };
+}
+
+/** What a phone lays the page out in, before it zooms out. */
+function layoutSize() {
+  const { clientWidth: width, clientHeight: height } = pageScroller();
+  const metas = [...document.querySelectorAll("meta[name=viewport i]")];
+  return {
+    width,
+    height,
+    names_width: metas.some((meta) => /width\s*=\s*\d/i.test(meta.getAttribute("content") ?? "")),
+  };
 }
 
 /** In Arial, and in fonts made to match it, these letters are 3 em wide. */
@@ -190,6 +202,7 @@ const FUNCTIONS = {
   notePoll: () => void askPage("polled"),
   originOf,
   outlineAround,
+  layoutSize,
   pageSize,
   pageThemes,
   paint,
@@ -223,6 +236,7 @@ const FUNCTIONS = {
   sheetQueries,
   showStop,
   stageUnevenText,
+  styleCounts,
   surveyText,
   switchTheme,
   traceChain,

@@ -692,6 +692,10 @@ export type ProbeSettings = {
   min_target_px: number;
   /** Whether the WCAG level is AAA. */
   aaa: boolean;
+  /** With none, axe-core runs its usual rules. */
+  axe_tags: string[];
+  /** How many blocks of text are looked at for collisions, if not all. */
+  max_overlap_texts: number | null;
   /** The widths on either side, if this one is in a narrow range between two media queries. */
   between: [number, number] | null;
   cues: Cues;

@@ -7,7 +7,6 @@ use pageglass_engine::journal::State;
 use pageglass_model::acts::may_write;
 use pageglass_model::artifact::{ErrorOverlay, Outcome, Request, ResourceKind};
 use pageglass_model::development::{DevServer, is_tool_request};
-use pageglass_model::policy::Endpoint;
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -23,12 +22,6 @@ const ONWARD_PATIENCE: Duration = Duration::from_secs(1);
 const SLOW_CALL_MS: f64 = 500.0;
 /// Vite's answer for a dependency that it has bundled anew.
 const OUTDATED: u16 = 504;
-
-/// A server on this machine may have to compile the page first.
-pub(crate) fn response_deadline(url: &str) -> Duration {
-    let is_local = Endpoint::of_url(url).is_some_and(|endpoint| endpoint.is_loopback());
-    Duration::from_secs(if is_local { 75 } else { 30 })
-}
 
 pub struct Development<'a> {
     pub(crate) core: &'a Core,

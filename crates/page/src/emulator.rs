@@ -1,6 +1,7 @@
 //! The page's viewport and media features.
 
 mod conditions;
+mod device;
 mod switches;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,7 +11,7 @@ use std::time::Duration;
 pub use conditions::{DarkMode, Way};
 use pageglass_engine::engine::Emulation;
 use pageglass_engine::{Result, locked};
-use pageglass_model::Viewport;
+use pageglass_model::{Rect, Viewport};
 use serde_json::json;
 pub use switches::{Pins, Reading, Switch};
 use tokio::time::Instant;
@@ -23,6 +24,8 @@ const ANSWER_DEADLINE: Duration = Duration::from_millis(500);
 
 struct Sizing {
     viewport: Viewport,
+    /// What the page is laid out in. A phone may make that larger than its screen.
+    layout: Viewport,
     /// It is laid out for that viewport, but painted for an earlier one.
     is_unpainted: bool,
 }
@@ -41,6 +44,8 @@ pub struct Emulator {
     state: Mutex<Sizing>,
     /// Its requests have outlasted the deadline once, and would at every width.
     stays_busy: AtomicBool,
+    /// Its viewport meta tag, or the lack of one, gives it another width than the device has.
+    has_own_width: AtomicBool,
 }
 
 impl Emulator {
@@ -48,13 +53,19 @@ impl Emulator {
         Self {
             core,
             frames,
-            state: Sizing { viewport, is_unpainted: false }.into(),
+            state: Sizing { viewport, layout: viewport, is_unpainted: false }.into(),
+            has_own_width: false.into(),
             stays_busy: false.into(),
         }
     }
 
     pub(crate) fn viewport(&self) -> Viewport {
         locked(&self.state).viewport
+    }
+
+    /// What the viewport shows of a page that is scrolled to its start.
+    pub fn screen(&self) -> Rect {
+        locked(&self.state).layout.rect()
     }
 
     /// Of a tab whose size someone else decides.
@@ -65,8 +76,9 @@ impl Emulator {
     /// Changes the viewport, and waits for the page's answer to that.
     pub async fn resize(&self, viewport: Viewport) -> Result<()> {
         if viewport != self.viewport() || locked(&self.state).is_unpainted {
-            self.core.timed("resize", self.core.tab.set_viewport(viewport)).await?;
-            *locked(&self.state) = Sizing { viewport, is_unpainted: false };
+            let layout = self.layout_in(viewport).await?;
+            self.core.timed("resize", self.core.tab.set_viewport(layout)).await?;
+            *locked(&self.state) = Sizing { viewport, layout, is_unpainted: false };
         }
         self.core.settle(SETTLE_DEADLINE, true).await.map(drop)
     }
@@ -74,8 +86,9 @@ impl Emulator {
     /// The same, for a width that is measured and most likely not pictured.
     pub async fn resize_unpainted(&self, viewport: Viewport) -> Result<()> {
         let requests = self.core.journal.read(|state| state.requests.len());
-        self.core.timed("resize", self.core.tab.set_layout_size(viewport)).await?;
-        *locked(&self.state) = Sizing { viewport, is_unpainted: true };
+        let layout = self.layout_in(viewport).await?;
+        self.core.timed("resize", self.core.tab.set_layout_size(layout)).await?;
+        *locked(&self.state) = Sizing { viewport, layout, is_unpainted: true };
         self.core.settle_resized().await?;
         let has_asked = self
             .core
@@ -101,8 +114,10 @@ impl Emulator {
 
     /// Unlike `resize`, it leaves the page's animations alone and waits for nothing.
     pub async fn set_viewport(&self, viewport: Viewport) -> Result<()> {
-        self.core.tab.set_viewport(viewport).await?;
-        locked(&self.state).viewport = viewport;
+        let layout = self.layout_in(viewport).await?;
+        self.core.tab.set_viewport(layout).await?;
+        let state = &mut *locked(&self.state);
+        (state.viewport, state.layout) = (viewport, layout);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod code;
 mod contrast;
 mod focus;
+mod limits;
 mod records;
 mod statements;
 mod tabbing;
@@ -155,6 +156,9 @@ impl Gatherer {
             let filled = capture.fill(need, answers);
             note_failure(capture, need, filled)?;
         }
+        if needs.contains(&Need::Collisions) {
+            limits::note_unseen_text(&mut capture.collisions);
+        }
         if needs.contains(&Need::Images) {
             self.explain_failures(capture.images.items_mut());
         }
@@ -180,7 +184,8 @@ impl Gatherer {
             Need::Paint => capture.paint = Artifact::Present(self.paint().await?),
             Need::Axe => {
                 self.load_axe(scan).await?;
-                self.probe(scan, &[need], settings, capture).await?
+                self.probe(scan, &[need], settings, capture).await?;
+                limits::hold_axe_to(settings.max_axe_violations, &mut capture.axe)
             }
             Need::TextColors => capture.text_colors = contrast::gather(self, scan, settings).await?,
             Need::CalmMovers => {

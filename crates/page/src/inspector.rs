@@ -8,6 +8,7 @@ use pageglass_model::acts::LinkSigns;
 use pageglass_model::artifact::{ConsoleLevel, Element, Handle, Request, ResourceKind};
 use pageglass_model::finding::stable_id;
 use pageglass_model::identity::{Identity, Place, Presence};
+use pageglass_model::run::StyleCounts;
 use pageglass_model::surroundings::Outline;
 use serde::Deserialize;
 use serde_json::json;
@@ -45,6 +46,10 @@ pub struct Inspector {
 impl Inspector {
     pub(crate) fn new(core: Arc<Core>, frames: Arc<Frames>, loader: Arc<Loader>) -> Self {
         Self { core, frames, loader }
+    }
+
+    pub async fn style_counts(&self) -> Result<StyleCounts> {
+        self.core.call_top("styleCounts", json!([])).await
     }
 
     pub async fn identity(&self) -> Result<Identity> {

@@ -18,11 +18,11 @@ use pageglass_model::Failure;
 use pageglass_model::redact::secrets_in_url;
 use pageglass_model::text::counted;
 use response::not_a_page;
+pub use response::unexpected_status;
 use tokio::time::{Instant, timeout};
 use url::Url;
 
 use crate::core::Core;
-use crate::development::response_deadline;
 use crate::frames::Frames;
 use crate::write_guard::WriteGuard;
 
@@ -45,11 +45,14 @@ pub struct Loader {
     /// How many requests there were when a timer was first run early.
     requests_unhurried: Mutex<Option<usize>>,
     expects_story: AtomicBool,
+    /// An error status that makes the answer the page that was meant.
+    expected_status: Mutex<Option<u16>>,
 }
 
 impl Loader {
     pub(crate) fn new(core: Arc<Core>, frames: Arc<Frames>, write_guard: Arc<WriteGuard>) -> Self {
-        Self { core, frames, write_guard, requests_unhurried: Mutex::default(), expects_story: false.into() }
+        let (requests_unhurried, expects_story, expected_status) = Default::default();
+        Self { core, frames, write_guard, requests_unhurried, expects_story, expected_status }
     }
 
     /// Until its requests have ended and it is at rest.
@@ -66,6 +69,16 @@ impl Loader {
     /// From now on, a whole load ends once Storybook shows its story. One that throws is an error.
     pub fn expect_story(&self) {
         self.expects_story.store(true, Ordering::Relaxed);
+    }
+
+    /// From now on, an answer with this error status is loaded as any page is.
+    pub fn expect_status(&self, status: Option<u16>) {
+        *locked(&self.expected_status) = status;
+    }
+
+    /// From now on, a load whose load event has not come after this long is an error.
+    pub fn limit_loads(&self, limit: Option<Duration>) {
+        *locked(&self.core.load_limit) = limit;
     }
 
     /// Waits for what the last action set off, as a load does. Says what never came to rest.
@@ -85,13 +98,15 @@ impl Loader {
         let url = &self.sign_in(url).await?;
         let first_document = self.core.journal.read(|state| state.documents) + 1;
         let is_looping = |state: &State| state.documents > first_document + MAX_CLIENT_REDIRECTS;
+        let (started, limit) = (Instant::now(), *locked(&self.core.load_limit));
         self.start_navigation(url).await?;
         let (mut addresses, mut destination) = (Vec::new(), None);
         for _ in 0..=MAX_CLIENT_REDIRECTS {
+            let since = if addresses.is_empty() && limit.is_some() { started } else { Instant::now() };
             let loaded = self
                 .core
                 .journal
-                .wait(Instant::now() + LOAD_DEADLINE, |state| {
+                .wait(since + limit.unwrap_or(LOAD_DEADLINE), |state| {
                     (state.documents >= first_document && !state.loading) || is_looping(state)
                 })
                 .await?;
@@ -99,6 +114,10 @@ impl Loader {
                 break;
             }
             self.check_response(url, self.top_request(|state| &state.shown))?;
+            if let Some(limit) = limit.filter(|_| !loaded) {
+                let error = format!("{url} did not load within {} s", limit.as_secs_f64());
+                return Err(Failure::new(error, "Raise the config's browser.navigationTimeoutMs.").into());
+            }
             let (document, address) = self.core.journal.read(|state| (state.documents, state.url.clone()));
             // A page that reloads itself by a timer would do so for ever.
             let hurries = addresses.iter().filter(|seen| **seen == address).count() < 2;
@@ -160,7 +179,8 @@ impl Loader {
     }
 
     async fn start_navigation(&self, url: &str) -> Result<()> {
-        let failure = match timeout(response_deadline(url), self.core.tab.navigate(url)).await {
+        let deadline = self.core.response_deadline(url);
+        let failure = match timeout(deadline, self.core.tab.navigate(url)).await {
             Ok(navigation) => match navigation? {
                 Navigation::Committed => return Ok(()),
                 Navigation::Download => not_a_page(url, "a download"),
@@ -171,7 +191,7 @@ impl Loader {
                 }
             },
             Err(_) => Failure::new(
-                format!("{url} did not answer within {} s", response_deadline(url).as_secs()),
+                format!("{url} did not answer within {} s", deadline.as_secs_f64()),
                 "Check that the server is up, then run it again.",
             ),
         };

@@ -1,6 +1,7 @@
 //! Pictures of a page under audit, and its layout as pictured.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use pageglass_engine::Result;
 use pageglass_model::Rect;
@@ -47,10 +48,23 @@ impl Screenshotter {
     pub async fn take(&self, area: Rect) -> Result<Vec<u8>> {
         self.emulator.repaint().await?;
         // Capturing beyond the viewport fires a resize in the page, so it is avoided where it can be.
-        let beyond = Some(area).filter(|area| *area != self.emulator.viewport().rect());
+        let beyond = Some(area).filter(|area| *area != self.emulator.screen());
         let picture =
             self.secrets.while_covered(self.core.timed("screenshot", self.core.tab.screenshot(beyond)));
         self.with_panes_unfolded(picture).await
+    }
+
+    /// Whether two pictures of the viewport in a row were alike, among at most `attempts`.
+    pub async fn await_stillness(&self, attempts: u32, pause: Duration) -> Result<bool> {
+        let mut last = self.take(self.emulator.screen()).await?;
+        for _ in 1..attempts {
+            tokio::time::sleep(pause).await;
+            let earlier = std::mem::replace(&mut last, self.take(self.emulator.screen()).await?);
+            if earlier == last {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// A PNG of the viewport with the page scrolled to `top`, and the area that it shows. None for an app shell.
@@ -66,7 +80,7 @@ impl Screenshotter {
         let png = png.await;
         self.core.call_top::<()>("restoreScroll", json!([])).await?;
         self.core.settle(SETTLE_DEADLINE, true).await?;
-        Ok(Some((png?, Rect { y, ..self.emulator.viewport().rect() })))
+        Ok(Some((png?, Rect { y, ..self.emulator.screen() })))
     }
 
     /// In an app shell, the page is as tall as what its panes hold for as long as `work` takes.

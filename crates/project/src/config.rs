@@ -21,6 +21,10 @@ pub use shape::schema;
 pub const FILE: &str = "pageglass.json";
 const USUAL_FILES: [&str; 2] = [FILE, "pageglass.jsonc"];
 
+fn is_ours_by_name(file: &Path) -> bool {
+    USUAL_FILES.iter().any(|own| file.ends_with(own))
+}
+
 #[derive(Clone)]
 pub enum Choice {
     Usual,
@@ -61,13 +65,29 @@ impl Project {
 
     /// With the chosen config read. None if there is none to read.
     pub fn load(&self, check_step: StepCheck) -> Result<Option<Self>, Failure> {
+        self.chosen_file().map(|file| self.read(file, check_step)).transpose()
+    }
+
+    fn chosen_file(&self) -> Option<&Path> {
         let is_there = |file: &&Path| self.workspace.root.join(file).symlink_metadata().is_ok();
-        let file = match &self.choice {
+        match &self.choice {
             Choice::Usual => USUAL_FILES.into_iter().chain(visual_qa::FILES).map(Path::new).find(is_there),
             Choice::Named(file) => Some(&**file),
             Choice::Settled => None,
+        }
+    }
+
+    /// What a config of visual-qa-mcp's asks of the browser. One with a mistake asks nothing: each command tells of that.
+    pub fn wanted_browser(&self) -> Option<visual_qa::Browser> {
+        let file = self.chosen_file().filter(|file| !is_ours_by_name(file))?;
+        let path = self.workspace.readable(file).ok()?;
+        let source =
+            JsonFile::read(&path, "").ok().filter(|source| visual_qa::is_one(file, &source.value))?;
+        let (_, extras) = visual_qa::translate(&source).ok()?;
+        let beside = |program: PathBuf| {
+            Some(path.with_file_name(&program)).filter(|file| file.is_file()).unwrap_or(program)
         };
-        file.map(|file| self.read(file, check_step)).transpose()
+        Some(visual_qa::Browser { program: extras.browser.program.map(beside), ..extras.browser })
     }
 
     /// With the patterns of every config that has been read.
@@ -84,13 +104,13 @@ impl Project {
         let (path, name) = (self.workspace.readable(file)?, file.display().to_string());
         let source = JsonFile::read(&path, &name)?;
         let read = || {
-            let is_theirs =
-                !USUAL_FILES.iter().any(|own| file.ends_with(own)) && visual_qa::is_one(file, &source.value);
+            let is_theirs = !is_ours_by_name(file) && visual_qa::is_one(file, &source.value);
             let (translated, visual_qa) =
                 is_theirs.then(|| visual_qa::translate(&source)).transpose()?.unzip();
             let (mut config, places) =
                 shape::read(translated.map(JsonFile::from).as_ref().unwrap_or(&source))?;
             validate::complete(&mut config, &places, check_step, self.redactor())?;
+            config.capturing = visual_qa.as_ref().map(|extras| extras.capturing.clone()).unwrap_or_default();
             let project = Self {
                 file: Some(path),
                 config,

@@ -41,6 +41,8 @@ pub struct PageSelection {
     pub max_pages: Option<usize>,
     pub share: Option<Share>,
     pub site_name: Option<String>,
+    /// They are error pages with this status. Those that a crawl goes on to are not.
+    pub expect_status: Option<u16>,
 }
 
 impl PageSelection {
@@ -133,6 +135,9 @@ impl<'a> Site<'a> {
         for sitemap in &sitemaps {
             site.add_sitemap(sitemap, selection.max_pages.unwrap_or(DEFAULT_MAX_PAGES)).await?;
         }
+        for job in &mut site.page_jobs {
+            job.route.expect_status = selection.expect_status.or(job.route.expect_status);
+        }
         if let Some(share) = selection.share {
             let usual_limit = if sitemaps.is_empty() { usize::MAX } else { DEFAULT_MAX_PAGES };
             site.keep_share(share, selection.max_pages.unwrap_or(usual_limit));
@@ -162,6 +167,9 @@ impl<'a> Site<'a> {
                 job = job.of_story(story.clone());
             }
             job.site.clone_from(&page.site);
+            if page.error.is_none() {
+                job.route.expect_status = page.http_status;
+            }
             (job.provenance.site, job.provenance.is_named) = (page.site_name().to_owned(), true);
             site.page_jobs.push(match page.state.as_deref().filter(|state| *state != DEFAULT_STATE) {
                 Some(state) => job.in_state_named(state),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use pageglass_model::config::Config;
+use pageglass_model::device::DeviceRange;
 use pageglass_model::run::NotChecked;
 use pageglass_model::{Capture, Finding, Need, Rect, Scope, Settings, Viewport, Widths};
 
@@ -60,6 +61,8 @@ pub struct Evaluation<'a> {
     pub viewports: &'a [Viewport],
     /// After a sweep, a fault at two neighbouring samples holds between them.
     pub swept: bool,
+    /// The widths that count, if the others are another device's and were looked at only for comparison.
+    pub within: Option<DeviceRange>,
 }
 
 /// The findings of one page. `widths` has a capture for each width that was looked at, which a rule may compare.
@@ -68,8 +71,9 @@ pub fn evaluate(evaluation: &Evaluation, widths: &[Capture], rest: &[Capture]) -
     let mut by_width: Vec<&Capture> = widths.iter().chain(rest).collect();
     // Without a sweep, other widths were looked at only for comparison.
     by_width.retain(|capture| {
-        evaluation.swept
-            || evaluation.viewports.contains(&capture.key.viewport)
+        let viewport = capture.key.viewport;
+        ((evaluation.swept || evaluation.viewports.contains(&viewport))
+            && evaluation.within.is_none_or(|range| range.contains(viewport.width)))
             || capture.has(Need::ZoomCuts)
     });
     by_width.sort_by_key(|capture| capture.key.viewport.width);
@@ -105,8 +109,11 @@ pub fn findings_in(
 ) -> Vec<Finding> {
     let settings = &Settings { thresholds: config.thresholds.clone(), ..Settings::default() };
     let viewports: Vec<Viewport> = captures.iter().map(|capture| capture.key.viewport).collect();
-    let found =
-        evaluate(&Evaluation { rules, settings, route, viewports: &viewports, swept: false }, captures, &[]);
+    let found = evaluate(
+        &Evaluation { rules, settings, route, viewports: &viewports, swept: false, within: None },
+        captures,
+        &[],
+    );
     let mut findings: Vec<Finding> = found.into_iter().map(|live| live.finding).collect();
     findings.iter_mut().for_each(|finding| grade(finding, config, is_critical_route));
     findings
@@ -218,7 +225,7 @@ mod tests {
     fn findings(captures: &[Capture], swept: bool) -> Vec<LiveFinding> {
         let (rules, settings) = (&only_overflow(), &Settings::default());
         evaluate(
-            &Evaluation { rules, settings, route: "/", viewports: &Viewport::STANDARD, swept },
+            &Evaluation { rules, settings, route: "/", viewports: &Viewport::STANDARD, swept, within: None },
             captures,
             &[],
         )

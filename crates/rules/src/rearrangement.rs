@@ -261,7 +261,7 @@ mod tests {
 
     fn sample(outline: Outline, is_broken: bool) -> Sample {
         let anchors = vec![Anchor { id: "a".into(), node: 2, is_broken, overreach: Some(100.0) }];
-        Sample { engine: EngineName::Chromium, width: 1440, outline, anchors }
+        Sample { engine: EngineName::Chromium, device: Default::default(), width: 1440, outline, anchors }
     }
 
     fn harm(then: &Sample, now: &Outline) -> Option<String> {

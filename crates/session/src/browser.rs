@@ -3,7 +3,7 @@
 pub mod pool;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use pageglass_engine::engine::Engine;
 use pageglass_log::InPhase;
@@ -28,6 +28,8 @@ pub struct Browser {
     wanted: Option<CancellationToken>,
     started: Mutex<Started>,
     pools: Mutex<BTreeMap<EngineName, Arc<Pool>>>,
+    /// Those in which audits emulate a touch screen.
+    for_touch: OnceLock<Box<Self>>,
     /// Held while it starts or closes.
     changing: tokio::sync::Mutex<()>,
     pages: Semaphore,
@@ -41,6 +43,7 @@ impl Browser {
             wanted: None,
             started: Mutex::default(),
             pools: Mutex::default(),
+            for_touch: OnceLock::new(),
             changing: Default::default(),
             pages: Semaphore::new(PAGES_AT_ONCE),
         }
@@ -122,6 +125,15 @@ impl Browser {
         Ok(engine)
     }
 
+    /// One like `engine` that does not claim to have a mouse, if this machine starts the browsers.
+    pub async fn for_touch(&self, engine: Arc<dyn Engine>) -> Result<Arc<dyn Engine>, Failure> {
+        if self.launch.connect.is_some() || !self.launch.remote.is_empty() {
+            return Ok(engine);
+        }
+        let launch = || Launch { is_for_touch: true, profile: None, ..self.launch.clone() };
+        self.for_touch.get_or_init(|| Self::new(launch()).into()).engine(engine.name()).await
+    }
+
     /// Waits for a turn to open a page.
     pub async fn turn(&self) -> Option<SemaphorePermit<'_>> {
         self.pages.acquire().await.ok()
@@ -133,6 +145,11 @@ impl Browser {
     }
 
     pub async fn close(&self) {
+        futures_util::future::join_all(self.for_touch.get().map(|own| own.close_own())).await;
+        self.close_own().await;
+    }
+
+    async fn close_own(&self) {
         let _changing = self.changing.lock().await;
         let started = std::mem::take(&mut *self.started());
         futures_util::future::join_all(started.values().map(|engine| engine.close())).await;

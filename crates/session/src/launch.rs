@@ -90,6 +90,15 @@ pub struct Launch {
     #[arg(skip)]
     #[serde(skip)]
     pub opens_port: bool,
+
+    #[arg(skip)]
+    #[serde(skip)]
+    pub is_for_touch: bool,
+
+    /// How long Chromium may take to start, if a config says.
+    #[arg(skip)]
+    #[serde(default)]
+    pub start_limit: Option<std::time::Duration>,
 }
 
 impl Launch {
@@ -237,6 +246,8 @@ impl Launch {
             stealth: self.stealth,
             reuses_session: self.reuse_session,
             opens_port: self.opens_port,
+            is_for_touch: self.is_for_touch,
+            start_limit: self.start_limit,
             locality: Default::default(),
             pages: PageDefaults { egress, storage_state: self.storage_state.clone() },
         })
@@ -263,6 +274,8 @@ impl Launch {
             reuse_session: own.reuse_session || earlier.reuse_session,
             remote: if own.remote.is_empty() { earlier.remote } else { own.remote },
             opens_port: false,
+            is_for_touch: false,
+            start_limit: own.start_limit.or(earlier.start_limit),
         }
     }
 

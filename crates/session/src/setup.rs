@@ -19,13 +19,17 @@ pub struct Setup {
     _files: TempDir,
 }
 
-/// Gives a page that has not loaded yet the config's locale, time zone and colour scheme, unless it has its own.
+/// Gives a page that has not loaded yet the config's locale, time zone and preferences, unless it has its own.
 pub async fn localize(page: &Page, config: &Config) -> Result<(), Failure> {
+    page.loader().limit_loads(config.capturing.load_limit);
     let own = page.tab().emulation();
+    let reduced_motion =
+        config.reduced_motion.map(|is_on| if is_on { "reduce" } else { "no-preference" }.into());
     let emulation = Emulation {
         locale: own.locale.clone().or(config.locale.clone()),
         timezone: own.timezone.clone().or(config.timezone.clone()),
         color_scheme: own.color_scheme.clone().or(config.color_scheme.map(|scheme| scheme.name().to_owned())),
+        reduced_motion: own.reduced_motion.clone().or(reduced_motion),
         ..own.clone()
     };
     if emulation == own {
@@ -88,7 +92,10 @@ impl Setup {
                 return Err(self.explain(failure).await);
             }
             // The next step would wait in vain for a form.
-            if line["cmd"] == "goto" && self.page.loader().refused_status() >= Some(500) {
+            if line["cmd"] == "goto"
+                && self.page.loader().refused_status() >= Some(500)
+                && self.page.loader().has_refused_document()
+            {
                 let failure =
                     Failure::new(format!("the page of {whose} failed"), "Look at the server's log.");
                 return Err(self.explain(failure).await);

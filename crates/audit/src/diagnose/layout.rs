@@ -90,7 +90,8 @@ impl<'a> Search<'a> {
             breakpoints,
             vocabularies,
         };
-        let has_ranges = sampler.plan.options.sweep;
+        // A fault may go on among another device's widths.
+        let has_ranges = sampler.plan.options.sweep && sampler.plan.options.devices.len() <= 1;
         Self {
             scene,
             audited: live.len(),

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use futures_util::FutureExt;
 use pageglass_engine::engine::Engine;
 use pageglass_log::InPhase;
 use pageglass_model::policy::Policy;
@@ -23,7 +24,7 @@ use crate::visit::loader::{JobLoader, VisitError};
 use crate::visit::result::VisitResult;
 use crate::visit::shared::SharedState;
 use crate::visit::{Visit, too_slow};
-use crate::{Plan, engines};
+use crate::{Plan, devices, engines};
 
 /// What the visits share.
 pub struct Workers<'a> {
@@ -43,6 +44,19 @@ pub struct EngineSlot<'a> {
     browser: Option<String>,
     shared: SharedState,
     pub leases: Leases<'a>,
+}
+
+/// One job in one engine.
+#[derive(Clone, Copy)]
+struct Turn<'a> {
+    slot: &'a EngineSlot<'a>,
+    /// Of the slot.
+    position: usize,
+    /// Of the page in the run.
+    number: usize,
+    job: &'a PageJob,
+    /// Which of how many devices it is seen as.
+    share: (usize, usize),
 }
 
 #[derive(Default)]
@@ -113,9 +127,11 @@ impl Workers<'_> {
         for (position, slot) in self.slots.iter().enumerate() {
             let found = outcome.visits.iter().flat_map(|visit| &visit.findings);
             let explained: HashSet<String> = found.map(|finding| finding.id.clone()).collect();
-            let (plan, number) =
-                (&Plan { explained, ..self.plan.clone() }, index * self.slots.len() + position + 1);
-            let attempt = |engine| self.attempt(slot, position, plan, number, job, engine);
+            let mut plan = Plan { explained, ..self.plan.clone() };
+            plan.settings.expected_status = job.route.expect_status;
+            let turn =
+                Turn { slot, position, number: index * self.slots.len() + position + 1, job, share: (0, 1) };
+            let attempt = |engine| self.attempt(turn, &plan, engine);
             let phase = std::fmt::from_fn(|out| {
                 let state = job.state.as_ref().map(|state| format!(" ({})", state.name)).unwrap_or_default();
                 write!(out, "page {}{state} in {}", path_of(url.as_str(), redactor), slot.leases.engine)
@@ -139,22 +155,50 @@ impl Workers<'_> {
         outcome
     }
 
+    /// A script may ask what device it runs on only once, so each device has a load of its own.
     async fn attempt(
         &self,
-        slot: &EngineSlot<'_>,
-        position: usize,
+        turn: Turn<'_>,
         plan: &Plan,
-        number: usize,
-        job: &PageJob,
+        engine: Arc<dyn Engine>,
+    ) -> Result<VisitResult, VisitError> {
+        let plans = devices::plans_for(plan, turn.job, engine.name())?;
+        let (count, mut so_far) = (plans.len(), None::<VisitResult>);
+        for (index, mut own) in plans.into_iter().enumerate() {
+            if let Some(earlier) = &mut so_far {
+                own.earlier = std::mem::take(&mut earlier.carried).into();
+            }
+            let engine = match own.emulated().has_touch {
+                true => Box::pin(self.context.browser.for_touch(engine.clone())).await?,
+                false => engine.clone(),
+            };
+            let visited = self.visit_once(Turn { share: (index, count), ..turn }, &own, engine).await?;
+            match &mut so_far {
+                Some(earlier) => devices::join(earlier, visited),
+                None => so_far = Some(visited),
+            }
+        }
+        let visited = so_far.ok_or_else(|| Failure::new("no device has its widths", "Audit it again."))?;
+        turn.slot.shared.claim(turn.number, visited.findings.iter().map(|finding| &finding.id));
+        Ok(visited)
+    }
+
+    async fn visit_once(
+        &self,
+        Turn { slot, position, number, job, share: (nth, of) }: Turn<'_>,
+        plan: &Plan,
         engine: Arc<dyn Engine>,
     ) -> Result<VisitResult, VisitError> {
         slot.shared.forget(number);
         let draft = self.draft.as_deref();
         let draft = draft.ok_or_else(|| Failure::new("the run has no folder", "Please report this."))?;
-        let (context, deadline) = (self.context, self.context.options.page_deadline);
+        let context = self.context;
+        let deadline =
+            context.options.page_deadline + plan.project.config.capturing.load_limit.unwrap_or_default();
         let name =
             slot.browser.as_ref().map_or(job.name.clone(), |_| format!("{} in {}", job.name, engine.name()));
         let progress = |share: f64, step: &str| {
+            let share = (nth as f64 + share) / of as f64;
             self.count.tell(context, &name, (position as f64 + share) / self.slots.len() as f64, step)
         };
         let visit = Visit {
@@ -174,7 +218,7 @@ impl Workers<'_> {
             JobLoader { visit, job, policy: &self.policy, login: self.login.as_ref(), pins: OnceLock::new() };
         let deadline = deadline.saturating_add(plan.time_for_conditions(deadline));
         let audited =
-            tokio::time::timeout(deadline, Box::pin(loader.audit(context, plan.isolation(engine.clone()))))
+            tokio::time::timeout(deadline, loader.audit(context, plan.isolation(engine.clone())).boxed())
                 .await;
         audited.unwrap_or_else(|_| Err(too_slow(&name, deadline).into()))
     }

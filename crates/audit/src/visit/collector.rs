@@ -37,7 +37,8 @@ pub struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub fn new(visit: &'a Visit<'a>, route: &'a str, result: PageResult, started: Instant) -> Self {
         let by = |share| started + visit.deadline.mul_f64(share);
-        let screenshots = Screenshots::new(visit.draft, visit.number, by(STRIPS_SHARE));
+        let earlier = &visit.plan.earlier;
+        let screenshots = Screenshots::new(visit.draft, visit.number, earlier.screenshots, by(STRIPS_SHARE));
         Self {
             visit,
             route,
@@ -45,7 +46,7 @@ impl<'a> Collector<'a> {
             visited: result.into(),
             deadline: by(DIAGNOSIS_SHARE),
             captures: SavedCaptures::default(),
-            surroundings: Surroundings::default(),
+            surroundings: earlier.surroundings.clone(),
         }
     }
 
@@ -129,6 +130,10 @@ impl<'a> Collector<'a> {
             visited.page.surroundings = Some(file);
         }
         visited.page.timings = Some(page.take_timings()).filter(|_| visit.plan.tells_timings);
+        if visit.plan.has_successor {
+            visited.carried.screenshots = visit.plan.earlier.screenshots + screenshots.shots.len();
+            visited.carried.surroundings = surroundings;
+        }
         visited.page.screenshots = screenshots.shots;
         let redactor = visit.store.redactor().knowing(page.secrets().known());
         redactor.all(&mut visited.page);
@@ -142,7 +147,9 @@ impl<'a> Collector<'a> {
             visited.page.excerpts = Some(file);
         }
         if visit.plan.saves_captures {
-            let file = format!("page{}-captures.json", visit.number);
+            let later = visit.plan.device.filter(|range| range.from > 0);
+            let from = later.map(|range| format!("-from-{}px", range.from)).unwrap_or_default();
+            let file = format!("page{}{from}-captures.json", visit.number);
             visit.draft.write(&file, captures.into_masked_json(&redactor).as_bytes())?;
         }
         Ok(visited)

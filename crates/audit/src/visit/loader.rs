@@ -9,7 +9,7 @@ use pageglass_model::{Failure, Need};
 use pageglass_page::Page;
 use pageglass_page::drive::Query;
 use pageglass_page::emulator::Pins;
-use pageglass_page::loader::Loaded;
+use pageglass_page::loader::{Loaded, unexpected_status};
 use pageglass_page::modals::HiddenModals;
 use pageglass_project::site::PageJob;
 use pageglass_session::command::{Context, Isolation};
@@ -119,6 +119,7 @@ impl JobLoader<'_> {
             false => Page::open_recording(engine, policy, viewport).await?,
         };
         localize(&page, &plan.project.config).await?;
+        self.prepare(&page).await?;
         if is_dark {
             page.emulator().prefer_dark().await?;
         }
@@ -127,6 +128,41 @@ impl JobLoader<'_> {
         }
         self.sign_in(&page).await?;
         Ok(page)
+    }
+
+    /// Before its load.
+    async fn prepare(&self, page: &Page) -> Result<(), Failure> {
+        page.loader().expect_status(self.job.route.expect_status);
+        match self.visit.plan.emulated() {
+            device if device.is_plain() => Ok(()),
+            device => Ok(page.emulator().become_device(device).await?),
+        }
+    }
+
+    /// After it.
+    async fn begin_measuring(&self, page: &Page) -> Result<(), Failure> {
+        match self.visit.plan.emulated().is_plain() {
+            true => Ok(()),
+            false => Ok(Box::pin(page.emulator().measure_as_device()).await?),
+        }
+    }
+
+    /// A page that answers well is not the error page that was meant.
+    async fn check_status(&self, page: &Page, url: &Url) -> Result<(), VisitError> {
+        let (status, expected) = (page.navigator().document().status, self.job.route.expect_status);
+        let failure = match (status, expected) {
+            _ if status == expected => return Ok(()),
+            (Some(status @ 400..), _) => {
+                let failure = unexpected_status(format!("{url} answered HTTP {status}"), status);
+                self.visit.explained(page, failure).await
+            }
+            (Some(status), Some(expected)) => Failure::new(
+                format!("{url} answered HTTP {status}, not the expected {expected}"),
+                "Check the path, or leave out --expect-status or the route's expect_status.",
+            ),
+            _ => return Ok(()),
+        };
+        Err(VisitError { http_status: status.filter(|status| *status >= 400), ..failure.into() })
     }
 
     async fn open(&self, url: &Url, width: u32, is_dark: bool) -> Result<(Page, Loaded), VisitError> {
@@ -146,6 +182,9 @@ impl JobLoader<'_> {
             page.write_guard().seal().await?;
             loaded.notes.push(note);
         }
+        if self.job.route.expect_status.is_some() {
+            Box::pin(self.check_status(&page, url)).await?;
+        }
         if let Some(selector) = &self.job.route.wait_for {
             match wait_for(&page, selector).await? {
                 Some(failure) if !plan.rules.reads(Need::NeverCame) => return Err(failure.into()),
@@ -153,6 +192,10 @@ impl JobLoader<'_> {
             }
             loaded.notes = page.loader().stabilize().await?;
         }
+        if let Some(ms) = self.job.route.settle_ms.filter(|ms| *ms > 0) {
+            tokio::time::sleep(Duration::from_millis(ms)).await;
+        }
+        self.begin_measuring(&page).await?;
         page.frames().enter_declared_roots().await?;
         page.emulator().follow_resizes(self.pins.get()).await?;
         Ok((page, loaded))
@@ -193,6 +236,7 @@ impl JobLoader<'_> {
         let plan: Plan = self.visit.plan.for_state(&state.widths);
         let setup = Setup::open(context, isolation).await?;
         self.sign_in(&setup.page).await?;
+        self.prepare(&setup.page).await?;
         setup
             .page
             .emulator()
@@ -201,20 +245,18 @@ impl JobLoader<'_> {
         let opened =
             steps::take(&json!({ "cmd": "goto", "url": url.as_str() }), &Vars::new(), &setup.context).await;
         opened.failure.map_or(Ok(()), Err)?;
-        if let Some(status) = setup.page.navigator().document().status.filter(|status| *status >= 400) {
-            let failure = Failure::new(format!("{url} answered HTTP {status}"), "Check the route's path.");
-            let failure = self.visit.explained(&setup.page, failure).await;
-            return Err(VisitError { http_status: Some(status), ..failure.into() });
-        }
+        Box::pin(self.check_status(&setup.page, url)).await?;
         if let Some(selector) = &self.job.route.wait_for {
             wait_for(&setup.page, selector).await?.map_or(Ok(()), Err)?;
         }
+        tokio::time::sleep(Duration::from_millis(self.job.route.settle_ms.unwrap_or_default())).await;
         setup.page.loader().await_content(true).await?;
         self.refuse_stand_in(&setup.page, url).await?;
         let at_load = marks_in(&setup.page).await;
         let lines: Vec<Value> = state.steps.into_iter().map(Value::from).collect();
         setup.run(&format!("the state {}", state.name), &lines, &plan.vars, &Vars::new()).await?;
         let page = setup.context.session.lock().await.page()?;
+        self.begin_measuring(&page).await?;
         let mut marks = marks_in(&page).await;
         marks.retain(|mark| !at_load.contains(mark));
         let named = Named {

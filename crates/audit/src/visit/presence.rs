@@ -57,6 +57,7 @@ impl Visit<'_> {
                 // Where a page has lost its dark mode, its text is looked for as it is.
                 && (old.condition == condition || (condition, old.condition) == (None, Some(Condition::Dark)))
                 && old.state == sampler.key.state
+                && old.measured_at.is_none_or(|width| self.plan.covers(width))
                 && (old.steps.is_empty() || old.measured_at == Some(sampler.key.viewport.width))
                 && !found.iter().any(|new| new.id == old.id)
         };

@@ -13,6 +13,7 @@ use pageglass_store::visual::Picture;
 
 use crate::Purpose;
 use crate::visit::Visit;
+use crate::visit::result::VisitResult;
 
 /// For each tile the browser paints the whole page, which takes seconds at this height.
 const ENDLESS_HEIGHT: f64 = 100_000.0;
@@ -32,6 +33,7 @@ impl Visit<'_> {
         key: &CaptureKey,
         viewport: Viewport,
         page_height: f64,
+        screen_height: f64,
     ) -> Option<u32> {
         let is_compared = self.plan.rules.reads(Need::Visual);
         // Which site it is of shows only in the picture.
@@ -40,7 +42,11 @@ impl Visit<'_> {
             .filter_map(|baseline_set| baseline_set.height_to_picture(viewport, &key.theme, &self.label()))
             .max();
         let usual = if page_height > ENDLESS_HEIGHT { visual::TILE_HEIGHT } else { self.plan.picture_height };
-        approved.max(matches!(self.plan.purpose, Purpose::Audit).then_some(usual))
+        let height = approved.max(matches!(self.plan.purpose, Purpose::Audit).then_some(usual));
+        match self.plan.project.config.capturing.first_screen_only {
+            true => height.and(Some(screen_height as u32)),
+            false => height,
+        }
     }
 
     pub(crate) async fn compare_picture(
@@ -111,12 +117,18 @@ impl Visit<'_> {
         key: &CaptureKey,
         requests: &[Request],
         redactor: &Redactor,
-        result: &mut PageResult,
+        VisitResult { page: result, carried, .. }: &mut VisitResult,
     ) -> pageglass_engine::Result<Artifact<TrafficPair>> {
         result.is_critical = self.job.is_some_and(|job| job.route.critical);
         self.recognize(key, None, result);
         self.refuse_stranger(result)?;
-        let after = har::exchanges(requests, &key.final_url, redactor);
+        let after =
+            har::joined(har::exchanges(requests, &key.final_url, redactor), &self.plan.earlier.exchanges);
+        // A baseline has the requests of all devices.
+        if self.plan.has_successor {
+            carried.exchanges = after;
+            return Ok(Artifact::NotGathered);
+        }
         let manner = format!(
             "{:?}{}",
             self.plan.options.widths,

@@ -2,11 +2,20 @@
 
 use std::collections::HashMap;
 
-use pageglass_model::artifact::Rendering;
+use pageglass_model::artifact::{Exchange, Rendering};
 use pageglass_model::identity::Presence;
 use pageglass_model::run::{NotChecked, PageResult};
+use pageglass_model::surroundings::Surroundings;
 use pageglass_model::{Finding, Viewport};
 use pageglass_page::inspector::Link;
+
+/// What a page's visit as one device leaves for that as the next, since their files are the page's.
+#[derive(Clone, Default)]
+pub struct Carried {
+    pub screenshots: usize,
+    pub surroundings: Surroundings,
+    pub exchanges: Vec<Exchange>,
+}
 
 pub struct VisitResult {
     pub page: PageResult,
@@ -18,6 +27,7 @@ pub struct VisitResult {
     pub links: Vec<Link>,
     /// For the comparison with other engines.
     pub renderings: Vec<(Viewport, Rendering)>,
+    pub carried: Carried,
 }
 
 impl From<PageResult> for VisitResult {
@@ -29,6 +39,7 @@ impl From<PageResult> for VisitResult {
             styles: HashMap::new(),
             links: Vec::new(),
             renderings: Vec::new(),
+            carried: Carried::default(),
         }
     }
 }

@@ -29,6 +29,13 @@ impl SharedState {
         self.groups().retain(|_, (number, _)| *number != page_number);
     }
 
+    pub fn claim<'a>(&self, page_number: usize, ids: impl Iterator<Item = &'a String>) {
+        self.ids
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(ids.map(|id| (id.clone(), page_number)));
+    }
+
     fn groups(&self) -> MutexGuard<'_, HashMap<String, (usize, String)>> {
         self.groups.lock().unwrap_or_else(PoisonError::into_inner)
     }

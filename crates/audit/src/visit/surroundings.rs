@@ -97,7 +97,7 @@ async fn sample(
         })
     };
     let anchors = placed.iter().zip(places).filter_map(anchor).collect();
-    Ok(Sample { engine: sampler.key.engine, width, outline, anchors })
+    Ok(Sample { engine: sampler.key.engine, device: sampler.plan.emulated(), width, outline, anchors })
 }
 
 /// The subjects of the text that has too little contrast in dark mode. None if the page has no such mode.
@@ -133,8 +133,9 @@ pub async fn compare(
     found: &[Finding],
     presences: &mut HashMap<String, Presence>,
 ) -> Result<()> {
-    let samples: Vec<&Sample> =
-        then.samples.iter().filter(|sample| sample.engine == sampler.key.engine).collect();
+    let is_own =
+        |sample: &&Sample| (sample.engine, sample.device) == (sampler.key.engine, sampler.plan.emulated());
+    let samples: Vec<&Sample> = then.samples.iter().filter(is_own).collect();
     let put_away: HashSet<&String> =
         gone.iter().map(|old| &old.id).filter(|id| is_put_away(id, &samples)).collect();
     for (id, presence) in presences.iter_mut() {

@@ -5,7 +5,8 @@ use pageglass_model::artifact::Rendering;
 use pageglass_model::identity::Identity;
 use pageglass_model::redact::Redactor;
 use pageglass_model::route::route_of;
-use pageglass_model::{Artifact, Capture, Need, Scope, Viewport};
+use pageglass_model::visual::View;
+use pageglass_model::{Artifact, Capture, Need, Scope, Viewport, tree};
 use pageglass_page::Page;
 use pageglass_page::frames::Scan;
 use pageglass_rules::grading;
@@ -91,12 +92,29 @@ impl Visit<'_> {
             }
             // Before the probes, so that the picture is the same whichever rules run.
             let mut visual = Artifact::NotGathered;
-            if let Some(height) =
-                self.picture_height(&sampler.key, *viewport, page.screenshotter().page_size().await?.height)
-            {
-                let view = screenshots
-                    .add_view(page, height, &self.store.redactor().knowing(secrets.clone()))
-                    .await?;
+            let (size, screen) = (page.screenshotter().page_size().await?, page.emulator().screen());
+            result.add_notes((screen.width != f64::from(viewport.width)).then(|| {
+                format!(
+                    "at {} px a phone lays it out {} px wide and scales it to fit, as its viewport meta tag or the lack of one asks",
+                    viewport.width, screen.width
+                )
+            }));
+            if let Some(height) = self.picture_height(&sampler.key, *viewport, size.height, screen.height) {
+                let capturing = &self.plan.project.config.capturing;
+                if let Some((attempts, pause)) = capturing.stability
+                    && !page.screenshotter().await_stillness(attempts, pause).await?
+                {
+                    result.add_notes([format!(
+                        "at {} px it still changed after {attempts} pictures",
+                        viewport.width
+                    )]);
+                }
+                let redactor = self.store.redactor().knowing(secrets.clone());
+                let mut view = screenshots.add_view(page, height, &redactor).await?;
+                view.is_cut &= !capturing.first_screen_only;
+                if capturing.keeps_trees {
+                    self.keep_tree(page, &view).await?;
+                }
                 visual = self.compare_picture(&sampler.key, &view, result).await;
                 result.views.push(view);
                 let note =
@@ -115,6 +133,23 @@ impl Visit<'_> {
         }
         page.lap("viewports");
         Ok(AtViewports { secrets, unseen, is_unswitched: page.emulator().switches().await?.is_empty() })
+    }
+
+    async fn keep_tree(&self, page: &Page, view: &View) -> Result<()> {
+        let tree = page.reader().snapshot(&page.locator().top_scope().frame).await?;
+        let lines = tree.lines(&tree::View::default()).unwrap_or_default();
+        // The numbers mean nothing once the page is closed.
+        let unnumbered = |line: &String| {
+            let words = line.trim_start();
+            let rest = words
+                .split_once(' ')
+                .filter(|(first, _)| first.starts_with("uid="))
+                .map_or(words, |(_, rest)| rest);
+            format!("{}{rest}\n", &line[..line.len() - words.len()])
+        };
+        let text: String = lines.iter().map(unnumbered).collect();
+        let redactor = self.store.redactor().knowing(page.secrets().known());
+        Ok(self.draft.write(&view.tree_file(), redactor.text(&text).as_bytes())?)
     }
 
     /// The page's layout as it stands, if it is to be compared with another engine's.

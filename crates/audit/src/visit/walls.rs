@@ -40,6 +40,11 @@ impl JobLoader<'_> {
             }
             serving => serving,
         };
+        match (self.job.route.expect_status, &serving) {
+            (Some(_), Serving::NotFound) => return Ok(()),
+            (Some(401 | 403), Serving::LoginWall) if !landing.was_sent_away() => return Ok(()),
+            _ => {}
+        }
         let at = match landing.was_sent_away() {
             true => format!(" at {}", path_of(&document.url, self.visit.store.redactor())),
             false => String::new(),

@@ -29,7 +29,7 @@ pub fn calls(emulation: &Emulation, disguise: Option<&Value>, major_version: u32
         (LOCALE, emulation.locale.as_ref().map_or(json!({}), |locale| json!({ "locale": locale }))),
         ("Emulation.setUserAgentOverride", user_agent(emulation, disguise)),
         ("Emulation.setEmulatedMedia", json!({ "features": features })),
-        ("Emulation.setTouchEmulationEnabled", json!({ "enabled": emulation.touch, "maxTouchPoints": 5 })),
+        touch(emulation.touch),
         ("Emulation.setCPUThrottlingRate", json!({ "rate": emulation.cpu.unwrap_or(1.0) })),
         match emulation.geolocation {
             Some(position) => ("Emulation.setGeolocationOverride", json!(position)),
@@ -38,6 +38,10 @@ pub fn calls(emulation: &Emulation, disguise: Option<&Value>, major_version: u32
     ];
     calls.extend(network(emulation.network.unwrap_or_default(), major_version));
     calls
+}
+
+pub fn touch(is_on: bool) -> (&'static str, Value) {
+    ("Emulation.setTouchEmulationEnabled", json!({ "enabled": is_on, "maxTouchPoints": 5 }))
 }
 
 fn network(
@@ -75,7 +79,7 @@ fn user_agent(emulation: &Emulation, disguise: Option<&Value>) -> Value {
 
 pub fn metrics(emulation: &Emulation, Viewport { width, height }: Viewport) -> (&'static str, Value) {
     let mut params = json!({ "width": width, "height": height,
-        "deviceScaleFactor": emulation.scale.unwrap_or(1.0), "mobile": emulation.mobile });
+        "deviceScaleFactor": emulation.scale.unwrap_or(1.0), "mobile": emulation.mobile && !emulation.is_measured });
     if emulation.touch || emulation.mobile {
         (params["screenWidth"], params["screenHeight"]) = (width.into(), height.into());
         params["screenOrientation"] = match width > height {

@@ -8,9 +8,10 @@ use pageglass_model::Failure;
 use pageglass_model::text::{plain, shorten};
 use serde_json::json;
 use tokio::process::Command;
+use tokio::time::Instant;
 
 use super::seats::Seats;
-use super::{BROWSER_DEADLINE, Chromium, Ownership, arguments, ask_browser, pacer, storage};
+use super::{BROWSER_DEADLINE, Chromium, Ownership, arguments, pacer, storage};
 use crate::discover::System;
 use crate::engine::Options;
 use crate::process::ProcessTree;
@@ -40,8 +41,6 @@ const FLAGS: &[&str] = &[
     "--disable-partial-raster",
     // No script can stop an animated GIF, and a screenshot must be the same every time.
     "--blink-settings=imageAnimationPolicy=2",
-    // A mouse, which a headless browser does not claim to have.
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     "--disable-dev-shm-usage",
     // Measuring makes many short-lived objects.
     "--js-flags=--min-semi-space-size=32",
@@ -67,6 +66,10 @@ const FLAGS: &[&str] = &[
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
+
+/// Which a headless browser does not claim to have. It is put in force anew for each picture beyond the viewport.
+const MOUSE: &str =
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
 
 const ON_THIS_MACHINE: [&str; 2] = [
     "--no-startup-window",
@@ -105,17 +108,24 @@ pub async fn launch(program: &Path, options: Options) -> Result<Chromium, Failur
     // Another program that times pages in this browser must get them as a visitor's browser draws them.
     let paces = pacer::is_offered_by(program) && !options.opens_port;
     command.args(flags(&options, gate.as_ref())).args(paces.then_some(pacer::FLAG));
+    let limit = options.start_limit.unwrap_or(BROWSER_DEADLINE);
+    let deadline = Instant::now() + limit;
     let (mut processes, channel) =
-        spawn(command, options.opens_port).await.map_err(|error| refuse(error.to_string()))?;
+        spawn(command, options.opens_port, deadline).await.map_err(|error| refuse(error.to_string()))?;
     let _ = processes.id().map(|group| record::write(scratch.path(), group, profile));
     let greeted = match channel.map(Connection::over) {
         Some(connection) => {
-            ask_browser(&connection, "Browser.getVersion", json!({})).await.ok().zip(Some(connection))
+            let greeting = connection.call(None, "Browser.getVersion", json!({}));
+            let about = tokio::time::timeout_at(deadline, greeting).await.ok().and_then(Result::ok);
+            about.and_then(|about| serde_json::from_str(about.get()).ok()).zip(Some(connection))
         }
         None => None,
     };
     let Some((about, connection)) = greeted else {
         processes.kill().await;
+        if Instant::now() >= deadline {
+            return Err(refuse(format!("it did not answer within {} s", limit.as_secs_f64())));
+        }
         let log = processes.log();
         if log.iter().any(|line| lacks_sandbox(line)) {
             let is_in_container =
@@ -159,6 +169,7 @@ fn flags(options: &Options, gate: Option<&Gate>) -> Vec<String> {
 /// Those that hold on a Grid's node too.
 pub fn portable_flags(options: &Options) -> Vec<String> {
     let mut flags = FLAGS.to_vec();
+    flags.extend((!options.is_for_touch).then_some(MOUSE));
     // What an emulated viewport paints beyond the real window is never presented, and so never timed.
     flags.extend(["--headless", "--window-size=1920,1440"].iter().filter(|_| !options.headed));
     flags.extend(options.pages.egress.is_insecure.then_some("--ignore-certificate-errors"));
@@ -191,7 +202,11 @@ pub fn announced_url(processes: &ProcessTree) -> Option<String> {
 }
 
 #[cfg_attr(not(unix), expect(unused_variables, reason = "without the pipe, there is always a port"))]
-async fn spawn(mut command: Command, opens_port: bool) -> io::Result<(ProcessTree, Option<Channel>)> {
+async fn spawn(
+    mut command: Command,
+    opens_port: bool,
+    deadline: Instant,
+) -> io::Result<(ProcessTree, Option<Channel>)> {
     #[cfg(unix)]
     let pipe = Channel::pipe(command.arg("--remote-debugging-pipe"))?;
     #[cfg(unix)]
@@ -202,8 +217,7 @@ async fn spawn(mut command: Command, opens_port: bool) -> io::Result<(ProcessTre
     let processes = ProcessTree::spawn(command)?;
     #[cfg(unix)]
     pipe.hold_open();
-    let deadline = tokio::time::Instant::now() + BROWSER_DEADLINE;
-    while !processes.has_ended() && tokio::time::Instant::now() < deadline {
+    while !processes.has_ended() && Instant::now() < deadline {
         if let Some(url) = announced_url(&processes) {
             let channel = tokio::time::timeout_at(deadline, Channel::websocket(&url)).await??;
             return Ok((processes, Some(channel)));

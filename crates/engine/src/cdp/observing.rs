@@ -73,7 +73,10 @@ impl Sessions {
         let is_plain = locked(&self.known).has_plain_metrics;
         let emulation = locked(&self.setup.conditions).emulation.clone();
         let plain = || Emulation { scale: None, mobile: false, ..emulation.clone() };
-        emulation::metrics(&if is_plain { plain() } else { emulation.clone() }, viewport)
+        emulation::metrics(
+            &if is_plain && !emulation.is_measured { plain() } else { emulation.clone() },
+            viewport,
+        )
     }
 }
 

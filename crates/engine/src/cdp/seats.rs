@@ -54,6 +54,7 @@ impl Seats {
             let options = Options {
                 arguments: options.arguments.clone(),
                 stealth: options.stealth,
+                is_for_touch: options.is_for_touch,
                 pages: options.pages.clone(),
                 ..Options::default()
             };

@@ -12,8 +12,10 @@ use super::context::Context;
 use super::observing::SharedConditions;
 use super::pacer::{self, Pacer};
 use super::sessions::{Sessions, WORLD_NAME};
-use super::{ask_browser, resources, text_of};
-use crate::engine::{Driving, Fetched, FrameId, Navigation, Opened, Profiling, Tab, World};
+use super::{ask_browser, emulation, resources, text_of};
+use crate::engine::{
+    Driving, Emulation, Fetched, FrameId, Navigation, Observing, Opened, Profiling, Tab, World,
+};
 use crate::journal::{Event, Journal};
 use crate::{Error, Result, locked};
 
@@ -149,15 +151,38 @@ impl CdpTab {
     }
 
     async fn capture(&self, area: Option<Rect>, is_beyond_viewport: bool) -> Result<Vec<u8>> {
-        let clip = |Rect { x, y, width, height }| json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
+        let Emulation { scale, touch, is_measured, .. } = self.emulation();
+        let scale = scale.filter(|_| is_measured);
+        // Only a clip can be scaled.
+        let area = if area.is_none() && scale.is_some() { Some(self.shown_area().await?) } else { area };
+        let clip = |Rect { x, y, width, height }| json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1.0 / scale.unwrap_or(1.0) });
         let params = json!({ "format": "png", "optimizeForSpeed": true, "clip": area.map(clip),
             "captureBeyondViewport": is_beyond_viewport });
-        let reply = self.with_frames(self.call_top("Page.captureScreenshot", params)).await?;
+        let picture = self.call_top("Page.captureScreenshot", params);
+        // Before and after such a picture, a browser that was started with a mouse puts that back.
+        let keep_touch = || {
+            if touch && is_beyond_viewport {
+                let (method, params) = emulation::touch(true);
+                self.sessions.connection.send(Some(&self.sessions.top_session), method, params);
+            }
+        };
+        keep_touch();
+        let reply = self.with_frames(picture).await;
+        keep_touch();
+        let reply = reply?;
         let png =
             base64::engine::general_purpose::STANDARD.decode(reply["data"].as_str().unwrap_or_default());
         png.ok()
             .filter(|png| !png.is_empty())
             .ok_or_else(|| Error::Protocol("the screenshot came back empty".into()))
+    }
+
+    async fn shown_area(&self) -> Result<Rect> {
+        let metrics = self.call_top("Page.getLayoutMetrics", json!({})).await?;
+        let [y, width, height] = ["pageY", "clientWidth", "clientHeight"]
+            .map(|name| metrics["cssVisualViewport"][name].as_f64().unwrap_or_default());
+        // As in a clip, this counts from the left edge of a right-to-left page too.
+        Ok(Rect::new(metrics["cssLayoutViewport"]["pageX"].as_f64().unwrap_or_default(), y, width, height))
     }
 
     pub(super) async fn context_of(&self, session: &str, frame: &FrameId) -> Result<i64> {

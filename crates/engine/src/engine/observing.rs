@@ -20,6 +20,9 @@ pub struct Emulation {
     /// The viewport meta tag counts, and a page that overflows is zoomed out.
     pub mobile: bool,
     pub touch: bool,
+    /// For an audit: the page is not zoomed out, and its pictures are in CSS pixels whatever the scale.
+    #[serde(skip)]
+    pub is_measured: bool,
     pub user_agent: Option<String>,
     pub network: Option<Throttling>,
     /// How many times slower.

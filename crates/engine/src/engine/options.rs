@@ -22,6 +22,10 @@ pub struct Options {
     pub reuses_session: bool,
     /// It listens on loopback, for a program such as Lighthouse.
     pub opens_port: bool,
+    /// Its pages emulate a touch screen, which a claim to have a mouse would undo.
+    pub is_for_touch: bool,
+    /// How long Chromium may take to start, if not as usual.
+    pub start_limit: Option<std::time::Duration>,
     /// Found out once a remote browser is attached.
     pub locality: Locality,
     pub pages: PageDefaults,

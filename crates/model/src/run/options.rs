@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::device::DeviceRange;
 use crate::{Condition, EngineName, WcagLevel};
 
 /// What a later command needs to look at the same pages in the same way.
@@ -11,6 +12,11 @@ pub struct RunOptions {
     pub rules: Vec<String>,
     pub widths: Vec<u32>,
     pub sweep: bool,
+    /// Empty if every width is seen as a desktop browser.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub devices: Vec<DeviceRange>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub axe_tags: Vec<String>,
     pub wcag: WcagLevel,
     pub lockdown: bool,
     pub allow_origin: Vec<String>,

@@ -39,6 +39,8 @@ function scrollbarWidth() {
   const [{ pageOverflow }, scroller, root] = [scene(), pageScroller(), document.documentElement];
   const scrollsDown = scroller.scrollHeight > scroller.clientHeight || pageOverflow.y === "scroll";
   if (innerWidth < DESKTOP_PX || window !== window.top || !scrollsDown) return 0;
+  // A touch screen's scrollbars take no room.
+  if (matchMedia("(pointer: coarse)").matches) return 0;
   const style = getComputedStyle(root);
   // Where the root always has the room, vw leaves it out.
   const isKnown = style.overflowY === "scroll" || style.scrollbarGutter?.startsWith("stable");

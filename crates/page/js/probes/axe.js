@@ -91,10 +91,25 @@ function changedScopes(changed) {
   return scopes.map(({ element }) => element);
 }
 
-/** @type {(off: string[], aaa: boolean) => RunOptions} */
-function allAxeRulesBut(off, aaa) {
-  const on = aaa ? axe.getRules(["wcag2aaa"]).map(({ ruleId }) => ruleId) : [];
-  const unwanted = [...REPLACED_AXE_RULES, ...off];
+/**
+ * The rules that these tags choose, or null for axe-core's usual ones. As there, an experimental or deprecated rule
+ * needs that tag too.
+ * @type {(tags: string[]) => string[] | null}
+ */
+function axeRulesTagged(tags) {
+  if (tags.length === 0) return null;
+  // A misspelt one would pass every page.
+  const unknown = tags.find((tag) => axe.getRules([tag]).length === 0);
+  if (unknown !== undefined) throw new Error(`axe-core has no tag ${JSON.stringify(unknown)}: correct the config`);
+  const leftOut = ["experimental", "deprecated"].filter((tag) => !tags.includes(tag));
+  return axe.getRules(tags).flatMap((rule) => (rule.tags.some((tag) => leftOut.includes(tag)) ? [] : rule.ruleId));
+}
+
+/** @type {(off: string[], aaa: boolean, tagged: string[] | null) => RunOptions} */
+function allAxeRulesBut(off, aaa, tagged) {
+  const on = tagged ?? (aaa ? axe.getRules(["wcag2aaa"]).map(({ ruleId }) => ruleId) : []);
+  const untagged = tagged ? axe.getRules().flatMap(({ ruleId }) => (tagged.includes(ruleId) ? [] : ruleId)) : [];
+  const unwanted = [...REPLACED_AXE_RULES, ...off, ...untagged];
   return { rules: Object.fromEntries([...on, ...unwanted].map((id) => [id, { enabled: !unwanted.includes(id) }])) };
 }
 
@@ -152,16 +167,18 @@ function mayLockOrientation() {
 }
 
 /** @param {ProbeSettings} settings */
-export async function axeViolations({ aaa }) {
+export async function axeViolations({ aaa, axe_tags: tags }) {
+  const tagged = axeRulesTagged(tags);
   const now = { shown: statesOf(scene().boxes), scrolling: statesOf(scene().boxes.filter(doesScroll)) };
   const changed = axeSaw && changedElements(axeSaw.shown, now.shown);
   const scrollsOtherwise = axeSaw !== null && changedElements(axeSaw.scrolling, now.scrolling).length > 0;
   const scopes = changed && changedScopes(changed);
   const isTop = window === window.top;
   if (!scopes || scopes.length > MAX_AXE_SCOPES || scopes.includes(document.documentElement)) {
-    axeFound = await runAxe(document, allAxeRulesBut(isTop ? [] : WHOLE_PAGE_AXE_RULES, aaa));
+    axeFound = await runAxe(document, allAxeRulesBut(isTop ? [] : WHOLE_PAGE_AXE_RULES, aaa, tagged));
     const orientation = { runOnly: ["css-orientation-lock"], preload: { assets: ["cssom"], timeout: 2000 } };
-    if (isTop && mayLockOrientation()) axeFound.push(...(await runAxe(document, orientation)));
+    const isWanted = !tagged || axe.getRules(tags).some(({ ruleId }) => orientation.runOnly.includes(ruleId));
+    if (isTop && isWanted && mayLockOrientation()) axeFound.push(...(await runAxe(document, orientation)));
   } else {
     const pageWide = [...OUTLINE_AXE_RULES, ...WHOLE_PAGE_AXE_RULES];
     const stale = scopes.flatMap((element) => boxOf(element) ?? []);
@@ -170,12 +187,12 @@ export async function axeViolations({ aaa }) {
       if (!box) return !wasRendered && element.isConnected;
       return pageWide.includes(rule.id) || !stale.some((scope) => scope.holds(box));
     });
-    if (scopes.length > 0) axeFound.push(...(await runAxe({ include: scopes }, allAxeRulesBut(pageWide, aaa))));
+    if (scopes.length > 0) axeFound.push(...(await runAxe({ include: scopes }, allAxeRulesBut(pageWide, aaa, tagged))));
     const ofOutline = [...OUTLINE_AXE_RULES, ...(isTop ? ["landmark-one-main", "page-has-heading-one"] : [])];
     const runOnly = [
       ...(changed.some((element) => matches(element, OUTLINE)) ? ofOutline : []),
       ...(scrollsOtherwise ? [SCROLLING_AXE_RULE] : []),
-    ];
+    ].filter((id) => tagged?.includes(id) ?? true);
     if (runOnly.length > 0) {
       axeFound = axeFound.filter(({ rule }) => !runOnly.includes(rule.id));
       axeFound.push(...(await runAxe(document, { runOnly })));

@@ -30,7 +30,7 @@ import { px } from "../core/style.js";
 import { leadingText, peeledStackAt, stackAt } from "../core/tree.js";
 import { layersOf } from "./layers.js";
 
-/** @import { Collision, Contact, Party } from "../artifacts.js" */
+/** @import { Collision, Contact, Party, ProbeSettings } from "../artifacts.js" */
 /** @import { Area } from "../core/area.js" */
 /** @import { Line } from "../core/lines.js" */
 /** @import { Box } from "../core/box.js" */
@@ -64,15 +64,18 @@ const MIN_SLICE_PX = 6;
 /** A box this thin strikes through or underlines, and hides no letter. */
 const MAX_LINE_PX = 4;
 
-/** @returns {Collision[]} */
-export function collisions() {
+/** @type {(settings: ProbeSettings) => Collision[]} */
+export function collisions({ max_overlap_texts: most }) {
+  const blocks = most === null ? texts().all : texts().all.slice(0, most);
   /** @type {Map<string, Meeting[]>} */
   const byBranches = new Map();
-  for (const contact of texts().all.flatMap(contactsOf)) {
+  for (const contact of blocks.flatMap(contactsOf)) {
     const indexes = branchesOf(contact.line.run.owner, contact.partner).map(({ index }) => index);
     appendTo(byBranches, indexes.sort((one, other) => one - other).join(), contact);
   }
-  const reports = [];
+  // One without contacts says that text was left out.
+  /** @type {Collision[]} */
+  const reports = blocks.length < texts().all.length ? [{ contacts: [], elements: [] }] : [];
   let tested = 0;
   for (const contacts of byBranches.values()) {
     if (tested > MAX_CONTACTS_TESTED) break;

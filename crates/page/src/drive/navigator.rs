@@ -11,7 +11,6 @@ use tokio::time::{Instant, timeout};
 
 use super::watcher::{Mark, Watcher};
 use crate::core::Core;
-use crate::development::response_deadline;
 use crate::loader::Loader;
 
 pub enum Destination<'a> {
@@ -54,11 +53,12 @@ impl Navigator {
             _ => self.core.url(),
         };
         let since = self.watcher.mark();
-        match timeout(response_deadline(&url), self.start(destination, &url, &since)).await {
+        let deadline = self.core.response_deadline(&url);
+        match timeout(deadline, self.start(destination, &url, &since)).await {
             Ok(outcome) => outcome?,
             Err(_) => {
                 self.core.tab.interrupt();
-                let error = format!("{url} did not answer within {} s", response_deadline(&url).as_secs());
+                let error = format!("{url} did not answer within {} s", deadline.as_secs_f64());
                 return Err(Failure::new(error, "Check that the server is up, then try again.").into());
             }
         }
@@ -95,7 +95,7 @@ impl Navigator {
             let is_frame_only = may_move_a_frame && state.frame_moves > frame_moves && !state.loading;
             state.moves > moves || was_kept(state, since) || is_frame_only
         };
-        self.core.journal.wait(Instant::now() + response_deadline(url) * 2, has_moved).await?;
+        self.core.journal.wait(Instant::now() + self.core.response_deadline(url) * 2, has_moved).await?;
         self.finish_refusing(since).await;
         Ok(())
     }

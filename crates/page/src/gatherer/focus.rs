@@ -115,7 +115,7 @@ async fn changed_by_focus(gatherer: &Gatherer, frames: &[FrameId]) -> Result<u32
             .await?;
         gatherer.screenshotter.picture_around(part).await
     };
-    let (near, all) = (area.grown(RING_REACH_PX), gatherer.emulator.viewport().rect());
+    let (near, all) = (area.grown(RING_REACH_PX), gatherer.emulator.screen());
     let (mut with, mut without) = (shoot(true, near).await?, shoot(false, near).await?);
     let mut changed = with.changed_pixels(&without, near);
     if changed == 0 && with.area() != all {

@@ -1,10 +1,9 @@
 //! What answered the request for the top document, and why that is not the page.
 
-use pageglass_engine::Result;
 use pageglass_engine::journal::{State, TopDocument};
 use pageglass_engine::proxy::Denial;
 use pageglass_engine::remote::locality;
-use pageglass_engine::tls;
+use pageglass_engine::{Result, locked, tls};
 use pageglass_model::Failure;
 use pageglass_model::artifact::{Outcome, Request};
 use pageglass_model::policy::Endpoint;
@@ -30,14 +29,14 @@ impl Loader {
         let Some((request, mime)) = response else { return Ok(()) };
         let reached = &request.url;
         match (request.status, &request.outcome) {
-            (Some(status @ 400..), _) => Err(Failure::new(
-                format!("{reached} answered {}", request.failure().unwrap_or_default()),
-                match status {
-                    401 | 403 => "For its sign-in, give --storage-state, or put the credentials in the URL.",
-                    500.. => "Look at the server's log, then run it again.",
-                    _ => "Check the path.",
-                },
-            )),
+            (Some(status @ 400..), _) if request.status != *locked(&self.expected_status) => {
+                Err(unexpected_status(
+                    format!("{reached} answered {}", request.failure().unwrap_or_default()),
+                    status,
+                ))
+            }
+            // The browser shows a page of its own for it.
+            (Some(400..), Outcome::Failed(_)) => Err(not_a_page(url, "an empty response")),
             (None, Outcome::Failed(error)) => Err(self.explain(reached, error)),
             (Some(204 | 205), _) => Err(not_a_page(url, "an empty response")),
             // The browser would wrap it in a page of its own, and that is what the rules would judge.
@@ -95,6 +94,16 @@ impl Loader {
         let (endpoint, denial) = self.core.proxy.denial(&request.url)?;
         matches!(denial, Denial::Refused(_)).then_some(endpoint)
     }
+}
+
+/// For an error status that nobody asked for.
+pub fn unexpected_status(error: String, status: u16) -> Failure {
+    let hint = match status {
+        401 | 403 => "For its sign-in, give --storage-state, or put the credentials in the URL.",
+        500.. => "Look at the server's log, then run it again.",
+        _ => "Check the path.",
+    };
+    Failure::new(error, format!("{hint} To audit the error page itself, give --expect-status {status}."))
 }
 
 pub(super) fn not_a_page(url: &str, what: &str) -> Failure {

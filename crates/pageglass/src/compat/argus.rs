@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use pageglass_engine::locked;
 use pageglass_model::Failure;
-use pageglass_model::run::{DEFAULT_STATE, Run};
+use pageglass_model::run::{DEFAULT_STATE, PageResult, Run};
 use pageglass_project::Project;
 use pageglass_project::environment::setting;
 use pageglass_session::command::Context;
 use pageglass_session::launch::Launch;
-use pageglass_store::baseline::BaselineSet;
+use pageglass_store::baseline::{BaselineSet, har};
 use pageglass_store::json_file::{items, words};
 use rows::{finding_row, row, rows_of, summary_of};
 use schemars::JsonSchema;
@@ -112,6 +112,12 @@ impl Translation for Audit {
     }
 }
 
+/// As a baseline would hold them.
+fn count_requests(run: &Run, page: &PageResult, context: &Context) -> Option<usize> {
+    let bytes = std::fs::read(context.store().path(&run.run, page.har.as_ref()?).ok()?).ok()?;
+    Some(har::read(&bytes, context.redactor()).ok()?.0.len())
+}
+
 /// Every check on one page: also layout, accessibility, the keyboard, performance, fonts, forms and themes
 #[derive(Deserialize, JsonSchema)]
 struct FullAudit {
@@ -126,8 +132,10 @@ impl Translation for FullAudit {
     const NAME: &'static str = "argus_audit_full";
 
     async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
+        let mut counting = tuned(context)?;
+        Arc::make_mut(&mut counting.project).config.capturing.counts_styles = true;
         let (run, _) =
-            run_of(json!({ "cmd": "audit", "targets": self.url, "full": true }), &tuned(context)?).await?;
+            run_of(json!({ "cmd": "audit", "targets": self.url, "full": true }), &counting).await?;
         let mut findings = rows_of(&run.findings);
         for page in run.pages.iter().filter(|page| page.error.is_none()) {
             findings.extend(rows::page_summaries(page, &run.findings));
@@ -136,14 +144,15 @@ impl Translation for FullAudit {
                 page.baseline_key.as_deref().unwrap_or_default(),
                 DEFAULT_STATE,
             );
+            let requests = count_requests(&run, page, context);
             match baseline_set.traffic(page.engine(), context.redactor()) {
                 Ok(Some((baseline, _))) => {
-                    findings.push(rows::har_summary(page, &run.findings, baseline.len()))
+                    findings.push(rows::har_summary(page, &run.findings, baseline.len(), requests))
                 }
                 Ok(None) => {
                     let filed =
                         ask(json!({ "cmd": "approve", "run": run.run, "only": "har" }), context).await;
-                    let fields = |filed: Value| json!({ "baselineFile": filed["baselines"][0]["path"] });
+                    let fields = |filed: Value| json!({ "requestCount": requests, "baselineFile": filed["baselines"][0]["path"] });
                     findings.extend(filed.map(|filed| {
                         row(
                             "har_baseline_created",

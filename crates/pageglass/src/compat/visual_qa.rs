@@ -2,15 +2,18 @@
 
 mod captures;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use captures::{Capture, Filter, finding_row, severity_of};
 use pageglass_model::Failure;
+use pageglass_model::redact::MASK;
 use pageglass_model::run::Run;
 use pageglass_project::config::{Choice, visual_qa};
 use pageglass_project::environment::setting;
 use pageglass_session::command::Context;
+use pageglass_session::vars::map_strings;
 use pageglass_store::json_file::{items, words};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -50,6 +53,17 @@ fn load(run_id: Option<&str>, context: &Context) -> Result<(Run, Vec<Capture>), 
     let run = context.store().load(run_id.unwrap_or("latest"))?;
     let captures = captures::of(&run, &context.configured()?.project.config);
     Ok((run, captures))
+}
+
+fn evidence_of(context: &Context) -> visual_qa::Evidence {
+    let project = context.configured().ok().map(|context| context.project);
+    project.and_then(|project| Some(project.visual_qa.as_ref()?.evidence.clone())).unwrap_or_default()
+}
+
+/// With the config's stand-in for secrets. The store keeps ours, by which `recheck` and `fix` know what was masked.
+fn reply(result: Value, context: &Context) -> PeerReply {
+    let replacement = evidence_of(context).replacement;
+    map_strings(&result, &mut |text| text.replace(MASK, &replacement)).into()
 }
 
 fn links(run: &Run, captures: &[Capture]) -> Vec<(String, String)> {
@@ -95,7 +109,9 @@ impl Translation for Inspect {
 
     async fn run(self, context: &Context, _: &Memory) -> Result<PeerReply, Failure> {
         let mut context = context.configured()?;
+        let keeps_trees = evidence_of(&context).has_aria;
         let config = &mut Arc::make_mut(&mut context.project).config;
+        config.capturing.keeps_trees = keeps_trees;
         captures::narrow(config, &self.routes, &self.viewports, &self.scenarios)?;
         let has_model = config.vision.model.is_some() || setting(&["PAGEGLASS_VISION_MODEL"]).is_some();
         let reviews = has_model && config.vision.allow_screenshots == Some(true);
@@ -128,7 +144,7 @@ impl Translation for Inspect {
         if run.is_incomplete() {
             result["incomplete"] = true.into();
         }
-        Ok(PeerReply { attachments: links(&run, &captures), ..result.into() })
+        Ok(PeerReply { attachments: links(&run, &captures), ..reply(result, &context) })
     }
 }
 
@@ -148,6 +164,8 @@ struct GetEvidence {
     max_images: Option<usize>,
     /// Add each capture's elements with their boxes
     include_semantics: bool,
+    /// Add each capture's accessibility tree
+    include_aria: bool,
 }
 
 impl Translation for GetEvidence {
@@ -165,11 +183,27 @@ impl Translation for GetEvidence {
         let rows: Vec<_> =
             findings.iter().take(4 * MAX_LISTED).map(|finding| finding_row(finding, &all, true)).collect();
         let mut result = json!({ "runId": run.run, "truncated": rows.len() < findings.len(), "findings": rows, "captures": captures });
-        for (index, capture) in
-            captures.iter().enumerate().filter(|_| self.include_semantics).take(USUAL_IMAGES)
-        {
-            result["captures"][index]["semantics"] = capture.elements(&run, context.store())?;
+        let (limits, mut warnings) = (evidence_of(context), BTreeSet::new());
+        if (self.include_semantics || self.include_aria) && captures.len() > USUAL_IMAGES {
+            warnings.insert("only the first four captures have their semantics or aria: choose fewer");
         }
+        for (index, capture) in captures.iter().enumerate().take(USUAL_IMAGES) {
+            let row = &mut result["captures"][index];
+            if self.include_semantics && limits.has_semantics {
+                let (elements, has_more) = capture.elements(&run, context.store(), &limits)?;
+                (row["semantics"], row["semanticsTruncated"]) = (elements, has_more.into());
+            } else if self.include_semantics {
+                warnings.insert("there are no semantics, since the config's capture.semantic is false");
+            }
+            match self.include_aria.then(|| capture.aria(&run, context.store())) {
+                Some(Some(tree)) => row["aria"] = tree.into(),
+                Some(None) => drop(warnings.insert(
+                    "there is no aria: visual_inspect keeps it, unless capture.ariaSnapshot is false",
+                )),
+                None => {}
+            }
+        }
+        result["warnings"] = json!(warnings);
         let attachments = links(&run, &captures);
         let shown = attachments.iter().take(if self.include_images {
             self.max_images.unwrap_or(USUAL_IMAGES).min(12)
@@ -177,7 +211,7 @@ impl Translation for GetEvidence {
             0
         });
         let pictures = shown.map(|(run, file)| context.store().path(run, file)).collect::<Result<_, _>>()?;
-        Ok(PeerReply { attachments, pictures, ..result.into() })
+        Ok(PeerReply { attachments, pictures, ..reply(result, context) })
     }
 }
 
@@ -205,12 +239,13 @@ impl Translation for Recheck {
         };
         let new: Vec<pageglass_model::Finding> =
             serde_json::from_value(outcome["new"].clone()).unwrap_or_default();
-        Ok(PeerReply::from(json!({
+        let result = json!({
             "summary": outcome["summary"],
             "results": items(&outcome["results"]).iter().map(result).collect::<Vec<_>>(),
             "newFindings": new.iter().map(|finding| finding_row(finding, &[], false)).collect::<Vec<_>>(),
             "warnings": outcome["errors"],
-        })))
+        });
+        Ok(reply(result, context))
     }
 }
 
@@ -260,7 +295,7 @@ impl Translation for Annotate {
         let files: Vec<String> = items(&drawn["files"]).iter().map(words).filter(is_wanted).collect();
         let link = |file: &String| Some((run.run.clone(), Path::new(file).file_name()?.to_str()?.to_owned()));
         let result = json!({ "runId": run.run, "annotations": files, "legend": drawn["legend"], "reportPath": run.report });
-        Ok(PeerReply { attachments: files.iter().filter_map(link).collect(), ..result.into() })
+        Ok(PeerReply { attachments: files.iter().filter_map(link).collect(), ..reply(result, context) })
     }
 }
 

@@ -114,6 +114,7 @@ fn run(mut globals: Globals, matches: &ArgMatches, redactor: &Redactor) -> Resul
         return Err(refusal);
     }
     mcp::peer_in(flags).map_or(Ok(()), |peer| peer.adjust(&mut globals.launch))?;
+    globals.follow_config(flags, &workspace);
     globals.launch.complete(flags, &workspace)?;
     let context =
         globals.context(Workspace { root: workspace, is_confined: verb == "mcp" }, redactor.clone());

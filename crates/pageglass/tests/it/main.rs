@@ -22,7 +22,9 @@ mod demo;
 mod deployments;
 #[cfg(target_os = "linux")]
 mod dev_servers;
+mod devices;
 mod engines;
+mod error_pages;
 mod exploring;
 mod files;
 mod fix;

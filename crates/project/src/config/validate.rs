@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::shape::Places;
 use super::{BadStep, StepCheck};
-use crate::config::bounds::{MAX_JOBS, check_state_name, check_width};
+use crate::config::bounds::{MAX_JOBS, check_error_status, check_state_name, check_width};
 
 /// With the pointer of the value that is at fault.
 type Checked = Result<(), (String, Failure)>;
@@ -101,6 +101,10 @@ fn check_routes(config: &Config, check_step: StepCheck) -> Checked {
             format!("the route {path} is given twice"),
             "Keep one, and give it states.",
         )?;
+        let status = route.expect_status.map_or(Ok(()), check_error_status);
+        status.map_err(|failure| (format!("{pointer}/expect_status"), failure))?;
+        let can_settle = route.settle_ms <= Some(30_000);
+        require(can_settle, format!("{pointer}/settle_ms"), "that wait is too long", "Give up to 30000 ms.")?;
         let mut names = HashSet::new();
         for (index, state) in route.states.iter().enumerate() {
             let (pointer, name) = (format!("{pointer}/states/{index}"), &state.name);
@@ -143,6 +147,8 @@ fn check_viewports(config: &Config) -> Checked {
         check_width(width).map_err(|failure| (pointer.clone(), failure))?;
         let has_height = viewport.height.is_none_or(|height| (100..=4320).contains(&height));
         require(has_height, &pointer, "that is no viewport height", "Give one from 100 to 4320 px.")?;
+        let has_scale = viewport.device_scale_factor.is_none_or(|scale| (0.25..=4.0).contains(&scale));
+        require(has_scale, &pointer, "that is no device scale factor", "Give one from 0.25 to 4.")?;
         require(widths.insert(width), pointer, format!("two viewports are {width} px wide"), "Keep one.")
     })
 }

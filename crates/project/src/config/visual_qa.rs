@@ -1,9 +1,11 @@
 //! A visual-qa.config.json as a config of ours.
 
+mod extras;
+
 use std::path::Path;
 
+pub use extras::{Browser, Evidence, Extras};
 use pageglass_model::Failure;
-use pageglass_model::policy::Endpoint;
 use pageglass_model::run::DEFAULT_STATE;
 use pageglass_store::json_file::{JsonFile, items, nearest_key, words};
 use serde_json::{Map, Value, json};
@@ -57,30 +59,6 @@ const SWITCHES: &[(&str, &str)] = &[
 const AXE_RULES: &str =
     "a11y_axe_violation a11y_missing_name a11y_missing_form_label a11y_duplicate_landmark";
 
-/// What such a config says that one of ours cannot.
-#[derive(Clone)]
-pub struct Extras {
-    pub storage: String,
-    /// Besides loopback, the only hosts whose pages may be opened.
-    remote_hosts: Vec<String>,
-}
-
-impl Extras {
-    pub fn admit(&self, url: &Url) -> Result<(), Failure> {
-        let host = url.host_str().unwrap_or_default();
-        let is_listed = self.remote_hosts.iter().any(|own| own.eq_ignore_ascii_case(host));
-        match is_listed || Endpoint::of(url).is_none_or(|endpoint| endpoint.is_loopback()) {
-            true => Ok(()),
-            false => {
-                let hint =
-                    "Set security.allowRemote in the visual-qa config, and list it in security.allowedHosts.";
-                Err(Failure::new(format!("{host} is not on this machine, and is not allowed"), hint)
-                    .blocking())
-            }
-        }
-    }
-}
-
 pub fn is_one(path: &Path, value: &Value) -> bool {
     let has_scenarios = items(&value["routes"]).iter().any(|route| route.get("scenarios").is_some());
     FILES.iter().any(|name| path.ends_with(name))
@@ -129,12 +107,7 @@ pub fn translate(file: &JsonFile) -> Result<(Value, Extras), Failure> {
     let theirs = &file.value;
     check_keys(file, theirs, "", "")?;
     let (security, browser) = (&theirs["security"], &theirs["browser"]);
-    let hosts =
-        items(&security["allowedHosts"]).iter().map(words).filter(|_| security["allowRemote"] == true);
-    let extras = Extras {
-        storage: theirs["storage"]["root"].as_str().unwrap_or(".visual-qa").into(),
-        remote_hosts: hosts.collect(),
-    };
+    let extras = Extras::of(file)?;
     if security["allowRemote"] == true && extras.remote_hosts.is_empty() {
         return Err(blame(
             file,
@@ -147,21 +120,19 @@ pub fn translate(file: &JsonFile) -> Result<(Value, Extras), Failure> {
         url.map_or(Ok(()), |url| extras.admit(&url)).map_err(|failure| blame(file, pointer, failure))?;
     }
     let off = SWITCHES.iter().filter(|(switch, _)| theirs.pointer(switch) == Some(&Value::Bool(false)));
-    let usual = json!([{ "name": "mobile", "width": 375 }, { "name": "tablet", "width": 768 }, { "name": "desktop", "width": 1440 }]);
-    let viewport =
-        |own: &Value| json!({ "name": own["name"], "width": own["width"], "height": own["height"] });
-    let mut preview = theirs["preview"].clone();
-    preview
-        .as_object_mut()
-        .into_iter()
-        .for_each(|fields| fields.retain(|key, _| key != "terminateTimeoutMs"));
+    let usual = json!([
+        { "name": "mobile", "width": 375, "isMobile": true, "hasTouch": true },
+        { "name": "tablet", "width": 768, "isMobile": true, "hasTouch": true },
+        { "name": "desktop", "width": 1440 },
+    ]);
+    let vision = &theirs["vision"];
     let mut ours = json!({
         "version": theirs["version"],
         "name": theirs["name"],
         "base_url": theirs["baseUrl"],
-        "preview": preview,
+        "preview": theirs["preview"],
         "routes": items(&theirs["routes"]).iter().map(route).collect::<Result<Vec<_>, _>>()?,
-        "viewports": items(theirs.get("viewports").unwrap_or(&usual)).iter().map(viewport).collect::<Vec<_>>(),
+        "viewports": theirs.get("viewports").unwrap_or(&usual),
         "sweep": false,
         "lockdown": security["blockRequestsToOtherOrigins"] != false,
         "allow_origins": extras.remote_hosts,
@@ -169,13 +140,16 @@ pub fn translate(file: &JsonFile) -> Result<(Value, Extras), Failure> {
         "locale": browser["locale"].as_str().unwrap_or("en-US"),
         "timezone": browser["timezoneId"].as_str().unwrap_or("UTC"),
         "color_scheme": browser["colorScheme"],
-        "vision": { "allow_screenshots": theirs["vision"]["allowScreenshots"] == true, "brief": theirs["vision"]["designBrief"] },
+        "reduced_motion": browser["reducedMotion"].as_str().map(|answer| answer == "reduce"),
+        "axe_tags": theirs["axe"]["tags"],
+        "vision": { "allow_screenshots": vision["allowScreenshots"] == true && vision["adapter"] != "none", "brief": vision["designBrief"] },
         "retention": { "runs": theirs["storage"].get("keepRuns").unwrap_or(&json!(20)) },
         "rules": off.flat_map(|(_, rules)| rules.split(' ')).map(|rule| (rule.to_owned(), json!("off"))).collect::<Map<_, _>>(),
         "thresholds": {
             "min_text_px": theirs["rules"]["minFontSizePx"],
             "min_target_px": theirs["rules"]["minTapTargetPx"],
             "visual_percent": theirs["compare"]["maxDiffRatio"].as_f64().map(|ratio| ratio * 100.0),
+            "visual_change_pixels": theirs["compare"]["regionMinPixels"],
             "color_tolerance": theirs["compare"]["threshold"].as_f64().map(|share| (share * 255.0).round() as u8),
         },
     });
@@ -184,7 +158,7 @@ pub fn translate(file: &JsonFile) -> Result<(Value, Extras), Failure> {
 }
 
 fn route(theirs: &Value) -> Result<Value, Failure> {
-    let (mut states, mut awaited) = (Vec::new(), &Value::Null);
+    let (mut states, mut as_loaded) = (Vec::new(), &Value::Null);
     for scenario in items(&theirs["scenarios"]) {
         let mut steps = Vec::new();
         if let Some(file) = scenario.get("storageState") {
@@ -196,7 +170,7 @@ fn route(theirs: &Value) -> Result<Value, Failure> {
         steps.extend(items(&scenario["actions"]).iter().map(step).collect::<Result<Vec<_>, _>>()?);
         let is_default = scenario["name"] == DEFAULT_STATE;
         if is_default && steps.is_empty() {
-            awaited = &scenario["readySelector"];
+            as_loaded = scenario;
             continue;
         }
         steps.extend(
@@ -210,7 +184,8 @@ fn route(theirs: &Value) -> Result<Value, Failure> {
         }
         states.push(json!({ "name": if is_default { json!("default-actions") } else { scenario["name"].clone() }, "steps": steps }));
     }
-    Ok(json!({ "path": theirs["path"], "name": theirs["name"], "wait_for": awaited, "states": states }))
+    Ok(json!({ "path": theirs["path"], "name": theirs["name"], "wait_for": as_loaded["readySelector"],
+        "settle_ms": as_loaded["settleMs"], "states": states }))
 }
 
 fn step(action: &Value) -> Result<Value, Failure> {

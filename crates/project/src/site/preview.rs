@@ -39,6 +39,7 @@ pub struct Server {
     group: Group,
     log: Log,
     readers: JoinSet<()>,
+    time_to_end: Duration,
 }
 
 impl Server {
@@ -83,7 +84,9 @@ impl Server {
         let (log, mut readers) = (Log::default(), JoinSet::new());
         readers.spawn(keep_last_lines(child.stdout.take(), log.clone(), project.redactor().clone()));
         readers.spawn(keep_last_lines(child.stderr.take(), log.clone(), project.redactor().clone()));
-        Ok(Self { child, group, log, readers })
+        let time_to_end =
+            preview.terminate_timeout_ms.map_or(TIME_TO_END, |ms| Duration::from_millis(ms.min(60_000)));
+        Ok(Self { child, group, log, readers, time_to_end })
     }
 
     /// A command that ends well may have left its server running in the background.
@@ -122,7 +125,7 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.group.ask_to_end();
-        let deadline = std::time::Instant::now() + if cfg!(unix) { TIME_TO_END } else { Duration::ZERO };
+        let deadline = std::time::Instant::now() + if cfg!(unix) { self.time_to_end } else { Duration::ZERO };
         // A shell or npm ends before its server does, whose output stays open until then.
         while !self.readers.is_empty() && std::time::Instant::now() < deadline {
             if self.readers.try_join_next().is_none() {

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         summary: "A request got a 5xx (critical), got a 4xx, or failed (warning).",
         why: "Some data, script or style that the page counts on is missing.",
-        silent: "Requests that the page cancelled or that --lockdown blocked. The browser's own favicon request is info.",
+        silent: "Requests that the page cancelled or that --lockdown blocked, and an error page's own expected status. The browser's own favicon request is info.",
         bad: "<script src=\"/app.jss\"></script>",
         good: "<script src=\"/app.js\"></script>",
     },
@@ -23,8 +23,14 @@ pub static RULE: Rule = Rule {
     ..Rule::USUAL
 };
 
-fn check(Evidence { capture, .. }: &Evidence) -> Vec<Hit> {
-    capture.requests.items().iter().filter_map(|request| hit(request, capture)).collect()
+fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
+    let is_meant = |request: &Request| {
+        settings.expected_status.is_some_and(|status| request.status == Some(status))
+            && request.kind == ResourceKind::Document
+            && request.url.split('#').next() == capture.key.final_url.split('#').next()
+    };
+    let others = capture.requests.items().iter().filter(|request| !is_meant(request));
+    others.filter_map(|request| hit(request, capture)).collect()
 }
 
 fn hit(request: &Request, capture: &Capture) -> Option<Hit> {

@@ -38,7 +38,11 @@ fn check(Evidence { capture, settings, .. }: &Evidence) -> Vec<Hit> {
     let as_told = |(hit, severity): (Hit, Severity)| {
         hit.severity(severity).expected("the approved picture; `approve` accepts the new one")
     };
-    hits(difference, limit).zip(severities).map(as_told).collect()
+    let least = settings.thresholds.visual_change_pixels.unwrap_or_default();
+    let large = difference.changes.iter().take_while(|change| change.pixels as f64 >= least).count();
+    // Small changes that together pass the limit are still a regression.
+    let told = large.max((severity > Severity::Info).into());
+    hits(difference, limit).take(told).zip(severities).map(as_told).collect()
 }
 
 /// One for each of the largest changes. Each has the whole picture's share as its metric.
@@ -69,4 +73,28 @@ fn message(Change { element, what, alike, shift, .. }: &Change) -> String {
         told += &format!("; all below moved {} px{}", shift.abs(), if *shift < 0.0 { " up" } else { "" });
     }
     format!("{}{others}: {told}", element.label)
+}
+
+#[cfg(test)]
+mod tests {
+    use pageglass_model::{Artifact, Capture, Settings};
+
+    use super::*;
+    use crate::testing::{capture_at, element};
+
+    fn told(percent: f64, least: f64) -> usize {
+        let change =
+            |(id, pixels)| Change { element: element(id), what: Vec::new(), alike: 0, shift: 0.0, pixels };
+        let changes = [("large", 100), ("small", 10)].map(change).into();
+        let visual = Artifact::Present(Difference { pixels: 110, percent, changes });
+        let mut settings = Settings::default();
+        settings.thresholds.visual_change_pixels = Some(least);
+        check(&Evidence { capture: &Capture { visual, ..capture_at(375) }, others: &[], settings: &settings })
+            .len()
+    }
+
+    #[test]
+    fn small_changes_are_left_out_but_never_hide_a_regression() {
+        assert_eq!([told(1.0, 0.0), told(1.0, 24.0), told(1.0, 500.0), told(0.01, 500.0)], [2, 1, 1, 0]);
+    }
 }

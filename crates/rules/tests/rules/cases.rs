@@ -50,7 +50,8 @@ fn case_with<T>(
     fill: impl Fn(&mut Capture, T),
 ) -> Case {
     let rules = &Selection::of(|one| one.name == rule);
-    let evaluation = Evaluation { rules, settings, route: "/", viewports: &[Viewport::PHONE], swept: false };
+    let evaluation =
+        Evaluation { rules, settings, route: "/", viewports: &[Viewport::PHONE], swept: false, within: None };
     let [fires, near_miss] = values.map(|value| {
         let mut capture = Capture::new(CaptureKey {
             url: url("/"),

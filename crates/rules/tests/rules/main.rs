@@ -23,7 +23,8 @@ fn findings(rules: &Selection, fixture: &Fixture, passes: &[Pass]) -> Vec<Value>
         true => Viewport::STANDARD.into(),
         false => fixture.widths.iter().copied().map(Viewport::of_width).collect(),
     };
-    let evaluation = Evaluation { rules, settings, route: &fixture.path, viewports: &viewports, swept };
+    let evaluation =
+        Evaluation { rules, settings, route: &fixture.path, viewports: &viewports, swept, within: None };
     let live = passes.iter().flat_map(|pass| evaluate(&evaluation, &pass.widths, &pass.rest));
     live.map(|one| serde_json::to_value(one.finding).unwrap()).collect()
 }

@@ -6,9 +6,10 @@ use pageglass_store::json_file::{items, nearest_key, snake_case, words};
 use serde_json::{Map, Value, json};
 
 use crate::flow::FlowFile;
+use crate::flow::browser::WantedBrowser;
 
 /// Keys of a whole flow that only theirs have.
-pub const KEYS: [&str; 4] = ["target", "viewport", "timeout_ms", "environment"];
+pub const KEYS: [&str; 3] = ["target", "viewport", "environment"];
 const WAIT_SECONDS: u64 = 10;
 
 /// Each action, with our command and its `what`.
@@ -61,6 +62,9 @@ const RENAMED: &[(&str, &str, &str)] = &[
     ("wait", "timeout_ms", "pattern"),
 ];
 
+/// Those that `emulate` calls otherwise.
+const VIEWPORT_KEYS: [(&str, &str); 3] = [("is_mobile", "mobile"), ("has_touch", "touch"), ("name", "label")];
+
 /// Puts their steps and their keys, which `fields` holds, into ours.
 pub fn translate(flow: &mut FlowFile, fields: &Value) -> Result<(), Failure> {
     let is_theirs = |step: &Value| step.get("cmd").is_none() && step.get("action").is_some();
@@ -77,15 +81,11 @@ pub fn translate(flow: &mut FlowFile, fields: &Value) -> Result<(), Failure> {
     let refusals = [
         (&fields["environment"], "environment", "Add an emulate step."),
         (&target["profile"], "target.profile", "Give a saved login with --storage-state."),
-        (
-            &target["devtools"]["browserUrl"],
-            "target.devtools.browserUrl",
-            "Leave it out, and give --connect URL, with --reuse-session for its login.",
-        ),
     ];
     if let Some((_, key, hint)) = refusals.iter().find(|(value, ..)| !value.is_null()) {
         return Err(Failure::new(format!("a flow cannot set {key}"), *hint));
     }
+    flow.browser = WantedBrowser::of(&target["devtools"])?;
     flow.allow_origins.extend(items(&target["allowedOrigins"]).iter().map(words));
     if let Some(url) = target["baseUrl"].as_str().or(target["url"].as_str()) {
         flow.base_url = Some(url.into());
@@ -94,13 +94,16 @@ pub fn translate(flow: &mut FlowFile, fields: &Value) -> Result<(), Failure> {
         }
     }
     if !viewport.is_null() && !flow.steps.is_empty() {
-        flow.steps.insert(
-            0,
-            (
-                "viewport".into(),
-                json!({ "cmd": "emulate", "width": viewport["width"], "height": viewport["height"] }),
-            ),
-        );
+        let mut line = json!({ "cmd": "emulate" });
+        let fields = viewport.as_object().ok_or_else(|| {
+            Failure::new("the flow's viewport is no object", r#"Give {"width":375,"height":812}."#)
+        })?;
+        for (key, value) in fields {
+            let key = snake_case(key);
+            let ours = VIEWPORT_KEYS.iter().find(|(theirs, _)| *theirs == key).map(|(_, ours)| *ours);
+            line[ours.unwrap_or(&key)] = value.clone();
+        }
+        flow.steps.insert(0, ("viewport".into(), line));
     }
     Ok(())
 }

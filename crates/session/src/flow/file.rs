@@ -1,16 +1,20 @@
 //! A flow as its file gives it.
 
+use std::time::Duration;
+
 use pageglass_model::Failure;
 use pageglass_store::json_file::{JsonFile, nearest_key, snake_case};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use super::browser::WantedBrowser;
 use super::compat;
 use crate::arguments::{one_or_many, scalar_text};
 use crate::steps::{MAX_STEPS, place_of};
 
 const VERSION: u32 = 1;
-const KEYS: [&str; 9] = [
+const MAX_TIMEOUT_MS: f64 = 21_600_000.0;
+const KEYS: [&str; 10] = [
     "version",
     "name",
     "description",
@@ -19,6 +23,7 @@ const KEYS: [&str; 9] = [
     "allow_eval",
     "vars",
     "fail_fast",
+    "timeout_ms",
     "steps",
 ];
 const EXAMPLE: &str = r#"Write {"steps":[{"cmd":"goto","url":"localhost:3000"}]}."#;
@@ -32,6 +37,9 @@ pub struct FlowFile {
     /// One without a value must get it from the caller.
     pub vars: Vec<(String, Option<String>)>,
     pub fail_fast: Option<bool>,
+    /// For all its steps together.
+    pub timeout: Option<Duration>,
+    pub browser: WantedBrowser,
     /// A dialog stays open until a step answers it.
     pub holds_dialogs: bool,
     /// Each with the words that tell where it stands.
@@ -92,6 +100,11 @@ impl FlowFile {
                 }
                 "allow_eval" => self.allow_eval = typed(value).ok_or_else(|| wrong("true or false"))?,
                 "fail_fast" => self.fail_fast = Some(typed(value).ok_or_else(|| wrong("true or false"))?),
+                "timeout_ms" => {
+                    let ms = typed(value).filter(|ms: &f64| (1.0..=MAX_TIMEOUT_MS).contains(ms));
+                    let ms = ms.ok_or_else(|| wrong(&format!("a number from 1 to {MAX_TIMEOUT_MS}")))?;
+                    self.timeout = Some(Duration::from_millis(ms as u64));
+                }
                 "vars" => {
                     let pair =
                         |(name, value): (&String, &Value)| Some((name.clone(), scalar_text(value).ok()?));

@@ -1,6 +1,7 @@
 //! A flow that has passed every check that needs no browser, with its variables filled in.
 
 use std::path::{Component, Path};
+use std::time::Duration;
 
 use pageglass_model::Failure;
 use pageglass_model::origins::origin_endpoints;
@@ -12,6 +13,7 @@ use url::Url;
 
 use super::FlowFile;
 use crate::command::{Context, Table};
+use crate::launch::Launch;
 use crate::steps::runs_script;
 use crate::vars;
 use crate::vars::Vars;
@@ -38,6 +40,9 @@ pub struct Script {
     pub allows_scripts: bool,
     fail_fast: bool,
     pub holds_dialogs: bool,
+    pub timeout: Option<Duration>,
+    /// For a browser of its own.
+    pub launch: Option<Launch>,
     pub secrets: Vars,
     pub notes: Vec<String>,
 }
@@ -78,6 +83,8 @@ impl Script {
             allows_scripts: flow.allow_eval,
             fail_fast: flow.fail_fast.unwrap_or(true),
             holds_dialogs: flow.holds_dialogs,
+            timeout: flow.timeout,
+            launch: flow.browser.launch(context)?,
             secrets: values.clone().into_iter().filter(|(name, _)| is_secret(name)).collect(),
             notes: undeclared
                 .map(|name| format!("{{{{{name}}}}} is not declared, so it was used as written"))

@@ -25,8 +25,12 @@ pub fn exchanges(requests: &[Request], page: &str, redactor: &Redactor) -> Vec<E
         })
     };
     // The browser asks for an icon if it has the time.
-    let mut all: Vec<Exchange> =
-        requests.iter().filter_map(exchange).filter(|one| one.url != "/favicon.ico").collect();
+    joined(requests.iter().filter_map(exchange).filter(|one| one.url != "/favicon.ico").collect(), &[])
+}
+
+/// In order, and each once.
+pub fn joined(mut all: Vec<Exchange>, more: &[Exchange]) -> Vec<Exchange> {
+    all.extend_from_slice(more);
     all.sort_by_key(|one| (one.url.clone(), one.method.clone(), one.status));
     all.dedup();
     all

@@ -35,7 +35,9 @@ impl Exploration<'_, '_> {
         if !plan.options.sweep || needs.is_empty() {
             return Ok(());
         }
-        let is_between = |width: &u32| plan.viewports.iter().all(|viewport| viewport.width != *width);
+        let is_between = |width: &u32| {
+            plan.covers(*width) && plan.viewports.iter().all(|viewport| viewport.width != *width)
+        };
         for old in self.revisits().filter(|old| !low_screens::is_marked(old)).cloned().collect::<Vec<_>>() {
             if let Some((mut path, width)) = StatePath::of(&old).zip(old.measured_at.filter(is_between)) {
                 self.names.keep(&path);
@@ -102,6 +104,11 @@ impl Exploration<'_, '_> {
         let held = found.flat_map(|one| one.widths.ranges()).map(|&[low, _]| low);
         let mut planned: Vec<u32> =
             Vec::from_iter(&planned_widths(boundaries) | &held.chain(lows.clone()).collect());
+        if let Some(range) = plan.device {
+            planned = BTreeSet::from_iter(planned.into_iter().map(|width| width.clamp(range.from, range.to)))
+                .into_iter()
+                .collect();
+        }
         // It is opened where it is known to open, and goes outwards from there.
         planned.sort_by_key(|&width| std::cmp::Reverse((width > home.width, width.abs_diff(home.width))));
         let (mut samples, loads) = (Samples::new(), self.loads);

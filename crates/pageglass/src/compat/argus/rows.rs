@@ -163,7 +163,6 @@ pub fn design_counts(findings: &[Finding]) -> Value {
     counts(findings, DESIGN_COUNTS)
 }
 
-/// A field that pageglass does not measure is left out.
 pub fn page_summaries(page: &PageResult, findings: &[Finding]) -> Vec<Value> {
     let has = |rule: &str| findings.iter().any(|finding| finding.rule == rule);
     let was_checked = |rule: &str| page.not_checked.iter().all(|gap| gap.rule != rule);
@@ -172,8 +171,15 @@ pub fn page_summaries(page: &PageResult, findings: &[Finding]) -> Vec<Value> {
     };
     let summary = |(kind, prefix, keys): &(&str, &str, Counts)| {
         let mut fields = counts(findings, keys);
+        let styles = page.style_counts.as_ref();
         match *kind {
+            "motion_summary" => {
+                fields["hasAnimation"] = json!(styles.map(|own| own.moving_rules > 0));
+                fields["hasReducedQuery"] = json!(styles.map(|own| own.asks_for_reduced_motion));
+                fields["animationCount"] = json!(styles.map(|own| own.moving_control_rules));
+            }
             "theme_summary" => {
+                fields["rootVarCount"] = json!(styles.map(|own| own.root_variables));
                 fields["hasDarkMode"] =
                     json!(was_checked("theme_no_dark_mode").then(|| !has("theme_no_dark_mode")));
                 fields["darkEmulated"] = was_checked("theme_static_var").into();
@@ -209,10 +215,11 @@ pub fn visual_summary(page: &PageResult) -> Option<Value> {
     Some(row("visual_diff_summary", &page.url, &format!("{percent}% of the pixels changed"), fields))
 }
 
-pub fn har_summary(page: &PageResult, findings: &[Finding], in_baseline: usize) -> Value {
+pub fn har_summary(page: &PageResult, findings: &[Finding], in_baseline: usize, now: Option<usize>) -> Value {
     let keys =
         [("newRequests", "har_new"), ("missingRequests", "har_missing"), ("statusChanges", "har_status")];
     let mut fields = counts(findings, &keys);
+    fields["totalCurrent"] = json!(now);
     fields["totalBaseline"] = in_baseline.into();
     row("har_comparison_summary", &page.url, "the requests were compared with the baseline", fields)
 }

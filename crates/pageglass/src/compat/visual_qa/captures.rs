@@ -8,6 +8,7 @@ use pageglass_model::run::{DEFAULT_STATE, PageResult, Run};
 use pageglass_model::text::{listed, shorten};
 use pageglass_model::visual::View;
 use pageglass_model::{Failure, Finding, Severity};
+use pageglass_project::config::visual_qa::Evidence;
 use pageglass_rules::visual::element_of;
 use pageglass_store::Store;
 use pageglass_store::visual::unpack_layout;
@@ -15,7 +16,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-const MAX_ELEMENTS: usize = 400;
+const MAX_ARIA_CHARACTERS: usize = 20_000;
 
 #[derive(Clone, Serialize)]
 pub struct Capture {
@@ -30,6 +31,8 @@ pub struct Capture {
     route_name: Option<String>,
     #[serde(skip)]
     layout: String,
+    #[serde(skip)]
+    tree: String,
 }
 
 pub fn of(run: &Run, config: &Config) -> Vec<Capture> {
@@ -45,6 +48,7 @@ pub fn of(run: &Run, config: &Config) -> Vec<Capture> {
             viewport: viewport.unwrap_or(width.to_string()),
             screenshot: view.tiles.first().cloned(),
             layout: view.layout.clone(),
+            tree: view.tree_file(),
             route,
             scenario,
             width,
@@ -60,13 +64,22 @@ impl Capture {
             && (finding.widths.is_empty() || finding.widths.contains(self.width))
     }
 
-    pub fn elements(&self, run: &Run, store: &Store) -> Result<Value, Failure> {
+    /// None if the run has not kept it.
+    pub fn aria(&self, run: &Run, store: &Store) -> Option<String> {
+        let tree = std::fs::read_to_string(store.path(&run.run, &self.tree).ok()?).ok()?;
+        let end = tree.char_indices().nth(MAX_ARIA_CHARACTERS);
+        Some(end.map_or(tree.clone(), |(end, _)| format!("{}…", &tree[..end])))
+    }
+
+    /// With whether there are more.
+    pub fn elements(&self, run: &Run, store: &Store, limits: &Evidence) -> Result<(Value, bool), Failure> {
         let packed = File::open(store.path(&run.run, &self.layout)?).map_err(|error| error.to_string());
         let layout = packed
             .and_then(unpack_layout)
             .map_err(|cause| Failure::new(format!("cannot read the capture: {cause}"), "Inspect again."))?;
-        let element = |(index, part): (usize, &pageglass_model::visual::Part)| json!({ "selector": element_of(&layout, index).selector, "text": shorten(&part.text, 160), "box": part.bounds });
-        Ok(layout.parts.iter().enumerate().take(MAX_ELEMENTS).map(element).collect())
+        let element = |(index, part): (usize, &pageglass_model::visual::Part)| json!({ "selector": element_of(&layout, index).selector, "text": shorten(&part.text, limits.max_text_length), "box": part.bounds });
+        let first = layout.parts.iter().enumerate().take(limits.max_elements);
+        Ok((first.map(element).collect(), layout.parts.len() > limits.max_elements))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The options that every command takes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pageglass_commands::COMMANDS;
@@ -86,13 +86,30 @@ impl Globals {
         if self.json { Format::Json } else { self.format }
     }
 
-    /// With a browser and a session of its own, and this process's secrets.
-    pub fn context(&self, workspace: Workspace, redactor: Redactor) -> Context {
+    fn project(&self, workspace: Workspace, redactor: Redactor) -> Project {
         let choice = match &self.config {
             _ if self.no_config => Choice::Settled,
             Some(file) => Choice::Named(file.clone()),
             None => Choice::Usual,
         };
+        let store = Store::at(workspace.root.join(&self.store), redactor);
+        Project::new(workspace, store, choice)
+    }
+
+    /// Adds what a config of visual-qa-mcp's asks of the browser. A flag beats it.
+    pub fn follow_config(&mut self, flags: &clap::ArgMatches, root: &Path) {
+        let workspace = Workspace { root: root.into(), is_confined: false };
+        let Some(wanted) = self.project(workspace, Redactor::unconfigured()).wanted_browser() else { return };
+        let launch = &mut self.launch;
+        if launch.connect.is_none() && launch.remote.is_empty() && !flags.contains_id("remote") {
+            launch.headed |= wanted.headed;
+            launch.chromium = launch.chromium.take().or(wanted.program);
+            launch.start_limit = wanted.start_limit;
+        }
+    }
+
+    /// With a browser and a session of its own, and this process's secrets.
+    pub fn context(&self, workspace: Workspace, redactor: Redactor) -> Context {
         let options = Options {
             origins: self.launch.origins(),
             engines: self.launch.engine.clone(),
@@ -102,12 +119,6 @@ impl Globals {
             dialogs: self.dialog.unwrap_or_default(),
             secrets: environment::secrets(),
         };
-        let store = Store::at(workspace.root.join(&self.store), redactor);
-        Context::new(
-            Project::new(workspace, store, choice),
-            options,
-            Browser::new(self.launch.clone()),
-            COMMANDS,
-        )
+        Context::new(self.project(workspace, redactor), options, Browser::new(self.launch.clone()), COMMANDS)
     }
 }
