@@ -151,6 +151,10 @@ impl Output for PeerReply {
         text
     }
 
+    fn brief(&self, budget: usize) -> (Text, Value) {
+        (self.text(budget), self.json())
+    }
+
     fn attachments(&self) -> Vec<Attachment> {
         let offer = |(run, file): &(String, String)| Attachment {
             run: run.clone(),

@@ -114,7 +114,7 @@ test("visual-qa: a scenario's wait, and the preview's time to end", PATIENCE, as
   const url = await serve(t, (_, response) => {
     if (!existsSync(join(folder.cwd, "started"))) return response.destroy();
     const late =
-      "<script>const due = Date.now() + 1500; setInterval(() => Date.now() > due && console.error('Late'), 50)</script>";
+      "<script>const due = Date.now() + 1500; const timer = setInterval(() => Date.now() > due && (clearInterval(timer), console.error('Late')), 50)</script>";
     return response.writeHead(200, { "content-type": "text/html" }).end(page(late));
   });
   const command = ["sh", "-c", "trap 'sleep 2; touch ended; exit' TERM; touch started; while :; do sleep 1; done"];

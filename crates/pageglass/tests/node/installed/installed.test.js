@@ -12,7 +12,8 @@ import { outcomeOf, page, project, REPOSITORY, serve } from "../support.js";
 
 const DIST = join(REPOSITORY, "target/dist");
 const LONG = { timeout: 1_800_000 };
-const built = (/** @type {string} */ ending) => join(DIST, readdirSync(DIST).find((name) => name.endsWith(ending)) ?? ending);
+const built = (/** @type {string} */ ending) =>
+  join(DIST, readdirSync(DIST).find((name) => name.endsWith(ending)) ?? ending);
 
 /** Each installs below a folder, and gives the program's path. @type {Record<string, (home: string) => string>} */
 const WAYS = {
@@ -26,7 +27,17 @@ const WAYS = {
   },
   "a git URL": (home) => {
     const cache = ["--target-dir", join(REPOSITORY, "target/installed")];
-    execFileSync("cargo", ["install", "-q", "--locked", "--git", `file://${REPOSITORY}`, "--root", home, ...cache, "pageglass"]);
+    execFileSync("cargo", [
+      "install",
+      "-q",
+      "--locked",
+      "--git",
+      `file://${REPOSITORY}`,
+      "--root",
+      home,
+      ...cache,
+      "pageglass",
+    ]);
     return join(home, "bin/pageglass");
   },
 };
@@ -67,6 +78,8 @@ test("the Linux archive looks names up without the host's NSS modules", LONG, as
   writeFileSync(join(home, "hosts"), "127.0.0.1 localhost shop.test\n");
   const inside = 'mount --bind ../nsswitch.conf /etc/nsswitch.conf && mount --bind ../hosts /etc/hosts && exec "$@"';
   const audit = [WAYS["the archive"](home), "audit", url.replace("127.0.0.1", "shop.test"), "--quick", "--json"];
-  const { stdout, stderr } = await outcomeOf(spawn("unshare", ["-rm", "sh", "-c", inside, "sh", ...audit], { cwd, env }));
+  const { stdout, stderr } = await outcomeOf(
+    spawn("unshare", ["-rm", "sh", "-c", inside, "sh", ...audit], { cwd, env }),
+  );
   assert.match(stdout, /^{"ok":true/, stdout + stderr);
 });
