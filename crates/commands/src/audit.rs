@@ -32,6 +32,7 @@ pub struct Audit {
     /// URLs (localhost:3000 will do), HTML files or folders [default: the config's routes]
     #[arg(value_name = "TARGET")]
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(description = "URLs, HTML files or folders [default: the config's routes]")]
     pub targets: Vec<String>,
 
     /// Check the open page as it stands
@@ -133,6 +134,7 @@ pub struct Audit {
 
     /// Also walk with Tab, zoom, check links and memory, and open menus and dialogs
     #[arg(long)]
+    #[schemars(description = "Also Tab, zoom, links, memory, menus and dialogs")]
     full: bool,
 
     /// Also check under these: dark, rtl, long-text, text-spacing, forced-colors
@@ -176,7 +178,7 @@ pub struct Audit {
 
     /// Audit an error page, which must answer with this status, such as 404
     #[arg(long, value_name = "CODE")]
-    #[schemars(description = "To audit an error page, such as 404")]
+    #[schemars(with = "Option<u32>", description = "An error page's, such as 404")]
     expect_status: Option<u16>,
 
     /// Say where each page's time went
