@@ -16,7 +16,7 @@ pub fn page() -> String {
         |first: &str, cells: Vec<String>, last: String| row([vec![first.into()], cells, vec![last]].concat());
     let mut page = String::from(
         "# What each engine can do\n\nAll else works in all three. Where it says no, a command is refused with the \
-         reason, and the rules are listed as\nnot checked. [Engines](engines.md) tells how each is run.\n\n",
+         reason, and the rules are listed as\nnot checked. [Browsers](browsers.md) tells how each is run.\n\n",
     );
     page += &line("It can", of_engines(&|engine| engine.to_string()), "Rules that need it".into());
     page += &format!("|{}\n", "---|".repeat(EngineName::ALL.len() + 2));

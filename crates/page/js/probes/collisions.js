@@ -55,14 +55,18 @@ const TAIL_EM = 0.21;
  * @property {Area} shared Where they meet, in the line's own plane.
  */
 
-/** Each costs a scroll and a hit test. */
-const MAX_CONTACTS_TESTED = 400;
+/** Each costs a scroll and a hit test. After the first, a pair gets only its largest of each kind tested. */
+const CONTACTS_TESTED_IN_FULL = 400;
+const MAX_CONTACTS_TESTED = 4000;
 /** Of one contact with a picture, each about as wide as a letter or more. */
 const MAX_SLICES = 6;
 const MIN_SLICE_PX = 6;
 
 /** A box this thin strikes through or underlines, and hides no letter. */
 const MAX_LINE_PX = 4;
+
+/** Says that not all text was compared. @type {Collision} */
+const LEFT_OUT = { contacts: [], elements: [] };
 
 /** @type {(settings: ProbeSettings) => Collision[]} */
 export function collisions({ max_overlap_texts: most }) {
@@ -73,16 +77,16 @@ export function collisions({ max_overlap_texts: most }) {
     const indexes = branchesOf(contact.line.run.owner, contact.partner).map(({ index }) => index);
     appendTo(byBranches, indexes.sort((one, other) => one - other).join(), contact);
   }
-  // One without contacts says that text was left out.
   /** @type {Collision[]} */
-  const reports = blocks.length < texts().all.length ? [{ contacts: [], elements: [] }] : [];
+  const reports = blocks.length < texts().all.length ? [LEFT_OUT] : [];
   let tested = 0;
   for (const contacts of byBranches.values()) {
-    if (tested > MAX_CONTACTS_TESTED) break;
+    if (tested > MAX_CONTACTS_TESTED) return [...reports, LEFT_OUT];
+    const count = tested > CONTACTS_TESTED_IN_FULL ? 1 : MAX_CONTACTS_SAMPLED;
     contacts.sort((one, other) => sizeOf(other.shared) - sizeOf(one.shared));
     // Text that runs onto a neighbour touches its box and its words. Only one of the two is seen.
     const sample = [true, false].flatMap((isText) =>
-      contacts.filter((one) => !!one.partnerLine === isText).slice(0, MAX_CONTACTS_SAMPLED),
+      contacts.filter((one) => !!one.partnerLine === isText).slice(0, count),
     );
     tested += sample.length;
     const real = sample.flatMap((contact) => visiblePartOf(contact) ?? []);

@@ -1,4 +1,4 @@
-//! Marks an artifact that a config's limit has cut short, so that its rules do not pass.
+//! Marks an artifact that a limit has cut short, so that its rules do not pass.
 
 use pageglass_model::Artifact;
 use pageglass_model::artifact::{AxeViolation, Collision};
@@ -29,7 +29,7 @@ pub fn hold_axe_to(most: Option<usize>, axe: &mut Artifact<Vec<AxeViolation>>) {
 pub fn note_unseen_text(collisions: &mut Artifact<Vec<Collision>>) {
     if collisions.items().iter().any(|one| one.contacts.is_empty()) {
         let real = collisions.items().iter().filter(|one| !one.contacts.is_empty());
-        let reason = "not all text was compared: raise rules.maxSemanticElementsForOverlap";
+        let reason = "not all text was compared: it meets other boxes in over 4,000 places, or is past rules.maxSemanticElementsForOverlap";
         *collisions = Artifact::Truncated(real.cloned().collect(), reason.into());
     }
 }

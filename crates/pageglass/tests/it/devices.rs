@@ -50,7 +50,7 @@ fn each_device_has_a_load_of_its_own_and_is_pictured_in_css_pixels() {
     );
     assert_eq!(run["pages"].as_array().unwrap().len(), 1);
     let ((width, height), color) = picture(&run, 375, (300, 1900));
-    assert_eq!((width, height >= 2000 && height < 2200, color), (375, true, [0, 255, 0]));
+    assert_eq!((width, (2000..2200).contains(&height), color), (375, true, [0, 255, 0]));
     assert_eq!(picture(&run, 1440, (300, 1900)).1, [0, 0, 255]);
 
     pipe.ok(json!({ "cmd": "approve" }));

@@ -45,3 +45,14 @@ fn the_config_decides_how_grave_the_rule_could_have_been() {
         assert_eq!(audit(&project, &[]).code, Some(code), "{config}");
     }
 }
+
+#[test]
+fn an_overlap_is_found_after_many_harmless_layers() {
+    let harmless = r#"<div style="position: relative"><b style="position: absolute; inset: 0; background: #eee"></b>
+        <p style="position: relative; margin: 0">On a tile</p></div>"#;
+    let fault = r#"<div style="position: relative; height: 60px"><p style="position: absolute">Delivery takes days.</p>
+        <p style="position: absolute">Returns are free.</p></div>"#;
+    let project = Project::with_page(&(harmless.repeat(450) + fault));
+    let run = project.audit(&["index.html", "--only=layout_overlap", "--width=375", "--cause-time=0"]);
+    assert_eq!(run["findings"].as_array().unwrap().len(), 1, "{run:#}");
+}
