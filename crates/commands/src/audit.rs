@@ -533,7 +533,11 @@ impl Audit {
                 && !self.is_for_pictures
                 && config.sweep != Some(false),
             // The open page is whatever device `emulate` has made it.
-            devices: if self.live { Vec::new() } else { DeviceRange::all_of(&config.viewports) },
+            devices: if self.live {
+                Vec::new()
+            } else {
+                DeviceRange::all_of(config.viewports.iter().map(|own| (own.width, own.device())))
+            },
             axe_tags: config.axe_tags.clone(),
             explore: self.full && !self.live,
             vary: self.conditions(config)?,

@@ -3,8 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::NamedViewport;
-
 /// No viewport is wider.
 pub const MAX_WIDTH: u32 = 7680;
 
@@ -38,8 +36,8 @@ impl DeviceRange {
     }
 
     /// Narrowest first. Each width has the device of the nearest viewport. Empty if all are plain.
-    pub fn all_of(viewports: &[NamedViewport]) -> Vec<Self> {
-        let mut sorted: Vec<(u32, Device)> = viewports.iter().map(|own| (own.width, own.device())).collect();
+    pub fn all_of(viewports: impl IntoIterator<Item = (u32, Device)>) -> Vec<Self> {
+        let mut sorted = Vec::from_iter(viewports);
         sorted.sort_by_key(|(width, _)| *width);
         let (mut ranges, mut below) = (Vec::<Self>::new(), 0);
         for (width, device) in sorted {
@@ -59,23 +57,21 @@ impl DeviceRange {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
-
     use super::*;
 
-    fn ranges(viewports: Value) -> Vec<(u32, u32, bool)> {
-        let viewports: Vec<NamedViewport> = serde_json::from_value(viewports).unwrap();
-        DeviceRange::all_of(&viewports).iter().map(|own| (own.from, own.to, own.device.has_touch)).collect()
+    fn ranges<const N: usize>(viewports: [(u32, bool); N]) -> Vec<(u32, u32, bool)> {
+        let viewports =
+            viewports.map(|(width, has_touch)| (width, Device { has_touch, ..Device::default() }));
+        DeviceRange::all_of(viewports).iter().map(|own| (own.from, own.to, own.device.has_touch)).collect()
     }
 
     #[test]
     fn a_width_has_the_device_of_the_nearest_viewport() {
-        let touch = |width: u32| json!({ "width": width, "has_touch": true });
         assert_eq!(
-            ranges(json!([{ "width": 1440 }, touch(375), touch(768)])),
+            ranges([(1440, false), (375, true), (768, true)]),
             [(0, 1104, true), (1105, MAX_WIDTH, false)]
         );
-        assert_eq!(ranges(json!([touch(375)])), [(0, MAX_WIDTH, true)]);
-        assert_eq!(ranges(json!([{ "width": 375, "device_scale_factor": 1 }, { "width": 768 }])), []);
+        assert_eq!(ranges([(375, true)]), [(0, MAX_WIDTH, true)]);
+        assert_eq!(ranges([(375, false), (768, false)]), []);
     }
 }

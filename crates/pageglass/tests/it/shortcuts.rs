@@ -73,7 +73,14 @@ fn a_second_load_that_differs_is_not_believed_even_if_no_viewport_shows_it() {
         let release = Default::default();
         server.route(path, Response::new(mime, first).held_until(&release));
         let project = Project::new();
-        let running = project.start(&["audit", &server.url("/"), "--jobs=2", "--cause-time=0", "--json"]);
+        let running = project.start(&[
+            "audit",
+            &server.url("/"),
+            "--only=layout_overflow,a11y_axe_violation",
+            "--jobs=2",
+            "--cause-time=0",
+            "--json",
+        ]);
         wait_until("the first load has asked", || server.hits(path) == 1);
         server.route(path, Response::new(mime, later.clone()));
         release.set(()).unwrap();

@@ -6,16 +6,27 @@ use crate::support::{OF_DEPLOYMENT, Project, findings, page, the_finding};
 
 const BUDGET: usize = 4096;
 
-#[test]
-fn four_thousand_links_with_one_bad_colour_pair_are_one_line() {
+fn assert_links_are_one_line(count: usize) {
     let links: String =
-        (0..4000).map(|n| format!(r##"<a href="#{n}" style="color: #bbb">Entry {n}</a> "##)).collect();
+        (0..count).map(|n| format!(r##"<a href="#{n}" style="color: #bbb">Entry {n}</a> "##)).collect();
     let project = Project::with_page(&links);
     let text =
         project.run(&["audit", ".", "--width", "1440", "--only", "contrast_low", "--cause-time=0"]).stdout;
     assert_eq!(text.matches("contrast_low").count(), 1, "{text}");
-    assert!(text.contains("4000 like this") && text.len() <= BUDGET, "{text}");
-    assert_eq!(findings(&project.json(&["report"]), "contrast_low").len(), 4000);
+    assert!(text.contains(&format!("{count} like this")) && text.len() <= BUDGET, "{text}");
+    assert_eq!(findings(&project.json(&["report"]), "contrast_low").len(), count);
+}
+
+#[test]
+fn many_links_with_one_bad_colour_pair_are_one_line() {
+    assert_links_are_one_line(300);
+}
+
+mod exhaustive {
+    #[test]
+    fn four_thousand_links_with_one_bad_colour_pair_are_one_line() {
+        super::assert_links_are_one_line(4000);
+    }
 }
 
 #[test]
@@ -73,7 +84,7 @@ fn every_format_says_where_an_element_is_written_and_what_to_add() {
         ("text", "p.pale  written at index.html:6"),
         ("junit", "Written at index.html:5. Add a &lt;label&gt;"),
         ("markdown", "written at: `index.html:5`\n  - add: a &lt;label&gt;"),
-        ("html", "<dt>Written at</dt><dd><code>index.html:6</code>"),
+        ("html", "<h4>Written at <code>index.html:6</code>"),
     ] {
         assert!(shown(format).contains(words), "no {words:?} in {}", shown(format));
     }

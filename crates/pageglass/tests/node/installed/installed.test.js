@@ -26,7 +26,7 @@ const WAYS = {
     return join(home, "bin/pageglass");
   },
   "a git URL": (home) => {
-    const cache = ["--target-dir", join(REPOSITORY, "target/installed")];
+    const cache = ["--target-dir", join(REPOSITORY, "target")];
     execFileSync("cargo", [
       "install",
       "-q",

@@ -20,10 +20,12 @@ impl Caveats {
     /// With as many lines of each kind as fit the room, and one at least.
     pub fn of(run: &Run, room: usize) -> Self {
         let whole = [errors(&run.pages), gaps(&run.pages), notes(run)];
+        // A run in which no page was checked is not stored.
+        let way = if run.ok { "`report --pages`" } else { "--json" };
         let capped = |most: usize| {
             let [errors, not_checked, notes] = whole.each_ref().map(|lines| {
                 let rest = lines.len().checked_sub(most + 1);
-                let rest = rest.map(|rest| format!("{} more, which `report --pages` lists", rest + 1));
+                let rest = rest.map(|rest| format!("{} more, which {way} lists", rest + 1));
                 lines.iter().take(most).map(|line| abridge(line, 500)).chain(rest).collect()
             });
             Self { errors, not_checked, notes }
