@@ -110,6 +110,20 @@ pub struct Replies {
     skipped: usize,
 }
 
+/// The most that one reply may take. Short ones leave their share to the long ones.
+fn fair_share(mut sizes: Vec<usize>, mut room: usize) -> usize {
+    sizes.sort_unstable();
+    let mut share = room;
+    for (index, size) in sizes.iter().enumerate() {
+        share = room / (sizes.len() - index);
+        if *size > share {
+            break;
+        }
+        room -= size;
+    }
+    share
+}
+
 impl Output for Replies {
     fn json(&self) -> Value {
         let results: Vec<Value> = self.replies.iter().map(|(_, reply)| reply.json()).collect();
@@ -121,19 +135,8 @@ impl Output for Replies {
     }
 
     fn text(&self, budget: usize) -> Text {
-        // Short replies leave their share to the long ones.
-        let mut sizes: Vec<usize> =
-            self.replies.iter().map(|(_, reply)| reply.text(budget).bytes()).collect();
-        sizes.sort_unstable();
-        let mut room = budget.saturating_sub(self.replies.len() * 16 + 40);
-        let mut share = room;
-        for (index, size) in sizes.iter().enumerate() {
-            share = room / (sizes.len() - index);
-            if *size > share {
-                break;
-            }
-            room -= size;
-        }
+        let sizes = self.replies.iter().map(|(_, reply)| reply.text(budget).bytes());
+        let share = fair_share(sizes.collect(), budget.saturating_sub(self.replies.len() * 16 + 40));
         let mut text = Text::default();
         let failed: Vec<String> = (1..)
             .zip(&self.replies)
@@ -152,9 +155,10 @@ impl Output for Replies {
     fn brief(&self, budget: usize) -> (Text, Value) {
         let mut json = self.json();
         if json.to_string().len() > budget {
-            let share = budget.saturating_sub(60) / self.replies.len().max(1);
-            json["results"] =
-                self.replies.iter().map(|(_, reply)| reply.brief(share.saturating_sub(1)).1).collect();
+            let briefs = |share| self.replies.iter().map(move |(_, reply)| reply.brief(share).1);
+            let sizes = briefs(budget).map(|brief| brief.to_string().len());
+            let share = fair_share(sizes.collect(), budget.saturating_sub(self.replies.len() + 60));
+            json["results"] = briefs(share).collect();
         }
         (self.text(budget), within(budget, json, |room| self.text(room)))
     }

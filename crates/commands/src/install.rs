@@ -96,7 +96,14 @@ fn own_command() -> String {
 
 impl Setup {
     fn of(client: Client, command: &str, root: &Path, must_merge: bool) -> Result<Self, Failure> {
-        let merged = |old: &str| merge::entry_into(old, client, command, root);
+        // Where a link makes two clients share a file, one's variable would mean nothing to the other.
+        let real = |client: Client| dunce::canonicalize(root.join(client.config())).ok();
+        let is_shared =
+            |other: Client| other != client && real(other).is_some() && real(other) == real(client);
+        let workspace_arguments =
+            if Client::ALL.into_iter().any(is_shared) { &[] } else { client.workspace_arguments() };
+        let merged =
+            |old: &str| merge::entry_into(old, client, &merge::Wanted { command, workspace_arguments, root });
         let entry = merged("").map_err(|cause| Failure::new(cause, "Please report this."))?;
         let config = match Change::of(root, client.config().into(), merged) {
             Err(_) if !must_merge => Change {
@@ -119,6 +126,9 @@ impl Change {
             Failure::new(format!("cannot add to {file}: {cause}"), hint)
         };
         let path = root.join(&file);
+        if let Some(part) = path.ancestors().skip(1).find(|part| part.is_file()) {
+            return Err(refuse(format!("{} is a file, and not a folder", part.display())));
+        }
         let old = path.exists().then(|| read_bytes(&path, &file)).transpose()?;
         let old = old.map(String::from_utf8).transpose().map_err(|_| refuse("it is not in UTF-8".into()))?;
         let text = edit(old.as_deref().unwrap_or_default()).map_err(refuse)?;

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 #[derive(clap::Args, Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rules {
-    /// A rule to explain, or a category to list
+    /// A rule or a category
     name: Option<String>,
 }
 

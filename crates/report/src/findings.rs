@@ -11,6 +11,8 @@ use super::text::{Text, Tone};
 /// How much is told of a finding. `evidence` has all of it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Detail {
+    /// Only what it is, where paths are very long.
+    Least,
     /// What, at which widths and on which line.
     Bare,
     /// Also the declaration and its fix.
@@ -21,6 +23,7 @@ pub enum Detail {
 impl Detail {
     fn message(self, finding: &Finding) -> String {
         match self {
+            Self::Least => abridge(&finding.message, 70),
             Self::Bare => abridge(&finding.message, 100),
             Self::Short => abridge(&finding.message, 160),
             Self::Whole => shorten(&finding.message, 220),
@@ -60,6 +63,10 @@ pub fn describe_in(detail: Detail, finding: &Finding, trailer: &str, text: &mut 
         text.add(Tone::Plain, format!(" at {}", shorten(&finding.widths.to_string(), 60)));
     }
     text.end();
+    if detail == Detail::Least {
+        text.line(Tone::Faint, format!("  {}", finding.id));
+        return;
+    }
     let start = text.bytes();
     if let Some(cause) = &finding.cause {
         text.add(Tone::Plain, format!("  {}", shorten(&cause.place(), 140)));
@@ -121,6 +128,9 @@ pub fn brief_finding(finding: &Finding) -> Value {
 /// What `describe_in` says, under the keys of the whole JSON.
 pub fn brief_finding_in(detail: Detail, finding: &Finding) -> Value {
     let (is_bare, is_whole) = (detail == Detail::Bare, detail == Detail::Whole);
+    if detail == Detail::Least {
+        return json!({ "id": finding.id, "rule": finding.rule, "severity": finding.severity, "message": detail.message(finding) });
+    }
     let [why, last_change] = background(finding).map(|line| line.filter(|_| is_whole));
     let source = finding.source.as_ref().filter(|_| is_whole || finding.cause.is_none());
     let source = source.map(|Source { file, line, component, .. }| {

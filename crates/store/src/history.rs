@@ -114,7 +114,11 @@ pub fn was_looked_for(rule: &String, widths: &Widths, wcag: WcagLevel, run: &Run
     let reads = |need| pageglass_rules::find(rule).is_ok_and(|rule| rule.reads(need));
     let has_swept = options.sweep && !reads(Need::Visual);
     let is_covered = |&[low, high]: &[u32; 2]| has_swept || (low == high && options.widths.contains(&low));
+    // One that has no widths may be of any device.
+    let has_every_device =
+        options.devices.iter().all(|range| options.widths.iter().any(|width| range.contains(*width)));
     options.rules.contains(rule)
+        && (has_every_device || !widths.is_empty())
         && (!reads(Need::Renderings) || options.engines().len() > 1)
         && (options.wcag == wcag || options.wcag == WcagLevel::Aaa)
         && page.status == PageStatus::Checked

@@ -28,7 +28,7 @@ pub struct Fill {
     #[serde(deserialize_with = "scalar_text")]
     value: Option<String>,
 
-    /// Mask the value, as is done for password and card fields
+    /// Mask the value, as for a password
     #[arg(long)]
     secret: bool,
 

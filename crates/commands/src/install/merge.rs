@@ -10,34 +10,56 @@ use toml_edit::{Array, DocumentMut, Item, Table};
 use super::NAME;
 use super::clients::Client;
 
+const WORKSPACE_SETTING: &str = "PAGEGLASS_WORKSPACE";
 /// Codex gives a server few variables unless it is told which.
 const PASSED_ON: [&str; 6] =
     ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"];
 
+#[derive(Clone)]
 struct Start {
     command: String,
     args: Vec<String>,
+    /// By a variable.
+    has_workspace: bool,
 }
 
-pub fn entry_into(file: &str, client: Client, command: &str, root: &Path) -> Result<String, String> {
+/// How a new entry starts the server.
+pub struct Wanted<'a> {
+    pub command: &'a str,
+    pub workspace_arguments: &'a [&'a str],
+    pub root: &'a Path,
+}
+
+pub fn entry_into(file: &str, client: Client, wanted: &Wanted) -> Result<String, String> {
     let (mark, old) = file.split_at(if file.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 });
-    let start = |old: &Start| updated(old, client, command, root);
+    let start = |old: &Start| updated(old, wanted);
     let new = if client == Client::Codex { into_toml(old, start)? } else { into_json(old, client, start)? };
     let new = if old.contains("\r\n") { new.replace("\r\n", "\n").replace('\n', "\r\n") } else { new };
     Ok(format!("{mark}{new}"))
 }
 
-/// An entry that can start stays its owner's, with flags such as --lockdown.
-fn updated(old: &Start, client: Client, command: &str, root: &Path) -> Start {
+/// An entry that can start stays its owner's, with flags such as --lockdown. A wrapper may hold some that we cannot see.
+fn updated(old: &Start, Wanted { command, workspace_arguments, root }: &Wanted) -> Start {
+    let (mut new, program) = (old.clone(), Path::new(&old.command));
+    let is_there =
+        old.command.contains('$') || root.join(program).is_file() || discover::on_path(program).is_some();
+    let is_ours = program.file_stem().is_none_or(|name| name == NAME);
     let serves = old.args.iter().any(|argument| argument == "mcp");
-    let is_there = root.join(&old.command).is_file() || discover::on_path(Path::new(&old.command)).is_some();
-    let is_gone =
-        old.command.is_empty() || (old.command.contains(NAME) && !old.command.contains('$') && !is_there);
-    let mut args = if serves { old.args.clone() } else { vec!["mcp".into()] };
-    if !args.iter().any(|argument| argument.starts_with("--workspace")) {
-        args.extend(client.workspace_arguments().iter().map(ToString::to_string));
+    let is_wrapper = is_there || old.args.iter().any(|argument| argument.contains(NAME));
+    if !is_ours && is_wrapper && !serves {
+        return new;
     }
-    Start { command: if serves && !is_gone { old.command.clone() } else { command.into() }, args }
+    if !is_there && (is_ours || !is_wrapper) {
+        new.command = command.to_string();
+    }
+    if !serves {
+        new.args.retain(|_| is_ours);
+        new.args.insert(0, "mcp".into());
+    }
+    if !old.has_workspace && !new.args.iter().any(|argument| argument.starts_with("--workspace")) {
+        new.args.extend(workspace_arguments.iter().map(ToString::to_string));
+    }
+    new
 }
 
 fn into_json(text: &str, client: Client, start: impl Fn(&Start) -> Start) -> Result<String, String> {
@@ -53,11 +75,15 @@ fn into_json(text: &str, client: Client, start: impl Fn(&Start) -> Start) -> Res
     let top = root.object_value_or_create().ok_or("it does not hold an object")?;
     let servers = top.object_value_or_create(key).ok_or(format!("its {key} is not an object"))?;
     let entry = servers.object_value_or_create(NAME).ok_or(format!("its {NAME} is not an object"))?;
+    if entry.get("url").is_some() {
+        return Ok(text.into());
+    }
     let words = |node: Option<jsonc_parser::cst::CstNode>| node?.as_string_lit()?.decoded_value().ok();
     let args = entry.array_value("args").map(|args| args.elements()).unwrap_or_default();
     let old = Start {
         command: words(entry.get("command").and_then(|command| command.value())).unwrap_or_default(),
         args: args.into_iter().filter_map(|argument| words(Some(argument))).collect(),
+        has_workspace: entry.object_value("env").is_some_and(|env| env.get(WORKSPACE_SETTING).is_some()),
     };
     let new = start(&old);
     let set = |key: &str, value: CstInputValue| match entry.get(key) {
@@ -97,10 +123,14 @@ fn into_toml(text: &str, start: impl Fn(&Start) -> Start) -> Result<String, Stri
         .or_insert(empty)
         .as_table_like_mut()
         .ok_or(format!("its {NAME} is not a table"))?;
+    if entry.contains_key("url") {
+        return Ok(text.into());
+    }
     let args = entry.get("args").and_then(Item::as_array).into_iter().flatten();
     let old = Start {
         command: entry.get("command").and_then(Item::as_str).unwrap_or_default().into(),
         args: args.filter_map(|argument| argument.as_str()).map(Into::into).collect(),
+        has_workspace: entry.get("env").is_some_and(|env| env.get(WORKSPACE_SETTING).is_some()),
     };
     let new = start(&old);
     if new.command != old.command {

@@ -70,6 +70,9 @@ impl Loader {
             None if says("SSL") || says("TLS") => {
                 "If the server speaks plain http, write http:// before the address."
             }
+            None if url.starts_with("http:") && (says("EMPTY_RESPONSE") || says("RESET")) => {
+                "If the server speaks https, write https:// before the address."
+            }
             None if says("UNSAFE_PORT") || says("RESTRICTED") => {
                 "Browsers refuse this port: serve the site on another."
             }

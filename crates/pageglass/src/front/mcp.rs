@@ -225,8 +225,8 @@ impl ServerHandler for Server {
         let tools = self.0.tools.iter().map(|spec| {
             let (description, mut schema) = tool_schema::of(spec);
             if spec.name == "report" {
-                schema["properties"]["job"] =
-                    json!({ "description": "Wait for this running call", "type": "string" });
+                schema["properties"]["job"] = json!({ "description": "Wait for this job", "type": "string" });
+                schema["properties"]["stop"] = json!({ "description": "End it", "type": "boolean" });
             }
             let hints = ToolAnnotations::new().read_only(spec.read_only);
             Tool::new(spec.name, description, schema).annotate(hints.destructive(!is_harmless(spec)))
@@ -294,11 +294,16 @@ impl Shared {
     fn job_for(
         self: &Arc<Self>,
         spec: &'static Spec,
-        arguments: Value,
+        mut arguments: Value,
         ticket: Option<Arc<Ticket>>,
         takes_links: bool,
     ) -> Result<Found<CallToolResult>, Failure> {
         self.refusal.clone().map_or(Ok(()), Err)?;
+        if let ("report", Some(fields)) = (spec.name, arguments.as_object_mut()) {
+            // Some models fill in every argument, and the command itself knows neither.
+            let is_unset = |value: &Value| value.is_null() || *value == "" || *value == false;
+            fields.retain(|key, value| !(matches!(key.as_str(), "job" | "stop") && is_unset(value)));
+        }
         if let Some(found) = self.jobs.meant_by(spec.name, &arguments)? {
             return Ok(found);
         }

@@ -127,3 +127,12 @@ fn an_engine_without_devices_says_so() {
         "{outcome:#?}"
     );
 }
+
+#[test]
+fn an_audit_that_leaves_a_device_out_resolves_none_of_its_errors() {
+    let project =
+        project_with("<script>if ('ontouchstart' in window) console.error('No pinch')</script>", json!({}));
+    the_finding(&project.audit(&["--only=console"]), "console");
+    let run = project.audit(&["--only=console", "--width=1440"]);
+    assert_eq!((findings(&run, "console").len(), &run["changes"]["resolved"]), (0, &json!(0)), "{run:#}");
+}

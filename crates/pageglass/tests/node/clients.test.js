@@ -1,7 +1,7 @@
 // What MCP clients ask of a server beyond the protocol: an answer in time, a workspace, and an entry in their files.
 
 import assert from "node:assert/strict";
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { BINARY, connectTo, outcomeOf, PATIENCE, page, project, REPOSITORY, serve } from "./support.js";
@@ -46,6 +46,7 @@ test("a call that outlasts the client's patience tells what is done, and goes on
   assert.match(early.content[0].text, /so far: critical layout_overflow/);
   assert.equal((await call("audit", audit)).structuredContent.job, job);
   assert.equal((await call("report", {})).structuredContent.job, job);
+  assert.match((await call("recheck", {})).structuredContent.error, /an audit is still running/);
   assert.equal(site.asked, 1);
   site.letGo();
   const last = await repeat(
@@ -56,6 +57,7 @@ test("a call that outlasts the client's patience tells what is done, and goes on
   assert.match(last.structuredContent.earlier_call, /same call from \d+ s ago/);
   assert.equal((await call("report", { job })).structuredContent.run, last.structuredContent.run);
   assert.notEqual((await call("audit", audit)).structuredContent.run, last.structuredContent.run);
+  assert.equal((await call("report", { job: "", stop: false, offset: 0 })).isError, false);
   assert.match((await call("report", { job: "job_99" })).structuredContent.error, /no job/);
 });
 
@@ -159,4 +161,26 @@ test("install keeps all else that is in a client's files, and writes none if one
   assert.equal(read(".codex/config.toml").replace(/\[mcp_servers\.pageglass]\n(\w.*\n)+\n/, ""), codex);
   const again = (await json("install", "--write")).clients;
   assert.ok(again.every((/** @type {any} */ one) => one.config.change === "unchanged" && !one.skill.backup));
+});
+
+test("install leaves an entry that is a wrapper, a URL or has its workspace, and minds links", PATIENCE, async (t) => {
+  const { write, json, cwd } = project(t);
+  const entryIn = (/** @type {string} */ file) =>
+    JSON.parse(readFileSync(join(cwd, file), "utf8")).mcpServers.pageglass;
+  for (const pageglass of [
+    { type: "stdio", command: "sh", args: ["-lc", "pageglass mcp --lockdown"] },
+    { type: "http", url: "http://localhost:9/mcp" },
+    { type: "stdio", command: BINARY, args: ["mcp"], env: { PAGEGLASS_WORKSPACE: "web" } },
+  ]) {
+    write(".cursor/mcp.json", JSON.stringify({ mcpServers: { pageglass } }));
+    await json("install", "cursor", "--write");
+    assert.deepEqual(entryIn(".cursor/mcp.json"), pageglass);
+  }
+  write(".cursor/mcp.json", "{}");
+  symlinkSync(".cursor/mcp.json", join(cwd, ".mcp.json"));
+  write(".codex", "");
+  assert.match((await json("install", "--write")).error, /\.codex is a file/);
+  assert.ok(!existsSync(join(cwd, ".claude")));
+  await json("install", "claude-code", "cursor", "--write");
+  assert.deepEqual(entryIn(".mcp.json").args, ["mcp"]);
 });

@@ -380,3 +380,28 @@ test("a rule that could have failed the run and was cut short makes the reply in
   assert.deepEqual([(await audit("warning")).incomplete, (await audit("critical")).incomplete], [true, undefined]);
   assert.match((await call("recheck", { repeat_writes: true })).structuredContent.hint, /through `batch`/);
 });
+
+test(
+  "ten groups fit beside long paths and failed pages, and a batch's long result has the room",
+  PATIENCE,
+  async (t) => {
+    const { call, write } = await connect(t);
+    const file = `${"marketing-and-landing-pages/".repeat(4)}index.html`;
+    const errors = Array.from(
+      { length: 12 },
+      (_, n) => `console.error("${"Prices are late. ".repeat(9)}${"x".repeat(n)}")`,
+    );
+    write(file, page(`<script>${errors.join("\n")}</script>`));
+    const audit = await call("audit", { targets: [file, `a/${file}`, `b/${file}`], only: "console", width: 375 });
+    assertWithinBudget(audit);
+    assert.equal(audit.structuredContent.findings.length, 10);
+    assert.equal(audit.structuredContent.findings[0].id, /fnd_\w+/.exec(audit.content[0].text)?.[0]);
+
+    const long = { cmd: "eval", expression: "'row '.repeat(5000)" };
+    const batch = await call("batch", {
+      commands: [{ cmd: "goto", url: file }, long, { cmd: "eval", expression: "1" }],
+    });
+    assertWithinBudget(batch);
+    assert.ok(JSON.stringify(batch.structuredContent).length > 3500, JSON.stringify(batch.structuredContent));
+  },
+);

@@ -20,6 +20,7 @@ test("our own requests trust what the page's do, and a recheck trusts what its a
   }
   await json("audit", `https://${FAR}/`, "--insecure", ...QUICK);
   assert.equal((await json("recheck")).summary.unchanged, 1);
+  assert.match((await json("audit", near.replace("https", "http"), ...QUICK)).hint, /write https:/);
   assert.match((await json("audit", "--sitemap", `https://${FAR}/sitemap.xml`)).hint, /--insecure/);
 });
 

@@ -52,10 +52,17 @@ impl Setting<'_> {
     fn without_comment<'t>(&self, line: &'t str) -> &'t str {
         let code = COMMENT.find(line).map_or(line, |comment| &line[..comment.start()]);
         // A table's cell may read `Item #3`.
-        let is_comment =
-            (code.trim().is_empty() && !NUMBERED.is_match(line)) || self.is_target(unquoted(code));
+        let is_comment = (code.trim().is_empty() && !is_row(line)) || self.is_target(unquoted(code));
         if is_comment { code } else { line }
     }
+}
+
+/// A first cell may read `#12`, `#N/A` or `#1 seller`. A comment has a space after its `#`, or the address that it hides.
+fn is_row(line: &str) -> bool {
+    let mut cells = line.split(['\t', ';', ',', '|']);
+    let first = cells.next().and_then(|cell| cell.strip_prefix('#'));
+    let is_name = first.is_some_and(|name| !name.starts_with([' ', '#']) && !is_address(name));
+    NUMBERED.is_match(line) || (is_name && cells.any(|cell| is_address(unquoted(cell))))
 }
 
 fn is_address(cell: &str) -> bool {

@@ -10,6 +10,7 @@ use crate::findings::{brief_finding, describe, without_nulls};
 use crate::text::{Text, Tone, brief_size, fit};
 use crate::{Exit, Output};
 
+const MAX_ERRORS: usize = 3;
 const MAX_NEWS: usize = 3;
 
 #[derive(Default)]
@@ -112,7 +113,12 @@ impl RecheckReport {
     }
 
     fn first_errors(&self) -> Vec<String> {
-        self.errors.iter().take(3).map(|error| shorten(error, 300)).collect()
+        let rest = self
+            .errors
+            .len()
+            .checked_sub(MAX_ERRORS + 1)
+            .map(|rest| format!("{} more, which --json lists", rest + 1));
+        self.errors.iter().take(MAX_ERRORS).map(|error| shorten(error, 300)).chain(rest).collect()
     }
 
     /// The counts, beside what `head` and `news` tell.
@@ -228,5 +234,21 @@ impl Output for RecheckReport {
         } else {
             Exit::Done
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pages_that_are_not_named_are_counted_in_both_parts() {
+        let report = RecheckReport { errors: vec!["It is down".into(); 6], ..RecheckReport::default() };
+        let (text, json) = report.brief(4000);
+        assert!(text.plain().contains("error: 3 more"), "{text:?}");
+        assert_eq!(
+            (&json["errors"][3], &json["incomplete"]),
+            (&json!("3 more, which --json lists"), &json!(true))
+        );
     }
 }

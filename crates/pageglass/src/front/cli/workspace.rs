@@ -31,7 +31,7 @@ pub fn require_project(folder: &Path) -> Result<(), Failure> {
     };
     let what = if folder.parent().is_none() {
         "the root of the disk"
-    } else if own_home.as_deref() == Some(folder)
+    } else if [own_home.as_deref(), Some(Path::new("/root"))].contains(&Some(folder))
         || holds_homes(folder)
         || folder.parent().is_some_and(holds_homes)
     {

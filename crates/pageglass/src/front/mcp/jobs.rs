@@ -213,6 +213,17 @@ impl<T: Clone> Jobs<T> {
     pub fn meant_by(&self, tool: &str, arguments: &Value) -> Result<Option<Found<T>>, Failure> {
         let kept = locked(&self.kept);
         let mut awaited = kept.iter().rev().filter(|job| job.is_awaited());
+        let means_latest = matches!(tool, "recheck" | "fix" | "accept" | "approve")
+            && ["ids", "id", "run"].iter().all(|key| arguments[key].is_null() || arguments[key] == json!([]));
+        let is_auditing = |job: &&Arc<Job<T>>| job.tool == "audit" && job.ended.get().is_none();
+        if let Some(id) =
+            awaited.clone().find(is_auditing).and_then(|job| job.id.get()).filter(|_| means_latest)
+        {
+            return Err(Failure::new(
+                format!("an audit is still running, and {tool} would take the one before it"),
+                format!(r#"Wait for it with `report` and {{"job":"{id}"}}, or name findings by their ids."#),
+            ));
+        }
         if tool != "report" {
             let is_recent = |job: &Job<T>| job.ended.get().is_none_or(|end| end.elapsed() < REPEAT_WINDOW);
             let same = awaited.find(|job| job.tool == tool && job.arguments == *arguments && is_recent(job));

@@ -28,6 +28,7 @@ fn an_export_gives_its_column_of_addresses() {
         "Page\tLink\nHome\tX\nCart\t Y \rCheckout\t\n",
         "\"note\",\"url\"\n\"two\nlines, \"\"quoted\"\"\",\"X\"\n\"\",\"Y\"",
         "URL,Canonical URL,Image\nX,http://b.test,/a.png\nY,http://b.test,/b.png",
+        "Name,URL\n#1 best seller,X\n#http://b.test,http://b.test\n#N/A,Y",
         "#,url\n#1,X\n# gone,http://b.test\n#2,Y",
         "Site,http://a.test\nurl,title\nX,Home\nY,Node.js",
         "URL list\nurl|title\nX|Home\nY|Cart",

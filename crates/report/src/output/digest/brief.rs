@@ -27,15 +27,16 @@ pub fn of(digest: &Digest, budget: usize) -> (Text, Value) {
         fit(count, budget, |shown| shown, size)
     };
     let count = listing.groups.len();
-    let shown = most_in(Detail::Whole, count).max(most_in(Detail::Bare, count.min(LEAST_GROUPS)));
+    let shown = most_in(Detail::Whole, count).max(most_in(Detail::Least, count.min(LEAST_GROUPS)));
     (fullest(shown, budget, text, Text::bytes), fullest(shown, budget, json, |json| json.to_string().len()))
 }
 
 /// Detail is taken from the last group first, a step at a time, until the whole fits.
 fn fullest<T>(shown: usize, budget: usize, render: impl Fn(&[Detail]) -> T, size: impl Fn(&T) -> usize) -> T {
     let mut details = vec![Detail::Whole; shown];
-    let mut cuts =
-        [Detail::Short, Detail::Bare].into_iter().flat_map(|less| (0..shown).rev().map(move |at| (at, less)));
+    let mut cuts = [Detail::Short, Detail::Bare, Detail::Least]
+        .into_iter()
+        .flat_map(|less| (0..shown).rev().map(move |at| (at, less)));
     loop {
         let rendered = render(&details);
         match cuts.next().filter(|_| size(&rendered) > budget) {
@@ -96,7 +97,7 @@ fn page(page: &PageResult) -> Value {
 fn finding(digest: &Digest, group: &Group, detail: Detail) -> Value {
     let lead = group.lead();
     let mut brief = brief_finding_in(detail, lead);
-    let has_many = digest.has_many_pages();
+    let has_many = digest.has_many_pages() && detail > Detail::Least;
     let extras = json!({
         "url": (has_many && lead.story().is_none()).then(|| abridge(&lead.url, 100)),
         "state": (has_many && lead.state != DEFAULT_STATE).then_some(&lead.state),
