@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use pageglass_engine::cores;
 use pageglass_engine::engine::Engine;
+use pageglass_model::artifact::Exchange;
 use pageglass_model::device::{Device, DeviceRange};
 use pageglass_model::identity::Place;
 use pageglass_model::run::{BrowserOptions, RunOptions};
@@ -21,8 +22,6 @@ use pageglass_session::command::{Context, Isolation};
 use pageglass_session::vars::Vars;
 use pageglass_store::runs::MANY_PAGES;
 use pageglass_store::visual::TILE_HEIGHT;
-
-use crate::visit::result::Carried;
 
 pub const DEFAULT_CAUSE_SECONDS: u64 = 20;
 
@@ -103,6 +102,14 @@ pub struct Plan {
     pub review: Option<Review>,
     pub tells_timings: bool,
     pub saves_captures: bool,
+}
+
+/// What a page's visit as one device leaves for that as the next, since their files are the page's.
+#[derive(Clone, Default)]
+pub struct Carried {
+    pub screenshots: usize,
+    pub surroundings: Surroundings,
+    pub exchanges: Vec<Exchange>,
 }
 
 impl Plan {

@@ -2,20 +2,13 @@
 
 use std::collections::HashMap;
 
-use pageglass_model::artifact::{Exchange, Rendering};
+use pageglass_model::artifact::Rendering;
 use pageglass_model::identity::Presence;
 use pageglass_model::run::{NotChecked, PageResult};
-use pageglass_model::surroundings::Surroundings;
 use pageglass_model::{Finding, Viewport};
 use pageglass_page::inspector::Link;
 
-/// What a page's visit as one device leaves for that as the next, since their files are the page's.
-#[derive(Clone, Default)]
-pub struct Carried {
-    pub screenshots: usize,
-    pub surroundings: Surroundings,
-    pub exchanges: Vec<Exchange>,
-}
+use crate::plan::Carried;
 
 pub struct VisitResult {
     pub page: PageResult,
