@@ -116,7 +116,7 @@ fn a_browser_that_dies_fails_its_page_and_the_next_page_gets_a_new_one() {
     let running = project.start(&["audit", &server.url("/"), ".", "--quick", "--json"]);
     wait_until("the page is asked for", || server.hits("/") > 0);
     // The page may be tried once more, which need not take until its deadline.
-    server.route("/", Response::page("").with_status(503));
+    server.route("/", Response::page("").status(503));
     // A process may have gone with its parent already.
     browser_processes(&project).into_iter().for_each(|id| _ = signal(id, Signal::KILL));
     let outcome = running.finish();
