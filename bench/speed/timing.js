@@ -82,7 +82,9 @@ export function openPipe(cwd, ...flags) {
 /** @type {(cwd: string) => Promise<Server>} */
 export async function openMcp(cwd) {
   const client = new Client({ name: "bench", version: "1" });
-  await client.connect(new StdioClientTransport({ command: binary, args: ["mcp", "--lockdown"], cwd }));
+  // An answer that a call is still running would be timed as its result.
+  const args = ["mcp", "--lockdown", "--answer-within=86400"];
+  await client.connect(new StdioClientTransport({ command: binary, args, cwd }));
   return {
     async send(name, args) {
       const reply = await client.callTool({ name, arguments: args }, undefined, { timeout: 600_000 });

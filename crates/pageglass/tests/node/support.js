@@ -90,7 +90,9 @@ export async function connectTo(folder, ...flags) {
   const client = new Client({ name: "test", version: "1" });
   folder.beforeRemoval(() => client.close());
   const { cwd, env } = folder;
-  await client.connect(new StdioClientTransport({ command: BINARY, args: ["mcp", ...flags], cwd, env }));
+  // On a busy machine, any call may take longer than a real client would wait.
+  const patience = flags.includes("--answer-within") ? [] : [`--answer-within=${PATIENCE.timeout / 1000}`];
+  await client.connect(new StdioClientTransport({ command: BINARY, args: ["mcp", ...patience, ...flags], cwd, env }));
   /** @type {(name: string, args: Record<string, unknown>, options?: RequestOptions) => Promise<any>} */
   const call = (name, args, options) =>
     client.callTool({ name, arguments: args }, undefined, { ...PATIENCE, ...options });
