@@ -11,7 +11,7 @@ use pageglass_model::{Finding, Rect};
 use pageglass_page::Page;
 use pageglass_page::screenshotter::PageSize;
 use pageglass_store::runs::Draft;
-use pageglass_store::visual::{TILE_HEIGHT, pack_layout};
+use pageglass_store::visual::{TILE_HEIGHT, pack};
 
 use crate::sampler::Sampler;
 
@@ -68,7 +68,7 @@ impl<'a> Screenshots<'a> {
             layout.parts.iter_mut().map(|part| &mut part.text).chain(layout.styles.iter_mut().flatten());
         texts.filter(|text| text.len() >= MIN_SECRET_LENGTH).for_each(|text| *text = redactor.text(text));
         let file = format!("page{}-{}px-layout.json.gz", self.page_number, viewport.width);
-        self.draft.write(&file, &pack_layout(&layout))?;
+        self.draft.write(&file, &pack(&layout))?;
         Ok(View {
             viewport,
             theme: page.emulator().color_scheme().into(),

@@ -3,7 +3,7 @@ use pageglass_model::run::{Run, Screenshot};
 use pageglass_model::step::describe_line;
 use pageglass_model::text::{counted, shorten};
 use pageglass_model::{Failure, Finding, Rect};
-use pageglass_report::findings::{brief_finding, describe};
+use pageglass_report::findings::{add_given, brief_finding, describe};
 use pageglass_report::text::{Text, Tone, brief_size, fit};
 use pageglass_report::{Attachment, Output, picture, within};
 use pageglass_rules::has_css_cause;
@@ -241,9 +241,7 @@ impl FindingEvidence {
             "data": Value::from_iter(data), "steps": Value::from_iter(steps), "crop": self.crop,
             "crop_after": self.crop_after, "note": self.note, "no_fix": finding.no_fix,
         });
-        for (key, value) in more.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
-            brief[key] = value.clone();
-        }
+        add_given(&mut brief, more);
         if let Some(fix) = &finding.fix {
             brief["fix"]["css"] = shorten(&fix.css, 300).into();
             fix.note.iter().for_each(|note| brief["fix"]["note"] = note.as_str().into());

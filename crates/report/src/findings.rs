@@ -171,3 +171,10 @@ pub fn without_nulls(json: Value) -> Value {
         other => other,
     }
 }
+
+/// Adds the fields of `more` that are not null.
+pub fn add_given(json: &mut Value, more: Value) {
+    if let (Some(fields), Value::Object(more)) = (json.as_object_mut(), more) {
+        fields.extend(more.into_iter().filter(|(_, value)| !value.is_null()));
+    }
+}

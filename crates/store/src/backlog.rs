@@ -2,7 +2,7 @@
 
 use pageglass_model::Finding;
 
-use crate::visual::{pack_layout, unpack};
+use crate::visual::{pack, unpack};
 
 const BUNDLE: usize = 1000;
 
@@ -12,11 +12,11 @@ pub struct Backlog(Vec<Vec<u8>>);
 impl Backlog {
     /// Takes the first ones, in whole bundles. One that would not come back as it is stays, with all after it.
     pub fn take_from(&mut self, findings: &mut Vec<Finding>) {
-        let pack = |bundle: &[Finding]| {
-            Some(pack_layout(&bundle))
+        let checked = |bundle: &[Finding]| {
+            Some(pack(&bundle))
                 .filter(|packed| unpack::<Vec<Finding>>(&packed[..]).is_ok_and(|again| again == bundle))
         };
-        let packed: Vec<Vec<u8>> = findings.chunks_exact(BUNDLE).map_while(pack).collect();
+        let packed: Vec<Vec<u8>> = findings.chunks_exact(BUNDLE).map_while(checked).collect();
         findings.drain(..packed.len() * BUNDLE);
         findings.shrink_to_fit();
         self.0.extend(packed);

@@ -204,7 +204,7 @@ impl BaselineSet {
         };
         let notes = [
             (ABOUT_CHUNK, serde_json::json!(about).to_string()),
-            (LAYOUT_CHUNK, STANDARD.encode(visual::pack_layout(&picture.layout))),
+            (LAYOUT_CHUNK, STANDARD.encode(visual::pack(&picture.layout))),
         ];
         self.file(
             path,

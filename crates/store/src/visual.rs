@@ -59,7 +59,7 @@ impl Picture {
     }
 }
 
-pub fn pack_layout(layout: &impl Serialize) -> Vec<u8> {
+pub fn pack(layout: &impl Serialize) -> Vec<u8> {
     let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
     let written = packer.write_all(&serde_json::to_vec(layout).unwrap_or_default());
     written.and_then(|()| packer.finish()).unwrap_or_default()

@@ -229,17 +229,19 @@ impl PageCount {
     pub fn finish_one(&self, context: &Context) {
         let (done, total) =
             (self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total.load(Ordering::Relaxed));
-        let message = format!("{done}/{total} done");
-        let done = self.furthest.fetch_max(done * 1000, Ordering::Relaxed).max(done * 1000) as f64 / 1000.0;
-        context.progress.tell(Progress { done, total: total as f64, message, kind: Kind::Step });
+        self.reach(context, done * 1000, total, format!("{done}/{total} done"));
     }
 
     fn tell(&self, context: &Context, name: &str, share: f64, step: &str) {
         let [done, total] = [&self.done, &self.total].map(|count| count.load(Ordering::Relaxed));
         let place = if total > 1 { format!("{}/{total} ", done + 1) } else { String::new() };
         let message = context.redactor().text(&format!("{place}{name}: {step}"));
-        let own = done * 1000 + (share * 1000.0) as usize;
-        let done = self.furthest.fetch_max(own, Ordering::Relaxed).max(own) as f64 / 1000.0;
+        self.reach(context, done * 1000 + (share * 1000.0) as usize, total, message);
+    }
+
+    /// Pages go on side by side, and the figure must not fall back.
+    fn reach(&self, context: &Context, thousandths: usize, total: usize, message: String) {
+        let done = self.furthest.fetch_max(thousandths, Ordering::Relaxed).max(thousandths) as f64 / 1000.0;
         context.progress.tell(Progress { done, total: total as f64, message, kind: Kind::Step });
     }
 }

@@ -9,7 +9,7 @@ use pageglass_model::{Capture, Failure, Finding};
 use pageglass_page::Page;
 use pageglass_rules::{LiveFinding, grading};
 use pageglass_source::Sources;
-use pageglass_store::visual::pack_layout;
+use pageglass_store::visual::pack;
 
 use super::captures::SavedCaptures;
 use super::{Visit, surroundings};
@@ -126,7 +126,7 @@ impl<'a> Collector<'a> {
         let Self { visit, screenshots, mut visited, captures, surroundings, .. } = self;
         if !surroundings.is_empty() {
             let file = format!("page{}-surroundings.json.gz", visit.number);
-            visit.draft.write(&file, &pack_layout(&surroundings))?;
+            visit.draft.write(&file, &pack(&surroundings))?;
             visited.page.surroundings = Some(file);
         }
         visited.page.timings = Some(page.take_timings()).filter(|_| visit.plan.tells_timings);
@@ -143,7 +143,7 @@ impl<'a> Collector<'a> {
         let excerpts = visit.tree.excerpts(&visited.findings, &redactor, only_styles);
         if !excerpts.is_empty() {
             let file = format!("page{}-excerpts.json.gz", visit.number);
-            visit.draft.write(&file, &pack_layout(&excerpts))?;
+            visit.draft.write(&file, &pack(&excerpts))?;
             visited.page.excerpts = Some(file);
         }
         if visit.plan.saves_captures {

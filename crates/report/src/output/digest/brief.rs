@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Caveats, Digest, Listing};
 use crate::Exit;
-use crate::findings::{Detail, brief_finding_in, without_nulls};
+use crate::findings::{Detail, add_given, brief_finding_in, without_nulls};
 use crate::text::{Text, brief_size, fit};
 
 /// Fewer would have an agent page before it can tell what matters, so detail goes first.
@@ -105,8 +105,6 @@ fn finding(digest: &Digest, group: &Group, detail: Detail) -> Value {
         "also": group.other_conditions(),
         "new": digest.is_new(lead).then_some(true),
     });
-    if let (Some(fields), Value::Object(extras)) = (brief.as_object_mut(), without_nulls(extras)) {
-        fields.extend(extras);
-    }
+    add_given(&mut brief, extras);
     brief
 }
