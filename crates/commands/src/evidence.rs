@@ -243,8 +243,8 @@ impl FindingEvidence {
         });
         add_given(&mut brief, more);
         if let Some(fix) = &finding.fix {
-            brief["fix"]["css"] = shorten(&fix.css, 300).into();
-            fix.note.iter().for_each(|note| brief["fix"]["note"] = note.as_str().into());
+            let more = json!({ "css": shorten(&fix.css, 300), "note": fix.note, "no_patch": fix.no_patch });
+            add_given(&mut brief["fix"], more);
         }
         if let Some(patch) =
             self.finding.fix.as_ref().and_then(|fix| fix.patch.as_ref()).filter(|patch| patch.len() < 1600)

@@ -66,7 +66,7 @@ impl Command for Report {
             gate::weigh(&mut run, &context.project.config);
         }
         if self.pages {
-            return Ok(list_pages(&run, self.offset).into());
+            return Ok(list_pages(&run, failed_since, self.offset).into());
         }
         let mut again = self.run.map(|id| format!(" --run {id}")).unwrap_or_default();
         if !self.only.is_empty() {
@@ -99,7 +99,7 @@ impl Command for Report {
 }
 
 /// The failed ones first.
-fn list_pages(run: &Run, offset: usize) -> Answer {
+fn list_pages(run: &Run, failed_since: Option<String>, offset: usize) -> Answer {
     let mut pages = Vec::from_iter(&run.pages);
     pages.sort_by_key(|page| !page.is_broken());
     let lines_of = |page: &PageResult| {
@@ -120,6 +120,9 @@ fn list_pages(run: &Run, offset: usize) -> Answer {
     answer
         .set("run", &run.run)
         .say(Tone::Faint, format!("{} in {}", counted(run.pages.len(), "page"), run.run));
+    if let Some(line) = failed_since {
+        answer.say(Tone::Bad, &line).set("note", line);
+    }
     answer.list_lines("pages", lines.collect(), Paging { offset: Some(offset), limit: None });
     answer
 }

@@ -195,6 +195,8 @@ test("a reply about many failed pages and the demo site fits 4 KB", PATIENCE, as
     [pages, offset] = [pages + listed.pages, listed.next_offset];
   }
   assert.equal(pages.match(/no such file/g)?.length, missing.length);
+  await call("audit", { targets: missing[0] });
+  assert.match((await call("report", { pages: true })).structuredContent.note, /no such file/);
 });
 
 test("the browser stays warm, and audits share no storage", PATIENCE, async (t) => {
